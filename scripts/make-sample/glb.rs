@@ -1,0 +1,127 @@
+//! Writes the character as a GLB file.
+
+use glam::{Quat, Vec3};
+use serde_json::{Value, json};
+
+use crate::clips::Clip;
+use crate::mesh::Mesh;
+use crate::skeleton::Skeleton;
+use crate::weights::Row;
+
+const U8: u32 = 5121;
+const U16: u32 = 5123;
+const FLOAT: u32 = 5126;
+const VERTEX_DATA: Option<u32> = Some(34962);
+const INDEX_DATA: Option<u32> = Some(34963);
+
+#[derive(Default)]
+struct Store {
+    bin: Vec<u8>,
+    views: Vec<Value>,
+    accessors: Vec<Value>,
+}
+
+impl Store {
+    fn add<T: bytemuck::Pod>(
+        &mut self,
+        elements: &[T],
+        component: u32,
+        shape: &str,
+        target: Option<u32>,
+    ) -> usize {
+        let bytes: &[u8] = bytemuck::cast_slice(elements);
+        let mut view = json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len()});
+        target.into_iter().for_each(|target| view["target"] = target.into());
+        self.bin.extend(bytes);
+        self.bin.resize(self.bin.len().next_multiple_of(4), 0);
+        self.accessors.push(json!({"bufferView": self.views.len(), "componentType": component, "count": elements.len(), "type": shape}));
+        self.views.push(view);
+        self.accessors.len() - 1
+    }
+
+    fn bound(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
+        self.accessors[accessor]["min"] = min.into();
+        self.accessors[accessor]["max"] = max.into();
+    }
+
+    fn animation(&mut self, clip: &Clip) -> Value {
+        let input = self.add(&clip.times_secs, FLOAT, "SCALAR", None);
+        self.bound(input, &clip.times_secs[..1], &clip.times_secs[clip.times_secs.len() - 1..]);
+        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+        for track in &clip.tracks {
+            let output = match track.path {
+                "rotation" => self.add(track.values.as_chunks::<4>().0, FLOAT, "VEC4", None),
+                _ => self.add(track.values.as_chunks::<3>().0, FLOAT, "VEC3", None),
+            };
+            channels
+                .push(json!({"sampler": samplers.len(), "target": {"node": track.bone, "path": track.path}}));
+            samplers.push(json!({"input": input, "output": output, "interpolation": clip.interpolation}));
+        }
+        json!({"name": clip.name, "samplers": samplers, "channels": channels})
+    }
+}
+
+pub fn write(skeleton: &Skeleton, mesh: &Mesh, rows: &[Row], clips: &[Clip]) -> Vec<u8> {
+    let mut store = Store::default();
+    let positions = store.add(&mesh.positions, FLOAT, "VEC3", VERTEX_DATA);
+    let [min, max] = [Vec3::min, Vec3::max]
+        .map(|extreme| mesh.positions.iter().copied().reduce(extreme).expect("vertices"));
+    store.bound(positions, &min.to_array(), &max.to_array());
+    let joints: Vec<[u8; 4]> = rows.iter().map(|row| row.map(|(joint, _)| joint)).collect();
+    let weights: Vec<[f32; 4]> = rows.iter().map(|row| row.map(|(_, weight)| weight)).collect();
+    let attributes = json!({
+        "POSITION": positions,
+        "NORMAL": store.add(&mesh.normals, FLOAT, "VEC3", VERTEX_DATA),
+        "JOINTS_0": store.add(&joints, U8, "VEC4", VERTEX_DATA),
+        "WEIGHTS_0": store.add(&weights, FLOAT, "VEC4", VERTEX_DATA),
+    });
+    let indices = store.add(mesh.triangles.as_flattened(), U16, "SCALAR", INDEX_DATA);
+    let bones = &skeleton.bones;
+    let bind_matrices: Vec<_> = bones
+        .iter()
+        .map(|bone| glam::Affine3A::from_mat4(bone.world_from_joint()).inverse())
+        .map(glam::Mat4::from)
+        .collect();
+    let bind_matrices = store.add(&bind_matrices, FLOAT, "MAT4", None);
+    let node = |(at, bone): (usize, &crate::skeleton::Bone)| {
+        let mut node = json!({"name": bone.name, "translation": skeleton.local_translation(bone), "rotation": skeleton.local_rotation(bone, Quat::IDENTITY)});
+        let children: Vec<usize> =
+            (0..bones.len()).filter(|&child| bones[child].parent == Some(at)).collect();
+        if !children.is_empty() {
+            node["children"] = children.into();
+        }
+        node
+    };
+    let nodes: Vec<Value> =
+        bones.iter().enumerate().map(node).chain([json!({"name": "Body", "mesh": 0, "skin": 0})]).collect();
+    let animations: Vec<Value> = clips.iter().map(|clip| store.animation(clip)).collect();
+    let root = json!({
+        "asset": {"version": "2.0", "generator": "Rigscope make-sample"},
+        "scene": 0,
+        "scenes": [{"nodes": [0, bones.len()]}],
+        "nodes": nodes,
+        "skins": [{"name": "Figure", "joints": (0..bones.len()).collect::<Vec<_>>(), "inverseBindMatrices": bind_matrices}],
+        "meshes": [{"name": "Body", "primitives": [{"attributes": attributes, "indices": indices, "material": 0}]}],
+        "materials": [{"name": "Enamel", "pbrMetallicRoughness": {"baseColorFactor": [0.72, 0.36, 0.2, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.42}}],
+        "animations": animations,
+        "accessors": store.accessors,
+        "bufferViews": store.views,
+        "buffers": [{"byteLength": store.bin.len()}],
+    });
+    let mut text = root.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let word = |number: usize| (number as u32).to_le_bytes();
+    let total = 28 + text.len() + store.bin.len();
+    [
+        b"glTF",
+        &word(2),
+        &word(total),
+        &word(text.len()),
+        b"JSON",
+        &text[..],
+        &word(store.bin.len()),
+        b"BIN\0",
+        &store.bin,
+    ]
+    .concat()
+}

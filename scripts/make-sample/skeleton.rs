@@ -1,0 +1,110 @@
+//! A 1.8 m figure in an A-pose. It faces +z, its left is +x, and each bone points along its own y.
+
+use glam::{Mat3, Mat4, Quat, Vec3, vec3};
+
+pub const MIRROR: Vec3 = vec3(-1.0, 1.0, 1.0);
+
+pub struct Bone {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub head: Vec3,
+    pub tail: Vec3,
+}
+
+impl Bone {
+    pub fn direction(&self) -> Vec3 {
+        (self.tail - self.head).normalize()
+    }
+
+    pub fn along(&self, share: f32) -> Vec3 {
+        self.head.lerp(self.tail, share)
+    }
+
+    pub fn rotation(&self) -> Quat {
+        let y = self.direction();
+        let x = y.cross(if y.z.abs() < 0.7 { Vec3::Z } else { Vec3::Y }).normalize();
+        Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize()
+    }
+
+    pub fn world_from_joint(&self) -> Mat4 {
+        Mat4::from_rotation_translation(self.rotation(), self.head)
+    }
+}
+
+pub struct Skeleton {
+    pub bones: Vec<Bone>,
+}
+
+impl Skeleton {
+    pub fn new() -> Self {
+        let mut skeleton = Self { bones: Vec::new() };
+        let spine = [(0.96, 0.0), (1.08, -0.005), (1.25, -0.01), (1.5, -0.02), (1.61, -0.005), (1.79, 0.0)];
+        skeleton.chain(
+            &["Hips", "Spine", "Chest", "Neck", "Head"],
+            "",
+            None,
+            &spine.map(|(y, z)| vec3(0.0, y, z)),
+        );
+        let arm = [
+            vec3(0.035, 1.455, -0.005),
+            vec3(0.185, 1.435, -0.015),
+            vec3(0.405, 1.25, -0.035),
+            vec3(0.6, 1.085, 0.0),
+            vec3(0.735, 0.97, 0.02),
+        ];
+        let leg = [
+            vec3(0.09, 0.93, 0.0),
+            vec3(0.108, 0.51, 0.018),
+            vec3(0.12, 0.085, -0.02),
+            vec3(0.128, 0.028, 0.105),
+            vec3(0.132, 0.024, 0.175),
+        ];
+        for (side, flip) in [(".L", Vec3::ONE), (".R", MIRROR)] {
+            skeleton.chain(
+                &["Shoulder", "UpperArm", "Forearm", "Hand"],
+                side,
+                Some("Chest"),
+                &arm.map(|point| point * flip),
+            );
+        }
+        for (side, flip) in [(".L", Vec3::ONE), (".R", MIRROR)] {
+            skeleton.chain(
+                &["Thigh", "Shin", "Foot", "Toe"],
+                side,
+                Some("Hips"),
+                &leg.map(|point| point * flip),
+            );
+        }
+        skeleton
+    }
+
+    fn chain(&mut self, names: &[&str], side: &str, parent: Option<&str>, points: &[Vec3]) {
+        let mut parent = parent.map(|name| self.index(name));
+        for (name, ends) in names.iter().zip(points.windows(2)) {
+            self.bones.push(Bone { name: format!("{name}{side}"), parent, head: ends[0], tail: ends[1] });
+            parent = Some(self.bones.len() - 1);
+        }
+    }
+
+    pub fn index(&self, name: &str) -> usize {
+        self.bones.iter().position(|bone| bone.name == name).expect("a bone of this skeleton")
+    }
+
+    pub fn bone(&self, name: &str) -> &Bone {
+        &self.bones[self.index(name)]
+    }
+
+    pub fn parent_rotation(&self, bone: &Bone) -> Quat {
+        bone.parent.map_or(Quat::IDENTITY, |parent| self.bones[parent].rotation())
+    }
+
+    pub fn local_translation(&self, bone: &Bone) -> Vec3 {
+        self.parent_rotation(bone).inverse()
+            * (bone.head - bone.parent.map_or(Vec3::ZERO, |parent| self.bones[parent].head))
+    }
+
+    /// The local rotation of a bone after `turn`, which is given in the axes of the unposed figure.
+    pub fn local_rotation(&self, bone: &Bone, turn: Quat) -> Quat {
+        (self.parent_rotation(bone).inverse() * turn * bone.rotation()).normalize()
+    }
+}

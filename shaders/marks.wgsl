@@ -1,0 +1,52 @@
+// Points, normals and tangents on the posed vertices.
+
+struct Mark {
+    @builtin(position) clip: vec4f,
+    @location(0) colour: vec4f,
+    // Zero on lines; on a dot, the way from its centre to its rim.
+    @location(1) radial: vec2f,
+}
+
+fn dot_mark(vertex: u32, corner: u32, size_points: f32, colour: vec4f) -> Mark {
+    let centre = lifted(posed[vertex].position_in_world, size_points * 1.5);
+    let quad = line_corner(centre, centre, size_points, corner);
+    return Mark(quad.clip, colour, quad.uv);
+}
+
+fn line_mark(vertex: u32, corner: u32, direction: vec3f, colour: vec4f) -> Mark {
+    let root = lifted(posed[vertex].position_in_world, 2.0);
+    let quad = line_corner(root, root + direction * view.mark_length, 1.0, corner);
+    return unless_hidden(vertex, Mark(quad.clip * f32(any(direction != vec3f(0.0))), colour, vec2f(0.0)));
+}
+
+fn unless_hidden(vertex: u32, mark: Mark) -> Mark {
+    return Mark(select(mark.clip, vec4f(0.0), is_isolated_away(selected_weight(vertex))), mark.colour, mark.radial);
+}
+
+@vertex
+fn point_vertex(@builtin(vertex_index) index: u32) -> Mark {
+    return unless_hidden(index / 6u, dot_mark(index / 6u, index % 6u, 3.0, vec4f(view.wire.rgb, 0.9)));
+}
+
+@vertex
+fn selected_vertex(@builtin(vertex_index) corner: u32, @location(0) vertex: u32) -> Mark {
+    return dot_mark(vertex, corner, 6.0, view.selection);
+}
+
+@vertex
+fn normal_vertex(@builtin(vertex_index) index: u32) -> Mark {
+    return line_mark(index / 6u, index % 6u, posed[index / 6u].normal_in_world, view.normal_colour);
+}
+
+@vertex
+fn tangent_vertex(@builtin(vertex_index) index: u32) -> Mark {
+    return line_mark(index / 6u, index % 6u, posed[index / 6u].tangent_in_world.xyz, view.tangent_colour);
+}
+
+@fragment
+fn mark_fragment(in: Mark) -> @location(0) vec4f {
+    let radius = length(in.radial);
+    // A dark rim keeps a dot visible on any heatmap colour.
+    let rim = smoothstep(0.55, 0.85, radius);
+    return vec4f(in.colour.rgb * (1.0 - 0.85 * rim), in.colour.a * (1.0 - smoothstep(0.85, 1.1, radius)));
+}

@@ -1,0 +1,57 @@
+// One posed part, as the drawing passes see it.
+
+struct Bone {
+    colour: vec3f,
+    node: u32,
+}
+
+struct Part {
+    // The bone that carries a rigid part.
+    carrier: Bone,
+    width: u32,
+    joint_count: u32,
+    mirrored: u32,
+    has_attributes: u32,
+}
+
+struct Attributes {
+    uvs: vec4f,
+    colour: vec4f,
+}
+
+@group(1) @binding(0) var<uniform> part: Part;
+@group(1) @binding(1) var<storage> posed: array<Posed>;
+@group(1) @binding(2) var<storage> influences: array<Influence>;
+@group(1) @binding(3) var<storage> bones: array<Bone>;
+// Triangles, then lines and points as pairs.
+@group(1) @binding(4) var<storage> indices: array<u32>;
+@group(1) @binding(5) var<storage> attributes: array<Attributes>;
+
+fn bone_of(slot: u32) -> Bone {
+    if part.width == 0u {
+        return part.carrier;
+    }
+    if slot >= part.joint_count {
+        return Bone(view.neutral.rgb * 0.4, NO_JOINT);
+    }
+    return bones[slot];
+}
+
+// How much of the vertex follows the selected bone.
+fn selected_weight(vertex: u32) -> f32 {
+    if view.selected_node == NO_JOINT {
+        return 0.0;
+    }
+    var weight = f32(part.width == 0u && part.carrier.node == view.selected_node);
+    for (var index = 0u; index < part.width; index++) {
+        let each = influences[vertex * part.width + index];
+        if each.weight != 0.0 && bone_of(each.slot).node == view.selected_node {
+            weight += abs(each.weight);
+        }
+    }
+    return weight;
+}
+
+fn is_isolated_away(weight: f32) -> bool {
+    return view.hide_others != 0u && view.selected_node != NO_JOINT && weight <= 0.0;
+}

@@ -1,0 +1,28 @@
+// What the skinning pass writes for each vertex, and every drawing pass reads.
+
+const NO_JOINT: u32 = 0xffffffffu;
+
+struct Posed {
+    position_in_world: vec3f,
+    // Metres to where the reference skinning puts the vertex.
+    error: f32,
+    // Zero where the file has none.
+    normal_in_world: vec3f,
+    dominant_slot: u32,
+    tangent_in_world: vec4f,
+    // Morphed but not skinned, for strain.
+    bind_position_in_world: vec3f,
+    // Weights above the threshold of the distribution view.
+    significant_count: f32,
+}
+
+// Slots that move nothing are uploaded with a weight of zero.
+struct Influence {
+    slot: u32,
+    weight: f32,
+}
+
+fn normalize_or_zero(vector: vec3f) -> vec3f {
+    let largest = max(abs(vector.x), max(abs(vector.y), abs(vector.z)));
+    return select(vec3f(0.0), normalize(vector / largest), largest > 0.0);
+}

@@ -1,0 +1,103 @@
+//! Turns the names and numbers of arguments into things in the file.
+
+use clap::{Args, ValueEnum};
+
+use super::{Outcome, output};
+use crate::pose::{Base, Method, Pose};
+use crate::scene::Rig;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MethodName {
+    /// Linear blend skinning, as glTF defines it
+    Lbs,
+    /// Dual-quaternion skinning
+    Dqs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Pose")]
+pub struct PoseArguments {
+    /// The clip to play; without one, the nodes' own transforms
+    #[arg(long, value_name = "NAME|INDEX")]
+    clip: Option<String>,
+    /// On the clip's own time axis, clamped at both ends [default: its start]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = finite)]
+    time: Option<f32>,
+    /// The pose that the bind matrices describe
+    #[arg(long, conflicts_with = "clip")]
+    bind: bool,
+    /// How joints are blended
+    #[arg(long, value_enum, default_value = "lbs")]
+    method: MethodName,
+}
+
+pub fn finite(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|number: &f32| number.is_finite()).ok_or("expected a number, such as 0.5")
+}
+
+impl PoseArguments {
+    pub fn method(&self) -> Method {
+        match self.method {
+            MethodName::Lbs => Method::Lbs,
+            MethodName::Dqs => Method::Dqs,
+        }
+    }
+
+    pub fn pose(&self, rig: &Rig) -> Outcome<Pose> {
+        let Some(wanted) = &self.clip else {
+            if self.time.is_some() {
+                output::remark("warning", "--time has no effect without --clip");
+            }
+            return Ok(Pose::new(rig, if self.bind { Base::Bind } else { Base::Rest }));
+        };
+        let by_index = rig.clips.iter().position(|clip| wanted.parse() == Ok(clip.file_index));
+        let clip = by_index.or_else(|| rig.clips.iter().position(|clip| clip.name == *wanted));
+        let labels = rig
+            .clips
+            .iter()
+            .map(|clip| (clip.name.as_str(), format!("\"{}\" ({})", clip.name, clip.file_index)));
+        let clip = clip.ok_or_else(|| not_found("clip", wanted, labels))?;
+        let time_secs = rig.clips[clip].clamp(self.time.unwrap_or(f32::MIN));
+        Ok(Pose::new(rig, Base::Clip { clip, time_secs }))
+    }
+}
+
+/// By label, which tells same-named bones apart, or else by name.
+#[cfg(feature = "gui")]
+pub fn bone(rig: &Rig, wanted: &str) -> Outcome<crate::scene::NodeId> {
+    let labels = rig.bones().map(|bone| (rig.nodes.label(bone), format!("\"{}\"", rig.nodes.label(bone))));
+    let named: Vec<_> = rig
+        .bones()
+        .filter(|&bone| rig.nodes.label(bone) == wanted || rig.nodes[bone].name == wanted)
+        .collect();
+    match named[..] {
+        [] => Err(not_found("joint", wanted, labels).into()),
+        [bone] => Ok(bone),
+        [first, second, ..] => {
+            let (first, second) = (rig.nodes.label(first), rig.nodes.label(second));
+            Err(format!(
+                "{} joints are called \"{wanted}\". Name one, such as \"{first}\" or \"{second}\"",
+                named.len()
+            )
+            .into())
+        }
+    }
+}
+
+fn not_found<'a>(kind: &str, wanted: &str, known: impl Iterator<Item = (&'a str, String)>) -> String {
+    let lower = wanted.to_lowercase();
+    let likeness = |name: &str| {
+        let name = name.to_lowercase();
+        strsim::normalized_damerau_levenshtein(&name, &lower) + f64::from(u8::from(name.contains(&lower)))
+    };
+    let mut known: Vec<(f64, String)> = known.map(|(name, shown)| (likeness(name), shown)).collect();
+    if known.is_empty() {
+        return format!("there is no {kind} \"{wanted}\": the file has no {kind}s");
+    }
+    known.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let nearest: Vec<String> = known.into_iter().take(3).map(|(_, shown)| shown).collect();
+    format!(
+        "there is no {kind} \"{wanted}\". The nearest: {}. `rigscope info` lists them all",
+        nearest.join(", ")
+    )
+}

@@ -1,0 +1,66 @@
+use std::path::PathBuf;
+
+use glam::Vec3;
+use serde::Serialize;
+
+use super::lookup::PoseArguments;
+use super::{Outcome, output};
+use crate::pose::{Posed, format_numbers};
+use crate::scene::Bounds;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .glb, .gltf or .vrm file
+    file: PathBuf,
+    /// Print every position as JSON, not just the bounds
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    pose: PoseArguments,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    primitives: Vec<Primitive<'a>>,
+}
+
+#[derive(Serialize)]
+struct Primitive<'a> {
+    node: u32,
+    mesh: usize,
+    primitive: usize,
+    positions: &'a [Vec3],
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let scene = super::open(&arguments.file)?.scene;
+    let rig = &scene.rig;
+    let posed = Posed::new(&scene, &arguments.pose.pose(rig)?, arguments.pose.method());
+    let mut primitives = Vec::new();
+    for (part, positions) in rig.parts.iter().zip(&posed.parts).filter(|(part, _)| part.in_default_scene) {
+        let surface = &rig.surfaces[part.surface];
+        let indices = surface.primitives.iter().map(|primitive| primitive.file_index);
+        primitives.extend(indices.map(|primitive| Primitive {
+            node: part.node.0,
+            mesh: surface.mesh,
+            primitive,
+            positions,
+        }));
+    }
+    primitives.sort_by_key(|each| (each.node, each.primitive));
+    if arguments.json {
+        return output::json(Report { primitives });
+    }
+    let row = |label: String, bounds: Bounds| match bounds.is_empty() {
+        true => format!("{label:<28} nothing to measure"),
+        false => format!(
+            "{label:<28} min {}   max {}",
+            format_numbers(&bounds.min.to_array()),
+            format_numbers(&bounds.max.to_array())
+        ),
+    };
+    let each = primitives.iter().map(|Primitive { node, mesh, primitive, positions }| {
+        row(format!("node {node} mesh {mesh} primitive {primitive}"), Bounds::of(positions.iter().copied()))
+    });
+    output::lines(each.chain([row("all".to_owned(), posed.bounds(&rig.default_visibility()))]))
+}

@@ -1,0 +1,80 @@
+use std::path::PathBuf;
+
+use super::lookup::{self, PoseArguments};
+use super::{Outcome, output};
+use crate::document;
+use crate::render::{Background, Bones, Frame, Mode, Offscreen, Wireframe};
+
+const MAX_SIDE: u32 = 8192;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .glb, .gltf or .vrm file
+    file: PathBuf,
+    /// The PNG file to write
+    #[arg(short, long, value_name = "OUT.png")]
+    output: PathBuf,
+    /// What the colours show
+    #[arg(long, value_enum, default_value = "territory")]
+    mode: Mode,
+    /// Isolate this joint's territory; with `--mode joint`, show its weights
+    #[arg(long, value_name = "NAME", required_if_eq("mode", "joint"))]
+    joint: Option<String>,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x960", value_parser = size)]
+    size: [u32; 2],
+    /// Draw the bones over the mesh
+    #[arg(long)]
+    skeleton: bool,
+    /// Draw the triangles' edges
+    #[arg(long)]
+    wireframe: bool,
+    /// Use a light background
+    #[arg(long)]
+    light: bool,
+    #[command(flatten)]
+    pose: PoseArguments,
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let parsed = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    parsed.ok_or_else(|| format!("expected a width and height from 1 to {MAX_SIDE}, such as 800x600"))
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let scene = super::open(&arguments.file)?.scene;
+    if arguments
+        .output
+        .canonicalize()
+        .is_ok_and(|output| arguments.file.canonicalize().is_ok_and(|file| file == output))
+    {
+        return Err("the picture would overwrite the model. Give -o another name".into());
+    }
+    let mut frame =
+        Frame::presenting(&scene, arguments.pose.pose(&scene.rig)?, arguments.pose.method(), arguments.size);
+    frame.bone = arguments.joint.as_ref().map(|name| lookup::bone(&scene.rig, name)).transpose()?;
+    frame.look.mode = arguments.mode;
+    frame.look.bones =
+        if arguments.skeleton || scene.rig.parts.is_empty() { Bones::Lines } else { Bones::Hidden };
+    frame.look.wireframe = if arguments.wireframe { Wireframe::OnTop } else { Wireframe::Off };
+    frame.look.background = if arguments.light { Background::Light } else { Background::Dark };
+    let mut offscreen = Offscreen::new()?;
+    let mut warnings = Vec::new();
+    if arguments.mode == Mode::Shaded {
+        (frame.textures, warnings) = document::decode_textures(&scene.rig);
+    }
+    let picture = offscreen.render(&frame)?;
+    warnings
+        .into_iter()
+        .chain(offscreen.renderer.problems())
+        .for_each(|warning| output::warn(&arguments.file, &warning));
+    if arguments.mode == Mode::Error {
+        output::remark(
+            "legend",
+            &format!("the ramp runs from 0 to {} mm", frame.look.error_range(frame.model_size) * 1000.0),
+        );
+    }
+    let written = picture.save_with_format(&arguments.output, image::ImageFormat::Png);
+    Ok(written.map_err(|error| format!("cannot write {}: {error}", arguments.output.display()))?)
+}

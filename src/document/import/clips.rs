@@ -1,0 +1,140 @@
+use std::sync::Arc;
+
+use gltf::json::animation;
+use gltf::json::validation::Checked;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use crate::document::accessor::Accessor;
+use crate::document::source::Source;
+use crate::document::{Reading, json};
+use crate::scene::{Channel, Clip, Hierarchy, Interpolation, NodeId, Property};
+
+pub fn all(source: &Source, nodes: &Hierarchy, warnings: &mut Vec<String>) -> Vec<Clip> {
+    let mut reader = Reader { source, nodes, decoded: FxHashMap::default(), sorted: FxHashMap::default() };
+    let mut clips = Vec::new();
+    for (at, clip) in source.list("animations").iter().enumerate() {
+        let mut faults = Vec::new();
+        match reader.channels(clip, &mut faults) {
+            Ok(channels) => clips.push(Clip::new(at, json::name(clip), channels)),
+            Err(cause) => faults = vec![(0, format!("is left out, but kept in the file: {cause}"))],
+        }
+        // One line for each kind of fault, however many channels have it.
+        faults.sort_by(|a, b| a.1.cmp(&b.1));
+        for same in faults.chunk_by(|a, b| a.1 == b.1) {
+            let (first, fault) = &same[0];
+            let channels = match same.len() {
+                _ if fault.starts_with("is left out") => String::new(),
+                1 => format!(" (channel {first})"),
+                count => format!(" (channel {first} and {} more)", count - 1),
+            };
+            warnings.push(format!("{} {fault}{channels}", json::describe("clip", at, clip)));
+        }
+    }
+    clips
+}
+
+/// The numbers of an accessor, with what need only be checked once however many channels share it.
+#[derive(Clone)]
+struct Numbers {
+    values: Arc<[f32]>,
+    width: usize,
+    finite: bool,
+    increasing: bool,
+}
+
+type Keys = (Arc<[f32]>, Arc<[f32]>);
+
+struct Reader<'s> {
+    source: &'s Source,
+    nodes: &'s Hierarchy,
+    decoded: FxHashMap<usize, Reading<Numbers>>,
+    sorted: FxHashMap<(usize, usize), Keys>,
+}
+
+impl Reader<'_> {
+    fn numbers(&mut self, at: usize) -> Reading<Numbers> {
+        let decode = || {
+            let accessor = Accessor::read(self.source, at)?;
+            let values: Arc<[f32]> = accessor.floats().into();
+            let (finite, increasing) =
+                (values.iter().all(|value| value.is_finite()), values.is_sorted_by(|a, b| a < b));
+            Ok(Numbers { values, width: accessor.width, finite, increasing })
+        };
+        self.decoded.entry(at).or_insert_with(decode).clone()
+    }
+
+    fn channels(&mut self, clip: &Value, faults: &mut Vec<(usize, String)>) -> Reading<Vec<Channel>> {
+        let mut channels = Vec::new();
+        for (at, channel) in json::list(&clip["channels"]).iter().enumerate() {
+            let read = self.channel(clip, channel, |fault| faults.push((at, fault.to_owned())));
+            channels.extend(read.map_err(|cause| format!("channel {at}: {cause}"))?);
+        }
+        Ok(channels)
+    }
+
+    fn channel(
+        &mut self,
+        clip: &Value,
+        channel: &Value,
+        mut warn: impl FnMut(&str),
+    ) -> Reading<Option<Channel>> {
+        let target = &channel["target"];
+        let node = json::index(&target["node"])
+            .filter(|&at| at < self.source.list("nodes").len())
+            .map(|at| NodeId(at as u32));
+        let morph_count = node.map_or(0, |node| self.nodes[node].morph_weights.len());
+        let (node, property, width) = match (node, target["path"].as_str()) {
+            (Some(node), Some("translation")) => (node, Property::Translation, 3),
+            (Some(node), Some("rotation")) => (node, Property::Rotation, 4),
+            (Some(node), Some("scale")) => (node, Property::Scale, 3),
+            (Some(node), Some("weights")) if morph_count > 0 => (node, Property::MorphWeights, morph_count),
+            _ => {
+                warn(
+                    "animates something other than a node's transform or morph targets, which is not played",
+                );
+                return Ok(None);
+            }
+        };
+        let sampler = json::index(&channel["sampler"]).and_then(|at| clip["samplers"].get(at));
+        let sampler: animation::Sampler = json::typed(sampler.ok_or("its sampler does not exist")?)?;
+        let (interpolation, groups) = match sampler.interpolation {
+            Checked::Valid(animation::Interpolation::Step) => (Interpolation::Step, 1),
+            Checked::Valid(animation::Interpolation::Linear) => (Interpolation::Linear, 1),
+            Checked::Valid(animation::Interpolation::CubicSpline) => (Interpolation::CubicSpline, 3),
+            Checked::Invalid => return Err("its interpolation is unknown".to_owned()),
+        };
+        let (input, output) = (sampler.input.value(), sampler.output.value());
+        let (times, values) = (self.numbers(input)?, self.numbers(output)?);
+        if times.width != 1 || times.values.is_empty() || !times.finite {
+            return Err(format!("accessors[{input}] is not a list of finite key times"));
+        }
+        let (keys, found) = (times.values.len(), values.values.len());
+        if Some(found) != keys.checked_mul(groups * width) {
+            return Err(format!(
+                "accessors[{output}] has {found} numbers for {keys} keys of {}",
+                groups * width
+            ));
+        }
+        if !values.finite {
+            warn("has NaN or infinite key values, where the rest pose is shown instead");
+        }
+        let (times_secs, values) = if times.increasing {
+            (times.values, values.values)
+        } else {
+            warn("has key times that do not increase; they are played in order of time");
+            self.sorted
+                .entry((input, output))
+                .or_insert_with(|| in_time_order(&times.values, &values.values))
+                .clone()
+        };
+        Ok(Some(Channel { node, property, interpolation, times_secs, values, width }))
+    }
+}
+
+fn in_time_order(times: &[f32], values: &[f32]) -> Keys {
+    let mut keys: Vec<(f32, &[f32])> =
+        times.iter().copied().zip(values.chunks(values.len() / times.len())).collect();
+    keys.sort_by(|a, b| a.0.total_cmp(&b.0));
+    (keys.iter().map(|key| key.0).collect(), keys.iter().flat_map(|key| key.1).copied().collect())
+}

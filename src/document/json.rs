@@ -1,0 +1,96 @@
+//! Forgiving look-ups in glTF's JSON. A part is typed only when it is needed, so that one malformed
+//! part cannot stop the rest from opening.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::Reading;
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// glTF lets an integer be written as `3.0` or `1e2`.
+pub fn index(value: &Value) -> Option<usize> {
+    let whole = || {
+        value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u64)
+    };
+    value.as_u64().or_else(whole).map(|number| usize::try_from(number).unwrap_or(usize::MAX))
+}
+
+pub fn number(value: &Value) -> Option<f32> {
+    value.as_f64().map(|number| number as f32).filter(|number| number.is_finite())
+}
+
+pub fn numbers<const N: usize>(value: &Value) -> Option<[f32; N]> {
+    list(value).iter().map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+pub fn name(value: &Value) -> String {
+    value["name"].as_str().unwrap_or_default().to_owned()
+}
+
+/// `mesh 2 "Body"`, for messages.
+pub fn describe(kind: &str, position: usize, value: &Value) -> String {
+    match value["name"].as_str().filter(|name| !name.is_empty()) {
+        Some(name) => format!("{kind} {position} \"{name}\""),
+        None => format!("{kind} {position}"),
+    }
+}
+
+/// Reads `value` as one of the `gltf` crate's types.
+pub fn typed<T: DeserializeOwned>(value: &Value) -> Reading<T> {
+    serde_json::from_value(core_fields(value)).map_err(|error| error.to_string())
+}
+
+/// A copy with whole numbers as integers, and without the members that must not fail a parse.
+fn core_fields(value: &Value) -> Value {
+    match value {
+        Value::Number(_) => {
+            index(value).filter(|&whole| whole < usize::MAX).map_or_else(|| value.clone(), Value::from)
+        }
+        Value::Array(items) => items.iter().map(core_fields).collect(),
+        Value::Object(fields) => {
+            let core =
+                fields.iter().filter(|(key, _)| !matches!(key.as_str(), "name" | "extras" | "extensions"));
+            Value::Object(core.map(|(key, field)| (key.clone(), core_fields(field))).collect())
+        }
+        _ => value.clone(),
+    }
+}
+
+/// Visits every object outside `extras`, which belong to the user and mean nothing to glTF.
+pub fn for_each_object(value: &mut Value, visit: &mut impl FnMut(&mut Map<String, Value>)) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| for_each_object(item, visit)),
+        Value::Object(fields) => {
+            visit(fields);
+            let nested = fields.iter_mut().filter(|(key, _)| *key != "extras");
+            nested.for_each(|(_, field)| for_each_object(field, visit));
+        }
+        _ => {}
+    }
+}
+
+/// Removes a member and keeps the order of the others.
+pub fn remove(object: &mut Value, key: &str) -> Option<Value> {
+    object.as_object_mut()?.shift_remove(key)
+}
+
+/// Appends to the array at `key`, making it if need be, and returns the new index.
+pub fn push(object: &mut Value, key: &str, item: Value) -> usize {
+    match &mut object[key] {
+        Value::Array(items) => {
+            items.push(item);
+            items.len() - 1
+        }
+        other => {
+            *other = Value::Array(vec![item]);
+            0
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The only code that knows glTF. It keeps the source JSON and bytes, imports a scene from them and
+//! patches them on save.
+
+mod accessor;
+mod container;
+mod draco;
+mod import;
+mod json;
+mod json_splice;
+mod limits;
+mod meshopt;
+mod save;
+mod source;
+#[cfg(test)]
+pub mod tests;
+#[cfg(feature = "gui")]
+mod texture;
+mod uri;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use limits::MAX_INFLUENCES;
+pub use save::{Overwrite, SaveError, SaveReport};
+use source::Source;
+#[cfg(feature = "gui")]
+pub use texture::decode_textures;
+
+use crate::scene::{Influences, Scene};
+
+/// Why something could not be read, with its place in the file, worded for the user.
+type Reading<T> = Result<T, String>;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot open {}: {cause}", path.display())]
+pub struct OpenError {
+    pub path: PathBuf,
+    pub cause: String,
+}
+
+/// A file as it lies on disk.
+pub struct Document {
+    source: Source,
+    /// The weights that the file holds. A save writes only the rows that differ from these.
+    stored: Vec<Arc<Influences>>,
+}
+
+pub struct Opened {
+    pub document: Document,
+    pub scene: Scene,
+    /// What was wrong or left out, though the file opened.
+    pub warnings: Vec<String>,
+}
+
+pub fn open(path: &Path) -> Result<Opened, OpenError> {
+    Source::read(path).and_then(import).map_err(|cause| OpenError { path: path.to_owned(), cause })
+}
+
+/// Opens a self-contained file that is not on disk.
+pub fn open_bytes(name: &str, bytes: Vec<u8>) -> Result<Opened, OpenError> {
+    Source::in_memory(name, bytes).and_then(import).map_err(|cause| OpenError { path: name.into(), cause })
+}
+
+fn import(source: Source) -> Reading<Opened> {
+    let (scene, warnings) = import::scene(&source)?;
+    Ok(Opened { document: Document { source, stored: scene.weights.clone() }, scene, warnings })
+}
+
+impl Document {
+    /// `None` for a file that was opened from memory.
+    pub fn path(&self) -> Option<&Path> {
+        self.source.on_disk.then_some(&self.source.path)
+    }
+
+    pub fn file_name(&self) -> String {
+        self.source.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn generator(&self) -> Option<&str> {
+        self.source.json["asset"]["generator"].as_str()
+    }
+
+    pub fn extensions(&self) -> impl Iterator<Item = &str> {
+        json::list(&self.source.json["extensionsUsed"]).iter().filter_map(|name| name.as_str())
+    }
+
+    /// Writes this document with the weights of `scene`, which must have been imported from it.
+    pub fn save(
+        &self,
+        scene: &Scene,
+        destination: &Path,
+        overwrite: Overwrite,
+    ) -> Result<SaveReport, SaveError> {
+        save::save(self, scene, destination, overwrite, &mut || Ok(()))
+    }
+
+    /// The document for a file that `save` has just written from `scene`.
+    pub fn saved_as(path: &Path, scene: &Scene) -> Result<Self, OpenError> {
+        let source = Source::read(path).map_err(|cause| OpenError { path: path.to_owned(), cause })?;
+        Ok(Self { source, stored: scene.weights.clone() })
+    }
+}

@@ -1,0 +1,84 @@
+//! Patches a document with edited weights and puts it on disk.
+//!
+//! A [`Draft`] of the JSON and buffers takes the edits, `files` decides what goes where, and `commit`
+//! writes it so that the model on disk is whole at every moment.
+
+mod buffers;
+mod commit;
+mod convert;
+mod draft;
+mod files;
+mod plain;
+mod weights;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use draft::Draft;
+
+use super::{Document, Reading};
+use crate::scene::Scene;
+
+/// What to do when the file being replaced is the one that was opened, and has changed since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overwrite {
+    IfUnchanged,
+    Always,
+}
+
+#[derive(Debug)]
+pub struct SaveReport {
+    /// Whatever was rewritten or written beyond the edited weights themselves.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SaveError {
+    #[error("{} changed on disk after it was opened", .0.display())]
+    ChangedOnDisk(PathBuf),
+    #[error("cannot save {}: {cause}", path.display())]
+    Failed { path: PathBuf, cause: String },
+}
+
+/// Called before each step that touches the disk, so that tests can look or fail there.
+pub type Checkpoint<'a> = &'a mut dyn FnMut() -> std::io::Result<()>;
+
+pub fn save(
+    document: &Document,
+    scene: &Scene,
+    destination: &Path,
+    overwrite: Overwrite,
+    checkpoint: Checkpoint,
+) -> Result<SaveReport, SaveError> {
+    let source = &document.source;
+    if overwrite == Overwrite::IfUnchanged
+        && files::is_source(source, destination)
+        && source.changed_on_disk()
+    {
+        return Err(SaveError::ChangedOnDisk(destination.to_owned()));
+    }
+    write(document, scene, destination, checkpoint)
+        .map_err(|cause| SaveError::Failed { path: destination.to_owned(), cause })
+}
+
+fn write(
+    document: &Document,
+    scene: &Scene,
+    destination: &Path,
+    checkpoint: Checkpoint,
+) -> Reading<SaveReport> {
+    let mut draft = Draft::new(&document.source);
+    for ((surface, stored), edited) in scene.rig.surfaces.iter().zip(&document.stored).zip(&scene.weights) {
+        if !Arc::ptr_eq(stored, edited) {
+            weights::patch(&mut draft, surface, stored, edited)?;
+        }
+    }
+    draft.finish()?;
+    let as_glb = convert::wants_glb(&document.source, destination);
+    if as_glb && !document.source.container.is_glb {
+        convert::pack_into_glb(&mut draft)?;
+    }
+    let plan = files::plan(&mut draft, destination, as_glb)?;
+    commit::commit(&plan, &mut draft, checkpoint)?;
+    Ok(SaveReport { notes: draft.notes })
+}

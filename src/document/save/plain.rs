@@ -1,0 +1,202 @@
+//! Gives the primitives of a surface new, plainly stored attributes.
+
+use serde_json::{Value, json};
+
+use super::draft::{Draft, INDEX_DATA, VERTEX_DATA};
+use crate::document::accessor::Component;
+use crate::document::source::Source;
+use crate::document::{Reading, draco, import, json};
+use crate::scene::Surface;
+
+/// The numbers of one attribute, in the units of their component type.
+pub struct Column {
+    pub values: Vec<f32>,
+    pub width: usize,
+    pub component: Component,
+    pub normalized: bool,
+}
+
+impl Column {
+    fn count(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    /// Vertex attributes are aligned to four bytes.
+    pub fn stride(&self) -> usize {
+        (self.width * self.component.size()).next_multiple_of(4)
+    }
+
+    pub fn encode(&self, elements: impl Iterator<Item = usize>) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(elements.size_hint().0 * self.stride());
+        for element in elements {
+            self.values[element * self.width..][..self.width]
+                .iter()
+                .for_each(|&value| self.component.write(value, &mut bytes));
+            bytes.resize(bytes.len().next_multiple_of(4), 0);
+        }
+        bytes
+    }
+
+    /// Makes an accessor's `min` and `max` true where it has them, and leaves true numbers as they are spelled.
+    pub fn restate_bounds(&self, accessor: &mut Value) {
+        for (key, extreme) in [("min", f32::min as fn(f32, f32) -> f32), ("max", f32::max)] {
+            let Some(Value::Array(stated)) = accessor.get_mut(key) else { continue };
+            stated.resize(self.width, Value::Null);
+            for (component, stated) in stated.iter_mut().enumerate() {
+                let values = self.values.iter().skip(component).step_by(self.width).copied();
+                let actual = values.filter(|value| value.is_finite()).reduce(extreme).unwrap_or(0.0);
+                if json::number(stated) != Some(actual) {
+                    *stated = if self.component == Component::F32 {
+                        f64::from(actual).into()
+                    } else {
+                        (actual as i64).into()
+                    };
+                }
+            }
+        }
+    }
+}
+
+/// The primitives of one mesh that share their vertices, including any that could not be drawn.
+pub struct Primitives {
+    mesh: usize,
+    group: Vec<usize>,
+}
+
+impl Primitives {
+    pub fn of(source: &Source, surface: &Surface) -> Reading<Self> {
+        let groups = import::group_primitives(&source.json["meshes"][surface.mesh]);
+        let group = groups.into_iter().find(|group| group.contains(&surface.primitives[0].file_index));
+        Ok(Self { mesh: surface.mesh, group: group.ok_or("the file no longer has the edited primitive")? })
+    }
+
+    pub fn count(&self) -> usize {
+        self.group.len()
+    }
+
+    pub fn declared<'s>(&self, source: &'s Source) -> &'s Value {
+        &source.json["meshes"][self.mesh]["primitives"][self.group[0]]
+    }
+
+    pub fn note(&self, draft: &mut Draft, note: String) {
+        let mesh = json::describe("mesh", self.mesh, &draft.source.json["meshes"][self.mesh]);
+        draft.notes.push(format!("{mesh}, primitive {}: {note}", self.group[0]));
+    }
+
+    fn for_each(&self, draft: &mut Draft, mut change: impl FnMut(&mut Value)) {
+        self.group.iter().for_each(|&at| change(&mut draft.json["meshes"][self.mesh]["primitives"][at]));
+    }
+
+    /// Lets go of an attribute's accessor, and returns what of it should carry over to a new one.
+    fn release(&self, draft: &mut Draft, name: &str) -> Value {
+        let Some(at) = json::index(&self.declared(draft.source)["attributes"][name]) else {
+            return json!({});
+        };
+        draft.release_accessor(at, self.count());
+        without_storage(&draft.source.json["accessors"][at])
+    }
+
+    pub fn remove_attribute(&self, draft: &mut Draft, name: &str) {
+        self.release(draft, name);
+        self.for_each(draft, |primitive| _ = json::remove(&mut primitive["attributes"], name));
+    }
+
+    /// `like` is a buffer view whose compression the new one should share.
+    pub fn set_attribute(
+        &self,
+        draft: &mut Draft,
+        name: &str,
+        column: &Column,
+        like: Option<usize>,
+    ) -> Reading<()> {
+        let mut accessor = self.release(draft, name);
+        let bytes = column.encode(0..column.count());
+        accessor["bufferView"] =
+            draft.add_view(&bytes, Some(column.stride()), Some(VERTEX_DATA), like)?.into();
+        accessor["componentType"] = (column.component as u32).into();
+        accessor["count"] = column.count().into();
+        accessor["type"] =
+            if column.width == 1 { "SCALAR".into() } else { format!("VEC{}", column.width).into() };
+        if column.normalized {
+            accessor["normalized"] = true.into();
+        } else {
+            json::remove(&mut accessor, "normalized");
+        }
+        column.restate_bounds(&mut accessor);
+        let at = draft.add_accessor(accessor, self.count());
+        self.for_each(draft, |primitive| primitive["attributes"][name] = at.into());
+        Ok(())
+    }
+}
+
+fn without_storage(accessor: &Value) -> Value {
+    let kept = json::members(accessor)
+        .filter(|(key, _)| !matches!(key.as_str(), "bufferView" | "byteOffset" | "sparse"));
+    kept.map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
+/// Writes out everything in a Draco stream but the joints and weights, which the caller writes.
+pub fn replace_draco(draft: &mut Draft, primitives: &Primitives, decoded: &draco::Decoded) -> Reading<()> {
+    let declared = primitives.declared(draft.source);
+    if let Some(view) = json::index(&declared["extensions"][draco::NAME]["bufferView"]) {
+        draft.release_view(view, primitives.count());
+    }
+    let mut vertex_count = 0;
+    for name in
+        decoded.attribute_names().filter(|name| !name.starts_with("JOINTS_") && !name.starts_with("WEIGHTS_"))
+    {
+        let Some(found) = decoded.attribute(name).transpose()? else { continue };
+        vertex_count = found.count;
+        let column = Column {
+            values: found.stored_values(),
+            width: found.width,
+            component: found.component,
+            normalized: found.normalized,
+        };
+        primitives.set_attribute(draft, name, &column, None)?;
+    }
+    let indices = decoded.indices();
+    let component =
+        if (1..usize::from(u16::MAX)).contains(&vertex_count) { Component::U16 } else { Component::U32 };
+    let bytes: Vec<u8> =
+        indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(component.size())).collect();
+    for &at in &primitives.group {
+        if let Some(old) =
+            json::index(&draft.source.json["meshes"][primitives.mesh]["primitives"][at]["indices"])
+        {
+            draft.release_accessor(old, 1);
+        }
+    }
+    let view = draft.add_view(&bytes, None, Some(INDEX_DATA), None)?;
+    let accessor = json!({"bufferView": view, "componentType": component as u32, "count": indices.len(), "type": "SCALAR"});
+    let accessor = draft.add_accessor(accessor, primitives.count());
+    primitives.for_each(draft, |primitive| {
+        primitive["indices"] = accessor.into();
+        if !primitive["mode"].is_null() {
+            primitive["mode"] = gltf::json::mesh::TRIANGLES.into();
+        }
+        json::remove(&mut primitive["extensions"], draco::NAME);
+        if json::members(&primitive["extensions"]).next().is_none() {
+            json::remove(primitive, "extensions");
+        }
+    });
+    primitives.note(draft, "it was Draco-compressed and is now stored plain".to_owned());
+    forget_unused_extension(&mut draft.json);
+    Ok(())
+}
+
+fn forget_unused_extension(root: &mut Value) {
+    let mut primitives =
+        json::list(&root["meshes"]).iter().rev().flat_map(|mesh| json::list(&mesh["primitives"]));
+    if primitives.any(|primitive| primitive["extensions"][draco::NAME].is_object()) {
+        return;
+    }
+    for key in ["extensionsUsed", "extensionsRequired"] {
+        if let Some(Value::Array(names)) = root.get_mut(key) {
+            names.retain(|name| name != draco::NAME);
+            if names.is_empty() {
+                json::remove(root, key);
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Writes the edited joints and weights of one surface into a draft: in place wherever they fit, and
+//! into new storage only where they must.
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::draft::Draft;
+use super::plain::{self, Column, Primitives};
+use crate::document::accessor::{Accessor, Component, Layout};
+use crate::document::{Reading, draco, json};
+use crate::scene::{Influences, SET_WIDTH, Surface, WeightFormat};
+
+/// Draco's rounding leaves sums off by less than this; anything more is the data's own fault.
+const DRACO_ROUNDING: f32 = 0.02;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Joints,
+    Weights,
+}
+
+impl Kind {
+    fn attribute(self, set: usize) -> String {
+        format!("{}_{set}", if self == Self::Joints { "JOINTS" } else { "WEIGHTS" })
+    }
+
+    fn value(self, influences: &Influences, vertex: usize, slot: usize) -> f32 {
+        let influence = influences.slot(vertex, slot);
+        if self == Self::Joints { f32::from(influence.joint.0) } else { influence.weight }
+    }
+
+    fn element(self, influences: &Influences, vertex: usize, set: usize) -> [f32; SET_WIDTH] {
+        std::array::from_fn(|slot| self.value(influences, vertex, set * SET_WIDTH + slot))
+    }
+}
+
+pub fn patch(draft: &mut Draft, surface: &Surface, stored: &Influences, edited: &Influences) -> Reading<()> {
+    let width = stored.width().max(edited.width());
+    let differs =
+        |&vertex: &usize| (0..width).any(|slot| stored.slot(vertex, slot) != edited.slot(vertex, slot));
+    let changed: Vec<usize> = (0..surface.vertex_count()).filter(differs).collect();
+    if changed.is_empty() {
+        return Ok(());
+    }
+    let source = draft.source;
+    let primitives = Primitives::of(source, surface)?;
+    let declared = primitives.declared(source);
+    let decoded = draco::decode(source, declared)?;
+    let mut rescaled = None;
+    if let Some(decoded) = &decoded {
+        plain::replace_draco(draft, &primitives, decoded)?;
+        rescaled = Some(without_rounding_error(edited, |note| primitives.note(draft, note)));
+    }
+    let edited = rescaled.as_ref().unwrap_or(edited);
+
+    let has_set = |&set: &usize| {
+        [Kind::Joints, Kind::Weights]
+            .iter()
+            .all(|kind| !declared["attributes"][kind.attribute(set)].is_null())
+    };
+    let sets_in_file = (0..stored.width() / SET_WIDTH).take_while(has_set).count();
+    let sets_in_use = edited.sets_in_use().max(1);
+    // A set that the file itself left empty is not ours to remove.
+    let sets = if sets_in_use < stored.sets_in_use() { sets_in_use } else { sets_in_use.max(sets_in_file) };
+    for kind in [Kind::Joints, Kind::Weights] {
+        (sets..sets_in_file).for_each(|set| primitives.remove_attribute(draft, &kind.attribute(set)));
+    }
+    if sets != sets_in_file {
+        primitives.note(
+            draft,
+            format!(
+                "it now has {sets} influence set{} instead of {sets_in_file}",
+                if sets == 1 { "" } else { "s" }
+            ),
+        );
+    }
+    for (set, kind) in (0..sets).flat_map(|set| [(set, Kind::Joints), (set, Kind::Weights)]) {
+        let bits = |influences, vertex| kind.element(influences, vertex, set).map(f32::to_bits);
+        let rows: Vec<usize> =
+            changed.iter().copied().filter(|&vertex| bits(stored, vertex) != bits(edited, vertex)).collect();
+        let exists = set < sets_in_file;
+        if exists && rows.is_empty() && decoded.is_none() {
+            continue;
+        }
+        // A new set takes the types and the compression of the first.
+        let model_name = kind.attribute(if exists { set } else { 0 });
+        let model = json::index(&declared["attributes"][&model_name])
+            .ok_or("a weight attribute names no accessor")?;
+        let layout = Layout::of(source, model)?;
+        // What a Draco stream holds is what was read, whatever its accessor declares.
+        let in_stream = decoded.as_ref().and_then(|decoded| decoded.attribute(&model_name)).transpose()?;
+        let column = column(edited, kind, set, in_stream.map_or(layout.component, |found| found.component));
+        let name = kind.attribute(set);
+        let obstacle = match () {
+            () if !exists || decoded.is_some() => Some(None),
+            () if column.component != layout.component => {
+                Some(Some("was widened to 16 bits for a joint above 255"))
+            }
+            () if !draft.is_private(model, &layout, primitives.count()) => {
+                Some(Some("was shared with other data, so it got its own copy"))
+            }
+            () => write_in_place(draft, model, &layout, &column, &rows)?.map(Some),
+        };
+        if let Some(reason) = obstacle {
+            let like = layout.places().next().map(|place| place.view);
+            primitives.set_attribute(draft, &name, &column, like)?;
+            reason.into_iter().for_each(|reason| primitives.note(draft, format!("{name} {reason}")));
+        }
+    }
+    Ok(())
+}
+
+/// One attribute's numbers as the file stores them.
+fn column(influences: &Influences, kind: Kind, set: usize, mut component: Component) -> Column {
+    let mut values: Vec<f32> =
+        (0..influences.vertex_count()).flat_map(|vertex| kind.element(influences, vertex, set)).collect();
+    let narrow_type_overflows =
+        component.size() == 1 && kind == Kind::Joints && values.iter().any(|&joint| joint > 255.0);
+    if narrow_type_overflows {
+        component = Component::U16;
+    }
+    let normalized = kind == Kind::Weights && component != Component::F32;
+    if normalized {
+        values.iter_mut().for_each(|weight| *weight = (*weight * component.unit()).round());
+    }
+    Column { values, width: SET_WIDTH, component, normalized }
+}
+
+/// Returns the reason if the rows have no place to go.
+fn write_in_place(
+    draft: &mut Draft,
+    accessor: usize,
+    layout: &Layout,
+    column: &Column,
+    rows: &[usize],
+) -> Reading<Option<&'static str>> {
+    let read = Accessor::read(draft.source, accessor)?;
+    let sparse_element: FxHashMap<usize, usize> = read
+        .sparse_indices()
+        .iter()
+        .enumerate()
+        .map(|(element, &vertex)| (vertex as usize, element))
+        .collect();
+    let bytes = column.encode(rows.iter().copied());
+    let (mut dense, mut sparse) = (Vec::new(), Vec::new());
+    for (&vertex, bytes) in rows.iter().zip(bytes.chunks(column.stride())) {
+        match sparse_element.get(&vertex) {
+            Some(&element) => sparse.push((element, bytes)),
+            None => dense.push((vertex, bytes)),
+        }
+    }
+    if layout.dense.is_none() && !dense.is_empty() {
+        return Ok(Some("was sparse and had no place for the edited vertices, so it is now stored in full"));
+    }
+    let writes = [(layout.dense, dense), (layout.sparse.map(|(_, _, values)| values), sparse)];
+    if !writes.iter().flat_map(|(place, _)| place).all(|place| draft.is_writable(place)) {
+        return Ok(Some("used a lossy meshopt filter, so it was compressed again without one"));
+    }
+    for (place, elements) in &writes {
+        if let Some(place) = place {
+            draft.write(place, elements)?;
+        }
+    }
+    let declared: &mut Value = &mut draft.json["accessors"][accessor];
+    column.restate_bounds(declared);
+    Ok(None)
+}
+
+/// Draco stores each weight on its own grid, so sums miss 1 slightly. That is tolerated while it is
+/// compressed, and invalid once the weights are plain.
+fn without_rounding_error(influences: &Influences, note: impl FnOnce(String)) -> Influences {
+    let mut result = influences.clone();
+    let format: WeightFormat = influences.format();
+    let mut count = 0;
+    for vertex in (0..influences.vertex_count()).filter(|&vertex| !influences.sums_to_one(vertex)) {
+        let row = influences.row(vertex);
+        let rescaled = row
+            .tidied(usize::MAX)
+            .normalized(format, None)
+            .filter(|_| (row.total() - 1.0).abs() < DRACO_ROUNDING);
+        if let Some(rescaled) = rescaled {
+            result.set_row(vertex, &rescaled);
+            count += 1;
+        }
+    }
+    if count > 0 {
+        note(format!("{count} sums that Draco's rounding had left slightly off were rescaled to 1"));
+    }
+    result
+}

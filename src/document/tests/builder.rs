@@ -1,0 +1,115 @@
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::document::{container, json, meshopt, uri};
+
+pub const VERTICES: usize = 6;
+/// Enough of a PNG to be recognized as one.
+pub const PNG_START: &[u8] = b"\x89PNG\r\n\x1a\n not decoded";
+
+#[derive(Clone)]
+pub struct Builder {
+    pub json: Value,
+    pub bin: Vec<u8>,
+}
+
+impl Builder {
+    /// Two triangles on a flat skin of `joints` joints, every vertex half on joints 0 and 1. Accessor 0 is
+    /// the positions, 1 the joints (u8) and 2 the weights (float, with bounds).
+    pub fn skinned(joints: usize) -> Self {
+        let children: Vec<usize> = (1..joints).collect();
+        let mut nodes: Vec<Value> =
+            (0..joints).map(|joint| json!({"name": format!("joint{joint}")})).collect();
+        nodes[0]["children"] = children.into();
+        nodes.push(json!({"mesh": 0, "skin": 0}));
+        let json = json!({
+            "asset": {"version": "2.0"},
+            "scenes": [{"nodes": [0, joints]}],
+            "nodes": nodes,
+            "skins": [{"joints": (0..joints).collect::<Vec<_>>()}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2}}]}],
+        });
+        let mut built = Self { json, bin: Vec::new() };
+        let positions: Vec<[f32; 3]> =
+            (0..VERTICES).map(|vertex| [(vertex % 2) as f32, vertex as f32, 0.0]).collect();
+        built.accessor(
+            &positions,
+            json!({"componentType": 5126, "type": "VEC3", "min": [0, 0, 0], "max": [1, 5, 0]}),
+        );
+        built.accessor(&[[0u8, 1, 0, 0]; VERTICES], json!({"componentType": 5121, "type": "VEC4"}));
+        let bounds = [0.5, 0.5, 0.0, 0.0];
+        built.accessor(
+            &[[0.5f32, 0.5, 0.0, 0.0]; VERTICES],
+            json!({"componentType": 5126, "type": "VEC4", "min": bounds, "max": bounds}),
+        );
+        built
+    }
+
+    pub fn view(&mut self, bytes: &[u8]) -> usize {
+        let view = json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len()});
+        self.bin.extend(bytes);
+        self.bin.resize(self.bin.len().next_multiple_of(4), 0);
+        json::push(&mut self.json, "bufferViews", view)
+    }
+
+    pub fn accessor<T: bytemuck::Pod>(&mut self, elements: &[T], mut declared: Value) -> usize {
+        declared["bufferView"] = self.view(bytemuck::cast_slice(elements)).into();
+        declared["count"] = elements.len().into();
+        json::push(&mut self.json, "accessors", declared)
+    }
+
+    pub fn attributes(&mut self) -> &mut Value {
+        &mut self.json["meshes"][0]["primitives"][0]["attributes"]
+    }
+
+    pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+
+    /// Moves the joints and weights into meshopt-compressed views.
+    pub fn compressed(mut self, name: &str) -> Self {
+        let mut fallback_length = 0;
+        for (view, stride) in [(1, 4), (2, 16)] {
+            let offset = json::index(&self.json["bufferViews"][view]["byteOffset"]).unwrap();
+            let packed = meshopt::pack(name, &self.bin[offset..][..VERTICES * stride], stride).unwrap();
+            self.json["bufferViews"][view] = json!({
+                "buffer": 1, "byteOffset": fallback_length, "byteLength": VERTICES * stride, "byteStride": stride,
+                "extensions": {name: {"buffer": 0, "byteOffset": self.bin.len(), "byteLength": packed.len(), "byteStride": stride, "count": VERTICES, "mode": "ATTRIBUTES"}},
+            });
+            self.bin.extend(packed);
+            self.bin.resize(self.bin.len().next_multiple_of(4), 0);
+            fallback_length += VERTICES * stride;
+        }
+        self.json["buffers"] =
+            json!([{}, {"byteLength": fallback_length, "extensions": {name: {"fallback": true}}}]);
+        self
+    }
+
+    pub fn text(&self, buffer_uri: Option<&str>) -> String {
+        let mut root = self.json.clone();
+        if root["buffers"].is_null() {
+            root["buffers"] = json!([{}]);
+        }
+        root["buffers"][0]["byteLength"] = self.bin.len().into();
+        buffer_uri.into_iter().for_each(|uri| root["buffers"][0]["uri"] = uri.into());
+        format!("{root:#}")
+    }
+
+    pub fn glb(&self) -> Vec<u8> {
+        let pieces =
+            container::join_glb(&self.text(None), Some(self.bin.clone().into()), Default::default()).unwrap();
+        pieces.iter().flat_map(|piece| piece.iter().copied()).collect()
+    }
+
+    pub fn embedded(&self) -> Vec<u8> {
+        self.text(Some(&uri::encode_data("data:application/octet-stream", &self.bin))).into_bytes()
+    }
+
+    /// Writes `model.gltf` and `data.bin`.
+    pub fn separate(&self, folder: &Path) -> PathBuf {
+        super::write(folder, "data.bin", &self.bin);
+        super::write(folder, "model.gltf", self.text(Some("data.bin")))
+    }
+}

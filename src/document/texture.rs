@@ -1,0 +1,93 @@
+//! Decodes an image and makes its mipmaps.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Cursor;
+use std::sync::Arc;
+
+use image::{ImageReader, Limits, RgbaImage};
+use rayon::iter::Either;
+use rayon::prelude::*;
+
+use super::{Reading, container, source};
+use crate::scene::{Bitmap, Image, ImageSource, Revision, Rig, TextureKey, Textures};
+
+const MAX_ENCODED_BYTES: usize = 512 << 20;
+const MAX_SIDE: u32 = 16_384;
+/// Larger levels are dropped: they cost hundreds of megabytes and show nothing about a skin.
+const MAX_KEPT_SIDE: u32 = 4096;
+
+/// Every image that a material uses, and a warning for each that could not be decoded.
+pub fn decode_textures(rig: &Rig) -> (Textures, Vec<String>) {
+    let keys: BTreeSet<TextureKey> =
+        rig.materials.iter().flat_map(|material| material.textures).flatten().map(|used| used.key).collect();
+    let decoded = keys.into_par_iter().filter_map(|key| {
+        let Image { label, source } = &rig.images[key.image];
+        Some(match decode(source.as_ref()?, key.srgb) {
+            Ok(bitmap) => Either::Left((key, bitmap)),
+            Err(cause) => Either::Right(format!("{label} is not shown: {cause}")),
+        })
+    });
+    let (bitmaps, warnings): (BTreeMap<_, _>, Vec<_>) = decoded.partition_map(|either| either);
+    (Textures { revision: Revision::next(), bitmaps: Arc::new(bitmaps) }, warnings)
+}
+
+/// `srgb` says that the image holds colours, which must be averaged as light, not as numbers.
+fn decode(source: &ImageSource, srgb: bool) -> Reading<Bitmap> {
+    let bytes = match source {
+        ImageSource::Embedded(bytes) => bytes.clone(),
+        ImageSource::File(path) => source::read_file(path, MAX_ENCODED_BYTES)?,
+    };
+    let mut level = match container::image_type(&bytes) {
+        Some("image/ktx2") => decode_ktx2(&bytes)?,
+        _ => decode_common(&bytes).map_err(|error| error.to_string())?,
+    };
+    if level.is_empty() {
+        return Err("it has no pixels".to_owned());
+    }
+    while level.width().max(level.height()) > MAX_KEPT_SIDE {
+        level = halve(&level, srgb);
+    }
+    let (width, height) = level.dimensions();
+    let levels = std::iter::successors(Some(level), |level| {
+        (level.dimensions() != (1, 1)).then(|| halve(level, srgb))
+    });
+    Ok(Bitmap { width, height, levels: levels.map(RgbaImage::into_raw).collect() })
+}
+
+fn decode_common(bytes: &[u8]) -> image::ImageResult<RgbaImage> {
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    let mut limits = Limits::default();
+    (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
+        (Some(MAX_SIDE), Some(MAX_SIDE), Some(1 << 30));
+    reader.limits(limits);
+    Ok(reader.decode()?.into_rgba8())
+}
+
+fn decode_ktx2(bytes: &[u8]) -> Reading<RgbaImage> {
+    let explain = |error| format!("it is not a readable Basis Universal texture ({error:?})");
+    let transcoder = basisu::Transcoder::new(bytes).map_err(explain)?;
+    let (width, height) = transcoder.base_dimensions();
+    if width.max(height) > MAX_SIDE {
+        return Err(format!("it is {width} by {height} pixels, and the limit is {MAX_SIDE} a side"));
+    }
+    let pixels =
+        transcoder.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE).map_err(explain)?;
+    RgbaImage::from_raw(width, height, pixels).ok_or_else(|| "its pixels do not fill its size".to_owned())
+}
+
+fn halve(level: &RgbaImage, srgb: bool) -> RgbaImage {
+    RgbaImage::from_fn((level.width() / 2).max(1), (level.height() / 2).max(1), |x, y| {
+        let texels = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| {
+            level.get_pixel((x * 2 + right).min(level.width() - 1), (y * 2 + down).min(level.height() - 1)).0
+        });
+        image::Rgba(std::array::from_fn(|channel| {
+            let values = texels.map(|texel| f32::from(texel[channel]));
+            // Squares stand in for the sRGB curve: within a few levels of it, at a fraction of the cost.
+            let mean = match srgb && channel < 3 {
+                true => (values.iter().map(|value| value * value).sum::<f32>() / 4.0).sqrt(),
+                false => values.iter().sum::<f32>() / 4.0,
+            };
+            (mean + 0.5) as u8
+        }))
+    })
+}

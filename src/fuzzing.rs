@@ -1,0 +1,70 @@
+//! What the fuzzer and the mutation tests do with a file: open, pose, edit, save and reopen it.
+
+use std::path::Path;
+
+use crate::document::{self, Opened, Overwrite};
+use crate::edit;
+use crate::pose::{self, Base, Method, Pose, Posed, Working};
+use crate::scene::{Hues, JointSlot, Territories};
+
+/// Bigger claims are within the limits and only make a run slow.
+const MAX_EXERCISED_VERTICES: usize = 20_000;
+
+/// Panics if anything does, or if a save loses an edit. `folder` must be empty.
+pub fn exercise(bytes: &[u8], folder: &Path) {
+    let Ok(Opened { document, mut scene, .. }) = document::open_bytes("input.glb", bytes.to_vec()) else {
+        return;
+    };
+    let rig = scene.rig.clone();
+    if (0..rig.parts.len()).map(|part| rig.surface_of(part).vertex_count()).sum::<usize>()
+        > MAX_EXERCISED_VERTICES
+    {
+        return;
+    }
+    Hues::assign(&scene);
+    Territories::count(&scene);
+    let clips = rig
+        .clips
+        .iter()
+        .enumerate()
+        .take(2)
+        .map(|(at, clip)| Base::Clip { clip: at, time_secs: clip.start_secs.midpoint(clip.end_secs) });
+    let first = rig.skinned_vertices().next();
+    for base in [Base::Bind, Base::Rest].into_iter().chain(clips) {
+        let pose = Pose::new(&rig, base);
+        pose::bone_segments(&rig, &pose.world_from_node);
+        for method in [Method::Lbs, Method::Dqs] {
+            Posed::new(&scene, &pose, method);
+        }
+        if let Some(vertex) = first {
+            pose::working_text(
+                &rig,
+                &pose,
+                &Working::new(&scene, &pose, vertex, &scene.row(vertex), Method::Lbs),
+                true,
+            );
+        }
+    }
+    for channel in rig.clips.iter().flat_map(|clip| &clip.channels).take(3) {
+        pose::Curve::of_channel(channel, pose::CurveForm::Euler);
+    }
+
+    // The input's length chooses the edit and the container, so that the fuzzer reaches each.
+    edit::renormalize(&scene, rig.skinned_vertices()).delta.apply(&mut scene);
+    for joint in 0..bytes.len() % 7 {
+        edit::set_weight(&scene, first.as_slice(), JointSlot(joint as u16), 0.3, true).apply(&mut scene);
+    }
+    let path = folder.join(if bytes.len().is_multiple_of(2) { "out.glb" } else { "out.gltf" });
+    if document.save(&scene, &path, Overwrite::Always).is_err() {
+        return;
+    }
+    let saved = document::open(&path).expect("a saved file opens").scene;
+    // A save can complete a buffer whose padding was missing, and so bring back a part that was left out.
+    if let Some(vertex) = first.filter(|_| saved.rig.surfaces.len() == rig.surfaces.len()) {
+        let (edited, reopened) = (scene.row(vertex), saved.row(vertex));
+        let close = edited
+            .used()
+            .all(|each| (reopened.weight_of(each.joint) - edited.weight_of(each.joint)).abs() < 0.02);
+        assert!(close, "saved {edited:?} and read back {reopened:?}");
+    }
+}

@@ -1,0 +1,24 @@
+//! Pure stages from a rig and a moment to posed vertices. Nothing here changes the scene.
+
+mod bind;
+mod curves;
+mod deform;
+mod dual;
+mod evaluate;
+mod explain;
+mod explain_text;
+mod extent;
+mod motion;
+mod pick;
+mod sample;
+
+pub use bind::BindPose;
+pub use curves::{Curve, CurveForm, thin};
+pub use deform::{Deformer, Method, Posed};
+pub use dual::DualJoint;
+pub use evaluate::{Base, Pose, PoseSpec};
+pub use explain::{KeyBlend, Link, Term, Working, chain};
+pub use explain_text::{format_matrix, format_numbers, working_text};
+pub use extent::{bone_segments, clip_bounds, framing_points};
+pub use motion::{Motion, MotionKind};
+pub use pick::{Hit, Ray, pick};

@@ -1,0 +1,75 @@
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Camera, Look};
+use crate::pose::{BindPose, Method, Pose};
+use crate::scene::{Bounds, Hues, NodeId, Revision, Scene, Textures, VertexId};
+
+/// Vertices to mark, sorted. The revision changes with them.
+#[derive(Clone, Default)]
+pub struct Highlight {
+    pub revision: Revision,
+    pub vertices: Arc<[VertexId]>,
+}
+
+/// Everything that one picture shows.
+#[derive(Clone)]
+pub struct Frame {
+    pub scene: Scene,
+    pub pose: Arc<Pose>,
+    pub bind: Arc<BindPose>,
+    pub hues: Arc<Hues>,
+    pub textures: Textures,
+    pub method: Method,
+    /// For each part.
+    pub visible: Arc<[bool]>,
+    pub bone: Option<NodeId>,
+    pub selected: Highlight,
+    pub boxes: Vec<(Bounds, Vec3)>,
+    pub look: Look,
+    pub camera: Camera,
+    /// The diagonal of the character at rest, which sizes the grid and the marks.
+    pub model_size: f32,
+    pub size_px: [u32; 2],
+    pub px_per_point: f32,
+}
+
+impl Frame {
+    /// A plain view of the default scene, framed.
+    pub fn presenting(scene: &Scene, pose: Pose, method: Method, size_px: [u32; 2]) -> Self {
+        let visible = scene.rig.default_visibility();
+        let points = crate::pose::framing_points(
+            scene,
+            &pose,
+            &crate::pose::Posed::new(scene, &pose, method),
+            &visible,
+        );
+        Self {
+            scene: scene.clone(),
+            pose: Arc::new(pose),
+            bind: Arc::new(BindPose::new(&scene.rig)),
+            hues: Arc::new(Hues::assign(scene)),
+            textures: Textures::default(),
+            method,
+            visible: visible.into(),
+            bone: None,
+            selected: Highlight::default(),
+            boxes: Vec::new(),
+            look: Look::default(),
+            camera: Camera::presenting(
+                &points,
+                scene.rig.faces_backward,
+                size_px[0] as f32 / size_px[1] as f32,
+            ),
+            model_size: Bounds::of(points).size(),
+            size_px,
+            px_per_point: (size_px[1] as f32 / 900.0).max(1.0),
+        }
+    }
+
+    /// Grey for a mesh that no bone carries.
+    pub(super) fn bone_colour(&self, node: Option<NodeId>) -> Vec3 {
+        node.and_then(|node| self.hues.colour(node)).unwrap_or(Vec3::splat(0.62))
+    }
+}

@@ -1,0 +1,115 @@
+//! The device, and shorthands for making things on it.
+
+use std::sync::{Arc, OnceLock};
+
+use wgpu::BufferUsages;
+use wgpu::util::DeviceExt;
+
+pub const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// Shaders index even an empty list, and a binding must hold one element of the largest kind.
+const SMALLEST_BUFFER: usize = 128;
+
+pub const NO_GPU_ADVICE: &str = "Install or update your graphics driver (Vulkan, Metal or DirectX 12). Without a GPU, a \
+    software driver does: on Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers libvulkan1`. Every command but \
+    `render` works without one";
+
+/// Asks for all that the adapter has, since the default limit on buffers is low for a large mesh.
+pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    wgpu::DeviceDescriptor {
+        label: Some("rigscope"),
+        required_limits: adapter.limits(),
+        ..Default::default()
+    }
+}
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub samples: u32,
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        // wgpu panics on errors by default, which would take unsaved edits with it.
+        let failure = Arc::new(OnceLock::new());
+        let first = failure.clone();
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            _ = first.set(format!("The GPU could not draw this view: {error}"))
+        }));
+        let multisampled =
+            |format| adapter.get_texture_format_features(format).flags.sample_count_supported(4);
+        let samples = if multisampled(COLOUR_FORMAT) && multisampled(DEPTH_FORMAT) { 4 } else { 1 };
+        Self { device: device.clone(), queue: queue.clone(), samples, failure }
+    }
+
+    pub fn failure(&self) -> Option<String> {
+        self.failure.get().cloned()
+    }
+
+    pub fn largest_binding(&self) -> usize {
+        let limits = self.device.limits();
+        usize::try_from(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size))
+            .unwrap_or(usize::MAX)
+    }
+
+    pub fn buffer(&self, size: usize, usage: BufferUsages) -> wgpu::Buffer {
+        let (size, usage) = (size.max(SMALLEST_BUFFER) as u64, usage | BufferUsages::COPY_DST);
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub fn filled<T: bytemuck::NoUninit>(&self, contents: &[T], usage: BufferUsages) -> wgpu::Buffer {
+        if size_of_val(contents) < SMALLEST_BUFFER {
+            let buffer = self.buffer(0, usage);
+            self.write(&buffer, contents);
+            return buffer;
+        }
+        let (contents, usage) = (bytemuck::cast_slice(contents), usage | BufferUsages::COPY_DST);
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+    }
+
+    pub fn write<T: bytemuck::NoUninit>(&self, buffer: &wgpu::Buffer, contents: &[T]) {
+        if !contents.is_empty() {
+            self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(contents));
+        }
+    }
+
+    /// Binds the resources in order, from binding 0.
+    pub fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    pub fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        samples: u32,
+        levels: u32,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: levels,
+            sample_count: samples,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        })
+    }
+}

@@ -1,0 +1,150 @@
+//! What the user chose to see, and the colours that stand for it. Legends read the same ramps as the shader.
+
+use glam::{Vec3, Vec4};
+
+/// The order is that of the constants in `shaders/surface.wgsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mode {
+    /// The dominant joint, one flat colour for each
+    #[default]
+    Territory,
+    /// Joint colours mixed by weight: a falloff is a gradient, a missing one an edge
+    Blend,
+    /// How many weights exceed 0.05
+    Distribution,
+    /// The selected joint's weight, with exactly zero set apart
+    Joint,
+    /// Plain lit form, without textures
+    Clay,
+    /// The file's materials and textures
+    Shaded,
+    /// The distance between linear and dual-quaternion skinning
+    Error,
+    /// Stretch and collapse against the bind shape
+    Strain,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Bones {
+    Hidden,
+    #[default]
+    Lines,
+    Solids,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wireframe {
+    #[default]
+    Off,
+    OnTop,
+    Alone,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Background {
+    #[default]
+    Dark,
+    Light,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Look {
+    pub mode: Mode,
+    pub colour_blind_safe: bool,
+    /// Hide what the selected bone does not move, instead of greying it.
+    pub hide_others: bool,
+    pub bones: Bones,
+    pub bones_in_front: bool,
+    pub bone_axes: bool,
+    pub bind_ghost: bool,
+    pub wireframe: Wireframe,
+    pub points: bool,
+    pub normals: bool,
+    pub tangents: bool,
+    pub grid: bool,
+    pub background: Background,
+    /// The top of the error ramp; `None` for a round share of the model's size.
+    pub error_range_metres: Option<f32>,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            mode: Mode::default(),
+            colour_blind_safe: false,
+            hide_others: false,
+            bones: Bones::default(),
+            bones_in_front: true,
+            bone_axes: false,
+            bind_ghost: true,
+            wireframe: Wireframe::default(),
+            points: false,
+            normals: false,
+            tangents: false,
+            grid: true,
+            background: Background::default(),
+            error_range_metres: None,
+        }
+    }
+}
+
+pub const fn rgb(hex: u32) -> Vec3 {
+    Vec3::new((hex >> 16) as f32 / 255.0, (hex >> 8 & 0xFF) as f32 / 255.0, (hex & 0xFF) as f32 / 255.0)
+}
+
+/// Five evenly spaced sRGB colours.
+#[derive(Clone, Copy, Debug)]
+pub struct Ramp(pub [Vec3; 5]);
+
+/// The colours round the character.
+pub struct Scenery {
+    pub top: Vec3,
+    pub bottom: Vec3,
+    /// Surfaces outside the isolated territory, and a weight of exactly zero.
+    pub neutral: Vec3,
+    pub grid: Vec4,
+    /// Lines and text drawn against the background.
+    pub ink: Vec3,
+}
+
+impl Look {
+    /// For `distribution`, the stops stand for 0 to 4 weights.
+    pub fn ramp(&self) -> Option<Ramp> {
+        let stops = match (self.mode, self.colour_blind_safe) {
+            (Mode::Joint, false) => [0x2A3FE0, 0x19B8E6, 0x35CC4B, 0xF5DC2B, 0xF0352B],
+            (Mode::Joint, true) => [0x53188A, 0x3B62A8, 0x21A08C, 0x6CD05A, 0xFDE725],
+            (Mode::Distribution, false) => [0xE04FE0, 0x3466E8, 0x35C46B, 0xF5C72B, 0xF0352B],
+            (Mode::Distribution, true) => [0xFFFFFF, 0x3B2A8C, 0x2A82A8, 0x5CCB7A, 0xFDE725],
+            (Mode::Error, false) => [0xC4C8CE, 0xF5E06B, 0xF5A02B, 0xE8402B, 0x9E1060],
+            (Mode::Error, true) => [0x24306B, 0x4E5B7E, 0x8A8778, 0xC8B866, 0xFFEA46],
+            (Mode::Strain, false) => [0x1F45D6, 0x6BA3F0, 0xD6D6D6, 0xF0936B, 0xD61F1F],
+            (Mode::Strain, true) => [0x542788, 0x998EC3, 0xDDDDDD, 0xF1A340, 0xA84E06],
+            (Mode::Territory | Mode::Blend | Mode::Clay | Mode::Shaded, _) => return None,
+        };
+        Some(Ramp(stops.map(rgb)))
+    }
+
+    pub fn scenery(&self) -> Scenery {
+        let (top, bottom, neutral, grid, ink) = match self.background {
+            Background::Dark => (0x353A42, 0x1C1E23, 0x666A72, 0x9AA3B0, 0xE8EBF0),
+            Background::Light => (0xF6F7F9, 0xD2D6DC, 0xAEB2B8, 0x505660, 0x22252B),
+        };
+        Scenery {
+            top: rgb(top),
+            bottom: rgb(bottom),
+            neutral: rgb(neutral),
+            grid: rgb(grid).extend(0.3),
+            ink: rgb(ink),
+        }
+    }
+
+    pub fn error_range(&self, model_size: f32) -> f32 {
+        self.error_range_metres.unwrap_or_else(|| round_down(model_size * 0.01))
+    }
+}
+
+/// The largest of 1, 2 and 5 times a power of ten that is not above `number`.
+pub fn round_down(number: f32) -> f32 {
+    let power = 10f32.powf(number.max(f32::MIN_POSITIVE).log10().floor());
+    [5.0, 2.0].into_iter().map(|step| step * power).find(|&step| step <= number).unwrap_or(power)
+}

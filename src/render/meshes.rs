@@ -1,0 +1,187 @@
+//! The buffers that all panes share: rest vertices, indices, weights and bone colours.
+
+use std::ops::Range;
+
+use glam::{Vec3, Vec4};
+use wgpu::BufferUsages;
+
+use super::Frame;
+use super::gpu::Gpu;
+use super::skinning::PosedVertex;
+use crate::scene::{Influences, MorphDelta, NodeId, Revision, Scene, Surface, Topology};
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Bone {
+    colour: Vec3,
+    node: u32,
+}
+
+impl Bone {
+    pub fn new(frame: &Frame, node: Option<NodeId>) -> Self {
+        Self { colour: frame.bone_colour(node), node: node.map_or(u32::MAX, |node| node.0) }
+    }
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct RestVertex {
+    position: Vec3,
+    normal: Vec3,
+    tangent: [f32; 4],
+}
+
+/// One primitive as a range of vertex numbers for the surface shader.
+pub struct Draw {
+    pub vertices: Range<u32>,
+    pub lines: bool,
+    pub material: Option<usize>,
+}
+
+pub struct SurfaceBuffers {
+    pub rest: wgpu::Buffer,
+    pub morphs: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+    pub attributes: wgpu::Buffer,
+    pub has_attributes: bool,
+    pub influences: wgpu::Buffer,
+    pub draws: Vec<Draw>,
+    /// The weights that `influences` holds.
+    pub weights: Revision,
+    /// Changes when the buffers are made anew, as when a set is added.
+    pub made: Revision,
+    width: usize,
+}
+
+pub struct Meshes {
+    pub rig: Revision,
+    /// For each surface, its buffers or why the GPU cannot hold it.
+    pub surfaces: Vec<Result<SurfaceBuffers, String>>,
+    /// For each skin.
+    pub bones: Vec<wgpu::Buffer>,
+}
+
+impl Meshes {
+    pub fn upload(gpu: &Gpu, frame: &Frame) -> Self {
+        let rig = &frame.scene.rig;
+        let bones = |skin: &crate::scene::Skin| {
+            skin.joints.iter().map(|&node| Bone::new(frame, Some(node))).collect::<Vec<_>>()
+        };
+        Self {
+            rig: rig.revision,
+            surfaces: rig
+                .surfaces
+                .iter()
+                .zip(&frame.scene.weights)
+                .map(|(surface, weights)| SurfaceBuffers::new(gpu, surface, weights))
+                .collect(),
+            bones: rig.skins.iter().map(|skin| gpu.filled(&bones(skin), BufferUsages::STORAGE)).collect(),
+        }
+    }
+
+    pub fn follow_weights(&mut self, gpu: &Gpu, scene: &Scene) {
+        for ((slot, surface), weights) in
+            self.surfaces.iter_mut().zip(&scene.rig.surfaces).zip(&scene.weights)
+        {
+            match slot {
+                Ok(buffers) if buffers.width != weights.width() => {
+                    *slot = SurfaceBuffers::new(gpu, surface, weights)
+                }
+                Ok(buffers) if buffers.weights != weights.revision() => {
+                    gpu.write(&buffers.influences, &influence_pairs(weights));
+                    buffers.weights = weights.revision();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = String> {
+        self.surfaces.iter().filter_map(|surface| surface.as_ref().err().cloned())
+    }
+}
+
+impl SurfaceBuffers {
+    fn new(gpu: &Gpu, surface: &Surface, weights: &Influences) -> Result<Self, String> {
+        check_size(surface, weights, gpu.largest_binding())?;
+        let vertices = || 0..surface.vertex_count();
+        let rest = vertices().map(|at| RestVertex {
+            position: surface.positions[at],
+            normal: surface.normals.get(at).copied().unwrap_or_default(),
+            tangent: surface.tangents.get(at).copied().unwrap_or_default().into(),
+        });
+        let has_attributes = !(surface.uvs.iter().all(Vec::is_empty) && surface.colours.is_empty());
+        let attributes = vertices().filter(|_| has_attributes).map(|at| {
+            let [first, second] = surface.uvs.each_ref().map(|set| set.get(at).copied().unwrap_or_default());
+            [Vec4::from((first, second)), surface.colours.get(at).copied().unwrap_or(Vec4::ONE)]
+        });
+        let (indices, draws) = index_list(surface);
+        let storage = BufferUsages::STORAGE;
+        Ok(Self {
+            rest: gpu.filled(&rest.collect::<Vec<_>>(), storage),
+            morphs: gpu.filled(
+                &[&surface.morphs.starts[..], bytemuck::cast_slice(&surface.morphs.deltas)].concat(),
+                storage,
+            ),
+            indices: gpu.filled(&indices, storage),
+            attributes: gpu.filled(&attributes.collect::<Vec<_>>(), storage),
+            has_attributes,
+            influences: gpu.filled(&influence_pairs(weights), storage),
+            draws,
+            weights: weights.revision(),
+            made: Revision::next(),
+            width: weights.width(),
+        })
+    }
+}
+
+fn check_size(surface: &Surface, weights: &Influences, largest_binding: usize) -> Result<(), String> {
+    let index_count = |primitive: &crate::scene::Primitive| {
+        primitive.indices.len() * if primitive.topology == Topology::Points { 2 } else { 1 } + 6
+    };
+    let needed = [
+        surface.vertex_count() * size_of::<PosedVertex>(),
+        weights.weights().len() * 8,
+        surface.primitives.iter().map(index_count).sum::<usize>() * 4,
+        surface.morphs.starts.len() * 4 + surface.morphs.deltas.len() * size_of::<MorphDelta>(),
+    ];
+    match needed.into_iter().max().filter(|&bytes| bytes > largest_binding) {
+        None => Ok(()),
+        Some(bytes) => Err(format!(
+            "Mesh {} is not drawn: its {} vertices need a GPU buffer of {} MiB, and this GPU allows {} MiB. \
+             Its weights can still be read, edited and saved.",
+            surface.mesh,
+            surface.vertex_count(),
+            bytes.div_ceil(1 << 20),
+            largest_binding >> 20
+        )),
+    }
+}
+
+fn influence_pairs(weights: &Influences) -> Vec<[u32; 2]> {
+    let pairs = weights.joints().iter().zip(weights.weights());
+    pairs
+        .map(|(joint, &weight)| [u32::from(joint.0), if weight.is_finite() { weight.to_bits() } else { 0 }])
+        .collect()
+}
+
+/// A triangle takes three vertex numbers for its three indices, and a line or point six for its pair.
+fn index_list(surface: &Surface) -> (Vec<u32>, Vec<Draw>) {
+    let (mut indices, mut draws) = (Vec::new(), Vec::new());
+    for primitive in &surface.primitives {
+        indices.resize(indices.len().next_multiple_of(6), 0);
+        let start = indices.len() as u32;
+        match primitive.topology {
+            Topology::Points => indices.extend(primitive.indices.iter().flat_map(|&index| [index; 2])),
+            Topology::Lines | Topology::Triangles => indices.extend(&primitive.indices),
+        }
+        let lines = primitive.topology != Topology::Triangles;
+        let per_index = if lines { 3 } else { 1 };
+        draws.push(Draw {
+            vertices: start * per_index..indices.len() as u32 * per_index,
+            lines,
+            material: primitive.material,
+        });
+    }
+    (indices, draws)
+}

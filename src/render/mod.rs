@@ -1,0 +1,78 @@
+//! wgpu without egui: a frame description in, a texture out. It serves the window and `render` alike.
+
+mod camera;
+mod composite;
+mod frame;
+mod gpu;
+mod look;
+mod materials;
+mod meshes;
+mod offscreen;
+mod pane;
+mod pipelines;
+mod shaders;
+mod sketch;
+mod skinning;
+#[cfg(test)]
+mod tests;
+
+pub use camera::{Camera, Side};
+pub use composite::Compositor;
+pub use frame::{Frame, Highlight};
+pub use gpu::{NO_GPU_ADVICE, device_descriptor};
+pub use look::{Background, Bones, Look, Mode, Ramp, Wireframe, round_down};
+pub use offscreen::Offscreen;
+pub use sketch::{AXIS_COLOURS, SELECTION_COLOUR};
+
+use gpu::Gpu;
+use materials::Materials;
+use meshes::Meshes;
+use pane::Pane;
+use pipelines::Pipelines;
+
+pub struct Renderer {
+    gpu: Gpu,
+    pipelines: Pipelines,
+    meshes: Option<Meshes>,
+    materials: Option<Materials>,
+    panes: [Pane; 2],
+}
+
+impl Renderer {
+    pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let gpu = Gpu::new(adapter, device, queue);
+        Self {
+            pipelines: Pipelines::new(&gpu),
+            gpu,
+            meshes: None,
+            materials: None,
+            panes: Default::default(),
+        }
+    }
+
+    /// Draws into one of the two panes, which share the meshes and textures.
+    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, pane: usize, frame: &Frame) {
+        let (gpu, pipelines) = (&self.gpu, &self.pipelines);
+        let revision = frame.scene.rig.revision;
+        if self.meshes.take_if(|meshes| meshes.rig != revision).is_some() {
+            (self.materials, self.panes) = Default::default();
+        }
+        let meshes = self.meshes.get_or_insert_with(|| Meshes::upload(gpu, frame));
+        meshes.follow_weights(gpu, &frame.scene);
+        let materials = (frame.look.mode == Mode::Shaded).then(|| {
+            let materials = self.materials.get_or_insert_with(|| Materials::new(gpu));
+            materials.follow(gpu, pipelines, frame);
+            &*materials
+        });
+        self.panes[pane].draw(gpu, pipelines, meshes, materials, encoder, frame);
+    }
+
+    pub fn picture(&self, pane: usize) -> Option<&wgpu::Texture> {
+        self.panes[pane].picture()
+    }
+
+    /// What could not be drawn, and why.
+    pub fn problems(&self) -> Vec<String> {
+        self.meshes.iter().flat_map(|meshes| meshes.problems()).chain(self.gpu.failure()).collect()
+    }
+}

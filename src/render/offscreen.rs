@@ -1,0 +1,72 @@
+//! Draws without a window, and reads the picture back.
+
+use image::RgbImage;
+
+use super::{Frame, NO_GPU_ADVICE, Renderer, device_descriptor};
+
+pub struct Offscreen {
+    pub renderer: Renderer,
+}
+
+impl Offscreen {
+    pub fn new() -> Result<Self, String> {
+        Self::with_limits(|_| ())
+    }
+
+    pub(super) fn with_limits(lower: impl FnOnce(&mut wgpu::Limits)) -> Result<Self, String> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|_| format!("no GPU driver was found. {NO_GPU_ADVICE}"))?;
+        let mut descriptor = device_descriptor(&adapter);
+        lower(&mut descriptor.required_limits);
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| format!("the GPU driver could not start: {error}. {NO_GPU_ADVICE}"))?;
+        Ok(Self { renderer: Renderer::new(&adapter, &device, &queue) })
+    }
+
+    pub fn render(&mut self, frame: &Frame) -> Result<RgbImage, String> {
+        let [width, height] = frame.size_px;
+        let limit = self.renderer.gpu.device.limits().max_texture_dimension_2d;
+        if width.max(height) > limit {
+            return Err(format!("this GPU draws at most {limit} pixels a side"));
+        }
+        let mut encoder = self.renderer.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.draw(&mut encoder, 0, frame);
+        let picture = self.renderer.picture(0).ok_or("nothing was drawn")?;
+        let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let bytes = self.read_back(encoder, row_bytes as usize * height as usize, |encoder, buffer| {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
+            encoder.copy_texture_to_buffer(
+                picture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                picture.size(),
+            );
+        })?;
+        Ok(RgbImage::from_fn(width, height, |x, y| {
+            let at = y as usize * row_bytes as usize + x as usize * 4;
+            image::Rgb([bytes[at], bytes[at + 1], bytes[at + 2]])
+        }))
+    }
+
+    pub(super) fn read_back(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        size: usize,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Vec<u8>, String> {
+        let gpu = &self.renderer.gpu;
+        let buffer = gpu.buffer(size, wgpu::BufferUsages::MAP_READ);
+        copy(&mut encoder, &buffer);
+        gpu.queue.submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., |_| ());
+        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| error.to_string())?;
+        if let Some(failure) = gpu.failure() {
+            return Err(failure);
+        }
+        Ok(buffer.get_mapped_range(..).map_err(|error| error.to_string())?[..size].to_vec())
+    }
+}

@@ -1,0 +1,294 @@
+//! The GPU against the CPU, and pictures against what they should show.
+
+use std::f32::consts::PI;
+use std::sync::Arc;
+
+use glam::{Quat, Vec2, Vec3, Vec4};
+use image::RgbImage;
+
+use super::skinning::PosedVertex;
+use super::*;
+use crate::pose::{Base, Deformer, Method, Pose, PoseSpec, Posed};
+use crate::scene::fixtures::*;
+use crate::scene::*;
+
+const SIZE: [u32; 2] = [400, 400];
+
+fn read_posed(offscreen: &Offscreen, frame: &Frame, part: usize) -> Vec<PosedVertex> {
+    let posed = &offscreen.renderer.panes[0].skinning.parts[part].as_ref().unwrap().posed;
+    let size = frame.scene.rig.surface_of(part).vertex_count() * size_of::<PosedVertex>();
+    let encoder = offscreen.renderer.gpu.device.create_command_encoder(&Default::default());
+    let bytes = offscreen.read_back(encoder, size, |encoder, buffer| {
+        encoder.copy_buffer_to_buffer(posed, 0, buffer, 0, size as u64)
+    });
+    bytemuck::pod_collect_to_vec(&bytes.unwrap())
+}
+
+fn assert_gpu_matches_cpu(offscreen: &mut Offscreen, scene: &Scene, spec: &PoseSpec, name: &str) {
+    let mut frame = Frame::presenting(scene, Pose::new(&scene.rig, spec.clone()), Method::Lbs, [8, 8]);
+    frame.look.mode = Mode::Error;
+    let tolerance = 1e-5 * (frame.model_size + frame.camera.target.length());
+    for (method, other) in [(Method::Lbs, Method::Dqs), (Method::Dqs, Method::Lbs)] {
+        frame.method = method;
+        offscreen.render(&frame).unwrap();
+        let reference = Posed::new(scene, &frame.pose, other);
+        for part in (0..scene.rig.parts.len()).filter(|&part| frame.visible[part]) {
+            let (deformer, influences) =
+                (Deformer::new(scene, &frame.pose, part, method), scene.influences(part));
+            for (vertex, gpu) in read_posed(offscreen, &frame, part).into_iter().enumerate() {
+                let place = || format!("{name}, {method:?}, part {part}, vertex {vertex}: {gpu:?}");
+                let position = deformer.position(vertex);
+                assert!(gpu.position.distance(position) <= tolerance, "{} is not at {position}", place());
+                assert!(
+                    (gpu.error - position.distance(reference.parts[part][vertex])).abs() <= 2.0 * tolerance,
+                    "{}",
+                    place()
+                );
+                let normal = deformer.normal_with(vertex, influences.slots(vertex)).unwrap_or_default();
+                assert!(gpu.normal.distance(normal) < 2e-3, "{} lacks the normal {normal}", place());
+                let dominant =
+                    scene.rig.skin_of(part).and_then(|skin| influences.dominant(vertex, skin.joints.len()));
+                assert_eq!(gpu.dominant_slot, dominant.map_or(u32::MAX, |slot| slot.0.into()), "{}", place());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_gpu_matches_the_cpu_with_faults_morphs_scale_and_twelve_influences() {
+    let mut scene = tube_with(12, |rig| {
+        let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
+        nodes[12].morph_weights = vec![0.25, 0.5];
+        rig.nodes = Hierarchy::new(nodes).unwrap();
+        let delta = |target| MorphDelta { position: Vec3::X, normal: Vec3::Y, tangent: Vec3::Z, target };
+        rig.surfaces[0].morphs =
+            Morphs::new(rig.surfaces[0].vertex_count(), vec![(70, delta(0)), (3, delta(1)), (70, delta(1))]);
+    });
+    set_row(&mut scene, tube_vertex(1, 1), &(0..12).map(|joint| (joint, 1.0 / 12.0)).collect::<Vec<_>>());
+    set_row(&mut scene, tube_vertex(1, 2), &[(40, 0.5), (1, f32::NAN), (2, -0.25), (3, 0.75)]);
+    set_row(&mut scene, tube_vertex(1, 3), &[]);
+    let offset = |bone: u32| {
+        let scale = if bone % 4 == 1 { Vec3::new(1.3, 0.8, 1.0) } else { Vec3::ONE };
+        (
+            NodeId(bone),
+            Transform {
+                rotation: Quat::from_scaled_axis(Vec3::new(0.3, 2.2, -0.4) * (bone as f32).sin()),
+                scale,
+                translation: Vec3::ZERO,
+            },
+        )
+    };
+    let spec = PoseSpec { offsets: (0..12).map(offset).collect(), ..PoseSpec::default() };
+    assert_gpu_matches_cpu(&mut Offscreen::new().unwrap(), &scene, &spec, "tube");
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_gpu_matches_the_cpu_on_every_corpus_file() {
+    let mut offscreen = Offscreen::new().unwrap();
+    for path in ["characters", "derived", "edge-cases", "asset-generator"]
+        .into_iter()
+        .flat_map(crate::document::tests::corpus::models)
+    {
+        let scene = crate::document::open(&path).unwrap().scene;
+        let base = scene
+            .rig
+            .clips
+            .first()
+            .map_or(Base::Rest, |clip| Base::Clip { clip: 0, time_secs: clip.end_secs * 0.4 });
+        assert_gpu_matches_cpu(&mut offscreen, &scene, &base.into(), &path.display().to_string());
+    }
+}
+
+/// From the front, where the tube's side 4 faces the camera.
+fn front_view(scene: &Scene, spec: PoseSpec, mode: Mode) -> Frame {
+    let mut frame = Frame::presenting(scene, Pose::new(&scene.rig, spec), Method::Lbs, SIZE);
+    frame.camera.look_from(Side::Front);
+    frame.look = Look { mode, bones: Bones::Hidden, grid: false, ..Look::default() };
+    frame
+}
+
+fn colour_at(picture: &RgbImage, frame: &Frame, point: Vec3) -> Vec3 {
+    let pixel = frame.camera.project(point, Vec2::new(SIZE[0] as f32, SIZE[1] as f32)).unwrap();
+    Vec3::from(picture.get_pixel(pixel.x as u32, pixel.y as u32).0.map(f32::from)) / 255.0
+}
+
+/// Lighting changes a colour's brightness and little else.
+#[track_caller]
+fn assert_hue(picture: &RgbImage, frame: &Frame, height: f32, expected: Vec3) {
+    let found = colour_at(picture, frame, Vec3::new(0.0, height, TUBE_RADIUS));
+    assert!(
+        found.normalize().dot(expected.normalize()) > 0.99,
+        "{found} at height {height} is not like {expected}"
+    );
+}
+
+#[test]
+fn one_stray_vertex_shows_and_slot_order_does_not() {
+    let mut offscreen = Offscreen::new().unwrap();
+    let mut scene = tube(3);
+    set_row(&mut scene, tube_vertex(1, 4), &[(2, 0.75), (0, 0.25)]);
+    let mut shuffled = scene.clone();
+    for vertex in scene.rig.skinned_vertices().step_by(2) {
+        let reversed: Vec<_> =
+            scene.row(vertex).slots().iter().rev().map(|each| (each.joint.0, each.weight)).collect();
+        set_row(&mut shuffled, vertex, &[&[(0, 0.0)], &reversed[..]].concat());
+    }
+    for mode in [Mode::Territory, Mode::Blend, Mode::Distribution] {
+        let frame = front_view(&scene, PoseSpec::default(), mode);
+        let picture = offscreen.render(&frame).unwrap();
+        assert!(
+            picture == offscreen.render(&Frame { scene: shuffled.clone(), ..frame.clone() }).unwrap(),
+            "{mode:?}"
+        );
+        if mode == Mode::Territory {
+            [(0.25, 2), (0.6, 0), (1.5, 1), (2.5, 2)].map(|(height, bone)| {
+                assert_hue(&picture, &frame, height, frame.hues.colour(NodeId(bone)).unwrap())
+            });
+        }
+    }
+}
+
+#[test]
+fn heatmaps_use_their_ramps_and_zero_is_set_apart() {
+    let mut offscreen = Offscreen::new().unwrap();
+    let mut scene = tube(3);
+    set_row(&mut scene, tube_vertex(11, 4), &[(2, 0.9999), (0, 0.0001)]);
+    let mut frame = front_view(&scene, PoseSpec::default(), Mode::Distribution);
+    let (picture, ramp) = (offscreen.render(&frame).unwrap(), frame.look.ramp().unwrap());
+    [(0.25, 1), (1.0, 2), (2.75, 1)]
+        .map(|(height, count)| assert_hue(&picture, &frame, height, ramp.0[count]));
+
+    (frame.look.mode, frame.bone) = (Mode::Joint, Some(NodeId(0)));
+    let (picture, ramp) = (offscreen.render(&frame).unwrap(), frame.look.ramp().unwrap());
+    [(0.25, ramp.0[4]), (1.0, ramp.0[2]), (2.75, ramp.0[0]), (2.0, frame.look.scenery().neutral)]
+        .map(|(height, colour)| assert_hue(&picture, &frame, height, colour));
+
+    frame.look.hide_others = true;
+    let hidden = offscreen.render(&frame).unwrap();
+    assert_eq!(
+        colour_at(&hidden, &frame, Vec3::new(0.0, 2.0, 0.0)),
+        colour_at(&hidden, &frame, Vec3::new(1.0, 2.0, 0.0))
+    );
+}
+
+#[test]
+fn strain_and_error_light_up_only_where_the_tube_is_wrung() {
+    let mut offscreen = Offscreen::new().unwrap();
+    let scene = tube(2);
+    let spec = |offset| PoseSpec { offsets: [(NodeId(1), offset)].into(), ..PoseSpec::default() };
+    let twisted = front_view(
+        &scene,
+        spec(Transform { rotation: Quat::from_rotation_y(PI * 0.6), ..Transform::IDENTITY }),
+        Mode::Error,
+    );
+    let (picture, ramp) = (offscreen.render(&twisted).unwrap(), twisted.look.ramp().unwrap());
+    [(0.25, 0), (1.0, 4), (1.75, 0)]
+        .map(|(height, stop)| assert_hue(&picture, &twisted, height, ramp.0[stop]));
+    // The blend is one unit long, so these double and halve it.
+    for (slide, stop) in [(1.0, 4), (-0.5, 0)] {
+        let frame = front_view(
+            &scene,
+            spec(Transform { translation: Vec3::Y * slide, ..Transform::IDENTITY }),
+            Mode::Strain,
+        );
+        let (picture, ramp) = (offscreen.render(&frame).unwrap(), frame.look.ramp().unwrap());
+        [(0.25, 2), (0.9, stop)].map(|(height, stop)| assert_hue(&picture, &frame, height, ramp.0[stop]));
+    }
+}
+
+#[test]
+fn shaded_applies_colour_spaces_texture_transforms_vertex_colours_and_alpha() {
+    let mut offscreen = Offscreen::new().unwrap();
+    let key = TextureKey { image: 0, srgb: true };
+    let mut centre_of = |change: &dyn Fn(&mut Material), inside_out: bool| {
+        let scene = tube_with(1, |rig| {
+            let sampler = Sampler { nearest: true, ..Sampler::default() };
+            let used = TextureUse {
+                key,
+                sampler,
+                uv_set: 0,
+                texture_from_uv: glam::Affine2::from_translation(Vec2::new(0.5, 0.0)),
+            };
+            let mut material = Material {
+                unlit: true,
+                textures: [Some(used), None, None, None, None],
+                ..Material::default()
+            };
+            change(&mut material);
+            rig.materials.push(material);
+            let surface = &mut rig.surfaces[0];
+            surface.uvs[0] = vec![Vec2::splat(0.25); surface.vertex_count()];
+            surface.colours = vec![Vec4::new(1.0, 1.0, 0.2159, 0.4); surface.vertex_count()];
+            surface.primitives[0].material = Some(0);
+            // Only the half that faces the camera.
+            let front = surface
+                .triangles()
+                .filter(|corners| corners.iter().all(|&corner| corner as usize % RING <= TUBE_SIDES / 2));
+            surface.primitives[0].indices =
+                front.flat_map(|[a, b, c]| if inside_out { [a, c, b] } else { [a, b, c] }).collect();
+        });
+        let mut frame = front_view(&scene, PoseSpec::default(), Mode::Shaded);
+        let bitmap = Bitmap { width: 2, height: 1, levels: vec![vec![0, 0, 0, 255, 200, 100, 255, 255]] };
+        frame.textures =
+            Textures { revision: Revision::next(), bitmaps: Arc::new([(key, bitmap)].into_iter().collect()) };
+        let picture = offscreen.render(&frame).unwrap();
+        [0.0, 0.5].map(|x| colour_at(&picture, &frame, Vec3::new(x, 0.5, TUBE_RADIUS)) * 255.0)
+    };
+    let [opaque, background] = centre_of(&|_| (), false);
+    assert!(opaque.abs_diff_eq(Vec3::new(200.0, 100.0, 128.0), 1.1), "{opaque}");
+    assert_eq!(centre_of(&|material| material.alpha = AlphaMode::Mask { cutoff: 0.5 }, false)[0], background);
+    assert!(
+        centre_of(&|material| material.alpha = AlphaMode::Blend, false)[0]
+            .abs_diff_eq(background.lerp(opaque, 0.4), 1.5)
+    );
+    assert_eq!(centre_of(&|_| (), true)[0], background);
+    assert_eq!(centre_of(&|material| material.double_sided = true, true)[0], opaque);
+}
+
+#[test]
+fn every_overlay_changes_the_picture() {
+    let mut offscreen = Offscreen::new().unwrap();
+    let plain = front_view(&tube(3), PoseSpec::default(), Mode::Clay);
+    let overlays: [fn(&mut Frame); 12] = [
+        |_| (),
+        |frame| frame.look.bones = Bones::Lines,
+        |frame| frame.look.bones = Bones::Solids,
+        |frame| frame.look.bone_axes = true,
+        |frame| frame.look.wireframe = Wireframe::OnTop,
+        |frame| frame.look.wireframe = Wireframe::Alone,
+        |frame| frame.look.points = true,
+        |frame| frame.look.normals = true,
+        |frame| frame.look.tangents = true,
+        |frame| frame.look.background = Background::Light,
+        |frame| frame.boxes.push((Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) }, Vec3::X)),
+        |frame| {
+            frame.selected = Highlight { revision: Revision::next(), vertices: [tube_vertex(5, 4)].into() }
+        },
+    ];
+    let pictures = overlays.map(|overlay| {
+        let mut frame = plain.clone();
+        overlay(&mut frame);
+        offscreen.render(&frame).unwrap()
+    });
+    assert!((0..pictures.len()).all(|a| (0..a).all(|b| pictures[a] != pictures[b])));
+    let buried = Frame {
+        look: Look { bones: Bones::Solids, bones_in_front: false, ..plain.look.clone() },
+        ..plain.clone()
+    };
+    let inside = Vec3::new(0.0, 1.2, 0.0);
+    assert_eq!(
+        colour_at(&offscreen.render(&buried).unwrap(), &plain, inside),
+        colour_at(&pictures[0], &plain, inside)
+    );
+}
+
+#[test]
+fn a_mesh_too_big_for_the_gpu_is_explained() {
+    let mut offscreen =
+        Offscreen::with_limits(|limits| limits.max_storage_buffer_binding_size = 1 << 20).unwrap();
+    offscreen.render(&front_view(&tube(300), PoseSpec::default(), Mode::Clay)).unwrap();
+    assert!(
+        offscreen.renderer.problems()[0].contains("need a GPU buffer of 2 MiB, and this GPU allows 1 MiB")
+    );
+}

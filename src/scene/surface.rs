@@ -1,0 +1,110 @@
+use glam::{Vec2, Vec3, Vec4};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Topology {
+    Points,
+    Lines,
+    Triangles,
+}
+
+impl Topology {
+    pub fn corners(self) -> usize {
+        match self {
+            Self::Points => 1,
+            Self::Lines => 2,
+            Self::Triangles => 3,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Primitive {
+    /// The index within its mesh in the file.
+    pub file_index: usize,
+    pub topology: Topology,
+    /// A plain list, all in range: strips, fans and loops are unrolled.
+    pub indices: Vec<u32>,
+    pub material: Option<usize>,
+}
+
+impl Primitive {
+    pub fn triangle_count(&self) -> usize {
+        if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
+    }
+}
+
+/// What one morph target does to one vertex.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct MorphDelta {
+    pub position: Vec3,
+    pub normal: Vec3,
+    pub tangent: Vec3,
+    pub target: u32,
+}
+
+/// Morph targets grouped by vertex. Most targets move few vertices, so zeros are left out.
+#[derive(Clone, Debug, Default)]
+pub struct Morphs {
+    /// Vertex `v` owns `deltas[starts[v]..starts[v + 1]]`. Empty if there are no deltas.
+    pub starts: Vec<u32>,
+    pub deltas: Vec<MorphDelta>,
+}
+
+impl Morphs {
+    pub fn new(vertex_count: usize, mut entries: Vec<(u32, MorphDelta)>) -> Self {
+        if entries.is_empty() {
+            return Self::default();
+        }
+        entries.sort_by_key(|&(vertex, _)| vertex);
+        let mut starts = vec![0; vertex_count + 1];
+        entries.iter().for_each(|&(vertex, _)| starts[vertex as usize + 1] += 1);
+        (1..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
+        Self { starts, deltas: entries.into_iter().map(|(_, delta)| delta).collect() }
+    }
+
+    pub fn of(&self, vertex: usize) -> &[MorphDelta] {
+        match self.starts.get(vertex..vertex + 2) {
+            Some(&[start, end]) => &self.deltas[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+}
+
+/// One list of vertices and the primitives of a mesh that draw from it. Exporters often give every
+/// material its own indices into shared vertices; those are edited as one.
+///
+/// Every attribute is either empty or as long as `positions`.
+#[derive(Clone, Debug, Default)]
+pub struct Surface {
+    pub mesh: usize,
+    pub primitives: Vec<Primitive>,
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec4>,
+    pub uvs: [Vec<Vec2>; 2],
+    pub colours: Vec<Vec4>,
+    pub morphs: Morphs,
+}
+
+impl Surface {
+    pub fn vertex_count(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+        let lists = self.primitives.iter().filter(|primitive| primitive.topology == Topology::Triangles);
+        lists.flat_map(|primitive| primitive.indices.as_chunks().0.iter().copied())
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.primitives.iter().map(Primitive::triangle_count).sum()
+    }
+
+    /// The first primitive that draws a vertex, or else the first of all.
+    pub fn primitive_of(&self, vertex: usize) -> usize {
+        let shared = self.primitives.len() > 1;
+        let user = self.primitives.iter().find(|each| !shared || each.indices.contains(&(vertex as u32)));
+        user.or(self.primitives.first()).map_or(0, |primitive| primitive.file_index)
+    }
+}
