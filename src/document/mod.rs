@@ -20,7 +20,7 @@ mod uri;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use limits::MAX_INFLUENCES;
+
 pub use save::{Overwrite, SaveError, SaveReport};
 use source::Source;
 #[cfg(feature = "gui")]
@@ -59,6 +59,11 @@ pub fn open(path: &Path) -> Result<Opened, OpenError> {
 /// Opens a self-contained file that is not on disk.
 pub fn open_bytes(name: &str, bytes: Vec<u8>) -> Result<Opened, OpenError> {
     Source::in_memory(name, bytes).and_then(import).map_err(|cause| OpenError { path: name.into(), cause })
+}
+
+/// What the window holds until its first file has opened.
+pub fn empty() -> Opened {
+    open_bytes("Untitled", br#"{"asset":{"version":"2.0"}}"#.to_vec()).expect("the smallest valid glTF")
 }
 
 fn import(source: Source) -> Reading<Opened> {

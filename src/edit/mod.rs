@@ -6,5 +6,5 @@ mod normalize;
 mod set_weight;
 
 pub use delta::Delta;
-pub use normalize::{Renormalized, renormalize, rescale_sums};
+pub use normalize::{renormalize, rescale_sums};
 pub use set_weight::{set_row, set_weight};

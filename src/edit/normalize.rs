@@ -1,7 +1,7 @@
 //! Makes weights total 1.
 
 use super::{Delta, fallback};
-use crate::scene::{Scene, VertexId};
+use crate::scene::{Scene, VertexId, count_vertices};
 
 pub struct Renormalized {
     pub delta: Delta,
@@ -9,6 +9,18 @@ pub struct Renormalized {
     pub from_neighbours: usize,
     /// Those whose whole piece of mesh had none, which went to the nearest bone.
     pub from_nearest_bone: usize,
+}
+
+impl Renormalized {
+    pub fn summary(&self) -> String {
+        if self.delta.is_empty() {
+            return "These weights already total 1".to_owned();
+        }
+        let fallbacks = [(self.from_neighbours, "took their neighbours' weights"), (self.from_nearest_bone, "went to the nearest bone")];
+        let used = fallbacks.into_iter().filter(|&(count, _)| count > 0);
+        let remarks: String = used.map(|(count, what)| format!("; {count} without any weight {what}")).collect();
+        format!("Renormalized {}{remarks}", count_vertices(self.delta.places().len()))
+    }
 }
 
 /// Leaves a vertex whose weights are already valid exactly as it is.

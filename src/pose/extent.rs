@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::motion::joint_axes;
 use super::{Base, Method, Pose, Posed};
-use crate::scene::{Bounds, NodeId, Rig, Scene};
+use crate::scene::{Bounds, NodeId, Progress, Rig, Scene};
 
 /// Each bone from its joint to each child joint. A last bone, which has no length in glTF, gets half
 /// that of the bone before it.
@@ -38,13 +38,13 @@ pub fn framing_points(scene: &Scene, pose: &Pose, posed: &Posed, visible: &[bool
 }
 
 /// The box that holds the whole clip, from every key time and the moments halfway between. Beyond
-/// `MAX_MOMENTS` of those, evenly spaced ones are taken. `None` if `keep_going` says to stop.
+/// `MAX_MOMENTS` of those, evenly spaced ones are taken. `None` if cancelled.
 pub fn clip_bounds(
     scene: &Scene,
     clip: usize,
     method: Method,
     visible: &[bool],
-    keep_going: impl Fn(f32) -> bool,
+    progress: &Progress,
 ) -> Option<Bounds> {
     const MAX_MOMENTS: usize = 512;
     const MIN_MOMENTS: usize = 64;
@@ -58,7 +58,7 @@ pub fn clip_bounds(
     }));
     let mut bounds = Bounds::EMPTY;
     for (done, &time_secs) in moments.iter().enumerate() {
-        keep_going(done as f32 / moments.len() as f32).then_some(())?;
+        progress.reached(done, moments.len())?;
         let pose = Pose::new(&scene.rig, Base::Clip { clip, time_secs });
         bounds = bounds.union(Posed::new(scene, &pose, method).bounds(visible));
     }
@@ -81,7 +81,7 @@ mod tests {
             values.as_flattened(),
         );
         let scene = tube_with(2, |rig| rig.clips.push(Clip::new(0, String::new(), vec![spike])));
-        let bounds = clip_bounds(&scene, 0, Method::Lbs, &[true], |_| true).unwrap();
+        let bounds = clip_bounds(&scene, 0, Method::Lbs, &[true], &Progress::default()).unwrap();
         assert_near(bounds.max, [5.25, 2.0, 0.25]);
         assert_near(bounds.min, [-0.25, 0.0, -0.25]);
     }

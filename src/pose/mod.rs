@@ -3,6 +3,7 @@
 mod bind;
 mod curves;
 mod deform;
+mod depth_map;
 mod dual;
 mod evaluate;
 mod explain;
@@ -15,6 +16,7 @@ mod sample;
 pub use bind::BindPose;
 pub use curves::{Curve, CurveForm, thin};
 pub use deform::{Deformer, Method, Posed};
+pub use depth_map::DepthMap;
 pub use dual::DualJoint;
 pub use evaluate::{Base, Pose, PoseSpec};
 pub use explain::{KeyBlend, Link, Term, Working, chain};

@@ -24,6 +24,10 @@ pub enum Mode {
     Strain,
 }
 
+impl Mode {
+    pub const ALL: [Self; 8] = [Self::Territory, Self::Blend, Self::Distribution, Self::Joint, Self::Clay, Self::Shaded, Self::Error, Self::Strain];
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Bones {
     Hidden,

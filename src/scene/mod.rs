@@ -9,12 +9,14 @@ mod hierarchy;
 mod hues;
 mod influences;
 mod material;
+mod progress;
 mod revision;
 mod rig;
 mod row;
 mod seams;
 mod surface;
 mod territory;
+mod words;
 
 use std::sync::Arc;
 
@@ -33,7 +35,9 @@ pub use rig::{Mesh, Part, Rig, Skin, VertexId};
 pub use row::{Influence, JointSlot, Row};
 pub use seams::Seams;
 pub use surface::{MorphDelta, Morphs, Primitive, Surface, Topology};
-pub use territory::{Territories, dominant_bone, moves_vertex};
+pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
+pub use progress::Progress;
+pub use words::{count_vertices, counted, grouped, length_text};
 
 /// A character and its weights. Cloning takes a cheap copy-on-write snapshot.
 #[derive(Clone)]

@@ -1,0 +1,75 @@
+//! Caches are keyed, never invalidated: each remembers the key that it was built for.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::task::Poll;
+
+use super::job::{Job, Workers};
+use crate::scene::Progress;
+
+/// A value that is quick enough to make between two frames.
+pub struct Cached<K, V>(RefCell<Option<(K, Arc<V>)>>);
+
+impl<K, V> Default for Cached<K, V> {
+    fn default() -> Self {
+        Self(RefCell::new(None))
+    }
+}
+
+impl<K: PartialEq, V> Cached<K, V> {
+    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> Arc<V> {
+        if let Some((_, value)) = self.0.borrow().as_ref().filter(|(made_for, _)| *made_for == key) {
+            return value.clone();
+        }
+        let value = Arc::new(make());
+        self.0.replace(Some((key, value.clone())));
+        value
+    }
+}
+
+/// A value that is made in the background.
+pub struct Derived<K, V>(RefCell<Making<K, V>>);
+
+struct Making<K, V> {
+    key: Option<K>,
+    job: Option<Job<V>>,
+    latest: Option<Arc<V>>,
+    is_current: bool,
+}
+
+impl<K, V> Default for Derived<K, V> {
+    fn default() -> Self {
+        Self(RefCell::new(Making { key: None, job: None, latest: None, is_current: false }))
+    }
+}
+
+impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
+    /// The value for `key`, once it is there. `prepare` takes the snapshot that the work needs. Without
+    /// `workers` the work is done at once, which spares a small file a frame of stale numbers.
+    pub fn get<Work>(&self, workers: Option<&Workers>, label: &str, key: K, prepare: impl FnOnce() -> Work) -> Option<Arc<V>>
+    where
+        Work: FnOnce(&Progress) -> Option<V> + Send + 'static,
+    {
+        let making = &mut *self.0.borrow_mut();
+        let mut made = None;
+        if making.key.as_ref() != Some(&key) {
+            (making.key, making.job, making.is_current) = (Some(key), None, false);
+            match workers {
+                Some(workers) => making.job = Some(workers.spawn(label, prepare())),
+                None => made = prepare()(&Progress::default()),
+            }
+        }
+        if let Some(Poll::Ready(value)) = making.job.as_ref().map(Job::poll) {
+            (made, making.job) = (value, None);
+        }
+        if let Some(value) = made {
+            (making.latest, making.is_current) = (Some(Arc::new(value)), true);
+        }
+        making.latest.clone().filter(|_| making.is_current)
+    }
+
+    /// The last value that was made, whatever its key: something to show meanwhile.
+    pub fn latest(&self) -> Option<Arc<V>> {
+        self.0.borrow().latest.clone()
+    }
+}

@@ -1,0 +1,154 @@
+use std::path::{Path, PathBuf};
+
+use super::*;
+use crate::document::{self, tests::Builder};
+use crate::pose::Base;
+use crate::scene::fixtures::row;
+use crate::scene::{JointSlot, Row, VertexId};
+
+fn settle(editor: &mut Editor) {
+    loop {
+        while !editor.workers.running().is_empty() {
+            std::thread::yield_now();
+        }
+        editor.poll();
+        if editor.workers.running().is_empty() && !editor.is_opening() {
+            return;
+        }
+    }
+}
+
+fn run(editor: &mut Editor, command: impl Into<Command>) {
+    editor.apply(command);
+    settle(editor);
+}
+
+fn opened(origin: Origin) -> Editor {
+    let mut editor = Editor::new(|| ());
+    run(&mut editor, FileCommand::Open(origin));
+    editor
+}
+
+fn on_disk() -> (tempfile::TempDir, PathBuf, Editor) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.glb");
+    std::fs::write(&path, Builder::skinned(4).glb()).unwrap();
+    (folder, path.clone(), opened(Origin::File(path)))
+}
+
+fn set(weight: f32) -> Edit {
+    Edit::SetWeight { vertex: VertexId::new(0, 0), joint: JointSlot(0), weight }
+}
+
+fn first_row(editor: &Editor) -> Row {
+    editor.character.scene.row(VertexId::new(0, 0))
+}
+
+fn first_row_on_disk(path: &Path) -> Row {
+    document::open(path).unwrap().scene.row(VertexId::new(0, 0))
+}
+
+#[test]
+fn a_drag_is_one_step_and_escape_or_no_change_leaves_none() {
+    let (_folder, _, mut editor) = on_disk();
+    let before = first_row(&editor);
+    for ending in [Command::CancelGesture, Command::Preview(set(0.5))] {
+        editor.apply(Command::Preview(set(1.0)));
+        editor.apply(ending);
+        editor.apply(Command::EndGesture);
+        assert_eq!((first_row(&editor), editor.character.history.undo_label()), (before.clone(), None));
+    }
+    [1.0, 0.0, 0.75].into_iter().for_each(|weight| editor.apply(Command::Preview(set(weight))));
+    editor.apply(Command::EndGesture);
+    assert!(editor.character.has_unsaved_edits());
+    editor.apply(Command::Undo);
+    assert_eq!((first_row(&editor), editor.character.has_unsaved_edits()), (before, false));
+    editor.apply(Command::Redo);
+    assert_eq!(first_row(&editor), row(&[(0, 0.75), (1, 0.25)]));
+}
+
+#[test]
+fn a_file_that_does_not_open_leaves_the_scene_and_its_edits() {
+    let (folder, _, mut editor) = on_disk();
+    editor.apply(set(0.75));
+    run(&mut editor, FileCommand::Open(Origin::File(folder.path().join("absent.glb"))));
+    assert_eq!(editor.prompt(), Some(&Prompt::UnsavedEdits));
+    run(&mut editor, FileCommand::Answer(Answer::Discard));
+    assert!(matches!(editor.prompt(), Some(Prompt::Failure(cause)) if cause.contains("absent.glb")));
+    assert_eq!((first_row(&editor).weight_of(JointSlot(0)), editor.character.has_unsaved_edits()), (0.75, true));
+}
+
+#[test]
+fn quitting_asks_then_saves_then_closes() {
+    let (_folder, path, mut editor) = on_disk();
+    editor.apply(set(0.75));
+    for (answer, request) in [(Answer::Cancel, None), (Answer::Save, Some(Request::Close))] {
+        run(&mut editor, FileCommand::Quit);
+        assert_eq!(editor.take_request(), None);
+        run(&mut editor, FileCommand::Answer(answer));
+        assert_eq!(editor.take_request(), request);
+    }
+    assert_eq!(first_row_on_disk(&path), first_row(&editor));
+}
+
+#[test]
+fn a_failed_save_keeps_the_edits_and_does_not_quit() {
+    let (folder, _, mut editor) = on_disk();
+    editor.apply(set(0.75));
+    editor.apply(FileCommand::Quit);
+    run(&mut editor, FileCommand::SaveAs(Some(folder.path().join("absent/out.glb"))));
+    assert!(matches!(editor.prompt(), Some(Prompt::Failure(_))));
+    run(&mut editor, FileCommand::Answer(Answer::Cancel));
+    assert_eq!((editor.take_request(), editor.character.has_unsaved_edits()), (None, true));
+}
+
+#[test]
+fn a_file_that_changed_on_disk_is_overwritten_only_on_request() {
+    let (_folder, path, mut editor) = on_disk();
+    editor.apply(set(0.75));
+    std::fs::write(&path, Builder::skinned(9).glb()).unwrap();
+    for (answer, weight) in [(Answer::Cancel, 0.5), (Answer::Save, 0.75)] {
+        run(&mut editor, FileCommand::Save);
+        assert_eq!(editor.prompt(), Some(&Prompt::ChangedOnDisk(path.clone())));
+        run(&mut editor, FileCommand::Answer(answer));
+        assert_eq!(first_row_on_disk(&path).weight_of(JointSlot(0)), weight);
+    }
+    editor.apply(Command::Undo);
+    run(&mut editor, FileCommand::Save);
+    assert_eq!(first_row_on_disk(&path).weight_of(JointSlot(0)), 0.5);
+}
+
+#[test]
+fn playback_loops_or_stops_at_the_end() {
+    let mut editor = opened(Origin::Sample);
+    let length = editor.character.scene.rig.clips[0].end_secs;
+    [PoseCommand::TogglePlay, PoseCommand::Speed(2.0), PoseCommand::Advance(length * 0.625)].into_iter().for_each(|command| editor.apply(command));
+    assert!((editor.character.playback.time_secs - length * 0.25).abs() < 1e-5);
+    editor.apply(PoseCommand::Loop(false));
+    editor.apply(PoseCommand::Advance(length));
+    let playback = &editor.character.playback;
+    assert_eq!((playback.spec.base, playback.playing), (Base::Clip { clip: 0, time_secs: length }, false));
+}
+
+#[test]
+fn the_table_filters_and_sorts_the_faulty_sample() {
+    let mut editor = opened(Origin::FaultySample);
+    let query = TableQuery { only_bad_sums: true, sort_by: SortBy::Sum, ..TableQuery::default() };
+    let rows = editor.character.table_rows(&editor.workers, query);
+    let sums: Vec<f32> = rows.iter().map(|&vertex| (editor.character.scene.row(vertex).total() * 100.0).round()).collect();
+    assert_eq!(sums, [[0.0; 3].as_slice(), &[97.0; 40]].concat());
+    editor.apply(Edit::Renormalize(Scope::Everything));
+    assert_eq!(editor.message, "Renormalized 43 vertices; 3 without any weight took their neighbours' weights");
+    assert!(editor.character.table_rows(&editor.workers, query).is_empty());
+}
+
+#[test]
+fn a_job_that_panics_is_reported_and_the_file_still_saves() {
+    let (_folder, path, mut editor) = on_disk();
+    editor.apply(set(0.75));
+    let _job = editor.workers.spawn::<()>("Testing", |_| panic!("on purpose"));
+    settle(&mut editor);
+    assert!(editor.message.starts_with("Testing failed"));
+    run(&mut editor, FileCommand::Save);
+    assert_eq!(first_row_on_disk(&path), first_row(&editor));
+}

@@ -1,0 +1,52 @@
+use std::time::Duration;
+
+use egui::{Align, Label, Layout, RichText, Ui};
+
+use super::{theme, widgets};
+use crate::editor::Editor;
+use crate::scene::{count_vertices, counted};
+
+pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str) {
+    let character = &editor.character;
+    let selection = &character.selection;
+    let bone = selection.bone.map(|bone| character.scene.rig.nodes.label(bone).to_owned());
+    let vertices = (!selection.vertices.is_empty()).then(|| count_vertices(selection.vertices.len()));
+    let selected: Vec<String> = bone.into_iter().chain(vertices).collect();
+    let selected = if selected.is_empty() { "Nothing selected".to_owned() } else { format!("Selected: {}", selected.join(", ")) };
+    ui.horizontal(|ui| {
+        let width = ui.available_width();
+        for (text, share) in [(under_pointer, 0.33), (&selected, 0.19)] {
+            let (_, rect) = ui.allocate_space(egui::vec2(width * share, theme::ROW_HEIGHT));
+            widgets::elided(ui.painter(), rect, egui::Align2::LEFT_CENTER, text, theme::SMALL, theme::WEAK);
+            ui.separator();
+        }
+        if let Some(activity) = editor.workers.running().first() {
+            ui.label(RichText::new(format!("{}…", activity.label)).small());
+            if activity.progress.share() > 0.0 {
+                ui.add(egui::ProgressBar::new(activity.progress.share()).desired_width(70.0).desired_height(6.0));
+            }
+            ui.ctx().request_repaint_after(Duration::from_millis(200));
+            ui.separator();
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            warnings(ui, &character.warnings);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(editor.message.lines().next().unwrap_or_default()).small()).truncate());
+            });
+        });
+    });
+}
+
+fn warnings(ui: &mut Ui, warnings: &[String]) {
+    if warnings.is_empty() {
+        return;
+    }
+    let title = RichText::new(counted(warnings.len(), "warning", "warnings")).small().color(theme::WARNING);
+    let menu = ui.menu_button(title, |ui| {
+        ui.set_width(520.0);
+        egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+            warnings.iter().for_each(|warning| _ = ui.add(Label::new(format!("• {warning}")).wrap()));
+        });
+    });
+    menu.response.on_hover_text("What was wrong or left out when the file opened");
+}

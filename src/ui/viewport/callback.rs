@@ -1,0 +1,58 @@
+//! The bridge to the renderer: it draws off screen in `prepare`, and the result is copied in `paint`.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use egui_wgpu::{CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
+
+use crate::render::{Compositor, Frame, Renderer};
+
+/// What the renderer could not draw in the last frame.
+#[derive(Clone, Default)]
+pub struct Problems(Arc<Mutex<Vec<String>>>);
+
+impl Problems {
+    pub fn read(&self) -> Vec<String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+struct Resources {
+    renderer: Renderer,
+    compositor: Compositor,
+    problems: Problems,
+}
+
+pub fn install(state: &RenderState) -> Problems {
+    let problems = Problems::default();
+    state.renderer.write().callback_resources.insert(Resources {
+        renderer: Renderer::new(&state.adapter, &state.device, &state.queue),
+        compositor: Compositor::new(&state.device, state.target_format),
+        problems: problems.clone(),
+    });
+    problems
+}
+
+pub fn shape(rect: egui::Rect, pane: usize, frame: Frame) -> egui::PaintCallback {
+    egui_wgpu::Callback::new_paint_callback(rect, Draw { pane, frame })
+}
+
+struct Draw {
+    pane: usize,
+    frame: Frame,
+}
+
+impl CallbackTrait for Draw {
+    fn prepare(&self, _: &wgpu::Device, _: &wgpu::Queue, _: &ScreenDescriptor, encoder: &mut wgpu::CommandEncoder, resources: &mut CallbackResources) -> Vec<wgpu::CommandBuffer> {
+        if let Some(Resources { renderer, problems, .. }) = resources.get_mut() {
+            renderer.draw(encoder, self.pane, &self.frame);
+            *problems.0.lock().unwrap_or_else(PoisonError::into_inner) = renderer.problems();
+        }
+        Vec::new()
+    }
+
+    fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
+        if let Some(Resources { renderer, compositor, .. }) = resources.get() {
+            compositor.paint(renderer, self.pane, pass);
+        }
+    }
+}

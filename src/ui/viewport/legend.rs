@@ -1,0 +1,117 @@
+//! What the colours of the view mode mean.
+
+use egui::{Align2, Color32, Rect, RichText, Sense, Ui, pos2, vec2};
+use glam::Vec3;
+
+use crate::editor::Editor;
+use crate::pose::Base;
+use crate::render::{Bones, Look, Mode, Ramp};
+use crate::scene::{Bounds, length_text};
+use crate::ui::theme;
+use crate::ui::widgets::{self, Number};
+
+const WIDTH: f32 = 196.0;
+
+pub fn show(ui: &mut Ui, viewport: Rect, look: &mut Look, editor: &Editor, boxes: &[(&str, Bounds, Vec3)]) {
+    let character = &editor.character;
+    let has_ghost = look.bind_ghost && look.bones != Bones::Hidden && character.bind.differs_from_rest && character.playback.spec.base == Base::Rest;
+    let is_heatmap = !matches!(look.mode, Mode::Clay | Mode::Shaded) && character.vertex_count > 0;
+    if !is_heatmap && !has_ghost && boxes.is_empty() {
+        return;
+    }
+    let area = egui::Area::new(egui::Id::unique("legend")).order(egui::Order::Background).fade_in(false).pivot(Align2::LEFT_BOTTOM);
+    let shown = area.fixed_pos(viewport.left_bottom() + vec2(8.0, -8.0)).show(ui.ctx(), |ui| {
+        theme::card().fill(theme::PLATE).show(ui, |ui| {
+            ui.set_width(WIDTH);
+            (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 14.0);
+            if is_heatmap {
+                heatmap(ui, look, editor);
+            }
+            if has_ghost {
+                key(ui, theme::colour(Vec3::new(0.45, 0.8, 1.0)), "Bind skeleton, unlike this rest pose");
+            }
+            for (name, bounds, colour) in boxes {
+                let [x, y, z] = (bounds.max - bounds.min).to_array();
+                key(ui, theme::colour(*colour), &format!("{name}: {x:.2} × {y:.2} × {z:.2} m"));
+            }
+        });
+    });
+    ui.ctx().set_sublayer(ui.layer_id(), shown.response.layer_id);
+}
+
+fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
+    let character = &editor.character;
+    let bone = character.selection.bone;
+    let (name, neutral) = (bone.map(|bone| character.scene.rig.nodes.label(bone)), theme::colour(look.scenery().neutral));
+    let title = |ui: &mut Ui, text: &str| _ = ui.add(egui::Label::new(RichText::new(text).small().strong()).truncate());
+    match (look.mode, look.ramp(), name) {
+        (Mode::Territory, _, Some(name)) => {
+            let colour = widgets::bone_colour(character, bone);
+            title(ui, &format!("Territory of {name}"));
+            key(ui, colour, "It has the largest weight");
+            key(ui, neutral.lerp_to_gamma(colour, 0.4), "It has some weight");
+        }
+        (Mode::Territory | Mode::Blend, ..) => {
+            title(ui, if look.mode == Mode::Blend { "Joint colours, mixed by weight" } else { "Dominant joint" });
+            widgets::note(ui, "Colours as in the bone tree");
+        }
+        (Mode::Distribution, Some(ramp), _) => {
+            title(ui, "Weights above 0.05 on a vertex");
+            bar(ui, ramp, true, &["0", "1", "2", "3", "4+"]);
+        }
+        (Mode::Joint, Some(ramp), Some(name)) => {
+            title(ui, &format!("Weight of {name}"));
+            bar(ui, ramp, false, &["> 0", "0.25", "0.5", "0.75", "1"]);
+        }
+        (Mode::Joint, ..) => title(ui, "Select a bone to see its weights"),
+        (Mode::Error, Some(ramp), _) => {
+            let range = look.error_range(character.size);
+            title(ui, "Distance between LBS and DQS");
+            bar(ui, ramp, false, &["0", &length_text(range / 2.0), &length_text(range)]);
+            ui.horizontal(|ui| {
+                widgets::note(ui, "Top of the ramp");
+                let field = Number::new("The distance at the top of the ramp", range * 1000.0).range(0.01..=1e9).steps(range * 10.0, 1).suffix(" mm").width(90.0);
+                look.error_range_metres = field.show(ui).map(|change| change.value / 1000.0).or(look.error_range_metres);
+            });
+        }
+        (_, Some(ramp), _) => {
+            title(ui, "Length against the bind shape");
+            bar(ui, ramp, false, &["50%", "71%", "100%", "141%", "200%"]);
+        }
+        (_, None, _) => {}
+    }
+    if let Some(name) = name.filter(|_| !look.hide_others) {
+        key(ui, neutral, &format!("Exactly 0 on {name}"));
+    }
+}
+
+fn key(ui: &mut Ui, colour: Color32, text: &str) {
+    ui.horizontal(|ui| {
+        widgets::swatch(ui, colour);
+        ui.add(egui::Label::new(RichText::new(text).small()).truncate());
+    });
+}
+
+fn bar(ui: &mut Ui, Ramp(stops): Ramp, in_steps: bool, labels: &[&str]) {
+    let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 25.0), Sense::hover());
+    let mut mesh = egui::Mesh::default();
+    let pieces = if in_steps { stops.len() } else { stops.len() - 1 };
+    for piece in 0..pieces {
+        let first = mesh.vertices.len() as u32;
+        for end in 0..2 {
+            let (x, colour) = (rect.left() + WIDTH * (piece + end) as f32 / pieces as f32, stops[if in_steps { piece } else { piece + end }]);
+            [0.0, 10.0].into_iter().for_each(|down| mesh.colored_vertex(pos2(x, rect.top() + down), theme::colour(colour)));
+        }
+        mesh.indices.extend([0, 1, 2, 2, 1, 3].map(|corner| first + corner));
+    }
+    ui.painter().add(mesh);
+    for (at, label) in labels.iter().enumerate() {
+        let share = if in_steps { (at as f32 + 0.5) / labels.len() as f32 } else { at as f32 / (labels.len() - 1) as f32 };
+        let anchor = match share {
+            0.0 => Align2::LEFT_BOTTOM,
+            1.0 => Align2::RIGHT_BOTTOM,
+            _ => Align2::CENTER_BOTTOM,
+        };
+        ui.painter().text(pos2(rect.left() + WIDTH * share, rect.bottom()), anchor, label, theme::SMALL, theme::TEXT);
+    }
+}

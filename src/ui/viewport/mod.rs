@@ -1,0 +1,187 @@
+//! The 3D view: one or two panes under one camera.
+
+mod annotations;
+mod callback;
+mod gizmo;
+mod legend;
+mod navigate;
+mod picking;
+mod snapshot;
+mod toolbar;
+
+use egui::{Panel, Pos2, Rect, Sense, Ui};
+pub use gizmo::Handle;
+use glam::{Vec2, Vec3};
+
+use super::calculator::Drawing;
+use super::{theme, widgets};
+use crate::editor::{Command, Editor, Outbox};
+use crate::pose::Method;
+use crate::render::{Camera, Frame, Highlight, Look, Mode};
+use crate::scene::{Bounds, Revision};
+
+pub struct Viewport {
+    pub look: Look,
+    pub camera: Camera,
+    pub gizmo: gizmo::Gizmo,
+    pub snapshot: snapshot::Snapshot,
+    /// The camera keeps up with a character that travels.
+    pub follows: bool,
+    pub under_pointer: String,
+    /// Escape then cancels the drag, and leaves the selection.
+    pub was_dragging: bool,
+    /// The first pane, as last drawn.
+    pub rect: Rect,
+    side_by_side: bool,
+    bone_names: bool,
+    /// Those of the bind pose, the current pose and the whole clip.
+    boxes: [bool; 3],
+    picker: picking::Picker,
+    problems: callback::Problems,
+    framed: Option<Revision>,
+    followed: Option<Vec3>,
+}
+
+/// One picture on screen, and the way between its points and the world.
+#[derive(Clone, Copy)]
+pub struct Pane {
+    pub rect: Rect,
+    pub camera: Camera,
+    pub method: Method,
+}
+
+impl Pane {
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.rect.width(), self.rect.height()).max(Vec2::ONE)
+    }
+
+    pub fn local(&self, at: Pos2) -> Vec2 {
+        Vec2::new(at.x - self.rect.left(), at.y - self.rect.top())
+    }
+
+    /// `None` behind the eye.
+    pub fn projector(&self) -> impl Fn(Vec3) -> Option<Pos2> + Sync + use<> {
+        let (project, corner) = (self.camera.projector(self.size()), self.rect.min);
+        move |point| project(point).map(|at| corner + egui::vec2(at.x, at.y))
+    }
+}
+
+const BOXES: [(&str, &str, Vec3); 3] = [
+    ("Bind-pose box", "The box that engines cull by, unless told otherwise", Vec3::new(0.45, 0.8, 1.0)),
+    ("Current box", "The box round the posed mesh", Vec3::new(0.5, 0.85, 0.4)),
+    ("Clip box", "The box that holds the whole of the chosen clip", Vec3::new(0.96, 0.55, 0.75)),
+];
+
+impl Viewport {
+    pub fn new(state: &egui_wgpu::RenderState) -> Self {
+        Self {
+            look: Look::default(),
+            camera: Camera::default(),
+            gizmo: gizmo::Gizmo::default(),
+            snapshot: snapshot::Snapshot::default(),
+            follows: true,
+            under_pointer: String::new(),
+            was_dragging: false,
+            rect: Rect::from_min_size(Pos2::ZERO, egui::Vec2::splat(1.0)),
+            side_by_side: false,
+            bone_names: false,
+            boxes: [false; 3],
+            picker: picking::Picker::default(),
+            problems: callback::install(state),
+            framed: None,
+            followed: None,
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, drawing: Option<&Drawing>, outbox: &mut Outbox) {
+        Panel::top("toolbar").frame(theme::panel().inner_margin(4)).show(ui, |ui| toolbar::show(ui, self, editor, outbox));
+        let (_, whole) = ui.allocate_space(ui.available_size());
+        let (left, right) = whole.split_left_right_at_x(whole.center().x.round());
+        let halves = [(left, Method::Lbs), (right, Method::Dqs)];
+        let layout = if self.side_by_side { &halves[..] } else { &[(whole, editor.settings.method)] };
+        self.rect = layout[0].0;
+        self.track_character(editor);
+        if self.look.mode == Mode::Shaded && editor.character.needs_textures() {
+            outbox.send(Command::DecodeTextures);
+        }
+        let under_pointer = std::mem::take(&mut self.under_pointer);
+        self.was_dragging = self.gizmo.is_dragging() || self.picker.is_dragging();
+        let responses: Vec<_> = layout.iter().map(|&(rect, method)| {
+            let response = ui.interact(rect, egui::Id::unique(("pane", method == layout[0].1)), Sense::CLICK | Sense::DRAG);
+            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, format!("{} viewport", method.label())));
+            self.navigate(ui, &response, editor, method);
+            response
+        }).collect();
+        let boxes = self.boxes(editor);
+        for (index, (&(rect, method), response)) in layout.iter().zip(responses).enumerate() {
+            let (pane, painter) = (Pane { rect, camera: self.camera, method }, ui.painter_at(rect));
+            painter.add(callback::shape(rect, index, self.frame(editor, &pane, &boxes, ui.pixels_per_point())));
+            if self.bone_names {
+                annotations::bone_names(&painter, &pane, editor);
+            }
+            drawing.into_iter().for_each(|drawing| annotations::working(&painter, &pane, editor, drawing));
+            if !self.gizmo.show(ui, &response, &pane, editor, outbox) {
+                self.under_pointer.extend(self.picker.show(ui, &response, &pane, editor, &self.look, outbox));
+            }
+            if self.side_by_side {
+                annotations::plate(&painter, rect.center_top() + egui::vec2(0.0, 8.0), egui::Align2::CENTER_TOP, method.label(), theme::STRONG);
+                painter.vline(right.left(), rect.y_range(), egui::Stroke::new(2.0, theme::BAR));
+            }
+        }
+        legend::show(ui, whole, &mut self.look, editor, &boxes);
+        annotations::axes(ui, whole, &mut self.camera);
+        annotations::notices(ui, whole, self.notices(editor));
+        if editor.is_opening() {
+            ui.painter().rect_filled(whole, 0.0, theme::PLATE);
+            widgets::advice(ui, whole, "Opening…");
+        }
+        self.snapshot.area = whole;
+        if self.under_pointer != under_pointer {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn boxes(&self, editor: &Editor) -> Vec<(&'static str, Bounds, Vec3)> {
+        let character = &editor.character;
+        let measure: [&dyn Fn() -> Option<Bounds>; 3] = [
+            &|| Some(character.bind_bounds()),
+            &|| Some(editor.posed().bounds(&character.visible)),
+            &|| character.clip_bounds(&editor.workers, editor.settings.method),
+        ];
+        let wanted = BOXES.into_iter().zip(measure).zip(self.boxes).filter(|&(_, shown)| shown);
+        wanted.filter_map(|(((name, _, colour), measure), _)| Some((name, measure().filter(|bounds| !bounds.is_empty())?, colour))).collect()
+    }
+
+    fn frame(&self, editor: &Editor, pane: &Pane, boxes: &[(&str, Bounds, Vec3)], px_per_point: f32) -> Frame {
+        let character = &editor.character;
+        let selection = &character.selection;
+        Frame {
+            scene: character.scene.clone(),
+            pose: character.pose(),
+            bind: character.bind.clone(),
+            hues: character.hues.clone(),
+            textures: character.textures.clone(),
+            method: pane.method,
+            visible: character.visible.clone(),
+            bone: selection.bone,
+            selected: Highlight { revision: selection.revision, vertices: selection.vertices.clone() },
+            boxes: boxes.iter().map(|&(_, bounds, colour)| (bounds, colour)).collect(),
+            look: self.look.clone(),
+            camera: pane.camera,
+            model_size: character.size,
+            size_px: (pane.size() * px_per_point).round().as_uvec2().to_array(),
+            px_per_point,
+        }
+    }
+
+    fn notices(&self, editor: &Editor) -> Vec<String> {
+        let character = &editor.character;
+        let mut notices = self.problems.read();
+        let uses_dqs = self.side_by_side || editor.settings.method == Method::Dqs || self.look.mode == Mode::Error;
+        if let Some(joint) = uses_dqs.then(|| character.pose().oddly_scaled_joint(&character.scene.rig)).flatten() {
+            let name = character.scene.rig.nodes.label(joint);
+            notices.push(format!("{name} is scaled unlike the other joints. Engines differ on scale under DQS, so this comparison is unreliable near it."));
+        }
+        notices
+    }
+}

@@ -1,0 +1,67 @@
+//! Icons are drawn, so that they are sharp at any zoom and need no font.
+
+use egui::{Color32, Painter, Pos2, Response, Sense, Shape, Stroke, Ui, vec2};
+
+use crate::ui::theme;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Icon {
+    Play,
+    Pause,
+    StepBack,
+    StepForward,
+    Cross,
+    Folded,
+    Unfolded,
+    Ascending,
+    Shown,
+    Hidden,
+    Key,
+}
+
+impl Icon {
+    pub fn paint(self, painter: &Painter, centre: Pos2, colour: Color32) {
+        let points = |points: &[[f32; 2]]| points.iter().map(|&[x, y]| centre + vec2(x, y)).collect::<Vec<_>>();
+        let fill = |corners: &[[f32; 2]]| _ = painter.add(Shape::convex_polygon(points(corners), colour, Stroke::NONE));
+        let line = |width: f32, along: &[[f32; 2]]| _ = painter.line(points(along), Stroke::new(width, colour));
+        match self {
+            Self::Play => fill(&[[-3.5, -5.5], [5.5, 0.0], [-3.5, 5.5]]),
+            Self::Pause => [-2.5, 2.5].into_iter().for_each(|x| line(3.0, &[[x, -5.0], [x, 5.0]])),
+            Self::StepBack | Self::StepForward => {
+                let x = if self == Self::StepBack { -4.0 } else { 4.0 };
+                fill(&[[-x, -x * 1.1], [x * 0.7, 0.0], [-x, x * 1.1]]);
+                line(1.6, &[[x, -4.5], [x, 4.5]]);
+            }
+            Self::Cross => [-3.5, 3.5].into_iter().for_each(|x| line(1.3, &[[x, -3.5], [-x, 3.5]])),
+            Self::Folded => fill(&[[-2.0, -3.5], [3.0, 0.0], [-2.0, 3.5]]),
+            Self::Unfolded => fill(&[[-3.5, -2.0], [3.5, -2.0], [0.0, 3.0]]),
+            Self::Ascending => fill(&[[0.0, -3.0], [3.5, 2.0], [-3.5, 2.0]]),
+            Self::Shown | Self::Hidden => {
+                let lid = |sign: f32| (-6..=6).map(|x| [x as f32, sign * (3.6 - (x * x) as f32 / 10.0)]).collect::<Vec<_>>();
+                line(1.1, &lid(1.0));
+                if self == Self::Shown {
+                    line(1.1, &lid(-1.0));
+                    painter.circle_filled(centre, 1.9, colour);
+                }
+            }
+            Self::Key => fill(&[[0.0, -3.2], [3.2, 0.0], [0.0, 3.2], [-3.2, 0.0]]),
+        }
+    }
+
+    pub fn button(self, ui: &mut Ui, label: &str, tip: &str) -> Response {
+        let (rect, response) = ui.allocate_exact_size(vec2(24.0, theme::ROW_HEIGHT), Sense::click());
+        let visuals = ui.style().interact(&response);
+        ui.painter().rect_filled(rect, theme::RADIUS, visuals.weak_bg_fill);
+        self.paint(ui.painter(), rect.center(), visuals.text_color());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, ui.is_enabled(), label));
+        response.on_hover_text(tip)
+    }
+
+    /// Without a frame, inside a row of a list.
+    pub fn in_row(self, ui: &Ui, rect: egui::Rect, id: egui::Id, label: &str) -> Response {
+        let response = ui.interact(rect, id, Sense::CLICK);
+        self.paint(ui.painter(), rect.center(), if response.hovered() { theme::STRONG } else { theme::WEAK });
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, label));
+        response.on_hover_text(label)
+    }
+}
