@@ -91,3 +91,40 @@ fn halve(level: &RgbaImage, srgb: bool) -> RgbaImage {
         }))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use image::ImageFormat;
+
+    use super::*;
+
+    fn encoded(picture: &image::RgbImage, format: ImageFormat) -> ImageSource {
+        let mut bytes = Cursor::new(Vec::new());
+        picture.write_to(&mut bytes, format).unwrap();
+        ImageSource::Embedded(bytes.into_inner().into())
+    }
+
+    #[test]
+    fn png_jpeg_and_webp_decode_with_every_mipmap() {
+        let picture = image::RgbImage::from_pixel(8, 4, image::Rgb([200, 100, 50]));
+        for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP] {
+            let bitmap = decode(&encoded(&picture, format), true).unwrap();
+            assert_eq!(bitmap.levels.iter().map(Vec::len).collect::<Vec<_>>(), [128, 32, 8, 4]);
+            assert!(bitmap.levels[3].iter().zip([200, 100, 50, 255]).all(|(&found, expected)| found.abs_diff(expected) <= 3), "{format:?}");
+        }
+    }
+
+    #[test]
+    fn colours_are_averaged_as_light_and_data_as_numbers() {
+        let black_and_white = encoded(&image::RgbImage::from_fn(2, 1, |x, _| image::Rgb([x as u8 * 255; 3])), ImageFormat::Png);
+        assert_eq!([true, false].map(|srgb| decode(&black_and_white, srgb).unwrap().levels[1][0]), [180, 128]);
+    }
+
+    #[test]
+    fn a_damaged_image_gives_its_cause() {
+        for start in [&b"\x89PNG\r\n\x1a\n"[..], b"\xABKTX 20\xBB\r\n\x1a\n"] {
+            let bytes = ImageSource::Embedded([start, &[7; 90]].concat().into());
+            assert!(decode(&bytes, true).is_err_and(|cause| cause.len() > 10));
+        }
+    }
+}

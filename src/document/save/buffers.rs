@@ -163,6 +163,10 @@ pub fn close_up(root: &mut Value, buffers: &mut [DraftBuffer], mut freed: Vec<Bu
                 data.copy_within(kept_start..kept_end, kept_start - moved);
             }
             data.truncate(data.len() - total);
+            // The padding of a GLB chunk would otherwise become a gap before the next data.
+            if data.len() < buffer.length + 4 {
+                data.truncate(buffer.length);
+            }
         }
     }
 }

@@ -27,7 +27,7 @@ pub fn models(folder: &str) -> Vec<PathBuf> {
 }
 
 /// One JSON value for each file, from a script in `tests/peers`.
-fn ask_peer(script: &str, files: &[PathBuf]) -> Vec<Value> {
+pub fn ask_peer(script: &str, files: &[PathBuf]) -> Vec<Value> {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/peers").join(script);
     let output = Command::new("node").arg(script).args(files).output().expect("node should be installed");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -143,9 +143,10 @@ fn edits_read_back_and_add_no_validator_error() {
     }
     let reports = ask_peer("validate.mjs", &files);
     for (files, reports) in files.chunks(3).zip(reports.chunks(3)) {
-        for (code, count) in reports[1..].iter().flat_map(json::members) {
-            assert!(
-                count.as_u64() <= reports[0][code].as_u64(),
+        // The validator counts a bad sum once for each set, so after widening only the kinds compare.
+        let kinds = json::members(&reports[2]).map(|(code, _)| (code, Some(1)));
+        for (code, count) in json::members(&reports[1]).map(|(code, count)| (code, count.as_u64())).chain(kinds) {
+            assert!(count <= reports[0][code].as_u64(),
                 "{code} is new in a save of {:?}: {reports:?}",
                 files[0]
             );
@@ -202,4 +203,29 @@ fn three_js_poses_saved_characters_as_rigscope_does() {
             assert!(distance <= tolerance, "{path:?}: {point} is {distance} away");
         }
     }
+}
+
+#[test]
+fn the_sample_is_valid_gltf_and_its_twin_has_only_bad_sums() {
+    let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
+    let reports = ask_peer("validate.mjs", &["sample.glb", "sample-faulty.glb"].map(|name| assets.join(name)));
+    assert_eq!(reports, [serde_json::json!({}), serde_json::json!({"ACCESSOR_WEIGHTS_NON_NORMALIZED": 43})]);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn draco_weights_keep_the_type_of_their_stream_whatever_the_accessor_declares() {
+    let folder = tempfile::tempdir().unwrap();
+    let original = models("characters/rigged-simple-draco").remove(0);
+    for (name, bytes) in snapshot(original.parent().unwrap()) {
+        write(folder.path(), name.to_str().unwrap(), bytes);
+    }
+    let mut root = json_of(&original);
+    let weights = json::index(&root["meshes"][0]["primitives"][0]["attributes"]["WEIGHTS_0"]).unwrap();
+    root["accessors"][weights]["componentType"] = 5125.into();
+    let path = write(folder.path(), "misdeclared.gltf", root.to_string());
+    let Opened { document, mut scene, .. } = open(&path).unwrap();
+    edit(&mut scene, 0, 0, &[(0, 0.75), (1, 0.25)]);
+    document.save(&scene, &path, Overwrite::IfUnchanged).unwrap();
+    assert_eq!(open(&path).unwrap().scene.weights[0].row(0), row(&[(0, 0.75), (1, 0.25)]));
 }

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Draws every picture in screenshots/ again, with the real app.
+set -euo pipefail
+source "$(dirname "$0")/setup.sh"
+need_rust
+need_graphics
+mkdir -p screenshots
+RIGSCOPE_SCREENSHOTS=$PWD/screenshots cargo test --lib ui::tests::screenshots

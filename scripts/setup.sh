@@ -1,0 +1,44 @@
+# Sourced by the other scripts: goes to the project's root, and installs what is missing.
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# need_packages PACKAGE...: on Debian and Ubuntu. Other systems bring their own.
+need_packages() {
+    command -v dpkg-query >/dev/null || return 0
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f='${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing system packages: ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_rust() {
+    command -v c++ >/dev/null || need_packages build-essential
+    [ -d "$HOME/.cargo/bin" ] && PATH=$PATH:$HOME/.cargo/bin
+    command -v cargo >/dev/null && return 0
+    echo "Installing Rust with rustup" >&2
+    if ! command -v rustup >/dev/null && ! need_packages rustup; then
+        echo "This release has no rustup package. Install Rust 1.95 or later from https://rustup.rs and run this again." >&2
+        exit 2
+    fi
+    rustup default stable
+}
+
+# A Vulkan driver, which falls back to software where there is no GPU.
+need_graphics() {
+    need_packages libvulkan1 mesa-vulkan-drivers
+    # Without it, Mesa complains on every start.
+    export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
+}
+
+# The Khronos validator and three.js.
+need_peers() {
+    command -v npm >/dev/null || need_packages nodejs npm
+    if ! npm ls --prefix tests/peers >/dev/null 2>&1; then
+        echo "Installing the test peers from npm" >&2
+        npm install --prefix tests/peers --no-package-lock --no-audit --no-fund
+    fi
+}

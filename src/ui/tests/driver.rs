@@ -1,0 +1,145 @@
+//! A user's verbs.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use glam::Vec3;
+
+use crate::editor::{Character, Origin};
+use crate::scene::{NodeId, VertexId};
+use crate::ui::app::App;
+use crate::ui::viewport::Pane;
+
+pub struct User {
+    pub harness: Harness<'static, App>,
+    pub folder: tempfile::TempDir,
+    /// What the next file dialog answers.
+    chosen: Arc<Mutex<Option<PathBuf>>>,
+}
+
+impl User {
+    pub fn start(origin: Origin) -> Self {
+        Self::start_at(origin, [1280.0, 720.0])
+    }
+
+    pub fn start_at(origin: Origin, size: [f32; 2]) -> Self {
+        let (chosen, folder) = (Arc::new(Mutex::new(None)), tempfile::tempdir().unwrap());
+        let answer = chosen.clone();
+        let chooser = Arc::new(move |_: &_| Ok(answer.lock().unwrap().take()));
+        let builder = Harness::builder().with_size(size).with_step_dt(1.0 / 60.0).with_render_cursor(false).allow_missing_glyphs();
+        let harness = builder.wgpu_setup(crate::ui::wgpu_setup()).build_eframe(|context| App::new(context, origin, chooser).unwrap());
+        let mut user = Self { harness, folder, chosen };
+        user.wait();
+        user
+    }
+
+    pub fn app(&self) -> &App {
+        self.harness.state()
+    }
+
+    pub fn character(&self) -> &Character {
+        &self.app().editor.character
+    }
+
+    /// Until nothing works in the background, and what finished has been drawn.
+    pub fn wait(&mut self) {
+        let mut calm_frames = 0;
+        while calm_frames < 3 {
+            self.harness.step();
+            let app = self.app();
+            let is_busy = app.dialogs.is_open || !app.editor.workers.running().is_empty();
+            calm_frames = if is_busy { 0 } else { calm_frames + 1 };
+            std::thread::sleep(std::time::Duration::from_millis(if is_busy { 5 } else { 0 }));
+        }
+    }
+
+    pub fn sees(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    #[track_caller]
+    pub fn place_of(&self, label: &str) -> Pos2 {
+        let last = self.harness.query_all_by_label(label).last();
+        last.unwrap_or_else(|| panic!("nothing is labelled {label:?}")).rect().center()
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, label: &str) {
+        self.click_at(self.place_of(label));
+    }
+
+    #[track_caller]
+    pub fn choose(&mut self, menu: &str, item: &str) {
+        let first = self.harness.query_all_by_label(menu).map(|node| node.rect().center()).min_by(|a, b| a.y.total_cmp(&b.y));
+        self.click_at(first.unwrap());
+        self.click(item);
+    }
+
+    pub fn button(&mut self, pos: Pos2, pressed: bool) {
+        self.harness.hover_at(pos);
+        self.harness.event(Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE });
+        self.harness.step();
+    }
+
+    pub fn click_at(&mut self, at: Pos2) {
+        self.drag(&[at]);
+    }
+
+    pub fn drag(&mut self, path: &[Pos2]) {
+        self.button(path[0], true);
+        path[1..].iter().for_each(|&at| self.harness.hover_at(at));
+        self.button(path[path.len() - 1], false);
+        self.harness.remove_cursor();
+        self.wait();
+    }
+
+    pub fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.wait();
+    }
+
+    #[track_caller]
+    pub fn type_into(&mut self, label: &str, text: &str) {
+        self.click(label);
+        self.harness.event(Event::Text(text.to_owned()));
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    pub fn will_choose(&self, name: &str) -> PathBuf {
+        self.chosen.lock().unwrap().insert(self.folder.path().join(name)).clone()
+    }
+
+    pub fn bone(&self, name: &str) -> NodeId {
+        self.character().scene.rig.nodes.iter().find(|(_, node)| node.name == name).unwrap().0
+    }
+
+    pub fn on_screen(&self, point: Vec3) -> Pos2 {
+        let viewport = &self.app().viewport;
+        Pane { rect: viewport.rect, camera: viewport.camera, method: Default::default() }.projector()(point).unwrap()
+    }
+
+    /// The vertex that faces the camera beside a joint, clear of the bone that is drawn over the mesh.
+    pub fn vertex_beside(&self, bone: &str) -> (VertexId, Pos2) {
+        let (editor, camera) = (&self.app().editor, self.app().viewport.camera);
+        let aside = camera.rotation() * Vec3::new(0.7, 0.0, 0.7);
+        let (posed, aim) = (editor.posed(), editor.character.pose().origin(self.bone(bone)) + aside * 0.06);
+        let nearest = editor.character.scene.rig.skinned_vertices().min_by_key(|&vertex| posed.at(vertex).distance(aim).to_bits()).unwrap();
+        (nearest, self.on_screen(posed.at(nearest)))
+    }
+
+    pub fn picture(&mut self) -> image::RgbaImage {
+        self.harness.render().unwrap()
+    }
+
+    pub fn colour_at(&mut self, at: Pos2) -> Vec3 {
+        Vec3::from_slice(&self.picture().get_pixel(at.x as u32, at.y as u32).0.map(f32::from)) / 255.0
+    }
+}
+
+/// Lighting changes a colour's brightness and little else.
+pub fn is_like(found: Vec3, expected: Vec3) -> bool {
+    found.normalize().dot(expected.normalize()) > 0.99
+}

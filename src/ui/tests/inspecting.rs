@@ -1,0 +1,105 @@
+use egui::{Key, Modifiers, vec2};
+use glam::Vec3;
+
+use super::driver::{User, is_like};
+use crate::document;
+use crate::editor::Origin;
+use crate::scene::{Territories, bone_weight};
+
+#[test]
+fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
+    let mut user = User::start(Origin::Sample);
+    let path = user.will_choose("hero.glb");
+    std::fs::write(&path, include_bytes!("../../../assets/sample-faulty.glb")).unwrap();
+    user.choose("File", "Open…");
+    assert_eq!(user.character().document.path(), Some(&*path));
+
+    let (head, shin) = (user.vertex_beside("Head").1 - vec2(0.0, 18.0), user.bone("Shin.L"));
+    let head_hue = user.character().hues.colour(user.bone("Head")).unwrap();
+    assert!(is_like(user.colour_at(head), head_hue));
+    user.type_into("Filter bones", "shin");
+    user.click("Shin.L");
+    assert_eq!(user.character().selection.bone, Some(shin));
+    assert!(is_like(user.colour_at(head), Vec3::ONE), "the rest is greyed");
+
+    let (vertex, knee) = user.vertex_beside("Shin.L");
+    user.click_at(knee);
+    let picked = user.character().selection.picked.unwrap();
+    assert!(user.character().scene.rig.seams().copies(vertex).any(|copy| copy == picked));
+    assert!(user.sees(&format!("Row of vertex {}", picked.index())));
+    user.type_into("Weight of Shin.L", "0.125");
+    assert_eq!(bone_weight(&user.character().scene, shin, picked), 0.125);
+    user.press(Modifiers::COMMAND, Key::Z);
+    assert!(!user.character().has_unsaved_edits());
+    user.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    assert_eq!(Territories::count(&user.character().scene).bad_sums, 43);
+    user.click("Everything");
+
+    assert!(user.sees("Channel rotation w"));
+    let plot = user.place_of("Curve plot");
+    user.drag(&[plot - vec2(200.0, 0.0), plot - vec2(100.0, 0.0), plot]);
+    let share = user.character().playback.time_secs / user.character().scene.rig.clips[0].end_secs;
+    assert!((share - 0.5).abs() < 0.05, "{share}");
+
+    user.click("Calculator tab");
+    let [x, y, z] = user.app().editor.posed().at(picked).to_array();
+    assert!(user.sees(&format!("LBS, world space: {x:.4} {y:.4} {z:.4}")) && user.sees("Weight total: 1.0000"));
+    user.click("Scratch");
+    assert!(user.sees("Result           0.0000    1.0000    0.0000"));
+
+    user.press(Modifiers::COMMAND, Key::S);
+    let saved = document::open(&path).unwrap().scene;
+    assert_eq!((bone_weight(&saved, shin, picked), Territories::count(&saved).bad_sums), (0.125, 0));
+}
+
+#[test]
+fn dragging_a_weight_recolours_the_mesh_at_once_and_escape_takes_it_back() {
+    let mut user = User::start(Origin::Sample);
+    let (_, knee) = user.vertex_beside("Shin.L");
+    user.click_at(knee);
+    user.press(Modifiers::NONE, Key::F);
+    let (picked, area) = (user.character().selection.picked.unwrap(), user.app().viewport.rect);
+    let view = |user: &mut User| image::imageops::crop_imm(&user.picture(), area.center().x as u32 - 40, area.center().y as u32 - 40, 80, 80).to_image();
+    let (row, before, field) = (user.character().scene.row(picked), view(&mut user), user.place_of("Weight of Shin.L"));
+    let way = if bone_weight(&user.character().scene, user.bone("Shin.L"), picked) > 0.5 { -1.0 } else { 1.0 };
+    user.button(field, true);
+    [20.0, 60.0, 110.0].into_iter().for_each(|x| user.harness.hover_at(field + vec2(x * way, 0.0)));
+    user.wait();
+    assert!(user.character().scene.row(picked) != row && view(&mut user) != before);
+    user.press(Modifiers::NONE, Key::Escape);
+    user.button(field, false);
+    user.wait();
+    assert!(user.character().scene.row(picked) == row && view(&mut user) == before);
+    assert_eq!(user.character().history.undo_label(), None);
+}
+
+#[test]
+fn bones_are_picked_in_the_viewport_and_walked_with_the_keys() {
+    let mut user = User::start(Origin::Sample);
+    let knee = user.on_screen(user.character().pose().origin(user.bone("Shin.R")));
+    user.click_at(knee);
+    assert_eq!(user.character().selection.bone, Some(user.bone("Shin.R")));
+    user.click("Thigh.R");
+    [Key::ArrowDown, Key::ArrowDown].into_iter().for_each(|key| user.press(Modifiers::NONE, key));
+    assert_eq!(user.character().selection.bone, Some(user.bone("Foot.R")));
+}
+
+#[test]
+fn opening_asks_first_and_a_bad_file_leaves_the_edits() {
+    let mut user = User::start(Origin::FaultySample);
+    user.click("Everything");
+    std::fs::write(user.will_choose("hero.fbx"), "Kaydara FBX Binary").unwrap();
+    user.press(Modifiers::COMMAND, Key::O);
+    user.click("Don't Save");
+    assert!(user.sees("this is an FBX file"));
+    user.click("OK");
+    assert!(user.character().has_unsaved_edits() && !user.sees("FBX file, not glTF. Export it as glTF 2.0, or convert it with Blender\n"));
+}
+
+#[test]
+fn an_idle_window_does_not_repaint() {
+    let mut user = User::start(Origin::Sample);
+    user.click("Spine");
+    user.harness.run_steps(60);
+    assert_eq!(user.harness.run(), 1);
+}
