@@ -20,7 +20,6 @@ mod uri;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-
 pub use save::{Overwrite, SaveError, SaveReport};
 use source::Source;
 #[cfg(feature = "gui")]

@@ -110,14 +110,24 @@ mod tests {
         for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP] {
             let bitmap = decode(&encoded(&picture, format), true).unwrap();
             assert_eq!(bitmap.levels.iter().map(Vec::len).collect::<Vec<_>>(), [128, 32, 8, 4]);
-            assert!(bitmap.levels[3].iter().zip([200, 100, 50, 255]).all(|(&found, expected)| found.abs_diff(expected) <= 3), "{format:?}");
+            assert!(
+                bitmap.levels[3]
+                    .iter()
+                    .zip([200, 100, 50, 255])
+                    .all(|(&found, expected)| found.abs_diff(expected) <= 3),
+                "{format:?}"
+            );
         }
     }
 
     #[test]
     fn colours_are_averaged_as_light_and_data_as_numbers() {
-        let black_and_white = encoded(&image::RgbImage::from_fn(2, 1, |x, _| image::Rgb([x as u8 * 255; 3])), ImageFormat::Png);
-        assert_eq!([true, false].map(|srgb| decode(&black_and_white, srgb).unwrap().levels[1][0]), [180, 128]);
+        let black_and_white =
+            encoded(&image::RgbImage::from_fn(2, 1, |x, _| image::Rgb([x as u8 * 255; 3])), ImageFormat::Png);
+        assert_eq!(
+            [true, false].map(|srgb| decode(&black_and_white, srgb).unwrap().levels[1][0]),
+            [180, 128]
+        );
     }
 
     #[test]

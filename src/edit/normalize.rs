@@ -16,9 +16,13 @@ impl Renormalized {
         if self.delta.is_empty() {
             return "These weights already total 1".to_owned();
         }
-        let fallbacks = [(self.from_neighbours, "took their neighbours' weights"), (self.from_nearest_bone, "went to the nearest bone")];
+        let fallbacks = [
+            (self.from_neighbours, "took their neighbours' weights"),
+            (self.from_nearest_bone, "went to the nearest bone"),
+        ];
         let used = fallbacks.into_iter().filter(|&(count, _)| count > 0);
-        let remarks: String = used.map(|(count, what)| format!("; {count} without any weight {what}")).collect();
+        let remarks: String =
+            used.map(|(count, what)| format!("; {count} without any weight {what}")).collect();
         format!("Renormalized {}{remarks}", count_vertices(self.delta.places().len()))
     }
 }

@@ -46,7 +46,13 @@ impl<K, V> Default for Derived<K, V> {
 impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
     /// The value for `key`, once it is there. `prepare` takes the snapshot that the work needs. Without
     /// `workers` the work is done at once, which spares a small file a frame of stale numbers.
-    pub fn get<Work>(&self, workers: Option<&Workers>, label: &str, key: K, prepare: impl FnOnce() -> Work) -> Option<Arc<V>>
+    pub fn get<Work>(
+        &self,
+        workers: Option<&Workers>,
+        label: &str,
+        key: K,
+        prepare: impl FnOnce() -> Work,
+    ) -> Option<Arc<V>>
     where
         Work: FnOnce(&Progress) -> Option<V> + Send + 'static,
     {

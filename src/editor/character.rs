@@ -89,7 +89,8 @@ impl Character {
 
     pub fn posed(&self, method: Method) -> Arc<Posed> {
         let pose = self.pose();
-        self.posed[method as usize].get((pose.revision, self.scene.weights_revision()), || Posed::new(&self.scene, &pose, method))
+        self.posed[method as usize]
+            .get((pose.revision, self.scene.weights_revision()), || Posed::new(&self.scene, &pose, method))
     }
 
     pub fn framing_points(&self, posed: &Posed) -> Vec<Vec3> {
@@ -98,7 +99,8 @@ impl Character {
 
     pub fn bind_bounds(&self) -> Bounds {
         *self.bind_bounds.get((self.history.state(), self.visible.clone()), || {
-            Posed::new(&self.scene, &Pose::new(&self.scene.rig, Base::Bind), Method::Lbs).bounds(&self.visible)
+            Posed::new(&self.scene, &Pose::new(&self.scene.rig, Base::Bind), Method::Lbs)
+                .bounds(&self.visible)
         })
     }
 
@@ -114,10 +116,15 @@ impl Character {
 
     /// As of the last finished gesture.
     pub fn territories(&self, workers: &Workers) -> Option<Arc<Territories>> {
-        let current = self.territories.get((!self.is_small()).then_some(workers), "Counting", self.history.state(), || {
-            let scene = self.scene.clone();
-            move |_: &Progress| Some(Territories::count(&scene))
-        });
+        let current = self.territories.get(
+            (!self.is_small()).then_some(workers),
+            "Counting",
+            self.history.state(),
+            || {
+                let scene = self.scene.clone();
+                move |_: &Progress| Some(Territories::count(&scene))
+            },
+        );
         current.or_else(|| self.territories.latest())
     }
 
@@ -139,7 +146,8 @@ impl Character {
     pub(super) fn decode_textures(&mut self, workers: &Workers) {
         if !std::mem::replace(&mut self.textures_wanted, true) {
             let rig = self.scene.rig.clone();
-            self.decoding = Some(workers.spawn("Decoding textures", move |_| Some(document::decode_textures(&rig))));
+            self.decoding =
+                Some(workers.spawn("Decoding textures", move |_| Some(document::decode_textures(&rig))));
         }
     }
 

@@ -130,7 +130,8 @@ impl Editor {
                     Origin::Sample => document::open_bytes("sample.glb", SAMPLE.to_vec()),
                     Origin::FaultySample => document::open_bytes("sample-faulty.glb", FAULTY_SAMPLE.to_vec()),
                 };
-                self.files.opening = Some(self.workers.spawn("Opening", move |_| Some(open().map(Character::new))));
+                self.files.opening =
+                    Some(self.workers.spawn("Opening", move |_| Some(open().map(Character::new))));
             }
             None => {}
         }
@@ -153,10 +154,14 @@ impl Editor {
             return;
         }
         let character = &self.character;
-        let (document, scene, state) = (character.document.clone(), character.scene.clone(), character.history.state());
+        let (document, scene, state) =
+            (character.document.clone(), character.scene.clone(), character.history.state());
         let save = move || {
             let notes = document.save(&scene, &path, overwrite)?.notes;
-            let document = Document::saved_as(&path, &scene).map_err(|error| SaveError::Failed { path: error.path, cause: format!("it does not read back: {}", error.cause) })?;
+            let document = Document::saved_as(&path, &scene).map_err(|error| SaveError::Failed {
+                path: error.path,
+                cause: format!("it does not read back: {}", error.cause),
+            })?;
             Ok(Saved { document, state, notes })
         };
         self.files.saving = Some(self.workers.spawn("Saving", move |_| Some(save())));
@@ -166,8 +171,15 @@ impl Editor {
         match Job::finish(&mut self.files.opening) {
             Some(Ok(character)) => {
                 let rig = &character.scene.rig;
-                let (bones, clips) = (counted(rig.bones().count(), "bone", "bones"), counted(rig.clips.len(), "clip", "clips"));
-                self.message = format!("Opened {}: {}, {bones}, {clips}", character.document.file_name(), count_vertices(character.vertex_count));
+                let (bones, clips) = (
+                    counted(rig.bones().count(), "bone", "bones"),
+                    counted(rig.clips.len(), "clip", "clips"),
+                );
+                self.message = format!(
+                    "Opened {}: {}, {bones}, {clips}",
+                    character.document.file_name(),
+                    count_vertices(character.vertex_count)
+                );
                 self.character = character;
             }
             Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
@@ -183,8 +195,12 @@ impl Editor {
                     self.files.prompt = Some(Prompt::Saved(notes));
                 }
             }
-            Some(Err(SaveError::ChangedOnDisk(path))) => self.files.prompt = Some(Prompt::ChangedOnDisk(path)),
-            Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}\n\nYour edits are still here, and can be saved elsewhere."))),
+            Some(Err(SaveError::ChangedOnDisk(path))) => {
+                self.files.prompt = Some(Prompt::ChangedOnDisk(path))
+            }
+            Some(Err(error)) => self.apply(FileCommand::Report(format!(
+                "Rigscope {error}\n\nYour edits are still here, and can be saved elsewhere."
+            ))),
             None => {}
         }
     }

@@ -46,7 +46,11 @@ impl History {
     /// Applies a delta as part of the current gesture, or of a new one.
     pub(super) fn extend_gesture(&mut self, scene: &mut Scene, label: String, delta: Delta) {
         delta.apply(scene);
-        let step = self.gesture.get_or_insert_with(|| Step { label, deltas: Vec::new(), revision: Revision::next() });
+        let step = self.gesture.get_or_insert_with(|| Step {
+            label,
+            deltas: Vec::new(),
+            revision: Revision::next(),
+        });
         step.deltas.extend((!delta.is_empty()).then_some(delta));
     }
 

@@ -32,7 +32,11 @@ impl Workers {
     }
 
     /// `work` returns `None` if it gave up because it was cancelled.
-    pub fn spawn<T: Send + 'static>(&self, label: impl Into<String>, work: impl FnOnce(&Progress) -> Option<T> + Send + 'static) -> Job<T> {
+    pub fn spawn<T: Send + 'static>(
+        &self,
+        label: impl Into<String>,
+        work: impl FnOnce(&Progress) -> Option<T> + Send + 'static,
+    ) -> Job<T> {
         let (sender, result) = channel();
         let progress = Arc::new(Progress::default());
         let activity = Arc::new(Activity { label: label.into(), progress: progress.clone() });
@@ -42,7 +46,10 @@ impl Workers {
             match catch_unwind(AssertUnwindSafe(|| work(&activity.progress))) {
                 Ok(value) => value.into_iter().for_each(|value| _ = sender.send(value)),
                 Err(_) => {
-                    let message = format!("{} failed through a fault in Rigscope. Your edits are intact and can be saved.", activity.label);
+                    let message = format!(
+                        "{} failed through a fault in Rigscope. Your edits are intact and can be saved.",
+                        activity.label
+                    );
                     *failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(message);
                 }
             }

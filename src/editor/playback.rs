@@ -15,14 +15,20 @@ pub enum PoseCommand {
     ChooseClip(usize),
     Seek(f32),
     TogglePlay,
-    StepKey { forward: bool },
+    StepKey {
+        forward: bool,
+    },
     Loop(bool),
     Speed(f32),
     /// By this many seconds of real time.
     Advance(f32),
     /// The identity resets the joint.
     Offset(NodeId, Transform),
-    MorphWeight { node: NodeId, target: usize, weight: f32 },
+    MorphWeight {
+        node: NodeId,
+        target: usize,
+        weight: f32,
+    },
     ResetAll,
     /// While there is a test motion, it is what plays, and the clip holds still under it.
     Motion(Option<Motion>),
@@ -81,15 +87,24 @@ impl Playback {
             PoseCommand::StepKey { forward } => {
                 let beyond = if forward == self.looping { f32::MIN } else { f32::MAX };
                 self.playing = false;
-                self.seek(clip, clip.and_then(|clip| clip.neighbouring_key(self.time_secs, forward)).unwrap_or(beyond));
+                self.seek(
+                    clip,
+                    clip.and_then(|clip| clip.neighbouring_key(self.time_secs, forward)).unwrap_or(beyond),
+                );
             }
             PoseCommand::Loop(looping) => self.looping = looping,
             PoseCommand::Speed(speed) => self.speed = speed,
-            PoseCommand::Advance(elapsed_secs) if self.playing => self.advance(clip, elapsed_secs * self.speed),
+            PoseCommand::Advance(elapsed_secs) if self.playing => {
+                self.advance(clip, elapsed_secs * self.speed)
+            }
             PoseCommand::Advance(_) => {}
-            PoseCommand::Offset(node, offset) if offset == Transform::IDENTITY => _ = self.spec.offsets.remove(&node),
+            PoseCommand::Offset(node, offset) if offset == Transform::IDENTITY => {
+                _ = self.spec.offsets.remove(&node)
+            }
             PoseCommand::Offset(node, offset) => _ = self.spec.offsets.insert(node, offset),
-            PoseCommand::MorphWeight { node, target, weight } => _ = self.spec.morph_weights.insert((node, target), weight),
+            PoseCommand::MorphWeight { node, target, weight } => {
+                _ = self.spec.morph_weights.insert((node, target), weight)
+            }
             PoseCommand::ResetAll => {
                 self.playing &= self.spec.motion.is_none();
                 self.spec = self.spec.base.into();

@@ -46,8 +46,12 @@ impl Selection {
         match command {
             SelectCommand::Bone(bone) => (self.bone, self.companions) = (bone, BTreeSet::new()),
             SelectCommand::ToggleCompanion(bone) if self.bone.is_none() => self.bone = Some(bone),
-            SelectCommand::ToggleCompanion(bone) if self.bone == Some(bone) => self.bone = self.companions.pop_first(),
-            SelectCommand::ToggleCompanion(bone) => _ = self.companions.remove(&bone) || self.companions.insert(bone),
+            SelectCommand::ToggleCompanion(bone) if self.bone == Some(bone) => {
+                self.bone = self.companions.pop_first()
+            }
+            SelectCommand::ToggleCompanion(bone) => {
+                _ = self.companions.remove(&bone) || self.companions.insert(bone)
+            }
             SelectCommand::Vertices(vertices, combine) => self.combine(vertices, combine),
             SelectCommand::Clear => *self = Self::default(),
         }
@@ -61,7 +65,12 @@ impl Selection {
         vertices.sort();
         vertices.dedup();
         if combine == Combine::Remove {
-            vertices = self.vertices.iter().copied().filter(|vertex| vertices.binary_search(vertex).is_err()).collect();
+            vertices = self
+                .vertices
+                .iter()
+                .copied()
+                .filter(|vertex| vertices.binary_search(vertex).is_err())
+                .collect();
         }
         (self.vertices, self.revision) = (vertices.into(), Revision::next());
         let candidates = [first, self.picked, self.vertices.first().copied()];

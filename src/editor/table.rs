@@ -26,7 +26,13 @@ pub struct TableQuery {
 
 impl Default for TableQuery {
     fn default() -> Self {
-        Self { only_bone: true, only_selection: false, only_bad_sums: false, sort_by: SortBy::Vertex, descending: false }
+        Self {
+            only_bone: true,
+            only_selection: false,
+            only_bad_sums: false,
+            sort_by: SortBy::Vertex,
+            descending: false,
+        }
     }
 }
 
@@ -38,14 +44,16 @@ impl TableQuery {
             false => (0..rig.parts.len()).flat_map(|part| rig.vertices_of(part)).collect(),
         };
         rows.retain(|&vertex| {
-            bone.filter(|_| self.only_bone).is_none_or(|bone| moves_vertex(scene, bone, vertex)) && (!self.only_bad_sums || scene.has_bad_sum(vertex))
+            bone.filter(|_| self.only_bone).is_none_or(|bone| moves_vertex(scene, bone, vertex))
+                && (!self.only_bad_sums || scene.has_bad_sum(vertex))
         });
         if self.sort_by != SortBy::Vertex {
             let mut by_name: Vec<NodeId> = rig.bones().collect();
             by_name.sort_by_key(|&bone| rig.nodes.label(bone));
             let mut ranks = vec![0.0; rig.nodes.len()];
             by_name.iter().enumerate().for_each(|(rank, bone)| ranks[bone.index()] = rank as f32);
-            let mut keyed: Vec<(f32, VertexId)> = rows.par_iter().map(|&vertex| (self.key(scene, bone, &ranks, vertex), vertex)).collect();
+            let mut keyed: Vec<(f32, VertexId)> =
+                rows.par_iter().map(|&vertex| (self.key(scene, bone, &ranks, vertex), vertex)).collect();
             keyed.par_sort_by(|a, b| a.0.total_cmp(&b.0));
             rows = keyed.into_iter().map(|(_, vertex)| vertex).collect();
         }
@@ -59,8 +67,12 @@ impl TableQuery {
         let influences = scene.rig.skin_of(vertex.part()).map(|_| scene.influences(vertex.part()));
         match self.sort_by {
             SortBy::Vertex => 0.0,
-            SortBy::Weight => bone.or_else(|| dominant_bone(scene, vertex)).map_or(0.0, |bone| bone_weight(scene, bone, vertex)),
-            SortBy::DominantBone => dominant_bone(scene, vertex).map_or(-1.0, |bone| name_ranks[bone.index()]),
+            SortBy::Weight => bone
+                .or_else(|| dominant_bone(scene, vertex))
+                .map_or(0.0, |bone| bone_weight(scene, bone, vertex)),
+            SortBy::DominantBone => {
+                dominant_bone(scene, vertex).map_or(-1.0, |bone| name_ranks[bone.index()])
+            }
             SortBy::InfluenceCount => influences.map_or(0.0, |each| each.used_count(vertex.index()) as f32),
             SortBy::Sum => influences.map_or(1.0, |each| each.total(vertex.index())),
         }

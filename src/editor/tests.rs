@@ -75,7 +75,10 @@ fn a_file_that_does_not_open_leaves_the_scene_and_its_edits() {
     assert_eq!(editor.prompt(), Some(&Prompt::UnsavedEdits));
     run(&mut editor, FileCommand::Answer(Answer::Discard));
     assert!(matches!(editor.prompt(), Some(Prompt::Failure(cause)) if cause.contains("absent.glb")));
-    assert_eq!((first_row(&editor).weight_of(JointSlot(0)), editor.character.has_unsaved_edits()), (0.75, true));
+    assert_eq!(
+        (first_row(&editor).weight_of(JointSlot(0)), editor.character.has_unsaved_edits()),
+        (0.75, true)
+    );
 }
 
 #[test]
@@ -122,7 +125,9 @@ fn a_file_that_changed_on_disk_is_overwritten_only_on_request() {
 fn playback_loops_or_stops_at_the_end() {
     let mut editor = opened(Origin::Sample);
     let length = editor.character.scene.rig.clips[0].end_secs;
-    [PoseCommand::TogglePlay, PoseCommand::Speed(2.0), PoseCommand::Advance(length * 0.625)].into_iter().for_each(|command| editor.apply(command));
+    [PoseCommand::TogglePlay, PoseCommand::Speed(2.0), PoseCommand::Advance(length * 0.625)]
+        .into_iter()
+        .for_each(|command| editor.apply(command));
     assert!((editor.character.playback.time_secs - length * 0.25).abs() < 1e-5);
     editor.apply(PoseCommand::Loop(false));
     editor.apply(PoseCommand::Advance(length));
@@ -135,10 +140,14 @@ fn the_table_filters_and_sorts_the_faulty_sample() {
     let mut editor = opened(Origin::FaultySample);
     let query = TableQuery { only_bad_sums: true, sort_by: SortBy::Sum, ..TableQuery::default() };
     let rows = editor.character.table_rows(&editor.workers, query);
-    let sums: Vec<f32> = rows.iter().map(|&vertex| (editor.character.scene.row(vertex).total() * 100.0).round()).collect();
+    let sums: Vec<f32> =
+        rows.iter().map(|&vertex| (editor.character.scene.row(vertex).total() * 100.0).round()).collect();
     assert_eq!(sums, [[0.0; 3].as_slice(), &[97.0; 40]].concat());
     editor.apply(Edit::Renormalize(Scope::Everything));
-    assert_eq!(editor.message, "Renormalized 43 vertices; 3 without any weight took their neighbours' weights");
+    assert_eq!(
+        editor.message,
+        "Renormalized 43 vertices; 3 without any weight took their neighbours' weights"
+    );
     assert!(editor.character.table_rows(&editor.workers, query).is_empty());
 }
 

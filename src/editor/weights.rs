@@ -72,7 +72,11 @@ impl Editor {
         };
         match *edit {
             Edit::SetWeight { vertex, joint, weight } => on_vertex(
-                format!("Set {} to {weight:.3} on vertex {}", scene.rig.joint_label(vertex.part(), joint), vertex.index()),
+                format!(
+                    "Set {} to {weight:.3} on vertex {}",
+                    scene.rig.joint_label(vertex.part(), joint),
+                    vertex.index()
+                ),
                 edit::set_weight(scene, &self.vertices(Scope::Vertex(vertex)), joint, weight, normalize),
             ),
             Edit::SetRow { vertex, ref row } => on_vertex(

@@ -12,7 +12,14 @@ pub struct DepthMap {
 }
 
 impl DepthMap {
-    pub fn new(rig: &Rig, posed: &Posed, visible: &[bool], shown: impl Fn(VertexId) -> bool, size: Vec2, place: impl Fn(Vec3) -> Option<Vec3>) -> Self {
+    pub fn new(
+        rig: &Rig,
+        posed: &Posed,
+        visible: &[bool],
+        shown: impl Fn(VertexId) -> bool,
+        size: Vec2,
+        place: impl Fn(Vec3) -> Option<Vec3>,
+    ) -> Self {
         let [columns, rows] = size.ceil().to_array().map(|side| side as usize);
         let mut map = Self { columns, depths: vec![f32::INFINITY; columns * rows] };
         for part in (0..rig.parts.len()).filter(|&part| visible[part]) {
@@ -51,7 +58,9 @@ impl DepthMap {
         let corner = (place.xy() - 0.5).max(Vec2::ZERO).as_uvec2();
         [(0, 0), (1, 0), (0, 1), (1, 1)].into_iter().any(|(right, down)| {
             let x = (corner.x as usize + right).min(self.columns - 1);
-            self.depths.get((corner.y as usize + down) * self.columns + x).is_none_or(|&depth| place.z <= depth + 2.0 * scale)
+            self.depths
+                .get((corner.y as usize + down) * self.columns + x)
+                .is_none_or(|&depth| place.z <= depth + 2.0 * scale)
         })
     }
 }
@@ -67,8 +76,16 @@ mod tests {
         let scene = tube(2);
         let posed = Posed::new(&scene, &Pose::new(&scene.rig, Base::Rest), Method::Lbs);
         let place = |point: Vec3| Vec3::new(point.x * 100.0 + 50.0, point.y * 100.0, 5.0 - point.z);
-        let map = DepthMap::new(&scene.rig, &posed, &[true], |_| true, Vec2::new(100.0, 200.0), |point| Some(place(point)));
-        let seen: Vec<usize> = (0..16).filter(|&side| map.sees(place(posed.at(tube_vertex(3, side))), 0.01)).collect();
+        let map = DepthMap::new(
+            &scene.rig,
+            &posed,
+            &[true],
+            |_| true,
+            Vec2::new(100.0, 200.0),
+            |point| Some(place(point)),
+        );
+        let seen: Vec<usize> =
+            (0..16).filter(|&side| map.sees(place(posed.at(tube_vertex(3, side))), 0.01)).collect();
         assert_eq!(seen, [0, 1, 2, 3, 4, 5, 6, 7, 8]);
     }
 }

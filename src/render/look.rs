@@ -25,7 +25,16 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub const ALL: [Self; 8] = [Self::Territory, Self::Blend, Self::Distribution, Self::Joint, Self::Clay, Self::Shaded, Self::Error, Self::Strain];
+    pub const ALL: [Self; 8] = [
+        Self::Territory,
+        Self::Blend,
+        Self::Distribution,
+        Self::Joint,
+        Self::Clay,
+        Self::Shaded,
+        Self::Error,
+        Self::Strain,
+    ];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -156,11 +156,15 @@ fn heatmaps_use_their_ramps_and_zero_is_set_apart() {
     set_row(&mut scene, tube_vertex(11, 4), &[(2, 0.9999), (0, 0.0001)]);
     let mut frame = front_view(&scene, PoseSpec::default(), Mode::Distribution);
     let (picture, ramp) = (offscreen.render(&frame).unwrap(), frame.look.ramp().unwrap());
-    [(0.25, 1), (1.0, 2), (2.75, 1)].into_iter().for_each(|(height, count)| assert_hue(&picture, &frame, height, ramp.0[count]));
+    [(0.25, 1), (1.0, 2), (2.75, 1)]
+        .into_iter()
+        .for_each(|(height, count)| assert_hue(&picture, &frame, height, ramp.0[count]));
 
     (frame.look.mode, frame.bone) = (Mode::Joint, Some(NodeId(0)));
     let (picture, ramp) = (offscreen.render(&frame).unwrap(), frame.look.ramp().unwrap());
-    [(0.25, ramp.0[4]), (1.0, ramp.0[2]), (2.75, ramp.0[0]), (2.0, frame.look.scenery().neutral)].into_iter().for_each(|(height, colour)| assert_hue(&picture, &frame, height, colour));
+    [(0.25, ramp.0[4]), (1.0, ramp.0[2]), (2.75, ramp.0[0]), (2.0, frame.look.scenery().neutral)]
+        .into_iter()
+        .for_each(|(height, colour)| assert_hue(&picture, &frame, height, colour));
 
     frame.look.hide_others = true;
     let hidden = offscreen.render(&frame).unwrap();
@@ -181,7 +185,9 @@ fn strain_and_error_light_up_only_where_the_tube_is_wrung() {
         Mode::Error,
     );
     let (picture, ramp) = (offscreen.render(&twisted).unwrap(), twisted.look.ramp().unwrap());
-    [(0.25, 0), (1.0, 4), (1.75, 0)].into_iter().for_each(|(height, stop)| assert_hue(&picture, &twisted, height, ramp.0[stop]));
+    [(0.25, 0), (1.0, 4), (1.75, 0)]
+        .into_iter()
+        .for_each(|(height, stop)| assert_hue(&picture, &twisted, height, ramp.0[stop]));
     // The blend is one unit long, so these double and halve it.
     for (slide, stop) in [(1.0, 4), (-0.5, 0)] {
         let frame = front_view(
@@ -190,7 +196,9 @@ fn strain_and_error_light_up_only_where_the_tube_is_wrung() {
             Mode::Strain,
         );
         let (picture, ramp) = (offscreen.render(&frame).unwrap(), frame.look.ramp().unwrap());
-        [(0.25, 2), (0.9, stop)].into_iter().for_each(|(height, stop)| assert_hue(&picture, &frame, height, ramp.0[stop]));
+        [(0.25, 2), (0.9, stop)]
+            .into_iter()
+            .for_each(|(height, stop)| assert_hue(&picture, &frame, height, ramp.0[stop]));
     }
 }
 

@@ -30,13 +30,13 @@ pub use material::{
     AlphaMode, Bitmap, Image, ImageSource, Material, Sampler, TextureKey, TextureSlot, TextureUse, Textures,
     Wrap,
 };
+pub use progress::Progress;
 pub use revision::Revision;
 pub use rig::{Mesh, Part, Rig, Skin, VertexId};
 pub use row::{Influence, JointSlot, Row};
 pub use seams::Seams;
 pub use surface::{MorphDelta, Morphs, Primitive, Surface, Topology};
 pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
-pub use progress::Progress;
 pub use words::{count_vertices, counted, grouped, length_text};
 
 /// A character and its weights. Cloning takes a cheap copy-on-write snapshot.

@@ -45,7 +45,9 @@ pub fn moves_vertex(scene: &Scene, bone: NodeId, vertex: VertexId) -> bool {
 }
 
 pub fn bone_weight(scene: &Scene, bone: NodeId, vertex: VertexId) -> f32 {
-    let Some(skin) = scene.rig.skin_of(vertex.part()) else { return f32::from(moves_vertex(scene, bone, vertex)) };
+    let Some(skin) = scene.rig.skin_of(vertex.part()) else {
+        return f32::from(moves_vertex(scene, bone, vertex));
+    };
     let slots = scene.influences(vertex.part()).slots(vertex.index());
     slots.filter(|each| skin.node(each.joint) == Some(bone)).fold(0.0, |total, each| total + each.weight)
 }

@@ -37,6 +37,9 @@ mod tests {
     #[test]
     fn numbers_read_as_a_person_would_write_them() {
         assert_eq!([1, 1_002_030].map(count_vertices), ["1 vertex", "1,002,030 vertices"]);
-        assert_eq!([1e-7, 0.0042, 0.0842, 2.5].map(length_text), ["under 0.01 mm", "4.2 mm", "84 mm", "2.50 m"]);
+        assert_eq!(
+            [1e-7, 0.0042, 0.0842, 2.5].map(length_text),
+            ["under 0.01 mm", "4.2 mm", "84 mm", "2.50 m"]
+        );
     }
 }

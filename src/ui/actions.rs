@@ -4,7 +4,9 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::app::App;
 use super::dialogs::Purpose;
-use crate::editor::{Combine, Command, Edit, Editor, FileCommand, Origin, PoseCommand, Scope, SelectCommand, Settings};
+use crate::editor::{
+    Combine, Command, Edit, Editor, FileCommand, Origin, PoseCommand, Scope, SelectCommand, Settings,
+};
 use crate::render::{Mode, Side};
 use crate::scene::{VertexId, moves_vertex};
 
@@ -42,8 +44,15 @@ const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// Each menu as groups of actions.
-pub const MENUS: [(&str, &[&[Action]]); 7] =
-    [("File", FILE), ("Edit", EDIT), ("Select", SELECT), ("Weights", WEIGHTS), ("Pose", POSE), ("View", VIEW), ("Help", HELP)];
+pub const MENUS: [(&str, &[&[Action]]); 7] = [
+    ("File", FILE),
+    ("Edit", EDIT),
+    ("Select", SELECT),
+    ("Weights", WEIGHTS),
+    ("Pose", POSE),
+    ("View", VIEW),
+    ("Help", HELP),
+];
 
 #[rustfmt::skip]
 const FILE: &[&[Action]] = &[
@@ -182,8 +191,12 @@ pub fn run_shortcuts(ctx: &egui::Context, app: &mut App, keys_are_taken: bool) {
     }
     for event in ctx.input(|input| input.events.clone()) {
         let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { continue };
-        let matches = |shortcut: KeyboardShortcut| shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers);
-        if let Some(action) = all().find(|action| action.shortcut.is_some_and(matches) && (action.enabled)(app)) {
+        let matches = |shortcut: KeyboardShortcut| {
+            shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
+        };
+        if let Some(action) =
+            all().find(|action| action.shortcut.is_some_and(matches) && (action.enabled)(app))
+        {
             (action.run)(app);
             ctx.request_repaint();
         }
@@ -201,7 +214,9 @@ fn in_territory(editor: &Editor, vertex: VertexId) -> bool {
 fn select_where(app: &mut App, wanted: fn(&Editor, VertexId) -> bool) {
     let character = &app.editor.character;
     let parts = (0..character.visible.len()).filter(|&part| character.visible[part]);
-    let vertices = parts.flat_map(|part| character.scene.rig.vertices_of(part)).filter(|&vertex| wanted(&app.editor, vertex));
+    let vertices = parts
+        .flat_map(|part| character.scene.rig.vertices_of(part))
+        .filter(|&vertex| wanted(&app.editor, vertex));
     app.outbox.send(SelectCommand::Vertices(vertices.collect(), Combine::Replace));
 }
 
@@ -233,7 +248,12 @@ mod tests {
         for (at, action) in all().enumerate() {
             for other in all().take(at) {
                 assert_ne!(action.name, other.name);
-                assert!(action.shortcut.is_none() || action.shortcut != other.shortcut, "{} and {}", action.name, other.name);
+                assert!(
+                    action.shortcut.is_none() || action.shortcut != other.shortcut,
+                    "{} and {}",
+                    action.name,
+                    other.name
+                );
             }
         }
     }

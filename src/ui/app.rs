@@ -44,7 +44,9 @@ impl App {
         Ok(Self {
             editor,
             outbox: Outbox::default(),
-            viewport: Viewport::new(context.wgpu_render_state.as_ref().ok_or("the window has no wgpu device")?),
+            viewport: Viewport::new(
+                context.wgpu_render_state.as_ref().ok_or("the window has no wgpu device")?,
+            ),
             dialogs: Dialogs::new(chooser, context.egui_ctx.clone()),
             panels: Panels::default(),
             title: String::new(),
@@ -53,7 +55,9 @@ impl App {
     }
 
     fn follow_window(&mut self, ctx: &egui::Context) {
-        if let Some(path) = ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+        if let Some(path) =
+            ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
+        {
             self.editor.apply(FileCommand::Open(Origin::File(path)));
         }
         if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
@@ -69,7 +73,11 @@ impl App {
             None => {}
         }
         let character = &self.editor.character;
-        let title = format!("{}{} - Rigscope", if character.has_unsaved_edits() { "*" } else { "" }, character.document.file_name());
+        let title = format!(
+            "{}{} - Rigscope",
+            if character.has_unsaved_edits() { "*" } else { "" },
+            character.document.file_name()
+        );
         if title != self.title {
             self.title.clone_from(&title);
             ctx.send_viewport_cmd(ViewportCommand::Title(title));
@@ -79,22 +87,33 @@ impl App {
     fn show_panels(&mut self, ui: &mut Ui) {
         Panel::top("menu").frame(theme::bar()).show(ui, |ui| menu::show(ui, self));
         let Self { editor, outbox, viewport, panels, .. } = self;
-        Panel::bottom("status").frame(theme::bar()).show(ui, |ui| status_bar::show(ui, editor, &viewport.under_pointer));
+        Panel::bottom("status")
+            .frame(theme::bar())
+            .show(ui, |ui| status_bar::show(ui, editor, &viewport.under_pointer));
         let size = ui.available_size();
         let timeline = Panel::bottom("timeline").frame(theme::panel()).resizable(true);
-        timeline.default_size(theme::TIMELINE_HEIGHT.max(size.y * 0.22)).size_range(90.0..=size.y * 0.6).show(ui, |ui| {
-            timeline::show(ui, editor, outbox);
-            panels.curves.show(ui, editor, outbox);
-        });
+        timeline
+            .default_size(theme::TIMELINE_HEIGHT.max(size.y * 0.22))
+            .size_range(90.0..=size.y * 0.6)
+            .show(ui, |ui| {
+                timeline::show(ui, editor, outbox);
+                panels.curves.show(ui, editor, outbox);
+            });
         let outliner = Panel::left("outliner").frame(theme::panel());
-        outliner.default_size(theme::OUTLINER_WIDTH.max(size.x * 0.15)).size_range(170.0..=size.x * 0.3).show(ui, |ui| {
-            panels.meshes.show(ui, editor, outbox);
-            panels.bones.show(ui, editor, outbox);
-        });
+        outliner
+            .default_size(theme::OUTLINER_WIDTH.max(size.x * 0.15))
+            .size_range(170.0..=size.x * 0.3)
+            .show(ui, |ui| {
+                panels.meshes.show(ui, editor, outbox);
+                panels.bones.show(ui, editor, outbox);
+            });
         let inspector = Panel::right("inspector").frame(theme::panel());
-        inspector.default_size(theme::INSPECTOR_WIDTH.max(size.x * 0.25)).size_range(theme::INSPECTOR_WIDTH - 20.0..=size.x * 0.5).show(ui, |ui| {
-            panels.inspector.show(ui, editor, viewport, outbox);
-        });
+        inspector
+            .default_size(theme::INSPECTOR_WIDTH.max(size.x * 0.25))
+            .size_range(theme::INSPECTOR_WIDTH - 20.0..=size.x * 0.5)
+            .show(ui, |ui| {
+                panels.inspector.show(ui, editor, viewport, outbox);
+            });
         CentralPanel::no_frame().show(ui, |ui| viewport.show(ui, editor, panels.inspector.working(), outbox));
     }
 }
@@ -105,10 +124,15 @@ impl eframe::App for App {
         self.outbox.take().into_iter().for_each(|command| self.editor.apply(command));
         self.editor.poll();
         self.dialogs.poll(&mut self.editor);
-        self.viewport.snapshot.poll(ctx).into_iter().for_each(|export| self.dialogs.ask(export, &self.editor));
+        self.viewport
+            .snapshot
+            .poll(ctx)
+            .into_iter()
+            .for_each(|export| self.dialogs.ask(export, &self.editor));
         self.follow_window(ctx);
         if self.editor.character.playback.playing {
-            self.editor.apply(PoseCommand::Advance(ctx.input(|input| input.stable_dt).min(LONGEST_FRAME_SECS)));
+            self.editor
+                .apply(PoseCommand::Advance(ctx.input(|input| input.stable_dt).min(LONGEST_FRAME_SECS)));
         }
     }
 

@@ -36,24 +36,40 @@ impl BoneTree {
         let (rig, selected) = (&character.scene.rig, character.selection.bone);
         ui.horizontal(|ui| {
             widgets::heading(ui, "Bones");
-            let field = egui::TextEdit::singleline(&mut self.filter).hint_text("Filter by name").desired_width(f32::INFINITY);
-            ui.add(field).accessible_name("Filter bones").on_hover_text("Show only the bones whose name contains this");
+            let field = egui::TextEdit::singleline(&mut self.filter)
+                .hint_text("Filter by name")
+                .desired_width(f32::INFINITY);
+            ui.add(field)
+                .accessible_name("Filter bones")
+                .on_hover_text("Show only the bones whose name contains this");
         });
         let fresh = widgets::newly(&mut self.seen, selected);
-        fresh.into_iter().flat_map(|bone| rig.nodes.lineage(bone).skip(1)).for_each(|above| self.fold(above, false));
+        fresh
+            .into_iter()
+            .flat_map(|bone| rig.nodes.lineage(bone).skip(1))
+            .for_each(|above| self.fold(above, false));
         let lines = self.lines.get((self.filter.clone(), self.folding), || self.lines(rig));
         let at = lines.iter().position(|line| Some(line.bone) == selected);
         self.list.reveal(fresh.and(at));
 
-        let focus = ui.interact(ui.available_rect_before_wrap(), Id::unique("bone tree"), egui::Sense::focusable_noninteractive());
+        let focus = ui.interact(
+            ui.available_rect_before_wrap(),
+            Id::unique("bone tree"),
+            egui::Sense::focusable_noninteractive(),
+        );
         focus.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Tree, true, "Bone tree"));
         if focus.has_focus() {
-            let arrows = egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
+            let arrows =
+                egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
             ui.memory_mut(|memory| memory.set_focus_lock_filter(focus.id, arrows));
-            self.follow_keys(ui, rig, &lines, at).into_iter().for_each(|bone| outbox.send(SelectCommand::Bone(Some(bone))));
+            self.follow_keys(ui, rig, &lines, at)
+                .into_iter()
+                .for_each(|bone| outbox.send(SelectCommand::Bone(Some(bone))));
         }
         let clip = character.playback.clip;
-        let animated = self.animated.get(clip, || rig.clips.get(clip).iter().flat_map(|clip| &clip.channels).map(|channel| channel.node).collect());
+        let animated = self.animated.get(clip, || {
+            rig.clips.get(clip).iter().flat_map(|clip| &clip.channels).map(|channel| channel.node).collect()
+        });
         let deepest = lines.iter().map(|line| line.depth).fold(1, u32::max);
         let indent = INDENT.min(ui.available_width() * MOST_INDENT / deepest as f32);
         let territories = character.territories(&editor.workers);
@@ -62,7 +78,13 @@ impl BoneTree {
             let Line { bone, depth, has_children } = lines[row];
             let (id, name) = (focus.id.with(bone), rig.nodes.label(bone));
             let companion = character.selection.companions.contains(&bone).then_some(theme::SELECTED_FAINT);
-            let response = widgets::row(ui, rect, id, name, (selected == Some(bone)).then_some(theme::SELECTED).or(companion));
+            let response = widgets::row(
+                ui,
+                rect,
+                id,
+                name,
+                (selected == Some(bone)).then_some(theme::SELECTED).or(companion),
+            );
             if response.clicked() {
                 focus.request_focus();
                 outbox.send(match ui.input(|input| input.modifiers.command || input.modifiers.shift) {
@@ -70,27 +92,53 @@ impl BoneTree {
                     false => SelectCommand::Bone(Some(bone).filter(|_| selected != Some(bone))),
                 });
             }
-            response.on_hover_ui(|ui| _ = ui.label(describe(name, bone, territories.as_deref(), animated.contains(&bone))));
+            response.on_hover_ui(|ui| {
+                _ = ui.label(describe(name, bone, territories.as_deref(), animated.contains(&bone)))
+            });
             cut_left(&mut rect, depth as f32 * indent);
             let (arrow, is_folded) = (cut_left(&mut rect, 14.0), self.folded.contains(&bone));
             let (icon, verb) = if is_folded { (Icon::Folded, "Unfold") } else { (Icon::Unfolded, "Fold") };
             if has_children && icon.in_row(ui, arrow, id.with("fold"), &format!("{verb} {name}")).clicked() {
                 toggled = Some((bone, !is_folded));
             }
-            let swatch = Rect::from_center_size(cut_left(&mut rect, 15.0).left_center() + vec2(5.0, 0.0), vec2(10.0, 10.0));
+            let swatch = Rect::from_center_size(
+                cut_left(&mut rect, 15.0).left_center() + vec2(5.0, 0.0),
+                vec2(10.0, 10.0),
+            );
             ui.painter().rect_filled(swatch, 2.0, widgets::bone_colour(character, Some(bone)));
             let mark = cut_right(&mut rect, 13.0);
             if animated.contains(&bone) {
                 Icon::Key.paint(ui.painter(), mark.center(), theme::WARNING.gamma_multiply(0.8));
             }
             let count = territories.as_ref().map(|territories| territories.moved[bone.index()] as usize);
-            let number = ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, count.map(grouped).unwrap_or_default(), theme::SMALL, theme::WEAK);
+            let number = ui.painter().text(
+                rect.right_center(),
+                Align2::RIGHT_CENTER,
+                count.map(grouped).unwrap_or_default(),
+                theme::SMALL,
+                theme::WEAK,
+            );
             cut_right(&mut rect, number.width() + 4.0);
-            widgets::elided(ui.painter(), rect, Align2::LEFT_CENTER, name, theme::BODY, if count == Some(0) { theme::WEAK } else { theme::TEXT });
+            widgets::elided(
+                ui.painter(),
+                rect,
+                Align2::LEFT_CENTER,
+                name,
+                theme::BODY,
+                if count == Some(0) { theme::WEAK } else { theme::TEXT },
+            );
         });
         toggled.into_iter().for_each(|(bone, folded)| self.fold(bone, folded));
         if lines.is_empty() && !editor.is_opening() {
-            widgets::advice(ui, space, if self.filter.is_empty() { "No skeleton here. Open a skinned character." } else { "No bone has that in its name." });
+            widgets::advice(
+                ui,
+                space,
+                if self.filter.is_empty() {
+                    "No skeleton here. Open a skinned character."
+                } else {
+                    "No bone has that in its name."
+                },
+            );
         }
     }
 
@@ -127,7 +175,8 @@ impl BoneTree {
     /// The bone that the arrow keys move to.
     fn follow_keys(&mut self, ui: &Ui, rig: &Rig, lines: &[Line], at: Option<usize>) -> Option<NodeId> {
         let keys = [Key::ArrowUp, Key::ArrowDown, Key::ArrowLeft, Key::ArrowRight];
-        let key = keys.into_iter().find(|&key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)))?;
+        let key =
+            keys.into_iter().find(|&key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)))?;
         let Some(at) = at else { return lines.first().map(|line| line.bone) };
         let Line { bone, has_children, .. } = lines[at];
         match (key, self.folded.contains(&bone)) {
@@ -143,8 +192,14 @@ impl BoneTree {
 }
 
 fn describe(name: &str, bone: NodeId, territories: Option<&Territories>, animated: bool) -> String {
-    let counts = territories.map(|each| [&each.moved, &each.dominated].map(|counts| grouped(counts[bone.index()] as usize)));
-    let counts = counts.map(|[moved, led]| format!("\nMoves {moved} vertices, and leads on {led}")).unwrap_or_default();
+    let counts = territories
+        .map(|each| [&each.moved, &each.dominated].map(|counts| grouped(counts[bone.index()] as usize)));
+    let counts = counts
+        .map(|[moved, led]| format!("\nMoves {moved} vertices, and leads on {led}"))
+        .unwrap_or_default();
     let keyed = if animated { "\nHas keys in this clip" } else { "" };
-    format!("{name} (node {}){counts}{keyed}\nClick to isolate its territory; Ctrl-click to add its curves", bone.0)
+    format!(
+        "{name} (node {}){counts}{keyed}\nClick to isolate its territory; Ctrl-click to add its curves",
+        bone.0
+    )
 }

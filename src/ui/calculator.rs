@@ -34,17 +34,27 @@ impl Calculator {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         let character = &editor.character;
         let picked = character.selection.picked;
-        if widgets::newly(&mut self.subject, picked.map(|vertex| (vertex, character.scene.weights_revision()))).is_some() {
+        if widgets::newly(
+            &mut self.subject,
+            picked.map(|vertex| (vertex, character.scene.weights_revision())),
+        )
+        .is_some()
+        {
             (self.trial, self.solo) = (None, None);
         }
         self.drawing = picked.filter(|_| !self.on_scratch).map(|vertex| self.work_out(editor, vertex));
         ui.horizontal(|ui| {
-            let pages = [(false, "Picked vertex", "The arithmetic of the picked vertex, at the current time"), (true, "Scratch", "Blend points and weights of your own")];
+            let pages = [
+                (false, "Picked vertex", "The arithmetic of the picked vertex, at the current time"),
+                (true, "Scratch", "Blend points and weights of your own"),
+            ];
             widgets::choice(ui, &mut self.on_scratch, &pages);
             if let Some(Drawing { working, .. }) = &self.drawing
                 && widgets::button(ui, true, "Copy as text", "Copy the whole working, down to the keys")
             {
-                ui.ctx().copy_text(pose::working_text(&character.scene.rig, &character.pose(), working, true).join("\n"));
+                ui.ctx().copy_text(
+                    pose::working_text(&character.scene.rig, &character.pose(), working, true).join("\n"),
+                );
                 outbox.send(Command::Say("Copied the working".to_owned()));
             }
         });
@@ -72,7 +82,12 @@ impl Calculator {
 
     fn page(&mut self, ui: &mut Ui, editor: &Editor, working: &Working, outbox: &mut Outbox) {
         let (rig, vertex) = (&editor.character.scene.rig, working.vertex);
-        widgets::name(ui, &format!("Vertex {} of {}", vertex.index(), rig.part_label(vertex.part())), ui.available_width(), theme::STRONG);
+        widgets::name(
+            ui,
+            &format!("Vertex {} of {}", vertex.index(), rig.part_label(vertex.part())),
+            ui.available_width(),
+            theme::STRONG,
+        );
         card(ui, |ui| {
             vector(ui, "Position, mesh space", working.stored_position, theme::TEXT);
             if !rig.surface_of(vertex.part()).morphs.deltas.is_empty() {
@@ -104,24 +119,42 @@ impl Calculator {
                     try_weight(&mut slots, at, change.value, editor.settings.auto_normalize);
                     (self.trial, self.solo) = (Some(slots.clone()), None);
                 }
-                let solo = ui.add(egui::Button::new("Solo").selected(self.solo == Some(joint))).accessible_name(format!("Solo {name}"));
-                if solo.on_hover_text("Show the vertex under this influence alone, without editing").clicked() {
+                let solo = ui
+                    .add(egui::Button::new("Solo").selected(self.solo == Some(joint)))
+                    .accessible_name(format!("Solo {name}"));
+                if solo.on_hover_text("Show the vertex under this influence alone, without editing").clicked()
+                {
                     self.solo = Some(joint).filter(|_| self.solo != Some(joint));
                 }
             });
         }
         ui.horizontal(|ui| {
-            if let Some(joint) = joint_menu(ui, editor, vertex, skin, &mut self.joint_filter).filter(|&joint| slots.iter().all(|each| each.joint != joint)) {
+            if let Some(joint) = joint_menu(ui, editor, vertex, skin, &mut self.joint_filter)
+                .filter(|&joint| slots.iter().all(|each| each.joint != joint))
+            {
                 self.trial = Some([&slots[..], &[Influence { joint, weight: 0.0 }]].concat());
             }
-            if widgets::button(ui, self.trial.is_some(), "Apply", "Give the vertex the tried weights, as one undo step") {
+            if widgets::button(
+                ui,
+                self.trial.is_some(),
+                "Apply",
+                "Give the vertex the tried weights, as one undo step",
+            ) {
                 outbox.send(Edit::SetRow { vertex, row: slots.iter().copied().collect() });
             }
             if widgets::button(ui, self.trial.is_some(), "Revert", "Go back to the stored weights") {
                 self.trial = None;
             }
-            let moved = self.drawing.as_ref().and_then(|drawing| Some(drawing.stored?.distance(drawing.working.result())));
-            widgets::note(ui, moved.map_or("Trying edits nothing".to_owned(), |metres| format!("Would move {}", length_text(metres))));
+            let moved = self
+                .drawing
+                .as_ref()
+                .and_then(|drawing| Some(drawing.stored?.distance(drawing.working.result())));
+            widgets::note(
+                ui,
+                moved.map_or("Trying edits nothing".to_owned(), |metres| {
+                    format!("Would move {}", length_text(metres))
+                }),
+            );
         });
     }
 }
@@ -142,7 +175,12 @@ fn result(ui: &mut Ui, editor: &Editor, working: &Working) {
         let name = character.scene.rig.nodes.label(term.node);
         vector(ui, &format!("Share of {name}"), term.share, theme::TEXT);
     }
-    numbers(ui, "Weight total", &[working.total], if (working.total - 1.0).abs() > 1e-5 { theme::ERROR } else { theme::TEXT });
+    numbers(
+        ui,
+        "Weight total",
+        &[working.total],
+        if (working.total - 1.0).abs() > 1e-5 { theme::ERROR } else { theme::TEXT },
+    );
     ui.separator();
     let emphasis = |method| if working.method == method { theme::STRONG } else { theme::WEAK };
     vector(ui, "LBS, world space", working.lbs, emphasis(Method::Lbs));
@@ -162,7 +200,8 @@ fn steps(ui: &mut Ui, editor: &Editor, term: &Term) {
     });
     matrix(ui, "Inverse bind matrix: mesh space → joint space", &term.joint_from_mesh);
     matrix(ui, "Joint world matrix: joint space → world space", &term.world_from_joint);
-    let unfolded = CollapsingHeader::new(RichText::new("as a chain of local transforms").small()).show(ui, |ui| chain(ui, editor, term.node));
+    let unfolded = CollapsingHeader::new(RichText::new("as a chain of local transforms").small())
+        .show(ui, |ui| chain(ui, editor, term.node));
     unfolded.header_response.on_hover_text("Unfold the matrices whose product this is, root first");
     matrix(ui, "Their product: mesh space → world space", &term.world_from_mesh);
     vector(ui, "Point, world space", term.point, theme::TEXT);
@@ -174,12 +213,17 @@ fn chain(ui: &mut Ui, editor: &Editor, joint: NodeId) {
     egui::ScrollArea::horizontal().show(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         for link in pose::chain(rig, &editor.character.pose(), joint) {
-            let (name, parent) = (rig.nodes.label(link.node), rig.nodes[link.node].parent.map_or("world", |parent| rig.nodes.label(parent)));
+            let (name, parent) = (
+                rig.nodes.label(link.node),
+                rig.nodes[link.node].parent.map_or("world", |parent| rig.nodes.label(parent)),
+            );
             ui.label(RichText::new(format!("{name} space → {parent} space")).small().color(theme::ACCENT));
             ui.monospace(link.lines().join("\n"));
             for blend in &link.played {
                 let title = RichText::new(format!("keys of {name}'s {}", blend.property.name())).small();
-                let keys = CollapsingHeader::new(title).show_unindented(ui, |ui| ui.label(RichText::new(blend.lines().join("\n")).font(egui::FontId::monospace(9.5))));
+                let keys = CollapsingHeader::new(title).show_unindented(ui, |ui| {
+                    ui.label(RichText::new(blend.lines().join("\n")).font(egui::FontId::monospace(9.5)))
+                });
                 keys.header_response.on_hover_text("The two keys and the factor that gave this value");
             }
         }
@@ -196,8 +240,10 @@ fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 
 /// A label at the left and figures at the right, so that the columns of all lines align.
 fn line(ui: &mut Ui, label: &str, figures: &str, colour: Color32) {
-    let (mut rect, response) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 14.0), egui::Sense::hover());
-    let written = ui.painter().text(rect.right_center(), egui::Align2::RIGHT_CENTER, figures, theme::NUMBERS, colour);
+    let (mut rect, response) =
+        ui.allocate_exact_size(egui::vec2(ui.available_width(), 14.0), egui::Sense::hover());
+    let written =
+        ui.painter().text(rect.right_center(), egui::Align2::RIGHT_CENTER, figures, theme::NUMBERS, colour);
     widgets::cut_right(&mut rect, written.width());
     widgets::elided(ui.painter(), rect, egui::Align2::LEFT_CENTER, label, theme::SMALL, theme::WEAK);
     let spoken = || format!("{label}: {}", figures.split_whitespace().collect::<Vec<_>>().join(" "));

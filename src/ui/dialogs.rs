@@ -30,8 +30,15 @@ pub struct Question {
 pub type Chooser = Arc<dyn Fn(&Question) -> Result<Option<PathBuf>, String> + Send + Sync>;
 
 pub fn native(question: &Question) -> Result<Option<PathBuf>, String> {
-    let kind = if question.extensions.len() == 1 { question.extensions[0].to_uppercase() } else { "glTF and VRM".to_owned() };
-    let mut dialog = rfd::AsyncFileDialog::new().set_title(question.title).add_filter(kind, &question.extensions).add_filter("All files", &["*"]);
+    let kind = if question.extensions.len() == 1 {
+        question.extensions[0].to_uppercase()
+    } else {
+        "glTF and VRM".to_owned()
+    };
+    let mut dialog = rfd::AsyncFileDialog::new()
+        .set_title(question.title)
+        .add_filter(kind, &question.extensions)
+        .add_filter("All files", &["*"]);
     if let Some(folder) = &question.folder {
         dialog = dialog.set_directory(folder);
     }
@@ -65,17 +72,22 @@ impl Dialogs {
             return;
         }
         let document = &editor.character.document;
-        let folder = document.path().and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
+        let folder =
+            document.path().and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
         let file_name = PathBuf::from(document.file_name());
         let (title, name, extensions) = match &purpose {
             Purpose::Open => ("Open a character", None, MODEL_EXTENSIONS.to_vec()),
             Purpose::SaveAs => ("Save the character as", Some(file_name), MODEL_EXTENSIONS.to_vec()),
-            Purpose::Export { extension, .. } => ("Save as", Some(file_name.with_extension(extension)), vec![*extension]),
+            Purpose::Export { extension, .. } => {
+                ("Save as", Some(file_name.with_extension(extension)), vec![*extension])
+            }
         };
-        let question = Question { title, folder, name: name.map(|name| name.display().to_string()), extensions };
+        let question =
+            Question { title, folder, name: name.map(|name| name.display().to_string()), extensions };
         let (chooser, answers, ctx) = (self.chooser.clone(), self.answers.0.clone(), self.ctx.clone());
         std::thread::spawn(move || {
-            let outcome = chooser(&question).and_then(|path| conclude(purpose, path.map(|path| with_extension(path, &question))));
+            let outcome = chooser(&question)
+                .and_then(|path| conclude(purpose, path.map(|path| with_extension(path, &question))));
             _ = answers.send(outcome.unwrap_or_else(|failure| Some(FileCommand::Report(failure).into())));
             ctx.request_repaint();
         });
@@ -92,8 +104,15 @@ impl Dialogs {
 /// Some dialogs do not add the extension. The dialog did not ask about replacing the longer name, so
 /// an existing file of that name is left alone.
 fn with_extension(path: PathBuf, question: &Question) -> PathBuf {
-    let suggested = question.name.as_ref().and_then(|name| Path::new(name).extension()).filter(|_| path.extension().is_none());
-    suggested.map(|extension| path.with_extension(extension)).filter(|longer| !longer.exists()).unwrap_or(path)
+    let suggested = question
+        .name
+        .as_ref()
+        .and_then(|name| Path::new(name).extension())
+        .filter(|_| path.extension().is_none());
+    suggested
+        .map(|extension| path.with_extension(extension))
+        .filter(|longer| !longer.exists())
+        .unwrap_or(path)
 }
 
 fn conclude(purpose: Purpose, path: Option<PathBuf>) -> Result<Option<Command>, String> {

@@ -60,21 +60,29 @@ impl Inspector {
         let strip = ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             for (tab, label, tip) in TABS {
-                let text = ui.painter().layout_no_wrap(label.to_owned(), theme::BODY, egui::Color32::PLACEHOLDER);
-                let (rect, response) = ui.allocate_exact_size(vec2(text.size().x + 20.0, 22.0), Sense::click());
+                let text =
+                    ui.painter().layout_no_wrap(label.to_owned(), theme::BODY, egui::Color32::PLACEHOLDER);
+                let (rect, response) =
+                    ui.allocate_exact_size(vec2(text.size().x + 20.0, 22.0), Sense::click());
                 let is_open = self.tab == tab;
                 let colour = if is_open || response.hovered() { theme::STRONG } else { theme::WEAK };
                 ui.painter().galley(rect.center() - text.size() / 2.0 - vec2(0.0, 2.0), text, colour);
                 if is_open {
                     ui.painter().hline(rect.x_range(), rect.bottom() - 1.0, Stroke::new(2.0, theme::ACCENT));
                 }
-                response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Tab, true, is_open, format!("{label} tab")));
+                response.widget_info(|| {
+                    egui::WidgetInfo::selected(egui::Role::Tab, true, is_open, format!("{label} tab"))
+                });
                 if response.on_hover_text(tip).clicked() {
                     self.tab = tab;
                 }
             }
         });
-        ui.painter().hline(ui.max_rect().x_range(), strip.response.rect.bottom(), Stroke::new(1.0, theme::RULE));
+        ui.painter().hline(
+            ui.max_rect().x_range(),
+            strip.response.rect.bottom(),
+            Stroke::new(1.0, theme::RULE),
+        );
         ui.add_space(3.0);
     }
 }

@@ -25,7 +25,12 @@ fn item(ui: &mut Ui, app: &mut App, action: &Action) {
     let state = action.checked.map_or("", |checked| if checked(app) { "on" } else { "off" });
     let hint = [state, &keys].into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("   ");
     let response = ui.add_enabled((action.enabled)(app), Button::new(action.name).shortcut_text(hint));
-    if response.accessible_name(action.name).on_hover_text(action.tip).on_disabled_hover_text(action.tip).clicked() {
+    if response
+        .accessible_name(action.name)
+        .on_hover_text(action.tip)
+        .on_disabled_hover_text(action.tip)
+        .clicked()
+    {
         (action.run)(app);
     }
 }

@@ -37,22 +37,37 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let needs_server = cfg!(all(unix, not(target_os = "macos")));
     if needs_server && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set) {
-        let hint = file.filter(|file| !file.exists()).map(|file| format!("`{}` is neither a command nor a file, and ", file.display()));
-        return Err(format!("{}there is no display to open a window on. {NO_DISPLAY_ADVICE}", hint.unwrap_or_default()));
+        let hint = file
+            .filter(|file| !file.exists())
+            .map(|file| format!("`{}` is neither a command nor a file, and ", file.display()));
+        return Err(format!(
+            "{}there is no display to open a window on. {NO_DISPLAY_ADVICE}",
+            hint.unwrap_or_default()
+        ));
     }
     let mut options = eframe::NativeOptions {
-        viewport: egui::ViewportBuilder::default().with_app_id("rigscope").with_inner_size([1440.0, 860.0]).with_min_inner_size([1024.0, 600.0]).with_drag_and_drop(true),
+        viewport: egui::ViewportBuilder::default()
+            .with_app_id("rigscope")
+            .with_inner_size([1440.0, 860.0])
+            .with_min_inner_size([1024.0, 600.0])
+            .with_drag_and_drop(true),
         ..Default::default()
     };
     options.wgpu_options.wgpu_setup = wgpu_setup();
     let origin = file.map_or(Origin::Sample, Origin::File);
-    let create: eframe::AppCreator = Box::new(|context| Ok(Box::new(app::App::new(context, origin, Arc::new(dialogs::native))?)));
+    let create: eframe::AppCreator =
+        Box::new(|context| Ok(Box::new(app::App::new(context, origin, Arc::new(dialogs::native))?)));
     eframe::run_native("Rigscope", options, create).map_err(|error| match error {
-        eframe::Error::Wgpu(error) => format!("no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}"),
+        eframe::Error::Wgpu(error) => {
+            format!("no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}")
+        }
         error => format!("the window could not be opened ({error}). {NO_DISPLAY_ADVICE}"),
     })
 }
 
 fn wgpu_setup() -> WgpuSetup {
-    WgpuSetup::CreateNew(WgpuSetupCreateNew { device_descriptor: Arc::new(device_descriptor), ..WgpuSetupCreateNew::without_display_handle() })
+    WgpuSetup::CreateNew(WgpuSetupCreateNew {
+        device_descriptor: Arc::new(device_descriptor),
+        ..WgpuSetupCreateNew::without_display_handle()
+    })
 }

@@ -17,12 +17,23 @@ pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
         Prompt::UnsavedEdits => (
             "Save your edits?",
             format!("The weights of {name} have changed since it was last saved."),
-            &[(Answer::Save, "Save", "Save, then go on"), (Answer::Discard, "Don't Save", "Go on, and lose the edits"), CANCEL],
+            &[
+                (Answer::Save, "Save", "Save, then go on"),
+                (Answer::Discard, "Don't Save", "Go on, and lose the edits"),
+                CANCEL,
+            ],
         ),
         Prompt::ChangedOnDisk(path) => (
             "The file has changed on disk",
-            format!("Something else wrote {} after it was opened here. Overwriting it loses that change.", path.display()),
-            &[(Answer::SaveElsewhere, "Save As…", "Keep both files"), (Answer::Save, "Overwrite", "Replace the file on disk with this one"), CANCEL],
+            format!(
+                "Something else wrote {} after it was opened here. Overwriting it loses that change.",
+                path.display()
+            ),
+            &[
+                (Answer::SaveElsewhere, "Save As…", "Keep both files"),
+                (Answer::Save, "Overwrite", "Replace the file on disk with this one"),
+                CANCEL,
+            ],
         ),
         Prompt::Failure(cause) => ("That did not work", cause.clone(), &[OK]),
         Prompt::Saved(notes) => {
@@ -30,20 +41,29 @@ pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
             ("Saved", format!("Besides the edited weights of {name}:\n{list}"), &[OK])
         }
     };
-    let modal = Modal::new(Id::unique("prompt")).frame(egui::Frame::popup(&ctx.global_style()).inner_margin(16)).show(ctx, |ui| {
-        ui.set_width(440.0);
-        ui.heading(title);
-        ui.add_space(6.0);
-        egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| ui.add(egui::Label::new(text).selectable(true)));
-        ui.add_space(12.0);
-        ui.horizontal(|ui| {
-            ui.spacing_mut().button_padding = egui::vec2(14.0, 4.0);
-            let clicked = choices.iter().enumerate().filter(|&(at, &(_, label, tip))| widgets::chip(ui, at == 0, label, tip));
-            clicked.fold(None, |_, (_, choice)| Some(choice.0))
-        }).inner
-    });
+    let modal = Modal::new(Id::unique("prompt"))
+        .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(16))
+        .show(ctx, |ui| {
+            ui.set_width(440.0);
+            ui.heading(title);
+            ui.add_space(6.0);
+            egui::ScrollArea::vertical()
+                .max_height(320.0)
+                .show(ui, |ui| ui.add(egui::Label::new(text).selectable(true)));
+            ui.add_space(12.0);
+            ui.horizontal(|ui| {
+                ui.spacing_mut().button_padding = egui::vec2(14.0, 4.0);
+                let clicked = choices
+                    .iter()
+                    .enumerate()
+                    .filter(|&(at, &(_, label, tip))| widgets::chip(ui, at == 0, label, tip));
+                clicked.fold(None, |_, (_, choice)| Some(choice.0))
+            })
+            .inner
+        });
     let by_enter = ctx.input(|input| input.key_pressed(egui::Key::Enter)).then_some(choices[0].0);
-    if let Some(answer) = modal.inner.or(by_enter).or_else(|| modal.should_close().then_some(Answer::Cancel)) {
+    if let Some(answer) = modal.inner.or(by_enter).or_else(|| modal.should_close().then_some(Answer::Cancel))
+    {
         outbox.send(FileCommand::Answer(answer));
     }
 }

@@ -20,17 +20,26 @@ impl Default for Scratch {
 
 impl Scratch {
     pub fn show(&mut self, ui: &mut Ui) {
-        widgets::note(ui, "Each point is where one joint alone would put a vertex. Linear blending adds them up by weight.");
+        widgets::note(
+            ui,
+            "Each point is where one joint alone would put a vertex. Linear blending adds them up by weight.",
+        );
         let mut removed = None;
         for (at, (point, weight)) in self.terms.iter_mut().enumerate() {
             ui.horizontal(|ui| {
                 widgets::name(ui, &format!("Point {}", at + 1), 48.0, theme::TEXT);
                 for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-                    Number::new(&format!("{name} of point {}", at + 1), point[axis]).width(56.0).edit(ui, &mut point[axis]);
+                    Number::new(&format!("{name} of point {}", at + 1), point[axis])
+                        .width(56.0)
+                        .edit(ui, &mut point[axis]);
                 }
                 ui.label("×");
-                Number::new(&format!("Weight of point {}", at + 1), *weight).steps(0.004, 3).width(56.0).edit(ui, weight);
-                if Icon::Cross.button(ui, &format!("Remove point {}", at + 1), "Remove this point").clicked() {
+                Number::new(&format!("Weight of point {}", at + 1), *weight)
+                    .steps(0.004, 3)
+                    .width(56.0)
+                    .edit(ui, weight);
+                if Icon::Cross.button(ui, &format!("Remove point {}", at + 1), "Remove this point").clicked()
+                {
                     removed = Some(at);
                 }
             });
@@ -50,15 +59,26 @@ impl Scratch {
         });
         theme::card().show(ui, |ui| {
             ui.set_width(ui.available_width());
-            let line = |label: &str, numbers: &[f32]| RichText::new(format!("{label:<14}{}", format_numbers(numbers))).monospace();
+            let line = |label: &str, numbers: &[f32]| {
+                RichText::new(format!("{label:<14}{}", format_numbers(numbers))).monospace()
+            };
             for (at, (point, weight)) in self.terms.iter().enumerate() {
                 ui.label(line(&format!("Share {}", at + 1), &(point * weight).to_array()));
             }
             ui.label(line("Weight total", &[total]));
-            ui.label(line("Result", &self.terms.iter().map(|(point, weight)| point * weight).sum::<Vec3>().to_array()).strong());
+            ui.label(
+                line(
+                    "Result",
+                    &self.terms.iter().map(|(point, weight)| point * weight).sum::<Vec3>().to_array(),
+                )
+                .strong(),
+            );
         });
         if (total - 1.0).abs() > 1e-6 {
-            ui.colored_label(theme::WARNING, "The weights do not total 1, so the result is scaled about the origin.");
+            ui.colored_label(
+                theme::WARNING,
+                "The weights do not total 1, so the result is scaled about the origin.",
+            );
         }
     }
 }

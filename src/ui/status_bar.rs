@@ -12,7 +12,11 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str) {
     let bone = selection.bone.map(|bone| character.scene.rig.nodes.label(bone).to_owned());
     let vertices = (!selection.vertices.is_empty()).then(|| count_vertices(selection.vertices.len()));
     let selected: Vec<String> = bone.into_iter().chain(vertices).collect();
-    let selected = if selected.is_empty() { "Nothing selected".to_owned() } else { format!("Selected: {}", selected.join(", ")) };
+    let selected = if selected.is_empty() {
+        "Nothing selected".to_owned()
+    } else {
+        format!("Selected: {}", selected.join(", "))
+    };
     ui.horizontal(|ui| {
         let width = ui.available_width();
         for (text, share) in [(under_pointer, 0.33), (&selected, 0.19)] {
@@ -23,7 +27,9 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str) {
         if let Some(activity) = editor.workers.running().first() {
             ui.label(RichText::new(format!("{}…", activity.label)).small());
             if activity.progress.share() > 0.0 {
-                ui.add(egui::ProgressBar::new(activity.progress.share()).desired_width(70.0).desired_height(6.0));
+                ui.add(
+                    egui::ProgressBar::new(activity.progress.share()).desired_width(70.0).desired_height(6.0),
+                );
             }
             ui.ctx().request_repaint_after(Duration::from_millis(200));
             ui.separator();
@@ -31,7 +37,10 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             warnings(ui, &character.warnings);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(RichText::new(editor.message.lines().next().unwrap_or_default()).small()).truncate());
+                ui.add(
+                    Label::new(RichText::new(editor.message.lines().next().unwrap_or_default()).small())
+                        .truncate(),
+                );
             });
         });
     });

@@ -68,10 +68,12 @@ pub fn install(ctx: &egui::Context) {
         style.interaction.selectable_labels = false;
         let spacing = &mut style.spacing;
         (spacing.item_spacing, spacing.button_padding) = (vec2(GAP, 4.0), vec2(7.0, 2.0));
-        (spacing.interact_size.y, spacing.indent, spacing.tooltip_width, spacing.combo_height) = (ROW_HEIGHT, 14.0, 360.0, 420.0);
+        (spacing.interact_size.y, spacing.indent, spacing.tooltip_width, spacing.combo_height) =
+            (ROW_HEIGHT, 14.0, 360.0, 420.0);
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
-        (visuals.weak_text_color, visuals.warn_fg_color, visuals.error_fg_color) = (Some(WEAK), WARNING, ERROR);
+        (visuals.weak_text_color, visuals.warn_fg_color, visuals.error_fg_color) =
+            (Some(WEAK), WARNING, ERROR);
         (visuals.selection.bg_fill, visuals.selection.stroke) = (SELECTED, Stroke::new(1.0, STRONG));
         (visuals.window_stroke, visuals.slider_trailing_fill) = (Stroke::new(1.0, CONTROL_HOVER), true);
         let widgets = &mut visuals.widgets;

@@ -12,8 +12,15 @@ pub fn show(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
     let (clip, motion) = (rig.clips.get(playback.clip), playback.spec.motion);
     ui.horizontal(|ui| {
         let differs = editor.character.bind.differs_from_rest;
-        let bind_tip = format!("The pose that the bind matrices describe. In this file it {} the rest pose", if differs { "differs from" } else { "is the same as" });
-        let states = [(State::Bind, "Bind", &bind_tip[..]), (State::Rest, "Rest", "The nodes' own transforms, which an engine shows when nothing plays"), (State::Clip, "Clip", "The chosen clip, at the current time")];
+        let bind_tip = format!(
+            "The pose that the bind matrices describe. In this file it {} the rest pose",
+            if differs { "differs from" } else { "is the same as" }
+        );
+        let states = [
+            (State::Bind, "Bind", &bind_tip[..]),
+            (State::Rest, "Rest", "The nodes' own transforms, which an engine shows when nothing plays"),
+            (State::Clip, "Clip", "The chosen clip, at the current time"),
+        ];
         let mut state = playback.state();
         if widgets::choice(ui, &mut state, &states[..if clip.is_some() { 3 } else { 2 }]) {
             outbox.send(PoseCommand::Show(state));
@@ -21,20 +28,30 @@ pub fn show(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         ui.add_enabled_ui(clip.is_some(), |ui| {
             ui.set_max_width(150.0);
             let shown = clip.map_or("No clips".to_owned(), |clip| clip.label());
-            let menu = egui::ComboBox::from_id_salt("clip").width(150.0).truncate().selected_text(shown).show_ui(ui, |ui| {
-                for (at, clip) in rig.clips.iter().enumerate() {
-                    let item = egui::Button::selectable(at == playback.clip, clip.label()).shortcut_text(format!("{:.2} s", clip.end_secs - clip.start_secs));
-                    if ui.add(item).accessible_name(clip.label()).clicked() {
-                        outbox.send(PoseCommand::ChooseClip(at));
+            let menu = egui::ComboBox::from_id_salt("clip")
+                .width(150.0)
+                .truncate()
+                .selected_text(shown)
+                .show_ui(ui, |ui| {
+                    for (at, clip) in rig.clips.iter().enumerate() {
+                        let item = egui::Button::selectable(at == playback.clip, clip.label())
+                            .shortcut_text(format!("{:.2} s", clip.end_secs - clip.start_secs));
+                        if ui.add(item).accessible_name(clip.label()).clicked() {
+                            outbox.send(PoseCommand::ChooseClip(at));
+                        }
                     }
-                }
-            });
+                });
             menu.response.accessible_name("Choose a clip").on_hover_text("Choose a clip");
         });
         ui.add_enabled_ui(clip.is_some() || motion.is_some(), |ui| {
             transport(ui, editor, outbox);
             if let Some(motion) = motion {
-                if widgets::chip(ui, true, "End test motion", "A test motion is playing in place of the clip. Click to end it") {
+                if widgets::chip(
+                    ui,
+                    true,
+                    "End test motion",
+                    "A test motion is playing in place of the clip. Click to end it",
+                ) {
                     outbox.send(PoseCommand::Motion(None));
                 }
                 if let Some(phase) = scrubber(ui, motion.phase, true) {
@@ -43,10 +60,22 @@ pub fn show(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
                 }
             } else if let Some(clip) = clip {
                 let length = clip.end_secs - clip.start_secs;
-                let typed = Number::new("Time", playback.time_secs).range(clip.start_secs..=clip.end_secs).steps(length / 400.0, 3).suffix(" s").width(76.0).show(ui);
+                let typed = Number::new("Time", playback.time_secs)
+                    .range(clip.start_secs..=clip.end_secs)
+                    .steps(length / 400.0, 3)
+                    .suffix(" s")
+                    .width(76.0)
+                    .show(ui);
                 widgets::note(ui, format!("of {:.3}", clip.end_secs));
-                let scrubbed = scrubber(ui, (playback.time_secs - clip.start_secs) / length.max(f32::MIN_POSITIVE), playback.state() == State::Clip);
-                if let Some(time_secs) = typed.map(|change| change.value).or(scrubbed.map(|share| clip.start_secs + share * length)) {
+                let scrubbed = scrubber(
+                    ui,
+                    (playback.time_secs - clip.start_secs) / length.max(f32::MIN_POSITIVE),
+                    playback.state() == State::Clip,
+                );
+                if let Some(time_secs) = typed
+                    .map(|change| change.value)
+                    .or(scrubbed.map(|share| clip.start_secs + share * length))
+                {
                     outbox.send(PoseCommand::Seek(time_secs));
                 }
             }
@@ -72,19 +101,34 @@ fn transport(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
     if widgets::chip(ui, playback.looping, "Loop", "Start again at the end of the clip") {
         outbox.send(PoseCommand::Loop(!playback.looping));
     }
-    if let Some(change) = Number::new("Playback speed", playback.speed).range(0.01..=8.0).steps(0.01, 2).suffix("×").width(54.0).show(ui) {
+    if let Some(change) = Number::new("Playback speed", playback.speed)
+        .range(0.01..=8.0)
+        .steps(0.01, 2)
+        .suffix("×")
+        .width(54.0)
+        .show(ui)
+    {
         outbox.send(PoseCommand::Speed(change.value));
     }
 }
 
 /// Fills the row. Takes and gives a share of the whole length.
 fn scrubber(ui: &mut Ui, share: f32, is_shown: bool) -> Option<f32> {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width().max(40.0), theme::ROW_HEIGHT), Sense::CLICK | Sense::DRAG);
+    let (rect, response) = ui.allocate_exact_size(
+        vec2(ui.available_width().max(40.0), theme::ROW_HEIGHT),
+        Sense::CLICK | Sense::DRAG,
+    );
     let rail = rect.shrink2(vec2(7.0, 8.0));
-    let (x, colour) = (egui::lerp(rail.x_range(), share.clamp(0.0, 1.0)), if is_shown { theme::ACCENT } else { theme::WEAK });
+    let (x, colour) = (
+        egui::lerp(rail.x_range(), share.clamp(0.0, 1.0)),
+        if is_shown { theme::ACCENT } else { theme::WEAK },
+    );
     ui.painter().rect_filled(rail, 2.0, theme::CONTROL);
     ui.painter().rect_filled(rail.with_max_x(x), 2.0, colour.gamma_multiply(0.6));
     ui.painter().circle_filled(pos2(x, rail.center().y), if response.hovered() { 7.0 } else { 6.0 }, colour);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Scrub"));
-    response.on_hover_text("Drag to scrub").interact_pointer_pos().map(|at| egui::remap_clamp(at.x, rail.x_range(), 0.0..=1.0))
+    response
+        .on_hover_text("Drag to scrub")
+        .interact_pointer_pos()
+        .map(|at| egui::remap_clamp(at.x, rail.x_range(), 0.0..=1.0))
 }

@@ -3,15 +3,25 @@ use super::*;
 #[test]
 fn info_counts_the_sample() {
     let info = rigscope("info assets/sample-faulty.glb --json", &[]).exits(0).json();
-    assert_eq!((list(&info["skins"][0]["joints"]).len(), &info["clips"][1]["name"]), (21, &"Elbow Bend".into()));
+    assert_eq!(
+        (list(&info["skins"][0]["joints"]).len(), &info["clips"][1]["name"]),
+        (21, &"Elbow Bend".into())
+    );
     assert_eq!(info["meshes"][0]["primitives"][0]["bad_sums"], 43);
 }
 
 #[test]
 fn explain_adds_up_to_the_position_that_pose_gives() {
     let posed = rigscope("pose assets/sample.glb --clip Walk --time 0.4 --json", &[]).exits(0).json();
-    let working = rigscope("explain assets/sample.glb --vertex 7000 --clip 0 --time 0.4 --json", &[]).exits(0).json();
-    let shares = |axis: usize| list(&working["influences"]).iter().map(|each| each["share"][axis].as_f64().unwrap()).sum::<f64>().into();
+    let working =
+        rigscope("explain assets/sample.glb --vertex 7000 --clip 0 --time 0.4 --json", &[]).exits(0).json();
+    let shares = |axis: usize| {
+        list(&working["influences"])
+            .iter()
+            .map(|each| each["share"][axis].as_f64().unwrap())
+            .sum::<f64>()
+            .into()
+    };
     assert!(distance(&[0, 1, 2].map(shares), list(&posed["primitives"][0]["positions"][7000])) < 1e-6);
 }
 
@@ -46,9 +56,11 @@ fn fix_changes_only_weight_bytes_and_a_clean_file_not_at_all() {
     let out = folder.path().join("out.glb");
     rigscope("fix assets/sample.glb -o {}", &[&out]).exits(0);
     assert!(std::fs::read(&out).unwrap() == std::fs::read(in_project("assets/sample.glb")).unwrap());
-    let report = rigscope("fix assets/sample-faulty.glb -o {} --only weight-sum --json", &[&out]).exits(0).json();
+    let report =
+        rigscope("fix assets/sample-faulty.glb -o {} --only weight-sum --json", &[&out]).exits(0).json();
     assert_eq!(list(&report["repaired"][0]["vertices"]).len(), 40);
-    let (before, after) = (std::fs::read(in_project("assets/sample-faulty.glb")).unwrap(), std::fs::read(&out).unwrap());
+    let (before, after) =
+        (std::fs::read(in_project("assets/sample-faulty.glb")).unwrap(), std::fs::read(&out).unwrap());
     let changed = before.iter().zip(&after).filter(|(a, b)| a != b).count();
     assert!(before.len() == after.len() && (40..=40 * 16).contains(&changed), "{changed}");
 }
@@ -57,15 +69,25 @@ fn fix_changes_only_weight_bytes_and_a_clean_file_not_at_all() {
 fn names_cannot_steer_the_terminal() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("names.gltf");
-    std::fs::write(&path, r#"{"asset":{"version":"2.0"},"nodes":[{"name":"a\u001b[2Jb\nc"}],"skins":[{"joints":[0]}]}"#).unwrap();
+    std::fs::write(
+        &path,
+        r#"{"asset":{"version":"2.0"},"nodes":[{"name":"a\u001b[2Jb\nc"}],"skins":[{"joints":[0]}]}"#,
+    )
+    .unwrap();
     assert!(rigscope("info {}", &[&path]).exits(0).text().contains(r"a\u{1b}[2Jb\nc"));
-    assert_eq!(rigscope("info {} --json", &[&path]).json()["skins"][0]["joints"][0]["name"], "a\u{1b}[2Jb\nc");
+    assert_eq!(
+        rigscope("info {} --json", &[&path]).json()["skins"][0]["joints"][0]["name"],
+        "a\u{1b}[2Jb\nc"
+    );
 }
 
 #[test]
 fn a_closed_pipe_is_no_failure() {
     let mut command = Command::new(PROGRAM);
-    command.args(["pose", "--json"]).arg(in_project("assets/sample.glb")).stdout(std::process::Stdio::piped());
+    command
+        .args(["pose", "--json"])
+        .arg(in_project("assets/sample.glb"))
+        .stdout(std::process::Stdio::piped());
     let mut child = command.spawn().unwrap();
     drop(child.stdout.take());
     assert_eq!(child.wait().unwrap().code(), Some(0));
@@ -77,7 +99,8 @@ fn render_draws_each_mode_differently_at_the_size_asked_for() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("out.png");
     let pictures = ["territory", "distribution", "joint", "clay"].map(|mode| {
-        rigscope("render assets/sample.glb -o {} --size 160x120 --joint Spine --mode {}", &[&out, &mode]).exits(0);
+        rigscope("render assets/sample.glb -o {} --size 160x120 --joint Spine --mode {}", &[&out, &mode])
+            .exits(0);
         image::open(&out).unwrap().into_rgb8()
     });
     assert!(pictures.windows(2).all(|pair| pair[0] != pair[1] && pair[0].dimensions() == (160, 120)));

@@ -6,13 +6,24 @@ fn assert_matches(expected: &str, flags: &str, least_files: usize) {
     let expected = read_json(&corpus("expected").join(expected));
     let files = expected.as_object().unwrap();
     assert!(files.len() >= least_files);
-    for (file, case) in files.iter().flat_map(|(file, cases)| list(cases).iter().map(move |case| (file, case))) {
-        let moment = if case["clip"].is_null() { String::new() } else { format!("--clip {} --time {}", case["clip"], case["time"]) };
+    for (file, case) in
+        files.iter().flat_map(|(file, cases)| list(cases).iter().map(move |case| (file, case)))
+    {
+        let moment = if case["clip"].is_null() {
+            String::new()
+        } else {
+            format!("--clip {} --time {}", case["clip"], case["time"])
+        };
         let posed = rigscope(&format!("pose {{}} --json {moment} {flags}"), &[&corpus(file)]).exits(0).json();
         for point in list(&case["points"]) {
-            let primitive = list(&posed["primitives"]).iter().find(|each| each["node"] == point[0] && each["primitive"] == point[1]);
+            let primitive = list(&posed["primitives"])
+                .iter()
+                .find(|each| each["node"] == point[0] && each["primitive"] == point[1]);
             let found = &primitive.unwrap()["positions"][point[2].as_u64().unwrap() as usize];
-            assert!(distance(list(found), &list(point)[3..]) <= 1e-4 * case["size"].as_f64().unwrap(), "{file} {moment}: {found} for {point}");
+            assert!(
+                distance(list(found), &list(point)[3..]) <= 1e-4 * case["size"].as_f64().unwrap(),
+                "{file} {moment}: {found} for {point}"
+            );
         }
     }
 }

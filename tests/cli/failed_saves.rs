@@ -5,7 +5,10 @@ use super::*;
 /// Past a limit on file size, a write fails as on a full disk if the signal is ignored, and kills if not.
 #[test]
 fn a_save_that_runs_out_of_room_or_is_killed_mid_write_leaves_the_model_whole() {
-    for (name, trap) in ["model.glb", "model.gltf"].into_iter().flat_map(|name| ["trap '' XFSZ;", ""].map(|trap| (name, trap))) {
+    for (name, trap) in ["model.glb", "model.gltf"]
+        .into_iter()
+        .flat_map(|name| ["trap '' XFSZ;", ""].map(|trap| (name, trap)))
+    {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(name);
         rigscope("fix assets/sample-faulty.glb --only joint-range -o {}", &[&path]).exits(0);

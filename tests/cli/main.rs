@@ -31,7 +31,9 @@ struct Run(Output);
 /// `words` are split at spaces, and each `{}` among them stands for the next of `fills`.
 fn rigscope(words: &str, fills: &[&dyn AsRef<OsStr>]) -> Run {
     let mut fills = fills.iter();
-    let arguments = words.split_whitespace().map(|word| if word == "{}" { fills.next().unwrap().as_ref() } else { word.as_ref() });
+    let arguments = words
+        .split_whitespace()
+        .map(|word| if word == "{}" { fills.next().unwrap().as_ref() } else { word.as_ref() });
     let mut command = Command::new(PROGRAM);
     command.args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").current_dir(in_project(""));
     Run(command.output().unwrap())
@@ -54,7 +56,8 @@ impl Run {
 
     #[track_caller]
     fn json(&self) -> Value {
-        let value: Value = serde_json::from_slice(&self.0.stdout).unwrap_or_else(|_| panic!("{}", self.errors()));
+        let value: Value =
+            serde_json::from_slice(&self.0.stdout).unwrap_or_else(|_| panic!("{}", self.errors()));
         assert_eq!(value["version"], 1);
         value
     }

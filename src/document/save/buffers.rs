@@ -157,15 +157,15 @@ pub fn close_up(root: &mut Value, buffers: &mut [DraftBuffer], mut freed: Vec<Bu
         let Some(&(_, _, total)) = cuts.last() else { continue };
         buffer.length -= total;
         if buffer.has_data() {
-            let data = buffer.data_mut();
+            let (length, data) = (buffer.length, buffer.data_mut());
             let ends = cuts.iter().skip(1).map(|&(start, _, _)| start).chain([data.len()]);
             for (&(_, kept_start, moved), kept_end) in cuts.iter().zip(ends) {
                 data.copy_within(kept_start..kept_end, kept_start - moved);
             }
             data.truncate(data.len() - total);
             // The padding of a GLB chunk would otherwise become a gap before the next data.
-            if data.len() < buffer.length + 4 {
-                data.truncate(buffer.length);
+            if data.len() < length + 4 {
+                data.truncate(length);
             }
         }
     }

@@ -145,8 +145,11 @@ fn edits_read_back_and_add_no_validator_error() {
     for (files, reports) in files.chunks(3).zip(reports.chunks(3)) {
         // The validator counts a bad sum once for each set, so after widening only the kinds compare.
         let kinds = json::members(&reports[2]).map(|(code, _)| (code, Some(1)));
-        for (code, count) in json::members(&reports[1]).map(|(code, count)| (code, count.as_u64())).chain(kinds) {
-            assert!(count <= reports[0][code].as_u64(),
+        for (code, count) in
+            json::members(&reports[1]).map(|(code, count)| (code, count.as_u64())).chain(kinds)
+        {
+            assert!(
+                count <= reports[0][code].as_u64(),
                 "{code} is new in a save of {:?}: {reports:?}",
                 files[0]
             );
@@ -208,7 +211,8 @@ fn three_js_poses_saved_characters_as_rigscope_does() {
 #[test]
 fn the_sample_is_valid_gltf_and_its_twin_has_only_bad_sums() {
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
-    let reports = ask_peer("validate.mjs", &["sample.glb", "sample-faulty.glb"].map(|name| assets.join(name)));
+    let reports =
+        ask_peer("validate.mjs", &["sample.glb", "sample-faulty.glb"].map(|name| assets.join(name)));
     assert_eq!(reports, [serde_json::json!({}), serde_json::json!({"ACCESSOR_WEIGHTS_NON_NORMALIZED": 43})]);
 }
 

@@ -58,17 +58,23 @@ impl Curves {
         let character = &editor.character;
         let Some(clip) = character.scene.rig.clips.get(character.playback.clip) else {
             let (_, space) = ui.allocate_space(ui.available_size());
-            let advice = "This file has no clips. Select a bone and open the Pose tab to bend, twist or sweep it.";
+            let advice =
+                "This file has no clips. Select a bone and open the Pose tab to bend, twist or sweep it.";
             return widgets::advice(ui, space, if editor.is_opening() { "" } else { advice });
         };
         let wanted = Wanted::new(editor, &self.kinds, self.form);
         let tracks = self.tracks.get(wanted.clone(), || wanted.tracks(editor));
         self.solo.take_if(|solo| tracks.iter().all(|track| track.source != *solo));
         let frame = egui::Frame::new().inner_margin(egui::Margin { right: 6, ..Default::default() });
-        Panel::left("channels").frame(frame).exact_size(theme::OUTLINER_WIDTH + 28.0).resizable(false).show_separator_line(false).show(ui, |ui| {
-            self.options(ui);
-            self.channels(ui, &tracks, character.playback.time_secs);
-        });
+        Panel::left("channels")
+            .frame(frame)
+            .exact_size(theme::OUTLINER_WIDTH + 28.0)
+            .resizable(false)
+            .show_separator_line(false)
+            .show(ui, |ui| {
+                self.options(ui);
+                self.channels(ui, &tracks, character.playback.time_secs);
+            });
         let shown: Vec<&Track> = tracks.iter().filter(|track| self.is_shown(track.source)).collect();
         let space = ui.available_rect_before_wrap();
         if self.as_table {
@@ -78,9 +84,17 @@ impl Curves {
         }
         if shown.is_empty() {
             let advice = match character.selection.bone {
-                _ if !tracks.is_empty() => "Every channel is hidden. Click one in the list to show it.".to_owned(),
-                _ if self.kinds.contains(&Kind::Path) => "Click the mesh to plot the path of a vertex.".to_owned(),
-                Some(bone) => format!("{} has no such keys in {}. Bones with keys have a diamond in the tree.", character.scene.rig.nodes.label(bone), clip.label()),
+                _ if !tracks.is_empty() => {
+                    "Every channel is hidden. Click one in the list to show it.".to_owned()
+                }
+                _ if self.kinds.contains(&Kind::Path) => {
+                    "Click the mesh to plot the path of a vertex.".to_owned()
+                }
+                Some(bone) => format!(
+                    "{} has no such keys in {}. Bones with keys have a diamond in the tree.",
+                    character.scene.rig.nodes.label(bone),
+                    clip.label()
+                ),
                 None => "Select a bone to plot its curves. Ctrl-click adds more bones.".to_owned(),
             };
             widgets::advice(ui, space, &advice);
@@ -102,12 +116,29 @@ impl Curves {
             }
             ui.add_space(theme::GAP);
             let menu = ui.menu_button("Options", |ui| {
-                ui.radio_value(&mut self.form, CurveForm::AsStored, "Rotation as quaternion").on_hover_text("The four numbers that the file stores");
-                ui.radio_value(&mut self.form, CurveForm::Euler, "Rotation as Euler degrees").on_hover_text("About x, then y, then z, counted on past a full turn");
+                ui.radio_value(&mut self.form, CurveForm::AsStored, "Rotation as quaternion")
+                    .on_hover_text("The four numbers that the file stores");
+                ui.radio_value(&mut self.form, CurveForm::Euler, "Rotation as Euler degrees")
+                    .on_hover_text("About x, then y, then z, counted on past a full turn");
                 ui.separator();
-                widgets::check(ui, &mut self.plot.normalized, "Normalized", "Stretch every curve to the full height, to compare shapes");
-                widgets::check(ui, &mut self.plot.tangents, "Cubic tangents", "Draw the in- and out-tangents of CUBICSPLINE keys, as stored");
-                widgets::check(ui, &mut self.as_table, "Table of keys", "List the keys instead of plotting them");
+                widgets::check(
+                    ui,
+                    &mut self.plot.normalized,
+                    "Normalized",
+                    "Stretch every curve to the full height, to compare shapes",
+                );
+                widgets::check(
+                    ui,
+                    &mut self.plot.tangents,
+                    "Cubic tangents",
+                    "Draw the in- and out-tangents of CUBICSPLINE keys, as stored",
+                );
+                widgets::check(
+                    ui,
+                    &mut self.as_table,
+                    "Table of keys",
+                    "List the keys instead of plotting them",
+                );
             });
             menu.response.on_hover_text("How the curves are shown");
         });
@@ -118,22 +149,50 @@ impl Curves {
         self.list.show(ui, CHANNEL_HEIGHT, tracks.len(), |ui, at, mut rect| {
             let Track { source, name, colour, curve, .. } = &tracks[at];
             let id = Id::unique(("channel", source));
-            let row = widgets::row(ui, rect, id, &format!("Channel {name}"), (self.solo == Some(*source)).then_some(theme::SELECTED_FAINT));
+            let row = widgets::row(
+                ui,
+                rect,
+                id,
+                &format!("Channel {name}"),
+                (self.solo == Some(*source)).then_some(theme::SELECTED_FAINT),
+            );
             let is_hovered = row.contains_pointer();
-            if row.on_hover_text(format!("{name}, {}\nClick to hide or show it", tracks[at].interpolation)).clicked() && self.solo.take().is_none() && !self.hidden.remove(source) {
+            if row
+                .on_hover_text(format!("{name}, {}\nClick to hide or show it", tracks[at].interpolation))
+                .clicked()
+                && self.solo.take().is_none()
+                && !self.hidden.remove(source)
+            {
                 self.hidden.insert(*source);
             }
             let solo = cut_right(&mut rect, 30.0);
-            if widgets::row(ui, solo, id.with("solo"), &format!("Solo {name}"), None).on_hover_text("Show this channel alone").clicked() {
+            if widgets::row(ui, solo, id.with("solo"), &format!("Solo {name}"), None)
+                .on_hover_text("Show this channel alone")
+                .clicked()
+            {
                 self.solo = Some(*source).filter(|_| self.solo != Some(*source));
             }
             if is_hovered || self.solo == Some(*source) {
                 ui.painter().text(solo.center(), Align2::CENTER_CENTER, "solo", theme::SMALL, theme::ACCENT);
             }
-            let (fade, text) = if shown[at] { (1.0, theme::TEXT) } else { (0.2, theme::WEAK.gamma_multiply(0.6)) };
-            ui.painter().rect_filled(cut_left(&mut rect, 18.0).shrink2(vec2(3.0, 6.5)), 1.0, colour.gamma_multiply(fade));
-            let value = curve.value_at(f64::from(time_secs)).map(|value| crate::pose::format_numbers(&[value as f32])).unwrap_or_default();
-            ui.painter().text(cut_right(&mut rect, 64.0).right_center(), Align2::RIGHT_CENTER, value, theme::NUMBERS, text);
+            let (fade, text) =
+                if shown[at] { (1.0, theme::TEXT) } else { (0.2, theme::WEAK.gamma_multiply(0.6)) };
+            ui.painter().rect_filled(
+                cut_left(&mut rect, 18.0).shrink2(vec2(3.0, 6.5)),
+                1.0,
+                colour.gamma_multiply(fade),
+            );
+            let value = curve
+                .value_at(f64::from(time_secs))
+                .map(|value| crate::pose::format_numbers(&[value as f32]))
+                .unwrap_or_default();
+            ui.painter().text(
+                cut_right(&mut rect, 64.0).right_center(),
+                Align2::RIGHT_CENTER,
+                value,
+                theme::NUMBERS,
+                text,
+            );
             widgets::elided(ui.painter(), rect, Align2::LEFT_CENTER, name, theme::SMALL, text);
         });
     }

@@ -53,41 +53,89 @@ impl Wanted {
         let character = &editor.character;
         let picked = character.selection.picked.filter(|_| kinds.contains(&Kind::Path));
         let path = picked.map(|vertex| (vertex, character.history.state(), editor.settings));
-        Self { clip: character.playback.clip, bones: character.selection.bones().collect(), kinds: kinds.clone(), form, path }
+        Self {
+            clip: character.playback.clip,
+            bones: character.selection.bones().collect(),
+            kinds: kinds.clone(),
+            form,
+            path,
+        }
     }
 
     pub fn tracks(&self, editor: &Editor) -> Vec<Track> {
         let (scene, rig) = (&editor.character.scene, &editor.character.scene.rig);
         let clip = &rig.clips[self.clip];
         let mut tracks = Vec::new();
-        let mut add = |node, kind, interpolation, curves: Vec<Curve>, describe: &dyn Fn(usize) -> (String, Color32)| {
-            for (component, curve) in curves.into_iter().enumerate() {
-                let extent = curve.line.iter().fold([f64::MAX, f64::MIN], |[low, high], point| [low.min(point[1]), high.max(point[1])]);
-                let (name, colour) = describe(component);
-                tracks.push(Track { source: Source { node, kind, component }, name, interpolation, colour, curve, extent });
-            }
-        };
-        let properties = [(Kind::Rotation, Property::Rotation), (Kind::Translation, Property::Translation), (Kind::Scale, Property::Scale)];
+        let mut add =
+            |node, kind, interpolation, curves: Vec<Curve>, describe: &dyn Fn(usize) -> (String, Color32)| {
+                for (component, curve) in curves.into_iter().enumerate() {
+                    let extent = curve.line.iter().fold([f64::MAX, f64::MIN], |[low, high], point| {
+                        [low.min(point[1]), high.max(point[1])]
+                    });
+                    let (name, colour) = describe(component);
+                    tracks.push(Track {
+                        source: Source { node, kind, component },
+                        name,
+                        interpolation,
+                        colour,
+                        curve,
+                        extent,
+                    });
+                }
+            };
+        let properties = [
+            (Kind::Rotation, Property::Rotation),
+            (Kind::Translation, Property::Translation),
+            (Kind::Scale, Property::Scale),
+        ];
         for (place, &bone) in self.bones.iter().enumerate() {
             for (kind, property) in properties.into_iter().filter(|(kind, _)| self.kinds.contains(kind)) {
                 let Some(channel) = clip.channel(bone, property) else { continue };
-                let owner = if self.bones.len() > 1 { format!("{} ", rig.nodes.label(bone)) } else { String::new() };
-                let describe = |axis: usize| (format!("{owner}{} {}", property.name(), AXES[axis]), axis_colour(axis, kind, place));
-                add(bone, kind, channel.interpolation.name(), Curve::of_channel(channel, self.form), &describe);
+                let owner =
+                    if self.bones.len() > 1 { format!("{} ", rig.nodes.label(bone)) } else { String::new() };
+                let describe = |axis: usize| {
+                    (format!("{owner}{} {}", property.name(), AXES[axis]), axis_colour(axis, kind, place))
+                };
+                add(
+                    bone,
+                    kind,
+                    channel.interpolation.name(),
+                    Curve::of_channel(channel, self.form),
+                    &describe,
+                );
             }
         }
-        let is_morph = |channel: &&Channel| channel.property == Property::MorphWeights && self.kinds.contains(&Kind::Morph);
+        let is_morph = |channel: &&Channel| {
+            channel.property == Property::MorphWeights && self.kinds.contains(&Kind::Morph)
+        };
         for channel in clip.channels.iter().filter(is_morph) {
             let names = rig.nodes[channel.node].mesh.map_or(&[][..], |mesh| &rig.meshes[mesh].morph_names);
             let describe = |target: usize| {
                 let name = names.get(target).cloned().unwrap_or_else(|| format!("target {target}"));
-                (format!("{} {name}", rig.nodes.label(channel.node)), Hsva::new((target as f32 * 0.382).fract(), 0.8, 0.85, 1.0).into())
+                (
+                    format!("{} {name}", rig.nodes.label(channel.node)),
+                    Hsva::new((target as f32 * 0.382).fract(), 0.8, 0.85, 1.0).into(),
+                )
             };
-            add(channel.node, Kind::Morph, channel.interpolation.name(), Curve::of_channel(channel, self.form), &describe);
+            add(
+                channel.node,
+                Kind::Morph,
+                channel.interpolation.name(),
+                Curve::of_channel(channel, self.form),
+                &describe,
+            );
         }
         if let Some((vertex, _, settings)) = self.path {
-            let describe = |axis: usize| (format!("vertex {} {}", vertex.index(), AXES[axis]), axis_colour(axis, Kind::Path, 0));
-            add(rig.parts[vertex.part()].node, Kind::Path, "in world space", Curve::of_vertex(scene, self.clip, vertex, settings.method), &describe);
+            let describe = |axis: usize| {
+                (format!("vertex {} {}", vertex.index(), AXES[axis]), axis_colour(axis, Kind::Path, 0))
+            };
+            add(
+                rig.parts[vertex.part()].node,
+                Kind::Path,
+                "in world space",
+                Curve::of_vertex(scene, self.clip, vertex, settings.method),
+                &describe,
+            );
         }
         tracks
     }

@@ -29,8 +29,14 @@ impl User {
         let (chosen, folder) = (Arc::new(Mutex::new(None)), tempfile::tempdir().unwrap());
         let answer = chosen.clone();
         let chooser = Arc::new(move |_: &_| Ok(answer.lock().unwrap().take()));
-        let builder = Harness::builder().with_size(size).with_step_dt(1.0 / 60.0).with_render_cursor(false).allow_missing_glyphs();
-        let harness = builder.wgpu_setup(crate::ui::wgpu_setup()).build_eframe(|context| App::new(context, origin, chooser).unwrap());
+        let builder = Harness::builder()
+            .with_size(size)
+            .with_step_dt(1.0 / 60.0)
+            .with_render_cursor(false)
+            .allow_missing_glyphs();
+        let harness = builder
+            .wgpu_setup(crate::ui::wgpu_setup())
+            .build_eframe(|context| App::new(context, origin, chooser).unwrap());
         let mut user = Self { harness, folder, chosen };
         user.wait();
         user
@@ -73,14 +79,23 @@ impl User {
 
     #[track_caller]
     pub fn choose(&mut self, menu: &str, item: &str) {
-        let first = self.harness.query_all_by_label(menu).map(|node| node.rect().center()).min_by(|a, b| a.y.total_cmp(&b.y));
+        let first = self
+            .harness
+            .query_all_by_label(menu)
+            .map(|node| node.rect().center())
+            .min_by(|a, b| a.y.total_cmp(&b.y));
         self.click_at(first.unwrap());
         self.click(item);
     }
 
     pub fn button(&mut self, pos: Pos2, pressed: bool) {
         self.harness.hover_at(pos);
-        self.harness.event(Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE });
+        self.harness.event(Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        });
         self.harness.step();
     }
 
@@ -118,7 +133,8 @@ impl User {
 
     pub fn on_screen(&self, point: Vec3) -> Pos2 {
         let viewport = &self.app().viewport;
-        Pane { rect: viewport.rect, camera: viewport.camera, method: Default::default() }.projector()(point).unwrap()
+        Pane { rect: viewport.rect, camera: viewport.camera, method: Default::default() }.projector()(point)
+            .unwrap()
     }
 
     /// The vertex that faces the camera beside a joint, clear of the bone that is drawn over the mesh.
@@ -126,7 +142,13 @@ impl User {
         let (editor, camera) = (&self.app().editor, self.app().viewport.camera);
         let aside = camera.rotation() * Vec3::new(0.7, 0.0, 0.7);
         let (posed, aim) = (editor.posed(), editor.character.pose().origin(self.bone(bone)) + aside * 0.06);
-        let nearest = editor.character.scene.rig.skinned_vertices().min_by_key(|&vertex| posed.at(vertex).distance(aim).to_bits()).unwrap();
+        let nearest = editor
+            .character
+            .scene
+            .rig
+            .skinned_vertices()
+            .min_by_key(|&vertex| posed.at(vertex).distance(aim).to_bits())
+            .unwrap();
         (nearest, self.on_screen(posed.at(nearest)))
     }
 

@@ -43,7 +43,9 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
 
     user.click("Calculator tab");
     let [x, y, z] = user.app().editor.posed().at(picked).to_array();
-    assert!(user.sees(&format!("LBS, world space: {x:.4} {y:.4} {z:.4}")) && user.sees("Weight total: 1.0000"));
+    assert!(
+        user.sees(&format!("LBS, world space: {x:.4} {y:.4} {z:.4}")) && user.sees("Weight total: 1.0000")
+    );
     user.click("Scratch");
     assert!(user.sees("Result           0.0000    1.0000    0.0000"));
 
@@ -59,9 +61,20 @@ fn dragging_a_weight_recolours_the_mesh_at_once_and_escape_takes_it_back() {
     user.click_at(knee);
     user.press(Modifiers::NONE, Key::F);
     let (picked, area) = (user.character().selection.picked.unwrap(), user.app().viewport.rect);
-    let view = |user: &mut User| image::imageops::crop_imm(&user.picture(), area.center().x as u32 - 40, area.center().y as u32 - 40, 80, 80).to_image();
-    let (row, before, field) = (user.character().scene.row(picked), view(&mut user), user.place_of("Weight of Shin.L"));
-    let way = if bone_weight(&user.character().scene, user.bone("Shin.L"), picked) > 0.5 { -1.0 } else { 1.0 };
+    let view = |user: &mut User| {
+        image::imageops::crop_imm(
+            &user.picture(),
+            area.center().x as u32 - 40,
+            area.center().y as u32 - 40,
+            80,
+            80,
+        )
+        .to_image()
+    };
+    let (row, before, field) =
+        (user.character().scene.row(picked), view(&mut user), user.place_of("Weight of Shin.L"));
+    let way =
+        if bone_weight(&user.character().scene, user.bone("Shin.L"), picked) > 0.5 { -1.0 } else { 1.0 };
     user.button(field, true);
     [20.0, 60.0, 110.0].into_iter().for_each(|x| user.harness.hover_at(field + vec2(x * way, 0.0)));
     user.wait();
@@ -93,7 +106,10 @@ fn opening_asks_first_and_a_bad_file_leaves_the_edits() {
     user.click("Don't Save");
     assert!(user.sees("this is an FBX file"));
     user.click("OK");
-    assert!(user.character().has_unsaved_edits() && !user.sees("FBX file, not glTF. Export it as glTF 2.0, or convert it with Blender\n"));
+    assert!(
+        user.character().has_unsaved_edits()
+            && !user.sees("FBX file, not glTF. Export it as glTF 2.0, or convert it with Blender\n")
+    );
 }
 
 #[test]

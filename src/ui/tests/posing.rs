@@ -34,7 +34,11 @@ fn side_by_side_the_methods_differ_only_once_the_forearm_twists() {
         let (picture, pane) = (user.picture(), user.app().viewport.rect);
         let wrist = user.on_screen(user.character().pose().origin(user.bone("Hand.L"))) - vec2(30.0, 30.0);
         let places = (0..60).flat_map(|x| (0..60).map(move |y| (wrist.x as u32 + x, wrist.y as u32 + y)));
-        places.filter(|&(x, y)| picture.get_pixel(x, y)[1].abs_diff(picture.get_pixel(x + pane.width() as u32, y)[1]) > 30).count()
+        places
+            .filter(|&(x, y)| {
+                picture.get_pixel(x, y)[1].abs_diff(picture.get_pixel(x + pane.width() as u32, y)[1]) > 30
+            })
+            .count()
     };
     user.press(Modifiers::NONE, Key::Home);
     let at_rest = differing_pixels(&mut user);

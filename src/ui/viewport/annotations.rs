@@ -34,10 +34,16 @@ impl Labels<'_> {
         let size = self.painter.layout_no_wrap(text.to_owned(), theme::SMALL, colour).size() + PADDING * 2.0;
         let beside = |line: i32| {
             let down = line as f32 * (size.y + 2.0);
-            [Align2::LEFT_CENTER.anchor_size(at + vec2(9.0, down), size), Align2::RIGHT_CENTER.anchor_size(at + vec2(-9.0, down), size)]
+            [
+                Align2::LEFT_CENTER.anchor_size(at + vec2(9.0, down), size),
+                Align2::RIGHT_CENTER.anchor_size(at + vec2(-9.0, down), size),
+            ]
         };
         let mut places = (0..=more_lines).flat_map(|line| [-line, line]).flat_map(beside);
-        if let Some(rect) = places.find(|rect| self.painter.clip_rect().contains_rect(*rect) && self.taken.iter().all(|taken| !taken.intersects(*rect))) {
+        if let Some(rect) = places.find(|rect| {
+            self.painter.clip_rect().contains_rect(*rect)
+                && self.taken.iter().all(|taken| !taken.intersects(*rect))
+        }) {
             plate(self.painter, rect.min, Align2::LEFT_TOP, text, colour);
             self.taken.push(rect);
         }
@@ -48,19 +54,33 @@ pub fn bone_names(painter: &Painter, pane: &Pane, editor: &Editor) {
     let (character, project) = (&editor.character, pane.projector());
     let (rig, pose, selected) = (&character.scene.rig, character.pose(), character.selection.bone);
     let bones = selected.into_iter().chain(rig.bones().filter(|&bone| Some(bone) != selected));
-    let in_view = bones.filter_map(|bone| Some((bone, project(pose.origin(bone)).filter(|&at| pane.rect.contains(at))?)));
+    let in_view = bones
+        .filter_map(|bone| Some((bone, project(pose.origin(bone)).filter(|&at| pane.rect.contains(at))?)));
     let mut labels = Labels { painter, taken: Vec::new() };
     for (bone, at) in in_view.take(MOST_NAMES) {
-        labels.add(at, rig.nodes.label(bone), if Some(bone) == selected { theme::colour(SELECTION_COLOUR) } else { theme::TEXT }, 0);
+        labels.add(
+            at,
+            rig.nodes.label(bone),
+            if Some(bone) == selected { theme::colour(SELECTION_COLOUR) } else { theme::TEXT },
+            0,
+        );
     }
 }
 
 /// Where each influence alone would put the vertex, joined to the blended result.
 pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { working, stored }: &Drawing) {
     let (character, project) = (&editor.character, pane.projector());
-    let Some(result) = project(if pane.method == Method::Lbs { working.lbs } else { working.dqs }) else { return };
+    let Some(result) = project(if pane.method == Method::Lbs { working.lbs } else { working.dqs }) else {
+        return;
+    };
     let outline = Stroke::new(1.5, theme::BAR);
-    let terms: Vec<_> = working.terms.iter().filter_map(|term| Some((term, project(term.point)?, widgets::bone_colour(character, Some(term.node))))).collect();
+    let terms: Vec<_> = working
+        .terms
+        .iter()
+        .filter_map(|term| {
+            Some((term, project(term.point)?, widgets::bone_colour(character, Some(term.node))))
+        })
+        .collect();
     for &(term, at, colour) in &terms {
         let width = 1.0 + 2.0 * term.weight.clamp(0.0, 1.0);
         painter.line_segment([at, result], Stroke::new(width + 2.0, theme::PLATE));
@@ -68,11 +88,20 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
         painter.circle(at, 5.0, colour, outline);
     }
     let dots = terms.iter().map(|&(_, at, _)| at).chain([result]);
-    let mut labels = Labels { painter, taken: dots.map(|at| Rect::from_center_size(at, vec2(12.0, 12.0))).collect() };
+    let mut labels =
+        Labels { painter, taken: dots.map(|at| Rect::from_center_size(at, vec2(12.0, 12.0))).collect() };
     for &(term, at, colour) in &terms {
-        labels.add(at, &format!("{} {:.2}", character.scene.rig.nodes.label(term.node), term.weight), colour.lerp_to_gamma(theme::STRONG, 0.35), 4);
+        labels.add(
+            at,
+            &format!("{} {:.2}", character.scene.rig.nodes.label(term.node), term.weight),
+            colour.lerp_to_gamma(theme::STRONG, 0.35),
+            4,
+        );
     }
-    if let Some(stored) = stored.and_then(&project).filter(|&stored| pane.rect.expand(1e4).contains(stored) && pane.rect.expand(1e4).contains(result)) {
+    if let Some(stored) = stored
+        .and_then(&project)
+        .filter(|&stored| pane.rect.expand(1e4).contains(stored) && pane.rect.expand(1e4).contains(result))
+    {
         painter.extend(Shape::dashed_line(&[stored, result], Stroke::new(1.2, theme::STRONG), 4.0, 3.0));
         labels.add(stored, "as stored", theme::WEAK, 4);
     }
@@ -82,12 +111,15 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
 /// The world's axes. Clicking an end looks from there.
 pub fn axes(ui: &Ui, viewport: Rect, camera: &mut Camera) {
     let (centre, view_from_world) = (viewport.right_top() + vec2(-42.0, 42.0), camera.rotation().inverse());
-    let mut ends: Vec<(usize, f32, Vec3)> = (0..3).flat_map(|axis| [1.0, -1.0].map(|sign| (axis, sign, view_from_world * Vec3::AXES[axis] * sign))).collect();
+    let mut ends: Vec<(usize, f32, Vec3)> = (0..3)
+        .flat_map(|axis| [1.0, -1.0].map(|sign| (axis, sign, view_from_world * Vec3::AXES[axis] * sign)))
+        .collect();
     ends.sort_by(|a, b| a.2.z.total_cmp(&b.2.z));
     for (axis, sign, in_view) in ends {
         let (at, name) = (centre + vec2(in_view.x, -in_view.y) * 26.0, ["X", "Y", "Z"][axis]);
         let label = format!("Look from {}{name}", if sign > 0.0 { "+" } else { "-" });
-        let response = ui.interact(Rect::from_center_size(at, vec2(15.0, 15.0)), egui::Id::unique(&label), Sense::CLICK);
+        let response =
+            ui.interact(Rect::from_center_size(at, vec2(15.0, 15.0)), egui::Id::unique(&label), Sense::CLICK);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &label));
         let colour = if response.hovered() { theme::STRONG } else { theme::colour(AXIS_COLOURS[axis]) };
         if sign > 0.0 {
@@ -95,16 +127,28 @@ pub fn axes(ui: &Ui, viewport: Rect, camera: &mut Camera) {
             ui.painter().circle_filled(at, 7.5, colour);
             ui.painter().text(at, Align2::CENTER_CENTER, name, egui::FontId::monospace(10.0), Color32::BLACK);
         } else {
-            ui.painter().circle(at, 5.0, colour.gamma_multiply(0.2), Stroke::new(1.0, colour.gamma_multiply(0.7)));
+            ui.painter().circle(
+                at,
+                5.0,
+                colour.gamma_multiply(0.2),
+                Stroke::new(1.0, colour.gamma_multiply(0.7)),
+            );
         }
         if response.on_hover_text(label).clicked() {
-            (camera.yaw, camera.pitch) = [(sign * FRAC_PI_2, 0.0), (0.0, sign * FRAC_PI_2), ((1.0 - sign) * PI / 2.0, 0.0)][axis];
+            (camera.yaw, camera.pitch) =
+                [(sign * FRAC_PI_2, 0.0), (0.0, sign * FRAC_PI_2), ((1.0 - sign) * PI / 2.0, 0.0)][axis];
         }
     }
 }
 
 pub fn notices(ui: &Ui, viewport: Rect, notices: Vec<String>) {
     if !notices.is_empty() {
-        plate(&ui.painter_at(viewport), viewport.center_top() + vec2(0.0, 32.0), Align2::CENTER_TOP, &notices.join("\n"), theme::WARNING);
+        plate(
+            &ui.painter_at(viewport),
+            viewport.center_top() + vec2(0.0, 32.0),
+            Align2::CENTER_TOP,
+            &notices.join("\n"),
+            theme::WARNING,
+        );
     }
 }

@@ -42,7 +42,14 @@ struct Draw {
 }
 
 impl CallbackTrait for Draw {
-    fn prepare(&self, _: &wgpu::Device, _: &wgpu::Queue, _: &ScreenDescriptor, encoder: &mut wgpu::CommandEncoder, resources: &mut CallbackResources) -> Vec<wgpu::CommandBuffer> {
+    fn prepare(
+        &self,
+        _: &wgpu::Device,
+        _: &wgpu::Queue,
+        _: &ScreenDescriptor,
+        encoder: &mut wgpu::CommandEncoder,
+        resources: &mut CallbackResources,
+    ) -> Vec<wgpu::CommandBuffer> {
         if let Some(Resources { renderer, problems, .. }) = resources.get_mut() {
             renderer.draw(encoder, self.pane, &self.frame);
             *problems.0.lock().unwrap_or_else(PoisonError::into_inner) = renderer.problems();
@@ -50,7 +57,12 @@ impl CallbackTrait for Draw {
         Vec::new()
     }
 
-    fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
+    fn paint(
+        &self,
+        _: egui::PaintCallbackInfo,
+        pass: &mut wgpu::RenderPass<'static>,
+        resources: &CallbackResources,
+    ) {
         if let Some(Resources { renderer, compositor, .. }) = resources.get() {
             compositor.paint(renderer, self.pane, pass);
         }

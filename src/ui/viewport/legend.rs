@@ -14,12 +14,18 @@ const WIDTH: f32 = 196.0;
 
 pub fn show(ui: &mut Ui, viewport: Rect, look: &mut Look, editor: &Editor, boxes: &[(&str, Bounds, Vec3)]) {
     let character = &editor.character;
-    let has_ghost = look.bind_ghost && look.bones != Bones::Hidden && character.bind.differs_from_rest && character.playback.spec.base == Base::Rest;
+    let has_ghost = look.bind_ghost
+        && look.bones != Bones::Hidden
+        && character.bind.differs_from_rest
+        && character.playback.spec.base == Base::Rest;
     let is_heatmap = !matches!(look.mode, Mode::Clay | Mode::Shaded) && character.vertex_count > 0;
     if !is_heatmap && !has_ghost && boxes.is_empty() {
         return;
     }
-    let area = egui::Area::new(egui::Id::unique("legend")).order(egui::Order::Background).fade_in(false).pivot(Align2::LEFT_BOTTOM);
+    let area = egui::Area::new(egui::Id::unique("legend"))
+        .order(egui::Order::Background)
+        .fade_in(false)
+        .pivot(Align2::LEFT_BOTTOM);
     let shown = area.fixed_pos(viewport.left_bottom() + vec2(8.0, -8.0)).show(ui.ctx(), |ui| {
         theme::card().fill(theme::PLATE).show(ui, |ui| {
             ui.set_width(WIDTH);
@@ -42,8 +48,11 @@ pub fn show(ui: &mut Ui, viewport: Rect, look: &mut Look, editor: &Editor, boxes
 fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
     let character = &editor.character;
     let bone = character.selection.bone;
-    let (name, neutral) = (bone.map(|bone| character.scene.rig.nodes.label(bone)), theme::colour(look.scenery().neutral));
-    let title = |ui: &mut Ui, text: &str| _ = ui.add(egui::Label::new(RichText::new(text).small().strong()).truncate());
+    let (name, neutral) =
+        (bone.map(|bone| character.scene.rig.nodes.label(bone)), theme::colour(look.scenery().neutral));
+    let title = |ui: &mut Ui, text: &str| {
+        _ = ui.add(egui::Label::new(RichText::new(text).small().strong()).truncate())
+    };
     match (look.mode, look.ramp(), name) {
         (Mode::Territory, _, Some(name)) => {
             let colour = widgets::bone_colour(character, bone);
@@ -52,7 +61,10 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
             key(ui, neutral.lerp_to_gamma(colour, 0.4), "It has some weight");
         }
         (Mode::Territory | Mode::Blend, ..) => {
-            title(ui, if look.mode == Mode::Blend { "Joint colours, mixed by weight" } else { "Dominant joint" });
+            title(
+                ui,
+                if look.mode == Mode::Blend { "Joint colours, mixed by weight" } else { "Dominant joint" },
+            );
             widgets::note(ui, "Colours as in the bone tree");
         }
         (Mode::Distribution, Some(ramp), _) => {
@@ -70,8 +82,13 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
             bar(ui, ramp, false, &["0", &length_text(range / 2.0), &length_text(range)]);
             ui.horizontal(|ui| {
                 widgets::note(ui, "Top of the ramp");
-                let field = Number::new("The distance at the top of the ramp", range * 1000.0).range(0.01..=1e9).steps(range * 10.0, 1).suffix(" mm").width(90.0);
-                look.error_range_metres = field.show(ui).map(|change| change.value / 1000.0).or(look.error_range_metres);
+                let field = Number::new("The distance at the top of the ramp", range * 1000.0)
+                    .range(0.01..=1e9)
+                    .steps(range * 10.0, 1)
+                    .suffix(" mm")
+                    .width(90.0);
+                look.error_range_metres =
+                    field.show(ui).map(|change| change.value / 1000.0).or(look.error_range_metres);
             });
         }
         (_, Some(ramp), _) => {
@@ -99,19 +116,34 @@ fn bar(ui: &mut Ui, Ramp(stops): Ramp, in_steps: bool, labels: &[&str]) {
     for piece in 0..pieces {
         let first = mesh.vertices.len() as u32;
         for end in 0..2 {
-            let (x, colour) = (rect.left() + WIDTH * (piece + end) as f32 / pieces as f32, stops[if in_steps { piece } else { piece + end }]);
-            [0.0, 10.0].into_iter().for_each(|down| mesh.colored_vertex(pos2(x, rect.top() + down), theme::colour(colour)));
+            let (x, colour) = (
+                rect.left() + WIDTH * (piece + end) as f32 / pieces as f32,
+                stops[if in_steps { piece } else { piece + end }],
+            );
+            [0.0, 10.0]
+                .into_iter()
+                .for_each(|down| mesh.colored_vertex(pos2(x, rect.top() + down), theme::colour(colour)));
         }
         mesh.indices.extend([0, 1, 2, 2, 1, 3].map(|corner| first + corner));
     }
     ui.painter().add(mesh);
     for (at, label) in labels.iter().enumerate() {
-        let share = if in_steps { (at as f32 + 0.5) / labels.len() as f32 } else { at as f32 / (labels.len() - 1) as f32 };
+        let share = if in_steps {
+            (at as f32 + 0.5) / labels.len() as f32
+        } else {
+            at as f32 / (labels.len() - 1) as f32
+        };
         let anchor = match share {
             0.0 => Align2::LEFT_BOTTOM,
             1.0 => Align2::RIGHT_BOTTOM,
             _ => Align2::CENTER_BOTTOM,
         };
-        ui.painter().text(pos2(rect.left() + WIDTH * share, rect.bottom()), anchor, label, theme::SMALL, theme::TEXT);
+        ui.painter().text(
+            pos2(rect.left() + WIDTH * share, rect.bottom()),
+            anchor,
+            label,
+            theme::SMALL,
+            theme::TEXT,
+        );
     }
 }

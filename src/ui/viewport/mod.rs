@@ -94,7 +94,9 @@ impl Viewport {
     }
 
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, drawing: Option<&Drawing>, outbox: &mut Outbox) {
-        Panel::top("toolbar").frame(theme::panel().inner_margin(4)).show(ui, |ui| toolbar::show(ui, self, editor, outbox));
+        Panel::top("toolbar")
+            .frame(theme::panel().inner_margin(4))
+            .show(ui, |ui| toolbar::show(ui, self, editor, outbox));
         let (_, whole) = ui.allocate_space(ui.available_size());
         let (left, right) = whole.split_left_right_at_x(whole.center().x.round());
         let halves = [(left, Method::Lbs), (right, Method::Dqs)];
@@ -106,16 +108,33 @@ impl Viewport {
         }
         let under_pointer = std::mem::take(&mut self.under_pointer);
         self.was_dragging = self.gizmo.is_dragging() || self.picker.is_dragging();
-        let responses: Vec<_> = layout.iter().map(|&(rect, method)| {
-            let response = ui.interact(rect, egui::Id::unique(("pane", method == layout[0].1)), Sense::CLICK | Sense::DRAG);
-            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, format!("{} viewport", method.label())));
-            self.navigate(ui, &response, editor, method);
-            response
-        }).collect();
+        let responses: Vec<_> = layout
+            .iter()
+            .map(|&(rect, method)| {
+                let response = ui.interact(
+                    rect,
+                    egui::Id::unique(("pane", method == layout[0].1)),
+                    Sense::CLICK | Sense::DRAG,
+                );
+                response.widget_info(|| {
+                    egui::WidgetInfo::labeled(
+                        egui::Role::Canvas,
+                        true,
+                        format!("{} viewport", method.label()),
+                    )
+                });
+                self.navigate(ui, &response, editor, method);
+                response
+            })
+            .collect();
         let boxes = self.boxes(editor);
         for (index, (&(rect, method), response)) in layout.iter().zip(responses).enumerate() {
             let (pane, painter) = (Pane { rect, camera: self.camera, method }, ui.painter_at(rect));
-            painter.add(callback::shape(rect, index, self.frame(editor, &pane, &boxes, ui.pixels_per_point())));
+            painter.add(callback::shape(
+                rect,
+                index,
+                self.frame(editor, &pane, &boxes, ui.pixels_per_point()),
+            ));
             if self.bone_names {
                 annotations::bone_names(&painter, &pane, editor);
             }
@@ -124,7 +143,13 @@ impl Viewport {
                 self.under_pointer.extend(self.picker.show(ui, &response, &pane, editor, &self.look, outbox));
             }
             if self.side_by_side {
-                annotations::plate(&painter, rect.center_top() + egui::vec2(0.0, 8.0), egui::Align2::CENTER_TOP, method.label(), theme::STRONG);
+                annotations::plate(
+                    &painter,
+                    rect.center_top() + egui::vec2(0.0, 8.0),
+                    egui::Align2::CENTER_TOP,
+                    method.label(),
+                    theme::STRONG,
+                );
                 painter.vline(right.left(), rect.y_range(), egui::Stroke::new(2.0, theme::BAR));
             }
         }
@@ -143,16 +168,25 @@ impl Viewport {
 
     fn boxes(&self, editor: &Editor) -> Vec<(&'static str, Bounds, Vec3)> {
         let character = &editor.character;
-        let measure: [&dyn Fn() -> Option<Bounds>; 3] = [
-            &|| Some(character.bind_bounds()),
-            &|| Some(editor.posed().bounds(&character.visible)),
-            &|| character.clip_bounds(&editor.workers, editor.settings.method),
-        ];
+        let measure: [&dyn Fn() -> Option<Bounds>; 3] =
+            [&|| Some(character.bind_bounds()), &|| Some(editor.posed().bounds(&character.visible)), &|| {
+                character.clip_bounds(&editor.workers, editor.settings.method)
+            }];
         let wanted = BOXES.into_iter().zip(measure).zip(self.boxes).filter(|&(_, shown)| shown);
-        wanted.filter_map(|(((name, _, colour), measure), _)| Some((name, measure().filter(|bounds| !bounds.is_empty())?, colour))).collect()
+        wanted
+            .filter_map(|(((name, _, colour), measure), _)| {
+                Some((name, measure().filter(|bounds| !bounds.is_empty())?, colour))
+            })
+            .collect()
     }
 
-    fn frame(&self, editor: &Editor, pane: &Pane, boxes: &[(&str, Bounds, Vec3)], px_per_point: f32) -> Frame {
+    fn frame(
+        &self,
+        editor: &Editor,
+        pane: &Pane,
+        boxes: &[(&str, Bounds, Vec3)],
+        px_per_point: f32,
+    ) -> Frame {
         let character = &editor.character;
         let selection = &character.selection;
         Frame {
@@ -177,8 +211,11 @@ impl Viewport {
     fn notices(&self, editor: &Editor) -> Vec<String> {
         let character = &editor.character;
         let mut notices = self.problems.read();
-        let uses_dqs = self.side_by_side || editor.settings.method == Method::Dqs || self.look.mode == Mode::Error;
-        if let Some(joint) = uses_dqs.then(|| character.pose().oddly_scaled_joint(&character.scene.rig)).flatten() {
+        let uses_dqs =
+            self.side_by_side || editor.settings.method == Method::Dqs || self.look.mode == Mode::Error;
+        if let Some(joint) =
+            uses_dqs.then(|| character.pose().oddly_scaled_joint(&character.scene.rig)).flatten()
+        {
             let name = character.scene.rig.nodes.label(joint);
             notices.push(format!("{name} is scaled unlike the other joints. Engines differ on scale under DQS, so this comparison is unreliable near it."));
         }

@@ -17,7 +17,8 @@ const LEASH: f32 = 0.03;
 impl Viewport {
     pub(super) fn navigate(&mut self, ui: &Ui, response: &Response, editor: &Editor, method: Method) {
         let pane = Pane { rect: response.rect, camera: self.camera, method };
-        let (modifiers, wheel, pinch) = ui.input(|input| (input.modifiers, input.smooth_scroll_delta(), input.zoom_delta()));
+        let (modifiers, wheel, pinch) =
+            ui.input(|input| (input.modifiers, input.smooth_scroll_delta(), input.zoom_delta()));
         let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y);
         let middle = response.dragged_by(PointerButton::Middle);
         if response.dragged_by(PointerButton::Secondary) || (middle && (modifiers.shift || modifiers.alt)) {
@@ -28,7 +29,8 @@ impl Viewport {
         let factor = (-wheel.y * ZOOM_PER_POINT).exp() / pinch;
         if let Some(pointer) = response.hover_pos().filter(|_| factor != 1.0) {
             let on_surface = picking::surface_under(&pane, editor, &self.look, pointer).map(|hit| hit.point);
-            let anchor = on_surface.unwrap_or_else(|| self.camera.unproject(pane.local(pointer), pane.size()));
+            let anchor =
+                on_surface.unwrap_or_else(|| self.camera.unproject(pane.local(pointer), pane.size()));
             self.camera.zoom(factor, anchor, editor.character.size);
         }
     }
@@ -40,10 +42,17 @@ impl Viewport {
     /// The selected vertices, else the selected bone's territory, else everything.
     pub fn frame_selection(&mut self, editor: &Editor) {
         let (character, posed) = (&editor.character, editor.posed());
-        let mut points: Vec<Vec3> = character.selection.vertices.iter().map(|&vertex| posed.at(vertex)).collect();
+        let mut points: Vec<Vec3> =
+            character.selection.vertices.iter().map(|&vertex| posed.at(vertex)).collect();
         if let Some(bone) = character.selection.bone.filter(|_| points.is_empty()) {
-            let shown = (0..character.visible.len()).filter(|&part| character.visible[part]).flat_map(|part| character.scene.rig.vertices_of(part));
-            points.extend(shown.filter(|&vertex| moves_vertex(&character.scene, bone, vertex)).map(|vertex| posed.at(vertex)));
+            let shown = (0..character.visible.len())
+                .filter(|&part| character.visible[part])
+                .flat_map(|part| character.scene.rig.vertices_of(part));
+            points.extend(
+                shown
+                    .filter(|&vertex| moves_vertex(&character.scene, bone, vertex))
+                    .map(|vertex| posed.at(vertex)),
+            );
             points.push(character.pose().origin(bone));
         }
         if points.is_empty() { self.frame_all(editor) } else { self.frame_points(editor, &points) }
@@ -58,19 +67,26 @@ impl Viewport {
         let character = &editor.character;
         let rig = &character.scene.rig;
         if self.framed.replace(rig.revision) != Some(rig.revision) {
-            self.camera = Camera::presenting(&character.framing_points(&editor.posed()), rig.faces_backward, self.rect.aspect_ratio());
+            self.camera = Camera::presenting(
+                &character.framing_points(&editor.posed()),
+                rig.faces_backward,
+                self.rect.aspect_ratio(),
+            );
             (self.followed, self.look.error_range_metres) = (None, None);
         }
         // The median joint, so that neither a waving arm nor a root left behind moves the camera.
         let pose = character.pose();
-        let mut origins: Vec<Vec3> = rig.bones().map(|bone| pose.origin(bone)).filter(|origin| origin.is_finite()).collect();
+        let mut origins: Vec<Vec3> =
+            rig.bones().map(|bone| pose.origin(bone)).filter(|origin| origin.is_finite()).collect();
         let (middle, by_hand) = (origins.len() / 2, self.gizmo.is_dragging());
         if !self.follows || by_hand || origins.is_empty() {
             self.followed = None;
             return;
         }
-        let [x, z] = [0, 2].map(|axis| origins.select_nth_unstable_by(middle, |a, b| a[axis].total_cmp(&b[axis])).1[axis]);
-        let (centre, slack) = (Vec3::new(x, 0.0, z), (self.camera.distance * LEASH).max(character.size * 0.05));
+        let [x, z] = [0, 2]
+            .map(|axis| origins.select_nth_unstable_by(middle, |a, b| a[axis].total_cmp(&b[axis])).1[axis]);
+        let (centre, slack) =
+            (Vec3::new(x, 0.0, z), (self.camera.distance * LEASH).max(character.size * 0.05));
         let anchor = self.followed.get_or_insert(centre);
         let step = (centre - *anchor) - (centre - *anchor).clamp_length_max(slack);
         *anchor += step;

@@ -44,10 +44,18 @@ impl Snapshot {
         self.arriving = None;
         let area = self.area * ctx.pixels_per_point();
         let write = move |path: &std::path::Path| {
-            let [width, height] = window.size().map(|side| side as u32);
-            let whole = image::RgbaImage::from_raw(width, height, window.as_raw().to_vec()).ok_or("the window gave no picture")?;
-            let view = image::DynamicImage::from(whole).crop_imm(area.left() as u32, area.top() as u32, area.width() as u32, area.height() as u32);
-            view.into_rgb8().save_with_format(path, image::ImageFormat::Png).map_err(|error| error.to_string())
+            let [width, height] = [window.width(), window.height()].map(|side| side as u32);
+            let whole = image::RgbaImage::from_raw(width, height, window.as_raw().to_vec())
+                .ok_or("the window gave no picture")?;
+            let view = image::DynamicImage::from(whole).crop_imm(
+                area.left() as u32,
+                area.top() as u32,
+                area.width() as u32,
+                area.height() as u32,
+            );
+            view.into_rgb8()
+                .save_with_format(path, image::ImageFormat::Png)
+                .map_err(|error| error.to_string())
         };
         Some(Purpose::Export { extension: "png", write: Box::new(write) })
     }

@@ -21,9 +21,13 @@ pub enum Icon {
 
 impl Icon {
     pub fn paint(self, painter: &Painter, centre: Pos2, colour: Color32) {
-        let points = |points: &[[f32; 2]]| points.iter().map(|&[x, y]| centre + vec2(x, y)).collect::<Vec<_>>();
-        let fill = |corners: &[[f32; 2]]| _ = painter.add(Shape::convex_polygon(points(corners), colour, Stroke::NONE));
-        let line = |width: f32, along: &[[f32; 2]]| _ = painter.line(points(along), Stroke::new(width, colour));
+        let points =
+            |points: &[[f32; 2]]| points.iter().map(|&[x, y]| centre + vec2(x, y)).collect::<Vec<_>>();
+        let fill = |corners: &[[f32; 2]]| {
+            _ = painter.add(Shape::convex_polygon(points(corners), colour, Stroke::NONE))
+        };
+        let line =
+            |width: f32, along: &[[f32; 2]]| _ = painter.line(points(along), Stroke::new(width, colour));
         match self {
             Self::Play => fill(&[[-3.5, -5.5], [5.5, 0.0], [-3.5, 5.5]]),
             Self::Pause => [-2.5, 2.5].into_iter().for_each(|x| line(3.0, &[[x, -5.0], [x, 5.0]])),
@@ -37,7 +41,9 @@ impl Icon {
             Self::Unfolded => fill(&[[-3.5, -2.0], [3.5, -2.0], [0.0, 3.0]]),
             Self::Ascending => fill(&[[0.0, -3.0], [3.5, 2.0], [-3.5, 2.0]]),
             Self::Shown | Self::Hidden => {
-                let lid = |sign: f32| (-6..=6).map(|x| [x as f32, sign * (3.6 - (x * x) as f32 / 10.0)]).collect::<Vec<_>>();
+                let lid = |sign: f32| {
+                    (-6..=6).map(|x| [x as f32, sign * (3.6 - (x * x) as f32 / 10.0)]).collect::<Vec<_>>()
+                };
                 line(1.1, &lid(1.0));
                 if self == Self::Shown {
                     line(1.1, &lid(-1.0));

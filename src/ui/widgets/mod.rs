@@ -23,7 +23,12 @@ pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
 
 /// What a panel with nothing to show says instead.
 pub fn advice(ui: &Ui, rect: Rect, text: &str) {
-    let mut job = egui::text::LayoutJob::simple(text.to_owned(), theme::BODY, theme::WEAK, (rect.width() - 32.0).min(420.0));
+    let mut job = egui::text::LayoutJob::simple(
+        text.to_owned(),
+        theme::BODY,
+        theme::WEAK,
+        (rect.width() - 32.0).min(420.0),
+    );
     job.halign = egui::Align::Center;
     let galley = ui.painter().layout_job(job);
     ui.painter_at(rect).galley(rect.center() - vec2(0.0, galley.size().y / 2.0), galley, theme::WEAK);
@@ -73,7 +78,8 @@ pub fn swatch(ui: &mut Ui, colour: Color32) {
 /// One line that fits `rect`. Bone names differ at their ends (`mixamorig:`, `.L`), so the middle goes.
 pub fn elided(painter: &Painter, rect: Rect, anchor: Align2, text: &str, font: FontId, colour: Color32) {
     const LONGEST: usize = 400;
-    let letters: Vec<char> = text.chars().map(|each| if each.is_control() { '\u{FFFD}' } else { each }).collect();
+    let letters: Vec<char> =
+        text.chars().map(|each| if each.is_control() { '\u{FFFD}' } else { each }).collect();
     let mut kept = letters.len().min(LONGEST);
     let galley = loop {
         let (head, tail) = (&letters[..kept * 2 / 5], &letters[letters.len() - (kept - kept * 2 / 5)..]);
@@ -98,7 +104,9 @@ pub fn name(ui: &mut Ui, text: &str, width: f32, colour: Color32) -> Response {
 /// The clickable background of a row in a list.
 pub fn row(ui: &Ui, rect: Rect, id: egui::Id, label: &str, fill: Option<Color32>) -> Response {
     let response = ui.interact(rect, id, Sense::CLICK);
-    response.widget_info(|| egui::WidgetInfo::selected(egui::Role::ListItem, true, fill == Some(theme::SELECTED), label));
+    response.widget_info(|| {
+        egui::WidgetInfo::selected(egui::Role::ListItem, true, fill == Some(theme::SELECTED), label)
+    });
     let hovered = response.contains_pointer() && fill.is_none_or(|fill| fill == theme::STRIPE);
     if let Some(fill) = hovered.then_some(theme::HOVER).or(fill) {
         ui.painter().rect_filled(rect, theme::RADIUS, fill);

@@ -74,12 +74,25 @@ impl<'a> Number<'a> {
             let typed = text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
             typed.filter(|_| text != format(f64::from(value)))
         };
-        let field = field.speed(self.per_point).range(self.range).clamp_existing_to_range(false).update_while_editing(false);
-        let field = field.fixed_decimals(decimals).custom_formatter(|value, _| format(value)).custom_parser(parse).suffix(self.suffix);
+        let field = field
+            .speed(self.per_point)
+            .range(self.range)
+            .clamp_existing_to_range(false)
+            .update_while_editing(false);
+        let field = field
+            .fixed_decimals(decimals)
+            .custom_formatter(|value, _| format(value))
+            .custom_parser(parse)
+            .suffix(self.suffix);
         let layout = egui::Layout::centered_and_justified(egui::Direction::TopDown);
         let mut cell = ui.new_child(UiBuilder::new().scope_id(id).max_rect(rect).layout(layout));
         (cell.spacing_mut().interact_size, cell.spacing_mut().button_padding) = (rect.size(), vec2(2.0, 0.0));
-        let response = cell.add(field).accessible_name(self.label).on_hover_text(format!("{}\nDrag, or click to type", self.label));
-        changed.filter(|new| *new != value && new.is_finite()).map(|value| Change { value, dragging: response.dragged() })
+        let response = cell
+            .add(field)
+            .accessible_name(self.label)
+            .on_hover_text(format!("{}\nDrag, or click to type", self.label));
+        changed
+            .filter(|new| *new != value && new.is_finite())
+            .map(|value| Change { value, dragging: response.dragged() })
     }
 }
