@@ -94,12 +94,12 @@ impl Camera {
         self.scale_at_depth((self.eye() - point).dot(self.backward()), size)
     }
 
-    /// `None` behind the eye.
+    #[cfg(test)]
     pub fn project(&self, point: Vec3, size: Vec2) -> Option<Vec2> {
         self.projector(size)(point)
     }
 
-    /// `project` for many points.
+    /// From the world to the screen; `None` behind the eye.
     pub fn projector(&self, size: Vec2) -> impl Fn(Vec3) -> Option<Vec2> + Sync + use<> {
         let clip_from_world = self.clip_from_world(size.x / size.y);
         move |point| {

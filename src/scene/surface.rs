@@ -97,10 +97,6 @@ impl Surface {
         lists.flat_map(|primitive| primitive.indices.as_chunks().0.iter().copied())
     }
 
-    pub fn triangle_count(&self) -> usize {
-        self.primitives.iter().map(Primitive::triangle_count).sum()
-    }
-
     /// The first primitive that draws a vertex, or else the first of all.
     pub fn primitive_of(&self, vertex: usize) -> usize {
         let shared = self.primitives.len() > 1;

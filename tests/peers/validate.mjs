@@ -3,11 +3,14 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import validator from 'gltf-validator';
 
+// A copy, because small Node buffers share one pool, and the validator reads the pool from its start.
+const read = (path) => new Uint8Array(readFileSync(path));
+
 const reports = [];
 for (const file of process.argv.slice(2)) {
-  const { issues } = await validator.validateBytes(readFileSync(file), {
+  const { issues } = await validator.validateBytes(read(file), {
     maxIssues: 0,
-    externalResourceFunction: async (uri) => readFileSync(join(dirname(file), decodeURIComponent(uri))),
+    externalResourceFunction: async (uri) => read(join(dirname(file), decodeURIComponent(uri))),
   });
   const counts = {};
   for (const { code, severity } of issues.messages) {
