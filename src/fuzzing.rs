@@ -1,11 +1,11 @@
-//! What the fuzzer and the mutation tests do with a file: open, pose, edit, save and reopen it.
+//! What the fuzzer and the mutation tests do with a file: open, pose, diagnose, repair, edit, save and reopen it.
 
 use std::path::Path;
 
 use crate::document::{self, Opened, Overwrite};
-use crate::edit;
+use crate::{diagnostics, edit};
 use crate::pose::{self, Base, Method, Pose, Posed, Working};
-use crate::scene::{Hues, JointSlot, Territories};
+use crate::scene::{Hues, JointSlot, Progress, Territories};
 
 /// Bigger claims are within the limits and only make a run slow.
 const MAX_EXERCISED_VERTICES: usize = 20_000;
@@ -50,9 +50,11 @@ pub fn exercise(bytes: &[u8], folder: &Path) {
     }
 
     // The input's length chooses the edit and the container, so that the fuzzer reaches each.
-    edit::renormalize(&scene, rig.skinned_vertices()).delta.apply(&mut scene);
+    let rules = edit::Rules::default();
+    diagnostics::diagnose(&scene, pose::ENGINES[bytes.len() % pose::ENGINES.len()], &Progress::default());
+    scene = diagnostics::fix(&scene, &rules, &diagnostics::repairable(diagnostics::Tier::All), &Progress::default()).expect("not cancelled").scene;
     for joint in 0..bytes.len() % 7 {
-        edit::set_weight(&scene, first.as_slice(), JointSlot(joint as u16), 0.3, true).apply(&mut scene);
+        scene = edit::set_weight(&scene, &rules, first.as_slice(), JointSlot(joint as u16), 0.3);
     }
     let path = folder.join(if bytes.len().is_multiple_of(2) { "out.glb" } else { "out.gltf" });
     if document.save(&scene, &path, Overwrite::Always).is_err() {

@@ -6,6 +6,7 @@
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
 mod cli;
+mod diagnostics;
 mod document;
 mod edit;
 #[cfg(feature = "gui")]

@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::lookup::PoseArguments;
 use super::{Outcome, output};
-use crate::pose::{Working, working_text};
-use crate::scene::{Rig, VertexId};
+use crate::diagnostics::{Blame, diagnose, verdict};
+use crate::pose::{Posed, Working, working_text};
+use crate::scene::{Progress, Rig, VertexId};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -49,7 +50,7 @@ struct Report<'a> {
     result: Vec3,
     normal: Option<Vec3>,
     lbs: Vec3,
-    dqs: Vec3,
+    dqs: Vec3, engine: &'static str, blame: Blame, verdict: String,
 }
 
 #[derive(Serialize)]
@@ -71,9 +72,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let vertex =
         find_vertex(rig, arguments).map_err(|cause| format!("{}: {cause}", arguments.file.display()))?;
     let pose = arguments.pose.pose(rig)?;
-    let working = Working::new(&scene, &pose, vertex, &scene.row(vertex), arguments.pose.method());
+    let engine = arguments.pose.engine.profile;
+    let row = engine.read(&scene.row(vertex), scene.influences(vertex.part()).format());
+    let working = Working::new(&scene, &pose, vertex, &row, arguments.pose.method());
+    let findings = diagnose(&scene, engine, &Progress::default()).unwrap_or_default();
+    let size = Posed::unskinned(rig).bounds(&rig.default_visibility()).size();
+    let (blame, verdict) = verdict(&scene, &findings, engine, &pose, vertex, size);
     if !arguments.json {
-        return output::lines(working_text(rig, &pose, &working, arguments.chain));
+        return output::lines(working_text(rig, &pose, &working, arguments.chain).into_iter().chain([String::new(), verdict]));
     }
     let influences = working.terms.iter().map(|term| Influence {
         joint: term.slot.map(|slot| slot.0),
@@ -101,7 +107,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         result: working.result(),
         normal: working.normal,
         lbs: working.lbs,
-        dqs: working.dqs,
+        dqs: working.dqs, engine: engine.name, blame, verdict,
     })
 }
 
@@ -116,7 +122,7 @@ fn find_vertex(
             && primitive.is_none_or(|wanted| surface.primitives.iter().any(|each| each.file_index == wanted))
     });
     let preference = |&part: &usize| {
-        (!rig.parts[part].in_default_scene, rig.parts[part].skin.is_none(), rig.surface_of(part).mesh)
+        (!rig.in_default_scene[rig.parts[part].node.index()], rig.parts[part].skin.is_none(), rig.surface_of(part).mesh)
     };
     let part = matching
         .min_by_key(preference)

@@ -3,8 +3,8 @@
 use clap::{Args, ValueEnum};
 
 use super::{Outcome, output};
-use crate::pose::{Base, Method, Pose};
-use crate::scene::Rig;
+use crate::pose::{Base, ENGINES, Engine, EngineView, Method, Pose};
+use crate::scene::{Rig, Scene};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum MethodName {
@@ -29,6 +29,35 @@ pub struct PoseArguments {
     /// How joints are blended
     #[arg(long, value_enum, default_value = "lbs")]
     method: MethodName,
+    #[command(flatten)]
+    pub engine: EngineArgument,
+}
+
+#[derive(Args)]
+pub struct EngineArgument {
+    /// Read the skin as this engine does: gltf, threejs, bevy, godot, babylon, filament, unity, directxtk-1,
+    /// directxtk-2, directxtk-4, or custom:COUNT[,largest][,rescale]
+    #[arg(long = "engine", value_name = "E", default_value = "gltf", value_parser = engine)]
+    pub profile: Engine,
+}
+
+fn engine(text: &str) -> Result<Engine, String> {
+    Engine::parse(text).ok_or_else(|| format!("expected {}, or one like custom:4,largest,rescale", ENGINES.map(|engine| engine.name).join(", ")))
+}
+
+pub fn not_negative(text: &str) -> Result<f32, &'static str> {
+    finite(text).ok().filter(|&number| number >= 0.0).ok_or("expected a number that is not negative")
+}
+
+/// For each part, whether it is one of the meshes with these names or indices. Without any, all are.
+pub fn parts(rig: &Rig, wanted: &[String]) -> Outcome<Vec<bool>> {
+    let names = |part: usize| [rig.meshes[rig.surface_of(part).mesh].name.as_str(), rig.nodes.label(rig.parts[part].node)];
+    let is_named = |part: usize, wanted: &str| names(part).contains(&wanted) || wanted.parse() == Ok(rig.surface_of(part).mesh);
+    if let Some(absent) = wanted.iter().find(|wanted| !(0..rig.parts.len()).any(|part| is_named(part, wanted))) {
+        let known = (0..rig.parts.len()).map(|part| (names(part)[1], format!("\"{}\" ({})", names(part)[1], rig.surface_of(part).mesh)));
+        return Err(not_found("mesh", absent, known).into());
+    }
+    Ok((0..rig.parts.len()).map(|part| wanted.is_empty() || wanted.iter().any(|wanted| is_named(part, wanted))).collect())
 }
 
 pub fn finite(text: &str) -> Result<f32, &'static str> {
@@ -41,6 +70,11 @@ impl PoseArguments {
             MethodName::Lbs => Method::Lbs,
             MethodName::Dqs => Method::Dqs,
         }
+    }
+
+    /// With the weights that the chosen engine reads.
+    pub fn as_read(&self, scene: &Scene) -> Scene {
+        EngineView::new(self.engine.profile, scene).scene
     }
 
     pub fn pose(&self, rig: &Rig) -> Outcome<Pose> {
@@ -92,7 +126,7 @@ fn not_found<'a>(kind: &str, wanted: &str, known: impl Iterator<Item = (&'a str,
     };
     let mut known: Vec<(f64, String)> = known.map(|(name, shown)| (likeness(name), shown)).collect();
     if known.is_empty() {
-        return format!("there is no {kind} \"{wanted}\": the file has no {kind}s");
+        return format!("there is no {kind} \"{wanted}\": the file has none");
     }
     known.sort_by(|a, b| b.0.total_cmp(&a.0));
     let nearest: Vec<String> = known.into_iter().take(3).map(|(_, shown)| shown).collect();

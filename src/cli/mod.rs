@@ -1,6 +1,6 @@
 //! Parses arguments and formats results. Pipelines script against these names and shapes.
 
-mod explain;
+mod check; mod diff; mod report; mod transfer; mod explain;
 mod fix;
 mod info;
 mod lookup;
@@ -12,7 +12,7 @@ mod render;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::document::{self, Opened};
 
@@ -21,7 +21,13 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// Shows why a skinned glTF character deforms wrongly, and fixes it without a re-export.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(name = "rigscope", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(after_help = "Examples:
+  rigscope hero.glb                          Open the window
+  rigscope check models --engine bevy        Find what will go wrong in Bevy
+  rigscope fix hero.glb -o fixed.glb --all   Repair it
+
+Exit status: 0 done; 1 `check` or `diff` found something; 2 bad usage, or a file that could not be read or written.")]
 struct Arguments {
     /// A .glb, .gltf or .vrm file to open in the window; without one, the built-in sample
     file: Option<PathBuf>,
@@ -32,37 +38,71 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// List a file's meshes, skins, joints, influence counts and clips
+    #[command(after_help = "Example:\n  rigscope info hero.glb --json")]
     Info(info::Arguments),
     /// Print posed world positions, or their bounds
+    #[command(after_help = "Example:\n  rigscope pose hero.glb --clip Run --time 0.4 --engine threejs --json")]
     Pose(pose::Arguments),
     /// Follow the skinning arithmetic of one vertex
+    #[command(after_help = "Example:\n  rigscope explain hero.glb --vertex 412 --clip Run --time 0.4")]
     Explain(explain::Arguments),
     /// Draw a view of the character to a PNG file
     #[cfg(feature = "gui")]
+    #[command(after_help = "Example:\n  rigscope render hero.glb -o thigh.png --mode joint --joint Thigh.R")]
     Render(render::Arguments),
-    /// Repair weights and write a file in which only they changed
+    /// Find faults, worst first
+    #[command(after_help = "Examples:\n  rigscope check hero.glb\n  rigscope check models --engine bevy --fail-on warning --json")]
+    Check(check::Arguments),
+    /// Make repairs, and write a file in which only they changed
+    #[command(after_help = "Examples:\n  rigscope fix hero.glb -o fixed.glb --all\n  rigscope fix hero.glb -o web.glb --limit 4\n  rigscope fix hero.glb --only stray-weight --dry-run")]
     Fix(fix::Arguments),
+    /// Say what changed in the skin between two files
+    #[command(after_help = "Example:\n  rigscope diff hero.glb hero-optimized.glb --tolerance 2")]
+    Diff(diff::Arguments),
+    /// Carry weights from one file or mesh to another
+    #[command(after_help = "Examples:\n  rigscope transfer fixed.glb export.glb -o out.glb\n  rigscope transfer hero.glb hero.glb --from-mesh Body --to-mesh Coat -o out.glb")]
+    Transfer(transfer::Arguments),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(rigscope completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that could run ended.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Done = 0,
+    Found = 1,
+    Failed = 2,
 }
 
 /// `open_window` runs when no command is given.
 pub fn run(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), String>) -> ExitCode {
     let arguments = Arguments::parse();
+    let done = |outcome: Outcome| outcome.map(|()| Status::Done);
     let outcome = match arguments.command {
-        None => open_window(arguments.file).map_err(Into::into),
-        Some(Command::Info(arguments)) => info::run(&arguments),
-        Some(Command::Pose(arguments)) => pose::run(&arguments),
-        Some(Command::Explain(arguments)) => explain::run(&arguments),
+        None => done(open_window(arguments.file).map_err(Into::into)),
+        Some(Command::Info(arguments)) => done(info::run(&arguments)),
+        Some(Command::Pose(arguments)) => done(pose::run(&arguments)),
+        Some(Command::Explain(arguments)) => done(explain::run(&arguments)),
         #[cfg(feature = "gui")]
-        Some(Command::Render(arguments)) => render::run(&arguments),
-        Some(Command::Fix(arguments)) => fix::run(&arguments),
+        Some(Command::Render(arguments)) => done(render::run(&arguments)),
+        Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Fix(arguments)) => done(fix::run(&arguments)),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
+        Some(Command::Transfer(arguments)) => done(transfer::run(&arguments)),
+        Some(Command::Completions { shell }) => done(completions(shell)),
     };
-    outcome.map_or_else(
-        |error| {
-            output::remark("error", &error.to_string());
-            ExitCode::from(2)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let status = outcome.unwrap_or_else(|error| {
+        output::remark("error", &error.to_string());
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "rigscope", &mut script);
+    output::to_stdout(|out| std::io::Write::write_all(out, &script))
 }
 
 fn open(path: &Path) -> Outcome<Opened> {

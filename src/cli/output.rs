@@ -1,6 +1,6 @@
 //! The only code that writes to the terminal.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use serde::Serialize;
@@ -26,7 +26,27 @@ pub fn warn(file: &Path, warning: &str) {
 }
 
 pub fn lines(lines: impl IntoIterator<Item = String>) -> Outcome {
-    to_stdout(|out| lines.into_iter().try_for_each(|line| writeln!(out, "{}", printable(line.trim_end()))))
+    coloured_lines(lines.into_iter().map(|line| (None, line)))
+}
+
+/// Lines whose first word may have a colour, by its ANSI number. It shows only on a terminal, and never under `NO_COLOR`.
+pub fn coloured_lines(lines: impl IntoIterator<Item = (Option<u8>, String)>) -> Outcome {
+    let has_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) && std::env::var_os("TERM").map_or(cfg!(unix), |term| term != "dumb");
+    to_stdout(|out| {
+        lines.into_iter().try_for_each(|(colour, line)| {
+            let line = printable(line.trim_end());
+            match (colour.filter(|_| has_colour), line.split_whitespace().next()) {
+                (Some(colour), Some(word)) => writeln!(out, "{}", line.replacen(word, &format!("\x1b[1;{colour}m{word}\x1b[0m"), 1)),
+                _ => writeln!(out, "{line}"),
+            }
+        })
+    })
+}
+
+/// On standard error, and only if that is a terminal.
+pub fn progress_bar(count: usize) -> indicatif::ProgressBar {
+    let bar = if count > 1 { indicatif::ProgressBar::new(count as u64) } else { indicatif::ProgressBar::hidden() };
+    bar.with_finish(indicatif::ProgressFinish::AndClear)
 }
 
 /// Prints `body`'s fields after `"version": 1`.
@@ -43,7 +63,7 @@ pub fn json(body: impl Serialize) -> Outcome {
     })
 }
 
-fn to_stdout(write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>) -> Outcome {
+pub fn to_stdout(write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>) -> Outcome {
     let mut out = BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         // A reader such as `head` has seen enough.

@@ -33,11 +33,11 @@ struct Primitive<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let scene = super::open(&arguments.file)?.scene;
+    let scene = arguments.pose.as_read(&super::open(&arguments.file)?.scene);
     let rig = &scene.rig;
     let posed = Posed::new(&scene, &arguments.pose.pose(rig)?, arguments.pose.method());
     let mut primitives = Vec::new();
-    for (part, positions) in rig.parts.iter().zip(&posed.parts).filter(|(part, _)| part.in_default_scene) {
+    for (part, positions) in rig.parts.iter().zip(&posed.parts).filter(|(part, _)| rig.in_default_scene[part.node.index()]) {
         let surface = &rig.surfaces[part.surface];
         let indices = surface.primitives.iter().map(|primitive| primitive.file_index);
         primitives.extend(indices.map(|primitive| Primitive {

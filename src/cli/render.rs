@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use super::lookup::{self, PoseArguments};
 use super::{Outcome, output};
 use crate::document;
+use crate::pose::{Distances, Engine, EngineView, Posed};
 use crate::render::{Background, Bones, Frame, Mode, Offscreen, Wireframe};
 
 const MAX_SIDE: u32 = 8192;
@@ -43,7 +44,8 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let scene = super::open(&arguments.file)?.scene;
+    let stored = super::open(&arguments.file)?.scene;
+let scene = arguments.pose.as_read(&stored);
     if arguments
         .output
         .canonicalize()
@@ -55,6 +57,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Frame::presenting(&scene, arguments.pose.pose(&scene.rig)?, arguments.pose.method(), arguments.size);
     frame.bone = arguments.joint.as_ref().map(|name| lookup::bone(&scene.rig, name)).transpose()?;
     frame.look.mode = arguments.mode;
+    if arguments.mode == Mode::Error && arguments.pose.engine.profile != Engine::GLTF {
+        let [seen, truth] = [&scene, &EngineView::new(Engine::AS_AUTHORED, &stored).scene].map(|each| Posed::new(each, &frame.pose, frame.method));
+        frame.distances = Some(Distances::between(&seen, &truth).into());
+    }
     frame.look.bones =
         if arguments.skeleton || scene.rig.parts.is_empty() { Bones::Lines } else { Bones::Hidden };
     frame.look.wireframe = if arguments.wireframe { Wireframe::OnTop } else { Wireframe::Off };

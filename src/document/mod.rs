@@ -18,14 +18,15 @@ mod texture;
 mod uri;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub use save::{Overwrite, SaveError, SaveReport};
 use source::Source;
 #[cfg(feature = "gui")]
 pub use texture::decode_textures;
 
-use crate::scene::{Influences, Scene};
+use crate::scene::Scene;
+
+pub const EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
 
 /// Why something could not be read, with its place in the file, worded for the user.
 type Reading<T> = Result<T, String>;
@@ -40,8 +41,8 @@ pub struct OpenError {
 /// A file as it lies on disk.
 pub struct Document {
     source: Source,
-    /// The weights that the file holds. A save writes only the rows that differ from these.
-    stored: Vec<Arc<Influences>>,
+    /// What the file holds. A save writes only what differs from this.
+    stored: Scene,
 }
 
 pub struct Opened {
@@ -67,7 +68,7 @@ pub fn empty() -> Opened {
 
 fn import(source: Source) -> Reading<Opened> {
     let (scene, warnings) = import::scene(&source)?;
-    Ok(Opened { document: Document { source, stored: scene.weights.clone() }, scene, warnings })
+    Ok(Opened { document: Document { source, stored: scene.clone() }, scene, warnings })
 }
 
 impl Document {
@@ -88,7 +89,7 @@ impl Document {
         json::list(&self.source.json["extensionsUsed"]).iter().filter_map(|name| name.as_str())
     }
 
-    /// Writes this document with the weights of `scene`, which must have been imported from it.
+    /// Writes this document with the edits of `scene`, which must have been imported from it.
     pub fn save(
         &self,
         scene: &Scene,
@@ -101,6 +102,6 @@ impl Document {
     /// The document for a file that `save` has just written from `scene`.
     pub fn saved_as(path: &Path, scene: &Scene) -> Result<Self, OpenError> {
         let source = Source::read(path).map_err(|cause| OpenError { path: path.to_owned(), cause })?;
-        Ok(Self { source, stored: scene.weights.clone() })
+        Ok(Self { source, stored: scene.clone() })
     }
 }

@@ -1,64 +1,49 @@
 use std::sync::Arc;
 
-use crate::scene::{Influence, Row, Scene, VertexId};
+use crate::scene::{Block, Rig, Scene};
 
-/// Whole rows before and after an edit, so that undoing it is exact to the bit.
-#[derive(Clone, Debug, Default)]
+/// The blocks of rows that an edit changed, before and after, so that undoing it is exact to the bit.
+#[derive(Clone, Default)]
 pub struct Delta {
-    changes: Vec<Change>,
-    /// Each change's row before, then its row after, end to end.
-    slots: Vec<Influence>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Change {
-    surface: u32,
-    vertex: u32,
-    start: usize,
-    lengths: [u16; 2],
+    blocks: Vec<(usize, usize, [Arc<Block>; 2])>,
+    /// For a repair of bind matrices or keys.
+    rigs: Option<[Arc<Rig>; 2]>,
 }
 
 impl Delta {
-    /// Records nothing if the vertex already has this row.
-    pub fn set(&mut self, scene: &Scene, vertex: VertexId, after: &Row) {
-        self.set_on_surface(scene, scene.rig.parts[vertex.part()].surface, vertex.index(), after);
-    }
-
-    pub fn set_on_surface(&mut self, scene: &Scene, surface: usize, vertex: usize, after: &Row) {
-        let before = scene.weights[surface].row(vertex);
-        if before != *after {
-            let lengths = [&before, after].map(|row| row.slots().len() as u16);
-            self.changes.push(Change {
-                surface: surface as u32,
-                vertex: vertex as u32,
-                start: self.slots.len(),
-                lengths,
-            });
-            self.slots.extend(before.slots().iter().chain(after.slots()));
+    pub fn between(before: &Scene, after: &Scene) -> Self {
+        let mut blocks = Vec::new();
+        for (surface, (old, new)) in before.weights.iter().zip(&after.weights).enumerate() {
+            let pairs = new.blocks_unlike(old).map(|at| (surface, at, [old, new].map(|each| each.blocks()[at].clone())));
+            blocks.extend(pairs.filter(|(_, _, [old, new])| old.rows_unlike(new).next().is_some()));
         }
+        let motion_changed = before.rig.motion_revision != after.rig.motion_revision;
+        Self { blocks, rigs: motion_changed.then(|| [before.rig.clone(), after.rig.clone()]) }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty()
+        self.blocks.is_empty() && self.rigs.is_none()
     }
 
-    /// The surface and vertex of every changed row.
-    pub fn places(&self) -> impl ExactSizeIterator<Item = (usize, usize)> {
-        self.changes.iter().map(|change| (change.surface as usize, change.vertex as usize))
+    pub fn vertex_count(&self) -> usize {
+        use rayon::prelude::*;
+        self.blocks.par_iter().with_min_len(128).map(|(_, _, [old, new])| old.rows_unlike(new).count()).sum()
     }
 
     pub fn apply(&self, scene: &mut Scene) {
-        self.changes
-            .iter()
-            .for_each(|change| self.write(scene, change, usize::from(change.lengths[0]), change.lengths[1]));
+        self.write(scene, 1);
     }
 
     pub fn revert(&self, scene: &mut Scene) {
-        self.changes.iter().rev().for_each(|change| self.write(scene, change, 0, change.lengths[0]));
+        self.write(scene, 0);
     }
 
-    fn write(&self, scene: &mut Scene, change: &Change, skip: usize, length: u16) {
-        let row: Row = self.slots[change.start + skip..][..usize::from(length)].iter().copied().collect();
-        Arc::make_mut(&mut scene.weights[change.surface as usize]).set_row(change.vertex as usize, &row);
+    fn write(&self, scene: &mut Scene, side: usize) {
+        for (surface, at, blocks) in &self.blocks {
+            Arc::make_mut(&mut scene.weights[*surface]).set_block(*at, blocks[side].clone());
+        }
+        if let Some(rigs) = &self.rigs {
+            scene.rig = rigs[side].clone();
+        }
     }
 }

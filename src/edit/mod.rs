@@ -1,10 +1,41 @@
-//! Weight operations. Each reads the scene and returns a delta; none writes.
+//! Weight operations. Each reads a scene and returns an edited snapshot, which shares all that it left alone.
 
+mod adjust;
+mod brush;
 mod delta;
-mod fallback;
+mod fill;
+mod fit_limit;
+mod mirror;
+mod named;
 mod normalize;
-mod set_weight;
+mod operation;
+mod pairing;
+#[cfg(test)]
+mod properties;
+mod reduce;
+mod rules;
+mod sample;
+mod seams;
+mod select;
+mod smooth;
+mod subset;
+mod targets;
+mod transfer;
 
+pub use adjust::{Adjust, adjust, set_weight};
+pub use brush::{Brush, BrushKind, Dab, Falloff, Reach, Stroke};
 pub use delta::Delta;
-pub use normalize::{renormalize, rescale_sums};
-pub use set_weight::{set_row, set_weight};
+pub use fill::surrounding_rows;
+pub use fit_limit::{LimitErrors, fit_limit};
+pub use mirror::Symmetry;
+pub use named::{NamedRow, SlotMap, named_row};
+pub use normalize::renormalize;
+pub use operation::{Operation, Outcome};
+pub use pairing::match_by_name;
+pub use reduce::{prune, top_limit};
+pub use rules::Rules;
+pub use seams::unify_seams;
+pub use select::{connected, grown, shrunk, softened};
+pub use smooth::smooth;
+pub use targets::Targets;
+pub use transfer::{Transfer, TransferReport};

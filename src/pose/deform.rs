@@ -3,8 +3,8 @@
 use glam::{Mat3, Mat4, Vec3};
 use rayon::prelude::*;
 
-use super::{DualJoint, Pose};
-use crate::scene::{Bounds, Influence, Influences, MorphDelta, Scene, Surface, VertexId};
+use super::{BindPose, DualJoint, Pose};
+use crate::scene::{Bounds, Influence, Influences, MorphDelta, Part, Revision, Rig, Scene, Surface, VertexId};
 
 /// Below this many vertices a task is not worth handing to another core.
 const PARALLEL_GRAIN: usize = 8192;
@@ -114,6 +114,14 @@ impl<'a> Deformer<'a> {
     }
 }
 
+impl Pose {
+    /// Where linear blending puts one vertex.
+    #[inline]
+    pub fn place(&self, scene: &Scene, vertex: VertexId) -> Vec3 {
+        Deformer::new(scene, self, vertex.part(), Method::Lbs).position(vertex.index())
+    }
+}
+
 /// Like an engine, ignores the last row, which weights that miss 1 leave off 1 too.
 #[inline]
 pub fn apply(matrix: &Mat4, point: Vec3) -> Vec3 {
@@ -130,6 +138,7 @@ fn transform_normal(linear: Mat3, normal: Vec3) -> Vec3 {
 }
 
 /// The world position of every vertex of every part.
+#[derive(Clone)]
 pub struct Posed {
     pub parts: Vec<Vec<Vec3>>,
 }
@@ -142,6 +151,30 @@ impl Posed {
         Self { parts: parts.collect() }
     }
 
+    /// The meshes where the bind matrices put them, whatever their weights.
+    pub fn unskinned(rig: &Rig) -> Self {
+        let bind = BindPose::new(rig);
+        let place = |part: &Part| {
+            let world_from_mesh = part.skin.map_or(bind.world_from_node[part.node.index()], |skin| bind.world_from_mesh[skin]);
+            rig.surfaces[part.surface].positions.iter().map(|&position| apply(&world_from_mesh, position)).collect()
+        };
+        Self { parts: rig.parts.iter().map(place).collect() }
+    }
+
+    /// Skins again just the blocks whose weights differ from `before`, and returns them with their parts.
+    pub fn follow(&mut self, before: &Scene, scene: &Scene, pose: &Pose, method: Method) -> Vec<(usize, usize)> {
+        let mut changed = Vec::new();
+        for part in scene.rig.skinned_parts() {
+            let (influences, deformer) = (scene.influences(part), Deformer::new(scene, pose, part, method));
+            for block in influences.blocks_unlike(before.influences(part)) {
+                influences.rows_of_block(block).for_each(|vertex| self.parts[part][vertex] = deformer.position(vertex));
+                changed.push((part, block));
+            }
+        }
+        changed
+    }
+
+    #[inline]
     pub fn at(&self, vertex: VertexId) -> Vec3 {
         self.parts[vertex.part()][vertex.index()]
     }
@@ -156,6 +189,19 @@ impl Posed {
 
     pub fn bounds(&self, visible: &[bool]) -> Bounds {
         Bounds::of(self.points(visible))
+    }
+}
+
+/// For each part and vertex, the metres between two results.
+pub struct Distances {
+    pub revision: Revision,
+    pub parts: Vec<Vec<f32>>,
+}
+
+impl Distances {
+    pub fn between(one: &Posed, other: &Posed) -> Self {
+        let part = |(one, other): (&Vec<Vec3>, &Vec<Vec3>)| one.iter().zip(other).map(|(one, other)| one.distance(*other)).collect();
+        Self { revision: Revision::next(), parts: one.parts.iter().zip(&other.parts).map(part).collect() }
     }
 }
 

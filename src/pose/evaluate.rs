@@ -30,6 +30,20 @@ pub struct PoseSpec {
     /// By node and target, in place of the base's weight.
     pub morph_weights: BTreeMap<(NodeId, usize), f32>,
     pub motion: Option<Motion>,
+    /// The whole character stands this far along x from where the file has it.
+    pub away_metres: f32,
+}
+
+impl PoseSpec {
+    /// Ends a sentence: "at 0.40 s of Run".
+    pub fn describe(&self, rig: &Rig) -> String {
+        match (self.motion.and_then(|motion| motion.describe(rig)), self.base) {
+            (Some(turned), _) => turned,
+            (None, Base::Bind) => "in the bind pose".to_owned(),
+            (None, Base::Rest) => "in the rest pose".to_owned(),
+            (None, Base::Clip { clip, time_secs }) => format!("at {time_secs:.2} s of {}", rig.clips[clip].label()),
+        }
+    }
 }
 
 impl From<Base> for PoseSpec {
@@ -69,9 +83,9 @@ impl Pose {
         for (&(node, target), &weight) in &spec.morph_weights {
             morph_weights[node.index()][target] = weight;
         }
-        let mut world_from_scene = Mat4::IDENTITY;
+        let mut world_from_scene = Mat4::from_translation(glam::Vec3::X * spec.away_metres);
         if let Some(motion) = &spec.motion {
-            world_from_scene = motion.travel();
+            world_from_scene *= motion.travel();
             if let Some((node, rotation)) = motion.turn(rig) {
                 locals[node.index()] =
                     with_offset(&locals[node.index()], &Transform { rotation, ..Transform::IDENTITY });

@@ -53,6 +53,11 @@ impl Motion {
             * Mat4::from_translation(-centre)
     }
 
+    pub(super) fn describe(&self, rig: &Rig) -> Option<String> {
+        let (joint, turn) = self.turn(rig)?;
+        Some(format!("with {} turned {:.0}°", rig.nodes.label(joint), turn.angle_between(Quat::IDENTITY).to_degrees()))
+    }
+
     /// The joint that turns, and its turn in its own space.
     pub(super) fn turn(&self, rig: &Rig) -> Option<(NodeId, Quat)> {
         let there_and_back = 0.5 - 0.5 * (self.phase * TAU).cos();

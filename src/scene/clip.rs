@@ -2,6 +2,9 @@ use std::sync::Arc;
 
 use super::NodeId;
 
+/// How far the Khronos validator lets the length of a rotation miss 1.
+pub const UNIT_TOLERANCE: f32 = 0.00769;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Property {
     Translation,
@@ -42,6 +45,8 @@ impl Interpolation {
 #[derive(Clone, Debug)]
 pub struct Channel {
     pub node: NodeId,
+/// The sampler of the clip that holds exactly these keys; `None` if they had to be put in order.
+pub sampler: Option<usize>,
     pub property: Property,
     pub interpolation: Interpolation,
     /// Never empty, finite and never decreasing.

@@ -71,7 +71,7 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
     });
     rig.surfaces.push(surface);
     rig.meshes.push(Mesh { name: String::new(), morph_names: Vec::new() });
-    rig.parts.push(Part { node: NodeId(bones as u32), surface: 0, skin: Some(0), in_default_scene: true });
+    rig.parts.push(Part { node: NodeId(bones as u32), surface: 0, skin: Some(0) });
     change(&mut rig);
     Scene { rig: Arc::new(rig), weights: vec![Arc::new(influences)] }
 }
@@ -83,8 +83,7 @@ pub fn set_row(scene: &mut Scene, vertex: VertexId, slots: &[(u16, f32)]) {
 
 pub fn channel(property: Property, interpolation: Interpolation, times: &[f32], values: &[f32]) -> Channel {
     let width = if property == Property::Rotation { 4 } else { 3 };
-    Channel {
-        node: NodeId(1),
+    Channel { node: NodeId(1), sampler: Some(0),
         property,
         interpolation,
         times_secs: times.into(),

@@ -74,6 +74,7 @@ impl Node {
 }
 
 /// A forest of nodes.
+#[derive(Clone)]
 pub struct Hierarchy {
     nodes: Vec<Node>,
     children: Vec<Vec<NodeId>>,

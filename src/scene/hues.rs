@@ -49,7 +49,7 @@ fn steps_apart(a: usize, b: usize) -> usize {
     a.abs_diff(b).min(WHEEL_STEPS - a.abs_diff(b))
 }
 
-/// Bones whose territories share an edge or a seam, or that are parent and child.
+/// Bones whose territories share an edge, or that are parent and child.
 fn neighbours(scene: &Scene) -> Vec<Vec<NodeId>> {
     let rig = &scene.rig;
     let mut pairs = FxHashSet::default();
@@ -67,11 +67,7 @@ fn neighbours(scene: &Scene) -> Vec<Vec<NodeId>> {
             let [a, b, c] = triangle.map(|corner| owners[corner as usize]);
             [(a, b), (b, c), (c, a)].into_iter().for_each(|(a, b)| link(a, b));
         }
-        for vertex in rig.vertices_of(part) {
-            if let Some(copy) = rig.seams().copies(vertex).nth(1) {
-                link(owners[vertex.index()], dominant_bone(scene, copy));
-            }
-        }
+        
     }
     let mut lists = vec![Vec::new(); rig.nodes.len()];
     pairs.into_iter().for_each(|(a, b)| lists[a.index()].push(b));

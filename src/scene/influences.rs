@@ -1,4 +1,12 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
 use super::{Influence, JointSlot, Revision, Row};
+
+/// Fewer blocks than this are not worth handing to another core.
+const GRAIN_BLOCKS: usize = 64;
 
 /// Slots in one `JOINTS_n`/`WEIGHTS_n` pair.
 pub const SET_WIDTH: usize = 4;
@@ -35,33 +43,108 @@ impl WeightFormat {
     }
 }
 
-/// The joints and weights of one surface exactly as stored, `width` slots a vertex.
-#[derive(Clone, Debug, Default)]
-pub struct Influences {
+/// Weights are shared and copied in blocks of this many rows. So a snapshot is cheap, an edit costs the
+/// same in a mesh of any size, and comparing pointers tells a cache what changed.
+pub const BLOCK_ROWS: usize = 256;
+
+/// Rows of `width` slots. Each block is only as wide as its own rows need.
+#[derive(Clone, Debug)]
+pub struct Block {
     width: usize,
     joints: Vec<JointSlot>,
     weights: Vec<f32>,
+}
+
+impl Block {
+    fn trimmed(width: usize, joints: &[JointSlot], weights: &[f32]) -> Self {
+        let block = Self { width, joints: joints.to_vec(), weights: weights.to_vec() };
+        if width == SET_WIDTH {
+            return block;
+        }
+        let needed = (0..block.row_count()).map(|row| block.slots(row).collect::<Row>().slots().len()).fold(1, usize::max);
+        block.with_width(needed.next_multiple_of(SET_WIDTH))
+    }
+
+    fn with_width(&self, width: usize) -> Self {
+        let padded = |row| self.slots(row).chain(std::iter::repeat(Influence::default())).take(width);
+        let (joints, weights) = (0..self.row_count()).flat_map(padded).map(|each| (each.joint, each.weight)).unzip();
+        Self { width, joints, weights }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.weights.len() / self.width
+    }
+
+    #[inline]
+    pub fn slots(&self, row: usize) -> impl Iterator<Item = Influence> + Clone {
+        let range = row * self.width..(row + 1) * self.width;
+        self.joints[range.clone()].iter().zip(&self.weights[range]).map(|(&joint, &weight)| Influence { joint, weight })
+    }
+
+    #[inline]
+    fn holds(&self, row: usize, slots: &[Influence]) -> bool {
+        slots.len() <= self.width && self.slots(row).enumerate().all(|(at, own)| own == slots.get(at).copied().unwrap_or_default())
+    }
+
+    pub fn rows_unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
+        (0..self.row_count()).filter(|&row| match self.width == other.width {
+            true => !self.slots(row).eq(other.slots(row)),
+            false => !self.holds(row, other.slots(row).collect::<Row>().slots()),
+        })
+    }
+
+    #[inline]
+    fn set(&mut self, row: usize, slots: &[Influence]) {
+        if slots.len() > self.width {
+            *self = self.with_width(slots.len().next_multiple_of(SET_WIDTH));
+        }
+        for at in 0..self.width {
+            let Influence { joint, weight } = slots.get(at).copied().unwrap_or_default();
+            (self.joints[row * self.width + at], self.weights[row * self.width + at]) = (joint, weight);
+        }
+    }
+}
+
+/// The joints and weights of one surface exactly as stored.
+#[derive(Clone, Debug, Default)]
+pub struct Influences {
+    blocks: Vec<Arc<Block>>,
+    vertex_count: usize,
+    width: usize,
     format: WeightFormat,
     revision: Revision,
 }
 
 impl Influences {
-    pub fn new(width: usize, joints: Vec<JointSlot>, weights: Vec<f32>, format: WeightFormat) -> Self {
-        Self { width, joints, weights, format, revision: Revision::next() }
+    /// `width` slots for each vertex.
+    pub fn new(width: usize, joints: &[JointSlot], weights: &[f32], format: WeightFormat) -> Self {
+        let size = BLOCK_ROWS * width.max(1);
+        let blocks = joints.par_chunks(size).zip(weights.par_chunks(size)).map(|(joints, weights)| Arc::new(Block::trimmed(width, joints, weights)));
+        let vertex_count = weights.len().checked_div(width).unwrap_or(0);
+        Self { blocks: blocks.collect(), vertex_count, width, format, revision: Revision::next() }
     }
 
+    #[cfg(test)]
     pub fn blank(vertex_count: usize, width: usize, format: WeightFormat) -> Self {
-        let slots = vertex_count * width;
-        Self::new(width, vec![JointSlot(0); slots], vec![0.0; slots], format)
+        Self::new(width, &vec![JointSlot(0); vertex_count * width], &vec![0.0; vertex_count * width], format)
     }
 
-    /// A multiple of [`SET_WIDTH`]; 0 where the surface has no weights.
+    /// The slots that the file had when it was opened: a multiple of [`SET_WIDTH`], or 0.
     pub fn width(&self) -> usize {
         self.width
     }
 
+    /// The same, with those that edits have added.
+    pub fn widest(&self) -> usize {
+        self.blocks.iter().map(|block| block.width).fold(self.width, usize::max)
+    }
+
     pub fn vertex_count(&self) -> usize {
-        self.weights.len().checked_div(self.width).unwrap_or(0)
+        self.vertex_count
     }
 
     pub fn format(&self) -> WeightFormat {
@@ -72,30 +155,81 @@ impl Influences {
         self.revision
     }
 
-    pub fn joints(&self) -> &[JointSlot] {
-        &self.joints
+    pub fn blocks(&self) -> &[Arc<Block>] {
+        &self.blocks
     }
 
-    pub fn weights(&self) -> &[f32] {
-        &self.weights
+    pub fn set_block(&mut self, at: usize, block: Arc<Block>) {
+        (self.blocks[at], self.revision) = (block, Revision::next());
+    }
+
+    /// The blocks that were replaced between another state of the same surface and this one.
+    pub fn blocks_unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
+        let candidates = if self.revision == other.revision { 0 } else { self.blocks.len() };
+        (0..candidates).filter(|&at| !Arc::ptr_eq(&self.blocks[at], &other.blocks[at]))
+    }
+
+    /// In order.
+    pub fn rows_unlike(&self, other: &Self) -> Vec<u32> {
+        let blocks: Vec<usize> = self.blocks_unlike(other).collect();
+        let rows = |at: usize| self.blocks[at].rows_unlike(&other.blocks[at]).map(move |row| (at * BLOCK_ROWS + row) as u32);
+        blocks.into_par_iter().with_min_len(GRAIN_BLOCKS).flat_map_iter(rows).collect()
+    }
+
+    /// In order.
+    pub fn rows_where(&self, wanted: impl Fn(usize) -> bool + Sync) -> Vec<u32> {
+        let rows = |at| self.rows_of_block(at).filter(|&vertex| wanted(vertex)).map(|vertex| vertex as u32);
+        (0..self.blocks.len()).into_par_iter().with_min_len(GRAIN_BLOCKS).flat_map_iter(rows).collect()
+    }
+
+    pub fn rows_of_block(&self, at: usize) -> std::ops::Range<usize> {
+        at * BLOCK_ROWS..self.vertex_count.min((at + 1) * BLOCK_ROWS)
+    }
+
+    /// Gives the vertex of each item its new row, if any. The items must be in the order of their vertices.
+    pub fn rewrite<T: Sync>(&mut self, items: &[T], vertex_of: impl Fn(&T) -> usize + Sync, row_for: impl Fn(&T) -> Option<Row> + Sync) {
+        let groups: Vec<&[T]> = items.chunk_by(|a, b| vertex_of(a) / BLOCK_ROWS == vertex_of(b) / BLOCK_ROWS).collect();
+        let rewritten = groups.into_par_iter().with_min_len(4).filter_map(|group| {
+            let at = vertex_of(&group[0]) / BLOCK_ROWS;
+            let mut block = Cow::Borrowed(&*self.blocks[at]);
+            for item in group {
+                let row = vertex_of(item) % BLOCK_ROWS;
+                if let Some(new) = row_for(item).filter(|new| !block.holds(row, new.slots())) {
+                    block.to_mut().set(row, new.slots());
+                }
+            }
+            let Cow::Owned(block) = block else { return None };
+            Some((at, Arc::new(block)))
+        });
+        rewritten.collect::<Vec<_>>().into_iter().for_each(|(at, block)| self.set_block(at, block));
+    }
+
+    pub fn set_row(&mut self, vertex: usize, row: &Row) {
+        Arc::make_mut(&mut self.blocks[vertex / BLOCK_ROWS]).set(vertex % BLOCK_ROWS, row.slots());
+        self.revision = Revision::next();
     }
 
     #[inline]
+    fn stored(&self, vertex: usize) -> (&[JointSlot], &[f32]) {
+        let Some(block) = self.blocks.get(vertex / BLOCK_ROWS) else { return (&[], &[]) };
+        let start = vertex % BLOCK_ROWS * block.width;
+        (&block.joints[start..][..block.width], &block.weights[start..][..block.width])
+    }
+
+    /// None at all where the surface has no weights.
+    #[inline]
     pub fn slots(&self, vertex: usize) -> impl Iterator<Item = Influence> + Clone {
-        let range = vertex * self.width..(vertex + 1) * self.width;
-        let pairs = self.joints[range.clone()].iter().zip(&self.weights[range]);
-        pairs.map(|(&joint, &weight)| Influence { joint, weight })
+        let (joints, weights) = self.stored(vertex);
+        joints.iter().zip(weights).map(|(&joint, &weight)| Influence { joint, weight })
     }
 
-    /// Blank beyond the width, so that surfaces of different widths compare.
+    /// Blank beyond the width, so that rows of different widths compare.
+    #[inline]
     pub fn slot(&self, vertex: usize, slot: usize) -> Influence {
-        if slot >= self.width {
-            return Influence::default();
-        }
-        let index = vertex * self.width + slot;
-        Influence { joint: self.joints[index], weight: self.weights[index] }
+        self.slots(vertex).nth(slot).unwrap_or_default()
     }
 
+    #[inline]
     pub fn row(&self, vertex: usize) -> Row {
         self.slots(vertex).collect()
     }
@@ -108,47 +242,29 @@ impl Influences {
         self.slots(vertex).filter(|each| each.weight != 0.0).count()
     }
 
-    /// Adds sets if the row needs them.
-    pub fn set_row(&mut self, vertex: usize, row: &Row) {
-        if row.slots().len() > self.width {
-            self.widen(row.slots().len().next_multiple_of(SET_WIDTH));
-        }
-        for slot in 0..self.width {
-            let influence = row.slots().get(slot).copied().unwrap_or_default();
-            self.joints[vertex * self.width + slot] = influence.joint;
-            self.weights[vertex * self.width + slot] = influence.weight;
-        }
-        self.revision = Revision::next();
-    }
-
-    fn widen(&mut self, width: usize) {
-        let mut wider = Self::blank(self.vertex_count(), width, self.format);
-        for vertex in 0..self.vertex_count() {
-            let old = vertex * self.width..(vertex + 1) * self.width;
-            wider.joints[vertex * width..][..self.width].copy_from_slice(&self.joints[old.clone()]);
-            wider.weights[vertex * width..][..self.width].copy_from_slice(&self.weights[old]);
-        }
-        *self = wider;
-    }
-
     /// How many sets, counted from the first, hold every weight that is not zero.
     pub fn sets_in_use(&self) -> usize {
-        let rows = self.weights.chunks_exact(self.width.max(1));
-        let last = rows.filter_map(|row| row.iter().rposition(|&weight| weight != 0.0)).max();
-        last.map_or(0, |slot| slot / SET_WIDTH + 1)
+        let mut sets = 0;
+        for block in &self.blocks {
+            while block.width > sets * SET_WIDTH
+                && block.weights.chunks_exact(block.width).any(|row| row[sets * SET_WIDTH..].iter().any(|&weight| weight != 0.0))
+            {
+                sets += 1;
+            }
+        }
+        sets
     }
 
     /// The Khronos validator's rule, with its order of addition.
+    #[inline]
     pub fn sums_to_one(&self, vertex: usize) -> bool {
-        let weights = &self.weights[vertex * self.width..][..self.width];
+        let weights = self.stored(vertex).1;
         if let Some(steps) = self.format.steps() {
             return (weights.iter().sum::<f32>() - 1.0).abs() * steps < 0.5;
         }
         let (mut total, mut used) = (0.0f32, 0.0f32);
         for component in 0..SET_WIDTH {
-            for &weight in weights.iter().skip(component).step_by(SET_WIDTH) {
-                total += weight;
-                used += f32::from(weight != 0.0);
+            for set in weights.as_chunks::<SET_WIDTH>().0 { total += set[component]; used += f32::from(set[component] != 0.0);
             }
         }
         (total - 1.0).abs() <= 2e-7 * used
@@ -195,8 +311,17 @@ mod tests {
         let mut influences = Influences::blank(2, SET_WIDTH, WeightFormat::Float);
         influences.set_row(1, &row(&[(3, 0.0), (7, 1.0)]));
         influences.set_row(0, &row(&[(0, 0.2), (1, 0.2), (2, 0.2), (3, 0.2), (4, 0.2)]));
-        assert_eq!((influences.width(), influences.sets_in_use()), (8, 2));
+        assert_eq!((influences.widest(), influences.sets_in_use()), (8, 2));
         assert_eq!(influences.row(1), row(&[(3, 0.0), (7, 1.0)]));
+    }
+
+    #[test]
+    fn an_edit_copies_and_widens_only_its_own_block() {
+        let before = Influences::blank(BLOCK_ROWS * 3 + 1, 12, WeightFormat::Float);
+        let mut after = before.clone();
+        after.rewrite(&[3, 300, 301], |&vertex| vertex, |&vertex| Some(row(&[(vertex as u16, 0.1); 9][..if vertex == 300 { 9 } else { 0 }])));
+        assert_eq!((after.blocks_unlike(&before).collect::<Vec<_>>(), after.rows_unlike(&before)), (vec![1], vec![300]));
+        assert_eq!(after.blocks().iter().map(|block| block.width()).collect::<Vec<_>>(), [4, 12, 4, 4]);
     }
 
     #[test]

@@ -13,7 +13,7 @@ mod progress;
 mod revision;
 mod rig;
 mod row;
-mod seams;
+mod weld; mod lists; mod defect;
 mod surface;
 mod territory;
 mod words;
@@ -22,10 +22,10 @@ use std::sync::Arc;
 
 pub use bounds::Bounds;
 pub use bytes::Bytes;
-pub use clip::{Channel, Clip, Interpolation, Property};
+pub use clip::{UNIT_TOLERANCE, Channel, Clip, Interpolation, Property};
 pub use hierarchy::{Hierarchy, Local, Node, NodeId, Transform};
 pub use hues::Hues;
-pub use influences::{Influences, SET_WIDTH, WeightFormat};
+pub use influences::{BLOCK_ROWS, Block, Influences, SET_WIDTH, WeightFormat};
 pub use material::{
     AlphaMode, Bitmap, Image, ImageSource, Material, Sampler, TextureKey, TextureSlot, TextureUse, Textures,
     Wrap,
@@ -34,10 +34,10 @@ pub use progress::Progress;
 pub use revision::Revision;
 pub use rig::{Mesh, Part, Rig, Skin, VertexId};
 pub use row::{Influence, JointSlot, Row};
-pub use seams::Seams;
+pub use weld::{Point, Weld, sorted_set}; pub use lists::Lists; pub use defect::{Defect, DefectKind};
 pub use surface::{MorphDelta, Morphs, Primitive, Surface, Topology};
 pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
-pub use words::{count_vertices, counted, grouped, length_text};
+pub use words::{count_vertices, counted, grouped, length_text, listed};
 
 /// A character and its weights. Cloning takes a cheap copy-on-write snapshot.
 #[derive(Clone)]
@@ -58,6 +58,39 @@ impl Scene {
             Some(_) => self.influences(vertex.part()).row(vertex.index()),
             None => Row::default(),
         }
+    }
+
+    /// The weights that move a vertex, each joint once and the largest first.
+    #[inline]
+    pub fn tidy_row(&self, vertex: VertexId) -> Row {
+        let joint_count = self.rig.skin_of(vertex.part()).map_or(0, |skin| skin.joints.len());
+        Row::tidy(self.influences(vertex.part()).slots(vertex.index()), joint_count)
+    }
+
+    /// The same, scaled to total 1. `None` if nothing moves the vertex.
+    pub fn unit_row(&self, vertex: VertexId) -> Option<Row> {
+        self.tidy_row(vertex).normalized(WeightFormat::Float)
+    }
+
+    /// A snapshot with new rows, where `row_for` gives any. It also gets the place in `vertices`, which must be sorted.
+    pub fn with_rows(&self, vertices: &[VertexId], row_for: impl Fn(usize, VertexId) -> Option<Row> + Sync) -> Self {
+        let mut edited = self.clone();
+        for same_part in vertices.chunk_by(|a, b| a.part() == b.part()) {
+            let part = self.rig.parts[same_part[0].part()];
+            if part.skin.is_some() {
+                let row_for = |vertex: &VertexId| row_for(vertices.element_offset(vertex)?, *vertex);
+                Arc::make_mut(&mut edited.weights[part.surface]).rewrite(same_part, |vertex| vertex.index(), row_for);
+            }
+        }
+        edited
+    }
+
+    /// A snapshot with other bind matrices or keys.
+    pub fn with_motion(&self, change: impl FnOnce(&mut Rig)) -> Self {
+        let mut rig = Rig::clone(&self.rig);
+        change(&mut rig);
+        rig.motion_revision = Revision::next();
+        Self { rig: Arc::new(rig), weights: self.weights.clone() }
     }
 
     pub fn has_bad_sum(&self, vertex: VertexId) -> bool {

@@ -11,7 +11,11 @@ impl Progress {
     /// `None` once the work is no longer wanted, so that `?` ends it.
     pub fn reached(&self, done: usize, total: usize) -> Option<()> {
         self.thousandths.store((done * 1000 / total.max(1)) as u32, Relaxed);
-        (!self.is_cancelled()).then_some(())
+        self.is_wanted()
+    }
+
+    pub fn is_wanted(&self) -> Option<()> {
+        (!self.cancelled.load(Relaxed)).then_some(())
     }
 
     pub fn share(&self) -> f32 {
@@ -22,7 +26,5 @@ impl Progress {
         self.cancelled.store(true, Relaxed);
     }
 
-    pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Relaxed)
-    }
+    
 }

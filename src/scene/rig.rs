@@ -1,10 +1,10 @@
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 
-use super::{Clip, Hierarchy, Image, JointSlot, Material, NodeId, Property, Revision, Seams, Surface};
+use super::{Clip, Hierarchy, Image, JointSlot, Material, NodeId, Property, Revision, Surface, Weld, Defect};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Skin {
     pub name: String,
     pub joints: Vec<NodeId>,
@@ -35,11 +35,10 @@ pub struct Part {
     pub surface: usize,
     /// `None` if the part is rigid and simply follows its node.
     pub skin: Option<usize>,
-    pub in_default_scene: bool,
 }
 
 /// One vertex of one part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VertexId {
     part: u32,
     index: u32,
@@ -59,28 +58,35 @@ impl VertexId {
     }
 }
 
-/// Everything about a character that editing never changes.
+/// Everything about a character but its weights.
+#[derive(Clone)]
 pub struct Rig {
+    /// Names the opened file.
     pub revision: Revision,
+    /// Changes when a repair changes bind matrices or keys. Nothing else here ever changes.
+    pub motion_revision: Revision,
+    pub defects: Vec<Defect>,
     pub nodes: Hierarchy,
     pub skins: Vec<Skin>,
     pub meshes: Vec<Mesh>,
     pub surfaces: Vec<Surface>,
     pub parts: Vec<Part>,
+/// For each node.
+pub in_default_scene: Vec<bool>,
     pub clips: Vec<Clip>,
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
     /// glTF characters face +z, but those of VRM 0 face -z.
     pub faces_backward: bool,
     bones: OnceLock<Vec<Option<NodeId>>>,
-    seams: OnceLock<Seams>,
+    weld: Arc<OnceLock<Weld>>,
 }
 
 impl Rig {
     pub fn new(nodes: Hierarchy) -> Self {
         Self {
             revision: Revision::next(),
-            nodes,
+ in_default_scene: vec![true; nodes.len()], nodes,
             skins: Vec::new(),
             meshes: Vec::new(),
             surfaces: Vec::new(),
@@ -90,7 +96,7 @@ impl Rig {
             images: Vec::new(),
             faces_backward: false,
             bones: OnceLock::new(),
-            seams: OnceLock::new(),
+            weld: Arc::default(), motion_revision: Revision::next(), defects: Vec::new(),
         }
     }
 
@@ -106,14 +112,29 @@ impl Rig {
         (0..self.surface_of(part).vertex_count()).map(move |index| VertexId::new(part, index))
     }
 
+    pub fn skinned_parts(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.parts.len()).filter(|&part| self.parts[part].skin.is_some())
+    }
+
     pub fn skinned_vertices(&self) -> impl Iterator<Item = VertexId> {
-        let skinned = (0..self.parts.len()).filter(|&part| self.parts[part].skin.is_some());
-        skinned.flat_map(|part| self.vertices_of(part))
+        self.skinned_parts().flat_map(|part| self.vertices_of(part))
+    }
+
+    /// In mesh space.
+    #[inline]
+    pub fn position(&self, vertex: VertexId) -> Vec3 {
+        self.surface_of(vertex.part()).positions[vertex.index()]
+    }
+
+    /// For each part, the slot that a bone has in its skin.
+    pub fn slots_of(&self, bone: NodeId) -> Vec<Option<JointSlot>> {
+        let by_skin: Vec<_> = self.skins.iter().map(|skin| skin.slot(bone)).collect();
+        self.parts.iter().map(|part| by_skin[part.skin?]).collect()
     }
 
     /// For each part, whether it is drawn when the file is first opened.
     pub fn default_visibility(&self) -> Vec<bool> {
-        self.parts.iter().map(|part| part.in_default_scene).collect()
+        self.parts.iter().map(|part| self.in_default_scene[part.node.index()]).collect()
     }
 
     pub fn part_label(&self, part: usize) -> String {
@@ -157,8 +178,7 @@ impl Rig {
         self.nodes[node].parent.and_then(|parent| self.bone_carrying(parent))
     }
 
-    pub fn seams(&self) -> &Seams {
-        self.seams.get_or_init(|| Seams::new(self))
+    pub fn weld(&self) -> &Weld { self.weld.get_or_init(|| Weld::new(self))
     }
 
     fn find_carriers(&self) -> Vec<Option<NodeId>> {

@@ -1,3 +1,5 @@
+use smallvec::SmallVec;
+
 use super::WeightFormat;
 
 /// An index into a skin's list of joints, as vertices store it. Not a node index.
@@ -35,25 +37,36 @@ impl PartialEq for Influence {
 
 /// The slots of one vertex in stored order, without the blank ones at the end.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Row(Vec<Influence>);
+pub struct Row(SmallVec<[Influence; 12]>);
 
 impl FromIterator<Influence> for Row {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = Influence>>(slots: I) -> Self {
-        let mut slots: Vec<_> = slots.into_iter().collect();
-        while slots.last() == Some(&Influence::default()) {
-            slots.pop();
+        let mut row = Self(slots.into_iter().collect());
+        while row.0.last() == Some(&Influence::default()) {
+            row.0.pop();
         }
-        Self(slots)
+        row
     }
 }
 
 impl Row {
+    pub fn rigid(joint: JointSlot) -> Self {
+        [Influence { joint, weight: 1.0 }].into_iter().collect()
+    }
+
+    #[inline]
     pub fn slots(&self) -> &[Influence] {
         &self.0
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The slots whose weight is not zero, faulty ones included.
-    pub fn used(&self) -> impl Iterator<Item = Influence> {
+    #[inline]
+    pub fn used(&self) -> impl Iterator<Item = Influence> + Clone {
         self.0.iter().copied().filter(|influence| influence.weight != 0.0)
     }
 
@@ -65,67 +78,100 @@ impl Row {
         self.used().filter(|influence| influence.joint == joint).fold(0.0, |total, each| total + each.weight)
     }
 
-    /// Drops what glTF forbids, merges repeated joints and puts the largest weight first.
-    pub fn tidied(&self, joint_count: usize) -> Self {
-        let mut slots: Vec<Influence> = Vec::with_capacity(self.0.len());
-        for influence in self.used().filter(|each| each.takes_effect(joint_count) && each.weight > 0.0) {
-            match slots.iter_mut().find(|slot| slot.joint == influence.joint) {
-                Some(slot) => slot.weight = (slot.weight + influence.weight).min(f32::MAX),
-                None => slots.push(influence),
-            }
+    /// The most that one joint's weight differs by.
+    pub fn distance(&self, other: &Self) -> f32 {
+        self.used().chain(other.used()).map(|each| (self.weight_of(each.joint) - other.weight_of(each.joint)).abs()).fold(0.0, f32::max)
+    }
+
+    /// Onto the joint's slot, or a new one.
+    #[inline]
+    pub fn add(&mut self, joint: JointSlot, weight: f32) {
+        match self.0.iter_mut().find(|slot| slot.joint == joint) {
+            Some(slot) => slot.weight = (slot.weight + weight).min(f32::MAX),
+            None => self.0.push(Influence { joint, weight }),
         }
-        Self::largest_first(slots)
+    }
+
+    /// The sum of rows, each times its factor, as a tidy row.
+    pub fn mix<'a>(parts: impl IntoIterator<Item = (&'a Self, f32)>) -> Self {
+        let mut sum = Self::default();
+        for (row, factor) in parts {
+            row.used().for_each(|each| sum.add(each.joint, each.weight * factor));
+        }
+        sum.sort();
+        sum
+    }
+
+    #[inline]
+    pub fn retain(&mut self, keep: impl Fn(&Influence) -> bool) {
+        self.0.retain(|each| keep(each));
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, count: usize) {
+        self.0.truncate(count);
+    }
+
+    /// Drops what glTF forbids, merges repeated joints and puts the largest weight first.
+    #[inline]
+    pub fn tidy(slots: impl IntoIterator<Item = Influence>, joint_count: usize) -> Self {
+        let mut row = Self::default();
+        for each in slots.into_iter().filter(|each| each.weight > 0.0 && each.takes_effect(joint_count)) {
+            row.add(each.joint, each.weight);
+        }
+        row.sort();
+        row
+    }
+
+    pub fn tidied(&self, joint_count: usize) -> Self {
+        Self::tidy(self.used(), joint_count)
+    }
+
+    /// Largest first, without the weights that are not positive.
+    #[inline]
+    pub fn sort(&mut self) {
+        if !self.0.iter().all(|each| each.weight > 0.0) {
+            self.0.retain(|each| each.weight > 0.0);
+        }
+        // The bits of positive floats are ordered as the floats are.
+        self.0.sort_unstable_by_key(|each| u64::from(!each.weight.to_bits()) << 16 | u64::from(each.joint.0));
     }
 
     /// Rounds a tidy row to values that `format` can store, leaving its total as it falls.
-    pub fn rounded(&self, format: WeightFormat) -> Self {
-        Self::largest_first(
-            self.0.iter().map(|each| Influence { weight: format.round(each.weight), ..*each }).collect(),
-        )
+    pub fn rounded(mut self, format: WeightFormat) -> Self {
+        self.0.iter_mut().for_each(|each| each.weight = format.round(each.weight));
+        self.sort();
+        self
     }
 
-    /// Scales a tidy row to total exactly 1 in `format`. The weight of `pinned` stays as it is, if
-    /// another joint can absorb the difference. `None` if there is no weight to scale.
-    pub fn normalized(&self, format: WeightFormat, pinned: Option<JointSlot>) -> Option<Self> {
-        let (kept, mut free): (Vec<Influence>, Vec<_>) =
-            self.0.iter().partition(|each| Some(each.joint) == pinned && self.0.len() > 1);
-        let kept = kept.first().map(|each| Influence { weight: format.round(each.weight.min(1.0)), ..*each });
-        let room = 1.0 - kept.map_or(0.0, |each| f64::from(each.weight));
-        let total: f64 = free.iter().map(|each| f64::from(each.weight)).sum();
-        if total <= 0.0 {
-            return None;
+    /// Scales a tidy row to total exactly 1 in `format`. `None` if there is no weight to scale.
+    #[inline]
+    pub fn normalized(mut self, format: WeightFormat) -> Option<Self> {
+        self.scale_to(1.0, format).then_some(self)
+    }
+
+    /// The same in place, to any total. Returns whether there was weight to scale.
+    #[inline]
+    pub fn scale_to(&mut self, total: f64, format: WeightFormat) -> bool {
+        let factor = total / self.0.iter().map(|each| f64::from(each.weight)).sum::<f64>();
+        if !factor.is_finite() {
+            return false;
         }
-        let share = |each: &Influence| f64::from(each.weight) / total * room;
         match format.steps() {
-            None => free.iter_mut().for_each(|each| each.weight = share(each) as f32),
+            None => self.0.iter_mut().for_each(|each| each.weight = (f64::from(each.weight) * factor) as f32),
             Some(steps) => {
-                let exact: Vec<f64> = free.iter().map(|each| share(each) * f64::from(steps)).collect();
-                let counts = apportion(&exact, (room * f64::from(steps)).round() as i64);
-                free.iter_mut().zip(counts).for_each(|(each, count)| each.weight = count as f32 / steps);
+                self.0.iter_mut().for_each(|each| each.weight = (f64::from(each.weight) * factor * f64::from(steps)).round() as f32);
+                // The largest takes the remainder; only if it is too small to give that much do the next ones help.
+                let mut remainder = (total * f64::from(steps)).round() as f32 - self.total();
+                for each in &mut self.0 {
+                    let change = remainder.max(-each.weight);
+                    (each.weight, remainder) = ((each.weight + change) / steps, remainder - change);
+                }
             }
         }
-        free.extend(kept);
-        Some(Self::largest_first(free))
+        self.sort();
+        true
     }
-
-    fn largest_first(mut slots: Vec<Influence>) -> Self {
-        slots.retain(|each| each.weight > 0.0);
-        slots.sort_by(|a, b| b.weight.total_cmp(&a.weight).then(a.joint.cmp(&b.joint)));
-        Self(slots)
-    }
-}
-
-/// Rounds shares, largest first, to whole numbers that add up to `total`. The largest takes the
-/// remainder; only if it is too small to give that much do the next ones help.
-fn apportion(exact: &[f64], total: i64) -> Vec<i64> {
-    let mut counts: Vec<i64> = exact.iter().map(|share| share.round() as i64).collect();
-    let mut remainder = total - counts.iter().sum::<i64>();
-    for count in &mut counts {
-        let change = remainder.max(-*count);
-        *count += change;
-        remainder -= change;
-    }
-    counts
 }
 
 #[cfg(test)]
@@ -143,15 +189,9 @@ mod tests {
     }
 
     #[test]
-    fn a_pinned_weight_stays_and_the_others_keep_their_ratio() {
-        let typed = row(&[(0, 0.6), (1, 0.5), (2, 0.2)]).normalized(WeightFormat::Float, Some(JointSlot(1)));
-        assert_eq!(typed, Some(row(&[(1, 0.5), (0, 0.375), (2, 0.125)])));
-    }
-
-    #[test]
     fn the_largest_byte_takes_the_remainder() {
         // 127.5 + 63.75 + 63.75 rounds to 256.
-        let bytes = row(&[(0, 0.5), (1, 0.25), (2, 0.25)]).normalized(WeightFormat::U8, None);
+        let bytes = row(&[(0, 0.5), (1, 0.25), (2, 0.25)]).normalized(WeightFormat::U8);
         assert_eq!(bytes, Some(row(&[(0, 127.0 / 255.0), (1, 64.0 / 255.0), (2, 64.0 / 255.0)])));
     }
 
@@ -161,15 +201,15 @@ mod tests {
         fn any_row_normalizes_to_a_valid_total(
             weights in prop::collection::vec(prop_oneof![1e-6f32..2.0, Just(1.0), Just(1e30)], 1..200),
             format in prop::sample::select(vec![WeightFormat::Float, WeightFormat::U8, WeightFormat::U16]),
-            pinned in prop::option::of(0u16..4),
+            
         ) {
             let slots: Vec<_> = weights.iter().enumerate().map(|(joint, &weight)| (joint as u16, weight)).collect();
-            let result = row(&slots).tidied(256).normalized(format, pinned.map(JointSlot)).unwrap();
+            let result = row(&slots).tidied(256).normalized(format).unwrap();
             prop_assert!(result.slots().is_sorted_by(|a, b| a.weight >= b.weight));
             let mut stored = Influences::blank(1, 4, format);
             stored.set_row(0, &result);
             prop_assert!(stored.sums_to_one(0), "{result:?}");
-            prop_assert_eq!(result.rounded(format), result);
+            prop_assert_eq!(result.clone().rounded(format), result);
         }
     }
 }

@@ -16,6 +16,18 @@ pub fn count_vertices(number: usize) -> String {
     counted(number, "vertex", "vertices")
 }
 
+/// The first few names, and how many more there are.
+pub fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 3;
+    let more = names.len().saturating_sub(SHOWN);
+    let mut shown: Vec<String> = names.take(SHOWN).map(str::to_owned).collect();
+    shown.extend((more > 0).then(|| format!("{} more", grouped(more))));
+    match shown.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
 /// A distance to two or three figures. glTF's unit is the metre.
 pub fn length_text(metres: f32) -> String {
     match metres * 1000.0 {

@@ -128,7 +128,8 @@ impl Reader<'_> {
                 .or_insert_with(|| in_time_order(&times.values, &values.values))
                 .clone()
         };
-        Ok(Some(Channel { node, property, interpolation, times_secs, values, width }))
+        let sampler = json::index(&channel["sampler"]).filter(|_| times.increasing);
+        Ok(Some(Channel { node, sampler, property, interpolation, times_secs, values, width }))
     }
 }
 

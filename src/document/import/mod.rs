@@ -2,7 +2,7 @@
 //! or a passed limit fails the whole file.
 
 mod audit;
-mod clips;
+mod clips; mod defects;
 mod materials;
 mod meshes;
 mod nodes;
@@ -33,17 +33,18 @@ pub fn scene(source: &Source) -> Reading<(Scene, Vec<String>)> {
     rig.surfaces = surfaces;
     rig.clips = clips::all(source, &rig.nodes, &mut warnings);
 
-    let in_default_scene = nodes::default_scene(source, &rig.nodes, &mut warnings);
+    rig.in_default_scene = nodes::default_scene(source, &rig.nodes, &mut warnings);
     for (id, node) in rig.nodes.iter() {
         let Some(mesh) = node.mesh else { continue };
         let first = rig.surfaces.partition_point(|surface| surface.mesh < mesh);
         for surface in (first..rig.surfaces.len()).take_while(|&at| rig.surfaces[at].mesh == mesh) {
             let skin =
                 node.skin.filter(|&skin| weights[surface].width() > 0 && !rig.skins[skin].joints.is_empty());
-            rig.parts.push(Part { node: id, surface, skin, in_default_scene: in_default_scene[id.index()] });
+            rig.parts.push(Part { node: id, surface, skin });
         }
     }
-    let scene = Scene { rig: Arc::new(rig), weights: weights.into_iter().map(Arc::new).collect() };
+    rig.defects = defects::all(source, &rig, &weights);
+ let scene = Scene { rig: Arc::new(rig), weights: weights.into_iter().map(Arc::new).collect() };
     audit::weights(&scene, &mut warnings);
     if warnings.len() > MAX_WARNINGS {
         let more = warnings.split_off(MAX_WARNINGS).len();

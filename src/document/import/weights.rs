@@ -21,7 +21,7 @@ pub fn read(
     let format = sets.iter().map(|&(_, _, format)| format).max().unwrap_or_default();
     let (joints, weights): (Vec<_>, Vec<_>) =
         sets.into_iter().map(|(joints, weights, _)| (joints, weights)).unzip();
-    (Influences::new(joints.len() * SET_WIDTH, interleave(joints), interleave(weights), format), fault)
+    (Influences::new(joints.len() * SET_WIDTH, &interleave(joints), &interleave(weights), format), fault)
 }
 
 type Set = (Vec<JointSlot>, Vec<f32>, WeightFormat);

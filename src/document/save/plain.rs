@@ -1,5 +1,8 @@
 //! Gives the primitives of a surface new, plainly stored attributes.
 
+use std::borrow::Borrow;
+use std::cell::LazyCell;
+
 use serde_json::{Value, json};
 
 use super::draft::{Draft, INDEX_DATA, VERTEX_DATA};
@@ -26,27 +29,27 @@ impl Column {
         (self.width * self.component.size()).next_multiple_of(4)
     }
 
-    pub fn encode(&self, elements: impl Iterator<Item = usize>) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(elements.size_hint().0 * self.stride());
-        for element in elements {
-            self.values[element * self.width..][..self.width]
-                .iter()
-                .for_each(|&value| self.component.write(value, &mut bytes));
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(self.count() * self.stride());
+        for element in self.values.chunks_exact(self.width) {
+            element.iter().for_each(|&value| self.component.write(value, &mut bytes));
             bytes.resize(bytes.len().next_multiple_of(4), 0);
         }
         bytes
     }
 
     /// Makes an accessor's `min` and `max` true where it has them, and leaves true numbers as they are spelled.
-    pub fn restate_bounds(&self, accessor: &mut Value) {
+    pub fn restate_bounds<C: Borrow<Self>>(accessor: &mut Value, column: impl FnOnce() -> C) {
+let column = LazyCell::new(column);
         for (key, extreme) in [("min", f32::min as fn(f32, f32) -> f32), ("max", f32::max)] {
             let Some(Value::Array(stated)) = accessor.get_mut(key) else { continue };
-            stated.resize(self.width, Value::Null);
+            let column: &Self = (*column).borrow();
+stated.resize(column.width, Value::Null);
             for (component, stated) in stated.iter_mut().enumerate() {
-                let values = self.values.iter().skip(component).step_by(self.width).copied();
+                let values = column.values.iter().skip(component).step_by(column.width).copied();
                 let actual = values.filter(|value| value.is_finite()).reduce(extreme).unwrap_or(0.0);
                 if json::number(stated) != Some(actual) {
-                    *stated = if self.component == Component::F32 {
+                    *stated = if column.component == Component::F32 {
                         f64::from(actual).into()
                     } else {
                         (actual as i64).into()
@@ -110,7 +113,7 @@ impl Primitives {
         like: Option<usize>,
     ) -> Reading<()> {
         let mut accessor = self.release(draft, name);
-        let bytes = column.encode(0..column.count());
+        let bytes = column.encode();
         accessor["bufferView"] =
             draft.add_view(&bytes, Some(column.stride()), Some(VERTEX_DATA), like)?.into();
         accessor["componentType"] = (column.component as u32).into();
@@ -122,14 +125,14 @@ impl Primitives {
         } else {
             json::remove(&mut accessor, "normalized");
         }
-        column.restate_bounds(&mut accessor);
+        Column::restate_bounds(&mut accessor, || column);
         let at = draft.add_accessor(accessor, self.count());
         self.for_each(draft, |primitive| primitive["attributes"][name] = at.into());
         Ok(())
     }
 }
 
-fn without_storage(accessor: &Value) -> Value {
+pub fn without_storage(accessor: &Value) -> Value {
     let kept = json::members(accessor)
         .filter(|(key, _)| !matches!(key.as_str(), "bufferView" | "byteOffset" | "sparse"));
     kept.map(|(key, value)| (key.clone(), value.clone())).collect()

@@ -2,7 +2,6 @@
 //! into new storage only where they must.
 
 use rustc_hash::FxHashMap;
-use serde_json::Value;
 
 use super::draft::Draft;
 use super::plain::{self, Column, Primitives};
@@ -35,10 +34,7 @@ impl Kind {
 }
 
 pub fn patch(draft: &mut Draft, surface: &Surface, stored: &Influences, edited: &Influences) -> Reading<()> {
-    let width = stored.width().max(edited.width());
-    let differs =
-        |&vertex: &usize| (0..width).any(|slot| stored.slot(vertex, slot) != edited.slot(vertex, slot));
-    let changed: Vec<usize> = (0..surface.vertex_count()).filter(differs).collect();
+    let changed: Vec<usize> = edited.rows_unlike(stored).into_iter().map(|vertex| vertex as usize).collect();
     if changed.is_empty() {
         return Ok(());
     }
@@ -58,7 +54,7 @@ pub fn patch(draft: &mut Draft, surface: &Surface, stored: &Influences, edited: 
             .iter()
             .all(|kind| !declared["attributes"][kind.attribute(set)].is_null())
     };
-    let sets_in_file = (0..stored.width() / SET_WIDTH).take_while(has_set).count();
+    let sets_in_file = (0..stored.widest() / SET_WIDTH).take_while(has_set).count();
     let sets_in_use = edited.sets_in_use().max(1);
     // A set that the file itself left empty is not ours to remove.
     let sets = if sets_in_use < stored.sets_in_use() { sets_in_use } else { sets_in_use.max(sets_in_file) };
@@ -89,21 +85,31 @@ pub fn patch(draft: &mut Draft, surface: &Surface, stored: &Influences, edited: 
         let layout = Layout::of(source, model)?;
         // What a Draco stream holds is what was read, whatever its accessor declares.
         let in_stream = decoded.as_ref().and_then(|decoded| decoded.attribute(&model_name)).transpose()?;
-        let column = column(edited, kind, set, in_stream.map_or(layout.component, |found| found.component));
+        let mut component = in_stream.map_or(layout.component, |found| found.component);
+        if kind == Kind::Joints && component.size() == 1 && !edited.rows_where(|vertex| kind.element(edited, vertex, set).iter().any(|&joint| joint > 255.0)).is_empty() {
+            component = Component::U16;
+        }
+        let whole = || column(edited, kind, set, component, 0..edited.vertex_count());
         let name = kind.attribute(set);
         let obstacle = match () {
             () if !exists || decoded.is_some() => Some(None),
-            () if column.component != layout.component => {
+            () if component != layout.component => {
                 Some(Some("was widened to 16 bits for a joint above 255"))
             }
             () if !draft.is_private(model, &layout, primitives.count()) => {
                 Some(Some("was shared with other data, so it got its own copy"))
             }
-            () => write_in_place(draft, model, &layout, &column, &rows)?.map(Some),
+            () => {
+                let obstacle = write_in_place(draft, model, &layout, &column(edited, kind, set, component, rows.iter().copied()), &rows)?;
+                if obstacle.is_none() {
+                    Column::restate_bounds(&mut draft.json["accessors"][model], whole);
+                }
+                obstacle.map(Some)
+            }
         };
         if let Some(reason) = obstacle {
             let like = layout.places().next().map(|place| place.view);
-            primitives.set_attribute(draft, &name, &column, like)?;
+            primitives.set_attribute(draft, &name, &whole(), like)?;
             reason.into_iter().for_each(|reason| primitives.note(draft, format!("{name} {reason}")));
         }
     }
@@ -111,14 +117,8 @@ pub fn patch(draft: &mut Draft, surface: &Surface, stored: &Influences, edited: 
 }
 
 /// One attribute's numbers as the file stores them.
-fn column(influences: &Influences, kind: Kind, set: usize, mut component: Component) -> Column {
-    let mut values: Vec<f32> =
-        (0..influences.vertex_count()).flat_map(|vertex| kind.element(influences, vertex, set)).collect();
-    let narrow_type_overflows =
-        component.size() == 1 && kind == Kind::Joints && values.iter().any(|&joint| joint > 255.0);
-    if narrow_type_overflows {
-        component = Component::U16;
-    }
+fn column(influences: &Influences, kind: Kind, set: usize, component: Component, vertices: impl Iterator<Item = usize>) -> Column {
+    let mut values = vertices.map(|vertex| kind.element(influences, vertex, set)).collect::<Vec<_>>().into_flattened();
     let normalized = kind == Kind::Weights && component != Component::F32;
     if normalized {
         values.iter_mut().for_each(|weight| *weight = (*weight * component.unit()).round());
@@ -126,8 +126,8 @@ fn column(influences: &Influences, kind: Kind, set: usize, mut component: Compon
     Column { values, width: SET_WIDTH, component, normalized }
 }
 
-/// Returns the reason if the rows have no place to go.
-fn write_in_place(
+/// `column` holds just the elements of `rows`. Returns the reason if they have no place to go.
+pub fn write_in_place(
     draft: &mut Draft,
     accessor: usize,
     layout: &Layout,
@@ -141,7 +141,7 @@ fn write_in_place(
         .enumerate()
         .map(|(element, &vertex)| (vertex as usize, element))
         .collect();
-    let bytes = column.encode(rows.iter().copied());
+    let bytes = column.encode();
     let (mut dense, mut sparse) = (Vec::new(), Vec::new());
     for (&vertex, bytes) in rows.iter().zip(bytes.chunks(column.stride())) {
         match sparse_element.get(&vertex) {
@@ -161,8 +161,7 @@ fn write_in_place(
             draft.write(place, elements)?;
         }
     }
-    let declared: &mut Value = &mut draft.json["accessors"][accessor];
-    column.restate_bounds(declared);
+    
     Ok(None)
 }
 
@@ -176,7 +175,7 @@ fn without_rounding_error(influences: &Influences, note: impl FnOnce(String)) ->
         let row = influences.row(vertex);
         let rescaled = row
             .tidied(usize::MAX)
-            .normalized(format, None)
+            .normalized(format)
             .filter(|_| (row.total() - 1.0).abs() < DRACO_ROUNDING);
         if let Some(rescaled) = rescaled {
             result.set_row(vertex, &rescaled);

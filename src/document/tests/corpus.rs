@@ -61,6 +61,10 @@ fn skinned_models() -> Vec<(PathBuf, Opened)> {
     opened.filter(|(_, opened)| opened.scene.rig.skinned_vertices().next().is_some()).collect()
 }
 
+fn rescaled(scene: &Scene) -> Scene {
+    crate::edit::renormalize(scene, &Default::default(), &crate::edit::Targets::everything(scene).vertices).0
+}
+
 fn out_path(folder: &Path, case: &str, name: &std::ffi::OsStr) -> PathBuf {
     std::fs::create_dir_all(folder.join(case)).unwrap();
     folder.join(case).join(name)
@@ -162,7 +166,7 @@ fn edits_read_back_and_add_no_validator_error() {
 fn renormalizing_the_robot_clears_its_752_errors() {
     let (original, folder) = (corpus().join("characters/robot-expressive.glb"), tempfile::tempdir().unwrap());
     let Opened { document, mut scene, .. } = open(&original).unwrap();
-    crate::edit::rescale_sums(&scene).0.apply(&mut scene);
+    scene = rescaled(&scene);
     let fixed = folder.path().join("robot.glb");
     document.save(&scene, &fixed, Overwrite::IfUnchanged).unwrap();
     let reports = ask_peer("validate.mjs", &[original, fixed]);
@@ -181,7 +185,7 @@ fn three_js_poses_saved_characters_as_rigscope_does() {
     let (mut files, mut scenes) = (Vec::new(), Vec::new());
     for (at, path) in models("characters").into_iter().enumerate() {
         let Opened { document, mut scene, .. } = open(&path).unwrap();
-        crate::edit::rescale_sums(&scene).0.apply(&mut scene);
+        scene = rescaled(&scene);
         edit_everywhere(&mut scene, false);
         files.push(folder.path().join(format!("{at}.glb")));
         document.save(&scene, &files[at], Overwrite::IfUnchanged).unwrap();

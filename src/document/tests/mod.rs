@@ -20,7 +20,7 @@ use crate::scene::fixtures::row;
 /// Sets a row to these weights, scaled to total 1 in the surface's own format.
 fn edit(scene: &mut Scene, surface: usize, vertex: usize, slots: &[(u16, f32)]) {
     let influences = Arc::make_mut(&mut scene.weights[surface]);
-    let row = row(slots).tidied(usize::MAX).normalized(influences.format(), None).unwrap();
+    let row = row(slots).tidied(usize::MAX).normalized(influences.format()).unwrap();
     influences.set_row(vertex, &row);
 }
 

@@ -1,0 +1,19 @@
+use crate::diagnostics::{Check, Finding, Severity, Study, View};
+use crate::pose::BindPose;
+
+pub static CHECK: Check = Check {
+    code: "bind-pose-differs",
+    title: "The rest pose is not the bind pose",
+    severity: Severity::Info,
+    why: "This is legal. It matters to importers that take one for the other, as retargeting often does.",
+    cure: "Compare Bind and Rest. If they should agree, export the armature in its rest position.",
+    view: View::Skeletons,
+    find,
+    repair: None,
+};
+
+fn find(study: &Study) -> Vec<Finding> {
+    // Wrong bind matrices describe no pose at all.
+    let differs = study.bind_faults().iter().all(Option::is_none) && BindPose::new(study.rig).differs_from_rest;
+    differs.then(|| CHECK.finding("The joints do not rest where they were when the mesh was bound".to_owned())).into_iter().collect()
+}

@@ -1,0 +1,62 @@
+use std::collections::BTreeMap;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
+use crate::diagnostics::finding::vertices_of;
+use crate::edit::{Rules, smooth};
+use crate::scene::{Point, Progress, Scene, sorted_set};
+
+pub static CHECK: Check = Check {
+    code: "hard-boundary",
+    title: "Bones meet with no falloff",
+    severity: Severity::Warning,
+    why: "One row of edges takes the whole bend, so the skin creases on the inside and tears on the outside.",
+    cure: "Smooth the boundary, or paint a wider falloff.",
+    view: View::Blend,
+    find,
+    repair: Some(Repair { tier: Tier::Offered, verb: "Smooth", run: repair }),
+};
+
+/// Both ends of the edge are at least this much on their own, different bones.
+const SOLE: f32 = 0.95;
+/// A longer edge, against its distance from the joint, is a falloff in itself: low-poly meshes are made so.
+const SHORT: f32 = 0.5;
+const LEAST_POINTS: usize = 8;
+const ROUNDS: usize = 4;
+
+fn find(study: &Study) -> Vec<Finding> {
+    let (rig, weld) = (study.rig, study.rig.weld());
+    let (leading, skeletons) = (study.leading(), study.skeletons());
+    let stray: FxHashSet<Point> = study.strays().iter().flat_map(|patch| &patch.points).copied().collect();
+    let sole = |point: Point| {
+        let first = Some(leading[point.index()][0]).filter(|first| first.weight >= SOLE)?.joint;
+        // Where copies differ, separate parts meet, and the edge belongs to just one of them.
+        (!stray.contains(&point) && weld.copies(point)[1..].iter().all(|&copy| study.scene.row(copy).weight_of(first) >= SOLE)).then_some(first)
+    };
+    let hard_edges = |point: Point| {
+        let unlike = weld.neighbours(point).iter().filter(move |other| leading[point.index()][0].joint < leading[other.index()][0].joint);
+        unlike.filter_map(move |&other| {
+            let (joints, skin) = ([sole(point)?, sole(other)?], weld.skin(rig, point));
+            let [from, to] = [point, other].map(|end| weld.position(rig, end));
+            let from_joint = joints.map(|joint| skeletons[skin].origins[joint.index()].distance(from.midpoint(to)));
+            (from.distance(to) < SHORT * from_joint[0].min(from_joint[1])).then_some(((skin, joints), [point, other]))
+        })
+    };
+    let mut boundaries = BTreeMap::<_, Vec<Point>>::new();
+    weld.par_all().flat_map_iter(hard_edges).collect::<Vec<_>>().into_iter().for_each(|(key, ends)| boundaries.entry(key).or_default().extend(ends));
+    let mut findings = Vec::new();
+    for ((skin, joints), points) in boundaries.into_iter().map(|(key, points)| (key, sorted_set(points))).filter(|(_, points)| points.len() >= LEAST_POINTS) {
+        let bones = joints.map(|joint| rig.skins[skin].joints[joint.index()]);
+        for site in study.sites_of(&points) {
+            let message = format!("{} from {} to {} in one edge", study.subject(&site, ["changes", "change"]), rig.nodes.label(bones[0]), rig.nodes.label(bones[1]));
+            findings.push(Finding { site: Some(site), joints: bones.to_vec(), ..CHECK.finding(message) });
+        }
+    }
+    findings
+}
+
+fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    let targets = vertices_of(findings).into();
+    (0..ROUNDS).fold(scene.clone(), |scene, _| smooth(&scene, rules, &targets, 1.0))
+}

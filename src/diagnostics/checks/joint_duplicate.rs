@@ -1,0 +1,21 @@
+use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
+use crate::diagnostics::rows::{having, sites_where, tidy};
+
+pub static CHECK: Check = Check {
+    code: "joint-duplicate",
+    title: "One joint twice on a vertex",
+    severity: Severity::Error,
+    why: "It wastes a slot, and an importer that keeps one weight for each joint loses the other.",
+    cure: "Merge the two weights.",
+    view: View::Distribution,
+    find,
+    repair: Some(Repair { tier: Tier::Safe, verb: "Merge", run: tidy }),
+};
+
+fn find(study: &Study) -> Vec<Finding> {
+    let sites = sites_where(study, |weights, vertex, _| {
+        let used = weights.slots(vertex).filter(|each| each.weight != 0.0);
+        used.clone().enumerate().any(|(at, each)| used.clone().take(at).any(|earlier| earlier.joint == each.joint))
+    });
+    sites.into_iter().map(|site| having(study, &CHECK, site, "one joint in two slots")).collect()
+}

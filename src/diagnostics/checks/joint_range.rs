@@ -1,0 +1,36 @@
+use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
+use crate::diagnostics::finding::vertices_of;
+use crate::diagnostics::rows::{having, sites_where};
+use crate::edit::{Rules, surrounding_rows};
+use crate::scene::{Progress, Row, Scene};
+
+pub static CHECK: Check = Check {
+    code: "joint-range",
+    title: "Joints outside the skin",
+    severity: Severity::Error,
+    why: "The engine reads past its list of joint matrices, and gets zeros, another character or a crash.",
+    cure: "Drop the missing joint, and give its share to the bones that the surrounding surface follows.",
+    view: View::Strain,
+    find,
+    repair: Some(Repair { tier: Tier::Safe, verb: "Drop and fill", run: repair }),
+};
+
+fn find(study: &Study) -> Vec<Finding> {
+    // The validator demands this even of a slot whose weight is 0.
+    let sites = sites_where(study, |weights, vertex, skin| skin.is_some_and(|skin| weights.slots(vertex).any(|each| each.joint.index() >= skin.joints.len())));
+    sites.into_iter().map(|site| having(study, &CHECK, site, "a joint index outside the skin")).collect()
+}
+
+/// The sound weights stay, and the lost share goes to what the surroundings have beyond them.
+fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    let vertices = vertices_of(findings);
+    let lost = |vertex| (scene.row(vertex).tidied(usize::MAX).total() - scene.tidy_row(vertex).total()).max(0.0);
+    let needy: Vec<_> = vertices.iter().copied().filter(|&vertex| lost(vertex) > 0.0 || scene.tidy_row(vertex).is_empty()).collect();
+    let suggested = surrounding_rows(scene, &needy);
+    scene.with_rows(&vertices, |_, vertex| {
+        let sound = scene.tidy_row(vertex);
+        let Ok(at) = needy.binary_search(&vertex) else { return rules.settle(scene, vertex, sound, None) };
+        let beyond = Row::mix([(&suggested[at], 1.0), (&sound, -1.0)]).normalized(Default::default()).unwrap_or_default();
+        rules.settle_spread(scene, vertex, Row::mix([(&sound, 1.0), (&beyond, if sound.is_empty() { 1.0 } else { lost(vertex) })]))
+    })
+}

@@ -1,0 +1,31 @@
+//! One check a file.
+
+pub(super) mod bind_matrix;
+mod bind_pose_differs;
+mod bounds;
+mod clip_structure;
+mod collapse;
+mod hard_boundary;
+mod influence_limit;
+mod joint_duplicate;
+mod joint_limit;
+mod joint_range;
+mod joint_scale;
+mod key_order;
+mod mesh_transform;
+mod noisy_weights;
+mod quaternion_flip;
+mod quaternion_length;
+mod seam_split;
+mod single_bone;
+mod skin_structure;
+pub(super) mod stray_weight;
+mod unused_joint;
+mod unweighted;
+mod weight_invalid;
+mod weight_sum;
+
+use super::Check;
+
+/// In the order in which their repairs are made.
+pub static CHECKS: [&Check; 24] = [&bind_matrix::CHECK, &skin_structure::CHECK, &clip_structure::CHECK, &key_order::CHECK, &quaternion_length::CHECK, &quaternion_flip::CHECK, &weight_invalid::CHECK, &stray_weight::CHECK, &joint_range::CHECK, &joint_duplicate::CHECK, &weight_sum::CHECK, &unweighted::CHECK, &seam_split::CHECK, &hard_boundary::CHECK, &single_bone::CHECK, &influence_limit::CHECK, &joint_limit::CHECK, &mesh_transform::CHECK, &noisy_weights::CHECK, &collapse::CHECK, &joint_scale::CHECK, &bind_pose_differs::CHECK, &bounds::CHECK, &unused_joint::CHECK];

@@ -1,0 +1,199 @@
+//! A bone that has weight where it has no business: on an island far from its territory, in the skeleton or in
+//! space, or on a tongue that runs out from it.
+
+use std::collections::BTreeMap;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
+use crate::edit::{Rules, surrounding_rows};
+use crate::pose::MeshSkeleton;
+use crate::scene::{Influence, JointSlot, Lists, NodeId, Point, Progress, Rig, Scene, VertexId, Weld, sorted_set};
+
+pub static CHECK: Check = Check {
+    code: "stray-weight",
+    title: "Stray weights",
+    severity: Severity::Warning,
+    why: "They leave the surface round them whenever the two bones move apart, as a spike or a web.",
+    cure: "Remove the stray bone, and fill from the surface round the patch.",
+    view: View::Territory,
+    find,
+    repair: Some(Repair { tier: Tier::All, verb: "Remove and fill", run: repair }),
+};
+
+/// A bone's islands are the connected stretches on which it has at least this share.
+const PRESENT: f32 = 0.02;
+/// A patch on which it never reaches this share is noise.
+const NOTICEABLE: f32 = 0.1;
+/// Bones at most this many steps apart in the skeleton share skin as a matter of course.
+const RELATED_STEPS: usize = 2;
+/// Far is this many times as far from the bone as from the bones that the surroundings follow.
+const FAR: f32 = 2.5;
+/// As a share of the mesh's size. Added to distances, so that thin bones do not make everything far.
+const SLACK: f32 = 0.01;
+/// A cliff is an edge along which a noticeable weight falls to under a quarter.
+const CLIFF: f32 = 0.25;
+/// With less than this left once the stray bone is gone, a vertex's own weights say too little.
+const ENOUGH_LEFT: f32 = 0.2;
+
+pub struct Patch {
+    pub skin: usize,
+    pub joint: JointSlot,
+    pub points: Vec<Point>,
+}
+
+fn find(study: &Study) -> Vec<Finding> {
+    let weld = study.rig.weld();
+    let findings_of = |patch: &Patch| {
+        let bone = study.rig.skins[patch.skin].joints[patch.joint.index()];
+        let mut vertices = weld.vertices_of(&patch.points);
+        vertices.retain(|&vertex| study.scene.row(vertex).weight_of(patch.joint) > 0.0);
+        study.sites(&vertices).into_iter().map(move |site| {
+            let message = format!("{} {}", study.subject(&site, ["follows", "follow"]), study.rig.nodes.label(bone));
+            Finding { site: Some(site), joints: vec![bone], ..CHECK.finding(message) }
+        })
+    };
+    study.strays().iter().flat_map(findings_of).collect()
+}
+
+fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    let mut strays: BTreeMap<VertexId, Vec<NodeId>> = BTreeMap::new();
+    findings.iter().for_each(|finding| finding.vertices().for_each(|vertex| strays.entry(vertex).or_default().extend(&finding.joints)));
+    let left = |vertex: VertexId| {
+        let (mut row, skin) = (scene.unit_row(vertex)?, scene.rig.skin_of(vertex.part())?);
+        row.retain(|each| !strays[&vertex].contains(&skin.joints[each.joint.index()]));
+        Some(row).filter(|row| row.total() >= ENOUGH_LEFT)
+    };
+    let (kept, lost): (Vec<VertexId>, Vec<VertexId>) = strays.keys().partition(|&&vertex| left(vertex).is_some());
+    let cleaned = scene.with_rows(&kept, |_, vertex| rules.settle(scene, vertex, left(vertex)?, None));
+    let filling = surrounding_rows(&cleaned, &lost);
+    cleaned.with_rows(&lost, |at, vertex| rules.settle_spread(scene, vertex, filling[at].clone()))
+}
+
+/// At most one for each joint of each skin.
+pub fn patches(study: &Study) -> Vec<Patch> {
+    let (rig, weld) = (study.rig, study.rig.weld());
+    let (leading, skeletons, sizes) = (study.leading(), study.skeletons(), study.mesh_sizes());
+    let joints: Vec<(usize, JointSlot)> = rig.skins.iter().enumerate().flat_map(|(at, skin)| (0..skin.joints.len()).map(move |slot| (at, JointSlot(slot as u16)))).collect();
+    let firsts: Vec<usize> = (0..rig.skins.len()).map(|skin| joints.partition_point(|joint| joint.0 < skin)).collect();
+    let support = Lists::gather(joints.len(), |sink| {
+        for point in weld.all() {
+            let (vertex, skin) = (weld.vertex(point), weld.skin(rig, point));
+            let real = study.scene.influences(vertex.part()).slots(vertex.index()).filter(|each| each.weight > 0.0 && each.takes_effect(rig.skins[skin].joints.len()));
+            let total: f32 = real.clone().map(|each| each.weight).sum();
+            real.filter(|each| each.weight >= PRESENT * total).for_each(|each| sink.push(firsts[skin] + each.joint.index(), (point, each.weight / total)));
+        }
+    });
+    let patch = |shares: &mut Vec<f32>, (at, &(skin, joint)): (usize, &(usize, JointSlot))| {
+        support.get(at).iter().for_each(|&(point, share)| shares[point.index()] += share);
+        let bone = Bone { rig, weld, leading, skeleton: &skeletons[skin], joint, slack: sizes[skin] * SLACK };
+        let islands: Vec<Island> = support.get(at).iter().filter_map(|&(seed, _)| bone.island(shares, seed)).collect();
+        let points = bone.stray_points(shares, &islands);
+        support.get(at).iter().for_each(|&(point, _)| shares[point.index()] = 0.0);
+        (!points.is_empty()).then_some(Patch { skin, joint, points })
+    };
+    let grain = joints.len() / (4 * rayon::current_num_threads()) + 1;
+    joints.par_iter().enumerate().with_min_len(grain).map_init(|| vec![0.0; weld.len()], patch).flatten_iter().collect()
+}
+
+struct Bone<'a> {
+    rig: &'a Rig,
+    weld: &'a Weld,
+    leading: &'a [[Influence; 2]],
+    skeleton: &'a MeshSkeleton,
+    joint: JointSlot,
+    slack: f32,
+}
+
+struct Island {
+    points: Vec<Point>,
+    /// The edges that leave it for weighted skin: from the inside, and to the outside.
+    rim: Vec<[Point; 2]>,
+    /// The other bones that lead on and round it.
+    hosts: Vec<JointSlot>,
+    peak: f32,
+}
+
+impl Bone<'_> {
+    /// `shares` holds the bone's share of each point. Those of an island are negated, to mark them as found.
+    fn island(&self, shares: &mut [f32], seed: Point) -> Option<Island> {
+        let mut island = Island { points: vec![seed], rim: Vec::new(), hosts: Vec::new(), peak: Some(shares[seed.index()]).filter(|&share| share > 0.0)? };
+        shares[seed.index()] *= -1.0;
+        let mut done = 0;
+        while let Some(&point) = island.points.get(done) {
+            done += 1;
+            for &other in self.weld.neighbours(point) {
+                let share = shares[other.index()];
+                if share > 0.0 {
+                    (shares[other.index()], island.peak) = (-share, island.peak.max(share));
+                    island.points.push(other);
+                } else if share == 0.0 && self.leading[other.index()][0].weight > 0.0 {
+                    island.rim.push([point, other]);
+                }
+            }
+        }
+        let hosts = island.rim.iter().flatten().flat_map(|point| self.leading[point.index()]).filter(|each| each.weight >= 0.25 && each.joint != self.joint);
+        hosts.for_each(|each| island.hosts.extend((!island.hosts.contains(&each.joint)).then_some(each.joint)));
+        Some(island)
+    }
+
+    fn distance(&self, joint: JointSlot, point: Point) -> f32 {
+        self.skeleton.distance(joint, self.weld.position(self.rig, point)) + self.slack
+    }
+
+    /// How many times as far the point lies from this bone as from the nearest of `hosts`.
+    fn farness(&self, point: Point, hosts: &[JointSlot]) -> f32 {
+        self.distance(self.joint, point) / hosts.iter().map(|&host| self.distance(host, point)).fold(f32::INFINITY, f32::min)
+    }
+
+    fn is_related(&self, island: &Island) -> bool {
+        island.rim.is_empty() || island.hosts.iter().any(|&host| self.skeleton.is_within(self.joint, host, RELATED_STEPS))
+    }
+
+    fn stray_points(&self, shares: &[f32], islands: &[Island]) -> Vec<Point> {
+        let share = |point: Point| shares[point.index()].abs();
+        let is_cliff = |&[inside, outside]: &[Point; 2]| share(inside) >= NOTICEABLE && share(outside) < CLIFF * share(inside);
+        let is_far = |island: &Island| island.points.iter().all(|&point| self.farness(point, &island.hosts) > FAR);
+        // The bone's home is its weightiest island close by. It may be hemmed in by unrelated bones: an IK foot is.
+        let claim = |island: &Island| {
+            let closeness: f32 = island.points.iter().map(|&point| share(point) / self.distance(self.joint, point).powi(2)).sum();
+            (closeness * if self.is_related(island) { 1.0 } else { 0.02 }).to_bits()
+        };
+        let near: Vec<&Island> = islands.iter().filter(|island| !is_far(island)).collect();
+        let home = if near.len() > 1 { near.iter().max_by_key(|island| claim(island)) } else { near.first() };
+        let mut points = Vec::new();
+        for island in islands.iter().filter(|island| island.peak >= NOTICEABLE && !island.rim.is_empty()) {
+            let is_home = home.is_some_and(|&home| std::ptr::eq(home, island));
+            let is_expected = self.is_related(island) || home.is_some_and(|home| island.hosts.iter().any(|host| home.hosts.contains(host)));
+            let is_sheer = 2 * island.rim.iter().filter(|edge| is_cliff(edge)).count() > island.rim.len();
+            if !is_home && (!is_expected || (is_sheer && is_far(island))) {
+                points.extend(&island.points);
+            } else {
+                points.extend(self.bleeds(island, share, is_cliff));
+            }
+        }
+        sorted_set(points)
+    }
+
+    /// Stretches of an island that run far from the bone and end in cliffs. A true falloff that reaches so far fades.
+    fn bleeds(&self, island: &Island, share: impl Fn(Point) -> f32, is_cliff: impl Fn(&[Point; 2]) -> bool) -> Vec<Point> {
+        let host_of = |outside: Point| [self.leading[outside.index()][0].joint];
+        let is_sheer_and_far = |edge: &&[Point; 2]| {
+            let [inside, outside] = **edge;
+            let length = || self.weld.position(self.rig, inside).distance(self.weld.position(self.rig, outside));
+            let is_next_bone = || self.skeleton.is_within(self.joint, host_of(outside)[0], 1);
+            is_cliff(edge) && !is_next_bone() && self.farness(inside, &host_of(outside)) > FAR && length() < 0.3 * self.distance(self.joint, inside)
+        };
+        let cliffs: Vec<&[Point; 2]> = island.rim.iter().filter(is_sheer_and_far).collect();
+        let hosts = sorted_set(cliffs.iter().flat_map(|edge| host_of(edge[1])).collect());
+        let seeds: Vec<Point> = cliffs.iter().map(|edge| edge[0]).collect();
+        let outlying = self.weld.flood(&seeds, |point| share(point) > 0.0 && self.farness(point, &hosts) > 0.6 * FAR);
+        let seeds: FxHashSet<Point> = seeds.into_iter().collect();
+        let is_bleed = |patch: &Vec<Point>| {
+            let on_rim = patch.iter().filter(|&&point| self.weld.neighbours(point).iter().any(|&other| share(other) == 0.0));
+            let (sheer, rim) = on_rim.fold((0, 0), |(sheer, rim), point| (sheer + usize::from(seeds.contains(point)), rim + 1));
+            2 * sheer >= rim
+        };
+        self.weld.patches(&outlying).into_iter().filter(is_bleed).flatten().collect()
+    }
+}

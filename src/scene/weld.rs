@@ -1,0 +1,164 @@
+//! The skinned surface as a modeller made it, before an exporter split vertices for their UVs, normals
+//! or materials.
+
+use glam::Vec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Lists, Rig, VertexId};
+
+/// All the vertices at one position under one skin.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Point(u32);
+
+impl Point {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Joint slots mean the same on every point of one connected piece.
+pub struct Weld {
+    /// For each part; empty for a rigid one.
+    points: Vec<Vec<Point>>,
+    copies: Lists<VertexId>,
+    neighbours: Lists<Point>,
+    /// For each skin, the first with the same joints and bind matrices.
+    first_alike: Vec<usize>,
+}
+
+impl Weld {
+    /// On one thread: it runs under a lock that the thread pool's workers may be waiting for.
+    pub(super) fn new(rig: &Rig) -> Self {
+        let mut skins = FxHashMap::default();
+        let alike = rig.skins.iter().enumerate().map(|(at, skin)| *skins.entry((&skin.joints, bytemuck::cast_slice::<_, u32>(&skin.joint_from_mesh))).or_insert(at));
+        let first_alike: Vec<usize> = alike.collect();
+
+        let mut point_at = FxHashMap::with_capacity_and_hasher(rig.skinned_parts().map(|part| rig.surface_of(part).vertex_count()).sum(), Default::default());
+        let mut points = vec![Vec::new(); rig.parts.len()];
+        for (part, skin) in rig.parts.iter().enumerate().filter_map(|(at, part)| Some((at, first_alike[part.skin?] as u32))) {
+            let point = |&position: &Vec3| {
+                // Adding zero turns -0 into +0, which mirrored halves disagree on.
+                let ([x, y, z], next) = ((position + Vec3::ZERO).to_array().map(f32::to_bits), Point(point_at.len() as u32));
+                *point_at.entry([skin, x, y, z]).or_insert(next)
+            };
+            points[part] = rig.surface_of(part).positions.iter().map(point).collect();
+        }
+        let count = std::mem::take(&mut point_at).len();
+
+        let copies = Lists::gather(count, |sink| rig.skinned_vertices().for_each(|vertex| sink.push(points[vertex.part()][vertex.index()].index(), vertex)));
+        let neighbours = Lists::gather(count, |sink| {
+            for part in rig.skinned_parts() {
+                rig.surface_of(part).triangles().for_each(|corners| {
+                    let [a, b, c] = corners.map(|corner| points[part][corner as usize]);
+                    for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
+                        sink.push(from.index(), to);
+                        sink.push(to.index(), from);
+                    }
+                });
+            }
+        });
+        Self { points, copies, neighbours: neighbours.into_sets(), first_alike }
+    }
+
+    pub fn len(&self) -> usize {
+        self.copies.len()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Point> + Clone + use<> {
+        (0..self.len() as u32).map(Point)
+    }
+
+    pub fn par_all(&self) -> impl rayon::iter::IndexedParallelIterator<Item = Point> + use<> {
+        use rayon::prelude::*;
+        (0..self.len() as u32).into_par_iter().with_min_len(8192).map(Point)
+    }
+
+    /// `None` on a rigid part.
+    #[inline]
+    pub fn point(&self, vertex: VertexId) -> Option<Point> {
+        self.points[vertex.part()].get(vertex.index()).copied()
+    }
+
+    /// In order.
+    #[inline]
+    pub fn copies(&self, point: Point) -> &[VertexId] {
+        self.copies.get(point.index())
+    }
+
+    /// The copy that stands for the point.
+    #[inline]
+    pub fn vertex(&self, point: Point) -> VertexId {
+        self.copies(point)[0]
+    }
+
+    #[inline]
+    pub fn neighbours(&self, point: Point) -> &[Point] {
+        self.neighbours.get(point.index())
+    }
+
+    /// In mesh space.
+    #[inline]
+    pub fn position(&self, rig: &Rig, point: Point) -> Vec3 {
+        rig.position(self.vertex(point))
+    }
+
+    pub fn skin(&self, rig: &Rig, point: Point) -> usize {
+        self.first_alike[rig.parts[self.vertex(point).part()].skin.unwrap_or_default()]
+    }
+
+    /// Sorted, each once.
+    pub fn points_of(&self, vertices: &[VertexId]) -> Vec<Point> {
+        sorted_set(vertices.iter().filter_map(|&vertex| self.point(vertex)).collect())
+    }
+
+    /// Sorted, each once.
+    pub fn vertices_of(&self, points: &[Point]) -> Vec<VertexId> {
+        sorted_set(points.iter().flat_map(|&point| self.copies(point)).copied().collect())
+    }
+
+    /// The skinned ones of these vertices and all their copies, sorted, each once.
+    pub fn with_copies(&self, vertices: &[VertexId]) -> Vec<VertexId> {
+        self.vertices_of(&self.points_of(vertices))
+    }
+
+    /// The seeds, and every point that edges lead to through points that are admitted.
+    pub fn flood(&self, seeds: &[Point], mut admits: impl FnMut(Point) -> bool) -> Vec<Point> {
+        let mut seen = FxHashSet::default();
+        let mut reached: Vec<Point> = seeds.iter().copied().filter(|&seed| seen.insert(seed)).collect();
+        let mut done = 0;
+        while let Some(&point) = reached.get(done) {
+            reached.extend(self.neighbours(point).iter().filter(|&&next| seen.insert(next) && admits(next)));
+            done += 1;
+        }
+        reached
+    }
+
+    /// Splits points into those that edges among them connect.
+    pub fn patches(&self, points: &[Point]) -> Vec<Vec<Point>> {
+        let mut left: FxHashSet<Point> = points.iter().copied().collect();
+        points.iter().filter_map(|&seed| left.remove(&seed).then(|| self.flood(&[seed], |next| left.remove(&next)))).collect()
+    }
+}
+
+pub fn sorted_set<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::scene::fixtures::{RING, tube, tube_vertex};
+
+    #[test]
+    fn the_seam_of_a_tube_is_closed() {
+        let scene = tube(2);
+        let weld = scene.rig.weld();
+        let on_seam = weld.point(tube_vertex(3, 0)).unwrap();
+        assert_eq!((weld.len(), weld.copies(on_seam)), (9 * 16, &[tube_vertex(3, 0), tube_vertex(3, RING - 1)][..]));
+        assert_eq!(weld.neighbours(on_seam).len(), 6);
+        let two_rings = weld.all().filter(|&point| weld.vertex(point).index() / RING % 5 == 1).collect::<Vec<_>>();
+        assert_eq!(weld.patches(&two_rings).iter().map(Vec::len).collect::<Vec<_>>(), [16, 16]);
+    }
+}
