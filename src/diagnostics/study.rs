@@ -74,6 +74,10 @@ impl<'s> Study<'s> {
         self.strays.get_or_init(|| stray_weight::patches(self))
     }
 
+    pub fn stray_points(&self) -> FxHashSet<Point> {
+        self.strays().iter().flat_map(|patch| &patch.points).copied().collect()
+    }
+
     pub fn defects<T>(&self, wanted: impl Fn(DefectKind) -> Option<T>) -> impl Iterator<Item = (T, String)> {
         self.rig.defects.iter().filter_map(move |Defect { kind, message }| Some((wanted(*kind)?, message.clone())))
     }

@@ -16,13 +16,13 @@ const MOST_CLIP_POSES: usize = 400;
 const RANGE_POSES: usize = 64;
 const RANGE_DEGREES: f32 = 30.0;
 /// How much generated poses count beside the clips. They keep the fit honest on motion that it has not seen.
-const RANGE_SHARE: f64 = 0.02;
+const RANGE_SHARE: f64 = 0.003;
 /// Beyond those that are kept in any case, this many of the heaviest joints are candidates for 8 places.
 const CANDIDATES: usize = 12;
 /// Where joints move alike, this holds the weights near the original ones.
-const RIDGE: f64 = 1e-4;
+const RIDGE: f64 = 1e-5;
 /// How much error a vertex accepts, relative to its own least, to resemble its neighbours.
-const COHESION: f64 = 8.0;
+const COHESION: f64 = 4.0;
 const COHESION_ROUNDS: usize = 6;
 
 /// Sums over poses of `Aᵀ B`, for the matrices of two joints of a skin.
@@ -93,6 +93,12 @@ impl Fit<'_> {
         for (goal, price) in [(&truth, ridge)].into_iter().chain(cohesion) {
             let (length, own) = (goal.used().map(|each| each.weight * each.weight).sum::<f32>(), slots.iter().map(|each| goal.weight_of(each.joint)).collect::<Vec<_>>());
             gram.iter_mut().enumerate().for_each(|(at, entry)| *entry += price * f64::from(f32::from(at / size == at % size) - own[at / size] - own[at % size] + length));
+        }
+        // A joint that the neighbours had and have all given up would stay behind here as a speck.
+        if let Some((kept, _)) = cohesion {
+            let around = self.weld.neighbours(self.weld.point(vertex)?);
+            let is_speck = |joint| kept.weight_of(joint) == 0.0 && around.iter().any(|&other| self.scene.row(self.weld.vertex(other)).weight_of(joint) > 0.0);
+            (0..size).filter(|&at| is_speck(slots[at].joint)).for_each(|at| gram[at * size + at] = f64::NEG_INFINITY);
         }
         let (weights, error) = best_subset(&gram, size, places, forced)?;
         Some((Row::tidy(weights.into_iter().map(|(at, weight)| Influence { joint: slots[at].joint, weight: weight as f32 }), usize::MAX), error))

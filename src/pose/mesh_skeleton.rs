@@ -43,6 +43,15 @@ impl MeshSkeleton {
         std::iter::successors(Some(joint), |joint| self.parents[joint.index()])
     }
 
+    /// Whether one bone ends where the other begins, as a shin and an IK foot do, however far apart in the hierarchy.
+    pub fn meet(&self, a: JointSlot, b: JointSlot) -> bool {
+        [[a, b], [b, a]].into_iter().any(|[first, second]| {
+            // The end of a last bone is only a guess.
+            let tolerance = if self.parents.contains(&Some(first)) { 0.15 } else { 0.5 };
+            self.tails[first.index()].iter().any(|tail| tail.distance(self.origins[second.index()]) < tolerance * tail.distance(self.origins[first.index()]))
+        })
+    }
+
     /// Whether at most `most` bones lead from one joint to the other.
     pub fn is_within(&self, a: JointSlot, b: JointSlot, most: usize) -> bool {
         self.lineage(a).take(most + 1).enumerate().any(|(steps, above)| self.lineage(b).take(most + 1 - steps).any(|other| other == above))

@@ -26,7 +26,10 @@ const LEAST_POINTS: usize = 3;
 fn find(study: &Study) -> Vec<Finding> {
     let (rig, weld, leading, poses) = (study.rig, study.rig.weld(), study.leading(), study.poses());
     let mut blends = BTreeMap::<(usize, [JointSlot; 2]), Vec<Point>>::new();
-    let blended: Vec<Point> = weld.all().filter(|point| leading[point.index()][1].weight >= BLENDED).collect();
+    // Where the data is at fault, the method is not to blame.
+    let stray = study.stray_points();
+    let is_sound = |point: Point| !stray.contains(&point) && study.bind_faults()[weld.skin(rig, point)].is_none();
+    let blended: Vec<Point> = weld.all().filter(|&point| leading[point.index()][1].weight >= BLENDED && is_sound(point)).collect();
     let key = |point: Point| {
         let [a, b] = leading[point.index()].map(|each| each.joint);
         (weld.skin(rig, point), [a.min(b), a.max(b)])

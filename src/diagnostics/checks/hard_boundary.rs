@@ -1,6 +1,5 @@
 use std::collections::BTreeMap;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
 use crate::diagnostics::finding::vertices_of;
@@ -28,7 +27,7 @@ const ROUNDS: usize = 4;
 fn find(study: &Study) -> Vec<Finding> {
     let (rig, weld) = (study.rig, study.rig.weld());
     let (leading, skeletons) = (study.leading(), study.skeletons());
-    let stray: FxHashSet<Point> = study.strays().iter().flat_map(|patch| &patch.points).copied().collect();
+    let stray = study.stray_points();
     let sole = |point: Point| {
         let first = Some(leading[point.index()][0]).filter(|first| first.weight >= SOLE)?.joint;
         // Where copies differ, separate parts meet, and the edge belongs to just one of them.

@@ -86,7 +86,7 @@ pub fn patches(study: &Study) -> Vec<Patch> {
     });
     let patch = |shares: &mut Vec<f32>, (at, &(skin, joint)): (usize, &(usize, JointSlot))| {
         support.get(at).iter().for_each(|&(point, share)| shares[point.index()] += share);
-        let bone = Bone { rig, weld, leading, skeleton: &skeletons[skin], joint, slack: sizes[skin] * SLACK };
+        let mut bone = Bone { rig, weld, leading, skeleton: &skeletons[skin], joint, slack: sizes[skin] * SLACK, thickness: 0.0 };
         let islands: Vec<Island> = support.get(at).iter().filter_map(|&(seed, _)| bone.island(shares, seed)).collect();
         let points = bone.stray_points(shares, &islands);
         support.get(at).iter().for_each(|&(point, _)| shares[point.index()] = 0.0);
@@ -103,6 +103,8 @@ struct Bone<'a> {
     skeleton: &'a MeshSkeleton,
     joint: JointSlot,
     slack: f32,
+ /// How far its own skin typically lies from it: a chest is thick, and a last bone may be longer than guessed.
+ thickness: f32,
 }
 
 struct Island {
@@ -141,32 +143,47 @@ impl Bone<'_> {
         self.skeleton.distance(joint, self.weld.position(self.rig, point)) + self.slack
     }
 
-    /// How many times as far the point lies from this bone as from the nearest of `hosts`.
+    /// How many times as far the point lies from this bone as from the nearest of `hosts`, or as its own skin does.
     fn farness(&self, point: Point, hosts: &[JointSlot]) -> f32 {
-        self.distance(self.joint, point) / hosts.iter().map(|&host| self.distance(host, point)).fold(f32::INFINITY, f32::min)
+        self.distance(self.joint, point) / hosts.iter().map(|&host| self.distance(host, point)).fold(f32::INFINITY, f32::min).max(self.thickness)
+    }
+
+    fn is_far(&self, island: &Island) -> bool {
+        island.points.iter().all(|&point| self.farness(point, &island.hosts) > FAR)
     }
 
     fn is_related(&self, island: &Island) -> bool {
-        island.rim.is_empty() || island.hosts.iter().any(|&host| self.skeleton.is_within(self.joint, host, RELATED_STEPS))
+        island.rim.is_empty() || island.hosts.iter().any(|&host| self.skeleton.is_within(self.joint, host, RELATED_STEPS) || self.skeleton.meet(self.joint, host))
     }
 
-    fn stray_points(&self, shares: &[f32], islands: &[Island]) -> Vec<Point> {
+    /// As a breastplate is of its own piece of mesh, whichever bones its edges follow.
+    fn is_much_of_its_piece(&self, island: &Island) -> bool {
+        let mut budget = 2 * island.points.len();
+        self.weld.flood(&island.points, |_| budget.checked_sub(1).map(|left| budget = left).is_some());
+        budget > 0
+    }
+
+    fn stray_points(&mut self, shares: &[f32], islands: &[Island]) -> Vec<Point> {
         let share = |point: Point| shares[point.index()].abs();
         let is_cliff = |&[inside, outside]: &[Point; 2]| share(inside) >= NOTICEABLE && share(outside) < CLIFF * share(inside);
-        let is_far = |island: &Island| island.points.iter().all(|&point| self.farness(point, &island.hosts) > FAR);
+        
         // The bone's home is its weightiest island close by. It may be hemmed in by unrelated bones: an IK foot is.
         let claim = |island: &Island| {
             let closeness: f32 = island.points.iter().map(|&point| share(point) / self.distance(self.joint, point).powi(2)).sum();
             (closeness * if self.is_related(island) { 1.0 } else { 0.02 }).to_bits()
         };
-        let near: Vec<&Island> = islands.iter().filter(|island| !is_far(island)).collect();
+        let near: Vec<&Island> = islands.iter().filter(|island| !self.is_far(island)).collect();
         let home = if near.len() > 1 { near.iter().max_by_key(|island| claim(island)) } else { near.first() };
+        let sample = home.iter().flat_map(|home| home.points.iter().step_by(home.points.len() / 256 + 1)).filter(|&&point| share(point) >= 0.5);
+        let distances = sorted_set(sample.map(|&point| self.distance(self.joint, point).to_bits()).collect());
+        self.thickness = distances.get(distances.len() / 2).map_or(0.0, |&bits| f32::from_bits(bits));
         let mut points = Vec::new();
         for island in islands.iter().filter(|island| island.peak >= NOTICEABLE && !island.rim.is_empty()) {
             let is_home = home.is_some_and(|&home| std::ptr::eq(home, island));
             let is_expected = self.is_related(island) || home.is_some_and(|home| island.hosts.iter().any(|host| home.hosts.contains(host)));
             let is_sheer = 2 * island.rim.iter().filter(|edge| is_cliff(edge)).count() > island.rim.len();
-            if !is_home && (!is_expected || (is_sheer && is_far(island))) {
+            let is_stray = !is_home && if self.is_far(island) { !is_expected || is_sheer } else { !is_expected && !self.is_much_of_its_piece(island) };
+            if is_stray {
                 points.extend(&island.points);
             } else {
                 points.extend(self.bleeds(island, share, is_cliff));

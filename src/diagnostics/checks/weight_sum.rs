@@ -26,7 +26,7 @@ fn find(study: &Study) -> Vec<Finding> {
             let totals = indices.iter().map(|&vertex| weights.total(vertex as usize));
             let Some(furthest) = totals.max_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs())) else { continue };
             let decimals = if (furthest - 1.0).abs() < 2e-3 { 7 } else { 3 };
-            let fault = format!("weights that total {}{furthest:.decimals$}", if indices.len() > 1 { "as far from 1 as " } else { "" });
+            let fault = format!("weights that total {furthest:.decimals$}{}", if indices.len() > 1 { " at worst" } else { "" });
             findings.push(Finding { tier, ..having(study, &CHECK, Site { indices, ..site }, &fault) });
         }
     }
