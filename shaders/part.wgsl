@@ -8,7 +8,7 @@ struct Bone {
 struct Part {
     // The bone that carries a rigid part.
     carrier: Bone,
-    width: u32,
+    is_skinned: u32,
     joint_count: u32,
     mirrored: u32,
     has_attributes: u32,
@@ -27,8 +27,12 @@ struct Attributes {
 @group(1) @binding(4) var<storage> indices: array<u32>;
 @group(1) @binding(5) var<storage> attributes: array<Attributes>;
 
+fn span_of(vertex: u32) -> Span {
+    return span_in(influences[vertex / BLOCK_ROWS], vertex, part.is_skinned != 0u);
+}
+
 fn bone_of(slot: u32) -> Bone {
-    if part.width == 0u {
+    if part.is_skinned == 0u {
         return part.carrier;
     }
     if slot >= part.joint_count {
@@ -42,9 +46,9 @@ fn selected_weight(vertex: u32) -> f32 {
     if view.selected_node == NO_JOINT {
         return 0.0;
     }
-    var weight = f32(part.width == 0u && part.carrier.node == view.selected_node);
-    for (var index = 0u; index < part.width; index++) {
-        let each = influences[vertex * part.width + index];
+    var weight = f32(part.is_skinned == 0u && part.carrier.node == view.selected_node);
+    for (var index = 0u; index < span_of(vertex).count; index++) {
+        let each = influences[span_of(vertex).first + index];
         if each.weight != 0.0 && bone_of(each.slot).node == view.selected_node {
             weight += abs(each.weight);
         }

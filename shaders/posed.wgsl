@@ -22,6 +22,20 @@ struct Influence {
     weight: f32,
 }
 
+// `BLOCK_ROWS` in `src/scene/influences.rs`.
+const BLOCK_ROWS: u32 = 256u;
+
+// Where a vertex's influences lie. Their buffer starts with one entry for each block: its offset, and its width.
+struct Span {
+    first: u32,
+    count: u32,
+}
+
+fn span_in(block: Influence, vertex: u32, is_skinned: bool) -> Span {
+    let width = select(0u, u32(block.weight), is_skinned);
+    return Span(block.slot + vertex % BLOCK_ROWS * width, width);
+}
+
 fn normalize_or_zero(vector: vec3f) -> vec3f {
     let largest = max(abs(vector.x), max(abs(vector.y), abs(vector.z)));
     return select(vec3f(0.0), normalize(vector / largest), largest > 0.0);

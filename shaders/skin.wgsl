@@ -2,6 +2,8 @@
 
 const SIGNIFICANT_WEIGHT: f32 = 0.05;
 const OPPOSED: f32 = -1e-5;
+const OTHER_METHOD: u32 = 1u;
+const GIVEN: u32 = 2u;
 const REST_FLOATS: u32 = 10u;
 const DELTA_FLOATS: u32 = 10u;
 
@@ -9,12 +11,11 @@ struct Job {
     rigid_world_from_mesh: mat4x4f,
     bind_world_from_mesh: mat4x4f,
     vertex_count: u32,
-    // Zero on a rigid part.
-    width: u32,
+    is_skinned: u32,
     joint_count: u32,
     has_morphs: u32,
     use_dqs: u32,
-    measure_error: u32,
+    error_source: u32,
 }
 
 struct DualJoint {
@@ -32,7 +33,8 @@ struct DualJoint {
 // Where each vertex's deltas start, then the deltas: position, normal, tangent and target.
 @group(0) @binding(5) var<storage> morphs: array<u32>;
 @group(0) @binding(6) var<storage> morph_weights: array<f32>;
-@group(0) @binding(7) var<storage, read_write> posed: array<Posed>;
+@group(0) @binding(7) var<storage> given_errors: array<f32>;
+@group(0) @binding(8) var<storage, read_write> posed: array<Posed>;
 
 fn rest_vector(at: u32) -> vec3f {
     return vec3f(rest[at], rest[at + 1u], rest[at + 2u]);
@@ -42,8 +44,12 @@ fn morph_vector(at: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(morphs[at], morphs[at + 1u], morphs[at + 2u]));
 }
 
+fn span_of(vertex: u32) -> Span {
+    return span_in(influences[vertex / BLOCK_ROWS], vertex, job.is_skinned != 0u);
+}
+
 fn influence(vertex: u32, index: u32) -> Influence {
-    var found = influences[vertex * job.width + index];
+    var found = influences[span_of(vertex).first + index];
     if found.slot >= job.joint_count {
         found = Influence(0u, 0.0);
     }
@@ -52,7 +58,7 @@ fn influence(vertex: u32, index: u32) -> Influence {
 
 fn blend_linear(vertex: u32) -> mat4x4f {
     var sum = mat4x4f();
-    for (var index = 0u; index < job.width; index++) {
+    for (var index = 0u; index < span_of(vertex).count; index++) {
         let each = influence(vertex, index);
         if each.weight != 0.0 {
             sum += palette[each.slot] * each.weight;
@@ -67,7 +73,7 @@ fn rotate(rotation: vec4f, vector: vec3f) -> vec3f {
 
 fn blend_dual(vertex: u32) -> mat4x4f {
     var heaviest = Influence(0u, -3e38);
-    for (var index = 0u; index < job.width; index++) {
+    for (var index = 0u; index < span_of(vertex).count; index++) {
         let each = influence(vertex, index);
         let heavier = each.weight > heaviest.weight || (each.weight == heaviest.weight && each.slot < heaviest.slot);
         if each.weight != 0.0 && heavier {
@@ -79,7 +85,7 @@ fn blend_dual(vertex: u32) -> mat4x4f {
     var dual = vec4f(0.0);
     var stretch = mat4x4f();
     var total = 0.0;
-    for (var index = 0u; index < job.width; index++) {
+    for (var index = 0u; index < span_of(vertex).count; index++) {
         let each = influence(vertex, index);
         if each.weight != 0.0 {
             let joint = dual_palette[each.slot];
@@ -106,7 +112,7 @@ fn blend_dual(vertex: u32) -> mat4x4f {
 }
 
 fn blend(vertex: u32, use_dqs: bool) -> mat4x4f {
-    if job.width == 0u {
+    if job.is_skinned == 0u {
         return job.rigid_world_from_mesh;
     }
     if use_dqs {
@@ -118,15 +124,15 @@ fn blend(vertex: u32, use_dqs: bool) -> mat4x4f {
 // A repeated joint counts once, and ties go to the lower slot.
 fn summarize(vertex: u32, out: ptr<function, Posed>) {
     var best = Influence(NO_JOINT, 0.0);
-    var count = f32(job.width == 0u);
-    for (var index = 0u; index < job.width; index++) {
+    var count = f32(job.is_skinned == 0u);
+    for (var index = 0u; index < span_of(vertex).count; index++) {
         var candidate = influence(vertex, index);
         if candidate.weight == 0.0 {
             continue;
         }
         count += f32(candidate.weight > SIGNIFICANT_WEIGHT);
         candidate.weight = 0.0;
-        for (var other = 0u; other < job.width; other++) {
+        for (var other = 0u; other < span_of(vertex).count; other++) {
             let each = influence(vertex, other);
             candidate.weight += select(0.0, each.weight, each.slot == candidate.slot);
         }
@@ -173,7 +179,9 @@ fn skin(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     out.normal_in_world = normalize_or_zero(cofactors * normal * handedness);
     out.tangent_in_world = vec4f(normalize_or_zero(mat3x3f(x, y, z) * tangent), rest[vertex * REST_FLOATS + 9u] * handedness);
     out.bind_position_in_world = (job.bind_world_from_mesh * vec4f(position, 1.0)).xyz;
-    if job.measure_error != 0u {
+    if job.error_source == GIVEN {
+        out.error = given_errors[vertex];
+    } else if job.error_source == OTHER_METHOD {
         out.error = distance(out.position_in_world, (blend(vertex, job.use_dqs == 0u) * vec4f(position, 1.0)).xyz);
     }
     summarize(vertex, &out);

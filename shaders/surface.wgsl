@@ -35,7 +35,7 @@ fn strain(triangle: vec3u) -> f32 {
     let now_b = posed[triangle.z].position_in_world - posed[triangle.x].position_in_world;
     let base = length(rest_a);
     let height = length(cross(rest_a / base, rest_b));
-    if part.width == 0u || !(height > base * 1e-4) {
+    if part.is_skinned == 0u || !(height > base * 1e-4) {
         return 0.0;
     }
     // Where two unit vectors at right angles in the bind triangle have gone.
@@ -59,8 +59,8 @@ fn corner(vertex: u32, triangle: vec3u) -> Fragment {
         case TERRITORY: {
             let slots = vec3u(posed[triangle.x].dominant_slot, posed[triangle.y].dominant_slot, posed[triangle.z].dominant_slot);
             var weights = vec3f(slots == vec3u(NO_JOINT)) * f32(own.dominant_slot == NO_JOINT);
-            for (var index = 0u; index < part.width; index++) {
-                let each = influences[vertex * part.width + index];
+            for (var index = 0u; index < span_of(vertex).count; index++) {
+                let each = influences[span_of(vertex).first + index];
                 weights += vec3f(slots == vec3u(each.slot)) * each.weight;
             }
             out.paint = vec4f(weights, 0.0);
@@ -71,8 +71,8 @@ fn corner(vertex: u32, triangle: vec3u) -> Fragment {
         }
         case BLEND: {
             var sum = vec4f(bone_of(NO_JOINT).colour, 1.0) * 1e-6;
-            for (var index = 0u; index < part.width; index++) {
-                let each = influences[vertex * part.width + index];
+            for (var index = 0u; index < span_of(vertex).count; index++) {
+                let each = influences[span_of(vertex).first + index];
                 sum += vec4f(bone_of(each.slot).colour, 1.0) * max(each.weight, 0.0) * f32(each.slot < part.joint_count);
             }
             out.paint = sum / sum.w;

@@ -34,7 +34,6 @@ pub(super) fn measure(study: &Study, findings: &mut [Finding]) {
 
 /// How far one engine is from the true result.
 pub struct EngineError {
-    pub engine: Engine,
     /// Those whose weights it reads otherwise.
     pub vertex_count: usize,
     pub metres: f32,
@@ -42,7 +41,7 @@ pub struct EngineError {
     pub too_many_joints: bool,
 }
 
-/// For every profile. `None` if cancelled.
+/// In the order of [`ENGINES`]. `None` if cancelled.
 pub fn engine_errors(scene: &Scene, progress: &Progress) -> Option<Vec<EngineError>> {
     let (study, truth) = (Study::new(scene, Engine::GLTF, progress), EngineView::new(Engine::AS_AUTHORED, scene).scene);
     let (poses, all) = (study.poses(), Targets::everything(scene).vertices);
@@ -52,7 +51,7 @@ pub fn engine_errors(scene: &Scene, progress: &Progress) -> Option<Vec<EngineErr
         let vertices: Vec<VertexId> = all.par_iter().copied().filter(|&vertex| seen.row(vertex).distance(&truth.row(vertex)) > 1e-5).collect();
         let (metres, worst) = worst_distance([(&seen, poses), (&truth, poses)], &vertices);
         let too_many_joints = scene.rig.skins.iter().any(|skin| engine.joints.is_some_and(|most| skin.joints.len() > most));
-        Some(EngineError { engine, vertex_count: vertices.len(), metres, worst, too_many_joints })
+        Some(EngineError { vertex_count: vertices.len(), metres, worst, too_many_joints })
     };
     ENGINES.into_iter().enumerate().map(error).collect()
 }

@@ -8,21 +8,20 @@ use crate::scene::{Progress, Scene};
 /// A repair can uncover another fault, such as a stray that had only a hole round it.
 const MOST_ROUNDS: usize = 8;
 
-#[derive(Clone)]
 pub struct Plan {
     /// In the order of [`CHECKS`].
     checks: Vec<&'static Check>,
     up_to: Tier,
+ is_muted: Box<dyn Fn(&Finding) -> bool + Send>,
 }
 
 impl Plan {
     pub fn only(is_wanted: impl Fn(&str) -> bool) -> Self {
-        Self { checks: CHECKS.into_iter().filter(|check| is_wanted(check.code)).collect(), up_to: Tier::Offered }
+        Self { checks: CHECKS.into_iter().filter(|check| is_wanted(check.code)).collect(), up_to: Tier::Offered, is_muted: Box::new(|_| false) }
     }
 
-    pub fn without(mut self, is_muted: impl Fn(&str) -> bool) -> Self {
-        self.checks.retain(|check| !is_muted(check.code));
-        self
+    pub fn without(self, is_muted: impl Fn(&Finding) -> bool + Send + 'static) -> Self {
+        Self { is_muted: Box::new(is_muted), ..self }
     }
 
     /// The errors and warnings of the plan's checks that the scene still has.
@@ -35,7 +34,7 @@ impl Plan {
 }
 
 pub fn repairable(up_to: Tier) -> Plan {
-    Plan { checks: CHECKS.to_vec(), up_to }
+    Plan { up_to, ..Plan::only(|_| true) }
 }
 
 pub struct Fixed {
@@ -60,7 +59,7 @@ pub fn fix(scene: &Scene, rules: &Rules, plan: &Plan, progress: &Progress) -> Op
     for (step, check) in checks.iter().cycle().take(checks.len() * MOST_ROUNDS).enumerate() {
         progress.reached(step.min(2 * checks.len()), 2 * checks.len())?;
         let mut findings = (check.find)(&Study::new(&fixed.scene, Engine::GLTF, progress));
-        findings.retain(|finding| finding.tier.is_some_and(|tier| tier <= plan.up_to));
+        findings.retain(|finding| finding.tier.is_some_and(|tier| tier <= plan.up_to) && !(plan.is_muted)(finding));
         let after = repair(&fixed.scene, rules, &findings.iter().collect::<Vec<_>>(), progress);
         calm = if Delta::between(&fixed.scene, &after).is_empty() { calm + 1 } else { 0 };
         for site in findings.iter_mut().filter_map(|finding| finding.site.as_mut()) {

@@ -81,6 +81,27 @@ impl Document {
         self.source.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// The weights, bind matrices and keys that the file holds.
+    pub fn stored(&self) -> &Scene {
+        &self.stored
+    }
+
+    /// The model and the buffers beside it.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let buffers = self.source.buffers.iter().filter_map(|buffer| if let source::Origin::File(relative) = &buffer.origin { Some(self.source.folder().join(relative)) } else { None });
+        self.path().map(Path::to_owned).into_iter().chain(buffers).collect()
+    }
+
+    /// The bytes of those files, as they were read.
+    pub fn contents(&self) -> impl Iterator<Item = &[u8]> {
+        let beside = self.source.buffers.iter().filter(|buffer| matches!(buffer.origin, source::Origin::File(_)));
+        [&self.source.file].into_iter().chain(beside.map(|buffer| &buffer.bytes)).map(|bytes| &bytes[..])
+    }
+
+    pub fn changed_on_disk(&self) -> bool {
+        self.source.changed_on_disk()
+    }
+
     pub fn generator(&self) -> Option<&str> {
         self.source.json["asset"]["generator"].as_str()
     }

@@ -73,7 +73,7 @@ impl Transfer {
         let copy = |&vertex: &VertexId| {
             let point = bind.at(vertex);
             let closest = sampler.closest(point).filter(|closest| closest.distance <= self.max_distance * sampler.size)?;
-            let theirs: Vec3 = closest.corners.into_iter().zip(closest.shares.to_array()).map(|(corner, share)| their_normals.at(corner) * share).sum();
+            let theirs: Vec3 = closest.point(&their_normals);
             let turns_away = normals.at(vertex).dot(theirs) < self.max_angle_degrees.to_radians().cos() * theirs.length() * normals.at(vertex).length();
             let named = (!turns_away || sampler.is_vertex(&closest, point)).then(|| sampler.weights(source, &closest, point, inward.at(vertex)))?;
             let named: Vec<_> = named.into_iter().filter_map(|(bone, weight)| Some((heir(bone)?, weight))).collect();

@@ -74,6 +74,11 @@ impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
         making.latest.clone().filter(|_| making.is_current)
     }
 
+    /// Whether `latest` is for an earlier key.
+    pub fn is_stale(&self) -> bool {
+        !self.0.borrow().is_current
+    }
+
     /// The last value that was made, whatever its key: something to show meanwhile.
     pub fn latest(&self) -> Option<Arc<V>> {
         self.0.borrow().latest.clone()

@@ -1,25 +1,45 @@
 //! The open file, the state of the work on it, and what is derived from both.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
-use super::TableQuery;
+use super::{Origin, TableQuery};
+use super::analysis::Analysis;
+use super::editing::Editing;
+use super::skinned::Skinned;
 use super::cache::{Cached, Derived};
 use super::history::History;
 use super::job::{Job, Workers};
 use super::playback::Playback;
 use super::selection::Selection;
 use crate::document::{self, Document, Opened};
-use crate::pose::{self, Base, BindPose, Method, Pose, PoseSpec, Posed};
-use crate::scene::{Bounds, Hues, NodeId, Progress, Revision, Scene, Territories, Textures, VertexId};
+use crate::pose::{self, Base, BindPose, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray, TriangleTree};
+use crate::scene::{Bounds, Hues, NodeId, Progress, Revision, Scene, Territories, Textures, VertexId, moves_vertex};
 
 /// Up to this many vertices, a pass over all of them fits between two frames.
 const SMALL_VERTEX_COUNT: usize = 60_000;
 
+/// The weights, the query, the bone and the selection, each only where the rows depend on it.
+type TableKey = (Option<Revision>, TableQuery, Option<NodeId>, Option<Revision>);
+
 pub struct Character {
     pub document: Arc<Document>,
+    pub origin: Origin,
     pub scene: Scene,
+    /// What the viewport draws: the weights as the engine reads them, and from before the last step if that is shown.
+    pub view: EngineView,
+    pub shows_before: bool,
+    pub locked: BTreeSet<NodeId>,
+    pub analysis: Analysis,
+    /// Names the file across reloads, so that the window can keep its camera.
+    pub session: Revision,
+    pub(super) editing: Editing,
+    /// The weights, rig and step that `view` was made from.
+    viewed: (Revision, Revision, Option<Revision>),
+    tree: Arc<OnceLock<Arc<TriangleTree>>>,
+    preparing: Option<Job<()>>,
     pub warnings: Vec<String>,
     pub hues: Arc<Hues>,
     pub bind: Arc<BindPose>,
@@ -36,20 +56,21 @@ pub struct Character {
     pub(super) saved: Revision,
     textures_wanted: bool,
     decoding: Option<Job<(Textures, Vec<String>)>>,
-    pose: Cached<PoseSpec, Pose>,
+    pose: Cached<(PoseSpec, Revision), Pose>,
     /// One for each method, since both are on screen side by side.
-    posed: [Cached<(Revision, Revision), Posed>; 2],
+    posed: [Skinned; 2],
     bind_bounds: Cached<(Revision, Arc<[bool]>), Bounds>,
     clip_bounds: Derived<(Revision, usize, Method, Arc<[bool]>), Bounds>,
     territories: Derived<Revision, Territories>,
-    table: Derived<(Revision, TableQuery, Option<NodeId>, Option<Revision>), Vec<VertexId>>,
+    table: Derived<TableKey, Vec<VertexId>>,
 }
 
 impl Character {
-    pub(super) fn new(Opened { document, scene, warnings }: Opened) -> Self {
+    pub(super) fn new(origin: Origin, Opened { document, scene, warnings }: Opened) -> Self {
         let (rig, history) = (&scene.rig, History::default());
         let mut character = Self {
-            document: Arc::new(document),
+            document: Arc::new(document), origin, view: EngineView::new(Engine::GLTF, &scene), shows_before: false, locked: BTreeSet::new(), analysis: Analysis::default(),
+ session: Revision::next(), editing: Editing::default(), viewed: (scene.weights_revision(), rig.motion_revision, None), tree: Arc::default(), preparing: None,
             warnings,
             hues: Arc::new(Hues::assign(&scene)),
             bind: Arc::new(BindPose::new(rig)),
@@ -71,8 +92,64 @@ impl Character {
             table: Derived::default(),
             scene,
         };
-        character.size = Bounds::of(character.framing_points(&character.posed(Method::Lbs))).size();
+        character.measure();
         character
+    }
+
+    fn measure(&mut self) {
+        let (scene, rest) = (&self.view.scene, Pose::new(&self.view.scene.rig, Base::Rest));
+        self.size = Bounds::of(pose::framing_points(scene, &rest, &Posed::new(scene, &rest, Method::Lbs), &scene.rig.default_visibility())).size();
+    }
+
+    /// Brings `view`, and what follows from its bind matrices, up to date.
+    pub(super) fn refresh(&mut self, engine: Engine) {
+        let wanted = (self.scene.weights_revision(), self.scene.rig.motion_revision, self.shows_before.then(|| self.history.state()));
+        if std::mem::replace(&mut self.viewed, wanted) == wanted && self.view.engine == engine {
+            return;
+        }
+        let shown = if self.shows_before { self.history.before_last_step(&self.scene) } else { self.scene.clone() };
+        let is_rebound = shown.rig.motion_revision != self.view.scene.rig.motion_revision && shown.rig.skins != self.view.scene.rig.skins;
+        self.view = if self.view.engine == engine { self.view.followed(&shown) } else { EngineView::new(engine, &shown) };
+        if is_rebound {
+            self.bind = Arc::new(BindPose::new(&shown.rig));
+            self.measure();
+        }
+    }
+
+    /// Starts on what the first pick and the first edit of a large mesh would otherwise wait for.
+    pub(super) fn prepare(&mut self, workers: &Workers) {
+        let (rig, tree) = (self.scene.rig.clone(), self.tree.clone());
+        let prepare = move |_: &Progress| {
+            Self::tree(&tree, &rig);
+            rig.weld();
+            Some(())
+        };
+        self.preparing = (!self.is_small()).then(|| workers.spawn("Indexing the mesh", prepare));
+    }
+
+    fn tree<'a>(tree: &'a OnceLock<Arc<TriangleTree>>, rig: &crate::scene::Rig) -> &'a Arc<TriangleTree> {
+        tree.get_or_init(|| TriangleTree::new(rig, &Posed::unskinned(rig), |_| true).into())
+    }
+
+    /// Whether finding what is under the pointer is cheap enough to do on every frame.
+    pub fn can_hover(&self) -> bool {
+        self.is_small() || (!self.playback.playing && self.tree.get().is_some())
+    }
+
+    pub fn probed(&self, method: Method) -> (Arc<Posed>, Arc<Probe>) {
+        let posed = self.posed(method);
+        (posed.clone(), self.posed[method as usize].probe(Self::tree(&self.tree, &self.scene.rig), &posed))
+    }
+
+    /// While a bone is `isolated`, only its territory is drawn.
+    pub fn is_shown(&self, isolated: bool) -> impl Fn(VertexId) -> bool + Sync + use<'_> {
+        let (scene, bone) = (&self.view.scene, self.selection.bone.filter(|_| isolated));
+        move |vertex| bone.is_none_or(|bone| moves_vertex(scene, bone, vertex))
+    }
+
+    pub fn pick(&self, method: Method, ray: Ray, isolated: bool, reach: impl Fn(f32) -> f32) -> Option<Hit> {
+        let (posed, probe) = self.probed(method);
+        pose::pick(&self.scene.rig, (&posed, &probe), ray, &self.visible, self.is_shown(isolated), reach)
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -84,13 +161,12 @@ impl Character {
     }
 
     pub fn pose(&self) -> Arc<Pose> {
-        self.pose.get(self.playback.spec.clone(), || Pose::new(&self.scene.rig, self.playback.spec.clone()))
+        let (rig, spec) = (&self.view.scene.rig, &self.playback.spec);
+        self.pose.get((spec.clone(), rig.motion_revision), || Pose::new(rig, spec.clone()))
     }
 
     pub fn posed(&self, method: Method) -> Arc<Posed> {
-        let pose = self.pose();
-        self.posed[method as usize]
-            .get((pose.revision, self.scene.weights_revision()), || Posed::new(&self.scene, &pose, method))
+        self.posed[method as usize].posed(&self.view.scene, &self.pose(), method)
     }
 
     pub fn framing_points(&self, posed: &Posed) -> Vec<Vec3> {
@@ -99,8 +175,7 @@ impl Character {
 
     pub fn bind_bounds(&self) -> Bounds {
         *self.bind_bounds.get((self.history.state(), self.visible.clone()), || {
-            Posed::new(&self.scene, &Pose::new(&self.scene.rig, Base::Bind), Method::Lbs)
-                .bounds(&self.visible)
+            Posed::unskinned(&self.scene.rig).bounds(&self.visible)
         })
     }
 
@@ -109,7 +184,7 @@ impl Character {
         let key = (self.history.state(), clip, method, self.visible.clone());
         let bounds = self.clip_bounds.get(Some(workers), "Measuring the clip", key, || {
             let (scene, visible) = (self.scene.clone(), self.visible.clone());
-            move |progress: &Progress| pose::clip_bounds(&scene, clip, method, &visible, progress)
+            move |progress: &Progress| pose::clip_bounds(&scene, clip..clip + 1, method, &visible, progress)
         });
         bounds.map(|bounds| *bounds)
     }
@@ -121,8 +196,8 @@ impl Character {
             "Counting",
             self.history.state(),
             || {
-                let scene = self.scene.clone();
-                move |_: &Progress| Some(Territories::count(&scene))
+                let (scene, delay) = (self.scene.clone(), self.lull());
+                move |progress: &Progress| progress.wait(delay).map(|()| Territories::count(&scene))
             },
         );
         current.or_else(|| self.territories.latest())
@@ -131,12 +206,19 @@ impl Character {
     /// The order holds still during a gesture, so that a dragged row stays under the pointer.
     pub fn table_rows(&self, workers: &Workers, query: TableQuery) -> Arc<Vec<VertexId>> {
         let Selection { bone, revision, .. } = self.selection;
-        let key = (self.history.state(), query, bone, query.only_selection.then_some(revision));
+        let bone = bone.filter(|_| query.only_bone || query.sort_by == super::SortBy::Weight);
+        let follows_weights = bone.is_some() || query.only_bad_sums || query.sort_by != super::SortBy::Vertex;
+        let key = (follows_weights.then(|| self.history.state()), query, bone, query.only_selection.then_some(revision));
         let current = self.table.get((!self.is_small()).then_some(workers), "Sorting", key, || {
             let (scene, selected) = (self.scene.clone(), self.selection.vertices.clone());
             move |_: &Progress| Some(query.rows(&scene, bone, &selected))
         });
         current.or_else(|| self.table.latest()).unwrap_or_default()
+    }
+
+    /// How long work over the whole of a large mesh waits for the next edit, which would make it stale.
+    pub(super) fn lull(&self) -> std::time::Duration {
+        std::time::Duration::from_millis(if self.is_small() || self.history.labels().len() == 0 { 0 } else { 300 })
     }
 
     pub fn needs_textures(&self) -> bool {

@@ -1,17 +1,35 @@
-use super::{Edit, FileCommand, PoseCommand, SelectCommand, Settings};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::{Edit, FileCommand, Mute, PoseCommand, Reselect, SelectCommand, Settings, Touch};
+use crate::edit::Operation;
+use crate::scene::NodeId;
 
 pub enum Command {
     File(FileCommand),
     Select(SelectCommand),
+    Reselect(Reselect),
     Pose(PoseCommand),
     /// One undo step.
     Edit(Edit),
     /// Starts a gesture, or replaces what the gesture has done so far.
     Preview(Edit),
+    /// Makes the last operation again with other parameters, in place of its step.
+    Amend(Operation),
+    /// Starts or continues a stroke.
+    Paint(Touch),
     EndGesture,
-    CancelGesture,
-    Undo,
-    Redo,
+    /// The gesture, or an edit that is still being worked out.
+    Cancel,
+    /// Redoes this many steps or, if negative, undoes them.
+    Step(isize),
+    /// Has the viewport show the character as it was before the last step.
+    ShowBefore(bool),
+    /// Those of the picked vertex.
+    CopyWeights,
+    Lock(BTreeSet<NodeId>),
+    ToggleMute(Mute),
+    CompareWith(Option<PathBuf>),
     Configure(Settings),
     /// For each part.
     ShowParts(Vec<bool>),
@@ -28,6 +46,12 @@ impl From<FileCommand> for Command {
 impl From<SelectCommand> for Command {
     fn from(command: SelectCommand) -> Self {
         Self::Select(command)
+    }
+}
+
+impl From<Reselect> for Command {
+    fn from(how: Reselect) -> Self {
+        Self::Reselect(how)
     }
 }
 

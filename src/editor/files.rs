@@ -1,21 +1,54 @@
-//! Opening, saving and quitting, with the questions that keep edits from being lost.
+//! Opening, reloading, recovering, saving and quitting, with the questions that keep edits from being lost.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::job::Job;
-use super::{Character, Editor};
-use crate::document::{self, Document, OpenError, Overwrite, SaveError};
-use crate::scene::{Revision, count_vertices, counted};
+use super::job::{Job, Workers};
+use super::recovery::{Keeper, Orphan};
+use super::watch::Watch;
+use super::{Character, Editor, PoseCommand};
+use crate::document::{self, Document, Overwrite, SaveError};
+use crate::scene::{Revision, Scene, count_vertices, counted};
 
 const SAMPLE: &[u8] = include_bytes!("../../assets/sample.glb");
 const FAULTY_SAMPLE: &[u8] = include_bytes!("../../assets/sample-faulty.glb");
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Origin {
     File(PathBuf),
     Sample,
     FaultySample,
+}
+
+impl Origin {
+    fn open(self) -> Result<Character, String> {
+        let opened = match &self {
+            Self::File(path) => document::open(path),
+            Self::Sample => document::open_bytes("sample.glb", SAMPLE.to_vec()),
+            Self::FaultySample => document::open_bytes("sample-faulty.glb", FAULTY_SAMPLE.to_vec()),
+        };
+        let opened = opened.map_err(|error| error.to_string())?;
+        Ok(Character::new(opened.document.path().map_or(self, |path| Self::File(path.to_owned())), opened))
+    }
+
+    fn name(&self) -> String {
+        if let Self::File(path) = self { path.display().to_string() } else { "the sample".to_owned() }
+    }
+}
+
+/// Edits, with all that it takes to save them.
+#[derive(Clone)]
+pub struct Unsaved {
+    pub origin: Origin,
+    pub document: Arc<Document>,
+    pub scene: Scene,
+}
+
+impl Unsaved {
+    pub fn save_as(&self, path: &std::path::Path) -> Result<(), String> {
+        self.document.save(&self.scene, path, Overwrite::Always).map(|_| ()).map_err(|error| error.to_string())
+    }
 }
 
 pub enum FileCommand {
@@ -33,6 +66,7 @@ pub enum FileCommand {
 pub enum Answer {
     Save,
     SaveElsewhere,
+    Restore,
     Discard,
     Cancel,
 }
@@ -42,8 +76,12 @@ pub enum Prompt {
     UnsavedEdits,
     ChangedOnDisk(PathBuf),
     Failure(String),
-    /// A save rewrote more than the edited weights.
-    Saved(Vec<String>),
+    /// A title, and what the user should know of something that worked.
+    Report(String, Vec<String>),
+    /// The open file was written again, and reloading it would lose edits.
+    ExportedAgain,
+    /// A window ended with unsaved edits to this file.
+    Recovery(String),
 }
 
 /// What only the window can do.
@@ -56,7 +94,15 @@ pub enum Request {
 /// What waits for the unsaved edits to be saved or given up.
 enum Intent {
     Open(Origin),
+    Reload,
+    Recover(Orphan),
     Quit,
+}
+
+enum Arrival {
+    Opened,
+    Reloaded,
+    Recovered(Orphan, Scene),
 }
 
 struct Saved {
@@ -67,11 +113,28 @@ struct Saved {
 
 #[derive(Default)]
 pub(super) struct Files {
-    opening: Option<Job<Result<Character, OpenError>>>,
+    opening: Option<Job<Result<(Character, Arrival), String>>>,
     saving: Option<Job<Result<Saved, SaveError>>>,
     waiting: Option<Intent>,
     prompt: Option<Prompt>,
     request: Option<Request>,
+    watch: Watch,
+    keeper: Option<Keeper>,
+    /// The state of the history that the keeper has, and that of the file.
+    kept: Option<[Revision; 2]>,
+    searching: Option<Job<Vec<Orphan>>>,
+    orphans: Vec<Orphan>,
+}
+
+impl Files {
+    pub fn new(recovery_folder: Option<PathBuf>, workers: &Workers) -> Self {
+        let searching = recovery_folder.clone().map(|folder| workers.spawn("Looking for unsaved edits", move |_| Some(Orphan::all(&folder))));
+        Self { searching, keeper: recovery_folder.map(|folder| Keeper::new(folder, workers.waker())), ..Self::default() }
+    }
+
+    pub fn ask(&mut self, prompt: Prompt) {
+        self.prompt = Some(prompt);
+    }
 }
 
 impl Editor {
@@ -85,6 +148,12 @@ impl Editor {
 
     pub fn is_opening(&self) -> bool {
         self.files.opening.is_some()
+    }
+
+    /// As of the last finished gesture.
+    pub fn unsaved(&self) -> Option<Unsaved> {
+        let Character { origin, document, scene, history, .. } = &self.character;
+        self.character.has_unsaved_edits().then(|| Unsaved { origin: origin.clone(), document: document.clone(), scene: history.settled(scene).clone() })
     }
 
     pub(super) fn handle_file(&mut self, command: FileCommand) {
@@ -122,29 +191,94 @@ impl Editor {
     }
 
     fn leave(&mut self) {
-        match self.files.waiting.take() {
-            Some(Intent::Quit) => self.files.request = Some(Request::Close),
-            Some(Intent::Open(origin)) => {
-                let open = move || match origin {
-                    Origin::File(path) => document::open(&path),
-                    Origin::Sample => document::open_bytes("sample.glb", SAMPLE.to_vec()),
-                    Origin::FaultySample => document::open_bytes("sample-faulty.glb", FAULTY_SAMPLE.to_vec()),
-                };
-                self.files.opening =
-                    Some(self.workers.spawn("Opening", move |_| Some(open().map(Character::new))));
+        let Some(intent) = self.files.waiting.take() else { return };
+        let open: Box<dyn FnOnce() -> _ + Send> = match intent {
+            Intent::Quit => {
+                self.files.keeper.take().into_iter().for_each(|keeper| keeper.keep(None));
+                return self.files.request = Some(Request::Close);
             }
-            None => {}
-        }
+            Intent::Open(origin) => Box::new(|| Ok((origin.open()?, Arrival::Opened))),
+            Intent::Reload => {
+                let origin = self.character.origin.clone();
+                Box::new(|| Ok((origin.open()?, Arrival::Reloaded)))
+            }
+            Intent::Recover(orphan) => Box::new(|| {
+                let character = orphan.record.origin.clone().open()?;
+                let refusal = |cause| format!("cannot restore the edits to {}: {cause}. They are kept, and offered again at the next start", character.origin.name());
+                let scene = orphan.record.applied_to(&character.document).map_err(refusal)?;
+                Ok((character, Arrival::Recovered(orphan, scene)))
+            }),
+        };
+        self.files.opening = Some(self.workers.spawn("Opening", move |_| Some(open())));
     }
 
     fn answer(&mut self, answer: Answer) {
         match (self.files.prompt.take(), answer) {
-            (Some(Prompt::Saved(_)), _) => self.leave_if_saved(),
+            (Some(Prompt::Report(..)), _) => self.leave_if_saved(),
             (Some(Prompt::UnsavedEdits), Answer::Save) => self.handle_file(FileCommand::Save),
             (Some(Prompt::UnsavedEdits), Answer::Discard) => self.leave(),
             (Some(Prompt::ChangedOnDisk(path)), Answer::Save) => self.save(path, Overwrite::Always),
+            (Some(Prompt::ExportedAgain), Answer::Discard) => {
+                self.files.waiting = Some(Intent::Reload);
+                self.leave();
+            }
+            (Some(Prompt::Recovery(_)), answer) => match (self.files.orphans.pop(), answer) {
+                (Some(orphan), Answer::Restore) => {
+                    // One window holds one file. The others are left for another window, or the next start.
+                    self.files.orphans.clear();
+                    self.leave_for(Intent::Recover(orphan));
+                }
+                (Some(orphan), Answer::Discard) => orphan.discard(),
+                _ => {}
+            },
             (_, Answer::SaveElsewhere) => self.files.request = Some(Request::AskWhereToSave),
             _ => self.files.waiting = None,
+        }
+    }
+
+    fn arrive(&mut self, mut character: Character, arrival: Arrival) {
+        character.prepare(&self.workers);
+        self.files.watch = Watch::new(&character.document, self.workers.waker());
+        let rig = character.scene.rig.clone();
+        let (bones, clips) = (counted(rig.bones().count(), "bone", "bones"), counted(rig.clips.len(), "clip", "clips"));
+        let summary = format!("{}: {}, {bones}, {clips}", character.document.file_name(), count_vertices(character.vertex_count));
+        let old = std::mem::replace(&mut self.character, character);
+        self.message = format!("Opened {summary}");
+        match arrival {
+            Arrival::Opened => {}
+            Arrival::Reloaded => {
+                let (same_bone, character) = (crate::edit::match_by_name(&old.scene.rig, &rig), &mut self.character);
+                (character.session, character.selection.bone) = (old.session, old.selection.bone.and_then(|bone| same_bone[bone.index()]));
+                character.locked = old.locked.iter().filter_map(|bone| same_bone[bone.index()]).collect();
+                let played = old.scene.rig.clips.get(old.playback.clip);
+                let clip = played.and_then(|played| rig.clips.iter().position(|clip| clip.label() == played.label()));
+                let commands = clip.into_iter().flat_map(|clip| [PoseCommand::ChooseClip(clip), PoseCommand::Seek(old.playback.time_secs), PoseCommand::Show(old.playback.state())]);
+                commands.chain(old.playback.playing.then_some(PoseCommand::TogglePlay)).for_each(|command| character.playback.apply(&rig, command));
+                self.message = format!("Reloaded {summary}");
+            }
+            Arrival::Recovered(orphan, scene) => {
+                self.files.keeper.iter().zip([orphan]).for_each(|(keeper, orphan)| keeper.adopt(orphan));
+                self.extend_gesture("Restore unsaved edits".to_owned(), scene);
+                self.end_gesture();
+            }
+        }
+    }
+
+    /// Looks after the recovery file, and brings up what had to wait until nothing else was being asked.
+    fn poll_disk(&mut self) {
+        let states = Some([self.character.history.state(), self.character.saved]);
+        if let Some(keeper) = self.files.keeper.as_ref().filter(|_| std::mem::replace(&mut self.files.kept, states) != states) {
+            keeper.keep(self.unsaved());
+        }
+        self.files.keeper.iter().filter_map(Keeper::take_failure).for_each(|failure| self.message = failure);
+        self.files.orphans.extend(Job::finish(&mut self.files.searching).into_iter().flatten());
+        if self.files.prompt.is_some() || self.files.saving.is_some() || self.is_opening() || self.character.history.in_gesture() {
+            return;
+        }
+        if let Some(orphan) = self.files.orphans.last() {
+            self.files.prompt = Some(Prompt::Recovery(orphan.record.origin.name()));
+        } else if self.files.watch.take_change() {
+            if self.character.has_unsaved_edits() { self.files.ask(Prompt::ExportedAgain) } else { self.leave_for(Intent::Reload) }
         }
     }
 
@@ -169,30 +303,20 @@ impl Editor {
 
     pub(super) fn poll_files(&mut self) {
         match Job::finish(&mut self.files.opening) {
-            Some(Ok(character)) => {
-                let rig = &character.scene.rig;
-                let (bones, clips) = (
-                    counted(rig.bones().count(), "bone", "bones"),
-                    counted(rig.clips.len(), "clip", "clips"),
-                );
-                self.message = format!(
-                    "Opened {}: {}, {bones}, {clips}",
-                    character.document.file_name(),
-                    count_vertices(character.vertex_count)
-                );
-                self.character = character;
-            }
+Some(Ok((character, arrival))) => self.arrive(character, arrival),
             Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
             None => {}
         }
         match Job::finish(&mut self.files.saving) {
             Some(Ok(Saved { document, state, notes })) => {
                 self.message = format!("Saved {}", document.file_name());
+                document.path().into_iter().for_each(|path| self.character.origin = Origin::File(path.to_owned()));
                 (self.character.document, self.character.saved) = (Arc::new(document), state);
+                self.files.watch = Watch::new(&self.character.document, self.workers.waker());
                 if notes.is_empty() {
                     self.leave_if_saved();
                 } else {
-                    self.files.prompt = Some(Prompt::Saved(notes));
+                    self.files.prompt = Some(Prompt::Report("Saved. Besides the edits:".to_owned(), notes));
                 }
             }
             Some(Err(SaveError::ChangedOnDisk(path))) => {
@@ -203,5 +327,6 @@ impl Editor {
             ))),
             None => {}
         }
-    }
+self.poll_disk();
+}
 }

@@ -5,15 +5,9 @@ use crate::scene::{Revision, Scene};
 
 struct Step {
     label: String,
-    deltas: Vec<Delta>,
+    delta: Delta,
     /// Names the state after this step.
     revision: Revision,
-}
-
-impl Step {
-    fn revert(&self, scene: &mut Scene) {
-        self.deltas.iter().rev().for_each(|delta| delta.revert(scene));
-    }
 }
 
 #[derive(Default)]
@@ -22,7 +16,8 @@ pub struct History {
     steps: Vec<Step>,
     /// The steps from here on are undone.
     done: usize,
-    gesture: Option<Step>,
+    /// Its label, and the scene that it began with.
+    gesture: Option<(String, Scene)>,
 }
 
 impl History {
@@ -35,48 +30,64 @@ impl History {
         self.gesture.is_some()
     }
 
+    pub fn done(&self) -> usize {
+        self.done
+    }
+
+    /// Oldest first, the undone ones included.
+    pub fn labels(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.steps.iter().map(|step| step.label.as_str())
+    }
+
     pub fn undo_label(&self) -> Option<&str> {
-        self.steps[..self.done].last().map(|step| step.label.as_str())
+        self.labels().nth(self.done.checked_sub(1)?)
     }
 
     pub fn redo_label(&self) -> Option<&str> {
-        self.steps.get(self.done).map(|step| step.label.as_str())
+        self.labels().nth(self.done)
     }
 
-    /// Applies a delta as part of the current gesture, or of a new one.
-    pub(super) fn extend_gesture(&mut self, scene: &mut Scene, label: String, delta: Delta) {
-        delta.apply(scene);
-        let step = self.gesture.get_or_insert_with(|| Step {
-            label,
-            deltas: Vec::new(),
-            revision: Revision::next(),
-        });
-        step.deltas.extend((!delta.is_empty()).then_some(delta));
+    /// `scene` without the gesture that is under way.
+    pub(super) fn settled<'a>(&'a self, scene: &'a Scene) -> &'a Scene {
+        self.gesture.as_ref().map_or(scene, |(_, start)| start)
     }
 
-    pub(super) fn end_gesture(&mut self) {
-        if let Some(step) = self.gesture.take().filter(|step| !step.deltas.is_empty()) {
-            self.steps.truncate(self.done);
-            self.steps.push(step);
-            self.done += 1;
-        }
+    pub(super) fn before_last_step(&self, scene: &Scene) -> Scene {
+        let mut before = self.settled(scene).clone();
+        self.steps[..self.done].last().into_iter().for_each(|step| step.delta.revert(&mut before));
+        before
+    }
+
+    /// Puts `edited` in the scene's place, as part of the current gesture or of a new one.
+    pub(super) fn extend_gesture(&mut self, scene: &mut Scene, label: String, edited: Scene) {
+        let before = std::mem::replace(scene, edited);
+        self.gesture = Some((label, self.gesture.take().map_or(before, |(_, start)| start)));
+    }
+
+    /// Returns what the gesture changed.
+    pub(super) fn end_gesture(&mut self, scene: &Scene) -> Option<&Delta> {
+        let (label, start) = self.gesture.take()?;
+        let delta = Some(Delta::between(&start, scene)).filter(|delta| !delta.is_empty())?;
+        self.steps.truncate(self.done);
+        self.steps.push(Step { label, delta, revision: Revision::next() });
+        self.done += 1;
+        self.steps.last().map(|step| &step.delta)
     }
 
     pub(super) fn cancel_gesture(&mut self, scene: &mut Scene) {
-        self.gesture.take().into_iter().for_each(|step| step.revert(scene));
+        self.gesture.take().into_iter().for_each(|(_, start)| *scene = start);
     }
 
-    pub(super) fn undo(&mut self, scene: &mut Scene) -> Option<&str> {
-        self.end_gesture();
-        self.done = self.done.checked_sub(1)?;
-        self.steps[self.done].revert(scene);
-        self.redo_label()
+    pub(super) fn go_to(&mut self, scene: &mut Scene, done: usize) {
+        let done = done.min(self.steps.len());
+        self.steps[done.min(self.done)..self.done].iter().rev().for_each(|step| step.delta.revert(scene));
+        self.steps[self.done..done.max(self.done)].iter().for_each(|step| step.delta.apply(scene));
+        self.done = done;
     }
 
-    pub(super) fn redo(&mut self, scene: &mut Scene) -> Option<&str> {
-        self.end_gesture();
-        self.steps.get(self.done)?.deltas.iter().for_each(|delta| delta.apply(scene));
-        self.done += 1;
-        self.undo_label()
+    /// Undoes the last step for good.
+    pub(super) fn forget_last_step(&mut self, scene: &mut Scene) {
+        self.go_to(scene, self.done.saturating_sub(1));
+        self.steps.truncate(self.done);
     }
 }

@@ -43,7 +43,13 @@ impl Workers {
         self.started.borrow_mut().push(Arc::downgrade(&activity));
         let (wake, failure) = (self.wake.clone(), self.failure.clone());
         std::thread::spawn(move || {
-            match catch_unwind(AssertUnwindSafe(|| work(&activity.progress))) {
+            // A pool of its own, or the window's parallel work would queue behind this job's.
+            let work = || work(&activity.progress);
+            let in_pool = || match rayon::ThreadPoolBuilder::new().build() {
+                Ok(pool) => pool.install(work),
+                Err(_) => work(),
+            };
+            match catch_unwind(AssertUnwindSafe(in_pool)) {
                 Ok(value) => value.into_iter().for_each(|value| _ = sender.send(value)),
                 Err(_) => {
                     let message = format!(
@@ -57,6 +63,10 @@ impl Workers {
             wake();
         });
         Job { result, progress }
+    }
+
+    pub(super) fn waker(&self) -> Arc<dyn Fn() + Send + Sync> {
+        self.wake.clone()
     }
 
     /// Oldest first.

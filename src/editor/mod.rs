@@ -1,31 +1,43 @@
 //! The only writer. Everything else reads an [`Editor`] and sends it [`Command`]s.
 
+mod analysis;
 mod cache;
 mod character;
 mod command;
+mod editing;
 mod files;
 mod history;
 mod job;
+mod painting;
 mod playback;
+mod recovery;
 mod selection;
+mod sheet;
+mod skinned;
 mod table;
 #[cfg(test)]
 mod tests;
-mod weights;
+mod watch;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use analysis::{ErrorSource, Mute};
 pub use cache::Cached;
 pub use character::Character;
 pub use command::{Command, Outbox};
-pub use files::{Answer, FileCommand, Origin, Prompt, Request};
+pub use editing::{Edit, Scope, TransferSource};
+pub use files::{Answer, FileCommand, Origin, Prompt, Request, Unsaved};
 pub use job::Workers;
+pub use painting::Touch;
 pub use playback::{PoseCommand, State};
-pub use selection::{Combine, SelectCommand};
+pub use selection::{Combine, Reselect, SelectCommand};
+pub use sheet::Sheet;
 pub use table::{SortBy, TableQuery};
-pub use weights::{Edit, Scope};
 
-use crate::pose::{Method, Posed};
+pub use crate::document::Document;
+use crate::edit::{NamedRow, Rules};
+use crate::pose::{Engine, Method, Posed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -33,7 +45,14 @@ pub struct Settings {
     pub auto_normalize: bool,
     /// The copies of a vertex at a seam are edited with it.
     pub across_seams: bool,
+    /// The most influences that an edit leaves on a vertex.
+    pub cap: Option<usize>,
+    /// How far a selection fades out, as a share of the character's size.
+    pub softness: Option<f32>,
+    /// The axis across which painting is mirrored.
+    pub symmetry: Option<usize>,
     pub method: Method,
+    pub engine: Engine,
 }
 
 pub struct Editor {
@@ -46,14 +65,16 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// `wake` is called from another thread when background work has finished.
-    pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
+    /// `wake` is called from another thread when background work has finished. Unsaved edits are kept in
+    /// `recovery_folder`, if there is one.
+    pub fn new(recovery_folder: Option<PathBuf>, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let workers = Workers::new(wake);
         Self {
-            character: Character::new(crate::document::empty()),
-            settings: Settings { auto_normalize: true, across_seams: true, method: Method::Lbs },
-            workers: Workers::new(wake),
+            character: Character::new(Origin::Sample, crate::document::empty()),
+            settings: Settings { auto_normalize: true, across_seams: true, cap: None, softness: None, symmetry: None, method: Method::Lbs, engine: Engine::GLTF },
+            files: files::Files::new(recovery_folder, &workers),
+            workers,
             message: String::new(),
-            files: files::Files::default(),
         }
     }
 
@@ -62,31 +83,35 @@ impl Editor {
         match command.into() {
             Command::File(command) => self.handle_file(command),
             Command::Select(command) => character.selection.apply(command),
+            Command::Reselect(how) => character.reselect(how),
             Command::Pose(command) => character.playback.apply(&character.scene.rig, command),
-            Command::Edit(edit) => {
-                self.end_gesture();
-                self.preview(&edit);
-                self.end_gesture();
-            }
-            Command::Preview(edit) => self.preview(&edit),
+            Command::Edit(edit) => self.edit(edit),
+            Command::Preview(edit) => self.preview(edit),
+            Command::Amend(operation) => self.amend(operation),
+            Command::Paint(touch) => self.paint(&touch),
             Command::EndGesture => self.end_gesture(),
-            Command::CancelGesture => {
-                character.history.cancel_gesture(&mut character.scene);
-                self.message = "Cancelled".to_owned();
-            }
-            Command::Undo => self.undo(),
-            Command::Redo => self.redo(),
+            Command::Cancel => self.cancel(),
+            Command::Step(steps) => self.step(steps),
+            Command::ShowBefore(shown) => character.shows_before = shown,
+            Command::CopyWeights => self.copy_weights(),
+            Command::Lock(bones) => character.locked = bones,
+            Command::ToggleMute(mute) => _ = character.analysis.muted.remove(&mute) || character.analysis.muted.insert(mute),
+            Command::CompareWith(path) => self.compare_with(path),
             Command::Configure(settings) => self.settings = settings,
             Command::ShowParts(visible) => character.visible = visible.into(),
             Command::DecodeTextures => character.decode_textures(&self.workers),
             Command::Say(message) => self.message = message,
         }
+        self.character.refresh(self.settings.engine);
     }
 
-    /// Takes in the results of background work.
+    /// Takes in the results of background work, and starts what the state now calls for.
     pub fn poll(&mut self) {
         self.poll_files();
+        self.poll_edit();
         self.character.poll_textures();
+        self.character.refresh(self.settings.engine);
+        self.poll_analysis();
         if let Some(failure) = self.workers.take_failure() {
             self.apply(FileCommand::Report(failure));
         }
@@ -95,5 +120,13 @@ impl Editor {
     /// The vertices where the viewport shows them.
     pub fn posed(&self) -> Arc<Posed> {
         self.character.posed(self.settings.method)
+    }
+
+    pub fn rules(&self) -> Rules {
+        Rules { normalize: self.settings.auto_normalize, cap: self.settings.cap, locked: self.character.locked.clone() }
+    }
+
+    pub fn copied_weights(&self) -> Option<&NamedRow> {
+        self.character.editing.copied.as_ref()
     }
 }

@@ -30,6 +30,10 @@ pub enum PoseCommand {
         weight: f32,
     },
     ResetAll,
+/// Stops at a moment that a finding names.
+Visit(PoseSpec),
+/// Metres from the origin.
+Away(f32),
     /// While there is a test motion, it is what plays, and the clip holds still under it.
     Motion(Option<Motion>),
 }
@@ -109,6 +113,13 @@ impl Playback {
                 self.playing &= self.spec.motion.is_none();
                 self.spec = self.spec.base.into();
             }
+            PoseCommand::Visit(spec) => {
+                if let Base::Clip { clip, time_secs } = spec.base {
+                    (self.clip, self.time_secs) = (clip, time_secs);
+                }
+                (self.spec, self.playing) = (spec, false);
+            }
+            PoseCommand::Away(metres) => self.spec.away_metres = metres,
             PoseCommand::Motion(motion) => {
                 let kind = |motion: Option<Motion>| motion.map(|motion| motion.kind);
                 if kind(motion) != kind(self.spec.motion) {

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::scene::{NodeId, Revision, VertexId};
+use super::Character;
+use crate::edit;
+use crate::scene::{NodeId, Revision, VertexId, bone_weight, dominant_bone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Combine {
@@ -19,6 +21,42 @@ pub enum SelectCommand {
     /// The first becomes the picked vertex.
     Vertices(Vec<VertexId>, Combine),
     Clear,
+}
+
+/// A selection of vertices that is made from the present one, or from the weights.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reselect {
+    All,
+    Invert,
+    Grow,
+    Shrink,
+    Connected,
+    BadSums,
+    /// Where the selected bone has the largest weight.
+    Led,
+    /// Where it has some weight, within these limits.
+    WeightRange(f32, f32),
+}
+
+impl Character {
+    pub(super) fn reselect(&mut self, how: Reselect) {
+        let (scene, selection) = (&self.scene, &self.selection);
+        let all_where = |wanted: &dyn Fn(VertexId) -> bool| (0..self.visible.len()).flat_map(|part| scene.rig.vertices_of(part)).filter(|&vertex| wanted(vertex)).collect();
+        let mut vertices: Vec<VertexId> = match how {
+            Reselect::All => all_where(&|_| true),
+            Reselect::Invert => all_where(&|vertex| !selection.contains(vertex)),
+            Reselect::Grow => edit::grown(scene.rig.weld(), &selection.vertices),
+            Reselect::Shrink => edit::shrunk(scene.rig.weld(), &selection.vertices),
+            Reselect::Connected => edit::connected(scene.rig.weld(), &selection.vertices),
+            Reselect::BadSums => all_where(&|vertex| scene.has_bad_sum(vertex)),
+            Reselect::Led => all_where(&|vertex| selection.bone.is_some() && dominant_bone(scene, vertex) == selection.bone),
+            Reselect::WeightRange(low, high) => all_where(&|vertex| selection.bone.map(|bone| bone_weight(scene, bone, vertex)).is_some_and(|weight| weight != 0.0 && (low..=high).contains(&weight))),
+        };
+        vertices.retain(|vertex| self.visible[vertex.part()]);
+        let picked = selection.picked;
+        self.selection.combine(vertices, Combine::Replace);
+        self.selection.picked = picked.filter(|&picked| self.selection.contains(picked)).or(self.selection.picked);
+    }
 }
 
 #[derive(Default)]

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::scene::{Influence, Influences, JointSlot, Row, Scene, WeightFormat};
+use crate::scene::{Influence, Influences, JointSlot, Revision, Row, Scene, WeightFormat};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keeps {
     First,
     Largest,
@@ -87,6 +87,14 @@ impl Engine {
         Some(engine)
     }
 
+    /// What [`Self::parse`] takes for this engine.
+    pub fn argument(&self) -> String {
+        match (self.name, self.influences) {
+            ("custom", Some(count)) => format!("custom:{count}{}{}", if self.keeps == Keeps::Largest { ",largest" } else { "" }, if self.rescales == Rescales::Always { ",rescale" } else { "" }),
+            (name, _) => name.to_owned(),
+        }
+    }
+
     pub fn describe(&self) -> String {
         let which = if self.keeps == Keeps::First { "first" } else { "largest" };
         let read = self.influences.map_or("every influence".to_owned(), |count| format!("the {which} {count}"));
@@ -128,12 +136,13 @@ impl Engine {
 pub struct EngineView {
     pub engine: Engine,
     pub scene: Scene,
+    pub revision: Revision,
     stored: Scene,
 }
 
 impl EngineView {
     pub fn new(engine: Engine, stored: &Scene) -> Self {
-        let mut view = Self { engine, scene: stored.clone(), stored: stored.clone() };
+        let mut view = Self { engine, scene: stored.clone(), stored: stored.clone(), revision: Revision::next() };
         for (surface, influences) in stored.weights.iter().enumerate().filter(|_| engine != Engine::GLTF) {
             view.read(surface, &(0..influences.vertex_count() as u32).collect::<Vec<_>>());
         }
@@ -145,12 +154,16 @@ impl EngineView {
         if self.engine == Engine::GLTF {
             return Self::new(self.engine, stored);
         }
-        let mut view = Self { engine: self.engine, scene: Scene { rig: stored.rig.clone(), ..self.scene.clone() }, stored: stored.clone() };
+        let mut view = Self { engine: self.engine, scene: Scene { rig: stored.rig.clone(), ..self.scene.clone() }, stored: stored.clone(), revision: Revision::next() };
         for (surface, (now, before)) in stored.weights.iter().zip(&self.stored.weights).enumerate().filter(|(_, (now, before))| !Arc::ptr_eq(now, before)) {
             view.read(surface, &now.rows_unlike(before));
         }
         view
     }
+
+    pub fn stored(&self) -> &Scene {
+&self.stored
+}
 
     fn read(&mut self, surface: usize, vertices: &[u32]) {
         let (stored, engine) = (&self.stored.weights[surface], self.engine);

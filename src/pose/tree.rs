@@ -111,6 +111,10 @@ impl Closest {
         measured.into_iter().min_by_key(|each| each.distance.to_bits()).unwrap_or(measured[0])
     }
 
+    pub fn point(&self, posed: &Posed) -> Vec3 {
+        self.corners.into_iter().zip(self.shares.to_array()).map(|(corner, share)| posed.at(corner) * share).sum()
+    }
+
     pub fn nearest_corner(&self) -> VertexId {
         self.corners[self.shares.max_position()]
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Camera, Look};
-use crate::pose::{BindPose, Method, Pose};
+use crate::pose::{BindPose, Distances, Method, Pose};
 use crate::scene::{Bounds, Hues, NodeId, Revision, Scene, Textures, VertexId};
 
 /// Vertices to mark, sorted. The revision changes with them.
@@ -11,6 +11,8 @@ use crate::scene::{Bounds, Hues, NodeId, Revision, Scene, Textures, VertexId};
 pub struct Highlight {
     pub revision: Revision,
     pub vertices: Arc<[VertexId]>,
+/// From 0 to 1 in a soft selection; empty if all are 1.
+pub strengths: Arc<[f32]>,
 }
 
 /// Everything that one picture shows.
@@ -22,6 +24,8 @@ pub struct Frame {
     pub hues: Arc<Hues>,
     pub textures: Textures,
     pub method: Method,
+/// What the error mode shows; without them, the distance between the two methods.
+pub distances: Option<Arc<Distances>>,
     /// For each part.
     pub visible: Arc<[bool]>,
     pub bone: Option<NodeId>,
@@ -50,7 +54,7 @@ impl Frame {
             pose: Arc::new(pose),
             bind: Arc::new(BindPose::new(&scene.rig)),
             hues: Arc::new(Hues::assign(scene)),
-            textures: Textures::default(),
+            textures: Textures::default(), distances: None,
             method,
             visible: visible.into(),
             bone: None,

@@ -1,6 +1,6 @@
 //! The device, and shorthands for making things on it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
@@ -23,7 +23,16 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
     }
 }
 
+/// What a renderer has had the GPU do since it was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    /// Of vertices, indices and weights.
+    pub uploaded_bytes: usize,
+    pub skinned_vertices: usize,
+}
+
 pub struct Gpu {
+    work: Mutex<Work>,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub samples: u32,
@@ -41,7 +50,14 @@ impl Gpu {
         let multisampled =
             |format| adapter.get_texture_format_features(format).flags.sample_count_supported(4);
         let samples = if multisampled(COLOUR_FORMAT) && multisampled(DEPTH_FORMAT) { 4 } else { 1 };
-        Self { device: device.clone(), queue: queue.clone(), samples, failure }
+        Self { work: Mutex::default(), device: device.clone(), queue: queue.clone(), samples, failure }
+    }
+
+    /// Returns the tally as `add` leaves it.
+    pub fn count(&self, add: impl FnOnce(&mut Work)) -> Work {
+        let mut work = self.work.lock().unwrap_or_else(PoisonError::into_inner);
+        add(&mut work);
+        *work
     }
 
     pub fn failure(&self) -> Option<String> {

@@ -1,9 +1,10 @@
 //! What the user chose to see, and the colours that stand for it. Legends read the same ramps as the shader.
 
 use glam::{Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 
 /// The order is that of the constants in `shaders/surface.wgsl`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 pub enum Mode {
     /// The dominant joint, one flat colour for each
     #[default]
@@ -18,7 +19,7 @@ pub enum Mode {
     Clay,
     /// The file's materials and textures
     Shaded,
-    /// The distance between linear and dual-quaternion skinning
+    /// The distance from the true result under an engine; otherwise between LBS and DQS
     Error,
     /// Stretch and collapse against the bind shape
     Strain,
@@ -37,7 +38,7 @@ impl Mode {
     ];
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Bones {
     Hidden,
     #[default]
@@ -45,7 +46,7 @@ pub enum Bones {
     Solids,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Wireframe {
     #[default]
     Off,
@@ -53,14 +54,15 @@ pub enum Wireframe {
     Alone,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Background {
     #[default]
     Dark,
     Light,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Look {
     pub mode: Mode,
     pub colour_blind_safe: bool,
@@ -77,6 +79,7 @@ pub struct Look {
     pub grid: bool,
     pub background: Background,
     /// The top of the error ramp; `None` for a round share of the model's size.
+    #[serde(skip)]
     pub error_range_metres: Option<f32>,
 }
 
@@ -157,7 +160,7 @@ impl Look {
 }
 
 /// The largest of 1, 2 and 5 times a power of ten that is not above `number`.
-pub fn round_down(number: f32) -> f32 {
+fn round_down(number: f32) -> f32 {
     let power = 10f32.powf(number.max(f32::MIN_POSITIVE).log10().floor());
     [5.0, 2.0].into_iter().map(|step| step * power).find(|&step| step <= number).unwrap_or(power)
 }

@@ -1,12 +1,14 @@
 //! The buffers that all panes share: rest vertices, indices, weights and bone colours.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
 
 use super::Frame;
 use super::gpu::Gpu;
+use super::weights::WeightBuffer;
 use super::skinning::PosedVertex;
 use crate::scene::{Influences, MorphDelta, NodeId, Revision, Scene, Surface, Topology};
 
@@ -44,13 +46,8 @@ pub struct SurfaceBuffers {
     pub indices: wgpu::Buffer,
     pub attributes: wgpu::Buffer,
     pub has_attributes: bool,
-    pub influences: wgpu::Buffer,
+    pub weights: WeightBuffer,
     pub draws: Vec<Draw>,
-    /// The weights that `influences` holds.
-    pub weights: Revision,
-    /// Changes when the buffers are made anew, as when a set is added.
-    pub made: Revision,
-    width: usize,
 }
 
 pub struct Meshes {
@@ -83,15 +80,12 @@ impl Meshes {
         for ((slot, surface), weights) in
             self.surfaces.iter_mut().zip(&scene.rig.surfaces).zip(&scene.weights)
         {
-            match slot {
-                Ok(buffers) if buffers.width != weights.width() => {
-                    *slot = SurfaceBuffers::new(gpu, surface, weights)
+            let Ok(buffers) = slot else { continue };
+            if !buffers.weights.follow(gpu, weights) {
+                match check_size(surface, weights, gpu.largest_binding()) {
+                    Ok(()) => buffers.weights = WeightBuffer::new(gpu, weights),
+                    Err(problem) => *slot = Err(problem),
                 }
-                Ok(buffers) if buffers.weights != weights.revision() => {
-                    gpu.write(&buffers.influences, &influence_pairs(weights));
-                    buffers.weights = weights.revision();
-                }
-                _ => {}
             }
         }
     }
@@ -102,7 +96,7 @@ impl Meshes {
 }
 
 impl SurfaceBuffers {
-    fn new(gpu: &Gpu, surface: &Surface, weights: &Influences) -> Result<Self, String> {
+    fn new(gpu: &Gpu, surface: &Surface, weights: &Arc<Influences>) -> Result<Self, String> {
         check_size(surface, weights, gpu.largest_binding())?;
         let vertices = || 0..surface.vertex_count();
         let rest = vertices().map(|at| RestVertex {
@@ -117,6 +111,7 @@ impl SurfaceBuffers {
         });
         let (indices, draws) = index_list(surface);
         let storage = BufferUsages::STORAGE;
+gpu.count(|work| work.uploaded_bytes += surface.vertex_count() * size_of::<RestVertex>() + size_of_val(&indices[..]));
         Ok(Self {
             rest: gpu.filled(&rest.collect::<Vec<_>>(), storage),
             morphs: gpu.filled(
@@ -126,11 +121,7 @@ impl SurfaceBuffers {
             indices: gpu.filled(&indices, storage),
             attributes: gpu.filled(&attributes.collect::<Vec<_>>(), storage),
             has_attributes,
-            influences: gpu.filled(&influence_pairs(weights), storage),
-            draws,
-            weights: weights.revision(),
-            made: Revision::next(),
-            width: weights.width(),
+            weights: WeightBuffer::new(gpu, weights), draws,
         })
     }
 }
@@ -141,7 +132,7 @@ fn check_size(surface: &Surface, weights: &Influences, largest_binding: usize) -
     };
     let needed = [
         surface.vertex_count() * size_of::<PosedVertex>(),
-        weights.weights().len() * 8,
+        WeightBuffer::bytes_needed(weights),
         surface.primitives.iter().map(index_count).sum::<usize>() * 4,
         surface.morphs.starts.len() * 4 + surface.morphs.deltas.len() * size_of::<MorphDelta>(),
     ];
@@ -156,13 +147,6 @@ fn check_size(surface: &Surface, weights: &Influences, largest_binding: usize) -
             largest_binding >> 20
         )),
     }
-}
-
-fn influence_pairs(weights: &Influences) -> Vec<[u32; 2]> {
-    let pairs = weights.joints().iter().zip(weights.weights());
-    pairs
-        .map(|(joint, &weight)| [u32::from(joint.0), if weight.is_finite() { weight.to_bits() } else { 0 }])
-        .collect()
 }
 
 /// A triangle takes three vertex numbers for its three indices, and a line or point six for its pair.

@@ -12,14 +12,14 @@ mod pane;
 mod pipelines;
 mod shaders;
 mod sketch;
-mod skinning;
+mod skinning; mod weights;
 #[cfg(test)]
 mod tests;
 
 pub use camera::{Camera, Side};
 pub use composite::Compositor;
 pub use frame::{Frame, Highlight};
-pub use gpu::{NO_GPU_ADVICE, device_descriptor};
+pub use gpu::{NO_GPU_ADVICE, Work, device_descriptor};
 pub use look::{Background, Bones, Look, Mode, Ramp, Wireframe};
 pub use offscreen::Offscreen;
 pub use sketch::{AXIS_COLOURS, SELECTION_COLOUR};
@@ -69,6 +69,10 @@ impl Renderer {
 
     pub fn picture(&self, pane: usize) -> Option<&wgpu::Texture> {
         self.panes[pane].picture()
+    }
+
+    pub fn work(&self) -> Work {
+        self.gpu.count(|_| ())
     }
 
     /// What could not be drawn, and why.

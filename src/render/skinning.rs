@@ -32,11 +32,11 @@ struct Job {
     rigid_world_from_mesh: Mat4,
     bind_world_from_mesh: Mat4,
     vertex_count: u32,
-    width: u32,
+    is_skinned: u32,
     joint_count: u32,
     has_morphs: u32,
     use_dqs: u32,
-    measure_error: u32,
+    error_source: u32,
     padding: [u32; 2],
 }
 
@@ -44,7 +44,7 @@ struct Job {
 #[repr(C)]
 struct PartUniform {
     carrier: Bone,
-    width: u32,
+    is_skinned: u32,
     joint_count: u32,
     mirrored: u32,
     has_attributes: u32,
@@ -57,6 +57,7 @@ struct Key {
     weights: Revision,
     method: Method,
     measure_error: bool,
+ distances: Option<Revision>,
 }
 
 pub struct PosedPart {
@@ -67,6 +68,7 @@ pub struct PosedPart {
     job: wgpu::Buffer,
     uniform: wgpu::Buffer,
     morph_weights: wgpu::Buffer,
+ distances: wgpu::Buffer,
     made_for: Revision,
     key: Option<Key>,
 }
@@ -109,20 +111,21 @@ impl Skinning {
                 continue;
             };
             let palettes = &mut self.palettes[part.skin.unwrap_or(rig.skins.len())];
-            slot.take_if(|posed| posed.made_for != buffers.made);
+            slot.take_if(|posed| posed.made_for != buffers.weights.made);
             let bones = part.skin.map_or(&palettes.linear, |skin| &meshes.bones[skin]);
             let posed = slot
                 .get_or_insert_with(|| PosedPart::new(gpu, pipelines, buffers, palettes, bones, frame, at));
             let key = Key {
                 pose: frame.pose.revision,
-                weights: buffers.weights,
+                weights: buffers.weights.held.revision(),
                 method: frame.method,
-                measure_error: frame.look.mode == Mode::Error,
+                measure_error: frame.look.mode == Mode::Error, distances: frame.distances.as_ref().filter(|_| frame.look.mode == Mode::Error).map(|distances| distances.revision),
             };
             if posed.key.replace(key) != Some(key) {
                 part.skin.into_iter().for_each(|skin| palettes.follow(gpu, frame, skin, key));
                 posed.describe(gpu, buffers, frame, at, key);
                 stale.push(at);
+ gpu.count(|work| work.skinned_vertices += rig.surface_of(at).vertex_count());
             }
         }
         if stale.is_empty() {
@@ -179,18 +182,18 @@ impl PosedPart {
         let job = gpu.buffer(size_of::<Job>(), BufferUsages::UNIFORM);
         let uniform = gpu.buffer(size_of::<PartUniform>(), BufferUsages::UNIFORM);
         let morph_weights = gpu.filled(&rig.nodes[rig.parts[part].node].morph_weights, BufferUsages::STORAGE);
-        let skin_inputs = [
+        let distances = gpu.buffer(rig.surface_of(part).vertex_count() * size_of::<f32>(), BufferUsages::STORAGE);
+let skin_inputs = [
             &job,
             &buffers.rest,
-            &buffers.influences,
+            &buffers.weights.buffer,
             &palettes.linear,
             &palettes.dual,
             &buffers.morphs,
-            &morph_weights,
-            &posed,
+            &morph_weights, &distances, &posed,
         ];
         let draw_inputs =
-            [&uniform, &posed, &buffers.influences, bones, &buffers.indices, &buffers.attributes];
+            [&uniform, &posed, &buffers.weights.buffer, bones, &buffers.indices, &buffers.attributes];
         Self {
             skin_group: gpu.bind(&pipelines.skin_layout, skin_inputs.map(wgpu::Buffer::as_entire_binding)),
             draw_group: gpu.bind(&pipelines.part_layout, draw_inputs.map(wgpu::Buffer::as_entire_binding)),
@@ -198,8 +201,7 @@ impl PosedPart {
             posed,
             job,
             uniform,
-            morph_weights,
-            made_for: buffers.made,
+            morph_weights, distances, made_for: buffers.weights.made,
             key: None,
         }
     }
@@ -210,7 +212,7 @@ impl PosedPart {
         let morph_weights = &frame.pose.morph_weights[part.node.index()];
         let has_morphs =
             !surface.morphs.deltas.is_empty() && morph_weights.iter().any(|&weight| weight != 0.0);
-        let width = part.skin.map_or(0, |_| frame.scene.influences(at).width() as u32);
+        let is_skinned = part.skin.is_some().into();
         let joint_count = rig.skin_of(at).map_or(0, |skin| skin.joints.len() as u32);
         let rigid_world_from_mesh = frame.pose.world(part.node);
         let bind_world_from_mesh =
@@ -219,22 +221,25 @@ impl PosedPart {
             rigid_world_from_mesh,
             bind_world_from_mesh,
             vertex_count: surface.vertex_count() as u32,
-            width,
+            is_skinned,
             joint_count,
             has_morphs: has_morphs.into(),
             use_dqs: (key.method == Method::Dqs).into(),
-            measure_error: key.measure_error.into(),
+            error_source: u32::from(key.measure_error) + u32::from(key.distances.is_some()),
             padding: [0; 2],
         };
         let uniform = PartUniform {
             carrier: Bone::new(frame, rig.bone_carrying(part.node)),
-            width,
+            is_skinned,
             joint_count,
             mirrored: (bind_world_from_mesh.determinant() < 0.0).into(),
             has_attributes: buffers.has_attributes.into(),
         };
         gpu.write(&self.job, &[job]);
         gpu.write(&self.uniform, &[uniform]);
+        if let Some(distances) = frame.distances.as_ref().filter(|_| key.distances.is_some()) {
+            gpu.write(&self.distances, &distances.parts[at]);
+        }
         if has_morphs {
             gpu.write(&self.morph_weights, morph_weights);
         }

@@ -77,13 +77,13 @@ impl BoneTree {
         let space = self.list.show(ui, theme::ROW_HEIGHT, lines.len(), |ui, row, mut rect| {
             let Line { bone, depth, has_children } = lines[row];
             let (id, name) = (focus.id.with(bone), rig.nodes.label(bone));
-            let companion = character.selection.companions.contains(&bone).then_some(theme::SELECTED_FAINT);
+            let companion = character.selection.companions.contains(&bone).then_some(theme::selected_faint());
             let response = widgets::row(
                 ui,
                 rect,
                 id,
                 name,
-                (selected == Some(bone)).then_some(theme::SELECTED).or(companion),
+                (selected == Some(bone)).then_some(theme::selected()).or(companion),
             );
             if response.clicked() {
                 focus.request_focus();
@@ -92,7 +92,8 @@ impl BoneTree {
                     false => SelectCommand::Bone(Some(bone).filter(|_| selected != Some(bone))),
                 });
             }
-            response.on_hover_ui(|ui| {
+            let is_hovered = response.contains_pointer();
+response.on_hover_ui(|ui| {
                 _ = ui.label(describe(name, bone, territories.as_deref(), animated.contains(&bone)))
             });
             cut_left(&mut rect, depth as f32 * indent);
@@ -108,7 +109,7 @@ impl BoneTree {
             ui.painter().rect_filled(swatch, 2.0, widgets::bone_colour(character, Some(bone)));
             let mark = cut_right(&mut rect, 13.0);
             if animated.contains(&bone) {
-                Icon::Key.paint(ui.painter(), mark.center(), theme::WARNING.gamma_multiply(0.8));
+                Icon::Key.paint(ui.painter(), mark.center(), theme::warning().gamma_multiply(0.8));
             }
             let count = territories.as_ref().map(|territories| territories.moved[bone.index()] as usize);
             let number = ui.painter().text(
@@ -116,16 +117,19 @@ impl BoneTree {
                 Align2::RIGHT_CENTER,
                 count.map(grouped).unwrap_or_default(),
                 theme::SMALL,
-                theme::WEAK,
+                theme::weak(),
             );
             cut_right(&mut rect, number.width() + 4.0);
+            if is_hovered || character.locked.contains(&bone) {
+                widgets::lock(ui, cut_right(&mut rect, 16.0), id, character, bone, is_hovered).into_iter().for_each(|command| outbox.send(command));
+            }
             widgets::elided(
                 ui.painter(),
                 rect,
                 Align2::LEFT_CENTER,
                 name,
                 theme::BODY,
-                if count == Some(0) { theme::WEAK } else { theme::TEXT },
+                if count == Some(0) { theme::weak() } else { theme::text() },
             );
         });
         toggled.into_iter().for_each(|(bone, folded)| self.fold(bone, folded));

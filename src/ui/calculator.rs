@@ -8,7 +8,8 @@ use super::theme;
 use super::vertex_editor::joint_menu;
 use super::widgets::{self, Number};
 use crate::editor::{Command, Edit, Editor, Outbox};
-use crate::pose::{self, Method, Term, Working, format_matrix, format_numbers};
+use crate::diagnostics::{self, Blame};
+use crate::pose::{self, Engine, Method, Term, Working, format_matrix, format_numbers};
 use crate::scene::{Influence, JointSlot, NodeId, Revision, Row, VertexId, length_text};
 
 /// The working, for the viewport to draw.
@@ -73,7 +74,8 @@ impl Calculator {
 
     fn work_out(&self, editor: &Editor, vertex: VertexId) -> Drawing {
         let (scene, pose) = (&editor.character.scene, editor.character.pose());
-        let with = |row: &Row| Working::new(scene, &pose, vertex, row, editor.settings.method);
+        let format = scene.influences(vertex.part()).format();
+let with = |row: &Row| Working::new(&editor.character.view.scene, &pose, vertex, &editor.settings.engine.read(row, format), editor.settings.method);
         let soloed = self.solo.map(|joint| vec![Influence { joint, weight: 1.0 }]);
         let tried = soloed.or_else(|| self.trial.clone()).map(|slots| with(&slots.into_iter().collect()));
         let stored = with(&scene.row(vertex));
@@ -86,16 +88,20 @@ impl Calculator {
             ui,
             &format!("Vertex {} of {}", vertex.index(), rig.part_label(vertex.part())),
             ui.available_width(),
-            theme::STRONG,
+            theme::strong(),
         );
+        verdict(ui, editor, vertex);
         card(ui, |ui| {
-            vector(ui, "Position, mesh space", working.stored_position, theme::TEXT);
+            vector(ui, "Position, mesh space", working.stored_position, theme::text());
             if !rig.surface_of(vertex.part()).morphs.deltas.is_empty() {
-                vector(ui, "+ morph offset", working.morph_offset, theme::TEXT);
+                vector(ui, "+ morph offset", working.morph_offset, theme::text());
             }
         });
         self.weights(ui, editor, vertex, outbox);
-        working.ignored.iter().for_each(|reason| _ = ui.colored_label(theme::ERROR, reason));
+        if editor.settings.engine != Engine::GLTF {
+            widgets::note(ui, format!("Worked as {} does. {}.", editor.settings.engine.label, editor.settings.engine.describe()));
+        }
+        working.ignored.iter().for_each(|reason| _ = ui.colored_label(theme::error(), reason));
         card(ui, |ui| result(ui, editor, working));
         for (at, term) in working.terms.iter().enumerate() {
             ui.push_id((at, term.node), |ui| card(ui, |ui| steps(ui, editor, term)));
@@ -114,7 +120,7 @@ impl Calculator {
             let name = character.scene.rig.joint_label(vertex.part(), joint);
             ui.horizontal(|ui| {
                 widgets::swatch(ui, widgets::bone_colour(character, skin.node(joint)));
-                widgets::name(ui, &name, ui.available_width() - 128.0, theme::TEXT);
+                widgets::name(ui, &name, ui.available_width() - 128.0, theme::text());
                 if let Some(change) = Number::weight(&format!("Try a weight for {name}"), weight).show(ui) {
                     try_weight(&mut slots, at, change.value, editor.settings.auto_normalize);
                     (self.trial, self.solo) = (Some(slots.clone()), None);
@@ -159,6 +165,18 @@ impl Calculator {
     }
 }
 
+fn verdict(ui: &mut Ui, editor: &Editor, vertex: VertexId) {
+    let character = &editor.character;
+    let Some(findings) = editor.findings().0 else { return _ = ui.weak("The verdict follows the diagnosis.") };
+    let (blame, sentence) = diagnostics::verdict(&character.scene, &findings, editor.settings.engine, &character.pose(), vertex, character.size);
+    let colour = match blame {
+        Blame::Nothing => theme::text(),
+        Blame::LinearBlending => theme::accent(),
+        _ => theme::warning(),
+    };
+    ui.add(egui::Label::new(RichText::new(sentence).color(colour)).wrap());
+}
+
 fn try_weight(slots: &mut [Influence], at: usize, weight: f32, normalize: bool) {
     slots.iter_mut().filter(|each| !each.weight.is_finite()).for_each(|each| each.weight = 0.0);
     slots[at].weight = 0.0;
@@ -173,22 +191,22 @@ fn result(ui: &mut Ui, editor: &Editor, working: &Working) {
     let character = &editor.character;
     for term in &working.terms {
         let name = character.scene.rig.nodes.label(term.node);
-        vector(ui, &format!("Share of {name}"), term.share, theme::TEXT);
+        vector(ui, &format!("Share of {name}"), term.share, theme::text());
     }
     numbers(
         ui,
         "Weight total",
         &[working.total],
-        if (working.total - 1.0).abs() > 1e-5 { theme::ERROR } else { theme::TEXT },
+        if (working.total - 1.0).abs() > 1e-5 { theme::error() } else { theme::text() },
     );
     ui.separator();
-    let emphasis = |method| if working.method == method { theme::STRONG } else { theme::WEAK };
+    let emphasis = |method| if working.method == method { theme::strong() } else { theme::weak() };
     vector(ui, "LBS, world space", working.lbs, emphasis(Method::Lbs));
     vector(ui, "DQS, world space", working.dqs, emphasis(Method::Dqs));
-    line(ui, "LBS to DQS", &length_text(working.lbs.distance(working.dqs)), theme::WEAK);
+    line(ui, "LBS to DQS", &length_text(working.lbs.distance(working.dqs)), theme::weak());
     if let Some((stored, skinned)) = working.stored_normal.zip(working.normal) {
-        vector(ui, "Normal, mesh space", stored, theme::WEAK);
-        vector(ui, "Normal, world space", skinned, theme::WEAK);
+        vector(ui, "Normal, mesh space", stored, theme::weak());
+        vector(ui, "Normal, world space", skinned, theme::weak());
     }
 }
 
@@ -196,7 +214,7 @@ fn steps(ui: &mut Ui, editor: &Editor, term: &Term) {
     let character = &editor.character;
     ui.horizontal(|ui| {
         widgets::swatch(ui, widgets::bone_colour(character, Some(term.node)));
-        widgets::name(ui, character.scene.rig.nodes.label(term.node), ui.available_width(), theme::STRONG);
+        widgets::name(ui, character.scene.rig.nodes.label(term.node), ui.available_width(), theme::strong());
     });
     matrix(ui, "Inverse bind matrix: mesh space → joint space", &term.joint_from_mesh);
     matrix(ui, "Joint world matrix: joint space → world space", &term.world_from_joint);
@@ -204,8 +222,8 @@ fn steps(ui: &mut Ui, editor: &Editor, term: &Term) {
         .show(ui, |ui| chain(ui, editor, term.node));
     unfolded.header_response.on_hover_text("Unfold the matrices whose product this is, root first");
     matrix(ui, "Their product: mesh space → world space", &term.world_from_mesh);
-    vector(ui, "Point, world space", term.point, theme::TEXT);
-    vector(ui, &format!("× weight {:.4}", term.weight), term.share, theme::STRONG);
+    vector(ui, "Point, world space", term.point, theme::text());
+    vector(ui, &format!("× weight {:.4}", term.weight), term.share, theme::strong());
 }
 
 fn chain(ui: &mut Ui, editor: &Editor, joint: NodeId) {
@@ -217,7 +235,7 @@ fn chain(ui: &mut Ui, editor: &Editor, joint: NodeId) {
                 rig.nodes.label(link.node),
                 rig.nodes[link.node].parent.map_or("world", |parent| rig.nodes.label(parent)),
             );
-            ui.label(RichText::new(format!("{name} space → {parent} space")).small().color(theme::ACCENT));
+            ui.label(RichText::new(format!("{name} space → {parent} space")).small().color(theme::accent()));
             ui.monospace(link.lines().join("\n"));
             for blend in &link.played {
                 let title = RichText::new(format!("keys of {name}'s {}", blend.property.name())).small();
@@ -245,7 +263,7 @@ fn line(ui: &mut Ui, label: &str, figures: &str, colour: Color32) {
     let written =
         ui.painter().text(rect.right_center(), egui::Align2::RIGHT_CENTER, figures, theme::NUMBERS, colour);
     widgets::cut_right(&mut rect, written.width());
-    widgets::elided(ui.painter(), rect, egui::Align2::LEFT_CENTER, label, theme::SMALL, theme::WEAK);
+    widgets::elided(ui.painter(), rect, egui::Align2::LEFT_CENTER, label, theme::SMALL, theme::weak());
     let spoken = || format!("{label}: {}", figures.split_whitespace().collect::<Vec<_>>().join(" "));
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, spoken()));
 }
@@ -259,6 +277,6 @@ fn vector(ui: &mut Ui, label: &str, vector: Vec3, colour: Color32) {
 }
 
 fn matrix(ui: &mut Ui, title: &str, matrix: &Mat4) {
-    ui.label(RichText::new(title).small().color(theme::ACCENT));
-    format_matrix(matrix).iter().for_each(|row| line(ui, "", row, theme::TEXT));
+    ui.label(RichText::new(title).small().color(theme::accent()));
+    format_matrix(matrix).iter().for_each(|row| line(ui, "", row, theme::text()));
 }

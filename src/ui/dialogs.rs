@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-use crate::editor::{Command, Editor, FileCommand, Origin};
+use crate::editor::{Command, Document, Editor, FileCommand, Origin};
 
 const MODEL_EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "GLB", "GLTF", "VRM"];
 
@@ -13,17 +13,31 @@ const MODEL_EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "GLB", "GLTF", "VRM"]
 pub type Export = Box<dyn FnOnce(&Path) -> Result<(), String> + Send>;
 
 pub enum Purpose {
-    Open,
+    /// A model to read, and what to do with it.
+    Read { title: &'static str, then: Box<dyn FnOnce(PathBuf) -> Command + Send> },
     SaveAs,
     Export { extension: &'static str, write: Export },
 }
 
+impl Purpose {
+    pub fn open() -> Self {
+        Self::Read { title: "Open a character", then: Box::new(|path| FileCommand::Open(Origin::File(path)).into()) }
+    }
+}
+
 pub struct Question {
-    pub title: &'static str,
+    pub title: String,
     pub folder: Option<PathBuf>,
     /// The name to suggest for a new file; `None` asks for one that exists.
     pub name: Option<String>,
     pub extensions: Vec<&'static str>,
+}
+
+impl Question {
+    pub fn saving(document: &Document, title: String) -> Self {
+        let folder = document.path().and_then(Path::parent).map(Path::to_owned);
+        Self { title, folder, name: Some(document.file_name()), extensions: MODEL_EXTENSIONS.to_vec() }
+    }
 }
 
 /// Blocks until the user has answered. Tests answer in the user's place.
@@ -36,7 +50,7 @@ pub fn native(question: &Question) -> Result<Option<PathBuf>, String> {
         "glTF and VRM".to_owned()
     };
     let mut dialog = rfd::AsyncFileDialog::new()
-        .set_title(question.title)
+        .set_title(&question.title)
         .add_filter(kind, &question.extensions)
         .add_filter("All files", &["*"]);
     if let Some(folder) = &question.folder {
@@ -71,19 +85,15 @@ impl Dialogs {
         if std::mem::replace(&mut self.is_open, true) {
             return;
         }
-        let document = &editor.character.document;
-        let folder =
-            document.path().and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-        let file_name = PathBuf::from(document.file_name());
-        let (title, name, extensions) = match &purpose {
-            Purpose::Open => ("Open a character", None, MODEL_EXTENSIONS.to_vec()),
-            Purpose::SaveAs => ("Save the character as", Some(file_name), MODEL_EXTENSIONS.to_vec()),
+        let saving = Question::saving(&editor.character.document, "Save the character as".to_owned());
+        let question = match purpose {
+            Purpose::SaveAs => saving,
+            Purpose::Read { title, .. } => Question { title: title.to_owned(), name: None, ..saving },
             Purpose::Export { extension, .. } => {
-                ("Save as", Some(file_name.with_extension(extension)), vec![*extension])
+                let name = saving.name.map(|name| Path::new(&name).with_extension(extension).display().to_string());
+                Question { title: "Save as".to_owned(), folder: saving.folder, name, extensions: vec![extension] }
             }
         };
-        let question =
-            Question { title, folder, name: name.map(|name| name.display().to_string()), extensions };
         let (chooser, answers, ctx) = (self.chooser.clone(), self.answers.0.clone(), self.ctx.clone());
         std::thread::spawn(move || {
             let outcome = chooser(&question)
@@ -119,7 +129,7 @@ fn conclude(purpose: Purpose, path: Option<PathBuf>) -> Result<Option<Command>, 
     Ok(match (purpose, path) {
         (Purpose::SaveAs, path) => Some(FileCommand::SaveAs(path).into()),
         (_, None) => None,
-        (Purpose::Open, Some(path)) => Some(FileCommand::Open(Origin::File(path)).into()),
+        (Purpose::Read { then, .. }, Some(path)) => Some(then(path)),
         (Purpose::Export { write, .. }, Some(path)) => {
             write(&path).map_err(|cause| format!("Rigscope cannot write {}: {cause}", path.display()))?;
             Some(Command::Say(format!("Wrote {}", path.display())))

@@ -40,7 +40,7 @@ impl MeshList {
                         rect,
                         id,
                         &format!("Solo {name}"),
-                        is_alone.then_some(theme::SELECTED_FAINT),
+                        is_alone.then_some(theme::selected_faint()),
                     );
                     if row
                         .on_hover_text(format!(
@@ -76,7 +76,7 @@ impl MeshList {
                         Align2::RIGHT_CENTER,
                         count,
                         theme::SMALL,
-                        theme::WEAK,
+                        theme::weak(),
                     );
                     cut_right(&mut rect, number.width() + 4.0);
                     widgets::elided(
@@ -85,7 +85,7 @@ impl MeshList {
                         Align2::LEFT_CENTER,
                         &name,
                         theme::BODY,
-                        if visible[part] { theme::TEXT } else { theme::WEAK },
+                        if visible[part] { theme::text() } else { theme::weak() },
                     );
                 });
             });

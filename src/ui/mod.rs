@@ -1,7 +1,7 @@
 //! The window. Panels read the editor and send it commands; none of them changes the scene.
 
 mod actions;
-mod app;
+mod app; mod findings; mod frame_time; mod icon; mod palette; mod preferences; mod rescue; mod sheet_table; mod tools; mod tour;
 mod bone_tree;
 mod calculator;
 mod curves;
@@ -14,7 +14,7 @@ mod prompts;
 mod scratch;
 mod status_bar;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod theme;
 mod timeline;
 mod vertex_editor;
@@ -45,24 +45,22 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
             hint.unwrap_or_default()
         ));
     }
-    let mut options = eframe::NativeOptions {
-        viewport: egui::ViewportBuilder::default()
-            .with_app_id("rigscope")
-            .with_inner_size([1440.0, 860.0])
-            .with_min_inner_size([1024.0, 600.0])
-            .with_drag_and_drop(true),
-        ..Default::default()
-    };
+    let folders = preferences::Folders::of_user();
+    let preferences = preferences::Preferences::load(&folders);
+    let window = egui::ViewportBuilder::default().with_app_id("rigscope").with_icon(icon::icon()).with_drag_and_drop(true).with_min_inner_size([1024.0, 600.0]);
+    let mut options = eframe::NativeOptions { viewport: window.with_inner_size(preferences.window_size).with_maximized(preferences.maximized), ..Default::default() };
     options.wgpu_options.wgpu_setup = wgpu_setup();
-    let origin = file.map_or(Origin::Sample, Origin::File);
-    let create: eframe::AppCreator =
-        Box::new(|context| Ok(Box::new(app::App::new(context, origin, Arc::new(dialogs::native))?)));
-    eframe::run_native("Rigscope", options, create).map_err(|error| match error {
-        eframe::Error::Wgpu(error) => {
-            format!("no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}")
-        }
-        error => format!("the window could not be opened ({error}). {NO_DISPLAY_ADVICE}"),
-    })
+    let (chooser, rescue): (dialogs::Chooser, _) = (Arc::new(dialogs::native), rescue::Rescue::default());
+    let start = app::Start { origin: file.map(Origin::File), chooser: chooser.clone(), folders, preferences, rescue: rescue.clone() };
+    let create: eframe::AppCreator = Box::new(|context| Ok(Box::new(app::App::new(context, start)?)));
+    let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| eframe::run_native("Rigscope", options, create)));
+    match ended {
+        _ if rescue.cause().is_some() || rescue.unsaved().is_some() => Err(rescue.offer(rescue.cause().unwrap_or("it could not go on"), &chooser)),
+        Err(_) => Err(rescue.offer("a fault in Rigscope", &chooser)),
+        Ok(Err(eframe::Error::Wgpu(error))) => Err(format!("no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}")),
+        Ok(Err(error)) => Err(format!("the window could not be opened ({error}). {NO_DISPLAY_ADVICE}")),
+        Ok(Ok(())) => Ok(()),
+    }
 }
 
 fn wgpu_setup() -> WgpuSetup {

@@ -66,7 +66,7 @@ impl PosePanel {
         let rig = &character.scene.rig;
         ui.horizontal(|ui| {
             widgets::swatch(ui, widgets::bone_colour(character, Some(bone)));
-            widgets::name(ui, rig.nodes.label(bone), ui.available_width(), theme::STRONG);
+            widgets::name(ui, rig.nodes.label(bone), ui.available_width(), theme::strong());
         });
         let before = character.playback.spec.offsets.get(&bone).copied().unwrap_or(Transform::IDENTITY);
         if self.typed.0 != before.rotation {
@@ -162,7 +162,7 @@ fn motions(ui: &mut Ui, editor: &Editor, viewport: &mut Viewport, outbox: &mut O
     ui.horizontal(|ui| {
         widgets::check(
             ui,
-            &mut viewport.follows,
+            &mut viewport.options.follows,
             "Camera follows",
             "Keep the character in view while it travels, in a clip or a test motion",
         );
@@ -205,7 +205,7 @@ fn morphs(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
                         .unwrap_or_else(|| format!("target {target}"));
                     ui.horizontal(|ui| {
                         let free = ui.available_width() - 84.0;
-                        widgets::name(ui, &name, free * 0.5, theme::TEXT);
+                        widgets::name(ui, &name, free * 0.5, theme::text());
                         ui.spacing_mut().slider_width = free * 0.5;
                         let mut changed = weight;
                         let slider = egui::Slider::new(&mut changed, 0.0..=1.0)

@@ -13,10 +13,10 @@ const OK: Choice = (Answer::Cancel, "OK", "Close this message");
 pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
     let Some(prompt) = editor.prompt() else { return };
     let name = editor.character.document.file_name();
-    let (title, text, choices): (_, _, &[Choice]) = match prompt {
+    let (title, text, choices): (&str, _, &[Choice]) = match prompt {
         Prompt::UnsavedEdits => (
             "Save your edits?",
-            format!("The weights of {name} have changed since it was last saved."),
+            format!("{name} has edits that are not saved."),
             &[
                 (Answer::Save, "Save", "Save, then go on"),
                 (Answer::Discard, "Don't Save", "Go on, and lose the edits"),
@@ -36,10 +36,17 @@ pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
             ],
         ),
         Prompt::Failure(cause) => ("That did not work", cause.clone(), &[OK]),
-        Prompt::Saved(notes) => {
-            let list: String = notes.iter().map(|note| format!("\n• {note}")).collect();
-            ("Saved", format!("Besides the edited weights of {name}:\n{list}"), &[OK])
-        }
+        Prompt::Report(title, lines) => (title, lines.iter().map(|line| format!("• {line}")).collect::<Vec<_>>().join("\n"), &[OK]),
+        Prompt::ExportedAgain => (
+            "The file was exported again",
+            format!("{name} has changed on disk. Reloading it loses your unsaved edits. To carry them over, save them under another name, open the new export, and transfer the weights."),
+            &[(Answer::Cancel, "Keep Editing", "Stay with the file as it was opened"), (Answer::SaveElsewhere, "Save As…", "Keep the edits in another file"), (Answer::Discard, "Reload", "Open the new export, and lose the edits")],
+        ),
+        Prompt::Recovery(file) => (
+            "Restore unsaved edits?",
+            format!("Rigscope ended before your edits to {file} were saved."),
+            &[(Answer::Restore, "Restore", "Open the file with the edits, as one undo step"), (Answer::Discard, "Discard", "Delete the edits"), (Answer::Cancel, "Later", "Ask again at the next start")],
+        ),
     };
     let modal = Modal::new(Id::unique("prompt"))
         .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(16))

@@ -27,7 +27,7 @@ impl Scratch {
         let mut removed = None;
         for (at, (point, weight)) in self.terms.iter_mut().enumerate() {
             ui.horizontal(|ui| {
-                widgets::name(ui, &format!("Point {}", at + 1), 48.0, theme::TEXT);
+                widgets::name(ui, &format!("Point {}", at + 1), 48.0, theme::text());
                 for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
                     Number::new(&format!("{name} of point {}", at + 1), point[axis])
                         .width(56.0)
@@ -76,7 +76,7 @@ impl Scratch {
         });
         if (total - 1.0).abs() > 1e-6 {
             ui.colored_label(
-                theme::WARNING,
+                theme::warning(),
                 "The weights do not total 1, so the result is scaled about the origin.",
             );
         }

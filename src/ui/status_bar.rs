@@ -3,10 +3,10 @@ use std::time::Duration;
 use egui::{Align, Label, Layout, RichText, Ui};
 
 use super::{theme, widgets};
-use crate::editor::Editor;
+use crate::editor::{Command, Editor, Outbox};
 use crate::scene::{count_vertices, counted};
 
-pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str) {
+pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str, outbox: &mut Outbox) {
     let character = &editor.character;
     let selection = &character.selection;
     let bone = selection.bone.map(|bone| character.scene.rig.nodes.label(bone).to_owned());
@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str) {
         let width = ui.available_width();
         for (text, share) in [(under_pointer, 0.33), (&selected, 0.19)] {
             let (_, rect) = ui.allocate_space(egui::vec2(width * share, theme::ROW_HEIGHT));
-            widgets::elided(ui.painter(), rect, egui::Align2::LEFT_CENTER, text, theme::SMALL, theme::WEAK);
+            widgets::elided(ui.painter(), rect, egui::Align2::LEFT_CENTER, text, theme::SMALL, theme::weak());
             ui.separator();
         }
         if let Some(activity) = editor.workers.running().first() {
@@ -30,6 +30,9 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str) {
                 ui.add(
                     egui::ProgressBar::new(activity.progress.share()).desired_width(70.0).desired_height(6.0),
                 );
+            }
+            if (editor.is_working_on_edit() || activity.progress.share() > 0.0) && widgets::Icon::Cross.button(ui, "Cancel the job", "Stop this").clicked() {
+                if editor.is_working_on_edit() { outbox.send(Command::Cancel) } else { activity.progress.cancel() }
             }
             ui.ctx().request_repaint_after(Duration::from_millis(200));
             ui.separator();
@@ -50,7 +53,7 @@ fn warnings(ui: &mut Ui, warnings: &[String]) {
     if warnings.is_empty() {
         return;
     }
-    let title = RichText::new(counted(warnings.len(), "warning", "warnings")).small().color(theme::WARNING);
+    let title = RichText::new(counted(warnings.len(), "warning", "warnings")).small().color(theme::warning());
     let menu = ui.menu_button(title, |ui| {
         ui.set_width(520.0);
         egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {

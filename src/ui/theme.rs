@@ -1,26 +1,53 @@
 //! Every colour and size of the panels.
 
+use std::cell::Cell;
+
 use egui::{Color32, CornerRadius, FontFamily, FontId, Frame, Margin, Stroke, TextStyle, vec2};
 use glam::Vec3;
 
-pub const BAR: Color32 = Color32::from_rgb(0x1A, 0x1C, 0x20);
-pub const PANEL: Color32 = Color32::from_rgb(0x23, 0x25, 0x2A);
-pub const WELL: Color32 = Color32::from_rgb(0x1B, 0x1D, 0x21);
-pub const STRIPE: Color32 = Color32::from_rgb(0x20, 0x22, 0x27);
-pub const HOVER: Color32 = Color32::from_rgb(0x2E, 0x31, 0x38);
-pub const CONTROL: Color32 = Color32::from_rgb(0x35, 0x39, 0x41);
-pub const CONTROL_HOVER: Color32 = Color32::from_rgb(0x44, 0x49, 0x53);
-pub const RULE: Color32 = Color32::from_rgb(0x34, 0x37, 0x3E);
-pub const TEXT: Color32 = Color32::from_rgb(0xDD, 0xE0, 0xE6);
-pub const STRONG: Color32 = Color32::WHITE;
-pub const WEAK: Color32 = Color32::from_rgb(0x9C, 0xA3, 0xAF);
-pub const ACCENT: Color32 = Color32::from_rgb(0x6B, 0xA8, 0xFF);
-pub const SELECTED: Color32 = Color32::from_rgb(0x2F, 0x55, 0x8C);
-pub const SELECTED_FAINT: Color32 = Color32::from_rgb(0x27, 0x37, 0x50);
-pub const WARNING: Color32 = Color32::from_rgb(0xF5, 0xB9, 0x4A);
-pub const ERROR: Color32 = Color32::from_rgb(0xFF, 0x7A, 0x70);
+use crate::diagnostics::Severity;
+
+thread_local! {
+    /// The window is drawn on one thread, and so is each window under test.
+    static IS_LIGHT: Cell<bool> = const { Cell::new(false) };
+}
+
+macro_rules! colours {
+    ($($name:ident: $dark:literal / $light:literal,)+) => {
+        $(pub fn $name() -> Color32 {
+            let [_, red, green, blue] = u32::to_be_bytes(if IS_LIGHT.get() { $light } else { $dark });
+            Color32::from_rgb(red, green, blue)
+        })+
+    };
+}
+
+colours! {
+    bar: 0x1A1C20 / 0xE2E4E8,
+    panel: 0x23252A / 0xF1F2F4,
+    well: 0x1B1D21 / 0xFFFFFF,
+    stripe: 0x202227 / 0xE9EBEE,
+    hover: 0x2E3138 / 0xDFE2E7,
+    control: 0x353941 / 0xDADDE3,
+    control_hover: 0x444953 / 0xC6CBD3,
+    rule: 0x34373E / 0xCDD1D8,
+    text: 0xDDE0E6 / 0x23262C,
+    strong: 0xFFFFFF / 0x000000,
+    weak: 0x9CA3AF / 0x565D68,
+    accent: 0x6BA8FF / 0x1A62C9,
+    selected: 0x2F558C / 0xA9CBFA,
+    selected_faint: 0x273750 / 0xD6E5FB,
+    warning: 0xF5B94A / 0x9A5F00,
+    error: 0xFF7A70 / 0xC0271C,
+}
+
 /// Behind text that floats over the viewport.
-pub const PLATE: Color32 = Color32::from_rgba_premultiplied(0x13, 0x15, 0x18, 0xD8);
+pub fn plate() -> Color32 {
+    well().gamma_multiply(0.88)
+}
+
+pub fn severity(severity: Severity) -> Color32 {
+    [accent(), warning(), error()][severity as usize]
+}
 
 pub const BODY: FontId = FontId::proportional(13.0);
 pub const SMALL: FontId = FontId::proportional(11.5);
@@ -38,24 +65,25 @@ pub fn colour(srgb: Vec3) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-pub fn panel() -> Frame {
-    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(8, 6))
+pub fn panel_frame() -> Frame {
+    Frame::new().fill(panel()).inner_margin(Margin::symmetric(8, 6))
 }
 
-pub fn bar() -> Frame {
-    Frame::new().fill(BAR).inner_margin(Margin::symmetric(8, 3))
+pub fn bar_frame() -> Frame {
+    Frame::new().fill(bar()).inner_margin(Margin::symmetric(8, 3))
 }
 
 pub fn card() -> Frame {
-    Frame::new().fill(WELL).corner_radius(RADIUS).inner_margin(7)
+    Frame::new().fill(well()).corner_radius(RADIUS).inner_margin(7)
 }
 
-pub fn install(ctx: &egui::Context) {
+pub fn install(ctx: &egui::Context, is_light: bool) {
+ IS_LIGHT.set(is_light);
     // The text face lacks arrows and mathematical signs, which the number face has.
     let mut fonts = egui::FontDefinitions::default();
     fonts.families.entry(FontFamily::Proportional).or_default().push("Hack".to_owned());
     ctx.set_fonts(fonts);
-    ctx.set_theme(egui::Theme::Dark);
+    ctx.set_theme(if is_light { egui::Theme::Light } else { egui::Theme::Dark });
     ctx.all_styles_mut(|style| {
         style.text_styles.extend([
             (TextStyle::Body, BODY),
@@ -71,22 +99,22 @@ pub fn install(ctx: &egui::Context) {
         (spacing.interact_size.y, spacing.indent, spacing.tooltip_width, spacing.combo_height) =
             (ROW_HEIGHT, 14.0, 360.0, 420.0);
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (panel(), panel(), well());
         (visuals.weak_text_color, visuals.warn_fg_color, visuals.error_fg_color) =
-            (Some(WEAK), WARNING, ERROR);
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (SELECTED, Stroke::new(1.0, STRONG));
-        (visuals.window_stroke, visuals.slider_trailing_fill) = (Stroke::new(1.0, CONTROL_HOVER), true);
+            (Some(weak()), warning(), error());
+        (visuals.selection.bg_fill, visuals.selection.stroke) = (selected(), Stroke::new(1.0, strong()));
+        (visuals.window_stroke, visuals.slider_trailing_fill) = (Stroke::new(1.0, control_hover()), true);
         let widgets = &mut visuals.widgets;
         for (widget, fill, text) in [
-            (&mut widgets.noninteractive, PANEL, TEXT),
-            (&mut widgets.inactive, CONTROL, TEXT),
-            (&mut widgets.hovered, CONTROL_HOVER, STRONG),
-            (&mut widgets.active, SELECTED, STRONG),
-            (&mut widgets.open, CONTROL_HOVER, STRONG),
+            (&mut widgets.noninteractive, panel(), text()),
+            (&mut widgets.inactive, control(), text()),
+            (&mut widgets.hovered, control_hover(), strong()),
+            (&mut widgets.active, selected(), strong()),
+            (&mut widgets.open, control_hover(), strong()),
         ] {
             (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, text);
             (widget.corner_radius, widget.expansion) = (CornerRadius::from(RADIUS), 0.0);
         }
-        widgets.noninteractive.bg_stroke.color = RULE;
+        widgets.noninteractive.bg_stroke.color = rule();
     });
 }

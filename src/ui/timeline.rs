@@ -121,9 +121,9 @@ fn scrubber(ui: &mut Ui, share: f32, is_shown: bool) -> Option<f32> {
     let rail = rect.shrink2(vec2(7.0, 8.0));
     let (x, colour) = (
         egui::lerp(rail.x_range(), share.clamp(0.0, 1.0)),
-        if is_shown { theme::ACCENT } else { theme::WEAK },
+        if is_shown { theme::accent() } else { theme::weak() },
     );
-    ui.painter().rect_filled(rail, 2.0, theme::CONTROL);
+    ui.painter().rect_filled(rail, 2.0, theme::control());
     ui.painter().rect_filled(rail.with_max_x(x), 2.0, colour.gamma_multiply(0.6));
     ui.painter().circle_filled(pos2(x, rail.center().y), if response.hovered() { 7.0 } else { 6.0 }, colour);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Scrub"));

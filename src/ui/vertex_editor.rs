@@ -2,7 +2,8 @@
 
 use egui::{Panel, RichText, Ui};
 
-use super::actions::RENORMALIZE_TIP;
+use super::tools::Verb;
+use crate::edit::Operation;
 use super::theme;
 use super::widgets::{self, Change, Icon, Number};
 use crate::editor::{Command, Edit, Editor, Outbox, Scope, SelectCommand};
@@ -84,18 +85,18 @@ impl VertexEditor {
                 }
             }
             ui.horizontal(|ui| {
-                ui.label("Renormalize").on_hover_text(RENORMALIZE_TIP);
+                ui.label("Renormalize").on_hover_text(Verb::Normalize.tip());
                 let selection = (!character.selection.vertices.is_empty()).then_some(Scope::Selection);
                 for (label, scope) in [
-                    ("This vertex", picked.map(|(vertex, _)| Scope::Vertex(vertex))),
+                    ("This vertex", picked.map(|(vertex, _)| Scope::Vertices(vec![vertex]))),
                     ("Selected", selection),
                     ("Everything", Some(Scope::Everything)),
                 ] {
-                    if let Some(scope) = widgets::button(ui, scope.is_some(), label, RENORMALIZE_TIP)
+                    if let Some(scope) = widgets::button(ui, scope.is_some(), label, Verb::Normalize.tip())
                         .then_some(scope)
                         .flatten()
                     {
-                        outbox.send(Edit::Renormalize(scope));
+                        outbox.send(Edit::Operate(Operation::Normalize, scope));
                     }
                 }
             });
@@ -105,10 +106,10 @@ impl VertexEditor {
     fn title(&mut self, ui: &mut Ui, editor: &Editor, vertex: VertexId, skin: &Skin, outbox: &mut Outbox) {
         let scene = &editor.character.scene;
         ui.horizontal(|ui| {
-            let copies = counted(scene.rig.seams().copies(vertex).count() - 1, "seam copy", "seam copies");
+            let copies = || counted(scene.rig.weld().with_copies(&[vertex]).len() - 1, "seam copy", "seam copies");
             widgets::heading(ui, &format!("Vertex {}", vertex.index()))
-                .on_hover_text(format!("Of {}, with {copies}", scene.rig.part_label(vertex.part())));
-            let colour = if scene.has_bad_sum(vertex) { theme::ERROR } else { theme::WEAK };
+                .on_hover_ui(|ui| _ = ui.label(format!("Of {}, with {}", scene.rig.part_label(vertex.part()), copies())));
+            let colour = if scene.has_bad_sum(vertex) { theme::error() } else { theme::weak() };
             ui.label(
                 RichText::new(format!("sum {:.7}", scene.row(vertex).total())).monospace().color(colour),
             );
@@ -133,7 +134,7 @@ impl VertexEditor {
         ui.horizontal(|ui| {
             widgets::swatch(ui, widgets::bone_colour(&editor.character, node));
             let free = ui.available_width() - 122.0;
-            if widgets::name(ui, &name, free * 0.55, if node.is_some() { theme::TEXT } else { theme::ERROR })
+            if widgets::name(ui, &name, free * 0.55, if node.is_some() { theme::text() } else { theme::error() })
                 .clicked()
             {
                 outbox.send(SelectCommand::Bone(node));

@@ -33,11 +33,10 @@ impl WeightTable {
             self.seen = None;
         }
         if let Some(picked) = widgets::newly(&mut self.seen, selection.picked) {
-            self.list.reveal(rows.iter().position(|&vertex| vertex == picked));
+            self.list.reveal(rows.binary_search(&picked).ok().or_else(|| rows.iter().position(|&vertex| vertex == picked)));
         }
         let query = self.query;
-        self.filters(ui, editor, rows.len());
-        self.header(ui, editor);
+        self.header(ui, editor, rows.len());
         if self.query != query {
             ui.ctx().request_repaint();
         }
@@ -45,9 +44,9 @@ impl WeightTable {
         let space = self.list.show(ui, ROW_HEIGHT, rows.len(), |ui, at, rect| {
             let vertex = rows[at];
             let fills = [
-                (selection.picked == Some(vertex), theme::SELECTED),
-                (selection.contains(vertex), theme::SELECTED_FAINT),
-                (at % 2 == 0, theme::STRIPE),
+                (selection.picked == Some(vertex), theme::selected()),
+                (selection.contains(vertex), theme::selected_faint()),
+                (at % 2 == 0, theme::stripe()),
             ];
             let fill = fills.into_iter().find_map(|(applies, fill)| applies.then_some(fill));
             if widgets::row(
@@ -79,74 +78,42 @@ impl WeightTable {
         }
     }
 
-    fn filters(&mut self, ui: &mut Ui, editor: &Editor, listed: usize) {
-        let bad_sums =
-            editor.character.territories(&editor.workers).map_or(0, |territories| territories.bad_sums);
-        ui.horizontal(|ui| {
-            widgets::note(ui, "Only");
-            widgets::toggle(
-                ui,
-                &mut self.query.only_bone,
-                "Bone",
-                "While a bone is selected, list only the vertices that it moves",
-            );
-            widgets::toggle(
-                ui,
-                &mut self.query.only_selection,
-                "Selection",
-                "List only the selected vertices",
-            );
-            let label = egui::RichText::new(format!("Bad sums: {}", grouped(bad_sums)))
-                .color(if bad_sums > 0 { theme::ERROR } else { theme::TEXT });
-            let chip = ui
-                .add(egui::Button::new(label).selected(self.query.only_bad_sums))
-                .accessible_name("Only bad sums");
-            self.query.only_bad_sums ^=
-                chip.on_hover_text("List only the vertices whose weights do not total 1").clicked();
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                ui.label(egui::RichText::new(count_vertices(listed)).small().weak())
-            });
-        });
+    pub fn filters(&mut self, ui: &mut Ui, editor: &Editor) {
+        let bad_sums = editor.character.territories(&editor.workers).map_or(0, |territories| territories.bad_sums);
+        ui.add_space(4.0);
+        widgets::note(ui, "Only");
+        widgets::toggle(ui, &mut self.query.only_bone, "Bone", "While a bone is selected, list only the vertices that it moves");
+        widgets::toggle(ui, &mut self.query.only_selection, "Selection", "List only the selected vertices");
+        let label = egui::RichText::new(format!("Bad sums: {}", grouped(bad_sums))).color(if bad_sums > 0 { theme::error() } else { theme::text() });
+        let chip = ui.add(egui::Button::new(label).selected(self.query.only_bad_sums).truncate()).accessible_name("Only bad sums");
+        self.query.only_bad_sums ^= chip.on_hover_text("List only the vertices whose weights do not total 1").clicked();
     }
 
-    fn header(&mut self, ui: &mut Ui, editor: &Editor) {
+    fn header(&mut self, ui: &mut Ui, editor: &Editor, listed: usize) {
+        const SORT_WIDTH: f32 = 54.0;
         let (mut rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::hover());
-        ui.painter().rect_filled(rect, theme::RADIUS, theme::WELL);
+        ui.painter().rect_filled(rect, theme::RADIUS, theme::well());
         cut_right(&mut rect, VirtualList::GUTTER);
-        let (vertex, sum) = (cut_left(&mut rect, VERTEX_WIDTH), cut_right(&mut rect, SUM_WIDTH));
-        let third = rect.width() / 3.0;
-        let by_weight = if editor.character.selection.bone.is_some() {
-            "the selected bone's weight"
-        } else {
-            "the largest weight"
-        };
-        for (sort_by, label, meaning, cell) in [
-            (SortBy::Vertex, "Vertex", "mesh and index", vertex),
-            (SortBy::DominantBone, "Joint", "the dominant joint's name", cut_left(&mut rect, third)),
-            (SortBy::Weight, "Weight", by_weight, cut_left(&mut rect, third)),
-            (SortBy::InfluenceCount, "Count", "the number of influences", rect),
-            (SortBy::Sum, "Sum", "the total of the weights", sum),
-        ] {
-            let is_sorted = self.query.sort_by == sort_by;
-            if widgets::row(ui, cell, Id::unique(("sort", label)), &format!("Sort by {label}"), None)
-                .on_hover_text(format!("Sort by {meaning}"))
-                .clicked()
-            {
+        let by_weight = if editor.character.selection.bone.is_some() { "the selected bone's weight" } else { "the largest weight" };
+        let sorts = [
+            (SortBy::Sum, "sum", "the total of the weights"),
+            (SortBy::InfluenceCount, "count", "the number of influences"),
+            (SortBy::Weight, "weight", by_weight),
+            (SortBy::DominantBone, "joint", "the dominant joint's name"),
+            (SortBy::Vertex, "index", "mesh and index"),
+        ];
+        for (sort_by, label, meaning) in sorts {
+            let (cell, is_sorted) = (cut_right(&mut rect, SORT_WIDTH - if label.len() < 4 { 12.0 } else { 0.0 }), self.query.sort_by == sort_by);
+            if widgets::row(ui, cell, Id::unique(("sort", label)), &format!("Sort by {label}"), None).on_hover_text(format!("Sort by {meaning}")).clicked() {
                 (self.query.sort_by, self.query.descending) = (sort_by, is_sorted && !self.query.descending);
             }
-            let colour = if is_sorted { theme::STRONG } else { theme::WEAK };
-            let text = ui.painter().text(
-                cell.left_center() + vec2(5.0, 0.0),
-                Align2::LEFT_CENTER,
-                label,
-                theme::SMALL,
-                colour,
-            );
+            let colour = if is_sorted { theme::strong() } else { theme::weak() };
+            let text = ui.painter().text(cell.left_center() + vec2(4.0, 0.0), Align2::LEFT_CENTER, label, theme::SMALL, colour);
             if is_sorted {
-                let icon = if self.query.descending { Icon::Unfolded } else { Icon::Ascending };
-                icon.paint(ui.painter(), text.right_center() + vec2(8.0, 0.0), colour);
+                (if self.query.descending { Icon::Unfolded } else { Icon::Ascending }).paint(ui.painter(), text.right_center() + vec2(7.0, 0.0), colour);
             }
         }
+        widgets::elided(ui.painter(), rect.shrink2(vec2(5.0, 0.0)), Align2::LEFT_CENTER, &format!("{}, by", count_vertices(listed)), theme::SMALL, theme::weak());
     }
 }
 
@@ -160,7 +127,7 @@ fn click(
 ) -> SelectCommand {
     let modifiers = ui.input(|input| input.modifiers);
     let anchor =
-        rows.iter().position(|&vertex| Some(vertex) == picked).filter(|_| modifiers.shift).unwrap_or(at);
+        picked.filter(|_| modifiers.shift).and_then(|picked| rows.iter().position(|&vertex| vertex == picked)).unwrap_or(at);
     let combine = match (modifiers.command, is_selected) {
         (true, true) => Combine::Remove,
         _ if modifiers.command || modifiers.shift => Combine::Add,
@@ -189,10 +156,10 @@ fn cells(
             Align2::LEFT_CENTER,
             &rig.part_label(vertex.part()),
             theme::SMALL,
-            theme::WEAK,
+            theme::weak(),
         );
     }
-    painter.text(index.left_center(), Align2::LEFT_CENTER, vertex.index(), theme::NUMBERS, theme::TEXT);
+    painter.text(index.left_center(), Align2::LEFT_CENTER, vertex.index(), theme::NUMBERS, theme::text());
     let Some(skin) = rig.skin_of(vertex.part()) else {
         let carrier = dominant_bone(scene, vertex).unwrap_or(rig.parts[vertex.part()].node);
         return widgets::elided(
@@ -201,7 +168,7 @@ fn cells(
             Align2::LEFT_CENTER,
             &format!("Rigid: follows {}", rig.nodes.label(carrier)),
             theme::SMALL,
-            theme::WEAK,
+            theme::weak(),
         );
     };
     let (remark, sum) = lines(cut_right(&mut rect, SUM_WIDTH).shrink2(vec2(3.0, 0.0)));
@@ -213,7 +180,7 @@ fn cells(
         Align2::LEFT_CENTER,
         &format!("{total:.decimals$}"),
         theme::NUMBERS,
-        if is_bad { theme::ERROR } else { theme::WEAK },
+        if is_bad { theme::error() } else { theme::weak() },
     );
 
     let mut influences = held.influences(editor, vertex);
@@ -229,9 +196,9 @@ fn cells(
         influences.swap(at, fitting - 1);
     }
     let (remark_text, colour) = match (is_bad, beyond) {
-        (true, _) => ("not 1".to_owned(), theme::ERROR),
-        (false, 0) => (String::new(), theme::WEAK),
-        (false, _) => (format!("+{beyond} more"), theme::WEAK),
+        (true, _) => ("not 1".to_owned(), theme::error()),
+        (false, 0) => (String::new(), theme::weak()),
+        (false, _) => (format!("+{beyond} more"), theme::weak()),
     };
     painter.text(remark.left_center(), Align2::LEFT_CENTER, remark_text, theme::SMALL, colour);
     if influences.is_empty() {
@@ -240,7 +207,7 @@ fn cells(
             Align2::LEFT_CENTER,
             "No weight at all",
             theme::SMALL,
-            theme::ERROR,
+            theme::error(),
         );
     }
     ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
@@ -248,11 +215,11 @@ fn cells(
         let (name_line, number_line) = lines(cut_left(&mut rect, width));
         let (node, name) = (skin.node(influence.joint), rig.joint_label(vertex.part(), influence.joint));
         let colour = if node.is_none() {
-            theme::ERROR
+            theme::error()
         } else if node == character.selection.bone {
-            theme::STRONG
+            theme::strong()
         } else {
-            theme::WEAK
+            theme::weak()
         };
         widgets::elided(
             &painter,
@@ -264,7 +231,7 @@ fn cells(
         );
         let filled = number_line
             .with_max_x(number_line.left() + number_line.width() * influence.weight.abs().min(1.0));
-        painter.rect_filled(number_line, theme::RADIUS, theme::WELL);
+        painter.rect_filled(number_line, theme::RADIUS, theme::well());
         painter.rect_filled(filled, theme::RADIUS, widgets::bone_colour(character, node).gamma_multiply(0.4));
         let label = format!("{name} on vertex {}", vertex.index());
         if let Some(change) = Number::weight(&label, influence.weight).show_at(
@@ -278,6 +245,6 @@ fn cells(
 }
 
 /// `mixamorig:Hips` as `Hips`, where a cell has room for little.
-fn without_namespace(name: &str) -> &str {
+pub fn without_namespace(name: &str) -> &str {
     name.rsplit([':', '|']).next().filter(|last| !last.is_empty()).unwrap_or(name)
 }

@@ -35,8 +35,8 @@ impl KeyTable {
                 return;
             };
             let Some(key) = within.checked_sub(1) else {
-                ui.painter().rect_filled(rect, theme::RADIUS, theme::WELL);
-                let titles = [(channel[0].interpolation, theme::WEAK), ("time, s", theme::WEAK)]
+                ui.painter().rect_filled(rect, theme::RADIUS, theme::well());
+                let titles = [(channel[0].interpolation, theme::weak()), ("time, s", theme::weak())]
                     .into_iter()
                     .chain(channel.iter().map(|track| (&track.name[..], track.colour)));
                 return titles.for_each(|(title, colour)| {
@@ -56,7 +56,7 @@ impl KeyTable {
                 rect,
                 Id::unique(("key", row)),
                 &format!("Key {key} of {}", channel[0].name),
-                (time_secs == now).then_some(theme::SELECTED),
+                (time_secs == now).then_some(theme::selected()),
             );
             if response.on_hover_text("Click to go to this key").clicked() {
                 outbox.send(PoseCommand::Seek(time_secs));
@@ -71,7 +71,7 @@ impl KeyTable {
                     Align2::RIGHT_CENTER,
                     text,
                     theme::NUMBERS,
-                    theme::TEXT,
+                    theme::text(),
                 );
             }
         });

@@ -2,7 +2,7 @@
 
 mod key_table;
 mod plot;
-mod tracks;
+mod strain_strip; mod tracks;
 
 use std::collections::BTreeSet;
 
@@ -154,7 +154,7 @@ impl Curves {
                 rect,
                 id,
                 &format!("Channel {name}"),
-                (self.solo == Some(*source)).then_some(theme::SELECTED_FAINT),
+                (self.solo == Some(*source)).then_some(theme::selected_faint()),
             );
             let is_hovered = row.contains_pointer();
             if row
@@ -173,10 +173,10 @@ impl Curves {
                 self.solo = Some(*source).filter(|_| self.solo != Some(*source));
             }
             if is_hovered || self.solo == Some(*source) {
-                ui.painter().text(solo.center(), Align2::CENTER_CENTER, "solo", theme::SMALL, theme::ACCENT);
+                ui.painter().text(solo.center(), Align2::CENTER_CENTER, "solo", theme::SMALL, theme::accent());
             }
             let (fade, text) =
-                if shown[at] { (1.0, theme::TEXT) } else { (0.2, theme::WEAK.gamma_multiply(0.6)) };
+                if shown[at] { (1.0, theme::text()) } else { (0.2, theme::weak().gamma_multiply(0.6)) };
             ui.painter().rect_filled(
                 cut_left(&mut rect, 18.0).shrink2(vec2(3.0, 6.5)),
                 1.0,

@@ -77,10 +77,10 @@ impl<'a> Trace<'a> {
             ];
             plot.line(
                 Line::new("", vec![ends[0], [time, value], ends[1]])
-                    .color(theme::TEXT.gamma_multiply(0.7))
+                    .color(theme::text().gamma_multiply(0.7))
                     .width(1.0),
             );
-            plot.points(Points::new("", ends.to_vec()).color(theme::TEXT).radius(1.5));
+            plot.points(Points::new("", ends.to_vec()).color(theme::text()).radius(1.5));
         }
         plot.points(Points::new("", keys).color(*colour).shape(MarkerShape::Diamond).radius(3.0));
     }
@@ -113,10 +113,11 @@ impl Plot {
             })
             .unwrap_or([-1.0, 1.0]);
         let pad = ((high - low) * 0.1).max(high.abs() * 0.01).max(1e-3);
-        let plot = egui_plot::Plot::new("curves")
+        let (_, strip) = ui.allocate_space(vec2(ui.available_width(), super::strain_strip::HEIGHT));
+let plot = egui_plot::Plot::new("curves")
             .min_size(vec2(0.0, 0.0))
             .y_axis_min_width(AXIS_WIDTH)
-            .grid_color(theme::CONTROL_HOVER)
+            .grid_color(theme::control_hover())
             .grid_spacing(14.0..=160.0);
         let plot = plot
             .allow_zoom(false)
@@ -132,7 +133,8 @@ impl Plot {
                 .for_each(|trace| trace.draw(plot, self.tangents.then_some((times[1] - times[0]) * 0.025)));
         });
         let (response, transform) = (shown.response.accessible_name("Curve plot"), shown.transform);
-        playhead(ui, &transform, playback.time_secs, playback.state() == State::Clip);
+        super::strain_strip::show(ui, strip, &transform, editor, outbox);
+playhead(ui, &transform, playback.time_secs, playback.state() == State::Clip);
         let near = response
             .hover_pos()
             .or(response.interact_pointer_pos())
@@ -148,7 +150,7 @@ impl Plot {
         }
         self.zoomed = Some((playback.clip, navigate(ui, &response, &transform, times, whole)));
         if let Some(Near { track, point: [time, value], key, at }) = near.filter(|_| !response.dragged()) {
-            ui.painter().circle_stroke(at, 4.5, Stroke::new(1.2, theme::STRONG));
+            ui.painter().circle_stroke(at, 4.5, Stroke::new(1.2, theme::strong()));
             let key = key.map(|key| format!("\nKey {key}: click to go there")).unwrap_or_default();
             response.on_hover_text_at_pointer(format!(
                 "{} = {} at {time:.3} s{key}",
@@ -184,7 +186,7 @@ fn navigate(
 fn playhead(ui: &Ui, transform: &PlotTransform, time_secs: f32, is_shown: bool) {
     let (frame, x) = (*transform.frame(), transform.position_from_point_x(f64::from(time_secs)));
     let (painter, colour) =
-        (ui.painter_at(frame), if is_shown { theme::ACCENT } else { theme::WEAK.gamma_multiply(0.6) });
+        (ui.painter_at(frame), if is_shown { theme::accent() } else { theme::weak().gamma_multiply(0.6) });
     painter.vline(x, frame.y_range(), Stroke::new(1.5, colour));
     let grip = Align2::CENTER_TOP.anchor_size(pos2(x, frame.top()), vec2(11.0, 8.0));
     painter.add(egui::Shape::convex_polygon(

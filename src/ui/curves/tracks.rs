@@ -42,6 +42,7 @@ pub struct Track {
 #[derive(Clone, PartialEq)]
 pub struct Wanted {
     clip: usize,
+ keys: Revision,
     bones: Vec<NodeId>,
     kinds: BTreeSet<Kind>,
     form: CurveForm,
@@ -52,9 +53,9 @@ impl Wanted {
     pub fn new(editor: &Editor, kinds: &BTreeSet<Kind>, form: CurveForm) -> Self {
         let character = &editor.character;
         let picked = character.selection.picked.filter(|_| kinds.contains(&Kind::Path));
-        let path = picked.map(|vertex| (vertex, character.history.state(), editor.settings));
+        let path = picked.map(|vertex| (vertex, character.view.revision, editor.settings));
         Self {
-            clip: character.playback.clip,
+            clip: character.playback.clip, keys: character.view.scene.rig.motion_revision,
             bones: character.selection.bones().collect(),
             kinds: kinds.clone(),
             form,
@@ -63,7 +64,7 @@ impl Wanted {
     }
 
     pub fn tracks(&self, editor: &Editor) -> Vec<Track> {
-        let (scene, rig) = (&editor.character.scene, &editor.character.scene.rig);
+        let (scene, rig) = (&editor.character.view.scene, &editor.character.view.scene.rig);
         let clip = &rig.clips[self.clip];
         let mut tracks = Vec::new();
         let mut add =
@@ -143,10 +144,10 @@ impl Wanted {
 
 /// Red, green and blue for x, y and z, in a shade for each property and bone.
 fn axis_colour(axis: usize, kind: Kind, bone_place: usize) -> Color32 {
-    let base = AXIS_COLOURS.get(axis).map_or(theme::WARNING, |&colour| theme::colour(colour));
+    let base = AXIS_COLOURS.get(axis).map_or(theme::warning(), |&colour| theme::colour(colour));
     let mut shade = Hsva::from(match kind {
         Kind::Translation => base.lerp_to_gamma(Color32::WHITE, 0.5),
-        Kind::Scale => base.lerp_to_gamma(theme::CONTROL, 0.45),
+        Kind::Scale => base.lerp_to_gamma(theme::control(), 0.45),
         Kind::Path => base.lerp_to_gamma(Color32::WHITE, 0.25),
         Kind::Rotation | Kind::Morph => base,
     });

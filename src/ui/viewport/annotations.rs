@@ -18,7 +18,7 @@ const MOST_NAMES: usize = 300;
 pub fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) {
     let galley = painter.layout(text.to_owned(), theme::SMALL, colour, painter.clip_rect().width() * 0.6);
     let rect = anchor.anchor_size(at, galley.size() + PADDING * 2.0);
-    painter.rect_filled(rect, theme::RADIUS, theme::PLATE);
+    painter.rect_filled(rect, theme::RADIUS, theme::plate());
     painter.galley(rect.min + PADDING, galley, colour);
 }
 
@@ -61,7 +61,7 @@ pub fn bone_names(painter: &Painter, pane: &Pane, editor: &Editor) {
         labels.add(
             at,
             rig.nodes.label(bone),
-            if Some(bone) == selected { theme::colour(SELECTION_COLOUR) } else { theme::TEXT },
+            if Some(bone) == selected { theme::colour(SELECTION_COLOUR) } else { theme::text() },
             0,
         );
     }
@@ -73,7 +73,7 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
     let Some(result) = project(if pane.method == Method::Lbs { working.lbs } else { working.dqs }) else {
         return;
     };
-    let outline = Stroke::new(1.5, theme::BAR);
+    let outline = Stroke::new(1.5, theme::bar());
     let terms: Vec<_> = working
         .terms
         .iter()
@@ -83,7 +83,7 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
         .collect();
     for &(term, at, colour) in &terms {
         let width = 1.0 + 2.0 * term.weight.clamp(0.0, 1.0);
-        painter.line_segment([at, result], Stroke::new(width + 2.0, theme::PLATE));
+        painter.line_segment([at, result], Stroke::new(width + 2.0, theme::plate()));
         painter.line_segment([at, result], Stroke::new(width, colour));
         painter.circle(at, 5.0, colour, outline);
     }
@@ -94,7 +94,7 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
         labels.add(
             at,
             &format!("{} {:.2}", character.scene.rig.nodes.label(term.node), term.weight),
-            colour.lerp_to_gamma(theme::STRONG, 0.35),
+            colour.lerp_to_gamma(theme::strong(), 0.35),
             4,
         );
     }
@@ -102,10 +102,10 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
         .and_then(&project)
         .filter(|&stored| pane.rect.expand(1e4).contains(stored) && pane.rect.expand(1e4).contains(result))
     {
-        painter.extend(Shape::dashed_line(&[stored, result], Stroke::new(1.2, theme::STRONG), 4.0, 3.0));
-        labels.add(stored, "as stored", theme::WEAK, 4);
+        painter.extend(Shape::dashed_line(&[stored, result], Stroke::new(1.2, theme::strong()), 4.0, 3.0));
+        labels.add(stored, "as stored", theme::weak(), 4);
     }
-    painter.circle(result, 4.5, theme::STRONG, outline);
+    painter.circle(result, 4.5, theme::strong(), outline);
 }
 
 /// The world's axes. Clicking an end looks from there.
@@ -121,7 +121,7 @@ pub fn axes(ui: &Ui, viewport: Rect, camera: &mut Camera) {
         let response =
             ui.interact(Rect::from_center_size(at, vec2(15.0, 15.0)), egui::Id::unique(&label), Sense::CLICK);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &label));
-        let colour = if response.hovered() { theme::STRONG } else { theme::colour(AXIS_COLOURS[axis]) };
+        let colour = if response.hovered() { theme::strong() } else { theme::colour(AXIS_COLOURS[axis]) };
         if sign > 0.0 {
             ui.painter().line_segment([centre, at], Stroke::new(1.5, colour));
             ui.painter().circle_filled(at, 7.5, colour);
@@ -148,7 +148,7 @@ pub fn notices(ui: &Ui, viewport: Rect, notices: Vec<String>) {
             viewport.center_top() + vec2(0.0, 32.0),
             Align2::CENTER_TOP,
             &notices.join("\n"),
-            theme::WARNING,
+            theme::warning(),
         );
     }
 }

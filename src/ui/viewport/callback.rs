@@ -4,14 +4,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use egui_wgpu::{CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
 
-use crate::render::{Compositor, Frame, Renderer};
+use crate::render::{Compositor, Frame, Renderer, Work};
 
-/// What the renderer could not draw in the last frame.
+/// What the renderer could not draw in the last frame, and its work so far.
 #[derive(Clone, Default)]
-pub struct Problems(Arc<Mutex<Vec<String>>>);
+pub struct Feedback(Arc<Mutex<(Vec<String>, Work)>>);
 
-impl Problems {
-    pub fn read(&self) -> Vec<String> {
+impl Feedback {
+    pub fn read(&self) -> (Vec<String>, Work) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
@@ -19,17 +19,17 @@ impl Problems {
 struct Resources {
     renderer: Renderer,
     compositor: Compositor,
-    problems: Problems,
+    feedback: Feedback,
 }
 
-pub fn install(state: &RenderState) -> Problems {
-    let problems = Problems::default();
+pub fn install(state: &RenderState) -> Feedback {
+    let feedback = Feedback::default();
     state.renderer.write().callback_resources.insert(Resources {
         renderer: Renderer::new(&state.adapter, &state.device, &state.queue),
         compositor: Compositor::new(&state.device, state.target_format),
-        problems: problems.clone(),
+        feedback: feedback.clone(),
     });
-    problems
+    feedback
 }
 
 pub fn shape(rect: egui::Rect, pane: usize, frame: Frame) -> egui::PaintCallback {
@@ -50,9 +50,9 @@ impl CallbackTrait for Draw {
         encoder: &mut wgpu::CommandEncoder,
         resources: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
-        if let Some(Resources { renderer, problems, .. }) = resources.get_mut() {
+        if let Some(Resources { renderer, feedback, .. }) = resources.get_mut() {
             renderer.draw(encoder, self.pane, &self.frame);
-            *problems.0.lock().unwrap_or_else(PoisonError::into_inner) = renderer.problems();
+            *feedback.0.lock().unwrap_or_else(PoisonError::into_inner) = (renderer.problems(), renderer.work());
         }
         Vec::new()
     }

@@ -141,9 +141,9 @@ impl Gizmo {
     fn draw(&self, ui: &Ui, pane: &Pane, axis: usize, path: &[Pos2], is_lit: bool) {
         let (painter, colour) = (
             ui.painter_at(pane.rect),
-            if is_lit { theme::STRONG } else { theme::colour(AXIS_COLOURS[axis]) },
+            if is_lit { theme::strong() } else { theme::colour(AXIS_COLOURS[axis]) },
         );
-        painter.line(path.to_vec(), Stroke::new(4.0, theme::PLATE.gamma_multiply(0.6)));
+        painter.line(path.to_vec(), Stroke::new(4.0, theme::plate().gamma_multiply(0.6)));
         painter.line(path.to_vec(), Stroke::new(2.0, colour));
         match (self.handle, path) {
             (Handle::Move, &[start, tip]) => {

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Rect, RichText, Sense, Ui, pos2, vec2};
 use glam::Vec3;
 
-use crate::editor::Editor;
+use crate::editor::{Editor, ErrorSource};
 use crate::pose::Base;
 use crate::render::{Bones, Look, Mode, Ramp};
 use crate::scene::{Bounds, length_text};
@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, viewport: Rect, look: &mut Look, editor: &Editor, boxes
         .fade_in(false)
         .pivot(Align2::LEFT_BOTTOM);
     let shown = area.fixed_pos(viewport.left_bottom() + vec2(8.0, -8.0)).show(ui.ctx(), |ui| {
-        theme::card().fill(theme::PLATE).show(ui, |ui| {
+        theme::card().fill(theme::plate()).show(ui, |ui| {
             ui.set_width(WIDTH);
             (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 14.0);
             if is_heatmap {
@@ -78,7 +78,11 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
         (Mode::Joint, ..) => title(ui, "Select a bone to see its weights"),
         (Mode::Error, Some(ramp), _) => {
             let range = look.error_range(character.size);
-            title(ui, "Distance between LBS and DQS");
+            title(ui, &match editor.error_source() {
+                ErrorSource::OtherFile(name) => format!("Distance from {name}"),
+                ErrorSource::TrueResult(engine) => format!("{}, from the true result", engine.label),
+                ErrorSource::OtherMethod => "Distance between LBS and DQS".to_owned(),
+            });
             bar(ui, ramp, false, &["0", &length_text(range / 2.0), &length_text(range)]);
             ui.horizontal(|ui| {
                 widgets::note(ui, "Top of the ramp");
@@ -143,7 +147,7 @@ fn bar(ui: &mut Ui, Ramp(stops): Ramp, in_steps: bool, labels: &[&str]) {
             anchor,
             label,
             theme::SMALL,
-            theme::TEXT,
+            theme::text(),
         );
     }
 }

@@ -5,40 +5,60 @@ mod callback;
 mod gizmo;
 mod legend;
 mod navigate;
-mod picking;
+mod marquee; mod painting; mod picking; mod tool;
 mod snapshot;
 mod toolbar;
 
 use egui::{Panel, Pos2, Rect, Sense, Ui};
+pub use annotations::plate;
 pub use gizmo::Handle;
+pub use tool::{Shape, Tool};
 use glam::{Vec2, Vec3};
 
 use super::calculator::Drawing;
 use super::{theme, widgets};
-use crate::editor::{Command, Editor, Outbox};
+use crate::editor::{Command, Editor, ErrorSource, Outbox};
 use crate::pose::Method;
-use crate::render::{Camera, Frame, Highlight, Look, Mode};
+use crate::render::{Camera, Frame, Highlight, Look, Mode, Work};
 use crate::scene::{Bounds, Revision};
 
-pub struct Viewport {
+/// What is remembered between starts.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct ViewOptions {
     pub look: Look,
+    bone_names: bool,
+    /// The camera keeps up with a character that travels.
+    pub follows: bool,
+    pub tool: Tool,
+}
+
+impl Default for ViewOptions {
+    fn default() -> Self {
+        Self { look: Look::default(), bone_names: false, follows: true, tool: Tool::default() }
+    }
+}
+
+pub struct Viewport {
+    pub options: ViewOptions,
     pub camera: Camera,
     pub gizmo: gizmo::Gizmo,
     pub snapshot: snapshot::Snapshot,
-    /// The camera keeps up with a character that travels.
-    pub follows: bool,
     pub under_pointer: String,
     /// Escape then cancels the drag, and leaves the selection.
     pub was_dragging: bool,
     /// The first pane, as last drawn.
     pub rect: Rect,
-    side_by_side: bool,
-    bone_names: bool,
+    pub side_by_side: bool,
     /// Those of the bind pose, the current pose and the whole clip.
-    boxes: [bool; 3],
-    picker: picking::Picker,
-    problems: callback::Problems,
-    framed: Option<Revision>,
+    pub boxes: [bool; 3],
+    /// Turn to the selection and frame it, once the commands now in the outbox have been applied.
+    pub will_inspect: bool,
+    marquee: marquee::Marquee,
+    painter: painting::Painter,
+    feedback: callback::Feedback,
+    /// The file and size that the camera was set up for.
+    framed: Option<(Revision, f32)>,
     followed: Option<Vec3>,
 }
 
@@ -73,21 +93,16 @@ const BOXES: [(&str, &str, Vec3); 3] = [
 ];
 
 impl Viewport {
-    pub fn new(state: &egui_wgpu::RenderState) -> Self {
-        Self {
-            look: Look::default(),
+    pub fn new(state: &egui_wgpu::RenderState, options: ViewOptions) -> Self { Self { options,
             camera: Camera::default(),
             gizmo: gizmo::Gizmo::default(),
             snapshot: snapshot::Snapshot::default(),
-            follows: true,
             under_pointer: String::new(),
             was_dragging: false,
             rect: Rect::from_min_size(Pos2::ZERO, egui::Vec2::splat(1.0)),
             side_by_side: false,
-            bone_names: false,
             boxes: [false; 3],
-            picker: picking::Picker::default(),
-            problems: callback::install(state),
+            will_inspect: false, marquee: Default::default(), painter: Default::default(), feedback: callback::install(state),
             framed: None,
             followed: None,
         }
@@ -95,7 +110,7 @@ impl Viewport {
 
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, drawing: Option<&Drawing>, outbox: &mut Outbox) {
         Panel::top("toolbar")
-            .frame(theme::panel().inner_margin(4))
+            .frame(theme::panel_frame().inner_margin(4))
             .show(ui, |ui| toolbar::show(ui, self, editor, outbox));
         let (_, whole) = ui.allocate_space(ui.available_size());
         let (left, right) = whole.split_left_right_at_x(whole.center().x.round());
@@ -103,11 +118,14 @@ impl Viewport {
         let layout = if self.side_by_side { &halves[..] } else { &[(whole, editor.settings.method)] };
         self.rect = layout[0].0;
         self.track_character(editor);
-        if self.look.mode == Mode::Shaded && editor.character.needs_textures() {
+        if outbox.is_empty() && std::mem::take(&mut self.will_inspect) {
+            self.inspect_selection(editor);
+        }
+        if self.options.look.mode == Mode::Shaded && editor.character.needs_textures() {
             outbox.send(Command::DecodeTextures);
         }
         let under_pointer = std::mem::take(&mut self.under_pointer);
-        self.was_dragging = self.gizmo.is_dragging() || self.picker.is_dragging();
+        self.was_dragging = self.gizmo.is_dragging() || self.marquee.is_dragging() || self.painter.is_painting();
         let responses: Vec<_> = layout
             .iter()
             .map(|&(rect, method)| {
@@ -135,12 +153,12 @@ impl Viewport {
                 index,
                 self.frame(editor, &pane, &boxes, ui.pixels_per_point()),
             ));
-            if self.bone_names {
+            if self.options.bone_names {
                 annotations::bone_names(&painter, &pane, editor);
             }
             drawing.into_iter().for_each(|drawing| annotations::working(&painter, &pane, editor, drawing));
             if !self.gizmo.show(ui, &response, &pane, editor, outbox) {
-                self.under_pointer.extend(self.picker.show(ui, &response, &pane, editor, &self.look, outbox));
+                self.use_tool(ui, &response, &pane, editor, outbox);
             }
             if self.side_by_side {
                 annotations::plate(
@@ -148,21 +166,35 @@ impl Viewport {
                     rect.center_top() + egui::vec2(0.0, 8.0),
                     egui::Align2::CENTER_TOP,
                     method.label(),
-                    theme::STRONG,
+                    theme::strong(),
                 );
-                painter.vline(right.left(), rect.y_range(), egui::Stroke::new(2.0, theme::BAR));
+                painter.vline(right.left(), rect.y_range(), egui::Stroke::new(2.0, theme::bar()));
             }
         }
-        legend::show(ui, whole, &mut self.look, editor, &boxes);
+        legend::show(ui, whole, &mut self.options.look, editor, &boxes);
         annotations::axes(ui, whole, &mut self.camera);
         annotations::notices(ui, whole, self.notices(editor));
         if editor.is_opening() {
-            ui.painter().rect_filled(whole, 0.0, theme::PLATE);
+            ui.painter().rect_filled(whole, 0.0, theme::plate());
             widgets::advice(ui, whole, "Opening…");
         }
         self.snapshot.area = whole;
         if self.under_pointer != under_pointer {
             ui.ctx().request_repaint();
+        }
+    }
+
+    pub fn gpu_work(&self) -> Work {
+        self.feedback.read().1
+    }
+
+    fn use_tool(&mut self, ui: &Ui, response: &egui::Response, pane: &Pane, editor: &Editor, outbox: &mut Outbox) {
+        let options = &self.options;
+        let paints = options.tool.paints && !ui.input(|input| input.key_down(egui::Key::S));
+        if paints {
+            self.under_pointer.extend(self.painter.show(ui, response, pane, editor, options, outbox));
+        } else if !self.marquee.show(ui, response, pane, editor, options, outbox) {
+            self.under_pointer.extend(picking::show(ui, response, pane, editor, &options.look, outbox));
         }
     }
 
@@ -190,7 +222,7 @@ impl Viewport {
         let character = &editor.character;
         let selection = &character.selection;
         Frame {
-            scene: character.scene.clone(),
+            scene: character.view.scene.clone(), distances: (self.options.look.mode == Mode::Error).then(|| editor.distances(pane.method)).flatten(),
             pose: character.pose(),
             bind: character.bind.clone(),
             hues: character.hues.clone(),
@@ -198,9 +230,12 @@ impl Viewport {
             method: pane.method,
             visible: character.visible.clone(),
             bone: selection.bone,
-            selected: Highlight { revision: selection.revision, vertices: selection.vertices.clone() },
+            selected: match editor.soft_selection() {
+                Some(soft) => Highlight { revision: soft.revision, vertices: soft.marks.0.clone(), strengths: soft.marks.1.clone() },
+                None => Highlight { revision: selection.revision, vertices: selection.vertices.clone(), strengths: Default::default() },
+            },
             boxes: boxes.iter().map(|&(_, bounds, colour)| (bounds, colour)).collect(),
-            look: self.look.clone(),
+            look: self.options.look.clone(),
             camera: pane.camera,
             model_size: character.size,
             size_px: (pane.size() * px_per_point).round().as_uvec2().to_array(),
@@ -210,9 +245,14 @@ impl Viewport {
 
     fn notices(&self, editor: &Editor) -> Vec<String> {
         let character = &editor.character;
-        let mut notices = self.problems.read();
+        let mut notices = self.feedback.read().0;
+        notices.extend(character.history.undo_label().filter(|_| character.shows_before).map(|label| format!("Before: {label}")));
+        let shows_error = self.options.look.mode == Mode::Error;
+        if let Some(compared) = character.analysis.compared.as_ref().filter(|compared| shows_error && compared.comparison.counterpart(&character.playback.spec).is_none()) {
+            notices.push(format!("{} has no clip of this name.", compared.name));
+        }
         let uses_dqs =
-            self.side_by_side || editor.settings.method == Method::Dqs || self.look.mode == Mode::Error;
+            self.side_by_side || editor.settings.method == Method::Dqs || (shows_error && matches!(editor.error_source(), ErrorSource::OtherMethod));
         if let Some(joint) =
             uses_dqs.then(|| character.pose().oddly_scaled_joint(&character.scene.rig)).flatten()
         {

@@ -5,9 +5,9 @@ use glam::{Vec2, Vec3};
 
 use super::{Pane, Viewport, picking};
 use crate::editor::Editor;
-use crate::pose::Method;
+use crate::pose::{Deformer, Method};
 use crate::render::Camera;
-use crate::scene::moves_vertex;
+use crate::scene::{VertexId, moves_vertex};
 
 const RADIANS_PER_POINT: f32 = 0.008;
 const ZOOM_PER_POINT: f32 = 0.003;
@@ -28,7 +28,7 @@ impl Viewport {
         }
         let factor = (-wheel.y * ZOOM_PER_POINT).exp() / pinch;
         if let Some(pointer) = response.hover_pos().filter(|_| factor != 1.0) {
-            let on_surface = picking::surface_under(&pane, editor, &self.look, pointer).map(|hit| hit.point);
+            let on_surface = editor.character.can_hover().then(|| picking::surface_under(&pane, editor, &self.options.look, pointer)).flatten().map(|hit| hit.point);
             let anchor =
                 on_surface.unwrap_or_else(|| self.camera.unproject(pane.local(pointer), pane.size()));
             self.camera.zoom(factor, anchor, editor.character.size);
@@ -58,7 +58,27 @@ impl Viewport {
         if points.is_empty() { self.frame_all(editor) } else { self.frame_points(editor, &points) }
     }
 
-    pub fn frame_points(&mut self, editor: &Editor, points: &[Vec3]) {
+    /// Frames the selection with the skin that it is joined to, from the side that this skin faces.
+    pub(super) fn inspect_selection(&mut self, editor: &Editor) {
+        const SAMPLES: usize = 2000;
+        let (character, posed, pose) = (&editor.character, editor.posed(), editor.character.pose());
+        let (scene, selected) = (&character.view.scene, &character.selection.vertices);
+        let sample: Vec<_> = selected.iter().copied().step_by(selected.len() / SAMPLES + 1).collect();
+        let around = crate::edit::grown(scene.rig.weld(), &sample);
+        if around.is_empty() {
+            return self.frame_all(editor);
+        }
+        let normal = |vertex: &VertexId| Deformer::new(scene, &pose, vertex.part(), Method::Lbs).normal_with(vertex.index(), scene.row(*vertex).used());
+        let outward = around.iter().filter_map(normal).sum::<Vec3>() / around.len() as f32;
+        if outward.length() > 0.3 {
+            // A little from the side, since a spike that points at the eye cannot be seen.
+            (self.camera.yaw, self.camera.pitch) = (outward.x.atan2(outward.z) + 0.35, outward.normalize().y.asin().clamp(-0.5, 0.7));
+        }
+        self.camera.frame(&around.iter().map(|&vertex| posed.at(vertex)).collect::<Vec<_>>(), self.rect.aspect_ratio(), character.size * 0.15);
+        self.followed = None;
+    }
+
+    fn frame_points(&mut self, editor: &Editor, points: &[Vec3]) {
         self.camera.frame(points, self.rect.aspect_ratio(), editor.character.size * 0.06);
         self.followed = None;
     }
@@ -66,20 +86,22 @@ impl Viewport {
     pub(super) fn track_character(&mut self, editor: &Editor) {
         let character = &editor.character;
         let rig = &character.scene.rig;
-        if self.framed.replace(rig.revision) != Some(rig.revision) {
+        // Repairing bind matrices can change the size a hundredfold.
+        if self.framed.is_none_or(|(session, size)| session != character.session || (size / character.size).ln().abs() > 1.0) {
+            self.framed = Some((character.session, character.size));
             self.camera = Camera::presenting(
                 &character.framing_points(&editor.posed()),
                 rig.faces_backward,
                 self.rect.aspect_ratio(),
             );
-            (self.followed, self.look.error_range_metres) = (None, None);
+            (self.followed, self.options.look.error_range_metres) = (None, None);
         }
         // The median joint, so that neither a waving arm nor a root left behind moves the camera.
         let pose = character.pose();
         let mut origins: Vec<Vec3> =
             rig.bones().map(|bone| pose.origin(bone)).filter(|origin| origin.is_finite()).collect();
         let (middle, by_hand) = (origins.len() / 2, self.gizmo.is_dragging());
-        if !self.follows || by_hand || origins.is_empty() {
+        if !self.options.follows || by_hand || origins.is_empty() {
             self.followed = None;
             return;
         }

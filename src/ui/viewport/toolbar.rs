@@ -5,10 +5,9 @@ use egui::containers::menu::{MenuButton, MenuConfig};
 
 use super::{BOXES, Viewport};
 use crate::editor::{Command, Editor, Outbox, Settings};
-use crate::pose::Method;
+use crate::pose::{ENGINES, Engine, Keeps, Method};
 use crate::render::{Background, Bones, Mode, Wireframe};
-use crate::ui::theme;
-use crate::ui::widgets::{self, check, choice};
+use crate::ui::widgets::{self, check, choice, labelled};
 
 fn describe(mode: Mode) -> (&'static str, &'static str) {
     match mode {
@@ -20,16 +19,16 @@ fn describe(mode: Mode) -> (&'static str, &'static str) {
         Mode::Joint => ("Joint", "The selected joint's weight, with exactly zero set apart"),
         Mode::Clay => ("Clay", "Plain lit form, without textures"),
         Mode::Shaded => ("Shaded", "The file's materials and textures"),
-        Mode::Error => ("Error", "The distance between linear and dual-quaternion skinning"),
+        Mode::Error => ("Error", "The distance from a compared file; else from the true result under an engine; else between LBS and DQS"),
         Mode::Strain => ("Strain", "Stretch and collapse against the bind shape"),
     }
 }
 
 pub fn show(ui: &mut Ui, viewport: &mut Viewport, editor: &Editor, outbox: &mut Outbox) {
     ui.horizontal_wrapped(|ui| {
-        let mode = &mut viewport.look.mode;
+        let mode = &mut viewport.options.look.mode;
         let modes = egui::ComboBox::from_id_salt("mode")
-            .width(104.0)
+            .width(96.0)
             .selected_text(describe(*mode).0)
             .show_ui(ui, |ui| {
                 Mode::ALL.into_iter().for_each(|each| {
@@ -59,21 +58,34 @@ pub fn show(ui: &mut Ui, viewport: &mut Viewport, editor: &Editor, outbox: &mut 
             viewport.side_by_side = shown.is_none();
             outbox.send(Command::Configure(Settings {
                 method: shown.unwrap_or(Method::Lbs),
-                ..editor.settings
-            }));
+                ..editor.settings }));
+        }
+        engines(ui, editor, outbox);
+        let tools = [(false, "Select", "Click or drag to select (Q)"), (true, "Paint", "Drag to paint the selected bone's weight (P)")];
+        choice(ui, &mut viewport.options.tool.paints, &tools);
+        let character = &editor.character;
+        if character.history.done() > 0 && widgets::chip(ui, character.shows_before, "Before", "Draw the character as it was before the last edit (B)") {
+            outbox.send(Command::ShowBefore(!character.shows_before));
         }
     });
 }
 
+fn engines(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
+    let mut engine = editor.settings.engine;
+    let custom = Some(engine).filter(|engine| !ENGINES.contains(engine)).unwrap_or(Engine::custom(4, Keeps::Largest, true));
+    let menu = egui::ComboBox::from_id_salt("engine").width(96.0).selected_text(engine.label).show_ui(ui, |ui| {
+        ENGINES.into_iter().for_each(|each| _ = ui.selectable_value(&mut engine, each, each.label).on_hover_text(each.describe()));
+        ui.selectable_value(&mut engine, custom, custom.label).on_hover_text("Set its rules under Findings > Engines");
+    });
+    menu.response.accessible_name("Engine").on_hover_text("Deform the mesh as this engine would, without touching the data");
+    if engine != editor.settings.engine {
+        outbox.send(Command::Configure(Settings { engine, ..editor.settings }));
+    }
+}
+
 fn overlays(ui: &mut Ui, viewport: &mut Viewport) {
-    let look = &mut viewport.look;
-    let labelled = |ui: &mut Ui, label: &str, contents: &mut dyn FnMut(&mut Ui) -> bool| {
-        ui.horizontal(|ui| {
-            widgets::name(ui, label, 76.0, theme::WEAK);
-            contents(ui)
-        });
-    };
-    labelled(ui, "Bones", &mut |ui| {
+    let look = &mut viewport.options.look;
+    labelled(ui, "Bones", |ui| {
         choice(
             ui,
             &mut look.bones,
@@ -85,7 +97,7 @@ fn overlays(ui: &mut Ui, viewport: &mut Viewport) {
         )
     });
     check(ui, &mut look.bones_in_front, "Bones in front", "Draw the skeleton over the mesh, not inside it");
-    check(ui, &mut viewport.bone_names, "Bone names", "Label the joints, as many as fit");
+    check(ui, &mut viewport.options.bone_names, "Bone names", "Label the joints, as many as fit");
     check(ui, &mut look.bone_axes, "Bone axes", "Each joint's x, y and z in red, green and blue");
     check(
         ui,
@@ -94,7 +106,7 @@ fn overlays(ui: &mut Ui, viewport: &mut Viewport) {
         "Where the rest pose is not the bind pose, draw both skeletons",
     );
     ui.separator();
-    labelled(ui, "Wireframe", &mut |ui| {
+    labelled(ui, "Wireframe", |ui| {
         choice(
             ui,
             &mut look.wireframe,
@@ -115,7 +127,7 @@ fn overlays(ui: &mut Ui, viewport: &mut Viewport) {
         .for_each(|((name, tip, _), shown)| check(ui, shown, name, tip));
     check(ui, &mut look.grid, "Ground grid", "A grid at y = 0");
     ui.separator();
-    labelled(ui, "Other bones", &mut |ui| {
+    labelled(ui, "Other bones", |ui| {
         choice(
             ui,
             &mut look.hide_others,
@@ -125,7 +137,7 @@ fn overlays(ui: &mut Ui, viewport: &mut Viewport) {
             ],
         )
     });
-    labelled(ui, "Background", &mut |ui| {
+    labelled(ui, "Background", |ui| {
         choice(
             ui,
             &mut look.background,

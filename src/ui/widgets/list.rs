@@ -81,7 +81,7 @@ impl VirtualList {
         ui.painter().rect_filled(
             thumb_at(self.top_row),
             theme::RADIUS,
-            if lit { theme::WEAK } else { theme::CONTROL_HOVER },
+            if lit { theme::weak() } else { theme::control_hover() },
         );
     }
 }

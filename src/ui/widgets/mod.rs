@@ -10,15 +10,15 @@ pub use list::VirtualList;
 pub use number::{Change, Number};
 
 use super::theme;
-use crate::editor::Character;
+use crate::editor::{Character, Command};
 use crate::scene::NodeId;
 
 pub fn heading(ui: &mut Ui, text: &str) -> Response {
-    ui.label(RichText::new(text).color(theme::STRONG))
+    ui.label(RichText::new(text).color(theme::strong()))
 }
 
 pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
-    ui.add(egui::Label::new(RichText::new(text).small().color(theme::WEAK)).wrap())
+    ui.add(egui::Label::new(RichText::new(text).small().color(theme::weak())).wrap())
 }
 
 /// What a panel with nothing to show says instead.
@@ -26,12 +26,12 @@ pub fn advice(ui: &Ui, rect: Rect, text: &str) {
     let mut job = egui::text::LayoutJob::simple(
         text.to_owned(),
         theme::BODY,
-        theme::WEAK,
+        theme::weak(),
         (rect.width() - 32.0).min(420.0),
     );
     job.halign = egui::Align::Center;
     let galley = ui.painter().layout_job(job);
-    ui.painter_at(rect).galley(rect.center() - vec2(0.0, galley.size().y / 2.0), galley, theme::WEAK);
+    ui.painter_at(rect).galley(rect.center() - vec2(0.0, galley.size().y / 2.0), galley, theme::weak());
 }
 
 /// A button that stays down while `on`. Returns whether it was clicked.
@@ -67,7 +67,7 @@ pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &s
 }
 
 pub fn bone_colour(character: &Character, node: Option<NodeId>) -> Color32 {
-    node.and_then(|node| character.hues.colour(node)).map_or(theme::WEAK, theme::colour)
+    node.and_then(|node| character.hues.colour(node)).map_or(theme::weak(), theme::colour)
 }
 
 pub fn swatch(ui: &mut Ui, colour: Color32) {
@@ -105,10 +105,10 @@ pub fn name(ui: &mut Ui, text: &str, width: f32, colour: Color32) -> Response {
 pub fn row(ui: &Ui, rect: Rect, id: egui::Id, label: &str, fill: Option<Color32>) -> Response {
     let response = ui.interact(rect, id, Sense::CLICK);
     response.widget_info(|| {
-        egui::WidgetInfo::selected(egui::Role::ListItem, true, fill == Some(theme::SELECTED), label)
+        egui::WidgetInfo::selected(egui::Role::ListItem, true, fill == Some(theme::selected()), label)
     });
-    let hovered = response.contains_pointer() && fill.is_none_or(|fill| fill == theme::STRIPE);
-    if let Some(fill) = hovered.then_some(theme::HOVER).or(fill) {
+    let hovered = response.contains_pointer() && fill.is_none_or(|fill| fill == theme::stripe());
+    if let Some(fill) = hovered.then_some(theme::hover()).or(fill) {
         ui.painter().rect_filled(rect, theme::RADIUS, fill);
     }
     response
@@ -131,4 +131,34 @@ pub fn cut_right(rect: &mut Rect, width: f32) -> Rect {
 pub fn newly<T: Copy + PartialEq>(seen: &mut Option<T>, value: Option<T>) -> Option<T> {
     let before = std::mem::replace(seen, value);
     value.filter(|_| before != value)
+}
+
+/// A padlock in a row, to lock or unlock a bone. An open one shows only while the row is `hovered`.
+pub fn lock(ui: &Ui, rect: Rect, id: egui::Id, character: &Character, bone: NodeId, hovered: bool) -> Option<Command> {
+    let is_locked = character.locked.contains(&bone);
+    let (icon, verb) = if is_locked { (Icon::Locked, "Unlock") } else { (Icon::Unlocked, "Lock") };
+    let clicked = (is_locked || hovered) && icon.in_row(ui, rect, id.with("lock"), &format!("{verb} {}", character.scene.rig.nodes.label(bone))).clicked();
+    clicked.then(|| Command::Lock(&character.locked ^ &[bone].into()))
+}
+
+/// A line of a form: a label of fixed width, then its controls.
+pub fn labelled<T>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.horizontal(|ui| {
+        name(ui, label, 76.0, theme::weak());
+        controls(ui)
+    })
+    .inner
+}
+
+/// A slider that fills the line, and its number.
+pub fn slide(ui: &mut Ui, number: Number, value: &mut f32, logarithmic: bool) {
+    ui.spacing_mut().slider_width = (ui.available_width() - number.width - 2.0 * theme::GAP).max(30.0);
+    let slider = egui::Slider::new(value, number.range.clone()).show_value(false).logarithmic(logarithmic).clamping(egui::SliderClamping::Edits);
+    ui.add(slider).accessible_name(format!("Slide: {}", number.label)).on_hover_text(number.label);
+    number.edit(ui, value);
+}
+
+pub fn count(ui: &mut Ui, label: &str, value: &mut usize, most: usize) {
+    let change = Number::new(label, *value as f32).range(1.0..=most as f32).steps(0.05, 0).width(34.0).show(ui);
+    *value = change.map_or(*value, |change| change.value.round() as usize);
 }

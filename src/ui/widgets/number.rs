@@ -7,13 +7,13 @@ use crate::ui::theme;
 /// A number to type or drag. It shows a value out of its range as it is, and never rounds one that was
 /// only clicked.
 pub struct Number<'a> {
-    label: &'a str,
+    pub(super) label: &'a str,
     value: f32,
-    range: RangeInclusive<f32>,
+    pub(super) range: RangeInclusive<f32>,
     per_point: f32,
     decimals: usize,
     suffix: &'a str,
-    width: f32,
+    pub(super) width: f32,
 }
 
 #[derive(Clone, Copy)]

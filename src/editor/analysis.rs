@@ -1,0 +1,180 @@
+//! What is worked out about the character in the background: findings, strain, engines and a comparison.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::cache::{Cached, Derived};
+use super::job::Job;
+use super::{Editor, FileCommand};
+use crate::diagnostics::{self, Comparison, Differences, EngineError, Finding};
+use crate::document::{self, OpenError};
+use crate::edit::{Symmetry, Targets, softened};
+use crate::pose::{self, Distances, Engine, EngineView, Method, Posed, Strain};
+use crate::scene::{NodeId, Progress, Revision, VertexId};
+
+/// Names findings in a way that outlasts a new diagnosis.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Mute {
+    code: &'static str,
+    /// The surface, joints, skin, clip and node. `None` for every finding of the code.
+    place: Option<(Option<usize>, Vec<NodeId>, [Option<usize>; 3])>,
+}
+
+impl Mute {
+    pub fn one(finding: &Finding) -> Self {
+        let others = [finding.skin, finding.clip, finding.node.map(NodeId::index)];
+        Self { code: finding.check.code, place: Some((finding.site.as_ref().map(|site| site.surface), finding.joints.clone(), others)) }
+    }
+
+    pub fn all_like(finding: &Finding) -> Self {
+        Self { code: finding.check.code, place: None }
+    }
+
+    pub fn covers(muted: &BTreeSet<Self>, finding: &Finding) -> bool {
+        !muted.is_empty() && (muted.contains(&Self::all_like(finding)) || muted.contains(&Self::one(finding)))
+    }
+}
+
+pub struct Compared {
+    pub name: String,
+    pub comparison: Comparison,
+    revision: Revision,
+}
+
+/// What the error mode measures against.
+pub enum ErrorSource<'a> {
+    OtherFile(&'a str),
+    TrueResult(Engine),
+    OtherMethod,
+}
+
+pub struct SoftSelection {
+    pub targets: Targets,
+    pub revision: Revision,
+    pub marks: (Arc<[VertexId]>, Arc<[f32]>),
+}
+
+#[derive(Default)]
+pub struct Analysis {
+    pub muted: BTreeSet<Mute>,
+    pub compared: Option<Arc<Compared>>,
+    comparing: Option<Job<Result<Compared, OpenError>>>,
+    findings: Derived<(Revision, Engine), Vec<Finding>>,
+    strain: Derived<(Revision, Engine, usize), (usize, Vec<Strain>)>,
+    engines: Derived<Revision, Vec<EngineError>>,
+    differences: Derived<(Revision, Revision), Differences>,
+    symmetry: Derived<(Revision, usize), Symmetry>,
+    soft: Cached<(Revision, f32), SoftSelection>,
+    truth: std::cell::RefCell<Option<EngineView>>,
+    distances: [Cached<[Revision; 3], Option<Arc<Distances>>>; 2],
+}
+
+impl Editor {
+    /// The latest, and whether they are for the weights as they now are.
+    pub fn findings(&self) -> (Option<Arc<Vec<Finding>>>, bool) {
+        let findings = &self.character.analysis.findings;
+        (findings.latest(), !findings.is_stale())
+    }
+
+    pub fn is_muted(&self, finding: &Finding) -> bool {
+        Mute::covers(&self.character.analysis.muted, finding)
+    }
+
+    pub(super) fn poll_analysis(&mut self) {
+        match Job::finish(&mut self.character.analysis.comparing) {
+            Some(Ok(compared)) => (self.message, self.character.analysis.compared) = (format!("Comparing with {}", compared.name), Some(compared.into())),
+            Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
+            None => {}
+        }
+        let (character, engine) = (&self.character, self.settings.engine);
+        character.analysis.findings.get(Some(&self.workers), "Diagnosing", (character.history.state(), engine), || {
+            let (scene, delay) = (character.history.settled(&character.scene).clone(), character.lull());
+            move |progress: &Progress| progress.wait(delay).and_then(|()| diagnostics::diagnose(&scene, engine, progress))
+        });
+        self.symmetry();
+    }
+
+    /// Over the chosen clip; `None` until it is first worked out.
+    pub fn strain(&self) -> Option<Arc<(usize, Vec<Strain>)>> {
+        let (character, engine) = (&self.character, self.settings.engine);
+        let clip = Some(character.playback.clip).filter(|&clip| clip < character.scene.rig.clips.len())?;
+        character.analysis.strain.get(Some(&self.workers), "Measuring strain", (character.history.state(), engine, clip), || {
+            let (scene, delay) = (character.scene.clone(), character.lull());
+            move |progress: &Progress| Some((clip, progress.wait(delay).and_then(|()| pose::strain_over_clip(&EngineView::new(engine, &scene).scene, clip, progress))?))
+        });
+        character.analysis.strain.latest().filter(|strain| strain.0 == clip)
+    }
+
+    pub fn engine_errors(&self) -> Option<Arc<Vec<EngineError>>> {
+        let character = &self.character;
+        character.analysis.engines.get(Some(&self.workers), "Trying each engine", character.history.state(), || {
+            let scene = character.scene.clone();
+            move |progress: &Progress| diagnostics::engine_errors(&scene, progress)
+        })
+    }
+
+    pub(super) fn compare_with(&mut self, path: Option<PathBuf>) {
+        let scene = self.character.scene.clone();
+        let compare = move |path: PathBuf| {
+            let other = document::open(&path)?;
+            Ok(Compared { name: other.document.file_name(), comparison: Comparison::new(&scene, &other.scene), revision: Revision::next() })
+        };
+        self.character.analysis.compared = None;
+        self.character.analysis.comparing = path.map(|path| self.workers.spawn("Matching the files", move |_| Some(compare(path))));
+    }
+
+    pub fn differences(&self) -> Option<Arc<Differences>> {
+        let (character, compared) = (&self.character, self.character.analysis.compared.clone()?);
+        character.analysis.differences.get(Some(&self.workers), "Comparing", (character.history.state(), compared.revision), || {
+            let scene = character.scene.clone();
+            move |progress: &Progress| compared.comparison.differences(&scene, progress)
+        })
+    }
+
+    pub fn error_source(&self) -> ErrorSource<'_> {
+        match (&self.character.analysis.compared, self.settings.engine) {
+            (Some(compared), _) => ErrorSource::OtherFile(&compared.name),
+            (None, Engine::GLTF) => ErrorSource::OtherMethod,
+            (None, engine) => ErrorSource::TrueResult(engine),
+        }
+    }
+
+    /// `None` where the error is between the methods, which the GPU measures itself.
+    pub fn distances(&self, method: Method) -> Option<Arc<Distances>> {
+        let (character, analysis, pose) = (&self.character, &self.character.analysis, self.character.pose());
+        let reference = || match self.error_source() {
+            ErrorSource::OtherMethod => None,
+            ErrorSource::OtherFile(_) => {
+                let own = character.posed(method);
+                Some(analysis.compared.as_ref()?.comparison.posed_like(&own, &pose.spec, method).unwrap_or_else(|| Posed::clone(&own)))
+            }
+            ErrorSource::TrueResult(_) => {
+                let stored = character.view.stored();
+                let truth = analysis.truth.take().map_or_else(|| EngineView::new(Engine::AS_AUTHORED, stored), |truth| truth.followed(stored));
+                Some(Posed::new(&analysis.truth.borrow_mut().insert(truth).scene, &pose, method))
+            }
+        };
+        let key = [pose.revision, character.view.revision, analysis.compared.as_ref().map_or(character.session, |compared| compared.revision)];
+        Option::clone(&analysis.distances[method as usize].get(key, || Some(Distances::between(&character.posed(method), &reference()?).into())))
+    }
+
+    /// `None` while painting is not mirrored, or the sides are still being paired.
+    pub(super) fn symmetry(&self) -> Option<Arc<Symmetry>> {
+        let (character, axis) = (&self.character, self.settings.symmetry?);
+        character.analysis.symmetry.get((!character.is_small()).then_some(&self.workers), "Pairing the sides", (character.scene.rig.motion_revision, axis), || {
+            let rig = character.scene.rig.clone();
+            move |_: &Progress| Some(Symmetry::new(&rig, axis))
+        })
+    }
+
+    /// Measured on the pose that was shown when the selection or its softness last changed.
+    pub fn soft_selection(&self) -> Option<Arc<SoftSelection>> {
+        let (character, radius) = (&self.character, self.settings.softness? * self.character.size);
+        Some(character.analysis.soft.get((character.selection.revision, radius), || {
+            let targets = softened(character.scene.rig.weld(), &self.posed(), &character.selection.vertices, radius);
+            let marks = (targets.vertices[..].into(), (0..targets.vertices.len()).map(|at| targets.strength(at)).collect());
+            SoftSelection { targets, marks, revision: Revision::next() }
+        }))
+    }
+}

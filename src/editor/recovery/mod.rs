@@ -1,0 +1,155 @@
+//! Keeps unsaved edits on disk, and finds those that a window left behind.
+//!
+//! Each window writes `ID.json` and holds a lock on `ID.lock`. The system drops the lock however the process ends, so a
+//! record whose lock can be taken is an orphan, and two windows never offer or remove each other's.
+
+mod record;
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+pub use record::Record;
+
+use super::Unsaved;
+
+/// Edits that follow one another within this time are written together.
+const GATHER: Duration = Duration::from_millis(400);
+
+/// The right to one record.
+struct Claim {
+    record: PathBuf,
+    _lock: File,
+}
+
+impl Claim {
+    fn take(record: PathBuf) -> io::Result<Self> {
+        let lock = File::options().write(true).create(true).truncate(false).open(record.with_extension("lock"))?;
+        lock.try_lock()?;
+        Ok(Self { record, _lock: lock })
+    }
+
+    fn fresh(folder: &Path) -> io::Result<Self> {
+        fs::create_dir_all(folder)?;
+        let (_, lock) = tempfile::Builder::new().prefix("edits-").suffix(".lock").tempfile_in(folder)?.keep()?;
+        Self::take(lock.with_extension("json"))
+    }
+
+    fn write(&self, Unsaved { origin, document, scene }: &Unsaved) -> io::Result<()> {
+        let staged = self.record.with_extension("tmp");
+        let mut out = BufWriter::new(File::create(&staged)?);
+        serde_json::to_writer(&mut out, &Record::new(origin.clone(), document, scene))?;
+        out.flush()?;
+        out.get_ref().sync_all()?;
+        fs::rename(staged, &self.record)
+    }
+
+    fn remove(self) {
+        ["json", "tmp", "lock"].into_iter().for_each(|extension| _ = fs::remove_file(self.record.with_extension(extension)));
+    }
+}
+
+/// Edits that a window left behind. Dropping this leaves them for the next start.
+pub struct Orphan {
+    claim: Claim,
+    pub record: Record,
+}
+
+impl Orphan {
+    /// Oldest first. A file that cannot be read, perhaps because a later release wrote it, is left alone.
+    pub fn all(folder: &Path) -> Vec<Self> {
+        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut records: Vec<PathBuf> = entries.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect();
+        records.sort_by_key(|path| path.metadata().and_then(|meta| meta.modified()).ok());
+        let orphan = |path| {
+            let claim = Claim::take(path).ok()?;
+            let record = serde_json::from_slice(&fs::read(&claim.record).ok()?).ok().filter(|record: &Record| record.version <= record::VERSION)?;
+            Some(Self { claim, record })
+        };
+        records.into_iter().filter_map(orphan).collect()
+    }
+
+    pub fn discard(self) {
+        self.claim.remove();
+    }
+}
+
+enum Order {
+    Keep(Option<Unsaved>),
+    /// Its edits are now this window's, which takes its file over.
+    Adopt(Claim),
+}
+
+/// Writes on a thread of its own, in order, so that an old record never replaces a newer one.
+pub struct Keeper {
+    thread: Option<(Sender<Order>, JoinHandle<()>)>,
+    failure: Arc<Mutex<Option<String>>>,
+}
+
+impl Keeper {
+    pub fn new(folder: PathBuf, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
+        let ((orders, received), failure) = (channel(), Arc::new(Mutex::new(None)));
+        let reported = failure.clone();
+        let thread = std::thread::spawn(move || {
+            serve(&folder, &received, |error| {
+                *reported.lock().unwrap_or_else(PoisonError::into_inner) = Some(format!("Unsaved edits cannot be kept in {}: {error}. Save often", folder.display()));
+                wake();
+            });
+        });
+        Self { thread: Some((orders, thread)), failure }
+    }
+
+    /// `None` once there is nothing to lose.
+    pub fn keep(&self, unsaved: Option<Unsaved>) {
+        self.send(Order::Keep(unsaved));
+    }
+
+    pub fn adopt(&self, orphan: Orphan) {
+        self.send(Order::Adopt(orphan.claim));
+    }
+
+    fn send(&self, order: Order) {
+        if let Some((orders, _)) = &self.thread {
+            _ = orders.send(order);
+        }
+    }
+
+    pub fn take_failure(&self) -> Option<String> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        if let Some((orders, thread)) = self.thread.take() {
+            drop(orders);
+            _ = thread.join();
+        }
+    }
+}
+
+fn serve(folder: &Path, orders: &Receiver<Order>, report: impl Fn(io::Error)) {
+    let mut claim: Option<Claim> = None;
+    while let Ok(first) = orders.recv() {
+        let (deadline, mut latest) = (std::time::Instant::now() + GATHER, None);
+        let later = std::iter::from_fn(|| orders.recv_timeout(deadline.saturating_duration_since(std::time::Instant::now())).ok());
+        for order in [first].into_iter().chain(later) {
+            match order {
+                Order::Keep(unsaved) => latest = Some(unsaved),
+                Order::Adopt(adopted) => {
+                    claim.replace(adopted).into_iter().for_each(Claim::remove);
+                    latest = None;
+                }
+            }
+        }
+        match latest {
+            Some(Some(unsaved)) => claim.take().map_or_else(|| Claim::fresh(folder), Ok).and_then(|taken| claim.insert(taken).write(&unsaved)).unwrap_or_else(&report),
+            Some(None) => claim.take().into_iter().for_each(Claim::remove),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The one table behind the menus, the keys, the palette and the shortcut sheet.
+
+mod table;
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+pub use table::{MENUS, POINTER};
+
+use super::app::App;
+
+#[derive(Clone, Copy)]
+pub struct Action {
+    pub name: &'static str,
+    pub tip: &'static str,
+    pub shortcut: Option<KeyboardShortcut>,
+    pub run: fn(&mut App),
+    pub enabled: fn(&App) -> bool,
+    /// For a setting, whether it is on.
+    pub checked: Option<fn(&App) -> bool>,
+}
+
+const fn action(name: &'static str, tip: &'static str, run: fn(&mut App)) -> Action {
+    Action { name, tip, shortcut: None, run, enabled: |_| true, checked: None }
+}
+
+impl Action {
+    /// With Cmd for Ctrl on macOS. Empty if it has none.
+    pub fn keys(&self, ctx: &egui::Context) -> String {
+        self.shortcut.map(|shortcut| ctx.format_shortcut(&shortcut)).unwrap_or_default()
+    }
+
+    const fn key(self, modifiers: Modifiers, key: Key) -> Self {
+        Self { shortcut: Some(KeyboardShortcut::new(modifiers, key)), ..self }
+    }
+
+    const fn when(self, enabled: fn(&App) -> bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    const fn checked(self, checked: fn(&App) -> bool) -> Self {
+        Self { checked: Some(checked), ..self }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Action> {
+    MENUS.into_iter().flat_map(|(_, groups)| groups).copied().flatten()
+}
+
+/// Asked before the panels are drawn, because the key that closes a field or a menu belongs to it too.
+pub fn keys_are_taken(ctx: &egui::Context, app: &App) -> bool {
+    let was_typing = ctx.data(|data| data.get_temp(typing_id())).unwrap_or(false);
+    was_typing || ctx.any_popup_open() || app.editor.prompt().is_some() || app.palette.page.is_some()
+}
+
+fn typing_id() -> egui::Id {
+    egui::Id::unique("was typing")
+}
+
+pub fn run_shortcuts(ctx: &egui::Context, app: &mut App, keys_are_taken: bool) {
+    let is_typing = ctx.text_edit_focused();
+    ctx.data_mut(|data| data.insert_temp(typing_id(), is_typing));
+    if keys_are_taken || is_typing {
+        return;
+    }
+    for event in ctx.input(|input| input.events.clone()) {
+        let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { continue };
+        let matches = |shortcut: KeyboardShortcut| {
+            shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
+        };
+        if let Some(action) =
+            all().find(|action| action.shortcut.is_some_and(matches) && (action.enabled)(app))
+        {
+            (action.run)(app);
+            ctx.request_repaint();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reference_page_lists_every_key() {
+        let page = include_str!("../../../docs/keys.md");
+        for (name, keys) in all().filter_map(|action| Some((action.name, action.shortcut?.format(&egui::ModifierNames::NAMES, false)))).chain(POINTER.map(|(what, how)| (what, how.to_owned()))) {
+            assert!(page.contains(&format!("| {name} | {keys} |")), "docs/keys.md lacks | {name} | {keys} |");
+        }
+    }
+
+    #[test]
+    fn no_two_actions_share_a_name_or_a_key() {
+        for (at, action) in all().enumerate() {
+            for other in all().take(at) {
+                assert_ne!(action.name, other.name);
+                assert!(
+                    action.shortcut.is_none() || action.shortcut != other.shortcut,
+                    "{} and {}",
+                    action.name,
+                    other.name
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! What the window remembers between starts. Every later release must read what this one wrote.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::viewport::ViewOptions;
+
+const VERSION: u32 = 1;
+const MOST_RECENT: usize = 10;
+
+/// Where preferences and unsaved edits are kept.
+#[derive(Clone, Default)]
+pub struct Folders {
+    pub preferences_file: Option<PathBuf>,
+    pub recovery: Option<PathBuf>,
+}
+
+impl Folders {
+    pub fn inside(home: &Path) -> Self {
+        Self { preferences_file: Some(home.join("preferences.json")), recovery: Some(home.join("recovery")) }
+    }
+
+    pub fn of_user() -> Self {
+        match std::env::var_os("RIGSCOPE_HOME").filter(|home| !home.is_empty()) {
+            Some(home) => Self::inside(home.as_ref()),
+            None => Self {
+                preferences_file: dirs::config_dir().map(|folder| folder.join("rigscope").join("preferences.json")),
+                recovery: dirs::data_local_dir().map(|folder| folder.join("rigscope").join("recovery")),
+            },
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    version: u32,
+    /// Newest first.
+    pub recent: Vec<PathBuf>,
+    pub window_size: [f32; 2],
+    pub maximized: bool,
+    /// The widths of the left and right panels, and the height of the bottom one.
+    pub panel_sizes: Option<[f32; 3]>,
+    pub light_theme: bool,
+    pub zoom: f32,
+    pub view: ViewOptions,
+    /// As `--engine` takes it.
+    pub engine: String,
+    pub has_seen_tour: bool,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            recent: Vec::new(),
+            window_size: [1440.0, 860.0],
+            maximized: false,
+            panel_sizes: None,
+            light_theme: false,
+            zoom: 1.0,
+            view: ViewOptions::default(),
+            engine: "gltf".to_owned(),
+            has_seen_tour: false,
+        }
+    }
+}
+
+impl Preferences {
+    pub const ZOOMS: std::ops::RangeInclusive<f32> = 0.7..=2.5;
+
+    /// A file that is missing or damaged gives the defaults, and so does a number that would make the window unusable.
+    pub fn load(folders: &Folders) -> Self {
+        let read = folders.preferences_file.as_ref().and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
+        let (mut loaded, defaults): (Self, _) = (read.unwrap_or_default(), Self::default());
+        if !loaded.window_size.iter().all(|side| (400.0..=8000.0).contains(side)) {
+            loaded.window_size = defaults.window_size;
+        }
+        loaded.zoom = Some(loaded.zoom).filter(|zoom| Self::ZOOMS.contains(zoom)).unwrap_or(defaults.zoom);
+        loaded.panel_sizes.take_if(|sizes| !sizes.iter().all(|size| (50.0..=8000.0).contains(size)));
+        loaded.view.tool.keep_in_range();
+        loaded
+    }
+
+    /// Losing a preference is no reason to interrupt the user, so failures are ignored. A later release's file is kept.
+    pub fn store(&self, folders: &Folders) {
+        let Some(path) = folders.preferences_file.as_ref().filter(|_| self.version <= VERSION) else { return };
+        let write = |folder: &Path| {
+            std::fs::create_dir_all(folder)?;
+            let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+            std::io::Write::write_all(&mut staged, &serde_json::to_vec_pretty(self)?)?;
+            std::io::Result::Ok(staged.persist(path)?)
+        };
+        _ = path.parent().map(write);
+    }
+
+    pub fn note_opened(&mut self, path: &Path) {
+        // JSON cannot hold a name that is not Unicode.
+        if self.recent.first().is_none_or(|first| first != path) && path.to_str().is_some() {
+            self.recent.retain(|each| each != path);
+            self.recent.insert(0, path.to_owned());
+            self.recent.truncate(MOST_RECENT);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn loaded(text: &str) -> Preferences {
+        let home = tempfile::tempdir().unwrap();
+        std::fs::write(home.path().join("preferences.json"), text).unwrap();
+        Preferences::load(&Folders::inside(home.path()))
+    }
+
+    #[test]
+    fn a_file_of_version_1_opens_whole() {
+        let text = include_str!("../../tests/formats/preferences-1.json");
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&serde_json::to_string(&loaded(text)).unwrap()).unwrap(), serde_json::from_str::<serde_json::Value>(text).unwrap());
+    }
+
+    #[test]
+    fn damage_falls_back_to_the_defaults() {
+        for text in ["", "{\"version\": 1, \"rec", "[1]x", r#"{"zoom": "big"}"#, r#"{"zoom": 0, "window_size": [1e30, -4], "panel_sizes": [0, 0, 0]}"#] {
+            assert_eq!(loaded(text), Preferences::default(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The hint that leads a new user through the faulty sample: find, see, fix and save.
+
+use egui::{Rect, RichText, Ui, vec2};
+
+use super::inspector::{Inspector, Tab};
+use super::theme;
+use super::widgets::{self, Icon};
+use crate::editor::{Editor, Origin};
+use crate::scene::Revision;
+
+const STEPS: [(&str, &str); 5] = [
+    ("1 of 4: Find", "This sample has faults. Open the Findings tab, at the right."),
+    ("2 of 4: See", "Click a finding to go to it. Alt and drag, or the middle button, orbits."),
+    ("3 of 4: Fix", "Click Fix All. Before, above the viewport, shows what it changed."),
+    ("4 of 4: Save", "Choose File > Save. Only the repaired weights change in the file."),
+    ("Done", "Now drop one of your own characters on the window."),
+];
+
+#[derive(Default)]
+pub struct Tour {
+    step: usize,
+    /// Of the faulty sample, once it is open.
+    session: Option<Revision>,
+}
+
+impl Tour {
+    /// Returns whether it goes on.
+    pub fn show(&mut self, ui: &Ui, viewport: Rect, editor: &Editor, inspector: &Inspector) -> bool {
+        let character = &editor.character;
+        let Some(session) = self.session else {
+            self.session = (character.origin == Origin::FaultySample && !editor.is_opening()).then_some(character.session);
+            return true;
+        };
+        let reached = [inspector.tab == Tab::Findings, inspector.findings.has_current(), character.history.done() > 0, character.document.path().is_some()];
+        self.step = self.step.max(reached.iter().rposition(|&reached| reached).map_or(0, |last| last + 1));
+        let area = egui::Area::new(egui::Id::unique("tour")).fade_in(false).fixed_pos(viewport.left_top() + vec2(8.0, 8.0));
+        let card = |ui: &mut Ui| {
+            ui.set_width(176.0);
+            let title = ui.horizontal(|ui| {
+                widgets::name(ui, STEPS[self.step].0, 146.0, theme::accent());
+                Icon::Cross.button(ui, "Close the hint", "Help > Take the Tour brings it back").clicked()
+            });
+            ui.label(RichText::new(STEPS[self.step].1));
+            title.inner
+        };
+        let closed = area.show(ui.ctx(), |ui| theme::card().fill(theme::plate()).stroke((1.0, theme::accent())).show(ui, card).inner).inner;
+        !closed && session == character.session
+    }
+}

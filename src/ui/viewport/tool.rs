@@ -1,0 +1,55 @@
+//! What a drag in the viewport does.
+
+use serde::{Deserialize, Serialize};
+
+use crate::edit::Brush;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shape {
+    Box,
+    Lasso,
+    Brush,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tool {
+    /// Not remembered, so that the first click after a start never edits.
+    #[serde(skip)]
+    pub paints: bool,
+    #[serde(skip)]
+    pub only_selection: bool,
+    pub shape: Shape,
+    /// Also select what faces away or is covered.
+    pub through: bool,
+    /// Of both brushes, as a share of the character's size.
+    pub radius: f32,
+    pub brush: Brush,
+}
+
+impl Default for Tool {
+    fn default() -> Self {
+        Self { paints: false, only_selection: false, shape: Shape::Box, through: false, radius: 0.02, brush: Brush::default() }
+    }
+}
+
+impl Tool {
+    pub const RADII: [f32; 2] = [0.001, 0.25];
+
+    pub fn resize(&mut self, factor: f32) {
+        self.radius = (self.radius * factor).clamp(Self::RADII[0], Self::RADII[1]);
+    }
+
+    pub fn keep_in_range(&mut self) {
+        self.resize(1.0);
+        let Brush { strength, weight, factor, .. } = &mut self.brush;
+        (*strength, *weight, *factor) = (strength.clamp(0.0, 1.0), weight.clamp(0.0, 1.0), factor.clamp(0.0, 2.0));
+    }
+
+    /// From painting, back to the shape last used.
+    pub fn next_shape(&mut self) {
+        if !std::mem::take(&mut self.paints) {
+            self.shape = [Shape::Lasso, Shape::Brush, Shape::Box][self.shape as usize];
+        }
+    }
+}
