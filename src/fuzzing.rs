@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::document::{self, Opened, Overwrite};
-use crate::{diagnostics, edit};
 use crate::pose::{self, Base, Method, Pose, Posed, Working};
 use crate::scene::{Hues, JointSlot, Progress, Territories};
+use crate::{diagnostics, edit};
 
 /// Bigger claims are within the limits and only make a run slow.
 const MAX_EXERCISED_VERTICES: usize = 20_000;
@@ -52,7 +52,14 @@ pub fn exercise(bytes: &[u8], folder: &Path) {
     // The input's length chooses the edit and the container, so that the fuzzer reaches each.
     let rules = edit::Rules::default();
     diagnostics::diagnose(&scene, pose::ENGINES[bytes.len() % pose::ENGINES.len()], &Progress::default());
-    scene = diagnostics::fix(&scene, &rules, &diagnostics::repairable(diagnostics::Tier::All), &Progress::default()).expect("not cancelled").scene;
+    scene = diagnostics::fix(
+        &scene,
+        &rules,
+        &diagnostics::repairable(diagnostics::Tier::All),
+        &Progress::default(),
+    )
+    .expect("not cancelled")
+    .scene;
     for joint in 0..bytes.len() % 7 {
         scene = edit::set_weight(&scene, &rules, first.as_slice(), JointSlot(joint as u16), 0.3);
     }

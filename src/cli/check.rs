@@ -49,11 +49,16 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     for path in &arguments.paths {
         let before = paths.len();
         collect(path, &mut paths);
-        paths.extend((paths.len() == before).then(|| (path.clone(), Some("the folder has no .glb, .gltf or .vrm file".to_owned()))));
+        paths.extend(
+            (paths.len() == before)
+                .then(|| (path.clone(), Some("the folder has no .glb, .gltf or .vrm file".to_owned()))),
+        );
     }
     let bar = output::progress_bar(paths.len());
     let checked = paths.into_par_iter().with_max_len(1).map(|(path, failure)| {
-        let file = failure.map_or_else(|| check(&path, arguments), Err).unwrap_or_else(|cause| File { error: Some(cause), ..File::default() });
+        let file = failure
+            .map_or_else(|| check(&path, arguments), Err)
+            .unwrap_or_else(|cause| File { error: Some(cause), ..File::default() });
         bar.inc(1);
         File { path: path.display().to_string(), ..file }
     });
@@ -62,16 +67,32 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
 
     for file in &files {
         file.warnings.iter().for_each(|warning| output::warn(Path::new(&file.path), warning));
-        file.error.iter().for_each(|cause| output::remark("error", &format!("cannot open {}: {cause}", file.path)));
+        file.error
+            .iter()
+            .for_each(|cause| output::remark("error", &format!("cannot open {}: {cause}", file.path)));
     }
-    let severities = || files.iter().flat_map(|file| file.findings.iter().flatten()).map(|entry| entry.severity);
+    let severities =
+        || files.iter().flat_map(|file| file.findings.iter().flatten()).map(|entry| entry.severity);
     let unread = files.iter().filter(|file| file.error.is_some()).count();
-    let status = if unread > 0 { Status::Failed } else if severities().any(|severity| severity >= arguments.fail_on) { Status::Found } else { Status::Done };
+    let status = if unread > 0 {
+        Status::Failed
+    } else if severities().any(|severity| severity >= arguments.fail_on) {
+        Status::Found
+    } else {
+        Status::Done
+    };
     if arguments.json {
         return output::json(Report { engine: arguments.engine.profile.name, files }).map(|()| status);
     }
-    let count = |severity, singular, plural| counted(severities().filter(|&each| each == severity).count(), singular, plural);
-    let counts = [count(Severity::Error, "error", "errors"), count(Severity::Warning, "warning", "warnings"), count(Severity::Info, "note", "notes")].join(", ");
+    let count = |severity, singular, plural| {
+        counted(severities().filter(|&each| each == severity).count(), singular, plural)
+    };
+    let counts = [
+        count(Severity::Error, "error", "errors"),
+        count(Severity::Warning, "warning", "warnings"),
+        count(Severity::Info, "note", "notes"),
+    ]
+    .join(", ");
     let failures = if unread > 0 { format!("; {unread} could not be read") } else { String::new() };
     let summary = format!("Checked {}: {counts}{failures}.", counted(files.len() - unread, "file", "files"));
     let described = files.into_iter().filter(|file| file.error.is_none()).flat_map(|file| {
@@ -84,8 +105,15 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
 fn check(path: &Path, arguments: &Arguments) -> Result<File, String> {
     let document::Opened { scene, warnings, .. } = document::open(path).map_err(|error| error.cause)?;
     let findings = diagnose(&scene, arguments.engine.profile, &Progress::default()).unwrap_or_default();
-    let text = report::text(&scene.rig, &findings, |group| vec![format!("Why: {}", group[0].check.why), report::cure(group)]);
-    Ok(File { findings: Some(findings.iter().map(|finding| Entry::new(&scene.rig, finding)).collect()), warnings, text, ..File::default() })
+    let text = report::text(&scene.rig, &findings, |group| {
+        vec![format!("Why: {}", group[0].check.why), report::cure(group)]
+    });
+    Ok(File {
+        findings: Some(findings.iter().map(|finding| Entry::new(&scene.rig, finding)).collect()),
+        warnings,
+        text,
+        ..File::default()
+    })
 }
 
 /// In order of name. Links to folders are not followed, since they may lead round in a circle, nor are hidden names.
@@ -94,12 +122,17 @@ fn collect(path: &Path, found: &mut Vec<(PathBuf, Option<String>)>) {
         return found.push((path.to_owned(), None));
     }
     let mut entries: Vec<_> = match path.read_dir() {
-        Ok(entries) => entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).collect(),
+        Ok(entries) => entries
+            .flatten()
+            .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+            .collect(),
         Err(error) => return found.push((path.to_owned(), Some(error.to_string()))),
     };
     entries.sort_by_key(std::fs::DirEntry::file_name);
     for entry in entries {
-        let is_model = entry.path().extension().is_some_and(|extension| document::EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)));
+        let is_model = entry.path().extension().is_some_and(|extension| {
+            document::EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        });
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) || (is_model && !entry.path().is_dir()) {
             collect(&entry.path(), found);
         }

@@ -53,17 +53,36 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let status = if is_within { Status::Done } else { Status::Found };
     if !arguments.json {
         let names = [&arguments.a, &arguments.b].map(|path| path.display().to_string());
-        let conclusion = format!("{} the tolerance of {} mm", if is_within { "Within" } else { "Not within" }, arguments.tolerance);
-        return output::lines(found.lines(rig, comparison.by_position, [&names[0], &names[1]]).into_iter().chain([conclusion])).map(|()| status);
+        let conclusion = format!(
+            "{} the tolerance of {} mm",
+            if is_within { "Within" } else { "Not within" },
+            arguments.tolerance
+        );
+        return output::lines(
+            found.lines(rig, comparison.by_position, [&names[0], &names[1]]).into_iter().chain([conclusion]),
+        )
+        .map(|()| status);
     }
-    let lone = |side: usize| Lone { joints: found.lone_joints[side].clone(), clips: found.lone_clips[side].clone(), vertices: found.lone_vertices[side] };
+    let lone = |side: usize| Lone {
+        joints: found.lone_joints[side].clone(),
+        clips: found.lone_clips[side].clone(),
+        vertices: found.lone_vertices[side],
+    };
     let parts = found.changed.chunk_by(|a, b| a.part() == b.part());
     let report = Report {
         matched_by: if comparison.by_position { "position" } else { "index" },
         matched_vertices: found.matched_vertices,
         only_in_a: lone(0),
         only_in_b: lone(1),
-        changed: parts.map(|same| Place::new(rig, rig.parts[same[0].part()].surface, same.iter().map(|vertex| vertex.index() as u32).collect())).collect(),
+        changed: parts
+            .map(|same| {
+                Place::new(
+                    rig,
+                    rig.parts[same[0].part()].surface,
+                    same.iter().map(|vertex| vertex.index() as u32).collect(),
+                )
+            })
+            .collect(),
         largest_weight_change: found.largest_weight_change,
         shared_clips: found.shared_clips,
         worst_mm: found.worst_metres * 1000.0,

@@ -50,7 +50,10 @@ struct Report<'a> {
     result: Vec3,
     normal: Option<Vec3>,
     lbs: Vec3,
-    dqs: Vec3, engine: &'static str, blame: Blame, verdict: String,
+    dqs: Vec3,
+    engine: &'static str,
+    blame: Blame,
+    verdict: String,
 }
 
 #[derive(Serialize)]
@@ -79,7 +82,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let size = Posed::unskinned(rig).bounds(&rig.default_visibility()).size();
     let (blame, verdict) = verdict(&scene, &findings, engine, &pose, vertex, size);
     if !arguments.json {
-        return output::lines(working_text(rig, &pose, &working, arguments.chain).into_iter().chain([String::new(), verdict]));
+        return output::lines(
+            working_text(rig, &pose, &working, arguments.chain).into_iter().chain([String::new(), verdict]),
+        );
     }
     let influences = working.terms.iter().map(|term| Influence {
         joint: term.slot.map(|slot| slot.0),
@@ -107,7 +112,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         result: working.result(),
         normal: working.normal,
         lbs: working.lbs,
-        dqs: working.dqs, engine: engine.name, blame, verdict,
+        dqs: working.dqs,
+        engine: engine.name,
+        blame,
+        verdict,
     })
 }
 
@@ -122,7 +130,11 @@ fn find_vertex(
             && primitive.is_none_or(|wanted| surface.primitives.iter().any(|each| each.file_index == wanted))
     });
     let preference = |&part: &usize| {
-        (!rig.in_default_scene[rig.parts[part].node.index()], rig.parts[part].skin.is_none(), rig.surface_of(part).mesh)
+        (
+            !rig.in_default_scene[rig.parts[part].node.index()],
+            rig.parts[part].skin.is_none(),
+            rig.surface_of(part).mesh,
+        )
     };
     let part = matching
         .min_by_key(preference)

@@ -73,41 +73,80 @@ pub fn run(arguments: &Arguments) -> Outcome {
         [] => diagnostics::repairable(if arguments.all { Tier::All } else { Tier::Safe }),
         codes => Plan::only(|code| codes.iter().any(|each| each == code)),
     };
-    let mut fixed = diagnostics::fix(&scene, &Rules::default(), &plan, &Progress::default()).ok_or("the repair was cancelled")?;
+    let mut fixed = diagnostics::fix(&scene, &Rules::default(), &plan, &Progress::default())
+        .ok_or("the repair was cancelled")?;
     let limit = arguments.limit.map(|count| limit(&mut fixed.scene, count.into(), arguments.limit_method));
     // Other weights can bring a fault to light, and a second run must find nothing left to do.
     if limit.is_some() {
-        let again = diagnostics::fix(&fixed.scene, &Rules::default().capped(arguments.limit.map_or(usize::MAX, usize::from)), &plan, &Progress::default()).ok_or("the repair was cancelled")?;
+        let again = diagnostics::fix(
+            &fixed.scene,
+            &Rules::default().capped(arguments.limit.map_or(usize::MAX, usize::from)),
+            &plan,
+            &Progress::default(),
+        )
+        .ok_or("the repair was cancelled")?;
         fixed.scene = again.scene;
         fixed.repaired.extend(again.repaired);
     }
     let (left, rig) = (plan.left_in(&fixed.scene), &scene.rig);
     let destination = arguments.output.as_ref().filter(|_| !arguments.dry_run);
-    let notes = destination.map(|path| document.save(&fixed.scene, path, Overwrite::IfUnchanged)).transpose()?.map_or_else(Vec::new, |saved| saved.notes);
+    let notes = destination
+        .map(|path| document.save(&fixed.scene, path, Overwrite::IfUnchanged))
+        .transpose()?
+        .map_or_else(Vec::new, |saved| saved.notes);
     let written = destination.map(|path| path.display().to_string());
     if arguments.json {
-        let entries = |findings: &[Finding]| findings.iter().map(|finding| Entry::new(rig, finding)).collect();
-        return output::json(Report { output: written, repaired: entries(&fixed.repaired), unrepaired: entries(&left), limit, notes });
+        let entries =
+            |findings: &[Finding]| findings.iter().map(|finding| Entry::new(rig, finding)).collect();
+        return output::json(Report {
+            output: written,
+            repaired: entries(&fixed.repaired),
+            unrepaired: entries(&left),
+            limit,
+            notes,
+        });
     }
     let plain = |line: String| (None, line);
-    let mut lines = vec![plain(if fixed.repaired.is_empty() { "Nothing to repair." } else if arguments.dry_run { "Would repair:" } else { "Repaired:" }.to_owned())];
+    let mut lines = vec![plain(
+        if fixed.repaired.is_empty() {
+            "Nothing to repair."
+        } else if arguments.dry_run {
+            "Would repair:"
+        } else {
+            "Repaired:"
+        }
+        .to_owned(),
+    )];
     lines.extend(report::text(rig, &fixed.repaired, |_| Vec::new()));
     if let Some(Limit { influences, vertices_changed, fit, top, .. }) = limit {
-        lines.push(plain(format!("Limited {} to {influences} influences. Their distance from the true motion:", count_vertices(vertices_changed))));
+        lines.push(plain(format!(
+            "Limited {} to {influences} influences. Their distance from the true motion:",
+            count_vertices(vertices_changed)
+        )));
         lines.extend(fit.map(|fit| plain(format!("  by best fit: {fit}"))));
         lines.push(plain(format!("  by the largest {influences}: {top}")));
     }
     lines.extend((!left.is_empty()).then(|| plain("Not repaired:".to_owned())));
     lines.extend(report::text(rig, &left, |group| vec![report::cure(group)]));
-    lines.push(plain(written.map_or("Dry run: nothing was written.".to_owned(), |path| format!("Wrote {path}"))));
+    lines.push(plain(
+        written.map_or("Dry run: nothing was written.".to_owned(), |path| format!("Wrote {path}")),
+    ));
     output::coloured_lines(lines.into_iter().chain(notes.into_iter().map(|note| plain(format!("  {note}")))))
 }
 
 fn limit(scene: &mut Scene, count: usize, method: LimitMethod) -> Limit {
     let (before, rules, vertices) = (scene.clone(), Rules::default(), Targets::everything(scene).vertices);
     let largest = edit::top_limit(&before, &rules, &vertices, count);
-    let fitted = (method == LimitMethod::Fit).then(|| edit::fit_limit(&before, &rules, &vertices, count, &Progress::default())).flatten();
+    let fitted = (method == LimitMethod::Fit)
+        .then(|| edit::fit_limit(&before, &rules, &vertices, count, &Progress::default()))
+        .flatten();
     *scene = fitted.clone().unwrap_or_else(|| largest.clone());
     let [chosen, top] = LimitErrors::of(&before, &vertices, count, [scene, &largest]);
-    Limit { influences: count, method, vertices_changed: Delta::between(&before, scene).vertex_count(), fit: fitted.map(|_| chosen), top }
+    Limit {
+        influences: count,
+        method,
+        vertices_changed: Delta::between(&before, scene).vertex_count(),
+        fit: fitted.map(|_| chosen),
+        top,
+    }
 }

@@ -42,7 +42,12 @@ pub struct EngineArgument {
 }
 
 fn engine(text: &str) -> Result<Engine, String> {
-    Engine::parse(text).ok_or_else(|| format!("expected {}, or one like custom:4,largest,rescale", ENGINES.map(|engine| engine.name).join(", ")))
+    Engine::parse(text).ok_or_else(|| {
+        format!(
+            "expected {}, or one like custom:4,largest,rescale",
+            ENGINES.map(|engine| engine.name).join(", ")
+        )
+    })
 }
 
 pub fn not_negative(text: &str) -> Result<f32, &'static str> {
@@ -51,13 +56,22 @@ pub fn not_negative(text: &str) -> Result<f32, &'static str> {
 
 /// For each part, whether it is one of the meshes with these names or indices. Without any, all are.
 pub fn parts(rig: &Rig, wanted: &[String]) -> Outcome<Vec<bool>> {
-    let names = |part: usize| [rig.meshes[rig.surface_of(part).mesh].name.as_str(), rig.nodes.label(rig.parts[part].node)];
-    let is_named = |part: usize, wanted: &str| names(part).contains(&wanted) || wanted.parse() == Ok(rig.surface_of(part).mesh);
-    if let Some(absent) = wanted.iter().find(|wanted| !(0..rig.parts.len()).any(|part| is_named(part, wanted))) {
-        let known = (0..rig.parts.len()).map(|part| (names(part)[1], format!("\"{}\" ({})", names(part)[1], rig.surface_of(part).mesh)));
+    let names = |part: usize| {
+        [rig.meshes[rig.surface_of(part).mesh].name.as_str(), rig.nodes.label(rig.parts[part].node)]
+    };
+    let is_named = |part: usize, wanted: &str| {
+        names(part).contains(&wanted) || wanted.parse() == Ok(rig.surface_of(part).mesh)
+    };
+    if let Some(absent) =
+        wanted.iter().find(|wanted| !(0..rig.parts.len()).any(|part| is_named(part, wanted)))
+    {
+        let known = (0..rig.parts.len())
+            .map(|part| (names(part)[1], format!("\"{}\" ({})", names(part)[1], rig.surface_of(part).mesh)));
         return Err(not_found("mesh", absent, known).into());
     }
-    Ok((0..rig.parts.len()).map(|part| wanted.is_empty() || wanted.iter().any(|wanted| is_named(part, wanted))).collect())
+    Ok((0..rig.parts.len())
+        .map(|part| wanted.is_empty() || wanted.iter().any(|wanted| is_named(part, wanted)))
+        .collect())
 }
 
 pub fn finite(text: &str) -> Result<f32, &'static str> {

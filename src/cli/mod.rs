@@ -1,6 +1,8 @@
 //! Parses arguments and formats results. Pipelines script against these names and shapes.
 
-mod check; mod diff; mod report; mod transfer; mod explain;
+mod check;
+mod diff;
+mod explain;
 mod fix;
 mod info;
 mod lookup;
@@ -8,6 +10,8 @@ mod output;
 mod pose;
 #[cfg(feature = "gui")]
 mod render;
+mod report;
+mod transfer;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -41,7 +45,9 @@ enum Command {
     #[command(after_help = "Example:\n  rigscope info hero.glb --json")]
     Info(info::Arguments),
     /// Print posed world positions, or their bounds
-    #[command(after_help = "Example:\n  rigscope pose hero.glb --clip Run --time 0.4 --engine threejs --json")]
+    #[command(
+        after_help = "Example:\n  rigscope pose hero.glb --clip Run --time 0.4 --engine threejs --json"
+    )]
     Pose(pose::Arguments),
     /// Follow the skinning arithmetic of one vertex
     #[command(after_help = "Example:\n  rigscope explain hero.glb --vertex 412 --clip Run --time 0.4")]
@@ -51,16 +57,22 @@ enum Command {
     #[command(after_help = "Example:\n  rigscope render hero.glb -o thigh.png --mode joint --joint Thigh.R")]
     Render(render::Arguments),
     /// Find faults, worst first
-    #[command(after_help = "Examples:\n  rigscope check hero.glb\n  rigscope check models --engine bevy --fail-on warning --json")]
+    #[command(
+        after_help = "Examples:\n  rigscope check hero.glb\n  rigscope check models --engine bevy --fail-on warning --json"
+    )]
     Check(check::Arguments),
     /// Make repairs, and write a file in which only they changed
-    #[command(after_help = "Examples:\n  rigscope fix hero.glb -o fixed.glb --all\n  rigscope fix hero.glb -o web.glb --limit 4\n  rigscope fix hero.glb --only stray-weight --dry-run")]
+    #[command(
+        after_help = "Examples:\n  rigscope fix hero.glb -o fixed.glb --all\n  rigscope fix hero.glb -o web.glb --limit 4\n  rigscope fix hero.glb --only stray-weight --dry-run"
+    )]
     Fix(fix::Arguments),
     /// Say what changed in the skin between two files
     #[command(after_help = "Example:\n  rigscope diff hero.glb hero-optimized.glb --tolerance 2")]
     Diff(diff::Arguments),
     /// Carry weights from one file or mesh to another
-    #[command(after_help = "Examples:\n  rigscope transfer fixed.glb export.glb -o out.glb\n  rigscope transfer hero.glb hero.glb --from-mesh Body --to-mesh Coat -o out.glb")]
+    #[command(
+        after_help = "Examples:\n  rigscope transfer fixed.glb export.glb -o out.glb\n  rigscope transfer hero.glb hero.glb --from-mesh Body --to-mesh Coat -o out.glb"
+    )]
     Transfer(transfer::Arguments),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(rigscope completions bash)")]

@@ -31,12 +31,16 @@ pub fn lines(lines: impl IntoIterator<Item = String>) -> Outcome {
 
 /// Lines whose first word may have a colour, by its ANSI number. It shows only on a terminal, and never under `NO_COLOR`.
 pub fn coloured_lines(lines: impl IntoIterator<Item = (Option<u8>, String)>) -> Outcome {
-    let has_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) && std::env::var_os("TERM").map_or(cfg!(unix), |term| term != "dumb");
+    let has_colour = io::stdout().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && std::env::var_os("TERM").map_or(cfg!(unix), |term| term != "dumb");
     to_stdout(|out| {
         lines.into_iter().try_for_each(|(colour, line)| {
             let line = printable(line.trim_end());
             match (colour.filter(|_| has_colour), line.split_whitespace().next()) {
-                (Some(colour), Some(word)) => writeln!(out, "{}", line.replacen(word, &format!("\x1b[1;{colour}m{word}\x1b[0m"), 1)),
+                (Some(colour), Some(word)) => {
+                    writeln!(out, "{}", line.replacen(word, &format!("\x1b[1;{colour}m{word}\x1b[0m"), 1))
+                }
                 _ => writeln!(out, "{line}"),
             }
         })
@@ -45,7 +49,8 @@ pub fn coloured_lines(lines: impl IntoIterator<Item = (Option<u8>, String)>) -> 
 
 /// On standard error, and only if that is a terminal.
 pub fn progress_bar(count: usize) -> indicatif::ProgressBar {
-    let bar = if count > 1 { indicatif::ProgressBar::new(count as u64) } else { indicatif::ProgressBar::hidden() };
+    let bar =
+        if count > 1 { indicatif::ProgressBar::new(count as u64) } else { indicatif::ProgressBar::hidden() };
     bar.with_finish(indicatif::ProgressFinish::AndClear)
 }
 

@@ -37,7 +37,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let rig = &scene.rig;
     let posed = Posed::new(&scene, &arguments.pose.pose(rig)?, arguments.pose.method());
     let mut primitives = Vec::new();
-    for (part, positions) in rig.parts.iter().zip(&posed.parts).filter(|(part, _)| rig.in_default_scene[part.node.index()]) {
+    for (part, positions) in
+        rig.parts.iter().zip(&posed.parts).filter(|(part, _)| rig.in_default_scene[part.node.index()])
+    {
         let surface = &rig.surfaces[part.surface];
         let indices = surface.primitives.iter().map(|primitive| primitive.file_index);
         primitives.extend(indices.map(|primitive| Primitive {

@@ -45,7 +45,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let stored = super::open(&arguments.file)?.scene;
-let scene = arguments.pose.as_read(&stored);
+    let scene = arguments.pose.as_read(&stored);
     if arguments
         .output
         .canonicalize()
@@ -58,7 +58,8 @@ let scene = arguments.pose.as_read(&stored);
     frame.bone = arguments.joint.as_ref().map(|name| lookup::bone(&scene.rig, name)).transpose()?;
     frame.look.mode = arguments.mode;
     if arguments.mode == Mode::Error && arguments.pose.engine.profile != Engine::GLTF {
-        let [seen, truth] = [&scene, &EngineView::new(Engine::AS_AUTHORED, &stored).scene].map(|each| Posed::new(each, &frame.pose, frame.method));
+        let [seen, truth] = [&scene, &EngineView::new(Engine::AS_AUTHORED, &stored).scene]
+            .map(|each| Posed::new(each, &frame.pose, frame.method));
         frame.distances = Some(Distances::between(&seen, &truth).into());
     }
     frame.look.bones =

@@ -64,14 +64,22 @@ pub struct Moment {
 
 impl Moment {
     pub fn new(rig: &Rig, spec: &PoseSpec) -> Self {
-        let (clip, time) = if let Base::Clip { clip, time_secs } = spec.base { Some((rig.clips[clip].file_index, time_secs)) } else { None }.unzip();
+        let (clip, time) = if let Base::Clip { clip, time_secs } = spec.base {
+            Some((rig.clips[clip].file_index, time_secs))
+        } else {
+            None
+        }
+        .unzip();
         Self { clip, time, pose: spec.describe(rig) }
     }
 }
 
 impl Entry {
     pub fn new(rig: &Rig, finding: &Finding) -> Self {
-        let name = |&joint: &crate::scene::NodeId| if rig.nodes[joint].name.is_empty() { rig.nodes.label(joint) } else { &rig.nodes[joint].name }.to_owned();
+        let name = |&joint: &crate::scene::NodeId| {
+            if rig.nodes[joint].name.is_empty() { rig.nodes.label(joint) } else { &rig.nodes[joint].name }
+                .to_owned()
+        };
         Self {
             code: finding.check.code,
             severity: finding.severity,
@@ -92,13 +100,22 @@ impl Entry {
 }
 
 /// A heading for each code, its worst few findings, and then `advice` for the code.
-pub fn text(rig: &Rig, findings: &[Finding], advice: impl Fn(&[&Finding]) -> Vec<String>) -> Vec<(Option<u8>, String)> {
+pub fn text(
+    rig: &Rig,
+    findings: &[Finding],
+    advice: impl Fn(&[&Finding]) -> Vec<String>,
+) -> Vec<(Option<u8>, String)> {
     const SHOWN: usize = 5;
     let mut lines = Vec::new();
     for group in grouped_by_code(findings) {
-        let (check, severity) = (group[0].check, group.iter().map(|finding| finding.severity).fold(Severity::Info, Ord::max));
-        lines.push((Some([36, 33, 31][severity as usize]), format!("  {} {}: {}", severity.name(), check.code, check.title)));
-        let more = (group.len() > SHOWN).then(|| format!("And {} more, which --json lists.", grouped(group.len() - SHOWN)));
+        let (check, severity) =
+            (group[0].check, group.iter().map(|finding| finding.severity).fold(Severity::Info, Ord::max));
+        lines.push((
+            Some([36, 33, 31][severity as usize]),
+            format!("  {} {}: {}", severity.name(), check.code, check.title),
+        ));
+        let more = (group.len() > SHOWN)
+            .then(|| format!("And {} more, which --json lists.", grouped(group.len() - SHOWN)));
         let sentences = group.iter().take(SHOWN).map(|finding| finding.sentence(rig));
         lines.extend(sentences.chain(more).chain(advice(&group)).map(|line| (None, format!("    {line}"))));
     }

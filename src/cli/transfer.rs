@@ -43,19 +43,41 @@ struct Report {
 pub fn run(arguments: &Arguments) -> Outcome {
     let source = super::open(&arguments.source)?.scene;
     let Opened { document, scene, .. } = super::open(&arguments.target)?;
-    let (mut from_parts, to_parts) = (lookup::parts(&source.rig, &arguments.from_mesh)?, lookup::parts(&scene.rig, &arguments.to_mesh)?);
+    let (mut from_parts, to_parts) =
+        (lookup::parts(&source.rig, &arguments.from_mesh)?, lookup::parts(&scene.rig, &arguments.to_mesh)?);
     // Within one file, a mesh would only find itself.
     let is_same_file = arguments.source.canonicalize().ok() == arguments.target.canonicalize().ok();
     if is_same_file && arguments.from_mesh.is_empty() && !arguments.to_mesh.is_empty() {
         from_parts = to_parts.iter().map(|is_target| !is_target).collect();
     }
-    let targets = Targets::from(scene.rig.skinned_vertices().filter(|vertex| to_parts[vertex.part()]).collect::<Vec<_>>());
-    let transfer = Transfer { from_parts, max_distance: arguments.max_distance / 100.0, max_angle_degrees: arguments.max_angle.min(180.0) };
-    let failed = |cause| format!("cannot transfer from {} to {}: {cause}", arguments.source.display(), arguments.target.display());
+    let targets = Targets::from(
+        scene.rig.skinned_vertices().filter(|vertex| to_parts[vertex.part()]).collect::<Vec<_>>(),
+    );
+    let transfer = Transfer {
+        from_parts,
+        max_distance: arguments.max_distance / 100.0,
+        max_angle_degrees: arguments.max_angle.min(180.0),
+    };
+    let failed = |cause| {
+        format!(
+            "cannot transfer from {} to {}: {cause}",
+            arguments.source.display(),
+            arguments.target.display()
+        )
+    };
     let (result, transfer) = transfer.run(&source, &scene, &Rules::default(), &targets).map_err(failed)?;
-    let (notes, written) = (document.save(&result, &arguments.output, Overwrite::IfUnchanged)?.notes, arguments.output.display().to_string());
+    let (notes, written) = (
+        document.save(&result, &arguments.output, Overwrite::IfUnchanged)?.notes,
+        arguments.output.display().to_string(),
+    );
     if arguments.json {
         return output::json(Report { output: written, transfer, notes });
     }
-    output::lines(transfer.lines().into_iter().chain([format!("Wrote {written}")]).chain(notes.into_iter().map(|note| format!("  {note}"))))
+    output::lines(
+        transfer
+            .lines()
+            .into_iter()
+            .chain([format!("Wrote {written}")])
+            .chain(notes.into_iter().map(|note| format!("  {note}"))),
+    )
 }

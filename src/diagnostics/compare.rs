@@ -3,7 +3,9 @@
 use rayon::prelude::*;
 
 use crate::edit::match_by_name;
-use crate::pose::{Base, Method, Motion, MotionKind, Pose, PoseSpec, Posed, Probe, clip_times, sweeps, worst_of};
+use crate::pose::{
+    Base, Method, Motion, MotionKind, Pose, PoseSpec, Posed, Probe, clip_times, sweeps, worst_of,
+};
 use crate::scene::{Bounds, NodeId, Progress, Rig, Scene, VertexId};
 
 /// As shares of the size: how far a vertex may have moved and still be the same one, and how near two must be to
@@ -44,23 +46,52 @@ impl Comparison {
         let (rig, theirs) = (&scene.rig, &other.rig);
         let clip = |(at, clip): (usize, &crate::scene::Clip)| {
             let same_place = theirs.clips.get(at).filter(|other| other.name == clip.name).map(|_| at);
-            same_place.or_else(|| theirs.clips.iter().position(|other| other.name == clip.name && !clip.name.is_empty()))
+            same_place.or_else(|| {
+                theirs.clips.iter().position(|other| other.name == clip.name && !clip.name.is_empty())
+            })
         };
-        let in_order: Vec<bool> = (0..rig.parts.len()).map(|part| has_same_order(rig, theirs, part)).collect();
+        let in_order: Vec<bool> =
+            (0..rig.parts.len()).map(|part| has_same_order(rig, theirs, part)).collect();
         let (joints, clips) = (match_by_name(rig, theirs), rig.clips.iter().enumerate().map(clip).collect());
-        let mut comparison = Self { other: other.clone(), joints, clips, vertices: Vec::new(), by_position: in_order.contains(&false) };
+        let mut comparison = Self {
+            other: other.clone(),
+            joints,
+            clips,
+            vertices: Vec::new(),
+            by_position: in_order.contains(&false),
+        };
         let shapes = comparison.by_position.then(|| {
             let (own, bind) = (Posed::unskinned(rig), Posed::unskinned(theirs));
-            (Bounds::of(own.parts.iter().flatten().copied()).size(), Probe::of(theirs, &bind, |_| true), own, bind)
+            (
+                Bounds::of(own.parts.iter().flatten().copied()).size(),
+                Probe::of(theirs, &bind, |_| true),
+                own,
+                bind,
+            )
         });
         let counterpart = |vertex: VertexId| {
-            let Some((size, probe, own, bind)) = shapes.as_ref().filter(|_| !in_order[vertex.part()]) else { return Some(vertex) };
+            let Some((size, probe, own, bind)) = shapes.as_ref().filter(|_| !in_order[vertex.part()]) else {
+                return Some(vertex);
+            };
             let away = |other: VertexId| bind.at(other).distance(own.at(vertex));
-            let nearest = probe.closest(bind, own.at(vertex))?.corners.into_iter().map(away).reduce(f32::min).filter(|&distance| distance <= SAME_VERTEX * size)?;
+            let nearest = probe
+                .closest(bind, own.at(vertex))?
+                .corners
+                .into_iter()
+                .map(away)
+                .reduce(f32::min)
+                .filter(|&distance| distance <= SAME_VERTEX * size)?;
             let near = probe.within(bind, own.at(vertex), nearest + COPIES * size);
-            near.into_iter().min_by_key(|&other| (comparison.weight_change(scene, vertex, other).to_bits(), away(other).to_bits()))
+            near.into_iter().min_by_key(|&other| {
+                (comparison.weight_change(scene, vertex, other).to_bits(), away(other).to_bits())
+            })
         };
-        let of_part = |part| (0..rig.surface_of(part).vertex_count()).into_par_iter().map(|index| counterpart(VertexId::new(part, index))).collect();
+        let of_part = |part| {
+            (0..rig.surface_of(part).vertex_count())
+                .into_par_iter()
+                .map(|index| counterpart(VertexId::new(part, index)))
+                .collect()
+        };
         comparison.vertices = (0..rig.parts.len()).map(of_part).collect();
         comparison
     }
@@ -69,13 +100,27 @@ impl Comparison {
     fn weight_change(&self, scene: &Scene, vertex: VertexId, other: VertexId) -> f32 {
         let weights = |scene: &Scene, vertex: VertexId| -> smallvec::SmallVec<[(Option<NodeId>, f32); 8]> {
             match scene.rig.skin_of(vertex.part()) {
-                Some(skin) => scene.row(vertex).used().map(|each| (skin.node(each.joint), if each.weight.is_finite() { each.weight } else { 2.0 })).collect(),
-                None => [(scene.rig.bone_carrying(scene.rig.parts[vertex.part()].node), 1.0)].into_iter().collect(),
+                Some(skin) => scene
+                    .row(vertex)
+                    .used()
+                    .map(|each| {
+                        (skin.node(each.joint), if each.weight.is_finite() { each.weight } else { 2.0 })
+                    })
+                    .collect(),
+                None => [(scene.rig.bone_carrying(scene.rig.parts[vertex.part()].node), 1.0)]
+                    .into_iter()
+                    .collect(),
             }
         };
         let mut net = weights(&self.other, other);
-        net.extend(weights(scene, vertex).into_iter().map(|(bone, weight)| (bone.and_then(|bone| self.joints[bone.index()]), -weight)));
-        net.iter().map(|(bone, _)| net.iter().filter(|each| each.0 == *bone).map(|each| each.1).sum::<f32>().abs()).fold(0.0, f32::max)
+        net.extend(
+            weights(scene, vertex)
+                .into_iter()
+                .map(|(bone, weight)| (bone.and_then(|bone| self.joints[bone.index()]), -weight)),
+        );
+        net.iter()
+            .map(|(bone, _)| net.iter().filter(|each| each.0 == *bone).map(|each| each.1).sum::<f32>().abs())
+            .fold(0.0, f32::max)
     }
 
     /// The same pose in the second file; `None` in a clip that it lacks. Posing by hand is carried over by joint.
@@ -94,49 +139,109 @@ impl Comparison {
             };
             Some(Motion { kind, ..motion })
         });
-        let offsets = spec.offsets.iter().filter_map(|(&bone, &offset)| Some((joint(bone)?, offset))).collect();
-        Some(PoseSpec { base, motion, offsets, morph_weights: Default::default(), away_metres: spec.away_metres })
+        let offsets =
+            spec.offsets.iter().filter_map(|(&bone, &offset)| Some((joint(bone)?, offset))).collect();
+        Some(PoseSpec {
+            base,
+            motion,
+            offsets,
+            morph_weights: Default::default(),
+            away_metres: spec.away_metres,
+        })
     }
 
     /// The second file's positions, in the first one's order. A vertex without a counterpart stays where `posed` has it.
     pub fn posed_like(&self, posed: &Posed, spec: &PoseSpec, method: Method) -> Option<Posed> {
         let theirs = Posed::new(&self.other, &Pose::new(&self.other.rig, self.counterpart(spec)?), method);
-        let part = |(others, own): (&Vec<Option<VertexId>>, &Vec<glam::Vec3>)| others.iter().zip(own).map(|(other, &own)| other.map_or(own, |other| theirs.at(other))).collect();
+        let part = |(others, own): (&Vec<Option<VertexId>>, &Vec<glam::Vec3>)| {
+            others.iter().zip(own).map(|(other, &own)| other.map_or(own, |other| theirs.at(other))).collect()
+        };
         Some(Posed { parts: self.vertices.iter().zip(&posed.parts).map(part).collect() })
     }
 
     /// Distances are over the shared clips or, without any, over sweeps of the shared joints. `None` if cancelled.
     pub fn differences(&self, scene: &Scene, progress: &Progress) -> Option<Differences> {
         let (rig, theirs) = (&scene.rig, &self.other.rig);
-        let pairs: Vec<(VertexId, VertexId)> = (0..rig.parts.len()).flat_map(|part| rig.vertices_of(part).zip(&self.vertices[part]).filter_map(|(own, other)| Some((own, (*other)?)))).collect();
+        let pairs: Vec<(VertexId, VertexId)> = (0..rig.parts.len())
+            .flat_map(|part| {
+                rig.vertices_of(part)
+                    .zip(&self.vertices[part])
+                    .filter_map(|(own, other)| Some((own, (*other)?)))
+            })
+            .collect();
         let change = |&(own, other): &(VertexId, VertexId)| {
             // Storing weights in fewer bits is no change to them.
-            let [own_format, other_format] = [scene.influences(own.part()), self.other.influences(other.part())].map(|each| each.format());
-            let rounding = own_format.max(other_format).steps().filter(|_| own_format != other_format).map_or(1e-6, |steps| 2.5 / steps);
+            let [own_format, other_format] =
+                [scene.influences(own.part()), self.other.influences(other.part())].map(|each| each.format());
+            let rounding = own_format
+                .max(other_format)
+                .steps()
+                .filter(|_| own_format != other_format)
+                .map_or(1e-6, |steps| 2.5 / steps);
             Some((own, self.weight_change(scene, own, other))).filter(|&(_, change)| change > rounding)
         };
         let changed: Vec<(VertexId, f32)> = pairs.par_iter().filter_map(change).collect();
         progress.reached(1, 3)?;
 
         let shared: Vec<usize> = (0..rig.clips.len()).filter(|&clip| self.clips[clip].is_some()).collect();
-        let played = shared.iter().flat_map(|&clip| clip_times(&rig.clips[clip], (MOST_MOMENTS / shared.len()).max(2)).into_iter().map(move |time_secs| Base::Clip { clip, time_secs }.into()));
-        let swept = if shared.is_empty() { [vec![PoseSpec::default()], sweeps(rig, MOST_MOMENTS)].concat() } else { Vec::new() };
-        let both = |spec: PoseSpec| self.counterpart(&spec).filter(|other| other.motion.is_some() == spec.motion.is_some()).map(|other| [Pose::new(rig, spec), Pose::new(theirs, other)]);
+        let played = shared.iter().flat_map(|&clip| {
+            clip_times(&rig.clips[clip], (MOST_MOMENTS / shared.len()).max(2))
+                .into_iter()
+                .map(move |time_secs| Base::Clip { clip, time_secs }.into())
+        });
+        let swept = if shared.is_empty() {
+            [vec![PoseSpec::default()], sweeps(rig, MOST_MOMENTS)].concat()
+        } else {
+            Vec::new()
+        };
+        let both = |spec: PoseSpec| {
+            self.counterpart(&spec)
+                .filter(|other| other.motion.is_some() == spec.motion.is_some())
+                .map(|other| [Pose::new(rig, spec), Pose::new(theirs, other)])
+        };
         let poses: Vec<[Pose; 2]> = played.chain(swept).filter_map(both).collect();
-        let distance = |moment: usize, at: usize| poses[moment][0].place(scene, pairs[at].0).distance(poses[moment][1].place(&self.other, pairs[at].1));
-        let suspects: Vec<usize> = changed.iter().filter_map(|(vertex, _)| pairs.binary_search_by_key(vertex, |pair| pair.0).ok()).collect();
-        let [of_all, of_changed] = [worst_of(poses.len(), pairs.len(), distance), worst_of(poses.len(), suspects.len(), |moment, at| distance(moment, suspects[at]))];
+        let distance = |moment: usize, at: usize| {
+            poses[moment][0]
+                .place(scene, pairs[at].0)
+                .distance(poses[moment][1].place(&self.other, pairs[at].1))
+        };
+        let suspects: Vec<usize> = changed
+            .iter()
+            .filter_map(|(vertex, _)| pairs.binary_search_by_key(vertex, |pair| pair.0).ok())
+            .collect();
+        let [of_all, of_changed] = [
+            worst_of(poses.len(), pairs.len(), distance),
+            worst_of(poses.len(), suspects.len(), |moment, at| distance(moment, suspects[at])),
+        ];
         let (worst_metres, moment) = if of_changed.0 > of_all.0 { of_changed } else { of_all };
         progress.reached(2, 3)?;
         let sample = (0..pairs.len()).step_by(pairs.len() * poses.len() / MEAN_BUDGET + 1);
-        let sums: Vec<f64> = (0..poses.len()).into_par_iter().map(|moment| sample.clone().map(|at| f64::from(distance(moment, at))).filter(|each| each.is_finite()).sum()).collect();
+        let sums: Vec<f64> = (0..poses.len())
+            .into_par_iter()
+            .map(|moment| {
+                sample.clone().map(|at| f64::from(distance(moment, at))).filter(|each| each.is_finite()).sum()
+            })
+            .collect();
 
         let back = Self::new(&self.other, scene);
         let each_way = [(self, rig), (&back, theirs)];
         Some(Differences {
-            lone_joints: each_way.map(|(way, rig)| rig.bones().filter(|bone| way.joints[bone.index()].is_none()).map(|bone| rig.nodes.label(bone).to_owned()).collect()),
-            lone_clips: each_way.map(|(way, rig)| rig.clips.iter().zip(&way.clips).filter(|(_, other)| other.is_none()).map(|(clip, _)| clip.label()).collect()),
-            lone_vertices: each_way.map(|(way, _)| way.vertices.iter().flatten().filter(|other| other.is_none()).count()),
+            lone_joints: each_way.map(|(way, rig)| {
+                rig.bones()
+                    .filter(|bone| way.joints[bone.index()].is_none())
+                    .map(|bone| rig.nodes.label(bone).to_owned())
+                    .collect()
+            }),
+            lone_clips: each_way.map(|(way, rig)| {
+                rig.clips
+                    .iter()
+                    .zip(&way.clips)
+                    .filter(|(_, other)| other.is_none())
+                    .map(|(clip, _)| clip.label())
+                    .collect()
+            }),
+            lone_vertices: each_way
+                .map(|(way, _)| way.vertices.iter().flatten().filter(|other| other.is_none()).count()),
             matched_vertices: pairs.len(),
             shared_clips: shared.len(),
             largest_weight_change: changed.iter().map(|each| each.1).fold(0.0, f32::max),
@@ -150,27 +255,58 @@ impl Comparison {
 
 /// The same positions, or else the same triangles, unless those merely count the vertices off.
 fn has_same_order(rig: &Rig, theirs: &Rig, part: usize) -> bool {
-    let Some((own, other)) = (part < theirs.parts.len()).then(|| (rig.surface_of(part), theirs.surface_of(part))) else { return false };
+    let Some((own, other)) =
+        (part < theirs.parts.len()).then(|| (rig.surface_of(part), theirs.surface_of(part)))
+    else {
+        return false;
+    };
     let shares_vertices = own.triangles().count() * 3 > own.vertex_count();
-    own.vertex_count() == other.vertex_count() && (own.positions == other.positions || (shares_vertices && own.triangles().eq(other.triangles())))
+    own.vertex_count() == other.vertex_count()
+        && (own.positions == other.positions || (shares_vertices && own.triangles().eq(other.triangles())))
 }
 
 impl Differences {
     pub fn lines(&self, rig: &Rig, by_position: bool, names: [&str; 2]) -> Vec<String> {
         use crate::scene::{count_vertices, counted, length_text, listed};
-        let mut lines = vec![format!("Matched {} by {}", count_vertices(self.matched_vertices), if by_position { "position" } else { "index" })];
+        let mut lines = vec![format!(
+            "Matched {} by {}",
+            count_vertices(self.matched_vertices),
+            if by_position { "position" } else { "index" }
+        )];
         for (side, name) in names.into_iter().enumerate() {
-            lines.extend((self.lone_vertices[side] > 0).then(|| format!("Only in {name}: {}", count_vertices(self.lone_vertices[side]))));
-            for (kind, lone) in [("joints", &self.lone_joints[side]), ("clips", &self.lone_clips[side])].into_iter().filter(|(_, lone)| !lone.is_empty()) {
-                lines.push(format!("Only in {name}, of the {kind}: {}", listed(lone.iter().map(String::as_str))));
+            lines.extend(
+                (self.lone_vertices[side] > 0)
+                    .then(|| format!("Only in {name}: {}", count_vertices(self.lone_vertices[side]))),
+            );
+            for (kind, lone) in [("joints", &self.lone_joints[side]), ("clips", &self.lone_clips[side])]
+                .into_iter()
+                .filter(|(_, lone)| !lone.is_empty())
+            {
+                lines.push(format!(
+                    "Only in {name}, of the {kind}: {}",
+                    listed(lone.iter().map(String::as_str))
+                ));
             }
         }
         lines.push(match self.changed.len() {
             0 => "No weight changed".to_owned(),
-            count => format!("The weights of {} changed, by up to {:.4}", count_vertices(count), self.largest_weight_change),
+            count => format!(
+                "The weights of {} changed, by up to {:.4}",
+                count_vertices(count),
+                self.largest_weight_change
+            ),
         });
-        let over = if self.shared_clips > 0 { counted(self.shared_clips, "shared clip", "shared clips") } else { "sweeps of each joint, for want of a shared clip".to_owned() };
-        lines.push(format!("Over {over}: {} apart on average, and {} {}", length_text(self.mean_metres), length_text(self.worst_metres), self.worst.describe(rig)));
+        let over = if self.shared_clips > 0 {
+            counted(self.shared_clips, "shared clip", "shared clips")
+        } else {
+            "sweeps of each joint, for want of a shared clip".to_owned()
+        };
+        lines.push(format!(
+            "Over {over}: {} apart on average, and {} {}",
+            length_text(self.mean_metres),
+            length_text(self.worst_metres),
+            self.worst.describe(rig)
+        ));
         lines
     }
 }

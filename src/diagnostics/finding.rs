@@ -74,11 +74,14 @@ pub struct Site {
 
 impl Site {
     pub fn vertices(&self) -> impl Iterator<Item = VertexId> {
-        self.part.into_iter().flat_map(|part| self.indices.iter().map(move |&index| VertexId::new(part, index as usize)))
+        self.part
+            .into_iter()
+            .flat_map(|part| self.indices.iter().map(move |&index| VertexId::new(part, index as usize)))
     }
 
     pub fn contains(&self, rig: &Rig, vertex: VertexId) -> bool {
-        rig.parts[vertex.part()].surface == self.surface && self.indices.binary_search(&(vertex.index() as u32)).is_ok()
+        rig.parts[vertex.part()].surface == self.surface
+            && self.indices.binary_search(&(vertex.index() as u32)).is_ok()
     }
 }
 
@@ -147,7 +150,9 @@ impl Finding {
     pub fn sentence(&self, rig: &Rig) -> String {
         match (self.damage.zip(self.damage_mm()), &self.worst) {
             (Some((_, 0.0)), _) => format!("{}, with no visible effect.", self.message),
-            (Some((metres, _)), Some(worst)) => format!("{}, {} off {}.", self.message, length_text(metres), worst.describe(rig)),
+            (Some((metres, _)), Some(worst)) => {
+                format!("{}, {} off {}.", self.message, length_text(metres), worst.describe(rig))
+            }
             (None, Some(worst)) => format!("{}, worst {}.", self.message, worst.describe(rig)),
             (_, None) => format!("{}.", self.message),
         }

@@ -5,7 +5,8 @@ mod compare;
 mod damage;
 mod finding;
 mod fix;
-mod rotations; mod rows;
+mod rotations;
+mod rows;
 mod study;
 #[cfg(test)]
 mod tests;
@@ -32,7 +33,12 @@ pub fn diagnose(scene: &Scene, engine: Engine, progress: &Progress) -> Option<Ve
         damage::measure(&study, &mut found);
         findings.extend(found);
     }
-    findings.sort_by(|a, b| b.damage_mm().unwrap_or(0.0).total_cmp(&a.damage_mm().unwrap_or(0.0)).then(b.severity.cmp(&a.severity)));
+    findings.sort_by(|a, b| {
+        b.damage_mm()
+            .unwrap_or(0.0)
+            .total_cmp(&a.damage_mm().unwrap_or(0.0))
+            .then(b.severity.cmp(&a.severity))
+    });
     progress.is_wanted().map(|()| findings)
 }
 

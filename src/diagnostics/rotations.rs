@@ -15,13 +15,28 @@ pub fn keys(channel: &Channel) -> impl Iterator<Item = Vec4> + Clone {
 
 /// One finding for each clip in which `first_fault` gives a key of some channel. It is repairable if one of those
 /// channels `can_be_mended`.
-pub fn by_clip(study: &Study, check: &'static Check, fault: &str, first_fault: fn(&Channel) -> Option<usize>, can_be_mended: fn(&Channel) -> bool) -> Vec<Finding> {
+pub fn by_clip(
+    study: &Study,
+    check: &'static Check,
+    fault: &str,
+    first_fault: fn(&Channel) -> Option<usize>,
+    can_be_mended: fn(&Channel) -> bool,
+) -> Vec<Finding> {
     let finding = |(at, clip): (usize, &crate::scene::Clip)| {
-        let faulty: Vec<_> = clip.channels.iter().filter_map(|channel| Some((channel, channel.times_secs[first_fault(channel)?]))).collect();
+        let faulty: Vec<_> = clip
+            .channels
+            .iter()
+            .filter_map(|channel| Some((channel, channel.times_secs[first_fault(channel)?])))
+            .collect();
         let worst = Base::Clip { clip: at, time_secs: faulty.first()?.1 }.into();
         let joints: Vec<_> = faulty.iter().map(|(channel, _)| channel.node).collect();
-        let finding = check.finding(format!("There are {fault} on {}", listed(joints.iter().map(|&joint| study.rig.nodes.label(joint)))));
-        let tier = finding.tier.filter(|_| faulty.iter().any(|(channel, _)| channel.sampler.is_some() && can_be_mended(channel)));
+        let finding = check.finding(format!(
+            "There are {fault} on {}",
+            listed(joints.iter().map(|&joint| study.rig.nodes.label(joint)))
+        ));
+        let tier = finding.tier.filter(|_| {
+            faulty.iter().any(|(channel, _)| channel.sampler.is_some() && can_be_mended(channel))
+        });
         Some(Finding { clip: Some(clip.file_index), joints, worst: Some(worst), tier, ..finding })
     };
     study.rig.clips.iter().enumerate().filter_map(finding).collect()
@@ -30,11 +45,21 @@ pub fn by_clip(study: &Study, check: &'static Check, fault: &str, first_fault: f
 /// Passes the keys of each channel that the findings name through `mend`, and leaves cubic tangents as they are.
 pub fn mended(scene: &Scene, findings: &[&Finding], mend: impl Fn(&Channel) -> Option<Vec<Vec4>>) -> Scene {
     scene.with_motion(|rig| {
-        for clip in rig.clips.iter_mut().filter(|clip| findings.iter().any(|finding| finding.clip == Some(clip.file_index))) {
+        for clip in rig
+            .clips
+            .iter_mut()
+            .filter(|clip| findings.iter().any(|finding| finding.clip == Some(clip.file_index)))
+        {
             for channel in clip.channels.iter_mut().filter(|channel| channel.sampler.is_some()) {
                 let Some(keys) = mend(channel) else { continue };
-                let (skip, stride) = if channel.interpolation == Interpolation::CubicSpline { (1, 3) } else { (0, 1) };
-                let stored = Arc::make_mut(&mut channel.values).as_chunks_mut::<4>().0.iter_mut().skip(skip).step_by(stride);
+                let (skip, stride) =
+                    if channel.interpolation == Interpolation::CubicSpline { (1, 3) } else { (0, 1) };
+                let stored = Arc::make_mut(&mut channel.values)
+                    .as_chunks_mut::<4>()
+                    .0
+                    .iter_mut()
+                    .skip(skip)
+                    .step_by(stride);
                 stored.zip(keys).for_each(|(stored, key)| *stored = key.to_array());
             }
         }

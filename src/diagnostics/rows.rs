@@ -10,7 +10,10 @@ use crate::scene::{Influences, Progress, Row, Scene, Skin};
 pub const HAVE: [&str; 2] = ["has", "have"];
 
 /// The vertices of each surface for which `is_faulty` holds. It gets the surface's skin, if it has one.
-pub fn sites_where(study: &Study, is_faulty: impl Fn(&Influences, usize, Option<&Skin>) -> bool + Sync) -> Vec<Site> {
+pub fn sites_where(
+    study: &Study,
+    is_faulty: impl Fn(&Influences, usize, Option<&Skin>) -> bool + Sync,
+) -> Vec<Site> {
     let site = |(surface, influences): (usize, &Arc<Influences>)| {
         let part = study.holders[surface];
         let skin = part.and_then(|part| study.rig.skin_of(part));
@@ -27,12 +30,20 @@ pub fn having(study: &Study, check: &'static Check, site: Site, fault: &str) -> 
 
 /// Drops what glTF forbids, merges repeated joints and rescales. A vertex that is left with nothing is filled.
 pub fn tidy(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    let (bare, weighted): (Vec<_>, Vec<_>) = vertices_of(findings).into_iter().partition(|&vertex| scene.tidy_row(vertex).is_empty());
-    let mut tidied = scene.with_rows(&weighted, |_, vertex| rules.settle(scene, vertex, scene.tidy_row(vertex), None));
-    for site in findings.iter().filter_map(|finding| finding.site.as_ref()).filter(|site| site.part.is_none()) {
+    let (bare, weighted): (Vec<_>, Vec<_>) =
+        vertices_of(findings).into_iter().partition(|&vertex| scene.tidy_row(vertex).is_empty());
+    let mut tidied =
+        scene.with_rows(&weighted, |_, vertex| rules.settle(scene, vertex, scene.tidy_row(vertex), None));
+    for site in findings.iter().filter_map(|finding| finding.site.as_ref()).filter(|site| site.part.is_none())
+    {
         let stored = &scene.weights[site.surface];
-        let row = |&vertex: &u32| Row::tidy(stored.slots(vertex as usize), usize::MAX).normalized(stored.format());
-        Arc::make_mut(&mut tidied.weights[site.surface]).rewrite(&site.indices, |&vertex| vertex as usize, row);
+        let row =
+            |&vertex: &u32| Row::tidy(stored.slots(vertex as usize), usize::MAX).normalized(stored.format());
+        Arc::make_mut(&mut tidied.weights[site.surface]).rewrite(
+            &site.indices,
+            |&vertex| vertex as usize,
+            row,
+        );
     }
     let filling = surrounding_rows(&tidied, &bare);
     tidied.with_rows(&bare, |at, vertex| rules.settle_spread(scene, vertex, filling[at].clone()))

@@ -5,10 +5,13 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::checks::{bind_matrix, stray_weight};
 use super::Site;
+use super::checks::{bind_matrix, stray_weight};
 use crate::pose::{Engine, EngineView, MeshSkeleton, Pose, damage_moments};
-use crate::scene::{Bounds, Defect, DefectKind, Influence, JointSlot, Point, Progress, Rig, Scene, Skin, VertexId, count_vertices, listed, sorted_set};
+use crate::scene::{
+    Bounds, Defect, DefectKind, Influence, JointSlot, Point, Progress, Rig, Scene, Skin, VertexId,
+    count_vertices, listed, sorted_set,
+};
 
 /// The lazy parts are made in parallel under a lock. Ask for them before a parallel loop, never first inside one.
 pub struct Study<'s> {
@@ -31,7 +34,11 @@ impl<'s> Study<'s> {
         let (rig, mut holders) = (&*scene.rig, vec![None; scene.weights.len()]);
         for part in rig.skinned_parts() {
             let holder: &mut Option<usize> = &mut holders[rig.parts[part].surface];
-            *holder = holder.iter().copied().chain([part]).min_by_key(|&part| rig.skin_of(part).map(|skin| skin.joints.len()));
+            *holder = holder
+                .iter()
+                .copied()
+                .chain([part])
+                .min_by_key(|&part| rig.skin_of(part).map(|skin| skin.joints.len()));
         }
         let (view, poses, bind_faults, skeletons, leading, strays) = Default::default();
         Self { scene, rig, engine, progress, holders, view, poses, bind_faults, skeletons, leading, strays }
@@ -43,7 +50,9 @@ impl<'s> Study<'s> {
 
     /// The moments at which damage is measured.
     pub fn poses(&self) -> &[Pose] {
-        self.poses.get_or_init(|| damage_moments(self.rig).into_par_iter().map(|spec| Pose::new(self.rig, spec)).collect())
+        self.poses.get_or_init(|| {
+            damage_moments(self.rig).into_par_iter().map(|spec| Pose::new(self.rig, spec)).collect()
+        })
     }
 
     /// For each skin.
@@ -53,7 +62,10 @@ impl<'s> Study<'s> {
 
     /// For each skin. Where its bind matrices are wrong in a known way, from the right ones.
     pub fn skeletons(&self) -> &[MeshSkeleton] {
-        let skeleton = |(skin, fault): (&Skin, &Option<bind_matrix::Fault>)| match fault.as_ref().and_then(|fault| fault.mended.clone()) {
+        let skeleton = |(skin, fault): (&Skin, &Option<bind_matrix::Fault>)| match fault
+            .as_ref()
+            .and_then(|fault| fault.mended.clone())
+        {
             Some(joint_from_mesh) => MeshSkeleton::new(self.rig, &Skin { joint_from_mesh, ..skin.clone() }),
             None => MeshSkeleton::new(self.rig, skin),
         };
@@ -65,7 +77,12 @@ impl<'s> Study<'s> {
         let weld = self.rig.weld();
         let two = |point| {
             let row = self.scene.tidy_row(weld.vertex(point));
-            [0, 1].map(|at| row.slots().get(at).map_or(Influence::default(), |each| Influence { weight: each.weight / row.total(), ..*each }))
+            [0, 1].map(|at| {
+                row.slots().get(at).map_or(Influence::default(), |each| Influence {
+                    weight: each.weight / row.total(),
+                    ..*each
+                })
+            })
         };
         self.leading.get_or_init(|| weld.par_all().map(two).collect())
     }
@@ -79,7 +96,10 @@ impl<'s> Study<'s> {
     }
 
     pub fn defects<T>(&self, wanted: impl Fn(DefectKind) -> Option<T>) -> impl Iterator<Item = (T, String)> {
-        self.rig.defects.iter().filter_map(move |Defect { kind, message }| Some((wanted(*kind)?, message.clone())))
+        self.rig
+            .defects
+            .iter()
+            .filter_map(move |Defect { kind, message }| Some((wanted(*kind)?, message.clone())))
     }
 
     /// For each skin, the diagonal of its meshes in their own space.
@@ -87,16 +107,25 @@ impl<'s> Study<'s> {
         let (weld, mut bounds) = (self.rig.weld(), vec![Bounds::EMPTY; self.rig.skins.len()]);
         for part in self.rig.skinned_parts() {
             let skin = weld.point(VertexId::new(part, 0)).map_or(0, |point| weld.skin(self.rig, point));
-            bounds[skin] = bounds[skin].union(Bounds::of(self.rig.surface_of(part).positions.iter().copied()));
+            bounds[skin] =
+                bounds[skin].union(Bounds::of(self.rig.surface_of(part).positions.iter().copied()));
         }
         bounds.iter().map(Bounds::size).collect()
     }
 
     /// Splits sorted vertices by surface. A surface under several nodes is named once.
     pub fn sites(&self, vertices: &[VertexId]) -> Vec<Site> {
-        let site = |same: &[VertexId]| Site { surface: self.rig.parts[same[0].part()].surface, part: Some(same[0].part()), indices: same.iter().map(|vertex| vertex.index() as u32).collect() };
+        let site = |same: &[VertexId]| Site {
+            surface: self.rig.parts[same[0].part()].surface,
+            part: Some(same[0].part()),
+            indices: same.iter().map(|vertex| vertex.index() as u32).collect(),
+        };
         let mut seen = FxHashSet::default();
-        vertices.chunk_by(|a, b| a.part() == b.part()).map(site).filter(|site| seen.insert(site.surface)).collect()
+        vertices
+            .chunk_by(|a, b| a.part() == b.part())
+            .map(site)
+            .filter(|site| seen.insert(site.surface))
+            .collect()
     }
 
     pub fn sites_of(&self, points: &[Point]) -> Vec<Site> {
@@ -106,19 +135,30 @@ impl<'s> Study<'s> {
     /// "9 vertices near Hand.L have": the start of a message, with the verb for one or for several.
     pub fn subject(&self, site: &Site, [singular, plural]: [&str; 2]) -> String {
         const SAMPLES: usize = 64;
-        let (count, verb) = (count_vertices(site.indices.len()), if site.indices.len() == 1 { singular } else { plural });
+        let (count, verb) =
+            (count_vertices(site.indices.len()), if site.indices.len() == 1 { singular } else { plural });
         let Some((part, skin)) = site.part.and_then(|part| Some((part, self.rig.parts[part].skin?))) else {
             return format!("{count} of mesh {} {verb}", self.rig.surfaces[site.surface].mesh);
         };
         let sample = site.vertices().step_by(site.indices.len() / SAMPLES + 1);
-        let nearest: Vec<JointSlot> = sample.map(|vertex| self.skeletons()[skin].nearest(self.rig.position(vertex))).collect();
+        let nearest: Vec<JointSlot> =
+            sample.map(|vertex| self.skeletons()[skin].nearest(self.rig.position(vertex))).collect();
         let mut bones = sorted_set(nearest.clone());
         bones.sort_by_key(|bone| std::cmp::Reverse(nearest.iter().filter(|&each| each == bone).count()));
         let near = match bones.len() {
-            ..=3 => format!(" near {}", listed(bones.iter().map(|bone| self.rig.nodes.label(self.rig.skins[skin].joints[bone.index()])))),
+            ..=3 => format!(
+                " near {}",
+                listed(
+                    bones.iter().map(|bone| self.rig.nodes.label(self.rig.skins[skin].joints[bone.index()]))
+                )
+            ),
             _ => String::new(),
         };
-        let mesh = if self.rig.parts.len() > 1 { format!(" of {}", self.rig.part_label(part)) } else { String::new() };
+        let mesh = if self.rig.parts.len() > 1 {
+            format!(" of {}", self.rig.part_label(part))
+        } else {
+            String::new()
+        };
         format!("{count}{mesh}{near} {verb}")
     }
 }

@@ -88,13 +88,20 @@ impl Document {
 
     /// The model and the buffers beside it.
     pub fn files(&self) -> Vec<PathBuf> {
-        let buffers = self.source.buffers.iter().filter_map(|buffer| if let source::Origin::File(relative) = &buffer.origin { Some(self.source.folder().join(relative)) } else { None });
+        let buffers = self.source.buffers.iter().filter_map(|buffer| {
+            if let source::Origin::File(relative) = &buffer.origin {
+                Some(self.source.folder().join(relative))
+            } else {
+                None
+            }
+        });
         self.path().map(Path::to_owned).into_iter().chain(buffers).collect()
     }
 
     /// The bytes of those files, as they were read.
     pub fn contents(&self) -> impl Iterator<Item = &[u8]> {
-        let beside = self.source.buffers.iter().filter(|buffer| matches!(buffer.origin, source::Origin::File(_)));
+        let beside =
+            self.source.buffers.iter().filter(|buffer| matches!(buffer.origin, source::Origin::File(_)));
         [&self.source.file].into_iter().chain(beside.map(|buffer| &buffer.bytes)).map(|bytes| &bytes[..])
     }
 

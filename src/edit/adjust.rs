@@ -23,7 +23,13 @@ impl Adjust {
 
 /// The row of `vertex` with these joints adjusted, each at its strength. While sums are kept, its other weights absorb
 /// the difference. If it has none that can, the bone's parent does, or else its child.
-pub(super) fn adjusted(scene: &Scene, rules: &Rules, vertex: VertexId, joints: &[(JointSlot, f32)], how: Adjust) -> Option<Row> {
+pub(super) fn adjusted(
+    scene: &Scene,
+    rules: &Rules,
+    vertex: VertexId,
+    joints: &[(JointSlot, f32)],
+    how: Adjust,
+) -> Option<Row> {
     let (skin, before) = (scene.rig.skin_of(vertex.part())?, scene.tidy_row(vertex));
     let open = || joints.iter().filter(|&&(joint, _)| !rules.is_locked(skin, joint));
     let is_chosen = |joint| open().any(|&(chosen, _)| chosen == joint);
@@ -43,33 +49,57 @@ pub(super) fn adjusted(scene: &Scene, rules: &Rules, vertex: VertexId, joints: &
     }
     if others.is_empty() {
         let nodes = &scene.rig.nodes;
-        let relatives = skin.node(first).into_iter().flat_map(|node| nodes.lineage(node).skip(1).chain(nodes.children(node).iter().copied()));
-        others = relatives.filter_map(|node| skin.slot(node)).find(|&joint| !is_chosen(joint) && !rules.is_locked(skin, joint)).map(Row::rigid).unwrap_or_default();
+        let relatives = skin
+            .node(first)
+            .into_iter()
+            .flat_map(|node| nodes.lineage(node).skip(1).chain(nodes.children(node).iter().copied()));
+        others = relatives
+            .filter_map(|node| skin.slot(node))
+            .find(|&joint| !is_chosen(joint) && !rules.is_locked(skin, joint))
+            .map(Row::rigid)
+            .unwrap_or_default();
     }
     let left = (1.0 - locked.total() - chosen.total()).max(0.0);
     rules.settle(scene, vertex, Row::mix([(&chosen, 1.0), (&others, left / others.total())]), Some(first))
 }
 
 /// By slot, so that a joint outside the skin can be removed too. The vertices must be sorted, and of one skin.
-pub fn set_weight(scene: &Scene, rules: &Rules, vertices: &[VertexId], joint: JointSlot, weight: f32) -> Scene {
-    scene.with_rows(vertices, |_, vertex| adjusted(scene, rules, vertex, &[(joint, 1.0)], Adjust::Set(weight)).filter(|_| weight.is_finite()))
+pub fn set_weight(
+    scene: &Scene,
+    rules: &Rules,
+    vertices: &[VertexId],
+    joint: JointSlot,
+    weight: f32,
+) -> Scene {
+    scene.with_rows(vertices, |_, vertex| {
+        adjusted(scene, rules, vertex, &[(joint, 1.0)], Adjust::Set(weight)).filter(|_| weight.is_finite())
+    })
 }
 
 pub fn adjust(scene: &Scene, rules: &Rules, targets: &Targets, bones: &[NodeId], how: Adjust) -> Scene {
     let slots: Vec<_> = bones.iter().map(|&bone| scene.rig.slots_of(bone)).collect();
     scene.with_rows(&targets.vertices, |at, vertex| {
-        let joints: smallvec::SmallVec<[_; 4]> = slots.iter().filter_map(|slots| Some((slots[vertex.part()]?, targets.strength(at)))).collect();
+        let joints: smallvec::SmallVec<[_; 4]> =
+            slots.iter().filter_map(|slots| Some((slots[vertex.part()]?, targets.strength(at)))).collect();
         adjusted(scene, rules, vertex, &joints, how)
     })
 }
 
 /// Hands a share of one bone's weight to another. Nothing moves if either is locked.
-pub fn move_weight(scene: &Scene, rules: &Rules, targets: &Targets, [from, to]: [NodeId; 2], share: f32) -> Scene {
+pub fn move_weight(
+    scene: &Scene,
+    rules: &Rules,
+    targets: &Targets,
+    [from, to]: [NodeId; 2],
+    share: f32,
+) -> Scene {
     let [from_slots, to_slots] = [from, to].map(|bone| scene.rig.slots_of(bone));
     let is_possible = from != to && !rules.locked.contains(&from) && !rules.locked.contains(&to);
     scene.with_rows(&targets.vertices, |at, vertex| {
-        let (from, to, mut row) = (from_slots[vertex.part()]?, to_slots[vertex.part()]?, scene.tidy_row(vertex));
-        let moved = Some(row.weight_of(from) * share * targets.strength(at)).filter(|&moved| moved > 0.0 && is_possible)?;
+        let (from, to, mut row) =
+            (from_slots[vertex.part()]?, to_slots[vertex.part()]?, scene.tidy_row(vertex));
+        let moved = Some(row.weight_of(from) * share * targets.strength(at))
+            .filter(|&moved| moved > 0.0 && is_possible)?;
         row.add(from, -moved);
         row.add(to, moved);
         row.sort();
@@ -85,7 +115,8 @@ mod tests {
     fn after(before: &[(u16, f32)], joint: u16, weight: f32, normalize: bool) -> Row {
         let (mut scene, vertex) = (tube(6), tube_vertex(0, 1));
         fixtures::set_row(&mut scene, vertex, before);
-        set_weight(&scene, &Rules { normalize, ..Rules::default() }, &[vertex], JointSlot(joint), weight).row(vertex)
+        set_weight(&scene, &Rules { normalize, ..Rules::default() }, &[vertex], JointSlot(joint), weight)
+            .row(vertex)
     }
 
     #[test]

@@ -60,7 +60,14 @@ pub struct Brush {
 
 impl Default for Brush {
     fn default() -> Self {
-        Self { kind: BrushKind::Add, strength: 0.3, weight: 1.0, factor: 0.5, falloff: Falloff::Smooth, reach: Reach::Surface }
+        Self {
+            kind: BrushKind::Add,
+            strength: 0.3,
+            weight: 1.0,
+            factor: 0.5,
+            falloff: Falloff::Smooth,
+            reach: Reach::Surface,
+        }
     }
 }
 
@@ -99,21 +106,37 @@ pub struct Dab {
 
 impl Dab {
     /// How much the brush covers each vertex on its own side and, with a symmetry, on the other.
-    pub fn footprints(&self, weld: &Weld, (posed, probe): (&Posed, &Probe), brush: &Brush, symmetry: Option<&Symmetry>) -> [Vec<(VertexId, f32)>; 2] {
+    pub fn footprints(
+        &self,
+        weld: &Weld,
+        (posed, probe): (&Posed, &Probe),
+        brush: &Brush,
+        symmetry: Option<&Symmetry>,
+    ) -> [Vec<(VertexId, f32)>; 2] {
         let cover = |vertex: VertexId| brush.falloff.at(posed.at(vertex).distance(self.centre) / self.radius);
         let points = match brush.reach {
-            Reach::Surface => weld.flood(weld.point(self.vertex).as_slice(), |point| cover(weld.vertex(point)) > 0.0),
+            Reach::Surface => {
+                weld.flood(weld.point(self.vertex).as_slice(), |point| cover(weld.vertex(point)) > 0.0)
+            }
             Reach::Volume => weld.points_of(&probe.within(posed, self.centre, self.radius)),
         };
-        let near: FxHashMap<_, f32> = points.iter().map(|&point| (point, cover(weld.vertex(point)))).collect();
+        let near: FxHashMap<_, f32> =
+            points.iter().map(|&point| (point, cover(weld.vertex(point)))).collect();
         // Each far point asks what lies across from it, so a side with more vertices gets no holes.
         let far = symmetry.map_or_else(Vec::new, |symmetry| {
             let across = |point| weld.point(symmetry.opposite(weld.vertex(point))?);
             let cover = |point| across(point).and_then(|source| near.get(&source).copied()).unwrap_or(0.0);
             let seeds: Vec<_> = points.iter().filter_map(|&point| across(point)).collect();
-            weld.flood(&seeds, |point| cover(point) > 0.0).into_iter().map(|point| (point, cover(point))).collect()
+            weld.flood(&seeds, |point| cover(point) > 0.0)
+                .into_iter()
+                .map(|point| (point, cover(point)))
+                .collect()
         });
-        [near.into_iter().collect(), far].map(|side| side.into_iter().flat_map(|(point, cover)| weld.copies(point).iter().map(move |&copy| (copy, cover))).collect())
+        [near.into_iter().collect(), far].map(|side| {
+            side.into_iter()
+                .flat_map(|(point, cover)| weld.copies(point).iter().map(move |&copy| (copy, cover)))
+                .collect()
+        })
     }
 }
 
@@ -130,17 +153,32 @@ impl Stroke {
     }
 
     /// `bones` are painted on the near and the far side.
-    pub fn paint(&mut self, scene: &Scene, rules: &Rules, brush: &Brush, bones: Option<[NodeId; 2]>, footprints: [Vec<(VertexId, f32)>; 2]) -> Scene {
+    pub fn paint(
+        &mut self,
+        scene: &Scene,
+        rules: &Rules,
+        brush: &Brush,
+        bones: Option<[NodeId; 2]>,
+        footprints: [Vec<(VertexId, f32)>; 2],
+    ) -> Scene {
         let Some(how) = brush.adjust() else {
             let amount = if brush.kind == BrushKind::Smooth { 1.0 } else { -1.0 };
             // Doubled, so that middling strengths reach a full round of smoothing at the centre.
-            let strengths = footprints.concat().into_iter().map(|(vertex, cover)| (vertex, (cover * brush.strength * 2.0).min(1.0)));
+            let strengths = footprints
+                .concat()
+                .into_iter()
+                .map(|(vertex, cover)| (vertex, (cover * brush.strength * 2.0).min(1.0)));
             return smooth(scene, rules, &Targets::soft(strengths.collect()), amount);
         };
         let Some(bones) = bones else { return scene.clone() };
         let mut touched = Vec::new();
-        for (side, (vertex, cover)) in footprints.into_iter().enumerate().flat_map(|(side, covers)| covers.into_iter().map(move |each| (side, each))) {
-            let most = &mut self.covered.entry(vertex).or_default()[if bones[0] == bones[1] { 0 } else { side }];
+        for (side, (vertex, cover)) in footprints
+            .into_iter()
+            .enumerate()
+            .flat_map(|(side, covers)| covers.into_iter().map(move |each| (side, each)))
+        {
+            let most =
+                &mut self.covered.entry(vertex).or_default()[if bones[0] == bones[1] { 0 } else { side }];
             if cover > *most {
                 *most = cover;
                 touched.push(vertex);
@@ -149,7 +187,9 @@ impl Stroke {
         let slots = bones.map(|bone| scene.rig.slots_of(bone));
         scene.with_rows(&sorted_set(touched), |_, vertex| {
             let sides = slots.iter().zip(self.covered[&vertex]).filter(|&(_, cover)| cover > 0.0);
-            let joints: smallvec::SmallVec<[_; 2]> = sides.filter_map(|(slots, cover)| Some((slots[vertex.part()]?, cover * brush.strength))).collect();
+            let joints: smallvec::SmallVec<[_; 2]> = sides
+                .filter_map(|(slots, cover)| Some((slots[vertex.part()]?, cover * brush.strength)))
+                .collect();
             adjusted(&self.start, rules, vertex, &joints, how)
         })
     }
@@ -162,11 +202,22 @@ mod tests {
     use crate::scene::JointSlot;
     use crate::scene::fixtures::{tube, tube_vertex, tube_with};
 
-    fn painted(scene: &Scene, brush: Brush, radius: f32, dabs: &[VertexId], symmetry: Option<&Symmetry>) -> Scene {
+    fn painted(
+        scene: &Scene,
+        brush: Brush,
+        radius: f32,
+        dabs: &[VertexId],
+        symmetry: Option<&Symmetry>,
+    ) -> Scene {
         let posed = Posed::unskinned(&scene.rig);
         let (probe, mut stroke) = (Probe::of(&scene.rig, &posed, |_| true), Stroke::new(scene));
         dabs.iter().fold(scene.clone(), |now, &vertex| {
-            let footprints = Dab { vertex, centre: posed.at(vertex), radius }.footprints(scene.rig.weld(), (&posed, &probe), &brush, symmetry);
+            let footprints = Dab { vertex, centre: posed.at(vertex), radius }.footprints(
+                scene.rig.weld(),
+                (&posed, &probe),
+                &brush,
+                symmetry,
+            );
             stroke.paint(&now, &Rules::default(), &brush, Some([NodeId(2); 2]), footprints)
         })
     }
@@ -176,7 +227,10 @@ mod tests {
         let (scene, centre) = (tube(3), tube_vertex(1, 2));
         let brush = Brush { strength: 0.5, falloff: Falloff::Linear, ..Brush::default() };
         let once = painted(&scene, brush, 0.5, &[centre], None);
-        assert_eq!([1, 2, 3].map(|ring| once.row(tube_vertex(ring, 2)).weight_of(JointSlot(2))), [0.5, 0.25, 0.0]);
+        assert_eq!(
+            [1, 2, 3].map(|ring| once.row(tube_vertex(ring, 2)).weight_of(JointSlot(2))),
+            [0.5, 0.25, 0.0]
+        );
         assert!(Delta::between(&once, &painted(&scene, brush, 0.5, &[centre; 5], None)).is_empty());
     }
 
@@ -185,8 +239,17 @@ mod tests {
         let flat = tube_with(3, |rig| rig.surfaces[0].positions.iter_mut().for_each(|point| point.z *= 0.05));
         let behind = |reach, symmetry| {
             let brush = Brush { strength: 1.0, falloff: Falloff::Constant, reach, ..Brush::default() };
-            painted(&flat, brush, 0.12, &[tube_vertex(1, 4)], symmetry).row(tube_vertex(1, 12)).weight_of(JointSlot(2))
+            painted(&flat, brush, 0.12, &[tube_vertex(1, 4)], symmetry)
+                .row(tube_vertex(1, 12))
+                .weight_of(JointSlot(2))
         };
-        assert_eq!([behind(Reach::Surface, None), behind(Reach::Volume, None), behind(Reach::Surface, Some(&Symmetry::new(&flat.rig, 2)))], [0.0, 1.0, 1.0]);
+        assert_eq!(
+            [
+                behind(Reach::Surface, None),
+                behind(Reach::Volume, None),
+                behind(Reach::Surface, Some(&Symmetry::new(&flat.rig, 2)))
+            ],
+            [0.0, 1.0, 1.0]
+        );
     }
 }

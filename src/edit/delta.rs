@@ -14,7 +14,9 @@ impl Delta {
     pub fn between(before: &Scene, after: &Scene) -> Self {
         let mut blocks = Vec::new();
         for (surface, (old, new)) in before.weights.iter().zip(&after.weights).enumerate() {
-            let pairs = new.blocks_unlike(old).map(|at| (surface, at, [old, new].map(|each| each.blocks()[at].clone())));
+            let pairs = new
+                .blocks_unlike(old)
+                .map(|at| (surface, at, [old, new].map(|each| each.blocks()[at].clone())));
             blocks.extend(pairs.filter(|(_, _, [old, new])| old.rows_unlike(new).next().is_some()));
         }
         let motion_changed = before.rig.motion_revision != after.rig.motion_revision;

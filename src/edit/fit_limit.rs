@@ -10,7 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::subset::best_subset;
 use super::{Rules, top_limit};
 use crate::pose::{Base, Engine, EngineView, Pose, PoseSpec, clip_times};
-use crate::scene::{Influence, JointSlot, Point, Progress, Rig, Row, Scene, Transform, VertexId, Weld, length_text};
+use crate::scene::{
+    Influence, JointSlot, Point, Progress, Rig, Row, Scene, Transform, VertexId, Weld, length_text,
+};
 
 const MOST_CLIP_POSES: usize = 400;
 const RANGE_POSES: usize = 64;
@@ -29,32 +31,59 @@ const COHESION_ROUNDS: usize = 6;
 type Products = FxHashMap<(usize, JointSlot, JointSlot), DMat4>;
 
 /// `None` if cancelled.
-pub fn fit_limit(scene: &Scene, rules: &Rules, vertices: &[VertexId], count: usize, progress: &Progress) -> Option<Scene> {
+pub fn fit_limit(
+    scene: &Scene,
+    rules: &Rules,
+    vertices: &[VertexId],
+    count: usize,
+    progress: &Progress,
+) -> Option<Scene> {
     let (rig, weld, rules) = (&scene.rig, scene.rig.weld(), rules.normalizing().capped(count));
     let count = rules.cap.unwrap_or(count);
     let top = top_limit(scene, &rules, vertices, count);
     // One fit serves all the copies of a vertex that have its weights.
-    let leader = |vertex: VertexId| Some(*weld.copies(weld.point(vertex)?).iter().find(|&&copy| scene.row(copy) == scene.row(vertex))?);
-    let over: Vec<VertexId> = vertices.par_iter().copied().filter(|&vertex| scene.tidy_row(vertex).slots().len() > count).collect();
+    let leader = |vertex: VertexId| {
+        Some(*weld.copies(weld.point(vertex)?).iter().find(|&&copy| scene.row(copy) == scene.row(vertex))?)
+    };
+    let over: Vec<VertexId> =
+        vertices.par_iter().copied().filter(|&vertex| scene.tidy_row(vertex).slots().len() > count).collect();
     let leaders = crate::scene::sorted_set(over.iter().filter_map(|&vertex| leader(vertex)).collect());
-    let fit = Fit { scene, weld, rules: &rules, count, products: products(scene, &leaders, &poses(rig, false)) };
+    let fit =
+        Fit { scene, weld, rules: &rules, count, products: products(scene, &leaders, &poses(rig, false)) };
 
-    let first = leaders.par_iter().map(|&vertex| progress.is_wanted().map(|()| fit.best(vertex, None).unwrap_or_else(|| (top.tidy_row(vertex), 0.0))));
-    let (mut rows, least_errors): (Vec<Row>, Vec<f64>) = first.collect::<Option<Vec<_>>>()?.into_iter().unzip();
+    let first = leaders.par_iter().map(|&vertex| {
+        progress.is_wanted().map(|()| fit.best(vertex, None).unwrap_or_else(|| (top.tidy_row(vertex), 0.0)))
+    });
+    let (mut rows, least_errors): (Vec<Row>, Vec<f64>) =
+        first.collect::<Option<Vec<_>>>()?.into_iter().unzip();
     for round in 0..COHESION_ROUNDS {
         progress.reached(round + 2, COHESION_ROUNDS + 2)?;
-        let current = |point: Point| leaders.binary_search(&weld.vertex(point)).map_or_else(|_| scene.tidy_row(weld.vertex(point)), |at| rows[at].clone());
+        let current = |point: Point| {
+            leaders
+                .binary_search(&weld.vertex(point))
+                .map_or_else(|_| scene.tidy_row(weld.vertex(point)), |at| rows[at].clone())
+        };
         let revised = |(at, &vertex): (usize, &VertexId)| {
             // Half at a time, or two neighbours would swap their choices for ever.
             let around = weld.neighbours(weld.point(vertex)?);
-            (!around.is_empty() && (scramble(at as u64 + (round as u64 / 2) * 0x9E37) > 0.0) == (round % 2 == 0)).then_some(())?;
+            (!around.is_empty()
+                && (scramble(at as u64 + (round as u64 / 2) * 0x9E37) > 0.0) == (round % 2 == 0))
+                .then_some(())?;
             let neighbours: Vec<Row> = around.iter().map(|&other| current(other)).collect();
             let mean = Row::mix(neighbours.iter().map(|row| (row, 1.0 / around.len() as f32)));
             Some((at, fit.best(vertex, Some((&mean, COHESION * least_errors[at])))?.0))
         };
-        leaders.par_iter().enumerate().filter_map(revised).collect::<Vec<_>>().into_iter().for_each(|(at, row)| rows[at] = row);
+        leaders
+            .par_iter()
+            .enumerate()
+            .filter_map(revised)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|(at, row)| rows[at] = row);
     }
-    Some(top.with_rows(&over, |_, vertex| rules.settle(scene, vertex, rows[leaders.binary_search(&leader(vertex)?).ok()?].clone(), None)))
+    Some(top.with_rows(&over, |_, vertex| {
+        rules.settle(scene, vertex, rows[leaders.binary_search(&leader(vertex)?).ok()?].clone(), None)
+    }))
 }
 
 struct Fit<'a> {
@@ -79,47 +108,93 @@ impl Fit<'_> {
 
         let mut raw = vec![0.0; slots.len() * slots.len()];
         for (a, b) in (0..slots.len()).flat_map(|a| (0..=a).map(move |b| (a, b))) {
-            let product = self.products.get(&(skin, slots[a].joint.min(slots[b].joint), slots[a].joint.max(slots[b].joint)))?;
+            let product = self.products.get(&(
+                skin,
+                slots[a].joint.min(slots[b].joint),
+                slots[a].joint.max(slots[b].joint),
+            ))?;
             raw[a * slots.len() + b] = position.dot(*product * position);
             raw[b * slots.len() + a] = raw[a * slots.len() + b];
         }
         // Measured from the true position. The weights must total 1 to the last bit, or the distance from the origin leaks in.
         let total: f64 = slots.iter().map(|each| f64::from(each.weight)).sum();
-        let blend = |values: &[f64]| values.iter().zip(slots).map(|(value, each)| value * f64::from(each.weight) / total).sum::<f64>();
+        let blend = |values: &[f64]| {
+            values.iter().zip(slots).map(|(value, each)| value * f64::from(each.weight) / total).sum::<f64>()
+        };
         let means: Vec<f64> = raw.chunks(slots.len()).map(blend).collect();
         let mean = blend(&means);
-        let mut gram: Vec<f64> = (0..size * size).map(|at| (at / size, at % size)).map(|(a, b)| raw[a * slots.len() + b] - means[a] - means[b] + mean).collect();
-        let ridge = RIDGE * (0..size).map(|at| gram[at * size + at].abs()).sum::<f64>() / size as f64 + 1e-12 * mean.abs() + f64::MIN_POSITIVE;
+        let mut gram: Vec<f64> = (0..size * size)
+            .map(|at| (at / size, at % size))
+            .map(|(a, b)| raw[a * slots.len() + b] - means[a] - means[b] + mean)
+            .collect();
+        let ridge = RIDGE * (0..size).map(|at| gram[at * size + at].abs()).sum::<f64>() / size as f64
+            + 1e-12 * mean.abs()
+            + f64::MIN_POSITIVE;
         for (goal, price) in [(&truth, ridge)].into_iter().chain(cohesion) {
-            let (length, own) = (goal.used().map(|each| each.weight * each.weight).sum::<f32>(), slots.iter().map(|each| goal.weight_of(each.joint)).collect::<Vec<_>>());
-            gram.iter_mut().enumerate().for_each(|(at, entry)| *entry += price * f64::from(f32::from(at / size == at % size) - own[at / size] - own[at % size] + length));
+            let (length, own) = (
+                goal.used().map(|each| each.weight * each.weight).sum::<f32>(),
+                slots.iter().map(|each| goal.weight_of(each.joint)).collect::<Vec<_>>(),
+            );
+            gram.iter_mut().enumerate().for_each(|(at, entry)| {
+                *entry += price
+                    * f64::from(f32::from(at / size == at % size) - own[at / size] - own[at % size] + length)
+            });
         }
         // A joint that the neighbours had and have all given up would stay behind here as a speck.
         if let Some((kept, _)) = cohesion {
             let around = self.weld.neighbours(self.weld.point(vertex)?);
-            let is_speck = |joint| kept.weight_of(joint) == 0.0 && around.iter().any(|&other| self.scene.row(self.weld.vertex(other)).weight_of(joint) > 0.0);
-            (0..size).filter(|&at| is_speck(slots[at].joint)).for_each(|at| gram[at * size + at] = f64::NEG_INFINITY);
+            let is_speck = |joint| {
+                kept.weight_of(joint) == 0.0
+                    && around
+                        .iter()
+                        .any(|&other| self.scene.row(self.weld.vertex(other)).weight_of(joint) > 0.0)
+            };
+            (0..size)
+                .filter(|&at| is_speck(slots[at].joint))
+                .for_each(|at| gram[at * size + at] = f64::NEG_INFINITY);
         }
         let (weights, error) = best_subset(&gram, size, places, forced)?;
-        Some((Row::tidy(weights.into_iter().map(|(at, weight)| Influence { joint: slots[at].joint, weight: weight as f32 }), usize::MAX), error))
+        Some((
+            Row::tidy(
+                weights
+                    .into_iter()
+                    .map(|(at, weight)| Influence { joint: slots[at].joint, weight: weight as f32 }),
+                usize::MAX,
+            ),
+            error,
+        ))
     }
 }
 
 fn products(scene: &Scene, vertices: &[VertexId], poses: &[(Pose, f64)]) -> Products {
     let (rig, weld) = (&scene.rig, scene.rig.weld());
     let mut pairs = FxHashSet::default();
-    for (point, row) in vertices.iter().filter_map(|&vertex| Some((weld.point(vertex)?, scene.tidy_row(vertex)))) {
+    for (point, row) in
+        vertices.iter().filter_map(|&vertex| Some((weld.point(vertex)?, scene.tidy_row(vertex))))
+    {
         let skin = weld.skin(rig, point);
-        pairs.extend(row.used().flat_map(|a| row.used().filter(move |b| a.joint <= b.joint).map(move |b| (skin, a.joint, b.joint))));
+        pairs.extend(row.used().flat_map(|a| {
+            row.used().filter(move |b| a.joint <= b.joint).map(move |b| (skin, a.joint, b.joint))
+        }));
     }
-    let affine = |pose: &Pose, skin: usize, joint: JointSlot| DMat4::from_diagonal(DVec3::ONE.extend(0.0)) * pose.palettes[skin][joint.index()].as_dmat4();
-    let sum = |(skin, a, b)| poses.iter().map(|(pose, share)| affine(pose, skin, a).transpose() * affine(pose, skin, b) * *share).filter(DMat4::is_finite).sum();
+    let affine = |pose: &Pose, skin: usize, joint: JointSlot| {
+        DMat4::from_diagonal(DVec3::ONE.extend(0.0)) * pose.palettes[skin][joint.index()].as_dmat4()
+    };
+    let sum = |(skin, a, b)| {
+        poses
+            .iter()
+            .map(|(pose, share)| affine(pose, skin, a).transpose() * affine(pose, skin, b) * *share)
+            .filter(DMat4::is_finite)
+            .sum()
+    };
     pairs.into_par_iter().map(|pair| (pair, sum(pair))).collect()
 }
 
 /// From -1 to 1, and the same on every run.
 fn scramble(seed: u64) -> f32 {
-    let mixed = [30, 27, 31].iter().fold(seed.wrapping_add(0x9E37_79B9_7F4A_7C15), |bits, shift| (bits ^ bits >> shift).wrapping_mul(0xBF58_476D_1CE4_E5B9));
+    let mixed = [30, 27, 31].iter().fold(seed.wrapping_add(0x9E37_79B9_7F4A_7C15), |bits, shift| {
+        (bits ^ bits >> shift).wrapping_mul(0xBF58_476D_1CE4_E5B9)
+    });
     (mixed >> 40) as f32 / (1 << 23) as f32 - 1.0
 }
 
@@ -135,10 +210,21 @@ fn poses(rig: &Rig, held_out: bool) -> Vec<(Pose, f64)> {
     }
     let generated = (0..if held_out && !played.is_empty() { 0 } else { RANGE_POSES as u64 }).map(|round| {
         let turn = |bone: crate::scene::NodeId| {
-            let axis = Vec3::from([0, 1, 2].map(|axis| scramble(((round * 2 + u64::from(held_out)) << 40) + u64::from(bone.0) * 3 + axis)));
-            (bone, Transform { rotation: Quat::from_scaled_axis(axis * RANGE_DEGREES.to_radians()), ..Transform::IDENTITY })
+            let axis = Vec3::from([0, 1, 2].map(|axis| {
+                scramble(((round * 2 + u64::from(held_out)) << 40) + u64::from(bone.0) * 3 + axis)
+            }));
+            (
+                bone,
+                Transform {
+                    rotation: Quat::from_scaled_axis(axis * RANGE_DEGREES.to_radians()),
+                    ..Transform::IDENTITY
+                },
+            )
         };
-        (PoseSpec { offsets: rig.bones().map(turn).collect(), ..PoseSpec::default() }, RANGE_SHARE / RANGE_POSES as f64)
+        (
+            PoseSpec { offsets: rig.bones().map(turn).collect(), ..PoseSpec::default() },
+            RANGE_SHARE / RANGE_POSES as f64,
+        )
     });
     let share = (played.len() as f64).recip();
     let specs: Vec<_> = played.into_iter().map(|spec| (spec, share)).chain(generated).collect();
@@ -153,26 +239,49 @@ pub struct LimitErrors {
 }
 
 impl LimitErrors {
-    pub fn of<const N: usize>(before: &Scene, vertices: &[VertexId], count: usize, results: [&Scene; N]) -> [Self; N] {
+    pub fn of<const N: usize>(
+        before: &Scene,
+        vertices: &[VertexId],
+        count: usize,
+        results: [&Scene; N],
+    ) -> [Self; N] {
         const MOST_VERTICES: usize = 10_000;
-        let over: Vec<_> = vertices.iter().copied().filter(|vertex| before.influences(vertex.part()).used_count(vertex.index()) > count).collect();
+        let over: Vec<_> = vertices
+            .iter()
+            .copied()
+            .filter(|vertex| before.influences(vertex.part()).used_count(vertex.index()) > count)
+            .collect();
         let (sample, poses) = (over.iter().step_by(over.len() / MOST_VERTICES + 1), poses(&before.rig, true));
         let truth = EngineView::new(Engine::AS_AUTHORED, before).scene;
         results.map(|result| {
             let at = |(pose, _): &(Pose, f64)| {
-                let distances = sample.clone().map(|&vertex| pose.place(&truth, vertex).distance(pose.place(result, vertex)) * 1000.0).filter(|distance| distance.is_finite());
-                distances.fold((0.0, 0.0f32), |(squares, worst), distance| (squares + f64::from(distance).powi(2), worst.max(distance)))
+                let distances = sample
+                    .clone()
+                    .map(|&vertex| pose.place(&truth, vertex).distance(pose.place(result, vertex)) * 1000.0)
+                    .filter(|distance| distance.is_finite());
+                distances.fold((0.0, 0.0f32), |(squares, worst), distance| {
+                    (squares + f64::from(distance).powi(2), worst.max(distance))
+                })
             };
             let each: Vec<(f64, f32)> = poses.par_iter().map(at).collect();
-            let mean_square = each.iter().map(|pose| pose.0).sum::<f64>() / (poses.len() * sample.len()).max(1) as f64;
-            Self { rms_mm: mean_square.sqrt() as f32, worst_mm: each.iter().map(|pose| pose.1).fold(0.0, f32::max) }
+            let mean_square =
+                each.iter().map(|pose| pose.0).sum::<f64>() / (poses.len() * sample.len()).max(1) as f64;
+            Self {
+                rms_mm: mean_square.sqrt() as f32,
+                worst_mm: each.iter().map(|pose| pose.1).fold(0.0, f32::max),
+            }
         })
     }
 }
 
 impl std::fmt::Display for LimitErrors {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{} RMS, {} at worst", length_text(self.rms_mm / 1000.0), length_text(self.worst_mm / 1000.0))
+        write!(
+            formatter,
+            "{} RMS, {} at worst",
+            length_text(self.rms_mm / 1000.0),
+            length_text(self.worst_mm / 1000.0)
+        )
     }
 }
 
@@ -184,13 +293,28 @@ mod tests {
 
     #[test]
     fn a_light_joint_that_moves_is_kept_over_a_heavy_one_that_does_not() {
-        let slide = channel(Property::Translation, Interpolation::Linear, &[0.0, 1.0], &[0.0, 1.0, 0.0, 9.0, 1.0, 0.0]);
-        let mut scene = tube_with(3, |rig| rig.clips.push(Clip::new(0, String::new(), vec![crate::scene::Channel { node: NodeId(2), ..slide }])));
+        let slide = channel(
+            Property::Translation,
+            Interpolation::Linear,
+            &[0.0, 1.0],
+            &[0.0, 1.0, 0.0, 9.0, 1.0, 0.0],
+        );
+        let mut scene = tube_with(3, |rig| {
+            rig.clips.push(Clip::new(
+                0,
+                String::new(),
+                vec![crate::scene::Channel { node: NodeId(2), ..slide }],
+            ))
+        });
         let (vertex, rules) = (tube_vertex(5, 3), Rules::default());
         set_row(&mut scene, vertex, &[(0, 0.5), (1, 0.4), (2, 0.1)]);
         let fitted = fit_limit(&scene, &rules, &[vertex], 2, &Progress::default()).unwrap();
-        assert!((fitted.row(vertex).weight_of(JointSlot(2)) - 0.1).abs() < 1e-3 && fitted.row(vertex).slots().len() == 2);
-        let [fit, top] = LimitErrors::of(&scene, &[vertex], 2, [&fitted, &top_limit(&scene, &rules, &[vertex], 2)]);
+        assert!(
+            (fitted.row(vertex).weight_of(JointSlot(2)) - 0.1).abs() < 1e-3
+                && fitted.row(vertex).slots().len() == 2
+        );
+        let [fit, top] =
+            LimitErrors::of(&scene, &[vertex], 2, [&fitted, &top_limit(&scene, &rules, &[vertex], 2)]);
         assert!(fit.rms_mm < 5.0 && (top.rms_mm - 900.0 / 3f32.sqrt()).abs() < 1.0, "{fit}; {top}");
     }
 }

@@ -28,26 +28,59 @@ impl Symmetry {
     pub fn new(rig: &Rig, axis: usize) -> Self {
         let (sampler, bind) = (Sampler::new(rig, |_| true), BindPose::new(rig));
         let origin = |bone: NodeId| bind.world_from_node[bone.index()].w_axis.truncate();
-        let by_name: FxHashMap<&str, NodeId> = rig.bones().map(|bone| (rig.nodes[bone].name.as_str(), bone)).collect();
+        let by_name: FxHashMap<&str, NodeId> =
+            rig.bones().map(|bone| (rig.nodes[bone].name.as_str(), bone)).collect();
         let mut partners: Vec<Option<NodeId>> = vec![None; rig.nodes.len()];
         for bone in rig.bones() {
-            partners[bone.index()] = opposite_names(&rig.nodes[bone].name).iter().find_map(|name| by_name.get(name.as_str()).copied());
+            partners[bone.index()] = opposite_names(&rig.nodes[bone].name)
+                .iter()
+                .find_map(|name| by_name.get(name.as_str()).copied());
         }
-        let mut middles: Vec<f32> = rig.bones().filter_map(|bone| Some(origin(bone).midpoint(origin(partners[bone.index()]?))[axis])).collect();
+        let mut middles: Vec<f32> = rig
+            .bones()
+            .filter_map(|bone| Some(origin(bone).midpoint(origin(partners[bone.index()]?))[axis]))
+            .collect();
         middles.sort_by(f32::total_cmp);
-        let plane = middles.get(middles.len() / 2).copied().unwrap_or_else(|| Bounds::of(rig.skinned_vertices().map(|vertex| sampler.bind.at(vertex))).centre()[axis]);
-        let mut symmetry = Self { axis, plane, partners: rig.nodes.iter().map(|(node, _)| node).collect(), unpaired: Vec::new(), sampler };
+        let plane = middles.get(middles.len() / 2).copied().unwrap_or_else(|| {
+            Bounds::of(rig.skinned_vertices().map(|vertex| sampler.bind.at(vertex))).centre()[axis]
+        });
+        let mut symmetry = Self {
+            axis,
+            plane,
+            partners: rig.nodes.iter().map(|(node, _)| node).collect(),
+            unpaired: Vec::new(),
+            sampler,
+        };
 
         // Bones often start at one place, as two collarbones do, so where their children lie counts too.
-        let tail = |bone: NodeId| rig.nodes.children(bone).iter().map(|&child| origin(child)).fold(origin(bone), |sum, child| sum + child) / (rig.nodes.children(bone).len() + 1) as f32;
-        let (mut by_place, places): (Vec<NodeId>, Vec<[Vec3; 2]>) = (rig.bones().collect(), rig.nodes.iter().map(|(node, _)| [origin(node), tail(node)]).collect());
+        let tail = |bone: NodeId| {
+            rig.nodes
+                .children(bone)
+                .iter()
+                .map(|&child| origin(child))
+                .fold(origin(bone), |sum, child| sum + child)
+                / (rig.nodes.children(bone).len() + 1) as f32
+        };
+        let (mut by_place, places): (Vec<NodeId>, Vec<[Vec3; 2]>) =
+            (rig.bones().collect(), rig.nodes.iter().map(|(node, _)| [origin(node), tail(node)]).collect());
         by_place.retain(|bone| partners[bone.index()].is_none());
         for bone in rig.bones() {
             let misfit = |other: NodeId| {
-                let [head, tail] = [0, 1].map(|end| symmetry.reflect(places[bone.index()][end]).distance(places[other.index()][end]));
-                head.max(tail) + rig.nodes.depth(bone).abs_diff(rig.nodes.depth(other)) as f32 * MIDDLE * symmetry.sampler.size
+                let [head, tail] = [0, 1].map(|end| {
+                    symmetry.reflect(places[bone.index()][end]).distance(places[other.index()][end])
+                });
+                head.max(tail)
+                    + rig.nodes.depth(bone).abs_diff(rig.nodes.depth(other)) as f32
+                        * MIDDLE
+                        * symmetry.sampler.size
             };
-            let nearest = || by_place.iter().copied().min_by_key(|&other| (misfit(other).to_bits(), other != bone)).filter(|&other| misfit(other) <= LIKENESS * symmetry.sampler.size);
+            let nearest = || {
+                by_place
+                    .iter()
+                    .copied()
+                    .min_by_key(|&other| (misfit(other).to_bits(), other != bone))
+                    .filter(|&other| misfit(other) <= LIKENESS * symmetry.sampler.size)
+            };
             match partners[bone.index()].or_else(nearest) {
                 Some(partner) => symmetry.partners[bone.index()] = partner,
                 None => symmetry.unpaired.push(bone),
@@ -73,22 +106,39 @@ impl Symmetry {
 
     /// Writes every vertex of the receiving side that is a target or lies across from one. The middle is made
     /// symmetric in itself. Also returns how many targets have no skin across from them.
-    pub fn mirror(&self, scene: &Scene, rules: &Rules, targets: &Targets, to_negative: bool) -> (Scene, usize) {
+    pub fn mirror(
+        &self,
+        scene: &Scene,
+        rules: &Rules,
+        targets: &Targets,
+        to_negative: bool,
+    ) -> (Scene, usize) {
         let (rig, bind, size) = (&scene.rig, &self.sampler.bind, self.sampler.size);
-        let (slots, inward, alone) = (SlotMap::new(rig), inward_points(rig, bind), std::sync::atomic::AtomicUsize::new(0));
+        let (slots, inward, alone) =
+            (SlotMap::new(rig), inward_points(rig, bind), std::sync::atomic::AtomicUsize::new(0));
         let mirrored = scene.with_rows(&Targets::everything(scene).vertices, |_, vertex| {
-            let depth = Some((bind.at(vertex)[self.axis] - self.plane) * if to_negative { -1.0 } else { 1.0 }).filter(|&depth| depth >= -MIDDLE * size)?;
+            let depth =
+                Some((bind.at(vertex)[self.axis] - self.plane) * if to_negative { -1.0 } else { 1.0 })
+                    .filter(|&depth| depth >= -MIDDLE * size)?;
             let across = self.reflect(bind.at(vertex));
-            let Some(closest) = self.sampler.closest(across).filter(|closest| closest.distance <= LIKENESS * size) else {
-                alone.fetch_add(usize::from(targets.strength_of(vertex) > 0.0), std::sync::atomic::Ordering::Relaxed);
+            let Some(closest) =
+                self.sampler.closest(across).filter(|closest| closest.distance <= LIKENESS * size)
+            else {
+                alone.fetch_add(
+                    usize::from(targets.strength_of(vertex) > 0.0),
+                    std::sync::atomic::Ordering::Relaxed,
+                );
                 return None;
             };
-            let strength = targets.strength_of(vertex).max(targets.strength_of(closest.nearest_corner())) * if depth <= MIDDLE * size { 0.5 } else { 1.0 };
+            let strength = targets.strength_of(vertex).max(targets.strength_of(closest.nearest_corner()))
+                * if depth <= MIDDLE * size { 0.5 } else { 1.0 };
             let mut named = self.sampler.weights(scene, &closest, across, self.reflect(inward.at(vertex)));
             named.iter_mut().for_each(|(bone, _)| *bone = self.partner(*bone));
             let (own, theirs) = (scene.tidy_row(vertex), slots.row(rig, vertex, &named));
             let differs = strength > 0.0 && !theirs.is_empty() && own.distance(&theirs) > 1e-6;
-            differs.then(|| rules.settle_spread(scene, vertex, Row::mix([(&own, 1.0 - strength), (&theirs, strength)])))?
+            differs.then(|| {
+                rules.settle_spread(scene, vertex, Row::mix([(&own, 1.0 - strength), (&theirs, strength)]))
+            })?
         });
         (mirrored, alone.into_inner())
     }
@@ -108,11 +158,16 @@ mod tests {
             let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
             for (at, x) in [(1, 0.2), (2, -0.2)] {
                 let place = Mat4::from_translation(Vec3::new(x, 1.0, 0.0));
-                (nodes[at].name, nodes[at].parent, nodes[at].rest) = (names[at - 1].to_owned(), Some(NodeId(0)), Local::Matrix(place));
+                (nodes[at].name, nodes[at].parent, nodes[at].rest) =
+                    (names[at - 1].to_owned(), Some(NodeId(0)), Local::Matrix(place));
                 rig.skins[0].joint_from_mesh[at] = place.inverse();
             }
             rig.nodes = Hierarchy::new(nodes).unwrap();
-            rig.surfaces[0].positions.iter_mut().filter(|point| point.x < 0.0).for_each(|point| point.x *= swell);
+            rig.surfaces[0]
+                .positions
+                .iter_mut()
+                .filter(|point| point.x < 0.0)
+                .for_each(|point| point.x *= swell);
         })
     }
 
@@ -122,8 +177,17 @@ mod tests {
             let mut scene = body(names, swell);
             set_row(&mut scene, tube_vertex(1, 2), &[(1, 0.75), (0, 0.25)]);
             set_row(&mut scene, tube_vertex(1, 4), &[(1, 0.5), (0, 0.5)]);
-            let (mirrored, alone) = Symmetry::new(&scene.rig, 0).mirror(&scene, &Rules::default(), &Targets::everything(&scene), true);
-            assert!(mirrored.row(tube_vertex(1, 6)).distance(&row(&[(2, 0.75), (0, 0.25)])) < (swell - 1.0) + 1e-6, "{names:?}");
+            let (mirrored, alone) = Symmetry::new(&scene.rig, 0).mirror(
+                &scene,
+                &Rules::default(),
+                &Targets::everything(&scene),
+                true,
+            );
+            assert!(
+                mirrored.row(tube_vertex(1, 6)).distance(&row(&[(2, 0.75), (0, 0.25)]))
+                    < (swell - 1.0) + 1e-6,
+                "{names:?}"
+            );
             assert_eq!((mirrored.row(tube_vertex(1, 4)), alone), (row(&[(0, 0.5), (1, 0.25), (2, 0.25)]), 0));
             assert_eq!(mirrored.row(tube_vertex(1, 2)), scene.row(tube_vertex(1, 2)));
         }

@@ -8,7 +8,9 @@ pub type NamedRow = smallvec::SmallVec<[(NodeId, f32); 8]>;
 
 /// Scaled to total 1; empty if nothing moves the vertex.
 pub fn named_row(scene: &Scene, vertex: VertexId) -> NamedRow {
-    let Some((skin, row)) = scene.rig.skin_of(vertex.part()).zip(scene.unit_row(vertex)) else { return NamedRow::new() };
+    let Some((skin, row)) = scene.rig.skin_of(vertex.part()).zip(scene.unit_row(vertex)) else {
+        return NamedRow::new();
+    };
     row.used().map(|each| (skin.joints[each.joint.index()], each.weight)).collect()
 }
 
@@ -17,14 +19,34 @@ pub struct SlotMap(Vec<FxHashMap<NodeId, JointSlot>>);
 
 impl SlotMap {
     pub fn new(rig: &Rig) -> Self {
-        Self(rig.skins.iter().map(|skin| skin.joints.iter().enumerate().rev().map(|(slot, &node)| (node, JointSlot(slot as u16))).collect()).collect())
+        Self(
+            rig.skins
+                .iter()
+                .map(|skin| {
+                    skin.joints
+                        .iter()
+                        .enumerate()
+                        .rev()
+                        .map(|(slot, &node)| (node, JointSlot(slot as u16)))
+                        .collect()
+                })
+                .collect(),
+        )
     }
 
     /// A tidy row for `vertex`. The weight of a bone that its skin lacks goes to the nearest one above that it has.
     pub fn row(&self, rig: &Rig, vertex: VertexId, named: &[(NodeId, f32)]) -> Row {
         let mut row = Row::default();
-        for (skin, &(bone, weight)) in rig.parts[vertex.part()].skin.into_iter().flat_map(|skin| named.iter().map(move |each| (skin, each))) {
-            rig.nodes.lineage(bone).find_map(|node| self.0[skin].get(&node)).into_iter().for_each(|&joint| row.add(joint, weight));
+        for (skin, &(bone, weight)) in rig.parts[vertex.part()]
+            .skin
+            .into_iter()
+            .flat_map(|skin| named.iter().map(move |each| (skin, each)))
+        {
+            rig.nodes
+                .lineage(bone)
+                .find_map(|node| self.0[skin].get(&node))
+                .into_iter()
+                .for_each(|&joint| row.add(joint, weight));
         }
         row.sort();
         row

@@ -11,15 +11,23 @@ pub fn renormalize(scene: &Scene, rules: &Rules, vertices: &[VertexId]) -> (Scen
     let is_invalid = |vertex: &VertexId| {
         let Some(skin) = scene.rig.skin_of(vertex.part()) else { return false };
         let influences = scene.influences(vertex.part());
-        let is_usable = |each: Influence| each.weight >= 0.0 && (each.weight == 0.0 || each.joint.index() < skin.joints.len());
+        let is_usable = |each: Influence| {
+            each.weight >= 0.0 && (each.weight == 0.0 || each.joint.index() < skin.joints.len())
+        };
         !(influences.sums_to_one(vertex.index()) && influences.slots(vertex.index()).all(is_usable))
     };
-    let invalid: Vec<VertexId> = vertices.par_iter().with_min_len(16_384).copied().filter(is_invalid).collect();
-    let (bare, weighted): (Vec<_>, Vec<_>) = invalid.into_iter().partition(|&vertex| scene.tidy_row(vertex).is_empty());
+    let invalid: Vec<VertexId> =
+        vertices.par_iter().with_min_len(16_384).copied().filter(is_invalid).collect();
+    let (bare, weighted): (Vec<_>, Vec<_>) =
+        invalid.into_iter().partition(|&vertex| scene.tidy_row(vertex).is_empty());
     let rules = rules.normalizing();
-    let scaled = scene.with_rows(&weighted, |_, vertex| rules.settle(scene, vertex, scene.tidy_row(vertex), None));
+    let scaled =
+        scene.with_rows(&weighted, |_, vertex| rules.settle(scene, vertex, scene.tidy_row(vertex), None));
     let filling = surrounding_rows(&scaled, &bare);
-    (scaled.with_rows(&bare, |at, vertex| rules.settle_spread(scene, vertex, filling[at].clone())), bare.len())
+    (
+        scaled.with_rows(&bare, |at, vertex| rules.settle_spread(scene, vertex, filling[at].clone())),
+        bare.len(),
+    )
 }
 
 #[cfg(test)]

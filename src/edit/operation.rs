@@ -7,18 +7,36 @@ use crate::scene::{NodeId, Progress, Rig, Scene, bone_weight, count_vertices, do
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operation {
     Normalize,
-    Prune { below: f32 },
-    Limit { count: usize, fit: bool },
+    Prune {
+        below: f32,
+    },
+    Limit {
+        count: usize,
+        fit: bool,
+    },
     /// A negative amount sharpens.
-    Smooth { amount: f32, rounds: usize },
+    Smooth {
+        amount: f32,
+        rounds: usize,
+    },
     Hammer,
-    Move { from: NodeId, to: NodeId, share: f32 },
+    Move {
+        from: NodeId,
+        to: NodeId,
+        share: f32,
+    },
     /// Without a bone, on the one with the most weight on the targets.
     Rigid(Option<NodeId>),
     Paste(NamedRow),
     UnifySeams,
-    Mirror { axis: usize, to_negative: bool },
-    Adjust { bones: Vec<NodeId>, how: Adjust },
+    Mirror {
+        axis: usize,
+        to_negative: bool,
+    },
+    Adjust {
+        bones: Vec<NodeId>,
+        how: Adjust,
+    },
 }
 
 pub struct Outcome {
@@ -40,17 +58,25 @@ impl Operation {
         match self {
             Self::Normalize => "Renormalize".to_owned(),
             Self::Prune { below } => format!("Prune below {below:.3}"),
-            Self::Limit { count, fit } => format!("Limit to {count} by {}", if *fit { "best fit" } else { "largest" }),
+            Self::Limit { count, fit } => {
+                format!("Limit to {count} by {}", if *fit { "best fit" } else { "largest" })
+            }
             Self::Smooth { amount, .. } => if *amount < 0.0 { "Sharpen" } else { "Smooth" }.to_owned(),
             Self::Hammer => "Hammer".to_owned(),
-            Self::Move { from, to, .. } => format!("Move {} to {}", rig.nodes.label(*from), rig.nodes.label(*to)),
+            Self::Move { from, to, .. } => {
+                format!("Move {} to {}", rig.nodes.label(*from), rig.nodes.label(*to))
+            }
             Self::Rigid(_) => "Make rigid".to_owned(),
             Self::Paste(_) => "Paste weights".to_owned(),
             Self::UnifySeams => "Unify seams".to_owned(),
             Self::Mirror { .. } => "Mirror".to_owned(),
             Self::Adjust { bones, how: Adjust::Set(value) } => format!("Set {} to {value:.3}", names(bones)),
-            Self::Adjust { bones, how: Adjust::Add(amount) } => format!("Add {amount:.3} to {}", names(bones)),
-            Self::Adjust { bones, how: Adjust::Scale(factor) } => format!("Scale {} by {factor:.3}", names(bones)),
+            Self::Adjust { bones, how: Adjust::Add(amount) } => {
+                format!("Add {amount:.3} to {}", names(bones))
+            }
+            Self::Adjust { bones, how: Adjust::Scale(factor) } => {
+                format!("Scale {} by {factor:.3}", names(bones))
+            }
         }
     }
 
@@ -66,11 +92,21 @@ impl Operation {
     }
 
     /// `None` if cancelled.
-    pub fn run(&self, scene: &Scene, rules: &Rules, targets: &Targets, progress: &Progress) -> Option<Outcome> {
+    pub fn run(
+        &self,
+        scene: &Scene,
+        rules: &Rules,
+        targets: &Targets,
+        progress: &Progress,
+    ) -> Option<Outcome> {
         let (rig, vertices) = (&scene.rig, &targets.vertices[..]);
         let paste = |named: &[(NodeId, f32)]| {
             let slots = SlotMap::new(rig);
-            targets.blend(scene, |vertex| Some(slots.row(rig, vertex, named)).filter(|row| !row.is_empty()), |vertex, row| rules.settle(scene, vertex, row, None))
+            targets.blend(
+                scene,
+                |vertex| Some(slots.row(rig, vertex, named)).filter(|row| !row.is_empty()),
+                |vertex, row| rules.settle(scene, vertex, row, None),
+            )
         };
         Some(match *self {
             Self::Normalize => {
@@ -81,33 +117,67 @@ impl Operation {
             Self::Limit { count, fit: false } => top_limit(scene, rules, vertices, count).into(),
             Self::Limit { count, fit: true } => {
                 let fitted = fit_limit(scene, rules, vertices, count, progress)?;
-                let [fit, top] = LimitErrors::of(scene, vertices, count, [&fitted, &top_limit(scene, &rules.normalizing(), vertices, count)]);
-                Outcome { scene: fitted, remark: (top.worst_mm > 0.0).then(|| format!("the fit is off by {fit}; the largest {count} would be off by {top}")) }
+                let [fit, top] = LimitErrors::of(
+                    scene,
+                    vertices,
+                    count,
+                    [&fitted, &top_limit(scene, &rules.normalizing(), vertices, count)],
+                );
+                Outcome {
+                    scene: fitted,
+                    remark: (top.worst_mm > 0.0).then(|| {
+                        format!("the fit is off by {fit}; the largest {count} would be off by {top}")
+                    }),
+                }
             }
             Self::Smooth { amount, rounds } => {
-                let round = |scene: Scene, done| progress.reached(done, rounds).map(|()| smooth(&scene, rules, targets, amount));
+                let round = |scene: Scene, done| {
+                    progress.reached(done, rounds).map(|()| smooth(&scene, rules, targets, amount))
+                };
                 (0..rounds).try_fold(scene.clone(), round)?.into()
             }
             Self::Hammer => {
                 let rows = surrounding_rows(scene, vertices);
-                targets.blend(scene, |vertex| Some(rows[vertices.binary_search(&vertex).ok()?].clone()), |vertex, row| rules.settle_spread(scene, vertex, row)).into()
+                targets
+                    .blend(
+                        scene,
+                        |vertex| Some(rows[vertices.binary_search(&vertex).ok()?].clone()),
+                        |vertex, row| rules.settle_spread(scene, vertex, row),
+                    )
+                    .into()
             }
             Self::Move { from, to, share } => move_weight(scene, rules, targets, [from, to], share).into(),
             Self::Rigid(bone) => {
                 let mut totals = vec![0.0; rig.nodes.len()];
                 for &vertex in vertices {
-                    dominant_bone(scene, vertex).into_iter().for_each(|bone| totals[bone.index()] += bone_weight(scene, bone, vertex));
+                    dominant_bone(scene, vertex)
+                        .into_iter()
+                        .for_each(|bone| totals[bone.index()] += bone_weight(scene, bone, vertex));
                 }
-                let bone = bone.or_else(|| rig.bones().max_by(|a, b| totals[a.index()].total_cmp(&totals[b.index()])));
-                bone.map_or_else(|| scene.clone().into(), |bone| Outcome { scene: paste(&[(bone, 1.0)]), remark: Some(format!("on {}", rig.nodes.label(bone))) })
+                let bone = bone
+                    .or_else(|| rig.bones().max_by(|a, b| totals[a.index()].total_cmp(&totals[b.index()])));
+                bone.map_or_else(
+                    || scene.clone().into(),
+                    |bone| Outcome {
+                        scene: paste(&[(bone, 1.0)]),
+                        remark: Some(format!("on {}", rig.nodes.label(bone))),
+                    },
+                )
             }
             Self::Paste(ref named) => paste(named).into(),
             Self::UnifySeams => unify_seams(scene, rules, &rig.weld().points_of(vertices)).into(),
             Self::Mirror { axis, to_negative } => {
                 let symmetry = Symmetry::new(rig, axis);
                 let (scene, alone) = symmetry.mirror(scene, rules, targets, to_negative);
-                let unpaired = (!symmetry.unpaired.is_empty()).then(|| format!("no partner for {}", listed(symmetry.unpaired.iter().map(|&bone| rig.nodes.label(bone)))));
-                let remarks = unpaired.into_iter().chain((alone > 0).then(|| format!("no skin across from {}", count_vertices(alone))));
+                let unpaired = (!symmetry.unpaired.is_empty()).then(|| {
+                    format!(
+                        "no partner for {}",
+                        listed(symmetry.unpaired.iter().map(|&bone| rig.nodes.label(bone)))
+                    )
+                });
+                let remarks = unpaired
+                    .into_iter()
+                    .chain((alone > 0).then(|| format!("no skin across from {}", count_vertices(alone))));
                 Outcome { scene, remark: remarks.reduce(|a, b| format!("{a}; {b}")) }
             }
             Self::Adjust { ref bones, how } => adjust(scene, rules, targets, bones, how).into(),

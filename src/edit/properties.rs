@@ -21,7 +21,11 @@ fn bone() -> impl Strategy<Value = NodeId> {
 }
 
 fn operation() -> impl Strategy<Value = Operation> {
-    let how = prop_oneof![(0.0f32..=1.0).prop_map(Adjust::Set), (-1.0f32..1.0).prop_map(Adjust::Add), (0.0f32..3.0).prop_map(Adjust::Scale)];
+    let how = prop_oneof![
+        (0.0f32..=1.0).prop_map(Adjust::Set),
+        (-1.0f32..1.0).prop_map(Adjust::Add),
+        (0.0f32..3.0).prop_map(Adjust::Scale)
+    ];
     prop_oneof![
         prop::sample::select(vec![Operation::Normalize, Operation::Hammer, Operation::UnifySeams]),
         (0.0f32..0.6).prop_map(|below| Operation::Prune { below }),
@@ -31,13 +35,15 @@ fn operation() -> impl Strategy<Value = Operation> {
         prop::option::of(bone()).prop_map(Operation::Rigid),
         prop::collection::vec((bone(), 0.01f32..1.0), 1..7).prop_map(|named| Operation::Paste(named.into())),
         (0..3usize, any::<bool>()).prop_map(|(axis, to_negative)| Operation::Mirror { axis, to_negative }),
-        (prop::collection::btree_set(bone(), 1..3), how).prop_map(|(bones, how)| Operation::Adjust { bones: bones.into_iter().collect(), how }),
+        (prop::collection::btree_set(bone(), 1..3), how)
+            .prop_map(|(bones, how)| Operation::Adjust { bones: bones.into_iter().collect(), how }),
     ]
 }
 
 fn step() -> impl Strategy<Value = Step> {
     use BrushKind::*;
-    let brush = (prop::sample::select(vec![Add, Subtract, Replace, Scale, Smooth, Sharpen]), 0.0f32..=1.0).prop_map(|(kind, strength)| Brush { kind, strength, ..Brush::default() });
+    let brush = (prop::sample::select(vec![Add, Subtract, Replace, Scale, Smooth, Sharpen]), 0.0f32..=1.0)
+        .prop_map(|(kind, strength)| Brush { kind, strength, ..Brush::default() });
     prop_oneof![
         3 => (operation(), 0..VERTICES, 1..200usize, prop_oneof![Just(0.01), 0.1f32..1.0]).prop_map(|(operation, start, length, soft)| Step::Operate(operation, start..VERTICES.min(start + length), soft)),
         1 => (brush, bone(), 0..VERTICES).prop_map(|(brush, bone, at)| Step::Paint(brush, bone, at)),
@@ -49,12 +55,26 @@ fn run(scene: &Scene, rules: &Rules, step: Step) -> Scene {
     match step {
         Step::Operate(operation, range, soft) => {
             let selected: Vec<_> = range.map(|index| VertexId::new(0, index)).collect();
-            operation.run(scene, rules, &softened(weld, &posed, &selected, soft), &Progress::default()).unwrap().scene
+            operation
+                .run(scene, rules, &softened(weld, &posed, &selected, soft), &Progress::default())
+                .unwrap()
+                .scene
         }
         Step::Paint(brush, bone, at) => {
             let dab = Dab { vertex: VertexId::new(0, at), centre: posed.parts[0][at], radius: 0.7 };
-            let footprints = dab.footprints(weld, (&posed, &Probe::of(&scene.rig, &posed, |_| true)), &brush, Some(&Symmetry::new(&scene.rig, 1)));
-            Stroke::new(scene).paint(scene, rules, &brush, Some([bone, NodeId(BONES - 1 - bone.0)]), footprints)
+            let footprints = dab.footprints(
+                weld,
+                (&posed, &Probe::of(&scene.rig, &posed, |_| true)),
+                &brush,
+                Some(&Symmetry::new(&scene.rig, 1)),
+            );
+            Stroke::new(scene).paint(
+                scene,
+                rules,
+                &brush,
+                Some([bone, NodeId(BONES - 1 - bone.0)]),
+                footprints,
+            )
         }
     }
 }

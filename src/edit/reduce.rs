@@ -8,7 +8,9 @@ pub fn prune(scene: &Scene, rules: &Rules, vertices: &[VertexId], below: f32) ->
     scene.with_rows(vertices, |_, vertex| {
         let (skin, mut row) = (scene.rig.skin_of(vertex.part())?, scene.tidy_row(vertex));
         let (count, heaviest) = (row.slots().len(), row.slots().first()?.joint);
-        row.retain(|each| each.weight >= below || each.joint == heaviest || rules.is_locked(skin, each.joint));
+        row.retain(|each| {
+            each.weight >= below || each.joint == heaviest || rules.is_locked(skin, each.joint)
+        });
         (row.slots().len() < count).then(|| rules.settle(scene, vertex, row, None))?
     })
 }
@@ -17,7 +19,8 @@ pub fn prune(scene: &Scene, rules: &Rules, vertices: &[VertexId], below: f32) ->
 pub fn top_limit(scene: &Scene, rules: &Rules, vertices: &[VertexId], count: usize) -> Scene {
     let rules = rules.capped(count);
     scene.with_rows(vertices, |_, vertex| {
-        let is_over = scene.influences(vertex.part()).slots(vertex.index()).skip(count).any(|each| each.weight != 0.0);
+        let is_over =
+            scene.influences(vertex.part()).slots(vertex.index()).skip(count).any(|each| each.weight != 0.0);
         is_over.then(|| rules.settle(scene, vertex, scene.tidy_row(vertex), None))?
     })
 }

@@ -37,7 +37,13 @@ impl Rules {
     /// The row nearest to the tidy row `wanted` that keeps the rules and that the file can store. The weight of
     /// `pinned` stays as wanted where others can absorb the difference. `None` if there is no such row.
     #[inline]
-    pub fn settle(&self, scene: &Scene, vertex: VertexId, wanted: Row, pinned: Option<JointSlot>) -> Option<Row> {
+    pub fn settle(
+        &self,
+        scene: &Scene,
+        vertex: VertexId,
+        wanted: Row,
+        pinned: Option<JointSlot>,
+    ) -> Option<Row> {
         let (skin, format) = (scene.rig.skin_of(vertex.part())?, scene.influences(vertex.part()).format());
         let (mut free, mut fixed) = (wanted, Row::default());
         if !self.locked.is_empty() {
@@ -47,7 +53,9 @@ impl Rules {
         }
         let room = |fixed: &Row| 1.0 - fixed.used().map(|each| f64::from(each.weight)).sum::<f64>();
         let mut places = self.cap.map_or(usize::MAX, |cap| cap.saturating_sub(fixed.slots().len()));
-        if let Some(joint) = pinned.filter(|&joint| places > 1 && free.slots().len() > 1 && free.weight_of(joint) > 0.0) {
+        if let Some(joint) =
+            pinned.filter(|&joint| places > 1 && free.slots().len() > 1 && free.weight_of(joint) > 0.0)
+        {
             let most = if self.normalize { room(&fixed).max(0.0) as f32 } else { 1.0 };
             fixed.add(joint, format.round(free.weight_of(joint).min(most)));
             free.retain(|each| each.joint != joint);
@@ -73,7 +81,10 @@ impl Rules {
         /// Less than this is lost in any 16-bit format, and only makes a vertex dearer to skin.
         const TRACE: f32 = 1e-5;
         let (skin, influences) = (scene.rig.skin_of(vertex.part())?, scene.influences(vertex.part()));
-        let locked = influences.slots(vertex.index()).filter(|each| each.weight != 0.0 && self.is_locked(skin, each.joint)).count();
+        let locked = influences
+            .slots(vertex.index())
+            .filter(|each| each.weight != 0.0 && self.is_locked(skin, each.joint))
+            .count();
         wanted.retain(|each| each.weight > TRACE && !self.is_locked(skin, each.joint));
         if self.cap.is_none() && wanted.slots().len() + locked > influences.width() {
             wanted.truncate(influences.width().max(influences.used_count(vertex.index())) - locked);
@@ -96,7 +107,10 @@ mod tests {
     #[test]
     fn a_locked_weight_stays_and_a_pinned_one_gets_at_most_what_is_left() {
         let locked = || Rules { locked: [NodeId(4)].into(), ..Rules::default() };
-        assert_eq!(settled(locked(), &[(0, 0.5), (1, 0.25), (4, 0.9)], None), Some(row(&[(0, 0.5), (1, 0.25), (4, 0.25)])));
+        assert_eq!(
+            settled(locked(), &[(0, 0.5), (1, 0.25), (4, 0.9)], None),
+            Some(row(&[(0, 0.5), (1, 0.25), (4, 0.25)]))
+        );
         assert_eq!(settled(locked(), &[(0, 0.5), (1, 0.9)], Some(1)), Some(row(&[(1, 0.75), (4, 0.25)])));
         assert_eq!(settled(locked(), &[(4, 1.0)], None), None);
     }
@@ -104,7 +118,13 @@ mod tests {
     #[test]
     fn the_cap_drops_the_lightest_but_never_the_pinned() {
         let wanted = [(0, 0.5), (1, 0.375), (2, 0.125)];
-        assert_eq!(settled(Rules::default().capped(2), &wanted, Some(2)), Some(row(&[(0, 0.875), (2, 0.125)])));
-        assert_eq!(settled(Rules { normalize: false, ..Rules::default().capped(2) }, &wanted, None), Some(row(&wanted[..2])));
+        assert_eq!(
+            settled(Rules::default().capped(2), &wanted, Some(2)),
+            Some(row(&[(0, 0.875), (2, 0.125)]))
+        );
+        assert_eq!(
+            settled(Rules { normalize: false, ..Rules::default().capped(2) }, &wanted, None),
+            Some(row(&wanted[..2]))
+        );
     }
 }

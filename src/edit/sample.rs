@@ -18,7 +18,8 @@ pub struct Sampler {
 impl Sampler {
     pub fn new(rig: &Rig, wanted: impl Fn([VertexId; 3]) -> bool) -> Self {
         let bind = Posed::unskinned(rig);
-        let probe = Probe::of(rig, &bind, |corners| rig.parts[corners[0].part()].skin.is_some() && wanted(corners));
+        let probe =
+            Probe::of(rig, &bind, |corners| rig.parts[corners[0].part()].skin.is_some() && wanted(corners));
         Self { size: Bounds::of(rig.skinned_vertices().map(|vertex| bind.at(vertex))).size(), bind, probe }
     }
 
@@ -33,11 +34,18 @@ impl Sampler {
     /// At `closest`, which was found for `point`. Where separate parts meet in a vertex, `inward` says which is meant.
     pub fn weights(&self, scene: &Scene, closest: &Closest, point: Vec3, inward: Vec3) -> NamedRow {
         if self.is_vertex(closest, point) {
-            let on_own_face = self.closest(inward).map(|face| Closest::on(&self.bind, face.corners, point)).filter(|own| self.is_vertex(own, point));
+            let on_own_face = self
+                .closest(inward)
+                .map(|face| Closest::on(&self.bind, face.corners, point))
+                .filter(|own| self.is_vertex(own, point));
             return named_row(scene, on_own_face.unwrap_or(*closest).nearest_corner());
         }
         let corners = closest.corners.into_iter().zip(closest.shares.to_array());
-        corners.flat_map(|(corner, share)| named_row(scene, corner).into_iter().map(move |(bone, weight)| (bone, weight * share))).collect()
+        corners
+            .flat_map(|(corner, share)| {
+                named_row(scene, corner).into_iter().map(move |(bone, weight)| (bone, weight * share))
+            })
+            .collect()
     }
 }
 
@@ -47,7 +55,9 @@ pub fn inward_points(rig: &Rig, posed: &Posed) -> Posed {
     for part in rig.skinned_parts() {
         for corners in rig.surface_of(part).triangles().map(|corners| corners.map(|corner| corner as usize)) {
             let centre = corners.map(|corner| posed.parts[part][corner]).into_iter().sum::<Vec3>() / 3.0;
-            corners.into_iter().for_each(|corner| inward.parts[part][corner] = posed.parts[part][corner].lerp(centre, 0.2));
+            corners
+                .into_iter()
+                .for_each(|corner| inward.parts[part][corner] = posed.parts[part][corner].lerp(centre, 0.2));
         }
     }
     inward

@@ -11,12 +11,15 @@ use crate::scene::{Point, VertexId, Weld};
 
 pub fn grown(weld: &Weld, vertices: &[VertexId]) -> Vec<VertexId> {
     let points = weld.points_of(vertices);
-    weld.vertices_of(&points.iter().flat_map(|&point| weld.neighbours(point)).chain(&points).copied().collect::<Vec<_>>())
+    weld.vertices_of(
+        &points.iter().flat_map(|&point| weld.neighbours(point)).chain(&points).copied().collect::<Vec<_>>(),
+    )
 }
 
 pub fn shrunk(weld: &Weld, vertices: &[VertexId]) -> Vec<VertexId> {
     let points = weld.points_of(vertices);
-    let is_inner = |point: &Point| weld.neighbours(*point).iter().all(|other| points.binary_search(other).is_ok());
+    let is_inner =
+        |point: &Point| weld.neighbours(*point).iter().all(|other| points.binary_search(other).is_ok());
     weld.vertices_of(&points.iter().copied().filter(is_inner).collect::<Vec<_>>())
 }
 
@@ -27,17 +30,30 @@ pub fn connected(weld: &Weld, vertices: &[VertexId]) -> Vec<VertexId> {
 /// The selection at full strength, fading out over `radius` along the edges of the posed mesh.
 pub fn softened(weld: &Weld, posed: &Posed, vertices: &[VertexId], radius: f32) -> Targets {
     let mut reached: FxHashMap<Point, f32> = FxHashMap::default();
-    let mut queue: BinaryHeap<_> = weld.points_of(vertices).into_iter().map(|point| Reverse((0, point))).collect();
+    let mut queue: BinaryHeap<_> =
+        weld.points_of(vertices).into_iter().map(|point| Reverse((0, point))).collect();
     while let Some(Reverse((bits, point))) = queue.pop() {
         if reached.contains_key(&point) {
             continue;
         }
         reached.insert(point, f32::from_bits(bits));
-        let distance = |other| f32::from_bits(bits) + posed.at(weld.vertex(point)).distance(posed.at(weld.vertex(other)));
-        let onward = weld.neighbours(point).iter().filter(|other| !reached.contains_key(other)).map(|&other| (distance(other), other));
-        queue.extend(onward.filter(|&(distance, _)| distance < radius).map(|(distance, other)| Reverse((distance.to_bits(), other))));
+        let distance = |other| {
+            f32::from_bits(bits) + posed.at(weld.vertex(point)).distance(posed.at(weld.vertex(other)))
+        };
+        let onward = weld
+            .neighbours(point)
+            .iter()
+            .filter(|other| !reached.contains_key(other))
+            .map(|&other| (distance(other), other));
+        queue.extend(
+            onward
+                .filter(|&(distance, _)| distance < radius)
+                .map(|(distance, other)| Reverse((distance.to_bits(), other))),
+        );
     }
-    let strengths = reached.into_iter().flat_map(|(point, distance)| weld.copies(point).iter().map(move |&copy| (copy, Falloff::Smooth.at(distance / radius))));
+    let strengths = reached.into_iter().flat_map(|(point, distance)| {
+        weld.copies(point).iter().map(move |&copy| (copy, Falloff::Smooth.at(distance / radius)))
+    });
     Targets::soft(strengths.collect())
 }
 

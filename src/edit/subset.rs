@@ -5,8 +5,23 @@
 ///
 /// On one subset the answer is `G⁻¹1`, scaled. Subsets are visited depth first, so that each adds one row to its
 /// parent's Cholesky factor. One whose answer has a negative weight is passed over, since a smaller one is then the best.
-pub fn best_subset(gram: &[f64], size: usize, most: usize, forced: usize) -> Option<(Vec<(usize, f64)>, f64)> {
-    let mut search = Search { gram, size, most, forced, chosen: Vec::new(), factor: vec![0.0; most * most], forward: vec![0.0; most], best: Vec::new(), best_total: 0.0 };
+pub fn best_subset(
+    gram: &[f64],
+    size: usize,
+    most: usize,
+    forced: usize,
+) -> Option<(Vec<(usize, f64)>, f64)> {
+    let mut search = Search {
+        gram,
+        size,
+        most,
+        forced,
+        chosen: Vec::new(),
+        factor: vec![0.0; most * most],
+        forward: vec![0.0; most],
+        best: Vec::new(),
+        best_total: 0.0,
+    };
     search.descend(0, 0.0);
     (!search.best.is_empty()).then(|| (search.best, search.best_total.recip()))
 }
@@ -57,7 +72,9 @@ impl Search<'_> {
     fn offer(&mut self, total: f64) {
         let mut weights: smallvec::SmallVec<[f64; 8]> = self.forward[..self.chosen.len()].into();
         for at in (0..weights.len()).rev() {
-            let known: f64 = (at + 1..weights.len()).map(|below| self.factor[below * self.most + at] * weights[below]).sum();
+            let known: f64 = (at + 1..weights.len())
+                .map(|below| self.factor[below * self.most + at] * weights[below])
+                .sum();
             weights[at] = (weights[at] - known) * self.factor[at * self.most + at];
         }
         if weights.iter().all(|&weight| weight > 0.0) {
@@ -79,7 +96,10 @@ mod tests {
         let points = [[0.5, 0.5, 0.5], [3.0, 0.0, 0.1], [0.0, 2.0, 1.0], [-1.0, 0.0, 0.1]].map(DVec3::from);
         let gram: Vec<f64> = points.iter().flat_map(|a| points.map(|b| a.dot(b))).collect();
         let (weights, least) = best_subset(&gram, 4, 2, 0).unwrap();
-        assert_eq!(weights.iter().map(|&(entry, weight)| (entry, (weight * 1e6).round() / 1e6)).collect::<Vec<_>>(), [(1, 0.25), (3, 0.75)]);
+        assert_eq!(
+            weights.iter().map(|&(entry, weight)| (entry, (weight * 1e6).round() / 1e6)).collect::<Vec<_>>(),
+            [(1, 0.25), (3, 0.75)]
+        );
         assert!((least - 0.01).abs() < 1e-12);
     }
 }

@@ -42,10 +42,22 @@ impl Targets {
     }
 
     /// Moves each vertex toward a tidy row by its strength, and has `settle` make the result storable.
-    pub fn blend(&self, scene: &Scene, goal: impl Fn(VertexId) -> Option<Row> + Sync, settle: impl Fn(VertexId, Row) -> Option<Row> + Sync) -> Scene {
+    pub fn blend(
+        &self,
+        scene: &Scene,
+        goal: impl Fn(VertexId) -> Option<Row> + Sync,
+        settle: impl Fn(VertexId, Row) -> Option<Row> + Sync,
+    ) -> Scene {
         scene.with_rows(&self.vertices, |at, vertex| {
             let (goal, strength) = (goal(vertex)?, self.strength(at));
-            settle(vertex, if strength < 1.0 { Row::mix([(&scene.tidy_row(vertex), 1.0 - strength), (&goal, strength)]) } else { goal })
+            settle(
+                vertex,
+                if strength < 1.0 {
+                    Row::mix([(&scene.tidy_row(vertex), 1.0 - strength), (&goal, strength)])
+                } else {
+                    goal
+                },
+            )
         })
     }
 }

@@ -36,12 +36,22 @@ pub struct UnmatchedJoint {
 
 impl TransferReport {
     pub fn lines(&self) -> Vec<String> {
-        let mut lines = vec![format!("Copied the weights of {} and inpainted {}", count_vertices(self.copied), count_vertices(self.inpainted))];
-        lines.extend(self.unmatched_source_joints.iter().map(|UnmatchedJoint { joint, given_to }| match given_to {
-            Some(other) => format!("{joint} is only in the source; its weight went to {other}"),
-            None => format!("{joint} is only in the source; its weight was dropped"),
+        let mut lines = vec![format!(
+            "Copied the weights of {} and inpainted {}",
+            count_vertices(self.copied),
+            count_vertices(self.inpainted)
+        )];
+        lines.extend(self.unmatched_source_joints.iter().map(|UnmatchedJoint { joint, given_to }| {
+            match given_to {
+                Some(other) => format!("{joint} is only in the source; its weight went to {other}"),
+                None => format!("{joint} is only in the source; its weight was dropped"),
+            }
         }));
-        lines.extend(self.unmatched_target_joints.iter().map(|joint| format!("{joint} is only in the target, and got no weight")));
+        lines.extend(
+            self.unmatched_target_joints
+                .iter()
+                .map(|joint| format!("{joint} is only in the target, and got no weight")),
+        );
         lines
     }
 }
@@ -51,7 +61,13 @@ impl Transfer {
     pub const ANGLE_DEGREES: f32 = 35.0;
 
     /// `source` may be the scene itself. Fails with advice for the user.
-    pub fn run(&self, source: &Scene, scene: &Scene, rules: &Rules, targets: &Targets) -> Result<(Scene, TransferReport), String> {
+    pub fn run(
+        &self,
+        source: &Scene,
+        scene: &Scene,
+        rules: &Rules,
+        targets: &Targets,
+    ) -> Result<(Scene, TransferReport), String> {
         let (from, rig) = (&source.rig, &scene.rig);
         let is_same_file = from.revision == rig.revision;
         if !from.skinned_parts().any(|part| self.from_parts[part]) {
@@ -60,27 +76,54 @@ impl Transfer {
         if targets.vertices.is_empty() {
             return Err("the target has no skinned mesh. Bind it to the skeleton, with any weights, and export it again".to_owned());
         }
-        let matches = if is_same_file { rig.nodes.iter().map(|(node, _)| Some(node)).collect() } else { match_by_name(from, rig) };
+        let matches = if is_same_file {
+            rig.nodes.iter().map(|(node, _)| Some(node)).collect()
+        } else {
+            match_by_name(from, rig)
+        };
         if matches.iter().all(Option::is_none) {
-            let names = |rig: &Rig| listed(rig.bones().map(|bone| rig.nodes.label(bone)).collect::<Vec<_>>().into_iter());
-            return Err(format!("no joint has the same name in both files. The source has {}; the target has {}", names(from), names(rig)));
+            let names = |rig: &Rig| {
+                listed(rig.bones().map(|bone| rig.nodes.label(bone)).collect::<Vec<_>>().into_iter())
+            };
+            return Err(format!(
+                "no joint has the same name in both files. The source has {}; the target has {}",
+                names(from),
+                names(rig)
+            ));
         }
         let heir = |bone: NodeId| from.nodes.lineage(bone).find_map(|above| matches[above.index()]);
 
-        let is_source = |corner: &VertexId| self.from_parts[corner.part()] && !source.tidy_row(*corner).is_empty() && !(is_same_file && targets.strength_of(*corner) > 0.0);
-        let (sampler, bind) = (Sampler::new(from, |corners| corners.iter().all(is_source)), Posed::unskinned(rig));
-        let (their_normals, normals, inward, slots) = (normals(from, &sampler.bind), normals(rig, &bind), inward_points(rig, &bind), SlotMap::new(rig));
+        let is_source = |corner: &VertexId| {
+            self.from_parts[corner.part()]
+                && !source.tidy_row(*corner).is_empty()
+                && !(is_same_file && targets.strength_of(*corner) > 0.0)
+        };
+        let (sampler, bind) =
+            (Sampler::new(from, |corners| corners.iter().all(is_source)), Posed::unskinned(rig));
+        let (their_normals, normals, inward, slots) =
+            (normals(from, &sampler.bind), normals(rig, &bind), inward_points(rig, &bind), SlotMap::new(rig));
         let copy = |&vertex: &VertexId| {
             let point = bind.at(vertex);
-            let closest = sampler.closest(point).filter(|closest| closest.distance <= self.max_distance * sampler.size)?;
+            let closest = sampler
+                .closest(point)
+                .filter(|closest| closest.distance <= self.max_distance * sampler.size)?;
             let theirs: Vec3 = closest.point(&their_normals);
-            let turns_away = normals.at(vertex).dot(theirs) < self.max_angle_degrees.to_radians().cos() * theirs.length() * normals.at(vertex).length();
-            let named = (!turns_away || sampler.is_vertex(&closest, point)).then(|| sampler.weights(source, &closest, point, inward.at(vertex)))?;
-            let named: Vec<_> = named.into_iter().filter_map(|(bone, weight)| Some((heir(bone)?, weight))).collect();
+            let turns_away = normals.at(vertex).dot(theirs)
+                < self.max_angle_degrees.to_radians().cos() * theirs.length() * normals.at(vertex).length();
+            let named = (!turns_away || sampler.is_vertex(&closest, point))
+                .then(|| sampler.weights(source, &closest, point, inward.at(vertex)))?;
+            let named: Vec<_> =
+                named.into_iter().filter_map(|(bone, weight)| Some((heir(bone)?, weight))).collect();
             Some(slots.row(rig, vertex, &named)).filter(|row| !row.is_empty())
         };
         let copies: Vec<Option<Row>> = targets.vertices.par_iter().map(copy).collect();
-        let unmatched: Vec<VertexId> = targets.vertices.iter().zip(&copies).filter(|(_, row)| row.is_none()).map(|(&vertex, _)| vertex).collect();
+        let unmatched: Vec<VertexId> = targets
+            .vertices
+            .iter()
+            .zip(&copies)
+            .filter(|(_, row)| row.is_none())
+            .map(|(&vertex, _)| vertex)
+            .collect();
         if unmatched.len() == copies.len() {
             return Err("no part of the target lies on the source. Both must stand in the same place in their bind poses, or allow a greater distance".to_owned());
         }
@@ -88,7 +131,10 @@ impl Transfer {
         let filling = surrounding_rows(&copied, &unmatched);
         let inpainted = copied.with_rows(&unmatched, |at, _| Some(filling[at].clone()));
         let rules = rules.normalizing();
-        let goal = |vertex| Some(inpainted.tidy_row(vertex)).filter(|goal| scene.has_bad_sum(vertex) || goal.distance(&scene.row(vertex)) > 1e-6);
+        let goal = |vertex| {
+            Some(inpainted.tidy_row(vertex))
+                .filter(|goal| scene.has_bad_sum(vertex) || goal.distance(&scene.row(vertex)) > 1e-6)
+        };
         let result = targets.blend(scene, goal, |vertex, row| rules.settle_spread(scene, vertex, row));
 
         let (weighted, label) = (Territories::count(source).moved, |bone| rig.nodes.label(bone).to_owned());
@@ -97,7 +143,12 @@ impl Transfer {
         let report = TransferReport {
             copied: copies.len() - unmatched.len(),
             inpainted: unmatched.len(),
-            unmatched_source_joints: lost.map(|bone| UnmatchedJoint { joint: from.nodes.label(bone).to_owned(), given_to: heir(bone).map(label) }).collect(),
+            unmatched_source_joints: lost
+                .map(|bone| UnmatchedJoint {
+                    joint: from.nodes.label(bone).to_owned(),
+                    given_to: heir(bone).map(label),
+                })
+                .collect(),
             unmatched_target_joints: rig.bones().filter(|bone| !reached.contains(bone)).map(label).collect(),
         };
         Ok((result, report))
@@ -108,12 +159,24 @@ impl Transfer {
 fn normals(rig: &Rig, posed: &Posed) -> Posed {
     let weld = rig.weld();
     let mut sums = vec![Vec3::ZERO; weld.len()];
-    for (part, corners) in rig.skinned_parts().flat_map(|part| rig.surface_of(part).triangles().map(move |corners| (part, corners))) {
+    for (part, corners) in rig
+        .skinned_parts()
+        .flat_map(|part| rig.surface_of(part).triangles().map(move |corners| (part, corners)))
+    {
         let corners = corners.map(|corner| VertexId::new(part, corner as usize));
         let [a, b, c] = corners.map(|corner| posed.at(corner));
-        corners.into_iter().filter_map(|corner| weld.point(corner)).for_each(|point| sums[point.index()] += (b - a).cross(c - a));
+        corners
+            .into_iter()
+            .filter_map(|corner| weld.point(corner))
+            .for_each(|point| sums[point.index()] += (b - a).cross(c - a));
     }
-    let of_part = |part| rig.vertices_of(part).map(|vertex| weld.point(vertex).map_or(Vec3::ZERO, |point| sums[point.index()].normalize_or_zero())).collect();
+    let of_part = |part| {
+        rig.vertices_of(part)
+            .map(|vertex| {
+                weld.point(vertex).map_or(Vec3::ZERO, |point| sums[point.index()].normalize_or_zero())
+            })
+            .collect()
+    };
     Posed { parts: (0..rig.parts.len()).map(of_part).collect() }
 }
 
@@ -126,7 +189,11 @@ mod tests {
     fn transferred(change: impl FnOnce(&mut Rig)) -> Result<(Scene, TransferReport), String> {
         let sleeve = tube_with(3, change);
         let sleeve = sleeve.with_rows(&Targets::everything(&sleeve).vertices, |_, _| Some(row(&[(0, 1.0)])));
-        let transfer = Transfer { from_parts: vec![true], max_distance: Transfer::DISTANCE, max_angle_degrees: Transfer::ANGLE_DEGREES };
+        let transfer = Transfer {
+            from_parts: vec![true],
+            max_distance: Transfer::DISTANCE,
+            max_angle_degrees: Transfer::ANGLE_DEGREES,
+        };
         transfer.run(&tube(3), &sleeve, &Rules::default(), &Targets::everything(&sleeve))
     }
 
@@ -140,7 +207,13 @@ mod tests {
         .unwrap();
         assert!(report.inpainted >= RING && report.copied >= 10 * RING, "{report:?}");
         let body = tube(3);
-        assert!([1, 4, 7, 9].iter().all(|&ring| sleeve.row(tube_vertex(ring, 5)).distance(&body.row(tube_vertex(ring, 5))) < 0.01));
+        assert!(
+            [1, 4, 7, 9]
+                .iter()
+                .all(
+                    |&ring| sleeve.row(tube_vertex(ring, 5)).distance(&body.row(tube_vertex(ring, 5))) < 0.01
+                )
+        );
     }
 
     #[test]
@@ -151,9 +224,16 @@ mod tests {
             rig.nodes = Hierarchy::new(nodes).unwrap();
         })
         .unwrap();
-        assert_eq!(report.lines()[1..], ["bone2 is only in the source; its weight went to rig:Bone_1", "cuff is only in the target, and got no weight"]);
+        assert_eq!(
+            report.lines()[1..],
+            [
+                "bone2 is only in the source; its weight went to rig:Bone_1",
+                "cuff is only in the target, and got no weight"
+            ]
+        );
         assert_eq!(sleeve.row(tube_vertex(12, 0)), row(&[(1, 1.0)]));
-        let far_away = transferred(|rig| rig.surfaces[0].positions.iter_mut().for_each(|point| point.x += 9.0));
+        let far_away =
+            transferred(|rig| rig.surfaces[0].positions.iter_mut().for_each(|point| point.x += 9.0));
         assert!(far_away.is_err_and(|advice| advice.contains("no part of the target")));
     }
 }

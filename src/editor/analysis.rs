@@ -24,7 +24,10 @@ pub struct Mute {
 impl Mute {
     pub fn one(finding: &Finding) -> Self {
         let others = [finding.skin, finding.clip, finding.node.map(NodeId::index)];
-        Self { code: finding.check.code, place: Some((finding.site.as_ref().map(|site| site.surface), finding.joints.clone(), others)) }
+        Self {
+            code: finding.check.code,
+            place: Some((finding.site.as_ref().map(|site| site.surface), finding.joints.clone(), others)),
+        }
     }
 
     pub fn all_like(finding: &Finding) -> Self {
@@ -83,15 +86,25 @@ impl Editor {
 
     pub(super) fn poll_analysis(&mut self) {
         match Job::finish(&mut self.character.analysis.comparing) {
-            Some(Ok(compared)) => (self.message, self.character.analysis.compared) = (format!("Comparing with {}", compared.name), Some(compared.into())),
+            Some(Ok(compared)) => {
+                (self.message, self.character.analysis.compared) =
+                    (format!("Comparing with {}", compared.name), Some(compared.into()))
+            }
             Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
             None => {}
         }
         let (character, engine) = (&self.character, self.settings.engine);
-        character.analysis.findings.get(Some(&self.workers), "Diagnosing", (character.history.state(), engine), || {
-            let (scene, delay) = (character.history.settled(&character.scene).clone(), character.lull());
-            move |progress: &Progress| progress.wait(delay).and_then(|()| diagnostics::diagnose(&scene, engine, progress))
-        });
+        character.analysis.findings.get(
+            Some(&self.workers),
+            "Diagnosing",
+            (character.history.state(), engine),
+            || {
+                let (scene, delay) = (character.history.settled(&character.scene).clone(), character.lull());
+                move |progress: &Progress| {
+                    progress.wait(delay).and_then(|()| diagnostics::diagnose(&scene, engine, progress))
+                }
+            },
+        );
         self.symmetry();
     }
 
@@ -99,37 +112,64 @@ impl Editor {
     pub fn strain(&self) -> Option<Arc<(usize, Vec<Strain>)>> {
         let (character, engine) = (&self.character, self.settings.engine);
         let clip = Some(character.playback.clip).filter(|&clip| clip < character.scene.rig.clips.len())?;
-        character.analysis.strain.get(Some(&self.workers), "Measuring strain", (character.history.state(), engine, clip), || {
-            let (scene, delay) = (character.scene.clone(), character.lull());
-            move |progress: &Progress| Some((clip, progress.wait(delay).and_then(|()| pose::strain_over_clip(&EngineView::new(engine, &scene).scene, clip, progress))?))
-        });
+        character.analysis.strain.get(
+            Some(&self.workers),
+            "Measuring strain",
+            (character.history.state(), engine, clip),
+            || {
+                let (scene, delay) = (character.scene.clone(), character.lull());
+                move |progress: &Progress| {
+                    Some((
+                        clip,
+                        progress.wait(delay).and_then(|()| {
+                            pose::strain_over_clip(&EngineView::new(engine, &scene).scene, clip, progress)
+                        })?,
+                    ))
+                }
+            },
+        );
         character.analysis.strain.latest().filter(|strain| strain.0 == clip)
     }
 
     pub fn engine_errors(&self) -> Option<Arc<Vec<EngineError>>> {
         let character = &self.character;
-        character.analysis.engines.get(Some(&self.workers), "Trying each engine", character.history.state(), || {
-            let scene = character.scene.clone();
-            move |progress: &Progress| diagnostics::engine_errors(&scene, progress)
-        })
+        character.analysis.engines.get(
+            Some(&self.workers),
+            "Trying each engine",
+            character.history.state(),
+            || {
+                let scene = character.scene.clone();
+                move |progress: &Progress| diagnostics::engine_errors(&scene, progress)
+            },
+        )
     }
 
     pub(super) fn compare_with(&mut self, path: Option<PathBuf>) {
         let scene = self.character.scene.clone();
         let compare = move |path: PathBuf| {
             let other = document::open(&path)?;
-            Ok(Compared { name: other.document.file_name(), comparison: Comparison::new(&scene, &other.scene), revision: Revision::next() })
+            Ok(Compared {
+                name: other.document.file_name(),
+                comparison: Comparison::new(&scene, &other.scene),
+                revision: Revision::next(),
+            })
         };
         self.character.analysis.compared = None;
-        self.character.analysis.comparing = path.map(|path| self.workers.spawn("Matching the files", move |_| Some(compare(path))));
+        self.character.analysis.comparing =
+            path.map(|path| self.workers.spawn("Matching the files", move |_| Some(compare(path))));
     }
 
     pub fn differences(&self) -> Option<Arc<Differences>> {
         let (character, compared) = (&self.character, self.character.analysis.compared.clone()?);
-        character.analysis.differences.get(Some(&self.workers), "Comparing", (character.history.state(), compared.revision), || {
-            let scene = character.scene.clone();
-            move |progress: &Progress| compared.comparison.differences(&scene, progress)
-        })
+        character.analysis.differences.get(
+            Some(&self.workers),
+            "Comparing",
+            (character.history.state(), compared.revision),
+            || {
+                let scene = character.scene.clone();
+                move |progress: &Progress| compared.comparison.differences(&scene, progress)
+            },
+        )
     }
 
     pub fn error_source(&self) -> ErrorSource<'_> {
@@ -147,33 +187,59 @@ impl Editor {
             ErrorSource::OtherMethod => None,
             ErrorSource::OtherFile(_) => {
                 let own = character.posed(method);
-                Some(analysis.compared.as_ref()?.comparison.posed_like(&own, &pose.spec, method).unwrap_or_else(|| Posed::clone(&own)))
+                Some(
+                    analysis
+                        .compared
+                        .as_ref()?
+                        .comparison
+                        .posed_like(&own, &pose.spec, method)
+                        .unwrap_or_else(|| Posed::clone(&own)),
+                )
             }
             ErrorSource::TrueResult(_) => {
                 let stored = character.view.stored();
-                let truth = analysis.truth.take().map_or_else(|| EngineView::new(Engine::AS_AUTHORED, stored), |truth| truth.followed(stored));
+                let truth = analysis.truth.take().map_or_else(
+                    || EngineView::new(Engine::AS_AUTHORED, stored),
+                    |truth| truth.followed(stored),
+                );
                 Some(Posed::new(&analysis.truth.borrow_mut().insert(truth).scene, &pose, method))
             }
         };
-        let key = [pose.revision, character.view.revision, analysis.compared.as_ref().map_or(character.session, |compared| compared.revision)];
-        Option::clone(&analysis.distances[method as usize].get(key, || Some(Distances::between(&character.posed(method), &reference()?).into())))
+        let key = [
+            pose.revision,
+            character.view.revision,
+            analysis.compared.as_ref().map_or(character.session, |compared| compared.revision),
+        ];
+        Option::clone(
+            &analysis.distances[method as usize]
+                .get(key, || Some(Distances::between(&character.posed(method), &reference()?).into())),
+        )
     }
 
     /// `None` while painting is not mirrored, or the sides are still being paired.
     pub(super) fn symmetry(&self) -> Option<Arc<Symmetry>> {
         let (character, axis) = (&self.character, self.settings.symmetry?);
-        character.analysis.symmetry.get((!character.is_small()).then_some(&self.workers), "Pairing the sides", (character.scene.rig.motion_revision, axis), || {
-            let rig = character.scene.rig.clone();
-            move |_: &Progress| Some(Symmetry::new(&rig, axis))
-        })
+        character.analysis.symmetry.get(
+            (!character.is_small()).then_some(&self.workers),
+            "Pairing the sides",
+            (character.scene.rig.motion_revision, axis),
+            || {
+                let rig = character.scene.rig.clone();
+                move |_: &Progress| Some(Symmetry::new(&rig, axis))
+            },
+        )
     }
 
     /// Measured on the pose that was shown when the selection or its softness last changed.
     pub fn soft_selection(&self) -> Option<Arc<SoftSelection>> {
         let (character, radius) = (&self.character, self.settings.softness? * self.character.size);
         Some(character.analysis.soft.get((character.selection.revision, radius), || {
-            let targets = softened(character.scene.rig.weld(), &self.posed(), &character.selection.vertices, radius);
-            let marks = (targets.vertices[..].into(), (0..targets.vertices.len()).map(|at| targets.strength(at)).collect());
+            let targets =
+                softened(character.scene.rig.weld(), &self.posed(), &character.selection.vertices, radius);
+            let marks = (
+                targets.vertices[..].into(),
+                (0..targets.vertices.len()).map(|at| targets.strength(at)).collect(),
+            );
             SoftSelection { targets, marks, revision: Revision::next() }
         }))
     }

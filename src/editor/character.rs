@@ -5,18 +5,22 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
-use super::{Origin, TableQuery};
 use super::analysis::Analysis;
-use super::editing::Editing;
-use super::skinned::Skinned;
 use super::cache::{Cached, Derived};
+use super::editing::Editing;
 use super::history::History;
 use super::job::{Job, Workers};
 use super::playback::Playback;
 use super::selection::Selection;
+use super::skinned::Skinned;
+use super::{Origin, TableQuery};
 use crate::document::{self, Document, Opened};
-use crate::pose::{self, Base, BindPose, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray, TriangleTree};
-use crate::scene::{Bounds, Hues, NodeId, Progress, Revision, Scene, Territories, Textures, VertexId, moves_vertex};
+use crate::pose::{
+    self, Base, BindPose, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray, TriangleTree,
+};
+use crate::scene::{
+    Bounds, Hues, NodeId, Progress, Revision, Scene, Territories, Textures, VertexId, moves_vertex,
+};
 
 /// Up to this many vertices, a pass over all of them fits between two frames.
 const SMALL_VERTEX_COUNT: usize = 60_000;
@@ -69,8 +73,17 @@ impl Character {
     pub(super) fn new(origin: Origin, Opened { document, scene, warnings }: Opened) -> Self {
         let (rig, history) = (&scene.rig, History::default());
         let mut character = Self {
-            document: Arc::new(document), origin, view: EngineView::new(Engine::GLTF, &scene), shows_before: false, locked: BTreeSet::new(), analysis: Analysis::default(),
- session: Revision::next(), editing: Editing::default(), viewed: (scene.weights_revision(), rig.motion_revision, None), tree: Arc::default(), preparing: None,
+            document: Arc::new(document),
+            origin,
+            view: EngineView::new(Engine::GLTF, &scene),
+            shows_before: false,
+            locked: BTreeSet::new(),
+            analysis: Analysis::default(),
+            session: Revision::next(),
+            editing: Editing::default(),
+            viewed: (scene.weights_revision(), rig.motion_revision, None),
+            tree: Arc::default(),
+            preparing: None,
             warnings,
             hues: Arc::new(Hues::assign(&scene)),
             bind: Arc::new(BindPose::new(rig)),
@@ -98,18 +111,34 @@ impl Character {
 
     fn measure(&mut self) {
         let (scene, rest) = (&self.view.scene, Pose::new(&self.view.scene.rig, Base::Rest));
-        self.size = Bounds::of(pose::framing_points(scene, &rest, &Posed::new(scene, &rest, Method::Lbs), &scene.rig.default_visibility())).size();
+        self.size = Bounds::of(pose::framing_points(
+            scene,
+            &rest,
+            &Posed::new(scene, &rest, Method::Lbs),
+            &scene.rig.default_visibility(),
+        ))
+        .size();
     }
 
     /// Brings `view`, and what follows from its bind matrices, up to date.
     pub(super) fn refresh(&mut self, engine: Engine) {
-        let wanted = (self.scene.weights_revision(), self.scene.rig.motion_revision, self.shows_before.then(|| self.history.state()));
+        let wanted = (
+            self.scene.weights_revision(),
+            self.scene.rig.motion_revision,
+            self.shows_before.then(|| self.history.state()),
+        );
         if std::mem::replace(&mut self.viewed, wanted) == wanted && self.view.engine == engine {
             return;
         }
-        let shown = if self.shows_before { self.history.before_last_step(&self.scene) } else { self.scene.clone() };
-        let is_rebound = shown.rig.motion_revision != self.view.scene.rig.motion_revision && shown.rig.skins != self.view.scene.rig.skins;
-        self.view = if self.view.engine == engine { self.view.followed(&shown) } else { EngineView::new(engine, &shown) };
+        let shown =
+            if self.shows_before { self.history.before_last_step(&self.scene) } else { self.scene.clone() };
+        let is_rebound = shown.rig.motion_revision != self.view.scene.rig.motion_revision
+            && shown.rig.skins != self.view.scene.rig.skins;
+        self.view = if self.view.engine == engine {
+            self.view.followed(&shown)
+        } else {
+            EngineView::new(engine, &shown)
+        };
         if is_rebound {
             self.bind = Arc::new(BindPose::new(&shown.rig));
             self.measure();
@@ -208,7 +237,12 @@ impl Character {
         let Selection { bone, revision, .. } = self.selection;
         let bone = bone.filter(|_| query.only_bone || query.sort_by == super::SortBy::Weight);
         let follows_weights = bone.is_some() || query.only_bad_sums || query.sort_by != super::SortBy::Vertex;
-        let key = (follows_weights.then(|| self.history.state()), query, bone, query.only_selection.then_some(revision));
+        let key = (
+            follows_weights.then(|| self.history.state()),
+            query,
+            bone,
+            query.only_selection.then_some(revision),
+        );
         let current = self.table.get((!self.is_small()).then_some(workers), "Sorting", key, || {
             let (scene, selected) = (self.scene.clone(), self.selection.vertices.clone());
             move |_: &Progress| Some(query.rows(&scene, bone, &selected))
@@ -218,7 +252,11 @@ impl Character {
 
     /// How long work over the whole of a large mesh waits for the next edit, which would make it stale.
     pub(super) fn lull(&self) -> std::time::Duration {
-        std::time::Duration::from_millis(if self.is_small() || self.history.labels().len() == 0 { 0 } else { 300 })
+        std::time::Duration::from_millis(if self.is_small() || self.history.labels().len() == 0 {
+            0
+        } else {
+            300
+        })
     }
 
     pub fn needs_textures(&self) -> bool {

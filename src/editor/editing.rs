@@ -28,15 +28,26 @@ pub enum TransferSource {
 }
 
 pub enum Edit {
-    SetWeight { vertex: VertexId, joint: JointSlot, weight: f32 },
-    SetRow { vertex: VertexId, row: Row },
+    SetWeight {
+        vertex: VertexId,
+        joint: JointSlot,
+        weight: f32,
+    },
+    SetRow {
+        vertex: VertexId,
+        row: Row,
+    },
     Operate(Operation, Scope),
     /// All of one check.
     Repair(Vec<Finding>),
     /// But for what is muted.
     FixAll,
     /// The limits are a share of the source's size, and degrees.
-    Transfer { source: TransferSource, scope: Scope, limits: [f32; 2] },
+    Transfer {
+        source: TransferSource,
+        scope: Scope,
+        limits: [f32; 2],
+    },
 }
 
 /// An outcome, and the lines of a report that the user must see.
@@ -85,7 +96,9 @@ impl Editor {
     /// The last operation, for as long as neither the weights nor the selection have moved on.
     pub fn amendable(&self) -> Option<&Operation> {
         let character = &self.character;
-        let last = character.editing.last.as_ref().filter(|last| (last.state, last.selection) == (character.history.state(), character.selection.revision));
+        let last = character.editing.last.as_ref().filter(|last| {
+            (last.state, last.selection) == (character.history.state(), character.selection.revision)
+        });
         last.map(|last| &last.operation)
     }
 
@@ -96,13 +109,17 @@ impl Editor {
     }
 
     pub(super) fn amend(&mut self, operation: Operation) {
-        let Some(last) = self.character.editing.last.as_ref().filter(|_| self.amendable().is_some()) else { return };
+        let Some(last) = self.character.editing.last.as_ref().filter(|_| self.amendable().is_some()) else {
+            return;
+        };
         self.start(self.operation_task(operation, last.targets.clone()), last.left_a_step);
     }
 
     pub(super) fn preview(&mut self, edit: Edit) {
         let Task { label, work, .. } = self.task(edit);
-        if let Some(Ok((outcome, _))) = work(self.character.history.settled(&self.character.scene), &Progress::default()) {
+        if let Some(Ok((outcome, _))) =
+            work(self.character.history.settled(&self.character.scene), &Progress::default())
+        {
             self.extend_gesture(label, outcome.scene);
         }
     }
@@ -126,7 +143,10 @@ impl Editor {
                 (Some(0), Some(label)) => label.to_owned(),
                 (Some(count), Some(label)) => format!("{label}: {} changed", count_vertices(count)),
                 _ if character.locked.is_empty() => "Nothing changed".to_owned(),
-                _ => format!("Nothing changed. {}", counted(character.locked.len(), "joint is locked", "joints are locked")),
+                _ => format!(
+                    "Nothing changed. {}",
+                    counted(character.locked.len(), "joint is locked", "joints are locked")
+                ),
             };
         }
     }
@@ -143,7 +163,11 @@ impl Editor {
         let character = &mut self.character;
         character.history.go_to(&mut character.scene, character.history.done().saturating_add_signed(steps));
         character.shows_before = false;
-        let (verb, label) = if steps < 0 { ("Undone", character.history.redo_label()) } else { ("Redone", character.history.undo_label()) };
+        let (verb, label) = if steps < 0 {
+            ("Undone", character.history.redo_label())
+        } else {
+            ("Redone", character.history.undo_label())
+        };
         self.message = format!("{verb}: {}", label.unwrap_or("nothing"));
     }
 
@@ -156,11 +180,21 @@ impl Editor {
 
     fn start(&mut self, Task { label, effort, work, operation }: Task, replaces_last_step: bool) {
         let character = &mut self.character;
-        let before = if replaces_last_step { character.history.before_last_step(&character.scene) } else { character.scene.clone() };
-        character.editing.pending = Some(Pending { label: label.clone(), operation, state: character.history.state(), replaces_last_step });
+        let before = if replaces_last_step {
+            character.history.before_last_step(&character.scene)
+        } else {
+            character.scene.clone()
+        };
+        character.editing.pending = Some(Pending {
+            label: label.clone(),
+            operation,
+            state: character.history.state(),
+            replaces_last_step,
+        });
         character.editing.running = None;
         if effort > QUICK {
-            character.editing.running = Some(self.workers.spawn(label, move |progress| work(&before, progress)));
+            character.editing.running =
+                Some(self.workers.spawn(label, move |progress| work(&before, progress)));
         } else if let Some(worked) = work(&before, &Progress::default()) {
             self.finish(worked);
         }
@@ -172,9 +206,14 @@ impl Editor {
 
     fn finish(&mut self, worked: Worked) {
         let character = &mut self.character;
-        let Some(Pending { label, operation, state, replaces_last_step }) = character.editing.pending.take() else { return };
+        let Some(Pending { label, operation, state, replaces_last_step }) = character.editing.pending.take()
+        else {
+            return;
+        };
         let (Outcome { scene, remark }, report) = match worked {
-            Ok(_) if state != character.history.state() || character.history.in_gesture() => return self.message = format!("{label} was dropped, because the weights changed meanwhile"),
+            Ok(_) if state != character.history.state() || character.history.in_gesture() => {
+                return self.message = format!("{label} was dropped, because the weights changed meanwhile");
+            }
             Ok(worked) => worked,
             Err(cause) => return self.apply(FileCommand::Report(format!("Rigscope {cause}"))),
         };
@@ -186,7 +225,13 @@ impl Editor {
         self.end_gesture();
         self.message.extend(remark.map(|remark| format!("; {remark}")));
         let (state, selection) = (self.character.history.state(), self.character.selection.revision);
-        self.character.editing.last = operation.map(|(operation, targets)| Amendable { operation, targets, left_a_step: state != before, state, selection });
+        self.character.editing.last = operation.map(|(operation, targets)| Amendable {
+            operation,
+            targets,
+            left_a_step: state != before,
+            state,
+            selection,
+        });
         if !report.is_empty() {
             self.files.ask(Prompt::Report(label, report));
         }
@@ -198,15 +243,27 @@ impl Editor {
             (Scope::Everything, _) => Targets::everything(&character.scene),
             (Scope::Selection, Some(soft)) => soft.targets.clone(),
             (Scope::Selection, None) => self.targets(Scope::Vertices(character.selection.vertices.to_vec())),
-            (Scope::Vertices(vertices), _) if self.settings.across_seams => character.scene.rig.weld().with_copies(&vertices).into(),
+            (Scope::Vertices(vertices), _) if self.settings.across_seams => {
+                character.scene.rig.weld().with_copies(&vertices).into()
+            }
             (Scope::Vertices(vertices), _) => vertices.into(),
         }
     }
 
     fn operation_task(&self, operation: Operation, targets: Arc<Targets>) -> Task {
         let (rules, kept) = (self.rules(), Some((operation.clone(), targets.clone())));
-        let (label, effort) = (operation.label(&self.character.scene.rig), operation.effort(targets.vertices.len(), self.character.vertex_count));
-        Task { label, effort, operation: kept, work: Box::new(move |scene, progress| Some(Ok((operation.run(scene, &rules, &targets, progress)?, Vec::new())))) }
+        let (label, effort) = (
+            operation.label(&self.character.scene.rig),
+            operation.effort(targets.vertices.len(), self.character.vertex_count),
+        );
+        Task {
+            label,
+            effort,
+            operation: kept,
+            work: Box::new(move |scene, progress| {
+                Some(Ok((operation.run(scene, &rules, &targets, progress)?, Vec::new())))
+            }),
+        }
     }
 
     fn task(&self, edit: Edit) -> Task {
@@ -214,42 +271,91 @@ impl Editor {
         let copies = |vertex| self.targets(Scope::Vertices(vec![vertex])).vertices;
         let plain = |scene: Scene| Some(Ok((scene.into(), Vec::new())));
         let (label, effort, work): (_, _, Work) = match edit {
-            Edit::Operate(operation, scope) => return self.operation_task(operation, self.targets(scope).into()),
+            Edit::Operate(operation, scope) => {
+                return self.operation_task(operation, self.targets(scope).into());
+            }
             Edit::SetWeight { vertex, joint, weight } => {
-                let (label, vertices) = (format!("Set {} to {weight:.3} on vertex {}", rig.joint_label(vertex.part(), joint), vertex.index()), copies(vertex));
-                (label, 1, Box::new(move |scene, _| plain(edit::set_weight(scene, &rules, &vertices, joint, weight))))
+                let (label, vertices) = (
+                    format!(
+                        "Set {} to {weight:.3} on vertex {}",
+                        rig.joint_label(vertex.part(), joint),
+                        vertex.index()
+                    ),
+                    copies(vertex),
+                );
+                (
+                    label,
+                    1,
+                    Box::new(move |scene, _| {
+                        plain(edit::set_weight(scene, &rules, &vertices, joint, weight))
+                    }),
+                )
             }
             Edit::SetRow { vertex, row } => {
-                let (vertices, row) = (copies(vertex), row.tidied(rig.skin_of(vertex.part()).map_or(0, |skin| skin.joints.len())));
-                let work = move |scene: &Scene, _: &Progress| plain(scene.with_rows(&vertices, |_, vertex| rules.settle(scene, vertex, row.clone(), None)));
+                let (vertices, row) = (
+                    copies(vertex),
+                    row.tidied(rig.skin_of(vertex.part()).map_or(0, |skin| skin.joints.len())),
+                );
+                let work = move |scene: &Scene, _: &Progress| {
+                    plain(
+                        scene
+                            .with_rows(&vertices, |_, vertex| rules.settle(scene, vertex, row.clone(), None)),
+                    )
+                };
                 (format!("Set the weights of vertex {}", vertex.index()), 1, Box::new(work))
             }
             Edit::Repair(findings) => {
-                let label = format!("Repair {}", findings.first().map_or("nothing", |finding| finding.check.code));
-                let work = move |scene: &Scene, progress: &Progress| plain(diagnostics::repair(scene, &rules, &findings.iter().collect::<Vec<_>>(), progress));
+                let label =
+                    format!("Repair {}", findings.first().map_or("nothing", |finding| finding.check.code));
+                let work = move |scene: &Scene, progress: &Progress| {
+                    plain(diagnostics::repair(scene, &rules, &findings.iter().collect::<Vec<_>>(), progress))
+                };
                 (label, usize::MAX, Box::new(work))
             }
             Edit::FixAll => {
                 let muted = self.character.analysis.muted.clone();
-                let plan = diagnostics::repairable(Tier::All).without(move |finding| super::Mute::covers(&muted, finding));
-                ("Fix all".to_owned(), usize::MAX, Box::new(move |scene, progress| plain(diagnostics::fix(scene, &rules, &plan, progress)?.scene)))
+                let plan = diagnostics::repairable(Tier::All)
+                    .without(move |finding| super::Mute::covers(&muted, finding));
+                (
+                    "Fix all".to_owned(),
+                    usize::MAX,
+                    Box::new(move |scene, progress| {
+                        plain(diagnostics::fix(scene, &rules, &plan, progress)?.scene)
+                    }),
+                )
             }
-            Edit::Transfer { source, scope, limits } => ("Transfer weights".to_owned(), usize::MAX, self.transfer(source, scope, limits)),
+            Edit::Transfer { source, scope, limits } => {
+                ("Transfer weights".to_owned(), usize::MAX, self.transfer(source, scope, limits))
+            }
         };
         Task { label, effort, work, operation: None }
     }
 
-    fn transfer(&self, source: TransferSource, scope: Scope, [max_distance, max_angle_degrees]: [f32; 2]) -> Work {
+    fn transfer(
+        &self,
+        source: TransferSource,
+        scope: Scope,
+        [max_distance, max_angle_degrees]: [f32; 2],
+    ) -> Work {
         let (rules, targets, visible) = (self.rules(), self.targets(scope), self.character.visible.clone());
         let run = move |scene: &Scene| {
             let (from, part) = match source {
-                TransferSource::File(path) => (document::open(&path).map_err(|error| error.to_string())?.scene, None),
+                TransferSource::File(path) => {
+                    (document::open(&path).map_err(|error| error.to_string())?.scene, None)
+                }
                 TransferSource::Part(part) => (scene.clone(), Some(part)),
             };
-            let wanted = targets.vertices.iter().enumerate().filter(|(_, vertex)| visible[vertex.part()] && Some(vertex.part()) != part);
+            let wanted = targets
+                .vertices
+                .iter()
+                .enumerate()
+                .filter(|(_, vertex)| visible[vertex.part()] && Some(vertex.part()) != part);
             let targets = Targets::soft(wanted.map(|(at, &vertex)| (vertex, targets.strength(at))).collect());
-            let from_parts = (0..from.rig.parts.len()).map(|each| part.is_none_or(|part| part == each)).collect();
-            let (scene, report) = Transfer { from_parts, max_distance, max_angle_degrees }.run(&from, scene, &rules, &targets).map_err(|cause| format!("cannot transfer weights: {cause}"))?;
+            let from_parts =
+                (0..from.rig.parts.len()).map(|each| part.is_none_or(|part| part == each)).collect();
+            let (scene, report) = Transfer { from_parts, max_distance, max_angle_degrees }
+                .run(&from, scene, &rules, &targets)
+                .map_err(|cause| format!("cannot transfer weights: {cause}"))?;
             Ok((scene.into(), report.lines()))
         };
         Box::new(move |scene, _| Some(run(scene)))

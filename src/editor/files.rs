@@ -47,7 +47,10 @@ pub struct Unsaved {
 
 impl Unsaved {
     pub fn save_as(&self, path: &std::path::Path) -> Result<(), String> {
-        self.document.save(&self.scene, path, Overwrite::Always).map(|_| ()).map_err(|error| error.to_string())
+        self.document
+            .save(&self.scene, path, Overwrite::Always)
+            .map(|_| ())
+            .map_err(|error| error.to_string())
     }
 }
 
@@ -128,8 +131,14 @@ pub(super) struct Files {
 
 impl Files {
     pub fn new(recovery_folder: Option<PathBuf>, workers: &Workers) -> Self {
-        let searching = recovery_folder.clone().map(|folder| workers.spawn("Looking for unsaved edits", move |_| Some(Orphan::all(&folder))));
-        Self { searching, keeper: recovery_folder.map(|folder| Keeper::new(folder, workers.waker())), ..Self::default() }
+        let searching = recovery_folder
+            .clone()
+            .map(|folder| workers.spawn("Looking for unsaved edits", move |_| Some(Orphan::all(&folder))));
+        Self {
+            searching,
+            keeper: recovery_folder.map(|folder| Keeper::new(folder, workers.waker())),
+            ..Self::default()
+        }
     }
 
     pub fn ask(&mut self, prompt: Prompt) {
@@ -153,7 +162,11 @@ impl Editor {
     /// As of the last finished gesture.
     pub fn unsaved(&self) -> Option<Unsaved> {
         let Character { origin, document, scene, history, .. } = &self.character;
-        self.character.has_unsaved_edits().then(|| Unsaved { origin: origin.clone(), document: document.clone(), scene: history.settled(scene).clone() })
+        self.character.has_unsaved_edits().then(|| Unsaved {
+            origin: origin.clone(),
+            document: document.clone(),
+            scene: history.settled(scene).clone(),
+        })
     }
 
     pub(super) fn handle_file(&mut self, command: FileCommand) {
@@ -204,7 +217,12 @@ impl Editor {
             }
             Intent::Recover(orphan) => Box::new(|| {
                 let character = orphan.record.origin.clone().open()?;
-                let refusal = |cause| format!("cannot restore the edits to {}: {cause}. They are kept, and offered again at the next start", character.origin.name());
+                let refusal = |cause| {
+                    format!(
+                        "cannot restore the edits to {}: {cause}. They are kept, and offered again at the next start",
+                        character.origin.name()
+                    )
+                };
                 let scene = orphan.record.applied_to(&character.document).map_err(refusal)?;
                 Ok((character, Arrival::Recovered(orphan, scene)))
             }),
@@ -240,20 +258,36 @@ impl Editor {
         character.prepare(&self.workers);
         self.files.watch = Watch::new(&character.document, self.workers.waker());
         let rig = character.scene.rig.clone();
-        let (bones, clips) = (counted(rig.bones().count(), "bone", "bones"), counted(rig.clips.len(), "clip", "clips"));
-        let summary = format!("{}: {}, {bones}, {clips}", character.document.file_name(), count_vertices(character.vertex_count));
+        let (bones, clips) =
+            (counted(rig.bones().count(), "bone", "bones"), counted(rig.clips.len(), "clip", "clips"));
+        let summary = format!(
+            "{}: {}, {bones}, {clips}",
+            character.document.file_name(),
+            count_vertices(character.vertex_count)
+        );
         let old = std::mem::replace(&mut self.character, character);
         self.message = format!("Opened {summary}");
         match arrival {
             Arrival::Opened => {}
             Arrival::Reloaded => {
-                let (same_bone, character) = (crate::edit::match_by_name(&old.scene.rig, &rig), &mut self.character);
-                (character.session, character.selection.bone) = (old.session, old.selection.bone.and_then(|bone| same_bone[bone.index()]));
+                let (same_bone, character) =
+                    (crate::edit::match_by_name(&old.scene.rig, &rig), &mut self.character);
+                (character.session, character.selection.bone) =
+                    (old.session, old.selection.bone.and_then(|bone| same_bone[bone.index()]));
                 character.locked = old.locked.iter().filter_map(|bone| same_bone[bone.index()]).collect();
                 let played = old.scene.rig.clips.get(old.playback.clip);
-                let clip = played.and_then(|played| rig.clips.iter().position(|clip| clip.label() == played.label()));
-                let commands = clip.into_iter().flat_map(|clip| [PoseCommand::ChooseClip(clip), PoseCommand::Seek(old.playback.time_secs), PoseCommand::Show(old.playback.state())]);
-                commands.chain(old.playback.playing.then_some(PoseCommand::TogglePlay)).for_each(|command| character.playback.apply(&rig, command));
+                let clip = played
+                    .and_then(|played| rig.clips.iter().position(|clip| clip.label() == played.label()));
+                let commands = clip.into_iter().flat_map(|clip| {
+                    [
+                        PoseCommand::ChooseClip(clip),
+                        PoseCommand::Seek(old.playback.time_secs),
+                        PoseCommand::Show(old.playback.state()),
+                    ]
+                });
+                commands
+                    .chain(old.playback.playing.then_some(PoseCommand::TogglePlay))
+                    .for_each(|command| character.playback.apply(&rig, command));
                 self.message = format!("Reloaded {summary}");
             }
             Arrival::Recovered(orphan, scene) => {
@@ -267,18 +301,28 @@ impl Editor {
     /// Looks after the recovery file, and brings up what had to wait until nothing else was being asked.
     fn poll_disk(&mut self) {
         let states = Some([self.character.history.state(), self.character.saved]);
-        if let Some(keeper) = self.files.keeper.as_ref().filter(|_| std::mem::replace(&mut self.files.kept, states) != states) {
+        if let Some(keeper) =
+            self.files.keeper.as_ref().filter(|_| std::mem::replace(&mut self.files.kept, states) != states)
+        {
             keeper.keep(self.unsaved());
         }
         self.files.keeper.iter().filter_map(Keeper::take_failure).for_each(|failure| self.message = failure);
         self.files.orphans.extend(Job::finish(&mut self.files.searching).into_iter().flatten());
-        if self.files.prompt.is_some() || self.files.saving.is_some() || self.is_opening() || self.character.history.in_gesture() {
+        if self.files.prompt.is_some()
+            || self.files.saving.is_some()
+            || self.is_opening()
+            || self.character.history.in_gesture()
+        {
             return;
         }
         if let Some(orphan) = self.files.orphans.last() {
             self.files.prompt = Some(Prompt::Recovery(orphan.record.origin.name()));
         } else if self.files.watch.take_change() {
-            if self.character.has_unsaved_edits() { self.files.ask(Prompt::ExportedAgain) } else { self.leave_for(Intent::Reload) }
+            if self.character.has_unsaved_edits() {
+                self.files.ask(Prompt::ExportedAgain)
+            } else {
+                self.leave_for(Intent::Reload)
+            }
         }
     }
 
@@ -303,14 +347,17 @@ impl Editor {
 
     pub(super) fn poll_files(&mut self) {
         match Job::finish(&mut self.files.opening) {
-Some(Ok((character, arrival))) => self.arrive(character, arrival),
+            Some(Ok((character, arrival))) => self.arrive(character, arrival),
             Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
             None => {}
         }
         match Job::finish(&mut self.files.saving) {
             Some(Ok(Saved { document, state, notes })) => {
                 self.message = format!("Saved {}", document.file_name());
-                document.path().into_iter().for_each(|path| self.character.origin = Origin::File(path.to_owned()));
+                document
+                    .path()
+                    .into_iter()
+                    .for_each(|path| self.character.origin = Origin::File(path.to_owned()));
                 (self.character.document, self.character.saved) = (Arc::new(document), state);
                 self.files.watch = Watch::new(&self.character.document, self.workers.waker());
                 if notes.is_empty() {
@@ -327,6 +374,6 @@ Some(Ok((character, arrival))) => self.arrive(character, arrival),
             ))),
             None => {}
         }
-self.poll_disk();
-}
+        self.poll_disk();
+    }
 }

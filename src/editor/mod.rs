@@ -71,7 +71,15 @@ impl Editor {
         let workers = Workers::new(wake);
         Self {
             character: Character::new(Origin::Sample, crate::document::empty()),
-            settings: Settings { auto_normalize: true, across_seams: true, cap: None, softness: None, symmetry: None, method: Method::Lbs, engine: Engine::GLTF },
+            settings: Settings {
+                auto_normalize: true,
+                across_seams: true,
+                cap: None,
+                softness: None,
+                symmetry: None,
+                method: Method::Lbs,
+                engine: Engine::GLTF,
+            },
             files: files::Files::new(recovery_folder, &workers),
             workers,
             message: String::new(),
@@ -95,7 +103,9 @@ impl Editor {
             Command::ShowBefore(shown) => character.shows_before = shown,
             Command::CopyWeights => self.copy_weights(),
             Command::Lock(bones) => character.locked = bones,
-            Command::ToggleMute(mute) => _ = character.analysis.muted.remove(&mute) || character.analysis.muted.insert(mute),
+            Command::ToggleMute(mute) => {
+                _ = character.analysis.muted.remove(&mute) || character.analysis.muted.insert(mute)
+            }
             Command::CompareWith(path) => self.compare_with(path),
             Command::Configure(settings) => self.settings = settings,
             Command::ShowParts(visible) => character.visible = visible.into(),
@@ -123,7 +133,11 @@ impl Editor {
     }
 
     pub fn rules(&self) -> Rules {
-        Rules { normalize: self.settings.auto_normalize, cap: self.settings.cap, locked: self.character.locked.clone() }
+        Rules {
+            normalize: self.settings.auto_normalize,
+            cap: self.settings.cap,
+            locked: self.character.locked.clone(),
+        }
     }
 
     pub fn copied_weights(&self) -> Option<&NamedRow> {

@@ -19,10 +19,17 @@ pub struct Touch {
 impl Editor {
     pub(super) fn paint(&mut self, &Touch { ray, radius, brush, method, isolated, only_selection }: &Touch) {
         let (character, symmetry) = (&self.character, self.symmetry());
-        let bones = character.selection.bone.map(|bone| [bone, symmetry.as_ref().map_or(bone, |symmetry| symmetry.partner(bone))]);
+        let bones = character
+            .selection
+            .bone
+            .map(|bone| [bone, symmetry.as_ref().map_or(bone, |symmetry| symmetry.partner(bone))]);
         let obstacle = match () {
-            () if brush.adjust().is_some() && bones.is_none() => Some("Select the bone to paint first: in the tree, or with S and a click on the mesh"),
-            () if self.settings.symmetry.is_some() && symmetry.is_none() => Some("The two sides are still being paired. Paint again in a moment"),
+            () if brush.adjust().is_some() && bones.is_none() => {
+                Some("Select the bone to paint first: in the tree, or with S and a click on the mesh")
+            }
+            () if self.settings.symmetry.is_some() && symmetry.is_none() => {
+                Some("The two sides are still being paired. Paint again in a moment")
+            }
             () => None,
         };
         if let Some(obstacle) = obstacle {
@@ -31,13 +38,25 @@ impl Editor {
         let Some(hit) = character.pick(method, ray, isolated, |_| 0.0) else { return };
         let (posed, probe) = character.probed(method);
         let dab = Dab { vertex: hit.vertex, centre: hit.point, radius };
-        let mut footprints = dab.footprints(character.scene.rig.weld(), (&posed, &probe), &brush, symmetry.as_deref());
+        let mut footprints =
+            dab.footprints(character.scene.rig.weld(), (&posed, &probe), &brush, symmetry.as_deref());
         for footprint in &mut footprints {
-            footprint.retain(|&(vertex, _)| character.visible[vertex.part()] && (!only_selection || character.selection.contains(vertex)));
+            footprint.retain(|&(vertex, _)| {
+                character.visible[vertex.part()] && (!only_selection || character.selection.contains(vertex))
+            });
         }
-        let painted = brush.adjust().and(bones).map_or(String::new(), |[bone, _]| format!(" {}", character.scene.rig.nodes.label(bone)));
+        let painted = brush
+            .adjust()
+            .and(bones)
+            .map_or(String::new(), |[bone, _]| format!(" {}", character.scene.rig.nodes.label(bone)));
         let (rules, character) = (self.rules(), &mut self.character);
-        let edited = character.editing.stroke.get_or_insert_with(|| Stroke::new(&character.scene)).paint(&character.scene, &rules, &brush, bones, footprints);
+        let edited = character.editing.stroke.get_or_insert_with(|| Stroke::new(&character.scene)).paint(
+            &character.scene,
+            &rules,
+            &brush,
+            bones,
+            footprints,
+        );
         self.extend_gesture(format!("Paint{painted}: {:?}", brush.kind), edited);
     }
 }

@@ -30,10 +30,10 @@ pub enum PoseCommand {
         weight: f32,
     },
     ResetAll,
-/// Stops at a moment that a finding names.
-Visit(PoseSpec),
-/// Metres from the origin.
-Away(f32),
+    /// Stops at a moment that a finding names.
+    Visit(PoseSpec),
+    /// Metres from the origin.
+    Away(f32),
     /// While there is a test motion, it is what plays, and the clip holds still under it.
     Motion(Option<Motion>),
 }

@@ -41,7 +41,12 @@ pub enum Reselect {
 impl Character {
     pub(super) fn reselect(&mut self, how: Reselect) {
         let (scene, selection) = (&self.scene, &self.selection);
-        let all_where = |wanted: &dyn Fn(VertexId) -> bool| (0..self.visible.len()).flat_map(|part| scene.rig.vertices_of(part)).filter(|&vertex| wanted(vertex)).collect();
+        let all_where = |wanted: &dyn Fn(VertexId) -> bool| {
+            (0..self.visible.len())
+                .flat_map(|part| scene.rig.vertices_of(part))
+                .filter(|&vertex| wanted(vertex))
+                .collect()
+        };
         let mut vertices: Vec<VertexId> = match how {
             Reselect::All => all_where(&|_| true),
             Reselect::Invert => all_where(&|vertex| !selection.contains(vertex)),
@@ -49,13 +54,21 @@ impl Character {
             Reselect::Shrink => edit::shrunk(scene.rig.weld(), &selection.vertices),
             Reselect::Connected => edit::connected(scene.rig.weld(), &selection.vertices),
             Reselect::BadSums => all_where(&|vertex| scene.has_bad_sum(vertex)),
-            Reselect::Led => all_where(&|vertex| selection.bone.is_some() && dominant_bone(scene, vertex) == selection.bone),
-            Reselect::WeightRange(low, high) => all_where(&|vertex| selection.bone.map(|bone| bone_weight(scene, bone, vertex)).is_some_and(|weight| weight != 0.0 && (low..=high).contains(&weight))),
+            Reselect::Led => all_where(&|vertex| {
+                selection.bone.is_some() && dominant_bone(scene, vertex) == selection.bone
+            }),
+            Reselect::WeightRange(low, high) => all_where(&|vertex| {
+                selection
+                    .bone
+                    .map(|bone| bone_weight(scene, bone, vertex))
+                    .is_some_and(|weight| weight != 0.0 && (low..=high).contains(&weight))
+            }),
         };
         vertices.retain(|vertex| self.visible[vertex.part()]);
         let picked = selection.picked;
         self.selection.combine(vertices, Combine::Replace);
-        self.selection.picked = picked.filter(|&picked| self.selection.contains(picked)).or(self.selection.picked);
+        self.selection.picked =
+            picked.filter(|&picked| self.selection.contains(picked)).or(self.selection.picked);
     }
 }
 

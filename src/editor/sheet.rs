@@ -13,9 +13,16 @@ impl Sheet {
     /// `also` get a column even where they have no weight, so that they can be given some.
     pub fn new(scene: &Scene, vertices: &[VertexId], also: impl IntoIterator<Item = NodeId>) -> Self {
         let rig = &scene.rig;
-        let vertices: Vec<VertexId> = vertices.iter().copied().filter(|vertex| rig.parts[vertex.part()].skin.is_some()).collect();
+        let vertices: Vec<VertexId> =
+            vertices.iter().copied().filter(|vertex| rig.parts[vertex.part()].skin.is_some()).collect();
         let mut is_used = vec![false; rig.nodes.len()];
-        let moving = vertices.iter().flat_map(|vertex| scene.influences(vertex.part()).slots(vertex.index()).filter(|each| each.weight != 0.0).filter_map(|each| rig.skin_of(vertex.part())?.node(each.joint)));
+        let moving = vertices.iter().flat_map(|vertex| {
+            scene
+                .influences(vertex.part())
+                .slots(vertex.index())
+                .filter(|each| each.weight != 0.0)
+                .filter_map(|each| rig.skin_of(vertex.part())?.node(each.joint))
+        });
         moving.chain(also).for_each(|bone| is_used[bone.index()] = true);
         Self { bones: rig.bones().filter(|bone| is_used[bone.index()]).collect(), vertices }
     }
@@ -37,16 +44,23 @@ impl Sheet {
 
     pub fn tab_separated(&self, scene: &Scene) -> String {
         let mut bytes = Vec::new();
-        self.write(scene, b'\t', &mut bytes).map_or_else(|error| error.to_string(), |()| String::from_utf8_lossy(&bytes).into_owned())
+        self.write(scene, b'\t', &mut bytes)
+            .map_or_else(|error| error.to_string(), |()| String::from_utf8_lossy(&bytes).into_owned())
     }
 }
 
 /// A spreadsheet runs a cell that starts like a formula, and shows one after an apostrophe as it is. Some split cells
 /// at semicolons whatever the file says, so a start after one counts too.
 fn as_text(name: &str) -> String {
-    let is_formula = |piece: &str| piece.trim_start_matches(|each: char| each.is_whitespace() || each == '"').starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let is_formula = |piece: &str| {
+        piece
+            .trim_start_matches(|each: char| each.is_whitespace() || each == '"')
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    };
     let name = name.replace(char::is_control, " ");
-    name.split_inclusive([';', ',']).map(|piece| if is_formula(piece) { format!("'{piece}") } else { piece.to_owned() }).collect()
+    name.split_inclusive([';', ','])
+        .map(|piece| if is_formula(piece) { format!("'{piece}") } else { piece.to_owned() })
+        .collect()
 }
 
 #[cfg(test)]
@@ -59,11 +73,15 @@ mod tests {
     fn names_stay_text_and_weights_keep_their_digits() {
         let scene = tube_with(3, |rig| {
             let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
-            (nodes[0].name, nodes[1].name, nodes[3].name) = ("=cmd|' /C calc'!A0".into(), "\t@a,\"b\";+1".into(), "-body".into());
+            (nodes[0].name, nodes[1].name, nodes[3].name) =
+                ("=cmd|' /C calc'!A0".into(), "\t@a,\"b\";+1".into(), "-body".into());
             rig.nodes = Hierarchy::new(nodes).unwrap();
         });
         let mut bytes = Vec::new();
         Sheet::new(&scene, &[tube_vertex(3, 0)], []).write(&scene, b',', &mut bytes).unwrap();
-        assert_eq!(String::from_utf8(bytes).unwrap(), "mesh,vertex,'=cmd|' /C calc'!A0,\"' @a,\"\"b\"\";'+1\"\n'-body,51,0.75,0.25\n");
+        assert_eq!(
+            String::from_utf8(bytes).unwrap(),
+            "mesh,vertex,'=cmd|' /C calc'!A0,\"' @a,\"\"b\"\";'+1\"\n'-body,51,0.75,0.25\n"
+        );
     }
 }

@@ -20,7 +20,12 @@ impl Skinned {
     pub fn posed(&self, scene: &Scene, pose: &Pose, method: Method) -> Arc<Posed> {
         let mut slot = self.0.borrow_mut();
         slot.take_if(|state| state.pose != pose.revision);
-        let state = slot.get_or_insert_with(|| State { pose: pose.revision, scene: scene.clone(), posed: Posed::new(scene, pose, method).into(), probe: None });
+        let state = slot.get_or_insert_with(|| State {
+            pose: pose.revision,
+            scene: scene.clone(),
+            posed: Posed::new(scene, pose, method).into(),
+            probe: None,
+        });
         if !state.scene.weights.iter().zip(&scene.weights).all(|(held, wanted)| Arc::ptr_eq(held, wanted)) {
             let moved = Arc::make_mut(&mut state.posed).follow(&state.scene, scene, pose, method);
             state.probe.iter_mut().for_each(|probe| Arc::make_mut(probe).follow(&state.posed, &moved));

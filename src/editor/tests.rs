@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use super::*;
 use crate::document::{self, tests::Builder};
+use crate::edit::Operation;
 use crate::pose::Base;
 use crate::scene::fixtures::row;
 use crate::scene::{JointSlot, Row, VertexId};
@@ -24,7 +25,7 @@ fn run(editor: &mut Editor, command: impl Into<Command>) {
 }
 
 fn opened(origin: Origin) -> Editor {
-    let mut editor = Editor::new(|| ());
+    let mut editor = Editor::new(None, || ());
     run(&mut editor, FileCommand::Open(origin));
     editor
 }
@@ -52,7 +53,7 @@ fn first_row_on_disk(path: &Path) -> Row {
 fn a_drag_is_one_step_and_escape_or_no_change_leaves_none() {
     let (_folder, _, mut editor) = on_disk();
     let before = first_row(&editor);
-    for ending in [Command::CancelGesture, Command::Preview(set(0.5))] {
+    for ending in [Command::Cancel, Command::Preview(set(0.5))] {
         editor.apply(Command::Preview(set(1.0)));
         editor.apply(ending);
         editor.apply(Command::EndGesture);
@@ -61,9 +62,9 @@ fn a_drag_is_one_step_and_escape_or_no_change_leaves_none() {
     [1.0, 0.0, 0.75].into_iter().for_each(|weight| editor.apply(Command::Preview(set(weight))));
     editor.apply(Command::EndGesture);
     assert!(editor.character.has_unsaved_edits());
-    editor.apply(Command::Undo);
+    editor.apply(Command::Step(-1));
     assert_eq!((first_row(&editor), editor.character.has_unsaved_edits()), (before, false));
-    editor.apply(Command::Redo);
+    editor.apply(Command::Step(1));
     assert_eq!(first_row(&editor), row(&[(0, 0.75), (1, 0.25)]));
 }
 
@@ -116,7 +117,7 @@ fn a_file_that_changed_on_disk_is_overwritten_only_on_request() {
         run(&mut editor, FileCommand::Answer(answer));
         assert_eq!(first_row_on_disk(&path).weight_of(JointSlot(0)), weight);
     }
-    editor.apply(Command::Undo);
+    editor.apply(Command::Step(-1));
     run(&mut editor, FileCommand::Save);
     assert_eq!(first_row_on_disk(&path).weight_of(JointSlot(0)), 0.5);
 }
@@ -143,10 +144,10 @@ fn the_table_filters_and_sorts_the_faulty_sample() {
     let sums: Vec<f32> =
         rows.iter().map(|&vertex| (editor.character.scene.row(vertex).total() * 100.0).round()).collect();
     assert_eq!(sums, [[0.0; 3].as_slice(), &[97.0; 40]].concat());
-    editor.apply(Edit::Renormalize(Scope::Everything));
+    editor.apply(Edit::Operate(Operation::Normalize, Scope::Everything));
     assert_eq!(
         editor.message,
-        "Renormalized 43 vertices; 3 without any weight took their neighbours' weights"
+        "Renormalize: 43 vertices changed; 3 without any weight took that of the surface round them, or of the nearest bone"
     );
     assert!(editor.character.table_rows(&editor.workers, query).is_empty());
 }
@@ -160,4 +161,129 @@ fn a_job_that_panics_is_reported_and_the_file_still_saves() {
     assert!(editor.message.starts_with("Testing failed"));
     run(&mut editor, FileCommand::Save);
     assert_eq!(first_row_on_disk(&path), first_row(&editor));
+}
+
+#[test]
+fn a_slow_edit_is_dropped_if_it_is_cancelled_or_the_weights_change_meanwhile() {
+    let fit = || Edit::Operate(Operation::Limit { count: 1, fit: true }, Scope::Everything);
+    for (interruption, steps) in [(Command::Cancel, 0), (Command::Preview(set(0.75)), 1)] {
+        let (_folder, _, mut editor) = on_disk();
+        editor.apply(fit());
+        editor.apply(interruption);
+        run(&mut editor, Command::EndGesture);
+        assert_eq!((editor.character.history.done(), first_row(&editor).slots().len()), (steps, 2));
+    }
+}
+
+/// For what happens on threads that have no job to wait for.
+fn until(editor: &mut Editor, happened: impl Fn(&Editor) -> bool) {
+    for _ in 0..6000 {
+        settle(editor);
+        if happened(editor) {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("it never happened");
+}
+
+#[test]
+fn a_new_export_is_reloaded_with_its_bone_and_clip_unless_edits_would_be_lost() {
+    let (_folder, path, mut editor) = on_disk();
+    std::fs::write(&path, include_bytes!("../../assets/sample.glb")).unwrap();
+    until(&mut editor, |editor| editor.character.vertex_count > 6);
+    let (session, bone) = (editor.character.session, editor.character.scene.rig.bones().nth(5));
+    [
+        SelectCommand::Bone(bone).into(),
+        PoseCommand::ChooseClip(2).into(),
+        Command::from(PoseCommand::Seek(0.5)),
+    ]
+    .into_iter()
+    .for_each(|command| editor.apply(command));
+    editor.apply(set(0.75));
+    std::fs::write(&path, include_bytes!("../../assets/sample-faulty.glb")).unwrap();
+    until(&mut editor, |editor| editor.prompt() == Some(&Prompt::ExportedAgain));
+    run(&mut editor, FileCommand::Answer(Answer::Discard));
+    let character = &editor.character;
+    assert_eq!(
+        (character.session, character.selection.bone, character.playback.spec.base),
+        (session, bone, Base::Clip { clip: 2, time_secs: 0.5 })
+    );
+    assert_eq!(crate::scene::Territories::count(&character.scene).bad_sums, 43);
+}
+
+fn records(folder: &Path) -> usize {
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.as_ref().unwrap().path().extension().unwrap() == "json")
+        .count()
+}
+
+fn window(recovery: &Path, origin: Origin) -> Editor {
+    let mut editor = Editor::new(Some(recovery.to_owned()), || ());
+    run(&mut editor, FileCommand::Open(origin));
+    editor
+}
+
+#[test]
+fn edits_outlive_their_window_and_only_an_ended_window_has_them_offered() {
+    let (folder, path, _) = on_disk();
+    let recovery = folder.path().join("recovery");
+    let mut first = window(&recovery, Origin::File(path.clone()));
+    run(&mut first, set(0.75));
+    until(&mut first, |_| records(&recovery) == 1);
+    let mut second = window(&recovery, Origin::File(path.clone()));
+    assert_eq!(second.prompt(), None);
+    run(&mut second, set(0.125));
+    run(&mut second, FileCommand::Quit);
+    run(&mut second, FileCommand::Answer(Answer::Discard));
+    drop((first, second));
+
+    let mut third = window(&recovery, Origin::Sample);
+    run(&mut third, FileCommand::Answer(Answer::Restore));
+    assert_eq!(
+        (first_row(&third), third.character.has_unsaved_edits()),
+        (row(&[(0, 0.75), (1, 0.25)]), true)
+    );
+    run(&mut third, FileCommand::Save);
+    drop(third);
+    assert_eq!((records(&recovery), first_row_on_disk(&path)), (0, row(&[(0, 0.75), (1, 0.25)])));
+}
+
+#[test]
+fn edits_are_not_restored_onto_a_file_that_has_changed() {
+    let (folder, path, _) = on_disk();
+    let recovery = folder.path().join("recovery");
+    run(&mut window(&recovery, Origin::File(path.clone())), set(0.75));
+    std::fs::write(&path, Builder::skinned(5).glb()).unwrap();
+    let mut next = window(&recovery, Origin::Sample);
+    run(&mut next, FileCommand::Answer(Answer::Restore));
+    assert!(
+        matches!(next.prompt(), Some(Prompt::Failure(cause)) if cause.contains("the file has changed since"))
+    );
+    assert_eq!((next.character.has_unsaved_edits(), records(&recovery)), (false, 1));
+}
+
+#[test]
+fn a_recovery_file_of_version_1_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/recovery-1.gltf");
+    let text = include_str!("../../tests/formats/recovery-1.json")
+        .replace("\"MODEL\"", &serde_json::to_string(&model).unwrap());
+    std::fs::write(folder.path().join("edits.json"), &text).unwrap();
+    let mut editor = window(folder.path(), Origin::Sample);
+    run(&mut editor, FileCommand::Answer(Answer::Restore));
+    let rig = editor.character.scene.rig.clone();
+    assert_eq!(
+        (first_row(&editor), rig.skins[0].joint_from_mesh[0].w_axis.x),
+        (row(&[(1, 0.75), (0, 0.25)]), 2.0)
+    );
+    assert_eq!((rig.clips[0].channels[0].value(0), rig.defects.len()), (&[0.0, 0.0, 0.0, 1.0][..], 0));
+    let Unsaved { origin, document, scene } = editor.unsaved().unwrap();
+    assert_eq!(
+        serde_json::to_value(recovery::Record::new(origin, &document, &scene)).unwrap(),
+        serde_json::from_str::<serde_json::Value>(&text).unwrap()
+    );
 }

@@ -19,8 +19,14 @@ pub struct Watch {
 impl Watch {
     pub fn new(document: &Arc<Document>, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
         let watch = Self::default();
-        let (files, document, changed) = (document.files(), Arc::downgrade(document), Arc::downgrade(&watch.changed));
-        let stamps = move || files.iter().map(|file| file.metadata().ok().map(|meta| (meta.len(), meta.modified().ok()))).collect::<Option<Vec<_>>>();
+        let (files, document, changed) =
+            (document.files(), Arc::downgrade(document), Arc::downgrade(&watch.changed));
+        let stamps = move || {
+            files
+                .iter()
+                .map(|file| file.metadata().ok().map(|meta| (meta.len(), meta.modified().ok())))
+                .collect::<Option<Vec<_>>>()
+        };
         std::thread::spawn(move || {
             // Nothing counts as seen at first, since the file may have changed between its reading and now.
             let (mut seen, mut previous) = (None, stamps());

@@ -4,7 +4,9 @@ use glam::{Mat3, Mat4, Vec3};
 use rayon::prelude::*;
 
 use super::{BindPose, DualJoint, Pose};
-use crate::scene::{Bounds, Influence, Influences, MorphDelta, Part, Revision, Rig, Scene, Surface, VertexId};
+use crate::scene::{
+    Bounds, Influence, Influences, MorphDelta, Part, Revision, Rig, Scene, Surface, VertexId,
+};
 
 /// Below this many vertices a task is not worth handing to another core.
 const PARALLEL_GRAIN: usize = 8192;
@@ -155,19 +157,32 @@ impl Posed {
     pub fn unskinned(rig: &Rig) -> Self {
         let bind = BindPose::new(rig);
         let place = |part: &Part| {
-            let world_from_mesh = part.skin.map_or(bind.world_from_node[part.node.index()], |skin| bind.world_from_mesh[skin]);
-            rig.surfaces[part.surface].positions.iter().map(|&position| apply(&world_from_mesh, position)).collect()
+            let world_from_mesh =
+                part.skin.map_or(bind.world_from_node[part.node.index()], |skin| bind.world_from_mesh[skin]);
+            rig.surfaces[part.surface]
+                .positions
+                .iter()
+                .map(|&position| apply(&world_from_mesh, position))
+                .collect()
         };
         Self { parts: rig.parts.iter().map(place).collect() }
     }
 
     /// Skins again just the blocks whose weights differ from `before`, and returns them with their parts.
-    pub fn follow(&mut self, before: &Scene, scene: &Scene, pose: &Pose, method: Method) -> Vec<(usize, usize)> {
+    pub fn follow(
+        &mut self,
+        before: &Scene,
+        scene: &Scene,
+        pose: &Pose,
+        method: Method,
+    ) -> Vec<(usize, usize)> {
         let mut changed = Vec::new();
         for part in scene.rig.skinned_parts() {
             let (influences, deformer) = (scene.influences(part), Deformer::new(scene, pose, part, method));
             for block in influences.blocks_unlike(before.influences(part)) {
-                influences.rows_of_block(block).for_each(|vertex| self.parts[part][vertex] = deformer.position(vertex));
+                influences
+                    .rows_of_block(block)
+                    .for_each(|vertex| self.parts[part][vertex] = deformer.position(vertex));
                 changed.push((part, block));
             }
         }
@@ -200,7 +215,9 @@ pub struct Distances {
 
 impl Distances {
     pub fn between(one: &Posed, other: &Posed) -> Self {
-        let part = |(one, other): (&Vec<Vec3>, &Vec<Vec3>)| one.iter().zip(other).map(|(one, other)| one.distance(*other)).collect();
+        let part = |(one, other): (&Vec<Vec3>, &Vec<Vec3>)| {
+            one.iter().zip(other).map(|(one, other)| one.distance(*other)).collect()
+        };
         Self { revision: Revision::next(), parts: one.parts.iter().zip(&other.parts).map(part).collect() }
     }
 }

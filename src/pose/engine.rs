@@ -55,7 +55,15 @@ pub const ENGINES: [Engine; 10] = {
     ]
 };
 
-const fn profile(name: &'static str, label: &'static str, influences: Option<usize>, keeps: Keeps, rescales: Rescales, unweighted: Unweighted, joints: Option<usize>) -> Engine {
+const fn profile(
+    name: &'static str,
+    label: &'static str,
+    influences: Option<usize>,
+    keeps: Keeps,
+    rescales: Rescales,
+    unweighted: Unweighted,
+    joints: Option<usize>,
+) -> Engine {
     Engine { name, label, influences, keeps, rescales, unweighted, joints }
 }
 
@@ -65,7 +73,15 @@ impl Engine {
     pub const AS_AUTHORED: Self = Self { label: "the true result", rescales: Rescales::Always, ..Self::GLTF };
 
     pub fn custom(influences: usize, keeps: Keeps, rescales: bool) -> Self {
-        profile("custom", "Custom", Some(influences), keeps, if rescales { Rescales::Always } else { Rescales::Never }, Unweighted::Nothing, None)
+        profile(
+            "custom",
+            "Custom",
+            Some(influences),
+            keeps,
+            if rescales { Rescales::Always } else { Rescales::Never },
+            Unweighted::Nothing,
+            None,
+        )
     }
 
     /// A profile's name, or `custom:COUNT[,largest][,rescale]`.
@@ -75,7 +91,8 @@ impl Engine {
             return ENGINES.into_iter().find(|engine| engine.name == text);
         };
         let mut words = settings.split(',');
-        let mut engine = Self::custom(words.next()?.parse().ok().filter(|&count| count > 0)?, Keeps::First, false);
+        let mut engine =
+            Self::custom(words.next()?.parse().ok().filter(|&count| count > 0)?, Keeps::First, false);
         for word in words {
             match word {
                 "first" => engine.keeps = Keeps::First,
@@ -90,14 +107,19 @@ impl Engine {
     /// What [`Self::parse`] takes for this engine.
     pub fn argument(&self) -> String {
         match (self.name, self.influences) {
-            ("custom", Some(count)) => format!("custom:{count}{}{}", if self.keeps == Keeps::Largest { ",largest" } else { "" }, if self.rescales == Rescales::Always { ",rescale" } else { "" }),
+            ("custom", Some(count)) => format!(
+                "custom:{count}{}{}",
+                if self.keeps == Keeps::Largest { ",largest" } else { "" },
+                if self.rescales == Rescales::Always { ",rescale" } else { "" }
+            ),
             (name, _) => name.to_owned(),
         }
     }
 
     pub fn describe(&self) -> String {
         let which = if self.keeps == Keeps::First { "first" } else { "largest" };
-        let read = self.influences.map_or("every influence".to_owned(), |count| format!("the {which} {count}"));
+        let read =
+            self.influences.map_or("every influence".to_owned(), |count| format!("the {which} {count}"));
         let rescaled = match self.rescales {
             Rescales::Never => "as stored",
             Rescales::FloatsOnly => "rescaled if they are floats",
@@ -121,11 +143,16 @@ impl Engine {
         }
         row.truncate(self.influences.unwrap_or(usize::MAX));
         let total: f32 = row.used().map(|each| each.weight.abs()).filter(|weight| weight.is_finite()).sum();
-        let rescales = self.rescales == Rescales::Always || (self.rescales == Rescales::FloatsOnly && format == WeightFormat::Float);
+        let rescales = self.rescales == Rescales::Always
+            || (self.rescales == Rescales::FloatsOnly && format == WeightFormat::Float);
         match (total == 0.0, self.unweighted) {
-            (true, Unweighted::FirstSlot) => Row::rigid(stored.slots().first().map_or(JointSlot(0), |each| each.joint)),
+            (true, Unweighted::FirstSlot) => {
+                Row::rigid(stored.slots().first().map_or(JointSlot(0), |each| each.joint))
+            }
             (true, Unweighted::JointZero) => Row::rigid(JointSlot(0)),
-            (false, _) if rescales && (total - 1.0).abs() > 1e-6 => row.slots().iter().map(|each| Influence { weight: each.weight / total, ..*each }).collect(),
+            (false, _) if rescales && (total - 1.0).abs() > 1e-6 => {
+                row.slots().iter().map(|each| Influence { weight: each.weight / total, ..*each }).collect()
+            }
             _ => row.slots().iter().copied().collect(),
         }
     }
@@ -142,7 +169,8 @@ pub struct EngineView {
 
 impl EngineView {
     pub fn new(engine: Engine, stored: &Scene) -> Self {
-        let mut view = Self { engine, scene: stored.clone(), stored: stored.clone(), revision: Revision::next() };
+        let mut view =
+            Self { engine, scene: stored.clone(), stored: stored.clone(), revision: Revision::next() };
         for (surface, influences) in stored.weights.iter().enumerate().filter(|_| engine != Engine::GLTF) {
             view.read(surface, &(0..influences.vertex_count() as u32).collect::<Vec<_>>());
         }
@@ -154,16 +182,27 @@ impl EngineView {
         if self.engine == Engine::GLTF {
             return Self::new(self.engine, stored);
         }
-        let mut view = Self { engine: self.engine, scene: Scene { rig: stored.rig.clone(), ..self.scene.clone() }, stored: stored.clone(), revision: Revision::next() };
-        for (surface, (now, before)) in stored.weights.iter().zip(&self.stored.weights).enumerate().filter(|(_, (now, before))| !Arc::ptr_eq(now, before)) {
+        let mut view = Self {
+            engine: self.engine,
+            scene: Scene { rig: stored.rig.clone(), ..self.scene.clone() },
+            stored: stored.clone(),
+            revision: Revision::next(),
+        };
+        for (surface, (now, before)) in stored
+            .weights
+            .iter()
+            .zip(&self.stored.weights)
+            .enumerate()
+            .filter(|(_, (now, before))| !Arc::ptr_eq(now, before))
+        {
             view.read(surface, &now.rows_unlike(before));
         }
         view
     }
 
     pub fn stored(&self) -> &Scene {
-&self.stored
-}
+        &self.stored
+    }
 
     fn read(&mut self, surface: usize, vertices: &[u32]) {
         let (stored, engine) = (&self.stored.weights[surface], self.engine);
@@ -179,12 +218,22 @@ mod tests {
 
     #[test]
     fn each_profile_reads_a_row_in_its_own_way() {
-        let read = |name, slots: &[(u16, f32)], format| Engine::parse(name).unwrap().read(&row(slots), format);
+        let read =
+            |name, slots: &[(u16, f32)], format| Engine::parse(name).unwrap().read(&row(slots), format);
         let five = [(1, 0.125), (2, 0.125), (3, 0.125), (4, 0.125), (5, 0.5)];
         let quarters = row(&[(1, 0.25), (2, 0.25), (3, 0.25), (4, 0.25)]);
-        assert_eq!(["gltf", "godot", "babylon"].map(|name| read(name, &five, WeightFormat::Float)), [0; 3].map(|_| row(&five)));
-        assert_eq!(["threejs", "filament"].map(|name| read(name, &five, WeightFormat::Float)), [quarters.clone(), quarters]);
-        assert_eq!(["bevy", "filament"].map(|name| read(name, &five, WeightFormat::U8)), [0; 2].map(|_| row(&five[..4])));
+        assert_eq!(
+            ["gltf", "godot", "babylon"].map(|name| read(name, &five, WeightFormat::Float)),
+            [0; 3].map(|_| row(&five))
+        );
+        assert_eq!(
+            ["threejs", "filament"].map(|name| read(name, &five, WeightFormat::Float)),
+            [quarters.clone(), quarters]
+        );
+        assert_eq!(
+            ["bevy", "filament"].map(|name| read(name, &five, WeightFormat::U8)),
+            [0; 2].map(|_| row(&five[..4]))
+        );
         assert_eq!(read("unity", &five, WeightFormat::Float).slots()[0], row(&[(5, 0.5 / 0.875)]).slots()[0]);
         assert_eq!(read("custom:2,largest,rescale", &five, WeightFormat::Float), row(&[(5, 0.8), (1, 0.2)]));
         let bare = ["threejs", "unity", "bevy"].map(|name| read(name, &[(7, 0.0)], WeightFormat::Float));
@@ -196,6 +245,9 @@ mod tests {
         let (mut scene, vertex) = (tube(2), tube_vertex(0, 1));
         let view = EngineView::new(ENGINES[1], &scene);
         set_row(&mut scene, vertex, &[(1, 0.5)]);
-        assert_eq!((view.followed(&scene).scene.row(vertex), scene.row(vertex)), (row(&[(1, 1.0)]), row(&[(1, 0.5)])));
+        assert_eq!(
+            (view.followed(&scene).scene.row(vertex), scene.row(vertex)),
+            (row(&[(1, 1.0)]), row(&[(1, 0.5)]))
+        );
     }
 }

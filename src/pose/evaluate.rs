@@ -41,7 +41,9 @@ impl PoseSpec {
             (Some(turned), _) => turned,
             (None, Base::Bind) => "in the bind pose".to_owned(),
             (None, Base::Rest) => "in the rest pose".to_owned(),
-            (None, Base::Clip { clip, time_secs }) => format!("at {time_secs:.2} s of {}", rig.clips[clip].label()),
+            (None, Base::Clip { clip, time_secs }) => {
+                format!("at {time_secs:.2} s of {}", rig.clips[clip].label())
+            }
         }
     }
 }

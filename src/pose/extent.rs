@@ -36,4 +36,3 @@ pub fn framing_points(scene: &Scene, pose: &Pose, posed: &Posed, visible: &[bool
         posed.points(visible).filter(|point| point.is_finite() && *point != Vec3::ZERO).collect();
     if meshes.is_empty() { scene.rig.bones().map(|bone| pose.origin(bone)).collect() } else { meshes }
 }
-

@@ -47,20 +47,35 @@ impl Run {
     fn stays_in(&self, scene: &Scene, pose: &Pose, held: &Bounds) -> bool {
         let (centre, half) = (self.bounds.centre(), (self.bounds.max - self.bounds.min) / 2.0);
         let keeps_inside = |matrix: &glam::Mat4| {
-            let reach: Vec3 = (matrix.x_axis.abs() * half.x + matrix.y_axis.abs() * half.y + matrix.z_axis.abs() * half.z).truncate();
+            let reach: Vec3 =
+                (matrix.x_axis.abs() * half.x + matrix.y_axis.abs() * half.y + matrix.z_axis.abs() * half.z)
+                    .truncate();
             let moved = super::deform::apply(matrix, centre);
             held.contains(&Bounds { min: moved - reach, max: moved + reach })
         };
         let part = scene.rig.parts[self.part];
-        part.skin.map_or_else(|| keeps_inside(&pose.world(part.node)), |skin| self.joints.iter().all(|joint| keeps_inside(&pose.palettes[skin][joint.index()])))
+        part.skin.map_or_else(
+            || keeps_inside(&pose.world(part.node)),
+            |skin| self.joints.iter().all(|joint| keeps_inside(&pose.palettes[skin][joint.index()])),
+        )
     }
 }
 
 /// Measured at the times of [`clip_times`]. `None` if cancelled.
-pub fn clip_bounds(scene: &Scene, clips: std::ops::Range<usize>, method: Method, visible: &[bool], progress: &Progress) -> Option<Bounds> {
+pub fn clip_bounds(
+    scene: &Scene,
+    clips: std::ops::Range<usize>,
+    method: Method,
+    visible: &[bool],
+    progress: &Progress,
+) -> Option<Bounds> {
     let rig = &scene.rig;
     let parts = (0..rig.parts.len()).filter(|&part| visible[part]);
-    let starts: Vec<_> = parts.flat_map(|part| (0..rig.surface_of(part).vertex_count()).step_by(RUN).map(move |start| (part, start))).collect();
+    let starts: Vec<_> = parts
+        .flat_map(|part| {
+            (0..rig.surface_of(part).vertex_count()).step_by(RUN).map(move |start| (part, start))
+        })
+        .collect();
     let runs: Vec<Run> = starts.into_par_iter().map(|(part, start)| Run::new(scene, part, start)).collect();
     let grown = |mut held: Bounds, &base: &Base| {
         let pose = Pose::new(rig, base);
@@ -75,7 +90,13 @@ pub fn clip_bounds(scene: &Scene, clips: std::ops::Range<usize>, method: Method,
         }
         held
     };
-    let moments: Vec<Base> = clips.flat_map(|clip| clip_times(&rig.clips[clip], MOST_MOMENTS).into_iter().map(move |time_secs| Base::Clip { clip, time_secs })).collect();
+    let moments: Vec<Base> = clips
+        .flat_map(|clip| {
+            clip_times(&rig.clips[clip], MOST_MOMENTS)
+                .into_iter()
+                .map(move |time_secs| Base::Clip { clip, time_secs })
+        })
+        .collect();
     // In rounds that each span all the moments, so that the box is nearly final after the first.
     let (mut held, rounds) = (Bounds::EMPTY, moments.len().isqrt() * 2);
     for round in 0..rounds {
@@ -100,7 +121,12 @@ mod tests {
     #[test]
     fn the_clip_box_holds_a_one_key_spike() {
         let values = [0.0, 0.0, 5.0, 0.0, 0.0].map(|x| [x, 1.0, 0.0]);
-        let spike = channel(Property::Translation, Interpolation::Linear, &[0.0, 3.3, 3.301, 3.302, 10.0], values.as_flattened());
+        let spike = channel(
+            Property::Translation,
+            Interpolation::Linear,
+            &[0.0, 3.3, 3.301, 3.302, 10.0],
+            values.as_flattened(),
+        );
         let bounds = measured(&tube_with(2, |rig| rig.clips.push(Clip::new(0, String::new(), vec![spike]))));
         assert_near(bounds.max, [5.25, 2.0, 0.25]);
         assert_near(bounds.min, [-0.25, 0.0, -0.25]);
@@ -108,10 +134,24 @@ mod tests {
 
     #[test]
     fn skipping_runs_gives_the_box_of_skinning_everything() {
-        let turn = channel(Property::Rotation, Interpolation::Linear, &[0.0, 1.0], &[0.0, 0.0, 0.0, 1.0, 0.6, 0.0, 0.6, 0.5]);
+        let turn = channel(
+            Property::Rotation,
+            Interpolation::Linear,
+            &[0.0, 1.0],
+            &[0.0, 0.0, 0.0, 1.0, 0.6, 0.0, 0.6, 0.5],
+        );
         let mut scene = tube_with(20, |rig| rig.clips.push(Clip::new(0, String::new(), vec![turn])));
         set_row(&mut scene, tube_vertex(30, 2), &[(7, 4.0)]);
-        let at = |time_secs| Posed::new(&scene, &Pose::new(&scene.rig, Base::Clip { clip: 0, time_secs }), Method::Lbs).bounds(&[true]);
-        assert_eq!(measured(&scene), clip_times(&scene.rig.clips[0], MOST_MOMENTS).into_iter().map(at).fold(Bounds::EMPTY, Bounds::union));
+        let at = |time_secs| {
+            Posed::new(&scene, &Pose::new(&scene.rig, Base::Clip { clip: 0, time_secs }), Method::Lbs)
+                .bounds(&[true])
+        };
+        assert_eq!(
+            measured(&scene),
+            clip_times(&scene.rig.clips[0], MOST_MOMENTS)
+                .into_iter()
+                .map(at)
+                .fold(Bounds::EMPTY, Bounds::union)
+        );
     }
 }

@@ -14,9 +14,15 @@ pub struct MeshSkeleton {
 
 impl MeshSkeleton {
     pub fn new(rig: &Rig, skin: &Skin) -> Self {
-        let origins: Vec<Vec3> = skin.joint_from_mesh.iter().map(|matrix| matrix.inverse().w_axis.truncate()).collect();
-        let slots: FxHashMap<_, _> = skin.joints.iter().enumerate().map(|(slot, &node)| (node, JointSlot(slot as u16))).collect();
-        let parents: Vec<_> = skin.joints.iter().map(|&node| rig.nodes.lineage(node).skip(1).find_map(|above| slots.get(&above).copied())).collect();
+        let origins: Vec<Vec3> =
+            skin.joint_from_mesh.iter().map(|matrix| matrix.inverse().w_axis.truncate()).collect();
+        let slots: FxHashMap<_, _> =
+            skin.joints.iter().enumerate().map(|(slot, &node)| (node, JointSlot(slot as u16))).collect();
+        let parents: Vec<_> = skin
+            .joints
+            .iter()
+            .map(|&node| rig.nodes.lineage(node).skip(1).find_map(|above| slots.get(&above).copied()))
+            .collect();
         let mut tails = vec![Vec::new(); origins.len()];
         for (parent, &origin) in parents.iter().zip(&origins) {
             parent.iter().for_each(|parent| tails[parent.index()].push(origin));
@@ -30,12 +36,23 @@ impl MeshSkeleton {
     /// Infinite for a joint whose bind matrix has no inverse.
     pub fn distance(&self, joint: JointSlot, point: Vec3) -> f32 {
         let head = self.origins[joint.index()];
-        let to_bone = |&tail: &Vec3| point.distance_squared(head.lerp(tail, ((point - head).dot(tail - head) / head.distance_squared(tail).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)));
+        let to_bone = |&tail: &Vec3| {
+            point.distance_squared(
+                head.lerp(
+                    tail,
+                    ((point - head).dot(tail - head) / head.distance_squared(tail).max(f32::MIN_POSITIVE))
+                        .clamp(0.0, 1.0),
+                ),
+            )
+        };
         self.tails[joint.index()].iter().map(to_bone).fold(f32::INFINITY, f32::min).sqrt()
     }
 
     pub fn nearest(&self, point: Vec3) -> JointSlot {
-        (0..self.origins.len()).map(|slot| JointSlot(slot as u16)).min_by_key(|&joint| self.distance(joint, point).to_bits()).unwrap_or_default()
+        (0..self.origins.len())
+            .map(|slot| JointSlot(slot as u16))
+            .min_by_key(|&joint| self.distance(joint, point).to_bits())
+            .unwrap_or_default()
     }
 
     /// From the joint itself up to its root.
@@ -48,12 +65,18 @@ impl MeshSkeleton {
         [[a, b], [b, a]].into_iter().any(|[first, second]| {
             // The end of a last bone is only a guess.
             let tolerance = if self.parents.contains(&Some(first)) { 0.15 } else { 0.5 };
-            self.tails[first.index()].iter().any(|tail| tail.distance(self.origins[second.index()]) < tolerance * tail.distance(self.origins[first.index()]))
+            self.tails[first.index()].iter().any(|tail| {
+                tail.distance(self.origins[second.index()])
+                    < tolerance * tail.distance(self.origins[first.index()])
+            })
         })
     }
 
     /// Whether at most `most` bones lead from one joint to the other.
     pub fn is_within(&self, a: JointSlot, b: JointSlot, most: usize) -> bool {
-        self.lineage(a).take(most + 1).enumerate().any(|(steps, above)| self.lineage(b).take(most + 1 - steps).any(|other| other == above))
+        self.lineage(a)
+            .take(most + 1)
+            .enumerate()
+            .any(|(steps, above)| self.lineage(b).take(most + 1 - steps).any(|other| other == above))
     }
 }

@@ -16,7 +16,8 @@ const SEARCH_BUDGET: usize = 600_000;
 /// The key times of a clip and moments between distant keys, evenly thinned to at most `most`.
 pub fn clip_times(clip: &Clip, most: usize) -> Vec<f32> {
     let mut seen = rustc_hash::FxHashSet::default();
-    let lists = clip.channels.iter().map(|channel| &channel.times_secs).filter(|times| seen.insert(times.as_ptr()));
+    let lists =
+        clip.channels.iter().map(|channel| &channel.times_secs).filter(|times| seen.insert(times.as_ptr()));
     let mut keys: Vec<f32> = lists.flat_map(|times| times.iter().copied()).collect();
     keys.sort_unstable_by(f32::total_cmp);
     keys.dedup_by(|later, earlier| *later - *earlier < 1e-5);
@@ -29,24 +30,40 @@ pub fn clip_times(clip: &Clip, most: usize) -> Vec<f32> {
 }
 
 fn thinned<T: Clone>(items: Vec<T>, most: usize) -> Vec<T> {
-    if items.len() <= most { items } else { (0..most).map(|at| items[(2 * at + 1) * items.len() / (2 * most)].clone()).collect() }
+    if items.len() <= most {
+        items
+    } else {
+        (0..most).map(|at| items[(2 * at + 1) * items.len() / (2 * most)].clone()).collect()
+    }
 }
 
 /// Each bone turned alone, both ways about each of its axes. With many bones, fewer turns of each.
 pub fn sweeps(rig: &Rig, most: usize) -> Vec<PoseSpec> {
     let bones: Vec<_> = rig.bones().collect();
     let extremes = [1.0, 5.0, 9.0, 3.0, 7.0, 11.0].into_iter().take((most / bones.len().max(1)).max(1));
-    let turns = extremes.flat_map(|twelfths| bones.iter().map(move |&bone| Motion { phase: twelfths / 12.0, ..Motion::new(MotionKind::Sweep(bone)) }));
-    thinned(turns.collect(), most).into_iter().map(|motion| PoseSpec { motion: Some(motion), ..PoseSpec::default() }).collect()
+    let turns = extremes.flat_map(|twelfths| {
+        bones
+            .iter()
+            .map(move |&bone| Motion { phase: twelfths / 12.0, ..Motion::new(MotionKind::Sweep(bone)) })
+    });
+    thinned(turns.collect(), most)
+        .into_iter()
+        .map(|motion| PoseSpec { motion: Some(motion), ..PoseSpec::default() })
+        .collect()
 }
 
 /// Moments of the file's own clips or, where none of them moves, of sweeps. Never empty.
 pub fn damage_moments(rig: &Rig) -> Vec<PoseSpec> {
     let most = (MOST_NODE_POSES / rig.nodes.len().max(1)).clamp(8, MOST_MOMENTS);
     let each = (most / rig.clips.len().max(1)).max(1);
-    let played = rig.clips.iter().enumerate().flat_map(|(clip, played)| clip_times(played, each).into_iter().map(move |time_secs| Base::Clip { clip, time_secs }.into()));
+    let played = rig.clips.iter().enumerate().flat_map(|(clip, played)| {
+        clip_times(played, each).into_iter().map(move |time_secs| Base::Clip { clip, time_secs }.into())
+    });
     let mut moments = thinned(played.collect(), most);
-    let moves = |channel: &crate::scene::Channel| rig.is_bone(channel.node) && (1..channel.times_secs.len()).any(|key| channel.value(key) != channel.value(0));
+    let moves = |channel: &crate::scene::Channel| {
+        rig.is_bone(channel.node)
+            && (1..channel.times_secs.len()).any(|key| channel.value(key) != channel.value(0))
+    };
     if !rig.clips.iter().flat_map(|clip| &clip.channels).any(moves) {
         moments.push(PoseSpec::default());
         moments.extend(sweeps(rig, most));
@@ -62,7 +79,14 @@ pub fn worst_of(moments: usize, items: usize, measure: impl Fn(usize, usize) -> 
     let room = (SEARCH_BUDGET / moments.max(1) / 2).max(32);
     if items > 2 * room {
         let few = thinned((0..moments).collect(), (SEARCH_BUDGET / items).max(2));
-        let score = |item| (std::cmp::Reverse(few.iter().map(|&moment| measure(moment, item)).fold(0.0, f32::max).to_bits()), item);
+        let score = |item| {
+            (
+                std::cmp::Reverse(
+                    few.iter().map(|&moment| measure(moment, item)).fold(0.0, f32::max).to_bits(),
+                ),
+                item,
+            )
+        };
         let mut ranked: Vec<_> = (0..items).into_par_iter().with_min_len(1024).map(score).collect();
         ranked.select_nth_unstable(room);
         finalists = ranked[..room].iter().map(|&(_, item)| item).chain(thinned(finalists, room)).collect();
@@ -88,7 +112,9 @@ mod tests {
 
     #[test]
     fn one_bad_item_among_many_is_found_at_its_worst_moment() {
-        let measure = |moment: usize, item| if item == 77_777 { 9.0 - (moment as f32 - 321.0).abs() / 100.0 } else { 1.0 };
+        let measure = |moment: usize, item| {
+            if item == 77_777 { 9.0 - (moment as f32 - 321.0).abs() / 100.0 } else { 1.0 }
+        };
         assert_eq!(worst_of(500, 100_000, measure), (9.0, 321));
     }
 }

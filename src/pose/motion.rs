@@ -55,7 +55,11 @@ impl Motion {
 
     pub(super) fn describe(&self, rig: &Rig) -> Option<String> {
         let (joint, turn) = self.turn(rig)?;
-        Some(format!("with {} turned {:.0}°", rig.nodes.label(joint), turn.angle_between(Quat::IDENTITY).to_degrees()))
+        Some(format!(
+            "with {} turned {:.0}°",
+            rig.nodes.label(joint),
+            turn.angle_between(Quat::IDENTITY).to_degrees()
+        ))
     }
 
     /// The joint that turns, and its turn in its own space.

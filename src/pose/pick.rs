@@ -20,7 +20,8 @@ impl Ray {
     /// The distance to a box; infinite if the ray misses it.
     fn enters(&self, bounds: &Bounds) -> f32 {
         let margin = 1e-5 * (bounds.max - self.origin).abs().max_element();
-        let [low, high] = [bounds.min - margin, bounds.max + margin].map(|corner| (corner - self.origin) / self.direction);
+        let [low, high] =
+            [bounds.min - margin, bounds.max + margin].map(|corner| (corner - self.origin) / self.direction);
         let (near, far) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
         if near <= far { near } else { f32::INFINITY }
     }
@@ -52,22 +53,42 @@ pub struct Hit {
 
 /// The nearest hit on the parts in `visible`. A triangle counts if `shown` holds for one of its corners.
 /// Points and lines have no area, so their vertices are hit within `reach(distance)` of the ray.
-pub fn pick(rig: &Rig, (posed, probe): (&Posed, &Probe), ray: Ray, visible: &[bool], shown: impl Fn(VertexId) -> bool, reach: impl Fn(f32) -> f32) -> Option<Hit> {
+pub fn pick(
+    rig: &Rig,
+    (posed, probe): (&Posed, &Probe),
+    ray: Ray,
+    visible: &[bool],
+    shown: impl Fn(VertexId) -> bool,
+    reach: impl Fn(f32) -> f32,
+) -> Option<Hit> {
     let mut best: Option<Hit> = None;
     let mut offer = |hit: Option<Hit>| {
-        best = best.into_iter().chain(hit).min_by(|a, b| a.distance.total_cmp(&b.distance).then(a.vertex.cmp(&b.vertex)));
+        best = best
+            .into_iter()
+            .chain(hit)
+            .min_by(|a, b| a.distance.total_cmp(&b.distance).then(a.vertex.cmp(&b.vertex)));
         best.map_or(f32::INFINITY, |best| best.distance)
     };
     let on_triangle = |corners: [VertexId; 3]| {
-        let distance = ray.meets(corners.map(|corner| posed.at(corner))).filter(|_| visible[corners[0].part()])?;
+        let distance =
+            ray.meets(corners.map(|corner| posed.at(corner))).filter(|_| visible[corners[0].part()])?;
         let point = ray.at(distance);
-        let vertex = corners.into_iter().filter(|&corner| shown(corner)).min_by_key(|&corner| posed.at(corner).distance(point).to_bits())?;
+        let vertex = corners
+            .into_iter()
+            .filter(|&corner| shown(corner))
+            .min_by_key(|&corner| posed.at(corner).distance(point).to_bits())?;
         Some(Hit { vertex, point, distance })
     };
     probe.search(f32::INFINITY, |bounds| ray.enters(bounds), |corners| offer(on_triangle(corners)));
     for part in (0..rig.parts.len()).filter(|&part| visible[part]) {
-        let loose = rig.surface_of(part).primitives.iter().filter(|primitive| primitive.topology != Topology::Triangles);
-        for vertex in loose.flat_map(|primitive| &primitive.indices).map(|&index| VertexId::new(part, index as usize)) {
+        let loose = rig
+            .surface_of(part)
+            .primitives
+            .iter()
+            .filter(|primitive| primitive.topology != Topology::Triangles);
+        for vertex in
+            loose.flat_map(|primitive| &primitive.indices).map(|&index| VertexId::new(part, index as usize))
+        {
             let point = posed.at(vertex);
             let distance = (point - ray.origin).dot(ray.direction);
             let is_close = distance > 0.0 && point.distance(ray.at(distance)) <= reach(distance);
@@ -88,8 +109,17 @@ mod tests {
         let scene = tube(2);
         let posed = Posed::new(&scene, &Pose::new(&scene.rig, Base::Rest), Method::Lbs);
         let from = |x| Ray { origin: Vec3::new(x, 0.95, 5.0), direction: Vec3::NEG_Z };
-        let picked =
-            |ray, visible| pick(&scene.rig, (&posed, &Probe::of(&scene.rig, &posed, |_| true)), ray, &[visible], |_| true, |_| 0.0).map(|hit| hit.vertex);
+        let picked = |ray, visible| {
+            pick(
+                &scene.rig,
+                (&posed, &Probe::of(&scene.rig, &posed, |_| true)),
+                ray,
+                &[visible],
+                |_| true,
+                |_| 0.0,
+            )
+            .map(|hit| hit.vertex)
+        };
         assert_eq!(picked(from(0.01), true), Some(tube_vertex(4, 4)));
         assert_eq!(picked(from(0.3), true), None);
         assert_eq!(picked(from(0.01), false), None);

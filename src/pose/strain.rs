@@ -24,8 +24,14 @@ pub fn strain_over_clip(scene: &Scene, clip: usize, progress: &Progress) -> Opti
     let shortest = bind.bounds(&rig.default_visibility()).diagonal() * 2e-4;
     let steepest_edge = |point| {
         let (from, row) = (weld.vertex(point), scene.row(weld.vertex(point)));
-        let edges = weld.neighbours(point).iter().map(|&other| weld.vertex(other)).map(|to| (to, bind.at(from).distance(bind.at(to))));
-        let scored = edges.filter(|&(_, length)| length > shortest).map(|(to, length)| ((row.distance(&scene.row(to)) / length).to_bits(), from, to, length.to_bits()));
+        let edges = weld
+            .neighbours(point)
+            .iter()
+            .map(|&other| weld.vertex(other))
+            .map(|to| (to, bind.at(from).distance(bind.at(to))));
+        let scored = edges.filter(|&(_, length)| length > shortest).map(|(to, length)| {
+            ((row.distance(&scene.row(to)) / length).to_bits(), from, to, length.to_bits())
+        });
         scored.max()
     };
     let mut edges: Vec<_> = weld.par_all().filter_map(steepest_edge).collect();
@@ -36,12 +42,18 @@ pub fn strain_over_clip(scene: &Scene, clip: usize, progress: &Progress) -> Opti
     let worst_at = |time_secs| {
         progress.is_wanted()?;
         let pose = Pose::new(rig, Base::Clip { clip, time_secs });
-        let each = edges.iter().map(|&(_, from, to, length)| Strain { time_secs, ratio: pose.place(scene, from).distance(pose.place(scene, to)) / f32::from_bits(length), vertex: from });
+        let each = edges.iter().map(|&(_, from, to, length)| Strain {
+            time_secs,
+            ratio: pose.place(scene, from).distance(pose.place(scene, to)) / f32::from_bits(length),
+            vertex: from,
+        });
         // Collapse ends at zero and stretch has no end, so a collapse counts as at most a tripling.
-        let severity = |strain: &Strain| (strain.ratio.max(strain.ratio.recip().min(3.0)).to_bits(), strain.vertex);
+        let severity =
+            |strain: &Strain| (strain.ratio.max(strain.ratio.recip().min(3.0)).to_bits(), strain.vertex);
         Some(each.filter(|strain| strain.ratio.is_finite()).max_by_key(severity))
     };
-    let moments: Option<Vec<_>> = clip_times(&rig.clips[clip], MOST_MOMENTS).into_par_iter().map(worst_at).collect();
+    let moments: Option<Vec<_>> =
+        clip_times(&rig.clips[clip], MOST_MOMENTS).into_par_iter().map(worst_at).collect();
     Some(moments?.into_iter().flatten().collect())
 }
 
@@ -53,9 +65,17 @@ mod tests {
 
     #[test]
     fn pulling_a_joint_by_the_length_of_its_blend_doubles_the_edges() {
-        let pull = channel(Property::Translation, Interpolation::Linear, &[0.0, 1.0], &[0.0, 1.0, 0.0, 0.0, 2.0, 0.0]);
+        let pull = channel(
+            Property::Translation,
+            Interpolation::Linear,
+            &[0.0, 1.0],
+            &[0.0, 1.0, 0.0, 0.0, 2.0, 0.0],
+        );
         let scene = tube_with(2, |rig| rig.clips.push(Clip::new(0, String::new(), vec![pull])));
         let strains = strain_over_clip(&scene, 0, &Progress::default()).unwrap();
-        assert!(strains.len() > 10 && strains.iter().all(|strain| (strain.ratio - 1.0 - strain.time_secs).abs() < 1e-4));
+        assert!(
+            strains.len() > 10
+                && strains.iter().all(|strain| (strain.ratio - 1.0 - strain.time_secs).abs() < 1e-4)
+        );
     }
 }

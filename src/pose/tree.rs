@@ -39,8 +39,15 @@ impl TriangleTree {
         for part in 0..rig.parts.len() {
             let surface = rig.surface_of(part);
             let loose = if surface.triangles().next().is_some() { 0 } else { surface.vertex_count() as u32 };
-            let triangles = surface.triangles().chain((0..loose).map(|vertex| [vertex; 3])).map(|corners| Triangle { part: part as u32, corners });
-            placed.extend(triangles.filter(|each| wanted(each.vertices())).map(|each| (posed.at(each.vertices()[0]), each)));
+            let triangles = surface
+                .triangles()
+                .chain((0..loose).map(|vertex| [vertex; 3]))
+                .map(|corners| Triangle { part: part as u32, corners });
+            placed.extend(
+                triangles
+                    .filter(|each| wanted(each.vertices()))
+                    .map(|each| (posed.at(each.vertices()[0]), each)),
+            );
             first_block.push(first_block[part] + surface.vertex_count().div_ceil(BLOCK_ROWS));
         }
         let (total, leaf_count) = (placed.len(), placed.len().div_ceil(LEAF_TRIANGLES).next_power_of_two());
@@ -50,7 +57,10 @@ impl TriangleTree {
             let mut blocks = Vec::new();
             for leaf in 0..leaf_count {
                 blocks.clear();
-                for vertex in triangles[leaf * total / leaf_count..(leaf + 1) * total / leaf_count].iter().flat_map(Triangle::vertices) {
+                for vertex in triangles[leaf * total / leaf_count..(leaf + 1) * total / leaf_count]
+                    .iter()
+                    .flat_map(Triangle::vertices)
+                {
                     let block = first_block[vertex.part()] + vertex.index() / BLOCK_ROWS;
                     if !blocks.contains(&block) {
                         blocks.push(block);
@@ -63,7 +73,8 @@ impl TriangleTree {
     }
 
     fn leaf(&self, leaf: usize) -> &[Triangle] {
-        &self.triangles[leaf * self.triangles.len() / self.leaf_count..(leaf + 1) * self.triangles.len() / self.leaf_count]
+        &self.triangles[leaf * self.triangles.len() / self.leaf_count
+            ..(leaf + 1) * self.triangles.len() / self.leaf_count]
     }
 
     fn leaf_bounds(&self, leaf: usize, posed: &Posed) -> Bounds {
@@ -71,7 +82,11 @@ impl TriangleTree {
     }
 }
 
-fn split(placed: &mut [(Vec3, Triangle)], leaves: std::ops::Range<usize>, start_of: &(impl Fn(usize) -> usize + Sync)) {
+fn split(
+    placed: &mut [(Vec3, Triangle)],
+    leaves: std::ops::Range<usize>,
+    start_of: &(impl Fn(usize) -> usize + Sync),
+) {
     if leaves.len() < 2 || placed.len() < 2 {
         return;
     }
@@ -104,15 +119,30 @@ impl Closest {
         let [a, b, c] = corners.map(|corner| posed.at(corner) - point);
         let normal = (b - a).cross(c - a);
         let inside = Vec3::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal));
-        let along = |from: Vec3, to: Vec3| (from.dot(from - to) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let along = |from: Vec3, to: Vec3| {
+            (from.dot(from - to) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
+        };
         let [ab, bc, ca] = [along(a, b), along(b, c), along(c, a)];
-        let candidates = [Vec3::new(1.0 - ab, ab, 0.0), Vec3::new(0.0, 1.0 - bc, bc), Vec3::new(ca, 0.0, 1.0 - ca), inside.max(Vec3::ZERO) / inside.max(Vec3::ZERO).element_sum()];
-        let measured = candidates.map(|shares| Self { corners, shares, distance: (a * shares.x + b * shares.y + c * shares.z).length().abs() });
+        let candidates = [
+            Vec3::new(1.0 - ab, ab, 0.0),
+            Vec3::new(0.0, 1.0 - bc, bc),
+            Vec3::new(ca, 0.0, 1.0 - ca),
+            inside.max(Vec3::ZERO) / inside.max(Vec3::ZERO).element_sum(),
+        ];
+        let measured = candidates.map(|shares| Self {
+            corners,
+            shares,
+            distance: (a * shares.x + b * shares.y + c * shares.z).length().abs(),
+        });
         measured.into_iter().min_by_key(|each| each.distance.to_bits()).unwrap_or(measured[0])
     }
 
     pub fn point(&self, posed: &Posed) -> Vec3 {
-        self.corners.into_iter().zip(self.shares.to_array()).map(|(corner, share)| posed.at(corner) * share).sum()
+        self.corners
+            .into_iter()
+            .zip(self.shares.to_array())
+            .map(|(corner, share)| posed.at(corner) * share)
+            .sum()
     }
 
     pub fn nearest_corner(&self) -> VertexId {
@@ -123,7 +153,11 @@ impl Closest {
 impl Probe {
     pub fn new(tree: Arc<TriangleTree>, posed: &Posed) -> Self {
         let mut boxes = vec![Bounds::EMPTY; tree.leaf_count * 2];
-        boxes[tree.leaf_count..].par_iter_mut().with_min_len(1024).enumerate().for_each(|(leaf, bounds)| *bounds = tree.leaf_bounds(leaf, posed));
+        boxes[tree.leaf_count..]
+            .par_iter_mut()
+            .with_min_len(1024)
+            .enumerate()
+            .for_each(|(leaf, bounds)| *bounds = tree.leaf_bounds(leaf, posed));
         (1..tree.leaf_count).rev().for_each(|node| boxes[node] = boxes[node * 2].union(boxes[node * 2 + 1]));
         Self { tree, boxes }
     }
@@ -141,21 +175,33 @@ impl Probe {
         while nodes.first().is_some_and(|&node| node > 1) {
             nodes.iter_mut().for_each(|node| *node /= 2);
             nodes.dedup();
-            nodes.iter().for_each(|&node| self.boxes[node] = self.boxes[node * 2].union(self.boxes[node * 2 + 1]));
+            nodes
+                .iter()
+                .for_each(|&node| self.boxes[node] = self.boxes[node * 2].union(self.boxes[node * 2 + 1]));
         }
     }
 
     /// Visits triangles, nearer boxes first. `least` is the least that a box's triangles can score, and
     /// `visit` returns the score beyond which nothing matters any more.
-    pub fn search(&self, mut cutoff: f32, least: impl Fn(&Bounds) -> f32, mut visit: impl FnMut([VertexId; 3]) -> f32) {
-        let scored = |node: usize| (if self.boxes[node].is_empty() { f32::INFINITY } else { least(&self.boxes[node]) }, node);
+    pub fn search(
+        &self,
+        mut cutoff: f32,
+        least: impl Fn(&Bounds) -> f32,
+        mut visit: impl FnMut([VertexId; 3]) -> f32,
+    ) {
+        let scored = |node: usize| {
+            (if self.boxes[node].is_empty() { f32::INFINITY } else { least(&self.boxes[node]) }, node)
+        };
         let mut stack: smallvec::SmallVec<[_; 32]> = [scored(1)].into_iter().collect();
         while let Some((score, node)) = stack.pop() {
             if score > cutoff || !score.is_finite() {
                 continue;
             }
             if let Some(leaf) = node.checked_sub(self.tree.leaf_count) {
-                self.tree.leaf(leaf).iter().for_each(|triangle| cutoff = cutoff.min(visit(triangle.vertices())));
+                self.tree
+                    .leaf(leaf)
+                    .iter()
+                    .for_each(|triangle| cutoff = cutoff.min(visit(triangle.vertices())));
             } else {
                 let [a, b] = [node * 2, node * 2 + 1].map(scored);
                 stack.extend(if a.0 < b.0 { [b, a] } else { [a, b] });
@@ -165,24 +211,38 @@ impl Probe {
 
     pub fn closest(&self, posed: &Posed, point: Vec3) -> Option<Closest> {
         let mut best: Option<Closest> = None;
-        self.search(f32::INFINITY, |bounds| bounds.distance_squared(point), |corners| {
-            let reach = best.map_or(f32::INFINITY, |best| best.distance);
-            let [a, b, c] = corners.map(|corner| posed.at(corner));
-            if (Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }).distance_squared(point) < reach * reach {
-                best = Some(Closest::on(posed, corners, point)).filter(|found| found.distance < reach).or(best);
-            }
-            best.map_or(f32::INFINITY, |best| best.distance * best.distance)
-        });
+        self.search(
+            f32::INFINITY,
+            |bounds| bounds.distance_squared(point),
+            |corners| {
+                let reach = best.map_or(f32::INFINITY, |best| best.distance);
+                let [a, b, c] = corners.map(|corner| posed.at(corner));
+                if (Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }).distance_squared(point)
+                    < reach * reach
+                {
+                    best = Some(Closest::on(posed, corners, point))
+                        .filter(|found| found.distance < reach)
+                        .or(best);
+                }
+                best.map_or(f32::INFINITY, |best| best.distance * best.distance)
+            },
+        );
         best
     }
 
     /// Sorted, each once.
     pub fn within(&self, posed: &Posed, centre: Vec3, radius: f32) -> Vec<VertexId> {
         let mut found = Vec::new();
-        self.search(radius * radius, |bounds| bounds.distance_squared(centre), |corners| {
-            found.extend(corners.into_iter().filter(|&corner| posed.at(corner).distance(centre) <= radius));
-            f32::INFINITY
-        });
+        self.search(
+            radius * radius,
+            |bounds| bounds.distance_squared(centre),
+            |corners| {
+                found.extend(
+                    corners.into_iter().filter(|&corner| posed.at(corner).distance(centre) <= radius),
+                );
+                f32::INFINITY
+            },
+        );
         sorted_set(found)
     }
 }
@@ -218,7 +278,14 @@ mod tests {
     #[test]
     fn the_closest_place_is_on_the_face_an_edge_or_a_corner() {
         let posed = Posed { parts: vec![vec![Vec3::ZERO, Vec3::X * 4.0, Vec3::Y * 4.0]] };
-        let shares = |point: [f32; 3]| Closest::on(&posed, [0, 1, 2].map(|corner| VertexId::new(0, corner)), point.into()).shares.to_array();
-        assert_eq!([[1.0, 2.0, 5.0], [1.0, -3.0, 0.0], [9.0, -1.0, 0.0]].map(shares), [[0.25, 0.25, 0.5], [0.75, 0.25, 0.0], [0.0, 1.0, 0.0]]);
+        let shares = |point: [f32; 3]| {
+            Closest::on(&posed, [0, 1, 2].map(|corner| VertexId::new(0, corner)), point.into())
+                .shares
+                .to_array()
+        };
+        assert_eq!(
+            [[1.0, 2.0, 5.0], [1.0, -3.0, 0.0], [9.0, -1.0, 0.0]].map(shares),
+            [[0.25, 0.25, 0.5], [0.75, 0.25, 0.0], [0.0, 1.0, 0.0]]
+        );
     }
 }

@@ -11,8 +11,8 @@ use crate::scene::{Bounds, Hues, NodeId, Revision, Scene, Textures, VertexId};
 pub struct Highlight {
     pub revision: Revision,
     pub vertices: Arc<[VertexId]>,
-/// From 0 to 1 in a soft selection; empty if all are 1.
-pub strengths: Arc<[f32]>,
+    /// From 0 to 1 in a soft selection; empty if all are 1.
+    pub strengths: Arc<[f32]>,
 }
 
 /// Everything that one picture shows.
@@ -24,8 +24,8 @@ pub struct Frame {
     pub hues: Arc<Hues>,
     pub textures: Textures,
     pub method: Method,
-/// What the error mode shows; without them, the distance between the two methods.
-pub distances: Option<Arc<Distances>>,
+    /// What the error mode shows; without them, the distance between the two methods.
+    pub distances: Option<Arc<Distances>>,
     /// For each part.
     pub visible: Arc<[bool]>,
     pub bone: Option<NodeId>,
@@ -54,7 +54,8 @@ impl Frame {
             pose: Arc::new(pose),
             bind: Arc::new(BindPose::new(&scene.rig)),
             hues: Arc::new(Hues::assign(scene)),
-            textures: Textures::default(), distances: None,
+            textures: Textures::default(),
+            distances: None,
             method,
             visible: visible.into(),
             bone: None,

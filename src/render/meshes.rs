@@ -8,8 +8,8 @@ use wgpu::BufferUsages;
 
 use super::Frame;
 use super::gpu::Gpu;
-use super::weights::WeightBuffer;
 use super::skinning::PosedVertex;
+use super::weights::WeightBuffer;
 use crate::scene::{Influences, MorphDelta, NodeId, Revision, Scene, Surface, Topology};
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -111,7 +111,10 @@ impl SurfaceBuffers {
         });
         let (indices, draws) = index_list(surface);
         let storage = BufferUsages::STORAGE;
-gpu.count(|work| work.uploaded_bytes += surface.vertex_count() * size_of::<RestVertex>() + size_of_val(&indices[..]));
+        gpu.count(|work| {
+            work.uploaded_bytes +=
+                surface.vertex_count() * size_of::<RestVertex>() + size_of_val(&indices[..])
+        });
         Ok(Self {
             rest: gpu.filled(&rest.collect::<Vec<_>>(), storage),
             morphs: gpu.filled(
@@ -121,7 +124,8 @@ gpu.count(|work| work.uploaded_bytes += surface.vertex_count() * size_of::<RestV
             indices: gpu.filled(&indices, storage),
             attributes: gpu.filled(&attributes.collect::<Vec<_>>(), storage),
             has_attributes,
-            weights: WeightBuffer::new(gpu, weights), draws,
+            weights: WeightBuffer::new(gpu, weights),
+            draws,
         })
     }
 }

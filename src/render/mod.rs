@@ -12,9 +12,10 @@ mod pane;
 mod pipelines;
 mod shaders;
 mod sketch;
-mod skinning; mod weights;
+mod skinning;
 #[cfg(test)]
 mod tests;
+mod weights;
 
 pub use camera::{Camera, Side};
 pub use composite::Compositor;

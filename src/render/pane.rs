@@ -162,12 +162,21 @@ impl Pane {
         let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, pipelines, size));
         self.selected.take_if(|(revision, _)| *revision != frame.selected.revision);
         let (_, selected) = self.selected.get_or_insert_with(|| {
-            let indices: Vec<u32> =
-                frame.selected.vertices.iter().enumerate().map(|(at, vertex)| {
-                // The four top bits, which no index reaches, say how faint the mark is.
-                let faintness = frame.selected.strengths.get(at).map_or(0, |strength| ((1.0 - strength) * 15.0).ceil() as u32);
-                faintness << 28 | vertex.index() as u32
-            }).collect();
+            let indices: Vec<u32> = frame
+                .selected
+                .vertices
+                .iter()
+                .enumerate()
+                .map(|(at, vertex)| {
+                    // The four top bits, which no index reaches, say how faint the mark is.
+                    let faintness = frame
+                        .selected
+                        .strengths
+                        .get(at)
+                        .map_or(0, |strength| ((1.0 - strength) * 15.0).ceil() as u32);
+                    faintness << 28 | vertex.index() as u32
+                })
+                .collect();
             (frame.selected.revision, gpu.filled(&indices, BufferUsages::VERTEX))
         });
         gpu.write(&targets.view, &[ViewUniform::of(frame)]);

@@ -77,7 +77,8 @@ impl Pipelines {
             .flat_map(|_| [texture, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]);
         let skin_layout = layout(
             device,
-            [uniform, read, read, read, read, read, read, read, written].map(|ty| (ShaderStages::COMPUTE, ty)),
+            [uniform, read, read, read, read, read, read, read, written]
+                .map(|ty| (ShaderStages::COMPUTE, ty)),
         );
         let shared_uniform = (ShaderStages::VERTEX_FRAGMENT, uniform);
         Self {

@@ -57,7 +57,7 @@ struct Key {
     weights: Revision,
     method: Method,
     measure_error: bool,
- distances: Option<Revision>,
+    distances: Option<Revision>,
 }
 
 pub struct PosedPart {
@@ -68,7 +68,7 @@ pub struct PosedPart {
     job: wgpu::Buffer,
     uniform: wgpu::Buffer,
     morph_weights: wgpu::Buffer,
- distances: wgpu::Buffer,
+    distances: wgpu::Buffer,
     made_for: Revision,
     key: Option<Key>,
 }
@@ -119,13 +119,18 @@ impl Skinning {
                 pose: frame.pose.revision,
                 weights: buffers.weights.held.revision(),
                 method: frame.method,
-                measure_error: frame.look.mode == Mode::Error, distances: frame.distances.as_ref().filter(|_| frame.look.mode == Mode::Error).map(|distances| distances.revision),
+                measure_error: frame.look.mode == Mode::Error,
+                distances: frame
+                    .distances
+                    .as_ref()
+                    .filter(|_| frame.look.mode == Mode::Error)
+                    .map(|distances| distances.revision),
             };
             if posed.key.replace(key) != Some(key) {
                 part.skin.into_iter().for_each(|skin| palettes.follow(gpu, frame, skin, key));
                 posed.describe(gpu, buffers, frame, at, key);
                 stale.push(at);
- gpu.count(|work| work.skinned_vertices += rig.surface_of(at).vertex_count());
+                gpu.count(|work| work.skinned_vertices += rig.surface_of(at).vertex_count());
             }
         }
         if stale.is_empty() {
@@ -182,15 +187,18 @@ impl PosedPart {
         let job = gpu.buffer(size_of::<Job>(), BufferUsages::UNIFORM);
         let uniform = gpu.buffer(size_of::<PartUniform>(), BufferUsages::UNIFORM);
         let morph_weights = gpu.filled(&rig.nodes[rig.parts[part].node].morph_weights, BufferUsages::STORAGE);
-        let distances = gpu.buffer(rig.surface_of(part).vertex_count() * size_of::<f32>(), BufferUsages::STORAGE);
-let skin_inputs = [
+        let distances =
+            gpu.buffer(rig.surface_of(part).vertex_count() * size_of::<f32>(), BufferUsages::STORAGE);
+        let skin_inputs = [
             &job,
             &buffers.rest,
             &buffers.weights.buffer,
             &palettes.linear,
             &palettes.dual,
             &buffers.morphs,
-            &morph_weights, &distances, &posed,
+            &morph_weights,
+            &distances,
+            &posed,
         ];
         let draw_inputs =
             [&uniform, &posed, &buffers.weights.buffer, bones, &buffers.indices, &buffers.attributes];
@@ -201,7 +209,9 @@ let skin_inputs = [
             posed,
             job,
             uniform,
-            morph_weights, distances, made_for: buffers.weights.made,
+            morph_weights,
+            distances,
+            made_for: buffers.weights.made,
             key: None,
         }
     }

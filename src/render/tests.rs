@@ -268,7 +268,11 @@ fn every_overlay_changes_the_picture() {
         |frame| frame.look.background = Background::Light,
         |frame| frame.boxes.push((Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) }, Vec3::X)),
         |frame| {
-            frame.selected = Highlight { revision: Revision::next(), vertices: [tube_vertex(5, 4)].into(), ..Highlight::default() }
+            frame.selected = Highlight {
+                revision: Revision::next(),
+                vertices: [tube_vertex(5, 4)].into(),
+                ..Highlight::default()
+            }
         },
     ];
     let pictures = overlays.map(|overlay| {
@@ -301,7 +305,8 @@ fn a_mesh_too_big_for_the_gpu_is_explained() {
 #[test]
 fn looking_costs_no_upload_and_an_edit_only_its_own_block() {
     let mut offscreen = Offscreen::new().unwrap();
-    let mut frame = Frame { size_px: [16, 16], ..front_view(&tube(40), PoseSpec::default(), Mode::Territory) };
+    let mut frame =
+        Frame { size_px: [16, 16], ..front_view(&tube(40), PoseSpec::default(), Mode::Territory) };
     let mut work_of = |change: &dyn Fn(&mut Frame)| {
         let before = offscreen.renderer.work();
         change(&mut frame);
@@ -313,5 +318,8 @@ fn looking_costs_no_upload_and_an_edit_only_its_own_block() {
     assert!(everything > vertices * 64 && vertices == 161 * RING);
     assert_eq!(work_of(&|frame| frame.camera.orbit(Vec2::ONE)), (0, 0));
     assert_eq!(work_of(&|frame| (frame.bone, frame.look.mode) = (Some(NodeId(3)), Mode::Joint)), (0, 0));
-    assert_eq!(work_of(&|frame| set_row(&mut frame.scene, tube_vertex(20, 1), &[(7, 1.0)])), (BLOCK_ROWS * 4 * 8, vertices));
+    assert_eq!(
+        work_of(&|frame| set_row(&mut frame.scene, tube_vertex(20, 1), &[(7, 1.0)])),
+        (BLOCK_ROWS * 4 * 8, vertices)
+    );
 }

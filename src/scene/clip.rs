@@ -45,8 +45,8 @@ impl Interpolation {
 #[derive(Clone, Debug)]
 pub struct Channel {
     pub node: NodeId,
-/// The sampler of the clip that holds exactly these keys; `None` if they had to be put in order.
-pub sampler: Option<usize>,
+    /// The sampler of the clip that holds exactly these keys; `None` if they had to be put in order.
+    pub sampler: Option<usize>,
     pub property: Property,
     pub interpolation: Interpolation,
     /// Never empty, finite and never decreasing.

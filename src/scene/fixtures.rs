@@ -83,7 +83,9 @@ pub fn set_row(scene: &mut Scene, vertex: VertexId, slots: &[(u16, f32)]) {
 
 pub fn channel(property: Property, interpolation: Interpolation, times: &[f32], values: &[f32]) -> Channel {
     let width = if property == Property::Rotation { 4 } else { 3 };
-    Channel { node: NodeId(1), sampler: Some(0),
+    Channel {
+        node: NodeId(1),
+        sampler: Some(0),
         property,
         interpolation,
         times_secs: times.into(),

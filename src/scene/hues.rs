@@ -67,7 +67,6 @@ fn neighbours(scene: &Scene) -> Vec<Vec<NodeId>> {
             let [a, b, c] = triangle.map(|corner| owners[corner as usize]);
             [(a, b), (b, c), (c, a)].into_iter().for_each(|(a, b)| link(a, b));
         }
-        
     }
     let mut lists = vec![Vec::new(); rig.nodes.len()];
     pairs.into_iter().for_each(|(a, b)| lists[a.index()].push(b));

@@ -61,13 +61,16 @@ impl Block {
         if width == SET_WIDTH {
             return block;
         }
-        let needed = (0..block.row_count()).map(|row| block.slots(row).collect::<Row>().slots().len()).fold(1, usize::max);
+        let needed = (0..block.row_count())
+            .map(|row| block.slots(row).collect::<Row>().slots().len())
+            .fold(1, usize::max);
         block.with_width(needed.next_multiple_of(SET_WIDTH))
     }
 
     fn with_width(&self, width: usize) -> Self {
         let padded = |row| self.slots(row).chain(std::iter::repeat(Influence::default())).take(width);
-        let (joints, weights) = (0..self.row_count()).flat_map(padded).map(|each| (each.joint, each.weight)).unzip();
+        let (joints, weights) =
+            (0..self.row_count()).flat_map(padded).map(|each| (each.joint, each.weight)).unzip();
         Self { width, joints, weights }
     }
 
@@ -82,12 +85,16 @@ impl Block {
     #[inline]
     pub fn slots(&self, row: usize) -> impl Iterator<Item = Influence> + Clone {
         let range = row * self.width..(row + 1) * self.width;
-        self.joints[range.clone()].iter().zip(&self.weights[range]).map(|(&joint, &weight)| Influence { joint, weight })
+        self.joints[range.clone()]
+            .iter()
+            .zip(&self.weights[range])
+            .map(|(&joint, &weight)| Influence { joint, weight })
     }
 
     #[inline]
     fn holds(&self, row: usize, slots: &[Influence]) -> bool {
-        slots.len() <= self.width && self.slots(row).enumerate().all(|(at, own)| own == slots.get(at).copied().unwrap_or_default())
+        slots.len() <= self.width
+            && self.slots(row).enumerate().all(|(at, own)| own == slots.get(at).copied().unwrap_or_default())
     }
 
     pub fn rows_unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
@@ -123,7 +130,10 @@ impl Influences {
     /// `width` slots for each vertex.
     pub fn new(width: usize, joints: &[JointSlot], weights: &[f32], format: WeightFormat) -> Self {
         let size = BLOCK_ROWS * width.max(1);
-        let blocks = joints.par_chunks(size).zip(weights.par_chunks(size)).map(|(joints, weights)| Arc::new(Block::trimmed(width, joints, weights)));
+        let blocks = joints
+            .par_chunks(size)
+            .zip(weights.par_chunks(size))
+            .map(|(joints, weights)| Arc::new(Block::trimmed(width, joints, weights)));
         let vertex_count = weights.len().checked_div(width).unwrap_or(0);
         Self { blocks: blocks.collect(), vertex_count, width, format, revision: Revision::next() }
     }
@@ -172,7 +182,9 @@ impl Influences {
     /// In order.
     pub fn rows_unlike(&self, other: &Self) -> Vec<u32> {
         let blocks: Vec<usize> = self.blocks_unlike(other).collect();
-        let rows = |at: usize| self.blocks[at].rows_unlike(&other.blocks[at]).map(move |row| (at * BLOCK_ROWS + row) as u32);
+        let rows = |at: usize| {
+            self.blocks[at].rows_unlike(&other.blocks[at]).map(move |row| (at * BLOCK_ROWS + row) as u32)
+        };
         blocks.into_par_iter().with_min_len(GRAIN_BLOCKS).flat_map_iter(rows).collect()
     }
 
@@ -187,8 +199,14 @@ impl Influences {
     }
 
     /// Gives the vertex of each item its new row, if any. The items must be in the order of their vertices.
-    pub fn rewrite<T: Sync>(&mut self, items: &[T], vertex_of: impl Fn(&T) -> usize + Sync, row_for: impl Fn(&T) -> Option<Row> + Sync) {
-        let groups: Vec<&[T]> = items.chunk_by(|a, b| vertex_of(a) / BLOCK_ROWS == vertex_of(b) / BLOCK_ROWS).collect();
+    pub fn rewrite<T: Sync>(
+        &mut self,
+        items: &[T],
+        vertex_of: impl Fn(&T) -> usize + Sync,
+        row_for: impl Fn(&T) -> Option<Row> + Sync,
+    ) {
+        let groups: Vec<&[T]> =
+            items.chunk_by(|a, b| vertex_of(a) / BLOCK_ROWS == vertex_of(b) / BLOCK_ROWS).collect();
         let rewritten = groups.into_par_iter().with_min_len(4).filter_map(|group| {
             let at = vertex_of(&group[0]) / BLOCK_ROWS;
             let mut block = Cow::Borrowed(&*self.blocks[at]);
@@ -247,7 +265,10 @@ impl Influences {
         let mut sets = 0;
         for block in &self.blocks {
             while block.width > sets * SET_WIDTH
-                && block.weights.chunks_exact(block.width).any(|row| row[sets * SET_WIDTH..].iter().any(|&weight| weight != 0.0))
+                && block
+                    .weights
+                    .chunks_exact(block.width)
+                    .any(|row| row[sets * SET_WIDTH..].iter().any(|&weight| weight != 0.0))
             {
                 sets += 1;
             }
@@ -264,7 +285,9 @@ impl Influences {
         }
         let (mut total, mut used) = (0.0f32, 0.0f32);
         for component in 0..SET_WIDTH {
-            for set in weights.as_chunks::<SET_WIDTH>().0 { total += set[component]; used += f32::from(set[component] != 0.0);
+            for set in weights.as_chunks::<SET_WIDTH>().0 {
+                total += set[component];
+                used += f32::from(set[component] != 0.0);
             }
         }
         (total - 1.0).abs() <= 2e-7 * used
@@ -319,8 +342,15 @@ mod tests {
     fn an_edit_copies_and_widens_only_its_own_block() {
         let before = Influences::blank(BLOCK_ROWS * 3 + 1, 12, WeightFormat::Float);
         let mut after = before.clone();
-        after.rewrite(&[3, 300, 301], |&vertex| vertex, |&vertex| Some(row(&[(vertex as u16, 0.1); 9][..if vertex == 300 { 9 } else { 0 }])));
-        assert_eq!((after.blocks_unlike(&before).collect::<Vec<_>>(), after.rows_unlike(&before)), (vec![1], vec![300]));
+        after.rewrite(
+            &[3, 300, 301],
+            |&vertex| vertex,
+            |&vertex| Some(row(&[(vertex as u16, 0.1); 9][..if vertex == 300 { 9 } else { 0 }])),
+        );
+        assert_eq!(
+            (after.blocks_unlike(&before).collect::<Vec<_>>(), after.rows_unlike(&before)),
+            (vec![1], vec![300])
+        );
         assert_eq!(after.blocks().iter().map(|block| block.width()).collect::<Vec<_>>(), [4, 12, 4, 4]);
     }
 

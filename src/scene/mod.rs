@@ -3,29 +3,33 @@
 mod bounds;
 mod bytes;
 mod clip;
+mod defect;
 #[cfg(test)]
 pub mod fixtures;
 mod hierarchy;
 mod hues;
 mod influences;
+mod lists;
 mod material;
 mod progress;
 mod revision;
 mod rig;
 mod row;
-mod weld; mod lists; mod defect;
 mod surface;
 mod territory;
+mod weld;
 mod words;
 
 use std::sync::Arc;
 
 pub use bounds::Bounds;
 pub use bytes::Bytes;
-pub use clip::{UNIT_TOLERANCE, Channel, Clip, Interpolation, Property};
+pub use clip::{Channel, Clip, Interpolation, Property, UNIT_TOLERANCE};
+pub use defect::{Defect, DefectKind};
 pub use hierarchy::{Hierarchy, Local, Node, NodeId, Transform};
 pub use hues::Hues;
 pub use influences::{BLOCK_ROWS, Block, Influences, SET_WIDTH, WeightFormat};
+pub use lists::Lists;
 pub use material::{
     AlphaMode, Bitmap, Image, ImageSource, Material, Sampler, TextureKey, TextureSlot, TextureUse, Textures,
     Wrap,
@@ -34,9 +38,9 @@ pub use progress::Progress;
 pub use revision::Revision;
 pub use rig::{Mesh, Part, Rig, Skin, VertexId};
 pub use row::{Influence, JointSlot, Row};
-pub use weld::{Point, Weld, sorted_set}; pub use lists::Lists; pub use defect::{Defect, DefectKind};
 pub use surface::{MorphDelta, Morphs, Primitive, Surface, Topology};
 pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
+pub use weld::{Point, Weld, sorted_set};
 pub use words::{count_vertices, counted, grouped, length_text, listed};
 
 /// A character and its weights. Cloning takes a cheap copy-on-write snapshot.
@@ -73,13 +77,21 @@ impl Scene {
     }
 
     /// A snapshot with new rows, where `row_for` gives any. It also gets the place in `vertices`, which must be sorted.
-    pub fn with_rows(&self, vertices: &[VertexId], row_for: impl Fn(usize, VertexId) -> Option<Row> + Sync) -> Self {
+    pub fn with_rows(
+        &self,
+        vertices: &[VertexId],
+        row_for: impl Fn(usize, VertexId) -> Option<Row> + Sync,
+    ) -> Self {
         let mut edited = self.clone();
         for same_part in vertices.chunk_by(|a, b| a.part() == b.part()) {
             let part = self.rig.parts[same_part[0].part()];
             if part.skin.is_some() {
                 let row_for = |vertex: &VertexId| row_for(vertices.element_offset(vertex)?, *vertex);
-                Arc::make_mut(&mut edited.weights[part.surface]).rewrite(same_part, |vertex| vertex.index(), row_for);
+                Arc::make_mut(&mut edited.weights[part.surface]).rewrite(
+                    same_part,
+                    |vertex| vertex.index(),
+                    row_for,
+                );
             }
         }
         edited

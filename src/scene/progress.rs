@@ -31,6 +31,4 @@ impl Progress {
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
-
-    
 }

@@ -2,7 +2,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Mat4, Vec3};
 
-use super::{Clip, Hierarchy, Image, JointSlot, Material, NodeId, Property, Revision, Surface, Weld, Defect};
+use super::{Clip, Defect, Hierarchy, Image, JointSlot, Material, NodeId, Property, Revision, Surface, Weld};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skin {
@@ -71,8 +71,8 @@ pub struct Rig {
     pub meshes: Vec<Mesh>,
     pub surfaces: Vec<Surface>,
     pub parts: Vec<Part>,
-/// For each node.
-pub in_default_scene: Vec<bool>,
+    /// For each node.
+    pub in_default_scene: Vec<bool>,
     pub clips: Vec<Clip>,
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
@@ -86,7 +86,8 @@ impl Rig {
     pub fn new(nodes: Hierarchy) -> Self {
         Self {
             revision: Revision::next(),
- in_default_scene: vec![true; nodes.len()], nodes,
+            in_default_scene: vec![true; nodes.len()],
+            nodes,
             skins: Vec::new(),
             meshes: Vec::new(),
             surfaces: Vec::new(),
@@ -96,7 +97,9 @@ impl Rig {
             images: Vec::new(),
             faces_backward: false,
             bones: OnceLock::new(),
-            weld: Arc::default(), motion_revision: Revision::next(), defects: Vec::new(),
+            weld: Arc::default(),
+            motion_revision: Revision::next(),
+            defects: Vec::new(),
         }
     }
 
@@ -178,7 +181,8 @@ impl Rig {
         self.nodes[node].parent.and_then(|parent| self.bone_carrying(parent))
     }
 
-    pub fn weld(&self) -> &Weld { self.weld.get_or_init(|| Weld::new(self))
+    pub fn weld(&self) -> &Weld {
+        self.weld.get_or_init(|| Weld::new(self))
     }
 
     fn find_carriers(&self) -> Vec<Option<NodeId>> {

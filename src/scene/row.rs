@@ -80,7 +80,10 @@ impl Row {
 
     /// The most that one joint's weight differs by.
     pub fn distance(&self, other: &Self) -> f32 {
-        self.used().chain(other.used()).map(|each| (self.weight_of(each.joint) - other.weight_of(each.joint)).abs()).fold(0.0, f32::max)
+        self.used()
+            .chain(other.used())
+            .map(|each| (self.weight_of(each.joint) - other.weight_of(each.joint)).abs())
+            .fold(0.0, f32::max)
     }
 
     /// Onto the joint's slot, or a new one.
@@ -160,7 +163,9 @@ impl Row {
         match format.steps() {
             None => self.0.iter_mut().for_each(|each| each.weight = (f64::from(each.weight) * factor) as f32),
             Some(steps) => {
-                self.0.iter_mut().for_each(|each| each.weight = (f64::from(each.weight) * factor * f64::from(steps)).round() as f32);
+                self.0.iter_mut().for_each(|each| {
+                    each.weight = (f64::from(each.weight) * factor * f64::from(steps)).round() as f32
+                });
                 // The largest takes the remainder; only if it is too small to give that much do the next ones help.
                 let mut remainder = (total * f64::from(steps)).round() as f32 - self.total();
                 for each in &mut self.0 {
@@ -201,7 +206,7 @@ mod tests {
         fn any_row_normalizes_to_a_valid_total(
             weights in prop::collection::vec(prop_oneof![1e-6f32..2.0, Just(1.0), Just(1e30)], 1..200),
             format in prop::sample::select(vec![WeightFormat::Float, WeightFormat::U8, WeightFormat::U16]),
-            
+
         ) {
             let slots: Vec<_> = weights.iter().enumerate().map(|(joint, &weight)| (joint as u16, weight)).collect();
             let result = row(&slots).tidied(256).normalized(format).unwrap();

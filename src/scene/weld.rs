@@ -31,22 +31,33 @@ impl Weld {
     /// On one thread: it runs under a lock that the thread pool's workers may be waiting for.
     pub(super) fn new(rig: &Rig) -> Self {
         let mut skins = FxHashMap::default();
-        let alike = rig.skins.iter().enumerate().map(|(at, skin)| *skins.entry((&skin.joints, bytemuck::cast_slice::<_, u32>(&skin.joint_from_mesh))).or_insert(at));
+        let alike = rig.skins.iter().enumerate().map(|(at, skin)| {
+            *skins.entry((&skin.joints, bytemuck::cast_slice::<_, u32>(&skin.joint_from_mesh))).or_insert(at)
+        });
         let first_alike: Vec<usize> = alike.collect();
 
-        let mut point_at = FxHashMap::with_capacity_and_hasher(rig.skinned_parts().map(|part| rig.surface_of(part).vertex_count()).sum(), Default::default());
+        let mut point_at = FxHashMap::with_capacity_and_hasher(
+            rig.skinned_parts().map(|part| rig.surface_of(part).vertex_count()).sum(),
+            Default::default(),
+        );
         let mut points = vec![Vec::new(); rig.parts.len()];
-        for (part, skin) in rig.parts.iter().enumerate().filter_map(|(at, part)| Some((at, first_alike[part.skin?] as u32))) {
+        for (part, skin) in
+            rig.parts.iter().enumerate().filter_map(|(at, part)| Some((at, first_alike[part.skin?] as u32)))
+        {
             let point = |&position: &Vec3| {
                 // Adding zero turns -0 into +0, which mirrored halves disagree on.
-                let ([x, y, z], next) = ((position + Vec3::ZERO).to_array().map(f32::to_bits), Point(point_at.len() as u32));
+                let ([x, y, z], next) =
+                    ((position + Vec3::ZERO).to_array().map(f32::to_bits), Point(point_at.len() as u32));
                 *point_at.entry([skin, x, y, z]).or_insert(next)
             };
             points[part] = rig.surface_of(part).positions.iter().map(point).collect();
         }
         let count = std::mem::take(&mut point_at).len();
 
-        let copies = Lists::gather(count, |sink| rig.skinned_vertices().for_each(|vertex| sink.push(points[vertex.part()][vertex.index()].index(), vertex)));
+        let copies = Lists::gather(count, |sink| {
+            rig.skinned_vertices()
+                .for_each(|vertex| sink.push(points[vertex.part()][vertex.index()].index(), vertex))
+        });
         let neighbours = Lists::gather(count, |sink| {
             for part in rig.skinned_parts() {
                 rig.surface_of(part).triangles().for_each(|corners| {
@@ -137,7 +148,10 @@ impl Weld {
     /// Splits points into those that edges among them connect.
     pub fn patches(&self, points: &[Point]) -> Vec<Vec<Point>> {
         let mut left: FxHashSet<Point> = points.iter().copied().collect();
-        points.iter().filter_map(|&seed| left.remove(&seed).then(|| self.flood(&[seed], |next| left.remove(&next)))).collect()
+        points
+            .iter()
+            .filter_map(|&seed| left.remove(&seed).then(|| self.flood(&[seed], |next| left.remove(&next))))
+            .collect()
     }
 }
 
@@ -156,9 +170,13 @@ mod tests {
         let scene = tube(2);
         let weld = scene.rig.weld();
         let on_seam = weld.point(tube_vertex(3, 0)).unwrap();
-        assert_eq!((weld.len(), weld.copies(on_seam)), (9 * 16, &[tube_vertex(3, 0), tube_vertex(3, RING - 1)][..]));
+        assert_eq!(
+            (weld.len(), weld.copies(on_seam)),
+            (9 * 16, &[tube_vertex(3, 0), tube_vertex(3, RING - 1)][..])
+        );
         assert_eq!(weld.neighbours(on_seam).len(), 6);
-        let two_rings = weld.all().filter(|&point| weld.vertex(point).index() / RING % 5 == 1).collect::<Vec<_>>();
+        let two_rings =
+            weld.all().filter(|&point| weld.vertex(point).index() / RING % 5 == 1).collect::<Vec<_>>();
         assert_eq!(weld.patches(&two_rings).iter().map(Vec::len).collect::<Vec<_>>(), [16, 16]);
     }
 }

@@ -59,8 +59,12 @@ pub struct Panels {
 }
 
 impl App {
-    pub fn new(context: &eframe::CreationContext, Start { origin, chooser, folders, preferences, rescue }: Start) -> Result<Self, String> {
-        let (ctx, gpu) = (&context.egui_ctx, context.wgpu_render_state.as_ref().ok_or("the window has no wgpu device")?);
+    pub fn new(
+        context: &eframe::CreationContext,
+        Start { origin, chooser, folders, preferences, rescue }: Start,
+    ) -> Result<Self, String> {
+        let (ctx, gpu) =
+            (&context.egui_ctx, context.wgpu_render_state.as_ref().ok_or("the window has no wgpu device")?);
         theme::install(ctx, preferences.light_theme);
         ctx.set_zoom_factor(preferences.zoom);
         ctx.options_mut(|options| options.zoom_with_keyboard = false);
@@ -69,7 +73,11 @@ impl App {
         let mut editor = Editor::new(folders.recovery.clone(), move || waker.request_repaint());
         editor.settings.engine = Engine::parse(&preferences.engine).unwrap_or(Engine::GLTF);
         let tour = (origin.is_none() && !preferences.has_seen_tour).then(Tour::default);
-        editor.apply(FileCommand::Open(origin.unwrap_or(if tour.is_some() { Origin::FaultySample } else { Origin::Sample })));
+        editor.apply(FileCommand::Open(origin.unwrap_or(if tour.is_some() {
+            Origin::FaultySample
+        } else {
+            Origin::Sample
+        })));
         Ok(Self {
             editor,
             outbox: Outbox::default(),
@@ -95,7 +103,9 @@ impl App {
     }
 
     fn follow_window(&mut self, ctx: &egui::Context) {
-        if let Some(path) = ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+        if let Some(path) =
+            ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
+        {
             self.editor.apply(FileCommand::Open(Origin::File(path)));
         }
         let is_broken = self.rescue.cause().is_some();
@@ -113,7 +123,11 @@ impl App {
             ctx.send_viewport_cmd(ViewportCommand::Close);
         }
         let character = &self.editor.character;
-        let title = format!("{}{} - Rigscope", if character.has_unsaved_edits() { "*" } else { "" }, character.document.file_name());
+        let title = format!(
+            "{}{} - Rigscope",
+            if character.has_unsaved_edits() { "*" } else { "" },
+            character.document.file_name()
+        );
         if title != self.title {
             self.title.clone_from(&title);
             ctx.send_viewport_cmd(ViewportCommand::Title(title));
@@ -145,9 +159,15 @@ impl App {
     fn show_panels(&mut self, ui: &mut Ui) {
         Panel::top("menu").frame(theme::bar_frame()).show(ui, |ui| menu::show(ui, self));
         let Self { editor, outbox, viewport, panels, .. } = self;
-        Panel::bottom("status").frame(theme::bar_frame()).show(ui, |ui| status_bar::show(ui, editor, &viewport.under_pointer, outbox));
+        Panel::bottom("status")
+            .frame(theme::bar_frame())
+            .show(ui, |ui| status_bar::show(ui, editor, &viewport.under_pointer, outbox));
         let size = ui.available_size();
-        let fitting = [theme::OUTLINER_WIDTH.max(size.x * 0.15), theme::INSPECTOR_WIDTH.max(size.x * 0.25), theme::TIMELINE_HEIGHT.max(size.y * 0.22)];
+        let fitting = [
+            theme::OUTLINER_WIDTH.max(size.x * 0.15),
+            theme::INSPECTOR_WIDTH.max(size.x * 0.25),
+            theme::TIMELINE_HEIGHT.max(size.y * 0.22),
+        ];
         let [left, right, bottom] = self.preferences.panel_sizes.unwrap_or(fitting);
         let up_to = |least: f32, most: f32| least..=most.max(least);
         let timeline = Panel::bottom("timeline").frame(theme::panel_frame()).resizable(true);
@@ -161,14 +181,26 @@ impl App {
             panels.bones.show(ui, editor, outbox);
         });
         let inspector = Panel::right("inspector").frame(theme::panel_frame());
-        let inspector = inspector.default_size(right).size_range(up_to(theme::INSPECTOR_WIDTH - 20.0, size.x * 0.5)).show(ui, |ui| {
-            let (inspector, mut surroundings) = self.inspector();
-            inspector.show(ui, &mut surroundings);
+        let inspector = inspector
+            .default_size(right)
+            .size_range(up_to(theme::INSPECTOR_WIDTH - 20.0, size.x * 0.5))
+            .show(ui, |ui| {
+                let (inspector, mut surroundings) = self.inspector();
+                inspector.show(ui, &mut surroundings);
+            });
+        CentralPanel::no_frame().show(ui, |ui| {
+            self.viewport.show(ui, &self.editor, self.panels.inspector.working(), &mut self.outbox)
         });
-        CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, &self.editor, self.panels.inspector.working(), &mut self.outbox));
         // Only sizes that the user chose, so that the defaults can go on suiting the window.
-        let sizes = [outliner.response.rect.width(), inspector.response.rect.width(), timeline.response.rect.height()].map(f32::round);
-        if ui.ctx().dragged_id().is_some() && sizes.iter().zip([left, right, bottom]).any(|(size, before)| (size - before).abs() > 2.0) {
+        let sizes = [
+            outliner.response.rect.width(),
+            inspector.response.rect.width(),
+            timeline.response.rect.height(),
+        ]
+        .map(f32::round);
+        if ui.ctx().dragged_id().is_some()
+            && sizes.iter().zip([left, right, bottom]).any(|(size, before)| (size - before).abs() > 2.0)
+        {
             self.preferences.panel_sizes = Some(sizes);
         }
     }
@@ -181,17 +213,23 @@ impl eframe::App for App {
         self.outbox.take().into_iter().for_each(|command| self.editor.apply(command));
         self.dialogs.poll(&mut self.editor);
         self.editor.poll();
-        self.viewport.snapshot.poll(ctx).into_iter().for_each(|export| self.dialogs.ask(export, &self.editor));
+        self.viewport
+            .snapshot
+            .poll(ctx)
+            .into_iter()
+            .for_each(|export| self.dialogs.ask(export, &self.editor));
         self.follow_window(ctx);
         if self.editor.character.playback.playing {
-            self.editor.apply(PoseCommand::Advance(ctx.input(|input| input.stable_dt).min(LONGEST_FRAME_SECS)));
+            self.editor
+                .apply(PoseCommand::Advance(ctx.input(|input| input.stable_dt).min(LONGEST_FRAME_SECS)));
         }
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         let rig = self.editor.character.scene.rig.revision;
         if self.panels.rig != rig {
-            self.panels = Panels { rig, inspector: self.panels.inspector.for_next_file(), ..Panels::default() };
+            self.panels =
+                Panels { rig, inspector: self.panels.inspector.for_next_file(), ..Panels::default() };
         }
         let keys_are_taken = actions::keys_are_taken(ui.ctx(), self);
         self.show_panels(ui);

@@ -93,7 +93,7 @@ impl BoneTree {
                 });
             }
             let is_hovered = response.contains_pointer();
-response.on_hover_ui(|ui| {
+            response.on_hover_ui(|ui| {
                 _ = ui.label(describe(name, bone, territories.as_deref(), animated.contains(&bone)))
             });
             cut_left(&mut rect, depth as f32 * indent);
@@ -121,7 +121,9 @@ response.on_hover_ui(|ui| {
             );
             cut_right(&mut rect, number.width() + 4.0);
             if is_hovered || character.locked.contains(&bone) {
-                widgets::lock(ui, cut_right(&mut rect, 16.0), id, character, bone, is_hovered).into_iter().for_each(|command| outbox.send(command));
+                widgets::lock(ui, cut_right(&mut rect, 16.0), id, character, bone, is_hovered)
+                    .into_iter()
+                    .for_each(|command| outbox.send(command));
             }
             widgets::elided(
                 ui.painter(),

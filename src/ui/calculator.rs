@@ -7,8 +7,8 @@ use super::scratch::Scratch;
 use super::theme;
 use super::vertex_editor::joint_menu;
 use super::widgets::{self, Number};
-use crate::editor::{Command, Edit, Editor, Outbox};
 use crate::diagnostics::{self, Blame};
+use crate::editor::{Command, Edit, Editor, Outbox};
 use crate::pose::{self, Engine, Method, Term, Working, format_matrix, format_numbers};
 use crate::scene::{Influence, JointSlot, NodeId, Revision, Row, VertexId, length_text};
 
@@ -75,7 +75,15 @@ impl Calculator {
     fn work_out(&self, editor: &Editor, vertex: VertexId) -> Drawing {
         let (scene, pose) = (&editor.character.scene, editor.character.pose());
         let format = scene.influences(vertex.part()).format();
-let with = |row: &Row| Working::new(&editor.character.view.scene, &pose, vertex, &editor.settings.engine.read(row, format), editor.settings.method);
+        let with = |row: &Row| {
+            Working::new(
+                &editor.character.view.scene,
+                &pose,
+                vertex,
+                &editor.settings.engine.read(row, format),
+                editor.settings.method,
+            )
+        };
         let soloed = self.solo.map(|joint| vec![Influence { joint, weight: 1.0 }]);
         let tried = soloed.or_else(|| self.trial.clone()).map(|slots| with(&slots.into_iter().collect()));
         let stored = with(&scene.row(vertex));
@@ -99,7 +107,14 @@ let with = |row: &Row| Working::new(&editor.character.view.scene, &pose, vertex,
         });
         self.weights(ui, editor, vertex, outbox);
         if editor.settings.engine != Engine::GLTF {
-            widgets::note(ui, format!("Worked as {} does. {}.", editor.settings.engine.label, editor.settings.engine.describe()));
+            widgets::note(
+                ui,
+                format!(
+                    "Worked as {} does. {}.",
+                    editor.settings.engine.label,
+                    editor.settings.engine.describe()
+                ),
+            );
         }
         working.ignored.iter().for_each(|reason| _ = ui.colored_label(theme::error(), reason));
         card(ui, |ui| result(ui, editor, working));
@@ -167,8 +182,18 @@ let with = |row: &Row| Working::new(&editor.character.view.scene, &pose, vertex,
 
 fn verdict(ui: &mut Ui, editor: &Editor, vertex: VertexId) {
     let character = &editor.character;
-    let Some(findings) = editor.findings().0 else { return _ = ui.weak("The verdict follows the diagnosis.") };
-    let (blame, sentence) = diagnostics::verdict(&character.scene, &findings, editor.settings.engine, &character.pose(), vertex, character.size);
+    let Some(findings) = editor.findings().0 else {
+        ui.weak("The verdict follows the diagnosis.");
+        return;
+    };
+    let (blame, sentence) = diagnostics::verdict(
+        &character.scene,
+        &findings,
+        editor.settings.engine,
+        &character.pose(),
+        vertex,
+        character.size,
+    );
     let colour = match blame {
         Blame::Nothing => theme::text(),
         Blame::LinearBlending => theme::accent(),

@@ -14,14 +14,23 @@ pub type Export = Box<dyn FnOnce(&Path) -> Result<(), String> + Send>;
 
 pub enum Purpose {
     /// A model to read, and what to do with it.
-    Read { title: &'static str, then: Box<dyn FnOnce(PathBuf) -> Command + Send> },
+    Read {
+        title: &'static str,
+        then: Box<dyn FnOnce(PathBuf) -> Command + Send>,
+    },
     SaveAs,
-    Export { extension: &'static str, write: Export },
+    Export {
+        extension: &'static str,
+        write: Export,
+    },
 }
 
 impl Purpose {
     pub fn open() -> Self {
-        Self::Read { title: "Open a character", then: Box::new(|path| FileCommand::Open(Origin::File(path)).into()) }
+        Self::Read {
+            title: "Open a character",
+            then: Box::new(|path| FileCommand::Open(Origin::File(path)).into()),
+        }
     }
 }
 
@@ -90,8 +99,14 @@ impl Dialogs {
             Purpose::SaveAs => saving,
             Purpose::Read { title, .. } => Question { title: title.to_owned(), name: None, ..saving },
             Purpose::Export { extension, .. } => {
-                let name = saving.name.map(|name| Path::new(&name).with_extension(extension).display().to_string());
-                Question { title: "Save as".to_owned(), folder: saving.folder, name, extensions: vec![extension] }
+                let name =
+                    saving.name.map(|name| Path::new(&name).with_extension(extension).display().to_string());
+                Question {
+                    title: "Save as".to_owned(),
+                    folder: saving.folder,
+                    name,
+                    extensions: vec![extension],
+                }
             }
         };
         let (chooser, answers, ctx) = (self.chooser.clone(), self.answers.0.clone(), self.ctx.clone());

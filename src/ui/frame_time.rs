@@ -33,11 +33,23 @@ impl FrameTime {
         let (before, work) = (self.work, viewport.gpu_work());
         self.work = work;
         if self.shown {
-            let [last, worst] = [self.recent.back(), self.recent.iter().max()].map(|time| time.map_or(0.0, |time| time.as_secs_f32() * 1000.0));
-            let (skinned, uploaded) = (grouped(work.skinned_vertices - before.skinned_vertices), grouped(work.uploaded_bytes - before.uploaded_bytes));
+            let [last, worst] = [self.recent.back(), self.recent.iter().max()]
+                .map(|time| time.map_or(0.0, |time| time.as_secs_f32() * 1000.0));
+            let (skinned, uploaded) = (
+                grouped(work.skinned_vertices - before.skinned_vertices),
+                grouped(work.uploaded_bytes - before.uploaded_bytes),
+            );
             let whole = whole_secs.unwrap_or(0.0) * 1000.0;
-            let text = format!("Panels {last:.2} ms, at worst {worst:.2}\nWith drawing {whole:.2} ms\nSkinned {skinned} vertices\nUploaded {uploaded} bytes");
-            plate(&ui.painter_at(viewport.rect), viewport.rect.right_bottom() - vec2(8.0, 8.0), Align2::RIGHT_BOTTOM, &text, theme::text());
+            let text = format!(
+                "Panels {last:.2} ms, at worst {worst:.2}\nWith drawing {whole:.2} ms\nSkinned {skinned} vertices\nUploaded {uploaded} bytes"
+            );
+            plate(
+                &ui.painter_at(viewport.rect),
+                viewport.rect.right_bottom() - vec2(8.0, 8.0),
+                Align2::RIGHT_BOTTOM,
+                &text,
+                theme::text(),
+            );
         }
     }
 }

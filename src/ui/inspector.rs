@@ -28,7 +28,11 @@ pub enum Tab {
 const TABS: [(Tab, &str, &str); 5] = [
     (Tab::Weights, "Weights", "Read and edit the weights of every vertex"),
     (Tab::Calculator, "Calculator", "Follow the skinning arithmetic of the picked vertex"),
-    (Tab::Findings, "Findings", "What is wrong, worst first; how each engine fares; and another file compared"),
+    (
+        Tab::Findings,
+        "Findings",
+        "What is wrong, worst first; how each engine fares; and another file compared",
+    ),
     (Tab::Tools, "Tools", "Select, paint, operate, and go back through the history"),
     (Tab::Pose, "Pose", "Move joints by hand and run test motions"),
 ];
@@ -70,9 +74,16 @@ impl Inspector {
         match self.tab {
             Tab::Weights => {
                 ui.horizontal(|ui| {
-                    let views = [(false, "List", "Every vertex with its joints"), (true, "Sheet", "The selected vertices, with a column for each bone")];
+                    let views = [
+                        (false, "List", "Every vertex with its joints"),
+                        (true, "Sheet", "The selected vertices, with a column for each bone"),
+                    ];
                     widgets::choice(ui, &mut self.as_sheet, &views);
-                    if self.as_sheet { self.sheet.toolbar(ui, around) } else { self.table.filters(ui, editor) }
+                    if self.as_sheet {
+                        self.sheet.toolbar(ui, around)
+                    } else {
+                        self.table.filters(ui, editor)
+                    }
                 });
                 if self.as_sheet {
                     self.sheet.show(ui, around);
@@ -96,7 +107,11 @@ impl Inspector {
 
     fn tabs(&mut self, ui: &mut Ui, editor: &Editor) {
         let findings = editor.findings().0.unwrap_or_default();
-        let worst = findings.iter().filter(|finding| finding.severity > Severity::Info && !editor.is_muted(finding)).map(|finding| finding.severity).max();
+        let worst = findings
+            .iter()
+            .filter(|finding| finding.severity > Severity::Info && !editor.is_muted(finding))
+            .map(|finding| finding.severity)
+            .max();
         let strip = ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             for (tab, label, tip) in TABS {
@@ -108,10 +123,18 @@ impl Inspector {
                 let colour = if is_open || response.hovered() { theme::strong() } else { theme::weak() };
                 ui.painter().galley(rect.center() - text.size() / 2.0 - vec2(0.0, 2.0), text, colour);
                 if let Some(worst) = worst.filter(|_| tab == Tab::Findings) {
-                    ui.painter().circle_filled(rect.right_top() + vec2(-5.0, 5.0), 3.0, theme::severity(worst));
+                    ui.painter().circle_filled(
+                        rect.right_top() + vec2(-5.0, 5.0),
+                        3.0,
+                        theme::severity(worst),
+                    );
                 }
                 if is_open {
-                    ui.painter().hline(rect.x_range(), rect.bottom() - 1.0, Stroke::new(2.0, theme::accent()));
+                    ui.painter().hline(
+                        rect.x_range(),
+                        rect.bottom() - 1.0,
+                        Stroke::new(2.0, theme::accent()),
+                    );
                 }
                 response.widget_info(|| {
                     egui::WidgetInfo::selected(egui::Role::Tab, true, is_open, format!("{label} tab"))

@@ -16,7 +16,11 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                     }
                     group.iter().for_each(|action| item(ui, app, action));
                     if (title, at) == ("File", 0) {
-                        ui.add_enabled_ui(!app.preferences.recent.is_empty(), |ui| ui.menu_button("Open Recent", |ui| recent(ui, app)));
+                        ui.add_enabled_ui(!app.preferences.recent.is_empty(), |ui| {
+                            ui.menu_button("Open Recent", |ui| recent(ui, app))
+                                .response
+                                .accessible_name("Open Recent")
+                        });
                     }
                 }
             });
@@ -28,14 +32,23 @@ fn item(ui: &mut Ui, app: &mut App, action: &Action) {
     let state = action.checked.map_or("", |checked| if checked(app) { "on" } else { "off" });
     let hint = format!("{state}    {}", action.keys(ui.ctx()));
     let response = ui.add_enabled((action.enabled)(app), Button::new(action.name).shortcut_text(hint.trim()));
-    if response.accessible_name(action.name).on_hover_text(action.tip).on_disabled_hover_text(action.tip).clicked() {
+    if response
+        .accessible_name(action.name)
+        .on_hover_text(action.tip)
+        .on_disabled_hover_text(action.tip)
+        .clicked()
+    {
         (action.run)(app);
     }
 }
 
 fn recent(ui: &mut Ui, app: &mut App) {
     for path in &app.preferences.recent {
-        if ui.button(path.file_name().unwrap_or_default().to_string_lossy()).on_hover_text(path.display().to_string()).clicked() {
+        if ui
+            .button(path.file_name().unwrap_or_default().to_string_lossy())
+            .on_hover_text(path.display().to_string())
+            .clicked()
+        {
             app.outbox.send(FileCommand::Open(Origin::File(path.clone())));
         }
     }

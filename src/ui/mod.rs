@@ -1,22 +1,31 @@
 //! The window. Panels read the editor and send it commands; none of them changes the scene.
 
 mod actions;
-mod app; mod findings; mod frame_time; mod icon; mod palette; mod preferences; mod rescue; mod sheet_table; mod tools; mod tour;
+mod app;
 mod bone_tree;
 mod calculator;
 mod curves;
 mod dialogs;
+mod findings;
+mod frame_time;
+mod icon;
 mod inspector;
 mod menu;
 mod mesh_list;
+mod palette;
 mod pose_panel;
+mod preferences;
 mod prompts;
+mod rescue;
 mod scratch;
+mod sheet_table;
 mod status_bar;
 #[cfg(test)]
 pub mod tests;
 mod theme;
 mod timeline;
+mod tools;
+mod tour;
 mod vertex_editor;
 mod viewport;
 mod weight_table;
@@ -47,17 +56,36 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
     }
     let folders = preferences::Folders::of_user();
     let preferences = preferences::Preferences::load(&folders);
-    let window = egui::ViewportBuilder::default().with_app_id("rigscope").with_icon(icon::icon()).with_drag_and_drop(true).with_min_inner_size([1024.0, 600.0]);
-    let mut options = eframe::NativeOptions { viewport: window.with_inner_size(preferences.window_size).with_maximized(preferences.maximized), ..Default::default() };
+    let window = egui::ViewportBuilder::default()
+        .with_app_id("rigscope")
+        .with_icon(icon::icon())
+        .with_drag_and_drop(true)
+        .with_min_inner_size([1024.0, 600.0]);
+    let mut options = eframe::NativeOptions {
+        viewport: window.with_inner_size(preferences.window_size).with_maximized(preferences.maximized),
+        ..Default::default()
+    };
     options.wgpu_options.wgpu_setup = wgpu_setup();
     let (chooser, rescue): (dialogs::Chooser, _) = (Arc::new(dialogs::native), rescue::Rescue::default());
-    let start = app::Start { origin: file.map(Origin::File), chooser: chooser.clone(), folders, preferences, rescue: rescue.clone() };
+    let start = app::Start {
+        origin: file.map(Origin::File),
+        chooser: chooser.clone(),
+        folders,
+        preferences,
+        rescue: rescue.clone(),
+    };
     let create: eframe::AppCreator = Box::new(|context| Ok(Box::new(app::App::new(context, start)?)));
-    let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| eframe::run_native("Rigscope", options, create)));
+    let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        eframe::run_native("Rigscope", options, create)
+    }));
     match ended {
-        _ if rescue.cause().is_some() || rescue.unsaved().is_some() => Err(rescue.offer(rescue.cause().unwrap_or("it could not go on"), &chooser)),
+        _ if rescue.cause().is_some() || rescue.unsaved().is_some() => {
+            Err(rescue.offer(rescue.cause().unwrap_or("it could not go on"), &chooser))
+        }
         Err(_) => Err(rescue.offer("a fault in Rigscope", &chooser)),
-        Ok(Err(eframe::Error::Wgpu(error))) => Err(format!("no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}")),
+        Ok(Err(eframe::Error::Wgpu(error))) => {
+            Err(format!("no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}"))
+        }
         Ok(Err(error)) => Err(format!("the window could not be opened ({error}). {NO_DISPLAY_ADVICE}")),
         Ok(Ok(())) => Ok(()),
     }

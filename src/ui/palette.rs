@@ -28,7 +28,9 @@ impl Palette {
 pub fn show(ctx: &egui::Context, app: &mut App) {
     let Some(page) = app.palette.page else { return };
     let (id, height) = (Id::unique(("palette", page as u8)), ctx.content_rect().height() - 170.0);
-    let modal = Modal::new(id).area(Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, 50.0])).frame(egui::Frame::popup(&ctx.global_style()).inner_margin(12));
+    let modal = Modal::new(id)
+        .area(Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, 50.0]))
+        .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(12));
     let shown = modal.show(ctx, |ui| match page {
         Page::Commands => commands(ui, app, height.min(340.0)),
         Page::Shortcuts => {
@@ -46,31 +48,53 @@ pub fn show(ctx: &egui::Context, app: &mut App) {
 fn matching(app: &App) -> Vec<(&'static str, &'static Action)> {
     let query = app.palette.query.to_lowercase();
     let holds = |text: String| query.split_whitespace().all(|word| text.to_lowercase().contains(word));
-    let all = MENUS.into_iter().flat_map(|(menu, groups)| groups.iter().copied().flatten().map(move |action| (menu, action)));
-    let mut found: Vec<_> = all.filter(|(menu, action)| holds(format!("{menu} {} {}", action.name, action.tip))).collect();
+    let all = MENUS
+        .into_iter()
+        .flat_map(|(menu, groups)| groups.iter().copied().flatten().map(move |action| (menu, action)));
+    let mut found: Vec<_> =
+        all.filter(|(menu, action)| holds(format!("{menu} {} {}", action.name, action.tip))).collect();
     found.sort_by_key(|(_, action)| (!holds(action.name.to_owned()), !(action.enabled)(app)));
     found
 }
 
 fn commands(ui: &mut Ui, app: &mut App, height: f32) -> Option<&'static Action> {
     ui.set_width(460.0);
-    let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter].map(|key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
-    let field = ui.add(egui::TextEdit::singleline(&mut app.palette.query).hint_text("Type a command").desired_width(f32::INFINITY)).accessible_name("Search commands");
+    let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
+        .map(|key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
+    let field = ui
+        .add(
+            egui::TextEdit::singleline(&mut app.palette.query)
+                .hint_text("Type a command")
+                .desired_width(f32::INFINITY),
+        )
+        .accessible_name("Search commands");
     field.request_focus();
     let found = matching(app);
-    let chosen = if field.changed() { 0 } else { (app.palette.chosen + usize::from(down)).saturating_sub(up.into()).min(found.len().saturating_sub(1)) };
+    let chosen = if field.changed() {
+        0
+    } else {
+        (app.palette.chosen + usize::from(down)).saturating_sub(up.into()).min(found.len().saturating_sub(1))
+    };
     app.palette.chosen = chosen;
     let mut picked = found.get(chosen).map(|each| each.1).filter(|action| enter && (action.enabled)(app));
-    egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height).auto_shrink(false).show(ui, |ui| {
-        for (at, &(menu, action)) in found.iter().enumerate() {
-            let button = Button::selectable(at == chosen, format!("{menu}: {}", action.name)).shortcut_text(action.keys(ui.ctx())).min_size(egui::vec2(ui.available_width(), 22.0));
-            let response = ui.add_enabled((action.enabled)(app), button).accessible_name(action.name).on_hover_text(action.tip);
-            if at == chosen && (up || down || field.changed()) {
-                response.scroll_to_me(None);
+    egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height).auto_shrink(false).show(
+        ui,
+        |ui| {
+            for (at, &(menu, action)) in found.iter().enumerate() {
+                let button = Button::selectable(at == chosen, format!("{menu}: {}", action.name))
+                    .shortcut_text(action.keys(ui.ctx()))
+                    .min_size(egui::vec2(ui.available_width(), 22.0));
+                let response = ui
+                    .add_enabled((action.enabled)(app), button)
+                    .accessible_name(action.name)
+                    .on_hover_text(action.tip);
+                if at == chosen && (up || down || field.changed()) {
+                    response.scroll_to_me(None);
+                }
+                picked = picked.or(response.clicked().then_some(action));
             }
-            picked = picked.or(response.clicked().then_some(action));
-        }
-    });
+        },
+    );
     widgets::note(ui, found.get(chosen).map_or("No command has those words", |(_, action)| action.tip));
     picked
 }
@@ -78,10 +102,19 @@ fn commands(ui: &mut Ui, app: &mut App, height: f32) -> Option<&'static Action> 
 fn shortcuts(ui: &mut Ui, height: f32) {
     ui.set_width(900.0f32.min(ui.ctx().content_rect().width() - 60.0));
     ui.heading("Mouse and keys");
-    let keyed = |groups: &'static [&'static [Action]]| groups.iter().copied().flatten().filter(|action| action.shortcut.is_some()).map(|action| (action.name, action.keys(ui.ctx()))).collect::<Vec<_>>();
+    let keyed = |groups: &'static [&'static [Action]]| {
+        groups
+            .iter()
+            .copied()
+            .flatten()
+            .filter(|action| action.shortcut.is_some())
+            .map(|action| (action.name, action.keys(ui.ctx())))
+            .collect::<Vec<_>>()
+    };
     let mut sections = vec![("Mouse", POINTER.iter().map(|&(what, how)| (what, how.to_owned())).collect())];
     sections.extend(MENUS.map(|(menu, groups)| (menu, keyed(groups))));
-    let (per_column, mut placed) = (sections.iter().map(|(_, lines)| lines.len() + 2).sum::<usize>().div_ceil(3), 0);
+    let (per_column, mut placed) =
+        (sections.iter().map(|(_, lines)| lines.len() + 2).sum::<usize>().div_ceil(3), 0);
     egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(24.0, 0.0);
         ui.columns(3, |columns| {
@@ -90,7 +123,9 @@ fn shortcuts(ui: &mut Ui, height: f32) {
                 placed += lines.len() + 2;
                 ui.add_space(10.0);
                 ui.colored_label(theme::accent(), title);
-                lines.into_iter().for_each(|(what, keys)| _ = egui::Sides::new().height(18.0).show(ui, |ui| ui.label(what), |ui| ui.weak(keys)));
+                lines.into_iter().for_each(|(what, keys)| {
+                    _ = egui::Sides::new().height(18.0).show(ui, |ui| ui.label(what), |ui| ui.weak(keys))
+                });
             }
         });
     });

@@ -25,7 +25,8 @@ impl Folders {
         match std::env::var_os("RIGSCOPE_HOME").filter(|home| !home.is_empty()) {
             Some(home) => Self::inside(home.as_ref()),
             None => Self {
-                preferences_file: dirs::config_dir().map(|folder| folder.join("rigscope").join("preferences.json")),
+                preferences_file: dirs::config_dir()
+                    .map(|folder| folder.join("rigscope").join("preferences.json")),
                 recovery: dirs::data_local_dir().map(|folder| folder.join("rigscope").join("recovery")),
             },
         }
@@ -72,7 +73,10 @@ impl Preferences {
 
     /// A file that is missing or damaged gives the defaults, and so does a number that would make the window unusable.
     pub fn load(folders: &Folders) -> Self {
-        let read = folders.preferences_file.as_ref().and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
+        let read = folders
+            .preferences_file
+            .as_ref()
+            .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
         let (mut loaded, defaults): (Self, _) = (read.unwrap_or_default(), Self::default());
         if !loaded.window_size.iter().all(|side| (400.0..=8000.0).contains(side)) {
             loaded.window_size = defaults.window_size;
@@ -85,7 +89,9 @@ impl Preferences {
 
     /// Losing a preference is no reason to interrupt the user, so failures are ignored. A later release's file is kept.
     pub fn store(&self, folders: &Folders) {
-        let Some(path) = folders.preferences_file.as_ref().filter(|_| self.version <= VERSION) else { return };
+        let Some(path) = folders.preferences_file.as_ref().filter(|_| self.version <= VERSION) else {
+            return;
+        };
         let write = |folder: &Path| {
             std::fs::create_dir_all(folder)?;
             let mut staged = tempfile::NamedTempFile::new_in(folder)?;
@@ -118,12 +124,22 @@ mod tests {
     #[test]
     fn a_file_of_version_1_opens_whole() {
         let text = include_str!("../../tests/formats/preferences-1.json");
-        assert_eq!(serde_json::from_str::<serde_json::Value>(&serde_json::to_string(&loaded(text)).unwrap()).unwrap(), serde_json::from_str::<serde_json::Value>(text).unwrap());
+        assert_eq!(
+            serde_json::from_str::<serde_json::Value>(&serde_json::to_string(&loaded(text)).unwrap())
+                .unwrap(),
+            serde_json::from_str::<serde_json::Value>(text).unwrap()
+        );
     }
 
     #[test]
     fn damage_falls_back_to_the_defaults() {
-        for text in ["", "{\"version\": 1, \"rec", "[1]x", r#"{"zoom": "big"}"#, r#"{"zoom": 0, "window_size": [1e30, -4], "panel_sizes": [0, 0, 0]}"#] {
+        for text in [
+            "",
+            "{\"version\": 1, \"rec",
+            "[1]x",
+            r#"{"zoom": "big"}"#,
+            r#"{"zoom": 0, "window_size": [1e30, -4], "panel_sizes": [0, 0, 0]}"#,
+        ] {
             assert_eq!(loaded(text), Preferences::default(), "{text}");
         }
     }

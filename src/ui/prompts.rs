@@ -36,16 +36,28 @@ pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
             ],
         ),
         Prompt::Failure(cause) => ("That did not work", cause.clone(), &[OK]),
-        Prompt::Report(title, lines) => (title, lines.iter().map(|line| format!("• {line}")).collect::<Vec<_>>().join("\n"), &[OK]),
+        Prompt::Report(title, lines) => {
+            (title, lines.iter().map(|line| format!("• {line}")).collect::<Vec<_>>().join("\n"), &[OK])
+        }
         Prompt::ExportedAgain => (
             "The file was exported again",
-            format!("{name} has changed on disk. Reloading it loses your unsaved edits. To carry them over, save them under another name, open the new export, and transfer the weights."),
-            &[(Answer::Cancel, "Keep Editing", "Stay with the file as it was opened"), (Answer::SaveElsewhere, "Save As…", "Keep the edits in another file"), (Answer::Discard, "Reload", "Open the new export, and lose the edits")],
+            format!(
+                "{name} has changed on disk. Reloading it loses your unsaved edits. To carry them over, save them under another name, open the new export, and transfer the weights."
+            ),
+            &[
+                (Answer::Cancel, "Keep Editing", "Stay with the file as it was opened"),
+                (Answer::SaveElsewhere, "Save As…", "Keep the edits in another file"),
+                (Answer::Discard, "Reload", "Open the new export, and lose the edits"),
+            ],
         ),
         Prompt::Recovery(file) => (
             "Restore unsaved edits?",
             format!("Rigscope ended before your edits to {file} were saved."),
-            &[(Answer::Restore, "Restore", "Open the file with the edits, as one undo step"), (Answer::Discard, "Discard", "Delete the edits"), (Answer::Cancel, "Later", "Ask again at the next start")],
+            &[
+                (Answer::Restore, "Restore", "Open the file with the edits, as one undo step"),
+                (Answer::Discard, "Discard", "Delete the edits"),
+                (Answer::Cancel, "Later", "Ask again at the next start"),
+            ],
         ),
     };
     let modal = Modal::new(Id::unique("prompt"))

@@ -38,11 +38,18 @@ impl Rescue {
 
     /// Asks where to save, for as long as saving fails, and returns what to tell the user. The system's dialog needs no GPU.
     pub fn offer(&self, cause: &str, chooser: &Chooser) -> String {
-        let Some(unsaved) = self.unsaved().take() else { return format!("the window had to close: {cause}. No edits were lost") };
+        let Some(unsaved) = self.unsaved().take() else {
+            return format!("the window had to close: {cause}. No edits were lost");
+        };
         let mut title = format!("Rigscope must close: {cause}. Save your edits as");
         while let Ok(Some(path)) = chooser(&Question::saving(&unsaved.document, title)) {
             match unsaved.save_as(&path) {
-                Ok(()) => return format!("the window had to close: {cause}. Your edits are saved in {}", path.display()),
+                Ok(()) => {
+                    return format!(
+                        "the window had to close: {cause}. Your edits are saved in {}",
+                        path.display()
+                    );
+                }
                 Err(failure) => title = format!("Rigscope {failure}. Save your edits as"),
             }
         }

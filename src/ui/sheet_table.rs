@@ -13,7 +13,8 @@ use crate::edit::{Adjust, Operation, Targets};
 use crate::editor::{Cached, Command, Edit, Editor, Scope, Sheet};
 use crate::scene::{NodeId, Revision, bone_weight, counted};
 
-pub const EXPORT_TIP: &str = "Write the weights of the selection or, without one, of everything, with a column for each bone";
+pub const EXPORT_TIP: &str =
+    "Write the weights of the selection or, without one, of everything, with a column for each bone";
 const INDEX_WIDTH: f32 = 54.0;
 const COLUMN_WIDTH: f32 = 64.0;
 
@@ -43,10 +44,17 @@ pub struct SheetTable {
 }
 
 pub fn export(around: &mut Surroundings) {
-    let (scene, selected) = (around.editor.character.scene.clone(), around.editor.character.selection.vertices.clone());
+    let (scene, selected) =
+        (around.editor.character.scene.clone(), around.editor.character.selection.vertices.clone());
     let write = move |path: &std::path::Path| {
-        let sheet = if selected.is_empty() { Sheet::new(&scene, &Targets::everything(&scene).vertices, []) } else { Sheet::new(&scene, &selected, []) };
-        sheet.write(&scene, b',', std::fs::File::create(path).map_err(|error| error.to_string())?).map_err(|error| error.to_string())
+        let sheet = if selected.is_empty() {
+            Sheet::new(&scene, &Targets::everything(&scene).vertices, [])
+        } else {
+            Sheet::new(&scene, &selected, [])
+        };
+        sheet
+            .write(&scene, b',', std::fs::File::create(path).map_err(|error| error.to_string())?)
+            .map_err(|error| error.to_string())
     };
     around.dialogs.ask(Purpose::Export { extension: "csv", write: Box::new(write) }, around.editor);
 }
@@ -58,19 +66,35 @@ impl SheetTable {
             (self.cells, self.first_column) = (None, 0);
         }
         // A column stays while its cells are chosen, even if they have just been set to 0.
-        let kept: Vec<NodeId> = selection.bones().chain(self.cells.iter().flat_map(|cells| cells.columns.clone())).collect();
-        self.sheet.get((selection.revision, character.history.state(), kept.clone()), || Sheet::new(&character.scene, &selection.vertices, kept))
+        let kept: Vec<NodeId> =
+            selection.bones().chain(self.cells.iter().flat_map(|cells| cells.columns.clone())).collect();
+        self.sheet.get((selection.revision, character.history.state(), kept.clone()), || {
+            Sheet::new(&character.scene, &selection.vertices, kept)
+        })
     }
 
     /// The chosen cells, or else all.
     fn chosen(&self, sheet: &Sheet) -> Sheet {
-        self.cells.as_ref().map_or_else(|| sheet.clone(), |cells| Sheet { vertices: sheet.vertices[cells.rows()].to_vec(), bones: sheet.bones.iter().copied().filter(|bone| cells.columns.contains(bone)).collect() })
+        self.cells.as_ref().map_or_else(
+            || sheet.clone(),
+            |cells| Sheet {
+                vertices: sheet.vertices[cells.rows()].to_vec(),
+                bones: sheet.bones.iter().copied().filter(|bone| cells.columns.contains(bone)).collect(),
+            },
+        )
     }
 
     pub fn toolbar(&mut self, ui: &mut Ui, around: &mut Surroundings) {
         let sheet = self.sheet(around.editor);
-        let by_keys = !ui.ctx().text_edit_focused() && ui.input(|input| input.events.contains(&egui::Event::Copy));
-        if widgets::button(ui, !sheet.vertices.is_empty(), "Copy", "Copy the chosen cells, or else all, as tab-separated text") || by_keys {
+        let by_keys =
+            !ui.ctx().text_edit_focused() && ui.input(|input| input.events.contains(&egui::Event::Copy));
+        if widgets::button(
+            ui,
+            !sheet.vertices.is_empty(),
+            "Copy",
+            "Copy the chosen cells, or else all, as tab-separated text",
+        ) || by_keys
+        {
             ui.ctx().copy_text(self.chosen(&sheet).tab_separated(&around.editor.character.scene));
             around.outbox.send(Command::Say("Copied the cells".to_owned()));
         }
@@ -79,7 +103,8 @@ impl SheetTable {
         }
         let hidden = sheet.bones.len().saturating_sub(fitting_columns(ui.max_rect().width()));
         if hidden > 0 {
-            let [back, on] = [(Icon::StepBack, "Earlier columns"), (Icon::StepForward, "Later columns")].map(|(icon, label)| icon.button(ui, label, label).clicked());
+            let [back, on] = [(Icon::StepBack, "Earlier columns"), (Icon::StepForward, "Later columns")]
+                .map(|(icon, label)| icon.button(ui, label, label).clicked());
             self.first_column = (self.first_column + usize::from(on)).saturating_sub(back.into());
             widgets::note(ui, format!("+{hidden}"));
         }
@@ -89,71 +114,191 @@ impl SheetTable {
     pub fn show(&mut self, ui: &mut Ui, around: &mut Surroundings) {
         let (sheet, character) = (self.sheet(around.editor), &around.editor.character);
         if sheet.vertices.is_empty() {
-            return widgets::advice(ui, ui.available_rect_before_wrap(), "Select some skinned vertices to see them here, with a column for each of their bones.");
+            return widgets::advice(
+                ui,
+                ui.available_rect_before_wrap(),
+                "Select some skinned vertices to see them here, with a column for each of their bones.",
+            );
         }
-        Panel::bottom("cells").frame(egui::Frame::new().inner_margin(egui::Margin { top: 5, ..Default::default() })).resizable(false).show(ui, |ui| self.adjustments(ui, &sheet, around));
-        let shown: Vec<NodeId> = sheet.bones.iter().copied().skip(self.first_column).take(fitting_columns(ui.available_width())).collect();
-        let width = ((ui.available_width() - INDEX_WIDTH - VirtualList::GUTTER) / shown.len().max(1) as f32).min(2.0 * COLUMN_WIDTH);
+        Panel::bottom("cells")
+            .frame(egui::Frame::new().inner_margin(egui::Margin { top: 5, ..Default::default() }))
+            .resizable(false)
+            .show(ui, |ui| self.adjustments(ui, &sheet, around));
+        let shown: Vec<NodeId> = sheet
+            .bones
+            .iter()
+            .copied()
+            .skip(self.first_column)
+            .take(fitting_columns(ui.available_width()))
+            .collect();
+        let width = ((ui.available_width() - INDEX_WIDTH - VirtualList::GUTTER) / shown.len().max(1) as f32)
+            .min(2.0 * COLUMN_WIDTH);
         self.header(ui, &sheet, &shown, width, around);
-        let (cells, is_pressed, modifiers) = (&mut self.cells, ui.input(|input| input.pointer.primary_pressed()), ui.input(|input| input.modifiers));
-        let is_sweeping = ui.ctx().dragged_id().is_some_and(|id| ui.data(|data| data.get_temp(Id::unique("swept cell"))) == Some(id));
+        let (cells, is_pressed, modifiers) = (
+            &mut self.cells,
+            ui.input(|input| input.pointer.primary_pressed()),
+            ui.input(|input| input.modifiers),
+        );
+        let is_sweeping = ui
+            .ctx()
+            .dragged_id()
+            .is_some_and(|id| ui.data(|data| data.get_temp(Id::unique("swept cell"))) == Some(id));
         self.list.show(ui, theme::ROW_HEIGHT, sheet.vertices.len(), |ui, row, mut rect| {
             let vertex = sheet.vertices[row];
             let colour = if character.scene.has_bad_sum(vertex) { theme::error() } else { theme::weak() };
-            ui.painter().text(cut_left(&mut rect, INDEX_WIDTH).left_center() + vec2(3.0, 0.0), Align2::LEFT_CENTER, vertex.index(), theme::NUMBERS, colour);
+            ui.painter().text(
+                cut_left(&mut rect, INDEX_WIDTH).left_center() + vec2(3.0, 0.0),
+                Align2::LEFT_CENTER,
+                vertex.index(),
+                theme::NUMBERS,
+                colour,
+            );
             for &bone in &shown {
-                let (cell, weight) = (cut_left(&mut rect, width), bone_weight(&character.scene, bone, vertex));
-                let response = ui.interact(cell, Id::unique(("sheet", vertex, bone)), Sense::CLICK | Sense::DRAG);
-                response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Cell, true, format!("Cell of {} on vertex {}", character.scene.rig.nodes.label(bone), vertex.index())));
+                let (cell, weight) =
+                    (cut_left(&mut rect, width), bone_weight(&character.scene, bone, vertex));
+                let response =
+                    ui.interact(cell, Id::unique(("sheet", vertex, bone)), Sense::CLICK | Sense::DRAG);
+                response.widget_info(|| {
+                    egui::WidgetInfo::labeled(
+                        egui::Role::Cell,
+                        true,
+                        format!(
+                            "Cell of {} on vertex {}",
+                            character.scene.rig.nodes.label(bone),
+                            vertex.index()
+                        ),
+                    )
+                });
                 let starts = is_pressed && response.contains_pointer();
                 match cells.as_mut() {
-                    Some(cells) if (starts && modifiers.shift) || (is_sweeping && response.contains_pointer()) => {
-                        let [from, to] = [cells.anchor, bone].map(|end| sheet.bones.iter().position(|&each| each == end).unwrap_or(0));
-                        (cells.rows[1], cells.columns) = (row, sheet.bones[from.min(to)..=from.max(to)].iter().copied().collect());
+                    Some(cells)
+                        if (starts && modifiers.shift) || (is_sweeping && response.contains_pointer()) =>
+                    {
+                        let [from, to] = [cells.anchor, bone]
+                            .map(|end| sheet.bones.iter().position(|&each| each == end).unwrap_or(0));
+                        (cells.rows[1], cells.columns) =
+                            (row, sheet.bones[from.min(to)..=from.max(to)].iter().copied().collect());
                     }
-                    _ if starts => *cells = Some(Cells { rows: [row; 2], anchor: bone, columns: [bone].into() }),
+                    _ if starts => {
+                        *cells = Some(Cells { rows: [row; 2], anchor: bone, columns: [bone].into() })
+                    }
                     _ => {}
                 }
                 if starts {
                     ui.data_mut(|data| data.insert_temp(Id::unique("swept cell"), response.id));
                 }
-                let is_chosen = cells.as_ref().is_some_and(|cells| cells.rows().contains(&row) && cells.columns.contains(&bone));
-                let fill = if is_chosen { theme::selected() } else { theme::well().lerp_to_gamma(widgets::bone_colour(character, Some(bone)), 0.35 * weight.clamp(0.0, 1.0)) };
+                let is_chosen = cells
+                    .as_ref()
+                    .is_some_and(|cells| cells.rows().contains(&row) && cells.columns.contains(&bone));
+                let fill = if is_chosen {
+                    theme::selected()
+                } else {
+                    theme::well().lerp_to_gamma(
+                        widgets::bone_colour(character, Some(bone)),
+                        0.35 * weight.clamp(0.0, 1.0),
+                    )
+                };
                 ui.painter().rect_filled(cell.shrink(0.5), 0.0, fill);
-                let (text, is_quiet) = (if weight == 0.0 { "·".to_owned() } else { format!("{weight:.4}") }, weight == 0.0 || character.locked.contains(&bone));
-                ui.painter().text(cell.center(), Align2::CENTER_CENTER, text, theme::NUMBERS, if is_quiet { theme::weak() } else { theme::text() });
+                let (text, is_quiet) = (
+                    if weight == 0.0 { "·".to_owned() } else { format!("{weight:.4}") },
+                    weight == 0.0 || character.locked.contains(&bone),
+                );
+                ui.painter().text(
+                    cell.center(),
+                    Align2::CENTER_CENTER,
+                    text,
+                    theme::NUMBERS,
+                    if is_quiet { theme::weak() } else { theme::text() },
+                );
             }
         });
     }
 
-    fn header(&mut self, ui: &mut Ui, sheet: &Sheet, shown: &[NodeId], width: f32, around: &mut Surroundings) {
-        let (character, (_, mut rect)) = (&around.editor.character, ui.allocate_space(vec2(ui.available_width(), 34.0)));
-        ui.painter().text(cut_left(&mut rect, INDEX_WIDTH).left_bottom() + vec2(3.0, -9.0), Align2::LEFT_CENTER, "Vertex", theme::SMALL, theme::weak());
+    fn header(
+        &mut self,
+        ui: &mut Ui,
+        sheet: &Sheet,
+        shown: &[NodeId],
+        width: f32,
+        around: &mut Surroundings,
+    ) {
+        let (character, (_, mut rect)) =
+            (&around.editor.character, ui.allocate_space(vec2(ui.available_width(), 34.0)));
+        ui.painter().text(
+            cut_left(&mut rect, INDEX_WIDTH).left_bottom() + vec2(3.0, -9.0),
+            Align2::LEFT_CENTER,
+            "Vertex",
+            theme::SMALL,
+            theme::weak(),
+        );
         for &bone in shown {
-            let (cell, name, id) = (cut_left(&mut rect, width), character.scene.rig.nodes.label(bone), Id::unique(("column", bone)));
-            if widgets::row(ui, cell, id, &format!("Column {name}"), None).on_hover_text(format!("{name}\nClick to choose the whole column; Ctrl adds another")).clicked() {
-                let others = self.cells.take().filter(|_| ui.input(|input| input.modifiers.command)).into_iter().flat_map(|cells| cells.columns);
-                self.cells = Some(Cells { rows: [0, sheet.vertices.len() - 1], anchor: bone, columns: others.chain([bone]).collect() });
+            let (cell, name, id) = (
+                cut_left(&mut rect, width),
+                character.scene.rig.nodes.label(bone),
+                Id::unique(("column", bone)),
+            );
+            if widgets::row(ui, cell, id, &format!("Column {name}"), None)
+                .on_hover_text(format!("{name}\nClick to choose the whole column; Ctrl adds another"))
+                .clicked()
+            {
+                let others = self
+                    .cells
+                    .take()
+                    .filter(|_| ui.input(|input| input.modifiers.command))
+                    .into_iter()
+                    .flat_map(|cells| cells.columns);
+                self.cells = Some(Cells {
+                    rows: [0, sheet.vertices.len() - 1],
+                    anchor: bone,
+                    columns: others.chain([bone]).collect(),
+                });
             }
             let (mut top, bottom) = cell.shrink2(vec2(2.0, 0.0)).split_top_bottom_at_fraction(0.45);
-            widgets::lock(ui, cut_right(&mut top, 16.0), id, character, bone, true).into_iter().for_each(|command| around.outbox.send(command));
-            ui.painter().rect_filled(top.shrink2(vec2(2.0, 5.5)), 2.0, widgets::bone_colour(character, Some(bone)));
-            widgets::elided(ui.painter(), bottom, Align2::CENTER_CENTER, super::weight_table::without_namespace(name), theme::SMALL, theme::text());
+            widgets::lock(ui, cut_right(&mut top, 16.0), id, character, bone, true)
+                .into_iter()
+                .for_each(|command| around.outbox.send(command));
+            ui.painter().rect_filled(
+                top.shrink2(vec2(2.0, 5.5)),
+                2.0,
+                widgets::bone_colour(character, Some(bone)),
+            );
+            widgets::elided(
+                ui.painter(),
+                bottom,
+                Align2::CENTER_CENTER,
+                super::weight_table::without_namespace(name),
+                theme::SMALL,
+                theme::text(),
+            );
         }
     }
 
     fn adjustments(&mut self, ui: &mut Ui, sheet: &Sheet, around: &mut Surroundings) {
         ui.horizontal(|ui| {
             let value = self.value.get_or_insert(1.0);
-            Number::new("The number for the chosen cells", *value).range(-1.0..=10.0).steps(0.004, 3).edit(ui, value);
+            Number::new("The number for the chosen cells", *value)
+                .range(-1.0..=10.0)
+                .steps(0.004, 3)
+                .edit(ui, value);
             let value = *value;
-            for (how, label, tip) in [(Adjust::Set(value), "Set", "Set the chosen cells to this"), (Adjust::Add(value), "Add", "Add this to the chosen cells"), (Adjust::Scale(value), "Scale", "Multiply the chosen cells by this")] {
+            for (how, label, tip) in [
+                (Adjust::Set(value), "Set", "Set the chosen cells to this"),
+                (Adjust::Add(value), "Add", "Add this to the chosen cells"),
+                (Adjust::Scale(value), "Scale", "Multiply the chosen cells by this"),
+            ] {
                 if widgets::button(ui, self.cells.is_some(), label, tip) {
                     let Sheet { vertices, bones } = self.chosen(sheet);
-                    around.outbox.send(Edit::Operate(Operation::Adjust { bones, how }, Scope::Vertices(vertices)));
+                    around
+                        .outbox
+                        .send(Edit::Operate(Operation::Adjust { bones, how }, Scope::Vertices(vertices)));
                 }
             }
-            widgets::note(ui, self.cells.as_ref().map_or("Drag over cells to choose".to_owned(), |cells| counted(cells.rows().count() * cells.columns.len(), "cell", "cells")));
+            widgets::note(
+                ui,
+                self.cells.as_ref().map_or("Drag over cells to choose".to_owned(), |cells| {
+                    counted(cells.rows().count() * cells.columns.len(), "cell", "cells")
+                }),
+            );
         });
     }
 }

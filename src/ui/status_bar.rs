@@ -31,8 +31,14 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str, outbox: &mut Outb
                     egui::ProgressBar::new(activity.progress.share()).desired_width(70.0).desired_height(6.0),
                 );
             }
-            if (editor.is_working_on_edit() || activity.progress.share() > 0.0) && widgets::Icon::Cross.button(ui, "Cancel the job", "Stop this").clicked() {
-                if editor.is_working_on_edit() { outbox.send(Command::Cancel) } else { activity.progress.cancel() }
+            if (editor.is_working_on_edit() || activity.progress.share() > 0.0)
+                && widgets::Icon::Cross.button(ui, "Cancel the job", "Stop this").clicked()
+            {
+                if editor.is_working_on_edit() {
+                    outbox.send(Command::Cancel)
+                } else {
+                    activity.progress.cancel()
+                }
             }
             ui.ctx().request_repaint_after(Duration::from_millis(200));
             ui.separator();

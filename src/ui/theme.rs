@@ -78,7 +78,7 @@ pub fn card() -> Frame {
 }
 
 pub fn install(ctx: &egui::Context, is_light: bool) {
- IS_LIGHT.set(is_light);
+    IS_LIGHT.set(is_light);
     // The text face lacks arrows and mathematical signs, which the number face has.
     let mut fonts = egui::FontDefinitions::default();
     fonts.families.entry(FontFamily::Proportional).or_default().push("Hack".to_owned());

@@ -28,12 +28,20 @@ impl Tour {
     pub fn show(&mut self, ui: &Ui, viewport: Rect, editor: &Editor, inspector: &Inspector) -> bool {
         let character = &editor.character;
         let Some(session) = self.session else {
-            self.session = (character.origin == Origin::FaultySample && !editor.is_opening()).then_some(character.session);
+            self.session = (character.origin == Origin::FaultySample && !editor.is_opening())
+                .then_some(character.session);
             return true;
         };
-        let reached = [inspector.tab == Tab::Findings, inspector.findings.has_current(), character.history.done() > 0, character.document.path().is_some()];
+        let reached = [
+            inspector.tab == Tab::Findings,
+            inspector.findings.has_current(),
+            character.history.done() > 0,
+            character.document.path().is_some(),
+        ];
         self.step = self.step.max(reached.iter().rposition(|&reached| reached).map_or(0, |last| last + 1));
-        let area = egui::Area::new(egui::Id::unique("tour")).fade_in(false).fixed_pos(viewport.left_top() + vec2(8.0, 8.0));
+        let area = egui::Area::new(egui::Id::unique("tour"))
+            .fade_in(false)
+            .fixed_pos(viewport.left_top() + vec2(8.0, 8.0));
         let card = |ui: &mut Ui| {
             ui.set_width(176.0);
             let title = ui.horizontal(|ui| {
@@ -43,7 +51,11 @@ impl Tour {
             ui.label(RichText::new(STEPS[self.step].1));
             title.inner
         };
-        let closed = area.show(ui.ctx(), |ui| theme::card().fill(theme::plate()).stroke((1.0, theme::accent())).show(ui, card).inner).inner;
+        let closed = area
+            .show(ui.ctx(), |ui| {
+                theme::card().fill(theme::plate()).stroke((1.0, theme::accent())).show(ui, card).inner
+            })
+            .inner;
         !closed && session == character.session
     }
 }

@@ -2,10 +2,10 @@
 
 use egui::{Panel, RichText, Ui};
 
-use super::tools::Verb;
-use crate::edit::Operation;
 use super::theme;
+use super::tools::Verb;
 use super::widgets::{self, Change, Icon, Number};
+use crate::edit::Operation;
 use crate::editor::{Command, Edit, Editor, Outbox, Scope, SelectCommand};
 use crate::scene::{Influence, JointSlot, Skin, VertexId, counted};
 
@@ -106,9 +106,11 @@ impl VertexEditor {
     fn title(&mut self, ui: &mut Ui, editor: &Editor, vertex: VertexId, skin: &Skin, outbox: &mut Outbox) {
         let scene = &editor.character.scene;
         ui.horizontal(|ui| {
-            let copies = || counted(scene.rig.weld().with_copies(&[vertex]).len() - 1, "seam copy", "seam copies");
-            widgets::heading(ui, &format!("Vertex {}", vertex.index()))
-                .on_hover_ui(|ui| _ = ui.label(format!("Of {}, with {}", scene.rig.part_label(vertex.part()), copies())));
+            let copies =
+                || counted(scene.rig.weld().with_copies(&[vertex]).len() - 1, "seam copy", "seam copies");
+            widgets::heading(ui, &format!("Vertex {}", vertex.index())).on_hover_ui(|ui| {
+                _ = ui.label(format!("Of {}, with {}", scene.rig.part_label(vertex.part()), copies()))
+            });
             let colour = if scene.has_bad_sum(vertex) { theme::error() } else { theme::weak() };
             ui.label(
                 RichText::new(format!("sum {:.7}", scene.row(vertex).total())).monospace().color(colour),
@@ -134,8 +136,13 @@ impl VertexEditor {
         ui.horizontal(|ui| {
             widgets::swatch(ui, widgets::bone_colour(&editor.character, node));
             let free = ui.available_width() - 122.0;
-            if widgets::name(ui, &name, free * 0.55, if node.is_some() { theme::text() } else { theme::error() })
-                .clicked()
+            if widgets::name(
+                ui,
+                &name,
+                free * 0.55,
+                if node.is_some() { theme::text() } else { theme::error() },
+            )
+            .clicked()
             {
                 outbox.send(SelectCommand::Bone(node));
             }

@@ -33,7 +33,9 @@ impl WeightTable {
             self.seen = None;
         }
         if let Some(picked) = widgets::newly(&mut self.seen, selection.picked) {
-            self.list.reveal(rows.binary_search(&picked).ok().or_else(|| rows.iter().position(|&vertex| vertex == picked)));
+            self.list.reveal(
+                rows.binary_search(&picked).ok().or_else(|| rows.iter().position(|&vertex| vertex == picked)),
+            );
         }
         let query = self.query;
         self.header(ui, editor, rows.len());
@@ -79,14 +81,27 @@ impl WeightTable {
     }
 
     pub fn filters(&mut self, ui: &mut Ui, editor: &Editor) {
-        let bad_sums = editor.character.territories(&editor.workers).map_or(0, |territories| territories.bad_sums);
+        let bad_sums =
+            editor.character.territories(&editor.workers).map_or(0, |territories| territories.bad_sums);
         ui.add_space(4.0);
         widgets::note(ui, "Only");
-        widgets::toggle(ui, &mut self.query.only_bone, "Bone", "While a bone is selected, list only the vertices that it moves");
+        widgets::toggle(
+            ui,
+            &mut self.query.only_bone,
+            "Bone",
+            "While a bone is selected, list only the vertices that it moves",
+        );
         widgets::toggle(ui, &mut self.query.only_selection, "Selection", "List only the selected vertices");
-        let label = egui::RichText::new(format!("Bad sums: {}", grouped(bad_sums))).color(if bad_sums > 0 { theme::error() } else { theme::text() });
-        let chip = ui.add(egui::Button::new(label).selected(self.query.only_bad_sums).truncate()).accessible_name("Only bad sums");
-        self.query.only_bad_sums ^= chip.on_hover_text("List only the vertices whose weights do not total 1").clicked();
+        let label = egui::RichText::new(format!("Bad sums: {}", grouped(bad_sums))).color(if bad_sums > 0 {
+            theme::error()
+        } else {
+            theme::text()
+        });
+        let chip = ui
+            .add(egui::Button::new(label).selected(self.query.only_bad_sums).truncate())
+            .accessible_name("Only bad sums");
+        self.query.only_bad_sums ^=
+            chip.on_hover_text("List only the vertices whose weights do not total 1").clicked();
     }
 
     fn header(&mut self, ui: &mut Ui, editor: &Editor, listed: usize) {
@@ -94,7 +109,11 @@ impl WeightTable {
         let (mut rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::hover());
         ui.painter().rect_filled(rect, theme::RADIUS, theme::well());
         cut_right(&mut rect, VirtualList::GUTTER);
-        let by_weight = if editor.character.selection.bone.is_some() { "the selected bone's weight" } else { "the largest weight" };
+        let by_weight = if editor.character.selection.bone.is_some() {
+            "the selected bone's weight"
+        } else {
+            "the largest weight"
+        };
         let sorts = [
             (SortBy::Sum, "sum", "the total of the weights"),
             (SortBy::InfluenceCount, "count", "the number of influences"),
@@ -103,17 +122,40 @@ impl WeightTable {
             (SortBy::Vertex, "index", "mesh and index"),
         ];
         for (sort_by, label, meaning) in sorts {
-            let (cell, is_sorted) = (cut_right(&mut rect, SORT_WIDTH - if label.len() < 4 { 12.0 } else { 0.0 }), self.query.sort_by == sort_by);
-            if widgets::row(ui, cell, Id::unique(("sort", label)), &format!("Sort by {label}"), None).on_hover_text(format!("Sort by {meaning}")).clicked() {
+            let (cell, is_sorted) = (
+                cut_right(&mut rect, SORT_WIDTH - if label.len() < 4 { 12.0 } else { 0.0 }),
+                self.query.sort_by == sort_by,
+            );
+            if widgets::row(ui, cell, Id::unique(("sort", label)), &format!("Sort by {label}"), None)
+                .on_hover_text(format!("Sort by {meaning}"))
+                .clicked()
+            {
                 (self.query.sort_by, self.query.descending) = (sort_by, is_sorted && !self.query.descending);
             }
             let colour = if is_sorted { theme::strong() } else { theme::weak() };
-            let text = ui.painter().text(cell.left_center() + vec2(4.0, 0.0), Align2::LEFT_CENTER, label, theme::SMALL, colour);
+            let text = ui.painter().text(
+                cell.left_center() + vec2(4.0, 0.0),
+                Align2::LEFT_CENTER,
+                label,
+                theme::SMALL,
+                colour,
+            );
             if is_sorted {
-                (if self.query.descending { Icon::Unfolded } else { Icon::Ascending }).paint(ui.painter(), text.right_center() + vec2(7.0, 0.0), colour);
+                (if self.query.descending { Icon::Unfolded } else { Icon::Ascending }).paint(
+                    ui.painter(),
+                    text.right_center() + vec2(7.0, 0.0),
+                    colour,
+                );
             }
         }
-        widgets::elided(ui.painter(), rect.shrink2(vec2(5.0, 0.0)), Align2::LEFT_CENTER, &format!("{}, by", count_vertices(listed)), theme::SMALL, theme::weak());
+        widgets::elided(
+            ui.painter(),
+            rect.shrink2(vec2(5.0, 0.0)),
+            Align2::LEFT_CENTER,
+            &format!("{}, by", count_vertices(listed)),
+            theme::SMALL,
+            theme::weak(),
+        );
     }
 }
 
@@ -126,8 +168,10 @@ fn click(
     is_selected: bool,
 ) -> SelectCommand {
     let modifiers = ui.input(|input| input.modifiers);
-    let anchor =
-        picked.filter(|_| modifiers.shift).and_then(|picked| rows.iter().position(|&vertex| vertex == picked)).unwrap_or(at);
+    let anchor = picked
+        .filter(|_| modifiers.shift)
+        .and_then(|picked| rows.iter().position(|&vertex| vertex == picked))
+        .unwrap_or(at);
     let combine = match (modifiers.command, is_selected) {
         (true, true) => Combine::Remove,
         _ if modifiers.command || modifiers.shift => Combine::Add,

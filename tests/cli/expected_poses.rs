@@ -39,3 +39,9 @@ fn linear_blending_follows_the_specification() {
 fn dual_quaternions_match_blender() {
     assert_matches("dqs.json", "--method dqs", 3);
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_three_js_profile_matches_three_js() {
+    assert_matches("three-js.json", "--engine threejs", 2);
+}

@@ -5,6 +5,7 @@ mod expected_poses;
 #[cfg(unix)]
 mod failed_saves;
 mod layers;
+mod pipelines;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

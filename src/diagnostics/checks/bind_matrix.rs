@@ -1,7 +1,7 @@
 use glam::{Mat4, Vec3, Vec4};
 
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
 use crate::diagnostics::BindCause;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::Rules;
 use crate::pose::{Base, MeshSkeleton, Pose};
 use crate::scene::{DefectKind, NodeId, Progress, Scene, Skin};
@@ -33,12 +33,24 @@ pub struct Fault {
 }
 
 fn find(study: &Study) -> Vec<Finding> {
-    let non_finite = study.defects(|kind| if let DefectKind::NonFiniteBindMatrix(skin) = kind { Some(skin) } else { None });
-    let non_finite = non_finite.map(|(skin, message)| Finding { skin: Some(skin), cause: Some(BindCause::Malformed), tier: None, ..CHECK.finding(message) });
+    let non_finite = study
+        .defects(|kind| if let DefectKind::NonFiniteBindMatrix(skin) = kind { Some(skin) } else { None });
+    let non_finite = non_finite.map(|(skin, message)| Finding {
+        skin: Some(skin),
+        cause: Some(BindCause::Malformed),
+        tier: None,
+        ..CHECK.finding(message)
+    });
     let faults = study.bind_faults().iter().enumerate().filter_map(|(skin, fault)| {
         let Fault { cause, explanation, joints, mended } = fault.as_ref()?;
         let finding = CHECK.finding(format!("The bind matrices of skin {skin} {explanation}"));
-        Some(Finding { skin: Some(skin), cause: Some(*cause), joints: joints.clone(), tier: mended.as_ref().and(finding.tier), ..finding })
+        Some(Finding {
+            skin: Some(skin),
+            cause: Some(*cause),
+            joints: joints.clone(),
+            tier: mended.as_ref().and(finding.tier),
+            ..finding
+        })
     });
     non_finite.chain(faults).collect()
 }
@@ -47,7 +59,11 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
     let mut faults = faults(scene);
     scene.with_motion(|rig| {
         for skin in findings.iter().filter_map(|finding| finding.skin) {
-            faults[skin].take().and_then(|fault| fault.mended).into_iter().for_each(|mended| rig.skins[skin].joint_from_mesh = mended);
+            faults[skin]
+                .take()
+                .and_then(|fault| fault.mended)
+                .into_iter()
+                .for_each(|mended| rig.skins[skin].joint_from_mesh = mended);
         }
     })
 }
@@ -56,8 +72,15 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
 pub fn faults(scene: &Scene) -> Vec<Option<Fault>> {
     let (rig, rest) = (&scene.rig, Pose::new(&scene.rig, Base::Rest));
     let mut parts = vec![Vec::new(); rig.skins.len()];
-    rig.parts.iter().enumerate().for_each(|(at, part)| part.skin.into_iter().for_each(|skin| parts[skin].push(at)));
-    rig.skins.iter().zip(parts).map(|(skin, parts)| fault_of(skin, || Evidence::new(scene, skin, &rest, &parts))).collect()
+    rig.parts
+        .iter()
+        .enumerate()
+        .for_each(|(at, part)| part.skin.into_iter().for_each(|skin| parts[skin].push(at)));
+    rig.skins
+        .iter()
+        .zip(parts)
+        .map(|(skin, parts)| fault_of(skin, || Evidence::new(scene, skin, &rest, &parts)))
+        .collect()
 }
 
 fn is_affine(matrix: &Mat4) -> bool {
@@ -71,47 +94,96 @@ fn is_singular(matrix: &Mat4) -> bool {
 
 fn fault_of(skin: &Skin, evidence: impl FnOnce() -> Evidence) -> Option<Fault> {
     let stored = &skin.joint_from_mesh;
-    let mapped = |change: &dyn Fn(Mat4) -> Mat4| stored.iter().map(|&matrix| change(matrix)).collect::<Vec<_>>();
+    let mapped =
+        |change: &dyn Fn(Mat4) -> Mat4| stored.iter().map(|&matrix| change(matrix)).collect::<Vec<_>>();
     let fault = |cause, explanation: &str, is_wrong: &dyn Fn(usize) -> bool, mended| {
-        let joints = skin.joints.iter().enumerate().filter(|&(slot, _)| is_wrong(slot)).map(|(_, &joint)| joint).collect();
+        let joints = skin
+            .joints
+            .iter()
+            .enumerate()
+            .filter(|&(slot, _)| is_wrong(slot))
+            .map(|(_, &joint)| joint)
+            .collect();
         Some(Fault { cause, explanation: explanation.to_owned(), joints, mended })
     };
-    let mended_by = |cause, explanation: &str, mended: Vec<Mat4>| fault(cause, explanation, &|slot| mended[slot] != stored[slot], Some(mended.clone()));
+    let mended_by = |cause, explanation: &str, mended: Vec<Mat4>| {
+        fault(cause, explanation, &|slot| mended[slot] != stored[slot], Some(mended.clone()))
+    };
     let squared_off = |matrix: Mat4| Mat4::from(glam::Affine3A::from_mat4(matrix));
     if !stored.iter().all(is_affine) {
         let turned = mapped(&|matrix| matrix.transpose());
         if turned.iter().all(|matrix| is_affine(matrix) && !is_singular(matrix)) {
-            return mended_by(BindCause::Transposed, "are transposed: they were written row by row", turned.into_iter().map(squared_off).collect());
+            return mended_by(
+                BindCause::Transposed,
+                "are transposed: they were written row by row",
+                turned.into_iter().map(squared_off).collect(),
+            );
         }
         let mended = Some(mapped(&squared_off)).filter(|mended| !mended.iter().any(is_singular));
-        return fault(BindCause::Malformed, "have a last row that is not 0, 0, 0, 1", &|slot| !is_affine(&stored[slot]), mended);
+        return fault(
+            BindCause::Malformed,
+            "have a last row that is not 0, 0, 0, 1",
+            &|slot| !is_affine(&stored[slot]),
+            mended,
+        );
     }
     if stored.iter().any(is_singular) {
-        return fault(BindCause::Singular, "flatten the mesh: some have no inverse", &|slot| is_singular(&stored[slot]), None);
+        return fault(
+            BindCause::Singular,
+            "flatten the mesh: some have no inverse",
+            &|slot| is_singular(&stored[slot]),
+            None,
+        );
     }
 
     let evidence = evidence();
     let (misfit, remoteness) = (evidence.misfit(stored), evidence.remoteness(stored));
     let factors = || UNITS.into_iter().flat_map(|unit| [unit, unit.recip()]);
-    let in_units = |factor: f32| format!("are in other units than the skeleton or the mesh, by a factor of {:.4}", factor).trim_end_matches('0').trim_end_matches('.').to_owned();
+    let in_units = |factor: f32| {
+        format!("are in other units than the skeleton or the mesh, by a factor of {:.4}", factor)
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+            .to_owned()
+    };
     let mut candidates = Vec::new();
     if misfit > LEAST_MISFIT {
-        candidates.push((BindCause::NotInverted, "are not inverted: they hold where the joints were".to_owned(), mapped(&|matrix| squared_off(matrix.inverse()))));
+        candidates.push((
+            BindCause::NotInverted,
+            "are not inverted: they hold where the joints were".to_owned(),
+            mapped(&|matrix| squared_off(matrix.inverse())),
+        ));
         // One bone alone may well be stretched tenfold on purpose.
         for factor in factors().filter(|factor| evidence.bones.len() > 1 || factor.ln().abs() > 3.0) {
-            let moved_only = mapped(&|matrix| Mat4 { w_axis: (matrix.w_axis.truncate() / factor).extend(1.0), ..matrix });
+            let moved_only =
+                mapped(&|matrix| Mat4 { w_axis: (matrix.w_axis.truncate() / factor).extend(1.0), ..matrix });
             let whole = mapped(&|matrix| Mat4::from_scale(Vec3::splat(factor.recip())) * matrix);
-            candidates.extend([moved_only, whole].map(|mended| (BindCause::UnitScale, in_units(factor), mended)));
+            candidates
+                .extend([moved_only, whole].map(|mended| (BindCause::UnitScale, in_units(factor), mended)));
         }
-        candidates.extend(evidence.reordered(stored, misfit).map(|mended| (BindCause::Permuted, "are in another order than its joints".to_owned(), mended)));
-        candidates.retain(|(_, _, mended)| evidence.misfit(mended) < CONVINCING * misfit && evidence.remoteness(mended) <= remoteness * 1.001);
+        candidates.extend(
+            evidence.reordered(stored, misfit).map(|mended| {
+                (BindCause::Permuted, "are in another order than its joints".to_owned(), mended)
+            }),
+        );
+        candidates.retain(|(_, _, mended)| {
+            evidence.misfit(mended) < CONVINCING * misfit && evidence.remoteness(mended) <= remoteness * 1.001
+        });
     }
     if candidates.is_empty() && evidence.centres.len() >= 4 {
         // Here the bones agree with one another, and only the mesh is of another size.
-        candidates.extend(factors().filter(|factor| factor.ln().abs() > 2.0).map(|factor| (BindCause::UnitScale, in_units(factor), mapped(&|matrix| matrix * Mat4::from_scale(Vec3::splat(factor.recip()))))));
-        candidates.retain(|(_, _, mended)| evidence.remoteness(mended) < CONVINCING * remoteness.min(evidence.spread() * 2.0));
+        candidates.extend(factors().filter(|factor| factor.ln().abs() > 2.0).map(|factor| {
+            (
+                BindCause::UnitScale,
+                in_units(factor),
+                mapped(&|matrix| matrix * Mat4::from_scale(Vec3::splat(factor.recip()))),
+            )
+        }));
+        candidates.retain(|(_, _, mended)| {
+            evidence.remoteness(mended) < CONVINCING * remoteness.min(evidence.spread() * 2.0)
+        });
     }
-    let (cause, explanation, mended) = candidates.into_iter().min_by_key(|(_, _, mended)| evidence.remoteness(mended).to_bits())?;
+    let (cause, explanation, mended) =
+        candidates.into_iter().min_by_key(|(_, _, mended)| evidence.remoteness(mended).to_bits())?;
     mended_by(cause, &explanation, mended)
 }
 
@@ -132,7 +204,13 @@ impl Evidence {
         const SAMPLES: usize = 20_000;
         let (rig, parents) = (&scene.rig, MeshSkeleton::new(&scene.rig, skin).parents);
         let mut slots: Vec<usize> = (0..skin.joints.len()).collect();
-        slots.sort_by_key(|&slot| (parents[slot].is_some(), rig.nodes.depth(skin.joints[slot]), rig.nodes.children(skin.joints[slot]).is_empty()));
+        slots.sort_by_key(|&slot| {
+            (
+                parents[slot].is_some(),
+                rig.nodes.depth(skin.joints[slot]),
+                rig.nodes.children(skin.joints[slot]).is_empty(),
+            )
+        });
         // Further roots count as children of the first.
         let root = slots.first().copied().unwrap_or(0);
         let bone = |&slot: &usize| {
@@ -141,11 +219,21 @@ impl Evidence {
         };
         let bones: Vec<_> = slots.iter().skip(1).map(bone).filter(|bone| bone.2.is_finite()).collect();
         let mut sums = vec![Vec4::ZERO; skin.joints.len()];
-        for vertex in parts.iter().flat_map(|&part| rig.vertices_of(part).step_by((rig.surface_of(part).vertex_count() / SAMPLES) | 1)) {
-            scene.tidy_row(vertex).used().for_each(|each| sums[each.joint.index()] += rig.position(vertex).extend(1.0) * each.weight * each.weight);
+        for vertex in parts.iter().flat_map(|&part| {
+            rig.vertices_of(part).step_by((rig.surface_of(part).vertex_count() / SAMPLES) | 1)
+        }) {
+            scene.tidy_row(vertex).used().for_each(|each| {
+                sums[each.joint.index()] += rig.position(vertex).extend(1.0) * each.weight * each.weight
+            });
         }
-        let centres = sums.iter().map(|sum| sum.truncate() / sum.w).enumerate().filter(|(_, centre)| centre.is_finite()).collect();
-        let short = 0.05 * bones.iter().map(|bone| bone.2.w_axis.truncate().length()).sum::<f32>() / bones.len().max(1) as f32;
+        let centres = sums
+            .iter()
+            .map(|sum| sum.truncate() / sum.w)
+            .enumerate()
+            .filter(|(_, centre)| centre.is_finite())
+            .collect();
+        let short = 0.05 * bones.iter().map(|bone| bone.2.w_axis.truncate().length()).sum::<f32>()
+            / bones.len().max(1) as f32;
         Self { bones, root, centres, short: short.max(f32::MIN_POSITIVE) }
     }
 
@@ -156,13 +244,20 @@ impl Evidence {
     }
 
     fn misfit(&self, joint_from_mesh: &[Mat4]) -> f32 {
-        let each = self.bones.iter().map(|(slot, parent, at_rest)| self.bone_misfit((joint_from_mesh[*parent] * joint_from_mesh[*slot].inverse().w_axis).truncate(), at_rest));
+        let each = self.bones.iter().map(|(slot, parent, at_rest)| {
+            self.bone_misfit(
+                (joint_from_mesh[*parent] * joint_from_mesh[*slot].inverse().w_axis).truncate(),
+                at_rest,
+            )
+        });
         each.sum::<f32>() / self.bones.len().max(1) as f32
     }
 
     /// How far the joints lie from their territories, in all.
     fn remoteness(&self, joint_from_mesh: &[Mat4]) -> f32 {
-        self.centres.iter().fold(0.0, |total, &(slot, centre)| total + joint_from_mesh[slot].inverse().w_axis.truncate().distance(centre))
+        self.centres.iter().fold(0.0, |total, &(slot, centre)| {
+            total + joint_from_mesh[slot].inverse().w_axis.truncate().distance(centre)
+        })
     }
 
     /// What the remoteness would be with every joint in the middle of the mesh.
@@ -181,10 +276,22 @@ impl Evidence {
             order[self.root] = first;
             for (slot, parent, at_rest) in &self.bones {
                 let parent = stored[order[*parent]];
-                let place = |each: usize| self.bone_misfit((parent * frames[each].w_axis).truncate(), at_rest);
-                let turn = |each: usize| [0, 1].map(|axis| (parent * frames[each].col(axis)).normalize_or_zero().distance(at_rest.col(axis).normalize_or_zero())).iter().sum::<f32>();
+                let place =
+                    |each: usize| self.bone_misfit((parent * frames[each].w_axis).truncate(), at_rest);
+                let turn = |each: usize| {
+                    [0, 1]
+                        .map(|axis| {
+                            (parent * frames[each].col(axis))
+                                .normalize_or_zero()
+                                .distance(at_rest.col(axis).normalize_or_zero())
+                        })
+                        .iter()
+                        .sum::<f32>()
+                };
                 // Joints at one place are told apart by their turn, and failing that stay as they are.
-                let at = (0..free.len()).min_by_key(|&at| (place(free[at]) + 0.01 * turn(free[at]) + 1e-4 * f32::from(free[at] != *slot)).to_bits())?;
+                let at = (0..free.len()).min_by_key(|&at| {
+                    (place(free[at]) + 0.01 * turn(free[at]) + 1e-4 * f32::from(free[at] != *slot)).to_bits()
+                })?;
                 order[*slot] = free.swap_remove(at);
                 total = Some(total + place(order[*slot])).filter(|&total| total < to_beat)?;
             }

@@ -14,6 +14,10 @@ pub static CHECK: Check = Check {
 
 fn find(study: &Study) -> Vec<Finding> {
     // Wrong bind matrices describe no pose at all.
-    let differs = study.bind_faults().iter().all(Option::is_none) && BindPose::new(study.rig).differs_from_rest;
-    differs.then(|| CHECK.finding("The joints do not rest where they were when the mesh was bound".to_owned())).into_iter().collect()
+    let differs =
+        study.bind_faults().iter().all(Option::is_none) && BindPose::new(study.rig).differs_from_rest;
+    differs
+        .then(|| CHECK.finding("The joints do not rest where they were when the mesh was bound".to_owned()))
+        .into_iter()
+        .collect()
 }

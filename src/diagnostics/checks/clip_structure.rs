@@ -13,5 +13,8 @@ pub static CHECK: Check = Check {
 };
 
 fn find(study: &Study) -> Vec<Finding> {
-    study.defects(|kind| if let DefectKind::Clip(clip) = kind { Some(clip) } else { None }).map(|(clip, message)| Finding { clip, ..CHECK.finding(message) }).collect()
+    study
+        .defects(|kind| if let DefectKind::Clip(clip) = kind { Some(clip) } else { None })
+        .map(|(clip, message)| Finding { clip, ..CHECK.finding(message) })
+        .collect()
 }

@@ -1,8 +1,8 @@
-use std::collections::BTreeMap;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
 use crate::diagnostics::finding::vertices_of;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::{Rules, smooth};
 use crate::scene::{Point, Progress, Scene, sorted_set};
 
@@ -31,24 +31,44 @@ fn find(study: &Study) -> Vec<Finding> {
     let sole = |point: Point| {
         let first = Some(leading[point.index()][0]).filter(|first| first.weight >= SOLE)?.joint;
         // Where copies differ, separate parts meet, and the edge belongs to just one of them.
-        (!stray.contains(&point) && weld.copies(point)[1..].iter().all(|&copy| study.scene.row(copy).weight_of(first) >= SOLE)).then_some(first)
+        (!stray.contains(&point)
+            && weld.copies(point)[1..].iter().all(|&copy| study.scene.row(copy).weight_of(first) >= SOLE))
+        .then_some(first)
     };
     let hard_edges = |point: Point| {
-        let unlike = weld.neighbours(point).iter().filter(move |other| leading[point.index()][0].joint < leading[other.index()][0].joint);
+        let unlike = weld
+            .neighbours(point)
+            .iter()
+            .filter(move |other| leading[point.index()][0].joint < leading[other.index()][0].joint);
         unlike.filter_map(move |&other| {
             let (joints, skin) = ([sole(point)?, sole(other)?], weld.skin(rig, point));
             let [from, to] = [point, other].map(|end| weld.position(rig, end));
-            let from_joint = joints.map(|joint| skeletons[skin].origins[joint.index()].distance(from.midpoint(to)));
-            (from.distance(to) < SHORT * from_joint[0].min(from_joint[1])).then_some(((skin, joints), [point, other]))
+            let from_joint =
+                joints.map(|joint| skeletons[skin].origins[joint.index()].distance(from.midpoint(to)));
+            (from.distance(to) < SHORT * from_joint[0].min(from_joint[1]))
+                .then_some(((skin, joints), [point, other]))
         })
     };
     let mut boundaries = BTreeMap::<_, Vec<Point>>::new();
-    weld.par_all().flat_map_iter(hard_edges).collect::<Vec<_>>().into_iter().for_each(|(key, ends)| boundaries.entry(key).or_default().extend(ends));
+    weld.par_all()
+        .flat_map_iter(hard_edges)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .for_each(|(key, ends)| boundaries.entry(key).or_default().extend(ends));
     let mut findings = Vec::new();
-    for ((skin, joints), points) in boundaries.into_iter().map(|(key, points)| (key, sorted_set(points))).filter(|(_, points)| points.len() >= LEAST_POINTS) {
+    for ((skin, joints), points) in boundaries
+        .into_iter()
+        .map(|(key, points)| (key, sorted_set(points)))
+        .filter(|(_, points)| points.len() >= LEAST_POINTS)
+    {
         let bones = joints.map(|joint| rig.skins[skin].joints[joint.index()]);
         for site in study.sites_of(&points) {
-            let message = format!("{} from {} to {} in one edge", study.subject(&site, ["changes", "change"]), rig.nodes.label(bones[0]), rig.nodes.label(bones[1]));
+            let message = format!(
+                "{} from {} to {} in one edge",
+                study.subject(&site, ["changes", "change"]),
+                rig.nodes.label(bones[0]),
+                rig.nodes.label(bones[1])
+            );
             findings.push(Finding { site: Some(site), joints: bones.to_vec(), ..CHECK.finding(message) });
         }
     }

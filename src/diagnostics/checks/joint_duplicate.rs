@@ -1,5 +1,5 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
 use crate::diagnostics::rows::{having, sites_where, tidy};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 
 pub static CHECK: Check = Check {
     code: "joint-duplicate",
@@ -15,7 +15,9 @@ pub static CHECK: Check = Check {
 fn find(study: &Study) -> Vec<Finding> {
     let sites = sites_where(study, |weights, vertex, _| {
         let used = weights.slots(vertex).filter(|each| each.weight != 0.0);
-        used.clone().enumerate().any(|(at, each)| used.clone().take(at).any(|earlier| earlier.joint == each.joint))
+        used.clone()
+            .enumerate()
+            .any(|(at, each)| used.clone().take(at).any(|earlier| earlier.joint == each.joint))
     });
     sites.into_iter().map(|site| having(study, &CHECK, site, "one joint in two slots")).collect()
 }

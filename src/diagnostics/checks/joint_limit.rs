@@ -14,8 +14,14 @@ pub static CHECK: Check = Check {
 fn find(study: &Study) -> Vec<Finding> {
     let Some(limit) = study.engine.joints else { return Vec::new() };
     let finding = |(at, skin): (usize, &crate::scene::Skin)| {
-        let message = format!("Skin {at} has {} joints, and {} takes {limit}", skin.joints.len(), study.engine.label);
-        Finding { skin: Some(at), joints: skin.joints[limit..].to_vec(), limit: Some(limit), ..CHECK.finding(message) }
+        let message =
+            format!("Skin {at} has {} joints, and {} takes {limit}", skin.joints.len(), study.engine.label);
+        Finding {
+            skin: Some(at),
+            joints: skin.joints[limit..].to_vec(),
+            limit: Some(limit),
+            ..CHECK.finding(message)
+        }
     };
     study.rig.skins.iter().enumerate().filter(|(_, skin)| skin.joints.len() > limit).map(finding).collect()
 }

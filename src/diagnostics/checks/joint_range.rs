@@ -1,6 +1,6 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::{having, sites_where};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::{Rules, surrounding_rows};
 use crate::scene::{Progress, Row, Scene};
 
@@ -17,20 +17,33 @@ pub static CHECK: Check = Check {
 
 fn find(study: &Study) -> Vec<Finding> {
     // The validator demands this even of a slot whose weight is 0.
-    let sites = sites_where(study, |weights, vertex, skin| skin.is_some_and(|skin| weights.slots(vertex).any(|each| each.joint.index() >= skin.joints.len())));
+    let sites = sites_where(study, |weights, vertex, skin| {
+        skin.is_some_and(|skin| weights.slots(vertex).any(|each| each.joint.index() >= skin.joints.len()))
+    });
     sites.into_iter().map(|site| having(study, &CHECK, site, "a joint index outside the skin")).collect()
 }
 
 /// The sound weights stay, and the lost share goes to what the surroundings have beyond them.
 fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
     let vertices = vertices_of(findings);
-    let lost = |vertex| (scene.row(vertex).tidied(usize::MAX).total() - scene.tidy_row(vertex).total()).max(0.0);
-    let needy: Vec<_> = vertices.iter().copied().filter(|&vertex| lost(vertex) > 0.0 || scene.tidy_row(vertex).is_empty()).collect();
+    let lost =
+        |vertex| (scene.row(vertex).tidied(usize::MAX).total() - scene.tidy_row(vertex).total()).max(0.0);
+    let needy: Vec<_> = vertices
+        .iter()
+        .copied()
+        .filter(|&vertex| lost(vertex) > 0.0 || scene.tidy_row(vertex).is_empty())
+        .collect();
     let suggested = surrounding_rows(scene, &needy);
     scene.with_rows(&vertices, |_, vertex| {
         let sound = scene.tidy_row(vertex);
         let Ok(at) = needy.binary_search(&vertex) else { return rules.settle(scene, vertex, sound, None) };
-        let beyond = Row::mix([(&suggested[at], 1.0), (&sound, -1.0)]).normalized(Default::default()).unwrap_or_default();
-        rules.settle_spread(scene, vertex, Row::mix([(&sound, 1.0), (&beyond, if sound.is_empty() { 1.0 } else { lost(vertex) })]))
+        let beyond = Row::mix([(&suggested[at], 1.0), (&sound, -1.0)])
+            .normalized(Default::default())
+            .unwrap_or_default();
+        rules.settle_spread(
+            scene,
+            vertex,
+            Row::mix([(&sound, 1.0), (&beyond, if sound.is_empty() { 1.0 } else { lost(vertex) })]),
+        )
     })
 }

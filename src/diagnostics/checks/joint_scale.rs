@@ -31,17 +31,41 @@ fn find(study: &Study) -> Vec<Finding> {
         (!joints.is_empty()).then(|| Finding { joints, ..CHECK.finding(message) })
     };
     let is_odd_at_rest = |&joint: &NodeId| {
-        let local = if rig.parent_bone(joint).is_some() { rig.nodes[joint].rest } else { Local::Matrix(rest.world(joint)) };
+        let local = if rig.parent_bone(joint).is_some() {
+            rig.nodes[joint].rest
+        } else {
+            Local::Matrix(rest.world(joint))
+        };
         let [x, y, z] = [0, 1, 2].map(|axis| local.parent_from_node().col(axis).normalize_or_zero());
-        is_odd(local.parts().scale) || [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > UNEVEN)
+        is_odd(local.parts().scale)
+            || [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > UNEVEN)
     };
-    let scaled = rig.clips.iter().flat_map(|clip| &clip.channels).filter(|channel| channel.property == Property::Scale && joints.binary_search(&channel.node).is_ok());
-    let played = scaled.filter(|channel| (0..channel.times_secs.len()).any(|key| is_odd(Vec3::from_slice(channel.value(key))))).map(|channel| channel.node);
+    let scaled =
+        rig.clips.iter().flat_map(|clip| &clip.channels).filter(|channel| {
+            channel.property == Property::Scale && joints.binary_search(&channel.node).is_ok()
+        });
+    let played = scaled
+        .filter(|channel| {
+            (0..channel.times_secs.len()).any(|key| is_odd(Vec3::from_slice(channel.value(key))))
+        })
+        .map(|channel| channel.node);
     let size = |joint: NodeId| rest.world(joint).x_axis.length();
-    let in_other_units: Vec<NodeId> = joints.iter().copied().filter(|&joint| rig.parent_bone(joint).is_none() && size(joint).ln().abs() > UNIT_CHANGE.ln()).collect();
-    let armature = in_other_units.first().map_or(String::new(), |&root| format!("The armature is scaled by {}", format!("{:.4}", size(root)).trim_end_matches('0').trim_end_matches('.')));
+    let in_other_units: Vec<NodeId> = joints
+        .iter()
+        .copied()
+        .filter(|&joint| rig.parent_bone(joint).is_none() && size(joint).ln().abs() > UNIT_CHANGE.ln())
+        .collect();
+    let armature = in_other_units.first().map_or(String::new(), |&root| {
+        format!(
+            "The armature is scaled by {}",
+            format!("{:.4}", size(root)).trim_end_matches('0').trim_end_matches('.')
+        )
+    });
     [
-        finding(joints.iter().copied().filter(is_odd_at_rest).collect(), "Unevenly scaled, mirrored or sheared at rest"),
+        finding(
+            joints.iter().copied().filter(is_odd_at_rest).collect(),
+            "Unevenly scaled, mirrored or sheared at rest",
+        ),
         finding(sorted_set(played.collect()), "Unevenly scaled or mirrored by clips"),
         finding(in_other_units, &armature),
     ]

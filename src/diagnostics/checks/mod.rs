@@ -28,4 +28,29 @@ mod weight_sum;
 use super::Check;
 
 /// In the order in which their repairs are made.
-pub static CHECKS: [&Check; 24] = [&bind_matrix::CHECK, &skin_structure::CHECK, &clip_structure::CHECK, &key_order::CHECK, &quaternion_length::CHECK, &quaternion_flip::CHECK, &weight_invalid::CHECK, &stray_weight::CHECK, &joint_range::CHECK, &joint_duplicate::CHECK, &weight_sum::CHECK, &unweighted::CHECK, &seam_split::CHECK, &hard_boundary::CHECK, &single_bone::CHECK, &influence_limit::CHECK, &joint_limit::CHECK, &mesh_transform::CHECK, &noisy_weights::CHECK, &collapse::CHECK, &joint_scale::CHECK, &bind_pose_differs::CHECK, &bounds::CHECK, &unused_joint::CHECK];
+pub static CHECKS: [&Check; 24] = [
+    &bind_matrix::CHECK,
+    &skin_structure::CHECK,
+    &clip_structure::CHECK,
+    &key_order::CHECK,
+    &quaternion_length::CHECK,
+    &quaternion_flip::CHECK,
+    &weight_invalid::CHECK,
+    &stray_weight::CHECK,
+    &joint_range::CHECK,
+    &joint_duplicate::CHECK,
+    &weight_sum::CHECK,
+    &unweighted::CHECK,
+    &seam_split::CHECK,
+    &hard_boundary::CHECK,
+    &single_bone::CHECK,
+    &influence_limit::CHECK,
+    &joint_limit::CHECK,
+    &mesh_transform::CHECK,
+    &noisy_weights::CHECK,
+    &collapse::CHECK,
+    &joint_scale::CHECK,
+    &bind_pose_differs::CHECK,
+    &bounds::CHECK,
+    &unused_joint::CHECK,
+];

@@ -1,8 +1,8 @@
 use rayon::prelude::*;
 
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::having;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::{Rules, prune, top_limit};
 use crate::scene::{Point, Progress, Scene};
 
@@ -29,17 +29,34 @@ fn find(study: &Study) -> Vec<Finding> {
     let (rig, weld, skeletons) = (study.rig, study.rig.weld(), study.skeletons());
     let is_noisy = |&point: &Point| {
         let vertex = weld.vertex(point);
-        if study.scene.influences(vertex.part()).slots(vertex.index()).filter(|each| each.weight > REAL).count() < MANY {
+        if study
+            .scene
+            .influences(vertex.part())
+            .slots(vertex.index())
+            .filter(|each| each.weight > REAL)
+            .count()
+            < MANY
+        {
             return false;
         }
-        let (row, position, skeleton) = (study.scene.tidy_row(vertex), rig.position(vertex), &skeletons[weld.skin(rig, point)]);
-        let Some(thickness) = row.slots().first().map(|main| skeleton.distance(main.joint, position)) else { return false };
-        row.used().filter(|each| each.weight > REAL).all(|each| skeleton.origins[each.joint.index()].distance(position) > AWAY * thickness)
+        let (row, position, skeleton) =
+            (study.scene.tidy_row(vertex), rig.position(vertex), &skeletons[weld.skin(rig, point)]);
+        let Some(thickness) = row.slots().first().map(|main| skeleton.distance(main.joint, position)) else {
+            return false;
+        };
+        row.used()
+            .filter(|each| each.weight > REAL)
+            .all(|each| skeleton.origins[each.joint.index()].distance(position) > AWAY * thickness)
     };
     let noisy: Vec<Point> = weld.par_all().filter(is_noisy).collect();
     let least = WIDE.1.max((weld.len() as f32 * WIDE.0) as usize);
-    let wide: Vec<Point> = weld.patches(&noisy).into_iter().filter(|patch| patch.len() >= least).flatten().collect();
-    study.sites_of(&wide).into_iter().map(|site| having(study, &CHECK, site, "four or more real influences, away from any joint")).collect()
+    let wide: Vec<Point> =
+        weld.patches(&noisy).into_iter().filter(|patch| patch.len() >= least).flatten().collect();
+    study
+        .sites_of(&wide)
+        .into_iter()
+        .map(|site| having(study, &CHECK, site, "four or more real influences, away from any joint"))
+        .collect()
 }
 
 fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {

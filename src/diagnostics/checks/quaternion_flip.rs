@@ -1,7 +1,7 @@
 use glam::Vec4;
 
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
 use crate::diagnostics::rotations::{by_clip, keys, mended};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::Rules;
 use crate::scene::{Channel, Interpolation, Progress, Scene};
 
@@ -37,5 +37,9 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
         *previous = if opposes(key, *previous) { -key } else { key };
         Some(*previous)
     };
-    mended(scene, findings, |channel| first_flip(channel).filter(|_| can_be_mended(channel)).map(|_| keys(channel).scan(Vec4::ZERO, aligned).collect()))
+    mended(scene, findings, |channel| {
+        first_flip(channel)
+            .filter(|_| can_be_mended(channel))
+            .map(|_| keys(channel).scan(Vec4::ZERO, aligned).collect())
+    })
 }

@@ -1,7 +1,7 @@
 use glam::Vec4;
 
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
 use crate::diagnostics::rotations::{by_clip, keys, mended};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::Rules;
 use crate::scene::{Channel, DefectKind, Progress, Scene, UNIT_TOLERANCE};
 
@@ -26,15 +26,30 @@ fn can_be_mended(channel: &Channel) -> bool {
 }
 
 fn find(study: &Study) -> Vec<Finding> {
-    let at_rest = study.defects(|kind| if let DefectKind::RestRotationLength(node) = kind { Some(node) } else { None });
-    let at_rest = at_rest.map(|(node, message)| Finding { node: Some(node), joints: vec![node], ..CHECK.finding(message) });
-    at_rest.chain(by_clip(study, &CHECK, "rotation keys that are not of unit length", |channel| keys(channel).position(is_off), can_be_mended)).collect()
+    let at_rest =
+        study.defects(|kind| if let DefectKind::RestRotationLength(node) = kind { Some(node) } else { None });
+    let at_rest = at_rest.map(|(node, message)| Finding {
+        node: Some(node),
+        joints: vec![node],
+        ..CHECK.finding(message)
+    });
+    at_rest
+        .chain(by_clip(
+            study,
+            &CHECK,
+            "rotation keys that are not of unit length",
+            |channel| keys(channel).position(is_off),
+            can_be_mended,
+        ))
+        .collect()
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
     let unit = |key: Vec4| if is_off(key) { key.normalize_or(key) } else { key };
-    let keyed = mended(scene, findings, |channel| can_be_mended(channel).then(|| keys(channel).map(unit).collect()));
+    let keyed =
+        mended(scene, findings, |channel| can_be_mended(channel).then(|| keys(channel).map(unit).collect()));
     // The rig already holds a node's own rotation normalized; without its defect, a save writes that.
-    let is_named = |kind| findings.iter().any(|finding| finding.node.map(DefectKind::RestRotationLength) == Some(kind));
+    let is_named =
+        |kind| findings.iter().any(|finding| finding.node.map(DefectKind::RestRotationLength) == Some(kind));
     keyed.with_motion(|rig| rig.defects.retain(|defect| !is_named(defect.kind)))
 }

@@ -1,4 +1,4 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Site};
+use crate::diagnostics::{Check, Finding, Severity, Site, Study, View};
 use crate::scene::dominant_bone;
 
 pub static CHECK: Check = Check {
@@ -17,20 +17,37 @@ const WHOLE: f32 = 0.999;
 
 fn find(study: &Study) -> Vec<Finding> {
     let (scene, rig) = (study.scene, study.rig);
-    let Some(bone) = rig.skinned_vertices().find_map(|vertex| dominant_bone(scene, vertex)).filter(|_| rig.bones().count() >= LEAST_BONES) else { return Vec::new() };
+    let Some(bone) = rig
+        .skinned_vertices()
+        .find_map(|vertex| dominant_bone(scene, vertex))
+        .filter(|_| rig.bones().count() >= LEAST_BONES)
+    else {
+        return Vec::new();
+    };
     let slots = rig.slots_of(bone);
     // Rigid meshes on other bones make a character that does move.
     let is_on_it = |part: usize| match slots[part] {
-        Some(joint) => rig.vertices_of(part).all(|vertex| scene.unit_row(vertex).is_none_or(|row| row.weight_of(joint) >= WHOLE)),
-        None => rig.parts[part].skin.is_none() && rig.bone_carrying(rig.parts[part].node).is_none_or(|carrier| carrier == bone),
+        Some(joint) => rig
+            .vertices_of(part)
+            .all(|vertex| scene.unit_row(vertex).is_none_or(|row| row.weight_of(joint) >= WHOLE)),
+        None => {
+            rig.parts[part].skin.is_none()
+                && rig.bone_carrying(rig.parts[part].node).is_none_or(|carrier| carrier == bone)
+        }
     };
     // A prop or a piece of armour in a file of its own hangs on a bone far down the skeleton, and is normal.
-    let is_near_root = std::iter::successors(Some(bone), |&bone| rig.parent_bone(bone)).count() <= 2 || slots.contains(&Some(Default::default()));
+    let is_near_root = std::iter::successors(Some(bone), |&bone| rig.parent_bone(bone)).count() <= 2
+        || slots.contains(&Some(Default::default()));
     if !is_near_root || !(0..rig.parts.len()).all(is_on_it) {
         return Vec::new();
     }
     let finding = |site: Site| {
-        let message = format!("{} only {}, of {} bones", study.subject(&site, ["follows", "follow"]), rig.nodes.label(bone), rig.bones().count());
+        let message = format!(
+            "{} only {}, of {} bones",
+            study.subject(&site, ["follows", "follow"]),
+            rig.nodes.label(bone),
+            rig.bones().count()
+        );
         Finding { site: Some(site), joints: vec![bone], ..CHECK.finding(message) }
     };
     study.sites(&rig.skinned_vertices().collect::<Vec<_>>()).into_iter().map(finding).collect()

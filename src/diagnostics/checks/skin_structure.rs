@@ -17,23 +17,31 @@ pub static CHECK: Check = Check {
 fn find(study: &Study) -> Vec<Finding> {
     let (rig, nodes) = (study.rig, &study.rig.nodes);
     let declared = study.defects(|kind| if let DefectKind::Skin(skin) = kind { Some(skin) } else { None });
-    let mut findings: Vec<Finding> = declared.map(|(skin, message)| Finding { skin, ..CHECK.finding(message) }).collect();
+    let mut findings: Vec<Finding> =
+        declared.map(|(skin, message)| Finding { skin, ..CHECK.finding(message) }).collect();
     let mut roots: Vec<NodeId> = nodes.iter().map(|(node, _)| node).collect();
     for &node in nodes.parents_first() {
         roots[node.index()] = nodes[node].parent.map_or(node, |parent| roots[parent.index()]);
     }
-    let shown: FxHashSet<usize> = nodes.iter().filter(|(node, _)| rig.in_default_scene[node.index()]).filter_map(|(_, node)| node.skin).collect();
+    let shown: FxHashSet<usize> = nodes
+        .iter()
+        .filter(|(node, _)| rig.in_default_scene[node.index()])
+        .filter_map(|(_, node)| node.skin)
+        .collect();
     for (at, skin) in rig.skins.iter().enumerate() {
         let mut report = |fault: &str, joints: Vec<NodeId>| {
-            let message = format!("Skin {at} {fault}: {}", listed(joints.iter().map(|&joint| nodes.label(joint))));
+            let message =
+                format!("Skin {at} {fault}: {}", listed(joints.iter().map(|&joint| nodes.label(joint))));
             findings.push(Finding { skin: Some(at), joints, ..CHECK.finding(message) });
         };
         let mut seen = FxHashSet::default();
-        let tops: Vec<NodeId> = skin.joints.iter().map(|joint| roots[joint.index()]).filter(|&root| seen.insert(root)).collect();
+        let tops: Vec<NodeId> =
+            skin.joints.iter().map(|joint| roots[joint.index()]).filter(|&root| seen.insert(root)).collect();
         if tops.len() > 1 {
             report("has no common root. Its joints hang under", tops);
         }
-        let outside: Vec<NodeId> = skin.joints.iter().copied().filter(|joint| !rig.in_default_scene[joint.index()]).collect();
+        let outside: Vec<NodeId> =
+            skin.joints.iter().copied().filter(|joint| !rig.in_default_scene[joint.index()]).collect();
         if shown.contains(&at) && !outside.is_empty() {
             report("has joints outside the scene that its mesh is in", outside);
         }

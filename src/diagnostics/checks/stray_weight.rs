@@ -1,14 +1,16 @@
 //! A bone that has weight where it has no business: on an island far from its territory, in the skeleton or in
 //! space, or on a tongue that runs out from it.
 
-use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::{Rules, surrounding_rows};
 use crate::pose::MeshSkeleton;
-use crate::scene::{Influence, JointSlot, Lists, NodeId, Point, Progress, Rig, Scene, VertexId, Weld, sorted_set};
+use crate::scene::{
+    Influence, JointSlot, Lists, NodeId, Point, Progress, Rig, Scene, VertexId, Weld, sorted_set,
+};
 
 pub static CHECK: Check = Check {
     code: "stray-weight",
@@ -49,7 +51,8 @@ fn find(study: &Study) -> Vec<Finding> {
         let mut vertices = weld.vertices_of(&patch.points);
         vertices.retain(|&vertex| study.scene.row(vertex).weight_of(patch.joint) > 0.0);
         study.sites(&vertices).into_iter().map(move |site| {
-            let message = format!("{} {}", study.subject(&site, ["follows", "follow"]), study.rig.nodes.label(bone));
+            let message =
+                format!("{} {}", study.subject(&site, ["follows", "follow"]), study.rig.nodes.label(bone));
             Finding { site: Some(site), joints: vec![bone], ..CHECK.finding(message) }
         })
     };
@@ -58,13 +61,16 @@ fn find(study: &Study) -> Vec<Finding> {
 
 fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
     let mut strays: BTreeMap<VertexId, Vec<NodeId>> = BTreeMap::new();
-    findings.iter().for_each(|finding| finding.vertices().for_each(|vertex| strays.entry(vertex).or_default().extend(&finding.joints)));
+    findings.iter().for_each(|finding| {
+        finding.vertices().for_each(|vertex| strays.entry(vertex).or_default().extend(&finding.joints))
+    });
     let left = |vertex: VertexId| {
         let (mut row, skin) = (scene.unit_row(vertex)?, scene.rig.skin_of(vertex.part())?);
         row.retain(|each| !strays[&vertex].contains(&skin.joints[each.joint.index()]));
         Some(row).filter(|row| row.total() >= ENOUGH_LEFT)
     };
-    let (kept, lost): (Vec<VertexId>, Vec<VertexId>) = strays.keys().partition(|&&vertex| left(vertex).is_some());
+    let (kept, lost): (Vec<VertexId>, Vec<VertexId>) =
+        strays.keys().partition(|&&vertex| left(vertex).is_some());
     let cleaned = scene.with_rows(&kept, |_, vertex| rules.settle(scene, vertex, left(vertex)?, None));
     let filling = surrounding_rows(&cleaned, &lost);
     cleaned.with_rows(&lost, |at, vertex| rules.settle_spread(scene, vertex, filling[at].clone()))
@@ -74,26 +80,52 @@ fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> 
 pub fn patches(study: &Study) -> Vec<Patch> {
     let (rig, weld) = (study.rig, study.rig.weld());
     let (leading, skeletons, sizes) = (study.leading(), study.skeletons(), study.mesh_sizes());
-    let joints: Vec<(usize, JointSlot)> = rig.skins.iter().enumerate().flat_map(|(at, skin)| (0..skin.joints.len()).map(move |slot| (at, JointSlot(slot as u16)))).collect();
-    let firsts: Vec<usize> = (0..rig.skins.len()).map(|skin| joints.partition_point(|joint| joint.0 < skin)).collect();
+    let joints: Vec<(usize, JointSlot)> = rig
+        .skins
+        .iter()
+        .enumerate()
+        .flat_map(|(at, skin)| (0..skin.joints.len()).map(move |slot| (at, JointSlot(slot as u16))))
+        .collect();
+    let firsts: Vec<usize> =
+        (0..rig.skins.len()).map(|skin| joints.partition_point(|joint| joint.0 < skin)).collect();
     let support = Lists::gather(joints.len(), |sink| {
         for point in weld.all() {
             let (vertex, skin) = (weld.vertex(point), weld.skin(rig, point));
-            let real = study.scene.influences(vertex.part()).slots(vertex.index()).filter(|each| each.weight > 0.0 && each.takes_effect(rig.skins[skin].joints.len()));
+            let real = study
+                .scene
+                .influences(vertex.part())
+                .slots(vertex.index())
+                .filter(|each| each.weight > 0.0 && each.takes_effect(rig.skins[skin].joints.len()));
             let total: f32 = real.clone().map(|each| each.weight).sum();
-            real.filter(|each| each.weight >= PRESENT * total).for_each(|each| sink.push(firsts[skin] + each.joint.index(), (point, each.weight / total)));
+            real.filter(|each| each.weight >= PRESENT * total)
+                .for_each(|each| sink.push(firsts[skin] + each.joint.index(), (point, each.weight / total)));
         }
     });
     let patch = |shares: &mut Vec<f32>, (at, &(skin, joint)): (usize, &(usize, JointSlot))| {
         support.get(at).iter().for_each(|&(point, share)| shares[point.index()] += share);
-        let mut bone = Bone { rig, weld, leading, skeleton: &skeletons[skin], joint, slack: sizes[skin] * SLACK, thickness: 0.0 };
-        let islands: Vec<Island> = support.get(at).iter().filter_map(|&(seed, _)| bone.island(shares, seed)).collect();
+        let mut bone = Bone {
+            rig,
+            weld,
+            leading,
+            skeleton: &skeletons[skin],
+            joint,
+            slack: sizes[skin] * SLACK,
+            thickness: 0.0,
+        };
+        let islands: Vec<Island> =
+            support.get(at).iter().filter_map(|&(seed, _)| bone.island(shares, seed)).collect();
         let points = bone.stray_points(shares, &islands);
         support.get(at).iter().for_each(|&(point, _)| shares[point.index()] = 0.0);
         (!points.is_empty()).then_some(Patch { skin, joint, points })
     };
     let grain = joints.len() / (4 * rayon::current_num_threads()) + 1;
-    joints.par_iter().enumerate().with_min_len(grain).map_init(|| vec![0.0; weld.len()], patch).flatten_iter().collect()
+    joints
+        .par_iter()
+        .enumerate()
+        .with_min_len(grain)
+        .map_init(|| vec![0.0; weld.len()], patch)
+        .flatten_iter()
+        .collect()
 }
 
 struct Bone<'a> {
@@ -103,8 +135,8 @@ struct Bone<'a> {
     skeleton: &'a MeshSkeleton,
     joint: JointSlot,
     slack: f32,
- /// How far its own skin typically lies from it: a chest is thick, and a last bone may be longer than guessed.
- thickness: f32,
+    /// How far its own skin typically lies from it: a chest is thick, and a last bone may be longer than guessed.
+    thickness: f32,
 }
 
 struct Island {
@@ -119,7 +151,12 @@ struct Island {
 impl Bone<'_> {
     /// `shares` holds the bone's share of each point. Those of an island are negated, to mark them as found.
     fn island(&self, shares: &mut [f32], seed: Point) -> Option<Island> {
-        let mut island = Island { points: vec![seed], rim: Vec::new(), hosts: Vec::new(), peak: Some(shares[seed.index()]).filter(|&share| share > 0.0)? };
+        let mut island = Island {
+            points: vec![seed],
+            rim: Vec::new(),
+            hosts: Vec::new(),
+            peak: Some(shares[seed.index()]).filter(|&share| share > 0.0)?,
+        };
         shares[seed.index()] *= -1.0;
         let mut done = 0;
         while let Some(&point) = island.points.get(done) {
@@ -134,8 +171,15 @@ impl Bone<'_> {
                 }
             }
         }
-        let hosts = island.rim.iter().flatten().flat_map(|point| self.leading[point.index()]).filter(|each| each.weight >= 0.25 && each.joint != self.joint);
-        hosts.for_each(|each| island.hosts.extend((!island.hosts.contains(&each.joint)).then_some(each.joint)));
+        let hosts = island
+            .rim
+            .iter()
+            .flatten()
+            .flat_map(|point| self.leading[point.index()])
+            .filter(|each| each.weight >= 0.25 && each.joint != self.joint);
+        hosts.for_each(|each| {
+            island.hosts.extend((!island.hosts.contains(&each.joint)).then_some(each.joint))
+        });
         Some(island)
     }
 
@@ -145,7 +189,12 @@ impl Bone<'_> {
 
     /// How many times as far the point lies from this bone as from the nearest of `hosts`, or as its own skin does.
     fn farness(&self, point: Point, hosts: &[JointSlot]) -> f32 {
-        self.distance(self.joint, point) / hosts.iter().map(|&host| self.distance(host, point)).fold(f32::INFINITY, f32::min).max(self.thickness)
+        self.distance(self.joint, point)
+            / hosts
+                .iter()
+                .map(|&host| self.distance(host, point))
+                .fold(f32::INFINITY, f32::min)
+                .max(self.thickness)
     }
 
     fn is_far(&self, island: &Island) -> bool {
@@ -153,7 +202,11 @@ impl Bone<'_> {
     }
 
     fn is_related(&self, island: &Island) -> bool {
-        island.rim.is_empty() || island.hosts.iter().any(|&host| self.skeleton.is_within(self.joint, host, RELATED_STEPS) || self.skeleton.meet(self.joint, host))
+        island.rim.is_empty()
+            || island.hosts.iter().any(|&host| {
+                self.skeleton.is_within(self.joint, host, RELATED_STEPS)
+                    || self.skeleton.meet(self.joint, host)
+            })
     }
 
     /// As a breastplate is of its own piece of mesh, whichever bones its edges follow.
@@ -165,24 +218,39 @@ impl Bone<'_> {
 
     fn stray_points(&mut self, shares: &[f32], islands: &[Island]) -> Vec<Point> {
         let share = |point: Point| shares[point.index()].abs();
-        let is_cliff = |&[inside, outside]: &[Point; 2]| share(inside) >= NOTICEABLE && share(outside) < CLIFF * share(inside);
-        
+        let is_cliff = |&[inside, outside]: &[Point; 2]| {
+            share(inside) >= NOTICEABLE && share(outside) < CLIFF * share(inside)
+        };
+
         // The bone's home is its weightiest island close by. It may be hemmed in by unrelated bones: an IK foot is.
         let claim = |island: &Island| {
-            let closeness: f32 = island.points.iter().map(|&point| share(point) / self.distance(self.joint, point).powi(2)).sum();
+            let closeness: f32 = island
+                .points
+                .iter()
+                .map(|&point| share(point) / self.distance(self.joint, point).powi(2))
+                .sum();
             (closeness * if self.is_related(island) { 1.0 } else { 0.02 }).to_bits()
         };
         let near: Vec<&Island> = islands.iter().filter(|island| !self.is_far(island)).collect();
         let home = if near.len() > 1 { near.iter().max_by_key(|island| claim(island)) } else { near.first() };
-        let sample = home.iter().flat_map(|home| home.points.iter().step_by(home.points.len() / 256 + 1)).filter(|&&point| share(point) >= 0.5);
+        let sample = home
+            .iter()
+            .flat_map(|home| home.points.iter().step_by(home.points.len() / 256 + 1))
+            .filter(|&&point| share(point) >= 0.5);
         let distances = sorted_set(sample.map(|&point| self.distance(self.joint, point).to_bits()).collect());
         self.thickness = distances.get(distances.len() / 2).map_or(0.0, |&bits| f32::from_bits(bits));
         let mut points = Vec::new();
         for island in islands.iter().filter(|island| island.peak >= NOTICEABLE && !island.rim.is_empty()) {
             let is_home = home.is_some_and(|&home| std::ptr::eq(home, island));
-            let is_expected = self.is_related(island) || home.is_some_and(|home| island.hosts.iter().any(|host| home.hosts.contains(host)));
+            let is_expected = self.is_related(island)
+                || home.is_some_and(|home| island.hosts.iter().any(|host| home.hosts.contains(host)));
             let is_sheer = 2 * island.rim.iter().filter(|edge| is_cliff(edge)).count() > island.rim.len();
-            let is_stray = !is_home && if self.is_far(island) { !is_expected || is_sheer } else { !is_expected && !self.is_much_of_its_piece(island) };
+            let is_stray = !is_home
+                && if self.is_far(island) {
+                    !is_expected || is_sheer
+                } else {
+                    !is_expected && !self.is_much_of_its_piece(island)
+                };
             if is_stray {
                 points.extend(&island.points);
             } else {
@@ -193,22 +261,35 @@ impl Bone<'_> {
     }
 
     /// Stretches of an island that run far from the bone and end in cliffs. A true falloff that reaches so far fades.
-    fn bleeds(&self, island: &Island, share: impl Fn(Point) -> f32, is_cliff: impl Fn(&[Point; 2]) -> bool) -> Vec<Point> {
+    fn bleeds(
+        &self,
+        island: &Island,
+        share: impl Fn(Point) -> f32,
+        is_cliff: impl Fn(&[Point; 2]) -> bool,
+    ) -> Vec<Point> {
         let host_of = |outside: Point| [self.leading[outside.index()][0].joint];
         let is_sheer_and_far = |edge: &&[Point; 2]| {
             let [inside, outside] = **edge;
-            let length = || self.weld.position(self.rig, inside).distance(self.weld.position(self.rig, outside));
+            let length =
+                || self.weld.position(self.rig, inside).distance(self.weld.position(self.rig, outside));
             let is_next_bone = || self.skeleton.is_within(self.joint, host_of(outside)[0], 1);
-            is_cliff(edge) && !is_next_bone() && self.farness(inside, &host_of(outside)) > FAR && length() < 0.3 * self.distance(self.joint, inside)
+            is_cliff(edge)
+                && !is_next_bone()
+                && self.farness(inside, &host_of(outside)) > FAR
+                && length() < 0.3 * self.distance(self.joint, inside)
         };
         let cliffs: Vec<&[Point; 2]> = island.rim.iter().filter(is_sheer_and_far).collect();
         let hosts = sorted_set(cliffs.iter().flat_map(|edge| host_of(edge[1])).collect());
         let seeds: Vec<Point> = cliffs.iter().map(|edge| edge[0]).collect();
-        let outlying = self.weld.flood(&seeds, |point| share(point) > 0.0 && self.farness(point, &hosts) > 0.6 * FAR);
+        let outlying =
+            self.weld.flood(&seeds, |point| share(point) > 0.0 && self.farness(point, &hosts) > 0.6 * FAR);
         let seeds: FxHashSet<Point> = seeds.into_iter().collect();
         let is_bleed = |patch: &Vec<Point>| {
-            let on_rim = patch.iter().filter(|&&point| self.weld.neighbours(point).iter().any(|&other| share(other) == 0.0));
-            let (sheer, rim) = on_rim.fold((0, 0), |(sheer, rim), point| (sheer + usize::from(seeds.contains(point)), rim + 1));
+            let on_rim = patch
+                .iter()
+                .filter(|&&point| self.weld.neighbours(point).iter().any(|&other| share(other) == 0.0));
+            let (sheer, rim) = on_rim
+                .fold((0, 0), |(sheer, rim), point| (sheer + usize::from(seeds.contains(point)), rim + 1));
             2 * sheer >= rim
         };
         self.weld.patches(&outlying).into_iter().filter(is_bleed).flatten().collect()

@@ -20,14 +20,28 @@ fn find(study: &Study) -> Vec<Finding> {
             moves[part.node.index()] = true;
             continue;
         };
-        let slots = study.scene.influences(at).blocks().iter().flat_map(|block| (0..block.row_count()).flat_map(|row| block.slots(row)));
-        slots.filter(|each| each.takes_effect(skin.joints.len())).for_each(|each| moves[skin.joints[each.joint.index()].index()] = true);
+        let slots = study
+            .scene
+            .influences(at)
+            .blocks()
+            .iter()
+            .flat_map(|block| (0..block.row_count()).flat_map(|row| block.slots(row)));
+        slots
+            .filter(|each| each.takes_effect(skin.joints.len()))
+            .for_each(|each| moves[skin.joints[each.joint.index()].index()] = true);
     }
     // A joint also moves whatever its children move.
     for &node in rig.nodes.parents_first().iter().rev() {
         rig.nodes[node].parent.into_iter().for_each(|parent| moves[parent.index()] |= moves[node.index()]);
     }
     let joints: Vec<NodeId> = rig.bones().filter(|bone| !moves[bone.index()]).collect();
-    let message = format!("{} no vertex: {}", counted(joints.len(), "joint moves", "joints move"), listed(joints.iter().map(|&joint| rig.nodes.label(joint))));
-    (!joints.is_empty() && rig.skinned_parts().next().is_some()).then(|| Finding { joints, ..CHECK.finding(message) }).into_iter().collect()
+    let message = format!(
+        "{} no vertex: {}",
+        counted(joints.len(), "joint moves", "joints move"),
+        listed(joints.iter().map(|&joint| rig.nodes.label(joint)))
+    );
+    (!joints.is_empty() && rig.skinned_parts().next().is_some())
+        .then(|| Finding { joints, ..CHECK.finding(message) })
+        .into_iter()
+        .collect()
 }

@@ -1,6 +1,6 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier, Site};
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::{having, sites_where};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
 use crate::edit::{Rules, surrounding_rows};
 use crate::scene::{Progress, Scene};
 
@@ -20,16 +20,26 @@ const NEUTRAL_BONE: &str = "neutral_bone";
 
 fn find(study: &Study) -> Vec<Finding> {
     let bare = sites_where(study, |weights, vertex, _| weights.used_count(vertex) == 0);
-    let finding = |site: Site| Finding { tier: site.part.map(|_| Tier::Safe), ..having(study, &CHECK, site, "no weight at all") };
+    let finding = |site: Site| Finding {
+        tier: site.part.map(|_| Tier::Safe),
+        ..having(study, &CHECK, site, "no weight at all")
+    };
     let mut findings: Vec<Finding> = bare.into_iter().map(finding).collect();
-    let neutral: Vec<_> = study.rig.bones().filter(|&bone| study.rig.nodes[bone].name.starts_with(NEUTRAL_BONE)).collect();
+    let neutral: Vec<_> =
+        study.rig.bones().filter(|&bone| study.rig.nodes[bone].name.starts_with(NEUTRAL_BONE)).collect();
     if !neutral.is_empty() {
         let hanging = sites_where(study, |weights, vertex, skin| {
-            let is_neutral = |joint| skin.and_then(|skin| skin.node(joint)).is_some_and(|node| neutral.contains(&node));
-            weights.used_count(vertex) > 0 && weights.slots(vertex).all(|each| each.weight == 0.0 || is_neutral(each.joint))
+            let is_neutral =
+                |joint| skin.and_then(|skin| skin.node(joint)).is_some_and(|node| neutral.contains(&node));
+            weights.used_count(vertex) > 0
+                && weights.slots(vertex).all(|each| each.weight == 0.0 || is_neutral(each.joint))
         });
         let fault = "no weight but Blender's neutral_bone, which never moves";
-        findings.extend(hanging.into_iter().map(|site| Finding { severity: Severity::Warning, tier: Some(Tier::All), ..having(study, &CHECK, site, fault) }));
+        findings.extend(hanging.into_iter().map(|site| Finding {
+            severity: Severity::Warning,
+            tier: Some(Tier::All),
+            ..having(study, &CHECK, site, fault)
+        }));
     }
     findings
 }

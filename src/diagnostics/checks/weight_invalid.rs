@@ -1,5 +1,5 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier};
 use crate::diagnostics::rows::{having, sites_where, tidy};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 
 pub static CHECK: Check = Check {
     code: "weight-invalid",
@@ -13,6 +13,8 @@ pub static CHECK: Check = Check {
 };
 
 fn find(study: &Study) -> Vec<Finding> {
-    let sites = sites_where(study, |weights, vertex, _| weights.slots(vertex).any(|each| !(0.0..f32::INFINITY).contains(&each.weight)));
+    let sites = sites_where(study, |weights, vertex, _| {
+        weights.slots(vertex).any(|each| !(0.0..f32::INFINITY).contains(&each.weight))
+    });
     sites.into_iter().map(|site| having(study, &CHECK, site, "a negative, NaN or infinite weight")).collect()
 }

@@ -1,5 +1,5 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View, Repair, Tier, Site};
 use crate::diagnostics::rows::{having, sites_where, tidy};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
 use crate::scene::Influence;
 
 pub static CHECK: Check = Check {
@@ -14,19 +14,29 @@ pub static CHECK: Check = Check {
 };
 
 fn find(study: &Study) -> Vec<Finding> {
-    let off = sites_where(study, |weights, vertex, _| !weights.sums_to_one(vertex) && weights.used_count(vertex) > 0 && weights.total(vertex).is_finite());
+    let off = sites_where(study, |weights, vertex, _| {
+        !weights.sums_to_one(vertex) && weights.used_count(vertex) > 0 && weights.total(vertex).is_finite()
+    });
     let mut findings = Vec::new();
     for site in off {
         let weights = &study.scene.weights[site.surface];
-        let joint_count = site.part.and_then(|part| study.rig.skin_of(part)).map_or(usize::MAX, |skin| skin.joints.len());
+        let joint_count =
+            site.part.and_then(|part| study.rig.skin_of(part)).map_or(usize::MAX, |skin| skin.joints.len());
         // Rescaling alone would hide another check's fault in the same vertex.
-        let is_sound = |each: Influence| each.weight == 0.0 || (each.weight > 0.0 && each.takes_effect(joint_count));
-        let (sound, unsound): (Vec<u32>, Vec<u32>) = site.indices.iter().partition(|&&vertex| weights.slots(vertex as usize).all(is_sound));
+        let is_sound =
+            |each: Influence| each.weight == 0.0 || (each.weight > 0.0 && each.takes_effect(joint_count));
+        let (sound, unsound): (Vec<u32>, Vec<u32>) =
+            site.indices.iter().partition(|&&vertex| weights.slots(vertex as usize).all(is_sound));
         for (indices, tier) in [(sound, Some(Tier::Safe)), (unsound, None)] {
             let totals = indices.iter().map(|&vertex| weights.total(vertex as usize));
-            let Some(furthest) = totals.max_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs())) else { continue };
+            let Some(furthest) = totals.max_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs())) else {
+                continue;
+            };
             let decimals = if (furthest - 1.0).abs() < 2e-3 { 7 } else { 3 };
-            let fault = format!("weights that total {furthest:.decimals$}{}", if indices.len() > 1 { " at worst" } else { "" });
+            let fault = format!(
+                "weights that total {furthest:.decimals$}{}",
+                if indices.len() > 1 { " at worst" } else { "" }
+            );
             findings.push(Finding { tier, ..having(study, &CHECK, Site { indices, ..site }, &fault) });
         }
     }

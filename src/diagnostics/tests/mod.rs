@@ -1,0 +1,46 @@
+mod binds;
+mod corpus;
+mod motion;
+mod weights;
+
+use super::*;
+use crate::document;
+use crate::edit::Rules;
+
+fn findings(scene: &Scene) -> Vec<Finding> {
+    diagnose(scene, Engine::GLTF, &Progress::default()).unwrap()
+}
+
+fn with_code(scene: &Scene, code: &str) -> Vec<Finding> {
+    findings(scene).into_iter().filter(|finding| finding.check.code == code).collect()
+}
+
+/// The codes of the errors and warnings, worst first.
+fn faults(scene: &Scene) -> Vec<&'static str> {
+    findings(scene)
+        .iter()
+        .filter(|finding| finding.severity > Severity::Info)
+        .map(|finding| finding.check.code)
+        .collect()
+}
+
+fn fixed(scene: &Scene, plan: Plan) -> Scene {
+    fix(scene, &Rules::default(), &plan, &Progress::default()).unwrap().scene
+}
+
+fn sample() -> Scene {
+    document::open_bytes("sample.glb", include_bytes!("../../../assets/sample.glb").to_vec()).unwrap().scene
+}
+
+#[test]
+fn the_manual_explains_every_code() {
+    let page = include_str!("../../../docs/findings.md");
+    assert_eq!(
+        CHECKS
+            .iter()
+            .map(|check| check.code)
+            .filter(|code| !page.contains(&format!("| `{code}` |")))
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
+}

@@ -2,7 +2,8 @@
 //! or a passed limit fails the whole file.
 
 mod audit;
-mod clips; mod defects;
+mod clips;
+mod defects;
 mod materials;
 mod meshes;
 mod nodes;
@@ -44,7 +45,7 @@ pub fn scene(source: &Source) -> Reading<(Scene, Vec<String>)> {
         }
     }
     rig.defects = defects::all(source, &rig, &weights);
- let scene = Scene { rig: Arc::new(rig), weights: weights.into_iter().map(Arc::new).collect() };
+    let scene = Scene { rig: Arc::new(rig), weights: weights.into_iter().map(Arc::new).collect() };
     audit::weights(&scene, &mut warnings);
     if warnings.len() > MAX_WARNINGS {
         let more = warnings.split_off(MAX_WARNINGS).len();

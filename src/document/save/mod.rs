@@ -8,7 +8,8 @@ mod commit;
 mod convert;
 mod draft;
 mod files;
-mod motion; mod plain;
+mod motion;
+mod plain;
 mod weights;
 
 use std::path::{Path, PathBuf};
@@ -68,13 +69,15 @@ fn write(
     checkpoint: Checkpoint,
 ) -> Reading<SaveReport> {
     let mut draft = Draft::new(&document.source);
-    for ((surface, stored), edited) in scene.rig.surfaces.iter().zip(&document.stored.weights).zip(&scene.weights) {
+    for ((surface, stored), edited) in
+        scene.rig.surfaces.iter().zip(&document.stored.weights).zip(&scene.weights)
+    {
         if !Arc::ptr_eq(stored, edited) {
             weights::patch(&mut draft, surface, stored, edited)?;
         }
     }
     motion::patch(&mut draft, &document.stored.rig, &scene.rig)?;
- draft.finish()?;
+    draft.finish()?;
     let as_glb = convert::wants_glb(&document.source, destination);
     if as_glb && !document.source.container.is_glb {
         convert::pack_into_glb(&mut draft)?;

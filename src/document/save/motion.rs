@@ -19,16 +19,28 @@ pub fn patch(draft: &mut Draft, stored: &Rig, edited: &Rig) -> Reading<()> {
     // Each list of numbers that replaces an accessor's, with the references that should lead to it.
     let mut replacements = BTreeMap::<(usize, Vec<u32>), Vec<String>>::new();
     let mut replace = |pointer: String, numbers: &[f32]| {
-        let accessor = draft.source.json.pointer(&pointer).and_then(json::index).ok_or_else(|| format!("{pointer} names no accessor"))?;
+        let accessor = draft
+            .source
+            .json
+            .pointer(&pointer)
+            .and_then(json::index)
+            .ok_or_else(|| format!("{pointer} names no accessor"))?;
         replacements.entry((accessor, bytemuck::cast_slice(numbers).to_vec())).or_default().push(pointer);
         Reading::Ok(())
     };
-    for (at, (_, skin)) in stored.skins.iter().zip(&edited.skins).enumerate().filter(|(_, (old, new))| old != new) {
+    for (at, (_, skin)) in
+        stored.skins.iter().zip(&edited.skins).enumerate().filter(|(_, (old, new))| old != new)
+    {
         replace(format!("/skins/{at}/inverseBindMatrices"), bytemuck::cast_slice(&skin.joint_from_mesh))?;
     }
     for (old, clip) in stored.clips.iter().zip(&edited.clips) {
-        let changed = old.channels.iter().zip(&clip.channels).filter(|(old, new)| !Arc::ptr_eq(&old.values, &new.values));
-        let by_sampler: BTreeMap<_, _> = changed.filter_map(|(_, channel)| Some((channel.sampler?, &channel.values))).collect();
+        let changed = old
+            .channels
+            .iter()
+            .zip(&clip.channels)
+            .filter(|(old, new)| !Arc::ptr_eq(&old.values, &new.values));
+        let by_sampler: BTreeMap<_, _> =
+            changed.filter_map(|(_, channel)| Some((channel.sampler?, &channel.values))).collect();
         for (sampler, values) in by_sampler {
             replace(format!("/animations/{}/samplers/{sampler}/output", clip.file_index), values)?;
         }
@@ -48,7 +60,10 @@ pub fn patch(draft: &mut Draft, stored: &Rig, edited: &Rig) -> Reading<()> {
 fn write(draft: &mut Draft, accessor: usize, numbers: &[f32], pointers: &[String]) -> Reading<()> {
     let (layout, old) = (Layout::of(draft.source, accessor)?, Accessor::read(draft.source, accessor)?);
     let (component, normalized) = (layout.component, layout.normalized && layout.component != Component::F32);
-    let mut values: Vec<f32> = numbers.iter().map(|&number| if normalized { (number * component.unit()).round() } else { number }).collect();
+    let mut values: Vec<f32> = numbers
+        .iter()
+        .map(|&number| if normalized { (number * component.unit()).round() } else { number })
+        .collect();
     values.extend(old.stored_values().iter().skip(numbers.len()));
     let column = Column { values, width: layout.width, component, normalized };
     let count = column.values.len() / layout.width;
@@ -63,8 +78,11 @@ fn write(draft: &mut Draft, accessor: usize, numbers: &[f32], pointers: &[String
     declared["count"] = count.into();
     Column::restate_bounds(&mut declared, || &column);
     let added = Value::from(draft.add_accessor(declared, pointers.len()));
-    pointers.iter().for_each(|pointer| draft.json.pointer_mut(pointer).into_iter().for_each(|reference| reference.clone_from(&added)));
-    let note = "repaired keys or bind matrices that were shared, sparse or filtered are now stored plainly".to_owned();
+    pointers.iter().for_each(|pointer| {
+        draft.json.pointer_mut(pointer).into_iter().for_each(|reference| reference.clone_from(&added))
+    });
+    let note = "repaired keys or bind matrices that were shared, sparse or filtered are now stored plainly"
+        .to_owned();
     if !draft.notes.contains(&note) {
         draft.notes.push(note);
     }

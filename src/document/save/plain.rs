@@ -40,11 +40,11 @@ impl Column {
 
     /// Makes an accessor's `min` and `max` true where it has them, and leaves true numbers as they are spelled.
     pub fn restate_bounds<C: Borrow<Self>>(accessor: &mut Value, column: impl FnOnce() -> C) {
-let column = LazyCell::new(column);
+        let column = LazyCell::new(column);
         for (key, extreme) in [("min", f32::min as fn(f32, f32) -> f32), ("max", f32::max)] {
             let Some(Value::Array(stated)) = accessor.get_mut(key) else { continue };
             let column: &Self = (*column).borrow();
-stated.resize(column.width, Value::Null);
+            stated.resize(column.width, Value::Null);
             for (component, stated) in stated.iter_mut().enumerate() {
                 let values = column.values.iter().skip(component).step_by(column.width).copied();
                 let actual = values.filter(|value| value.is_finite()).reduce(extreme).unwrap_or(0.0);

@@ -86,21 +86,30 @@ pub fn patch(draft: &mut Draft, surface: &Surface, stored: &Influences, edited: 
         // What a Draco stream holds is what was read, whatever its accessor declares.
         let in_stream = decoded.as_ref().and_then(|decoded| decoded.attribute(&model_name)).transpose()?;
         let mut component = in_stream.map_or(layout.component, |found| found.component);
-        if kind == Kind::Joints && component.size() == 1 && !edited.rows_where(|vertex| kind.element(edited, vertex, set).iter().any(|&joint| joint > 255.0)).is_empty() {
+        if kind == Kind::Joints
+            && component.size() == 1
+            && !edited
+                .rows_where(|vertex| kind.element(edited, vertex, set).iter().any(|&joint| joint > 255.0))
+                .is_empty()
+        {
             component = Component::U16;
         }
         let whole = || column(edited, kind, set, component, 0..edited.vertex_count());
         let name = kind.attribute(set);
         let obstacle = match () {
             () if !exists || decoded.is_some() => Some(None),
-            () if component != layout.component => {
-                Some(Some("was widened to 16 bits for a joint above 255"))
-            }
+            () if component != layout.component => Some(Some("was widened to 16 bits for a joint above 255")),
             () if !draft.is_private(model, &layout, primitives.count()) => {
                 Some(Some("was shared with other data, so it got its own copy"))
             }
             () => {
-                let obstacle = write_in_place(draft, model, &layout, &column(edited, kind, set, component, rows.iter().copied()), &rows)?;
+                let obstacle = write_in_place(
+                    draft,
+                    model,
+                    &layout,
+                    &column(edited, kind, set, component, rows.iter().copied()),
+                    &rows,
+                )?;
                 if obstacle.is_none() {
                     Column::restate_bounds(&mut draft.json["accessors"][model], whole);
                 }
@@ -117,8 +126,15 @@ pub fn patch(draft: &mut Draft, surface: &Surface, stored: &Influences, edited: 
 }
 
 /// One attribute's numbers as the file stores them.
-fn column(influences: &Influences, kind: Kind, set: usize, component: Component, vertices: impl Iterator<Item = usize>) -> Column {
-    let mut values = vertices.map(|vertex| kind.element(influences, vertex, set)).collect::<Vec<_>>().into_flattened();
+fn column(
+    influences: &Influences,
+    kind: Kind,
+    set: usize,
+    component: Component,
+    vertices: impl Iterator<Item = usize>,
+) -> Column {
+    let mut values =
+        vertices.map(|vertex| kind.element(influences, vertex, set)).collect::<Vec<_>>().into_flattened();
     let normalized = kind == Kind::Weights && component != Component::F32;
     if normalized {
         values.iter_mut().for_each(|weight| *weight = (*weight * component.unit()).round());
@@ -161,7 +177,7 @@ pub fn write_in_place(
             draft.write(place, elements)?;
         }
     }
-    
+
     Ok(None)
 }
 
@@ -173,10 +189,8 @@ fn without_rounding_error(influences: &Influences, note: impl FnOnce(String)) ->
     let mut count = 0;
     for vertex in (0..influences.vertex_count()).filter(|&vertex| !influences.sums_to_one(vertex)) {
         let row = influences.row(vertex);
-        let rescaled = row
-            .tidied(usize::MAX)
-            .normalized(format)
-            .filter(|_| (row.total() - 1.0).abs() < DRACO_ROUNDING);
+        let rescaled =
+            row.tidied(usize::MAX).normalized(format).filter(|_| (row.total() - 1.0).abs() < DRACO_ROUNDING);
         if let Some(rescaled) = rescaled {
             result.set_row(vertex, &rescaled);
             count += 1;

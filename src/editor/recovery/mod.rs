@@ -28,14 +28,16 @@ struct Claim {
 
 impl Claim {
     fn take(record: PathBuf) -> io::Result<Self> {
-        let lock = File::options().write(true).create(true).truncate(false).open(record.with_extension("lock"))?;
+        let lock =
+            File::options().write(true).create(true).truncate(false).open(record.with_extension("lock"))?;
         lock.try_lock()?;
         Ok(Self { record, _lock: lock })
     }
 
     fn fresh(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
-        let (_, lock) = tempfile::Builder::new().prefix("edits-").suffix(".lock").tempfile_in(folder)?.keep()?;
+        let (_, lock) =
+            tempfile::Builder::new().prefix("edits-").suffix(".lock").tempfile_in(folder)?.keep()?;
         Self::take(lock.with_extension("json"))
     }
 
@@ -49,7 +51,9 @@ impl Claim {
     }
 
     fn remove(self) {
-        ["json", "tmp", "lock"].into_iter().for_each(|extension| _ = fs::remove_file(self.record.with_extension(extension)));
+        ["json", "tmp", "lock"]
+            .into_iter()
+            .for_each(|extension| _ = fs::remove_file(self.record.with_extension(extension)));
     }
 }
 
@@ -63,11 +67,14 @@ impl Orphan {
     /// Oldest first. A file that cannot be read, perhaps because a later release wrote it, is left alone.
     pub fn all(folder: &Path) -> Vec<Self> {
         let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut records: Vec<PathBuf> = entries.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect();
+        let mut records: Vec<PathBuf> =
+            entries.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect();
         records.sort_by_key(|path| path.metadata().and_then(|meta| meta.modified()).ok());
         let orphan = |path| {
             let claim = Claim::take(path).ok()?;
-            let record = serde_json::from_slice(&fs::read(&claim.record).ok()?).ok().filter(|record: &Record| record.version <= record::VERSION)?;
+            let record = serde_json::from_slice(&fs::read(&claim.record).ok()?)
+                .ok()
+                .filter(|record: &Record| record.version <= record::VERSION)?;
             Some(Self { claim, record })
         };
         records.into_iter().filter_map(orphan).collect()
@@ -96,7 +103,10 @@ impl Keeper {
         let reported = failure.clone();
         let thread = std::thread::spawn(move || {
             serve(&folder, &received, |error| {
-                *reported.lock().unwrap_or_else(PoisonError::into_inner) = Some(format!("Unsaved edits cannot be kept in {}: {error}. Save often", folder.display()));
+                *reported.lock().unwrap_or_else(PoisonError::into_inner) = Some(format!(
+                    "Unsaved edits cannot be kept in {}: {error}. Save often",
+                    folder.display()
+                ));
                 wake();
             });
         });
@@ -136,7 +146,9 @@ fn serve(folder: &Path, orders: &Receiver<Order>, report: impl Fn(io::Error)) {
     let mut claim: Option<Claim> = None;
     while let Ok(first) = orders.recv() {
         let (deadline, mut latest) = (std::time::Instant::now() + GATHER, None);
-        let later = std::iter::from_fn(|| orders.recv_timeout(deadline.saturating_duration_since(std::time::Instant::now())).ok());
+        let later = std::iter::from_fn(|| {
+            orders.recv_timeout(deadline.saturating_duration_since(std::time::Instant::now())).ok()
+        });
         for order in [first].into_iter().chain(later) {
             match order {
                 Order::Keep(unsaved) => latest = Some(unsaved),
@@ -147,7 +159,11 @@ fn serve(folder: &Path, orders: &Receiver<Order>, report: impl Fn(io::Error)) {
             }
         }
         match latest {
-            Some(Some(unsaved)) => claim.take().map_or_else(|| Claim::fresh(folder), Ok).and_then(|taken| claim.insert(taken).write(&unsaved)).unwrap_or_else(&report),
+            Some(Some(unsaved)) => claim
+                .take()
+                .map_or_else(|| Claim::fresh(folder), Ok)
+                .and_then(|taken| claim.insert(taken).write(&unsaved))
+                .unwrap_or_else(&report),
             Some(None) => claim.take().into_iter().for_each(Claim::remove),
             None => {}
         }

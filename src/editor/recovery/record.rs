@@ -41,12 +41,36 @@ fn contents(document: &Document) -> Vec<(usize, u32)> {
 impl Record {
     pub fn new(origin: Origin, document: &Document, scene: &Scene) -> Self {
         let (stored, rig) = (document.stored(), &scene.rig);
-        let primitives = rig.surfaces.iter().zip(scene.weights.iter().zip(&stored.weights)).map(|(surface, (edited, stored))| {
-            let slots = |vertex: u32| edited.row(vertex as usize).slots().iter().map(|each| (each.joint.0, each.weight.to_bits())).collect();
-            Rows { mesh: surface.mesh, primitive: surface.primitives[0].file_index, rows: edited.rows_unlike(stored).into_iter().map(|vertex| (vertex, slots(vertex))).collect() }
+        let primitives = rig.surfaces.iter().zip(scene.weights.iter().zip(&stored.weights)).map(
+            |(surface, (edited, stored))| {
+                let slots = |vertex: u32| {
+                    edited
+                        .row(vertex as usize)
+                        .slots()
+                        .iter()
+                        .map(|each| (each.joint.0, each.weight.to_bits()))
+                        .collect()
+                };
+                Rows {
+                    mesh: surface.mesh,
+                    primitive: surface.primitives[0].file_index,
+                    rows: edited
+                        .rows_unlike(stored)
+                        .into_iter()
+                        .map(|vertex| (vertex, slots(vertex)))
+                        .collect(),
+                }
+            },
+        );
+        let skins = rig
+            .skins
+            .iter()
+            .zip(&stored.rig.skins)
+            .enumerate()
+            .filter(|(_, (edited, stored))| edited != stored);
+        let channels = rig.clips.iter().zip(&stored.rig.clips).flat_map(|(clip, stored)| {
+            clip.channels.iter().zip(&stored.channels).map(|pair| (clip.file_index, pair))
         });
-        let skins = rig.skins.iter().zip(&stored.rig.skins).enumerate().filter(|(_, (edited, stored))| edited != stored);
-        let channels = rig.clips.iter().zip(&stored.rig.clips).flat_map(|(clip, stored)| clip.channels.iter().zip(&stored.channels).map(|pair| (clip.file_index, pair)));
         let keys = channels.filter(|(_, (edited, stored))| !Arc::ptr_eq(&edited.values, &stored.values));
         let mended = stored.rig.defects.iter().filter(|defect| !rig.defects.contains(defect));
         Self {
@@ -54,26 +78,46 @@ impl Record {
             origin,
             contents: contents(document),
             primitives: primitives.filter(|primitive| !primitive.rows.is_empty()).collect(),
-            bind_matrices: skins.map(|(at, (skin, _))| (at, bytemuck::cast_slice(&skin.joint_from_mesh).to_vec())).collect(),
-            keys: keys.filter_map(|(clip, (channel, _))| Some((clip, channel.sampler?, bytemuck::cast_slice(&channel.values).to_vec()))).collect(),
-            normalized_nodes: mended.filter_map(|defect| if let DefectKind::RestRotationLength(node) = defect.kind { Some(node.0) } else { None }).collect(),
+            bind_matrices: skins
+                .map(|(at, (skin, _))| (at, bytemuck::cast_slice(&skin.joint_from_mesh).to_vec()))
+                .collect(),
+            keys: keys
+                .filter_map(|(clip, (channel, _))| {
+                    Some((clip, channel.sampler?, bytemuck::cast_slice(&channel.values).to_vec()))
+                })
+                .collect(),
+            normalized_nodes: mended
+                .filter_map(|defect| {
+                    if let DefectKind::RestRotationLength(node) = defect.kind { Some(node.0) } else { None }
+                })
+                .collect(),
         }
     }
 
     pub fn applied_to(&self, document: &Document) -> Result<Scene, &'static str> {
         if contents(document) != self.contents {
-            return Err("the file has changed since they were made, and they could land on the wrong vertices");
+            return Err(
+                "the file has changed since they were made, and they could land on the wrong vertices",
+            );
         }
         self.restored(document.stored().clone()).ok_or("their recovery file is damaged")
     }
 
     fn restored(&self, mut scene: Scene) -> Option<Scene> {
         for Rows { mesh, primitive, rows } in &self.primitives {
-            let surface = scene.rig.surfaces.iter().position(|surface| surface.mesh == *mesh && surface.primitives.iter().any(|each| each.file_index == *primitive))?;
+            let surface = scene.rig.surfaces.iter().position(|surface| {
+                surface.mesh == *mesh && surface.primitives.iter().any(|each| each.file_index == *primitive)
+            })?;
             let influences = Arc::make_mut(&mut scene.weights[surface]);
             for (vertex, slots) in rows {
-                let row: Row = slots.iter().map(|&(joint, bits)| Influence { joint: JointSlot(joint), weight: f32::from_bits(bits) }).collect();
-                influences.set_row(Some(*vertex as usize).filter(|&vertex| vertex < influences.vertex_count())?, &row);
+                let row: Row = slots
+                    .iter()
+                    .map(|&(joint, bits)| Influence { joint: JointSlot(joint), weight: f32::from_bits(bits) })
+                    .collect();
+                influences.set_row(
+                    Some(*vertex as usize).filter(|&vertex| vertex < influences.vertex_count())?,
+                    &row,
+                );
             }
         }
         if self.bind_matrices.is_empty() && self.keys.is_empty() && self.normalized_nodes.is_empty() {
@@ -85,13 +129,17 @@ impl Record {
     }
 
     fn restore_motion(&self, rig: &mut crate::scene::Rig) -> Option<()> {
-        let overwrite = |numbers: &mut [u32], bits: &[u32]| (numbers.len() == bits.len()).then(|| numbers.copy_from_slice(bits));
+        let overwrite = |numbers: &mut [u32], bits: &[u32]| {
+            (numbers.len() == bits.len()).then(|| numbers.copy_from_slice(bits))
+        };
         for (skin, bits) in &self.bind_matrices {
             overwrite(bytemuck::cast_slice_mut(&mut rig.skins.get_mut(*skin)?.joint_from_mesh), bits)?;
         }
         for (clip, sampler, bits) in &self.keys {
             let channels = &mut rig.clips.iter_mut().find(|each| each.file_index == *clip)?.channels;
-            channels.iter_mut().filter(|channel| channel.sampler == Some(*sampler)).try_for_each(|channel| overwrite(bytemuck::cast_slice_mut(Arc::make_mut(&mut channel.values)), bits))?;
+            channels.iter_mut().filter(|channel| channel.sampler == Some(*sampler)).try_for_each(
+                |channel| overwrite(bytemuck::cast_slice_mut(Arc::make_mut(&mut channel.values)), bits),
+            )?;
         }
         rig.defects.retain(|defect| !matches!(defect.kind, DefectKind::RestRotationLength(node) if self.normalized_nodes.contains(&node.0)));
         Some(())

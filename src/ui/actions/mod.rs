@@ -82,7 +82,12 @@ mod tests {
     #[test]
     fn the_reference_page_lists_every_key() {
         let page = include_str!("../../../docs/keys.md");
-        for (name, keys) in all().filter_map(|action| Some((action.name, action.shortcut?.format(&egui::ModifierNames::NAMES, false)))).chain(POINTER.map(|(what, how)| (what, how.to_owned()))) {
+        for (name, keys) in all()
+            .filter_map(|action| {
+                Some((action.name, action.shortcut?.format(&egui::ModifierNames::NAMES, false)))
+            })
+            .chain(POINTER.map(|(what, how)| (what, how.to_owned())))
+        {
             assert!(page.contains(&format!("| {name} | {keys} |")), "docs/keys.md lacks | {name} | {keys} |");
         }
     }

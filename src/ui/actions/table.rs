@@ -1,7 +1,9 @@
 use egui::{Key, Modifiers};
 
 use super::{Action, action};
-use crate::editor::{Command, Edit, FileCommand, Origin, PoseCommand, Reselect, Scope, SelectCommand, Settings};
+use crate::editor::{
+    Command, Edit, FileCommand, Origin, PoseCommand, Reselect, Scope, SelectCommand, Settings,
+};
 use crate::render::{Background, Mode, Side};
 use crate::ui::app::App;
 use crate::ui::dialogs::Purpose;
@@ -18,7 +20,16 @@ const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
 type Menu = &'static [&'static [Action]];
 
 /// Each menu as groups of actions.
-pub const MENUS: [(&str, Menu); 8] = [("File", FILE), ("Edit", EDIT), ("Select", SELECT), ("Weights", WEIGHTS), ("Findings", FINDINGS), ("Pose", POSE), ("View", VIEW), ("Help", HELP)];
+pub const MENUS: [(&str, Menu); 8] = [
+    ("File", FILE),
+    ("Edit", EDIT),
+    ("Select", SELECT),
+    ("Weights", WEIGHTS),
+    ("Findings", FINDINGS),
+    ("Pose", POSE),
+    ("View", VIEW),
+    ("Help", HELP),
+];
 
 pub const POINTER: [(&str, &str); 11] = [
     ("Orbit", "Middle drag; Alt+drag"),
@@ -279,11 +290,13 @@ fn step_mode(app: &mut App, steps: usize) {
 
 fn toggle_theme(app: &mut App) {
     app.preferences.light_theme ^= true;
-    app.viewport.options.look.background = if app.preferences.light_theme { Background::Light } else { Background::Dark };
+    app.viewport.options.look.background =
+        if app.preferences.light_theme { Background::Light } else { Background::Dark };
 }
 
 fn zoom(app: &mut App, change: f32) {
-    app.preferences.zoom = (((app.preferences.zoom + change) * 10.0).round() / 10.0).clamp(*Preferences::ZOOMS.start(), *Preferences::ZOOMS.end());
+    app.preferences.zoom = (((app.preferences.zoom + change) * 10.0).round() / 10.0)
+        .clamp(*Preferences::ZOOMS.start(), *Preferences::ZOOMS.end());
 }
 
 fn take_tour(app: &mut App) {

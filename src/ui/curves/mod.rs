@@ -2,7 +2,8 @@
 
 mod key_table;
 mod plot;
-mod strain_strip; mod tracks;
+mod strain_strip;
+mod tracks;
 
 use std::collections::BTreeSet;
 
@@ -173,7 +174,13 @@ impl Curves {
                 self.solo = Some(*source).filter(|_| self.solo != Some(*source));
             }
             if is_hovered || self.solo == Some(*source) {
-                ui.painter().text(solo.center(), Align2::CENTER_CENTER, "solo", theme::SMALL, theme::accent());
+                ui.painter().text(
+                    solo.center(),
+                    Align2::CENTER_CENTER,
+                    "solo",
+                    theme::SMALL,
+                    theme::accent(),
+                );
             }
             let (fade, text) =
                 if shown[at] { (1.0, theme::text()) } else { (0.2, theme::weak().gamma_multiply(0.6)) };

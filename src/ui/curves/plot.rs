@@ -114,7 +114,7 @@ impl Plot {
             .unwrap_or([-1.0, 1.0]);
         let pad = ((high - low) * 0.1).max(high.abs() * 0.01).max(1e-3);
         let (_, strip) = ui.allocate_space(vec2(ui.available_width(), super::strain_strip::HEIGHT));
-let plot = egui_plot::Plot::new("curves")
+        let plot = egui_plot::Plot::new("curves")
             .min_size(vec2(0.0, 0.0))
             .y_axis_min_width(AXIS_WIDTH)
             .grid_color(theme::control_hover())
@@ -134,7 +134,7 @@ let plot = egui_plot::Plot::new("curves")
         });
         let (response, transform) = (shown.response.accessible_name("Curve plot"), shown.transform);
         super::strain_strip::show(ui, strip, &transform, editor, outbox);
-playhead(ui, &transform, playback.time_secs, playback.state() == State::Clip);
+        playhead(ui, &transform, playback.time_secs, playback.state() == State::Clip);
         let near = response
             .hover_pos()
             .or(response.interact_pointer_pos())

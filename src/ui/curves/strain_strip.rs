@@ -14,26 +14,52 @@ const FULL_RATIO: f32 = 8.0;
 
 pub fn show(ui: &Ui, row: Rect, transform: &PlotTransform, editor: &Editor, outbox: &mut Outbox) {
     let rect = Rect::from_x_y_ranges(transform.frame().x_range(), row.y_range());
-    ui.painter().text(rect.left_center() - vec2(4.0, 0.0), Align2::RIGHT_CENTER, "strain", theme::SMALL, theme::weak());
+    ui.painter().text(
+        rect.left_center() - vec2(4.0, 0.0),
+        Align2::RIGHT_CENTER,
+        "strain",
+        theme::SMALL,
+        theme::weak(),
+    );
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 0.0, theme::well());
-    let (Some(strains), Some(ramp)) = (editor.strain(), Look { mode: Mode::Error, ..Look::default() }.ramp()) else { return };
+    let (Some(strains), Some(ramp)) = (editor.strain(), Look { mode: Mode::Error, ..Look::default() }.ramp())
+    else {
+        return;
+    };
     let x = |strain: &Strain| transform.position_from_point_x(f64::from(strain.time_secs));
     let mut mesh = egui::Mesh::default();
     for (at, strain) in strains.1.iter().enumerate() {
         let share = (strain.ratio.max(strain.ratio.recip().min(3.0)).ln() / FULL_RATIO.ln()).clamp(0.0, 1.0);
         let stop = ((share * 4.0) as usize).min(3);
         let colour = theme::colour(ramp.0[stop].lerp(ramp.0[stop + 1], share * 4.0 - stop as f32));
-        [rect.bottom() - (share * HEIGHT).max(1.0), rect.bottom()].into_iter().for_each(|y| mesh.colored_vertex(egui::pos2(x(strain), y), colour));
-        mesh.indices.extend(at.checked_sub(1).into_iter().flat_map(|before| [0, 1, 2, 2, 1, 3].map(|corner| before as u32 * 2 + corner)));
+        [rect.bottom() - (share * HEIGHT).max(1.0), rect.bottom()]
+            .into_iter()
+            .for_each(|y| mesh.colored_vertex(egui::pos2(x(strain), y), colour));
+        mesh.indices.extend(
+            at.checked_sub(1)
+                .into_iter()
+                .flat_map(|before| [0, 1, 2, 2, 1, 3].map(|corner| before as u32 * 2 + corner)),
+        );
     }
     painter.add(mesh);
     let response = ui.interact(rect, Id::unique("strain strip"), Sense::CLICK);
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Worst strain over the clip"));
-    let Some(near) = response.hover_pos().and_then(|pointer| strains.1.iter().min_by_key(|strain| (x(strain) - pointer.x).abs().to_bits())) else { return };
+    response
+        .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Worst strain over the clip"));
+    let Some(near) = response
+        .hover_pos()
+        .and_then(|pointer| strains.1.iter().min_by_key(|strain| (x(strain) - pointer.x).abs().to_bits()))
+    else {
+        return;
+    };
     if response.clicked() {
         outbox.send(PoseCommand::Seek(near.time_secs));
         outbox.send(SelectCommand::Vertices(vec![near.vertex], Combine::Replace));
     }
-    response.on_hover_text_at_pointer(format!("At {:.2} s, an edge at vertex {} has {:.0}% of its bind length\nClick to go there", near.time_secs, near.vertex.index(), near.ratio * 100.0));
+    response.on_hover_text_at_pointer(format!(
+        "At {:.2} s, an edge at vertex {} has {:.0}% of its bind length\nClick to go there",
+        near.time_secs,
+        near.vertex.index(),
+        near.ratio * 100.0
+    ));
 }

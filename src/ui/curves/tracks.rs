@@ -42,7 +42,7 @@ pub struct Track {
 #[derive(Clone, PartialEq)]
 pub struct Wanted {
     clip: usize,
- keys: Revision,
+    keys: Revision,
     bones: Vec<NodeId>,
     kinds: BTreeSet<Kind>,
     form: CurveForm,
@@ -55,7 +55,8 @@ impl Wanted {
         let picked = character.selection.picked.filter(|_| kinds.contains(&Kind::Path));
         let path = picked.map(|vertex| (vertex, character.view.revision, editor.settings));
         Self {
-            clip: character.playback.clip, keys: character.view.scene.rig.motion_revision,
+            clip: character.playback.clip,
+            keys: character.view.scene.rig.motion_revision,
             bones: character.selection.bones().collect(),
             kinds: kinds.clone(),
             form,

@@ -16,7 +16,9 @@ pub fn show(ui: &mut Ui, around: &mut Surroundings) {
     let (editor, character) = (around.editor, &around.editor.character);
     let mut away = character.playback.spec.away_metres;
     widgets::labelled(ui, "From origin", |ui| {
-        let number = Number::new("Move the character away from the origin, toward which sums under 1 pull", away).range(0.0..=100f32.max(character.size * 50.0));
+        let number =
+            Number::new("Move the character away from the origin, toward which sums under 1 pull", away)
+                .range(0.0..=100f32.max(character.size * 50.0));
         widgets::slide(ui, number.steps(0.1, 1).suffix(" m").width(70.0), &mut away, false);
     });
     if away != character.playback.spec.away_metres {
@@ -29,13 +31,23 @@ pub fn show(ui: &mut Ui, around: &mut Surroundings) {
         let before = (engine.influences.unwrap_or(4), engine.keeps, engine.rescales == Rescales::Always);
         let (mut count, mut keeps, mut rescales) = before;
         widgets::count(ui, "How many influences the engine reads", &mut count, 64);
-        widgets::choice(ui, &mut keeps, &[(Keeps::First, "First", "It reads the first slots"), (Keeps::Largest, "Largest", "It reads the largest weights")]);
+        widgets::choice(
+            ui,
+            &mut keeps,
+            &[
+                (Keeps::First, "First", "It reads the first slots"),
+                (Keeps::Largest, "Largest", "It reads the largest weights"),
+            ],
+        );
         widgets::check(ui, &mut rescales, "Rescaled", "It scales what it reads to total 1");
         if (count, keeps, rescales) != before {
             engine = Engine::custom(count, keeps, rescales);
         }
     });
-    widgets::note(ui, "The true result is what a modelling tool shows: every influence, rescaled to total 1.");
+    widgets::note(
+        ui,
+        "The true result is what a modelling tool shows: every influence, rescaled to total 1.",
+    );
     if engine != editor.settings.engine {
         around.outbox.send(Command::Configure(Settings { engine, ..editor.settings }));
     }
@@ -46,30 +58,60 @@ fn table(ui: &mut Ui, chosen: &mut Engine, around: &mut Surroundings) {
     let cells = |ui: &Ui, mut rect: egui::Rect, texts: [&str; 3], colours: [egui::Color32; 2]| {
         cut_left(&mut rect, 5.0);
         for (text, width, colour) in [(texts[2], 150.0, colours[1]), (texts[1], 90.0, colours[0])] {
-            ui.painter().text(cut_right(&mut rect, width).right_center() - vec2(6.0, 0.0), Align2::RIGHT_CENTER, text, theme::SMALL, colour);
+            ui.painter().text(
+                cut_right(&mut rect, width).right_center() - vec2(6.0, 0.0),
+                Align2::RIGHT_CENTER,
+                text,
+                theme::SMALL,
+                colour,
+            );
         }
         ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, texts[0], theme::BODY, colours[0]);
     };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let (header, _) = ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW_HEIGHT), Sense::hover());
+        let (header, _) =
+            ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW_HEIGHT), Sense::hover());
         ui.painter().rect_filled(header, theme::RADIUS, theme::well());
         cells(ui, header, ["Engine", "Vertices off", "Worst error"], [theme::weak(); 2]);
         for (at, engine) in ENGINES.into_iter().enumerate() {
-            let ((_, rect), error) = (ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT)), errors.as_ref().map(|errors| &errors[at]));
-            let row = widgets::row(ui, rect, Id::unique(("engine", at)), &format!("Try {}", engine.label), (*chosen == engine).then_some(theme::selected()));
+            let ((_, rect), error) = (
+                ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT)),
+                errors.as_ref().map(|errors| &errors[at]),
+            );
+            let row = widgets::row(
+                ui,
+                rect,
+                Id::unique(("engine", at)),
+                &format!("Try {}", engine.label),
+                (*chosen == engine).then_some(theme::selected()),
+            );
             if row.on_hover_text(format!("{}.\nClick to see its worst moment", engine.describe())).clicked() {
                 *chosen = engine;
                 // glTF itself has no other result to colour the distance to, but a bad sum shows as strain.
-                if engine == Engine::GLTF { around.viewport.options.look.mode = crate::render::Mode::Strain } else { super::show_error(around, error.map(|error| error.metres)) }
-                error.into_iter().for_each(|error| around.outbox.send(PoseCommand::Visit(error.worst.clone())));
+                if engine == Engine::GLTF {
+                    around.viewport.options.look.mode = crate::render::Mode::Strain
+                } else {
+                    super::show_error(around, error.map(|error| error.metres))
+                }
+                error
+                    .into_iter()
+                    .for_each(|error| around.outbox.send(PoseCommand::Visit(error.worst.clone())));
             }
             let Some(error) = error else {
                 cells(ui, rect, [engine.label, "", "…"], [theme::text(); 2]);
                 continue;
             };
-            let worst = format!("{}{}", if error.too_many_joints { "too many joints; " } else { "" }, length_text(error.metres));
-            let colour = if error.too_many_joints || error.metres > VISIBLE * size { theme::warning() } else { theme::text() };
+            let worst = format!(
+                "{}{}",
+                if error.too_many_joints { "too many joints; " } else { "" },
+                length_text(error.metres)
+            );
+            let colour = if error.too_many_joints || error.metres > VISIBLE * size {
+                theme::warning()
+            } else {
+                theme::text()
+            };
             cells(ui, rect, [engine.label, &grouped(error.vertex_count), &worst], [theme::text(), colour]);
         }
     });

@@ -29,7 +29,11 @@ fn identity(finding: &Finding) -> (Mute, String) {
 
 pub fn has_fixable(editor: &Editor) -> bool {
     let (findings, is_current) = editor.findings();
-    is_current && findings.unwrap_or_default().iter().any(|finding| finding.tier.is_some_and(|tier| tier <= Tier::All) && !editor.is_muted(finding))
+    is_current
+        && findings
+            .unwrap_or_default()
+            .iter()
+            .any(|finding| finding.tier.is_some_and(|tier| tier <= Tier::All) && !editor.is_muted(finding))
 }
 
 impl List {
@@ -38,7 +42,9 @@ impl List {
     }
 
     fn is_current(&self, finding: &Finding) -> bool {
-        self.current.as_ref().is_some_and(|current| current.1 == finding.message && *current == identity(finding))
+        self.current
+            .as_ref()
+            .is_some_and(|current| current.1 == finding.message && *current == identity(finding))
     }
 
     pub fn step(&mut self, forward: bool, around: &mut Surroundings) {
@@ -48,7 +54,8 @@ impl List {
         if !forward {
             order.reverse();
         }
-        let next = order.iter().position(|finding| self.is_current(finding)).map_or(0, |at| (at + 1) % order.len());
+        let next =
+            order.iter().position(|finding| self.is_current(finding)).map_or(0, |at| (at + 1) % order.len());
         match order.get(next) {
             Some(finding) => self.visit(finding, around),
             None => around.outbox.send(Command::Say("There is no finding to go to".to_owned())),
@@ -59,17 +66,32 @@ impl List {
     fn visit(&mut self, finding: &Finding, around: &mut Surroundings) {
         (self.current, self.unfolded) = (Some(identity(finding)), [finding.check.code].into());
         let (view, character) = (finding.check.view, &around.editor.character);
-        around.outbox.send(SelectCommand::Bone(finding.joints.first().copied().filter(|_| finding.site.is_none() && finding.cause.is_none() && finding.clip.is_some())));
+        around.outbox.send(SelectCommand::Bone(
+            finding
+                .joints
+                .first()
+                .copied()
+                .filter(|_| finding.site.is_none() && finding.cause.is_none() && finding.clip.is_some()),
+        ));
         around.outbox.send(SelectCommand::Vertices(finding.vertices().collect(), Combine::Replace));
         match &finding.worst {
             Some(worst) => around.outbox.send(PoseCommand::Visit(worst.clone())),
-            None => around.outbox.send(PoseCommand::Show(if view == View::Boxes { State::Clip } else { State::Rest })),
+            None => around.outbox.send(PoseCommand::Show(if view == View::Boxes {
+                State::Clip
+            } else {
+                State::Rest
+            })),
         }
-        if let Some(part) = finding.site.as_ref().and_then(|site| site.part).filter(|&part| !character.visible[part]) {
-            around.outbox.send(Command::ShowParts(character.visible.iter().enumerate().map(|(other, &shown)| shown || other == part).collect()));
+        if let Some(part) =
+            finding.site.as_ref().and_then(|site| site.part).filter(|&part| !character.visible[part])
+        {
+            around.outbox.send(Command::ShowParts(
+                character.visible.iter().enumerate().map(|(other, &shown)| shown || other == part).collect(),
+            ));
         }
         let viewport = &mut *around.viewport;
-        (viewport.side_by_side, viewport.boxes, viewport.will_inspect) = (view == View::BothMethods, [view == View::Boxes, false, view == View::Boxes], true);
+        (viewport.side_by_side, viewport.boxes, viewport.will_inspect) =
+            (view == View::BothMethods, [view == View::Boxes, false, view == View::Boxes], true);
         let look = &mut viewport.options.look;
         match view {
             View::Territory => look.mode = Mode::Territory,
@@ -83,12 +105,20 @@ impl List {
     }
 
     pub fn show(&mut self, ui: &mut Ui, space: Rect, around: &mut Surroundings) {
-        let (Some(findings), is_current) = around.editor.findings() else { return widgets::advice(ui, space, "Looking for faults…") };
+        let (Some(findings), is_current) = around.editor.findings() else {
+            return widgets::advice(ui, space, "Looking for faults…");
+        };
         if !is_current {
             ui.multiply_opacity(0.55);
         }
         if findings.iter().all(|finding| finding.severity == Severity::Info) && is_current {
-            widgets::note(ui, format!("No errors or warnings under {}. The Engines page tries the others.", around.editor.settings.engine.label));
+            widgets::note(
+                ui,
+                format!(
+                    "No errors or warnings under {}. The Engines page tries the others.",
+                    around.editor.settings.engine.label
+                ),
+            );
         }
         for group in grouped_by_code(&findings) {
             self.header(ui, &group, around);
@@ -101,23 +131,75 @@ impl List {
     fn header(&mut self, ui: &mut Ui, group: &[&Finding], around: &mut Surroundings) {
         let (check, editor) = (group[0].check, around.editor);
         let (id, is_unfolded) = (Id::unique(("finding", check.code)), self.unfolded.contains(check.code));
-        let heard: Vec<&Finding> = group.iter().copied().filter(|finding| !editor.is_muted(finding)).collect();
+        let heard: Vec<&Finding> =
+            group.iter().copied().filter(|finding| !editor.is_muted(finding)).collect();
         let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), 24.0));
-        let row = widgets::row(ui, rect, id, check.title, Some(if is_unfolded { theme::selected_faint() } else { theme::stripe() }));
-        if row.on_hover_text(format!("{} {}\nClick to go to the worst of these", group[0].severity.name(), check.code)).clicked() && !self.unfolded.remove(check.code) {
+        let row = widgets::row(
+            ui,
+            rect,
+            id,
+            check.title,
+            Some(if is_unfolded { theme::selected_faint() } else { theme::stripe() }),
+        );
+        if row
+            .on_hover_text(format!(
+                "{} {}\nClick to go to the worst of these",
+                group[0].severity.name(),
+                check.code
+            ))
+            .clicked()
+            && !self.unfolded.remove(check.code)
+        {
             self.visit(heard.first().unwrap_or(&group[0]), around);
         }
         let severity = heard.iter().map(|finding| finding.severity).max();
-        ui.painter().circle_filled(cut_left(&mut rect, 20.0).center(), 4.0, severity.map_or(theme::control_hover(), theme::severity));
-        let (icon, verb) = if editor.character.analysis.muted.contains(&Mute::all_like(group[0])) { (Icon::Hidden, "Unmute") } else { (Icon::Shown, "Mute") };
-        if icon.in_row(ui, cut_right(&mut rect, 26.0), id.with("mute"), &format!("{verb} every {} finding", check.code)).clicked() {
+        ui.painter().circle_filled(
+            cut_left(&mut rect, 20.0).center(),
+            4.0,
+            severity.map_or(theme::control_hover(), theme::severity),
+        );
+        let (icon, verb) = if editor.character.analysis.muted.contains(&Mute::all_like(group[0])) {
+            (Icon::Hidden, "Unmute")
+        } else {
+            (Icon::Shown, "Mute")
+        };
+        if icon
+            .in_row(
+                ui,
+                cut_right(&mut rect, 26.0),
+                id.with("mute"),
+                &format!("{verb} every {} finding", check.code),
+            )
+            .clicked()
+        {
             around.outbox.send(Command::ToggleMute(Mute::all_like(group[0])));
         }
-        let damage = heard.first().and_then(|worst| worst.damage.filter(|_| worst.damage_mm() > Some(0.0))).map(length_text).unwrap_or_default();
-        let figure = ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, damage, theme::NUMBERS, theme::text());
+        let damage = heard
+            .first()
+            .and_then(|worst| worst.damage.filter(|_| worst.damage_mm() > Some(0.0)))
+            .map(length_text)
+            .unwrap_or_default();
+        let figure = ui.painter().text(
+            rect.right_center(),
+            Align2::RIGHT_CENTER,
+            damage,
+            theme::NUMBERS,
+            theme::text(),
+        );
         cut_right(&mut rect, figure.width() + 6.0);
-        let title = if group.len() > 1 { format!("{} ({})", check.title, grouped(group.len())) } else { check.title.to_owned() };
-        widgets::elided(ui.painter(), rect, Align2::LEFT_CENTER, &title, theme::BODY, if severity.is_some() { theme::text() } else { theme::weak() });
+        let title = if group.len() > 1 {
+            format!("{} ({})", check.title, grouped(group.len()))
+        } else {
+            check.title.to_owned()
+        };
+        widgets::elided(
+            ui.painter(),
+            rect,
+            Align2::LEFT_CENTER,
+            &title,
+            theme::BODY,
+            if severity.is_some() { theme::text() } else { theme::weak() },
+        );
     }
 
     fn details(&mut self, ui: &mut Ui, group: &[&Finding], is_current: bool, around: &mut Surroundings) {
@@ -126,8 +208,13 @@ impl List {
         let current = group.iter().position(|finding| self.is_current(finding));
         let first = current.map_or(0, |at| at / MOST_SHOWN * MOST_SHOWN);
         for (at, finding) in group.iter().enumerate().skip(first).take(MOST_SHOWN) {
-            let text = RichText::new(finding.sentence(&editor.character.scene.rig)).color(if editor.is_muted(finding) { theme::weak() } else { theme::text() });
-            let line = egui::Button::selectable(current == Some(at), text).wrap().min_size(vec2(ui.available_width(), 0.0)).right_text("").sense(Sense::click());
+            let text = RichText::new(finding.sentence(&editor.character.scene.rig))
+                .color(if editor.is_muted(finding) { theme::weak() } else { theme::text() });
+            let line = egui::Button::selectable(current == Some(at), text)
+                .wrap()
+                .min_size(vec2(ui.available_width(), 0.0))
+                .right_text("")
+                .sense(Sense::click());
             let response = ui.add(line).on_hover_text("Select it, frame it and go to its worst moment");
             if current == Some(at) && std::mem::take(&mut self.scroll_to_current) {
                 response.scroll_to_me(None);
@@ -141,11 +228,19 @@ impl List {
         }
         widgets::note(ui, format!("{} {}", check.why, check.cure));
         ui.horizontal_wrapped(|ui| {
-            let (chosen, mendable) = (current.map(|at| group[at]), |finding: &&Finding| finding.tier.is_some() && !editor.is_muted(finding));
+            let (chosen, mendable) = (current.map(|at| group[at]), |finding: &&Finding| {
+                finding.tier.is_some() && !editor.is_muted(finding)
+            });
             if let Some(repair) = &check.repair {
                 let all: Vec<&Finding> = group.iter().copied().filter(mendable).collect();
-                let one = if group.len() == 1 { all.clone() } else { chosen.into_iter().filter(mendable).collect() };
-                let buttons = [(repair.verb.to_owned(), one)].into_iter().chain((all.len() > 1).then(|| (format!("All {}", grouped(all.len())), all)));
+                let one = if group.len() == 1 {
+                    all.clone()
+                } else {
+                    chosen.into_iter().filter(mendable).collect()
+                };
+                let buttons = [(repair.verb.to_owned(), one)]
+                    .into_iter()
+                    .chain((all.len() > 1).then(|| (format!("All {}", grouped(all.len())), all)));
                 for (label, findings) in buttons {
                     if widgets::button(ui, is_current && !findings.is_empty(), &label, check.cure) {
                         around.outbox.send(Edit::Repair(findings.into_iter().cloned().collect()));
@@ -153,7 +248,12 @@ impl List {
                 }
             }
             if let Some(mute) = chosen.map(Mute::one)
-                && widgets::chip(ui, editor.character.analysis.muted.contains(&mute), "Mute", "Leave this one out of stepping and of Fix All, until the file is closed")
+                && widgets::chip(
+                    ui,
+                    editor.character.analysis.muted.contains(&mute),
+                    "Mute",
+                    "Leave this one out of stepping and of Fix All, until the file is closed",
+                )
             {
                 around.outbox.send(Command::ToggleMute(mute));
             }

@@ -12,7 +12,8 @@ use super::widgets;
 use crate::editor::{Command, Edit};
 use crate::render::Mode;
 
-pub const FIX_ALL_TIP: &str = "Repair every error, stray weight, split seam and flipped key that is not muted, as one undo step";
+pub const FIX_ALL_TIP: &str =
+    "Repair every error, stray weight, split seam and flipped key that is not muted, as one undo step";
 pub const COMPARE_TIP: &str = "Colour how far each vertex lies from its counterpart in another file";
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -48,16 +49,20 @@ impl Findings {
             ];
             widgets::choice(ui, &mut self.page, &pages);
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                if self.page == Page::Faults && widgets::button(ui, list::has_fixable(around.editor), "Fix All", FIX_ALL_TIP) {
+                if self.page == Page::Faults
+                    && widgets::button(ui, list::has_fixable(around.editor), "Fix All", FIX_ALL_TIP)
+                {
                     around.outbox.send(Edit::FixAll);
                 }
             });
         });
         let space = ui.available_rect_before_wrap();
-        egui::ScrollArea::vertical().auto_shrink(false).id_salt(self.page as u8).show(ui, |ui| match self.page {
-            Page::Faults => self.list.show(ui, space, around),
-            Page::Engines => engines::show(ui, around),
-            Page::Compare => comparison::show(ui, around),
+        egui::ScrollArea::vertical().auto_shrink(false).id_salt(self.page as u8).show(ui, |ui| {
+            match self.page {
+                Page::Faults => self.list.show(ui, space, around),
+                Page::Engines => engines::show(ui, around),
+                Page::Compare => comparison::show(ui, around),
+            }
         });
     }
 }
@@ -69,7 +74,10 @@ pub fn compare_with(inspector: &mut Inspector, around: &mut Surroundings) {
 
 fn ask_for_comparison(around: &mut Surroundings) {
     around.viewport.options.look.mode = Mode::Error;
-    around.dialogs.ask(Purpose::Read { title: "Compare with", then: Box::new(|path| Command::CompareWith(Some(path))) }, around.editor);
+    around.dialogs.ask(
+        Purpose::Read { title: "Compare with", then: Box::new(|path| Command::CompareWith(Some(path))) },
+        around.editor,
+    );
 }
 
 /// Shows the error mode, with its ramp ending at this distance.

@@ -8,14 +8,20 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 
+use crate::diagnostics::Severity;
 use crate::editor::{Character, Origin};
 use crate::scene::{NodeId, VertexId};
-use crate::ui::app::App;
+use crate::ui::app::{App, Start};
+use crate::ui::dialogs::Chooser;
+use crate::ui::preferences::{Folders, Preferences};
+use crate::ui::rescue::Rescue;
 use crate::ui::viewport::Pane;
 
 pub struct User {
     pub harness: Harness<'static, App>,
     pub folder: tempfile::TempDir,
+    pub rescue: Rescue,
+    pub chooser: Chooser,
     /// What the next file dialog answers.
     chosen: Arc<Mutex<Option<PathBuf>>>,
 }
@@ -26,20 +32,45 @@ impl User {
     }
 
     pub fn start_at(origin: Origin, size: [f32; 2]) -> Self {
-        let (chosen, folder) = (Arc::new(Mutex::new(None)), tempfile::tempdir().unwrap());
+        Self::start_with(Some(origin), size, Folders::default())
+    }
+
+    pub fn start_with(origin: Option<Origin>, size: [f32; 2], folders: Folders) -> Self {
+        let (chosen, folder, rescue) =
+            (Arc::new(Mutex::new(None)), tempfile::tempdir().unwrap(), Rescue::default());
         let answer = chosen.clone();
-        let chooser = Arc::new(move |_: &_| Ok(answer.lock().unwrap().take()));
+        let chooser: Chooser = Arc::new(move |_| Ok(answer.lock().unwrap().take()));
+        let start = Start {
+            origin,
+            chooser: chooser.clone(),
+            preferences: Preferences::load(&folders),
+            folders,
+            rescue: rescue.clone(),
+        };
         let builder = Harness::builder()
             .with_size(size)
             .with_step_dt(1.0 / 60.0)
             .with_render_cursor(false)
             .allow_missing_glyphs();
         let harness = builder
+            .with_accessibility_check(true)
             .wgpu_setup(crate::ui::wgpu_setup())
-            .build_eframe(|context| App::new(context, origin, chooser).unwrap());
-        let mut user = Self { harness, folder, chosen };
+            .build_eframe(|context| App::new(context, start).unwrap());
+        let mut user = Self { harness, folder, rescue, chooser, chosen };
         user.wait();
         user
+    }
+
+    /// The codes of the errors and warnings that the window lists.
+    pub fn faults(&self) -> Vec<&'static str> {
+        let (findings, is_current) = self.app().editor.findings();
+        assert!(is_current);
+        findings
+            .unwrap()
+            .iter()
+            .filter(|finding| finding.severity > Severity::Info)
+            .map(|finding| finding.check.code)
+            .collect()
     }
 
     pub fn app(&self) -> &App {

@@ -25,7 +25,7 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     let (vertex, knee) = user.vertex_beside("Shin.L");
     user.click_at(knee);
     let picked = user.character().selection.picked.unwrap();
-    assert!(user.character().scene.rig.seams().copies(vertex).any(|copy| copy == picked));
+    assert!(user.character().scene.rig.weld().with_copies(&[vertex]).contains(&picked));
     assert!(user.sees(&format!("Row of vertex {}", picked.index())));
     user.type_into("Weight of Shin.L", "0.125");
     assert_eq!(bone_weight(&user.character().scene, shin, picked), 0.125);
@@ -106,10 +106,7 @@ fn opening_asks_first_and_a_bad_file_leaves_the_edits() {
     user.click("Don't Save");
     assert!(user.sees("this is an FBX file"));
     user.click("OK");
-    assert!(
-        user.character().has_unsaved_edits()
-            && !user.sees("FBX file, not glTF. Export it as glTF 2.0, or convert it with Blender\n")
-    );
+    assert!(user.character().has_unsaved_edits() && user.app().editor.prompt().is_none());
 }
 
 #[test]

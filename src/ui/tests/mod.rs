@@ -1,6 +1,9 @@
 //! The real app, driven by pointer and keys, without a display.
 
-mod driver;
+mod daily_use;
+mod diagnosing;
+pub mod driver;
+mod editing;
 mod inspecting;
 mod posing;
 mod screenshots;

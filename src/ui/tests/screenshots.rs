@@ -25,15 +25,50 @@ fn show_mode(user: &mut User, mode: &str) {
 fn weights_and_calculator() {
     let mut user = User::start_at(Origin::Sample, SIZE);
     user.type_into("Time", "0.3");
-    user.press(Modifiers::NONE, Key::Home);
-    keep(&mut user, "territory");
     user.click("Shin.L");
     show_mode(&mut user, "Joint");
+    user.press(Modifiers::NONE, Key::Home);
     user.click_at(user.vertex_beside("Shin.L").1);
     keep(&mut user, "weights");
+    user.click("Choose a clip");
+    user.click("Elbow Bend");
+    user.type_into("Time", "1.1");
+    user.click("Forearm.L");
+    user.press(Modifiers::NONE, Key::Num3);
+    user.click_at(user.vertex_beside("Forearm.L").1);
     user.click("Calculator tab");
     user.press(Modifiers::NONE, Key::F);
     keep(&mut user, "calculator");
+}
+
+#[test]
+fn findings_and_engines() {
+    let mut user = User::start_at(Origin::FaultySample, SIZE);
+    user.click("Findings tab");
+    user.click("Stray weights");
+    user.press(Modifiers::NONE, Key::Home);
+    keep(&mut user, "findings");
+    user.press(Modifiers::NONE, Key::Escape);
+    user.click("Fix All");
+    user.click("Engines");
+    user.click("Try DirectXTK 2");
+    user.click("Rest");
+    user.press(Modifiers::NONE, Key::Home);
+    keep(&mut user, "engines");
+}
+
+#[test]
+fn painting() {
+    let mut user = User::start_at(Origin::Sample, SIZE);
+    user.choose("View", "Light Theme");
+    user.click("UpperArm.L");
+    user.press(Modifiers::NONE, Key::F);
+    user.press(Modifiers::NONE, Key::P);
+    let start = user.vertex_beside("Forearm.L").1;
+    user.drag(&[start, start + egui::vec2(25.0, 45.0)]);
+    user.harness.hover_at(start + egui::vec2(18.0, 40.0));
+    user.wait();
+    keep(&mut user, "painting");
 }
 
 #[test]

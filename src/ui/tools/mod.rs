@@ -13,7 +13,8 @@ use super::widgets;
 use crate::editor::{Command, Scope};
 use crate::render::Mode;
 
-pub const NORMALIZE_TIP: &str = "When a weight changes, the vertex's other unlocked weights absorb the difference";
+pub const NORMALIZE_TIP: &str =
+    "When a weight changes, the vertex's other unlocked weights absorb the difference";
 pub const SEAMS_TIP: &str = "Edit the copies of a vertex at a UV or normal seam together";
 pub const THROUGH_TIP: &str = "Also select what faces away or is covered";
 pub const SYMMETRY_TIP: &str = "Paint the other side of the body too, on the opposite bone";
@@ -57,27 +58,42 @@ impl Tools {
             (Page::Operate, "Operations", "Change the selection, or everything, at once"),
             (Page::History, "History", "Every edit, to go back and forth"),
         ];
-        if ui.horizontal(|ui| widgets::choice(ui, &mut self.page, &pages)).inner && matches!(self.page, Page::Select | Page::Paint) {
+        if ui.horizontal(|ui| widgets::choice(ui, &mut self.page, &pages)).inner
+            && matches!(self.page, Page::Select | Page::Paint)
+        {
             around.viewport.options.tool.paints = self.page == Page::Paint;
         }
         if self.page == Page::History {
             return self.history.show(ui, around);
         }
         let mut settings = around.editor.settings;
-        egui::Panel::bottom("rules").frame(egui::Frame::new().inner_margin(egui::Margin { top: 5, ..Default::default() })).resizable(false).show(ui, |ui| {
-            ui.horizontal(|ui| {
-                widgets::check(ui, &mut settings.auto_normalize, "Auto-normalize", NORMALIZE_TIP);
-                widgets::check(ui, &mut settings.across_seams, "Across seams", SEAMS_TIP);
-                let mut is_capped = settings.cap.is_some();
-                widgets::check(ui, &mut is_capped, "Cap", "No edit leaves more than this many influences on a vertex");
-                settings.cap = is_capped.then(|| settings.cap.unwrap_or(4));
-                settings.cap.iter_mut().for_each(|cap| widgets::count(ui, "The most influences on a vertex", cap, 64));
+        egui::Panel::bottom("rules")
+            .frame(egui::Frame::new().inner_margin(egui::Margin { top: 5, ..Default::default() }))
+            .resizable(false)
+            .show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    widgets::check(ui, &mut settings.auto_normalize, "Auto-normalize", NORMALIZE_TIP);
+                    widgets::check(ui, &mut settings.across_seams, "Across seams", SEAMS_TIP);
+                    let mut is_capped = settings.cap.is_some();
+                    widgets::check(
+                        ui,
+                        &mut is_capped,
+                        "Cap",
+                        "No edit leaves more than this many influences on a vertex",
+                    );
+                    settings.cap = is_capped.then(|| settings.cap.unwrap_or(4));
+                    settings
+                        .cap
+                        .iter_mut()
+                        .for_each(|cap| widgets::count(ui, "The most influences on a vertex", cap, 64));
+                });
             });
-        });
-        egui::ScrollArea::vertical().auto_shrink(false).id_salt(self.page as u8).show(ui, |ui| match self.page {
-            Page::Select => self.select.show(ui, &mut settings, around),
-            Page::Paint => paint::show(ui, &mut settings, around),
-            Page::Operate | Page::History => self.operate.show(ui, around),
+        egui::ScrollArea::vertical().auto_shrink(false).id_salt(self.page as u8).show(ui, |ui| {
+            match self.page {
+                Page::Select => self.select.show(ui, &mut settings, around),
+                Page::Paint => paint::show(ui, &mut settings, around),
+                Page::Operate | Page::History => self.operate.show(ui, around),
+            }
         });
         if settings != around.editor.settings {
             around.outbox.send(Command::Configure(settings));
@@ -90,7 +106,16 @@ fn length_slider(ui: &mut Ui, label: &str, share: &mut f32, size: f32) {
     let [least, most] = super::viewport::Tool::RADII.map(|share| share * size * 1000.0);
     let before = *share * size * 1000.0;
     let mut millimetres = before;
-    widgets::slide(ui, widgets::Number::new(label, before).range(least..=most).steps(before * 0.01, 0).suffix(" mm").width(74.0), &mut millimetres, true);
+    widgets::slide(
+        ui,
+        widgets::Number::new(label, before)
+            .range(least..=most)
+            .steps(before * 0.01, 0)
+            .suffix(" mm")
+            .width(74.0),
+        &mut millimetres,
+        true,
+    );
     if millimetres != before {
         *share = millimetres / 1000.0 / size;
     }

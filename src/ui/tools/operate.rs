@@ -29,16 +29,22 @@ pub enum Verb {
 impl Verb {
     pub const fn tip(self) -> &'static str {
         match self {
-            Self::Normalize => "Scale the weights to total 1. A vertex with no weight takes that of the surface round it or, on a detached piece, of the nearest surface or bone",
+            Self::Normalize => {
+                "Scale the weights to total 1. A vertex with no weight takes that of the surface round it or, on a detached piece, of the nearest surface or bone"
+            }
             Self::Hammer => "Give the selection the weights that its neighbours suggest",
-            Self::Rigid => "Put the selection wholly on the selected bone or, without one, on the bone that leads there",
+            Self::Rigid => {
+                "Put the selection wholly on the selected bone or, without one, on the bone that leads there"
+            }
             Self::Unify => "Give the copies of each vertex one set of weights",
             Self::Paste => "Give the selection the copied weights",
             Self::Smooth => "Blend each vertex's weights with its neighbours'",
             Self::Prune => "Drop the weights below a threshold",
             Self::Limit => "Leave at most this many influences on a vertex",
             Self::Move => "Hand the selected bone's weight to another bone",
-            Self::Mirror => "Copy the weights across the middle, onto the opposite bones. With a selection, only it and what lies across from it",
+            Self::Mirror => {
+                "Copy the weights across the middle, onto the opposite bones. With a selection, only it and what lies across from it"
+            }
         }
     }
 }
@@ -62,7 +68,19 @@ pub struct Operate {
 impl Default for Operate {
     fn default() -> Self {
         let transfer_limits = [Transfer::DISTANCE * 100.0, Transfer::ANGLE_DEGREES];
-        Self { smoothing: 1.0, rounds: 2, threshold: 0.01, limit: 4, fit: true, move_to: None, move_share: 1.0, axis: 0, to_negative: true, transfer_limits, last: None }
+        Self {
+            smoothing: 1.0,
+            rounds: 2,
+            threshold: 0.01,
+            limit: 4,
+            fit: true,
+            move_to: None,
+            move_share: 1.0,
+            axis: 0,
+            to_negative: true,
+            transfer_limits,
+            last: None,
+        }
     }
 }
 
@@ -71,23 +89,33 @@ impl Operate {
     pub fn operation(&self, verb: Verb, editor: &Editor) -> Result<Operation, &'static str> {
         let bone = editor.character.selection.bone;
         Ok(match verb {
-            Verb::Hammer | Verb::Rigid | Verb::Paste if scope(editor) == Scope::Everything => return Err("Select some vertices first"),
+            Verb::Hammer | Verb::Rigid | Verb::Paste if scope(editor) == Scope::Everything => {
+                return Err("Select some vertices first");
+            }
             Verb::Normalize => Operation::Normalize,
             Verb::Hammer => Operation::Hammer,
             Verb::Rigid => Operation::Rigid(bone),
             Verb::Unify => Operation::UnifySeams,
-            Verb::Paste => Operation::Paste(editor.copied_weights().ok_or("Copy the weights of a vertex first")?.clone()),
+            Verb::Paste => {
+                Operation::Paste(editor.copied_weights().ok_or("Copy the weights of a vertex first")?.clone())
+            }
             Verb::Smooth => Operation::Smooth { amount: self.smoothing, rounds: self.rounds },
             Verb::Prune => Operation::Prune { below: self.threshold },
             Verb::Limit => Operation::Limit { count: self.limit, fit: self.fit },
-            Verb::Move => Operation::Move { from: bone.ok_or("Select the bone that gives first")?, to: self.move_to.ok_or("Choose the bone that receives first")?, share: self.move_share },
+            Verb::Move => Operation::Move {
+                from: bone.ok_or("Select the bone that gives first")?,
+                to: self.move_to.ok_or("Choose the bone that receives first")?,
+                share: self.move_share,
+            },
             Verb::Mirror => Operation::Mirror { axis: self.axis, to_negative: self.to_negative },
         })
     }
 
     pub fn run(&mut self, verb: Verb, around: &mut Surroundings) {
         self.last = Some(verb);
-        self.operation(verb, around.editor).into_iter().for_each(|operation| around.outbox.send(Edit::Operate(operation, scope(around.editor))));
+        self.operation(verb, around.editor)
+            .into_iter()
+            .for_each(|operation| around.outbox.send(Edit::Operate(operation, scope(around.editor))));
     }
 
     fn transfer(&self, editor: &Editor) -> impl FnOnce(TransferSource) -> Command + use<> {
@@ -97,25 +125,58 @@ impl Operate {
 
     pub fn transfer_from_file(&self, around: &mut Surroundings) {
         let transfer = self.transfer(around.editor);
-        around.dialogs.ask(Purpose::Read { title: "Transfer weights from", then: Box::new(|path| transfer(TransferSource::File(path))) }, around.editor);
+        around.dialogs.ask(
+            Purpose::Read {
+                title: "Transfer weights from",
+                then: Box::new(|path| transfer(TransferSource::File(path))),
+            },
+            around.editor,
+        );
     }
 
     fn button(&mut self, ui: &mut Ui, verb: Verb, label: &str, around: &mut Surroundings) {
         let need = self.operation(verb, around.editor).err();
-        let button = egui::Button::new(label).min_size(egui::vec2(BUTTON_WIDTH, 0.0)).selected(self.last == Some(verb) && around.editor.amendable().is_some());
-        if ui.add_enabled(need.is_none(), button).on_hover_text(verb.tip()).on_disabled_hover_text(format!("{}. {}", verb.tip(), need.unwrap_or_default())).clicked() {
+        let button = egui::Button::new(label)
+            .min_size(egui::vec2(BUTTON_WIDTH, 0.0))
+            .selected(self.last == Some(verb) && around.editor.amendable().is_some());
+        if ui
+            .add_enabled(need.is_none(), button)
+            .on_hover_text(verb.tip())
+            .on_disabled_hover_text(format!("{}. {}", verb.tip(), need.unwrap_or_default()))
+            .clicked()
+        {
             self.run(verb, around);
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, around: &mut Surroundings) {
         let (editor, selection) = (around.editor, &around.editor.character.selection);
-        widgets::heading(ui, &if selection.vertices.is_empty() { "On everything".to_owned() } else { format!("On the selection: {}", count_vertices(selection.vertices.len())) });
+        widgets::heading(
+            ui,
+            &if selection.vertices.is_empty() {
+                "On everything".to_owned()
+            } else {
+                format!("On the selection: {}", count_vertices(selection.vertices.len()))
+            },
+        );
         let before = self.last.map(|verb| (verb, self.operation(verb, editor)));
-        ui.horizontal(|ui| [(Verb::Normalize, "Normalize"), (Verb::Hammer, "Hammer"), (Verb::Rigid, "Make rigid"), (Verb::Unify, "Unify seams")].map(|(verb, label)| self.button(ui, verb, label, around)));
+        ui.horizontal(|ui| {
+            [
+                (Verb::Normalize, "Normalize"),
+                (Verb::Hammer, "Hammer"),
+                (Verb::Rigid, "Make rigid"),
+                (Verb::Unify, "Unify seams"),
+            ]
+            .map(|(verb, label)| self.button(ui, verb, label, around))
+        });
         ui.horizontal(|ui| {
             let copy = egui::Button::new("Copy").min_size(egui::vec2(BUTTON_WIDTH, 0.0));
-            if ui.add_enabled(selection.picked.is_some(), copy).on_hover_text("Copy the weights of the picked vertex").on_disabled_hover_text("Pick a vertex to copy its weights").clicked() {
+            if ui
+                .add_enabled(selection.picked.is_some(), copy)
+                .on_hover_text("Copy the weights of the picked vertex")
+                .on_disabled_hover_text("Pick a vertex to copy its weights")
+                .clicked()
+            {
                 around.outbox.send(Command::CopyWeights);
             }
             self.button(ui, Verb::Paste, "Paste", around);
@@ -128,7 +189,9 @@ impl Operate {
         if let Some((verb, before)) = before
             && let Ok(now) = self.operation(verb, editor)
             && before != Ok(now.clone())
-            && editor.amendable().is_some_and(|last| std::mem::discriminant(last) == std::mem::discriminant(&now))
+            && editor
+                .amendable()
+                .is_some_and(|last| std::mem::discriminant(last) == std::mem::discriminant(&now))
         {
             around.outbox.send(Command::Amend(now));
         }
@@ -140,31 +203,77 @@ impl Operate {
             self.button(ui, Verb::Smooth, "Smooth", around);
             widgets::count(ui, "Rounds of smoothing", &mut self.rounds, 100);
             ui.label("rounds");
-            widgets::slide(ui, Number::new("Strength of each round; below 0 it sharpens", self.smoothing).range(-1.0..=1.0).steps(0.005, 2), &mut self.smoothing, false);
+            widgets::slide(
+                ui,
+                Number::new("Strength of each round; below 0 it sharpens", self.smoothing)
+                    .range(-1.0..=1.0)
+                    .steps(0.005, 2),
+                &mut self.smoothing,
+                false,
+            );
         });
         ui.horizontal(|ui| {
             self.button(ui, Verb::Prune, "Prune", around);
             ui.label("below");
-            widgets::slide(ui, Number::new("Prune the weights below this", self.threshold).range(0.001..=0.5).steps(0.001, 3), &mut self.threshold, true);
+            widgets::slide(
+                ui,
+                Number::new("Prune the weights below this", self.threshold)
+                    .range(0.001..=0.5)
+                    .steps(0.001, 3),
+                &mut self.threshold,
+                true,
+            );
         });
         ui.horizontal(|ui| {
             self.button(ui, Verb::Limit, "Limit", around);
             ui.label("to");
             widgets::count(ui, "How many influences to leave", &mut self.limit, 64);
-            choice(ui, &mut self.fit, &[(true, "Best fit", "The joints and weights that best reproduce the motion in the clips"), (false, "Largest", "The largest weights, rescaled")]);
+            choice(
+                ui,
+                &mut self.fit,
+                &[
+                    (true, "Best fit", "The joints and weights that best reproduce the motion in the clips"),
+                    (false, "Largest", "The largest weights, rescaled"),
+                ],
+            );
         });
         ui.horizontal(|ui| {
             self.button(ui, Verb::Move, "Move", around);
-            Number::weight("The share of the weight to move", self.move_share).steps(0.004, 2).width(44.0).edit(ui, &mut self.move_share);
+            Number::weight("The share of the weight to move", self.move_share)
+                .steps(0.004, 2)
+                .width(44.0)
+                .edit(ui, &mut self.move_share);
             ui.label("of the bone to");
-            let menu = egui::ComboBox::from_id_salt("move to").width(ui.available_width() - 10.0).truncate().selected_text(self.move_to.map_or("Choose", |bone| rig.nodes.label(bone)));
-            let menu = menu.show_ui(ui, |ui| rig.bones().for_each(|bone| _ = ui.selectable_value(&mut self.move_to, Some(bone), rig.nodes.label(bone))));
-            menu.response.accessible_name("The bone that receives").on_hover_text("The bone that receives the weight");
+            let menu = egui::ComboBox::from_id_salt("move to")
+                .width(ui.available_width() - 10.0)
+                .truncate()
+                .selected_text(self.move_to.map_or("Choose", |bone| rig.nodes.label(bone)));
+            let menu = menu.show_ui(ui, |ui| {
+                rig.bones().for_each(|bone| {
+                    _ = ui.selectable_value(&mut self.move_to, Some(bone), rig.nodes.label(bone))
+                })
+            });
+            menu.response
+                .accessible_name("The bone that receives")
+                .on_hover_text("The bone that receives the weight");
         });
         ui.horizontal(|ui| {
             self.button(ui, Verb::Mirror, "Mirror", around);
-            choice(ui, &mut self.axis, &[0, 1, 2].map(|axis| (axis, ["X", "Y", "Z"][axis], "The axis of the bind pose that runs across the body")));
-            choice(ui, &mut self.to_negative, &[(true, "+ to −", "Along X, from the left of a character that faces +Z to its right"), (false, "− to +", "Along X, from its right to its left")]);
+            choice(
+                ui,
+                &mut self.axis,
+                &[0, 1, 2].map(|axis| {
+                    (axis, ["X", "Y", "Z"][axis], "The axis of the bind pose that runs across the body")
+                }),
+            );
+            choice(
+                ui,
+                &mut self.to_negative,
+                &[
+                    (true, "+ to −", "Along X, from the left of a character that faces +Z to its right"),
+                    (false, "− to +", "Along X, from its right to its left"),
+                ],
+            );
         });
     }
 
@@ -175,15 +284,33 @@ impl Operate {
                 self.transfer_from_file(around);
             }
             let menu = ui.add_enabled_ui(rig.skinned_parts().nth(1).is_some(), |ui| {
-                ui.menu_button("From mesh", |ui| egui::ScrollArea::vertical().show(ui, |ui| rig.skinned_parts().filter(|&part| ui.button(rig.part_label(part)).clicked()).last()).inner)
+                ui.menu_button("From mesh", |ui| {
+                    egui::ScrollArea::vertical()
+                        .show(ui, |ui| {
+                            rig.skinned_parts()
+                                .filter(|&part| ui.button(rig.part_label(part)).clicked())
+                                .last()
+                        })
+                        .inner
+                })
             });
-            menu.inner.inner.flatten().into_iter().for_each(|part| around.outbox.send(self.transfer(around.editor)(TransferSource::Part(part))));
+            menu.inner.inner.flatten().into_iter().for_each(|part| {
+                around.outbox.send(self.transfer(around.editor)(TransferSource::Part(part)))
+            });
             menu.inner.response.on_hover_text("From one mesh of this file to the selection or, without one, to the other visible meshes").on_disabled_hover_text("This file has only one skinned mesh");
         });
         widgets::labelled(ui, "Within", |ui| {
             let [distance, angle] = &mut self.transfer_limits;
-            Number::new("Inpaint what is further from the source than this share of its size", *distance).range(0.0..=100.0).steps(0.05, 1).suffix(" %").edit(ui, distance);
-            Number::new("Inpaint what faces another way than the source by more than this", *angle).range(0.0..=180.0).steps(0.5, 0).suffix("°").edit(ui, angle);
+            Number::new("Inpaint what is further from the source than this share of its size", *distance)
+                .range(0.0..=100.0)
+                .steps(0.05, 1)
+                .suffix(" %")
+                .edit(ui, distance);
+            Number::new("Inpaint what faces another way than the source by more than this", *angle)
+                .range(0.0..=180.0)
+                .steps(0.5, 0)
+                .suffix("°")
+                .edit(ui, angle);
         });
     }
 }

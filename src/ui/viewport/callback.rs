@@ -52,7 +52,8 @@ impl CallbackTrait for Draw {
     ) -> Vec<wgpu::CommandBuffer> {
         if let Some(Resources { renderer, feedback, .. }) = resources.get_mut() {
             renderer.draw(encoder, self.pane, &self.frame);
-            *feedback.0.lock().unwrap_or_else(PoisonError::into_inner) = (renderer.problems(), renderer.work());
+            *feedback.0.lock().unwrap_or_else(PoisonError::into_inner) =
+                (renderer.problems(), renderer.work());
         }
         Vec::new()
     }

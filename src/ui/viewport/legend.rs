@@ -78,11 +78,14 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
         (Mode::Joint, ..) => title(ui, "Select a bone to see its weights"),
         (Mode::Error, Some(ramp), _) => {
             let range = look.error_range(character.size);
-            title(ui, &match editor.error_source() {
-                ErrorSource::OtherFile(name) => format!("Distance from {name}"),
-                ErrorSource::TrueResult(engine) => format!("{}, from the true result", engine.label),
-                ErrorSource::OtherMethod => "Distance between LBS and DQS".to_owned(),
-            });
+            title(
+                ui,
+                &match editor.error_source() {
+                    ErrorSource::OtherFile(name) => format!("Distance from {name}"),
+                    ErrorSource::TrueResult(engine) => format!("{}, from the true result", engine.label),
+                    ErrorSource::OtherMethod => "Distance between LBS and DQS".to_owned(),
+                },
+            );
             bar(ui, ramp, false, &["0", &length_text(range / 2.0), &length_text(range)]);
             ui.horizontal(|ui| {
                 widgets::note(ui, "Top of the ramp");

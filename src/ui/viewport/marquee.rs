@@ -26,33 +26,64 @@ impl Marquee {
     }
 
     /// Returns whether it has the pointer.
-    pub fn show(&mut self, ui: &Ui, response: &Response, pane: &Pane, editor: &Editor, options: &ViewOptions, outbox: &mut Outbox) -> bool {
-        let (shape, painter, colour) = (options.tool.shape, ui.painter_at(pane.rect), theme::colour(SELECTION_COLOUR));
-        let radius = options.tool.radius * editor.character.size / pane.camera.scale_at(pane.camera.target, pane.size());
+    pub fn show(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        pane: &Pane,
+        editor: &Editor,
+        options: &ViewOptions,
+        outbox: &mut Outbox,
+    ) -> bool {
+        let (shape, painter, colour) =
+            (options.tool.shape, ui.painter_at(pane.rect), theme::colour(SELECTION_COLOUR));
+        let radius = options.tool.radius * editor.character.size
+            / pane.camera.scale_at(pane.camera.target, pane.size());
         if let Some(pointer) = response.hover_pos().filter(|_| shape == Shape::Brush) {
             painter.circle_stroke(pointer, radius, Stroke::new(1.0, colour));
         }
         let is_dab = shape == Shape::Brush && response.clicked() && !ui.input(|input| input.key_down(Key::S));
-        if (response.drag_started_by(PointerButton::Primary) || is_dab) && !ui.input(|input| input.modifiers.alt) {
-            self.drag = ui.input(|input| input.pointer.press_origin().or(input.pointer.interact_pos())).map(|start| (response.id, vec![start]));
+        if (response.drag_started_by(PointerButton::Primary) || is_dab)
+            && !ui.input(|input| input.modifiers.alt)
+        {
+            self.drag = ui
+                .input(|input| input.pointer.press_origin().or(input.pointer.interact_pos()))
+                .map(|start| (response.id, vec![start]));
         }
         let Some((_, path)) = self.drag.as_mut().filter(|(id, _)| *id == response.id) else { return false };
         let pointer = ui.input(|input| input.pointer.latest_pos()).unwrap_or(path[0]);
         path.extend((pointer.distance(path[path.len() - 1]) >= PATH_STEP).then_some(pointer));
         let outline = [&path[..], &[pointer]].concat();
         match shape {
-            Shape::Box => painter.rect(Rect::from_two_pos(path[0], pointer), 0.0, colour.gamma_multiply(0.1), Stroke::new(1.0, colour), egui::StrokeKind::Inside),
+            Shape::Box => painter.rect(
+                Rect::from_two_pos(path[0], pointer),
+                0.0,
+                colour.gamma_multiply(0.1),
+                Stroke::new(1.0, colour),
+                egui::StrokeKind::Inside,
+            ),
             Shape::Lasso => painter.add(egui::Shape::closed_line(outline.clone(), Stroke::new(1.0, colour))),
-            Shape::Brush => painter.add(outline.iter().map(|&at| egui::Shape::circle_filled(at, radius, colour.gamma_multiply(0.04))).collect::<Vec<_>>()),
+            Shape::Brush => painter.add(
+                outline
+                    .iter()
+                    .map(|&at| egui::Shape::circle_filled(at, radius, colour.gamma_multiply(0.04)))
+                    .collect::<Vec<_>>(),
+            ),
         };
         if ui.input(|input| input.pointer.primary_released()) {
-            let extent = if shape == Shape::Box { Rect::from_two_pos(path[0], pointer) } else { Rect::from_points(&outline).expand(radius) };
+            let extent = if shape == Shape::Box {
+                Rect::from_two_pos(path[0], pointer)
+            } else {
+                Rect::from_points(&outline).expand(radius)
+            };
             let inside = |at: Pos2| {
                 extent.contains(at)
                     && match shape {
                         Shape::Box => true,
                         Shape::Lasso => encloses(&outline, at),
-                        Shape::Brush => outline.windows(2).any(|ends| distance_to_segment(at, ends[0], ends[1]) <= radius),
+                        Shape::Brush => {
+                            outline.windows(2).any(|ends| distance_to_segment(at, ends[0], ends[1]) <= radius)
+                        }
                     }
             };
             outbox.send(SelectCommand::Vertices(vertices_where(pane, editor, options, inside), combine(ui)));
@@ -65,17 +96,42 @@ impl Marquee {
 /// By the number of edges that a ray to the right crosses.
 fn encloses(outline: &[Pos2], at: Pos2) -> bool {
     let edges = outline.iter().zip(outline.iter().cycle().skip(1));
-    edges.filter(|(a, b)| (a.y > at.y) != (b.y > at.y) && at.x < a.x + (at.y - a.y) / (b.y - a.y) * (b.x - a.x)).count() % 2 == 1
+    edges
+        .filter(|(a, b)| {
+            (a.y > at.y) != (b.y > at.y) && at.x < a.x + (at.y - a.y) / (b.y - a.y) * (b.x - a.x)
+        })
+        .count()
+        % 2
+        == 1
 }
 
-fn vertices_where(pane: &Pane, editor: &Editor, options: &ViewOptions, inside: impl Fn(Pos2) -> bool + Sync) -> Vec<VertexId> {
-    let (character, project, shown) = (&editor.character, pane.projector(), editor.character.is_shown(options.look.hide_others));
-    let (rig, posed, camera, size) = (&character.scene.rig, character.posed(pane.method), pane.camera, pane.size());
+fn vertices_where(
+    pane: &Pane,
+    editor: &Editor,
+    options: &ViewOptions,
+    inside: impl Fn(Pos2) -> bool + Sync,
+) -> Vec<VertexId> {
+    let (character, project, shown) =
+        (&editor.character, pane.projector(), editor.character.is_shown(options.look.hide_others));
+    let (rig, posed, camera, size) =
+        (&character.scene.rig, character.posed(pane.method), pane.camera, pane.size());
     let (on_pane, eye, backward) = (camera.projector(size), camera.eye(), camera.backward());
     let place = |point| Some(on_pane(point)?.extend((eye - point).dot(backward)));
     let is_opaque = !options.tool.through && options.look.wireframe != Wireframe::Alone;
     let depths = is_opaque.then(|| DepthMap::new(rig, &posed, &character.visible, &shown, size, place));
-    let is_seen = |point| depths.as_ref().zip(place(point)).is_none_or(|(depths, at)| depths.sees(at, camera.scale_at(point, size)));
-    let all: Vec<VertexId> = (0..rig.parts.len()).filter(|&part| character.visible[part]).flat_map(|part| rig.vertices_of(part)).collect();
-    all.into_par_iter().filter(|&vertex| project(posed.at(vertex)).is_some_and(&inside) && shown(vertex) && is_seen(posed.at(vertex))).collect()
+    let is_seen = |point| {
+        depths
+            .as_ref()
+            .zip(place(point))
+            .is_none_or(|(depths, at)| depths.sees(at, camera.scale_at(point, size)))
+    };
+    let all: Vec<VertexId> = (0..rig.parts.len())
+        .filter(|&part| character.visible[part])
+        .flat_map(|part| rig.vertices_of(part))
+        .collect();
+    all.into_par_iter()
+        .filter(|&vertex| {
+            project(posed.at(vertex)).is_some_and(&inside) && shown(vertex) && is_seen(posed.at(vertex))
+        })
+        .collect()
 }

@@ -4,16 +4,19 @@ mod annotations;
 mod callback;
 mod gizmo;
 mod legend;
+mod marquee;
 mod navigate;
-mod marquee; mod painting; mod picking; mod tool;
+mod painting;
+mod picking;
 mod snapshot;
+mod tool;
 mod toolbar;
 
-use egui::{Panel, Pos2, Rect, Sense, Ui};
 pub use annotations::plate;
+use egui::{Panel, Pos2, Rect, Sense, Ui};
 pub use gizmo::Handle;
-pub use tool::{Shape, Tool};
 use glam::{Vec2, Vec3};
+pub use tool::{Shape, Tool};
 
 use super::calculator::Drawing;
 use super::{theme, widgets};
@@ -93,7 +96,9 @@ const BOXES: [(&str, &str, Vec3); 3] = [
 ];
 
 impl Viewport {
-    pub fn new(state: &egui_wgpu::RenderState, options: ViewOptions) -> Self { Self { options,
+    pub fn new(state: &egui_wgpu::RenderState, options: ViewOptions) -> Self {
+        Self {
+            options,
             camera: Camera::default(),
             gizmo: gizmo::Gizmo::default(),
             snapshot: snapshot::Snapshot::default(),
@@ -102,7 +107,10 @@ impl Viewport {
             rect: Rect::from_min_size(Pos2::ZERO, egui::Vec2::splat(1.0)),
             side_by_side: false,
             boxes: [false; 3],
-            will_inspect: false, marquee: Default::default(), painter: Default::default(), feedback: callback::install(state),
+            will_inspect: false,
+            marquee: Default::default(),
+            painter: Default::default(),
+            feedback: callback::install(state),
             framed: None,
             followed: None,
         }
@@ -125,7 +133,8 @@ impl Viewport {
             outbox.send(Command::DecodeTextures);
         }
         let under_pointer = std::mem::take(&mut self.under_pointer);
-        self.was_dragging = self.gizmo.is_dragging() || self.marquee.is_dragging() || self.painter.is_painting();
+        self.was_dragging =
+            self.gizmo.is_dragging() || self.marquee.is_dragging() || self.painter.is_painting();
         let responses: Vec<_> = layout
             .iter()
             .map(|&(rect, method)| {
@@ -188,7 +197,14 @@ impl Viewport {
         self.feedback.read().1
     }
 
-    fn use_tool(&mut self, ui: &Ui, response: &egui::Response, pane: &Pane, editor: &Editor, outbox: &mut Outbox) {
+    fn use_tool(
+        &mut self,
+        ui: &Ui,
+        response: &egui::Response,
+        pane: &Pane,
+        editor: &Editor,
+        outbox: &mut Outbox,
+    ) {
         let options = &self.options;
         let paints = options.tool.paints && !ui.input(|input| input.key_down(egui::Key::S));
         if paints {
@@ -222,7 +238,10 @@ impl Viewport {
         let character = &editor.character;
         let selection = &character.selection;
         Frame {
-            scene: character.view.scene.clone(), distances: (self.options.look.mode == Mode::Error).then(|| editor.distances(pane.method)).flatten(),
+            scene: character.view.scene.clone(),
+            distances: (self.options.look.mode == Mode::Error)
+                .then(|| editor.distances(pane.method))
+                .flatten(),
             pose: character.pose(),
             bind: character.bind.clone(),
             hues: character.hues.clone(),
@@ -231,8 +250,16 @@ impl Viewport {
             visible: character.visible.clone(),
             bone: selection.bone,
             selected: match editor.soft_selection() {
-                Some(soft) => Highlight { revision: soft.revision, vertices: soft.marks.0.clone(), strengths: soft.marks.1.clone() },
-                None => Highlight { revision: selection.revision, vertices: selection.vertices.clone(), strengths: Default::default() },
+                Some(soft) => Highlight {
+                    revision: soft.revision,
+                    vertices: soft.marks.0.clone(),
+                    strengths: soft.marks.1.clone(),
+                },
+                None => Highlight {
+                    revision: selection.revision,
+                    vertices: selection.vertices.clone(),
+                    strengths: Default::default(),
+                },
             },
             boxes: boxes.iter().map(|&(_, bounds, colour)| (bounds, colour)).collect(),
             look: self.options.look.clone(),
@@ -246,13 +273,22 @@ impl Viewport {
     fn notices(&self, editor: &Editor) -> Vec<String> {
         let character = &editor.character;
         let mut notices = self.feedback.read().0;
-        notices.extend(character.history.undo_label().filter(|_| character.shows_before).map(|label| format!("Before: {label}")));
+        notices.extend(
+            character
+                .history
+                .undo_label()
+                .filter(|_| character.shows_before)
+                .map(|label| format!("Before: {label}")),
+        );
         let shows_error = self.options.look.mode == Mode::Error;
-        if let Some(compared) = character.analysis.compared.as_ref().filter(|compared| shows_error && compared.comparison.counterpart(&character.playback.spec).is_none()) {
+        if let Some(compared) = character.analysis.compared.as_ref().filter(|compared| {
+            shows_error && compared.comparison.counterpart(&character.playback.spec).is_none()
+        }) {
             notices.push(format!("{} has no clip of this name.", compared.name));
         }
-        let uses_dqs =
-            self.side_by_side || editor.settings.method == Method::Dqs || (shows_error && matches!(editor.error_source(), ErrorSource::OtherMethod));
+        let uses_dqs = self.side_by_side
+            || editor.settings.method == Method::Dqs
+            || (shows_error && matches!(editor.error_source(), ErrorSource::OtherMethod));
         if let Some(joint) =
             uses_dqs.then(|| character.pose().oddly_scaled_joint(&character.scene.rig)).flatten()
         {

@@ -28,7 +28,12 @@ impl Viewport {
         }
         let factor = (-wheel.y * ZOOM_PER_POINT).exp() / pinch;
         if let Some(pointer) = response.hover_pos().filter(|_| factor != 1.0) {
-            let on_surface = editor.character.can_hover().then(|| picking::surface_under(&pane, editor, &self.options.look, pointer)).flatten().map(|hit| hit.point);
+            let on_surface = editor
+                .character
+                .can_hover()
+                .then(|| picking::surface_under(&pane, editor, &self.options.look, pointer))
+                .flatten()
+                .map(|hit| hit.point);
             let anchor =
                 on_surface.unwrap_or_else(|| self.camera.unproject(pane.local(pointer), pane.size()));
             self.camera.zoom(factor, anchor, editor.character.size);
@@ -68,13 +73,21 @@ impl Viewport {
         if around.is_empty() {
             return self.frame_all(editor);
         }
-        let normal = |vertex: &VertexId| Deformer::new(scene, &pose, vertex.part(), Method::Lbs).normal_with(vertex.index(), scene.row(*vertex).used());
+        let normal = |vertex: &VertexId| {
+            Deformer::new(scene, &pose, vertex.part(), Method::Lbs)
+                .normal_with(vertex.index(), scene.row(*vertex).used())
+        };
         let outward = around.iter().filter_map(normal).sum::<Vec3>() / around.len() as f32;
         if outward.length() > 0.3 {
             // A little from the side, since a spike that points at the eye cannot be seen.
-            (self.camera.yaw, self.camera.pitch) = (outward.x.atan2(outward.z) + 0.35, outward.normalize().y.asin().clamp(-0.5, 0.7));
+            (self.camera.yaw, self.camera.pitch) =
+                (outward.x.atan2(outward.z) + 0.35, outward.normalize().y.asin().clamp(-0.5, 0.7));
         }
-        self.camera.frame(&around.iter().map(|&vertex| posed.at(vertex)).collect::<Vec<_>>(), self.rect.aspect_ratio(), character.size * 0.15);
+        self.camera.frame(
+            &around.iter().map(|&vertex| posed.at(vertex)).collect::<Vec<_>>(),
+            self.rect.aspect_ratio(),
+            character.size * 0.15,
+        );
         self.followed = None;
     }
 
@@ -87,7 +100,9 @@ impl Viewport {
         let character = &editor.character;
         let rig = &character.scene.rig;
         // Repairing bind matrices can change the size a hundredfold.
-        if self.framed.is_none_or(|(session, size)| session != character.session || (size / character.size).ln().abs() > 1.0) {
+        if self.framed.is_none_or(|(session, size)| {
+            session != character.session || (size / character.size).ln().abs() > 1.0
+        }) {
             self.framed = Some((character.session, character.size));
             self.camera = Camera::presenting(
                 &character.framing_points(&editor.posed()),

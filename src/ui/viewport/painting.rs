@@ -48,18 +48,44 @@ impl Painter {
     }
 
     /// Returns a description of what is under the pointer.
-    pub fn show(&mut self, ui: &Ui, response: &Response, pane: &Pane, editor: &Editor, options: &ViewOptions, outbox: &mut Outbox) -> Option<String> {
+    pub fn show(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        pane: &Pane,
+        editor: &Editor,
+        options: &ViewOptions,
+        outbox: &mut Outbox,
+    ) -> Option<String> {
         let (tool, modifiers) = (&options.tool, ui.input(|input| input.modifiers));
-        let brush = if modifiers.shift { Brush { kind: BrushKind::Smooth, ..tool.brush } } else if modifiers.command { tool.brush.inverted() } else { tool.brush };
+        let brush = if modifiers.shift {
+            Brush { kind: BrushKind::Smooth, ..tool.brush }
+        } else if modifiers.command {
+            tool.brush.inverted()
+        } else {
+            tool.brush
+        };
         let radius = tool.radius * editor.character.size;
         let under = |pointer| picking::surface_under(pane, editor, &options.look, pointer);
-        self.cancelled = ui.input(|input| input.pointer.primary_down() && (self.cancelled || input.key_pressed(Key::Escape)));
+        self.cancelled = ui.input(|input| {
+            input.pointer.primary_down() && (self.cancelled || input.key_pressed(Key::Escape))
+        });
         self.stroke.take_if(|_| self.cancelled);
         for event in ui.input(|input| input.events.clone()) {
             let to = match event {
-                Event::PointerButton { pos, button: egui::PointerButton::Primary, pressed: true, .. } if response.hovered() && !modifiers.alt && !ui.ctx().any_popup_open() => {
-                    let points_across = radius / pane.camera.scale_at(under(pos).map_or(pane.camera.target, |hit| hit.point), pane.size());
-                    self.stroke = Some(Pace { pane: response.id, last: pos, spacing: (points_across * SPACING).max(1.0), until_next: 0.0 });
+                Event::PointerButton { pos, button: egui::PointerButton::Primary, pressed: true, .. }
+                    if response.hovered() && !modifiers.alt && !ui.ctx().any_popup_open() =>
+                {
+                    let points_across = radius
+                        / pane
+                            .camera
+                            .scale_at(under(pos).map_or(pane.camera.target, |hit| hit.point), pane.size());
+                    self.stroke = Some(Pace {
+                        pane: response.id,
+                        last: pos,
+                        spacing: (points_across * SPACING).max(1.0),
+                        until_next: 0.0,
+                    });
                     pos
                 }
                 Event::PointerMoved(pos) => pos,
@@ -68,7 +94,14 @@ impl Painter {
             if let Some(pace) = self.stroke.as_mut().filter(|pace| pace.pane == response.id) {
                 pace.advance(to, |at| {
                     let ray = pane.camera.ray(pane.local(at), pane.size());
-                    outbox.send(Command::Paint(Touch { ray, radius, brush, method: pane.method, isolated: options.look.hide_others, only_selection: tool.only_selection }));
+                    outbox.send(Command::Paint(Touch {
+                        ray,
+                        radius,
+                        brush,
+                        method: pane.method,
+                        isolated: options.look.hide_others,
+                        only_selection: tool.only_selection,
+                    }));
                 });
             }
         }
@@ -84,13 +117,18 @@ impl Painter {
 /// A ring where the brush's sphere meets the surface. Where the surface ends first, it runs on in the tangent plane.
 fn cursor(ui: &Ui, pane: &Pane, editor: &Editor, options: &ViewOptions, hit: &Hit, radius: f32) {
     let ((posed, probe), project) = (editor.character.probed(pane.method), pane.projector());
-    let [a, b, c] = probe.closest(&posed, hit.point).map_or([hit.point; 3], |closest| closest.corners.map(|corner| posed.at(corner)));
+    let [a, b, c] = probe
+        .closest(&posed, hit.point)
+        .map_or([hit.point; 3], |closest| closest.corners.map(|corner| posed.at(corner)));
     let (across, along) = (b - a).cross(c - a).normalize_or(pane.camera.backward()).any_orthonormal_pair();
     let ring = |radius: f32| {
         let on_surface = |step: usize| {
             let (sin, cos) = (step as f32 * TAU / RING_STEPS as f32).sin_cos();
             let flat = hit.point + (across * cos + along * sin) * radius;
-            let landed = probe.closest(&posed, flat).map(|closest| closest.point(&posed)).filter(|landed| landed.distance(hit.point) > 0.5 * radius);
+            let landed = probe
+                .closest(&posed, flat)
+                .map(|closest| closest.point(&posed))
+                .filter(|landed| landed.distance(hit.point) > 0.5 * radius);
             project(landed.map_or(flat, |landed| hit.point + (landed - hit.point).normalize() * radius))
         };
         (0..RING_STEPS).filter_map(on_surface).collect::<Vec<_>>()
@@ -99,7 +137,10 @@ fn cursor(ui: &Ui, pane: &Pane, editor: &Editor, options: &ViewOptions, hit: &Hi
     painter.add(egui::Shape::closed_line(rim.clone(), Stroke::new(3.0, theme::plate())));
     painter.add(egui::Shape::closed_line(rim, Stroke::new(1.4, theme::strong())));
     if options.tool.brush.falloff != crate::edit::Falloff::Constant {
-        painter.add(egui::Shape::closed_line(ring(radius / 2.0), Stroke::new(1.0, theme::strong().gamma_multiply(0.5))));
+        painter.add(egui::Shape::closed_line(
+            ring(radius / 2.0),
+            Stroke::new(1.0, theme::strong().gamma_multiply(0.5)),
+        ));
     }
 }
 
@@ -112,8 +153,11 @@ mod tests {
     #[test]
     fn touches_fall_in_the_same_places_at_any_frame_rate() {
         for frames in [1, 3, 100] {
-            let (mut pace, mut touches) = (Pace { pane: egui::Id::NULL, last: Pos2::ZERO, spacing: 7.0, until_next: 0.0 }, Vec::new());
-            (1..=frames).for_each(|frame| pace.advance(pos2(30.0 * frame as f32 / frames as f32, 0.0), |at| touches.push(at.x.round())));
+            let (mut pace, mut touches) =
+                (Pace { pane: egui::Id::NULL, last: Pos2::ZERO, spacing: 7.0, until_next: 0.0 }, Vec::new());
+            (1..=frames).for_each(|frame| {
+                pace.advance(pos2(30.0 * frame as f32 / frames as f32, 0.0), |at| touches.push(at.x.round()))
+            });
             assert_eq!(touches, [0.0, 7.0, 14.0, 21.0, 28.0]);
         }
     }

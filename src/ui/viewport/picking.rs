@@ -29,9 +29,18 @@ pub fn combine(ui: &Ui) -> Combine {
 }
 
 /// Returns a description of what is under the pointer.
-pub fn show(ui: &Ui, response: &Response, pane: &Pane, editor: &Editor, look: &Look, outbox: &mut Outbox) -> Option<String> {
+pub fn show(
+    ui: &Ui,
+    response: &Response,
+    pane: &Pane,
+    editor: &Editor,
+    look: &Look,
+    outbox: &mut Outbox,
+) -> Option<String> {
     let (combine, wants_bone) = (combine(ui), ui.input(|input| input.key_down(Key::S)));
-    let pointer = response.hover_pos().filter(|_| (editor.character.can_hover() || response.clicked()) && !response.dragged())?;
+    let pointer = response
+        .hover_pos()
+        .filter(|_| (editor.character.can_hover() || response.clicked()) && !response.dragged())?;
     let target = target_under(pane, editor, look, pointer, wants_bone, combine == Combine::Replace);
     if response.clicked() {
         match target {
@@ -46,7 +55,12 @@ pub fn show(ui: &Ui, response: &Response, pane: &Pane, editor: &Editor, look: &L
 
 pub fn surface_under(pane: &Pane, editor: &Editor, look: &Look, pointer: Pos2) -> Option<Hit> {
     let reach = |distance| pane.camera.scale_at_depth(distance, pane.size()) * POINT_REACH;
-    editor.character.pick(pane.method, pane.camera.ray(pane.local(pointer), pane.size()), look.hide_others, reach)
+    editor.character.pick(
+        pane.method,
+        pane.camera.ray(pane.local(pointer), pane.size()),
+        look.hide_others,
+        reach,
+    )
 }
 
 fn target_under(
@@ -98,10 +112,9 @@ pub fn preview(ui: &Ui, pane: &Pane, editor: &Editor, target: Target) -> String 
                 .into_iter()
                 .filter(|segment| segment.0 == bone)
             {
-                project(head)
-                    .zip(project(tail))
-                    .into_iter()
-                    .for_each(|ends| _ = painter.line_segment(ends.into(), Stroke::new(3.0, theme::accent())));
+                project(head).zip(project(tail)).into_iter().for_each(|ends| {
+                    _ = painter.line_segment(ends.into(), Stroke::new(3.0, theme::accent()))
+                });
             }
             format!("Bone {}", rig.nodes.label(bone))
         }

@@ -29,7 +29,14 @@ pub struct Tool {
 
 impl Default for Tool {
     fn default() -> Self {
-        Self { paints: false, only_selection: false, shape: Shape::Box, through: false, radius: 0.02, brush: Brush::default() }
+        Self {
+            paints: false,
+            only_selection: false,
+            shape: Shape::Box,
+            through: false,
+            radius: 0.02,
+            brush: Brush::default(),
+        }
     }
 }
 
@@ -43,7 +50,8 @@ impl Tool {
     pub fn keep_in_range(&mut self) {
         self.resize(1.0);
         let Brush { strength, weight, factor, .. } = &mut self.brush;
-        (*strength, *weight, *factor) = (strength.clamp(0.0, 1.0), weight.clamp(0.0, 1.0), factor.clamp(0.0, 2.0));
+        (*strength, *weight, *factor) =
+            (strength.clamp(0.0, 1.0), weight.clamp(0.0, 1.0), factor.clamp(0.0, 2.0));
     }
 
     /// From painting, back to the shape last used.

@@ -19,7 +19,10 @@ fn describe(mode: Mode) -> (&'static str, &'static str) {
         Mode::Joint => ("Joint", "The selected joint's weight, with exactly zero set apart"),
         Mode::Clay => ("Clay", "Plain lit form, without textures"),
         Mode::Shaded => ("Shaded", "The file's materials and textures"),
-        Mode::Error => ("Error", "The distance from a compared file; else from the true result under an engine; else between LBS and DQS"),
+        Mode::Error => (
+            "Error",
+            "The distance from a compared file; else from the true result under an engine; else between LBS and DQS",
+        ),
         Mode::Strain => ("Strain", "Stretch and collapse against the bind shape"),
     }
 }
@@ -58,13 +61,24 @@ pub fn show(ui: &mut Ui, viewport: &mut Viewport, editor: &Editor, outbox: &mut 
             viewport.side_by_side = shown.is_none();
             outbox.send(Command::Configure(Settings {
                 method: shown.unwrap_or(Method::Lbs),
-                ..editor.settings }));
+                ..editor.settings
+            }));
         }
         engines(ui, editor, outbox);
-        let tools = [(false, "Select", "Click or drag to select (Q)"), (true, "Paint", "Drag to paint the selected bone's weight (P)")];
+        let tools = [
+            (false, "Select", "Click or drag to select (Q)"),
+            (true, "Paint", "Drag to paint the selected bone's weight (P)"),
+        ];
         choice(ui, &mut viewport.options.tool.paints, &tools);
         let character = &editor.character;
-        if character.history.done() > 0 && widgets::chip(ui, character.shows_before, "Before", "Draw the character as it was before the last edit (B)") {
+        if character.history.done() > 0
+            && widgets::chip(
+                ui,
+                character.shows_before,
+                "Before",
+                "Draw the character as it was before the last edit (B)",
+            )
+        {
             outbox.send(Command::ShowBefore(!character.shows_before));
         }
     });
@@ -72,12 +86,22 @@ pub fn show(ui: &mut Ui, viewport: &mut Viewport, editor: &Editor, outbox: &mut 
 
 fn engines(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
     let mut engine = editor.settings.engine;
-    let custom = Some(engine).filter(|engine| !ENGINES.contains(engine)).unwrap_or(Engine::custom(4, Keeps::Largest, true));
-    let menu = egui::ComboBox::from_id_salt("engine").width(96.0).selected_text(engine.label).show_ui(ui, |ui| {
-        ENGINES.into_iter().for_each(|each| _ = ui.selectable_value(&mut engine, each, each.label).on_hover_text(each.describe()));
-        ui.selectable_value(&mut engine, custom, custom.label).on_hover_text("Set its rules under Findings > Engines");
-    });
-    menu.response.accessible_name("Engine").on_hover_text("Deform the mesh as this engine would, without touching the data");
+    let custom = Some(engine).filter(|engine| !ENGINES.contains(engine)).unwrap_or(Engine::custom(
+        4,
+        Keeps::Largest,
+        true,
+    ));
+    let menu =
+        egui::ComboBox::from_id_salt("engine").width(96.0).selected_text(engine.label).show_ui(ui, |ui| {
+            ENGINES.into_iter().for_each(|each| {
+                _ = ui.selectable_value(&mut engine, each, each.label).on_hover_text(each.describe())
+            });
+            ui.selectable_value(&mut engine, custom, custom.label)
+                .on_hover_text("Set its rules under Findings > Engines");
+        });
+    menu.response
+        .accessible_name("Engine")
+        .on_hover_text("Deform the mesh as this engine would, without touching the data");
     if engine != editor.settings.engine {
         outbox.send(Command::Configure(Settings { engine, ..editor.settings }));
     }

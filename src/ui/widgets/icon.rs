@@ -17,8 +17,8 @@ pub enum Icon {
     Shown,
     Hidden,
     Key,
- Locked,
- Unlocked,
+    Locked,
+    Unlocked,
 }
 
 impl Icon {
@@ -54,7 +54,17 @@ impl Icon {
             }
             Self::Locked | Self::Unlocked => {
                 fill(&[[-4.0, -0.5], [4.0, -0.5], [4.0, 5.0], [-4.0, 5.0]]);
-                line(1.3, &[[-2.5, 0.0], [-2.5, -3.5], [-1.2, -5.0], [1.2, -5.0], [2.5, -3.5], [2.5, if self == Self::Locked { 0.0 } else { -3.0 }]]);
+                line(
+                    1.3,
+                    &[
+                        [-2.5, 0.0],
+                        [-2.5, -3.5],
+                        [-1.2, -5.0],
+                        [1.2, -5.0],
+                        [2.5, -3.5],
+                        [2.5, if self == Self::Locked { 0.0 } else { -3.0 }],
+                    ],
+                );
             }
             Self::Key => fill(&[[0.0, -3.2], [3.2, 0.0], [0.0, 3.2], [-3.2, 0.0]]),
         }
@@ -72,7 +82,11 @@ impl Icon {
     /// Without a frame, inside a row of a list.
     pub fn in_row(self, ui: &Ui, rect: egui::Rect, id: egui::Id, label: &str) -> Response {
         let response = ui.interact(rect, id, Sense::CLICK);
-        self.paint(ui.painter(), rect.center(), if response.hovered() { theme::strong() } else { theme::weak() });
+        self.paint(
+            ui.painter(),
+            rect.center(),
+            if response.hovered() { theme::strong() } else { theme::weak() },
+        );
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, label));
         response.on_hover_text(label)
     }

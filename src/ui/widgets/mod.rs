@@ -134,10 +134,20 @@ pub fn newly<T: Copy + PartialEq>(seen: &mut Option<T>, value: Option<T>) -> Opt
 }
 
 /// A padlock in a row, to lock or unlock a bone. An open one shows only while the row is `hovered`.
-pub fn lock(ui: &Ui, rect: Rect, id: egui::Id, character: &Character, bone: NodeId, hovered: bool) -> Option<Command> {
+pub fn lock(
+    ui: &Ui,
+    rect: Rect,
+    id: egui::Id,
+    character: &Character,
+    bone: NodeId,
+    hovered: bool,
+) -> Option<Command> {
     let is_locked = character.locked.contains(&bone);
     let (icon, verb) = if is_locked { (Icon::Locked, "Unlock") } else { (Icon::Unlocked, "Lock") };
-    let clicked = (is_locked || hovered) && icon.in_row(ui, rect, id.with("lock"), &format!("{verb} {}", character.scene.rig.nodes.label(bone))).clicked();
+    let clicked = (is_locked || hovered)
+        && icon
+            .in_row(ui, rect, id.with("lock"), &format!("{verb} {}", character.scene.rig.nodes.label(bone)))
+            .clicked();
     clicked.then(|| Command::Lock(&character.locked ^ &[bone].into()))
 }
 
@@ -153,12 +163,16 @@ pub fn labelled<T>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> T
 /// A slider that fills the line, and its number.
 pub fn slide(ui: &mut Ui, number: Number, value: &mut f32, logarithmic: bool) {
     ui.spacing_mut().slider_width = (ui.available_width() - number.width - 2.0 * theme::GAP).max(30.0);
-    let slider = egui::Slider::new(value, number.range.clone()).show_value(false).logarithmic(logarithmic).clamping(egui::SliderClamping::Edits);
+    let slider = egui::Slider::new(value, number.range.clone())
+        .show_value(false)
+        .logarithmic(logarithmic)
+        .clamping(egui::SliderClamping::Edits);
     ui.add(slider).accessible_name(format!("Slide: {}", number.label)).on_hover_text(number.label);
     number.edit(ui, value);
 }
 
 pub fn count(ui: &mut Ui, label: &str, value: &mut usize, most: usize) {
-    let change = Number::new(label, *value as f32).range(1.0..=most as f32).steps(0.05, 0).width(34.0).show(ui);
+    let change =
+        Number::new(label, *value as f32).range(1.0..=most as f32).steps(0.05, 0).width(34.0).show(ui);
     *value = change.map_or(*value, |change| change.value.round() as usize);
 }

@@ -1,0 +1,78 @@
+use glam::{Mat4, Quat, Vec3};
+
+use super::*;
+use crate::pose::{Base, Method, Pose, Posed};
+use crate::scene::{Hierarchy, Local, Transform};
+
+/// The sample, resting in a pose far from its bind pose, with its mesh on a quantization grid.
+fn awkward_sample() -> Scene {
+    sample().with_motion(|rig| {
+        let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
+        for (at, node) in nodes.iter_mut().enumerate().filter(|(_, node)| node.mesh.is_none()) {
+            let rest = node.rest.parts();
+            node.rest = Local::Parts(Transform {
+                rotation: rest.rotation
+                    * Quat::from_scaled_axis(Vec3::new(0.6, -0.3, 0.4) * (at as f32).sin()),
+                ..rest
+            });
+        }
+        rig.nodes = Hierarchy::new(nodes).unwrap();
+        let mesh_from_grid =
+            Mat4::from_translation(Vec3::new(-1.0, 0.0, -0.5)) * Mat4::from_scale(Vec3::splat(1.0 / 8192.0));
+        rig.skins[0].joint_from_mesh.iter_mut().for_each(|matrix| *matrix *= mesh_from_grid);
+        rig.surfaces[0]
+            .positions
+            .iter_mut()
+            .for_each(|point| *point = mesh_from_grid.inverse().transform_point3(*point));
+    })
+}
+
+#[test]
+fn each_cause_is_named_and_undone_whatever_the_rest_pose() {
+    let breakages: [(BindCause, fn(&mut [Mat4])); 7] = [
+        (BindCause::Transposed, |all| all.iter_mut().for_each(|matrix| *matrix = matrix.transpose())),
+        (BindCause::NotInverted, |all| {
+            all.iter_mut()
+                .for_each(|matrix| *matrix = Mat4::from(glam::Affine3A::from_mat4(*matrix).inverse()))
+        }),
+        (BindCause::Permuted, |all| all.reverse()),
+        (BindCause::Permuted, |all| all.swap(6, 10)),
+        (BindCause::UnitScale, |all| {
+            all.iter_mut().for_each(|matrix| matrix.w_axis *= glam::vec4(0.01, 0.01, 0.01, 1.0))
+        }),
+        (BindCause::UnitScale, |all| {
+            all.iter_mut().for_each(|matrix| *matrix = Mat4::from_scale(Vec3::splat(100.0)) * *matrix)
+        }),
+        (BindCause::UnitScale, |all| {
+            all.iter_mut().for_each(|matrix| *matrix *= Mat4::from_scale(Vec3::splat(100.0)))
+        }),
+    ];
+    let at_rest =
+        |scene: &Scene| Posed::new(scene, &Pose::new(&scene.rig, Base::Rest), Method::Lbs).parts.concat();
+    for (clean, differs) in [(sample(), 0), (awkward_sample(), 1)] {
+        assert_eq!((faults(&clean), with_code(&clean, "bind-pose-differs").len()), (vec![], differs));
+        for (at, (cause, breakage)) in breakages.into_iter().enumerate() {
+            let broken = clean.with_motion(|rig| breakage(&mut rig.skins[0].joint_from_mesh));
+            assert_eq!(
+                (faults(&broken), findings(&broken)[0].cause),
+                (vec!["bind-matrix"], Some(cause)),
+                "case {at}"
+            );
+            let repaired = at_rest(&fixed(&broken, repairable(Tier::All)));
+            assert!(
+                repaired.iter().zip(at_rest(&clean)).all(|(found, expected)| found.distance(expected) < 1e-4),
+                "case {at}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_flattened_matrix_is_reported_but_not_guessed_at() {
+    let broken = sample().with_motion(|rig| rig.skins[0].joint_from_mesh[3].y_axis *= 0.0);
+    let finding = &with_code(&broken, "bind-matrix")[0];
+    assert_eq!(
+        (finding.cause, finding.tier, &finding.joints[..]),
+        (Some(BindCause::Singular), None, &broken.rig.skins[0].joints[3..4])
+    );
+}

@@ -1,0 +1,80 @@
+use serde_json::json;
+
+use super::*;
+use crate::document::tests::Builder;
+use crate::document::{Opened, Overwrite};
+use crate::pose::{Base, Pose};
+use crate::scene::VertexId;
+
+/// A skin whose joint 1 turns through these keys, in two clips that share them.
+fn animated(times: &[f32], keys: &[[f32; 4]]) -> Builder {
+    Builder::skinned(2).with(|built| {
+        let input = built.accessor(times, json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [1]}));
+        let output = built.accessor(keys, json!({"componentType": 5126, "type": "VEC4"}));
+        let clip = json!({"channels": [{"sampler": 0, "target": {"node": 1, "path": "rotation"}}], "samplers": [{"input": input, "output": output}]});
+        built.json["animations"] = json!([clip, clip]);
+    })
+}
+
+fn opened(built: &Builder) -> Opened {
+    document::open_bytes("model.glb", built.glb()).unwrap()
+}
+
+#[test]
+fn rotations_are_normalized_and_aligned_where_they_lie_in_the_file() {
+    let built = animated(&[0.0, 1.0], &[[0.0, 0.0, 0.0, 2.0], [0.0, -0.6, 0.0, -0.8]])
+        .with(|built| built.json["nodes"][0]["rotation"] = json!([0, 0, 0, 3]));
+    let Opened { document, scene, .. } = opened(&built);
+    assert_eq!(
+        (faults(&scene), with_code(&scene, "quaternion-flip").len()),
+        (vec!["quaternion-length"; 3], 2)
+    );
+    let pose = Pose::new(&scene.rig, Base::Clip { clip: 1, time_secs: 0.5 });
+    assert_eq!(
+        verdict(&scene, &findings(&scene), Engine::GLTF, &pose, VertexId::new(0, 1), 5.0).0,
+        Blame::Clip
+    );
+
+    let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
+    let report = document.save(&fixed(&scene, repairable(Tier::All)), &path, Overwrite::Always).unwrap();
+    let saved = document::open(&path).unwrap().scene;
+    assert!(faults(&saved).is_empty() && report.notes.is_empty());
+    assert!(
+        saved
+            .rig
+            .clips
+            .iter()
+            .all(|clip| *clip.channels[0].values == [0.0, 0.0, 0.0, 1.0, 0.0, 0.6, 0.0, 0.8])
+    );
+}
+
+#[test]
+fn unordered_keys_transforms_and_odd_scale_are_explained() {
+    let still = [[0.0, 0.0, 0.0, 1.0]; 2];
+    assert_eq!(faults(&opened(&animated(&[1.0, 0.0], &still)).scene), ["key-order"; 2]);
+    let moved = Builder::skinned(2).with(|built| built.json["nodes"][2]["translation"] = json!([0, 1, 0]));
+    assert_eq!(faults(&opened(&moved).scene), ["mesh-transform"]);
+    for (node, scale, count) in
+        [(1, [1.0, 2.0, 1.0], 1), (1, [-1.0; 3], 1), (0, [0.01; 3], 1), (0, [2.0; 3], 0)]
+    {
+        let scaled = Builder::skinned(2).with(|built| built.json["nodes"][node]["scale"] = json!(scale));
+        assert_eq!(with_code(&opened(&scaled).scene, "joint-scale").len(), count, "{scale:?}");
+    }
+}
+
+#[test]
+fn the_walk_needs_a_larger_box_and_the_twist_collapses() {
+    let scene = sample();
+    let held = with_code(&scene, "bounds")[0].bounds.unwrap();
+    let end = Pose::new(&scene.rig, Base::Clip { clip: 0, time_secs: 9.0 });
+    assert!(
+        held.contains(&crate::pose::Posed::new(&scene, &end, Default::default()).bounds(&[true]))
+            && held.max.z < 2.7
+    );
+    assert!(
+        with_code(&scene, "collapse")
+            .iter()
+            .all(|finding| finding.sentence(&scene.rig).contains("of Forearm Twist"))
+    );
+    assert_eq!(with_code(&scene, "collapse").len(), 2);
+}

@@ -1,0 +1,83 @@
+use egui::{Event, Key, Modifiers};
+
+use super::driver::User;
+use crate::document;
+use crate::editor::Origin;
+use crate::render::Mode;
+use crate::scene::Territories;
+use crate::ui::preferences::Folders;
+
+const SIZE: [f32; 2] = [1280.0, 720.0];
+
+#[test]
+fn the_first_start_leads_through_the_faulty_sample_and_the_next_remembers() {
+    let home = tempfile::tempdir().unwrap();
+    let mut user = User::start_with(None, SIZE, Folders::inside(home.path()));
+    let saved = user.will_choose("mended.glb");
+    for (step, control) in [("Find", "Findings tab"), ("See", "Stray weights"), ("Fix", "Fix All")] {
+        assert!(user.sees(&format!("of 4: {step}")));
+        user.click(control);
+    }
+    assert!(user.sees("4 of 4: Save"));
+    user.press(Modifiers::COMMAND, Key::S);
+    user.press(Modifiers::NONE, Key::M);
+    user.press(Modifiers::COMMAND, Key::P);
+    user.harness.event(Event::Text("light them".to_owned()));
+    user.press(Modifiers::NONE, Key::Enter);
+
+    let mut again = User::start_with(None, SIZE, Folders::inside(home.path()));
+    assert!(again.app().tour.is_none() && again.character().origin == Origin::Sample);
+    assert!(
+        again.app().viewport.options.look.mode == Mode::Blend
+            && again.colour_at(egui::pos2(900.0, 10.0)).min_element() > 0.8
+    );
+    again.click("File");
+    again.click("Open Recent");
+    again.click("mended.glb");
+    assert_eq!((again.character().document.path(), again.faults()), (Some(&*saved), vec!["hard-boundary"]));
+}
+
+#[test]
+fn after_the_gpu_is_lost_the_edits_can_still_be_saved() {
+    let mut user = User::start(Origin::FaultySample);
+    user.click("Everything");
+    user.rescue.fail("the GPU device was lost".to_owned());
+    user.harness.step();
+    assert!(
+        user.harness.output().viewport_output[&egui::ViewportId::ROOT]
+            .commands
+            .contains(&egui::ViewportCommand::Close)
+    );
+    let path = user.will_choose("rescued.glb");
+    assert!(
+        user.rescue.offer(user.rescue.cause().unwrap(), &user.chooser).contains("Your edits are saved in")
+    );
+    assert_eq!(Territories::count(&document::open(&path).unwrap().scene).bad_sums, 0);
+}
+
+/// The driver has the harness fail on any control without a label.
+#[test]
+fn every_page_has_its_labels_and_stays_inside_a_small_window() {
+    let mut user = User::start(Origin::FaultySample);
+    user.click("Shin.L");
+    user.click_at(user.vertex_beside("Shin.L").1);
+    let width = user.app().viewport.rect.width();
+    for control in [
+        "Sheet",
+        "Calculator tab",
+        "Scratch",
+        "Findings tab",
+        "Engines",
+        "Compare",
+        "Tools tab",
+        "Selecting",
+        "Painting",
+        "History",
+        "Pose tab",
+    ] {
+        user.click(control);
+        assert_eq!(user.app().viewport.rect.width(), width, "{control} widens its panel");
+    }
+    user.press(Modifiers::NONE, Key::F1);
+    assert!(user.sees("Frame Selection"));
+}
