@@ -17,6 +17,13 @@ pub struct Strain {
     pub vertex: VertexId,
 }
 
+impl Strain {
+    /// As a share of the bind length.
+    pub fn change(&self) -> f32 {
+        (self.ratio - 1.0).abs()
+    }
+}
+
 /// `None` if cancelled.
 pub fn strain_over_clip(scene: &Scene, clip: usize, progress: &Progress) -> Option<Vec<Strain>> {
     let (rig, weld, bind) = (&scene.rig, scene.rig.weld(), Posed::unskinned(&scene.rig));
@@ -47,10 +54,10 @@ pub fn strain_over_clip(scene: &Scene, clip: usize, progress: &Progress) -> Opti
             ratio: pose.place(scene, from).distance(pose.place(scene, to)) / f32::from_bits(length),
             vertex: from,
         });
-        // Collapse ends at zero and stretch has no end, so a collapse counts as at most a tripling.
-        let severity =
-            |strain: &Strain| (strain.ratio.max(strain.ratio.recip().min(3.0)).to_bits(), strain.vertex);
-        Some(each.filter(|strain| strain.ratio.is_finite()).max_by_key(severity))
+        Some(
+            each.filter(|strain| strain.ratio.is_finite())
+                .max_by_key(|strain| (strain.change().to_bits(), strain.vertex)),
+        )
     };
     let moments: Option<Vec<_>> =
         clip_times(&rig.clips[clip], MOST_MOMENTS).into_par_iter().map(worst_at).collect();

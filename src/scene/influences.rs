@@ -286,7 +286,8 @@ impl Influences {
         let (mut total, mut used) = (0.0f32, 0.0f32);
         for component in 0..SET_WIDTH {
             for set in weights.as_chunks::<SET_WIDTH>().0 {
-                total += set[component];
+                // Like the validator, which reports a negative weight and then leaves it out.
+                total += if set[component] < 0.0 { 0.0 } else { set[component] };
                 used += f32::from(set[component] != 0.0);
             }
         }

@@ -59,7 +59,9 @@ fn warnings(ui: &mut Ui, warnings: &[String]) {
     if warnings.is_empty() {
         return;
     }
-    let title = RichText::new(counted(warnings.len(), "warning", "warnings")).small().color(theme::warning());
+    let title = RichText::new(counted(warnings.len(), "warning on opening", "warnings on opening"))
+        .small()
+        .color(theme::warning());
     let menu = ui.menu_button(title, |ui| {
         ui.set_width(520.0);
         egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {

@@ -28,7 +28,9 @@ fn find(study: &Study) -> Vec<Finding> {
         let (sound, unsound): (Vec<u32>, Vec<u32>) =
             site.indices.iter().partition(|&&vertex| weights.slots(vertex as usize).all(is_sound));
         for (indices, tier) in [(sound, Some(Tier::Safe)), (unsound, None)] {
-            let totals = indices.iter().map(|&vertex| weights.total(vertex as usize));
+            let totals = indices
+                .iter()
+                .map(|&vertex| weights.slots(vertex as usize).map(|each| each.weight.max(0.0)).sum::<f32>());
             let Some(furthest) = totals.max_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs())) else {
                 continue;
             };

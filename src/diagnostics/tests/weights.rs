@@ -13,7 +13,7 @@ fn each_invalid_row_has_its_code_and_its_repair() {
     for (slots, codes, repaired) in [
         (&[(0, 0.375), (1, 0.125)][..], &["weight-sum"][..], &[(0, 0.75), (1, 0.25)][..]),
         (&[(0, 1.0), (1, f32::NAN)], &["weight-invalid"], &[(0, 1.0)]),
-        (&[(0, 1.25), (1, -0.25)], &["weight-invalid"], &[(0, 1.0)]),
+        (&[(0, 1.25), (1, -0.25)], &["weight-invalid", "weight-sum"], &[(0, 1.0)]),
         (&[(0, 0.25), (1, 0.5), (0, 0.25)], &["joint-duplicate"], &[(0, 0.5), (1, 0.5)]),
         (&[(0, 0.5), (77, 0.5)], &["joint-range"], &[(0, 0.5), (1, 0.5)]),
         (&[(0, 1.0), (77, 0.0)], &["joint-range"], &[(0, 1.0)]),
@@ -50,7 +50,7 @@ fn damage_is_the_distance_from_the_repair_and_a_harmless_sum_ranks_last() {
         Some(0.0)
     );
     [0, RING - 1].into_iter().for_each(|side| set_row(&mut scene, tube_vertex(8, side), &[(1, 0.99999)]));
-    set_row(&mut scene, tube_vertex(1, 0), &[(0, 0.75), (1, 0.25)]);
+    set_row(&mut scene, tube_vertex(4, 0), &[(0, 0.75), (1, 0.25)]);
     assert_eq!(faults(&scene), ["seam-split", "weight-sum"]);
 }
 
@@ -135,7 +135,16 @@ fn harder_strays_are_found_without_their_bones_own_territory() {
         );
         assert!(found.iter().all(|vertex| planted.contains(vertex)), "{name}");
         let after = fixed(&scene, repairable(Tier::All));
-        assert!(found.iter().all(|&vertex| after.row(vertex).distance(&clean.row(vertex)) < 0.3), "{name}");
+        let left = |scene: &Scene| {
+            found.iter().map(|&vertex| scene.row(vertex).distance(&clean.row(vertex))).sum::<f32>()
+        };
+        // Where the stray bone had all the weight, the blend that it wiped out can only be guessed.
+        assert!(
+            left(&after) < if share == 1.0 { 0.35 } else { 0.01 } * left(&scene),
+            "{name}: {} of {}",
+            left(&after),
+            left(&scene)
+        );
     }
 }
 

@@ -98,7 +98,13 @@ impl Curves {
                 ),
                 None => "Select a bone to plot its curves. Ctrl-click adds more bones.".to_owned(),
             };
-            widgets::advice(ui, space, &advice);
+            super::viewport::plate(
+                &ui.painter_at(space),
+                space.center(),
+                Align2::CENTER_CENTER,
+                &advice,
+                theme::weak(),
+            );
         }
     }
 

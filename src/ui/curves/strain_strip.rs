@@ -9,8 +9,8 @@ use crate::render::{Look, Mode};
 use crate::ui::theme;
 
 pub const HEIGHT: f32 = 13.0;
-/// The ratio of lengths that fills the strip. Sound skins reach 2 or 3 at a hard bend.
-const FULL_RATIO: f32 = 8.0;
+/// The change of length that ends the colour ramp. Sound skins reach 1 or 2 at a hard bend.
+const FULL_CHANGE: f32 = 7.0;
 
 pub fn show(ui: &Ui, row: Rect, transform: &PlotTransform, editor: &Editor, outbox: &mut Outbox) {
     let rect = Rect::from_x_y_ranges(transform.frame().x_range(), row.y_range());
@@ -28,12 +28,14 @@ pub fn show(ui: &Ui, row: Rect, transform: &PlotTransform, editor: &Editor, outb
         return;
     };
     let x = |strain: &Strain| transform.position_from_point_x(f64::from(strain.time_secs));
+    // The colour says how bad it is, and the height when it is worst.
+    let worst = strains.1.iter().map(Strain::change).fold(0.1, f32::max);
     let mut mesh = egui::Mesh::default();
     for (at, strain) in strains.1.iter().enumerate() {
-        let share = (strain.ratio.max(strain.ratio.recip().min(3.0)).ln() / FULL_RATIO.ln()).clamp(0.0, 1.0);
+        let share = (strain.change().ln_1p() / FULL_CHANGE.ln_1p()).min(1.0);
         let stop = ((share * 4.0) as usize).min(3);
         let colour = theme::colour(ramp.0[stop].lerp(ramp.0[stop + 1], share * 4.0 - stop as f32));
-        [rect.bottom() - (share * HEIGHT).max(1.0), rect.bottom()]
+        [rect.bottom() - (strain.change() / worst * HEIGHT).max(1.0), rect.bottom()]
             .into_iter()
             .for_each(|y| mesh.colored_vertex(egui::pos2(x(strain), y), colour));
         mesh.indices.extend(

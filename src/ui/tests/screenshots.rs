@@ -52,7 +52,9 @@ fn findings_and_engines() {
     user.click("Fix All");
     user.click("Engines");
     user.click("Try DirectXTK 2");
-    user.click("Rest");
+    user.type_into("Time", "0.1");
+    user.type_into("The distance at the top of the ramp", "200");
+    user.press(Modifiers::NONE, Key::Num1);
     user.press(Modifiers::NONE, Key::Home);
     keep(&mut user, "engines");
 }

@@ -1,0 +1,85 @@
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub fn work_folder() -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench");
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The median of several runs.
+pub fn secs<T>(runs: usize, mut job: impl FnMut() -> T) -> f64 {
+    let once = |_| {
+        let started = Instant::now();
+        let result = std::hint::black_box(job());
+        let elapsed = started.elapsed();
+        drop(result);
+        elapsed.as_secs_f64()
+    };
+    median((0..runs).map(once).collect())
+}
+
+pub struct Cost {
+    pub secs: f64,
+    pub peak_mib: f64,
+}
+
+/// A whole process, from its start. GNU time gives its peak memory.
+pub fn process(runs: usize, words: &[&dyn AsRef<OsStr>]) -> Cost {
+    let peak = work_folder().join("peak");
+    let secs = secs(runs, || {
+        let mut command = Command::new("time");
+        let output = command
+            .args(["-q", "-f", "%M", "-o"])
+            .arg(&peak)
+            .args(words.iter().map(|word| word.as_ref()))
+            .stdout(Stdio::null())
+            .output()
+            .expect("GNU time");
+        // `check` and `diff` exit with 1 when they find something, and say nothing on standard error.
+        assert!(
+            output.status.success() || (output.status.code() == Some(1) && output.stderr.is_empty()),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+    });
+    Cost { secs, peak_mib: std::fs::read_to_string(peak).unwrap().trim().parse::<f64>().unwrap() / 1024.0 }
+}
+
+/// `words` are split at spaces. `IN` stands for the file and `OUT` for a scratch file.
+pub fn rigscope(runs: usize, words: &str, file: &Path) -> Cost {
+    let out = work_folder().join(if words.starts_with("render") { "out.png" } else { "out.glb" });
+    let word = |word| match word {
+        "IN" => file.as_os_str(),
+        "OUT" => out.as_os_str(),
+        other => OsStr::new(other),
+    };
+    let all: Vec<&OsStr> =
+        [env!("CARGO_BIN_EXE_rigscope")].into_iter().chain(words.split(' ')).map(word).collect();
+    process(runs, &all.iter().map(|word| word as &dyn AsRef<OsStr>).collect::<Vec<_>>())
+}
+
+pub fn time_text(secs: f64) -> String {
+    match secs * 1000.0 {
+        ms @ ..10.0 => format!("{ms:.2} ms"),
+        ms @ ..1000.0 => format!("{ms:.0} ms"),
+        _ => format!("{secs:.2} s"),
+    }
+}
+
+impl std::fmt::Display for Cost {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}, {:.0} MiB", time_text(self.secs), self.peak_mib)
+    }
+}
+
+pub fn header(titles: &[&str]) {
+    println!("| {} |\n|{}", titles.join(" | "), " --- |".repeat(titles.len()));
+}

@@ -1,0 +1,121 @@
+//! What the window's thread pays, apart from drawing: the real app, stepped without a renderer.
+
+use egui::{Key, Modifiers};
+
+use crate::edit::Brush;
+use crate::editor::{Command, Edit, Origin, PoseCommand, Scope, Touch};
+use crate::measure::{header, median, secs, time_text};
+use crate::pose::Method;
+use crate::rig::Rig;
+use crate::ui::tests::driver::User;
+
+const RUNS: usize = 41;
+
+fn opened(rig: Rig) -> User {
+    let mut user = User::start_at(Origin::File(rig.file()), [1920.0, 1080.0]);
+    user.click("joint3");
+    user
+}
+
+/// The frame in which a command is applied, and the one after it. The pointer rests on the mesh meanwhile, as it would.
+fn frames_after(user: &mut User, command: impl Into<Command>) -> f64 {
+    user.harness.state_mut().outbox.send(command);
+    secs(1, || user.harness.run_steps(2))
+}
+
+fn playback(rig: Rig) -> f64 {
+    let mut user = opened(rig);
+    user.press(Modifiers::NONE, Key::Space);
+    secs(301, || user.harness.step())
+}
+
+/// A dab, its undo, a typed weight and a pick.
+fn paused(rig: Rig) -> [f64; 4] {
+    let mut user = opened(rig);
+    user.harness.state_mut().outbox.send(PoseCommand::Seek(0.5));
+    user.wait();
+    user.press(Modifiers::NONE, Key::Home);
+    let (camera, middle) =
+        (user.app().viewport.camera, user.character().pose().origin(user.bone("joint128")));
+    let hit = user.character().pick(Method::Lbs, camera.ray_to(middle), false, |_| 0.0).unwrap();
+    let mut distances: Vec<f32> =
+        user.app().editor.posed().parts[0].iter().map(|point| point.distance(hit.point)).collect();
+    let radius = *distances.select_nth_unstable_by(1000, f32::total_cmp).1;
+    let (place, slot) = (user.on_screen(hit.point), user.character().scene.row(hit.vertex).slots()[0].joint);
+    user.harness.state_mut().viewport.options.look.bones = crate::render::Bones::Hidden;
+    user.harness
+        .state_mut()
+        .outbox
+        .send(crate::editor::SelectCommand::Bone(Some(crate::scene::NodeId(slot.0.into()))));
+    user.wait();
+    user.harness.hover_at(place);
+    let mut times: [Vec<f64>; 4] = Default::default();
+    for run in 0..RUNS {
+        let touch = Touch {
+            ray: camera.ray_to(middle),
+            radius,
+            brush: Brush::default(),
+            method: Method::Lbs,
+            isolated: false,
+            only_selection: false,
+        };
+        times[0].push(frames_after(&mut user, Command::Paint(touch)));
+        assert_eq!(user.character().history.done(), 1);
+        times[1].push(frames_after(&mut user, Command::Step(-1)));
+        times[2]
+            .push(frames_after(&mut user, Edit::SetWeight { vertex: hit.vertex, joint: slot, weight: 0.25 }));
+        frames_after(&mut user, Command::Step(-1));
+        let at = place + egui::vec2((run % 2) as f32 * 9.0, 0.0);
+        user.button(at, true);
+        times[3].push(secs(1, || {
+            user.button(at, false);
+            user.harness.step();
+        }));
+        assert!(user.character().selection.picked.is_some());
+    }
+    times.map(median)
+}
+
+/// The longest frame from a command until all the work that follows from it is done.
+fn longest_frame(user: &mut User, start: impl FnOnce(&mut User)) -> f64 {
+    start(user);
+    let (mut longest, mut calm) = (0.0f64, 0);
+    while calm < 4 {
+        longest = longest.max(secs(1, || user.harness.step()));
+        calm = if user.app().editor.workers.running().is_empty() { calm + 1 } else { 0 };
+        std::thread::sleep(std::time::Duration::from_millis(8));
+    }
+    longest
+}
+
+pub fn run() {
+    header(&["On the window's thread", "Smaller rig", "1,000,000 vertices", "Ratio"]);
+    let row = |name: &str, size: &str, small: f64, large: f64| {
+        println!("| {name} | {} at {size} | {} | {:.2} |", time_text(small), time_text(large), large / small)
+    };
+    row("A frame of playback", "10,000", playback(Rig::SMALL), playback(Rig::LARGE));
+    let [medium, large] = [Rig::MEDIUM, Rig::LARGE].map(paused);
+    for (at, name) in
+        ["A dab over 1,000 vertices", "Its undo", "A typed weight", "A pick"].into_iter().enumerate()
+    {
+        row(name, "100,000", medium[at], large[at]);
+    }
+
+    println!();
+    header(&["At 1,000,000 vertices, while", "Longest frame"]);
+    let user = &mut opened(Rig::LARGE);
+    user.press(Modifiers::NONE, Key::Escape);
+    let send = |command: Command| move |user: &mut User| user.harness.state_mut().outbox.send(command);
+    let sort = |user: &mut User| {
+        [true, false].into_iter().for_each(|pressed| user.button(user.place_of("Sort by weight"), pressed))
+    };
+    let save = crate::editor::FileCommand::SaveAs(Some(crate::measure::work_folder().join("out.glb")));
+    let smooth = Edit::Operate(crate::edit::Operation::Smooth { amount: 1.0, rounds: 2 }, Scope::Everything);
+    println!("| Sorting the table | {} |", time_text(longest_frame(user, sort)));
+    println!(
+        "| Fix All, and the diagnosis after it | {} |",
+        time_text(longest_frame(user, send(Edit::FixAll.into())))
+    );
+    println!("| Smoothing everything, likewise | {} |", time_text(longest_frame(user, send(smooth.into()))));
+    println!("| Saving | {} |", time_text(longest_frame(user, send(save.into()))));
+}
