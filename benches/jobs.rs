@@ -89,6 +89,8 @@ fn first_frame(file: &Path) -> f64 {
                 editor.poll();
             }
             let character = &editor.character;
+            let camera =
+                crate::render::Camera::presenting(&character.framing_points(&editor.posed()), false, 1.5);
             let (scene, pose, bind, hues) = (
                 character.view.scene.clone(),
                 character.pose(),
@@ -101,6 +103,7 @@ fn first_frame(file: &Path) -> f64 {
                     pose,
                     bind,
                     hues,
+                    camera,
                     visible: [false].into(),
                     ..template.clone()
                 })

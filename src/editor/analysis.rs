@@ -17,17 +17,19 @@ use crate::scene::{NodeId, Progress, Revision, VertexId};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mute {
     code: &'static str,
-    /// The surface, joints, skin, clip and node. `None` for every finding of the code.
-    place: Option<(Option<usize>, Vec<NodeId>, [Option<usize>; 3])>,
+    /// The joints, then the surface, skin, clip and node. `None` for every finding of the code.
+    place: Option<(Vec<NodeId>, [Option<usize>; 4])>,
 }
 
 impl Mute {
     pub fn one(finding: &Finding) -> Self {
-        let others = [finding.skin, finding.clip, finding.node.map(NodeId::index)];
-        Self {
-            code: finding.check.code,
-            place: Some((finding.site.as_ref().map(|site| site.surface), finding.joints.clone(), others)),
-        }
+        let others = [
+            finding.site.as_ref().map(|site| site.surface),
+            finding.skin,
+            finding.clip,
+            finding.node.map(NodeId::index),
+        ];
+        Self { code: finding.check.code, place: Some((finding.joints.clone(), others)) }
     }
 
     pub fn all_like(finding: &Finding) -> Self {

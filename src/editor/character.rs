@@ -28,6 +28,9 @@ const SMALL_VERTEX_COUNT: usize = 60_000;
 /// The weights, the query, the bone and the selection, each only where the rows depend on it.
 type TableKey = (Option<Revision>, TableQuery, Option<NodeId>, Option<Revision>);
 
+/// The weights, the clip, the method and the visible parts.
+type ClipKey = (Revision, usize, Method, Arc<[bool]>);
+
 pub struct Character {
     pub document: Arc<Document>,
     pub origin: Origin,
@@ -64,7 +67,7 @@ pub struct Character {
     /// One for each method, since both are on screen side by side.
     posed: [Skinned; 2],
     bind_bounds: Cached<(Revision, Arc<[bool]>), Bounds>,
-    clip_bounds: Derived<(Revision, usize, Method, Arc<[bool]>), Bounds>,
+    clip_bounds: Derived<ClipKey, Bounds>,
     territories: Derived<Revision, Territories>,
     table: Derived<TableKey, Vec<VertexId>>,
 }

@@ -105,7 +105,7 @@ enum Intent {
 enum Arrival {
     Opened,
     Reloaded,
-    Recovered(Orphan, Scene),
+    Recovered(Box<Orphan>, Scene),
 }
 
 struct Saved {
@@ -224,7 +224,7 @@ impl Editor {
                     )
                 };
                 let scene = orphan.record.applied_to(&character.document).map_err(refusal)?;
-                Ok((character, Arrival::Recovered(orphan, scene)))
+                Ok((character, Arrival::Recovered(orphan.into(), scene)))
             }),
         };
         self.files.opening = Some(self.workers.spawn("Opening", move |_| Some(open())));
@@ -291,7 +291,9 @@ impl Editor {
                 self.message = format!("Reloaded {summary}");
             }
             Arrival::Recovered(orphan, scene) => {
-                self.files.keeper.iter().zip([orphan]).for_each(|(keeper, orphan)| keeper.adopt(orphan));
+                if let Some(keeper) = &self.files.keeper {
+                    keeper.adopt(*orphan);
+                }
                 self.extend_gesture("Restore unsaved edits".to_owned(), scene);
                 self.end_gesture();
             }

@@ -148,10 +148,13 @@ impl Weld {
     /// Splits points into those that edges among them connect.
     pub fn patches(&self, points: &[Point]) -> Vec<Vec<Point>> {
         let mut left: FxHashSet<Point> = points.iter().copied().collect();
-        points
-            .iter()
-            .filter_map(|&seed| left.remove(&seed).then(|| self.flood(&[seed], |next| left.remove(&next))))
-            .collect()
+        let mut patches = Vec::new();
+        for &seed in points {
+            if left.remove(&seed) {
+                patches.push(self.flood(&[seed], |next| left.remove(&next)));
+            }
+        }
+        patches
     }
 }
 

@@ -24,7 +24,7 @@ fn is_odd(scale: Vec3) -> bool {
 }
 
 fn find(study: &Study) -> Vec<Finding> {
-    let (rig, rest) = (study.rig, Pose::new(&study.rig, Base::Rest));
+    let (rig, rest) = (study.rig, Pose::new(study.rig, Base::Rest));
     let joints = sorted_set(rig.skins.iter().flat_map(|skin| &skin.joints).copied().collect());
     let finding = |joints: Vec<NodeId>, fault: &str| {
         let message = format!("{fault}: {}", listed(joints.iter().map(|&joint| rig.nodes.label(joint))));

@@ -29,7 +29,8 @@ fn awkward_sample() -> Scene {
 
 #[test]
 fn each_cause_is_named_and_undone_whatever_the_rest_pose() {
-    let breakages: [(BindCause, fn(&mut [Mat4])); 7] = [
+    type Breakage = fn(&mut [Mat4]);
+    let breakages: [(BindCause, Breakage); 7] = [
         (BindCause::Transposed, |all| all.iter_mut().for_each(|matrix| *matrix = matrix.transpose())),
         (BindCause::NotInverted, |all| {
             all.iter_mut()

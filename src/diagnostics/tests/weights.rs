@@ -75,7 +75,9 @@ fn harder_strays_are_found_without_their_bones_own_territory() {
     let clean = sample();
     let at = |name| Pose::new(&clean.rig, Base::Rest).origin(bone(&clean, name));
     let (hip, knee, shoulder, wrist) = (at("Thigh.L"), at("Shin.L"), at("UpperArm.L"), at("Hand.L"));
-    let cases: [(&str, &str, f32, &dyn Fn(Vec3) -> bool, f32); 5] = [
+    // The bone, its share, where it is planted, and how much of that must be found: a tongue's root is in reach of its bone.
+    type Place<'a> = &'a dyn Fn(Vec3) -> bool;
+    let cases: [(&str, &str, f32, Place, f32); 5] = [
         (
             "a patch larger than the bone's own skin",
             "Hand.R",
