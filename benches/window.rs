@@ -23,14 +23,16 @@ fn frames_after(user: &mut User, command: impl Into<Command>) -> f64 {
     secs(1, || user.harness.run_steps(2))
 }
 
-fn playback(rig: Rig) -> f64 {
-    let mut user = opened(rig);
-    user.press(Modifiers::NONE, Key::Space);
-    secs(301, || user.harness.step())
+fn playback() -> [f64; 2] {
+    let mut users = [Rig::SMALL, Rig::LARGE].map(opened);
+    users.iter_mut().for_each(|user| user.press(Modifiers::NONE, Key::Space));
+    let frames: Vec<[f64; 2]> =
+        (0..301).map(|_| users.each_mut().map(|user| secs(1, || user.harness.step()))).collect();
+    [0, 1].map(|rig| median(frames.iter().map(|pair| pair[rig]).collect()))
 }
 
-/// A dab, its undo, a typed weight and a pick.
-fn paused(rig: Rig) -> [f64; 4] {
+/// Gives the times of one dab, its undo, a typed weight and a pick on each call.
+fn paused(rig: Rig) -> impl FnMut(usize) -> [f64; 4] {
     let mut user = opened(rig);
     user.harness.state_mut().outbox.send(PoseCommand::Seek(0.5));
     user.wait();
@@ -49,8 +51,7 @@ fn paused(rig: Rig) -> [f64; 4] {
         .send(crate::editor::SelectCommand::Bone(Some(crate::scene::NodeId(slot.0.into()))));
     user.wait();
     user.harness.hover_at(place);
-    let mut times: [Vec<f64>; 4] = Default::default();
-    for run in 0..RUNS {
+    move |run| {
         let touch = Touch {
             ray: camera.ray_to(middle),
             radius,
@@ -59,21 +60,21 @@ fn paused(rig: Rig) -> [f64; 4] {
             isolated: false,
             only_selection: false,
         };
-        times[0].push(frames_after(&mut user, Command::Paint(touch)));
+        let dab = frames_after(&mut user, Command::Paint(touch));
         assert_eq!(user.character().history.done(), 1);
-        times[1].push(frames_after(&mut user, Command::Step(-1)));
-        times[2]
-            .push(frames_after(&mut user, Edit::SetWeight { vertex: hit.vertex, joint: slot, weight: 0.25 }));
+        let undo = frames_after(&mut user, Command::Step(-1));
+        let typed =
+            frames_after(&mut user, Edit::SetWeight { vertex: hit.vertex, joint: slot, weight: 0.25 });
         frames_after(&mut user, Command::Step(-1));
         let at = place + egui::vec2((run % 2) as f32 * 9.0, 0.0);
         user.button(at, true);
-        times[3].push(secs(1, || {
+        let pick = secs(1, || {
             user.button(at, false);
             user.harness.step();
-        }));
+        });
         assert!(user.character().selection.picked.is_some());
+        [dab, undo, typed, pick]
     }
-    times.map(median)
 }
 
 /// The longest frame from a command until all the work that follows from it is done.
@@ -93,12 +94,17 @@ pub fn run() {
     let row = |name: &str, size: &str, small: f64, large: f64| {
         println!("| {name} | {} at {size} | {} | {:.2} |", time_text(small), time_text(large), large / small)
     };
-    row("A frame of playback", "10,000", playback(Rig::SMALL), playback(Rig::LARGE));
-    let [medium, large] = [Rig::MEDIUM, Rig::LARGE].map(paused);
+    // The two rigs take turns, so that a busy moment of the machine falls on both.
+    let [small, large] = playback();
+    row("A frame of playback", "10,000", small, large);
+    let mut rigs = [Rig::MEDIUM, Rig::LARGE].map(paused);
+    let runs: Vec<[[f64; 4]; 2]> = (0..RUNS).map(|run| rigs.each_mut().map(|once| once(run))).collect();
+    drop(rigs);
     for (at, name) in
         ["A dab over 1,000 vertices", "Its undo", "A typed weight", "A pick"].into_iter().enumerate()
     {
-        row(name, "100,000", medium[at], large[at]);
+        let [medium, large] = [0, 1].map(|rig| median(runs.iter().map(|run| run[rig][at]).collect()));
+        row(name, "100,000", medium, large);
     }
 
     println!();

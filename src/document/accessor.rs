@@ -204,6 +204,30 @@ impl Accessor {
         }
     }
 
+    /// The same elements without a sparse part, so that windows of them are cheap.
+    pub fn densified(self) -> Self {
+        if self.sparse.is_none() && self.dense.is_some() {
+            return self;
+        }
+        let bytes: Vec<u8> = match self.component.size() {
+            1 => self.decode(|bytes: [u8; 1]| bytes).into_flattened(),
+            2 => self.decode(|bytes: [u8; 2]| bytes).into_flattened(),
+            _ => self.decode(|bytes: [u8; 4]| bytes).into_flattened(),
+        };
+        Self { dense: Some((bytes.into(), self.width * self.component.size())), sparse: None, ..self }
+    }
+
+    /// Some elements of a densified accessor.
+    pub fn window(&self, elements: std::ops::Range<usize>) -> Self {
+        let rest = |(bytes, stride): &(Bytes, usize)| {
+            Some((
+                bytes.slice(elements.start * stride, bytes.len().checked_sub(elements.start * stride)?)?,
+                *stride,
+            ))
+        };
+        Self { count: elements.len(), dense: self.dense.as_ref().and_then(rest), sparse: None, ..*self }
+    }
+
     pub fn sparse_indices(&self) -> &[u32] {
         self.sparse.as_ref().map_or(&[], |(indices, _)| indices)
     }

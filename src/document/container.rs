@@ -138,11 +138,15 @@ fn split_glb(file: &Bytes) -> Reading<Container> {
     Ok(Container { is_glb: true, text: decode_text(&raw_json), raw_json, bin, other_chunks })
 }
 
+fn length_of(pieces: &[Bytes]) -> usize {
+    pieces.iter().map(|piece| piece.len()).sum()
+}
+
 /// The pieces of a GLB file, in order.
-pub fn join_glb(text: &str, bin: Option<Bytes>, other_chunks: Bytes) -> Reading<Vec<Bytes>> {
+pub fn join_glb(text: &str, bin: Option<Vec<Bytes>>, other_chunks: Bytes) -> Reading<Vec<Bytes>> {
     let mut json = text.trim_end_matches(' ').as_bytes().to_vec();
     json.resize(json.len().next_multiple_of(4), b' ');
-    let bin_length = bin.as_ref().map_or(0, |bin| bin.len().next_multiple_of(4));
+    let bin_length = bin.as_ref().map_or(0, |bin| length_of(bin).next_multiple_of(4));
     let bin_size = bin.as_ref().map_or(0, |_| CHUNK_HEADER + bin_length);
     let total = u32::try_from(GLB_HEADER + CHUNK_HEADER + json.len() + bin_size + other_chunks.len())
         .map_err(|_| "it would pass the 4 GiB that a GLB file can hold. Save it as .gltf")?;
@@ -150,8 +154,9 @@ pub fn join_glb(text: &str, bin: Option<Bytes>, other_chunks: Bytes) -> Reading<
     let mut pieces =
         vec![[GLB_MAGIC, &le(2), &total.to_le_bytes(), &le(json.len()), JSON_CHUNK, &json].concat().into()];
     if let Some(bin) = bin {
-        let padding = vec![0; bin_length - bin.len()];
-        pieces.extend([[&le(bin_length), BIN_CHUNK].concat().into(), bin, padding.into()]);
+        let padding = vec![0; bin_length - length_of(&bin)];
+        pieces.push([&le(bin_length), BIN_CHUNK].concat().into());
+        pieces.extend(bin.into_iter().chain([padding.into()]));
     }
     pieces.push(other_chunks);
     Ok(pieces)
@@ -165,11 +170,11 @@ impl Container {
     }
 
     /// The source file with only its BIN chunk's bytes exchanged, loose padding and all.
-    pub fn with_bin(&self, file: &Bytes, bin: Bytes) -> Option<Vec<Bytes>> {
-        let old = self.bin.as_ref().filter(|old| old.len() == bin.len())?;
+    pub fn with_bin(&self, file: &Bytes, bin: Vec<Bytes>) -> Option<Vec<Bytes>> {
+        let old = self.bin.as_ref().filter(|old| old.len() == length_of(&bin))?;
         let start = old.as_ptr().addr() - file.as_ptr().addr();
         let end = start + old.len();
-        Some(vec![file.slice(0, start)?, bin, file.slice(end, file.len() - end)?])
+        Some([vec![file.slice(0, start)?], bin, vec![file.slice(end, file.len() - end)?]].concat())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Drops the lightest weights.
 
 use super::Rules;
-use crate::scene::{Scene, VertexId};
+use crate::scene::{Influence, Row, Scene, VertexId, WeightFormat};
 
 /// The heaviest weight always stays.
 pub fn prune(scene: &Scene, rules: &Rules, vertices: &[VertexId], below: f32) -> Scene {
@@ -18,11 +18,36 @@ pub fn prune(scene: &Scene, rules: &Rules, vertices: &[VertexId], below: f32) ->
 /// Keeps the `count` largest, and moves them into the first slots, which are all that some engines read.
 pub fn top_limit(scene: &Scene, rules: &Rules, vertices: &[VertexId], count: usize) -> Scene {
     let rules = rules.capped(count);
+    let is_plain = rules.normalize && rules.locked.is_empty();
     scene.with_rows(vertices, |_, vertex| {
+        if let Some(row) = is_plain.then(|| leading_slots(scene, vertex, rules.cap?)).flatten() {
+            return Some(row);
+        }
         let is_over =
             scene.influences(vertex.part()).slots(vertex.index()).skip(count).any(|each| each.weight != 0.0);
         is_over.then(|| rules.settle(scene, vertex, scene.tidy_row(vertex), None))?
     })
+}
+
+/// The quick way for the usual row: floats that are already tidy, and more of them than `count`.
+#[inline]
+fn leading_slots(scene: &Scene, vertex: VertexId, count: usize) -> Option<Row> {
+    let (influences, joint_count) =
+        (scene.influences(vertex.part()), scene.rig.skin_of(vertex.part())?.joints.len());
+    let slots = influences.slots(vertex.index());
+    let (mut total, mut previous) = (0.0, f32::INFINITY);
+    for (at, each) in slots.clone().enumerate().filter(|(at, each)| *at <= count || each.weight != 0.0) {
+        let repeats = slots.clone().take(at).any(|earlier| earlier.joint == each.joint);
+        previous = Some(each.weight).filter(|&weight| {
+            weight > 0.0 && weight < previous && each.joint.index() < joint_count && !repeats
+        })?;
+        total += if at < count { f64::from(each.weight) } else { 0.0 };
+    }
+    let scaled = slots
+        .clone()
+        .take(count)
+        .map(|each| Influence { weight: (f64::from(each.weight) * total.recip()) as f32, ..each });
+    (influences.format() == WeightFormat::Float && slots.count() > count).then(|| scaled.collect())
 }
 
 #[cfg(test)]

@@ -97,14 +97,12 @@ impl Editor {
         }
         let (character, engine) = (&self.character, self.settings.engine);
         character.analysis.findings.get(
-            Some(&self.workers),
+            character.later(&self.workers),
             "Diagnosing",
             (character.history.state(), engine),
             || {
-                let (scene, delay) = (character.history.settled(&character.scene).clone(), character.lull());
-                move |progress: &Progress| {
-                    progress.wait(delay).and_then(|()| diagnostics::diagnose(&scene, engine, progress))
-                }
+                let scene = character.history.settled(&character.scene).clone();
+                move |progress: &Progress| diagnostics::diagnose(&scene, engine, progress)
             },
         );
         self.symmetry();
@@ -115,17 +113,15 @@ impl Editor {
         let (character, engine) = (&self.character, self.settings.engine);
         let clip = Some(character.playback.clip).filter(|&clip| clip < character.scene.rig.clips.len())?;
         character.analysis.strain.get(
-            Some(&self.workers),
+            character.later(&self.workers),
             "Measuring strain",
             (character.history.state(), engine, clip),
             || {
-                let (scene, delay) = (character.scene.clone(), character.lull());
+                let scene = character.scene.clone();
                 move |progress: &Progress| {
                     Some((
                         clip,
-                        progress.wait(delay).and_then(|()| {
-                            pose::strain_over_clip(&EngineView::new(engine, &scene).scene, clip, progress)
-                        })?,
+                        pose::strain_over_clip(&EngineView::new(engine, &scene).scene, clip, progress)?,
                     ))
                 }
             },
@@ -136,7 +132,7 @@ impl Editor {
     pub fn engine_errors(&self) -> Option<Arc<Vec<EngineError>>> {
         let character = &self.character;
         character.analysis.engines.get(
-            Some(&self.workers),
+            character.later(&self.workers),
             "Trying each engine",
             character.history.state(),
             || {
@@ -164,7 +160,7 @@ impl Editor {
     pub fn differences(&self) -> Option<Arc<Differences>> {
         let (character, compared) = (&self.character, self.character.analysis.compared.clone()?);
         character.analysis.differences.get(
-            Some(&self.workers),
+            character.later(&self.workers),
             "Comparing",
             (character.history.state(), compared.revision),
             || {
@@ -222,7 +218,7 @@ impl Editor {
     pub(super) fn symmetry(&self) -> Option<Arc<Symmetry>> {
         let (character, axis) = (&self.character, self.settings.symmetry?);
         character.analysis.symmetry.get(
-            (!character.is_small()).then_some(&self.workers),
+            character.later(&self.workers).filter(|_| !character.is_small()),
             "Pairing the sides",
             (character.scene.rig.motion_revision, axis),
             || {

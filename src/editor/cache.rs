@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 use std::task::Poll;
+use std::time::Duration;
 
 use super::job::{Job, Workers};
 use crate::scene::Progress;
@@ -48,7 +49,7 @@ impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
     /// `workers` the work is done at once, which spares a small file a frame of stale numbers.
     pub fn get<Work>(
         &self,
-        workers: Option<&Workers>,
+        workers: Option<(&Workers, Duration)>,
         label: &str,
         key: K,
         prepare: impl FnOnce() -> Work,
@@ -61,7 +62,7 @@ impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
         if making.key.as_ref() != Some(&key) {
             (making.key, making.job, making.is_current) = (Some(key), None, false);
             match workers {
-                Some(workers) => making.job = Some(workers.spawn(label, prepare())),
+                Some((workers, delay)) => making.job = Some(workers.spawn_after(delay, label, prepare())),
                 None => made = prepare()(&Progress::default()),
             }
         }

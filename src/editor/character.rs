@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use glam::Vec3;
 
@@ -24,6 +25,7 @@ use crate::scene::{
 
 /// Up to this many vertices, a pass over all of them fits between two frames.
 const SMALL_VERTEX_COUNT: usize = 60_000;
+const LULL: Duration = Duration::from_millis(200);
 
 /// The weights, the query, the bone and the selection, each only where the rows depend on it.
 type TableKey = (Option<Revision>, TableQuery, Option<NodeId>, Option<Revision>);
@@ -156,7 +158,7 @@ impl Character {
             rig.weld();
             Some(())
         };
-        self.preparing = (!self.is_small()).then(|| workers.spawn("Indexing the mesh", prepare));
+        self.preparing = (!self.is_small()).then(|| workers.spawn_after(LULL, "Indexing the mesh", prepare));
     }
 
     fn tree<'a>(tree: &'a OnceLock<Arc<TriangleTree>>, rig: &crate::scene::Rig) -> &'a Arc<TriangleTree> {
@@ -214,7 +216,7 @@ impl Character {
     pub fn clip_bounds(&self, workers: &Workers, method: Method) -> Option<Bounds> {
         let clip = Some(self.playback.clip).filter(|&clip| clip < self.scene.rig.clips.len())?;
         let key = (self.history.state(), clip, method, self.visible.clone());
-        let bounds = self.clip_bounds.get(Some(workers), "Measuring the clip", key, || {
+        let bounds = self.clip_bounds.get(self.later(workers), "Measuring the clip", key, || {
             let (scene, visible) = (self.scene.clone(), self.visible.clone());
             move |progress: &Progress| pose::clip_bounds(&scene, clip..clip + 1, method, &visible, progress)
         });
@@ -224,12 +226,12 @@ impl Character {
     /// As of the last finished gesture.
     pub fn territories(&self, workers: &Workers) -> Option<Arc<Territories>> {
         let current = self.territories.get(
-            (!self.is_small()).then_some(workers),
+            self.later(workers).filter(|_| !self.is_small()),
             "Counting",
             self.history.state(),
             || {
-                let (scene, delay) = (self.scene.clone(), self.lull());
-                move |progress: &Progress| progress.wait(delay).map(|()| Territories::count(&scene))
+                let scene = self.scene.clone();
+                move |_: &Progress| Some(Territories::count(&scene))
             },
         );
         current.or_else(|| self.territories.latest())
@@ -246,20 +248,17 @@ impl Character {
             bone,
             query.only_selection.then_some(revision),
         );
-        let current = self.table.get((!self.is_small()).then_some(workers), "Sorting", key, || {
-            let (scene, selected) = (self.scene.clone(), self.selection.vertices.clone());
-            move |_: &Progress| Some(query.rows(&scene, bone, &selected))
-        });
+        let current =
+            self.table.get(self.later(workers).filter(|_| !self.is_small()), "Sorting", key, || {
+                let (scene, selected) = (self.scene.clone(), self.selection.vertices.clone());
+                move |_: &Progress| Some(query.rows(&scene, bone, &selected))
+            });
         current.or_else(|| self.table.latest()).unwrap_or_default()
     }
 
-    /// How long work over the whole of a large mesh waits for the next edit, which would make it stale.
-    pub(super) fn lull(&self) -> std::time::Duration {
-        std::time::Duration::from_millis(if self.is_small() || self.history.labels().len() == 0 {
-            0
-        } else {
-            300
-        })
+    /// For work over the whole mesh. On a large one it lets the frame go first, and a next edit make it needless.
+    pub(super) fn later<'w>(&self, workers: &'w Workers) -> Option<(&'w Workers, Duration)> {
+        Some((workers, if self.is_small() { Duration::ZERO } else { LULL }))
     }
 
     pub fn needs_textures(&self) -> bool {

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::task::Poll;
+use std::time::Duration;
 
 use crate::scene::Progress;
 
@@ -37,6 +38,16 @@ impl Workers {
         label: impl Into<String>,
         work: impl FnOnce(&Progress) -> Option<T> + Send + 'static,
     ) -> Job<T> {
+        self.spawn_after(Duration::ZERO, label, work)
+    }
+
+    /// Work that is cancelled during the delay never begins.
+    pub fn spawn_after<T: Send + 'static>(
+        &self,
+        delay: Duration,
+        label: impl Into<String>,
+        work: impl FnOnce(&Progress) -> Option<T> + Send + 'static,
+    ) -> Job<T> {
         let (sender, result) = channel();
         let progress = Arc::new(Progress::default());
         let activity = Arc::new(Activity { label: label.into(), progress: progress.clone() });
@@ -49,7 +60,8 @@ impl Workers {
                 Ok(pool) => pool.install(work),
                 Err(_) => work(),
             };
-            match catch_unwind(AssertUnwindSafe(in_pool)) {
+            std::thread::sleep(delay);
+            match catch_unwind(AssertUnwindSafe(|| activity.progress.is_wanted().and_then(|()| in_pool()))) {
                 Ok(value) => value.into_iter().for_each(|value| _ = sender.send(value)),
                 Err(_) => {
                     let message = format!(

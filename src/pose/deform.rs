@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{BindPose, DualJoint, Pose};
 use crate::scene::{
-    Bounds, Influence, Influences, MorphDelta, Part, Revision, Rig, Scene, Surface, VertexId,
+    BLOCK_ROWS, Bounds, Influence, Influences, MorphDelta, Part, Revision, Rig, Scene, Surface, VertexId,
 };
 
 /// Below this many vertices a task is not worth handing to another core.
@@ -108,11 +108,34 @@ impl<'a> Deformer<'a> {
     }
 
     pub fn positions(&self) -> Vec<Vec3> {
-        (0..self.surface.vertex_count())
-            .into_par_iter()
-            .with_min_len(PARALLEL_GRAIN)
-            .map(|vertex| self.position(vertex))
-            .collect()
+        // Zeroed by the allocator, which costs nothing until the pages are written.
+        let mut positions: Vec<Vec3> = bytemuck::zeroed_vec(self.surface.vertex_count());
+        positions
+            .par_chunks_mut(BLOCK_ROWS)
+            .with_min_len(PARALLEL_GRAIN / BLOCK_ROWS)
+            .enumerate()
+            .for_each(|(block, out)| self.skin_block(block, out));
+        positions
+    }
+
+    fn skin_block(&self, block: usize, out: &mut [Vec3]) {
+        let (first, sets) =
+            (block * BLOCK_ROWS, self.influences.blocks().get(block).and_then(|block| block.single_sets()));
+        let (Blend::Linear(palette), Some(sets), []) = (&self.blend, sets, self.morph_weights) else {
+            return out.iter_mut().enumerate().for_each(|(row, out)| *out = self.position(first + row));
+        };
+        // The usual case, unrolled. A slot of weight 0 adds nothing, so only a faulty row needs the careful way.
+        for (row, ((out, &position), (joints, weights))) in
+            out.iter_mut().zip(&self.surface.positions[first..]).zip(sets).enumerate()
+        {
+            let plain = match joints.map(|joint| palette.get(joint.index())) {
+                [Some(a), Some(b), Some(c), Some(d)] => {
+                    apply(&(*a * weights[0] + *b * weights[1] + *c * weights[2] + *d * weights[3]), position)
+                }
+                _ => Vec3::NAN,
+            };
+            *out = if plain.element_sum().is_finite() { plain } else { self.position(first + row) };
+        }
     }
 }
 
@@ -180,9 +203,7 @@ impl Posed {
         for part in scene.rig.skinned_parts() {
             let (influences, deformer) = (scene.influences(part), Deformer::new(scene, pose, part, method));
             for block in influences.blocks_unlike(before.influences(part)) {
-                influences
-                    .rows_of_block(block)
-                    .for_each(|vertex| self.parts[part][vertex] = deformer.position(vertex));
+                deformer.skin_block(block, &mut self.parts[part][influences.rows_of_block(block)]);
                 changed.push((part, block));
             }
         }

@@ -1,7 +1,8 @@
 use glam::Vec3;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{NodeId, Scene, dominant_bone};
+use super::{NodeId, Scene, VertexId, dominant_bone};
 
 const WHEEL_STEPS: usize = 24;
 /// Neighbours this many steps apart are distinct enough; beyond it, variety counts for more.
@@ -62,7 +63,11 @@ fn neighbours(scene: &Scene) -> Vec<Vec<NodeId>> {
     };
     rig.bones().for_each(|bone| link(Some(bone), rig.parent_bone(bone)));
     for part in (0..rig.parts.len()).filter(|&part| rig.parts[part].skin.is_some()) {
-        let owners: Vec<_> = rig.vertices_of(part).map(|vertex| dominant_bone(scene, vertex)).collect();
+        let owners: Vec<_> = (0..rig.surface_of(part).vertex_count())
+            .into_par_iter()
+            .with_min_len(8192)
+            .map(|index| dominant_bone(scene, VertexId::new(part, index)))
+            .collect();
         for triangle in rig.surface_of(part).triangles() {
             let [a, b, c] = triangle.map(|corner| owners[corner as usize]);
             [(a, b), (b, c), (c, a)].into_iter().for_each(|(a, b)| link(a, b));

@@ -56,15 +56,23 @@ pub struct Block {
 }
 
 impl Block {
-    fn trimmed(width: usize, joints: &[JointSlot], weights: &[f32]) -> Self {
-        let block = Self { width, joints: joints.to_vec(), weights: weights.to_vec() };
-        if width == SET_WIDTH {
-            return block;
-        }
-        let needed = (0..block.row_count())
-            .map(|row| block.slots(row).collect::<Row>().slots().len())
-            .fold(1, usize::max);
-        block.with_width(needed.next_multiple_of(SET_WIDTH))
+    fn trimmed(self) -> Self {
+        let is_needed = |set: &usize| {
+            (0..self.row_count()).any(|row| {
+                self.slots(row).skip(set * SET_WIDTH).take(SET_WIDTH).any(|each| each != Influence::default())
+            })
+        };
+        let width = (1..self.width / SET_WIDTH)
+            .rev()
+            .find(is_needed)
+            .map_or(SET_WIDTH, |last| (last + 1) * SET_WIDTH);
+        if width < self.width { self.with_width(width) } else { self }
+    }
+
+    /// Its rows as arrays, if they have just one set. Hot loops take this way, which the compiler unrolls.
+    #[inline]
+    pub fn single_sets(&self) -> Option<impl Iterator<Item = (&[JointSlot; SET_WIDTH], &[f32; SET_WIDTH])>> {
+        (self.width == SET_WIDTH).then(|| self.joints.as_chunks().0.iter().zip(self.weights.as_chunks().0))
     }
 
     fn with_width(&self, width: usize) -> Self {
@@ -99,7 +107,14 @@ impl Block {
 
     pub fn rows_unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
         (0..self.row_count()).filter(|&row| match self.width == other.width {
-            true => !self.slots(row).eq(other.slots(row)),
+            true => {
+                let range = row * self.width..(row + 1) * self.width;
+                let unlike_weights = self.weights[range.clone()]
+                    .iter()
+                    .zip(&other.weights[range.clone()])
+                    .any(|(a, b)| a.to_bits() != b.to_bits());
+                unlike_weights || self.joints[range.clone()] != other.joints[range]
+            }
             false => !self.holds(row, other.slots(row).collect::<Row>().slots()),
         })
     }
@@ -127,20 +142,32 @@ pub struct Influences {
 }
 
 impl Influences {
-    /// `width` slots for each vertex.
-    pub fn new(width: usize, joints: &[JointSlot], weights: &[f32], format: WeightFormat) -> Self {
-        let size = BLOCK_ROWS * width.max(1);
-        let blocks = joints
-            .par_chunks(size)
-            .zip(weights.par_chunks(size))
-            .map(|(joints, weights)| Arc::new(Block::trimmed(width, joints, weights)));
-        let vertex_count = weights.len().checked_div(width).unwrap_or(0);
-        Self { blocks: blocks.collect(), vertex_count, width, format, revision: Revision::next() }
+    /// `slots_of` gives `width` joints and weights for each vertex of a range.
+    pub fn new(
+        vertex_count: usize,
+        width: usize,
+        format: WeightFormat,
+        slots_of: impl Fn(std::ops::Range<usize>) -> (Vec<JointSlot>, Vec<f32>) + Sync,
+    ) -> Self {
+        let mut influences =
+            Self { blocks: Vec::new(), vertex_count, width, format, revision: Revision::next() };
+        let block = |at| {
+            let (joints, weights) = slots_of(influences.rows_of_block(at));
+            Arc::new(Block { width, joints, weights }.trimmed())
+        };
+        influences.blocks = (0..vertex_count.div_ceil(BLOCK_ROWS))
+            .into_par_iter()
+            .with_min_len(GRAIN_BLOCKS)
+            .map(block)
+            .collect();
+        influences
     }
 
     #[cfg(test)]
     pub fn blank(vertex_count: usize, width: usize, format: WeightFormat) -> Self {
-        Self::new(width, &vec![JointSlot(0); vertex_count * width], &vec![0.0; vertex_count * width], format)
+        Self::new(vertex_count, width, format, |rows| {
+            (vec![JointSlot(0); rows.len() * width], vec![0.0; rows.len() * width])
+        })
     }
 
     /// The slots that the file had when it was opened: a multiple of [`SET_WIDTH`], or 0.
@@ -280,6 +307,11 @@ impl Influences {
     #[inline]
     pub fn sums_to_one(&self, vertex: usize) -> bool {
         let weights = self.stored(vertex).1;
+        if let (WeightFormat::Float, Ok(&set)) = (self.format, <&[f32; SET_WIDTH]>::try_from(weights)) {
+            let [x, y, z, w] = set.map(|weight| if weight < 0.0 { 0.0 } else { weight });
+            return (x + y + z + w - 1.0).abs()
+                <= 2e-7 * set.map(|weight| f32::from(weight != 0.0)).iter().sum::<f32>();
+        }
         if let Some(steps) = self.format.steps() {
             return (weights.iter().sum::<f32>() - 1.0).abs() * steps < 0.5;
         }
@@ -298,6 +330,12 @@ impl Influences {
     /// number, so that the order of a vertex's slots does not matter.
     pub fn dominant(&self, vertex: usize, joint_count: usize) -> Option<JointSlot> {
         let real = self.slots(vertex).filter(|each| each.takes_effect(joint_count));
+        if let Some(first) = real.clone().next().filter(|first| {
+            real.clone().all(|each| each.weight > 0.0)
+                && 2.0 * first.weight > real.clone().map(|each| each.weight).sum()
+        }) {
+            return Some(first.joint);
+        }
         let mut best = Influence::default();
         for candidate in real.clone() {
             let weight =

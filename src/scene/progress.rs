@@ -18,12 +18,6 @@ impl Progress {
         (!self.cancelled.load(Relaxed)).then_some(())
     }
 
-    /// `None` if the work stops being wanted meanwhile.
-    pub fn wait(&self, time: std::time::Duration) -> Option<()> {
-        const STEPS: u32 = 10;
-        (0..STEPS).try_for_each(|_| self.is_wanted().map(|()| std::thread::sleep(time / STEPS)))
-    }
-
     pub fn share(&self) -> f32 {
         self.thousandths.load(Relaxed) as f32 / 1000.0
     }

@@ -137,7 +137,10 @@ impl Row {
             self.0.retain(|each| each.weight > 0.0);
         }
         // The bits of positive floats are ordered as the floats are.
-        self.0.sort_unstable_by_key(|each| u64::from(!each.weight.to_bits()) << 16 | u64::from(each.joint.0));
+        let key = |each: &Influence| u64::from(!each.weight.to_bits()) << 16 | u64::from(each.joint.0);
+        if !self.0.is_sorted_by_key(key) {
+            self.0.sort_unstable_by_key(key);
+        }
     }
 
     /// Rounds a tidy row to values that `format` can store, leaving its total as it falls.

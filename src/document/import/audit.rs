@@ -83,7 +83,17 @@ fn faults(influences: &Influences, joint_count: usize) -> impl Iterator<Item = S
         ("a negative weight", 0, 0),
         ("no weight at all, which glTF draws at the origin", 0, 0),
     ];
-    for vertex in (0..influences.vertex_count()).rev() {
+    let is_plainly_sound = |vertex| {
+        influences.slots(vertex).fold(influences.total(vertex) > 0.0, |sound, each| {
+            sound & (each.joint.index() < joint_count) & (0.0..f32::INFINITY).contains(&each.weight)
+        })
+    };
+    for vertex in influences
+        .rows_where(|vertex| !is_plainly_sound(vertex))
+        .into_iter()
+        .rev()
+        .map(|vertex| vertex as usize)
+    {
         let mut has = [false, false, false, true];
         for each in influences.slots(vertex) {
             has[0] |= each.joint.index() >= joint_count;

@@ -103,7 +103,11 @@ impl<'s> Reader<'s> {
         accessor.map_err(|cause| self.warn(self.group[0], format!("{name} is ignored: {cause}"))).ok()
     }
 
-    fn vectors<T: From<[f32; N]>, const N: usize>(&mut self, name: &str, count: usize) -> Vec<T> {
+    fn vectors<T: bytemuck::Pod + From<[f32; N]>, const N: usize>(
+        &mut self,
+        name: &str,
+        count: usize,
+    ) -> Vec<T> {
         self.optional(name, self.attribute(name), &[N], count)
             .map_or_else(Vec::new, |accessor| vectors(&accessor))
     }
@@ -168,7 +172,7 @@ impl<'s> Reader<'s> {
         let (topology, mut indices) =
             unroll(mode, listed).ok_or_else(|| format!("mode {} is unknown", declared["mode"]))?;
         indices.truncate(indices.len() / topology.corners() * topology.corners());
-        let in_range = |corners: &&[u32]| corners.iter().all(|&index| (index as usize) < vertex_count);
+        let in_range = |corners: &&[u32]| (corners.iter().copied().fold(0, u32::max) as usize) < vertex_count;
         if !in_range(&indices.as_slice()) {
             let kept: Vec<u32> =
                 indices.chunks(topology.corners()).filter(in_range).flatten().copied().collect();
@@ -211,8 +215,10 @@ impl<'s> Reader<'s> {
     }
 }
 
-fn vectors<T: From<[f32; N]>, const N: usize>(accessor: &Accessor) -> Vec<T> {
-    accessor.floats().as_chunks().0.iter().map(|&numbers| T::from(numbers)).collect()
+fn vectors<T: bytemuck::Pod + From<[f32; N]>, const N: usize>(accessor: &Accessor) -> Vec<T> {
+    // Without a copy, unless the type needs more alignment than its floats have.
+    bytemuck::try_cast_vec(accessor.floats())
+        .unwrap_or_else(|(_, floats)| floats.as_chunks().0.iter().map(|&numbers| T::from(numbers)).collect())
 }
 
 fn unroll(mode: Option<usize>, listed: Vec<u32>) -> Option<(Topology, Vec<u32>)> {

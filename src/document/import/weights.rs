@@ -19,12 +19,20 @@ pub fn read(
     };
     // Edits round to the coarsest set, which every finer one can store too.
     let format = sets.iter().map(|&(_, _, format)| format).max().unwrap_or_default();
-    let (joints, weights): (Vec<_>, Vec<_>) =
-        sets.into_iter().map(|(joints, weights, _)| (joints, weights)).unzip();
-    (Influences::new(joints.len() * SET_WIDTH, &interleave(joints), &interleave(weights), format), fault)
+    let block = |rows: std::ops::Range<usize>| {
+        let slot = |joint: u32| JointSlot(u16::try_from(joint).unwrap_or(u16::MAX));
+        let joints = sets
+            .iter()
+            .map(|(joints, ..)| joints.window(rows.clone()).integers().iter().copied().map(slot).collect());
+        (
+            interleave(joints.collect()),
+            interleave(sets.iter().map(|(_, weights, _)| weights.window(rows.clone()).floats()).collect()),
+        )
+    };
+    (Influences::new(if sets.is_empty() { 0 } else { count }, sets.len() * SET_WIDTH, format, block), fault)
 }
 
-type Set = (Vec<JointSlot>, Vec<f32>, WeightFormat);
+type Set = (Accessor, Accessor, WeightFormat);
 
 fn read_set(
     attribute: impl Fn(&str) -> Option<Reading<Accessor>>,
@@ -52,9 +60,7 @@ fn read_set(
     };
     // Integer weights mean nothing else, whether or not the exporter set the flag.
     weights.normalized = true;
-    let slots =
-        joints.integers().into_iter().map(|joint| JointSlot(u16::try_from(joint).unwrap_or(u16::MAX)));
-    Ok(Some((slots.collect(), weights.floats(), format)))
+    Ok(Some((joints.densified(), weights.densified(), format)))
 }
 
 fn interleave<T: Copy>(mut sets: Vec<Vec<T>>) -> Vec<T> {

@@ -1,14 +1,20 @@
 //! The bytes of a draft: copied on the first write, appended to, and closed up where data was freed.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value};
 
 use crate::document::json;
 use crate::document::source::{BufferRange, Origin, Source};
 use crate::scene::Bytes;
 
+const PAGE: usize = 1 << 16;
+
 pub struct DraftBuffer {
     pub origin: Origin,
     original: Bytes,
+    /// Copies of the pages of `original` that were written to, while nothing needs the bytes in one piece.
+    pages: BTreeMap<usize, Vec<u8>>,
     edited: Option<Vec<u8>>,
     /// What `byteLength` says. An absent buffer has a length and no bytes.
     pub length: usize,
@@ -20,6 +26,7 @@ impl DraftBuffer {
         let draft = |(buffer, declared): (&crate::document::source::Buffer, &Value)| Self {
             origin: buffer.origin.clone(),
             original: buffer.bytes.clone(),
+            pages: BTreeMap::new(),
             edited: None,
             length: json::index(&declared["byteLength"]).unwrap_or(buffer.bytes.len()).min(usize::MAX / 4),
         };
@@ -27,7 +34,13 @@ impl DraftBuffer {
     }
 
     pub fn empty(origin: Origin) -> Self {
-        Self { origin, original: Bytes::default(), edited: Some(Vec::new()), length: 0 }
+        Self {
+            origin,
+            original: Bytes::default(),
+            pages: BTreeMap::new(),
+            edited: Some(Vec::new()),
+            length: 0,
+        }
     }
 
     pub fn has_data(&self) -> bool {
@@ -35,35 +48,62 @@ impl DraftBuffer {
     }
 
     pub fn is_edited(&self) -> bool {
-        self.edited.is_some()
+        self.edited.is_some() || !self.pages.is_empty()
     }
 
-    pub fn data(&self) -> &[u8] {
-        self.edited.as_deref().unwrap_or(&self.original)
+    fn size(&self) -> usize {
+        self.edited.as_ref().map_or(self.original.len(), Vec::len)
     }
 
-    /// Ends the editing, so that the bytes can be shared.
-    pub fn freeze(&mut self) -> Bytes {
+    pub fn data(&mut self) -> &[u8] {
+        if self.is_edited() { self.data_mut() } else { &self.original }
+    }
+
+    /// Ends the editing, and gives the bytes in pieces that can be shared.
+    pub fn freeze(&mut self) -> Vec<Bytes> {
         if let Some(edited) = self.edited.take() {
-            self.original = edited.into();
+            return vec![edited.into()];
         }
-        self.original.clone()
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for (page, bytes) in std::mem::take(&mut self.pages) {
+            pieces.extend(self.original.slice(done, page * PAGE - done));
+            done = page * PAGE + bytes.len();
+            pieces.push(bytes.into());
+        }
+        pieces.extend(self.original.slice(done, self.original.len() - done));
+        pieces
     }
 
     fn data_mut(&mut self) -> &mut Vec<u8> {
-        self.edited.get_or_insert_with(|| self.original.to_vec())
+        let data = self.edited.get_or_insert_with(|| self.original.to_vec());
+        std::mem::take(&mut self.pages)
+            .into_iter()
+            .for_each(|(page, bytes)| data[page * PAGE..][..bytes.len()].copy_from_slice(&bytes));
+        data
     }
 
     /// Does nothing outside the data, as in the stand-in buffer of a compressed file.
     pub fn write(&mut self, offset: usize, bytes: &[u8]) {
-        if offset.saturating_add(bytes.len()) <= self.data().len() {
-            self.data_mut()[offset..][..bytes.len()].copy_from_slice(bytes);
+        if offset.saturating_add(bytes.len()) > self.size() {
+            return;
+        }
+        if let Some(data) = &mut self.edited {
+            return data[offset..][..bytes.len()].copy_from_slice(bytes);
+        }
+        let (mut offset, mut left) = (offset, bytes);
+        while !left.is_empty() {
+            let (page, (now, later)) = (offset / PAGE, left.split_at(left.len().min(PAGE - offset % PAGE)));
+            let copy = self.pages.entry(page).or_insert_with(|| {
+                self.original[page * PAGE..self.original.len().min((page + 1) * PAGE)].to_vec()
+            });
+            copy[offset % PAGE..][..now.len()].copy_from_slice(now);
+            (offset, left) = (offset + now.len(), later);
         }
     }
 
     /// Returns the offset of the new bytes.
     pub fn append(&mut self, bytes: &[u8]) -> usize {
-        let offset = self.length.max(self.data().len()).next_multiple_of(4);
+        let offset = self.length.max(self.size()).next_multiple_of(4);
         if self.has_data() {
             let data = self.data_mut();
             data.resize(offset, 0);
@@ -95,7 +135,7 @@ impl Occupancy {
 
     /// Where the room of `range` ends, counting the zero padding after it. `None` if a named range
     /// overlaps it, other than itself where it is `listed`.
-    pub fn room_end(&self, range: BufferRange, listed: bool, buffer: &DraftBuffer) -> Option<usize> {
+    pub fn room_end(&self, range: BufferRange, listed: bool, buffer: &mut DraftBuffer) -> Option<usize> {
         let first =
             self.ranges.partition_point(|other| (other.buffer, other.offset) < (range.buffer, range.offset));
         let in_buffer = |at: &usize| self.ranges.get(*at).is_some_and(|other| other.buffer == range.buffer);
@@ -110,7 +150,8 @@ impl Occupancy {
         if !buffer.has_data() {
             return Some(next);
         }
-        let after = buffer.data().get(range.end()..next.min(buffer.data().len()))?;
+        let end = next.min(buffer.size());
+        let after = buffer.data().get(range.end()..end)?;
         Some(range.end() + after.iter().take_while(|&&byte| byte == 0).count())
     }
 }
@@ -134,7 +175,7 @@ pub fn close_up(root: &mut Value, buffers: &mut [DraftBuffer], mut freed: Vec<Bu
     // For each buffer: where each cut starts and ends, and the bytes cut up to there.
     let mut cuts = vec![Vec::<(usize, usize, usize)>::new(); buffers.len()];
     for range in freed {
-        let Some(buffer) = buffers.get(range.buffer) else { continue };
+        let Some(buffer) = buffers.get_mut(range.buffer) else { continue };
         let Some(room_end) = occupancy.room_end(range, false, buffer) else { continue };
         let (previous_end, cut_so_far) =
             cuts[range.buffer].last().map_or((0, 0), |&(_, end, total)| (end, total));

@@ -66,7 +66,7 @@ fn insert_bin_chunk(draft: &mut Draft) {
     json::remove(&mut merged_entry, "uri");
     let (mut buffers, mut entries) = (vec![DraftBuffer::empty(Origin::BinChunk)], vec![merged_entry]);
     let mut new_places = Vec::new();
-    for (buffer, entry) in std::mem::take(&mut draft.buffers).into_iter().zip(declared) {
+    for (mut buffer, entry) in std::mem::take(&mut draft.buffers).into_iter().zip(declared) {
         if buffer.has_data() {
             new_places.push((0, buffers[0].append(buffer.data())));
         } else {

@@ -22,7 +22,7 @@ pub struct Plan {
     pub model: PathBuf,
     pub sidecars: Vec<Sidecar>,
     as_glb: bool,
-    bin: Option<Bytes>,
+    bin: Option<Vec<Bytes>>,
 }
 
 impl Plan {
@@ -60,12 +60,16 @@ pub fn plan(draft: &mut Draft, destination: &Path, as_glb: bool) -> Reading<Plan
     let mut bin = None;
     for at in 0..draft.buffers.len() {
         let (edited, origin) = (draft.buffers[at].is_edited(), draft.buffers[at].origin.clone());
-        let bytes = draft.buffers[at].freeze();
+        let pieces = draft.buffers[at].freeze();
+        if origin == Origin::BinChunk && as_glb {
+            bin = Some(pieces);
+            continue;
+        }
+        let bytes = match &pieces[..] {
+            [whole] => whole.clone(),
+            _ => pieces.iter().map(|piece| &piece[..]).collect::<Vec<_>>().concat().into(),
+        };
         let new_uri = match origin {
-            Origin::BinChunk if as_glb => {
-                bin = Some(bytes);
-                None
-            }
             Origin::BinChunk => {
                 let unpadded =
                     bytes.slice(0, draft.buffers[at].length).filter(|kept| bytes.len() - kept.len() < 4);

@@ -99,7 +99,8 @@ impl Builder {
 
     pub fn glb(&self) -> Vec<u8> {
         let pieces =
-            container::join_glb(&self.text(None), Some(self.bin.clone().into()), Default::default()).unwrap();
+            container::join_glb(&self.text(None), Some(vec![self.bin.clone().into()]), Default::default())
+                .unwrap();
         pieces.iter().flat_map(|piece| piece.iter().copied()).collect()
     }
 
