@@ -4,7 +4,6 @@ const SIGNIFICANT_WEIGHT: f32 = 0.05;
 const OPPOSED: f32 = -1e-5;
 const OTHER_METHOD: u32 = 1u;
 const GIVEN: u32 = 2u;
-const REST_FLOATS: u32 = 10u;
 const DELTA_FLOATS: u32 = 10u;
 
 struct Job {
@@ -16,6 +15,9 @@ struct Job {
     has_morphs: u32,
     use_dqs: u32,
     error_source: u32,
+    // Where they start in `rest`; 0 if the mesh has none.
+    normals: u32,
+    tangents: u32,
 }
 
 struct DualJoint {
@@ -25,7 +27,7 @@ struct DualJoint {
 }
 
 @group(0) @binding(0) var<uniform> job: Job;
-// Position, normal and tangent.
+// The positions, then the normals, then the tangents.
 @group(0) @binding(1) var<storage> rest: array<f32>;
 @group(0) @binding(2) var<storage> influences: array<Influence>;
 @group(0) @binding(3) var<storage> palette: array<mat4x4f>;
@@ -150,9 +152,17 @@ fn skin(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if vertex >= job.vertex_count {
         return;
     }
-    var position = rest_vector(vertex * REST_FLOATS);
-    var normal = rest_vector(vertex * REST_FLOATS + 3u);
-    var tangent = rest_vector(vertex * REST_FLOATS + 6u);
+    var position = rest_vector(vertex * 3u);
+    var normal = vec3f(0.0);
+    var tangent = vec3f(0.0);
+    var tangent_sign = 0.0;
+    if job.normals != 0u {
+        normal = rest_vector(job.normals + vertex * 3u);
+    }
+    if job.tangents != 0u {
+        tangent = rest_vector(job.tangents + vertex * 4u);
+        tangent_sign = rest[job.tangents + vertex * 4u + 3u];
+    }
     let has_normal = any(normal != vec3f(0.0));
     if job.has_morphs != 0u {
         for (var delta = morphs[vertex]; delta < morphs[vertex + 1u]; delta++) {
@@ -177,7 +187,7 @@ fn skin(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     var out: Posed;
     out.position_in_world = (world_from_mesh * vec4f(position, 1.0)).xyz;
     out.normal_in_world = normalize_or_zero(cofactors * normal * handedness);
-    out.tangent_in_world = vec4f(normalize_or_zero(mat3x3f(x, y, z) * tangent), rest[vertex * REST_FLOATS + 9u] * handedness);
+    out.tangent_in_world = vec4f(normalize_or_zero(mat3x3f(x, y, z) * tangent), tangent_sign * handedness);
     out.bind_position_in_world = (job.bind_world_from_mesh * vec4f(position, 1.0)).xyz;
     if job.error_source == GIVEN {
         out.error = given_errors[vertex];

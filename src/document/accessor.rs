@@ -5,7 +5,7 @@ use gltf::json::validation::Checked;
 
 use super::Reading;
 use super::source::Source;
-use crate::scene::Bytes;
+use crate::scene::{Bytes, Indices};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Component {
@@ -252,6 +252,16 @@ impl Accessor {
             Component::U32 => self.decode(|bytes| u32::from_le_bytes(bytes) as f32),
             Component::F32 => self.decode(f32::from_le_bytes),
         }
+    }
+
+    pub fn indices(&self) -> Indices {
+        let packed = self
+            .dense
+            .as_ref()
+            .filter(|&&(_, stride)| self.component == Component::U32 && stride == 4 && self.sparse.is_none());
+        packed
+            .and_then(|(bytes, _)| Indices::in_file(bytes.clone()))
+            .unwrap_or_else(|| self.integers().into())
     }
 
     /// Signed types are read as unsigned, which is what exporters that misdeclare them mean.

@@ -186,7 +186,8 @@ mod tests {
             rig.surfaces[0]
                 .positions
                 .extend([[0.26, 1.25, 0.0], [0.26, 1.26, 0.0], [0.26, 1.25, 0.01]].map(glam::Vec3::from));
-            rig.surfaces[0].primitives[0].indices.extend([0, 1, 2].map(|corner| (first + corner) as u32));
+            let indices = &mut rig.surfaces[0].primitives[0].indices;
+            *indices = [&indices[..], &[0, 1, 2].map(|corner| (first + corner) as u32)].concat().into();
         });
         let skin = tube(3);
         scene.weights[0] = crate::scene::Influences::blank(first + 3, 4, Default::default()).into();

@@ -86,8 +86,9 @@ pub fn pick(
             .primitives
             .iter()
             .filter(|primitive| primitive.topology != Topology::Triangles);
-        for vertex in
-            loose.flat_map(|primitive| &primitive.indices).map(|&index| VertexId::new(part, index as usize))
+        for vertex in loose
+            .flat_map(|primitive| &primitive.indices[..])
+            .map(|&index| VertexId::new(part, index as usize))
         {
             let point = posed.at(vertex);
             let distance = (point - ray.origin).dot(ray.direction);

@@ -90,6 +90,16 @@ impl Gpu {
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
     }
 
+    /// The lists end to end, each a whole number of words.
+    pub fn joined(&self, lists: &[&[u8]], usage: BufferUsages) -> wgpu::Buffer {
+        let (buffer, mut offset) = (self.buffer(lists.iter().map(|list| list.len()).sum(), usage), 0);
+        for list in lists.iter().filter(|list| !list.is_empty()) {
+            self.queue.write_buffer(&buffer, offset, list);
+            offset += list.len() as u64;
+        }
+        buffer
+    }
+
     pub fn write<T: bytemuck::NoUninit>(&self, buffer: &wgpu::Buffer, contents: &[T]) {
         if !contents.is_empty() {
             self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(contents));

@@ -25,14 +25,6 @@ impl Bone {
     }
 }
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct RestVertex {
-    position: Vec3,
-    normal: Vec3,
-    tangent: [f32; 4],
-}
-
 /// One primitive as a range of vertex numbers for the surface shader.
 pub struct Draw {
     pub vertices: Range<u32>,
@@ -99,11 +91,11 @@ impl SurfaceBuffers {
     fn new(gpu: &Gpu, surface: &Surface, weights: &Arc<Influences>) -> Result<Self, String> {
         check_size(surface, weights, gpu.largest_binding())?;
         let vertices = || 0..surface.vertex_count();
-        let rest = vertices().map(|at| RestVertex {
-            position: surface.positions[at],
-            normal: surface.normals.get(at).copied().unwrap_or_default(),
-            tangent: surface.tangents.get(at).copied().unwrap_or_default().into(),
-        });
+        let rest: [&[u8]; 3] = [
+            bytemuck::cast_slice(&surface.positions),
+            bytemuck::cast_slice(&surface.normals),
+            bytemuck::cast_slice(&surface.tangents),
+        ];
         let has_attributes = !(surface.uvs.iter().all(Vec::is_empty) && surface.colours.is_empty());
         let attributes = vertices().filter(|_| has_attributes).map(|at| {
             let [first, second] = surface.uvs.each_ref().map(|set| set.get(at).copied().unwrap_or_default());
@@ -113,10 +105,10 @@ impl SurfaceBuffers {
         let storage = BufferUsages::STORAGE;
         gpu.count(|work| {
             work.uploaded_bytes +=
-                surface.vertex_count() * size_of::<RestVertex>() + size_of_val(&indices[..])
+                rest.iter().map(|list| list.len()).sum::<usize>() + size_of_val(&indices[..])
         });
         Ok(Self {
-            rest: gpu.filled(&rest.collect::<Vec<_>>(), storage),
+            rest: gpu.joined(&rest, storage),
             morphs: gpu.filled(
                 &[&surface.morphs.starts[..], bytemuck::cast_slice(&surface.morphs.deltas)].concat(),
                 storage,
@@ -161,7 +153,7 @@ fn index_list(surface: &Surface) -> (Vec<u32>, Vec<Draw>) {
         let start = indices.len() as u32;
         match primitive.topology {
             Topology::Points => indices.extend(primitive.indices.iter().flat_map(|&index| [index; 2])),
-            Topology::Lines | Topology::Triangles => indices.extend(&primitive.indices),
+            Topology::Lines | Topology::Triangles => indices.extend_from_slice(&primitive.indices),
         }
         let lines = primitive.topology != Topology::Triangles;
         let per_index = if lines { 3 } else { 1 };

@@ -37,7 +37,9 @@ struct Job {
     has_morphs: u32,
     use_dqs: u32,
     error_source: u32,
-    padding: [u32; 2],
+    /// Where they start among the rest floats; 0 if the mesh has none.
+    normals: u32,
+    tangents: u32,
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -236,7 +238,12 @@ impl PosedPart {
             has_morphs: has_morphs.into(),
             use_dqs: (key.method == Method::Dqs).into(),
             error_source: u32::from(key.measure_error) + u32::from(key.distances.is_some()),
-            padding: [0; 2],
+            normals: if surface.normals.is_empty() { 0 } else { 3 * surface.vertex_count() as u32 },
+            tangents: if surface.tangents.is_empty() {
+                0
+            } else {
+                3 * (surface.vertex_count() + surface.normals.len()) as u32
+            },
         };
         let uniform = PartUniform {
             carrier: Bone::new(frame, rig.bone_carrying(part.node)),

@@ -230,8 +230,10 @@ fn shaded_applies_colour_spaces_texture_transforms_vertex_colours_and_alpha() {
             let front = surface
                 .triangles()
                 .filter(|corners| corners.iter().all(|&corner| corner as usize % RING <= TUBE_SIDES / 2));
-            surface.primitives[0].indices =
-                front.flat_map(|[a, b, c]| if inside_out { [a, c, b] } else { [a, b, c] }).collect();
+            surface.primitives[0].indices = front
+                .flat_map(|[a, b, c]| if inside_out { [a, c, b] } else { [a, b, c] })
+                .collect::<Vec<_>>()
+                .into();
         });
         let mut frame = front_view(&scene, PoseSpec::default(), Mode::Shaded);
         let bitmap = Bitmap { width: 2, height: 1, levels: vec![vec![0, 0, 0, 255, 200, 100, 255, 255]] };

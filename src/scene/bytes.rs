@@ -22,6 +22,48 @@ impl From<Vec<u8>> for Bytes {
     }
 }
 
+/// Vertex indices. Where a file has them as they are needed, they stay in its bytes.
+#[derive(Clone)]
+pub enum Indices {
+    Owned(Vec<u32>),
+    InFile(InFile),
+}
+
+/// Aligned for `u32`.
+#[derive(Clone)]
+pub struct InFile(Bytes);
+
+impl Indices {
+    /// `None` unless these little-endian numbers can be read where they lie.
+    pub fn in_file(bytes: Bytes) -> Option<Self> {
+        (cfg!(target_endian = "little") && bytemuck::try_cast_slice::<u8, u32>(&bytes).is_ok())
+            .then_some(Self::InFile(InFile(bytes)))
+    }
+}
+
+impl From<Vec<u32>> for Indices {
+    fn from(indices: Vec<u32>) -> Self {
+        Self::Owned(indices)
+    }
+}
+
+impl Deref for Indices {
+    type Target = [u32];
+
+    fn deref(&self) -> &[u32] {
+        match self {
+            Self::Owned(indices) => indices,
+            Self::InFile(InFile(bytes)) => bytemuck::cast_slice(bytes),
+        }
+    }
+}
+
+impl std::fmt::Debug for Indices {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self[..].fmt(formatter)
+    }
+}
+
 impl Deref for Bytes {
     type Target = [u8];
 

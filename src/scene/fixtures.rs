@@ -66,7 +66,7 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
     surface.primitives.push(Primitive {
         file_index: 0,
         topology: Topology::Triangles,
-        indices,
+        indices: indices.into(),
         material: None,
     });
     rig.surfaces.push(surface);

@@ -23,7 +23,7 @@ mod words;
 use std::sync::Arc;
 
 pub use bounds::Bounds;
-pub use bytes::Bytes;
+pub use bytes::{Bytes, Indices};
 pub use clip::{Channel, Clip, Interpolation, Property, UNIT_TOLERANCE};
 pub use defect::{Defect, DefectKind};
 pub use hierarchy::{Hierarchy, Local, Node, NodeId, Transform};

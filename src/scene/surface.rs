@@ -1,5 +1,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
+use super::Indices;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topology {
     Points,
@@ -23,7 +25,7 @@ pub struct Primitive {
     pub file_index: usize,
     pub topology: Topology,
     /// A plain list, all in range: strips, fans and loops are unrolled.
-    pub indices: Vec<u32>,
+    pub indices: Indices,
     pub material: Option<usize>,
 }
 

@@ -157,7 +157,9 @@ fn cut_tube(upper_bone: &str, row_for: impl Fn(usize, Row) -> Row + Sync) -> Sce
         nodes[1].name = upper_bone.to_owned();
         rig.nodes = Hierarchy::new(nodes).unwrap();
         let mut upper = rig.surfaces[0].clone();
-        upper.primitives[0].indices = rig.surfaces[0].primitives[0].indices.split_off(4 * TUBE_SIDES * 6);
+        let mut lower = upper.primitives[0].indices.to_vec();
+        upper.primitives[0].indices = lower.split_off(4 * TUBE_SIDES * 6).into();
+        rig.surfaces[0].primitives[0].indices = lower.into();
         for (surface, unused) in [(&mut rig.surfaces[0], 5 * RING..9 * RING), (&mut upper, 0..4 * RING)] {
             surface.positions[unused].iter_mut().for_each(|point| point.x += 9.0);
         }

@@ -7,7 +7,7 @@ use super::weights;
 use crate::document::accessor::Accessor;
 use crate::document::source::Source;
 use crate::document::{Reading, draco, json};
-use crate::scene::{Influences, Mesh, MorphDelta, Morphs, Primitive, Surface, Topology};
+use crate::scene::{Indices, Influences, Mesh, MorphDelta, Morphs, Primitive, Surface, Topology};
 
 pub fn morph_count(mesh: &Value) -> usize {
     json::list(&mesh["primitives"])
@@ -159,21 +159,23 @@ impl<'s> Reader<'s> {
         let declared = self.declared(at);
         let mode = if declared["mode"].is_null() { Some(4) } else { json::index(&declared["mode"]) };
         let (listed, mode) = match (&self.draco, self.accessor(&declared["indices"])) {
-            (Some(draco), _) => (draco.indices(), Some(4)),
+            (Some(draco), _) => (draco.indices().into(), Some(4)),
             (None, Some(found)) => (
                 found
                     .and_then(|found| found.shaped(&[1], None))
                     .map_err(|cause| format!("indices: {cause}"))?
-                    .integers(),
+                    .indices(),
                 mode,
             ),
-            (None, None) => ((0..vertex_count as u32).collect(), mode),
+            (None, None) => (Vec::from_iter(0..vertex_count as u32).into(), mode),
         };
         let (topology, mut indices) =
             unroll(mode, listed).ok_or_else(|| format!("mode {} is unknown", declared["mode"]))?;
-        indices.truncate(indices.len() / topology.corners() * topology.corners());
+        if indices.len() % topology.corners() > 0 {
+            indices = indices[..indices.len() - indices.len() % topology.corners()].to_vec().into();
+        }
         let in_range = |corners: &&[u32]| (corners.iter().copied().fold(0, u32::max) as usize) < vertex_count;
-        if !in_range(&indices.as_slice()) {
+        if !in_range(&&indices[..]) {
             let kept: Vec<u32> =
                 indices.chunks(topology.corners()).filter(in_range).flatten().copied().collect();
             let dropped = (indices.len() - kept.len()) / topology.corners();
@@ -183,7 +185,7 @@ impl<'s> Reader<'s> {
                     "{dropped} elements use an index beyond its {vertex_count} vertices and are not drawn"
                 ),
             );
-            indices = kept;
+            indices = kept.into();
         }
         let material =
             super::reference(self.source, &declared["material"], "materials", |fault| self.warn(at, fault));
@@ -221,25 +223,26 @@ fn vectors<T: bytemuck::Pod + From<[f32; N]>, const N: usize>(accessor: &Accesso
         .unwrap_or_else(|(_, floats)| floats.as_chunks().0.iter().map(|&numbers| T::from(numbers)).collect())
 }
 
-fn unroll(mode: Option<usize>, listed: Vec<u32>) -> Option<(Topology, Vec<u32>)> {
+fn unroll(mode: Option<usize>, listed: Indices) -> Option<(Topology, Indices)> {
     let strip = || listed.windows(2).flatten().copied();
     let triples = || listed.windows(3).enumerate();
-    Some(match mode? {
-        0 => (Topology::Points, listed),
-        1 => (Topology::Lines, listed),
+    let (topology, unrolled): (_, Vec<u32>) = match mode? {
+        0 => return Some((Topology::Points, listed)),
+        1 => return Some((Topology::Lines, listed)),
         2 => (
             Topology::Lines,
             strip().chain(listed.last().into_iter().chain(listed.first()).copied()).collect(),
         ),
         3 => (Topology::Lines, strip().collect()),
-        4 => (Topology::Triangles, listed),
+        4 => return Some((Topology::Triangles, listed)),
         5 => (
             Topology::Triangles,
             triples().flat_map(|(n, each)| [each[0], each[1 + n % 2], each[2 - n % 2]]).collect(),
         ),
         6 => (Topology::Triangles, triples().flat_map(|(_, each)| [each[1], each[2], listed[0]]).collect()),
         _ => return None,
-    })
+    };
+    Some((topology, unrolled.into()))
 }
 
 #[cfg(test)]
@@ -248,7 +251,7 @@ mod tests {
 
     #[test]
     fn strips_fans_and_loops_keep_their_winding() {
-        let unrolled = |mode| unroll(Some(mode), vec![0, 1, 2, 3]).unwrap().1;
+        let unrolled = |mode| unroll(Some(mode), vec![0, 1, 2, 3].into()).unwrap().1.to_vec();
         assert_eq!(unrolled(2), [0, 1, 1, 2, 2, 3, 3, 0]);
         assert_eq!(unrolled(3), [0, 1, 1, 2, 2, 3]);
         assert_eq!(unrolled(5), [0, 1, 2, 1, 3, 2]);
