@@ -33,7 +33,7 @@ fn selected_vertex(@builtin(vertex_index) corner: u32, @location(0) packed: u32)
     // The top four bits say how faintly a soft selection holds the vertex.
     let faintness = f32(packed >> 28u) / 15.0;
     let colour = mix(view.selection, vec4f(0.75, 0.2, 0.1, 0.6), faintness);
-    return dot_mark(packed & 0x0fffffffu, corner, 6.0 - 2.5 * faintness, colour);
+    return dot_mark(packed & 0x0fffffffu, corner, view.selected_dot_points * (1.0 - 0.4 * faintness), colour);
 }
 
 @vertex

@@ -26,6 +26,7 @@ struct View {
     wireframe: u32,
     error_range: f32,
     mark_length: f32,
+    selected_dot_points: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

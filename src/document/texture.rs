@@ -120,6 +120,22 @@ mod tests {
         }
     }
 
+    /// The files are 16 by 16 pixels in four flat quadrants, encoded by `basisu -ktx2` with and without `-uastc`.
+    #[test]
+    fn both_kinds_of_ktx2_decode_the_right_way_up() {
+        let quadrants = [[200, 100, 50, 255], [30, 60, 220, 255], [20, 180, 90, 255], [240, 240, 240, 255]];
+        for file in [
+            &include_bytes!("../../tests/textures/quadrants-etc1s.ktx2")[..],
+            include_bytes!("../../tests/textures/quadrants-uastc.ktx2"),
+        ] {
+            let bitmap = decode(&ImageSource::Embedded(file.to_vec().into()), true).unwrap();
+            let two_by_two = &bitmap.levels[3];
+            assert_eq!((bitmap.width, bitmap.height, two_by_two.len()), (16, 16, 16));
+            let is_near = |(&found, &expected): (&u8, &u8)| found.abs_diff(expected) <= 8;
+            assert!(two_by_two.iter().zip(quadrants.as_flattened()).all(is_near), "{two_by_two:?}");
+        }
+    }
+
     #[test]
     fn colours_are_averaged_as_light_and_data_as_numbers() {
         let black_and_white =

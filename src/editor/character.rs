@@ -20,7 +20,7 @@ use crate::pose::{
     self, Base, BindPose, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray, TriangleTree,
 };
 use crate::scene::{
-    Bounds, Hues, NodeId, Progress, Revision, Scene, Territories, Textures, VertexId, moves_vertex,
+    Affixes, Bounds, Hues, NodeId, Progress, Revision, Scene, Territories, Textures, VertexId, moves_vertex,
 };
 
 /// Up to this many vertices, a pass over all of them fits between two frames.
@@ -51,6 +51,7 @@ pub struct Character {
     preparing: Option<Job<()>>,
     pub warnings: Vec<String>,
     pub hues: Arc<Hues>,
+    pub affixes: Affixes,
     pub bind: Arc<BindPose>,
     /// The diagonal of the character at rest.
     pub size: f32,
@@ -91,6 +92,7 @@ impl Character {
             preparing: None,
             warnings,
             hues: Arc::new(Hues::assign(&scene)),
+            affixes: Affixes::of(&rig.bones().map(|bone| rig.nodes.label(bone)).collect::<Vec<_>>()),
             bind: Arc::new(BindPose::new(rig)),
             size: 1.0,
             vertex_count: (0..rig.parts.len()).map(|part| rig.surface_of(part).vertex_count()).sum(),

@@ -39,7 +39,8 @@ struct ViewUniform {
     wireframe: u32,
     error_range: f32,
     mark_length: f32,
-    padding: [u32; 2],
+    selected_dot_points: f32,
+    padding: u32,
 }
 
 impl ViewUniform {
@@ -81,7 +82,9 @@ impl ViewUniform {
             wireframe: look.wireframe as u32,
             error_range: look.error_range(*model_size),
             mark_length: (model_size * 0.012).min(camera.distance * 0.015),
-            padding: [0; 2],
+            // Many large dots would hide the heatmap that they lie on.
+            selected_dot_points: (9.0 - 1.8 * (frame.selected.vertices.len() as f32).log10()).clamp(3.0, 6.0),
+            padding: 0,
         }
     }
 }

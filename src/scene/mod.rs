@@ -1,5 +1,6 @@
 //! Plain data: what a character is, with no knowledge of files, poses or drawing.
 
+mod affixes;
 mod bounds;
 mod bytes;
 mod clip;
@@ -22,6 +23,7 @@ mod words;
 
 use std::sync::Arc;
 
+pub use affixes::Affixes;
 pub use bounds::Bounds;
 pub use bytes::{Bytes, Indices};
 pub use clip::{Channel, Clip, Interpolation, Property, UNIT_TOLERANCE};

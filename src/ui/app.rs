@@ -170,10 +170,16 @@ impl App {
         ];
         let [left, right, bottom] = self.preferences.panel_sizes.unwrap_or(fitting);
         let up_to = |least: f32, most: f32| least..=most.max(least);
-        let timeline = Panel::bottom("timeline").frame(theme::panel_frame()).resizable(true);
-        let timeline = timeline.default_size(bottom).size_range(up_to(90.0, size.y * 0.6)).show(ui, |ui| {
+        let rig = &editor.character.scene.rig;
+        // While the first file opens, the layout is that of most files.
+        let has_curves = !rig.clips.is_empty() || rig.nodes.len() == 0;
+        let timeline = match has_curves {
+            true => Panel::bottom("timeline").default_size(bottom).size_range(up_to(90.0, size.y * 0.6)),
+            false => Panel::bottom("transport"),
+        };
+        let timeline = timeline.frame(theme::panel_frame()).resizable(has_curves).show(ui, |ui| {
             timeline::show(ui, editor, outbox);
-            panels.curves.show(ui, editor, outbox);
+            has_curves.then(|| panels.curves.show(ui, editor, outbox));
         });
         let outliner = Panel::left("outliner").frame(theme::panel_frame());
         let outliner = outliner.default_size(left).size_range(up_to(170.0, size.x * 0.3)).show(ui, |ui| {
@@ -195,7 +201,7 @@ impl App {
         let sizes = [
             outliner.response.rect.width(),
             inspector.response.rect.width(),
-            timeline.response.rect.height(),
+            if has_curves { timeline.response.rect.height() } else { bottom },
         ]
         .map(f32::round);
         if ui.ctx().dragged_id().is_some()

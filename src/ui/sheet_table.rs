@@ -266,7 +266,7 @@ impl SheetTable {
                 ui.painter(),
                 bottom,
                 Align2::CENTER_CENTER,
-                super::weight_table::without_namespace(name),
+                character.affixes.strip(name),
                 theme::SMALL,
                 theme::text(),
             );

@@ -80,6 +80,10 @@ pub fn show(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
                 }
             }
         });
+        if clip.is_none() && motion.is_none() && !editor.is_opening() {
+            let advice = "Select a bone and open the Pose tab to bend, twist or sweep it.";
+            ui.add(egui::Label::new(egui::RichText::new(advice).color(theme::weak())).truncate());
+        }
     });
 }
 

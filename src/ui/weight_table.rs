@@ -1,5 +1,7 @@
 //! Every vertex with its joints, weights and sum.
 
+use std::sync::Arc;
+
 use egui::{Align2, Color32, Id, Rect, Sense, Ui, vec2};
 
 use super::theme;
@@ -20,6 +22,8 @@ pub struct WeightTable {
     list: VirtualList,
     held: HeldRow,
     seen: Option<VertexId>,
+    /// The rows in which the picked vertex was last looked for, and whether it is missing from them.
+    searched: (Arc<Vec<VertexId>>, bool),
     seen_query: Option<(TableQuery, Option<NodeId>)>,
 }
 
@@ -32,17 +36,21 @@ impl WeightTable {
             self.list.rewind();
             self.seen = None;
         }
-        if let Some(picked) = widgets::newly(&mut self.seen, selection.picked) {
-            self.list.reveal(
-                rows.binary_search(&picked).ok().or_else(|| rows.iter().position(|&vertex| vertex == picked)),
-            );
-        }
+        let pinned = self.follow_pick(&rows, selection.picked);
         let query = self.query;
         self.header(ui, editor, rows.len());
         if self.query != query {
             ui.ctx().request_repaint();
         }
         let held = &mut self.held;
+        if let Some(vertex) = pinned {
+            let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
+            cut_right(&mut rect, VirtualList::GUTTER);
+            let label = format!("Row of vertex {}", vertex.index());
+            widgets::row(ui, rect, Id::unique(("row", vertex)), &label, Some(theme::selected()))
+                .on_hover_text("The picked vertex, which the filters would leave out");
+            ui.scope(|ui| cells(ui, rect, editor, vertex, held, outbox));
+        }
         let space = self.list.show(ui, ROW_HEIGHT, rows.len(), |ui, at, rect| {
             let vertex = rows[at];
             let fills = [
@@ -78,6 +86,18 @@ impl WeightTable {
                 },
             );
         }
+    }
+
+    /// Scrolls to a newly picked vertex. Gives it back if the filters leave it out, to be shown above the list.
+    fn follow_pick(&mut self, rows: &Arc<Vec<VertexId>>, picked: Option<VertexId>) -> Option<VertexId> {
+        let is_new = widgets::newly(&mut self.seen, picked).is_some();
+        let picked = picked?;
+        if is_new || !Arc::ptr_eq(&self.searched.0, rows) {
+            let at = rows.binary_search(&picked).ok().or_else(|| rows.iter().position(|&row| row == picked));
+            self.searched = (rows.clone(), at.is_none());
+            is_new.then(|| self.list.reveal(at));
+        }
+        self.searched.1.then_some(picked)
     }
 
     pub fn filters(&mut self, ui: &mut Ui, editor: &Editor) {
@@ -229,7 +249,7 @@ fn cells(
 
     let mut influences = held.influences(editor, vertex);
     let fitting = ((rect.width() / NARROWEST_CELL) as usize).max(1);
-    let width = (rect.width() / influences.len().max(4).min(fitting) as f32).min(WIDEST_CELL);
+    let width = (rect.width() / influences.len().max(3).min(fitting) as f32).min(WIDEST_CELL);
     let beyond = influences.len().saturating_sub(fitting);
     // The selected bone's weight is the one being read, so it is never among those left out.
     if let Some(at) = influences
@@ -269,7 +289,7 @@ fn cells(
             &painter,
             name_line,
             Align2::CENTER_CENTER,
-            without_namespace(&name),
+            character.affixes.strip(&name),
             theme::SMALL,
             colour,
         );
@@ -286,9 +306,4 @@ fn cells(
             send_weight(outbox, held, editor, vertex, influence.joint, change);
         }
     }
-}
-
-/// `mixamorig:Hips` as `Hips`, where a cell has room for little.
-pub fn without_namespace(name: &str) -> &str {
-    name.rsplit([':', '|']).next().filter(|last| !last.is_empty()).unwrap_or(name)
 }

@@ -6,7 +6,7 @@ pub static CHECK: Check = Check {
     code: "weight-sum",
     title: "Weights do not total 1",
     severity: Severity::Error,
-    why: "An engine that does not rescale pulls these vertices toward the world's origin, the more the further the character walks from it.",
+    why: "An engine that does not rescale pulls these vertices toward the world's origin, or above 1 pushes them away, the more the further the character walks from it.",
     cure: "Rescale the weights.",
     view: View::Strain,
     find,

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use record::Record;
 
@@ -19,6 +19,9 @@ use super::Unsaved;
 
 /// Edits that follow one another within this time are written together.
 const GATHER: Duration = Duration::from_millis(400);
+
+/// A killed process keeps its locks while the system tears it down, and the next start may come sooner than that.
+const DYING: Duration = Duration::from_millis(1500);
 
 /// The right to one record.
 struct Claim {
@@ -32,6 +35,17 @@ impl Claim {
             File::options().write(true).create(true).truncate(false).open(record.with_extension("lock"))?;
         lock.try_lock()?;
         Ok(Self { record, _lock: lock })
+    }
+
+    fn take_by(record: &Path, deadline: Instant) -> Option<Self> {
+        loop {
+            match Self::take(record.to_owned()) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock && Instant::now() < deadline => {
+                    std::thread::sleep(DYING / 20)
+                }
+                taken => return taken.ok(),
+            }
+        }
     }
 
     fn fresh(folder: &Path) -> io::Result<Self> {
@@ -70,8 +84,9 @@ impl Orphan {
         let mut records: Vec<PathBuf> =
             entries.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect();
         records.sort_by_key(|path| path.metadata().and_then(|meta| meta.modified()).ok());
-        let orphan = |path| {
-            let claim = Claim::take(path).ok()?;
+        let deadline = Instant::now() + DYING;
+        let orphan = |path: PathBuf| {
+            let claim = Claim::take_by(&path, deadline)?;
             let record = serde_json::from_slice(&fs::read(&claim.record).ok()?)
                 .ok()
                 .filter(|record: &Record| record.version <= record::VERSION)?;
@@ -145,9 +160,9 @@ impl Drop for Keeper {
 fn serve(folder: &Path, orders: &Receiver<Order>, report: impl Fn(io::Error)) {
     let mut claim: Option<Claim> = None;
     while let Ok(first) = orders.recv() {
-        let (deadline, mut latest) = (std::time::Instant::now() + GATHER, None);
+        let (deadline, mut latest) = (Instant::now() + GATHER, None);
         let later = std::iter::from_fn(|| {
-            orders.recv_timeout(deadline.saturating_duration_since(std::time::Instant::now())).ok()
+            orders.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
         });
         for order in [first].into_iter().chain(later) {
             match order {

@@ -25,7 +25,15 @@ const fn action(name: &'static str, tip: &'static str, run: fn(&mut App)) -> Act
 impl Action {
     /// With Cmd for Ctrl on macOS. Empty if it has none.
     pub fn keys(&self, ctx: &egui::Context) -> String {
-        self.shortcut.map(|shortcut| ctx.format_shortcut(&shortcut)).unwrap_or_default()
+        let Some(shortcut) = self.shortcut else { return String::new() };
+        let (text, key) = (ctx.format_shortcut(&shortcut), shortcut.logical_key);
+        // The sign on the key, where egui would spell out `OpenBracket`.
+        let sign = match key {
+            Key::Minus => "-",
+            _ if key.symbol_or_name().is_ascii() => key.symbol_or_name(),
+            _ => key.name(),
+        };
+        text.strip_suffix(key.name()).map_or_else(|| text.clone(), |modifiers| format!("{modifiers}{sign}"))
     }
 
     const fn key(self, modifiers: Modifiers, key: Key) -> Self {
@@ -82,10 +90,11 @@ mod tests {
     #[test]
     fn the_reference_page_lists_every_key() {
         let page = include_str!("../../../docs/keys.md");
-        for (name, keys) in all()
-            .filter_map(|action| {
-                Some((action.name, action.shortcut?.format(&egui::ModifierNames::NAMES, false)))
-            })
+        let ctx = egui::Context::default();
+        ctx.set_os(egui::os::OperatingSystem::Nix);
+        let keyed = all().filter(|action| action.shortcut.is_some());
+        for (name, keys) in keyed
+            .map(|action| (action.name, action.keys(&ctx)))
             .chain(POINTER.map(|(what, how)| (what, how.to_owned())))
         {
             assert!(page.contains(&format!("| {name} | {keys} |")), "docs/keys.md lacks | {name} | {keys} |");

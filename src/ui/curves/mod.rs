@@ -58,10 +58,8 @@ impl Curves {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         let character = &editor.character;
         let Some(clip) = character.scene.rig.clips.get(character.playback.clip) else {
-            let (_, space) = ui.allocate_space(ui.available_size());
-            let advice =
-                "This file has no clips. Select a bone and open the Pose tab to bend, twist or sweep it.";
-            return widgets::advice(ui, space, if editor.is_opening() { "" } else { advice });
+            ui.allocate_space(ui.available_size());
+            return;
         };
         let wanted = Wanted::new(editor, &self.kinds, self.form);
         let tracks = self.tracks.get(wanted.clone(), || wanted.tracks(editor));

@@ -206,6 +206,8 @@ impl List {
         let (check, editor) = (group[0].check, around.editor);
         ui.set_width(ui.available_width());
         let current = group.iter().position(|finding| self.is_current(finding));
+        widgets::note(ui, format!("{} {}", check.why, check.cure));
+        buttons(ui, group, current, is_current, around);
         let first = current.map_or(0, |at| at / MOST_SHOWN * MOST_SHOWN);
         for (at, finding) in group.iter().enumerate().skip(first).take(MOST_SHOWN) {
             let text = RichText::new(finding.sentence(&editor.character.scene.rig))
@@ -224,39 +226,46 @@ impl List {
             }
         }
         if group.len() > MOST_SHOWN {
-            widgets::note(ui, format!("{} in all. Period steps on to the next.", grouped(group.len())));
+            widgets::note(ui, format!("{} in all. The . key steps on to the next.", grouped(group.len())));
         }
-        widgets::note(ui, format!("{} {}", check.why, check.cure));
-        ui.horizontal_wrapped(|ui| {
-            let (chosen, mendable) = (current.map(|at| group[at]), |finding: &&Finding| {
-                finding.tier.is_some() && !editor.is_muted(finding)
-            });
-            if let Some(repair) = &check.repair {
-                let all: Vec<&Finding> = group.iter().copied().filter(mendable).collect();
-                let one = if group.len() == 1 {
-                    all.clone()
-                } else {
-                    chosen.into_iter().filter(mendable).collect()
-                };
-                let buttons = [(repair.verb.to_owned(), one)]
-                    .into_iter()
-                    .chain((all.len() > 1).then(|| (format!("All {}", grouped(all.len())), all)));
-                for (label, findings) in buttons {
-                    if widgets::button(ui, is_current && !findings.is_empty(), &label, check.cure) {
-                        around.outbox.send(Edit::Repair(findings.into_iter().cloned().collect()));
-                    }
+    }
+}
+
+/// The repairs of one code, and muting the chosen finding.
+fn buttons(
+    ui: &mut Ui,
+    group: &[&Finding],
+    current: Option<usize>,
+    is_current: bool,
+    around: &mut Surroundings,
+) {
+    let (check, editor) = (group[0].check, around.editor);
+    ui.horizontal_wrapped(|ui| {
+        let (chosen, mendable) = (current.map(|at| group[at]), |finding: &&Finding| {
+            finding.tier.is_some() && !editor.is_muted(finding)
+        });
+        if let Some(repair) = &check.repair {
+            let all: Vec<&Finding> = group.iter().copied().filter(mendable).collect();
+            let one =
+                if group.len() == 1 { all.clone() } else { chosen.into_iter().filter(mendable).collect() };
+            let buttons = [(repair.verb.to_owned(), one)]
+                .into_iter()
+                .chain((all.len() > 1).then(|| (format!("All {}", grouped(all.len())), all)));
+            for (label, findings) in buttons {
+                if widgets::button(ui, is_current && !findings.is_empty(), &label, check.cure) {
+                    around.outbox.send(Edit::Repair(findings.into_iter().cloned().collect()));
                 }
             }
-            if let Some(mute) = chosen.map(Mute::one)
-                && widgets::chip(
-                    ui,
-                    editor.character.analysis.muted.contains(&mute),
-                    "Mute",
-                    "Leave this one out of stepping and of Fix All, until the file is closed",
-                )
-            {
-                around.outbox.send(Command::ToggleMute(mute));
-            }
-        });
-    }
+        }
+        if let Some(mute) = chosen.map(Mute::one)
+            && widgets::chip(
+                ui,
+                editor.character.analysis.muted.contains(&mute),
+                "Mute",
+                "Leave this one out of stepping and of Fix All, until the file is closed",
+            )
+        {
+            around.outbox.send(Command::ToggleMute(mute));
+        }
+    });
 }

@@ -43,7 +43,7 @@ impl Findings {
     pub fn show(&mut self, ui: &mut Ui, around: &mut Surroundings) {
         ui.horizontal(|ui| {
             let pages = [
-                (Page::Faults, "Faults", "What is wrong, worst first. Period and Comma step through them"),
+                (Page::Faults, "Faults", "What is wrong, worst first. The . and , keys step through them"),
                 (Page::Engines, "Engines", "How far each engine is from the true result"),
                 (Page::Compare, "Compare", "What an exporter or optimizer did to the skin"),
             ];

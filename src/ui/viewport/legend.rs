@@ -18,13 +18,16 @@ pub fn show(ui: &mut Ui, viewport: Rect, look: &mut Look, editor: &Editor, boxes
         && look.bones != Bones::Hidden
         && character.bind.differs_from_rest
         && character.playback.spec.base == Base::Rest;
-    let is_heatmap = !matches!(look.mode, Mode::Clay | Mode::Shaded) && character.vertex_count > 0;
+    let is_plain =
+        matches!((look.mode, character.selection.bone), (Mode::Clay | Mode::Shaded, _) | (Mode::Joint, None));
+    let is_heatmap = !is_plain && character.vertex_count > 0;
     if !is_heatmap && !has_ghost && boxes.is_empty() {
         return;
     }
     let area = egui::Area::new(egui::Id::unique("legend"))
         .order(egui::Order::Background)
         .fade_in(false)
+        .constrain_to(viewport)
         .pivot(Align2::LEFT_BOTTOM);
     let shown = area.fixed_pos(viewport.left_bottom() + vec2(8.0, -8.0)).show(ui.ctx(), |ui| {
         theme::card().fill(theme::plate()).show(ui, |ui| {
@@ -75,7 +78,6 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
             title(ui, &format!("Weight of {name}"));
             bar(ui, ramp, false, &["> 0", "0.25", "0.5", "0.75", "1"]);
         }
-        (Mode::Joint, ..) => title(ui, "Select a bone to see its weights"),
         (Mode::Error, Some(ramp), _) => {
             let range = look.error_range(character.size);
             title(

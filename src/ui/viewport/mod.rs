@@ -280,6 +280,12 @@ impl Viewport {
                 .filter(|_| character.shows_before)
                 .map(|label| format!("Before: {label}")),
         );
+        if self.options.look.mode == Mode::Joint
+            && character.selection.bone.is_none()
+            && character.vertex_count > 0
+        {
+            notices.push("Click a bone to see its weights.".to_owned());
+        }
         let shows_error = self.options.look.mode == Mode::Error;
         if let Some(compared) = character.analysis.compared.as_ref().filter(|compared| {
             shows_error && compared.comparison.counterpart(&character.playback.spec).is_none()
