@@ -90,10 +90,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let (left, rig) = (plan.left_in(&fixed.scene), &scene.rig);
     let destination = arguments.output.as_ref().filter(|_| !arguments.dry_run);
-    let notes = destination
+    let mut notes = destination
         .map(|path| document.save(&fixed.scene, path, Overwrite::IfUnchanged))
         .transpose()?
         .map_or_else(Vec::new, |saved| saved.notes);
+    if arguments.limit.is_none() && arguments.only.iter().any(|code| code == "influence-limit") {
+        notes.push("influence-limit depends on the engine: say how many it reads with --limit N".to_owned());
+    }
     let written = destination.map(|path| path.display().to_string());
     if arguments.json {
         let entries =
@@ -108,8 +111,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let plain = |line: String| (None, line);
     let mut lines = vec![plain(
-        if fixed.repaired.is_empty() {
+        if fixed.repaired.is_empty() && left.is_empty() {
             "Nothing to repair."
+        } else if fixed.repaired.is_empty() {
+            "No repair to make."
         } else if arguments.dry_run {
             "Would repair:"
         } else {

@@ -127,6 +127,12 @@ pub fn cure(group: &[&Finding]) -> String {
     use crate::diagnostics::Tier;
     let (check, limit) = (group[0].check, group[0].limit);
     let flags = match (group.iter().filter_map(|finding| finding.tier).max(), limit) {
+        (None, _) if check.repair.is_some() => {
+            return format!(
+                "Cure: {} (No automatic repair is safe here. Mend any other error first.)",
+                check.cure
+            );
+        }
         (None, _) => return format!("Cure: {}", check.cure),
         (_, Some(limit)) => format!(" --limit {limit}"),
         (Some(Tier::Safe), _) => String::new(),

@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::damage::UNSEEN_METRES;
 use crate::edit::match_by_name;
 use crate::pose::{
-    Base, Method, Motion, MotionKind, Pose, PoseSpec, Posed, Probe, clip_times, sweeps, worst_of,
+    Base, Method, Motion, MotionKind, Pose, PoseSpec, Posed, Probe, clip_times, most_moments, sweeps,
+    worst_of,
 };
-use crate::scene::{Bounds, NodeId, Progress, Rig, Scene, VertexId};
+use crate::scene::{Bounds, NodeId, Progress, Rig, Scene, VertexId, sorted_set};
 
 /// As shares of the size: how far a vertex may have moved and still be the same one, and how near two must be to
 /// count as copies.
@@ -159,7 +161,8 @@ impl Comparison {
         Some(Posed { parts: self.vertices.iter().zip(&posed.parts).map(part).collect() })
     }
 
-    /// Distances are over the shared clips or, without any, over sweeps of the shared joints. `None` if cancelled.
+    /// Distances are over the shared clips or, where none shows the changed weights, over sweeps of the shared joints.
+    /// `None` if cancelled.
     pub fn differences(&self, scene: &Scene, progress: &Progress) -> Option<Differences> {
         let (rig, theirs) = (&scene.rig, &self.other.rig);
         let pairs: Vec<(VertexId, VertexId)> = (0..rig.parts.len())
@@ -184,42 +187,50 @@ impl Comparison {
         progress.reached(1, 3)?;
 
         let shared: Vec<usize> = (0..rig.clips.len()).filter(|&clip| self.clips[clip].is_some()).collect();
+        let most = MOST_MOMENTS.min(most_moments(rig)).min(most_moments(theirs));
         let played = shared.iter().flat_map(|&clip| {
-            clip_times(&rig.clips[clip], (MOST_MOMENTS / shared.len()).max(2))
-                .into_iter()
-                .map(move |time_secs| Base::Clip { clip, time_secs }.into())
+            // Either clip may be the longer, or have keys that the other lacks.
+            let pair = [Some(&rig.clips[clip]), self.clips[clip].map(|other| &theirs.clips[other])];
+            let times =
+                pair.into_iter().flatten().flat_map(|each| clip_times(each, (most / shared.len()).max(2)));
+            let times = sorted_set(times.map(f32::to_bits).collect());
+            times.into_iter().map(move |bits| Base::Clip { clip, time_secs: f32::from_bits(bits) }.into())
         });
-        let swept = if shared.is_empty() {
-            [vec![PoseSpec::default()], sweeps(rig, MOST_MOMENTS)].concat()
-        } else {
-            Vec::new()
-        };
         let both = |spec: PoseSpec| {
             self.counterpart(&spec)
                 .filter(|other| other.motion.is_some() == spec.motion.is_some())
                 .map(|other| [Pose::new(rig, spec), Pose::new(theirs, other)])
         };
-        let poses: Vec<[Pose; 2]> = played.chain(swept).filter_map(both).collect();
-        let distance = |moment: usize, at: usize| {
-            poses[moment][0]
-                .place(scene, pairs[at].0)
-                .distance(poses[moment][1].place(&self.other, pairs[at].1))
+        let swept = || [PoseSpec::default()].into_iter().chain(sweeps(rig, most)).filter_map(both).collect();
+        let poses: Vec<[Pose; 2]> =
+            if shared.is_empty() { swept() } else { played.filter_map(both).collect() };
+        let apart = |[own, other]: &[Pose; 2], at: usize| {
+            own.place(scene, pairs[at].0).distance(other.place(&self.other, pairs[at].1))
         };
         let suspects: Vec<usize> = changed
             .iter()
             .filter_map(|(vertex, _)| pairs.binary_search_by_key(vertex, |pair| pair.0).ok())
             .collect();
-        let [of_all, of_changed] = [
-            worst_of(poses.len(), pairs.len(), distance),
-            worst_of(poses.len(), suspects.len(), |moment, at| distance(moment, suspects[at])),
-        ];
-        let (worst_metres, moment) = if of_changed.0 > of_all.0 { of_changed } else { of_all };
+        let worst_in = |poses: &[[Pose; 2]], count: usize, item: &(dyn Fn(usize) -> usize + Sync)| {
+            let (metres, moment) = worst_of(poses.len(), count, |moment, at| apart(&poses[moment], item(at)));
+            (metres, poses[moment][0].spec.clone())
+        };
+        let of_all = worst_in(&poses, pairs.len(), &|at| at);
+        let mut of_changed = worst_in(&poses, suspects.len(), &|at| suspects[at]);
+        if !suspects.is_empty() && !shared.is_empty() && of_changed.0 < UNSEEN_METRES {
+            of_changed = worst_in(&swept(), suspects.len(), &|at| suspects[at]);
+        }
+        let (worst_metres, worst) = if of_changed.0 > of_all.0 { of_changed } else { of_all };
         progress.reached(2, 3)?;
         let sample = (0..pairs.len()).step_by(pairs.len() * poses.len() / MEAN_BUDGET + 1);
         let sums: Vec<f64> = (0..poses.len())
             .into_par_iter()
             .map(|moment| {
-                sample.clone().map(|at| f64::from(distance(moment, at))).filter(|each| each.is_finite()).sum()
+                sample
+                    .clone()
+                    .map(|at| f64::from(apart(&poses[moment], at)))
+                    .filter(|each| each.is_finite())
+                    .sum()
             })
             .collect();
 
@@ -248,7 +259,7 @@ impl Comparison {
             changed: changed.into_iter().map(|(vertex, _)| vertex).collect(),
             worst_metres,
             mean_metres: (sums.iter().sum::<f64>() / (poses.len() * sample.len()).max(1) as f64) as f32,
-            worst: poses[moment][0].spec.clone(),
+            worst,
         })
     }
 }

@@ -7,13 +7,16 @@ use crate::edit::{Rules, Targets};
 use crate::pose::{ENGINES, Engine, EngineView, Pose, PoseSpec, worst_of};
 use crate::scene::{Progress, Scene, VertexId};
 
+/// A fault that the clips show by less than this is tried in sweeps too: another clip may be played on the rig.
+pub(super) const UNSEEN_METRES: f32 = 1e-4;
+
 /// The greatest distance between the vertices in two scenes, each in its own poses, and the moment of it.
 pub(super) fn worst_distance(scenes: [(&Scene, &[Pose]); 2], vertices: &[VertexId]) -> (f32, PoseSpec) {
     let [(one, poses), (other, other_poses)] = scenes;
     let (distance, moment) = worst_of(poses.len(), vertices.len(), |moment, at| {
         poses[moment].place(one, vertices[at]).distance(other_poses[moment].place(other, vertices[at]))
     });
-    (distance, poses[moment].spec.clone())
+    (distance, poses.get(moment).map(|pose| pose.spec.clone()).unwrap_or_default())
 }
 
 /// Gives the findings of one check their damage, where it has not done so itself.
@@ -42,6 +45,18 @@ pub(super) fn measure(study: &Study, findings: &mut [Finding]) {
             finding.vertices().chain(of_skin.flat_map(|part| study.rig.vertices_of(part))).collect();
         (finding.damage, finding.worst) = Some(worst_distance(scenes, &vertices)).unzip();
     });
+    let is_unseen = |finding: &&mut Finding| {
+        finding.tier.is_some()
+            && finding.site.is_some()
+            && finding.damage.is_some_and(|damage| damage < UNSEEN_METRES)
+    };
+    for finding in findings.iter_mut().filter(is_unseen).filter(|_| rebound.is_none()) {
+        let (sweeps, vertices) = (study.sweeps(), finding.vertices().collect::<Vec<_>>());
+        let swept = worst_distance([(&study.view().scene, sweeps), (&repaired, sweeps)], &vertices);
+        if swept.0 >= 10.0 * UNSEEN_METRES {
+            (finding.damage, finding.worst) = Some(swept).unzip();
+        }
+    }
 }
 
 /// How far one engine is from the true result.

@@ -120,6 +120,17 @@ pub struct Finding {
 }
 
 impl Check {
+    pub(super) fn run(&self, study: &Study) -> Vec<Finding> {
+        let mut findings = (self.find)(study);
+        // A repair would work from part of a vertex's weights, and leave the rest in the file on top of it.
+        let is_partial = |site: &Site| study.rig.surfaces[site.surface].has_unread_sets;
+        findings
+            .iter_mut()
+            .filter(|each| each.site.as_ref().is_some_and(is_partial))
+            .for_each(|each| each.tier = None);
+        findings
+    }
+
     pub(super) fn finding(&'static self, message: String) -> Finding {
         Finding {
             check: self,

@@ -37,7 +37,7 @@ impl Plan {
                 || check.severity > super::Severity::Info
                 || check.repair.as_ref().is_some_and(|repair| repair.tier <= self.up_to)
         };
-        self.checks.iter().filter(is_relevant).flat_map(|check| (check.find)(&study)).collect()
+        self.checks.iter().filter(is_relevant).flat_map(|check| check.run(&study)).collect()
     }
 }
 
@@ -70,7 +70,7 @@ pub fn fix(scene: &Scene, rules: &Rules, plan: &Plan, progress: &Progress) -> Op
     let (mut fixed, mut calm) = (Fixed { scene: scene.clone(), repaired: Vec::new() }, 0);
     for (step, check) in checks.iter().cycle().take(checks.len() * MOST_ROUNDS).enumerate() {
         progress.reached(step.min(2 * checks.len()), 2 * checks.len())?;
-        let mut findings = (check.find)(&Study::new(&fixed.scene, Engine::GLTF, progress));
+        let mut findings = check.run(&Study::new(&fixed.scene, Engine::GLTF, progress));
         findings.retain(|finding| {
             finding.tier.is_some_and(|tier| tier <= plan.up_to) && !(plan.is_muted)(finding)
         });

@@ -29,7 +29,7 @@ pub fn diagnose(scene: &Scene, engine: Engine, progress: &Progress) -> Option<Ve
     let mut findings = Vec::new();
     for (done, check) in CHECKS.iter().enumerate() {
         progress.reached(done, CHECKS.len())?;
-        let mut found = (check.find)(&study);
+        let mut found = check.run(&study);
         damage::measure(&study, &mut found);
         findings.extend(found);
     }

@@ -42,7 +42,7 @@ pub fn by_clip(
     study.rig.clips.iter().enumerate().filter_map(finding).collect()
 }
 
-/// Passes the keys of each channel that the findings name through `mend`, and leaves cubic tangents as they are.
+/// Passes the keys of each channel that the findings name through `mend`. Cubic tangents are scaled with their key.
 pub fn mended(scene: &Scene, findings: &[&Finding], mend: impl Fn(&Channel) -> Option<Vec<Vec4>>) -> Scene {
     scene.with_motion(|rig| {
         for clip in rig
@@ -52,15 +52,16 @@ pub fn mended(scene: &Scene, findings: &[&Finding], mend: impl Fn(&Channel) -> O
         {
             for channel in clip.channels.iter_mut().filter(|channel| channel.sampler.is_some()) {
                 let Some(keys) = mend(channel) else { continue };
-                let (skip, stride) =
-                    if channel.interpolation == Interpolation::CubicSpline { (1, 3) } else { (0, 1) };
-                let stored = Arc::make_mut(&mut channel.values)
-                    .as_chunks_mut::<4>()
-                    .0
-                    .iter_mut()
-                    .skip(skip)
-                    .step_by(stride);
-                stored.zip(keys).for_each(|(stored, key)| *stored = key.to_array());
+                let per_key = if channel.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+                let stored =
+                    Arc::make_mut(&mut channel.values).as_chunks_mut::<4>().0.chunks_exact_mut(per_key);
+                for (stored, key) in stored.zip(keys) {
+                    let scale = key.length() / Vec4::from(stored[per_key / 2]).length();
+                    if scale.is_finite() {
+                        stored.iter_mut().for_each(|each| *each = (Vec4::from(*each) * scale).to_array());
+                    }
+                    stored[per_key / 2] = key.to_array();
+                }
             }
         }
     })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::finding::vertices_of;
 use super::{Check, Finding, Site, Study};
-use crate::edit::{Rules, surrounding_rows};
+use crate::edit::{self, Rules};
 use crate::scene::{Influences, Progress, Row, Scene, Skin};
 
 pub const HAVE: [&str; 2] = ["has", "have"];
@@ -28,12 +28,9 @@ pub fn having(study: &Study, check: &'static Check, site: Site, fault: &str) -> 
     Finding { site: Some(site), ..check.finding(message) }
 }
 
-/// Drops what glTF forbids, merges repeated joints and rescales. A vertex that is left with nothing is filled.
+/// [`edit::tidy`], also for meshes that no node skins.
 pub fn tidy(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    let (bare, weighted): (Vec<_>, Vec<_>) =
-        vertices_of(findings).into_iter().partition(|&vertex| scene.tidy_row(vertex).is_empty());
-    let mut tidied =
-        scene.with_rows(&weighted, |_, vertex| rules.settle(scene, vertex, scene.tidy_row(vertex), None));
+    let (mut tidied, _) = edit::tidy(scene, rules, vertices_of(findings));
     for site in findings.iter().filter_map(|finding| finding.site.as_ref()).filter(|site| site.part.is_none())
     {
         let stored = &scene.weights[site.surface];
@@ -45,6 +42,5 @@ pub fn tidy(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -
             row,
         );
     }
-    let filling = surrounding_rows(&tidied, &bare);
-    tidied.with_rows(&bare, |at, vertex| rules.settle_spread(scene, vertex, filling[at].clone()))
+    tidied
 }

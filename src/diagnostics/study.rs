@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Site;
 use super::checks::{bind_matrix, stray_weight};
-use crate::pose::{Engine, EngineView, MeshSkeleton, Pose, damage_moments};
+use crate::pose::{Engine, EngineView, MeshSkeleton, Pose, damage_moments, most_moments, sweeps};
 use crate::scene::{
     Bounds, Defect, DefectKind, Influence, JointSlot, Point, Progress, Rig, Scene, Skin, VertexId,
     count_vertices, listed, sorted_set,
@@ -23,6 +23,7 @@ pub struct Study<'s> {
     pub holders: Vec<Option<usize>>,
     view: OnceLock<EngineView>,
     poses: OnceLock<Vec<Pose>>,
+    sweeps: OnceLock<Vec<Pose>>,
     bind_faults: OnceLock<Vec<Option<bind_matrix::Fault>>>,
     skeletons: OnceLock<Vec<MeshSkeleton>>,
     leading: OnceLock<Vec<[Influence; 2]>>,
@@ -40,8 +41,21 @@ impl<'s> Study<'s> {
                 .chain([part])
                 .min_by_key(|&part| rig.skin_of(part).map(|skin| skin.joints.len()));
         }
-        let (view, poses, bind_faults, skeletons, leading, strays) = Default::default();
-        Self { scene, rig, engine, progress, holders, view, poses, bind_faults, skeletons, leading, strays }
+        let (view, poses, sweeps, bind_faults, skeletons, leading, strays) = Default::default();
+        Self {
+            scene,
+            rig,
+            engine,
+            progress,
+            holders,
+            view,
+            poses,
+            sweeps,
+            bind_faults,
+            skeletons,
+            leading,
+            strays,
+        }
     }
 
     pub fn view(&self) -> &EngineView {
@@ -52,6 +66,16 @@ impl<'s> Study<'s> {
     pub fn poses(&self) -> &[Pose] {
         self.poses.get_or_init(|| {
             damage_moments(self.rig).into_par_iter().map(|spec| Pose::new(self.rig, spec)).collect()
+        })
+    }
+
+    /// For a fault on bones that the clips leave still.
+    pub fn sweeps(&self) -> &[Pose] {
+        self.sweeps.get_or_init(|| {
+            sweeps(self.rig, most_moments(self.rig))
+                .into_par_iter()
+                .map(|spec| Pose::new(self.rig, spec))
+                .collect()
         })
     }
 

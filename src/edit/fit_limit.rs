@@ -41,13 +41,19 @@ pub fn fit_limit(
     let (rig, weld, rules) = (&scene.rig, scene.rig.weld(), rules.normalizing().capped(count));
     let count = rules.cap.unwrap_or(count);
     let top = top_limit(scene, &rules, vertices, count);
-    // One fit serves all the copies of a vertex that have its weights.
-    let leader = |vertex: VertexId| {
-        Some(*weld.copies(weld.point(vertex)?).iter().find(|&&copy| scene.row(copy) == scene.row(vertex))?)
-    };
     let over: Vec<VertexId> =
         vertices.par_iter().copied().filter(|&vertex| scene.tidy_row(vertex).slots().len() > count).collect();
-    let leaders = crate::scene::sorted_set(over.iter().filter_map(|&vertex| leader(vertex)).collect());
+    // One fit serves all the copies of a vertex that have its weights.
+    let (mut leaders, mut fits) = (Vec::new(), FxHashMap::default());
+    let fit_of = |&vertex: &VertexId| {
+        let row: Vec<_> = scene.row(vertex).used().map(|each| (each.joint, each.weight.to_bits())).collect();
+        *fits.entry((weld.point(vertex), row)).or_insert_with(|| {
+            leaders.push(vertex);
+            leaders.len() - 1
+        })
+    };
+    let fit_of: Vec<usize> = over.iter().map(fit_of).collect();
+    drop(fits);
     let fit =
         Fit { scene, weld, rules: &rules, count, products: products(scene, &leaders, &poses(rig, false)) };
 
@@ -81,9 +87,7 @@ pub fn fit_limit(
             .into_iter()
             .for_each(|(at, row)| rows[at] = row);
     }
-    Some(top.with_rows(&over, |_, vertex| {
-        rules.settle(scene, vertex, rows[leaders.binary_search(&leader(vertex)?).ok()?].clone(), None)
-    }))
+    Some(top.with_rows(&over, |at, vertex| rules.settle(scene, vertex, rows[fit_of[at]].clone(), None)))
 }
 
 struct Fit<'a> {

@@ -34,6 +34,10 @@ impl SlotMap {
         )
     }
 
+    pub fn has(&self, rig: &Rig, vertex: VertexId, bone: NodeId) -> bool {
+        rig.parts[vertex.part()].skin.is_some_and(|skin| self.0[skin].contains_key(&bone))
+    }
+
     /// A tidy row for `vertex`. The weight of a bone that its skin lacks goes to the nearest one above that it has.
     pub fn row(&self, rig: &Rig, vertex: VertexId, named: &[(NodeId, f32)]) -> Row {
         let mut row = Row::default();

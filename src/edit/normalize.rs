@@ -18,8 +18,13 @@ pub fn renormalize(scene: &Scene, rules: &Rules, vertices: &[VertexId]) -> (Scen
     };
     let invalid: Vec<VertexId> =
         vertices.par_iter().with_min_len(16_384).copied().filter(is_invalid).collect();
+    tidy(scene, rules, invalid)
+}
+
+/// Drops what glTF forbids, merges repeated joints and rescales. Vertices that are left with nothing are filled, and counted.
+pub fn tidy(scene: &Scene, rules: &Rules, vertices: Vec<VertexId>) -> (Scene, usize) {
     let (bare, weighted): (Vec<_>, Vec<_>) =
-        invalid.into_iter().partition(|&vertex| scene.tidy_row(vertex).is_empty());
+        vertices.into_iter().partition(|&vertex| scene.tidy_row(vertex).is_empty());
     let rules = rules.normalizing();
     let scaled =
         scene.with_rows(&weighted, |_, vertex| rules.settle(scene, vertex, scene.tidy_row(vertex), None));

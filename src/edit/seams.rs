@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Rules;
-use crate::scene::{Point, Row, Scene};
+use super::{NamedRow, Rules, SlotMap, named_row};
+use crate::scene::{NodeId, Point, Row, Scene};
 
 /// Along this many points or more, two sides were weighted apart and both are to be believed.
 const LONG_SEAM: usize = 4;
@@ -65,6 +65,30 @@ pub fn unify_seams(scene: &Scene, rules: &Rules, points: &[Point]) -> Scene {
             goal.clone(),
             None,
         )
+    })
+}
+
+/// Gives both ends of each stitch the mean of their weights, on bones that both skins have.
+pub fn unify_stitches(scene: &Scene, rules: &Rules, stitches: &[[Point; 2]]) -> Scene {
+    let (rig, weld, slots) = (&scene.rig, scene.rig.weld(), SlotMap::new(&scene.rig));
+    let mut goals = FxHashMap::<Point, (NamedRow, usize)>::default();
+    for stitch in stitches {
+        let ends = stitch.map(|point| weld.vertex(point));
+        let is_shared = |&bone: &NodeId| ends.iter().all(|&end| slots.has(rig, end, bone));
+        let mean: NamedRow = ends
+            .iter()
+            .flat_map(|&end| named_row(scene, end))
+            .filter_map(|(bone, weight)| Some((rig.nodes.lineage(bone).find(is_shared)?, weight / 2.0)))
+            .collect();
+        let [one, other] = ends.map(|end| scene.influences(end.part()).width());
+        goals.extend(
+            stitch.iter().filter(|_| !mean.is_empty()).map(|&point| (point, (mean.clone(), one.min(other)))),
+        );
+    }
+    let points: Vec<Point> = goals.keys().copied().collect();
+    scene.with_rows(&weld.vertices_of(&points), |_, vertex| {
+        let (goal, width) = goals.get(&weld.point(vertex)?)?;
+        rules.normalizing().capped(*width).settle(scene, vertex, slots.row(rig, vertex, goal), None)
     })
 }
 

@@ -16,6 +16,7 @@ mod moments;
 mod motion;
 mod pick;
 mod sample;
+mod stitches;
 mod strain;
 mod tree;
 
@@ -31,8 +32,9 @@ pub use explain_text::{format_matrix, format_numbers, working_text};
 pub use extent::{bone_segments, framing_points};
 pub use hull::clip_bounds;
 pub use mesh_skeleton::MeshSkeleton;
-pub use moments::{clip_times, damage_moments, sweeps, worst_of};
+pub use moments::{clip_times, damage_moments, most_moments, sweeps, worst_of};
 pub use motion::{Motion, MotionKind};
 pub use pick::{Hit, Ray, pick};
+pub use stitches::stitches;
 pub use strain::{Strain, strain_over_clip};
 pub use tree::{Closest, Probe, TriangleTree};

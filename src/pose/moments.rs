@@ -6,8 +6,8 @@ use super::{Base, Motion, MotionKind, PoseSpec};
 use crate::scene::{Clip, Rig};
 
 const MOST_MOMENTS: usize = 1500;
-/// Moments times nodes, which is what their memory grows with.
-const MOST_NODE_POSES: usize = 200_000;
+/// Moments times nodes and joints, which is what their memory grows with.
+const MOST_MATRICES: usize = 400_000;
 /// Keys further apart than this get moments between them, since curves overshoot and limbs swing in arcs.
 const LONGEST_GAP_SECS: f32 = 0.05;
 /// Vertices times moments that one search measures in full.
@@ -52,9 +52,15 @@ pub fn sweeps(rig: &Rig, most: usize) -> Vec<PoseSpec> {
         .collect()
 }
 
+/// How many poses of this rig may be held at once.
+pub fn most_moments(rig: &Rig) -> usize {
+    let matrices = rig.nodes.len() + rig.skins.iter().map(|skin| skin.joints.len()).sum::<usize>();
+    (MOST_MATRICES / matrices.max(1)).clamp(8, MOST_MOMENTS)
+}
+
 /// Moments of the file's own clips or, where none of them moves, of sweeps. Never empty.
 pub fn damage_moments(rig: &Rig) -> Vec<PoseSpec> {
-    let most = (MOST_NODE_POSES / rig.nodes.len().max(1)).clamp(8, MOST_MOMENTS);
+    let most = most_moments(rig);
     let each = (most / rig.clips.len().max(1)).max(1);
     let played = rig.clips.iter().enumerate().flat_map(|(clip, played)| {
         clip_times(played, each).into_iter().map(move |time_secs| Base::Clip { clip, time_secs }.into())

@@ -11,6 +11,8 @@ pub struct Defect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DefectKind {
     Skin(Option<usize>),
+    /// Too few, or not stored as glTF demands.
+    MissingBindMatrices(usize),
     NonFiniteBindMatrix(usize),
     Clip(Option<usize>),
     KeyOrder(usize),

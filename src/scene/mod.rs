@@ -12,6 +12,7 @@ mod hues;
 mod influences;
 mod lists;
 mod material;
+mod nearby;
 mod progress;
 mod revision;
 mod rig;
@@ -36,11 +37,12 @@ pub use material::{
     AlphaMode, Bitmap, Image, ImageSource, Material, Sampler, TextureKey, TextureSlot, TextureUse, Textures,
     Wrap,
 };
+pub use nearby::close_pairs;
 pub use progress::Progress;
 pub use revision::Revision;
 pub use rig::{Mesh, Part, Rig, Skin, VertexId};
 pub use row::{Influence, JointSlot, Row};
-pub use surface::{MorphDelta, Morphs, Primitive, Surface, Topology};
+pub use surface::{DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology};
 pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
 pub use weld::{Point, Weld, sorted_set};
 pub use words::{count_vertices, counted, grouped, length_text, listed};

@@ -2,6 +2,10 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::Indices;
 
+/// Draco stores each weight on its own grid, which leaves sums off by less than this. That is tolerated while they
+/// are compressed, and invalid once they are plain.
+pub const DRACO_ROUNDING: f32 = 0.02;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topology {
     Points,
@@ -87,6 +91,10 @@ pub struct Surface {
     pub uvs: [Vec<Vec2>; 2],
     pub colours: Vec<Vec4>,
     pub morphs: Morphs,
+    /// Its weights came from a Draco stream: see [`DRACO_ROUNDING`].
+    pub was_draco: bool,
+    /// The file has influence sets that could not be read, so its totals here are not the true ones.
+    pub has_unread_sets: bool,
 }
 
 impl Surface {

@@ -4,7 +4,10 @@
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Lists, Rig, VertexId};
+use super::{Bounds, Lists, Rig, VertexId, close_pairs};
+
+/// Open borders this close, as a share of the size, were one before a transform rounded each its own way.
+const ROUNDING: f32 = 1e-6;
 
 /// All the vertices at one position under one skin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +26,8 @@ pub struct Weld {
     points: Vec<Vec<Point>>,
     copies: Lists<VertexId>,
     neighbours: Lists<Point>,
+    /// The points at which the surface is open, in order.
+    borders: Vec<Point>,
     /// For each skin, the first with the same joints and bind matrices.
     first_alike: Vec<usize>,
 }
@@ -53,7 +58,10 @@ impl Weld {
             points[part] = rig.surface_of(part).positions.iter().map(point).collect();
         }
         let count = std::mem::take(&mut point_at).len();
+        Self::connect(rig, points, count, first_alike).with_borders_joined(rig)
+    }
 
+    fn connect(rig: &Rig, points: Vec<Vec<Point>>, count: usize, first_alike: Vec<usize>) -> Self {
         let copies = Lists::gather(count, |sink| {
             rig.skinned_vertices()
                 .for_each(|vertex| sink.push(points[vertex.part()][vertex.index()].index(), vertex))
@@ -69,7 +77,47 @@ impl Weld {
                 });
             }
         });
-        Self { points, copies, neighbours: neighbours.into_sets(), first_alike }
+        // Round a closed point every neighbour is listed twice, so their numbers cancel.
+        let is_open = |point: &Point| {
+            let mixed = |other: &Point| u64::from(other.0 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            neighbours.get(point.index()).iter().fold(0, |odd, other| odd ^ mixed(other)) != 0
+        };
+        let borders = (0..count as u32).map(Point).filter(is_open).collect();
+        Self { points, copies, neighbours: neighbours.into_sets(), borders, first_alike }
+    }
+
+    fn with_borders_joined(self, rig: &Rig) -> Self {
+        let mut by_skin = vec![Vec::new(); rig.skins.len()];
+        self.borders.iter().for_each(|&point| by_skin[self.skin(rig, point)].push(point));
+        let mut joined = FxHashMap::<Point, Point>::default();
+        for borders in by_skin {
+            let places: Vec<Vec3> = borders.iter().map(|&point| self.position(rig, point)).collect();
+            let bounds = Bounds::of(places.iter().copied());
+            let tolerance =
+                ROUNDING * bounds.diagonal().max(bounds.min.abs().max(bounds.max.abs()).max_element());
+            joined.extend(
+                close_pairs(&places, tolerance, |_, _| true)
+                    .into_iter()
+                    .map(|[later, earlier]| (borders[later], borders[earlier])),
+            );
+        }
+        if joined.is_empty() {
+            return self;
+        }
+        let (mut renumbered, mut count) = (Vec::<Point>::with_capacity(self.len()), 0);
+        for point in self.all() {
+            let earlier = joined.get(&point).map(|earlier: &Point| renumbered[earlier.index()]);
+            renumbered.push(earlier.unwrap_or(Point(count)));
+            count += u32::from(earlier.is_none());
+        }
+        let Self { mut points, first_alike, .. } = self;
+        points.iter_mut().flatten().for_each(|point| *point = renumbered[point.index()]);
+        Self::connect(rig, points, count as usize, first_alike)
+    }
+
+    /// In order.
+    pub fn borders(&self) -> &[Point] {
+        &self.borders
     }
 
     pub fn len(&self) -> usize {
@@ -166,7 +214,22 @@ pub fn sorted_set<T: Ord>(mut items: Vec<T>) -> Vec<T> {
 
 #[cfg(test)]
 mod tests {
-    use crate::scene::fixtures::{RING, tube, tube_vertex};
+    use crate::scene::fixtures::{RING, tube, tube_vertex, tube_with};
+
+    #[test]
+    fn borders_that_only_rounding_parts_are_joined_and_a_real_gap_is_not() {
+        let parted = |gap: f32| {
+            let shift = |point: &mut glam::Vec3| point.z -= gap;
+            let scene = tube_with(2, |rig| {
+                rig.surfaces[0].positions.iter_mut().skip(RING - 1).step_by(RING).for_each(shift)
+            });
+            (scene.rig.weld().len(), scene.rig.weld().borders().len())
+        };
+        assert_eq!(
+            [0.0, 2e-7, 1e-4].map(parted),
+            [(9 * 16, 2 * 16), (9 * 16, 2 * 16), (9 * 17, 2 * 17 + 2 * 7)]
+        );
+    }
 
     #[test]
     fn the_seam_of_a_tube_is_closed() {

@@ -44,11 +44,14 @@ fn find(study: &Study) -> Vec<Finding> {
     let faults = study.bind_faults().iter().enumerate().filter_map(|(skin, fault)| {
         let Fault { cause, explanation, joints, mended } = fault.as_ref()?;
         let finding = CHECK.finding(format!("The bind matrices of skin {skin} {explanation}"));
+        // A repair would write the stand-ins into the file, and so hide that they are no real matrices.
+        let lacking = [DefectKind::MissingBindMatrices(skin), DefectKind::NonFiniteBindMatrix(skin)];
+        let is_whole = study.rig.defects.iter().all(|defect| !lacking.contains(&defect.kind));
         Some(Finding {
             skin: Some(skin),
             cause: Some(*cause),
             joints: joints.clone(),
-            tier: mended.as_ref().and(finding.tier),
+            tier: finding.tier.filter(|_| mended.is_some() && is_whole),
             ..finding
         })
     });
@@ -84,7 +87,12 @@ pub fn faults(scene: &Scene) -> Vec<Option<Fault>> {
 }
 
 fn is_affine(matrix: &Mat4) -> bool {
-    matrix.row(3).abs_diff_eq(Vec4::W, 1e-5)
+    matrix.row(3) == Vec4::W
+}
+
+/// Its last row was only rounded, or left blank, and holds nothing that squaring it off would lose.
+fn is_nearly_affine(matrix: &Mat4) -> bool {
+    [Vec4::W, Vec4::ZERO].iter().any(|&row| matrix.row(3).abs_diff_eq(row, 1e-4))
 }
 
 fn is_singular(matrix: &Mat4) -> bool {
@@ -111,20 +119,24 @@ fn fault_of(skin: &Skin, evidence: impl FnOnce() -> Evidence) -> Option<Fault> {
     };
     let squared_off = |matrix: Mat4| Mat4::from(glam::Affine3A::from_mat4(matrix));
     if !stored.iter().all(is_affine) {
-        let turned = mapped(&|matrix| matrix.transpose());
-        if turned.iter().all(|matrix| is_affine(matrix) && !is_singular(matrix)) {
-            return mended_by(
-                BindCause::Transposed,
-                "are transposed: they were written row by row",
-                turned.into_iter().map(squared_off).collect(),
-            );
+        let is_sound =
+            |mended: &Vec<Mat4>| mended.iter().all(|each| is_nearly_affine(each) && !is_singular(each));
+        let squared = |mended: Vec<Mat4>| mended.into_iter().map(squared_off).collect();
+        if !stored.iter().all(is_nearly_affine) {
+            let some = mapped(&|matrix| if is_nearly_affine(&matrix) { matrix } else { matrix.transpose() });
+            if let Some(turned) = [mapped(&|matrix| matrix.transpose()), some].into_iter().find(is_sound) {
+                return mended_by(
+                    BindCause::Transposed,
+                    "are transposed: they were written row by row",
+                    squared(turned),
+                );
+            }
         }
-        let mended = Some(mapped(&squared_off)).filter(|mended| !mended.iter().any(is_singular));
         return fault(
             BindCause::Malformed,
             "have a last row that is not 0, 0, 0, 1",
             &|slot| !is_affine(&stored[slot]),
-            mended,
+            Some(stored.clone()).filter(is_sound).map(squared),
         );
     }
     if stored.iter().any(is_singular) {
@@ -165,11 +177,18 @@ fn fault_of(skin: &Skin, evidence: impl FnOnce() -> Evidence) -> Option<Fault> {
                 (BindCause::Permuted, "are in another order than its joints".to_owned(), mended)
             }),
         );
-        candidates.retain(|(_, _, mended)| {
-            evidence.misfit(mended) < CONVINCING * misfit && evidence.remoteness(mended) <= remoteness * 1.001
+        candidates.retain(|(cause, _, mended)| {
+            // Where the rest pose moves many joints, some misfit stays; but no bones come to fit exactly by chance.
+            let many_fit =
+                || evidence.fitting(mended) >= evidence.fitting(stored) + (evidence.bones.len() / 3).max(4);
+            (evidence.misfit(mended) < CONVINCING * misfit || (*cause != BindCause::Permuted && many_fit()))
+                && evidence.remoteness(mended) <= remoteness * 1.001
         });
     }
-    if candidates.is_empty() && evidence.centres.len() >= 4 {
+    if candidates.is_empty()
+        && evidence.centres.len() >= 4
+        && 3 * evidence.fitting(stored) >= evidence.bones.len()
+    {
         // Here the bones agree with one another, and only the mesh is of another size.
         candidates.extend(factors().filter(|factor| factor.ln().abs() > 2.0).map(|factor| {
             (
@@ -179,11 +198,13 @@ fn fault_of(skin: &Skin, evidence: impl FnOnce() -> Evidence) -> Option<Fault> {
             )
         }));
         candidates.retain(|(_, _, mended)| {
-            evidence.remoteness(mended) < CONVINCING * remoteness.min(evidence.spread() * 2.0)
+            evidence.remoteness(mended) < (0.5 * remoteness).min(0.6 * evidence.spread())
         });
     }
-    let (cause, explanation, mended) =
-        candidates.into_iter().min_by_key(|(_, _, mended)| evidence.remoteness(mended).to_bits())?;
+    // With few joints some order may fit by chance, so it must fit clearly better than a cause with no such freedom.
+    let (cause, explanation, mended) = candidates.into_iter().min_by_key(|(cause, _, mended)| {
+        (evidence.remoteness(mended) * if *cause == BindCause::Permuted { 1.25 } else { 1.0 }).to_bits()
+    })?;
     mended_by(cause, &explanation, mended)
 }
 
@@ -243,14 +264,22 @@ impl Evidence {
         (bound.distance(at_rest) / bound.length().max(at_rest.length()).max(self.short)).min(1.0)
     }
 
-    fn misfit(&self, joint_from_mesh: &[Mat4]) -> f32 {
-        let each = self.bones.iter().map(|(slot, parent, at_rest)| {
+    fn misfits(&self, joint_from_mesh: &[Mat4]) -> impl Iterator<Item = f32> {
+        self.bones.iter().map(|(slot, parent, at_rest)| {
             self.bone_misfit(
                 (joint_from_mesh[*parent] * joint_from_mesh[*slot].inverse().w_axis).truncate(),
                 at_rest,
             )
-        });
-        each.sum::<f32>() / self.bones.len().max(1) as f32
+        })
+    }
+
+    fn misfit(&self, joint_from_mesh: &[Mat4]) -> f32 {
+        self.misfits(joint_from_mesh).sum::<f32>() / self.bones.len().max(1) as f32
+    }
+
+    /// How many bones are as good as exact.
+    fn fitting(&self, joint_from_mesh: &[Mat4]) -> usize {
+        self.misfits(joint_from_mesh).filter(|&misfit| misfit < 4.0 * LEAST_MISFIT).count()
     }
 
     /// How far the joints lie from their territories, in all.

@@ -3,8 +3,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
-use crate::edit::{Rules, unify_seams};
-use crate::scene::{Point, Progress, Row, Scene, VertexId, sorted_set};
+use crate::edit::{Rules, SlotMap, named_row, unify_seams, unify_stitches};
+use crate::pose::stitches;
+use crate::scene::{NodeId, Point, Progress, Row, Scene, VertexId, sorted_set};
 
 pub static CHECK: Check = Check {
     code: "seam-split",
@@ -23,6 +24,11 @@ const SPLIT: f32 = 0.01;
 const FACE_WORDS: [&str; 12] =
     ["jaw", "lip", "lid", "eye", "mouth", "chin", "tongue", "teeth", "beak", "顎", "目", "口"];
 
+/// What may stand before one of those in a name without capitals or separators.
+const FACE_PLACES: [&str; 8] = ["upper", "lower", "left", "right", "l", "r", "top", "bottom"];
+/// More triangles than this on one edge are collapsed geometry.
+const MOST_SIDES: usize = 16;
+
 /// One triangle's end of an edge.
 struct Side {
     vertex: VertexId,
@@ -31,6 +37,32 @@ struct Side {
 }
 
 fn find(study: &Study) -> Vec<Finding> {
+    let rigid = std::cell::LazyCell::new(|| rigid_pieces(study));
+    let is_rigid = |vertex: VertexId| rigid.contains(&vertex);
+    let finding = |site: Site| {
+        let message =
+            format!("{} with a copy at the same place", study.subject(&site, ["disagrees", "disagree"]));
+        Finding { site: Some(site), ..CHECK.finding(message) }
+    };
+    let open = [under_one_skin(study, is_rigid), between_skins(study, is_rigid)].concat();
+    study.sites_of(&open).into_iter().map(finding).collect()
+}
+
+fn between_skins(study: &Study, is_rigid: impl Fn(VertexId) -> bool) -> Vec<Point> {
+    let (rig, weld, slots) = (study.rig, study.rig.weld(), SlotMap::new(study.rig));
+    let opens = |stitch: &[Point; 2]| {
+        let ends = stitch.map(|point| weld.vertex(point));
+        let differing = differing_bones(study, ends);
+        let is_one_skeleton = || {
+            let mut above = differing.iter().flat_map(|&bone| rig.nodes.lineage(bone));
+            above.any(|bone| ends.iter().all(|&end| slots.has(rig, end, bone)))
+        };
+        is_one_skeleton() && !is_facial(study, ends) && !ends.into_iter().all(&is_rigid)
+    };
+    stitches(rig).into_iter().filter(opens).flatten().collect()
+}
+
+fn under_one_skin(study: &Study, is_rigid: impl Fn(VertexId) -> bool) -> Vec<Point> {
     let (scene, rig, weld) = (study.scene, study.rig, study.rig.weld());
     let disagrees = |&point: &Point| {
         let mut rows = weld.copies(point).iter().filter_map(|&copy| scene.unit_row(copy));
@@ -48,7 +80,8 @@ fn find(study: &Study) -> Vec<Finding> {
     {
         let corners = corners.map(|corner| VertexId::new(part, corner as usize));
         let points = corners.map(|corner| weld.point(corner).unwrap_or_default());
-        for own in (0..3).filter(|&own| split.contains(&points[own])) {
+        let has_area = (0..3).all(|corner| points[corner] != points[(corner + 1) % 3]);
+        for own in (0..3).filter(|&own| has_area && split.contains(&points[own])) {
             let [a, b, c] = corners.map(|corner| rig.position(corner));
             let sides = [1, 2]
                 .map(|step| Some(([points[own], points[(own + step) % 3]], scene.unit_row(corners[own])?)));
@@ -61,7 +94,7 @@ fn find(study: &Study) -> Vec<Finding> {
             }
         }
     }
-    let rigid = std::cell::LazyCell::new(|| rigid_pieces(study));
+    edges.retain(|_, sides| sides.len() <= MOST_SIDES);
     let opens = |[_, far]: [Point; 2], sides: &[Side]| {
         // A crack is two open borders. Armour that lies on whole skin, or two closed parts that touch, make none.
         let is_border = |side: &&Side| {
@@ -73,8 +106,8 @@ fn find(study: &Study) -> Vec<Finding> {
         let is_long = split.contains(&far);
         let is_on_purpose = || {
             one.normal.dot(other.normal) < -0.5
-                || is_facial(study, one, other)
-                || [one, other].iter().all(|side| rigid.contains(&side.vertex))
+                || is_facial(study, [one.vertex, other.vertex])
+                || [one, other].iter().all(|side| is_rigid(side.vertex))
         };
         !(is_long && is_on_purpose())
     };
@@ -89,30 +122,36 @@ fn find(study: &Study) -> Vec<Finding> {
         })
         .map(|(edge, _)| edge[0])
         .collect();
-    let open = sorted_set(
-        edges
-            .iter()
-            .filter(|(edge, sides)| !meant.contains(&edge[0]) && opens(**edge, sides))
-            .map(|(edge, _)| edge[0])
-            .collect(),
-    );
-    let finding = |site: Site| {
-        let message =
-            format!("{} with a copy at the same place", study.subject(&site, ["disagrees", "disagree"]));
-        Finding { site: Some(site), ..CHECK.finding(message) }
-    };
-    study.sites_of(&open).into_iter().map(finding).collect()
+    let open = edges.iter().filter(|(edge, sides)| !meant.contains(&edge[0]) && opens(**edge, sides));
+    sorted_set(open.map(|(edge, _)| edge[0]).collect())
 }
 
-fn is_facial(study: &Study, one: &Side, other: &Side) -> bool {
-    let differing = one
-        .row
-        .used()
-        .chain(other.row.used())
-        .filter(|each| (one.row.weight_of(each.joint) - other.row.weight_of(each.joint)).abs() > SPLIT);
-    differing
-        .map(|each| study.rig.joint_label(one.vertex.part(), each.joint).to_lowercase())
-        .any(|name| FACE_WORDS.iter().any(|word| name.contains(word)))
+/// None if either vertex has no weight at all, which is another check's fault.
+fn differing_bones(study: &Study, vertices: [VertexId; 2]) -> Vec<NodeId> {
+    let [one, other] = vertices.map(|vertex| named_row(study.scene, vertex));
+    let on = |row: &[(NodeId, f32)], bone| {
+        row.iter().filter(|each| each.0 == bone).map(|each| each.1).sum::<f32>()
+    };
+    let bones = one.iter().chain(&other).map(|each| each.0).filter(|_| !one.is_empty() && !other.is_empty());
+    bones.filter(|&bone| (on(&one, bone) - on(&other, bone)).abs() > SPLIT).collect()
+}
+
+fn is_facial(study: &Study, vertices: [VertexId; 2]) -> bool {
+    differing_bones(study, vertices).into_iter().any(|bone| names_the_face(study.rig.nodes.label(bone)))
+}
+
+/// Whether a word of the name starts as a part of the face does: `UpperLip` and `lid.L`, but not `Flipper`.
+fn names_the_face(name: &str) -> bool {
+    let letters: Vec<char> = name.chars().collect();
+    let is_one_word = |first: &char, next: &char| {
+        first.is_ascii_alphabetic()
+            && next.is_ascii_alphabetic()
+            && !(first.is_lowercase() && next.is_uppercase())
+    };
+    letters.chunk_by(is_one_word).map(|word| String::from_iter(word).to_lowercase()).any(|word| {
+        let rests = FACE_PLACES.iter().filter_map(|place| word.strip_prefix(place));
+        rests.chain([&word[..]]).any(|rest| FACE_WORDS.iter().any(|part| rest.starts_with(part)))
+    })
 }
 
 /// The vertices of the pieces that follow one bone alone, when the mesh is welded only where weights agree.
@@ -146,5 +185,18 @@ fn rigid_pieces(study: &Study) -> FxHashSet<VertexId> {
 }
 
 fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    unify_seams(scene, rules, &scene.rig.weld().points_of(&vertices_of(findings)))
+    let points = scene.rig.weld().points_of(&vertices_of(findings));
+    let mut named = stitches(&scene.rig);
+    named.retain(|stitch| stitch.iter().any(|end| points.binary_search(end).is_ok()));
+    unify_stitches(&unify_seams(scene, rules, &points), rules, &named)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_whole_words_name_the_face() {
+        let facial = ["DEF-jaw", "UpperLip_L", "lowerlip", "LEye", "lid.T.L", "J_EYELID", "右目"];
+        assert_eq!(facial.map(super::names_the_face), [true; 7]);
+        assert_eq!(["Machine_Arm", "Flipper", "Slider", "Collider"].map(super::names_the_face), [false; 4]);
+    }
 }

@@ -16,7 +16,11 @@ pub static CHECK: Check = Check {
 
 fn find(study: &Study) -> Vec<Finding> {
     let (rig, nodes) = (study.rig, &study.rig.nodes);
-    let declared = study.defects(|kind| if let DefectKind::Skin(skin) = kind { Some(skin) } else { None });
+    let declared = study.defects(|kind| match kind {
+        DefectKind::Skin(skin) => Some(skin),
+        DefectKind::MissingBindMatrices(skin) => Some(Some(skin)),
+        _ => None,
+    });
     let mut findings: Vec<Finding> =
         declared.map(|(skin, message)| Finding { skin, ..CHECK.finding(message) }).collect();
     let mut roots: Vec<NodeId> = nodes.iter().map(|(node, _)| node).collect();

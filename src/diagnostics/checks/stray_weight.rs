@@ -27,6 +27,10 @@ pub static CHECK: Check = Check {
 const PRESENT: f32 = 0.02;
 /// A patch on which it never reaches this share is noise.
 const NOTICEABLE: f32 = 0.1;
+/// No falloff keeps this share on the skin of a far and unrelated bone.
+const TRESPASS: f32 = 0.2;
+/// Skin belongs to a bone that has this share of it.
+const HOST: f32 = 0.25;
 /// Bones at most this many steps apart in the skeleton share skin as a matter of course.
 const RELATED_STEPS: usize = 2;
 /// Far is this many times as far from the bone as from the bones that the surroundings follow.
@@ -116,7 +120,8 @@ pub fn patches(study: &Study) -> Vec<Patch> {
             support.get(at).iter().filter_map(|&(seed, _)| bone.island(shares, seed)).collect();
         let points = bone.stray_points(shares, &islands);
         support.get(at).iter().for_each(|&(point, _)| shares[point.index()] = 0.0);
-        (!points.is_empty()).then_some(Patch { skin, joint, points })
+        let is_neutral = || super::unweighted::is_neutral(rig, rig.skins[skin].joints[joint.index()]);
+        (!points.is_empty() && !is_neutral()).then_some(Patch { skin, joint, points })
     };
     let grain = joints.len() / (4 * rayon::current_num_threads()) + 1;
     joints
@@ -176,7 +181,7 @@ impl Bone<'_> {
             .iter()
             .flatten()
             .flat_map(|point| self.leading[point.index()])
-            .filter(|each| each.weight >= 0.25 && each.joint != self.joint);
+            .filter(|each| each.weight >= HOST && each.joint != self.joint);
         hosts.for_each(|each| {
             island.hosts.extend((!island.hosts.contains(&each.joint)).then_some(each.joint))
         });
@@ -202,11 +207,11 @@ impl Bone<'_> {
     }
 
     fn is_related(&self, island: &Island) -> bool {
-        island.rim.is_empty()
-            || island.hosts.iter().any(|&host| {
-                self.skeleton.is_within(self.joint, host, RELATED_STEPS)
-                    || self.skeleton.meet(self.joint, host)
-            })
+        island.rim.is_empty() || island.hosts.iter().any(|&host| self.is_kin(host))
+    }
+
+    fn is_kin(&self, other: JointSlot) -> bool {
+        self.skeleton.is_within(self.joint, other, RELATED_STEPS) || self.skeleton.meet(self.joint, other)
     }
 
     /// As a breastplate is of its own piece of mesh, whichever bones its edges follow.
@@ -255,9 +260,29 @@ impl Bone<'_> {
                 points.extend(&island.points);
             } else {
                 points.extend(self.bleeds(island, share, is_cliff));
+                points.extend(self.trespasses(island, share));
             }
         }
         sorted_set(points)
+    }
+
+    /// Stretches of an island that hold a good share of an unrelated bone's skin, far from this one, however they end.
+    fn trespasses(&self, island: &Island, share: impl Fn(Point) -> f32) -> Vec<Point> {
+        let trespass = |&point: &Point| {
+            let host = self.leading[point.index()].into_iter().find(|each| each.joint != self.joint)?;
+            let is_held = share(point) >= TRESPASS && host.weight >= HOST;
+            let is_foreign = || !self.skeleton.is_within(self.joint, host.joint, RELATED_STEPS);
+            // A membrane between two bones has a weight of 1 / (1 + farness) at the most.
+            let is_far = || self.farness(point, &[host.joint]) > FAR.max(1.5 / share(point) - 1.0);
+            (is_held && is_foreign() && is_far() && !self.is_kin(host.joint)).then_some((point, host.joint))
+        };
+        let (seeds, hosts): (Vec<Point>, Vec<JointSlot>) = island.points.iter().filter_map(trespass).unzip();
+        self.outlying(&seeds, &sorted_set(hosts), share)
+    }
+
+    /// From `seeds` back toward the bone, until it is within reach.
+    fn outlying(&self, seeds: &[Point], hosts: &[JointSlot], share: impl Fn(Point) -> f32) -> Vec<Point> {
+        self.weld.flood(seeds, |point| share(point) > 0.0 && self.farness(point, hosts) > 0.6 * FAR)
     }
 
     /// Stretches of an island that run far from the bone and end in cliffs. A true falloff that reaches so far fades.
@@ -281,8 +306,7 @@ impl Bone<'_> {
         let cliffs: Vec<&[Point; 2]> = island.rim.iter().filter(is_sheer_and_far).collect();
         let hosts = sorted_set(cliffs.iter().flat_map(|edge| host_of(edge[1])).collect());
         let seeds: Vec<Point> = cliffs.iter().map(|edge| edge[0]).collect();
-        let outlying =
-            self.weld.flood(&seeds, |point| share(point) > 0.0 && self.farness(point, &hosts) > 0.6 * FAR);
+        let outlying = self.outlying(&seeds, &hosts, &share);
         let seeds: FxHashSet<Point> = seeds.into_iter().collect();
         let is_bleed = |patch: &Vec<Point>| {
             let on_rim = patch

@@ -2,7 +2,7 @@ use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
 use crate::edit::{Rules, surrounding_rows};
-use crate::scene::{Progress, Scene};
+use crate::scene::{NodeId, Progress, Rig, Scene};
 
 pub static CHECK: Check = Check {
     code: "unweighted",
@@ -16,7 +16,9 @@ pub static CHECK: Check = Check {
 };
 
 /// Blender's exporter hangs the vertices that have no weight on a bone of this name, which never moves.
-const NEUTRAL_BONE: &str = "neutral_bone";
+pub fn is_neutral(rig: &Rig, bone: NodeId) -> bool {
+    rig.nodes[bone].name.starts_with("neutral_bone")
+}
 
 fn find(study: &Study) -> Vec<Finding> {
     let bare = sites_where(study, |weights, vertex, _| weights.used_count(vertex) == 0);
@@ -25,8 +27,7 @@ fn find(study: &Study) -> Vec<Finding> {
         ..having(study, &CHECK, site, "no weight at all")
     };
     let mut findings: Vec<Finding> = bare.into_iter().map(finding).collect();
-    let neutral: Vec<_> =
-        study.rig.bones().filter(|&bone| study.rig.nodes[bone].name.starts_with(NEUTRAL_BONE)).collect();
+    let neutral: Vec<_> = study.rig.bones().filter(|&bone| is_neutral(study.rig, bone)).collect();
     if !neutral.is_empty() {
         let hanging = sites_where(study, |weights, vertex, skin| {
             let is_neutral =

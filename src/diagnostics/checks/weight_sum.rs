@@ -1,6 +1,6 @@
 use crate::diagnostics::rows::{having, sites_where, tidy};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
-use crate::scene::Influence;
+use crate::scene::{DRACO_ROUNDING, Influence};
 
 pub static CHECK: Check = Check {
     code: "weight-sum",
@@ -25,9 +25,17 @@ fn find(study: &Study) -> Vec<Finding> {
         // Rescaling alone would hide another check's fault in the same vertex.
         let is_sound =
             |each: Influence| each.weight == 0.0 || (each.weight > 0.0 && each.takes_effect(joint_count));
+        let is_rounding = |vertex: usize| {
+            study.rig.surfaces[site.surface].was_draco && (weights.total(vertex) - 1.0).abs() < DRACO_ROUNDING
+        };
         let (sound, unsound): (Vec<u32>, Vec<u32>) =
             site.indices.iter().partition(|&&vertex| weights.slots(vertex as usize).all(is_sound));
-        for (indices, tier) in [(sound, Some(Tier::Safe)), (unsound, None)] {
+        let (rounded, sound) = sound.into_iter().partition(|&vertex| is_rounding(vertex as usize));
+        for (indices, severity, tier, remark) in [
+            (sound, Severity::Error, Some(Tier::Safe), ""),
+            (unsound, Severity::Error, None, ", with an invalid weight or joint among them"),
+            (rounded, Severity::Info, Some(Tier::Offered), ", through Draco's rounding"),
+        ] {
             let totals = indices
                 .iter()
                 .map(|&vertex| weights.slots(vertex as usize).map(|each| each.weight.max(0.0)).sum::<f32>());
@@ -36,10 +44,14 @@ fn find(study: &Study) -> Vec<Finding> {
             };
             let decimals = if (furthest - 1.0).abs() < 2e-3 { 7 } else { 3 };
             let fault = format!(
-                "weights that total {furthest:.decimals$}{}",
+                "weights that total {furthest:.decimals$}{}{remark}",
                 if indices.len() > 1 { " at worst" } else { "" }
             );
-            findings.push(Finding { tier, ..having(study, &CHECK, Site { indices, ..site }, &fault) });
+            findings.push(Finding {
+                severity,
+                tier,
+                ..having(study, &CHECK, Site { indices, ..site }, &fault)
+            });
         }
     }
     findings

@@ -30,7 +30,9 @@ fn awkward_sample() -> Scene {
 #[test]
 fn each_cause_is_named_and_undone_whatever_the_rest_pose() {
     type Breakage = fn(&mut [Mat4]);
-    let breakages: [(BindCause, Breakage); 7] = [
+    let breakages: [(BindCause, Breakage); 9] = [
+        (BindCause::Transposed, |all| all[6] = all[6].transpose()),
+        (BindCause::Malformed, |all| all[6].w_axis.w = 1.000_001),
         (BindCause::Transposed, |all| all.iter_mut().for_each(|matrix| *matrix = matrix.transpose())),
         (BindCause::NotInverted, |all| {
             all.iter_mut()
@@ -76,4 +78,53 @@ fn a_flattened_matrix_is_reported_but_not_guessed_at() {
         (finding.cause, finding.tier, &finding.joints[..]),
         (Some(BindCause::Singular), None, &broken.rig.skins[0].joints[3..4])
     );
+}
+
+#[test]
+fn no_repair_throws_numbers_away_or_writes_stand_ins() {
+    let skewed = sample().with_motion(|rig| rig.skins[0].joint_from_mesh[3].x_axis.w = 0.5);
+    let too_few = document::tests::Builder::skinned(3).with(|built| {
+        let transposed = [Mat4::from_translation(Vec3::Y).transpose(); 2];
+        let matrices =
+            built.accessor(&transposed, serde_json::json!({"componentType": 5126, "type": "MAT4"}));
+        built.json["skins"][0]["inverseBindMatrices"] = matrices.into();
+    });
+    let too_few = document::open_bytes("model.glb", too_few.glb()).unwrap().scene;
+    for (scene, cause) in [(skewed, BindCause::Malformed), (too_few, BindCause::Transposed)] {
+        let finding = &with_code(&scene, "bind-matrix")[0];
+        assert_eq!((finding.cause, finding.tier), (Some(cause), None));
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn bind_faults_planted_in_corpus_characters_are_undone_or_left_alone() {
+    let breakages: [fn(Mat4) -> Mat4; 4] = [
+        |matrix| matrix.transpose(),
+        |matrix| glam::Affine3A::from_mat4(matrix).inverse().into(),
+        |matrix| Mat4 { w_axis: matrix.w_axis * glam::vec4(100.0, 100.0, 100.0, 1.0), ..matrix },
+        |matrix| matrix * Mat4::from_scale(Vec3::splat(100.0)),
+    ];
+    let at_rest =
+        |scene: &Scene| Posed::new(scene, &Pose::new(&scene.rig, Base::Rest), Method::Lbs).parts.concat();
+    let (mut undone, mut planted) = (0, 0);
+    for path in document::tests::corpus::models("characters") {
+        let clean = document::open(&path).unwrap().scene;
+        let (expected, plan) = (at_rest(&clean), || Plan::only(|code| code == "bind-matrix"));
+        let tolerance = 1e-3 * crate::scene::Bounds::of(expected.iter().copied()).diagonal();
+        for (case, breakage) in breakages.into_iter().enumerate() {
+            let broken = clean.with_motion(|rig| {
+                let matrices = rig.skins.iter_mut().flat_map(|skin| &mut skin.joint_from_mesh);
+                matrices.for_each(|matrix| *matrix = breakage(*matrix));
+            });
+            let after = fixed(&broken, plan());
+            let is_undone = at_rest(&after).iter().zip(&expected).all(|(a, b)| a.distance(*b) < tolerance);
+            let is_left =
+                after.rig.skins.iter().zip(&broken.rig.skins).any(|(after, before)| after == before);
+            assert!(is_undone || is_left, "{path:?}, case {case}");
+            (undone, planted) = (undone + usize::from(is_undone), planted + 1);
+        }
+    }
+    println!("{undone} of {planted} planted bind faults are undone");
+    assert!(undone * 10 >= planted * 9);
 }

@@ -129,7 +129,11 @@ fn real_characters_raise_few_alarms_and_stay_valid_after_fix_all() {
     assert!(stray * 500 <= all);
     for (files, reports) in files.chunks(2).zip(ask_peer("validate.mjs", &files).chunks(2)) {
         assert!(
-            reports[1].as_object().unwrap().keys().all(|code| !reports[0][code].is_null()),
+            reports[1]
+                .as_object()
+                .unwrap()
+                .iter()
+                .all(|(code, count)| count.as_u64() <= reports[0][code].as_u64()),
             "{:?}: {reports:?}",
             files[0]
         );

@@ -1,6 +1,7 @@
 mod binds;
 mod corpus;
 mod motion;
+mod seams;
 mod weights;
 
 use super::*;

@@ -78,3 +78,34 @@ fn the_walk_needs_a_larger_box_and_the_twist_collapses() {
     );
     assert_eq!(with_code(&scene, "collapse").len(), 2);
 }
+
+#[test]
+fn normalizing_cubic_keys_keeps_the_curve_between_them() {
+    use crate::scene::fixtures::{channel, tube_with};
+    use crate::scene::{Clip, Interpolation, Property};
+    let doubled = [[0.0, 0.0, 3.0, 0.0], [0.0, 0.0, 0.0, 2.0], [0.0, 0.0, 3.0, 0.0]].repeat(2);
+    let keys = channel(Property::Rotation, Interpolation::CubicSpline, &[0.0, 1.0], doubled.as_flattened());
+    let scene = tube_with(2, |rig| rig.clips.push(Clip::new(0, String::new(), vec![keys])));
+    let after = fixed(&scene, repairable(Tier::Safe));
+    assert_eq!(after.rig.clips[0].channels[0].values[..8], [0.0, 0.0, 1.5, 0.0, 0.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn a_diff_covers_the_longer_clip_and_bones_that_no_clip_moves() {
+    use crate::scene::fixtures::{channel, set_row, tube_vertex, tube_with};
+    use crate::scene::{Clip, Interpolation, Property};
+    let sliding = |end_secs: f32| {
+        let keys = [0.0, 1.0, 0.0, end_secs, 1.0, 0.0];
+        let slide = channel(Property::Translation, Interpolation::Linear, &[0.0, end_secs], &keys);
+        tube_with(3, |rig| rig.clips.push(Clip::new(0, "Slide".into(), vec![slide])))
+    };
+    let worst = |a: &Scene, b: &Scene| {
+        Comparison::new(a, b).differences(a, &Progress::default()).unwrap().worst_metres
+    };
+    let (short, long, mut reweighted) = (sliding(1.0), sliding(3.0), sliding(1.0));
+    assert!([worst(&short, &long), worst(&long, &short)].iter().all(|metres| (metres - 2.0).abs() < 1e-5));
+
+    // A turn of 60 degrees carries the tube's end as far as it lies from the axis.
+    set_row(&mut reweighted, tube_vertex(12, 4), &[(1, 1.0)]);
+    assert!((worst(&short, &reweighted) - 1.0f32.hypot(0.25)).abs() < 1e-3);
+}

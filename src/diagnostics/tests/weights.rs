@@ -307,3 +307,37 @@ fn results_do_not_depend_on_the_number_of_threads() {
     });
     assert!(one.0 == many.0 && Delta::between(&one.1, &many.1).is_empty());
 }
+
+#[test]
+fn a_bleed_that_fades_out_is_found_where_it_lies_on_unrelated_bones() {
+    let clean = sample();
+    let at = |name| Pose::new(&clean.rig, Base::Rest).origin(bone(&clean, name));
+    let (from, to, mut scene) =
+        (at("Foot.L") + Vec3::Z * 0.05, at("Thigh.L") + Vec3::new(0.0, 0.1, 0.1), clean.clone());
+    let aside = |point: Vec3| {
+        point.distance(
+            from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0)),
+        )
+    };
+    let layers = (1..=12)
+        .map(|layer| plant(&mut scene, "Foot.L", 0.05, |point| aside(point) < 0.04 + 0.005 * layer as f32));
+    let planted = layers.last().unwrap();
+    let found: Vec<_> = with_code(&scene, "stray-weight").iter().flat_map(Finding::vertices).collect();
+    let mut above_the_knee = planted.iter().filter(|&&vertex| {
+        clean.rig.position(vertex).y > at("Shin.L").y + 0.1 && aside(clean.rig.position(vertex)) < 0.08
+    });
+    assert!(above_the_knee.clone().count() > 50 && above_the_knee.all(|vertex| found.contains(vertex)));
+    assert!(found.iter().all(|vertex| planted.contains(vertex)));
+}
+
+#[test]
+fn weights_are_not_rescaled_beside_a_set_that_could_not_be_read() {
+    let built = document::tests::Builder::skinned(2).with(|built| {
+        let attributes = built.attributes();
+        (attributes["JOINTS_2"], attributes["WEIGHTS_2"]) =
+            (attributes["JOINTS_0"].clone(), attributes["WEIGHTS_0"].clone());
+    });
+    let mut scene = document::open_bytes("model.glb", built.glb()).unwrap().scene;
+    set_row(&mut scene, VertexId::new(0, 1), &[(0, 0.5)]);
+    assert_eq!(with_code(&scene, "weight-sum")[0].tier, None);
+}

@@ -168,7 +168,10 @@ impl<'s> Audit<'s> {
                         describe("skin", at, skin)
                     ),
                 ),
-                Err(fault) => faults.push(fault),
+                Err(fault) => self.add(
+                    DefectKind::MissingBindMatrices(at),
+                    format!("{} {fault}", describe("skin", at, skin)),
+                ),
             }
         }
         faults.into_iter().for_each(|fault| {

@@ -130,6 +130,7 @@ impl<'s> Reader<'s> {
             }
         }
         let colours = self.optional("COLOR_0", self.attribute("COLOR_0"), &[4, 3], count);
+        let (influences, fault) = weights::read(|name| self.attribute(name), count);
         let surface = Surface {
             mesh: self.mesh,
             primitives,
@@ -142,6 +143,8 @@ impl<'s> Reader<'s> {
                 _ => vectors::<Vec4, 4>(&accessor),
             }),
             morphs: self.morphs(count),
+            was_draco: self.draco.is_some(),
+            has_unread_sets: fault.is_some(),
         };
         let broken = surface.positions.iter().filter(|position| !position.is_finite()).count();
         if broken > 0 {
@@ -150,7 +153,6 @@ impl<'s> Reader<'s> {
                 format!("{broken} positions are NaN or infinite, so their triangles are not drawn"),
             );
         }
-        let (influences, fault) = weights::read(|name| self.attribute(name), count);
         fault.into_iter().for_each(|fault| self.warn(self.group[0], fault));
         Ok((surface, influences))
     }

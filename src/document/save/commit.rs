@@ -18,11 +18,9 @@ use crate::document::{Reading, uri};
 use crate::scene::Bytes;
 
 pub fn commit(plan: &Plan, draft: &mut Draft, checkpoint: Checkpoint) -> Reading<()> {
-    // Saving through a link replaces the file that it points to, not the link.
-    let model_path = plan.model.canonicalize().unwrap_or_else(|_| plan.model.clone());
     let model_bytes = plan.model_bytes(draft)?;
     let mut disk = Disk { checkpoint };
-    let model = disk.stage(&model_path, &model_bytes)?;
+    let model = disk.stage(&plan.model, &model_bytes)?;
     let (mut added, mut replaced) = (Vec::new(), Vec::new());
     for sidecar in &plan.sidecars {
         let staged = disk.stage(&sidecar.path, std::slice::from_ref(&sidecar.bytes))?;
@@ -31,7 +29,7 @@ pub fn commit(plan: &Plan, draft: &mut Draft, checkpoint: Checkpoint) -> Reading
             None => added.push(staged),
         }
     }
-    let model_is_same = || matches!(&model_bytes[..], [text] if file_holds(&model_path, text));
+    let model_is_same = || matches!(&model_bytes[..], [text] if file_holds(&plan.model, text));
     let mut second_names = Vec::new();
     let mut bridge = None;
     if replaced.len() > 1 || (replaced.len() == 1 && !model_is_same()) {
@@ -41,7 +39,7 @@ pub fn commit(plan: &Plan, draft: &mut Draft, checkpoint: Checkpoint) -> Reading
             draft.json["buffers"][*buffer]["uri"] = uri::from_file_name(&name).into();
             second_names.push(second);
         }
-        bridge = Some(disk.stage(&model_path, &plan.model_bytes(draft)?)?);
+        bridge = Some(disk.stage(&plan.model, &plan.model_bytes(draft)?)?);
     }
 
     added.into_iter().try_for_each(|staged| disk.publish(staged, false))?;

@@ -97,7 +97,14 @@ pub fn plan(draft: &mut Draft, destination: &Path, as_glb: bool) -> Reading<Plan
             sidecar.path.strip_prefix(namer.folder).unwrap_or(&sidecar.path).display()
         ));
     }
-    Ok(Plan { model: destination.to_owned(), sidecars: namer.sidecars, as_glb, bin })
+    // A link is followed, unless the file that it leads to would then refer to files that are not beside it.
+    let mut model = destination.canonicalize().unwrap_or_else(|_| destination.to_owned());
+    let has_sidecars = !namer.sidecars.is_empty() || !namer.reused.is_empty();
+    if has_sidecars && !same_file(uri::folder_of(&model), namer.folder) {
+        draft.notes.push(format!("it was a link to {}, which is left as it was", model.display()));
+        model = destination.to_owned();
+    }
+    Ok(Plan { model, sidecars: namer.sidecars, as_glb, bin })
 }
 
 /// Takes along images, and whatever else an extension names by a `uri`.

@@ -13,7 +13,6 @@ mod plain;
 mod weights;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use draft::Draft;
 
@@ -69,13 +68,7 @@ fn write(
     checkpoint: Checkpoint,
 ) -> Reading<SaveReport> {
     let mut draft = Draft::new(&document.source);
-    for ((surface, stored), edited) in
-        scene.rig.surfaces.iter().zip(&document.stored.weights).zip(&scene.weights)
-    {
-        if !Arc::ptr_eq(stored, edited) {
-            weights::patch(&mut draft, surface, stored, edited)?;
-        }
-    }
+    weights::patch(&mut draft, &document.stored, scene)?;
     motion::patch(&mut draft, &document.stored.rig, &scene.rig)?;
     draft.finish()?;
     let as_glb = convert::wants_glb(&document.source, destination);

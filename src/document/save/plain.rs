@@ -60,34 +60,38 @@ impl Column {
     }
 }
 
-/// The primitives of one mesh that share their vertices, including any that could not be drawn.
-pub struct Primitives {
-    mesh: usize,
-    group: Vec<usize>,
-}
+/// The primitives that share their weights, including any that could not be drawn: each one's mesh and index.
+pub struct Primitives(Vec<(usize, usize)>);
 
 impl Primitives {
     pub fn of(source: &Source, surface: &Surface) -> Reading<Self> {
         let groups = import::group_primitives(&source.json["meshes"][surface.mesh]);
         let group = groups.into_iter().find(|group| group.contains(&surface.primitives[0].file_index));
-        Ok(Self { mesh: surface.mesh, group: group.ok_or("the file no longer has the edited primitive")? })
+        let group = group.ok_or("the file no longer has the edited primitive")?;
+        Ok(Self(group.into_iter().map(|at| (surface.mesh, at)).collect()))
+    }
+
+    pub fn include(&mut self, others: Self) {
+        self.0.extend(others.0);
     }
 
     pub fn count(&self) -> usize {
-        self.group.len()
+        self.0.len()
     }
 
     pub fn declared<'s>(&self, source: &'s Source) -> &'s Value {
-        &source.json["meshes"][self.mesh]["primitives"][self.group[0]]
+        let (mesh, at) = self.0[0];
+        &source.json["meshes"][mesh]["primitives"][at]
     }
 
     pub fn note(&self, draft: &mut Draft, note: String) {
-        let mesh = json::describe("mesh", self.mesh, &draft.source.json["meshes"][self.mesh]);
-        draft.notes.push(format!("{mesh}, primitive {}: {note}", self.group[0]));
+        let (mesh, at) = self.0[0];
+        let mesh = json::describe("mesh", mesh, &draft.source.json["meshes"][mesh]);
+        draft.notes.push(format!("{mesh}, primitive {at}: {note}"));
     }
 
     fn for_each(&self, draft: &mut Draft, mut change: impl FnMut(&mut Value)) {
-        self.group.iter().for_each(|&at| change(&mut draft.json["meshes"][self.mesh]["primitives"][at]));
+        self.0.iter().for_each(|&(mesh, at)| change(&mut draft.json["meshes"][mesh]["primitives"][at]));
     }
 
     /// Lets go of an attribute's accessor, and returns what of it should carry over to a new one.
@@ -163,10 +167,8 @@ pub fn replace_draco(draft: &mut Draft, primitives: &Primitives, decoded: &draco
         if (1..usize::from(u16::MAX)).contains(&vertex_count) { Component::U16 } else { Component::U32 };
     let bytes: Vec<u8> =
         indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(component.size())).collect();
-    for &at in &primitives.group {
-        if let Some(old) =
-            json::index(&draft.source.json["meshes"][primitives.mesh]["primitives"][at]["indices"])
-        {
+    for &(mesh, at) in &primitives.0 {
+        if let Some(old) = json::index(&draft.source.json["meshes"][mesh]["primitives"][at]["indices"]) {
             draft.release_accessor(old, 1);
         }
     }

@@ -1,5 +1,7 @@
-//! Writes the edited joints and weights of one surface into a draft: in place wherever they fit, and
+//! Writes the edited joints and weights into a draft: in place wherever they fit, and
 //! into new storage only where they must.
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -7,10 +9,7 @@ use super::draft::Draft;
 use super::plain::{self, Column, Primitives};
 use crate::document::accessor::{Accessor, Component, Layout};
 use crate::document::{Reading, draco, json};
-use crate::scene::{Influences, SET_WIDTH, Surface, WeightFormat};
-
-/// Draco's rounding leaves sums off by less than this; anything more is the data's own fault.
-const DRACO_ROUNDING: f32 = 0.02;
+use crate::scene::{DRACO_ROUNDING, Influences, SET_WIDTH, Scene};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -33,21 +32,63 @@ impl Kind {
     }
 }
 
-pub fn patch(draft: &mut Draft, surface: &Surface, stored: &Influences, edited: &Influences) -> Reading<()> {
-    let changed: Vec<usize> = edited.rows_unlike(stored).into_iter().map(|vertex| vertex as usize).collect();
+pub fn patch(draft: &mut Draft, stored: &Scene, edited: &Scene) -> Reading<()> {
+    // Surfaces that share their weights in the file, and were edited alike, go on sharing them.
+    let mut jobs: Vec<(Primitives, usize)> = Vec::new();
+    let mut jobs_by_accessors = FxHashMap::<_, Vec<usize>>::default();
+    for (at, surface) in edited.rig.surfaces.iter().enumerate() {
+        let weights = &edited.weights[at];
+        if Arc::ptr_eq(&stored.weights[at], weights) {
+            continue;
+        }
+        let primitives = Primitives::of(draft.source, surface)?;
+        let attributes = json::members(&primitives.declared(draft.source)["attributes"]);
+        let accessors: Vec<_> = attributes
+            .filter(|(name, _)| name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_"))
+            .collect();
+        let sharing = jobs_by_accessors.entry((accessors, surface.was_draco.then_some(at))).or_default();
+        match sharing.iter().find(|&&job| edited.weights[jobs[job].1].rows_unlike(weights).is_empty()) {
+            Some(&job) => jobs[job].0.include(primitives),
+            None => {
+                sharing.push(jobs.len());
+                jobs.push((primitives, at));
+            }
+        }
+    }
+    jobs.iter().try_for_each(|(primitives, at)| {
+        let was_draco = edited.rig.surfaces[*at].was_draco;
+        patch_primitives(draft, primitives, was_draco, &stored.weights[*at], &edited.weights[*at])
+    })
+}
+
+fn patch_primitives(
+    draft: &mut Draft,
+    primitives: &Primitives,
+    was_draco: bool,
+    stored: &Influences,
+    edited: &Influences,
+) -> Reading<()> {
+    let mut changed = edited.rows_unlike(stored);
     if changed.is_empty() {
         return Ok(());
     }
     let source = draft.source;
-    let primitives = Primitives::of(source, surface)?;
     let declared = primitives.declared(source);
     let decoded = draco::decode(source, declared)?;
-    let mut rescaled = None;
-    if let Some(decoded) = &decoded {
-        plain::replace_draco(draft, &primitives, decoded)?;
-        rescaled = Some(without_rounding_error(edited, |note| primitives.note(draft, note)));
+    // The scene keeps Draco's rounding, and every save takes it out: so the last one did from what is now stored.
+    let rescaled = was_draco.then(|| [stored, edited].map(without_rounding_error));
+    if let (Some(decoded), Some([_, rescaled])) = (&decoded, &rescaled) {
+        plain::replace_draco(draft, primitives, decoded)?;
+        let count = rescaled.rows_unlike(edited).len();
+        if count > 0 {
+            let note = format!("{count} sums that Draco's rounding had left slightly off were rescaled to 1");
+            primitives.note(draft, note);
+        }
     }
-    let edited = rescaled.as_ref().unwrap_or(edited);
+    let [stored, edited] = rescaled.as_ref().map_or([stored, edited], |both| both.each_ref());
+    if was_draco {
+        changed = edited.rows_unlike(stored);
+    }
 
     let has_set = |&set: &usize| {
         [Kind::Joints, Kind::Weights]
@@ -72,8 +113,11 @@ pub fn patch(draft: &mut Draft, surface: &Surface, stored: &Influences, edited: 
     }
     for (set, kind) in (0..sets).flat_map(|set| [(set, Kind::Joints), (set, Kind::Weights)]) {
         let bits = |influences, vertex| kind.element(influences, vertex, set).map(f32::to_bits);
-        let rows: Vec<usize> =
-            changed.iter().copied().filter(|&vertex| bits(stored, vertex) != bits(edited, vertex)).collect();
+        let rows: Vec<usize> = changed
+            .iter()
+            .map(|&vertex| vertex as usize)
+            .filter(|&vertex| bits(stored, vertex) != bits(edited, vertex))
+            .collect();
         let exists = set < sets_in_file;
         if exists && rows.is_empty() && decoded.is_none() {
             continue;
@@ -181,23 +225,14 @@ pub fn write_in_place(
     Ok(None)
 }
 
-/// Draco stores each weight on its own grid, so sums miss 1 slightly. That is tolerated while it is
-/// compressed, and invalid once the weights are plain.
-fn without_rounding_error(influences: &Influences, note: impl FnOnce(String)) -> Influences {
+fn without_rounding_error(influences: &Influences) -> Influences {
     let mut result = influences.clone();
-    let format: WeightFormat = influences.format();
-    let mut count = 0;
     for vertex in (0..influences.vertex_count()).filter(|&vertex| !influences.sums_to_one(vertex)) {
         let row = influences.row(vertex);
-        let rescaled =
-            row.tidied(usize::MAX).normalized(format).filter(|_| (row.total() - 1.0).abs() < DRACO_ROUNDING);
-        if let Some(rescaled) = rescaled {
+        let rescaled = row.tidied(usize::MAX).normalized(influences.format());
+        if let Some(rescaled) = rescaled.filter(|_| (row.total() - 1.0).abs() < DRACO_ROUNDING) {
             result.set_row(vertex, &rescaled);
-            count += 1;
         }
-    }
-    if count > 0 {
-        note(format!("{count} sums that Draco's rounding had left slightly off were rescaled to 1"));
     }
     result
 }

@@ -96,11 +96,12 @@ fn every_file_is_saved_byte_for_byte_without_edits_or_is_refused_with_a_cause() 
 #[track_caller]
 fn assert_all_but_weights_kept(before: &Opened, after: &Opened, name: &Path) {
     let (old, new) = (&before.scene.rig, &after.scene.rig);
-    assert!(
-        format!("{:?}", (&old.surfaces, &old.skins, &old.clips))
-            == format!("{:?}", (&new.surfaces, &new.skins, &new.clips)),
-        "{name:?}"
-    );
+    let content = |rig: &crate::scene::Rig| {
+        let mut surfaces = rig.surfaces.clone();
+        surfaces.iter_mut().for_each(|surface| surface.was_draco = false);
+        format!("{:?}", (surfaces, &rig.skins, &rig.clips))
+    };
+    assert!(content(old) == content(new), "{name:?}");
     let storage =
         ["accessors", "bufferViews", "buffers", "meshes", "images", "extensionsUsed", "extensionsRequired"];
     for (key, value) in
@@ -236,4 +237,19 @@ fn draco_weights_keep_the_type_of_their_stream_whatever_the_accessor_declares() 
     edit(&mut scene, 0, 0, &[(0, 0.75), (1, 0.25)]);
     document.save(&scene, &path, Overwrite::IfUnchanged).unwrap();
     assert_eq!(open(&path).unwrap().scene.weights[0].row(0), row(&[(0, 0.75), (1, 0.25)]));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_second_save_of_a_draco_file_patches_what_the_first_one_wrote() {
+    let Opened { mut document, mut scene, .. } =
+        open(&corpus().join("characters/cesium-man-draco/CesiumMan.gltf")).unwrap();
+    let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
+    // As a coarser grid would leave it: off by a little, and unsorted, which the first save mends in the file alone.
+    for weights in [[0.25, 0.749], [0.375, 0.625]] {
+        Arc::make_mut(&mut scene.weights[0]).set_row(7, &row(&[(3, weights[0]), (5, weights[1])]));
+        document.save(&scene, &path, Overwrite::Always).unwrap();
+        document = Document::saved_as(&path, &scene).unwrap();
+    }
+    assert_eq!(open(&path).unwrap().scene.weights[0].row(7), row(&[(3, 0.375), (5, 0.625)]));
 }

@@ -196,3 +196,21 @@ fn a_file_that_changed_on_disk_is_overwritten_only_when_told_to() {
         assert_same_weights(&open(&path).unwrap().scene, &scene);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_only_where_that_leaves_its_target_whole() {
+    let root = tempfile::tempdir().unwrap();
+    let (real, links) = (root.path().join("real"), root.path().join("links"));
+    let glb = write(&real, "single.glb", Builder::skinned(2).glb());
+    let gltf = Builder::skinned(2).separate(&real);
+    std::fs::create_dir(&links).unwrap();
+    names(&real)
+        .iter()
+        .for_each(|name| std::os::unix::fs::symlink(real.join(name), links.join(name)).unwrap());
+    let before = snapshot(&real);
+    edit_file(&links.join(gltf.file_name().unwrap()), 0, 1, &[(0, 1.0), (1, 3.0)]);
+    assert!(snapshot(&real) == before);
+    edit_file(&links.join("single.glb"), 0, 1, &[(0, 1.0), (1, 3.0)]);
+    assert_eq!(open(&glb).unwrap().scene.weights[0].row(1), row(&[(1, 0.75), (0, 0.25)]));
+}

@@ -125,6 +125,16 @@ fn an_edit_never_reaches_another_user_of_the_same_data() {
 }
 
 #[test]
+fn users_of_the_same_data_that_are_edited_alike_go_on_sharing_it() {
+    let (_folder, path) = on_disk(&with_twin(Builder::skinned(2), false));
+    let (Opened { document, mut scene, .. }, before) = (open(&path).unwrap(), json_of(&path));
+    (0..2).for_each(|surface| edit(&mut scene, surface, 1, &[(0, 1.0), (1, 3.0)]));
+    assert!(document.save(&scene, &path, Overwrite::Always).unwrap().notes.is_empty());
+    assert_same_weights(&open(&path).unwrap().scene, &scene);
+    assert!(["meshes", "buffers"].iter().all(|&key| json_of(&path)[key] == before[key]));
+}
+
+#[test]
 fn primitives_of_one_mesh_on_the_same_vertices_are_edited_as_one() {
     let built = Builder::skinned(5).with(|built| {
         let primitive = built.json["meshes"][0]["primitives"][0].clone();
