@@ -201,9 +201,9 @@ fn fault_of(skin: &Skin, evidence: impl FnOnce() -> Evidence) -> Option<Fault> {
             evidence.remoteness(mended) < (0.5 * remoteness).min(0.6 * evidence.spread())
         });
     }
-    // With few joints some order may fit by chance, so it must fit clearly better than a cause with no such freedom.
+    // With few joints some order may fit by chance, so a cause that has no such freedom comes first.
     let (cause, explanation, mended) = candidates.into_iter().min_by_key(|(cause, _, mended)| {
-        (evidence.remoteness(mended) * if *cause == BindCause::Permuted { 1.25 } else { 1.0 }).to_bits()
+        (*cause == BindCause::Permuted, evidence.remoteness(mended).to_bits())
     })?;
     mended_by(cause, &explanation, mended)
 }
