@@ -1,8 +1,10 @@
 //! Finds faults, measures their damage and repairs them. `docs/findings.md` describes every check.
 
+mod bind_evidence;
 mod checks;
 mod compare;
 mod damage;
+mod face_names;
 mod finding;
 mod fix;
 mod rotations;

@@ -1,6 +1,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::diagnostics::face_names::names_the_face;
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
 use crate::edit::{Rules, SlotMap, named_row, unify_seams, unify_stitches};
@@ -20,12 +21,6 @@ pub static CHECK: Check = Check {
 
 /// Copies in meshes with bytes for weights differ by less than this through rounding alone.
 const SPLIT: f32 = 0.01;
-/// Bones that part skin on purpose.
-const FACE_WORDS: [&str; 12] =
-    ["jaw", "lip", "lid", "eye", "mouth", "chin", "tongue", "teeth", "beak", "顎", "目", "口"];
-
-/// What may stand before one of those in a name without capitals or separators.
-const FACE_PLACES: [&str; 8] = ["upper", "lower", "left", "right", "l", "r", "top", "bottom"];
 /// More triangles than this on one edge are collapsed geometry.
 const MOST_SIDES: usize = 16;
 
@@ -140,20 +135,6 @@ fn is_facial(study: &Study, vertices: [VertexId; 2]) -> bool {
     differing_bones(study, vertices).into_iter().any(|bone| names_the_face(study.rig.nodes.label(bone)))
 }
 
-/// Whether a word of the name starts as a part of the face does: `UpperLip` and `lid.L`, but not `Flipper`.
-fn names_the_face(name: &str) -> bool {
-    let letters: Vec<char> = name.chars().collect();
-    let is_one_word = |first: &char, next: &char| {
-        first.is_ascii_alphabetic()
-            && next.is_ascii_alphabetic()
-            && !(first.is_lowercase() && next.is_uppercase())
-    };
-    letters.chunk_by(is_one_word).map(|word| String::from_iter(word).to_lowercase()).any(|word| {
-        let rests = FACE_PLACES.iter().filter_map(|place| word.strip_prefix(place));
-        rests.chain([&word[..]]).any(|rest| FACE_WORDS.iter().any(|part| rest.starts_with(part)))
-    })
-}
-
 /// The vertices of the pieces that follow one bone alone, when the mesh is welded only where weights agree.
 fn rigid_pieces(study: &Study) -> FxHashSet<VertexId> {
     let (scene, rig, weld) = (study.scene, study.rig, study.rig.weld());
@@ -189,14 +170,4 @@ fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> 
     let mut named = stitches(&scene.rig);
     named.retain(|stitch| stitch.iter().any(|end| points.binary_search(end).is_ok()));
     unify_stitches(&unify_seams(scene, rules, &points), rules, &named)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_whole_words_name_the_face() {
-        let facial = ["DEF-jaw", "UpperLip_L", "lowerlip", "LEye", "lid.T.L", "J_EYELID", "右目"];
-        assert_eq!(facial.map(super::names_the_face), [true; 7]);
-        assert_eq!(["Machine_Arm", "Flipper", "Slider", "Collider"].map(super::names_the_face), [false; 4]);
-    }
 }

@@ -206,7 +206,6 @@ impl List {
         let (check, editor) = (group[0].check, around.editor);
         ui.set_width(ui.available_width());
         let current = group.iter().position(|finding| self.is_current(finding));
-        widgets::note(ui, format!("{} {}", check.why, check.cure));
         buttons(ui, group, current, is_current, around);
         let first = current.map_or(0, |at| at / MOST_SHOWN * MOST_SHOWN);
         for (at, finding) in group.iter().enumerate().skip(first).take(MOST_SHOWN) {
@@ -228,6 +227,7 @@ impl List {
         if group.len() > MOST_SHOWN {
             widgets::note(ui, format!("{} in all. The . key steps on to the next.", grouped(group.len())));
         }
+        widgets::note(ui, format!("{} {}", check.why, check.cure));
     }
 }
 
