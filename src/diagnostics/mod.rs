@@ -18,7 +18,7 @@ pub use checks::CHECKS;
 pub use compare::{Comparison, Differences};
 pub use damage::{EngineError, engine_errors};
 pub use finding::{BindCause, Check, Finding, Repair, Severity, Site, Tier, View};
-pub use fix::{Plan, fix, repair, repairable};
+pub use fix::{Fixed, Plan, fix, repair, repairable};
 use study::Study;
 pub use verdict::{Blame, verdict};
 

@@ -81,7 +81,7 @@ pub fn adjust(scene: &Scene, rules: &Rules, targets: &Targets, bones: &[NodeId],
     scene.with_rows(&targets.vertices, |at, vertex| {
         let joints: smallvec::SmallVec<[_; 4]> =
             slots.iter().filter_map(|slots| Some((slots[vertex.part()]?, targets.strength(at)))).collect();
-        adjusted(scene, rules, vertex, &joints, how)
+        adjusted(scene, &rules.within_slots(scene, vertex), vertex, &joints, how)
     })
 }
 

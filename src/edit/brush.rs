@@ -190,7 +190,7 @@ impl Stroke {
             let joints: smallvec::SmallVec<[_; 2]> = sides
                 .filter_map(|(slots, cover)| Some((slots[vertex.part()]?, cover * brush.strength)))
                 .collect();
-            adjusted(&self.start, rules, vertex, &joints, how)
+            adjusted(&self.start, &rules.within_slots(&self.start, vertex), vertex, &joints, how)
         })
     }
 }

@@ -29,6 +29,12 @@ impl Rules {
         Self { cap: Some(self.cap.map_or(count, |cap| cap.min(count))), ..self.clone() }
     }
 
+    /// Without a cap of the user's, an edit of many vertices must not add a set that an engine may ignore.
+    pub fn within_slots(&self, scene: &Scene, vertex: VertexId) -> Self {
+        let influences = scene.influences(vertex.part());
+        self.capped(self.cap.unwrap_or_else(|| influences.width().max(influences.used_count(vertex.index()))))
+    }
+
     #[inline]
     pub fn is_locked(&self, skin: &Skin, joint: JointSlot) -> bool {
         !self.locked.is_empty() && skin.node(joint).is_some_and(|node| self.locked.contains(&node))
@@ -113,6 +119,19 @@ mod tests {
         );
         assert_eq!(settled(locked(), &[(0, 0.5), (1, 0.9)], Some(1)), Some(row(&[(1, 0.75), (4, 0.25)])));
         assert_eq!(settled(locked(), &[(4, 1.0)], None), None);
+    }
+
+    #[test]
+    fn flooding_adds_a_fifth_influence_only_under_a_higher_cap() {
+        let (mut scene, vertex) = (tube(5), tube_vertex(0, 1));
+        set_row(&mut scene, vertex, &[(0, 0.5), (1, 0.25), (2, 0.125), (3, 0.125)]);
+        let flooded = |rules: Rules| {
+            let half = crate::edit::Adjust::Set(0.5);
+            let row =
+                crate::edit::adjust(&scene, &rules, &vec![vertex].into(), &[NodeId(4)], half).row(vertex);
+            (row.used().count(), row.weight_of(JointSlot(4)))
+        };
+        assert_eq!([Rules::default(), Rules::default().capped(8)].map(flooded), [(4, 0.5), (5, 0.5)]);
     }
 
     #[test]

@@ -26,6 +26,8 @@ pub struct TransferReport {
     pub unmatched_source_joints: Vec<UnmatchedJoint>,
     /// Joints of the target that the source lacks, and that so get no weight.
     pub unmatched_target_joints: Vec<String>,
+    /// Matched joints of the target that moved some vertex before, and now move none.
+    pub emptied_joints: Vec<String>,
 }
 
 #[derive(Debug, serde::Serialize)]
@@ -41,6 +43,18 @@ impl TransferReport {
             count_vertices(self.copied),
             count_vertices(self.inpainted)
         )];
+        if self.inpainted * 3 > self.copied + self.inpainted {
+            lines.push(format!(
+                "{}% of the target does not lie on the source, and its weights are guessed. Check that both have the same shape and bind pose",
+                self.inpainted * 100 / (self.copied + self.inpainted)
+            ));
+        }
+        if !self.emptied_joints.is_empty() {
+            lines.push(format!(
+                "No weight is left on {}",
+                listed(self.emptied_joints.iter().map(String::as_str))
+            ));
+        }
         lines.extend(self.unmatched_source_joints.iter().map(|UnmatchedJoint { joint, given_to }| {
             match given_to {
                 Some(other) => format!("{joint} is only in the source; its weight went to {other}"),
@@ -140,7 +154,11 @@ impl Transfer {
         let (weighted, label) = (Territories::count(source).moved, |bone| rig.nodes.label(bone).to_owned());
         let lost = from.bones().filter(|bone| matches[bone.index()].is_none() && weighted[bone.index()] > 0);
         let reached: rustc_hash::FxHashSet<NodeId> = matches.iter().flatten().copied().collect();
+        let [before, after] = [scene, &result].map(|scene| Territories::count(scene).moved);
+        let is_emptied =
+            |bone: &NodeId| reached.contains(bone) && before[bone.index()] > 0 && after[bone.index()] == 0;
         let report = TransferReport {
+            emptied_joints: rig.bones().filter(is_emptied).map(label).collect(),
             copied: copies.len() - unmatched.len(),
             inpainted: unmatched.len(),
             unmatched_source_joints: lost
@@ -214,6 +232,16 @@ mod tests {
                     |&ring| sleeve.row(tube_vertex(ring, 5)).distance(&body.row(tube_vertex(ring, 5))) < 0.01
                 )
         );
+    }
+
+    #[test]
+    fn a_target_that_mostly_misses_the_source_is_warned_of() {
+        let (_, report) = transferred(|rig| {
+            rig.surfaces[0].positions.iter_mut().take(7 * RING).for_each(|point| point.x += 9.0)
+        })
+        .unwrap();
+        assert!(report.lines()[1].contains("% of the target does not lie on the source"), "{report:?}");
+        assert_eq!(report.emptied_joints, ["bone0"]);
     }
 
     #[test]

@@ -215,7 +215,7 @@ impl Editor {
     }
 
     /// `None` while painting is not mirrored, or the sides are still being paired.
-    pub(super) fn symmetry(&self) -> Option<Arc<Symmetry>> {
+    pub fn symmetry(&self) -> Option<Arc<Symmetry>> {
         let (character, axis) = (&self.character, self.settings.symmetry?);
         character.analysis.symmetry.get(
             character.later(&self.workers).filter(|_| !character.is_small()),

@@ -8,7 +8,9 @@ use super::{Editor, FileCommand, Prompt};
 use crate::diagnostics::{self, Finding, Tier};
 use crate::document;
 use crate::edit::{self, NamedRow, Operation, Outcome, Stroke, Targets, Transfer};
-use crate::scene::{JointSlot, Progress, Revision, Row, Scene, VertexId, count_vertices, counted};
+use crate::scene::{
+    JointSlot, Progress, Revision, Row, Scene, VertexId, count_vertices, counted, listed, sorted_set,
+};
 
 /// In the units of [`Operation::effort`]: what fits between two frames.
 const QUICK: usize = 200_000;
@@ -86,6 +88,21 @@ pub(super) struct Editing {
     running: Option<Job<Worked>>,
     pending: Option<Pending>,
     last: Option<Amendable>,
+}
+
+/// What a count of changed vertices leaves unsaid.
+fn beyond_weights(repaired: &[Finding]) -> Option<String> {
+    let count =
+        |of: fn(&Finding) -> Option<usize>| sorted_set(repaired.iter().filter_map(of).collect()).len();
+    let changed = [
+        ("the rotation keys of", count(|finding| finding.clip), ["clip", "clips"]),
+        ("the rotation of", count(|finding| finding.node.map(|node| node.index())), ["node", "nodes"]),
+        ("the bind matrices of", count(|finding| finding.cause.and(finding.skin)), ["skin", "skins"]),
+    ];
+    let said = changed.iter().filter(|each| each.1 > 0);
+    let said: Vec<String> =
+        said.map(|(what, count, [one, many])| format!("{what} {}", counted(*count, one, many))).collect();
+    (!said.is_empty()).then(|| format!("repaired {}", listed(said.iter().map(String::as_str))))
 }
 
 impl Editor {
@@ -306,7 +323,7 @@ impl Editor {
             }
             Edit::Repair(findings) => {
                 let label =
-                    format!("Repair {}", findings.first().map_or("nothing", |finding| finding.check.code));
+                    format!("Repair ({})", findings.first().map_or("nothing", |finding| finding.check.title));
                 let work = move |scene: &Scene, progress: &Progress| {
                     plain(diagnostics::repair(scene, &rules, &findings.iter().collect::<Vec<_>>(), progress))
                 };
@@ -320,7 +337,9 @@ impl Editor {
                     "Fix all".to_owned(),
                     usize::MAX,
                     Box::new(move |scene, progress| {
-                        plain(diagnostics::fix(scene, &rules, &plan, progress)?.scene)
+                        let diagnostics::Fixed { scene, repaired } =
+                            diagnostics::fix(scene, &rules, &plan, progress)?;
+                        Some(Ok((Outcome { scene, remark: beyond_weights(&repaired) }, Vec::new())))
                     }),
                 )
             }

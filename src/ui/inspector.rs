@@ -70,6 +70,7 @@ impl Inspector {
             self.tab = Tab::Tools;
             self.tools.begin_painting(around);
         }
+        ui.take_available_width();
         self.tabs(ui, editor);
         match self.tab {
             Tab::Weights => {

@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 }
 
 fn item(ui: &mut Ui, app: &mut App, action: &Action) {
-    let state = action.checked.map_or("", |checked| if checked(app) { "on" } else { "off" });
+    let state = action.checked.map_or("", |checked| if checked(app) { "✔" } else { "" });
     let hint = format!("{state}    {}", action.keys(ui.ctx()));
     let response = ui.add_enabled((action.enabled)(app), Button::new(action.name).shortcut_text(hint.trim()));
     if response

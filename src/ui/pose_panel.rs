@@ -8,6 +8,7 @@ use super::viewport::{Handle, Viewport};
 use super::widgets::{self, Number};
 use crate::editor::{Editor, Outbox, PoseCommand};
 use crate::pose::{Motion, MotionKind};
+use crate::render::AXIS_COLOURS;
 use crate::scene::{NodeId, Transform};
 
 const LABEL_WIDTH: f32 = 56.0;
@@ -115,11 +116,17 @@ impl PosePanel {
                 }
                 let width = (ui.available_width() - 3.0 * theme::GAP) / 3.0;
                 for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+                    let corner = ui.cursor().left_top();
                     Number::new(&format!("{label} {name}"), values[axis])
                         .steps(per_point, decimals)
                         .suffix(suffix)
                         .width(width)
                         .edit(ui, &mut values[axis]);
+                    let (at, colour) = (
+                        corner + egui::vec2(5.0, theme::ROW_HEIGHT / 2.0),
+                        theme::colour(AXIS_COLOURS[axis]),
+                    );
+                    ui.painter().text(at, egui::Align2::LEFT_CENTER, name, theme::SMALL, colour);
                 }
             });
         }

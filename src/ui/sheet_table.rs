@@ -1,22 +1,23 @@
 //! The selected vertices as a spreadsheet, with a column for each bone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use egui::{Align2, Id, Panel, Sense, Ui, vec2};
+use egui::{Align2, Event, Id, Key, Panel, Sense, Ui, vec2};
 
 use super::dialogs::Purpose;
 use super::inspector::Surroundings;
 use super::theme;
 use super::widgets::{self, Icon, Number, VirtualList, cut_left, cut_right};
-use crate::edit::{Adjust, Operation, Targets};
-use crate::editor::{Cached, Command, Edit, Editor, Scope, Sheet};
+use crate::edit::{Adjust, Operation, Targets, named_row};
+use crate::editor::{Cached, Character, Command, Edit, Editor, Scope, Sheet};
 use crate::scene::{NodeId, Revision, bone_weight, counted};
 
 pub const EXPORT_TIP: &str =
     "Write the weights of the selection or, without one, of everything, with a column for each bone";
 const INDEX_WIDTH: f32 = 54.0;
 const COLUMN_WIDTH: f32 = 64.0;
+const LONGEST_TYPED: usize = 7;
 
 /// The rows between two, in some columns.
 #[derive(Clone)]
@@ -41,6 +42,10 @@ pub struct SheetTable {
     seen: Option<Revision>,
     /// 1 until it is changed.
     value: Option<f32>,
+    /// What has been typed into the chosen cells, until Enter sets them to it.
+    typed: String,
+    /// The bones of the selection as it was made, heaviest first, so that editing does not move the columns.
+    order: Vec<NodeId>,
 }
 
 pub fn export(around: &mut Surroundings) {
@@ -59,17 +64,34 @@ pub fn export(around: &mut Surroundings) {
     around.dialogs.ask(Purpose::Export { extension: "csv", write: Box::new(write) }, around.editor);
 }
 
+/// The selected bone leads.
+fn heaviest_first(character: &Character) -> Vec<NodeId> {
+    const SAMPLES: usize = 2000;
+    let (vertices, mut totals) = (&character.selection.vertices, BTreeMap::<NodeId, f32>::new());
+    let sample = vertices.iter().step_by(vertices.len() / SAMPLES + 1);
+    for (bone, weight) in sample.flat_map(|&vertex| named_row(&character.scene, vertex)) {
+        *totals.entry(bone).or_default() += weight;
+    }
+    let mut bones: Vec<NodeId> = totals.keys().copied().collect();
+    bones.sort_by(|a, b| totals[b].total_cmp(&totals[a]));
+    character.selection.bone.into_iter().chain(bones).collect()
+}
+
 impl SheetTable {
     fn sheet(&mut self, editor: &Editor) -> Arc<Sheet> {
         let (character, selection) = (&editor.character, &editor.character.selection);
         if widgets::newly(&mut self.seen, Some(selection.revision)).is_some() {
-            (self.cells, self.first_column) = (None, 0);
+            (self.cells, self.first_column, self.order) = (None, 0, heaviest_first(character));
         }
         // A column stays while its cells are chosen, even if they have just been set to 0.
         let kept: Vec<NodeId> =
             selection.bones().chain(self.cells.iter().flat_map(|cells| cells.columns.clone())).collect();
         self.sheet.get((selection.revision, character.history.state(), kept.clone()), || {
-            Sheet::new(&character.scene, &selection.vertices, kept)
+            let mut sheet = Sheet::new(&character.scene, &selection.vertices, kept);
+            sheet
+                .bones
+                .sort_by_key(|bone| self.order.iter().position(|each| each == bone).unwrap_or(usize::MAX));
+            sheet
         })
     }
 
@@ -86,8 +108,7 @@ impl SheetTable {
 
     pub fn toolbar(&mut self, ui: &mut Ui, around: &mut Surroundings) {
         let sheet = self.sheet(around.editor);
-        let by_keys =
-            !ui.ctx().text_edit_focused() && ui.input(|input| input.events.contains(&egui::Event::Copy));
+        let by_keys = !ui.ctx().text_edit_focused() && ui.input(|input| input.events.contains(&Event::Copy));
         if widgets::button(
             ui,
             !sheet.vertices.is_empty(),
@@ -106,7 +127,7 @@ impl SheetTable {
             let [back, on] = [(Icon::StepBack, "Earlier columns"), (Icon::StepForward, "Later columns")]
                 .map(|(icon, label)| icon.button(ui, label, label).clicked());
             self.first_column = (self.first_column + usize::from(on)).saturating_sub(back.into());
-            widgets::note(ui, format!("+{hidden}"));
+            widgets::note(ui, format!("{hidden} more"));
         }
         self.first_column = self.first_column.min(hidden);
     }
@@ -120,6 +141,7 @@ impl SheetTable {
                 "Select some skinned vertices to see them here, with a column for each of their bones.",
             );
         }
+        self.take_typing(ui, &sheet, around);
         Panel::bottom("cells")
             .frame(egui::Frame::new().inner_margin(egui::Margin { top: 5, ..Default::default() }))
             .resizable(false)
@@ -134,7 +156,8 @@ impl SheetTable {
         let width = ((ui.available_width() - INDEX_WIDTH - VirtualList::GUTTER) / shown.len().max(1) as f32)
             .min(2.0 * COLUMN_WIDTH);
         self.header(ui, &sheet, &shown, width, around);
-        let (cells, is_pressed, modifiers) = (
+        let (typed, cells, is_pressed, modifiers) = (
+            &self.typed,
             &mut self.cells,
             ui.input(|input| input.pointer.primary_pressed()),
             ui.input(|input| input.modifiers),
@@ -200,8 +223,12 @@ impl SheetTable {
                 };
                 ui.painter().rect_filled(cell.shrink(0.5), 0.0, fill);
                 let (text, is_quiet) = (
-                    if weight == 0.0 { "·".to_owned() } else { format!("{weight:.4}") },
-                    weight == 0.0 || character.locked.contains(&bone),
+                    match weight {
+                        _ if is_chosen && !typed.is_empty() => format!("{typed}_"),
+                        0.0 => "·".to_owned(),
+                        _ => format!("{weight:.4}"),
+                    },
+                    (weight == 0.0 && !is_chosen) || character.locked.contains(&bone),
                 );
                 ui.painter().text(
                     cell.center(),
@@ -212,6 +239,40 @@ impl SheetTable {
                 );
             }
         });
+    }
+
+    /// While cells are chosen, the keys of a number are theirs, and no shortcuts.
+    fn take_typing(&mut self, ui: &Ui, sheet: &Sheet, around: &mut Surroundings) {
+        let is_busy =
+            ui.ctx().text_edit_focused() || ui.ctx().memory(|memory| memory.top_modal_layer().is_some());
+        if self.cells.is_none() || is_busy || ui.input(|input| input.pointer.any_pressed()) {
+            return self.typed.clear();
+        }
+        let (typed, mut entered) = (&mut self.typed, None);
+        let is_numeric = |text: &str| text.chars().all(|each| each.is_ascii_digit() || ".,".contains(each));
+        let mut takes = |event: &Event| match event {
+            Event::Text(text) if is_numeric(text) => {
+                typed.push_str(&text.replace(',', "."));
+                typed.truncate(LONGEST_TYPED);
+                true
+            }
+            Event::Key { key, pressed: true, modifiers, .. } if modifiers.is_none() => match key {
+                Key::Backspace => typed.pop().is_some(),
+                Key::Enter | Key::Escape if !typed.is_empty() => {
+                    entered = std::mem::take(typed).parse().ok().filter(|_| *key == Key::Enter);
+                    true
+                }
+                _ => is_numeric(key.symbol_or_name()),
+            },
+            _ => false,
+        };
+        ui.input_mut(|input| input.events.retain(|event| !takes(event)));
+        entered.into_iter().for_each(|weight| self.adjust(Adjust::Set(weight), sheet, around));
+    }
+
+    fn adjust(&self, how: Adjust, sheet: &Sheet, around: &mut Surroundings) {
+        let Sheet { vertices, bones } = self.chosen(sheet);
+        around.outbox.send(Edit::Operate(Operation::Adjust { bones, how }, Scope::Vertices(vertices)));
     }
 
     fn header(
@@ -287,10 +348,7 @@ impl SheetTable {
                 (Adjust::Scale(value), "Scale", "Multiply the chosen cells by this"),
             ] {
                 if widgets::button(ui, self.cells.is_some(), label, tip) {
-                    let Sheet { vertices, bones } = self.chosen(sheet);
-                    around
-                        .outbox
-                        .send(Edit::Operate(Operation::Adjust { bones, how }, Scope::Vertices(vertices)));
+                    self.adjust(how, sheet, around);
                 }
             }
             widgets::note(

@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str, outbox: &mut Outb
             ui.separator();
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            warnings(ui, &character.warnings);
+            warnings(ui, &character.warnings, character.history.done() > 0);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.add(
                     Label::new(RichText::new(editor.message.lines().next().unwrap_or_default()).small())
@@ -55,18 +55,21 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str, outbox: &mut Outb
     });
 }
 
-fn warnings(ui: &mut Ui, warnings: &[String]) {
+/// They describe the file as it was opened, so they fade once it has been edited.
+fn warnings(ui: &mut Ui, warnings: &[String], is_edited: bool) {
     if warnings.is_empty() {
         return;
     }
     let title = RichText::new(counted(warnings.len(), "warning on opening", "warnings on opening"))
         .small()
-        .color(theme::warning());
+        .color(if is_edited { theme::weak() } else { theme::warning() });
     let menu = ui.menu_button(title, |ui| {
         ui.set_width(520.0);
         egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
             warnings.iter().for_each(|warning| _ = ui.add(Label::new(format!("• {warning}")).wrap()));
         });
     });
-    menu.response.on_hover_text("What was wrong or left out when the file opened");
+    menu.response.on_hover_text(
+        "What was wrong or left out when the file opened. The Findings tab has what is wrong now",
+    );
 }

@@ -54,6 +54,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
                 ) {
                     outbox.send(PoseCommand::Motion(None));
                 }
+                widgets::name(ui, &playback.spec.describe(rig), 220.0, theme::weak());
                 if let Some(phase) = scrubber(ui, motion.phase, true) {
                     outbox.send(PoseCommand::Motion(Some(Motion { phase, ..motion })));
                     playback.playing.then(|| outbox.send(PoseCommand::TogglePlay));
@@ -80,7 +81,11 @@ pub fn show(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
                 }
             }
         });
-        if clip.is_none() && motion.is_none() && !editor.is_opening() {
+        if clip.is_none()
+            && motion.is_none()
+            && editor.character.selection.bone.is_none()
+            && !editor.is_opening()
+        {
             let advice = "Select a bone and open the Pose tab to bend, twist or sweep it.";
             ui.add(egui::Label::new(egui::RichText::new(advice).color(theme::weak())).truncate());
         }

@@ -11,8 +11,11 @@ use crate::scene::Revision;
 const STEPS: [(&str, &str); 5] = [
     ("1 of 4: Find", "This sample has faults. Open the Findings tab, at the right."),
     ("2 of 4: See", "Click a finding to go to it. Alt and drag, or the middle button, orbits."),
-    ("3 of 4: Fix", "Click Fix All. Before, above the viewport, shows what it changed."),
-    ("4 of 4: Save", "Choose File > Save. Only the repaired weights change in the file."),
+    ("3 of 4: Fix", "Click Fix All, at the top of the findings."),
+    (
+        "4 of 4: Save",
+        "Before, above the viewport, shows what changed. Then choose File > Save: only those weights change in the file.",
+    ),
     ("Done", "Now drop one of your own characters on the window."),
 ];
 

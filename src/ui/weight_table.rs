@@ -8,7 +8,7 @@ use super::theme;
 use super::vertex_editor::{HeldRow, send_weight};
 use super::widgets::{self, Icon, Number, VirtualList, cut_left, cut_right};
 use crate::editor::{Combine, Editor, Outbox, SelectCommand, SortBy, TableQuery};
-use crate::scene::{NodeId, VertexId, count_vertices, dominant_bone, grouped};
+use crate::scene::{NodeId, VertexId, dominant_bone, grouped};
 
 const ROW_HEIGHT: f32 = 35.0;
 const VERTEX_WIDTH: f32 = 60.0;
@@ -127,8 +127,6 @@ impl WeightTable {
     fn header(&mut self, ui: &mut Ui, editor: &Editor, listed: usize) {
         const SORT_WIDTH: f32 = 54.0;
         let (mut rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::hover());
-        ui.painter().rect_filled(rect, theme::RADIUS, theme::well());
-        cut_right(&mut rect, VirtualList::GUTTER);
         let by_weight = if editor.character.selection.bone.is_some() {
             "the selected bone's weight"
         } else {
@@ -146,13 +144,20 @@ impl WeightTable {
                 cut_right(&mut rect, SORT_WIDTH - if label.len() < 4 { 12.0 } else { 0.0 }),
                 self.query.sort_by == sort_by,
             );
-            if widgets::row(ui, cell, Id::unique(("sort", label)), &format!("Sort by {label}"), None)
-                .on_hover_text(format!("Sort by {meaning}"))
-                .clicked()
+            let fill = if is_sorted { theme::selected() } else { theme::control() };
+            if widgets::row(
+                ui,
+                cell.shrink2(vec2(0.5, 0.0)),
+                Id::unique(("sort", label)),
+                &format!("Sort by {label}"),
+                Some(fill),
+            )
+            .on_hover_text(format!("Sort by {meaning}"))
+            .clicked()
             {
                 (self.query.sort_by, self.query.descending) = (sort_by, is_sorted && !self.query.descending);
             }
-            let colour = if is_sorted { theme::strong() } else { theme::weak() };
+            let colour = if is_sorted { theme::strong() } else { theme::text() };
             let text = ui.painter().text(
                 cell.left_center() + vec2(4.0, 0.0),
                 Align2::LEFT_CENTER,
@@ -170,9 +175,9 @@ impl WeightTable {
         }
         widgets::elided(
             ui.painter(),
-            rect.shrink2(vec2(5.0, 0.0)),
+            rect.shrink2(vec2(3.0, 0.0)),
             Align2::LEFT_CENTER,
-            &format!("{}, by", count_vertices(listed)),
+            &format!("Sort {} by", grouped(listed)),
             theme::SMALL,
             theme::weak(),
         );
@@ -251,14 +256,9 @@ fn cells(
     let fitting = ((rect.width() / NARROWEST_CELL) as usize).max(1);
     let width = (rect.width() / influences.len().max(3).min(fitting) as f32).min(WIDEST_CELL);
     let beyond = influences.len().saturating_sub(fitting);
-    // The selected bone's weight is the one being read, so it is never among those left out.
-    if let Some(at) = influences
-        .iter()
-        .position(|each| skin.node(each.joint) == character.selection.bone)
-        .filter(|&at| at >= fitting)
-    {
-        influences.swap(at, fitting - 1);
-    }
+    // The selected bone's weight is the one being read, so it has the first column in every row.
+    influences
+        .sort_by_key(|each| character.selection.bone.is_none_or(|bone| skin.node(each.joint) != Some(bone)));
     let (remark_text, colour) = match (is_bad, beyond) {
         (true, _) => ("not 1".to_owned(), theme::error()),
         (false, 0) => (String::new(), theme::weak()),

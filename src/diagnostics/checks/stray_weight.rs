@@ -260,20 +260,21 @@ impl Bone<'_> {
                 points.extend(&island.points);
             } else {
                 points.extend(self.bleeds(island, share, is_cliff));
-                points.extend(self.trespasses(island, share));
+                points.extend(self.trespasses(island, share, is_home));
             }
         }
         sorted_set(points)
     }
 
     /// Stretches of an island that hold a good share of an unrelated bone's skin, far from this one, however they end.
-    fn trespasses(&self, island: &Island, share: impl Fn(Point) -> f32) -> Vec<Point> {
+    fn trespasses(&self, island: &Island, share: impl Fn(Point) -> f32, is_home: bool) -> Vec<Point> {
         let trespass = |&point: &Point| {
             let host = self.leading[point.index()].into_iter().find(|each| each.joint != self.joint)?;
             let is_held = share(point) >= TRESPASS && host.weight >= HOST;
             let is_foreign = || !self.skeleton.is_within(self.joint, host.joint, RELATED_STEPS);
-            // A membrane between two bones has a weight of 1 / (1 + farness) at the most.
-            let is_far = || self.farness(point, &[host.joint]) > FAR.max(1.5 / share(point) - 1.0);
+            // A membrane that runs out from the bone's home has a weight of 1 / (1 + farness) at the most.
+            let beyond_membranes = if is_home { 1.5 / share(point) - 1.0 } else { 0.0 };
+            let is_far = || self.farness(point, &[host.joint]) > FAR.max(beyond_membranes);
             (is_held && is_foreign() && is_far() && !self.is_kin(host.joint)).then_some((point, host.joint))
         };
         let (seeds, hosts): (Vec<Point>, Vec<JointSlot>) = island.points.iter().filter_map(trespass).unzip();

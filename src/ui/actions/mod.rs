@@ -55,18 +55,18 @@ pub fn all() -> impl Iterator<Item = &'static Action> {
 
 /// Asked before the panels are drawn, because the key that closes a field or a menu belongs to it too.
 pub fn keys_are_taken(ctx: &egui::Context, app: &App) -> bool {
-    let was_typing = ctx.data(|data| data.get_temp(typing_id())).unwrap_or(false);
-    was_typing || ctx.any_popup_open() || app.editor.prompt().is_some() || app.palette.page.is_some()
+    let were_taken = ctx.data(|data| data.get_temp(taken_id())).unwrap_or(false);
+    were_taken || ctx.any_popup_open() || app.editor.prompt().is_some() || app.palette.page.is_some()
 }
 
-fn typing_id() -> egui::Id {
-    egui::Id::unique("was typing")
+fn taken_id() -> egui::Id {
+    egui::Id::unique("keys were taken")
 }
 
 pub fn run_shortcuts(ctx: &egui::Context, app: &mut App, keys_are_taken: bool) {
-    let is_typing = ctx.text_edit_focused();
-    ctx.data_mut(|data| data.insert_temp(typing_id(), is_typing));
-    if keys_are_taken || is_typing {
+    let are_taken_now = ctx.text_edit_focused() || ctx.any_popup_open();
+    ctx.data_mut(|data| data.insert_temp(taken_id(), are_taken_now));
+    if keys_are_taken || are_taken_now {
         return;
     }
     for event in ctx.input(|input| input.events.clone()) {

@@ -112,7 +112,7 @@ const EDIT: Menu = &[
 #[rustfmt::skip]
 const SELECT: Menu = &[
     &[
-        action("Select Tool", "Select with the pointer; again, with the next of box, lasso and brush",
+        action("Box, Lasso or Brush", "Select with the pointer; again, with the next of box, lasso and brush",
             |app| app.viewport.options.tool.next_shape()).key(PLAIN, Key::Q),
         action("Select Through", tools::THROUGH_TIP, |app| app.viewport.options.tool.through ^= true)
             .key(PLAIN, Key::T).checked(|app| app.viewport.options.tool.through),

@@ -72,6 +72,9 @@ impl Curves {
             .show_separator_line(false)
             .show(ui, |ui| {
                 self.options(ui);
+                if self.kinds.contains(&Kind::Path) && character.selection.picked.is_none() {
+                    widgets::note(ui, "Click the mesh for a vertex's path.");
+                }
                 self.channels(ui, &tracks, character.playback.time_secs);
             });
         let shown: Vec<&Track> = tracks.iter().filter(|track| self.is_shown(track.source)).collect();
@@ -123,8 +126,11 @@ impl Curves {
             let menu = ui.menu_button("Options", |ui| {
                 ui.radio_value(&mut self.form, CurveForm::AsStored, "Rotation as quaternion")
                     .on_hover_text("The four numbers that the file stores");
-                ui.radio_value(&mut self.form, CurveForm::Euler, "Rotation as Euler degrees")
-                    .on_hover_text("About x, then y, then z, counted on past a full turn");
+                let euler = ui.radio_value(&mut self.form, CurveForm::Euler, "Rotation as Euler degrees");
+                // On an axis of degrees, the other channels would be one flat line.
+                if euler.on_hover_text("About x, then y, then z, counted on past a full turn").clicked() {
+                    self.kinds = [Kind::Rotation].into();
+                }
                 ui.separator();
                 widgets::check(
                     ui,

@@ -28,16 +28,20 @@ pub fn show(ui: &Ui, row: Rect, transform: &PlotTransform, editor: &Editor, outb
         return;
     };
     let x = |strain: &Strain| transform.position_from_point_x(f64::from(strain.time_secs));
-    // The colour says how bad it is, and the height when it is worst.
+    // The colour and the peak say how bad it is, and the outline when it is worst.
+    let badness = |change: f32| (change.ln_1p() / FULL_CHANGE.ln_1p()).min(1.0);
     let worst = strains.1.iter().map(Strain::change).fold(0.1, f32::max);
     let mut mesh = egui::Mesh::default();
     for (at, strain) in strains.1.iter().enumerate() {
-        let share = (strain.change().ln_1p() / FULL_CHANGE.ln_1p()).min(1.0);
+        let share = badness(strain.change());
         let stop = ((share * 4.0) as usize).min(3);
         let colour = theme::colour(ramp.0[stop].lerp(ramp.0[stop + 1], share * 4.0 - stop as f32));
-        [rect.bottom() - (strain.change() / worst * HEIGHT).max(1.0), rect.bottom()]
-            .into_iter()
-            .for_each(|y| mesh.colored_vertex(egui::pos2(x(strain), y), colour));
+        [
+            rect.bottom() - (badness(worst) * (strain.change() / worst).sqrt() * HEIGHT).max(1.0),
+            rect.bottom(),
+        ]
+        .into_iter()
+        .for_each(|y| mesh.colored_vertex(egui::pos2(x(strain), y), colour));
         mesh.indices.extend(
             at.checked_sub(1)
                 .into_iter()

@@ -66,13 +66,9 @@ impl List {
     fn visit(&mut self, finding: &Finding, around: &mut Surroundings) {
         (self.current, self.unfolded) = (Some(identity(finding)), [finding.check.code].into());
         let (view, character) = (finding.check.view, &around.editor.character);
-        around.outbox.send(SelectCommand::Bone(
-            finding
-                .joints
-                .first()
-                .copied()
-                .filter(|_| finding.site.is_none() && finding.cause.is_none() && finding.clip.is_some()),
-        ));
+        // A stray bone's territory greys all else, and the curves of a bone with bad keys come up.
+        let shows_bone = view == View::Territory || finding.clip.is_some();
+        around.outbox.send(SelectCommand::Bone(finding.joints.first().copied().filter(|_| shows_bone)));
         around.outbox.send(SelectCommand::Vertices(finding.vertices().collect(), Combine::Replace));
         match &finding.worst {
             Some(worst) => around.outbox.send(PoseCommand::Visit(worst.clone())),
@@ -111,7 +107,9 @@ impl List {
         if !is_current {
             ui.multiply_opacity(0.55);
         }
-        if findings.iter().all(|finding| finding.severity == Severity::Info) && is_current {
+        if around.editor.character.scene.rig.skinned_parts().next().is_none() {
+            widgets::note(ui, "This file has no skinned mesh, so there are no weights to check.");
+        } else if findings.iter().all(|finding| finding.severity == Severity::Info) && is_current {
             widgets::note(
                 ui,
                 format!(
@@ -168,7 +166,7 @@ impl List {
                 ui,
                 cut_right(&mut rect, 26.0),
                 id.with("mute"),
-                &format!("{verb} every {} finding", check.code),
+                &format!("{verb} all of these: {}", check.title),
             )
             .clicked()
         {

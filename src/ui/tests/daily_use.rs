@@ -81,3 +81,15 @@ fn every_page_has_its_labels_and_stays_inside_a_small_window() {
     user.press(Modifiers::NONE, Key::F1);
     assert!(user.sees("Frame Selection"));
 }
+
+#[test]
+fn escape_closes_a_menu_and_keeps_the_selection_and_another_file_opens_in_a_mode_that_shows_it() {
+    let mut user = User::start(Origin::Sample);
+    user.click("Shin.L");
+    user.click("View");
+    user.press(Modifiers::NONE, Key::Escape);
+    assert!(!user.sees("Frame All") && user.character().selection.bone.is_some());
+    user.harness.state_mut().viewport.options.look.mode = crate::render::Mode::Error;
+    user.choose("Help", "Take the Tour");
+    assert_eq!(user.app().viewport.options.look.mode, crate::render::Mode::Territory);
+}

@@ -40,7 +40,7 @@ fn a_finding_is_visited_explained_repaired_and_compared_with_before() {
 fn keys_step_past_muted_findings_and_fix_all_leaves_them() {
     let mut user = User::start(Origin::FaultySample);
     user.click("Findings tab");
-    user.click("Mute every stray-weight finding");
+    user.click("Mute all of these: Stray weights");
     let counts = [0, 1].map(|_| {
         user.press(Modifiers::NONE, Key::Period);
         user.character().selection.vertices.len()

@@ -122,6 +122,10 @@ fn the_sheet_sets_swept_cells_respects_a_locked_column_and_exports() {
     let weights =
         |user: &User| [0, 1, 2, 3].map(|row| bone_weight(&user.character().scene, shin, vertices[row]));
     let untouched = weights(&user)[3];
+    user.press(Modifiers::NONE, Key::Period);
+    user.harness.event(egui::Event::Text(".5".to_owned()));
+    user.press(Modifiers::NONE, Key::Enter);
+    assert_eq!(weights(&user), [0.5, 0.5, 0.5, untouched]);
     user.type_into("The number for the chosen cells", "0.25");
     user.click("Set");
     assert_eq!(weights(&user), [0.25, 0.25, 0.25, untouched]);

@@ -47,7 +47,7 @@ impl Tools {
         self.page = Page::Paint;
         let mode = &mut around.viewport.options.look.mode;
         if !matches!(mode, Mode::Blend | Mode::Strain) {
-            *mode = if around.editor.character.selection.bone.is_some() { Mode::Joint } else { Mode::Blend };
+            *mode = Mode::Joint;
         }
     }
 
@@ -79,7 +79,7 @@ impl Tools {
                         ui,
                         &mut is_capped,
                         "Cap",
-                        "No edit leaves more than this many influences on a vertex",
+                        "No edit leaves more than this many influences on a vertex. Without a cap, brushes and operations keep to the slots that the file has",
                     );
                     settings.cap = is_capped.then(|| settings.cap.unwrap_or(4));
                     settings

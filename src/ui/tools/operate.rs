@@ -183,6 +183,9 @@ impl Operate {
         });
         ui.separator();
         self.with_parameters(ui, around);
+        if editor.amendable().is_some() {
+            ui.add(egui::Label::new(egui::RichText::new(&editor.message).small()).wrap());
+        }
         widgets::note(ui, "Just after an operation, changing its numbers changes its result.");
         ui.separator();
         self.transfers(ui, around);

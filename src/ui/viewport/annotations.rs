@@ -7,13 +7,14 @@ use glam::Vec3;
 
 use super::Pane;
 use crate::editor::Editor;
-use crate::pose::Method;
+use crate::pose::{Deformer, Method};
 use crate::render::{AXIS_COLOURS, Camera, SELECTION_COLOUR};
 use crate::ui::calculator::Drawing;
 use crate::ui::{theme, widgets};
 
 const PADDING: egui::Vec2 = vec2(4.0, 1.5);
 const MOST_NAMES: usize = 300;
+const MOST_RINGS: usize = 12;
 
 pub fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) {
     let galley = painter.layout(text.to_owned(), theme::SMALL, colour, painter.clip_rect().width() * 0.6);
@@ -67,6 +68,25 @@ pub fn bone_names(painter: &Painter, pane: &Pane, editor: &Editor) {
     }
 }
 
+/// A few selected vertices are easily lost, or hidden behind the skin, so each gets a ring that is always in front.
+pub fn rings(painter: &Painter, pane: &Pane, editor: &Editor) {
+    let (character, project) = (&editor.character, pane.projector());
+    let selected = &character.selection.vertices;
+    if selected.is_empty() || selected.len() > MOST_RINGS {
+        return;
+    }
+    let (pose, mut drawn) = (character.pose(), Vec::<Pos2>::new());
+    for &vertex in selected.iter().filter(|vertex| character.visible[vertex.part()]) {
+        let place =
+            Deformer::new(&character.view.scene, &pose, vertex.part(), pane.method).position(vertex.index());
+        if let Some(at) = project(place).filter(|&at| drawn.iter().all(|other| other.distance(at) > 14.0)) {
+            painter.circle_stroke(at, 10.0, Stroke::new(3.5, theme::plate()));
+            painter.circle_stroke(at, 10.0, Stroke::new(1.5, theme::colour(SELECTION_COLOUR)));
+            drawn.push(at);
+        }
+    }
+}
+
 /// Where each influence alone would put the vertex, joined to the blended result.
 pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { working, stored }: &Drawing) {
     let (character, project) = (&editor.character, pane.projector());
@@ -91,10 +111,12 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
     let mut labels =
         Labels { painter, taken: dots.map(|at| Rect::from_center_size(at, vec2(12.0, 12.0))).collect() };
     for &(term, at, colour) in &terms {
+        // The joint that pulls furthest is the one to know, and its end of the line may be out of view.
+        let mut along = (0..=32).map(|step| at.lerp(result, 1.0 - 0.8f32.powi(step)));
         labels.add(
-            at,
+            along.find(|&at| pane.rect.shrink(24.0).contains(at)).unwrap_or(at),
             &format!("{} {:.2}", character.scene.rig.nodes.label(term.node), term.weight),
-            colour.lerp_to_gamma(theme::strong(), 0.35),
+            colour.lerp_to_gamma(theme::strong(), 0.6),
             4,
         );
     }
@@ -111,6 +133,15 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
 /// The world's axes. Clicking an end looks from there.
 pub fn axes(ui: &Ui, viewport: Rect, camera: &mut Camera) {
     let (centre, view_from_world) = (viewport.right_top() + vec2(-42.0, 42.0), camera.rotation().inverse());
+    if camera.orthographic {
+        plate(
+            &ui.painter_at(viewport),
+            centre + vec2(0.0, 38.0),
+            Align2::CENTER_TOP,
+            "Orthographic",
+            theme::weak(),
+        );
+    }
     let mut ends: Vec<(usize, f32, Vec3)> = (0..3)
         .flat_map(|axis| [1.0, -1.0].map(|sign| (axis, sign, view_from_world * Vec3::AXES[axis] * sign)))
         .collect();

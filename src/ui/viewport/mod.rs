@@ -23,7 +23,7 @@ use super::{theme, widgets};
 use crate::editor::{Command, Editor, ErrorSource, Outbox};
 use crate::pose::Method;
 use crate::render::{Camera, Frame, Highlight, Look, Mode, Work};
-use crate::scene::{Bounds, Revision};
+use crate::scene::{Bounds, Revision, listed};
 
 /// What is remembered between starts.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -165,6 +165,9 @@ impl Viewport {
             if self.options.bone_names {
                 annotations::bone_names(&painter, &pane, editor);
             }
+            if drawing.is_none() {
+                annotations::rings(&painter, &pane, editor);
+            }
             drawing.into_iter().for_each(|drawing| annotations::working(&painter, &pane, editor, drawing));
             if !self.gizmo.show(ui, &response, &pane, editor, outbox) {
                 self.use_tool(ui, &response, &pane, editor, outbox);
@@ -284,7 +287,12 @@ impl Viewport {
             && character.selection.bone.is_none()
             && character.vertex_count > 0
         {
-            notices.push("Click a bone to see its weights.".to_owned());
+            notices.push("Choose a bone to see its weights: in the tree, or hold S and click.".to_owned());
+        }
+        let spec = &character.playback.spec;
+        if !spec.offsets.is_empty() {
+            let posed = listed(spec.offsets.keys().map(|&bone| character.scene.rig.nodes.label(bone)));
+            notices.push(format!("Posed by hand: {posed}. Pose > Reset Posing takes it back."));
         }
         let shows_error = self.options.look.mode == Mode::Error;
         if let Some(compared) = character.analysis.compared.as_ref().filter(|compared| {

@@ -3,12 +3,12 @@
 use std::f32::consts::TAU;
 
 use egui::{Event, Key, Pos2, Response, Stroke, Ui};
+use glam::Vec3;
 
 use super::picking::{self, Target};
 use super::{Pane, ViewOptions};
 use crate::edit::{Brush, BrushKind};
 use crate::editor::{Command, Editor, Outbox, Touch};
-use crate::pose::Hit;
 use crate::ui::theme;
 
 /// Between touches, as a share of the radius.
@@ -109,27 +109,31 @@ impl Painter {
             outbox.send(Command::EndGesture);
         }
         let hit = response.hover_pos().filter(|_| editor.character.can_hover()).and_then(under)?;
-        cursor(ui, pane, editor, options, &hit, radius);
+        let posed = editor.character.probed(pane.method).0;
+        let opposite = editor.symmetry().and_then(|symmetry| Some(posed.at(symmetry.opposite(hit.vertex)?)));
+        for centre in [hit.point].into_iter().chain(opposite) {
+            cursor(ui, pane, editor, options, centre, radius);
+        }
         Some(picking::preview(ui, pane, editor, Target::Vertex(hit.vertex)))
     }
 }
 
 /// A ring where the brush's sphere meets the surface. Where the surface ends first, it runs on in the tangent plane.
-fn cursor(ui: &Ui, pane: &Pane, editor: &Editor, options: &ViewOptions, hit: &Hit, radius: f32) {
+fn cursor(ui: &Ui, pane: &Pane, editor: &Editor, options: &ViewOptions, centre: Vec3, radius: f32) {
     let ((posed, probe), project) = (editor.character.probed(pane.method), pane.projector());
     let [a, b, c] = probe
-        .closest(&posed, hit.point)
-        .map_or([hit.point; 3], |closest| closest.corners.map(|corner| posed.at(corner)));
+        .closest(&posed, centre)
+        .map_or([centre; 3], |closest| closest.corners.map(|corner| posed.at(corner)));
     let (across, along) = (b - a).cross(c - a).normalize_or(pane.camera.backward()).any_orthonormal_pair();
     let ring = |radius: f32| {
         let on_surface = |step: usize| {
             let (sin, cos) = (step as f32 * TAU / RING_STEPS as f32).sin_cos();
-            let flat = hit.point + (across * cos + along * sin) * radius;
+            let flat = centre + (across * cos + along * sin) * radius;
             let landed = probe
                 .closest(&posed, flat)
                 .map(|closest| closest.point(&posed))
-                .filter(|landed| landed.distance(hit.point) > 0.5 * radius);
-            project(landed.map_or(flat, |landed| hit.point + (landed - hit.point).normalize() * radius))
+                .filter(|landed| landed.distance(centre) > 0.5 * radius);
+            project(landed.map_or(flat, |landed| centre + (landed - centre).normalize() * radius))
         };
         (0..RING_STEPS).filter_map(on_surface).collect::<Vec<_>>()
     };

@@ -3,7 +3,7 @@
 use egui::Ui;
 use egui::containers::menu::{MenuButton, MenuConfig};
 
-use super::{BOXES, Viewport};
+use super::{BOXES, Shape, Viewport};
 use crate::editor::{Command, Editor, Outbox, Settings};
 use crate::pose::{ENGINES, Engine, Keeps, Method};
 use crate::render::{Background, Bones, Mode, Wireframe};
@@ -65,8 +65,13 @@ pub fn show(ui: &mut Ui, viewport: &mut Viewport, editor: &Editor, outbox: &mut 
             }));
         }
         engines(ui, editor, outbox);
+        let selecting = match viewport.options.tool.shape {
+            Shape::Box => "Select",
+            Shape::Lasso => "Lasso",
+            Shape::Brush => "Brush select",
+        };
         let tools = [
-            (false, "Select", "Click or drag to select (Q)"),
+            (false, selecting, "Click or drag to select. Q goes on to the next of box, lasso and brush"),
             (true, "Paint", "Drag to paint the selected bone's weight (P)"),
         ];
         choice(ui, &mut viewport.options.tool.paints, &tools);
