@@ -272,9 +272,10 @@ impl Bone<'_> {
             let host = self.leading[point.index()].into_iter().find(|each| each.joint != self.joint)?;
             let is_held = share(point) >= TRESPASS && host.weight >= HOST;
             let is_foreign = || !self.skeleton.is_within(self.joint, host.joint, RELATED_STEPS);
-            // A membrane that runs out from the bone's home has a weight of 1 / (1 + farness) at the most.
-            let beyond_membranes = if is_home { 1.5 / share(point) - 1.0 } else { 0.0 };
-            let is_far = || self.farness(point, &[host.joint]) > FAR.max(beyond_membranes);
+            // A membrane that runs out from the bone's home has a weight of 1 / (1 + farness) at the most. An island
+            // of its own has no such excuse, and need not be as far.
+            let least = if is_home { FAR.max(1.5 / share(point) - 1.0) } else { 0.8 * FAR };
+            let is_far = || self.farness(point, &[host.joint]) > least;
             (is_held && is_foreign() && is_far() && !self.is_kin(host.joint)).then_some((point, host.joint))
         };
         let (seeds, hosts): (Vec<Point>, Vec<JointSlot>) = island.points.iter().filter_map(trespass).unzip();

@@ -95,6 +95,23 @@ fn planted_faults_are_found_told_apart_by_diff_and_repaired() {
 
 #[test]
 #[ignore = "needs the corpus"]
+fn a_soft_stroke_of_the_arm_on_the_belly_is_stray() {
+    use crate::scene::Row;
+    let clean = open("characters/human-male.glb");
+    let arm = clean.rig.bones().find(|&bone| clean.rig.nodes.label(bone) == "upperarm_l").unwrap();
+    let share = |vertex| 0.4 - 4.0 * clean.rig.position(vertex).distance(glam::vec3(0.08, 1.19, 0.09));
+    let painted: Vec<_> = clean.rig.skinned_vertices().filter(|&vertex| share(vertex) > 0.02).collect();
+    let scene = clean.with_rows(&painted, |_, vertex| {
+        let arm = Row::rigid(clean.rig.skins[0].slot(arm)?);
+        Row::mix([(&clean.row(vertex), 1.0 - share(vertex)), (&arm, share(vertex))])
+            .normalized(Default::default())
+    });
+    let found: Vec<_> = with_code(&scene, "stray-weight").iter().flat_map(Finding::vertices).collect();
+    assert!(2 * found.len() > painted.len() && found.iter().all(|vertex| painted.contains(vertex)));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
 fn the_broken_foxes_get_their_causes_and_pose_like_the_fox_again() {
     let (fox, path) =
         (open("characters/fox.glb"), tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path());

@@ -27,9 +27,10 @@ impl Action {
     pub fn keys(&self, ctx: &egui::Context) -> String {
         let Some(shortcut) = self.shortcut else { return String::new() };
         let (text, key) = (ctx.format_shortcut(&shortcut), shortcut.logical_key);
-        // The sign on the key, where egui would spell out `OpenBracket`.
+        // The sign on the key, where egui would spell out `OpenBracket`, unless it is too small to see.
         let sign = match key {
             Key::Minus => "-",
+            Key::Period | Key::Comma => key.name(),
             _ if key.symbol_or_name().is_ascii() => key.symbol_or_name(),
             _ => key.name(),
         };
