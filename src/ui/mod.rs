@@ -4,6 +4,7 @@ mod actions;
 mod app;
 mod bone_tree;
 mod calculator;
+mod clip_menu;
 mod curves;
 mod dialogs;
 mod findings;

@@ -2,8 +2,8 @@
 
 use egui::{Sense, Ui, pos2, vec2};
 
-use super::theme;
 use super::widgets::{self, Icon, Number};
+use super::{clip_menu, theme};
 use crate::editor::{Editor, Outbox, PoseCommand, State};
 use crate::pose::Motion;
 
@@ -25,24 +25,10 @@ pub fn show(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         if widgets::choice(ui, &mut state, &states[..if clip.is_some() { 3 } else { 2 }]) {
             outbox.send(PoseCommand::Show(state));
         }
-        ui.add_enabled_ui(clip.is_some(), |ui| {
-            ui.set_max_width(150.0);
-            let shown = clip.map_or("No clips".to_owned(), |clip| clip.label());
-            let menu = egui::ComboBox::from_id_salt("clip")
-                .width(150.0)
-                .truncate()
-                .selected_text(shown)
-                .show_ui(ui, |ui| {
-                    for (at, clip) in rig.clips.iter().enumerate() {
-                        let item = egui::Button::selectable(at == playback.clip, clip.label())
-                            .shortcut_text(format!("{:.2} s", clip.end_secs - clip.start_secs));
-                        if ui.add(item).accessible_name(clip.label()).clicked() {
-                            outbox.send(PoseCommand::ChooseClip(at));
-                        }
-                    }
-                });
-            menu.response.accessible_name("Choose a clip").on_hover_text("Choose a clip");
-        });
+        let menu = |ui: &mut Ui| clip_menu::show(ui, &rig.clips, playback.clip);
+        if let Some(chosen) = ui.add_enabled_ui(clip.is_some(), menu).inner {
+            outbox.send(PoseCommand::ChooseClip(chosen));
+        }
         ui.add_enabled_ui(clip.is_some() || motion.is_some(), |ui| {
             transport(ui, editor, outbox);
             if let Some(motion) = motion {

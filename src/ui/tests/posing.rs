@@ -1,6 +1,8 @@
 use egui::{Key, Modifiers, vec2};
+use serde_json::json;
 
 use super::driver::User;
+use crate::document::tests::Builder;
 use crate::editor::Origin;
 use crate::scene::bone_weight;
 
@@ -74,4 +76,31 @@ fn the_transport_plays_steps_and_changes_clip() {
     let stepped = character.playback.time_secs;
     [Key::Space, Key::Space].into_iter().for_each(|key| user.press(Modifiers::NONE, key));
     assert!(user.character().playback.time_secs > stepped && !user.character().playback.playing);
+}
+
+#[test]
+fn one_of_many_clips_is_chosen_by_typing_part_of_its_name() {
+    let built = Builder::skinned(2).with(|built| {
+        let input = built
+            .accessor(&[0.0f32], json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [0]}));
+        let output = built.accessor(&[[0.0f32; 3]], json!({"componentType": 5126, "type": "VEC3"}));
+        let clip = |at| {
+            json!({
+                "name": format!("Take {at}"),
+                "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}],
+                "samplers": [{"input": input, "output": output}],
+            })
+        };
+        built.json["animations"] = (0..200).map(clip).collect();
+    });
+    let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
+    std::fs::write(&path, built.glb()).unwrap();
+    let mut user = User::start(Origin::File(path.to_path_buf()));
+    user.click("Choose a clip");
+    user.type_into("Filter clips", "KE 173");
+    assert_eq!(user.character().playback.clip, 173);
+    assert!(!user.sees("Filter clips"));
+    user.click("Choose a clip");
+    user.click("Take 2");
+    assert_eq!(user.character().playback.clip, 2);
 }
