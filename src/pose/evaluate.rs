@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use glam::Mat4;
+use glam::{Mat4, Quat};
 
 use super::sample::Span;
 use super::{BindPose, DualJoint, Motion};
@@ -85,14 +85,27 @@ impl Pose {
         for (&(node, target), &weight) in &spec.morph_weights {
             morph_weights[node.index()][target] = weight;
         }
-        let mut world_from_scene = Mat4::from_translation(glam::Vec3::X * spec.away_metres);
-        if let Some(motion) = &spec.motion {
-            world_from_scene *= motion.travel();
-            if let Some((node, rotation)) = motion.turn(rig) {
-                locals[node.index()] =
-                    with_offset(&locals[node.index()], &Transform { rotation, ..Transform::IDENTITY });
+        if let Some((node, rotation)) = spec.motion.and_then(|motion| motion.turn(rig)) {
+            locals[node.index()] =
+                with_offset(&locals[node.index()], &Transform { rotation, ..Transform::IDENTITY });
+        }
+        Self::of_locals(rig, spec, locals, morph_weights)
+    }
+
+    /// This pose in an engine that makes a matrix of each of these rotations without normalizing it.
+    pub fn with_raw_rotations(&self, rig: &Rig, rotations: impl IntoIterator<Item = (NodeId, Quat)>) -> Self {
+        let mut locals = self.locals.clone();
+        for (node, rotation) in rotations {
+            if let Local::Parts(parts) = &mut locals[node.index()] {
+                parts.rotation = rotation;
             }
         }
+        Self::of_locals(rig, self.spec.clone(), locals, self.morph_weights.clone())
+    }
+
+    fn of_locals(rig: &Rig, spec: PoseSpec, locals: Vec<Local>, morph_weights: Vec<Vec<f32>>) -> Self {
+        let world_from_scene = Mat4::from_translation(glam::Vec3::X * spec.away_metres)
+            * spec.motion.map_or(Mat4::IDENTITY, |motion| motion.travel());
         let world_from_node = to_world(rig, &locals, world_from_scene);
         let palettes = rig.skins.iter().map(|skin| {
             let pairs = skin.joints.iter().zip(&skin.joint_from_mesh);

@@ -1,10 +1,16 @@
+use std::f32::consts::{FRAC_PI_2, SQRT_2};
+
+use glam::Quat;
 use serde_json::json;
 
 use super::*;
 use crate::document::tests::Builder;
-use crate::document::{Opened, Overwrite};
+use crate::document::{Document, Opened, Overwrite};
 use crate::pose::{Base, Pose};
-use crate::scene::VertexId;
+use crate::scene::fixtures::{channel, tube_with};
+use crate::scene::{
+    Clip, Defect, DefectKind, Hierarchy, Interpolation, Local, NodeId, Property, Transform, VertexId,
+};
 
 /// A skin whose joint 1 turns through these keys, in two clips that share them.
 fn animated(times: &[f32], keys: &[[f32; 4]]) -> Builder {
@@ -46,6 +52,42 @@ fn rotations_are_normalized_and_aligned_where_they_lie_in_the_file() {
             .iter()
             .all(|clip| *clip.channels[0].values == [0.0, 0.0, 0.0, 1.0, 0.0, 0.6, 0.0, 0.8])
     );
+}
+
+#[test]
+fn a_rotation_that_is_too_long_does_the_damage_of_an_engine_that_does_not_normalize() {
+    let quarter_turn = Quat::from_rotation_z(FRAC_PI_2);
+    let keys = [Quat::IDENTITY * 2.0, quarter_turn * 1.1, quarter_turn * 1.05].map(|key| key.to_array());
+    let scene = tube_with(2, |rig| {
+        let keys = channel(Property::Rotation, Interpolation::Linear, &[0.0, 1.0, 2.0], keys.as_flattened());
+        rig.clips.push(Clip::new(0, String::new(), vec![keys]));
+        let kind = DefectKind::RestRotationLength(NodeId(0), quarter_turn * 1.1);
+        let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
+        nodes[0].rest = Local::Parts(Transform { rotation: quarter_turn, ..Transform::IDENTITY });
+        rig.nodes = Hierarchy::new(nodes).unwrap();
+        rig.defects.push(Defect { kind, message: String::new() });
+    });
+    let [at_rest, keyed] = &with_code(&scene, "quaternion-length")[..] else { panic!("not two findings") };
+    // The tip's rim is 0.25 beside the axis, and 1 or 2 above the joint. The turn moves it by √2 times that distance,
+    // and the length by a further 1.1² - 1 of the same.
+    let expected = |above: f32| 0.21 * SQRT_2 * above.hypot(0.25);
+    assert!((keyed.damage.unwrap() - expected(1.0)).abs() < 1e-4, "{:?}", keyed.damage);
+    assert_eq!(keyed.worst, Some(Base::Clip { clip: 0, time_secs: 1.0 }.into()));
+    assert!((at_rest.damage.unwrap() - expected(2.0)).abs() < 1e-4, "{:?}", at_rest.damage);
+    assert_eq!(at_rest.worst, Some(Base::Rest.into()));
+}
+
+#[test]
+fn a_saved_repair_of_a_rest_rotation_can_be_undone_and_saved_again() {
+    let built = Builder::skinned(2).with(|built| built.json["nodes"][0]["rotation"] = json!([0, 0, 1.5, 2]));
+    let Opened { document, scene, .. } = opened(&built);
+    let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
+    let stored = || document::open(&path).unwrap().scene.rig.non_unit_rotations();
+    let repaired = fixed(&scene, repairable(Tier::Safe));
+    document.save(&repaired, &path, Overwrite::Always).unwrap();
+    assert!(stored().is_empty());
+    Document::saved_as(&path, &repaired).unwrap().save(&scene, &path, Overwrite::Always).unwrap();
+    assert_eq!(stored(), [(NodeId(0), Quat::from_xyzw(0.0, 0.0, 1.5, 2.0))].into());
 }
 
 #[test]

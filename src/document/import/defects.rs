@@ -1,5 +1,6 @@
 //! Faults in how a file declares its skins and clips. The rig is built round them, so only the source shows them.
 
+use glam::Quat;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
@@ -53,11 +54,11 @@ impl<'s> Audit<'s> {
     fn nodes(&mut self) {
         let is_weighted = |primitive: &Value| !primitive["attributes"]["JOINTS_0"].is_null();
         for (at, node) in self.source.list("nodes").iter().enumerate() {
-            let length =
-                json::numbers(&node["rotation"]).map_or(1.0, |numbers| glam::Vec4::from(numbers).length());
+            let rotation = json::numbers(&node["rotation"]).map_or(Quat::IDENTITY, Quat::from_array);
+            let length = rotation.length();
             if (length - 1.0).abs() > UNIT_TOLERANCE {
                 self.add(
-                    DefectKind::RestRotationLength(NodeId(at as u32)),
+                    DefectKind::RestRotationLength(NodeId(at as u32), rotation),
                     format!("{} has a rotation of length {length:.3}", describe("node", at, node)),
                 );
             }

@@ -10,7 +10,7 @@ use super::plain::{Column, without_storage};
 use super::weights::write_in_place;
 use crate::document::accessor::{Accessor, Component, Layout};
 use crate::document::{Reading, json};
-use crate::scene::{DefectKind, Rig};
+use crate::scene::Rig;
 
 pub fn patch(draft: &mut Draft, stored: &Rig, edited: &Rig) -> Reading<()> {
     if stored.motion_revision == edited.motion_revision {
@@ -48,10 +48,11 @@ pub fn patch(draft: &mut Draft, stored: &Rig, edited: &Rig) -> Reading<()> {
     for ((accessor, bits), pointers) in replacements {
         write(draft, accessor, bytemuck::cast_slice(&bits), &pointers)?;
     }
-    for defect in stored.defects.iter().filter(|defect| !edited.defects.contains(defect)) {
-        if let DefectKind::RestRotationLength(node) = defect.kind {
-            draft.json["nodes"][node.index()]["rotation"] = json!(edited.nodes[node].rest.parts().rotation);
-        }
+    // A rotation is off in the edited rig alone when its repair was saved and then undone.
+    let (was_off, is_off) = (stored.non_unit_rotations(), edited.non_unit_rotations());
+    for &node in was_off.keys().chain(is_off.keys()).filter(|node| was_off.get(node) != is_off.get(node)) {
+        let rotation = is_off.get(&node).copied().unwrap_or(edited.nodes[node].rest.parts().rotation);
+        draft.json["nodes"][node.index()]["rotation"] = json!(rotation);
     }
     Ok(())
 }

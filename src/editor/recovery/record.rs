@@ -88,7 +88,11 @@ impl Record {
                 .collect(),
             normalized_nodes: mended
                 .filter_map(|defect| {
-                    if let DefectKind::RestRotationLength(node) = defect.kind { Some(node.0) } else { None }
+                    if let DefectKind::RestRotationLength(node, _) = defect.kind {
+                        Some(node.0)
+                    } else {
+                        None
+                    }
                 })
                 .collect(),
         }
@@ -141,7 +145,7 @@ impl Record {
                 |channel| overwrite(bytemuck::cast_slice_mut(Arc::make_mut(&mut channel.values)), bits),
             )?;
         }
-        rig.defects.retain(|defect| !matches!(defect.kind, DefectKind::RestRotationLength(node) if self.normalized_nodes.contains(&node.0)));
+        rig.defects.retain(|defect| !matches!(defect.kind, DefectKind::RestRotationLength(node, _) if self.normalized_nodes.contains(&node.0)));
         Some(())
     }
 }
