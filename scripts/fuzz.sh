@@ -7,8 +7,10 @@ if ! command -v cargo-fuzz >/dev/null; then
     echo "Installing cargo-fuzz" >&2
     cargo install cargo-fuzz --locked --debug
 fi
-mkdir -p "$work/inputs" "$work/crashes"
-cp Cargo.lock tests/fuzz/
+mkdir -p "$work/inputs" "$work/crashes" "$work/crate"
+# The manifest gets its name only here: `cargo install --git` refuses a repository with a second package.
+cp tests/fuzz/manifest.toml "$work/crate/Cargo.toml"
+cp Cargo.lock "$work/crate/"
 
 if [ -n "${2:-}" ]; then
     # The target reads one file, so each small seed also goes in as a self-contained GLB.
@@ -22,6 +24,6 @@ fi
 
 # Saves are synced to disk, which is only fast enough in memory.
 [ -d /dev/shm ] && export TMPDIR=/dev/shm
-RAYON_NUM_THREADS=1 cargo fuzz run --fuzz-dir tests/fuzz --target-dir "$work/build" --sanitizer none --debug-assertions \
+RAYON_NUM_THREADS=1 cargo fuzz run --fuzz-dir "$work/crate" --target-dir "$work/build" --sanitizer none --debug-assertions \
     open_pose_save "$work/inputs" -- -max_total_time="${1:-1200}" -max_len=40000 -timeout=30 -rss_limit_mb=8192 \
     -artifact_prefix="$work/crashes/"
