@@ -89,7 +89,14 @@ enum Status {
 
 /// `open_window` runs when no command is given.
 pub fn run(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), String>) -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            let Some(mistake) = mistaken_command().filter(|_| error.use_stderr()) else { error.exit() };
+            output::remark("error", &mistake);
+            return ExitCode::from(Status::Failed as u8);
+        }
+    };
     let done = |outcome: Outcome| outcome.map(|()| Status::Done);
     let outcome = match arguments.command {
         None => done(open_window(arguments.file).map_err(Into::into)),
@@ -109,6 +116,28 @@ pub fn run(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), String>) -> E
         Status::Failed
     });
     ExitCode::from(status as u8)
+}
+
+/// A first word that is no command is parsed as the window's file, so clap would blame the word after it.
+fn mistaken_command() -> Option<String> {
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let (first, program) = (words.next()?, Arguments::command());
+    let names = || program.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    if first.starts_with('-') || names().any(|name| name == first) {
+        return None;
+    }
+    let nearest = names().min_by_key(|name| strsim::damerau_levenshtein(name, &first));
+    let mistake = match nearest.filter(|name| strsim::damerau_levenshtein(name, &first) <= 2) {
+        _ if first == "render" => "this build has no `render`: that needs the `gui` feature".to_owned(),
+        _ if Path::new(&first).exists() => {
+            format!(
+                "the window takes one file and no options. A command comes first: `rigscope check {first}`"
+            )
+        }
+        Some(name) => format!("`{first}` is not a command. Did you mean `{name}`?"),
+        None => format!("`{first}` is not a command. `rigscope --help` lists them"),
+    };
+    Some(mistake)
 }
 
 fn completions(shell: clap_complete::Shell) -> Outcome {

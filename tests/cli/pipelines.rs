@@ -119,3 +119,17 @@ fn every_command_has_examples_and_is_completed() {
         concat!("rigscope ", env!("CARGO_PKG_VERSION"))
     );
 }
+
+#[test]
+fn a_mistaken_command_is_named_and_not_the_word_after_it() {
+    for (words, said) in [
+        ("chekc assets", "`chekc` is not a command. Did you mean `check`?"),
+        ("validate assets --json", "`validate` is not a command. `rigscope --help` lists them"),
+        ("assets/sample.glb check", "A command comes first: `rigscope check assets/sample.glb`"),
+        ("check --no-such-flag assets", "unexpected argument '--no-such-flag'"),
+    ] {
+        let errors = rigscope(words, &[]).exits(2).errors();
+        assert!(errors.contains(said), "{errors}");
+    }
+    assert!(rigscope("assets/sample.glb --help", &[]).exits(0).text().contains("Examples:"));
+}
