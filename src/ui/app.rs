@@ -103,6 +103,11 @@ impl App {
     }
 
     fn follow_window(&mut self, ctx: &egui::Context) {
+        // The title is empty in the first frame only.
+        let screen = ctx.input(|input| input.viewport().monitor_size).filter(|_| self.title.is_empty());
+        if screen.is_some_and(|screen| self.preferences.overflows(screen.y * ctx.zoom_factor())) {
+            ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
+        }
         if let Some(path) =
             ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
         {

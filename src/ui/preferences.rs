@@ -101,6 +101,13 @@ impl Preferences {
         _ = path.parent().map(write);
     }
 
+    /// Whether the window's bottom would be off a screen this high. A size that the user chose gets no margin.
+    pub fn overflows(&self, screen_height: f32) -> bool {
+        const TITLE_AND_TASK_BAR: f32 = 80.0;
+        let margin = if self.window_size == Self::default().window_size { TITLE_AND_TASK_BAR } else { 0.0 };
+        self.window_size[1] + margin >= screen_height
+    }
+
     pub fn note_opened(&mut self, path: &Path) {
         // JSON cannot hold a name that is not Unicode.
         if self.recent.first().is_none_or(|first| first != path) && path.to_str().is_some() {
@@ -129,6 +136,14 @@ mod tests {
                 .unwrap(),
             serde_json::from_str::<serde_json::Value>(text).unwrap()
         );
+    }
+
+    #[test]
+    fn the_default_size_overflows_a_laptop_and_a_chosen_one_only_a_smaller_screen() {
+        let screens = [720.0, 864.0, 1080.0];
+        assert_eq!(screens.map(|height| loaded("{}").overflows(height)), [true, true, false]);
+        let chosen = loaded(r#"{"window_size": [1100, 840]}"#);
+        assert_eq!(screens.map(|height| chosen.overflows(height)), [true, false, false]);
     }
 
     #[test]
