@@ -126,16 +126,17 @@ fn mistaken_command() -> Option<String> {
     if first.starts_with('-') || names().any(|name| name == first) {
         return None;
     }
-    let nearest = names().min_by_key(|name| strsim::damerau_levenshtein(name, &first));
-    let mistake = match nearest.filter(|name| strsim::damerau_levenshtein(name, &first) <= 2) {
+    let nearest =
+        names().map(|name| (name, strsim::damerau_levenshtein(name, &first))).min_by_key(|&(_, edits)| edits);
+    let mistake = match nearest {
         _ if first == "render" => "this build has no `render`: that needs the `gui` feature".to_owned(),
         _ if Path::new(&first).exists() => {
             format!(
                 "the window takes one file and no options. A command comes first: `rigscope check {first}`"
             )
         }
-        Some(name) => format!("`{first}` is not a command. Did you mean `{name}`?"),
-        None => format!("`{first}` is not a command. `rigscope --help` lists them"),
+        Some((name, ..=2)) => format!("`{first}` is not a command. Did you mean `{name}`?"),
+        _ => format!("`{first}` is not a command. `rigscope --help` lists them"),
     };
     Some(mistake)
 }

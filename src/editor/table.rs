@@ -41,7 +41,7 @@ impl TableQuery {
         let rig = &scene.rig;
         let mut rows: Vec<VertexId> = match self.only_selection {
             true => selected.to_vec(),
-            false => (0..rig.parts.len()).flat_map(|part| rig.vertices_of(part)).collect(),
+            false => rig.vertices().collect(),
         };
         rows.retain(|&vertex| {
             bone.filter(|_| self.only_bone).is_none_or(|bone| moves_vertex(scene, bone, vertex))

@@ -111,6 +111,10 @@ impl Rig {
         self.parts[part].skin.map(|skin| &self.skins[skin])
     }
 
+    pub fn vertices(&self) -> impl Iterator<Item = VertexId> {
+        (0..self.parts.len()).flat_map(|part| self.vertices_of(part))
+    }
+
     pub fn vertices_of(&self, part: usize) -> impl Iterator<Item = VertexId> + use<> {
         (0..self.surface_of(part).vertex_count()).map(move |index| VertexId::new(part, index))
     }

@@ -15,7 +15,7 @@ impl Territories {
         let mut counts =
             Self { moved: vec![0; rig.nodes.len()], dominated: vec![0; rig.nodes.len()], bad_sums: 0 };
         let mut last_counted = vec![None; rig.nodes.len()];
-        for vertex in (0..rig.parts.len()).flat_map(|part| rig.vertices_of(part)) {
+        for vertex in rig.vertices() {
             for_each_mover(scene, vertex, |bone| {
                 if last_counted[bone.index()].replace(vertex) != Some(vertex) {
                     counts.moved[bone.index()] += 1;

@@ -59,7 +59,7 @@ fn find(study: &Study) -> Vec<Finding> {
 /// Rigscope normalizes what it plays, so the damage is that in an engine which does not.
 fn measure(study: &Study, findings: &mut [Finding]) {
     let (rig, scene, at_rest) = (study.rig, &study.view().scene, study.rig.non_unit_rotations());
-    let all: Vec<_> = (0..rig.parts.len()).flat_map(|part| rig.vertices_of(part)).collect();
+    let all: Vec<_> = rig.vertices().collect();
     let stride = all.len() / (VERTEX_BUDGET / findings.len()).max(FEWEST_VERTICES) + 1;
     let vertices: Vec<_> = all.into_iter().step_by(stride).collect();
     findings.par_iter_mut().for_each(|finding| {

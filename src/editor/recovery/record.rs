@@ -72,7 +72,7 @@ impl Record {
             clip.channels.iter().zip(&stored.channels).map(|pair| (clip.file_index, pair))
         });
         let keys = channels.filter(|(_, (edited, stored))| !Arc::ptr_eq(&edited.values, &stored.values));
-        let mended = stored.rig.defects.iter().filter(|defect| !rig.defects.contains(defect));
+        let (was_off, is_off) = (stored.rig.non_unit_rotations(), rig.non_unit_rotations());
         Self {
             version: VERSION,
             origin,
@@ -86,14 +86,10 @@ impl Record {
                     Some((clip, channel.sampler?, bytemuck::cast_slice(&channel.values).to_vec()))
                 })
                 .collect(),
-            normalized_nodes: mended
-                .filter_map(|defect| {
-                    if let DefectKind::RestRotationLength(node, _) = defect.kind {
-                        Some(node.0)
-                    } else {
-                        None
-                    }
-                })
+            normalized_nodes: was_off
+                .keys()
+                .filter(|node| !is_off.contains_key(node))
+                .map(|node| node.0)
                 .collect(),
         }
     }
