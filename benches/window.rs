@@ -116,7 +116,7 @@ pub fn run() {
         [true, false].into_iter().for_each(|pressed| user.button(user.place_of("Sort by weight"), pressed))
     };
     let save = crate::editor::FileCommand::SaveAs(Some(crate::measure::work_folder().join("out.glb")));
-    let smooth = Edit::Operate(crate::edit::Operation::Smooth { amount: 1.0, rounds: 2 }, Scope::Everything);
+    let smooth = Edit::Operate(crate::edit::Operation::Smooth { amount: 1.0, rounds: 2 }, Scope::Visible);
     println!("| Sorting the table | {} |", time_text(longest_frame(user, sort)));
     println!(
         "| Fix All, and the diagnosis after it | {} |",

@@ -20,7 +20,7 @@ fn line_mark(vertex: u32, corner: u32, direction: vec3f, colour: vec4f) -> Mark 
 }
 
 fn unless_hidden(vertex: u32, mark: Mark) -> Mark {
-    return Mark(select(mark.clip, vec4f(0.0), is_isolated_away(selected_weight(vertex))), mark.colour, mark.radial);
+    return Mark(select(mark.clip, vec4f(0.0), is_lost(vertex) || is_isolated_away(selected_weight(vertex))), mark.colour, mark.radial);
 }
 
 @vertex

@@ -56,6 +56,10 @@ fn selected_weight(vertex: u32) -> f32 {
     return weight;
 }
 
+fn is_lost(vertex: u32) -> bool {
+    return posed[vertex].dominant_slot == NOT_FINITE;
+}
+
 fn is_isolated_away(weight: f32) -> bool {
     return view.hide_others != 0u && view.selected_node != NO_JOINT && weight <= 0.0;
 }

@@ -1,6 +1,8 @@
 // What the skinning pass writes for each vertex, and every drawing pass reads.
 
 const NO_JOINT: u32 = 0xffffffffu;
+// The slot of a weight that is not finite, and the `dominant_slot` of a vertex that the engine does not draw.
+const NOT_FINITE: u32 = 0xfffffffeu;
 
 struct Posed {
     position_in_world: vec3f,

@@ -9,6 +9,10 @@ const DELTA_FLOATS: u32 = 10u;
 struct Job {
     rigid_world_from_mesh: mat4x4f,
     bind_world_from_mesh: mat4x4f,
+    // Where the share that the weights leave short of 1 pulls a vertex.
+    anchor_in_world: vec3f,
+    // A weight that is not finite takes the vertex out of the picture.
+    loses_vertices: u32,
     vertex_count: u32,
     is_skinned: u32,
     joint_count: u32,
@@ -117,10 +121,23 @@ fn blend(vertex: u32, use_dqs: bool) -> mat4x4f {
     if job.is_skinned == 0u {
         return job.rigid_world_from_mesh;
     }
+    var blended: mat4x4f;
     if use_dqs {
-        return blend_dual(vertex);
+        blended = blend_dual(vertex);
+    } else {
+        blended = blend_linear(vertex);
     }
-    return blend_linear(vertex);
+    blended[3] += vec4f(job.anchor_in_world, 0.0) * (1.0 - blended[3].w);
+    return blended;
+}
+
+fn is_lost(vertex: u32) -> bool {
+    for (var index = 0u; index < span_of(vertex).count * job.loses_vertices; index++) {
+        if influences[span_of(vertex).first + index].slot == NOT_FINITE {
+            return true;
+        }
+    }
+    return false;
 }
 
 // A repeated joint counts once, and ties go to the lower slot.
@@ -195,5 +212,10 @@ fn skin(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
         out.error = distance(out.position_in_world, (blend(vertex, job.use_dqs == 0u) * vec4f(position, 1.0)).xyz);
     }
     summarize(vertex, &out);
+    if is_lost(vertex) {
+        // Its selection mark stands where the vertex was bound.
+        out.position_in_world = out.bind_position_in_world;
+        out.dominant_slot = NOT_FINITE;
+    }
     posed[vertex] = out;
 }

@@ -102,6 +102,9 @@ fn triangle_vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let triangle = vec3u(indices[first], indices[first + 1u], indices[first + 2u]);
     var out = corner(indices[index], triangle);
     out.clip = view.clip_from_world * vec4f(out.position_in_world, 1.0);
+    if is_lost(triangle.x) || is_lost(triangle.y) || is_lost(triangle.z) {
+        out.clip = vec4f(0.0);
+    }
     out.corner_and_selected = vec4f(vec3f(vec3u(0u, 1u, 2u) == vec3u(index % 3u)), out.corner_and_selected.w);
     if all(out.normal_in_world == vec3f(0.0)) {
         let origin = posed[triangle.x].position_in_world;
@@ -117,7 +120,7 @@ fn line_vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let width = select(2.0, 5.0, ends.x == ends.y);
     let quad = line_corner(posed[ends.x].position_in_world, posed[ends.y].position_in_world, width, index % 6u);
     var out = corner(select(ends.x, ends.y, quad.uv.x > 0.0), ends.xyy);
-    out.clip = quad.clip;
+    out.clip = select(quad.clip, vec4f(0.0), is_lost(ends.x) || is_lost(ends.y));
     out.normal_in_world = toward_eye(out.position_in_world);
     return out;
 }

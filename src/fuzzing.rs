@@ -21,7 +21,7 @@ pub fn exercise(bytes: &[u8], folder: &Path) {
     {
         return;
     }
-    Hues::assign(&scene);
+    Hues::assign(&scene.rig);
     Territories::count(&scene);
     let clips = rig
         .clips
@@ -68,6 +68,9 @@ pub fn exercise(bytes: &[u8], folder: &Path) {
         return;
     }
     let saved = document::open(&path).expect("a saved file opens").scene;
+    if rig.storage == Default::default() {
+        assert_eq!(saved.rig.storage, rig.storage, "a strict loader took the input and not the saved file");
+    }
     // A save can complete a buffer whose padding was missing, and so bring back a part that was left out.
     if let Some(vertex) = first.filter(|_| saved.rig.surfaces.len() == rig.surfaces.len()) {
         let (edited, reopened) = (scene.row(vertex), saved.row(vertex));

@@ -23,6 +23,8 @@ mod ui;
 
 /// Runs the program on the process's arguments.
 pub fn run() -> std::process::ExitCode {
+    // The graphics libraries explain their failures only through a logger. `RUST_LOG=warn` shows more.
+    _ = env_logger::try_init();
     #[cfg(feature = "gui")]
     let open_window = ui::open_window;
     #[cfg(not(feature = "gui"))]

@@ -4,9 +4,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::lookup::EngineArgument;
+use super::output::Line;
 use super::report::{self, Entry};
 use super::{Outcome, Status, output};
-use crate::diagnostics::{Severity, diagnose};
+use crate::diagnostics::{Finding, Severity, Summary, diagnose, grouped_by_code};
 use crate::document;
 use crate::scene::{Progress, counted};
 
@@ -20,6 +21,9 @@ pub struct Arguments {
     /// Exit with status 1 on a finding this severe or worse
     #[arg(long, value_enum, default_value = "error", value_name = "SEVERITY")]
     fail_on: Severity,
+    /// Print the notes in full, and not just their titles
+    #[arg(long)]
+    notes: bool,
     /// Print one JSON value
     #[arg(long)]
     json: bool,
@@ -34,6 +38,11 @@ struct Report {
 #[derive(Default, Serialize)]
 struct File {
     path: String,
+    /// Whether it has no error or warning.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fine: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     findings: Option<Vec<Entry>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,7 +50,7 @@ struct File {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
     #[serde(skip)]
-    text: Vec<(Option<u8>, String)>,
+    text: Vec<Line>,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
@@ -95,25 +104,37 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     .join(", ");
     let failures = if unread > 0 { format!("; {unread} could not be read") } else { String::new() };
     let summary = format!("Checked {}: {counts}{failures}.", counted(files.len() - unread, "file", "files"));
-    let described = files.into_iter().filter(|file| file.error.is_none()).flat_map(|file| {
-        let title = if file.text.is_empty() { format!("{}: nothing found", file.path) } else { file.path };
-        [(None, title)].into_iter().chain(file.text)
-    });
-    output::coloured_lines(described.chain([(None, summary)])).map(|()| status)
+    output::lines(files.into_iter().flat_map(|file| file.text).chain([summary.into()])).map(|()| status)
 }
 
 fn check(path: &Path, arguments: &Arguments) -> Result<File, String> {
     let document::Opened { scene, warnings, .. } = document::open(path).map_err(|error| error.cause)?;
-    let findings = diagnose(&scene, arguments.engine.profile, &Progress::default()).unwrap_or_default();
-    let text = report::text(&scene.rig, &findings, |group| {
-        vec![format!("Why: {}", group[0].check.why), report::cure(group)]
-    });
+    let engine = arguments.engine.profile;
+    let findings = diagnose(&scene, engine, &Progress::default()).unwrap_or_default();
+    let summary = Summary::of(&findings, engine);
+    let shows_notes = arguments.notes || arguments.fail_on == Severity::Info;
+    let (shown, folded): (Vec<&Finding>, Vec<&Finding>) =
+        findings.iter().partition(|finding| shows_notes || finding.severity > Severity::Info);
+    let mut text = vec![Line::from(format!("{}: {}", path.display(), summary.sentence))];
+    text.extend(report::text(&scene.rig, shown, |finding| {
+        vec![format!("Why: {}", finding.why), report::cure(finding, engine)]
+    }));
+    text.extend(folded_notes(folded));
     Ok(File {
+        fine: Some(summary.is_fine()),
+        summary: Some(summary.sentence),
         findings: Some(findings.iter().map(|finding| Entry::new(&scene.rig, finding)).collect()),
         warnings,
         text,
         ..File::default()
     })
+}
+
+fn folded_notes(notes: Vec<&Finding>) -> Option<Line> {
+    let count = counted(notes.len(), "note", "notes");
+    let title = |group: Vec<&Finding>| format!("{} ({})", group[0].check.title, group[0].check.code);
+    let titles: Vec<String> = grouped_by_code(notes).into_iter().map(title).collect();
+    (!titles.is_empty()).then(|| format!("  {count}, which --notes unfolds: {}.", titles.join("; ")).into())
 }
 
 /// In order of name. Links to folders are not followed, since they may lead round in a circle, nor are hidden names.

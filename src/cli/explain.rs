@@ -80,7 +80,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let working = Working::new(&scene, &pose, vertex, &row, arguments.pose.method());
     let findings = diagnose(&scene, engine, &Progress::default()).unwrap_or_default();
     let size = Posed::unskinned(rig).bounds(&rig.default_visibility()).size();
-    let (blame, verdict) = verdict(&scene, &findings, engine, &pose, vertex, size);
+    let (blame, verdict) = verdict(&scene, &findings, &pose, vertex, size);
     if !arguments.json {
         return output::lines(
             working_text(rig, &pose, &working, arguments.chain).into_iter().chain([String::new(), verdict]),

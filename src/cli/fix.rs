@@ -3,12 +3,15 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use serde::Serialize;
 
+use super::lookup;
+use super::output::Line;
 use super::report::{self, Entry};
 use super::{Outcome, output};
-use crate::diagnostics::{self, CHECKS, Finding, Plan, Tier};
+use crate::diagnostics::{self, CHECKS, Finding, Fixed, LimitMethod, Limited, Plan, Tier};
 use crate::document::{Opened, Overwrite};
-use crate::edit::{self, Delta, LimitErrors, Rules, Targets};
-use crate::scene::{Progress, Scene, count_vertices};
+use crate::edit::Rules;
+use crate::pose::Engine;
+use crate::scene::{Progress, count_vertices};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,6 +26,9 @@ pub struct Arguments {
     /// Also repair stray weights, split seams, bind matrices and flipped keys
     #[arg(long, conflicts_with = "only")]
     all: bool,
+    /// Also make the file right for this engine: fit the influences to its limit, and undo compression that it lacks
+    #[arg(long, value_name = "E", default_value = "gltf", hide_default_value = true, value_parser = lookup::engine)]
+    engine: Engine,
     /// Leave at most this many influences on a vertex
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     limit: Option<u16>,
@@ -37,121 +43,95 @@ pub struct Arguments {
     json: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum LimitMethod {
-    /// The joints and weights that best reproduce the motion
-    Fit,
-    /// The largest weights, rescaled
-    Top,
-}
-
 #[derive(Serialize)]
 struct Report {
     /// `None` in a dry run.
     output: Option<String>,
+    engine: &'static str,
     repaired: Vec<Entry>,
     unrepaired: Vec<Entry>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    limit: Option<Limit>,
+    limit: Option<Limited>,
     notes: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct Limit {
-    influences: usize,
-    method: LimitMethod,
-    vertices_changed: usize,
-    /// Not worked out for `--limit-method top`.
-    fit: Option<LimitErrors>,
-    top: LimitErrors,
+impl Arguments {
+    fn plan(&self) -> Plan {
+        let repairs = match &self.only[..] {
+            [] => diagnostics::repairable(if self.all { Tier::All } else { Tier::Safe }),
+            codes => Plan::only(|code| codes.iter().any(|each| each == code)),
+        };
+        repairs.for_engine(self.engine).limited_to(self.limit.map(|count| (count.into(), self.limit_method)))
+    }
+
+    /// A code was named whose repair depends on an engine, and no engine was.
+    fn lacking_engine(&self) -> Option<String> {
+        let is_unmet = |code: &&String| match code.as_str() {
+            "influence-limit" => self.limit.is_none(),
+            code => code.starts_with("engine-"),
+        };
+        let code = self.only.iter().find(is_unmet).filter(|_| self.engine == Engine::GLTF)?;
+        let or_limit =
+            if code == "influence-limit" { ", or say how many it reads with --limit N" } else { "" };
+        Some(format!("{code} depends on the engine: name it with --engine E{or_limit}"))
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let Opened { document, scene, .. } = super::open(&arguments.file)?;
-    let plan = match &arguments.only[..] {
-        [] => diagnostics::repairable(if arguments.all { Tier::All } else { Tier::Safe }),
-        codes => Plan::only(|code| codes.iter().any(|each| each == code)),
-    };
-    let mut fixed = diagnostics::fix(&scene, &Rules::default(), &plan, &Progress::default())
+    let plan = arguments.plan();
+    let fixed = diagnostics::fix(&scene, &Rules::default(), &plan, &Progress::default())
         .ok_or("the repair was cancelled")?;
-    let limit = arguments.limit.map(|count| limit(&mut fixed.scene, count.into(), arguments.limit_method));
-    // Other weights can bring a fault to light, and a second run must find nothing left to do.
-    if limit.is_some() {
-        let again = diagnostics::fix(
-            &fixed.scene,
-            &Rules::default().capped(arguments.limit.map_or(usize::MAX, usize::from)),
-            &plan,
-            &Progress::default(),
-        )
-        .ok_or("the repair was cancelled")?;
-        fixed.scene = again.scene;
-        fixed.repaired.extend(again.repaired);
-    }
-    let (left, rig) = (plan.left_in(&fixed.scene), &scene.rig);
+    let left = plan.left_in(&fixed.scene);
     let destination = arguments.output.as_ref().filter(|_| !arguments.dry_run);
-    let mut notes = destination
-        .map(|path| document.save(&fixed.scene, path, Overwrite::IfUnchanged))
-        .transpose()?
-        .map_or_else(Vec::new, |saved| saved.notes);
-    if arguments.limit.is_none() && arguments.only.iter().any(|code| code == "influence-limit") {
-        notes.push("influence-limit depends on the engine: say how many it reads with --limit N".to_owned());
-    }
+    let mut notes = match destination {
+        Some(path) => document.save(&fixed.scene, path, Overwrite::IfUnchanged)?.notes,
+        None => Vec::new(),
+    };
+    notes.extend(arguments.lacking_engine());
     let written = destination.map(|path| path.display().to_string());
     if arguments.json {
-        let entries =
-            |findings: &[Finding]| findings.iter().map(|finding| Entry::new(rig, finding)).collect();
         return output::json(Report {
             output: written,
-            repaired: entries(&fixed.repaired),
-            unrepaired: entries(&left),
-            limit,
+            engine: arguments.engine.name,
+            repaired: fixed.repaired.iter().map(|finding| Entry::repaired(&scene.rig, finding)).collect(),
+            unrepaired: left.iter().map(|finding| Entry::new(&scene.rig, finding)).collect(),
+            limit: fixed.limited,
             notes,
         });
     }
-    let plain = |line: String| (None, line);
-    let mut lines = vec![plain(
-        if fixed.repaired.is_empty() && left.is_empty() {
-            "Nothing to repair."
-        } else if fixed.repaired.is_empty() {
-            "No repair to make."
-        } else if arguments.dry_run {
-            "Would repair:"
-        } else {
-            "Repaired:"
-        }
-        .to_owned(),
-    )];
-    lines.extend(report::text(rig, &fixed.repaired, |_| Vec::new()));
-    if let Some(Limit { influences, vertices_changed, fit, top, .. }) = limit {
-        lines.push(plain(format!(
-            "Limited {} to {influences} influences. Their distance from the true motion:",
-            count_vertices(vertices_changed)
-        )));
-        lines.extend(fit.map(|fit| plain(format!("  by best fit: {fit}"))));
-        lines.push(plain(format!("  by the largest {influences}: {top}")));
-    }
-    lines.extend((!left.is_empty()).then(|| plain("Not repaired:".to_owned())));
-    lines.extend(report::text(rig, &left, |group| vec![report::cure(group)]));
-    lines.push(plain(
-        written.map_or("Dry run: nothing was written.".to_owned(), |path| format!("Wrote {path}")),
-    ));
-    output::coloured_lines(lines.into_iter().chain(notes.into_iter().map(|note| plain(format!("  {note}")))))
+    let mut lines = describe(arguments, &fixed, &left);
+    lines.push(
+        written.map_or("Dry run: nothing was written.".to_owned(), |path| format!("Wrote {path}")).into(),
+    );
+    lines.extend(notes.into_iter().map(|note| format!("  {note}").into()));
+    output::lines(lines)
 }
 
-fn limit(scene: &mut Scene, count: usize, method: LimitMethod) -> Limit {
-    let (before, rules, vertices) = (scene.clone(), Rules::default(), Targets::everything(scene).vertices);
-    let largest = edit::top_limit(&before, &rules, &vertices, count);
-    let fitted = (method == LimitMethod::Fit)
-        .then(|| edit::fit_limit(&before, &rules, &vertices, count, &Progress::default()))
-        .flatten();
-    *scene = fitted.clone().unwrap_or_else(|| largest.clone());
-    let [chosen, top] = LimitErrors::of(&before, &vertices, count, [scene, &largest]);
-    Limit {
-        influences: count,
-        method,
-        vertices_changed: Delta::between(&before, scene).vertex_count(),
-        fit: fitted.map(|_| chosen),
-        top,
+fn describe(arguments: &Arguments, fixed: &Fixed, left: &[Finding]) -> Vec<Line> {
+    let rig = &fixed.scene.rig;
+    let heading = match (fixed.repaired.is_empty(), left.is_empty()) {
+        (true, true) => "Nothing to repair.",
+        (true, false) => "No repair to make.",
+        _ if arguments.dry_run => "Would repair:",
+        _ => "Repaired:",
+    };
+    let mut lines = vec![Line::from(heading.to_owned())];
+    lines.extend(report::text(rig, &fixed.repaired, |finding| {
+        Vec::from_iter(
+            finding.is_judgement().then(|| "This repair is a judgement, so look at the result.".to_owned()),
+        )
+    }));
+    if let Some(Limited { influences, vertices_changed, fit, top, .. }) = fixed.limited {
+        let vertices = count_vertices(vertices_changed);
+        lines.push(
+            format!("Limited {vertices} to {influences} influences. Their distance from the true motion:")
+                .into(),
+        );
+        lines.extend(fit.map(|fit| format!("  by best fit: {fit}").into()));
+        lines.push(format!("  by the largest {influences}: {top}").into());
     }
+    lines.extend((!left.is_empty()).then(|| "Not repaired:".to_owned().into()));
+    lines.extend(report::text(rig, left, |finding| vec![report::cure(finding, arguments.engine)]));
+    lines
 }

@@ -35,13 +35,13 @@ pub struct PoseArguments {
 
 #[derive(Args)]
 pub struct EngineArgument {
-    /// Read the skin as this engine does: gltf, threejs, bevy, godot, babylon, filament, unity, directxtk-1,
-    /// directxtk-2, directxtk-4, or custom:COUNT[,largest][,rescale]
+    /// Read the skin as this engine does: gltf, threejs, babylon, playcanvas, filament, bevy, godot, unity, unreal,
+    /// roblox, directxtk-1, directxtk-2, directxtk-4, or custom:COUNT[,largest][,rescale]
     #[arg(long = "engine", value_name = "E", default_value = "gltf", value_parser = engine)]
     pub profile: Engine,
 }
 
-fn engine(text: &str) -> Result<Engine, String> {
+pub fn engine(text: &str) -> Result<Engine, String> {
     Engine::parse(text).ok_or_else(|| {
         format!(
             "expected {}, or one like custom:4,largest,rescale",
@@ -96,7 +96,11 @@ impl PoseArguments {
             if self.time.is_some() {
                 output::remark("warning", "--time has no effect without --clip");
             }
-            return Ok(Pose::new(rig, if self.bind { Base::Bind } else { Base::Rest }));
+            return Ok(Pose::in_engine(
+                rig,
+                if self.bind { Base::Bind } else { Base::Rest },
+                self.engine.profile,
+            ));
         };
         let by_index = rig.clips.iter().position(|clip| wanted.parse() == Ok(clip.file_index));
         let clip = by_index.or_else(|| rig.clips.iter().position(|clip| clip.name == *wanted));
@@ -106,7 +110,7 @@ impl PoseArguments {
             .map(|clip| (clip.name.as_str(), format!("\"{}\" ({})", clip.name, clip.file_index)));
         let clip = clip.ok_or_else(|| not_found("clip", wanted, labels))?;
         let time_secs = rig.clips[clip].clamp(self.time.unwrap_or(f32::MIN));
-        Ok(Pose::new(rig, Base::Clip { clip, time_secs }))
+        Ok(Pose::in_engine(rig, Base::Clip { clip, time_secs }, self.engine.profile))
     }
 }
 

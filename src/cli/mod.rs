@@ -63,7 +63,7 @@ enum Command {
     Check(check::Arguments),
     /// Make repairs, and write a file in which only they changed
     #[command(
-        after_help = "Examples:\n  rigscope fix hero.glb -o fixed.glb --all\n  rigscope fix hero.glb -o web.glb --limit 4\n  rigscope fix hero.glb --only stray-weight --dry-run"
+        after_help = "Examples:\n  rigscope fix hero.glb -o fixed.glb --all\n  rigscope fix hero.glb -o game.glb --engine bevy\n  rigscope fix hero.glb --only stray-weight --dry-run"
     )]
     Fix(fix::Arguments),
     /// Say what changed in the skin between two files

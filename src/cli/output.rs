@@ -1,8 +1,9 @@
 //! The only code that writes to the terminal.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 
 use super::Outcome;
@@ -25,26 +26,30 @@ pub fn warn(file: &Path, warning: &str) {
     remark("warning", &format!("{}: {warning}", file.display()));
 }
 
-pub fn lines(lines: impl IntoIterator<Item = String>) -> Outcome {
-    coloured_lines(lines.into_iter().map(|line| (None, line)))
+/// A line of text whose first word may have a colour.
+pub struct Line {
+    pub colour: Option<AnsiColor>,
+    pub text: String,
 }
 
-/// Lines whose first word may have a colour, by its ANSI number. It shows only on a terminal, and never under `NO_COLOR`.
-pub fn coloured_lines(lines: impl IntoIterator<Item = (Option<u8>, String)>) -> Outcome {
-    let has_colour = io::stdout().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && std::env::var_os("TERM").map_or(cfg!(unix), |term| term != "dumb");
-    to_stdout(|out| {
-        lines.into_iter().try_for_each(|(colour, line)| {
-            let line = printable(line.trim_end());
-            match (colour.filter(|_| has_colour), line.split_whitespace().next()) {
-                (Some(colour), Some(word)) => {
-                    writeln!(out, "{}", line.replacen(word, &format!("\x1b[1;{colour}m{word}\x1b[0m"), 1))
-                }
-                _ => writeln!(out, "{line}"),
-            }
-        })
-    })
+impl From<String> for Line {
+    fn from(text: String) -> Self {
+        Self { colour: None, text }
+    }
+}
+
+/// Colour shows only on a terminal, and never under `NO_COLOR`.
+pub fn lines(lines: impl IntoIterator<Item = impl Into<Line>>) -> Outcome {
+    let mut out = anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+    for Line { colour, text } in lines.into_iter().map(Into::into) {
+        let mut text = printable(text.trim_end());
+        if let Some((colour, word)) = colour.zip(text.split_whitespace().next()) {
+            let style = colour.on_default().bold();
+            text = text.replacen(word, &format!("{style}{word}{style:#}"), 1);
+        }
+        writeln!(out, "{text}")?;
+    }
+    to_stdout(|stdout| stdout.write_all(&out.into_inner()))
 }
 
 /// On standard error, and only if that is a terminal.

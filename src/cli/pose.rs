@@ -29,13 +29,22 @@ struct Primitive<'a> {
     node: u32,
     mesh: usize,
     primitive: usize,
+    /// False where `KHR_node_visibility` hides it.
+    visible: bool,
+    #[serde(serialize_with = "drawn_points")]
     positions: &'a [Vec3],
+}
+
+/// A vertex that the engine does not draw is `null`.
+fn drawn_points<S: serde::Serializer>(points: &[Vec3], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(points.iter().map(|point| (!point.is_nan_mask().all()).then_some(point)))
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let scene = arguments.pose.as_read(&super::open(&arguments.file)?.scene);
     let rig = &scene.rig;
-    let posed = Posed::new(&scene, &arguments.pose.pose(rig)?, arguments.pose.method());
+    let pose = arguments.pose.pose(rig)?;
+    let posed = Posed::new(&scene, &pose, arguments.pose.method());
     let mut primitives = Vec::new();
     for (part, positions) in
         rig.parts.iter().zip(&posed.parts).filter(|(part, _)| rig.in_default_scene[part.node.index()])
@@ -46,6 +55,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             node: part.node.0,
             mesh: surface.mesh,
             primitive,
+            visible: pose.is_visible[part.node.index()],
             positions,
         }));
     }
@@ -61,8 +71,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
             format_numbers(&bounds.max.to_array())
         ),
     };
-    let each = primitives.iter().map(|Primitive { node, mesh, primitive, positions }| {
-        row(format!("node {node} mesh {mesh} primitive {primitive}"), Bounds::of(positions.iter().copied()))
+    let each = primitives.iter().map(|Primitive { node, mesh, primitive, visible, positions }| {
+        let label = format!("node {node} mesh {mesh} primitive {primitive}");
+        if *visible {
+            row(label, Bounds::of(positions.iter().copied()))
+        } else {
+            format!("{label:<28} hidden")
+        }
     });
-    output::lines(each.chain([row("all".to_owned(), posed.bounds(&rig.default_visibility()))]))
+    let shown = pose.shown_parts(rig, &rig.default_visibility());
+    output::lines(each.chain([row("all".to_owned(), posed.bounds(&shown))]))
 }

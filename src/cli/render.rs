@@ -44,22 +44,18 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let stored = super::open(&arguments.file)?.scene;
+    let document::Opened { document, scene: stored, .. } = super::open(&arguments.file)?;
+    let unwritable = |cause: String| format!("cannot write {}: {cause}", arguments.output.display());
+    document.check_export(&arguments.output, "png").map_err(unwritable)?;
     let scene = arguments.pose.as_read(&stored);
-    if arguments
-        .output
-        .canonicalize()
-        .is_ok_and(|output| arguments.file.canonicalize().is_ok_and(|file| file == output))
-    {
-        return Err("the picture would overwrite the model. Give -o another name".into());
-    }
     let mut frame =
         Frame::presenting(&scene, arguments.pose.pose(&scene.rig)?, arguments.pose.method(), arguments.size);
     frame.bone = arguments.joint.as_ref().map(|name| lookup::bone(&scene.rig, name)).transpose()?;
     frame.look.mode = arguments.mode;
     if arguments.mode == Mode::Error && arguments.pose.engine.profile != Engine::GLTF {
-        let [seen, truth] = [&scene, &EngineView::new(Engine::AS_AUTHORED, &stored).scene]
-            .map(|each| Posed::new(each, &frame.pose, frame.method));
+        let as_authored = EngineView::new(Engine::AS_AUTHORED, &stored);
+        let seen = Posed::new(&scene, &frame.pose, frame.method);
+        let truth = Posed::new(&as_authored.scene, &as_authored.pose(frame.pose.spec.clone()), frame.method);
         frame.distances = Some(Distances::between(&seen, &truth).into());
     }
     frame.look.bones =
@@ -83,5 +79,5 @@ pub fn run(arguments: &Arguments) -> Outcome {
         );
     }
     let written = picture.save_with_format(&arguments.output, image::ImageFormat::Png);
-    Ok(written.map_err(|error| format!("cannot write {}: {error}", arguments.output.display()))?)
+    Ok(written.map_err(|error| unwritable(error.to_string()))?)
 }

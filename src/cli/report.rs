@@ -1,9 +1,11 @@
 //! Findings as JSON and as text.
 
+use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 
-use crate::diagnostics::{BindCause, Finding, Severity, grouped_by_code};
-use crate::pose::{Base, PoseSpec};
+use super::output::Line;
+use crate::diagnostics::{BindCause, Finding, Severity, Tier, grouped_by, grouped_by_code};
+use crate::pose::{Base, Engine, PoseSpec};
 use crate::scene::{Rig, grouped};
 
 #[derive(Serialize)]
@@ -11,8 +13,13 @@ pub struct Entry {
     code: &'static str,
     pub severity: Severity,
     message: String,
-    why: &'static str,
-    cure: &'static str,
+    why: String,
+    cure: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    vanishes: bool,
+    /// For a repair that was made: whether it was a guess.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    judgement: Option<bool>,
     #[serde(flatten)]
     place: Option<Place>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -75,6 +82,10 @@ impl Moment {
 }
 
 impl Entry {
+    pub fn repaired(rig: &Rig, finding: &Finding) -> Self {
+        Self { judgement: Some(finding.is_judgement()), ..Self::new(rig, finding) }
+    }
+
     pub fn new(rig: &Rig, finding: &Finding) -> Self {
         let name = |&joint: &crate::scene::NodeId| {
             if rig.nodes[joint].name.is_empty() { rig.nodes.label(joint) } else { &rig.nodes[joint].name }
@@ -84,8 +95,10 @@ impl Entry {
             code: finding.check.code,
             severity: finding.severity,
             message: finding.sentence(rig),
-            why: finding.check.why,
-            cure: finding.check.cure,
+            why: finding.why.clone(),
+            cure: finding.cure.clone(),
+            vanishes: finding.vanishes,
+            judgement: None,
             place: finding.site.as_ref().map(|site| Place::new(rig, site.surface, site.indices.clone())),
             joints: finding.joints.iter().map(name).collect(),
             skin: finding.skin,
@@ -99,45 +112,51 @@ impl Entry {
     }
 }
 
-/// A heading for each code, its worst few findings, and then `advice` for the code.
-pub fn text(
+pub fn colour(severity: Severity) -> AnsiColor {
+    match severity {
+        Severity::Info => AnsiColor::Cyan,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Error => AnsiColor::Red,
+    }
+}
+
+/// A heading for each code, and then its worst few findings. Those with the same `advice` stand together above it.
+pub fn text<'a>(
     rig: &Rig,
-    findings: &[Finding],
-    advice: impl Fn(&[&Finding]) -> Vec<String>,
-) -> Vec<(Option<u8>, String)> {
+    findings: impl IntoIterator<Item = &'a Finding>,
+    advice: impl Fn(&Finding) -> Vec<String>,
+) -> Vec<Line> {
     const SHOWN: usize = 5;
     let mut lines = Vec::new();
     for group in grouped_by_code(findings) {
-        let (check, severity) =
-            (group[0].check, group.iter().map(|finding| finding.severity).fold(Severity::Info, Ord::max));
-        lines.push((
-            Some([36, 33, 31][severity as usize]),
-            format!("  {} {}: {}", severity.name(), check.code, check.title),
-        ));
-        let more = (group.len() > SHOWN)
-            .then(|| format!("And {} more, which --json lists.", grouped(group.len() - SHOWN)));
-        let sentences = group.iter().take(SHOWN).map(|finding| finding.sentence(rig));
-        lines.extend(sentences.chain(more).chain(advice(&group)).map(|line| (None, format!("    {line}"))));
+        let severity = group.iter().map(|finding| finding.severity).fold(Severity::Info, Ord::max);
+        let heading = format!("  {} {}: {}", severity.name(), group[0].check.code, group[0].check.title);
+        lines.push(Line { colour: Some(colour(severity)), text: heading });
+        for (advice, alike) in grouped_by(group, |finding| advice(finding)) {
+            let more = (alike.len() > SHOWN)
+                .then(|| format!("And {} more, which --json lists.", grouped(alike.len() - SHOWN)));
+            let sentences = alike.iter().take(SHOWN).map(|finding| finding.sentence(rig));
+            lines.extend(sentences.chain(more).chain(advice).map(|line| format!("    {line}").into()));
+        }
     }
     lines
 }
 
 /// The cure, with the command that makes it.
-pub fn cure(group: &[&Finding]) -> String {
-    use crate::diagnostics::Tier;
-    let (check, limit) = (group[0].check, group[0].limit);
-    let flags = match (group.iter().filter_map(|finding| finding.tier).max(), limit) {
-        (None, _) if check.repair.is_some() => {
+pub fn cure(finding: &Finding, engine: Engine) -> String {
+    let flags = match (finding.tier, finding.limit) {
+        (None, _) if finding.check.repair.is_some() && finding.site.is_some() => {
             return format!(
                 "Cure: {} (No automatic repair is safe here. Mend any other error first.)",
-                check.cure
+                finding.cure
             );
         }
-        (None, _) => return format!("Cure: {}", check.cure),
-        (_, Some(limit)) => format!(" --limit {limit}"),
+        (None, _) => return format!("Cure: {}", finding.cure),
+        (Some(Tier::Engine), Some(limit)) if engine == Engine::GLTF => format!(" --limit {limit}"),
+        (Some(Tier::Engine), _) => format!(" --engine {}", engine.argument()),
         (Some(Tier::Safe), _) => String::new(),
         (Some(Tier::All), _) => " --all".to_owned(),
-        (Some(Tier::Offered), _) => format!(" --only {}", check.code),
+        (Some(Tier::Offered), _) => format!(" --only {}", finding.check.code),
     };
-    format!("Cure: {} (rigscope fix{flags})", check.cure)
+    format!("Cure: {} (rigscope fix{flags})", finding.cure)
 }

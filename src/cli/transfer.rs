@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Outcome, lookup, output};
 use crate::document::{Opened, Overwrite};
 use crate::edit::{Rules, Targets, Transfer, TransferReport};
+use crate::scene::Progress;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -65,7 +66,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
             arguments.target.display()
         )
     };
-    let (result, transfer) = transfer.run(&source, &scene, &Rules::default(), &targets).map_err(failed)?;
+    let (result, transfer) =
+        transfer.run(&source, &scene, &Rules::default(), &targets, &Progress::default()).map_err(failed)?;
     let (notes, written) = (
         document.save(&result, &arguments.output, Overwrite::IfUnchanged)?.notes,
         arguments.output.display().to_string(),

@@ -1,11 +1,11 @@
-//! How far faults and engines move vertices.
+//! How far faults move vertices, and what may be said of one that moves none.
 
 use rayon::prelude::*;
 
-use super::{Finding, Study, repair};
-use crate::edit::{Rules, Targets};
-use crate::pose::{ENGINES, Engine, EngineView, Pose, PoseSpec, worst_of};
-use crate::scene::{Progress, Scene, VertexId};
+use super::{Finding, Severity, Study, repair};
+use crate::edit::Rules;
+use crate::pose::{Engine, Pose, PoseSpec, worst_of};
+use crate::scene::{Scene, VertexId};
 
 /// A fault that the clips show by less than this is tried in sweeps too: another clip may be played on the rig.
 pub(super) const UNSEEN_METRES: f32 = 1e-4;
@@ -19,72 +19,82 @@ pub(super) fn worst_distance(scenes: [(&Scene, &[Pose]); 2], vertices: &[VertexI
     (distance, poses.get(moment).map(|pose| pose.spec.clone()).unwrap_or_default())
 }
 
-/// Gives the findings of one check their damage, where it has not done so itself.
+/// Gives a finding the distance of its vertices, as the engine reads them, from where other weights put them.
+pub(super) fn measure_against(study: &Study, finding: &mut Finding, right: &Scene) {
+    let seen = &study.view().scene;
+    let vertices: Vec<VertexId> = finding.vertices().collect();
+    let mut worst = worst_distance([(seen, study.poses()), (right, study.poses())], &vertices);
+    if worst.0 < UNSEEN_METRES {
+        let swept = worst_distance([(seen, study.sweeps()), (right, study.sweeps())], &vertices);
+        if swept.0 >= 10.0 * UNSEEN_METRES {
+            worst = swept;
+        }
+    }
+    (finding.damage, finding.worst) = Some(worst).unzip();
+}
+
+/// Gives the findings of one check their damage, where it has not done so itself, and words that fit it.
 pub(super) fn measure(study: &Study, findings: &mut [Finding]) {
+    measure_by_repair(study, findings);
+    for finding in findings {
+        if study.engine.is_real && finding.check.is_about_weights() {
+            let seen = &study.view().scene;
+            let is_lost =
+                |vertex: VertexId| study.engine.loses(seen.influences(vertex.part()).slots(vertex.index()));
+            let vanishes = finding.vertices().any(is_lost);
+            finding.vanishes = vanishes;
+        }
+        if finding.vanishes {
+            finding.damage = finding.damage.filter(|&damage| damage >= UNSEEN_METRES);
+        } else if finding.moves_nothing() {
+            soften(finding, study.engine);
+        }
+    }
+}
+
+fn measure_by_repair(study: &Study, findings: &mut [Finding]) {
     let is_open = |finding: &Finding| {
         finding.tier.is_some()
             && finding.worst.is_none()
+            && finding.limit.is_none()
             && (finding.vertices().next().is_some() || finding.skin.is_some())
     };
     let open: Vec<&Finding> = findings.iter().filter(|finding| is_open(finding)).collect();
     if open.is_empty() {
         return;
     }
-    let repaired =
-        study.view().followed(&repair(study.scene, &Rules::default(), &open, study.progress)).scene;
+    let repaired = repair(study.scene, &Rules::default(), &open, study.progress);
+    let view = study.view().followed(&repaired);
     let poses = study.poses();
-    let rebound: Option<Vec<Pose>> = (repaired.rig.motion_revision != study.rig.motion_revision)
-        .then(|| poses.par_iter().map(|pose| Pose::new(&repaired.rig, pose.spec.clone())).collect());
-    let scenes = [(&study.view().scene, poses), (&repaired, rebound.as_deref().unwrap_or(poses))];
-    findings.par_iter_mut().filter(|finding| is_open(finding)).for_each(|finding| {
-        let of_skin = study
-            .rig
-            .skinned_parts()
-            .filter(|&part| finding.site.is_none() && study.rig.parts[part].skin == finding.skin);
-        let vertices: Vec<_> =
-            finding.vertices().chain(of_skin.flat_map(|part| study.rig.vertices_of(part))).collect();
-        (finding.damage, finding.worst) = Some(worst_distance(scenes, &vertices)).unzip();
-    });
-    let is_unseen = |finding: &&mut Finding| {
-        finding.tier.is_some()
-            && finding.site.is_some()
-            && finding.damage.is_some_and(|damage| damage < UNSEEN_METRES)
-    };
-    for finding in findings.iter_mut().filter(is_unseen).filter(|_| rebound.is_none()) {
-        let (sweeps, vertices) = (study.sweeps(), finding.vertices().collect::<Vec<_>>());
-        let swept = worst_distance([(&study.view().scene, sweeps), (&repaired, sweeps)], &vertices);
-        if swept.0 >= 10.0 * UNSEEN_METRES {
-            (finding.damage, finding.worst) = Some(swept).unzip();
+    let is_rebound = repaired.rig.motion_revision != study.rig.motion_revision;
+    let rebound: Vec<Pose> =
+        poses.par_iter().filter(|_| is_rebound).map(|pose| view.pose(pose.spec.clone())).collect();
+    for finding in findings.iter_mut().filter(|finding| is_open(finding)) {
+        finding.repaired = Some(repaired.clone());
+        if finding.site.is_some() {
+            measure_against(study, finding, &view.scene);
+            continue;
         }
+        let of_skin = study.rig.skinned_parts().filter(|&part| study.rig.parts[part].skin == finding.skin);
+        let vertices: Vec<_> = of_skin.flat_map(|part| study.rig.vertices_of(part)).collect();
+        let scenes = [(&study.view().scene, poses), (&view.scene, if is_rebound { &rebound } else { poses })];
+        (finding.damage, finding.worst) = Some(worst_distance(scenes, &vertices)).unzip();
     }
 }
 
-/// How far one engine is from the true result.
-pub struct EngineError {
-    /// Those whose weights it reads otherwise.
-    pub vertex_count: usize,
-    pub metres: f32,
-    pub worst: PoseSpec,
-    pub too_many_joints: bool,
-}
-
-/// In the order of [`ENGINES`]. `None` if cancelled.
-pub fn engine_errors(scene: &Scene, progress: &Progress) -> Option<Vec<EngineError>> {
-    let (study, truth) =
-        (Study::new(scene, Engine::GLTF, progress), EngineView::new(Engine::AS_AUTHORED, scene).scene);
-    let (poses, all) = (study.poses(), Targets::everything(scene).vertices);
-    let error = |(done, engine): (usize, Engine)| {
-        progress.reached(done, ENGINES.len())?;
-        let seen = EngineView::new(engine, scene).scene;
-        let vertices: Vec<VertexId> = all
-            .par_iter()
-            .copied()
-            .filter(|&vertex| seen.row(vertex).distance(&truth.row(vertex)) > 1e-5)
-            .collect();
-        let (metres, worst) = worst_distance([(&seen, poses), (&truth, poses)], &vertices);
-        let too_many_joints =
-            scene.rig.skins.iter().any(|skin| engine.joints.is_some_and(|most| skin.joints.len() > most));
-        Some(EngineError { vertex_count: vertices.len(), metres, worst, too_many_joints })
+/// A fault that moves nothing is an error only if it breaks a rule, and its check's usual reason is not true of it.
+fn soften(finding: &mut Finding, engine: Engine) {
+    if !finding.breaks_rule {
+        finding.severity = Severity::Info;
+    }
+    if finding.why != finding.check.why {
+        return;
+    }
+    let place = if engine.is_real { format!(" in {}", engine.title()) } else { String::new() };
+    finding.why = match finding.severity {
+        Severity::Error => format!(
+            "It moves nothing{place}, but glTF forbids it, so the Khronos validator rejects the file."
+        ),
+        _ => format!("It moves nothing{place}, in the file's clips or when each bone is turned."),
     };
-    ENGINES.into_iter().enumerate().map(error).collect()
 }

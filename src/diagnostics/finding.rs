@@ -3,7 +3,7 @@
 use super::Study;
 use crate::edit::Rules;
 use crate::pose::PoseSpec;
-use crate::scene::{Bounds, NodeId, Progress, Rig, Scene, VertexId, length_text};
+use crate::scene::{Bounds, Feature, NodeId, Progress, Rig, Scene, VertexId, length_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,13 +19,15 @@ impl Severity {
     }
 }
 
-/// How much judgement a repair takes.
+/// Who asks for a repair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
-    /// None: plain `fix` makes it.
+    /// Plain `fix` makes it.
     Safe,
     /// `fix --all` and Fix All make it.
     All,
+    /// `fix --engine` makes it.
+    Engine,
     /// Made only when it is asked for by name.
     Offered,
 }
@@ -47,6 +49,7 @@ pub struct Check {
     pub code: &'static str,
     pub title: &'static str,
     pub severity: Severity,
+    /// A finding starts with these two, and replaces them where they are not true of it.
     pub why: &'static str,
     pub cure: &'static str,
     pub view: View,
@@ -54,12 +57,27 @@ pub struct Check {
     pub repair: Option<Repair>,
 }
 
+/// Mends findings of its own check, all at once, and touches no vertex that they do not name.
+type Mend = fn(&Scene, &Rules, &[&Finding], &Progress) -> Scene;
+
 pub struct Repair {
     pub tier: Tier,
     /// For a button.
     pub verb: &'static str,
-    /// Mends findings of its own check, all at once, and touches no vertex that they do not name.
-    pub(super) run: fn(&Scene, &Rules, &[&Finding], &Progress) -> Scene,
+    /// It guesses what was meant, so its result deserves a look.
+    pub is_judgement: bool,
+    pub(super) run: Mend,
+}
+
+impl Repair {
+    /// The data allows only one result.
+    pub(super) const fn exact(tier: Tier, verb: &'static str, run: Mend) -> Option<Self> {
+        Some(Self { tier, verb, is_judgement: false, run })
+    }
+
+    pub(super) const fn judged(tier: Tier, verb: &'static str, run: Mend) -> Option<Self> {
+        Some(Self { tier, verb, is_judgement: true, run })
+    }
 }
 
 /// Vertices of one surface.
@@ -102,6 +120,10 @@ pub struct Finding {
     pub severity: Severity,
     /// What is wrong, and where.
     pub message: String,
+    pub why: String,
+    pub cure: String,
+    /// The Khronos validator rejects it, so it is an error even where it moves nothing.
+    pub breaks_rule: bool,
     /// `None` if its check's repair cannot mend this one.
     pub tier: Option<Tier>,
     pub site: Option<Site>,
@@ -117,9 +139,20 @@ pub struct Finding {
     /// In metres: how far a vertex lies from where the repair would put it, at `worst`.
     pub damage: Option<f32>,
     pub worst: Option<PoseSpec>,
+    /// The engine does not draw some of its vertices at all.
+    pub vanishes: bool,
+    /// What its repair stores plainly.
+    pub features: Vec<Feature>,
+    /// The scene with every finding of its check repaired, where its damage was measured against that.
+    pub repaired: Option<Scene>,
 }
 
 impl Check {
+    /// Whether its findings are weights that can leave an engine nothing to divide by.
+    pub(super) fn is_about_weights(&self) -> bool {
+        matches!(self.code, "unweighted" | "weight-invalid" | "influence-limit")
+    }
+
     pub(super) fn run(&self, study: &Study) -> Vec<Finding> {
         let mut findings = (self.find)(study);
         // A repair would work from part of a vertex's weights, and leave the rest in the file on top of it.
@@ -136,6 +169,9 @@ impl Check {
             check: self,
             severity: self.severity,
             message,
+            why: self.why.to_owned(),
+            cure: self.cure.to_owned(),
+            breaks_rule: self.severity == Severity::Error,
             tier: self.repair.as_ref().map(|repair| repair.tier),
             site: None,
             joints: Vec::new(),
@@ -147,6 +183,9 @@ impl Check {
             bounds: None,
             damage: None,
             worst: None,
+            vanishes: false,
+            features: Vec::new(),
+            repaired: None,
         }
     }
 }
@@ -157,9 +196,19 @@ impl Finding {
         self.damage.map(|metres| (f64::from(metres) * 1e5).round() / 100.0)
     }
 
+    pub fn moves_nothing(&self) -> bool {
+        !self.vanishes && self.damage_mm() == Some(0.0)
+    }
+
+    pub fn is_judgement(&self) -> bool {
+        let is_guess = self.check.repair.as_ref().is_some_and(|repair| repair.is_judgement);
+        is_guess && self.cause != Some(BindCause::Malformed)
+    }
+
     /// The message with the damage and its moment.
     pub fn sentence(&self, rig: &Rig) -> String {
         match (self.damage.zip(self.damage_mm()), &self.worst) {
+            _ if self.vanishes => format!("{}, and the engine does not draw their triangles.", self.message),
             (Some((_, 0.0)), _) => format!("{}, with no visible effect.", self.message),
             (Some((metres, _)), Some(worst)) => {
                 format!("{}, {} off {}.", self.message, length_text(metres), worst.describe(rig))

@@ -1,18 +1,31 @@
 //! Makes repairs, in an order in which none works from a fault that another is about to mend.
 
-use super::{CHECKS, Check, Finding, Study, Tier};
-use crate::edit::{Delta, Rules};
+use super::checks::influence_limit;
+use super::{CHECKS, Check, Finding, Severity, Study, Tier};
+use crate::edit::{self, Delta, LimitErrors, Rules, Targets};
 use crate::pose::Engine;
 use crate::scene::{Progress, Scene};
 
 /// A repair can uncover another fault, such as a stray that had only a hole round it.
 const MOST_ROUNDS: usize = 8;
 
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LimitMethod {
+    /// The joints and weights that best reproduce the motion
+    Fit,
+    /// The largest weights, normalized
+    Top,
+}
+
 pub struct Plan {
     /// In the order of [`CHECKS`].
     checks: Vec<&'static Check>,
     up_to: Tier,
-    is_muted: Box<dyn Fn(&Finding) -> bool + Send>,
+    /// Whose own repairs are made too.
+    engine: Engine,
+    limit: Option<(usize, LimitMethod)>,
+    is_muted: Box<dyn Fn(&Finding) -> bool + Send + Sync>,
 }
 
 impl Plan {
@@ -20,24 +33,61 @@ impl Plan {
         Self {
             checks: CHECKS.into_iter().filter(|check| is_wanted(check.code)).collect(),
             up_to: Tier::Offered,
+            engine: Engine::GLTF,
+            limit: None,
             is_muted: Box::new(|_| false),
         }
     }
 
-    pub fn without(self, is_muted: impl Fn(&Finding) -> bool + Send + 'static) -> Self {
+    pub fn without(self, is_muted: impl Fn(&Finding) -> bool + Send + Sync + 'static) -> Self {
         Self { is_muted: Box::new(is_muted), ..self }
     }
 
-    /// The errors and warnings of the plan's checks that the scene still has.
+    /// Also makes the file right for this engine.
+    pub fn for_engine(self, engine: Engine) -> Self {
+        let is_for_engines =
+            |check: &Check| check.repair.as_ref().is_some_and(|repair| repair.tier == Tier::Engine);
+        let is_wanted = |check: &&Check| {
+            self.checks.iter().any(|own| own.code == check.code)
+                || (engine != Engine::GLTF && is_for_engines(check))
+        };
+        Self { checks: CHECKS.into_iter().filter(is_wanted).collect(), engine, ..self }
+    }
+
+    /// Also leaves at most this many influences on a vertex.
+    pub fn limited_to(self, limit: Option<(usize, LimitMethod)>) -> Self {
+        Self { limit, ..self }
+    }
+
+    fn includes(&self, tier: Tier) -> bool {
+        if tier == Tier::Engine { self.engine != Engine::GLTF } else { tier <= self.up_to }
+    }
+
+    fn makes_repair_of(&self, check: &Check) -> bool {
+        check.repair.as_ref().is_some_and(|repair| self.includes(repair.tier))
+    }
+
+    fn mendable(&self, check: &Check, scene: &Scene, progress: &Progress) -> Vec<Finding> {
+        let mut findings = check.run(&Study::new(scene, self.engine, progress));
+        findings.retain(|finding| {
+            finding.tier.is_some_and(|tier| self.includes(tier)) && !(self.is_muted)(finding)
+        });
+        findings
+    }
+
+    /// What the scene still has of the plan's checks: all of those named, and else the errors and warnings.
     pub fn left_in(&self, scene: &Scene) -> Vec<Finding> {
         let progress = Progress::default();
-        let study = Study::new(scene, Engine::GLTF, &progress);
-        let is_relevant = |check: &&&Check| {
-            self.up_to == Tier::Offered
-                || check.severity > super::Severity::Info
-                || check.repair.as_ref().is_some_and(|repair| repair.tier <= self.up_to)
-        };
-        self.checks.iter().filter(is_relevant).flat_map(|check| check.run(&study)).collect()
+        let study = Study::new(scene, self.engine, &progress);
+        let is_named = self.up_to == Tier::Offered;
+        let is_relevant =
+            |check: &&&Check| is_named || check.severity > Severity::Info || self.makes_repair_of(check);
+        let found = self.checks.iter().filter(is_relevant).flat_map(|check| check.run(&study));
+        found
+            .filter(|finding| {
+                is_named || finding.severity > Severity::Info || finding.tier != Some(Tier::Engine)
+            })
+            .collect()
     }
 }
 
@@ -49,6 +99,18 @@ pub struct Fixed {
     pub scene: Scene,
     /// Each with just the vertices that its repair changed.
     pub repaired: Vec<Finding>,
+    pub limited: Option<Limited>,
+}
+
+/// What limiting the influences did.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Limited {
+    pub influences: usize,
+    pub method: LimitMethod,
+    pub vertices_changed: usize,
+    /// Not worked out for [`LimitMethod::Top`].
+    pub fit: Option<LimitErrors>,
+    pub top: LimitErrors,
 }
 
 /// Mends findings that are all of one check. Whatever the rules say, the result's sums are 1.
@@ -60,33 +122,77 @@ pub fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Pr
     }
 }
 
-/// Repairs until nothing more changes. `None` if cancelled.
+/// `None` if cancelled.
 pub fn fix(scene: &Scene, rules: &Rules, plan: &Plan, progress: &Progress) -> Option<Fixed> {
-    let checks: Vec<_> = plan
-        .checks
-        .iter()
-        .filter(|check| check.repair.as_ref().is_some_and(|repair| repair.tier <= plan.up_to))
-        .collect();
-    let (mut fixed, mut calm) = (Fixed { scene: scene.clone(), repaired: Vec::new() }, 0);
-    for (step, check) in checks.iter().cycle().take(checks.len() * MOST_ROUNDS).enumerate() {
-        progress.reached(step.min(2 * checks.len()), 2 * checks.len())?;
-        let mut findings = check.run(&Study::new(&fixed.scene, Engine::GLTF, progress));
-        findings.retain(|finding| {
-            finding.tier.is_some_and(|tier| tier <= plan.up_to) && !(plan.is_muted)(finding)
-        });
-        let after = repair(&fixed.scene, rules, &findings.iter().collect::<Vec<_>>(), progress);
-        calm = if Delta::between(&fixed.scene, &after).is_empty() { calm + 1 } else { 0 };
-        for site in findings.iter_mut().filter_map(|finding| finding.site.as_mut()) {
-            let (old, new) = (&fixed.scene.weights[site.surface], &after.weights[site.surface]);
-            site.indices.retain(|&vertex| old.row(vertex as usize) != new.row(vertex as usize));
-        }
-        fixed.repaired.extend(findings.into_iter().filter(|finding| {
-            calm == 0 && finding.site.as_ref().is_none_or(|site| !site.indices.is_empty())
-        }));
-        fixed.scene = after;
-        if calm == checks.len() {
-            break;
-        }
-    }
+    let mut fixed = Fixed { scene: scene.clone(), repaired: Vec::new(), limited: None };
+    fixed.repair_until_settled(rules, plan, progress)?;
+    let over_engines_limit = match plan.includes(Tier::Engine) {
+        true => plan.mendable(&influence_limit::CHECK, &fixed.scene, progress),
+        false => Vec::new(),
+    };
+    let by_engine = over_engines_limit.first().and_then(|finding| finding.limit);
+    let Some(count) = plan.limit.map(|(count, _)| count).into_iter().chain(by_engine).min() else {
+        return Some(fixed);
+    };
+    fixed.repaired.extend(over_engines_limit);
+    let rules = rules.normalizing().capped(count);
+    fixed.limit(&rules, count, plan.limit.map_or(LimitMethod::Fit, |(_, method)| method), progress)?;
+    // Other weights can bring a fault to light, and a second run must find nothing left to do.
+    fixed.repair_until_settled(&rules, plan, progress)?;
     Some(fixed)
+}
+
+impl Fixed {
+    fn repair_until_settled(&mut self, rules: &Rules, plan: &Plan, progress: &Progress) -> Option<()> {
+        let is_wanted =
+            |check: &&&Check| plan.makes_repair_of(check) && check.code != influence_limit::CHECK.code;
+        let checks: Vec<_> = plan.checks.iter().filter(is_wanted).collect();
+        let mut unchanged_steps = 0;
+        for (step, check) in checks.iter().cycle().take(checks.len() * MOST_ROUNDS).enumerate() {
+            progress.reached(step.min(2 * checks.len()), 2 * checks.len())?;
+            let findings = plan.mendable(check, &self.scene, progress);
+            let after = repair(&self.scene, rules, &findings.iter().collect::<Vec<_>>(), progress);
+            if Delta::between(&self.scene, &after).is_empty() {
+                unchanged_steps += 1;
+            } else {
+                unchanged_steps = 0;
+                self.repaired.extend(
+                    findings.into_iter().filter_map(|finding| as_changed(finding, &self.scene, &after)),
+                );
+                self.scene = after;
+            }
+            if unchanged_steps == checks.len() {
+                break;
+            }
+        }
+        progress.is_wanted()
+    }
+
+    fn limit(&mut self, rules: &Rules, count: usize, method: LimitMethod, progress: &Progress) -> Option<()> {
+        let before = self.scene.clone();
+        let vertices = Targets::everything(&before).vertices;
+        let largest = edit::top_limit(&before, rules, &vertices, count);
+        self.scene = match method {
+            LimitMethod::Fit => edit::fit_limit(&before, rules, &vertices, count, progress)?,
+            LimitMethod::Top => largest.clone(),
+        };
+        let [chosen, top] = LimitErrors::of(&before, &vertices, count, [&self.scene, &largest]);
+        self.limited = Some(Limited {
+            influences: count,
+            method,
+            vertices_changed: Delta::between(&before, &self.scene).vertex_count(),
+            fit: (method == LimitMethod::Fit).then_some(chosen),
+            top,
+        });
+        Some(())
+    }
+}
+
+/// The finding with just the vertices that its repair changed. `None` if that was none of them.
+fn as_changed(mut finding: Finding, before: &Scene, after: &Scene) -> Option<Finding> {
+    if let Some(site) = &mut finding.site {
+        let (old, new) = (&before.weights[site.surface], &after.weights[site.surface]);
+        site.indices.retain(|&vertex| old.row(vertex as usize) != new.row(vertex as usize));
+    }
+    finding.site.as_ref().is_none_or(|site| !site.indices.is_empty()).then_some(finding)
 }

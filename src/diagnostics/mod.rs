@@ -4,28 +4,33 @@ mod bind_evidence;
 mod checks;
 mod compare;
 mod damage;
+mod defects;
+mod engine_errors;
 mod face_names;
 mod finding;
 mod fix;
 mod rotations;
 mod rows;
 mod study;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
 pub use checks::CHECKS;
 pub use compare::{Comparison, Differences};
-pub use damage::{EngineError, engine_errors};
+pub use engine_errors::{EngineError, engine_errors};
 pub use finding::{BindCause, Check, Finding, Repair, Severity, Site, Tier, View};
-pub use fix::{Fixed, Plan, fix, repair, repairable};
+pub use fix::{Fixed, LimitMethod, Limited, Plan, fix, repair, repairable};
 use study::Study;
+pub use summary::Summary;
 pub use verdict::{Blame, verdict};
 
 use crate::pose::Engine;
 use crate::scene::{Progress, Scene};
 
-/// Every finding, worst first: by damage, and where there is none to speak of, by severity. `None` if cancelled.
+/// Every finding, worst first: what stops the file from loading, what vanishes, and then by damage and severity.
+/// `None` if cancelled.
 pub fn diagnose(scene: &Scene, engine: Engine, progress: &Progress) -> Option<Vec<Finding>> {
     let study = Study::new(scene, engine, progress);
     let mut findings = Vec::new();
@@ -35,22 +40,30 @@ pub fn diagnose(scene: &Scene, engine: Engine, progress: &Progress) -> Option<Ve
         damage::measure(&study, &mut found);
         findings.extend(found);
     }
-    findings.sort_by(|a, b| {
-        b.damage_mm()
-            .unwrap_or(0.0)
-            .total_cmp(&a.damage_mm().unwrap_or(0.0))
-            .then(b.severity.cmp(&a.severity))
+    findings.sort_by_key(|finding| {
+        let is_refusal = finding.check.code == checks::engine_refuses::CHECK.code;
+        let damage = finding.damage_mm().unwrap_or(0.0).to_bits();
+        std::cmp::Reverse((is_refusal, finding.vanishes, damage, finding.severity))
     });
     progress.is_wanted().map(|()| findings)
 }
 
 /// The findings of each code together, in the order of their worst.
-pub fn grouped_by_code(findings: &[Finding]) -> Vec<Vec<&Finding>> {
-    let mut groups: Vec<Vec<&Finding>> = Vec::new();
+pub fn grouped_by_code<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
+    grouped_by(findings, |finding| finding.check.code).into_iter().map(|(_, group)| group).collect()
+}
+
+/// The findings with the same key together, in the order of their first.
+pub fn grouped_by<'a, K: PartialEq>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    key_of: impl Fn(&'a Finding) -> K,
+) -> Vec<(K, Vec<&'a Finding>)> {
+    let mut groups: Vec<(K, Vec<&Finding>)> = Vec::new();
     for finding in findings {
-        match groups.iter_mut().find(|group| group[0].check.code == finding.check.code) {
-            Some(group) => group.push(finding),
-            None => groups.push(vec![finding]),
+        let key = key_of(finding);
+        match groups.iter_mut().find(|group| group.0 == key) {
+            Some(group) => group.1.push(finding),
+            None => groups.push((key, vec![finding])),
         }
     }
     groups

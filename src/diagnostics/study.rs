@@ -62,10 +62,13 @@ impl<'s> Study<'s> {
         self.view.get_or_init(|| EngineView::new(self.engine, self.scene))
     }
 
-    /// The moments at which damage is measured.
+    /// The moments at which damage is measured, as the engine plays them.
     pub fn poses(&self) -> &[Pose] {
         self.poses.get_or_init(|| {
-            damage_moments(self.rig).into_par_iter().map(|spec| Pose::new(self.rig, spec)).collect()
+            damage_moments(self.rig)
+                .into_par_iter()
+                .map(|spec| Pose::in_engine(self.rig, spec, self.engine))
+                .collect()
         })
     }
 
@@ -74,7 +77,7 @@ impl<'s> Study<'s> {
         self.sweeps.get_or_init(|| {
             sweeps(self.rig, most_moments(self.rig))
                 .into_par_iter()
-                .map(|spec| Pose::new(self.rig, spec))
+                .map(|spec| Pose::in_engine(self.rig, spec, self.engine))
                 .collect()
         })
     }
@@ -119,11 +122,8 @@ impl<'s> Study<'s> {
         self.strays().iter().flat_map(|patch| &patch.points).copied().collect()
     }
 
-    pub fn defects<T>(&self, wanted: impl Fn(DefectKind) -> Option<T>) -> impl Iterator<Item = (T, String)> {
-        self.rig
-            .defects
-            .iter()
-            .filter_map(move |Defect { kind, message }| Some((wanted(*kind)?, message.clone())))
+    pub fn defects<T>(&self, wanted: impl Fn(DefectKind) -> Option<T>) -> impl Iterator<Item = (T, &Defect)> {
+        self.rig.defects.iter().filter_map(move |defect| Some((wanted(defect.kind)?, defect)))
     }
 
     /// For each skin, the diagonal of its meshes in their own space.

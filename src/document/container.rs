@@ -10,6 +10,7 @@ const GLB_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
 const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 
+#[derive(Clone)]
 pub struct Container {
     pub is_glb: bool,
     /// The JSON as the file has it, with any mark and padding.

@@ -1,5 +1,7 @@
 //! `KHR_draco_mesh_compression`.
 
+use std::collections::BTreeSet;
+
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointIndex};
 use serde_json::Value;
 
@@ -9,6 +11,19 @@ use super::source::Source;
 use super::{Reading, json};
 
 pub const NAME: &str = "KHR_draco_mesh_compression";
+
+/// The accessors whose numbers lie in some primitive's Draco stream.
+pub fn accessors_in_streams(root: &Value) -> BTreeSet<usize> {
+    let mut found = BTreeSet::new();
+    for primitive in json::list(&root["meshes"]).iter().flat_map(|mesh| json::list(&mesh["primitives"])) {
+        let extension = &primitive["extensions"][NAME];
+        let attributes =
+            json::members(&extension["attributes"]).map(|(name, _)| &primitive["attributes"][name]);
+        let indices = extension.is_object().then(|| &primitive["indices"]);
+        found.extend(attributes.chain(indices).filter_map(json::index));
+    }
+    found
+}
 
 pub struct Decoded<'s> {
     source: &'s Source,

@@ -94,3 +94,28 @@ pub fn push(object: &mut Value, key: &str, item: Value) -> usize {
         }
     }
 }
+
+/// Removes one extension of an object, and `extensions` with its last.
+pub fn remove_extension(holder: &mut Value, name: &str) {
+    let Some(extensions) = holder.get_mut("extensions") else { return };
+    remove(extensions, name);
+    if members(extensions).next().is_none() {
+        remove(holder, "extensions");
+    }
+}
+
+/// Takes an extension out of one of the root's two lists of them.
+pub fn unlist_extension(root: &mut Value, list_key: &str, name: &str) {
+    if let Some(Value::Array(names)) = root.get_mut(list_key) {
+        names.retain(|each| each != name);
+        if names.is_empty() {
+            remove(root, list_key);
+        }
+    }
+}
+
+/// For an extension that the file no longer uses.
+pub fn forget_extension(root: &mut Value, name: &str) {
+    unlist_extension(root, "extensionsUsed", name);
+    unlist_extension(root, "extensionsRequired", name);
+}

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Reading, json};
 
-const NAMES: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+pub const NAMES: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
 /// The extension's name and object on a buffer view or buffer.
 pub fn extension(holder: &Value) -> Option<(&'static str, &Value)> {

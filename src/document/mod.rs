@@ -3,17 +3,18 @@
 
 mod accessor;
 mod container;
+mod destination;
 mod draco;
 mod import;
 mod json;
 mod json_splice;
 mod limits;
 mod meshopt;
+mod pointer;
 mod save;
 mod source;
 #[cfg(test)]
 pub mod tests;
-#[cfg(feature = "gui")]
 mod texture;
 mod uri;
 
@@ -21,10 +22,9 @@ use std::path::{Path, PathBuf};
 
 pub use save::{Overwrite, SaveError, SaveReport};
 use source::Source;
-#[cfg(feature = "gui")]
 pub use texture::decode_textures;
 
-use crate::scene::Scene;
+use crate::scene::{Feature, Revision, Scene, Storage};
 
 pub const EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
 
@@ -43,6 +43,8 @@ pub struct Document {
     source: Source,
     /// What the file holds. A save writes only what differs from this.
     stored: Scene,
+    storage: Storage,
+    revision: Revision,
 }
 
 pub struct Opened {
@@ -68,13 +70,24 @@ pub fn empty() -> Opened {
 
 fn import(source: Source) -> Reading<Opened> {
     let (scene, warnings) = import::scene(&source)?;
-    Ok(Opened { document: Document { source, stored: scene.clone() }, scene, warnings })
+    let document = Document {
+        source,
+        stored: scene.clone(),
+        storage: scene.rig.storage.clone(),
+        revision: Revision::next(),
+    };
+    Ok(Opened { document, scene, warnings })
 }
 
 impl Document {
     /// `None` for a file that was opened from memory.
     pub fn path(&self) -> Option<&Path> {
         self.source.on_disk.then_some(&self.source.path)
+    }
+
+    /// Each save makes a document with a new one.
+    pub fn revision(&self) -> Revision {
+        self.revision
     }
 
     pub fn file_name(&self) -> String {
@@ -84,6 +97,13 @@ impl Document {
     /// The weights, bind matrices and keys that the file holds.
     pub fn stored(&self) -> &Scene {
         &self.stored
+    }
+
+    /// `scene` without the compression that a save has since taken out of the file.
+    pub fn without_lost_storage(&self, scene: &Scene) -> Scene {
+        let lost: Vec<Feature> =
+            scene.rig.storage.features.difference(&self.storage.features).copied().collect();
+        if lost.is_empty() { scene.clone() } else { scene.with_motion(|rig| rig.store_plainly(&lost)) }
     }
 
     /// The model and the buffers beside it.
@@ -130,6 +150,11 @@ impl Document {
     /// The document for a file that `save` has just written from `scene`.
     pub fn saved_as(path: &Path, scene: &Scene) -> Result<Self, OpenError> {
         let source = Source::read(path).map_err(|cause| OpenError { path: path.to_owned(), cause })?;
-        Ok(Self { source, stored: scene.clone() })
+        Ok(Self {
+            storage: import::storage::audit(&source),
+            source,
+            stored: scene.clone(),
+            revision: Revision::next(),
+        })
     }
 }

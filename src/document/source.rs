@@ -66,6 +66,29 @@ impl Source {
         Ok(source)
     }
 
+    /// The same file with other contents, for a save that works in stages.
+    pub fn with_contents(&self, json: Value, buffers: Vec<Buffer>) -> Self {
+        Self {
+            path: self.path.clone(),
+            on_disk: self.on_disk,
+            file: self.file.clone(),
+            container: self.container.clone(),
+            unpacked_views: vec![OnceLock::new(); json::list(&json["bufferViews"]).len()],
+            json,
+            buffers,
+        }
+    }
+
+    /// The bytes of an entry of `images`, wherever they lie.
+    pub fn image(&self, image: &Value) -> Reading<Bytes> {
+        match (image["uri"].as_str(), json::index(&image["bufferView"])) {
+            (Some(uri), _) if uri::is_data(uri) => uri::decode_data(uri).map(Bytes::from),
+            (Some(uri), _) => read_file(&self.folder().join(self.locate(uri)?), MAX_FILE_BYTES),
+            (None, Some(view)) => self.view(view),
+            (None, None) => Err("it names no data".to_owned()),
+        }
+    }
+
     fn read_buffers(&self) -> Reading<Vec<Buffer>> {
         let declared = json::list(&self.json["buffers"]);
         let in_buffer = |at: usize| move |cause: String| format!("buffer {at}: {cause}");

@@ -37,13 +37,7 @@ fn decode(source: &ImageSource, srgb: bool) -> Reading<Bitmap> {
         ImageSource::Embedded(bytes) => bytes.clone(),
         ImageSource::File(path) => source::read_file(path, MAX_ENCODED_BYTES)?,
     };
-    let mut level = match container::image_type(&bytes) {
-        Some("image/ktx2") => decode_ktx2(&bytes)?,
-        _ => decode_common(&bytes).map_err(|error| error.to_string())?,
-    };
-    if level.is_empty() {
-        return Err("it has no pixels".to_owned());
-    }
+    let mut level = pixels(&bytes)?;
     while level.width().max(level.height()) > MAX_KEPT_SIDE {
         level = halve(&level, srgb);
     }
@@ -52,6 +46,21 @@ fn decode(source: &ImageSource, srgb: bool) -> Reading<Bitmap> {
         (level.dimensions() != (1, 1)).then(|| halve(level, srgb))
     });
     Ok(Bitmap { width, height, levels: levels.map(RgbaImage::into_raw).collect() })
+}
+
+fn pixels(bytes: &[u8]) -> Reading<RgbaImage> {
+    let pixels = match container::image_type(bytes) {
+        Some("image/ktx2") => decode_ktx2(bytes)?,
+        _ => decode_common(bytes).map_err(|error| error.to_string())?,
+    };
+    if pixels.is_empty() { Err("it has no pixels".to_owned()) } else { Ok(pixels) }
+}
+
+/// The same pixels in a format that every engine reads.
+pub fn to_png(bytes: &[u8]) -> Reading<Vec<u8>> {
+    let mut png = Cursor::new(Vec::new());
+    pixels(bytes)?.write_to(&mut png, image::ImageFormat::Png).map_err(|error| error.to_string())?;
+    Ok(png.into_inner())
 }
 
 fn decode_common(bytes: &[u8]) -> image::ImageResult<RgbaImage> {

@@ -96,3 +96,7 @@ fn find(folder: &Path, relative: &str) -> Option<PathBuf> {
 pub fn folder_of(model: &Path) -> &Path {
     model.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
+
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}

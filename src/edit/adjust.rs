@@ -11,7 +11,7 @@ pub enum Adjust {
 }
 
 impl Adjust {
-    fn applied(self, weight: f32, strength: f32) -> f32 {
+    pub fn applied(self, weight: f32, strength: f32) -> f32 {
         let goal = match self {
             Self::Set(value) => value,
             Self::Add(amount) => weight + amount,

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::scene::{Block, Rig, Scene};
+use crate::scene::{BLOCK_ROWS, Block, Rig, Scene, VertexId};
 
 /// The blocks of rows that an edit changed, before and after, so that undoing it is exact to the bit.
 #[derive(Clone, Default)]
@@ -30,6 +30,18 @@ impl Delta {
     pub fn vertex_count(&self) -> usize {
         use rayon::prelude::*;
         self.blocks.par_iter().with_min_len(128).map(|(_, _, [old, new])| old.rows_unlike(new).count()).sum()
+    }
+
+    /// An even sample of the changed vertices.
+    pub fn sample_vertices(&self, rig: &Rig) -> Vec<VertexId> {
+        const MOST_BLOCKS: usize = 64;
+        let mut vertices = Vec::new();
+        for (surface, at, [old, new]) in self.blocks.iter().step_by(self.blocks.len() / MOST_BLOCKS + 1) {
+            if let Some(part) = rig.parts.iter().position(|part| part.surface == *surface) {
+                vertices.extend(old.rows_unlike(new).map(|row| VertexId::new(part, at * BLOCK_ROWS + row)));
+            }
+        }
+        vertices
     }
 
     pub fn apply(&self, scene: &mut Scene) {

@@ -8,13 +8,40 @@ use std::cell::LazyCell;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Rules;
 use super::named::{SlotMap, named_row};
 use crate::pose::{MeshSkeleton, Posed, Probe};
-use crate::scene::{Bounds, JointSlot, Point, Row, Scene, VertexId, Weld, sorted_set};
+use crate::scene::{Bounds, JointSlot, NodeId, Point, Row, Scene, VertexId, Weld, sorted_set};
 
 /// A detached piece this near to weighted skin, as a share of the character's size, is worn on it.
 const WORN_WITHIN: f32 = 0.04;
 const TOLERANCE: f64 = 1e-7;
+
+/// Takes the `unwanted` bones off the sorted vertices. Those that keep too little take the weights round them.
+pub fn refill(
+    scene: &Scene,
+    rules: &Rules,
+    vertices: &[VertexId],
+    unwanted: impl Fn(VertexId, NodeId) -> bool + Sync,
+) -> Scene {
+    /// With less than this left, a vertex's own weights say too little.
+    const ENOUGH_LEFT: f32 = 0.2;
+    let without_unwanted = |vertex: VertexId, mut row: Row| {
+        let skin = scene.rig.skin_of(vertex.part())?;
+        row.retain(|each| !unwanted(vertex, skin.joints[each.joint.index()]));
+        Some(row)
+    };
+    let left =
+        |vertex| without_unwanted(vertex, scene.unit_row(vertex)?).filter(|row| row.total() >= ENOUGH_LEFT);
+    let (kept, lost): (Vec<VertexId>, Vec<VertexId>) =
+        vertices.iter().partition(|&&vertex| left(vertex).is_some());
+    let cleaned = scene.with_rows(&kept, |_, vertex| rules.settle(scene, vertex, left(vertex)?, None));
+    let filling = surrounding_rows(&cleaned, &lost);
+    cleaned.with_rows(&lost, |at, vertex| {
+        let wanted = without_unwanted(vertex, filling[at].clone()).filter(|row| !row.is_empty());
+        rules.settle_spread(scene, vertex, wanted.unwrap_or_else(|| filling[at].clone()))
+    })
+}
 
 /// For each of the sorted vertices, the weights that its surroundings suggest, whatever its own. A piece with no
 /// other weights takes those of the nearest surface or, far from any, the nearest bone.

@@ -3,22 +3,17 @@
 //! A vertex's squared error over all poses is a quadratic form in its weights. The form comes from sums over pairs
 //! of joints, made once, so the cost for a vertex does not grow with the number of poses.
 
-use glam::{DMat4, DVec3, Quat, Vec3};
+use glam::{DMat4, DVec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::limit_errors::{MOST_VERTICES, WorstCase};
+use super::limit_poses::{poses, scramble};
 use super::subset::best_subset;
 use super::{Rules, top_limit};
-use crate::pose::{Base, Engine, EngineView, Pose, PoseSpec, clip_times};
-use crate::scene::{
-    Influence, JointSlot, Point, Progress, Rig, Row, Scene, Transform, VertexId, Weld, length_text,
-};
+use crate::pose::Pose;
+use crate::scene::{Influence, JointSlot, Point, Progress, Row, Scene, VertexId, Weld, sorted_set};
 
-const MOST_CLIP_POSES: usize = 400;
-const RANGE_POSES: usize = 64;
-const RANGE_DEGREES: f32 = 30.0;
-/// How much generated poses count beside the clips. They keep the fit honest on motion that it has not seen.
-const RANGE_SHARE: f64 = 0.003;
 /// Beyond those that are kept in any case, this many of the heaviest joints are candidates for 8 places.
 const CANDIDATES: usize = 12;
 /// Where joints move alike, this holds the weights near the original ones.
@@ -86,6 +81,20 @@ pub fn fit_limit(
             .collect::<Vec<_>>()
             .into_iter()
             .for_each(|(at, row)| rows[at] = row);
+    }
+    progress.is_wanted()?;
+    // Of very many, those that the report measures and those that fit worst.
+    let mut suspects: Vec<usize> = (0..leaders.len()).collect();
+    suspects.sort_by(|&a, &b| least_errors[b].total_cmp(&least_errors[a]));
+    suspects.truncate(MOST_VERTICES);
+    suspects.extend(fit_of.iter().step_by(over.len() / MOST_VERTICES + 1));
+    let worst_case = WorstCase::new(scene, &top, &over);
+    let corrected = sorted_set(suspects).into_par_iter().filter_map(|at| {
+        let fitted = rules.settle(scene, leaders[at], rows[at].clone(), None)?;
+        Some((at, worst_case.corrected(leaders[at], &fitted, &top.row(leaders[at]))?))
+    });
+    for (at, row) in corrected.collect::<Vec<_>>() {
+        rows[at] = row;
     }
     Some(top.with_rows(&over, |at, vertex| rules.settle(scene, vertex, rows[fit_of[at]].clone(), None)))
 }
@@ -194,104 +203,10 @@ fn products(scene: &Scene, vertices: &[VertexId], poses: &[(Pose, f64)]) -> Prod
     pairs.into_par_iter().map(|pair| (pair, sum(pair))).collect()
 }
 
-/// From -1 to 1, and the same on every run.
-fn scramble(seed: u64) -> f32 {
-    let mixed = [30, 27, 31].iter().fold(seed.wrapping_add(0x9E37_79B9_7F4A_7C15), |bits, shift| {
-        (bits ^ bits >> shift).wrapping_mul(0xBF58_476D_1CE4_E5B9)
-    });
-    (mixed >> 40) as f32 / (1 << 23) as f32 - 1.0
-}
-
-/// Poses with their shares. Those `held_out` lie between the fitted times or, without clips, are other generated ones.
-fn poses(rig: &Rig, held_out: bool) -> Vec<(Pose, f64)> {
-    let each = (MOST_CLIP_POSES / rig.clips.len().max(1)).max(2);
-    let mut played: Vec<PoseSpec> = Vec::new();
-    for (clip, mut times) in rig.clips.iter().map(|clip| clip_times(clip, each)).enumerate() {
-        if held_out {
-            times = times.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
-        }
-        played.extend(times.into_iter().map(|time_secs| PoseSpec::from(Base::Clip { clip, time_secs })));
-    }
-    let generated = (0..if held_out && !played.is_empty() { 0 } else { RANGE_POSES as u64 }).map(|round| {
-        let turn = |bone: crate::scene::NodeId| {
-            let axis = Vec3::from([0, 1, 2].map(|axis| {
-                scramble(((round * 2 + u64::from(held_out)) << 40) + u64::from(bone.0) * 3 + axis)
-            }));
-            (
-                bone,
-                Transform {
-                    rotation: Quat::from_scaled_axis(axis * RANGE_DEGREES.to_radians()),
-                    ..Transform::IDENTITY
-                },
-            )
-        };
-        (
-            PoseSpec { offsets: rig.bones().map(turn).collect(), ..PoseSpec::default() },
-            RANGE_SHARE / RANGE_POSES as f64,
-        )
-    });
-    let share = (played.len() as f64).recip();
-    let specs: Vec<_> = played.into_iter().map(|spec| (spec, share)).chain(generated).collect();
-    specs.into_par_iter().map(|(spec, share)| (Pose::new(rig, spec), share)).collect()
-}
-
-/// How far the vertices that were over the limit lie from their true motion, at moments that were not fitted.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
-pub struct LimitErrors {
-    pub rms_mm: f32,
-    pub worst_mm: f32,
-}
-
-impl LimitErrors {
-    pub fn of<const N: usize>(
-        before: &Scene,
-        vertices: &[VertexId],
-        count: usize,
-        results: [&Scene; N],
-    ) -> [Self; N] {
-        const MOST_VERTICES: usize = 10_000;
-        let over: Vec<_> = vertices
-            .iter()
-            .copied()
-            .filter(|vertex| before.influences(vertex.part()).used_count(vertex.index()) > count)
-            .collect();
-        let (sample, poses) = (over.iter().step_by(over.len() / MOST_VERTICES + 1), poses(&before.rig, true));
-        let truth = EngineView::new(Engine::AS_AUTHORED, before).scene;
-        results.map(|result| {
-            let at = |(pose, _): &(Pose, f64)| {
-                let distances = sample
-                    .clone()
-                    .map(|&vertex| pose.place(&truth, vertex).distance(pose.place(result, vertex)) * 1000.0)
-                    .filter(|distance| distance.is_finite());
-                distances.fold((0.0, 0.0f32), |(squares, worst), distance| {
-                    (squares + f64::from(distance).powi(2), worst.max(distance))
-                })
-            };
-            let each: Vec<(f64, f32)> = poses.par_iter().map(at).collect();
-            let mean_square =
-                each.iter().map(|pose| pose.0).sum::<f64>() / (poses.len() * sample.len()).max(1) as f64;
-            Self {
-                rms_mm: mean_square.sqrt() as f32,
-                worst_mm: each.iter().map(|pose| pose.1).fold(0.0, f32::max),
-            }
-        })
-    }
-}
-
-impl std::fmt::Display for LimitErrors {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            formatter,
-            "{} RMS, {} at worst",
-            length_text(self.rms_mm / 1000.0),
-            length_text(self.worst_mm / 1000.0)
-        )
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::edit::LimitErrors;
     use crate::scene::fixtures::{channel, set_row, tube_vertex, tube_with};
     use crate::scene::{Clip, Interpolation, NodeId, Property};
 

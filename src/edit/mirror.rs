@@ -1,12 +1,10 @@
 //! Copies weights from one side of the body to the other, also where the mesh is only nearly symmetric.
 
 use glam::Vec3;
-use rustc_hash::FxHashMap;
 
-use super::pairing::opposite_names;
-use super::sample::{Sampler, inward_points};
+use super::sample::{Sample, Sampler, inward_points};
 use super::{Rules, SlotMap, Targets};
-use crate::pose::BindPose;
+use crate::pose::{BindPose, Sides};
 use crate::scene::{Bounds, NodeId, Rig, Row, Scene, VertexId};
 
 /// As shares of the character's size: how far the two sides may differ, and how thick the middle is.
@@ -28,14 +26,7 @@ impl Symmetry {
     pub fn new(rig: &Rig, axis: usize) -> Self {
         let (sampler, bind) = (Sampler::new(rig, |_| true), BindPose::new(rig));
         let origin = |bone: NodeId| bind.world_from_node[bone.index()].w_axis.truncate();
-        let by_name: FxHashMap<&str, NodeId> =
-            rig.bones().map(|bone| (rig.nodes[bone].name.as_str(), bone)).collect();
-        let mut partners: Vec<Option<NodeId>> = vec![None; rig.nodes.len()];
-        for bone in rig.bones() {
-            partners[bone.index()] = opposite_names(&rig.nodes[bone].name)
-                .iter()
-                .find_map(|name| by_name.get(name.as_str()).copied());
-        }
+        let partners = Sides::new(rig, &bind).partners;
         let mut middles: Vec<f32> = rig
             .bones()
             .filter_map(|bone| Some(origin(bone).midpoint(origin(partners[bone.index()]?))[axis]))
@@ -121,8 +112,10 @@ impl Symmetry {
                 Some((bind.at(vertex)[self.axis] - self.plane) * if to_negative { -1.0 } else { 1.0 })
                     .filter(|&depth| depth >= -MIDDLE * size)?;
             let across = self.reflect(bind.at(vertex));
-            let Some(closest) =
-                self.sampler.closest(across).filter(|closest| closest.distance <= LIKENESS * size)
+            let found =
+                self.sampler.sample(scene, across, self.reflect(inward.at(vertex)), Some(vertex.part()));
+            let Some(Sample { closest, weights: mut named, .. }) =
+                found.filter(|found| found.closest.distance <= LIKENESS * size)
             else {
                 alone.fetch_add(
                     usize::from(targets.strength_of(vertex) > 0.0),
@@ -132,7 +125,6 @@ impl Symmetry {
             };
             let strength = targets.strength_of(vertex).max(targets.strength_of(closest.nearest_corner()))
                 * if depth <= MIDDLE * size { 0.5 } else { 1.0 };
-            let mut named = self.sampler.weights(scene, &closest, across, self.reflect(inward.at(vertex)));
             named.iter_mut().for_each(|(bone, _)| *bone = self.partner(*bone));
             let (own, theirs) = (scene.tidy_row(vertex), slots.row(rig, vertex, &named));
             let differs = strength > 0.0 && !theirs.is_empty() && own.distance(&theirs) > 1e-6;

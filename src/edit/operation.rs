@@ -2,6 +2,7 @@
 
 use super::adjust::move_weight;
 use super::*;
+use crate::pose::{BindPose, BodySide, Sides};
 use crate::scene::{NodeId, Progress, Rig, Scene, bone_weight, count_vertices, dominant_bone, listed};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +32,7 @@ pub enum Operation {
     UnifySeams,
     Mirror {
         axis: usize,
-        to_negative: bool,
+        from: BodySide,
     },
     Adjust {
         bones: Vec<NodeId>,
@@ -45,6 +46,18 @@ pub struct Outcome {
     pub remark: Option<String>,
 }
 
+/// "Left → Right", or by its signs along an axis that does not run across the body.
+pub fn mirror_direction(sides: &Sides, axis: usize, from: BodySide) -> String {
+    let letter = ["X", "Y", "Z"][axis];
+    let name = |side| match side {
+        BodySide::Left if axis == sides.axis => "Left".to_owned(),
+        BodySide::Right if axis == sides.axis => "Right".to_owned(),
+        BodySide::Left => format!("+{letter}"),
+        BodySide::Right => format!("−{letter}"),
+    };
+    format!("{} → {}", name(from), name(from.other()))
+}
+
 impl From<Scene> for Outcome {
     fn from(scene: Scene) -> Self {
         Self { scene, remark: None }
@@ -56,7 +69,7 @@ impl Operation {
     pub fn label(&self, rig: &Rig) -> String {
         let names = |bones: &[NodeId]| listed(bones.iter().map(|&bone| rig.nodes.label(bone)));
         match self {
-            Self::Normalize => "Renormalize".to_owned(),
+            Self::Normalize => "Normalize".to_owned(),
             Self::Prune { below } => format!("Prune below {below:.3}"),
             Self::Limit { count, fit } => {
                 format!("Limit to {count} by {}", if *fit { "best fit" } else { "largest" })
@@ -69,7 +82,9 @@ impl Operation {
             Self::Rigid(_) => "Make rigid".to_owned(),
             Self::Paste(_) => "Paste weights".to_owned(),
             Self::UnifySeams => "Unify seams".to_owned(),
-            Self::Mirror { .. } => "Mirror".to_owned(),
+            Self::Mirror { axis, from } => {
+                format!("Mirror {}", mirror_direction(&Sides::new(rig, &BindPose::new(rig)), *axis, *from))
+            }
             Self::Adjust { bones, how: Adjust::Set(value) } => format!("Set {} to {value:.3}", names(bones)),
             Self::Adjust { bones, how: Adjust::Add(amount) } => {
                 format!("Add {amount:.3} to {}", names(bones))
@@ -166,7 +181,9 @@ impl Operation {
             }
             Self::Paste(ref named) => paste(named).into(),
             Self::UnifySeams => unify_seams(scene, rules, &rig.weld().points_of(vertices)).into(),
-            Self::Mirror { axis, to_negative } => {
+            Self::Mirror { axis, from } => {
+                let to_negative = Sides::new(rig, &BindPose::new(rig)).left_is_positive_on(axis)
+                    == (from == BodySide::Left);
                 let symmetry = Symmetry::new(rig, axis);
                 let (scene, alone) = symmetry.mirror(scene, rules, targets, to_negative);
                 let unpaired = (!symmetry.unpaired.is_empty()).then(|| {

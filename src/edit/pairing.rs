@@ -32,25 +32,31 @@ pub fn match_by_name(from: &Rig, to: &Rig) -> Vec<Option<NodeId>> {
     matches
 }
 
-/// The names that a bone on the other side might have: one for each mark of a side in this name.
-pub(super) fn opposite_names(name: &str) -> Vec<String> {
-    const WORDS: [[&str; 2]; 6] =
-        [["Left", "Right"], ["left", "right"], ["LEFT", "RIGHT"], ["左", "右"], ["L", "R"], ["l", "r"]];
-    let mut names = Vec::new();
-    for [own, other] in WORDS.into_iter().flat_map(|[left, right]| [[left, right], [right, left]]) {
-        for (at, _) in name.match_indices(own) {
-            let (before, after) = (&name[..at], &name[at + own.len()..]);
-            // A single letter counts only as a word of its own: `arm.L`, `l_hand`, `armL`, `LArm`, `lThigh`.
-            let starts_word = before.chars().next_back().is_none_or(|last| {
-                !last.is_alphabetic() || (last.is_lowercase() && own == own.to_uppercase())
-            });
-            let ends_word = after.chars().next().is_none_or(|next| !next.is_lowercase());
-            names.extend(
-                (own.len() > 1 || (starts_word && ends_word)).then(|| format!("{before}{other}{after}")),
-            );
+/// For each skinned part of `own`, the one among the `allowed` parts of `other` with its name. The node's and the
+/// mesh's names are tried together and then each alone; parts that share a name, or have none, pair up in order.
+pub(super) fn match_parts(own: &Rig, other: &Rig, allowed: &[bool]) -> Vec<Option<usize>> {
+    let mut matches = vec![None; own.parts.len()];
+    let mut is_free = allowed.to_vec();
+    for (by_node, by_mesh) in [(true, true), (true, false), (false, true)] {
+        let key = |rig: &Rig, part: usize| {
+            let surface = rig.surface_of(part);
+            let node = by_node.then(|| rig.nodes[rig.parts[part].node].name.clone());
+            (node, by_mesh.then(|| rig.meshes[surface.mesh].name.clone()), surface.primitives[0].file_index)
+        };
+        let mut free: FxHashMap<_, std::collections::VecDeque<usize>> = FxHashMap::default();
+        for part in other.skinned_parts().filter(|&part| is_free[part]) {
+            free.entry(key(other, part)).or_default().push_back(part);
+        }
+        for part in own.skinned_parts() {
+            if matches[part].is_none()
+                && let Some(found) = free.get_mut(&key(own, part)).and_then(|parts| parts.pop_front())
+            {
+                matches[part] = Some(found);
+                is_free[found] = false;
+            }
         }
     }
-    names
+    matches
 }
 
 #[cfg(test)]
@@ -58,20 +64,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_common_mark_of_a_side_is_swapped() {
-        for (name, opposite) in [
-            ("Hand.L", "Hand.R"),
-            ("lowerarm_l", "lowerarm_r"),
-            ("mixamorig:LeftUpLeg", "mixamorig:RightUpLeg"),
-            ("左ひじ", "右ひじ"),
-            ("Bip01 R Calf", "Bip01 L Calf"),
-            ("f_index.01.R.001", "f_index.01.L.001"),
-            ("lThigh", "rThigh"),
-            ("LowerLegL", "LowerLegR"),
-        ] {
-            assert_eq!(opposite_names(name), [opposite]);
-        }
-        assert!(["Root", "Lumbar", "tail", "collar"].iter().all(|name| opposite_names(name).is_empty()));
+    fn prefixes_and_separators_do_not_count() {
         assert_eq!(["mixamorig:Left_Arm", "mixamorigLeftArm", "Rig|left arm"].map(essence), ["leftarm"; 3]);
     }
 }

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::pose::BodySide;
 use crate::pose::{Posed, Probe};
 use crate::scene::fixtures::{RING, seeded, tube};
 use crate::scene::{Influences, NodeId, Progress, Scene, VertexId, WeightFormat, bone_weight};
@@ -34,7 +35,10 @@ fn operation() -> impl Strategy<Value = Operation> {
         (bone(), bone(), 0.0f32..=1.0).prop_map(|(from, to, share)| Operation::Move { from, to, share }),
         prop::option::of(bone()).prop_map(Operation::Rigid),
         prop::collection::vec((bone(), 0.01f32..1.0), 1..7).prop_map(|named| Operation::Paste(named.into())),
-        (0..3usize, any::<bool>()).prop_map(|(axis, to_negative)| Operation::Mirror { axis, to_negative }),
+        (0..3usize, any::<bool>()).prop_map(|(axis, is_left)| Operation::Mirror {
+            axis,
+            from: if is_left { BodySide::Left } else { BodySide::Right }
+        }),
         (prop::collection::btree_set(bone(), 1..3), how)
             .prop_map(|(bones, how)| Operation::Adjust { bones: bones.into_iter().collect(), how }),
     ]

@@ -31,6 +31,21 @@ impl Targets {
         Self { vertices, strengths }
     }
 
+    pub fn filtered(&self, is_kept: impl Fn(VertexId) -> bool) -> Self {
+        if self.strengths.is_empty() {
+            return self
+                .vertices
+                .iter()
+                .copied()
+                .filter(|&vertex| is_kept(vertex))
+                .collect::<Vec<_>>()
+                .into();
+        }
+        let pairs = self.vertices.iter().copied().zip(self.strengths.iter().copied());
+        let (vertices, strengths) = pairs.filter(|&(vertex, _)| is_kept(vertex)).unzip();
+        Self { vertices, strengths }
+    }
+
     #[inline]
     pub fn strength(&self, at: usize) -> f32 {
         self.strengths.get(at).copied().unwrap_or(1.0)

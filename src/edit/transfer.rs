@@ -3,11 +3,13 @@
 
 use glam::Vec3;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
+use super::pairing::match_parts;
 use super::sample::{Sampler, inward_points};
-use super::{Rules, SlotMap, Targets, match_by_name, surrounding_rows};
+use super::{NamedRow, Rules, SlotMap, Targets, match_by_name, named_row, surrounding_rows};
 use crate::pose::Posed;
-use crate::scene::{NodeId, Rig, Row, Scene, Territories, VertexId, count_vertices, listed};
+use crate::scene::{NodeId, Progress, Rig, Row, Scene, Territories, VertexId, count_vertices, listed};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transfer {
@@ -22,6 +24,10 @@ pub struct Transfer {
 pub struct TransferReport {
     pub copied: usize,
     pub inpainted: usize,
+    /// Of the copied, those at which pieces of the source with different weights lie on one another.
+    pub ambiguous: usize,
+    /// The meshes of the target that have them.
+    pub ambiguous_meshes: Vec<String>,
     /// Weighted joints of the source that the target lacks, and the joint above that took their weight.
     pub unmatched_source_joints: Vec<UnmatchedJoint>,
     /// Joints of the target that the source lacks, and that so get no weight.
@@ -49,6 +55,13 @@ impl TransferReport {
                 self.inpainted * 100 / (self.copied + self.inpainted)
             ));
         }
+        if self.ambiguous > 0 {
+            lines.push(format!(
+                "At {} of {}, pieces of the source lie on one another with different weights, and one of them was taken",
+                count_vertices(self.ambiguous),
+                listed(self.ambiguous_meshes.iter().map(String::as_str))
+            ));
+        }
         if !self.emptied_joints.is_empty() {
             lines.push(format!(
                 "No weight is left on {}",
@@ -70,106 +83,227 @@ impl TransferReport {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum TransferError {
+    #[error("the source has no skinned mesh to take weights from")]
+    NoSource,
+    #[error("the target has no skinned mesh. Bind it to the skeleton, with any weights, and export it again")]
+    NoTarget,
+    #[error(
+        "no joint has the same name in both files. The source has {source_bones}; the target has {target_bones}"
+    )]
+    NoSharedJoint { source_bones: String, target_bones: String },
+    #[error(
+        "no part of the target lies on the source. Both must stand in the same place in their bind poses, or allow a greater distance"
+    )]
+    TooFar,
+    #[error("it was cancelled")]
+    Cancelled,
+}
+
+/// What the source offers one vertex.
+enum Found {
+    /// Its whole mesh is the same in both files, faults and all.
+    Same,
+    Row(Row),
+    Ambiguous(Row),
+    Nothing,
+}
+
 impl Transfer {
     pub const DISTANCE: f32 = 0.05;
     pub const ANGLE_DEGREES: f32 = 35.0;
 
-    /// `source` may be the scene itself. Fails with advice for the user.
+    /// `source` may be the scene itself.
     pub fn run(
         &self,
         source: &Scene,
         scene: &Scene,
         rules: &Rules,
         targets: &Targets,
-    ) -> Result<(Scene, TransferReport), String> {
-        let (from, rig) = (&source.rig, &scene.rig);
-        let is_same_file = from.revision == rig.revision;
-        if !from.skinned_parts().any(|part| self.from_parts[part]) {
-            return Err("the source has no skinned mesh to take weights from".to_owned());
+        progress: &Progress,
+    ) -> Result<(Scene, TransferReport), TransferError> {
+        if !source.rig.skinned_parts().any(|part| self.from_parts[part]) {
+            return Err(TransferError::NoSource);
         }
         if targets.vertices.is_empty() {
-            return Err("the target has no skinned mesh. Bind it to the skeleton, with any weights, and export it again".to_owned());
+            return Err(TransferError::NoTarget);
         }
-        let matches = if is_same_file {
-            rig.nodes.iter().map(|(node, _)| Some(node)).collect()
+        let bones = BoneMatches::new(&source.rig, &scene.rig)?;
+        let found = self.find(source, scene, targets, &bones, progress).ok_or(TransferError::Cancelled)?;
+        let those = |is_meant: fn(&Found) -> bool| -> Vec<VertexId> {
+            targets
+                .vertices
+                .iter()
+                .zip(&found)
+                .filter(|(_, found)| is_meant(found))
+                .map(|(&vertex, _)| vertex)
+                .collect()
+        };
+        let unmatched = those(|found| matches!(found, Found::Nothing));
+        if unmatched.len() == found.len() {
+            return Err(TransferError::TooFar);
+        }
+        let copied = scene.with_rows(&targets.vertices, |at, _| match &found[at] {
+            Found::Row(row) | Found::Ambiguous(row) => Some(row.clone()),
+            Found::Same | Found::Nothing => None,
+        });
+        let filling = surrounding_rows(&copied, &unmatched);
+        progress.is_wanted().ok_or(TransferError::Cancelled)?;
+        let inpainted = copied.with_rows(&unmatched, |at, _| Some(filling[at].clone()));
+        let rules = rules.normalizing();
+        let same = those(|found| matches!(found, Found::Same));
+        let goal = |vertex| {
+            let goal = same.binary_search(&vertex).is_err().then(|| inpainted.tidy_row(vertex))?;
+            (scene.has_bad_sum(vertex) || goal.distance(&scene.row(vertex)) > 1e-6).then_some(goal)
+        };
+        let result = targets.blend(scene, goal, |vertex, row| rules.settle_spread(scene, vertex, row));
+
+        let ambiguous = those(|found| matches!(found, Found::Ambiguous(_)));
+        let meshes =
+            ambiguous.chunk_by(|a, b| a.part() == b.part()).map(|same| scene.rig.part_label(same[0].part()));
+        let report = TransferReport {
+            copied: found.len() - unmatched.len(),
+            inpainted: unmatched.len(),
+            ambiguous: ambiguous.len(),
+            ambiguous_meshes: meshes.collect(),
+            ..bones.report(source, scene, &result)
+        };
+        Ok((result, report))
+    }
+
+    /// For each target. `None` if cancelled.
+    fn find(
+        &self,
+        source: &Scene,
+        scene: &Scene,
+        targets: &Targets,
+        bones: &BoneMatches,
+        progress: &Progress,
+    ) -> Option<Vec<Found>> {
+        const VERTICES_PER_STEP: usize = 32_768;
+        let (from, rig) = (&source.rig, &scene.rig);
+        let is_same_scene = from.revision == rig.revision;
+        let is_source = |corner: &VertexId| {
+            self.from_parts[corner.part()]
+                && !source.tidy_row(*corner).is_empty()
+                && !(is_same_scene && targets.strength_of(*corner) > 0.0)
+        };
+        let sampler = Sampler::new(from, |corners| corners.iter().all(is_source));
+        progress.is_wanted()?;
+        let bind = Posed::unskinned(rig);
+        let (their_normals, own_normals) = (normals(from, &sampler.bind), normals(rig, &bind));
+        let inward = inward_points(rig, &bind);
+        let slots = SlotMap::new(rig);
+        let counterparts = if is_same_scene {
+            vec![None; rig.parts.len()]
         } else {
-            match_by_name(from, rig)
+            match_parts(rig, from, &self.from_parts)
+        };
+        let is_twin = |(part, theirs): (usize, &Option<usize>)| {
+            theirs.is_some_and(|theirs| bones.are_twins((source, theirs), (scene, part)))
+        };
+        let twins: Vec<bool> = counterparts.iter().enumerate().map(is_twin).collect();
+        let inherited = |vertex, named: NamedRow| {
+            let named: NamedRow = named
+                .into_iter()
+                .filter_map(|(bone, weight)| Some((bones.heir(from, bone)?, weight)))
+                .collect();
+            Some(slots.row(rig, vertex, &named)).filter(|row| !row.is_empty())
+        };
+        let by_index = |vertex: VertexId| {
+            let part = counterparts[vertex.part()]?;
+            let place = *sampler.bind.parts[part].get(vertex.index())?;
+            sampler.is_same_place(place, bind.at(vertex)).then_some(())?;
+            inherited(vertex, named_row(source, VertexId::new(part, vertex.index()))).map(Found::Row)
+        };
+        let by_place = |vertex: VertexId| {
+            let sample =
+                sampler.sample(source, bind.at(vertex), inward.at(vertex), counterparts[vertex.part()])?;
+            let (own, theirs) = (own_normals.at(vertex), sample.closest.point(&their_normals));
+            let turns_away =
+                own.dot(theirs) < self.max_angle_degrees.to_radians().cos() * theirs.length() * own.length();
+            if sample.closest.distance > self.max_distance * sampler.size || (turns_away && !sample.is_vertex)
+            {
+                return None;
+            }
+            inherited(vertex, sample.weights).map(if sample.is_ambiguous {
+                Found::Ambiguous
+            } else {
+                Found::Row
+            })
+        };
+        let find = |&vertex: &VertexId| match twins[vertex.part()] {
+            true => Found::Same,
+            false => by_index(vertex).or_else(|| by_place(vertex)).unwrap_or(Found::Nothing),
+        };
+        let mut found = Vec::with_capacity(targets.vertices.len());
+        for vertices in targets.vertices.chunks(VERTICES_PER_STEP) {
+            progress.reached(found.len(), targets.vertices.len())?;
+            found.par_extend(vertices.par_iter().map(find));
+        }
+        Some(found)
+    }
+}
+
+/// For each node of the source, the bone of the target that it is.
+struct BoneMatches(Vec<Option<NodeId>>);
+
+impl BoneMatches {
+    fn new(from: &Rig, to: &Rig) -> Result<Self, TransferError> {
+        let matches = match from.revision == to.revision {
+            true => to.nodes.iter().map(|(node, _)| Some(node)).collect(),
+            false => match_by_name(from, to),
         };
         if matches.iter().all(Option::is_none) {
             let names = |rig: &Rig| {
                 listed(rig.bones().map(|bone| rig.nodes.label(bone)).collect::<Vec<_>>().into_iter())
             };
-            return Err(format!(
-                "no joint has the same name in both files. The source has {}; the target has {}",
-                names(from),
-                names(rig)
-            ));
+            return Err(TransferError::NoSharedJoint { source_bones: names(from), target_bones: names(to) });
         }
-        let heir = |bone: NodeId| from.nodes.lineage(bone).find_map(|above| matches[above.index()]);
+        Ok(Self(matches))
+    }
 
-        let is_source = |corner: &VertexId| {
-            self.from_parts[corner.part()]
-                && !source.tidy_row(*corner).is_empty()
-                && !(is_same_file && targets.strength_of(*corner) > 0.0)
+    /// The target's bone that takes a source bone's weight: its match, or that of the nearest bone above.
+    fn heir(&self, from: &Rig, bone: NodeId) -> Option<NodeId> {
+        from.nodes.lineage(bone).find_map(|above| self.0[above.index()])
+    }
+
+    /// Whether two parts have the same vertices, with the same weights on the same bones.
+    fn are_twins(&self, (source, theirs): (&Scene, usize), (scene, own): (&Scene, usize)) -> bool {
+        let Some((their_skin, own_skin)) = source.rig.skin_of(theirs).zip(scene.rig.skin_of(own)) else {
+            return false;
         };
-        let (sampler, bind) =
-            (Sampler::new(from, |corners| corners.iter().all(is_source)), Posed::unskinned(rig));
-        let (their_normals, normals, inward, slots) =
-            (normals(from, &sampler.bind), normals(rig, &bind), inward_points(rig, &bind), SlotMap::new(rig));
-        let copy = |&vertex: &VertexId| {
-            let point = bind.at(vertex);
-            let closest = sampler
-                .closest(point)
-                .filter(|closest| closest.distance <= self.max_distance * sampler.size)?;
-            let theirs: Vec3 = closest.point(&their_normals);
-            let turns_away = normals.at(vertex).dot(theirs)
-                < self.max_angle_degrees.to_radians().cos() * theirs.length() * normals.at(vertex).length();
-            let named = (!turns_away || sampler.is_vertex(&closest, point))
-                .then(|| sampler.weights(source, &closest, point, inward.at(vertex)))?;
-            let named: Vec<_> =
-                named.into_iter().filter_map(|(bone, weight)| Some((heir(bone)?, weight))).collect();
-            Some(slots.row(rig, vertex, &named)).filter(|row| !row.is_empty())
-        };
-        let copies: Vec<Option<Row>> = targets.vertices.par_iter().map(copy).collect();
-        let unmatched: Vec<VertexId> = targets
-            .vertices
+        let [their_positions, own_positions] = [(source, theirs), (scene, own)]
+            .map(|(scene, part)| bytemuck::cast_slice::<_, u32>(&scene.rig.surface_of(part).positions));
+        their_skin.joints.iter().map(|joint| self.0[joint.index()]).eq(own_skin
+            .joints
             .iter()
-            .zip(&copies)
-            .filter(|(_, row)| row.is_none())
-            .map(|(&vertex, _)| vertex)
-            .collect();
-        if unmatched.len() == copies.len() {
-            return Err("no part of the target lies on the source. Both must stand in the same place in their bind poses, or allow a greater distance".to_owned());
-        }
-        let copied = scene.with_rows(&targets.vertices, |at, _| copies[at].clone());
-        let filling = surrounding_rows(&copied, &unmatched);
-        let inpainted = copied.with_rows(&unmatched, |at, _| Some(filling[at].clone()));
-        let rules = rules.normalizing();
-        let goal = |vertex| {
-            Some(inpainted.tidy_row(vertex))
-                .filter(|goal| scene.has_bad_sum(vertex) || goal.distance(&scene.row(vertex)) > 1e-6)
-        };
-        let result = targets.blend(scene, goal, |vertex, row| rules.settle_spread(scene, vertex, row));
+            .copied()
+            .map(Some))
+            && their_positions == own_positions
+            && source.influences(theirs).rows_unlike(scene.influences(own)).is_empty()
+    }
 
-        let (weighted, label) = (Territories::count(source).moved, |bone| rig.nodes.label(bone).to_owned());
-        let lost = from.bones().filter(|bone| matches[bone.index()].is_none() && weighted[bone.index()] > 0);
-        let reached: rustc_hash::FxHashSet<NodeId> = matches.iter().flatten().copied().collect();
-        let [before, after] = [scene, &result].map(|scene| Territories::count(scene).moved);
+    fn report(&self, source: &Scene, before: &Scene, after: &Scene) -> TransferReport {
+        let (from, rig) = (&source.rig, &before.rig);
+        let label = |bone| rig.nodes.label(bone).to_owned();
+        let [in_source, before, after] = [source, before, after].map(|scene| Territories::count(scene).moved);
+        let lost = from.bones().filter(|bone| self.0[bone.index()].is_none() && in_source[bone.index()] > 0);
+        let reached: FxHashSet<NodeId> = self.0.iter().flatten().copied().collect();
         let is_emptied =
             |bone: &NodeId| reached.contains(bone) && before[bone.index()] > 0 && after[bone.index()] == 0;
-        let report = TransferReport {
+        TransferReport {
             emptied_joints: rig.bones().filter(is_emptied).map(label).collect(),
-            copied: copies.len() - unmatched.len(),
-            inpainted: unmatched.len(),
             unmatched_source_joints: lost
                 .map(|bone| UnmatchedJoint {
                     joint: from.nodes.label(bone).to_owned(),
-                    given_to: heir(bone).map(label),
+                    given_to: self.heir(from, bone).map(label),
                 })
                 .collect(),
             unmatched_target_joints: rig.bones().filter(|bone| !reached.contains(bone)).map(label).collect(),
-        };
-        Ok((result, report))
+            ..TransferReport::default()
+        }
     }
 }
 
@@ -201,10 +335,10 @@ fn normals(rig: &Rig, posed: &Posed) -> Posed {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::Hierarchy;
     use crate::scene::fixtures::{RING, row, tube, tube_vertex, tube_with};
+    use crate::scene::{Hierarchy, Mesh, Part, Surface};
 
-    fn transferred(change: impl FnOnce(&mut Rig)) -> Result<(Scene, TransferReport), String> {
+    fn transferred(change: impl FnOnce(&mut Rig)) -> Result<(Scene, TransferReport), TransferError> {
         let sleeve = tube_with(3, change);
         let sleeve = sleeve.with_rows(&Targets::everything(&sleeve).vertices, |_, _| Some(row(&[(0, 1.0)])));
         let transfer = Transfer {
@@ -212,7 +346,13 @@ mod tests {
             max_distance: Transfer::DISTANCE,
             max_angle_degrees: Transfer::ANGLE_DEGREES,
         };
-        transfer.run(&tube(3), &sleeve, &Rules::default(), &Targets::everything(&sleeve))
+        transfer.run(
+            &tube(3),
+            &sleeve,
+            &Rules::default(),
+            &Targets::everything(&sleeve),
+            &Progress::default(),
+        )
     }
 
     #[test]
@@ -232,6 +372,59 @@ mod tests {
                     |&ring| sleeve.row(tube_vertex(ring, 5)).distance(&body.row(tube_vertex(ring, 5))) < 0.01
                 )
         );
+    }
+
+    /// Two tubes in one place: "inner" on bone 0 and "outer" on bone 2. `shift` moves them along their length.
+    fn stacked(names: [&str; 2], shift: f32) -> Scene {
+        let mut scene = tube_with(3, |rig| {
+            rig.surfaces[0].positions.iter_mut().for_each(|point| point.y += shift);
+            rig.surfaces.push(Surface { mesh: 1, ..rig.surfaces[0].clone() });
+            rig.meshes = names.map(|name| Mesh { name: name.to_owned(), morph_names: Vec::new() }).into();
+            rig.parts.push(Part { surface: 1, ..rig.parts[0] });
+        });
+        scene.weights.push(scene.weights[0].clone());
+        let bone = |vertex: VertexId| if names[vertex.part()] == "inner" { 0 } else { 2 };
+        scene.with_rows(&Targets::everything(&scene).vertices, |_, vertex| Some(row(&[(bone(vertex), 1.0)])))
+    }
+
+    #[test]
+    fn stacked_pieces_take_the_mesh_of_their_name_and_the_rest_is_reported() {
+        let transfer = Transfer {
+            from_parts: vec![true; 2],
+            max_distance: Transfer::DISTANCE,
+            max_angle_degrees: 180.0,
+        };
+        let run = |target: &Scene| {
+            let source = stacked(["inner", "outer"], 0.0);
+            transfer
+                .run(&source, target, &Rules::default(), &Targets::everything(target), &Progress::default())
+                .unwrap()
+        };
+        for shift in [0.0, 0.03] {
+            let swapped = stacked(["outer", "inner"], shift);
+            let (result, report) = run(&swapped);
+            assert!(
+                crate::edit::Delta::between(&swapped, &result).is_empty() && report.ambiguous == 0,
+                "{report:?}"
+            );
+        }
+        let stranger = tube_with(3, |rig| {
+            let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
+            nodes[3].name = "sleeve".to_owned();
+            rig.nodes = Hierarchy::new(nodes).unwrap();
+        });
+        let (_, report) = run(&stranger);
+        assert_eq!((report.ambiguous, &report.ambiguous_meshes[..]), (13 * RING, &["sleeve".to_owned()][..]));
+    }
+
+    #[test]
+    fn a_cancelled_transfer_stops() {
+        let (scene, progress) = (tube(3), Progress::default());
+        progress.cancel();
+        let transfer = Transfer { from_parts: vec![true], max_distance: 1.0, max_angle_degrees: 180.0 };
+        let outcome =
+            transfer.run(&tube(3), &scene, &Rules::default(), &Targets::everything(&scene), &progress);
+        assert!(matches!(outcome, Err(TransferError::Cancelled)));
     }
 
     #[test]
@@ -262,6 +455,6 @@ mod tests {
         assert_eq!(sleeve.row(tube_vertex(12, 0)), row(&[(1, 1.0)]));
         let far_away =
             transferred(|rig| rig.surfaces[0].positions.iter_mut().for_each(|point| point.x += 9.0));
-        assert!(far_away.is_err_and(|advice| advice.contains("no part of the target")));
+        assert!(matches!(far_away, Err(TransferError::TooFar)));
     }
 }

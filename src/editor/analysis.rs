@@ -65,7 +65,8 @@ pub struct Analysis {
     pub muted: BTreeSet<Mute>,
     pub compared: Option<Arc<Compared>>,
     comparing: Option<Job<Result<Compared, OpenError>>>,
-    findings: Derived<(Revision, Engine), Vec<Finding>>,
+    /// By the state of the history, that of the file, and the engine.
+    findings: Derived<(Revision, Revision, Engine), Vec<Finding>>,
     strain: Derived<(Revision, Engine, usize), (usize, Vec<Strain>)>,
     engines: Derived<Revision, Vec<EngineError>>,
     differences: Derived<(Revision, Revision), Differences>,
@@ -99,10 +100,13 @@ impl Editor {
         character.analysis.findings.get(
             character.later(&self.workers),
             "Diagnosing",
-            (character.history.state(), engine),
+            (character.history.state(), character.document.revision(), engine),
             || {
                 let scene = character.history.settled(&character.scene).clone();
-                move |progress: &Progress| diagnostics::diagnose(&scene, engine, progress)
+                let document = character.document.clone();
+                move |progress: &Progress| {
+                    diagnostics::diagnose(&document.without_lost_storage(&scene), engine, progress)
+                }
             },
         );
         self.symmetry();
@@ -119,10 +123,7 @@ impl Editor {
             || {
                 let scene = character.scene.clone();
                 move |progress: &Progress| {
-                    Some((
-                        clip,
-                        pose::strain_over_clip(&EngineView::new(engine, &scene).scene, clip, progress)?,
-                    ))
+                    Some((clip, pose::strain_over_clip(&EngineView::new(engine, &scene), clip, progress)?))
                 }
             },
         );
@@ -152,7 +153,9 @@ impl Editor {
                 revision: Revision::next(),
             })
         };
-        self.character.analysis.compared = None;
+        if let Some(compared) = self.character.analysis.compared.take() {
+            self.message = format!("Stopped comparing with {}", compared.name);
+        }
         self.character.analysis.comparing =
             path.map(|path| self.workers.spawn("Matching the files", move |_| Some(compare(path))));
     }
@@ -200,7 +203,9 @@ impl Editor {
                     || EngineView::new(Engine::AS_AUTHORED, stored),
                     |truth| truth.followed(stored),
                 );
-                Some(Posed::new(&analysis.truth.borrow_mut().insert(truth).scene, &pose, method))
+                let posed = Posed::new(&truth.scene, &truth.pose(pose.spec.clone()), method);
+                analysis.truth.replace(Some(truth));
+                Some(posed)
             }
         };
         let key = [

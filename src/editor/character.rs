@@ -17,7 +17,8 @@ use super::skinned::Skinned;
 use super::{Origin, TableQuery};
 use crate::document::{self, Document, Opened};
 use crate::pose::{
-    self, Base, BindPose, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray, TriangleTree,
+    self, Base, BindPose, BodySide, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray,
+    Sides, TriangleTree,
 };
 use crate::scene::{
     Affixes, Bounds, Hues, NodeId, Progress, Revision, Scene, Territories, Textures, VertexId, moves_vertex,
@@ -30,8 +31,8 @@ const LULL: Duration = Duration::from_millis(200);
 /// The weights, the query, the bone and the selection, each only where the rows depend on it.
 type TableKey = (Option<Revision>, TableQuery, Option<NodeId>, Option<Revision>);
 
-/// The weights, the clip, the method and the visible parts.
-type ClipKey = (Revision, usize, Method, Arc<[bool]>);
+/// The weights, the engine, the clip, the method and the visible parts.
+type ClipKey = (Revision, Engine, usize, Method, Arc<[bool]>);
 
 pub struct Character {
     pub document: Arc<Document>,
@@ -53,20 +54,21 @@ pub struct Character {
     pub hues: Arc<Hues>,
     pub affixes: Affixes,
     pub bind: Arc<BindPose>,
+    pub sides: Sides,
     /// The diagonal of the character at rest.
     pub size: f32,
     pub vertex_count: usize,
     pub history: History,
     pub selection: Selection,
     pub playback: Playback,
-    /// For each part.
+    /// For each part, whether the user has it switched on.
     pub visible: Arc<[bool]>,
     pub textures: Textures,
     /// The state of the history that the file on disk holds.
     pub(super) saved: Revision,
     textures_wanted: bool,
     decoding: Option<Job<(Textures, Vec<String>)>>,
-    pose: Cached<(PoseSpec, Revision), Pose>,
+    pose: Cached<(PoseSpec, Revision, Engine), Pose>,
     /// One for each method, since both are on screen side by side.
     posed: [Skinned; 2],
     bind_bounds: Cached<(Revision, Arc<[bool]>), Bounds>,
@@ -78,6 +80,7 @@ pub struct Character {
 impl Character {
     pub(super) fn new(origin: Origin, Opened { document, scene, warnings }: Opened) -> Self {
         let (rig, history) = (&scene.rig, History::default());
+        let bind = BindPose::new(rig);
         let mut character = Self {
             document: Arc::new(document),
             origin,
@@ -91,9 +94,10 @@ impl Character {
             tree: Arc::default(),
             preparing: None,
             warnings,
-            hues: Arc::new(Hues::assign(&scene)),
+            hues: Arc::new(Hues::assign(&scene.rig)),
             affixes: Affixes::of(&rig.bones().map(|bone| rig.nodes.label(bone)).collect::<Vec<_>>()),
-            bind: Arc::new(BindPose::new(rig)),
+            sides: Sides::new(rig, &bind),
+            bind: Arc::new(bind),
             size: 1.0,
             vertex_count: (0..rig.parts.len()).map(|part| rig.surface_of(part).vertex_count()).sum(),
             saved: history.state(),
@@ -148,6 +152,7 @@ impl Character {
         };
         if is_rebound {
             self.bind = Arc::new(BindPose::new(&shown.rig));
+            self.sides = Sides::new(&shown.rig, &self.bind);
             self.measure();
         }
     }
@@ -185,7 +190,14 @@ impl Character {
 
     pub fn pick(&self, method: Method, ray: Ray, isolated: bool, reach: impl Fn(f32) -> f32) -> Option<Hit> {
         let (posed, probe) = self.probed(method);
-        pose::pick(&self.scene.rig, (&posed, &probe), ray, &self.visible, self.is_shown(isolated), reach)
+        pose::pick(
+            &self.scene.rig,
+            (&posed, &probe),
+            ray,
+            &self.shown_parts(),
+            self.is_shown(isolated),
+            reach,
+        )
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -198,7 +210,17 @@ impl Character {
 
     pub fn pose(&self) -> Arc<Pose> {
         let (rig, spec) = (&self.view.scene.rig, &self.playback.spec);
-        self.pose.get((spec.clone(), rig.motion_revision), || Pose::new(rig, spec.clone()))
+        self.pose.get((spec.clone(), rig.motion_revision, self.view.engine), || self.view.pose(spec.clone()))
+    }
+
+    /// For each part, whether it is drawn: the user has it switched on, and the file does not hide it in this pose.
+    pub fn shown_parts(&self) -> Arc<[bool]> {
+        self.pose().shown_parts(&self.scene.rig, &self.visible).into()
+    }
+
+    /// The side of the body that clearly has the most of these vertices.
+    pub fn side_of(&self, vertices: impl IntoIterator<Item = VertexId>) -> Option<BodySide> {
+        self.sides.side_of_most(vertices.into_iter().map(|vertex| self.bind.place(&self.scene.rig, vertex)))
     }
 
     pub fn posed(&self, method: Method) -> Arc<Posed> {
@@ -206,7 +228,7 @@ impl Character {
     }
 
     pub fn framing_points(&self, posed: &Posed) -> Vec<Vec3> {
-        pose::framing_points(&self.scene, &self.pose(), posed, &self.visible)
+        pose::framing_points(&self.scene, &self.pose(), posed, &self.shown_parts())
     }
 
     pub fn bind_bounds(&self) -> Bounds {
@@ -217,10 +239,13 @@ impl Character {
 
     pub fn clip_bounds(&self, workers: &Workers, method: Method) -> Option<Bounds> {
         let clip = Some(self.playback.clip).filter(|&clip| clip < self.scene.rig.clips.len())?;
-        let key = (self.history.state(), clip, method, self.visible.clone());
+        let key = (self.history.state(), self.view.engine, clip, method, self.visible.clone());
         let bounds = self.clip_bounds.get(self.later(workers), "Measuring the clip", key, || {
-            let (scene, visible) = (self.scene.clone(), self.visible.clone());
-            move |progress: &Progress| pose::clip_bounds(&scene, clip..clip + 1, method, &visible, progress)
+            let (view, visible) = (self.view.clone(), self.visible.clone());
+            move |progress: &Progress| {
+                let parts = pose::clip_bounds(&view, clip..clip + 1, method, &visible, progress)?;
+                Some(parts.into_iter().fold(Bounds::EMPTY, Bounds::union))
+            }
         });
         bounds.map(|bounds| *bounds)
     }

@@ -59,6 +59,8 @@ pub enum FileCommand {
     Save,
     /// `None` if the user closed the dialog.
     SaveAs(Option<PathBuf>),
+    /// Where the model of the edits being restored now is. `None` if the user closed the dialog.
+    Locate(Option<PathBuf>),
     Quit,
     Answer(Answer),
     /// A failure that the user must see.
@@ -70,6 +72,7 @@ pub enum Answer {
     Save,
     SaveElsewhere,
     Restore,
+    Locate,
     Discard,
     Cancel,
 }
@@ -79,18 +82,23 @@ pub enum Prompt {
     UnsavedEdits,
     ChangedOnDisk(PathBuf),
     Failure(String),
+    /// A save failed, and the edits can go elsewhere.
+    SaveFailed(String),
     /// A title, and what the user should know of something that worked.
     Report(String, Vec<String>),
     /// The open file was written again, and reloading it would lose edits.
     ExportedAgain,
     /// A window ended with unsaved edits to this file.
     Recovery(String),
+    /// Why the edits could not be restored to the model where it was last seen.
+    ModelNotFound(String),
 }
 
 /// What only the window can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request {
     AskWhereToSave,
+    AskWhereModelIs,
     Close,
 }
 
@@ -98,7 +106,8 @@ pub enum Request {
 enum Intent {
     Open(Origin),
     Reload,
-    Recover(Orphan),
+    /// With the place of the model, where that is no longer the recorded one.
+    Recover(Orphan, Option<PathBuf>),
     Quit,
 }
 
@@ -106,6 +115,29 @@ enum Arrival {
     Opened,
     Reloaded,
     Recovered(Box<Orphan>, Scene),
+}
+
+enum OpenFailure {
+    Refused(String),
+    /// The edits are handed back, so that the user can say where their model is.
+    NotRestored(Box<Orphan>, String),
+}
+
+impl From<String> for OpenFailure {
+    fn from(cause: String) -> Self {
+        Self::Refused(cause)
+    }
+}
+
+fn recover(orphan: Orphan, moved_to: Option<PathBuf>) -> Result<(Character, Arrival), OpenFailure> {
+    let restore = |character: Character| match orphan.record.applied_to(&character.document) {
+        Ok(scene) => Ok((character, scene)),
+        Err(cause) => Err(format!("cannot restore the edits to {}: {cause}", character.origin.name())),
+    };
+    match moved_to.map_or(orphan.record.origin.clone(), Origin::File).open().and_then(restore) {
+        Ok((character, scene)) => Ok((character, Arrival::Recovered(orphan.into(), scene))),
+        Err(cause) => Err(OpenFailure::NotRestored(orphan.into(), cause)),
+    }
 }
 
 struct Saved {
@@ -116,9 +148,13 @@ struct Saved {
 
 #[derive(Default)]
 pub(super) struct Files {
-    opening: Option<Job<Result<(Character, Arrival), String>>>,
+    opening: Option<Job<Result<(Character, Arrival), OpenFailure>>>,
     saving: Option<Job<Result<Saved, SaveError>>>,
     waiting: Option<Intent>,
+    /// A save that was asked for while an edit was being worked out.
+    deferred_save: Option<(PathBuf, Overwrite)>,
+    /// Edits whose model the user is asked to find.
+    homeless: Option<Orphan>,
     prompt: Option<Prompt>,
     request: Option<Request>,
     watch: Watch,
@@ -180,6 +216,11 @@ impl Editor {
             },
             FileCommand::SaveAs(Some(path)) => self.save(path, Overwrite::IfUnchanged),
             FileCommand::SaveAs(None) => self.files.waiting = None,
+            FileCommand::Locate(path) => {
+                if let Some((orphan, path)) = self.files.homeless.take().zip(path) {
+                    self.leave_for(Intent::Recover(orphan, Some(path)));
+                }
+            }
             FileCommand::Answer(answer) => self.answer(answer),
             FileCommand::Report(failure) => {
                 self.message.clone_from(&failure);
@@ -190,12 +231,29 @@ impl Editor {
 
     fn leave_for(&mut self, intent: Intent) {
         self.files.waiting = Some(intent);
-        if self.files.saving.is_none() {
+        if let Some(running) = self.running_edit() {
+            self.message = format!("Waiting for {running} to finish. Escape cancels it");
+        } else if self.files.saving.is_none() {
+            self.leave_if_saved();
+        }
+    }
+
+    /// Goes on with whatever waited for the edits to be worked out.
+    pub(super) fn resume_files(&mut self) {
+        if self.is_working_on_edit() {
+            return;
+        }
+        if let Some((path, overwrite)) = self.files.deferred_save.take() {
+            self.save(path, overwrite);
+        } else if self.files.saving.is_none() && self.files.prompt.is_none() {
             self.leave_if_saved();
         }
     }
 
     fn leave_if_saved(&mut self) {
+        if self.is_working_on_edit() {
+            return;
+        }
         if self.files.waiting.is_some() && self.character.has_unsaved_edits() {
             self.files.prompt = Some(Prompt::UnsavedEdits);
         } else {
@@ -215,17 +273,7 @@ impl Editor {
                 let origin = self.character.origin.clone();
                 Box::new(|| Ok((origin.open()?, Arrival::Reloaded)))
             }
-            Intent::Recover(orphan) => Box::new(|| {
-                let character = orphan.record.origin.clone().open()?;
-                let refusal = |cause| {
-                    format!(
-                        "cannot restore the edits to {}: {cause}. They are kept, and offered again at the next start",
-                        character.origin.name()
-                    )
-                };
-                let scene = orphan.record.applied_to(&character.document).map_err(refusal)?;
-                Ok((character, Arrival::Recovered(orphan.into(), scene)))
-            }),
+            Intent::Recover(orphan, moved_to) => Box::new(|| recover(orphan, moved_to)),
         };
         self.files.opening = Some(self.workers.spawn("Opening", move |_| Some(open())));
     }
@@ -244,11 +292,19 @@ impl Editor {
                 (Some(orphan), Answer::Restore) => {
                     // One window holds one file. The others are left for another window, or the next start.
                     self.files.orphans.clear();
-                    self.leave_for(Intent::Recover(orphan));
+                    self.leave_for(Intent::Recover(orphan, None));
                 }
                 (Some(orphan), Answer::Discard) => orphan.discard(),
                 _ => {}
             },
+            (Some(Prompt::ModelNotFound(_)), Answer::Locate) => {
+                self.files.request = Some(Request::AskWhereModelIs)
+            }
+            (Some(Prompt::ModelNotFound(_)), answer) => {
+                if let Some(orphan) = self.files.homeless.take().filter(|_| answer == Answer::Discard) {
+                    orphan.discard();
+                }
+            }
             (_, Answer::SaveElsewhere) => self.files.request = Some(Request::AskWhereToSave),
             _ => self.files.waiting = None,
         }
@@ -313,6 +369,7 @@ impl Editor {
         if self.files.prompt.is_some()
             || self.files.saving.is_some()
             || self.is_opening()
+            || self.is_working_on_edit()
             || self.character.history.in_gesture()
         {
             return;
@@ -329,6 +386,11 @@ impl Editor {
     }
 
     fn save(&mut self, path: PathBuf, overwrite: Overwrite) {
+        if let Some(running) = self.running_edit() {
+            self.message = format!("Saving as soon as {running} has finished");
+            self.files.deferred_save = Some((path, overwrite));
+            return;
+        }
         if self.files.saving.is_some() || self.is_opening() {
             self.message = "A file is still being read or written. Save again in a moment".to_owned();
             return;
@@ -350,7 +412,13 @@ impl Editor {
     pub(super) fn poll_files(&mut self) {
         match Job::finish(&mut self.files.opening) {
             Some(Ok((character, arrival))) => self.arrive(character, arrival),
-            Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
+            Some(Err(OpenFailure::Refused(cause))) => {
+                self.apply(FileCommand::Report(format!("Rigscope {cause}")))
+            }
+            Some(Err(OpenFailure::NotRestored(orphan, cause))) => {
+                self.files.homeless = Some(*orphan);
+                self.files.ask(Prompt::ModelNotFound(format!("Rigscope {cause}.")));
+            }
             None => {}
         }
         match Job::finish(&mut self.files.saving) {
@@ -371,9 +439,10 @@ impl Editor {
             Some(Err(SaveError::ChangedOnDisk(path))) => {
                 self.files.prompt = Some(Prompt::ChangedOnDisk(path))
             }
-            Some(Err(error)) => self.apply(FileCommand::Report(format!(
-                "Rigscope {error}\n\nYour edits are still here, and can be saved elsewhere."
-            ))),
+            Some(Err(error)) => {
+                self.message = format!("Rigscope {error}");
+                self.files.ask(Prompt::SaveFailed(self.message.clone()));
+            }
             None => {}
         }
         self.poll_disk();

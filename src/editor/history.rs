@@ -1,6 +1,7 @@
 //! Undo and redo. One gesture is one step, and a gesture that changed nothing leaves none.
 
 use crate::edit::Delta;
+use crate::pose::BodySide;
 use crate::scene::{Revision, Scene};
 
 struct Step {
@@ -8,6 +9,8 @@ struct Step {
     delta: Delta,
     /// Names the state after this step.
     revision: Revision,
+    /// The side of the body that it mostly changed.
+    side: Option<BodySide>,
 }
 
 #[derive(Default)]
@@ -47,6 +50,17 @@ impl History {
         self.labels().nth(self.done)
     }
 
+    /// Of the latest step that changed mostly one side of the body.
+    pub fn last_side(&self) -> Option<BodySide> {
+        self.steps[..self.done].iter().rev().find_map(|step| step.side)
+    }
+
+    pub(super) fn set_last_side(&mut self, side: Option<BodySide>) {
+        if let Some(step) = self.steps[..self.done].last_mut() {
+            step.side = side;
+        }
+    }
+
     /// `scene` without the gesture that is under way.
     pub(super) fn settled<'a>(&'a self, scene: &'a Scene) -> &'a Scene {
         self.gesture.as_ref().map_or(scene, |(_, start)| start)
@@ -69,7 +83,7 @@ impl History {
         let (label, start) = self.gesture.take()?;
         let delta = Some(Delta::between(&start, scene)).filter(|delta| !delta.is_empty())?;
         self.steps.truncate(self.done);
-        self.steps.push(Step { label, delta, revision: Revision::next() });
+        self.steps.push(Step { label, delta, revision: Revision::next(), side: None });
         self.done += 1;
         self.steps.last().map(|step| &step.delta)
     }

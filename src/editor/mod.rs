@@ -11,10 +11,12 @@ mod job;
 mod painting;
 mod playback;
 mod recovery;
+mod scope;
 mod selection;
 mod sheet;
 mod skinned;
 mod table;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod watch;
@@ -26,14 +28,16 @@ pub use analysis::{ErrorSource, Mute};
 pub use cache::Cached;
 pub use character::Character;
 pub use command::{Command, Outbox};
-pub use editing::{Edit, Scope, TransferSource};
+pub use editing::RepairList;
 pub use files::{Answer, FileCommand, Origin, Prompt, Request, Unsaved};
 pub use job::Workers;
 pub use painting::Touch;
 pub use playback::{PoseCommand, State};
+pub use scope::Scope;
 pub use selection::{Combine, Reselect, SelectCommand};
 pub use sheet::Sheet;
 pub use table::{SortBy, TableQuery};
+pub use tasks::{Edit, TransferSource};
 
 pub use crate::document::Document;
 use crate::edit::{NamedRow, Rules};
@@ -51,6 +55,8 @@ pub struct Settings {
     pub softness: Option<f32>,
     /// The axis across which painting is mirrored.
     pub symmetry: Option<usize>,
+    /// The viewport hides what the selected bone does not move, so operations leave that alone.
+    pub isolates: bool,
     pub method: Method,
     pub engine: Engine,
 }
@@ -77,6 +83,7 @@ impl Editor {
                 cap: None,
                 softness: None,
                 symmetry: None,
+                isolates: false,
                 method: Method::Lbs,
                 engine: Engine::GLTF,
             },
@@ -91,7 +98,7 @@ impl Editor {
         match command.into() {
             Command::File(command) => self.handle_file(command),
             Command::Select(command) => character.selection.apply(command),
-            Command::Reselect(how) => character.reselect(how),
+            Command::Reselect(how) => self.reselect(how),
             Command::Pose(command) => character.playback.apply(&character.scene.rig, command),
             Command::Edit(edit) => self.edit(edit),
             Command::Preview(edit) => self.preview(edit),
@@ -104,7 +111,9 @@ impl Editor {
             Command::CopyWeights => self.copy_weights(),
             Command::Lock(bones) => character.locked = bones,
             Command::ToggleMute(mute) => {
-                _ = character.analysis.muted.remove(&mute) || character.analysis.muted.insert(mute)
+                if !character.analysis.muted.remove(&mute) {
+                    character.analysis.muted.insert(mute);
+                }
             }
             Command::CompareWith(path) => self.compare_with(path),
             Command::Configure(settings) => self.settings = settings,

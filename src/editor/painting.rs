@@ -18,6 +18,9 @@ pub struct Touch {
 
 impl Editor {
     pub(super) fn paint(&mut self, &Touch { ray, radius, brush, method, isolated, only_selection }: &Touch) {
+        if self.refuses_while_working() {
+            return;
+        }
         let (character, symmetry) = (&self.character, self.symmetry());
         let bones = character
             .selection
@@ -40,9 +43,10 @@ impl Editor {
         let dab = Dab { vertex: hit.vertex, centre: hit.point, radius };
         let mut footprints =
             dab.footprints(character.scene.rig.weld(), (&posed, &probe), &brush, symmetry.as_deref());
+        let shown = character.shown_parts();
         for footprint in &mut footprints {
             footprint.retain(|&(vertex, _)| {
-                character.visible[vertex.part()] && (!only_selection || character.selection.contains(vertex))
+                shown[vertex.part()] && (!only_selection || character.selection.contains(vertex))
             });
         }
         let painted = brush

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Character;
+use super::Editor;
 use crate::edit;
 use crate::scene::{NodeId, Revision, VertexId, bone_weight, dominant_bone};
 
@@ -38,21 +38,40 @@ pub enum Reselect {
     WeightRange(f32, f32),
 }
 
-impl Character {
+impl Editor {
+    /// With nothing selected an operation takes all that is visible, so a search that finds nothing keeps the selection.
     pub(super) fn reselect(&mut self, how: Reselect) {
-        let (scene, selection) = (&self.scene, &self.selection);
+        let vertices = self.reselected(how);
+        if vertices.is_empty() && how != Reselect::Invert {
+            self.message = "That would select no visible vertex, so the selection stays as it was".to_owned();
+            return;
+        }
+        let selection = &mut self.character.selection;
+        let picked = selection.picked;
+        selection.combine(vertices, Combine::Replace);
+        selection.picked = picked.filter(|&picked| selection.contains(picked)).or(selection.picked);
+    }
+
+    fn reselected(&self, how: Reselect) -> Vec<VertexId> {
+        let (scene, selection) = (&self.character.scene, &self.character.selection);
         let all_where = |wanted: &dyn Fn(VertexId) -> bool| {
-            (0..self.visible.len())
-                .flat_map(|part| scene.rig.vertices_of(part))
-                .filter(|&vertex| wanted(vertex))
-                .collect()
+            scene.rig.vertices().filter(|&vertex| wanted(vertex)).collect()
         };
+        // A mesh without a skin has no welded surface to walk, and counts as one piece.
+        let mut rigid: Vec<VertexId> = selection.vertices.to_vec();
+        rigid.retain(|vertex| scene.rig.skin_of(vertex.part()).is_none());
+        let rigid_pieces = rigid
+            .chunk_by(|a, b| a.part() == b.part())
+            .flat_map(|same| scene.rig.vertices_of(same[0].part()));
         let mut vertices: Vec<VertexId> = match how {
             Reselect::All => all_where(&|_| true),
             Reselect::Invert => all_where(&|vertex| !selection.contains(vertex)),
-            Reselect::Grow => edit::grown(scene.rig.weld(), &selection.vertices),
+            Reselect::Grow => [edit::grown(scene.rig.weld(), &selection.vertices), rigid.clone()].concat(),
             Reselect::Shrink => edit::shrunk(scene.rig.weld(), &selection.vertices),
-            Reselect::Connected => edit::connected(scene.rig.weld(), &selection.vertices),
+            Reselect::Connected => edit::connected(scene.rig.weld(), &selection.vertices)
+                .into_iter()
+                .chain(rigid_pieces)
+                .collect(),
             Reselect::BadSums => all_where(&|vertex| scene.has_bad_sum(vertex)),
             Reselect::Led => all_where(&|vertex| {
                 selection.bone.is_some() && dominant_bone(scene, vertex) == selection.bone
@@ -64,11 +83,10 @@ impl Character {
                     .is_some_and(|weight| weight != 0.0 && (low..=high).contains(&weight))
             }),
         };
-        vertices.retain(|vertex| self.visible[vertex.part()]);
-        let picked = selection.picked;
-        self.selection.combine(vertices, Combine::Replace);
-        self.selection.picked =
-            picked.filter(|&picked| self.selection.contains(picked)).or(self.selection.picked);
+        let (parts, is_shown) =
+            (self.character.shown_parts(), self.character.is_shown(self.settings.isolates));
+        vertices.retain(|&vertex| parts[vertex.part()] && is_shown(vertex));
+        vertices
     }
 }
 

@@ -6,7 +6,7 @@
 use glam::{Mat4, Quat, Vec3};
 
 use super::evaluate::{rest_locals, to_world};
-use crate::scene::{Bounds, Local, Rig, Skin};
+use crate::scene::{Bounds, Local, Rig, Skin, VertexId};
 
 /// As a share of the character's size; above the noise of quantized bind matrices.
 const SAME_POSE: f32 = 1e-3;
@@ -62,6 +62,14 @@ impl BindPose {
             world_from_node[node.index()] = parent * locals[node.index()].parent_from_node();
         }
         Self { locals, world_from_node, world_from_mesh, differs_from_rest }
+    }
+
+    /// Where a vertex stands, whatever its weights.
+    pub fn place(&self, rig: &Rig, vertex: VertexId) -> Vec3 {
+        let part = rig.parts[vertex.part()];
+        let world_from_mesh =
+            part.skin.map_or(self.world_from_node[part.node.index()], |skin| self.world_from_mesh[skin]);
+        super::deform::apply(&world_from_mesh, rig.position(vertex))
     }
 }
 

@@ -3,8 +3,8 @@
 use glam::{EulerRot, Quat, Vec3, Vec4};
 
 use super::sample::Span;
-use super::{Base, Deformer, Method, Pose};
-use crate::scene::{Channel, Interpolation, Property, Scene, VertexId};
+use super::{Base, Deformer, EngineView, Method};
+use crate::scene::{Channel, Interpolation, Property, VertexId};
 
 /// Time in seconds, and a value.
 pub type Point = [f64; 2];
@@ -85,14 +85,15 @@ impl Curve {
     }
 
     /// The world x, y and z of a vertex over a clip.
-    pub fn of_vertex(scene: &Scene, clip: usize, vertex: VertexId, method: Method) -> Vec<Self> {
+    pub fn of_vertex(view: &EngineView, clip: usize, vertex: VertexId, method: Method) -> Vec<Self> {
+        let scene = &view.scene;
         const STEPS: usize = 240;
         let played = &scene.rig.clips[clip];
         let mut curves = vec![Self::default(); 3];
         for step in 0..=STEPS {
             let time_secs =
                 played.start_secs + (played.end_secs - played.start_secs) * step as f32 / STEPS as f32;
-            let pose = Pose::new(&scene.rig, Base::Clip { clip, time_secs });
+            let pose = view.pose(Base::Clip { clip, time_secs });
             let position = Deformer::new(scene, &pose, vertex.part(), method).position(vertex.index());
             for (curve, value) in curves.iter_mut().zip(position.to_array()).filter(|_| position.is_finite())
             {

@@ -3,7 +3,7 @@
 use glam::{Mat3, Mat4, Vec3};
 use rayon::prelude::*;
 
-use super::{BindPose, DualJoint, Pose};
+use super::{BindPose, DualJoint, Engine, Pose};
 use crate::scene::{
     BLOCK_ROWS, Bounds, Influence, Influences, MorphDelta, Part, Revision, Rig, Scene, Surface, VertexId,
 };
@@ -41,6 +41,9 @@ pub struct Deformer<'a> {
     influences: &'a Influences,
     morph_weights: &'a [f32],
     blend: Blend<'a>,
+    engine: &'a Engine,
+    /// Where missing weight pulls to.
+    anchor: Vec3,
 }
 
 impl<'a> Deformer<'a> {
@@ -55,7 +58,14 @@ impl<'a> Deformer<'a> {
         let morph_weights = &pose.morph_weights[placed.node.index()][..];
         let morph_weights =
             if morph_weights.iter().any(|&weight| weight != 0.0) { morph_weights } else { &[] };
-        Self { surface: scene.rig.surface_of(part), influences: scene.influences(part), morph_weights, blend }
+        Self {
+            surface: scene.rig.surface_of(part),
+            influences: scene.influences(part),
+            morph_weights,
+            blend,
+            engine: &pose.engine,
+            anchor: pose.anchor(&scene.rig, part),
+        }
     }
 
     /// The sum of the morph targets at their weights, in mesh space.
@@ -73,18 +83,24 @@ impl<'a> Deformer<'a> {
         sum
     }
 
-    /// `world_from_mesh` for a vertex with these weights.
+    /// `world_from_mesh` for a vertex with these weights. NaN if the engine does not draw it.
     #[inline]
     pub fn blend(&self, influences: impl Iterator<Item = Influence> + Clone) -> Mat4 {
-        match self.blend {
-            Blend::Rigid(world_from_mesh) => world_from_mesh,
+        let mut blended = match self.blend {
+            Blend::Rigid(world_from_mesh) => return world_from_mesh,
+            _ if self.engine.loses(influences.clone()) => return Mat4::NAN,
             Blend::Linear(palette) => influences
                 .filter(|each| each.takes_effect(palette.len()))
                 .fold(Mat4::ZERO, |sum, each| sum + palette[each.joint.index()] * each.weight),
             Blend::Dual(palette) => {
                 DualJoint::blend(palette, influences.filter(|each| each.takes_effect(palette.len())))
             }
+        };
+        if self.anchor != Vec3::ZERO {
+            // The corner of the blended matrix is the total of the weights.
+            blended.w_axis += self.anchor.extend(0.0) * (1.0 - blended.w_axis.w);
         }
+        blended
     }
 
     #[inline]
@@ -124,13 +140,16 @@ impl<'a> Deformer<'a> {
         let (Blend::Linear(palette), Some(sets), []) = (&self.blend, sets, self.morph_weights) else {
             return out.iter_mut().enumerate().for_each(|(row, out)| *out = self.position(first + row));
         };
+        let anchor = self.anchor.extend(0.0);
         // The usual case, unrolled. A slot of weight 0 adds nothing, so only a faulty row needs the careful way.
         for (row, ((out, &position), (joints, weights))) in
             out.iter_mut().zip(&self.surface.positions[first..]).zip(sets).enumerate()
         {
             let plain = match joints.map(|joint| palette.get(joint.index())) {
                 [Some(a), Some(b), Some(c), Some(d)] => {
-                    apply(&(*a * weights[0] + *b * weights[1] + *c * weights[2] + *d * weights[3]), position)
+                    let blended = *a * weights[0] + *b * weights[1] + *c * weights[2] + *d * weights[3];
+                    let moved = blended * position.extend(1.0);
+                    (moved + anchor * (1.0 - blended.w_axis.w)).truncate()
                 }
                 _ => Vec3::NAN,
             };
@@ -147,7 +166,7 @@ impl Pose {
     }
 }
 
-/// Like an engine, ignores the last row, which weights that miss 1 leave off 1 too.
+/// Ignores the last row. An engine that divides by it has its weights rescaled instead.
 #[inline]
 pub fn apply(matrix: &Mat4, point: Vec3) -> Vec3 {
     (*matrix * point.extend(1.0)).truncate()
@@ -237,7 +256,8 @@ pub struct Distances {
 impl Distances {
     pub fn between(one: &Posed, other: &Posed) -> Self {
         let part = |(one, other): (&Vec<Vec3>, &Vec<Vec3>)| {
-            one.iter().zip(other).map(|(one, other)| one.distance(*other)).collect()
+            // A vertex that is not drawn has no distance, and a GPU cannot be trusted with NaN.
+            one.iter().zip(other).map(|(one, other)| one.distance(*other).max(0.0)).collect()
         };
         Self { revision: Revision::next(), parts: one.parts.iter().zip(&other.parts).map(part).collect() }
     }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use glam::{Mat4, Quat};
+use glam::{Mat4, Quat, Vec3};
 
-use super::sample::Span;
-use super::{BindPose, DualJoint, Motion};
-use crate::scene::{Clip, Local, NodeId, Property, Revision, Rig, Transform};
+use super::constraints::constrained_rotation;
+use super::engine::Anchor;
+use super::play::Playhead;
+use super::{BindPose, DualJoint, Engine, Motion};
+use crate::scene::{Clip, Local, Node, NodeId, Property, Revision, Rig, Transform};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Base {
@@ -35,6 +37,11 @@ pub struct PoseSpec {
 }
 
 impl PoseSpec {
+    fn world_from_scene(&self) -> Mat4 {
+        Mat4::from_translation(Vec3::X * self.away_metres)
+            * self.motion.map_or(Mat4::IDENTITY, |motion| motion.travel())
+    }
+
     /// Ends a sentence: "at 0.40 s of Run".
     pub fn describe(&self, rig: &Rig) -> String {
         match (self.motion.and_then(|motion| motion.describe(rig)), self.base) {
@@ -58,41 +65,122 @@ impl From<Base> for PoseSpec {
 pub struct Pose {
     pub revision: Revision,
     pub spec: PoseSpec,
+    /// Whose way of playing and blending it follows.
+    pub engine: Engine,
     pub locals: Vec<Local>,
     pub world_from_node: Vec<Mat4>,
     pub morph_weights: Vec<Vec<f32>>,
+    /// False where `KHR_node_visibility` hides the node or one above it. The bind pose hides nothing.
+    pub is_visible: Vec<bool>,
     /// For each skin and joint slot, `world_from_joint * joint_from_mesh`.
     pub palettes: Vec<Vec<Mat4>>,
     dual_palettes: Vec<OnceLock<Vec<DualJoint>>>,
 }
 
-impl Pose {
-    pub fn new(rig: &Rig, spec: impl Into<PoseSpec>) -> Self {
-        let spec = spec.into();
-        let mut morph_weights: Vec<_> =
-            rig.nodes.iter().map(|(_, node)| node.morph_weights.clone()).collect();
-        let mut locals = if spec.base == Base::Bind { BindPose::new(rig).locals } else { rest_locals(rig) };
-        match spec.base {
-            Base::Bind => morph_weights.iter_mut().for_each(|weights| weights.fill(0.0)),
-            Base::Rest => {}
-            Base::Clip { clip, time_secs } => {
-                play(&rig.clips[clip], time_secs, &mut locals, &mut morph_weights)
+/// What a pose sets on each node, before the hierarchy is walked.
+struct NodeStates {
+    locals: Vec<Local>,
+    morph_weights: Vec<Vec<f32>>,
+    is_visible: Vec<bool>,
+}
+
+impl NodeStates {
+    fn at_rest(rig: &Rig, engine: &Engine) -> Self {
+        let nodes = || rig.nodes.iter().map(|(_, node)| node);
+        let local = |node: &Node| match (node.rest, node.raw_rotation) {
+            (Local::Parts(parts), Some(rotation)) if engine.is_real => {
+                Local::Parts(Transform { rotation, ..parts })
             }
+            (rest, _) => rest,
+        };
+        Self {
+            locals: nodes().map(local).collect(),
+            morph_weights: nodes().map(|node| node.morph_weights.clone()).collect(),
+            is_visible: nodes().map(|node| node.is_visible || !engine.plays_extensions).collect(),
         }
-        for (node, offset) in &spec.offsets {
-            locals[node.index()] = with_offset(&locals[node.index()], offset);
-        }
-        for (&(node, target), &weight) in &spec.morph_weights {
-            morph_weights[node.index()][target] = weight;
-        }
-        if let Some((node, rotation)) = spec.motion.and_then(|motion| motion.turn(rig)) {
-            locals[node.index()] =
-                with_offset(&locals[node.index()], &Transform { rotation, ..Transform::IDENTITY });
-        }
-        Self::of_locals(rig, spec, locals, morph_weights)
     }
 
-    /// This pose in an engine that makes a matrix of each of these rotations without normalizing it.
+    fn as_bound(rig: &Rig) -> Self {
+        Self {
+            locals: BindPose::new(rig).locals,
+            morph_weights: rig.nodes.iter().map(|(_, node)| vec![0.0; node.morph_weights.len()]).collect(),
+            is_visible: vec![true; rig.nodes.len()],
+        }
+    }
+
+    /// A value that is not finite leaves the rest value in place.
+    fn play(&mut self, clip: &Clip, time_secs: f32, engine: &Engine) {
+        for channel in clip.channels.iter().filter(|channel| engine.plays_extensions || !channel.by_pointer) {
+            let playhead = Playhead::new(channel, time_secs, clip.end_secs, engine);
+            let node = channel.node.index();
+            let mut play_morphs = |first: usize| {
+                for (component, weight) in
+                    self.morph_weights[node][first..].iter_mut().take(channel.width).enumerate()
+                {
+                    *weight = Some(playhead.component(component))
+                        .filter(|value| value.is_finite())
+                        .unwrap_or(*weight);
+                }
+            };
+            let mut parts = self.locals[node].parts();
+            match channel.property {
+                Property::Translation => parts.translation = playhead.vector(),
+                Property::Rotation => parts.rotation = playhead.rotation(),
+                Property::Scale => parts.scale = playhead.vector(),
+                Property::MorphWeights => play_morphs(0),
+                Property::MorphWeight(target) => play_morphs(target),
+                Property::Visibility => self.is_visible[node] = playhead.component(0) != 0.0,
+            }
+            let is_finite =
+                parts.translation.is_finite() && parts.rotation.is_finite() && parts.scale.is_finite();
+            if channel.property.is_transform() && is_finite {
+                self.locals[node] = Local::Parts(parts);
+            }
+        }
+    }
+
+    fn pose_by_hand(&mut self, rig: &Rig, spec: &PoseSpec) {
+        let swept = spec.motion.and_then(|motion| motion.turn(rig));
+        let swept = swept.map(|(node, rotation)| (node, Transform { rotation, ..Transform::IDENTITY }));
+        let offsets = spec.offsets.iter().map(|(&node, &offset)| (node, offset)).chain(swept);
+        for (node, offset) in offsets.clone() {
+            self.locals[node.index()] = with_offset(&self.locals[node.index()], &offset);
+        }
+        for (&(node, target), &weight) in &spec.morph_weights {
+            self.morph_weights[node.index()][target] = weight;
+        }
+        for constraint in rig.constraints.iter().filter(|_| spec.base != Base::Bind) {
+            // A turn by hand stays on top, so that a constrained bone can be tried like any other.
+            let own = offsets.clone().filter(|&(node, _)| node == constraint.node);
+            let constrained = constrained_rotation(rig, constraint, &self.locals);
+            let rotation = own.fold(constrained, |rotation, (_, offset)| rotation * offset.rotation);
+            let local = &mut self.locals[constraint.node.index()];
+            *local = Local::Parts(Transform { rotation, ..local.parts() });
+        }
+    }
+}
+
+impl Pose {
+    /// As glTF defines it.
+    pub fn new(rig: &Rig, spec: impl Into<PoseSpec>) -> Self {
+        Self::in_engine(rig, spec, Engine::GLTF)
+    }
+
+    /// For the weights of an [`super::EngineView`] of the same engine.
+    pub fn in_engine(rig: &Rig, spec: impl Into<PoseSpec>, engine: Engine) -> Self {
+        let spec = spec.into();
+        let mut states = match spec.base {
+            Base::Bind => NodeStates::as_bound(rig),
+            Base::Rest | Base::Clip { .. } => NodeStates::at_rest(rig, &engine),
+        };
+        if let Base::Clip { clip, time_secs } = spec.base {
+            states.play(&rig.clips[clip], time_secs, &engine);
+        }
+        states.pose_by_hand(rig, &spec);
+        Self::of_states(rig, spec, engine, states)
+    }
+
+    /// This pose with other rotations on some nodes, which are not normalized.
     pub fn with_raw_rotations(&self, rig: &Rig, rotations: impl IntoIterator<Item = (NodeId, Quat)>) -> Self {
         let mut locals = self.locals.clone();
         for (node, rotation) in rotations {
@@ -100,13 +188,23 @@ impl Pose {
                 parts.rotation = rotation;
             }
         }
-        Self::of_locals(rig, self.spec.clone(), locals, self.morph_weights.clone())
+        let states = NodeStates {
+            locals,
+            morph_weights: self.morph_weights.clone(),
+            is_visible: self.is_visible.clone(),
+        };
+        Self::of_states(rig, self.spec.clone(), self.engine, states)
     }
 
-    fn of_locals(rig: &Rig, spec: PoseSpec, locals: Vec<Local>, morph_weights: Vec<Vec<f32>>) -> Self {
-        let world_from_scene = Mat4::from_translation(glam::Vec3::X * spec.away_metres)
-            * spec.motion.map_or(Mat4::IDENTITY, |motion| motion.travel());
-        let world_from_node = to_world(rig, &locals, world_from_scene);
+    fn of_states(rig: &Rig, spec: PoseSpec, engine: Engine, states: NodeStates) -> Self {
+        let NodeStates { locals, morph_weights, mut is_visible } = states;
+        let world_from_node = to_world(rig, &locals, spec.world_from_scene());
+        if is_visible.contains(&false) {
+            for &node in rig.nodes.parents_first() {
+                is_visible[node.index()] &=
+                    rig.nodes[node].parent.is_none_or(|parent| is_visible[parent.index()]);
+            }
+        }
         let palettes = rig.skins.iter().map(|skin| {
             let pairs = skin.joints.iter().zip(&skin.joint_from_mesh);
             pairs.map(|(joint, joint_from_mesh)| world_from_node[joint.index()] * *joint_from_mesh).collect()
@@ -116,17 +214,44 @@ impl Pose {
             palettes: palettes.collect(),
             dual_palettes: vec![OnceLock::new(); rig.skins.len()],
             spec,
+            engine,
             locals,
             world_from_node,
             morph_weights,
+            is_visible,
         }
+    }
+
+    /// Where the share that a skinned part's weights leave short of 1 pulls its vertices.
+    #[inline]
+    pub fn anchor(&self, rig: &Rig, part: usize) -> Vec3 {
+        let model = || self.spec.world_from_scene().w_axis.truncate();
+        match self.engine.anchor {
+            Anchor::World => Vec3::ZERO,
+            Anchor::Model => model(),
+            Anchor::MeshNode => self.origin(rig.parts[part].node),
+            Anchor::Skeleton => {
+                let first = rig.skin_of(part).and_then(|skin| skin.joints.first().copied());
+                let top = std::iter::successors(first, |&bone| rig.parent_bone(bone)).last();
+                top.and_then(|top| rig.nodes[top].parent).map_or_else(model, |holder| self.origin(holder))
+            }
+        }
+    }
+
+    /// Of the `wanted` parts, those that the file does not hide in this pose.
+    pub fn shown_parts(&self, rig: &Rig, wanted: &[bool]) -> Vec<bool> {
+        rig.parts
+            .iter()
+            .zip(wanted)
+            .map(|(part, &wanted)| wanted && self.is_visible[part.node.index()])
+            .collect()
     }
 
     pub fn world(&self, node: NodeId) -> Mat4 {
         self.world_from_node[node.index()]
     }
 
-    pub fn origin(&self, node: NodeId) -> glam::Vec3 {
+    pub fn origin(&self, node: NodeId) -> Vec3 {
         self.world(node).w_axis.truncate()
     }
 
@@ -158,27 +283,6 @@ pub(super) fn to_world(rig: &Rig, locals: &[Local], world_from_scene: Mat4) -> V
     world_from_node
 }
 
-/// A value that is not finite leaves the rest value in place.
-fn play(clip: &Clip, time_secs: f32, locals: &mut [Local], morph_weights: &mut [Vec<f32>]) {
-    for channel in &clip.channels {
-        let (span, node) = (Span::at(channel, time_secs), channel.node.index());
-        let mut parts = locals[node].parts();
-        match channel.property {
-            Property::Translation => parts.translation = span.vector(channel),
-            Property::Rotation => parts.rotation = span.rotation(channel),
-            Property::Scale => parts.scale = span.vector(channel),
-            Property::MorphWeights => {
-                let played = morph_weights[node].iter_mut().zip(span.values(channel));
-                played.filter(|(_, value)| value.is_finite()).for_each(|(weight, value)| *weight = value);
-                continue;
-            }
-        }
-        if parts.translation.is_finite() && parts.rotation.is_finite() && parts.scale.is_finite() {
-            locals[node] = Local::Parts(parts);
-        }
-    }
-}
-
 fn with_offset(local: &Local, offset: &Transform) -> Local {
     match local {
         Local::Parts(base) => Local::Parts(Transform {
@@ -187,7 +291,7 @@ fn with_offset(local: &Local, offset: &Transform) -> Local {
             scale: base.scale * offset.scale,
         }),
         Local::Matrix(base) => {
-            let own = Mat4::from_scale_rotation_translation(offset.scale, offset.rotation, glam::Vec3::ZERO);
+            let own = Mat4::from_scale_rotation_translation(offset.scale, offset.rotation, Vec3::ZERO);
             Local::Matrix(Mat4::from_translation(offset.translation) * *base * own)
         }
     }

@@ -3,6 +3,7 @@
 use glam::{Mat4, Vec3};
 
 use super::deform::apply;
+use super::play::Playhead;
 use super::sample::Span;
 use super::{Base, Deformer, Method, Pose};
 use crate::scene::{Interpolation, JointSlot, Local, NodeId, Property, Rig, Row, Scene, Transform, VertexId};
@@ -31,6 +32,8 @@ pub struct Working {
     /// Slots that move nothing, and why.
     pub ignored: Vec<String>,
     pub total: f32,
+    /// The share that the total leaves short of 1 and the point that it pulls to, where that is not the origin.
+    pub pull: Option<(f32, Vec3)>,
     pub lbs: Vec3,
     pub dqs: Vec3,
     pub stored_normal: Option<Vec3>,
@@ -75,6 +78,10 @@ impl Working {
                                 skin.joint_from_mesh[each.joint.index()],
                             ));
                         }
+                        Some(_) if pose.engine.is_real => ignored.push(format!(
+                            "its weights come to NaN in {}, which does not draw it",
+                            pose.engine.title()
+                        )),
                         Some(node) => ignored.push(format!(
                             "{} has weight {}, so it moves nothing",
                             rig.nodes.label(node),
@@ -91,11 +98,14 @@ impl Working {
             }
         }
         let slots = || row.slots().iter().copied();
+        let total = terms.iter().fold(0.0, |total, term| total + term.weight);
+        let anchor = pose.anchor(rig, part);
         Self {
             vertex,
             stored_position,
             morph_offset,
-            total: terms.iter().fold(0.0, |total, term| total + term.weight),
+            total,
+            pull: (anchor != Vec3::ZERO && (total - 1.0).abs() > 1e-5).then_some((1.0 - total, anchor)),
             terms,
             ignored,
             lbs: deformer(Method::Lbs).position_with(index, slots()),
@@ -139,6 +149,8 @@ pub struct Link {
     pub played: Vec<KeyBlend>,
     /// What was posed by hand on top.
     pub offset: Option<Transform>,
+    /// "its roll constraint, from Forearm", where one sets its rotation.
+    pub constraint: Option<String>,
 }
 
 /// The links whose product is the joint's world matrix, root first.
@@ -161,16 +173,28 @@ pub fn chain(rig: &Rig, pose: &Pose, joint: NodeId) -> Vec<Link> {
                 keys: [key(span.before), key(span.after)],
                 factor: span.factor,
                 tangents: tangents.map(|((_, leaving), (arriving, _))| [leaving.to_vec(), arriving.to_vec()]),
-                value: span.values(channel),
+                value: Playhead::new(channel, time_secs, rig.clips[clip].end_secs, &pose.engine).values(),
             }
         };
-        channels.into_iter().flatten().map(blend).collect()
+        channels
+            .into_iter()
+            .flatten()
+            .filter(|each| pose.engine.plays_extensions || !each.by_pointer)
+            .map(blend)
+            .collect()
     };
     let link = |node: NodeId| Link {
         node,
         local: pose.locals[node.index()],
         played: played(node),
         offset: pose.spec.offsets.get(&node).copied(),
+        constraint: rig
+            .constraints
+            .iter()
+            .find(|each| each.node == node && pose.spec.base != Base::Bind)
+            .map(|each| {
+                format!("its {} constraint, from {}", each.kind.name(), rig.nodes.label(each.source))
+            }),
     };
     let mut links: Vec<Link> = rig.nodes.lineage(joint).map(link).collect();
     links.reverse();

@@ -56,6 +56,7 @@ impl Link {
                 format!("S {}", format_numbers(&parts.scale.to_array())),
             ],
         };
+        lines.extend(self.constraint.iter().map(|constraint| format!("turned by {constraint}")));
         lines.extend(self.offset.map(|_| "includes posing by hand".to_owned()));
         lines
     }
@@ -106,11 +107,16 @@ pub fn working_text(rig: &Rig, pose: &Pose, working: &Working, unfold: bool) -> 
     lines.push(String::new());
     lines.extend(working.ignored.iter().map(|reason| format!("Ignored: {reason}")));
     lines.push(format!("{:<34}{}", "Weight total", format_numbers(&[working.total])));
+    if let Some((missing, anchor)) = working.pull {
+        lines.push(vector(&format!("Missing {missing:.4} of weight pulls to"), anchor));
+    }
     lines.extend([
         vector("LBS result (world space)", working.lbs),
         vector("DQS result (world space)", working.dqs),
     ]);
-    lines.push(format!("{:<34}{:>9.3} mm", "LBS to DQS", working.lbs.distance(working.dqs) * 1000.0));
+    if working.lbs.is_finite() {
+        lines.push(format!("{:<34}{:>9.3} mm", "LBS to DQS", working.lbs.distance(working.dqs) * 1000.0));
+    }
     if let Some((stored, skinned)) = working.stored_normal.zip(working.normal) {
         lines.extend([
             vector("Normal (mesh space)", stored),

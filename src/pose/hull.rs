@@ -6,7 +6,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{Base, Deformer, Method, Pose, clip_times};
+use super::{Base, Deformer, EngineView, Method, Pose, clip_times};
 use crate::scene::{Bounds, JointSlot, Progress, Scene};
 
 const RUN: usize = 128;
@@ -61,14 +61,15 @@ impl Run {
     }
 }
 
-/// Measured at the times of [`clip_times`]. `None` if cancelled.
+/// For each part, measured at the times of [`clip_times`]. `None` if cancelled.
 pub fn clip_bounds(
-    scene: &Scene,
+    view: &EngineView,
     clips: std::ops::Range<usize>,
     method: Method,
     visible: &[bool],
     progress: &Progress,
-) -> Option<Bounds> {
+) -> Option<Vec<Bounds>> {
+    let scene = &view.scene;
     let rig = &scene.rig;
     let parts = (0..rig.parts.len()).filter(|&part| visible[part]);
     let starts: Vec<_> = parts
@@ -77,19 +78,24 @@ pub fn clip_bounds(
         })
         .collect();
     let runs: Vec<Run> = starts.into_par_iter().map(|(part, start)| Run::new(scene, part, start)).collect();
-    let grown = |mut held: Bounds, &base: &Base| {
-        let pose = Pose::new(rig, base);
+    let grown = |mut held: Vec<Bounds>, &base: &Base| {
+        let pose = view.pose(base);
         for run in &runs {
             let deformer = Deformer::new(scene, &pose, run.part, method);
-            // An unweighted vertex collapses to the origin, which is its own finding and no reason for a larger box.
-            let place = |vertex| Some(deformer.position(vertex)).filter(|&point| point != Vec3::ZERO);
-            held = held.union(match method == Method::Lbs && run.stays_in(scene, &pose, &held) {
+            // An unweighted vertex collapses, which is its own finding and no reason for a larger box.
+            let place = |vertex| {
+                (scene.rig.parts[run.part].skin.is_none() || scene.influences(run.part).total(vertex) != 0.0)
+                    .then(|| deformer.position(vertex))
+            };
+            let held = &mut held[run.part];
+            *held = held.union(match method == Method::Lbs && run.stays_in(scene, &pose, held) {
                 true => Bounds::of(run.irregular.iter().copied().filter_map(place)),
                 false => Bounds::of(run.vertices.clone().filter_map(place)),
             });
         }
         held
     };
+    let joined = |a: Vec<Bounds>, b: Vec<Bounds>| a.into_iter().zip(b).map(|(a, b)| a.union(b)).collect();
     let moments: Vec<Base> = clips
         .flat_map(|clip| {
             clip_times(&rig.clips[clip], MOST_MOMENTS)
@@ -98,11 +104,11 @@ pub fn clip_bounds(
         })
         .collect();
     // In rounds that each span all the moments, so that the box is nearly final after the first.
-    let (mut held, rounds) = (Bounds::EMPTY, moments.len().isqrt() * 2);
+    let (mut held, rounds) = (vec![Bounds::EMPTY; rig.parts.len()], moments.len().isqrt() * 2);
     for round in 0..rounds {
         progress.is_wanted()?;
         let some: Vec<&Base> = moments.iter().skip(round).step_by(rounds).collect();
-        held = some.into_par_iter().map(|base| grown(held, base)).reduce(|| held, Bounds::union);
+        held = some.into_par_iter().fold(|| held.clone(), grown).reduce(|| held.clone(), joined);
     }
     Some(held)
 }
@@ -110,12 +116,13 @@ pub fn clip_bounds(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pose::Posed;
+    use crate::pose::{Engine, Posed};
     use crate::scene::fixtures::{assert_near, channel, set_row, tube_vertex, tube_with};
     use crate::scene::{Clip, Interpolation, Property};
 
     fn measured(scene: &Scene) -> Bounds {
-        clip_bounds(scene, 0..1, Method::Lbs, &[true], &Progress::default()).unwrap()
+        clip_bounds(&EngineView::new(Engine::GLTF, scene), 0..1, Method::Lbs, &[true], &Progress::default())
+            .unwrap()[0]
     }
 
     #[test]

@@ -48,6 +48,12 @@ impl MeshSkeleton {
         self.tails[joint.index()].iter().map(to_bone).fold(f32::INFINITY, f32::min).sqrt()
     }
 
+    /// Along the bone, or zero if it has no length.
+    pub fn direction(&self, joint: JointSlot) -> Vec3 {
+        let head = self.origins[joint.index()];
+        self.tails[joint.index()].iter().map(|&tail| tail - head).sum::<Vec3>().normalize_or_zero()
+    }
+
     pub fn nearest(&self, point: Vec3) -> JointSlot {
         (0..self.origins.len())
             .map(|slot| JointSlot(slot as u16))

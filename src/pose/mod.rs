@@ -1,6 +1,7 @@
 //! Pure stages from a rig and a moment to posed vertices. Nothing here changes the scene.
 
 mod bind;
+mod constraints;
 mod curves;
 mod deform;
 mod depth_map;
@@ -15,7 +16,9 @@ mod mesh_skeleton;
 mod moments;
 mod motion;
 mod pick;
+mod play;
 mod sample;
+mod sides;
 mod stitches;
 mod strain;
 mod tree;
@@ -25,7 +28,9 @@ pub use curves::{Curve, CurveForm, thin};
 pub use deform::{Deformer, Distances, Method, Posed};
 pub use depth_map::DepthMap;
 pub use dual::DualJoint;
-pub use engine::{ENGINES, Engine, EngineView, Keeps, Rescales};
+pub use engine::{
+    BeyondLimit, ENGINES, Engine, EngineView, JointLimit, Keeps, Rescales, Rotations, Unweighted,
+};
 pub use evaluate::{Base, Pose, PoseSpec};
 pub use explain::{KeyBlend, Link, Term, Working, chain};
 pub use explain_text::{format_matrix, format_numbers, working_text};
@@ -35,6 +40,7 @@ pub use mesh_skeleton::MeshSkeleton;
 pub use moments::{clip_times, damage_moments, most_moments, sweeps, worst_of};
 pub use motion::{Motion, MotionKind};
 pub use pick::{Hit, Ray, pick};
+pub use sides::{BodySide, Sides};
 pub use stitches::stitches;
 pub use strain::{Strain, strain_over_clip};
 pub use tree::{Closest, Probe, TriangleTree};

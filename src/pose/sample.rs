@@ -1,6 +1,6 @@
 //! The value of a channel at a time, as glTF defines it.
 
-use glam::{DQuat, DVec4, Quat, Vec3, Vec4};
+use glam::{DQuat, DVec4, Quat, Vec4};
 
 use crate::scene::{Channel, Interpolation, Property};
 
@@ -46,19 +46,21 @@ impl Span {
         from + (3.0 * t2 - 2.0 * t3) * (to - from) + duration_secs * slopes
     }
 
-    pub fn vector(&self, channel: &Channel) -> Vec3 {
-        Vec3::from_array(std::array::from_fn(|component| self.component(channel, component)))
-    }
-
     /// A unit quaternion, or NaN where the keys give none.
     pub fn rotation(&self, channel: &Channel) -> Quat {
         if channel.interpolation != Interpolation::Linear || self.factor == 0.0 {
             return Quat::from_array(std::array::from_fn(|component| self.component(channel, component)))
                 .normalize();
         }
+        self.slerp(channel)
+    }
+
+    /// Between the normalized keys, leaving out any tangents.
+    pub fn slerp(&self, channel: &Channel) -> Quat {
         // Doubles, because glam's f32 slerp approximates the sine.
         let key = |key| DQuat::from_vec4(DVec4::from(Vec4::from_slice(channel.value(key))).normalize());
-        key(self.before).slerp(key(self.after), f64::from(self.factor)).normalize().as_quat()
+        let factor = if channel.interpolation == Interpolation::Step { 0.0 } else { f64::from(self.factor) };
+        key(self.before).slerp(key(self.after), factor).normalize().as_quat()
     }
 
     pub fn values(&self, channel: &Channel) -> Vec<f32> {
@@ -73,11 +75,13 @@ impl Span {
 mod tests {
     use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_8};
 
+    use glam::Vec3;
+
     use super::*;
     use crate::scene::fixtures::{assert_near, channel};
 
     fn x_at(channel: &Channel, time_secs: f32) -> f32 {
-        Span::at(channel, time_secs).vector(channel).x
+        Span::at(channel, time_secs).component(channel, 0)
     }
 
     #[test]

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::{Base, Pose, Posed, clip_times};
-use crate::scene::{Progress, Scene, VertexId};
+use super::{Base, EngineView, Posed, clip_times};
+use crate::scene::{Progress, VertexId};
 
 /// On a larger mesh only this many edges are followed: those across which the weights change fastest.
 const MOST_EDGES: usize = 6000;
@@ -25,7 +25,8 @@ impl Strain {
 }
 
 /// `None` if cancelled.
-pub fn strain_over_clip(scene: &Scene, clip: usize, progress: &Progress) -> Option<Vec<Strain>> {
+pub fn strain_over_clip(view: &EngineView, clip: usize, progress: &Progress) -> Option<Vec<Strain>> {
+    let scene = &view.scene;
     let (rig, weld, bind) = (&scene.rig, scene.rig.weld(), Posed::unskinned(&scene.rig));
     // Slivers stretch wildly and show nothing.
     let shortest = bind.bounds(&rig.default_visibility()).diagonal() * 2e-4;
@@ -48,7 +49,7 @@ pub fn strain_over_clip(scene: &Scene, clip: usize, progress: &Progress) -> Opti
     }
     let worst_at = |time_secs| {
         progress.is_wanted()?;
-        let pose = Pose::new(rig, Base::Clip { clip, time_secs });
+        let pose = view.pose(Base::Clip { clip, time_secs });
         let each = edges.iter().map(|&(_, from, to, length)| Strain {
             time_secs,
             ratio: pose.place(scene, from).distance(pose.place(scene, to)) / f32::from_bits(length),
@@ -79,7 +80,9 @@ mod tests {
             &[0.0, 1.0, 0.0, 0.0, 2.0, 0.0],
         );
         let scene = tube_with(2, |rig| rig.clips.push(Clip::new(0, String::new(), vec![pull])));
-        let strains = strain_over_clip(&scene, 0, &Progress::default()).unwrap();
+        let strains =
+            strain_over_clip(&EngineView::new(crate::pose::Engine::GLTF, &scene), 0, &Progress::default())
+                .unwrap();
         assert!(
             strains.len() > 10
                 && strains.iter().all(|strain| (strain.ratio - 1.0 - strain.time_secs).abs() < 1e-4)

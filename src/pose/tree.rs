@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::Posed;
 use crate::scene::{BLOCK_ROWS, Bounds, Lists, Rig, VertexId, sorted_set};
@@ -192,7 +193,7 @@ impl Probe {
         let scored = |node: usize| {
             (if self.boxes[node].is_empty() { f32::INFINITY } else { least(&self.boxes[node]) }, node)
         };
-        let mut stack: smallvec::SmallVec<[_; 32]> = [scored(1)].into_iter().collect();
+        let mut stack: SmallVec<[_; 32]> = [scored(1)].into_iter().collect();
         while let Some((score, node)) = stack.pop() {
             if score > cutoff || !score.is_finite() {
                 continue;
@@ -228,6 +229,35 @@ impl Probe {
             },
         );
         best
+    }
+
+    /// The closest place, followed by those on other triangles that are no more than `slack` further.
+    pub fn closest_with_ties(&self, posed: &Posed, point: Vec3, slack: f32) -> SmallVec<[Closest; 8]> {
+        /// Collapsed geometry can have any number.
+        const MOST_TIES: usize = 64;
+        let mut ties: SmallVec<[Closest; 8]> = SmallVec::new();
+        let mut reach = f32::INFINITY;
+        self.search(
+            reach,
+            |bounds| bounds.distance_squared(point),
+            |corners| {
+                let [a, b, c] = corners.map(|corner| posed.at(corner));
+                if (Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }).distance_squared(point)
+                    < reach * reach
+                {
+                    let found = Closest::on(posed, corners, point);
+                    if found.distance < reach {
+                        ties.insert(ties.partition_point(|each| each.distance <= found.distance), found);
+                        ties.truncate(MOST_TIES);
+                        reach = ties[0].distance + if ties.len() < MOST_TIES { slack } else { 0.0 };
+                    }
+                }
+                reach * reach
+            },
+        );
+        let least = ties.first().map_or(0.0, |closest| closest.distance);
+        ties.retain(|each| each.distance <= least + slack);
+        ties
     }
 
     /// Sorted, each once.

@@ -42,7 +42,7 @@ pub struct Frame {
 impl Frame {
     /// A plain view of the default scene, framed.
     pub fn presenting(scene: &Scene, pose: Pose, method: Method, size_px: [u32; 2]) -> Self {
-        let visible = scene.rig.default_visibility();
+        let visible = pose.shown_parts(&scene.rig, &scene.rig.default_visibility());
         let points = crate::pose::framing_points(
             scene,
             &pose,
@@ -53,7 +53,7 @@ impl Frame {
             scene: scene.clone(),
             pose: Arc::new(pose),
             bind: Arc::new(BindPose::new(&scene.rig)),
-            hues: Arc::new(Hues::assign(scene)),
+            hues: Arc::new(Hues::assign(&scene.rig)),
             textures: Textures::default(),
             distances: None,
             method,

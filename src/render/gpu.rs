@@ -14,6 +14,49 @@ pub const NO_GPU_ADVICE: &str = "Install or update your graphics driver (Vulkan,
     software driver does: on Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers libvulkan1`. Every command but \
     `render` works without one";
 
+/// The skinning pass binds this many storage buffers.
+const STORAGE_BUFFERS: u32 = 8;
+
+/// What the drawing needs and a driver lacks, in words.
+fn lacking(flags: wgpu::DownlevelFlags, limits: &wgpu::Limits) -> Option<String> {
+    if !flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) {
+        Some("has no compute shaders".to_owned())
+    } else if !flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
+        Some("cannot read storage buffers in a vertex shader".to_owned())
+    } else {
+        let offered = limits.max_storage_buffers_per_shader_stage;
+        (offered < STORAGE_BUFFERS)
+            .then(|| format!("offers {offered} storage buffers to a shader, of the {STORAGE_BUFFERS} needed"))
+    }
+}
+
+/// The best of the adapters that can do the drawing, or what the best one lacks.
+pub fn choose_adapter(adapters: impl IntoIterator<Item = wgpu::Adapter>) -> Result<wgpu::Adapter, String> {
+    use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu};
+    let mut adapters: Vec<_> = adapters.into_iter().collect();
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        (
+            info.device_type == Cpu,
+            info.backend == wgpu::Backend::Gl,
+            info.device_type != DiscreteGpu,
+            info.device_type != IntegratedGpu,
+        )
+    });
+    let mut failure = None;
+    for adapter in adapters {
+        let Some(lack) = lacking(adapter.get_downlevel_capabilities().flags, &adapter.limits()) else {
+            return Ok(adapter);
+        };
+        let info = adapter.get_info();
+        failure.get_or_insert(format!(
+            "the driver {} ({}) {lack}, so it is too old for Rigscope",
+            info.name, info.backend
+        ));
+    }
+    Err(format!("{}. {NO_GPU_ADVICE}", failure.unwrap_or("no GPU driver was found".to_owned())))
+}
+
 /// Asks for all that the adapter has, since the default limit on buffers is low for a large mesh.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     wgpu::DeviceDescriptor {
@@ -137,5 +180,24 @@ impl Gpu {
             usage,
             view_formats: &[],
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_old_driver_is_told_what_it_lacks() {
+        let all = wgpu::DownlevelFlags::all();
+        assert_eq!(lacking(all, &wgpu::Limits::default()), None);
+        let old_gl =
+            lacking(all - wgpu::DownlevelFlags::COMPUTE_SHADERS, &wgpu::Limits::downlevel_webgl2_defaults());
+        assert_eq!(old_gl.unwrap(), "has no compute shaders");
+        assert!(
+            lacking(all, &wgpu::Limits::downlevel_defaults())
+                .unwrap()
+                .starts_with("offers 4 storage buffers")
+        );
     }
 }

@@ -20,7 +20,7 @@ mod weights;
 pub use camera::{Camera, Side};
 pub use composite::Compositor;
 pub use frame::{Frame, Highlight};
-pub use gpu::{NO_GPU_ADVICE, Work, device_descriptor};
+pub use gpu::{NO_GPU_ADVICE, Work, choose_adapter, device_descriptor};
 pub use look::{Background, Bones, Look, Mode, Ramp, Wireframe};
 pub use offscreen::Offscreen;
 pub use sketch::{AXIS_COLOURS, SELECTION_COLOUR};

@@ -2,7 +2,7 @@
 
 use image::RgbImage;
 
-use super::{Frame, NO_GPU_ADVICE, Renderer, device_descriptor};
+use super::{Frame, NO_GPU_ADVICE, Renderer, choose_adapter, device_descriptor};
 
 pub struct Offscreen {
     pub renderer: Renderer,
@@ -15,12 +15,7 @@ impl Offscreen {
 
     pub(super) fn with_limits(lower: impl FnOnce(&mut wgpu::Limits)) -> Result<Self, String> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|_| format!("no GPU driver was found. {NO_GPU_ADVICE}"))?;
+        let adapter = choose_adapter(pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all())))?;
         let mut descriptor = device_descriptor(&adapter);
         lower(&mut descriptor.required_limits);
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))

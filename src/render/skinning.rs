@@ -31,6 +31,8 @@ pub struct PosedVertex {
 struct Job {
     rigid_world_from_mesh: Mat4,
     bind_world_from_mesh: Mat4,
+    anchor_in_world: Vec3,
+    loses_vertices: u32,
     vertex_count: u32,
     is_skinned: u32,
     joint_count: u32,
@@ -232,6 +234,8 @@ impl PosedPart {
         let job = Job {
             rigid_world_from_mesh,
             bind_world_from_mesh,
+            anchor_in_world: frame.pose.anchor(rig, at),
+            loses_vertices: frame.pose.engine.is_real.into(),
             vertex_count: surface.vertex_count() as u32,
             is_skinned,
             joint_count,

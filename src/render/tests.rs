@@ -8,7 +8,7 @@ use image::RgbImage;
 
 use super::skinning::PosedVertex;
 use super::*;
-use crate::pose::{Base, Deformer, Method, Pose, PoseSpec, Posed};
+use crate::pose::{Base, Deformer, Engine, EngineView, Method, Pose, PoseSpec, Posed};
 use crate::scene::fixtures::*;
 use crate::scene::*;
 
@@ -324,4 +324,27 @@ fn looking_costs_no_upload_and_an_edit_only_its_own_block() {
         work_of(&|frame| set_row(&mut frame.scene, tube_vertex(20, 1), &[(7, 1.0)])),
         (BLOCK_ROWS * 4 * 8, vertices)
     );
+}
+
+#[test]
+fn the_gpu_pulls_missing_weight_to_the_engines_anchor_and_draws_no_lost_vertex() {
+    let mut scene = tube_with(2, |_| ());
+    for side in 0..RING {
+        set_row(&mut scene, tube_vertex(2, side), &[(0, 0.5)]);
+        set_row(&mut scene, tube_vertex(6, side), &[]);
+    }
+    let mut offscreen = Offscreen::new().unwrap();
+    let mut frame_in = |engine: &str, away_metres| {
+        let view = EngineView::new(Engine::parse(engine).unwrap(), &scene);
+        let pose = view.pose(PoseSpec { away_metres, ..PoseSpec::default() });
+        let frame = Frame::presenting(&view.scene, pose, Method::Lbs, [200, 200]);
+        let picture = offscreen.render(&frame).unwrap();
+        let at = frame.camera.projector(glam::Vec2::splat(200.0))(Vec3::new(away_metres, 1.5, 0.0)).unwrap();
+        let is_background = picture.get_pixel(at.x as u32, at.y as u32).0.iter().all(|&channel| channel < 80);
+        (read_posed(&offscreen, &frame, 0)[2 * RING].position, is_background)
+    };
+    // Half of the way from (10.25, 0.5, 0) to the world's origin, or to the model's.
+    assert_near(frame_in("bevy", 10.0).0, [5.125, 0.25, 0.0]);
+    assert_near(frame_in("directxtk-4", 10.0).0, [10.125, 0.25, 0.0]);
+    assert_eq!(["threejs", "babylon"].map(|engine| frame_in(engine, 0.0).1), [false, true]);
 }

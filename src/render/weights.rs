@@ -10,6 +10,9 @@ use crate::scene::{Block, Influence, Influences, Revision};
 /// `Influence` in `shaders/posed.wgsl`.
 type Pair = [u32; 2];
 
+/// As in `shaders/posed.wgsl`.
+pub const NOT_FINITE: u32 = 0xffff_fffe;
+
 pub struct WeightBuffer {
     pub buffer: wgpu::Buffer,
     pub held: Arc<Influences>,
@@ -22,9 +25,11 @@ pub struct WeightBuffer {
 fn pairs(block: &Block, width: usize) -> impl Iterator<Item = Pair> {
     let slots = (0..block.row_count())
         .flat_map(move |row| block.slots(row).chain(std::iter::repeat(Influence::default())).take(width));
-    slots.map(|Influence { joint, weight }| {
-        [u32::from(joint.0), if weight.is_finite() { weight.to_bits() } else { 0 }]
-    })
+    slots.map(
+        |Influence { joint, weight }| {
+            if weight.is_finite() { [u32::from(joint.0), weight.to_bits()] } else { [NOT_FINITE, 0] }
+        },
+    )
 }
 
 impl WeightBuffer {

@@ -11,6 +11,10 @@ pub enum Property {
     Rotation,
     Scale,
     MorphWeights,
+    /// The weight of one morph target, which only an animation pointer can name.
+    MorphWeight(usize),
+    /// Of `KHR_node_visibility`: 0 hides the node and all below it.
+    Visibility,
 }
 
 impl Property {
@@ -20,7 +24,18 @@ impl Property {
             Self::Rotation => "rotation",
             Self::Scale => "scale",
             Self::MorphWeights => "morph weights",
+            Self::MorphWeight(_) => "morph weight",
+            Self::Visibility => "visibility",
         }
+    }
+
+    pub fn is_transform(self) -> bool {
+        matches!(self, Self::Translation | Self::Rotation | Self::Scale)
+    }
+
+    /// Whether glTF can animate it without an extension.
+    pub fn has_plain_channel(self) -> bool {
+        self.is_transform() || self == Self::MorphWeights
     }
 }
 
@@ -48,6 +63,8 @@ pub struct Channel {
     /// The sampler of the clip that holds exactly these keys; `None` if they had to be put in order.
     pub sampler: Option<usize>,
     pub property: Property,
+    /// The file names the target through `KHR_animation_pointer`, which some engines do not play.
+    pub by_pointer: bool,
     pub interpolation: Interpolation,
     /// Never empty, finite and never decreasing.
     pub times_secs: Arc<[f32]>,

@@ -1,13 +1,12 @@
-use std::collections::BTreeMap;
-
-use glam::Quat;
-
-use super::{NodeId, Rig};
+use super::NodeId;
 
 /// A fault of the file that the rig no longer shows, because importing had to work round it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Defect {
     pub kind: DefectKind,
+    pub effect: Effect,
+    /// The nodes that it moves, where it concerns only some.
+    pub nodes: Vec<NodeId>,
     pub message: String,
 }
 
@@ -20,17 +19,15 @@ pub enum DefectKind {
     NonFiniteBindMatrix(usize),
     Clip(Option<usize>),
     KeyOrder(usize),
-    /// With the rotation as the file has it. The node holds it normalized.
-    RestRotationLength(NodeId, Quat),
 }
 
-impl Rig {
-    /// The nodes' own rotations that are not of unit length, as the file has them.
-    pub fn non_unit_rotations(&self) -> BTreeMap<NodeId, Quat> {
-        let stored = |defect: &Defect| match defect.kind {
-            DefectKind::RestRotationLength(node, rotation) => Some((node, rotation)),
-            _ => None,
-        };
-        self.defects.iter().filter_map(stored).collect()
-    }
+/// What a defect does to the character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// It breaks a rule of glTF, but the data is whole and has one meaning.
+    RuleOnly,
+    /// The data is whole, but loaders may read it in different ways.
+    Ambiguous,
+    /// Data that the character needs is missing or unreadable.
+    DataLost,
 }

@@ -86,6 +86,7 @@ pub fn channel(property: Property, interpolation: Interpolation, times: &[f32], 
     Channel {
         node: NodeId(1),
         sampler: Some(0),
+        by_pointer: false,
         property,
         interpolation,
         times_secs: times.into(),

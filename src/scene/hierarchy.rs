@@ -59,7 +59,12 @@ pub struct Node {
     /// As in the file: may be empty or shared with other nodes.
     pub name: String,
     pub parent: Option<NodeId>,
+    /// Its rotation is normalized.
     pub rest: Local,
+    /// The rotation as the file has it, where that is not of unit length. Engines use it as it is.
+    pub raw_rotation: Option<Quat>,
+    /// False where `KHR_node_visibility` hides it, and so all below it.
+    pub is_visible: bool,
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
     /// One for each morph target of the mesh.
@@ -68,8 +73,16 @@ pub struct Node {
 
 impl Node {
     pub fn named(name: impl Into<String>) -> Self {
-        let rest = Local::Parts(Transform::IDENTITY);
-        Self { name: name.into(), parent: None, rest, mesh: None, skin: None, morph_weights: Vec::new() }
+        Self {
+            name: name.into(),
+            parent: None,
+            rest: Local::Parts(Transform::IDENTITY),
+            raw_rotation: None,
+            is_visible: true,
+            mesh: None,
+            skin: None,
+            morph_weights: Vec::new(),
+        }
     }
 }
 
@@ -134,6 +147,11 @@ impl Hierarchy {
     /// From the node itself up to its root.
     pub fn lineage(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), |&id| self[id].parent)
+    }
+
+    /// Has the node's rotation stored normalized.
+    pub fn normalize_rotation(&mut self, id: NodeId) {
+        self.nodes[id.index()].raw_rotation = None;
     }
 
     /// A name that tells this node from every other.

@@ -1,34 +1,35 @@
-use glam::Vec3;
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use glam::{Mat4, Vec3};
 
-use super::{NodeId, Scene, VertexId, dominant_bone};
+use super::{NodeId, Rig};
 
 const WHEEL_STEPS: usize = 24;
 /// Neighbours this many steps apart are distinct enough; beyond it, variety counts for more.
 const FAR_ENOUGH: usize = 5;
 
-/// A colour for each bone from the HSV wheel, chosen so that territories that touch are far apart on
-/// it. Chosen once for a file, so that colours hold still while weights are edited.
+/// A colour for each bone from the HSV wheel, chosen so that bones whose territories may touch are far apart on it.
+/// Only the skeleton decides, so that a bone keeps its colour through edits, saving and reopening.
 pub struct Hues {
     /// By node index: the step on the wheel, and how many bones took that step before.
     places: Vec<Option<(usize, usize)>>,
 }
 
 impl Hues {
-    pub fn assign(scene: &Scene) -> Self {
-        let neighbours = neighbours(scene);
-        let mut bones: Vec<NodeId> = scene.rig.bones().collect();
-        bones.sort_by_key(|bone| std::cmp::Reverse(neighbours[bone.index()].len()));
-        let mut places: Vec<Option<(usize, usize)>> = vec![None; scene.rig.nodes.len()];
+    pub fn assign(rig: &Rig) -> Self {
+        let neighbours = Neighbours::of(rig);
+        let mut places: Vec<Option<(usize, usize)>> = vec![None; rig.nodes.len()];
         let mut uses = [0; WHEEL_STEPS];
-        for bone in bones {
-            let taken = || neighbours[bone.index()].iter().filter_map(|other| places[other.index()]);
-            let clearance =
-                |step| taken().map(|(other, _)| steps_apart(step, other)).fold(FAR_ENOUGH, usize::min);
+        for bone in rig.bones() {
+            let taken: Vec<(usize, usize)> = neighbours
+                .earlier_than(rig, bone)
+                .filter_map(|(other, importance)| Some((places[other.index()]?.0, importance)))
+                .collect();
+            let crowding = |step| -> usize {
+                let shortfall = |other| FAR_ENOUGH.saturating_sub(steps_apart(step, other));
+                taken.iter().map(|&(other, importance)| importance * shortfall(other).pow(2)).sum()
+            };
             // A stride coprime to the wheel spreads the first choices all round it.
             let candidates = (0..WHEEL_STEPS).map(|turn| (14 + turn * 11) % WHEEL_STEPS);
-            let step = candidates.min_by_key(|&step| (FAR_ENOUGH - clearance(step), uses[step])).unwrap_or(0);
+            let step = candidates.min_by_key(|&step| (crowding(step), uses[step])).unwrap_or(0);
             places[bone.index()] = Some((step, uses[step]));
             uses[step] += 1;
         }
@@ -50,42 +51,78 @@ fn steps_apart(a: usize, b: usize) -> usize {
     a.abs_diff(b).min(WHEEL_STEPS - a.abs_diff(b))
 }
 
-/// Bones whose territories share an edge, or that are parent and child.
-fn neighbours(scene: &Scene) -> Vec<Vec<NodeId>> {
-    let rig = &scene.rig;
-    let mut pairs = FxHashSet::default();
-    let mut link = |a: Option<NodeId>, b: Option<NodeId>| {
-        if let (Some(a), Some(b)) = (a, b)
-            && a != b
-        {
-            pairs.extend([(a, b), (b, a)]);
+/// Which bones are likely to share skin.
+struct Neighbours {
+    /// Parents first, each with the middle of its bone at rest.
+    bones: Vec<(NodeId, Vec3)>,
+    /// By node, its place in `bones`.
+    places: Vec<usize>,
+}
+
+impl Neighbours {
+    fn of(rig: &Rig) -> Self {
+        let mut world_from_node = vec![Mat4::IDENTITY; rig.nodes.len()];
+        for &node in rig.nodes.parents_first() {
+            let above =
+                rig.nodes[node].parent.map_or(Mat4::IDENTITY, |parent| world_from_node[parent.index()]);
+            world_from_node[node.index()] = above * rig.nodes[node].rest.parent_from_node();
         }
-    };
-    rig.bones().for_each(|bone| link(Some(bone), rig.parent_bone(bone)));
-    for part in (0..rig.parts.len()).filter(|&part| rig.parts[part].skin.is_some()) {
-        let owners: Vec<_> = (0..rig.surface_of(part).vertex_count())
-            .into_par_iter()
-            .with_min_len(8192)
-            .map(|index| dominant_bone(scene, VertexId::new(part, index)))
-            .collect();
-        for triangle in rig.surface_of(part).triangles() {
-            let [a, b, c] = triangle.map(|corner| owners[corner as usize]);
-            [(a, b), (b, c), (c, a)].into_iter().for_each(|(a, b)| link(a, b));
+        let origin = |node: NodeId| world_from_node[node.index()].w_axis.truncate();
+        let middle =
+            |bone: NodeId| origin(bone).midpoint(origin(*rig.nodes.children(bone).first().unwrap_or(&bone)));
+        let bones: Vec<_> = rig.bones().map(|bone| (bone, middle(bone))).collect();
+        let mut places = vec![0; rig.nodes.len()];
+        for (place, (bone, _)) in bones.iter().enumerate() {
+            places[bone.index()] = place;
         }
+        Self { bones, places }
     }
-    let mut lists = vec![Vec::new(); rig.nodes.len()];
-    pairs.into_iter().for_each(|(a, b)| lists[a.index()].push(b));
-    lists
+
+    /// Its parent, its grandparent and the nearest in space, each with how much it matters that they differ.
+    fn earlier_than(&self, rig: &Rig, bone: NodeId) -> impl Iterator<Item = (NodeId, usize)> {
+        const NEAREST: [usize; 5] = [8, 6, 4, 2, 1];
+        /// In a crowd, the bones further back in the list belong to other characters.
+        const LOOKBACK: usize = 256;
+        let place = self.places[bone.index()];
+        let mut earlier = self.bones[place.saturating_sub(LOOKBACK)..place].to_vec();
+        earlier.sort_by_key(|(_, middle)| middle.distance_squared(self.bones[place].1).to_bits());
+        let parent = rig.parent_bone(bone);
+        let grandparent = parent.and_then(|parent| rig.parent_bone(parent));
+        let above =
+            parent.map(|parent| (parent, 1000)).into_iter().chain(grandparent.map(|above| (above, 4)));
+        above.chain(earlier.into_iter().map(|(other, _)| other).zip(NEAREST))
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use rustc_hash::FxHashSet;
+
     use super::*;
     use crate::scene::fixtures::tube;
 
     #[test]
+    #[ignore = "needs the corpus"]
+    fn on_real_characters_nine_in_ten_border_edges_lie_between_hues_45_degrees_apart() {
+        let (mut apart, mut all) = (0, 0);
+        for path in crate::document::tests::corpus::models("characters") {
+            let scene = crate::document::open(&path).unwrap().scene;
+            let (hues, weld) = (Hues::assign(&scene.rig), scene.rig.weld());
+            let bone = |point| crate::scene::dominant_bone(&scene, weld.vertex(point));
+            let step = |bone: NodeId| hues.places[bone.index()].unwrap().0;
+            for (a, b) in weld.all().flat_map(|point| {
+                weld.neighbours(point).iter().filter_map(move |&other| bone(point).zip(bone(other)))
+            }) {
+                all += usize::from(a != b);
+                apart += usize::from(steps_apart(step(a), step(b)) >= 3);
+            }
+        }
+        assert!(apart * 10 >= all * 9, "{apart} of {all}");
+    }
+
+    #[test]
     fn touching_territories_are_far_apart_on_the_wheel() {
-        let hues = Hues::assign(&tube(60));
+        let hues = Hues::assign(&tube(60).rig);
         let steps: Vec<usize> = hues.places.iter().flatten().map(|&(step, _)| step).collect();
         assert_eq!(steps.len(), 60);
         assert!(steps.windows(2).all(|pair| steps_apart(pair[0], pair[1]) >= FAR_ENOUGH), "{steps:?}");

@@ -2,7 +2,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Mat4, Vec3};
 
-use super::{Clip, Defect, Hierarchy, Image, JointSlot, Material, NodeId, Property, Revision, Surface, Weld};
+use super::{
+    Clip, Constraint, Defect, Hierarchy, Humanoid, Image, JointSlot, Material, NodeId, Revision, Storage,
+    Surface, Weld,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skin {
@@ -63,10 +66,14 @@ impl VertexId {
 pub struct Rig {
     /// Names the opened file.
     pub revision: Revision,
-    /// Changes when a repair changes bind matrices or keys. Nothing else here ever changes.
+    /// Changes when a repair changes bind matrices, rotations or storage. Nothing else here ever changes.
     pub motion_revision: Revision,
     pub defects: Vec<Defect>,
+    pub storage: Storage,
     pub nodes: Hierarchy,
+    /// Each after those that it depends on.
+    pub constraints: Vec<Constraint>,
+    pub humanoid: Option<Humanoid>,
     pub skins: Vec<Skin>,
     pub meshes: Vec<Mesh>,
     pub surfaces: Vec<Surface>,
@@ -100,6 +107,9 @@ impl Rig {
             weld: Arc::default(),
             motion_revision: Revision::next(),
             defects: Vec::new(),
+            storage: Storage::default(),
+            constraints: Vec::new(),
+            humanoid: None,
         }
     }
 
@@ -192,7 +202,7 @@ impl Rig {
     fn find_carriers(&self) -> Vec<Option<NodeId>> {
         let mut carriers = vec![None; self.nodes.len()];
         let channels = self.clips.iter().flat_map(|clip| &clip.channels);
-        let moved = channels.filter(|each| self.skins.is_empty() && each.property != Property::MorphWeights);
+        let moved = channels.filter(|each| self.skins.is_empty() && each.property.is_transform());
         for node in
             self.skins.iter().flat_map(|skin| skin.joints.iter().copied()).chain(moved.map(|each| each.node))
         {

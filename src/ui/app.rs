@@ -15,7 +15,7 @@ use super::tour::Tour;
 use super::viewport::Viewport;
 use super::{actions, menu, palette, prompts, status_bar, theme, timeline, widgets};
 use crate::editor::{Command, Editor, FileCommand, Origin, Outbox, PoseCommand, Request};
-use crate::pose::Engine;
+use crate::pose::{CurveForm, Engine};
 use crate::scene::Revision;
 
 /// After a stall, playback carries on from where it was instead of leaping ahead.
@@ -120,6 +120,7 @@ impl App {
         }
         match self.editor.take_request() {
             Some(Request::AskWhereToSave) => self.dialogs.ask(Purpose::SaveAs, &self.editor),
+            Some(Request::AskWhereModelIs) => self.dialogs.ask(Purpose::Locate, &self.editor),
             Some(Request::Close) => self.may_close = true,
             None => {}
         }
@@ -142,6 +143,7 @@ impl App {
     fn follow_preferences(&mut self, ctx: &egui::Context) {
         let preferences = &mut self.preferences;
         preferences.view.clone_from(&self.viewport.options);
+        preferences.view.look = self.viewport.own_look();
         preferences.view.look.error_range_metres = None;
         preferences.engine = self.editor.settings.engine.argument();
         preferences.has_seen_tour |= self.tour.is_some();
@@ -184,7 +186,12 @@ impl App {
         };
         let timeline = timeline.frame(theme::panel_frame()).resizable(has_curves).show(ui, |ui| {
             timeline::show(ui, editor, outbox);
-            has_curves.then(|| panels.curves.show(ui, editor, outbox));
+            if has_curves {
+                panels.curves.form =
+                    if self.preferences.raw_curves { CurveForm::AsStored } else { CurveForm::Euler };
+                panels.curves.show(ui, editor, outbox);
+                self.preferences.raw_curves = panels.curves.form == CurveForm::AsStored;
+            }
         });
         let outliner = Panel::left("outliner").frame(theme::panel_frame());
         let outliner = outliner.default_size(left).size_range(up_to(170.0, size.x * 0.3)).show(ui, |ui| {
@@ -220,6 +227,7 @@ impl App {
 impl eframe::App for App {
     fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
         self.frame_time.begin();
+        self.editor.settings.isolates = self.viewport.options.look.hide_others;
         // Before a finished load can replace the scene that these commands name parts of.
         self.outbox.take().into_iter().for_each(|command| self.editor.apply(command));
         self.dialogs.poll(&mut self.editor);
@@ -246,6 +254,7 @@ impl eframe::App for App {
         self.show_panels(ui);
         self.tour.take_if(|tour| !tour.show(ui, self.viewport.rect, &self.editor, &self.panels.inspector));
         palette::show(ui.ctx(), self);
+        self.dialogs.show(ui.ctx());
         prompts::show(ui.ctx(), &self.editor, &mut self.outbox);
         actions::run_shortcuts(ui.ctx(), self, keys_are_taken);
         // A dragged widget may have scrolled away, so the button says when a gesture is over.

@@ -186,14 +186,8 @@ fn verdict(ui: &mut Ui, editor: &Editor, vertex: VertexId) {
         ui.weak("The verdict follows the diagnosis.");
         return;
     };
-    let (blame, sentence) = diagnostics::verdict(
-        &character.scene,
-        &findings,
-        editor.settings.engine,
-        &character.pose(),
-        vertex,
-        character.size,
-    );
+    let (blame, sentence) =
+        diagnostics::verdict(&character.scene, &findings, &character.pose(), vertex, character.size);
     let colour = match blame {
         Blame::Nothing => theme::text(),
         Blame::LinearBlending => theme::accent(),
@@ -224,6 +218,9 @@ fn result(ui: &mut Ui, editor: &Editor, working: &Working) {
         &[working.total],
         if (working.total - 1.0).abs() > 1e-5 { theme::error() } else { theme::text() },
     );
+    if let Some((missing, anchor)) = working.pull {
+        vector(ui, &format!("Missing {missing:.4} pulls to"), anchor, theme::error());
+    }
     ui.separator();
     let emphasis = |method| if working.method == method { theme::strong() } else { theme::weak() };
     vector(ui, "LBS, world space", working.lbs, emphasis(Method::Lbs));

@@ -9,7 +9,7 @@ use super::pose_panel::PosePanel;
 use super::sheet_table::SheetTable;
 use super::tools::Tools;
 use super::vertex_editor::VertexEditor;
-use super::viewport::Viewport;
+use super::viewport::{Borrower, Viewport};
 use super::weight_table::WeightTable;
 use super::{theme, widgets};
 use crate::diagnostics::Severity;
@@ -66,9 +66,13 @@ impl Inspector {
 
     pub fn show(&mut self, ui: &mut Ui, around: &mut Surroundings) {
         let (editor, paints) = (around.editor, around.viewport.options.tool.paints);
-        if std::mem::replace(&mut self.was_painting, paints) != paints && paints {
-            self.tab = Tab::Tools;
-            self.tools.begin_painting(around);
+        match (std::mem::replace(&mut self.was_painting, paints), paints) {
+            (false, true) => {
+                self.tab = Tab::Tools;
+                self.tools.begin_painting(around);
+            }
+            (true, false) => around.viewport.take_back(Borrower::Painting),
+            _ => {}
         }
         ui.take_available_width();
         self.tabs(ui, editor);

@@ -38,7 +38,7 @@ use std::sync::Arc;
 use egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 
 use crate::editor::Origin;
-use crate::render::{NO_GPU_ADVICE, device_descriptor};
+use crate::render::{NO_GPU_ADVICE, choose_adapter, device_descriptor};
 
 const NO_DISPLAY_ADVICE: &str = "Run Rigscope in a desktop session, or with `ssh -X` or `xvfb-run`. \
     The commands in `rigscope --help` need no display";
@@ -67,15 +67,20 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
         ..Default::default()
     };
     options.wgpu_options.wgpu_setup = wgpu_setup();
-    let (chooser, rescue): (dialogs::Chooser, _) = (Arc::new(dialogs::native), rescue::Rescue::default());
-    let start = app::Start {
-        origin: file.map(Origin::File),
-        chooser: chooser.clone(),
-        folders,
-        preferences,
-        rescue: rescue.clone(),
-    };
-    let create: eframe::AppCreator = Box::new(|context| Ok(Box::new(app::App::new(context, start)?)));
+    let rescue = rescue::Rescue::default();
+    let create: eframe::AppCreator = Box::new(|context| {
+        // With the window as its parent, a dialog stays in front of it wherever the system allows.
+        let chooser = dialogs::native::chooser(rfd::AsyncFileDialog::new().set_parent(context));
+        let start = app::Start {
+            origin: file.map(Origin::File),
+            chooser,
+            folders,
+            preferences,
+            rescue: rescue.clone(),
+        };
+        Ok(Box::new(app::App::new(context, start)?))
+    });
+    let chooser = dialogs::native::chooser(rfd::AsyncFileDialog::new());
     let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         eframe::run_native("Rigscope", options, create)
     }));
@@ -84,6 +89,9 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
             Err(rescue.offer(rescue.cause().unwrap_or("it could not go on"), &chooser))
         }
         Err(_) => Err(rescue.offer("a fault in Rigscope", &chooser)),
+        Ok(Err(eframe::Error::Wgpu(egui_wgpu::WgpuError::CustomNativeAdapterSelectionError(advice)))) => {
+            Err(advice)
+        }
         Ok(Err(eframe::Error::Wgpu(error))) => {
             Err(format!("no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}"))
         }
@@ -95,6 +103,12 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
 fn wgpu_setup() -> WgpuSetup {
     WgpuSetup::CreateNew(WgpuSetupCreateNew {
         device_descriptor: Arc::new(device_descriptor),
+        native_adapter_selector: Some(Arc::new(|adapters, surface| {
+            let can_present = |adapter: &&wgpu::Adapter| {
+                surface.is_none_or(|surface| adapter.is_surface_supported(surface))
+            };
+            choose_adapter(adapters.iter().filter(can_present).cloned())
+        })),
         ..WgpuSetupCreateNew::without_display_handle()
     })
 }

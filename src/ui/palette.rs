@@ -1,6 +1,6 @@
 //! The command palette and the shortcut sheet: two more views of the action table.
 
-use egui::{Button, Id, Key, Modal, Modifiers, Ui};
+use egui::{Button, Event, Id, Key, Modal, Modifiers, Ui};
 
 use super::actions::{Action, MENUS, POINTER};
 use super::app::App;
@@ -17,11 +17,27 @@ pub struct Palette {
     pub page: Option<Page>,
     query: String,
     chosen: usize,
+    /// Enter was pressed before the field could take it.
+    is_confirmed: bool,
 }
 
 impl Palette {
     pub fn open(&mut self, page: Page) {
         *self = Self { page: Some(page), ..Self::default() };
+    }
+
+    /// Takes the typing that came before the search field had the keyboard.
+    pub fn type_ahead(&mut self, events: impl IntoIterator<Item = Event>) {
+        for event in events {
+            match event {
+                _ if self.is_confirmed => return,
+                Event::Text(text) | Event::Paste(text) => self.query.push_str(&text),
+                Event::Key { key: Key::Backspace, pressed: true, .. } => _ = self.query.pop(),
+                Event::Key { key: Key::Enter, pressed: true, .. } => self.is_confirmed = true,
+                Event::Key { key: Key::Escape, pressed: true, .. } => self.page = None,
+                _ => {}
+            }
+        }
     }
 }
 
@@ -59,15 +75,22 @@ fn matching(app: &App) -> Vec<(&'static str, &'static Action)> {
 
 fn commands(ui: &mut Ui, app: &mut App, height: f32) -> Option<&'static Action> {
     ui.set_width(460.0);
+    let id = Id::unique("palette field");
+    let has_keyboard = ui.memory(|memory| memory.has_focus(id));
+    if !has_keyboard {
+        app.palette.type_ahead(ui.input(|input| input.events.clone()));
+    }
     let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
         .map(|key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
-    let field = ui
-        .add(
-            egui::TextEdit::singleline(&mut app.palette.query)
-                .hint_text("Type a command")
-                .desired_width(f32::INFINITY),
-        )
-        .accessible_name("Search commands");
+    let enter = std::mem::take(&mut app.palette.is_confirmed) || enter;
+    let search = egui::TextEdit::singleline(&mut app.palette.query).id(id).hint_text("Type a command");
+    let mut search = search.desired_width(f32::INFINITY).show(ui);
+    if !has_keyboard {
+        let end = egui::text::CCursor::new(app.palette.query.chars().count());
+        search.state.cursor.set_char_range(Some(egui::text::CCursorRange::one(end)));
+        search.state.store(ui.ctx(), id);
+    }
+    let field = search.response.response.accessible_name("Search commands");
     field.request_focus();
     let found = matching(app);
     let chosen = if field.changed() {

@@ -49,6 +49,9 @@ pub struct Preferences {
     /// As `--engine` takes it.
     pub engine: String,
     pub has_seen_tour: bool,
+    /// The plot shows keys as the file stores them, and not as degrees.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub raw_curves: bool,
 }
 
 impl Default for Preferences {
@@ -64,6 +67,7 @@ impl Default for Preferences {
             view: ViewOptions::default(),
             engine: "gltf".to_owned(),
             has_seen_tour: false,
+            raw_curves: false,
         }
     }
 }

@@ -36,6 +36,22 @@ pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
             ],
         ),
         Prompt::Failure(cause) => ("That did not work", cause.clone(), &[OK]),
+        Prompt::SaveFailed(cause) => (
+            "The file was not saved",
+            format!("{cause}.\n\nYour edits are still here, and can be saved elsewhere."),
+            &[(Answer::SaveElsewhere, "Save As…", "Choose another place"), CANCEL],
+        ),
+        Prompt::ModelNotFound(cause) => (
+            "Where is the model now?",
+            format!(
+                "{cause}\n\nThe edits are kept. If the model was moved or renamed, or you have a copy of it as it was, show Rigscope where."
+            ),
+            &[
+                (Answer::Locate, "Locate…", "Choose the model that the edits belong to"),
+                (Answer::Discard, "Discard", "Delete the edits"),
+                (Answer::Cancel, "Later", "Ask again at the next start"),
+            ],
+        ),
         Prompt::Report(title, lines) => {
             (title, lines.iter().map(|line| format!("• {line}")).collect::<Vec<_>>().join("\n"), &[OK])
         }

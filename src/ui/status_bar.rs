@@ -24,7 +24,10 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str, outbox: &mut Outb
             widgets::elided(ui.painter(), rect, egui::Align2::LEFT_CENTER, text, theme::SMALL, theme::weak());
             ui.separator();
         }
-        if let Some(activity) = editor.workers.running().first() {
+        // The cross cancels the edit, so that is the one to name while there is one.
+        let running = editor.workers.running();
+        let edit = running.iter().rfind(|activity| editor.running_edit() == Some(&activity.label));
+        if let Some(activity) = edit.or(running.first()) {
             ui.label(RichText::new(format!("{}…", activity.label)).small());
             if activity.progress.share() > 0.0 {
                 ui.add(

@@ -90,7 +90,7 @@ impl VertexEditor {
                 for (label, scope) in [
                     ("This vertex", picked.map(|(vertex, _)| Scope::Vertices(vec![vertex]))),
                     ("Selected", selection),
-                    ("Everything", Some(Scope::Everything)),
+                    ("All visible", Some(Scope::Visible)),
                 ] {
                     if let Some(scope) = widgets::button(ui, scope.is_some(), label, Verb::Normalize.tip())
                         .then_some(scope)

@@ -1,11 +1,13 @@
 //! The `rigscope` command as a pipeline sees it, and the rules of the source tree.
 
 mod commands;
+mod engines;
 mod expected_poses;
 #[cfg(unix)]
 mod failed_saves;
 mod layers;
 mod pipelines;
+mod truthful_findings;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

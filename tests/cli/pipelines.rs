@@ -37,7 +37,7 @@ fn check_ranks_findings_and_exits_by_their_severity() {
         ("--fail-on warning", 0),
         ("--fail-on info", 1),
         ("--fail-on warning --engine custom:2,largest", 1),
-        ("--engine unreal", 2),
+        ("--engine doom", 2),
     ] {
         assert!(
             !rigscope(&format!("check assets/sample.glb {flags}"), &[]).exits(status).text().contains('\x1b')

@@ -4,19 +4,22 @@ use crate::diagnostics::bind_evidence::{CONVINCING, Evidence, LEAST_MISFIT};
 use crate::diagnostics::{BindCause, Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::Rules;
 use crate::pose::{Base, Pose};
-use crate::scene::{DefectKind, NodeId, Progress, Scene, Skin};
+use crate::scene::{DefectKind, NodeId, Progress, Scene, Skin, Territories};
 
 pub static CHECK: Check = Check {
     code: "bind-matrix",
     title: "Wrong bind matrices",
     severity: Severity::Error,
-    why: "Every vertex is carried into the wrong place before its bone moves it, so the mesh explodes or crumples in every pose.",
-    cure: "Undo the cause where it is known. Otherwise bind the mesh again and export it.",
+    why: "The vertices on these bones are carried into the wrong place before the bones move them, so the mesh explodes or crumples there.",
+    cure: "Undo the cause, which gives back the matrices that were meant.",
     view: View::Skeletons,
     find,
-    repair: Some(Repair { tier: Tier::All, verb: "Correct the matrices", run: repair }),
+    repair: Repair::judged(Tier::All, "Correct the matrices", repair),
 };
 
+const LOST: &str = "The right matrices are gone from the file, so bind the mesh again and export it.";
+/// How far rounding can take a last row from 0, 0, 0, 1.
+const ROUNDED_ROW: f32 = 1e-4;
 /// Centimetres, millimetres, decimetres, inches and feet against metres, and inches against centimetres.
 const UNITS: [f32; 6] = [100.0, 1000.0, 10.0, 39.370_08, 3.280_84, 2.54];
 
@@ -30,27 +33,52 @@ pub struct Fault {
 fn find(study: &Study) -> Vec<Finding> {
     let non_finite = study
         .defects(|kind| if let DefectKind::NonFiniteBindMatrix(skin) = kind { Some(skin) } else { None });
-    let non_finite = non_finite.map(|(skin, message)| Finding {
+    let non_finite = non_finite.map(|(skin, defect)| Finding {
         skin: Some(skin),
         cause: Some(BindCause::Malformed),
         tier: None,
-        ..CHECK.finding(message)
+        why: "A GPU draws no vertex that follows such a matrix. Rigscope shows the identity in its place."
+            .to_owned(),
+        cure: LOST.to_owned(),
+        ..CHECK.finding(defect.message.clone())
     });
-    let faults = study.bind_faults().iter().enumerate().filter_map(|(skin, fault)| {
-        let Fault { cause, explanation, joints, mended } = fault.as_ref()?;
-        let finding = CHECK.finding(format!("The bind matrices of skin {skin} {explanation}"));
-        // A repair would write the stand-ins into the file, and so hide that they are no real matrices.
-        let lacking = [DefectKind::MissingBindMatrices(skin), DefectKind::NonFiniteBindMatrix(skin)];
-        let is_whole = study.rig.defects.iter().all(|defect| !lacking.contains(&defect.kind));
-        Some(Finding {
-            skin: Some(skin),
-            cause: Some(*cause),
-            joints: joints.clone(),
-            tier: finding.tier.filter(|_| mended.is_some() && is_whole),
-            ..finding
-        })
-    });
-    non_finite.chain(faults).collect()
+    let faults = study.bind_faults().iter().enumerate();
+    non_finite.chain(faults.filter_map(|(skin, fault)| Some(finding(study, skin, fault.as_ref()?)))).collect()
+}
+
+fn finding(study: &Study, skin: usize, Fault { cause, explanation, joints, mended }: &Fault) -> Finding {
+    let mut finding = CHECK.finding(format!("The bind matrices of skin {skin} {explanation}"));
+    finding.skin = Some(skin);
+    finding.cause = Some(*cause);
+    finding.joints = joints.clone();
+    finding.breaks_rule = matches!(cause, BindCause::Transposed | BindCause::Malformed);
+    // A repair would write the stand-ins into the file, and so hide that they are no real matrices.
+    let lacking = [DefectKind::MissingBindMatrices(skin), DefectKind::NonFiniteBindMatrix(skin)];
+    if mended.is_none() || study.rig.defects.iter().any(|defect| lacking.contains(&defect.kind)) {
+        finding.tier = None;
+        finding.cure = LOST.to_owned();
+        let moved = Territories::count(study.scene).moved;
+        if joints.iter().all(|joint| moved[joint.index()] == 0) {
+            finding.damage = Some(0.0);
+        }
+    }
+    if *cause == BindCause::Malformed {
+        let is_rounding = study.rig.skins[skin]
+            .joint_from_mesh
+            .iter()
+            .all(|each| each.row(3).abs_diff_eq(Vec4::W, ROUNDED_ROW));
+        let effect = if is_rounding {
+            "Here it is only rounded, which moves nothing"
+        } else {
+            "Rigscope passes over that row, but an engine that multiplies by it may distort or lose the mesh"
+        };
+        finding.why =
+            format!("glTF demands that row exactly, so the Khronos validator rejects the file. {effect}.");
+        if finding.tier.is_some() {
+            finding.cure = "Set the last row to 0, 0, 0, 1.".to_owned();
+        }
+    }
+    finding
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
@@ -87,7 +115,7 @@ fn is_affine(matrix: &Mat4) -> bool {
 
 /// Its last row was only rounded, or left blank, and holds nothing that squaring it off would lose.
 fn is_nearly_affine(matrix: &Mat4) -> bool {
-    [Vec4::W, Vec4::ZERO].iter().any(|&row| matrix.row(3).abs_diff_eq(row, 1e-4))
+    [Vec4::W, Vec4::ZERO].iter().any(|&row| matrix.row(3).abs_diff_eq(row, ROUNDED_ROW))
 }
 
 fn is_singular(matrix: &Mat4) -> bool {

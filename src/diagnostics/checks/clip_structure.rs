@@ -1,12 +1,12 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View};
+use crate::diagnostics::{Check, Finding, Severity, Study, View, defects};
 use crate::scene::DefectKind;
 
 pub static CHECK: Check = Check {
     code: "clip-structure",
     title: "A clip is not declared correctly",
     severity: Severity::Error,
-    why: "Importers drop the clip, or refuse the whole file.",
-    cure: "Export the clip again, with its animation sampled.",
+    why: "Part of the clip cannot be read, so an engine drops that part, or the clip, or the whole file.",
+    cure: "The data is gone from the file, so export the clip again.",
     view: View::Skeletons,
     find,
     repair: None,
@@ -15,6 +15,9 @@ pub static CHECK: Check = Check {
 fn find(study: &Study) -> Vec<Finding> {
     study
         .defects(|kind| if let DefectKind::Clip(clip) = kind { Some(clip) } else { None })
-        .map(|(clip, message)| Finding { clip, ..CHECK.finding(message) })
+        .map(|(clip, defect)| Finding {
+            clip,
+            ..defects::finding(&CHECK, "clip", defect.effect, &defect.nodes, &defect.message)
+        })
         .collect()
 }

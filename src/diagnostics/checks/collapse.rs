@@ -1,17 +1,18 @@
-use glam::{Mat3, Quat};
-use rayon::prelude::*;
 use std::collections::BTreeMap;
 
-use crate::diagnostics::{Check, Finding, Severity, Study, View};
-use crate::pose::{Deformer, Method, Pose};
-use crate::scene::{JointSlot, Point};
+use glam::{Mat3, Quat};
+use rayon::prelude::*;
+
+use crate::diagnostics::{Check, Finding, Severity, Site, Study, View};
+use crate::pose::{Base, Deformer, Method, Pose};
+use crate::scene::{JointSlot, Point, count_vertices};
 
 pub static CHECK: Check = Check {
     code: "collapse",
-    title: "Linear blending loses volume",
+    title: "The skin loses volume",
     severity: Severity::Info,
-    why: "Averaging positions cuts the corner of a sharp bend or twist. That is the method's fault, not the data's.",
-    cure: "Compare with DQS. Twist bones or corrective morphs keep the volume in any engine.",
+    why: "Linear blending cuts the corner wherever two bones are turned far apart.",
+    cure: "Check that the turn is meant. If it is, helper bones or corrective morphs keep the volume in any engine.",
     view: View::BothMethods,
     find,
     repair: None,
@@ -21,79 +22,116 @@ pub static CHECK: Check = Check {
 const COLLAPSED: f32 = 0.5;
 /// With less on its second joint, a vertex keeps more than that under any turn.
 const BLENDED: f32 = 0.12;
+/// Nor can a smaller turn, in radians, collapse any blend.
+const LEAST_TURN: f32 = 1.0;
 const LEAST_POINTS: usize = 3;
 
+/// Two joints of one skin that share some points.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Blend {
+    skin: usize,
+    joints: [JointSlot; 2],
+}
+
+impl Blend {
+    /// From the first joint to the second, in the space of the mesh.
+    fn turn(&self, pose: &Pose) -> Quat {
+        let [one, other] = self
+            .joints
+            .map(|joint| pose.palettes[self.skin][joint.index()].to_scale_rotation_translation().1);
+        one.conjugate() * other
+    }
+}
+
+struct Collapse<'a> {
+    blend: Blend,
+    pose: &'a Pose,
+    least_volume: f32,
+    points: Vec<Point>,
+}
+
 fn find(study: &Study) -> Vec<Finding> {
-    let (rig, weld, leading, poses) = (study.rig, study.rig.weld(), study.leading(), study.poses());
-    let mut blends = BTreeMap::<(usize, [JointSlot; 2]), Vec<Point>>::new();
-    // Where the data is at fault, the method is not to blame.
+    let poses = study.poses();
+    let blends = blends(study);
+    let mut found: Vec<_> =
+        blends.par_iter().filter_map(|(&blend, points)| collapse(study, poses, blend, points)).collect();
+    found.sort_by(|a, b| a.least_volume.total_cmp(&b.least_volume));
+    found.iter().flat_map(|collapse| findings(study, collapse)).collect()
+}
+
+/// Points with stray weights or wrong bind matrices have their own findings.
+fn blends(study: &Study) -> BTreeMap<Blend, Vec<Point>> {
+    let (rig, weld, leading) = (study.rig, study.rig.weld(), study.leading());
     let stray = study.stray_points();
     let is_sound =
         |point: Point| !stray.contains(&point) && study.bind_faults()[weld.skin(rig, point)].is_none();
     let blended: Vec<Point> =
         weld.all().filter(|&point| leading[point.index()][1].weight >= BLENDED && is_sound(point)).collect();
-    let key = |point: Point| {
+    let blend_of = |point: Point| {
         let [a, b] = leading[point.index()].map(|each| each.joint);
-        (weld.skin(rig, point), [a.min(b), a.max(b)])
+        Blend { skin: weld.skin(rig, point), joints: [a.min(b), a.max(b)] }
     };
-    blended
-        .chunk_by(|&a, &b| key(a) == key(b))
-        .for_each(|same| blends.entry(key(same[0])).or_default().extend(same));
-
-    // Each blend is measured where its two joints are turned furthest apart.
-    let collapsed = |(&(skin, joints), points): (&(usize, [JointSlot; 2]), &Vec<Point>)| {
-        let turn = |pose: &Pose, joint: JointSlot| {
-            pose.palettes[skin][joint.index()].to_scale_rotation_translation().1
-        };
-        let pose = poses
-            .iter()
-            .min_by_key(|pose| Quat::dot(turn(pose, joints[0]), turn(pose, joints[1])).abs().to_bits())?;
-        let volume = |matrix| Mat3::from_mat4(matrix).as_dmat3().determinant();
-        let kept = |point: Point| {
-            let (vertex, row) = (weld.vertex(point), study.scene.unit_row(weld.vertex(point))?);
-            let alone: f64 = row
-                .used()
-                .map(|each| volume(pose.palettes[skin][each.joint.index()]).cbrt() * f64::from(each.weight))
-                .sum();
-            Some(
-                (volume(Deformer::new(study.scene, pose, vertex.part(), Method::Lbs).blend(row.used()))
-                    / alone.powi(3)) as f32,
-            )
-        };
-        let may_collapse = turn(pose, joints[0]).angle_between(turn(pose, joints[1])) > 1.0;
-        let low: Vec<(Point, f32)> = points
-            .iter()
-            .take_while(|_| may_collapse)
-            .filter_map(|&point| Some((point, kept(point).filter(|&kept| kept < COLLAPSED)?)))
-            .collect();
-        let least = low.iter().map(|each| each.1).fold(1.0, f32::min);
-        (low.len() >= LEAST_POINTS).then(|| {
-            (
-                least,
-                joints.map(|joint| rig.skins[skin].joints[joint.index()]),
-                pose,
-                low.into_iter().map(|each| each.0).collect::<Vec<_>>(),
-            )
-        })
-    };
-    let mut found: Vec<_> = blends.par_iter().filter_map(collapsed).collect();
-    found.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut findings = Vec::new();
-    for (least, bones, pose, points) in found {
-        for site in study.sites_of(&points) {
-            let [one, other] = bones.map(|bone| rig.nodes.label(bone));
-            let count = crate::scene::count_vertices(site.indices.len());
-            let message = format!(
-                "Between {one} and {other}, {count} shrink to as little as {:.0}% of their volume",
-                least.max(0.0) * 100.0
-            );
-            findings.push(Finding {
-                site: Some(site),
-                joints: bones.to_vec(),
-                worst: Some(pose.spec.clone()),
-                ..CHECK.finding(message)
-            });
-        }
+    let mut blends = BTreeMap::<_, Vec<Point>>::new();
+    for same in blended.chunk_by(|&a, &b| blend_of(a) == blend_of(b)) {
+        blends.entry(blend_of(same[0])).or_default().extend(same);
     }
-    findings
+    blends
+}
+
+/// Measured where the two joints are turned furthest apart.
+fn collapse<'a>(study: &Study, poses: &'a [Pose], blend: Blend, points: &[Point]) -> Option<Collapse<'a>> {
+    let pose = poses.iter().min_by_key(|pose| blend.turn(pose).w.abs().to_bits())?;
+    if blend.turn(pose).angle_between(Quat::IDENTITY) <= LEAST_TURN {
+        return None;
+    }
+    let volume = |matrix| Mat3::from_mat4(matrix).as_dmat3().determinant();
+    let kept_volume = |point: Point| {
+        let vertex = study.rig.weld().vertex(point);
+        let row = study.scene.unit_row(vertex)?;
+        let scales = row.used().map(|each| {
+            volume(pose.palettes[blend.skin][each.joint.index()]).cbrt() * f64::from(each.weight)
+        });
+        let blended = Deformer::new(study.scene, pose, vertex.part(), Method::Lbs).blend(row.used());
+        Some((volume(blended) / scales.sum::<f64>().powi(3)) as f32)
+    };
+    let low = points
+        .iter()
+        .filter_map(|&point| Some((point, kept_volume(point).filter(|&kept| kept < COLLAPSED)?)));
+    let (points, volumes): (Vec<Point>, Vec<f32>) = low.unzip();
+    let least_volume = volumes.into_iter().fold(1.0, f32::min).max(0.0);
+    (points.len() >= LEAST_POINTS).then_some(Collapse { blend, pose, least_volume, points })
+}
+
+fn findings(study: &Study, Collapse { blend, pose, least_volume, points }: &Collapse) -> Vec<Finding> {
+    let rig = study.rig;
+    let bones = blend.joints.map(|joint| rig.skins[blend.skin].joints[joint.index()]);
+    let [one, other] = bones.map(|bone| rig.nodes.label(bone));
+    let turn = blend.turn(pose);
+    let degrees = turn.angle_between(Quat::IDENTITY).to_degrees();
+    let lower = usize::from(rig.nodes.depth(bones[1]) > rig.nodes.depth(bones[0]));
+    let along = study.skeletons()[blend.skin].direction(blend.joints[lower]);
+    let is_twist = turn.xyz().normalize_or_zero().dot(along).abs() > std::f32::consts::FRAC_1_SQRT_2;
+    let verb = if is_twist { "twisted" } else { "bent" };
+    let why = match pose.spec.base {
+        Base::Clip { .. } => format!(
+            "{} Either the clip means to turn them so far, or it is wrong for this rig, as one copied from a rig with other bone rolls is.",
+            CHECK.why
+        ),
+        _ => CHECK.why.to_owned(),
+    };
+    let finding = |site: Site| {
+        let message = format!(
+            "Where {one} and {other} are {verb} {degrees:.0}° apart, {} shrink to as little as {:.0}% of their volume",
+            count_vertices(site.indices.len()),
+            least_volume * 100.0
+        );
+        Finding {
+            site: Some(site),
+            joints: bones.to_vec(),
+            worst: Some(pose.spec.clone()),
+            why: why.clone(),
+            ..CHECK.finding(message)
+        }
+    };
+    study.sites_of(points).into_iter().map(finding).collect()
 }

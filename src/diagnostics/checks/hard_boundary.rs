@@ -1,8 +1,10 @@
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
+use super::stray_weight;
+use super::unweighted::{self, is_neutral};
 use crate::diagnostics::finding::vertices_of;
-use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::diagnostics::{Check, Finding, Plan, Repair, Severity, Study, Tier, View, fix};
 use crate::edit::{Rules, smooth};
 use crate::scene::{Point, Progress, Scene, sorted_set};
 
@@ -14,7 +16,7 @@ pub static CHECK: Check = Check {
     cure: "Smooth the boundary, or paint a wider falloff.",
     view: View::Blend,
     find,
-    repair: Some(Repair { tier: Tier::Offered, verb: "Smooth", run: repair }),
+    repair: Repair::judged(Tier::Offered, "Smooth", repair),
 };
 
 /// Both ends of the edge are at least this much on their own, different bones.
@@ -30,6 +32,10 @@ fn find(study: &Study) -> Vec<Finding> {
     let stray = study.stray_points();
     let sole = |point: Point| {
         let first = Some(leading[point.index()][0]).filter(|first| first.weight >= SOLE)?.joint;
+        // Weight on Blender's placeholder is a hole, which `unweighted` fills.
+        if is_neutral(rig, rig.skins[weld.skin(rig, point)].joints[first.index()]) {
+            return None;
+        }
         // Where copies differ, separate parts meet, and the edge belongs to just one of them.
         (!stray.contains(&point)
             && weld.copies(point)[1..].iter().all(|&copy| study.scene.row(copy).weight_of(first) >= SOLE))
@@ -75,7 +81,14 @@ fn find(study: &Study) -> Vec<Finding> {
     findings
 }
 
-fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    let targets = vertices_of(findings).into();
-    (0..ROUNDS).fold(scene.clone(), |scene, _| smooth(&scene, rules, &targets, 1.0))
+/// Smoothing reads the neighbours, so it works on a copy in which their faults are mended, and spreads none of them.
+fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
+    let vertices = vertices_of(findings);
+    let spreading = [&stray_weight::CHECK, &unweighted::CHECK].map(|check| check.code);
+    let Some(sound) = fix(scene, rules, &Plan::only(|code| spreading.contains(&code)), progress) else {
+        return scene.clone();
+    };
+    let targets = vertices.clone().into();
+    let smoothed = (0..ROUNDS).fold(sound.scene, |scene, _| smooth(&scene, rules, &targets, 1.0));
+    scene.with_rows(&vertices, |_, vertex| Some(smoothed.row(vertex)))
 }

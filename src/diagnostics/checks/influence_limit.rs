@@ -1,38 +1,37 @@
-use crate::diagnostics::damage::worst_distance;
+use std::cell::LazyCell;
+
+use crate::diagnostics::damage::measure_against;
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
 use crate::edit::{Rules, fit_limit};
 use crate::pose::{Engine, EngineView};
-use crate::scene::{Progress, Scene};
+use crate::scene::{Progress, SET_WIDTH, Scene};
 
 pub static CHECK: Check = Check {
     code: "influence-limit",
-    title: "More influences than the engine reads",
+    title: "More influences than engines read",
     severity: Severity::Warning,
     why: "The engine drops the rest, so these vertices do not go where they did in the modelling tool.",
-    cure: "Limit the influences by best fit, which keeps the motion far better than dropping the lightest.",
+    cure: "Limit the influences by best fit, which keeps the motion better than dropping the lightest.",
     view: View::EngineError,
     find,
-    repair: Some(Repair { tier: Tier::Offered, verb: "Limit by best fit", run: repair }),
+    repair: Repair::judged(Tier::Engine, "Limit by best fit", repair),
 };
 
+fn most_influences(study: &Study, site: &Site) -> usize {
+    let weights = &study.scene.weights[site.surface];
+    site.indices.iter().map(|&vertex| weights.used_count(vertex as usize)).fold(0, usize::max)
+}
+
 fn find(study: &Study) -> Vec<Finding> {
-    let Some(limit) = study.engine.influences else { return Vec::new() };
+    let Some(limit) = study.engine.influences else { return beyond_most_engines(study) };
     let sites = sites_where(study, |weights, vertex, skin| {
         skin.is_some() && study.engine.drops_weight(weights, vertex)
     });
-    let truth = std::cell::LazyCell::new(|| EngineView::new(Engine::AS_AUTHORED, study.scene).scene);
+    let truth = LazyCell::new(|| EngineView::new(Engine::AS_AUTHORED, study.scene).scene);
     let finding = |site: Site| {
-        let most = site
-            .indices
-            .iter()
-            .map(|&vertex| study.scene.weights[site.surface].used_count(vertex as usize))
-            .fold(0, usize::max);
-        let (damage, worst) = worst_distance(
-            [(&study.view().scene, study.poses()), (&truth, study.poses())],
-            &site.vertices().collect::<Vec<_>>(),
-        );
+        let most = most_influences(study, &site);
         let fault = match most > limit {
             true => format!("up to {most} influences, and {} reads {limit}", study.engine.label),
             false => format!(
@@ -40,10 +39,30 @@ fn find(study: &Study) -> Vec<Finding> {
                 study.engine.label
             ),
         };
+        let mut finding = Finding { limit: Some(limit), ..having(study, &CHECK, site, &fault) };
+        measure_against(study, &mut finding, &truth);
+        finding
+    };
+    sites.into_iter().map(finding).collect()
+}
+
+/// With no engine chosen, nothing is dropped, so this is a note.
+fn beyond_most_engines(study: &Study) -> Vec<Finding> {
+    if study.scene.weights.iter().all(|weights| weights.widest() <= SET_WIDTH) {
+        return Vec::new();
+    }
+    let sites = sites_where(study, |weights, vertex, skin| {
+        skin.is_some() && Engine::THREE_JS.drops_weight(weights, vertex)
+    });
+    let finding = |site: Site| {
+        let fault = match most_influences(study, &site) {
+            ..=SET_WIDTH => "weights beyond the first 4 slots, and most engines read only 4 or 8".to_owned(),
+            most => format!("up to {most} influences, and most engines read only 4 or 8"),
+        };
         Finding {
-            limit: Some(limit),
-            damage: Some(damage),
-            worst: Some(worst),
+            severity: Severity::Info,
+            limit: Some(SET_WIDTH),
+            why: "Babylon.js and Godot read 8, and most other engines 4. Each drops the rest; choose one to see how far that moves the skin.".to_owned(),
             ..having(study, &CHECK, site, &fault)
         }
     };

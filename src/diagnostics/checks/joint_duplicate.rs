@@ -5,11 +5,11 @@ pub static CHECK: Check = Check {
     code: "joint-duplicate",
     title: "One joint twice on a vertex",
     severity: Severity::Error,
-    why: "It wastes a slot, and an importer that keeps one weight for each joint loses the other.",
+    why: "glTF forbids it, and it wastes a slot. Engines add the two weights up.",
     cure: "Merge the two weights.",
     view: View::Distribution,
     find,
-    repair: Some(Repair { tier: Tier::Safe, verb: "Merge", run: tidy }),
+    repair: Repair::exact(Tier::Safe, "Merge", tidy),
 };
 
 fn find(study: &Study) -> Vec<Finding> {

@@ -1,4 +1,6 @@
 use crate::diagnostics::{Check, Finding, Severity, Study, View};
+use crate::pose::{BeyondLimit, JointLimit};
+use crate::scene::Skin;
 
 pub static CHECK: Check = Check {
     code: "joint-limit",
@@ -12,14 +14,26 @@ pub static CHECK: Check = Check {
 };
 
 fn find(study: &Study) -> Vec<Finding> {
-    let Some(limit) = study.engine.joints else { return Vec::new() };
-    let finding = |(at, skin): (usize, &crate::scene::Skin)| {
+    let Some(JointLimit { most: limit, beyond }) = study.engine.joints else { return Vec::new() };
+    let label = study.engine.label;
+    let (condition, why) = match beyond {
+        BeyondLimit::Aborts => ("", format!("{label} aborts on such a skin.")),
+        BeyondLimit::FailsOnWebGl => (
+            " on WebGL2",
+            format!(
+                "Where the GPU has no storage buffers, as on WebGL2, {label} cannot draw such a skin. Elsewhere it can."
+            ),
+        ),
+        BeyondLimit::CannotBeDrawn => ("", format!("{label}'s shader has room for no more matrices.")),
+    };
+    let finding = |(at, skin): (usize, &Skin)| {
         let message =
-            format!("Skin {at} has {} joints, and {} takes {limit}", skin.joints.len(), study.engine.label);
+            format!("Skin {at} has {} joints, and {label} takes {limit}{condition}", skin.joints.len());
         Finding {
             skin: Some(at),
             joints: skin.joints[limit..].to_vec(),
             limit: Some(limit),
+            why: why.clone(),
             ..CHECK.finding(message)
         }
     };

@@ -8,11 +8,11 @@ pub static CHECK: Check = Check {
     code: "joint-range",
     title: "Joints outside the skin",
     severity: Severity::Error,
-    why: "The engine reads past its list of joint matrices, and gets zeros, another character or a crash.",
+    why: "The engine reads past its list of bone matrices, and what it finds there is anyone's guess. Rigscope lets that weight move nothing.",
     cure: "Drop the missing joint, and give its share to the bones that the surrounding surface follows.",
     view: View::Strain,
     find,
-    repair: Some(Repair { tier: Tier::Safe, verb: "Drop and fill", run: repair }),
+    repair: Repair::judged(Tier::Safe, "Drop and fill", repair),
 };
 
 fn find(study: &Study) -> Vec<Finding> {

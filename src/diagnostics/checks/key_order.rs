@@ -1,5 +1,5 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View};
-use crate::scene::DefectKind;
+use crate::diagnostics::{Check, Finding, Severity, Study, View, defects};
+use crate::scene::{Defect, DefectKind};
 
 pub static CHECK: Check = Check {
     code: "key-order",
@@ -14,5 +14,9 @@ pub static CHECK: Check = Check {
 
 fn find(study: &Study) -> Vec<Finding> {
     let clips = study.defects(|kind| if let DefectKind::KeyOrder(clip) = kind { Some(clip) } else { None });
-    clips.map(|(clip, message)| Finding { clip: Some(clip), ..CHECK.finding(message) }).collect()
+    let finding = |(clip, defect): (usize, &Defect)| Finding {
+        clip: Some(clip),
+        ..defects::finding(&CHECK, "clip", defect.effect, &defect.nodes, &defect.message)
+    };
+    clips.map(finding).collect()
 }

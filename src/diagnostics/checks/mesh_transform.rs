@@ -6,9 +6,9 @@ use crate::scene::{NodeId, listed, sorted_set};
 pub static CHECK: Check = Check {
     code: "mesh-transform",
     title: "A transform on a skinned mesh",
-    severity: Severity::Warning,
-    why: "glTF ignores the transform of a skinned node, but some importers apply it, and then the mesh leaves its skeleton.",
-    cure: "Apply the object's transform before exporting, and move the armature instead.",
+    severity: Severity::Info,
+    why: "glTF ignores the transform of a skinned node, and so does every engine tried, so it moves nothing.",
+    cure: "Nothing needs to change. To move the character, move its armature.",
     view: View::Skeletons,
     find,
     repair: None,

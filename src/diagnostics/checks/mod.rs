@@ -5,8 +5,11 @@ mod bind_pose_differs;
 mod bounds;
 mod clip_structure;
 mod collapse;
+mod engine_ignores;
+pub(super) mod engine_refuses;
 mod hard_boundary;
-mod influence_limit;
+mod humanoid_map;
+pub(super) mod influence_limit;
 mod joint_duplicate;
 mod joint_limit;
 mod joint_range;
@@ -16,6 +19,7 @@ mod mesh_transform;
 mod noisy_weights;
 mod quaternion_flip;
 mod quaternion_length;
+mod root_weight;
 mod seam_split;
 mod single_bone;
 mod skin_structure;
@@ -28,7 +32,7 @@ mod weight_sum;
 use super::Check;
 
 /// In the order in which their repairs are made.
-pub static CHECKS: [&Check; 24] = [
+pub static CHECKS: [&Check; 28] = [
     &bind_matrix::CHECK,
     &skin_structure::CHECK,
     &clip_structure::CHECK,
@@ -46,6 +50,10 @@ pub static CHECKS: [&Check; 24] = [
     &single_bone::CHECK,
     &influence_limit::CHECK,
     &joint_limit::CHECK,
+    &root_weight::CHECK,
+    &engine_refuses::CHECK,
+    &engine_ignores::CHECK,
+    &humanoid_map::CHECK,
     &mesh_transform::CHECK,
     &noisy_weights::CHECK,
     &collapse::CHECK,

@@ -14,7 +14,7 @@ pub static CHECK: Check = Check {
     cure: "Prune the light weights.",
     view: View::Distribution,
     find,
-    repair: Some(Repair { tier: Tier::Offered, verb: "Prune", run: repair }),
+    repair: Repair::judged(Tier::Offered, "Prune", repair),
 };
 
 const REAL: f32 = 0.05;

@@ -9,11 +9,11 @@ pub static CHECK: Check = Check {
     code: "quaternion-flip",
     title: "Rotation keys change sign",
     severity: Severity::Info,
-    why: "glTF takes the short way between keys. An engine that blends their numbers as they are spins the bone the long way.",
-    cure: "Negate the keys that oppose the one before. Cubic keys are left alone, since that would change their curve.",
+    why: "Every engine tried takes the short way between keys, so nothing moves. Only code that blends the numbers as they are spins the bone the long way.",
+    cure: "Negate the keys that oppose the one before.",
     view: View::Skeletons,
     find,
-    repair: Some(Repair { tier: Tier::All, verb: "Align signs", run: repair }),
+    repair: Repair::exact(Tier::All, "Align signs", repair),
 };
 
 fn opposes(key: Vec4, previous: Vec4) -> bool {
@@ -29,7 +29,27 @@ fn can_be_mended(channel: &Channel) -> bool {
 }
 
 fn find(study: &Study) -> Vec<Finding> {
-    by_clip(study, &CHECK, "neighbouring keys of opposite sign", first_flip, can_be_mended)
+    let fault = "neighbouring keys of opposite sign";
+    let straight = by_clip(
+        study,
+        &CHECK,
+        fault,
+        |channel| first_flip(channel).filter(|_| can_be_mended(channel)),
+        |_| true,
+    );
+    let cubic = by_clip(
+        study,
+        &CHECK,
+        fault,
+        |channel| first_flip(channel).filter(|_| !can_be_mended(channel)),
+        |_| false,
+    );
+    let cubic = cubic.into_iter().map(|finding| Finding {
+        why: "A cubic curve does not take the short way, so between such keys the bone turns by more than half a turn.".to_owned(),
+        cure: "If the spin is not meant, export the clip sampled. Negating the keys would change their curve.".to_owned(),
+        ..finding
+    });
+    straight.into_iter().chain(cubic).collect()
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {

@@ -1,28 +1,27 @@
-use glam::{Quat, Vec4};
+use glam::Vec4;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::diagnostics::damage::worst_distance;
 use crate::diagnostics::rotations::{by_clip, keys, mended};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::Rules;
-use crate::pose::{Base, Pose};
-use crate::scene::{Channel, DefectKind, NodeId, Progress, Rig, Scene, UNIT_TOLERANCE};
+use crate::pose::{Base, Engine, Pose, Rotations};
+use crate::scene::{Channel, Progress, Rig, Scene, UNIT_TOLERANCE};
 
-/// Damage is measured on this many vertices for all findings together, and at this many moments for each.
+/// Damage is measured on this many vertices for all findings together, and on this many channels for each.
 const VERTEX_BUDGET: usize = 200_000;
 const FEWEST_VERTICES: usize = 1000;
-const MOST_MOMENTS: usize = 8;
+const MOST_CHANNELS: usize = 8;
 
 pub static CHECK: Check = Check {
     code: "quaternion-length",
     title: "Rotations are not of unit length",
     severity: Severity::Error,
-    why: "An engine that does not normalize them scales the bone, and everything below it.",
+    why: "An engine that does not normalize them, such as Babylon.js, distorts the bone and everything below it, and that is the distance given.",
     cure: "Normalize the rotations.",
     view: View::Skeletons,
     find,
-    repair: Some(Repair { tier: Tier::Safe, verb: "Normalize", run: repair }),
+    repair: Repair::exact(Tier::Safe, "Normalize", repair),
 };
 
 fn is_off(key: Vec4) -> bool {
@@ -35,12 +34,11 @@ fn can_be_mended(channel: &Channel) -> bool {
 }
 
 fn find(study: &Study) -> Vec<Finding> {
-    let at_rest = study
-        .defects(|kind| if let DefectKind::RestRotationLength(node, _) = kind { Some(node) } else { None });
-    let at_rest = at_rest.map(|(node, message)| Finding {
-        node: Some(node),
-        joints: vec![node],
-        ..CHECK.finding(message)
+    let nodes = &study.rig.nodes;
+    let at_rest = nodes.iter().filter_map(|(id, node)| {
+        let length = node.raw_rotation.filter(|&raw| is_off(raw.into()))?.length();
+        let message = format!("{} has a rotation of length {length:.3}", nodes.label(id));
+        Some(Finding { node: Some(id), joints: vec![id], ..CHECK.finding(message) })
     });
     let keyed = by_clip(
         study,
@@ -56,57 +54,71 @@ fn find(study: &Study) -> Vec<Finding> {
     findings
 }
 
-/// Rigscope normalizes what it plays, so the damage is that in an engine which does not.
+/// With no engine chosen, the damage is that in one which does not normalize.
 fn measure(study: &Study, findings: &mut [Finding]) {
-    let (rig, scene, at_rest) = (study.rig, &study.view().scene, study.rig.non_unit_rotations());
+    let (rig, scene) = (study.rig, &study.view().scene);
+    let engine = if study.engine.is_real { study.engine } else { Engine::BABYLON };
+    let repaired =
+        repair(study.scene, &Rules::default(), &findings.iter().collect::<Vec<_>>(), study.progress);
     let all: Vec<_> = rig.vertices().collect();
     let stride = all.len() / (VERTEX_BUDGET / findings.len()).max(FEWEST_VERTICES) + 1;
     let vertices: Vec<_> = all.into_iter().step_by(stride).collect();
     findings.par_iter_mut().for_each(|finding| {
-        let moments = match (finding.worst.as_ref().map(|worst| worst.base), finding.node) {
-            (Some(Base::Clip { clip, .. }), _) => worst_keys(rig, clip),
-            (_, node) => vec![(Base::Rest, node.map(|node| (node, at_rest[&node])).into_iter().collect())],
+        let moments = match finding.worst.as_ref().map(|worst| worst.base) {
+            Some(Base::Clip { clip, .. }) => worst_moments(rig, clip),
+            _ => vec![Base::Rest],
         };
+        // Each finding answers for its own bones, and an engine that normalizes keys for none of a clip's.
+        let is_raw = finding.node.is_some() || matches!(engine.rotations, Rotations::RawSlerp { .. });
         let (meant, raw): (Vec<Pose>, Vec<Pose>) = moments
             .into_iter()
-            .map(|(base, rotations)| {
-                let meant = Pose::new(rig, base);
-                let raw = meant.with_raw_rotations(rig, rotations);
+            .map(|base| {
+                let (meant, played) = (Pose::new(rig, base), Pose::in_engine(rig, base, engine));
+                let own = finding.joints.iter().filter(|_| is_raw);
+                let raw = meant.with_raw_rotations(
+                    rig,
+                    own.map(|&node| (node, played.locals[node.index()].parts().rotation)),
+                );
                 (meant, raw)
             })
             .unzip();
         let (damage, worst) = worst_distance([(scene, &meant), (scene, &raw)], &vertices);
         (finding.damage, finding.worst) = (Some(damage), Some(worst));
+        finding.repaired = Some(repaired.clone());
+        if study.engine.is_real && !finding.moves_nothing() {
+            finding.why = format!(
+                "{} does not normalize them, so the bone and everything below it is distorted.",
+                study.engine.label
+            );
+        }
     });
 }
 
-/// The moments at which a channel distorts most, each with the clip's faulty keys of that moment.
-fn worst_keys(rig: &Rig, clip: usize) -> Vec<(Base, Vec<(NodeId, Quat)>)> {
+/// The worst key of each of the worst channels, and the moments halfway to its neighbours.
+fn worst_moments(rig: &Rig, clip: usize) -> Vec<Base> {
     // A key of length s moves a point s² - 1 times as far as its turn does.
     let distortion =
         |key: Vec4| (key.length_squared() - 1.0).abs() * key.normalize_or_zero().truncate().length();
-    let faulty = rig.clips[clip].channels.iter().flat_map(|channel| {
-        keys(channel)
-            .zip(channel.times_secs.iter())
-            .filter(|(key, _)| is_off(*key))
-            .map(|(key, &time_secs)| (channel.node, key, time_secs))
-    });
-    let mut faulty: Vec<_> = faulty.collect();
-    faulty.sort_by(|a, b| distortion(b.1).total_cmp(&distortion(a.1)));
-    let mut seen = FxHashSet::default();
-    let moment = |&(_, _, time_secs): &(NodeId, Vec4, f32)| {
-        let then = faulty.iter().filter(|each| each.2 == time_secs);
-        (Base::Clip { clip, time_secs }, then.map(|&(node, key, _)| (node, Quat::from_vec4(key))).collect())
+    let worst_key = |channel: &Channel| {
+        let faulty = keys(channel).enumerate().filter(|&(_, key)| is_off(key));
+        let (at, key) = faulty.max_by(|a, b| distortion(a.1).total_cmp(&distortion(b.1)))?;
+        let times = &channel.times_secs;
+        let neighbours = [at, at.saturating_sub(1), (at + 1).min(times.len() - 1)];
+        Some((distortion(key), neighbours.map(|other| times[at].midpoint(times[other]))))
     };
-    faulty.iter().filter(|(node, ..)| seen.insert(*node)).take(MOST_MOMENTS).map(moment).collect()
+    let mut worst: Vec<_> = rig.clips[clip].channels.iter().filter_map(worst_key).collect();
+    worst.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let times = worst.into_iter().take(MOST_CHANNELS).flat_map(|(_, times)| times);
+    times.map(|time_secs| Base::Clip { clip, time_secs }).collect()
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
     let unit = |key: Vec4| if is_off(key) { key.normalize_or(key) } else { key };
     let keyed =
         mended(scene, findings, |channel| can_be_mended(channel).then(|| keys(channel).map(unit).collect()));
-    // The rig already holds a node's own rotation normalized; without its defect, a save writes that.
-    let named: FxHashSet<NodeId> = findings.iter().filter_map(|finding| finding.node).collect();
-    let is_named = |kind| matches!(kind, DefectKind::RestRotationLength(node, _) if named.contains(&node));
-    keyed.with_motion(|rig| rig.defects.retain(|defect| !is_named(defect.kind)))
+    keyed.with_motion(|rig| {
+        for node in findings.iter().filter_map(|finding| finding.node) {
+            rig.nodes.normalize_rotation(node);
+        }
+    })
 }

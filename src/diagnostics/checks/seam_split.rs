@@ -16,7 +16,7 @@ pub static CHECK: Check = Check {
     cure: "Give the copies one set of weights.",
     view: View::Blend,
     find,
-    repair: Some(Repair { tier: Tier::All, verb: "Unify", run: repair }),
+    repair: Repair::judged(Tier::All, "Unify", repair),
 };
 
 /// Copies in meshes with bytes for weights differ by less than this through rounding alone.

@@ -5,7 +5,7 @@ pub static CHECK: Check = Check {
     code: "single-bone",
     title: "The whole character is on one bone",
     severity: Severity::Warning,
-    why: "It moves like a statue, whatever the skeleton does. The weights were not exported.",
+    why: "It moves like a statue, whatever the other bones do. Most likely its weights were not exported.",
     cure: "Check that the vertex groups have the names of the bones and that skinning is exported, or transfer the weights from a good file.",
     view: View::Territory,
     find,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
-use crate::edit::{Rules, surrounding_rows};
+use crate::edit::{Rules, refill};
 use crate::pose::MeshSkeleton;
 use crate::scene::{
     Influence, JointSlot, Lists, NodeId, Point, Progress, Rig, Scene, VertexId, Weld, sorted_set,
@@ -20,7 +20,7 @@ pub static CHECK: Check = Check {
     cure: "Remove the stray bone, and fill from the surface round the patch.",
     view: View::Territory,
     find,
-    repair: Some(Repair { tier: Tier::All, verb: "Remove and fill", run: repair }),
+    repair: Repair::judged(Tier::All, "Remove and fill", repair),
 };
 
 /// A bone's islands are the connected stretches on which it has at least this share.
@@ -39,8 +39,6 @@ const FAR: f32 = 2.5;
 const SLACK: f32 = 0.01;
 /// A cliff is an edge along which a noticeable weight falls to under a quarter.
 const CLIFF: f32 = 0.25;
-/// With less than this left once the stray bone is gone, a vertex's own weights say too little.
-const ENOUGH_LEFT: f32 = 0.2;
 
 pub struct Patch {
     pub skin: usize,
@@ -68,16 +66,8 @@ fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> 
     findings.iter().for_each(|finding| {
         finding.vertices().for_each(|vertex| strays.entry(vertex).or_default().extend(&finding.joints))
     });
-    let left = |vertex: VertexId| {
-        let (mut row, skin) = (scene.unit_row(vertex)?, scene.rig.skin_of(vertex.part())?);
-        row.retain(|each| !strays[&vertex].contains(&skin.joints[each.joint.index()]));
-        Some(row).filter(|row| row.total() >= ENOUGH_LEFT)
-    };
-    let (kept, lost): (Vec<VertexId>, Vec<VertexId>) =
-        strays.keys().partition(|&&vertex| left(vertex).is_some());
-    let cleaned = scene.with_rows(&kept, |_, vertex| rules.settle(scene, vertex, left(vertex)?, None));
-    let filling = surrounding_rows(&cleaned, &lost);
-    cleaned.with_rows(&lost, |at, vertex| rules.settle_spread(scene, vertex, filling[at].clone()))
+    let vertices: Vec<VertexId> = strays.keys().copied().collect();
+    refill(scene, rules, &vertices, |vertex, bone| strays[&vertex].contains(&bone))
 }
 
 /// At most one for each joint of each skin.

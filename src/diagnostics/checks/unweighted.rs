@@ -1,8 +1,9 @@
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
-use crate::edit::{Rules, surrounding_rows};
-use crate::scene::{NodeId, Progress, Rig, Scene};
+use crate::edit::{Rules, refill};
+use crate::pose::{Engine, Unweighted};
+use crate::scene::{NodeId, Progress, Rig, Scene, WeightFormat};
 
 pub static CHECK: Check = Check {
     code: "unweighted",
@@ -12,7 +13,7 @@ pub static CHECK: Check = Check {
     cure: "Fill them from the surface round them; a detached piece, from the nearest surface or bone.",
     view: View::Strain,
     find,
-    repair: Some(Repair { tier: Tier::Safe, verb: "Fill", run: repair }),
+    repair: Repair::judged(Tier::Safe, "Fill", repair),
 };
 
 /// Blender's exporter hangs the vertices that have no weight on a bone of this name, which never moves.
@@ -24,29 +25,58 @@ fn find(study: &Study) -> Vec<Finding> {
     let bare = sites_where(study, |weights, vertex, _| weights.used_count(vertex) == 0);
     let finding = |site: Site| Finding {
         tier: site.part.map(|_| Tier::Safe),
+        why: why(study.engine, study.scene.weights[site.surface].format()),
         ..having(study, &CHECK, site, "no weight at all")
     };
-    let mut findings: Vec<Finding> = bare.into_iter().map(finding).collect();
-    let neutral: Vec<_> = study.rig.bones().filter(|&bone| is_neutral(study.rig, bone)).collect();
-    if !neutral.is_empty() {
-        let hanging = sites_where(study, |weights, vertex, skin| {
-            let is_neutral =
-                |joint| skin.and_then(|skin| skin.node(joint)).is_some_and(|node| neutral.contains(&node));
-            weights.used_count(vertex) > 0
-                && weights.slots(vertex).all(|each| each.weight == 0.0 || is_neutral(each.joint))
-        });
-        let fault = "no weight but Blender's neutral_bone, which never moves";
-        findings.extend(hanging.into_iter().map(|site| Finding {
-            severity: Severity::Warning,
-            tier: Some(Tier::All),
-            ..having(study, &CHECK, site, fault)
-        }));
+    bare.into_iter().map(finding).chain(on_neutral_bone(study)).collect()
+}
+
+fn why(engine: Engine, format: WeightFormat) -> String {
+    let effect = match engine.unweighted {
+        _ if engine == Engine::GLTF => {
+            "Some engines drag them to the origin, some do not draw them, and some hang them on any bone"
+                .to_owned()
+        }
+        Unweighted::FollowsFirstSlot => {
+            format!("{} hangs them on whichever bone their first slot names", engine.label)
+        }
+        Unweighted::FollowsJointZero => {
+            format!("{} probably hangs them on the skin's first bone", engine.label)
+        }
+        Unweighted::Vanishes if engine.rescales_format(format) => {
+            format!("{} divides by their sum, and draws nothing there", engine.label)
+        }
+        _ => format!(
+            "In {} they go to {}, and drag their triangles into spikes",
+            engine.title(),
+            engine.anchor_name()
+        ),
+    };
+    format!("glTF forbids a vertex without weight. {effect}.")
+}
+
+/// Wholly or in part: smoothing or painting can spread that weight.
+fn on_neutral_bone(study: &Study) -> Vec<Finding> {
+    if !study.rig.bones().any(|bone| is_neutral(study.rig, bone)) {
+        return Vec::new();
     }
-    findings
+    let hanging = sites_where(study, |weights, vertex, skin| {
+        let is_on_it =
+            |joint| skin.and_then(|skin| skin.node(joint)).is_some_and(|node| is_neutral(study.rig, node));
+        weights.slots(vertex).any(|each| each.weight != 0.0 && is_on_it(each.joint))
+    });
+    let finding = |site| {
+        Finding {
+        severity: Severity::Warning,
+        breaks_rule: false,
+        tier: Some(Tier::All),
+        why: "Blender's exporter hangs vertices without weight on that bone. It never moves, so they stay behind.".to_owned(),
+        ..having(study, &CHECK, site, "weight on Blender's neutral_bone")
+    }
+    };
+    hanging.into_iter().map(finding).collect()
 }
 
 fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    let vertices = vertices_of(findings);
-    let filling = surrounding_rows(scene, &vertices);
-    scene.with_rows(&vertices, |at, vertex| rules.settle_spread(scene, vertex, filling[at].clone()))
+    refill(scene, rules, &vertices_of(findings), |_, bone| is_neutral(&scene.rig, bone))
 }

@@ -5,11 +5,11 @@ pub static CHECK: Check = Check {
     code: "weight-invalid",
     title: "Negative, NaN or infinite weights",
     severity: Severity::Error,
-    why: "A negative weight pushes a vertex away from its bone, and a NaN makes its triangles vanish on a GPU.",
+    why: "glTF forbids them. A negative weight pushes a vertex away from its bone, and a GPU draws no triangle on a NaN or infinite one.",
     cure: "Drop those weights and rescale the others.",
     view: View::Strain,
     find,
-    repair: Some(Repair { tier: Tier::Safe, verb: "Drop them", run: tidy }),
+    repair: Repair::judged(Tier::Safe, "Drop them", tidy),
 };
 
 fn find(study: &Study) -> Vec<Finding> {

@@ -1,16 +1,17 @@
 use crate::diagnostics::rows::{having, sites_where, tidy};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
-use crate::scene::{DRACO_ROUNDING, Influence};
+use crate::pose::Engine;
+use crate::scene::{DRACO_ROUNDING, Influence, WeightFormat};
 
 pub static CHECK: Check = Check {
     code: "weight-sum",
     title: "Weights do not total 1",
     severity: Severity::Error,
-    why: "An engine that does not rescale pulls these vertices toward the world's origin, or above 1 pushes them away, the more the further the character walks from it.",
-    cure: "Rescale the weights.",
+    why: "glTF demands a total of 1.",
+    cure: "Normalize the weights.",
     view: View::Strain,
     find,
-    repair: Some(Repair { tier: Tier::Safe, verb: "Rescale", run: tidy }),
+    repair: Repair::exact(Tier::Safe, "Normalize", tidy),
 };
 
 fn find(study: &Study) -> Vec<Finding> {
@@ -48,6 +49,8 @@ fn find(study: &Study) -> Vec<Finding> {
                 if indices.len() > 1 { " at worst" } else { "" }
             );
             findings.push(Finding {
+                why: why(study.engine, weights.format(), furthest),
+                breaks_rule: severity == Severity::Error,
                 severity,
                 tier,
                 ..having(study, &CHECK, Site { indices, ..site }, &fault)
@@ -55,4 +58,23 @@ fn find(study: &Study) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn why(engine: Engine, format: WeightFormat, furthest_total: f32) -> String {
+    /// A total this near 1 moves a vertex a kilometre from the origin by a centimetre.
+    const ROUNDING: f32 = 1e-5;
+    let effect = if (furthest_total - 1.0).abs() < ROUNDING {
+        "These miss it only by rounding, which no engine shows".to_owned()
+    } else if engine == Engine::GLTF {
+        "Most engines normalize them. One that does not, such as Bevy, pulls these vertices toward the origin, or above 1 pushes them away, and that is the distance given".to_owned()
+    } else if engine.rescales_format(format) {
+        format!("In {} they are normalized, but an engine such as Bevy would misplace them", engine.title())
+    } else {
+        format!(
+            "In {} they are not normalized, so these vertices are pulled toward {}, or above 1 pushed away",
+            engine.title(),
+            engine.anchor_name()
+        )
+    };
+    format!("glTF demands a total of 1. {effect}.")
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::*;
 use crate::document::Overwrite;
-use crate::document::tests::corpus::{ask_peer, corpus, models};
+use crate::document::tests::corpus::{corpus, models, validate};
 use crate::edit::{Delta, LimitErrors, Targets, fit_limit, top_limit};
 use crate::pose::{Pose, damage_moments};
 use crate::scene::{VertexId, sorted_set};
@@ -89,7 +89,7 @@ fn planted_faults_are_found_told_apart_by_diff_and_repaired() {
                 .skinned_vertices()
                 .all(|vertex| all.contains(&vertex) || repaired.row(vertex) == clean.row(vertex))
         );
-        assert_eq!(ask_peer("validate.mjs", &[path]), [serde_json::json!({})]);
+        assert_eq!(validate(&[path]), [serde_json::json!({})]);
     }
 }
 
@@ -144,7 +144,7 @@ fn real_characters_raise_few_alarms_and_stay_valid_after_fix_all() {
     }
     println!("{stray} of {all} vertices are called stray");
     assert!(stray * 500 <= all);
-    for (files, reports) in files.chunks(2).zip(ask_peer("validate.mjs", &files).chunks(2)) {
+    for (files, reports) in files.chunks(2).zip(validate(&files).chunks(2)) {
         assert!(
             reports[1]
                 .as_object()

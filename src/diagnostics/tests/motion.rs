@@ -8,9 +8,7 @@ use crate::document::tests::Builder;
 use crate::document::{Document, Opened, Overwrite};
 use crate::pose::{Base, Pose};
 use crate::scene::fixtures::{channel, tube_with};
-use crate::scene::{
-    Clip, Defect, DefectKind, Hierarchy, Interpolation, Local, NodeId, Property, Transform, VertexId,
-};
+use crate::scene::{Clip, Hierarchy, Interpolation, Local, NodeId, Property, Transform, VertexId};
 
 /// A skin whose joint 1 turns through these keys, in two clips that share them.
 fn animated(times: &[f32], keys: &[[f32; 4]]) -> Builder {
@@ -35,10 +33,15 @@ fn rotations_are_normalized_and_aligned_where_they_lie_in_the_file() {
         (faults(&scene), with_code(&scene, "quaternion-flip").len()),
         (vec!["quaternion-length"; 3], 2)
     );
-    let pose = Pose::new(&scene.rig, Base::Clip { clip: 1, time_secs: 0.5 });
+    let blame = |engine| {
+        let pose = Pose::in_engine(&scene.rig, Base::Clip { clip: 1, time_secs: 0.5 }, engine);
+        let findings = diagnose(&scene, engine, &Progress::default()).unwrap();
+        verdict(&scene, &findings, &pose, VertexId::new(0, 1), 5.0).0
+    };
+    // Filament normalizes keys, and the node's own rotation is one that no length distorts.
     assert_eq!(
-        verdict(&scene, &findings(&scene), Engine::GLTF, &pose, VertexId::new(0, 1), 5.0).0,
-        Blame::Clip
+        ["babylon", "filament"].map(|name| blame(Engine::parse(name).unwrap()) == Blame::Clip),
+        [true, false]
     );
 
     let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
@@ -57,15 +60,14 @@ fn rotations_are_normalized_and_aligned_where_they_lie_in_the_file() {
 #[test]
 fn a_rotation_that_is_too_long_does_the_damage_of_an_engine_that_does_not_normalize() {
     let quarter_turn = Quat::from_rotation_z(FRAC_PI_2);
-    let keys = [Quat::IDENTITY * 2.0, quarter_turn * 1.1, quarter_turn * 1.05].map(|key| key.to_array());
+    let keys = [Quat::IDENTITY, quarter_turn * 1.1, quarter_turn * 1.05].map(|key| key.to_array());
     let scene = tube_with(2, |rig| {
         let keys = channel(Property::Rotation, Interpolation::Linear, &[0.0, 1.0, 2.0], keys.as_flattened());
         rig.clips.push(Clip::new(0, String::new(), vec![keys]));
-        let kind = DefectKind::RestRotationLength(NodeId(0), quarter_turn * 1.1);
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
         nodes[0].rest = Local::Parts(Transform { rotation: quarter_turn, ..Transform::IDENTITY });
+        nodes[0].raw_rotation = Some(quarter_turn * 1.1);
         rig.nodes = Hierarchy::new(nodes).unwrap();
-        rig.defects.push(Defect { kind, message: String::new() });
     });
     let [at_rest, keyed] = &with_code(&scene, "quaternion-length")[..] else { panic!("not two findings") };
     // The tip's rim is 0.25 beside the axis, and 1 or 2 above the joint. The turn moves it by √2 times that distance,
@@ -82,12 +84,12 @@ fn a_saved_repair_of_a_rest_rotation_can_be_undone_and_saved_again() {
     let built = Builder::skinned(2).with(|built| built.json["nodes"][0]["rotation"] = json!([0, 0, 1.5, 2]));
     let Opened { document, scene, .. } = opened(&built);
     let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
-    let stored = || document::open(&path).unwrap().scene.rig.non_unit_rotations();
+    let stored = || document::open(&path).unwrap().scene.rig.nodes[NodeId(0)].raw_rotation;
     let repaired = fixed(&scene, repairable(Tier::Safe));
     document.save(&repaired, &path, Overwrite::Always).unwrap();
-    assert!(stored().is_empty());
+    assert_eq!(stored(), None);
     Document::saved_as(&path, &repaired).unwrap().save(&scene, &path, Overwrite::Always).unwrap();
-    assert_eq!(stored(), [(NodeId(0), Quat::from_xyzw(0.0, 0.0, 1.5, 2.0))].into());
+    assert_eq!(stored(), Some(Quat::from_xyzw(0.0, 0.0, 1.5, 2.0)));
 }
 
 #[test]
@@ -95,10 +97,14 @@ fn unordered_keys_transforms_and_odd_scale_are_explained() {
     let still = [[0.0, 0.0, 0.0, 1.0]; 2];
     assert_eq!(faults(&opened(&animated(&[1.0, 0.0], &still)).scene), ["key-order"; 2]);
     let moved = Builder::skinned(2).with(|built| built.json["nodes"][2]["translation"] = json!([0, 1, 0]));
-    assert_eq!(faults(&opened(&moved).scene), ["mesh-transform"]);
-    for (node, scale, count) in
-        [(1, [1.0, 2.0, 1.0], 1), (1, [-1.0; 3], 1), (0, [0.01; 3], 1), (0, [2.0; 3], 0)]
-    {
+    assert_eq!(with_code(&opened(&moved).scene, "mesh-transform")[0].severity, Severity::Info);
+    for (node, scale, count) in [
+        (0, [1.0, 2.0, 1.0], 1),
+        (1, [1.0, 2.0, 1.0], 0),
+        (1, [-1.0; 3], 1),
+        (0, [0.01; 3], 1),
+        (0, [2.0; 3], 0),
+    ] {
         let scaled = Builder::skinned(2).with(|built| built.json["nodes"][node]["scale"] = json!(scale));
         assert_eq!(with_code(&opened(&scaled).scene, "joint-scale").len(), count, "{scale:?}");
     }

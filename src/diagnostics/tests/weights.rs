@@ -246,22 +246,19 @@ fn an_engine_brings_its_limits_and_the_verdict_blames_the_right_thing() {
     let under_one = diagnose(&scene, one, &Progress::default()).unwrap();
     assert_eq!([0, 1].map(|at| under_one[at].check.code), ["influence-limit", "joint-limit"]);
     let errors = engine_errors(&scene, &Progress::default()).unwrap();
-    assert!(errors[1].metres == 0.0 && errors[7].metres > 30.0 && errors[8].too_many_joints);
+    assert!(errors[1].metres == 0.0 && errors[10].metres > 30.0 && errors[11].too_many_joints);
 
     let twist = crate::scene::Transform {
         rotation: glam::Quat::from_rotation_y(2.5),
         ..crate::scene::Transform::IDENTITY
     };
-    let pose = Pose::new(
-        &scene.rig,
-        crate::pose::PoseSpec { offsets: [(NodeId(1), twist)].into(), ..Default::default() },
-    );
+    let spec = crate::pose::PoseSpec { offsets: [(NodeId(1), twist)].into(), ..Default::default() };
     let blame = |scene: &Scene, engine, ring| {
+        let findings = diagnose(scene, engine, &Progress::default()).unwrap();
         verdict(
             scene,
-            &diagnose(scene, engine, &Progress::default()).unwrap(),
-            engine,
-            &pose,
+            &findings,
+            &Pose::in_engine(&scene.rig, spec.clone(), engine),
             tube_vertex(ring, 3),
             2.0,
         )
@@ -276,7 +273,11 @@ fn an_engine_brings_its_limits_and_the_verdict_blames_the_right_thing() {
     let transposed = scene.with_motion(|rig| {
         rig.skins[0].joint_from_mesh.iter_mut().for_each(|matrix| *matrix = matrix.transpose())
     });
-    assert_eq!(blame(&transposed, Engine::GLTF, 0), Blame::BindMatrix);
+    // The first bone's matrix is the identity, which transposing leaves as it was.
+    assert_eq!(
+        [0, 8].map(|ring| blame(&transposed, Engine::GLTF, ring)),
+        [Blame::Nothing, Blame::BindMatrix]
+    );
 }
 
 #[test]

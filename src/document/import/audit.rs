@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use crate::document::source::Source;
 use crate::scene::{Influences, Scene};
 
-const UNDERSTOOD: [&str; 12] = [
+const UNDERSTOOD: [&str; 15] = [
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
@@ -16,8 +17,10 @@ const UNDERSTOOD: [&str; 12] = [
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
+    "VRMC_node_constraint",
 ];
 
 pub fn extensions(source: &Source, warnings: &mut Vec<String>) {
@@ -79,9 +82,9 @@ pub fn weights(scene: &Scene, warnings: &mut Vec<String>) {
 fn faults(influences: &Influences, joint_count: usize) -> impl Iterator<Item = String> {
     let mut found = [
         ("a joint outside the skin, which moves nothing", 0, 0),
-        ("a NaN or infinite weight, which moves nothing", 0, 0),
+        ("a NaN or infinite weight", 0, 0),
         ("a negative weight", 0, 0),
-        ("no weight at all, which glTF draws at the origin", 0, 0),
+        ("no weight at all", 0, 0),
     ];
     let is_plainly_sound = |vertex| {
         influences.slots(vertex).fold(influences.total(vertex) > 0.0, |sound, each| {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::document::accessor::Accessor;
+use crate::document::pointer::{self, Target};
 use crate::document::source::Source;
 use crate::document::{Reading, json};
 use crate::scene::{Channel, Clip, Hierarchy, Interpolation, NodeId, Property};
@@ -73,29 +74,35 @@ impl Reader<'_> {
         Ok(channels)
     }
 
+    /// The numbers in one key. `None` if the node lacks the morph targets.
+    fn width_of(&self, target: Target) -> Option<usize> {
+        let morph_count = self.nodes[NodeId(target.node as u32)].morph_weights.len();
+        match target.property {
+            Property::Translation | Property::Scale => Some(3),
+            Property::Rotation => Some(4),
+            Property::MorphWeights => (morph_count > 0).then_some(morph_count),
+            Property::MorphWeight(morph) => (morph < morph_count).then_some(1),
+            Property::Visibility => Some(1),
+        }
+    }
+
     fn channel(
         &mut self,
         clip: &Value,
         channel: &Value,
         mut warn: impl FnMut(&str),
     ) -> Reading<Option<Channel>> {
-        let target = &channel["target"];
-        let node = json::index(&target["node"])
-            .filter(|&at| at < self.source.list("nodes").len())
-            .map(|at| NodeId(at as u32));
-        let morph_count = node.map_or(0, |node| self.nodes[node].morph_weights.len());
-        let (node, property, width) = match (node, target["path"].as_str()) {
-            (Some(node), Some("translation")) => (node, Property::Translation, 3),
-            (Some(node), Some("rotation")) => (node, Property::Rotation, 4),
-            (Some(node), Some("scale")) => (node, Property::Scale, 3),
-            (Some(node), Some("weights")) if morph_count > 0 => (node, Property::MorphWeights, morph_count),
-            _ => {
-                warn(
-                    "animates something other than a node's transform or morph targets, which is not played",
-                );
-                return Ok(None);
-            }
+        let target =
+            pointer::target_of(channel).filter(|target| target.node < self.source.list("nodes").len());
+        let Some((Target { node, property, by_pointer }, width)) =
+            target.and_then(|target| Some((target, self.width_of(target)?)))
+        else {
+            warn(
+                "animates something other than a node's transform, morph targets or visibility, which is not played",
+            );
+            return Ok(None);
         };
+        let node = NodeId(node as u32);
         let sampler = json::index(&channel["sampler"]).and_then(|at| clip["samplers"].get(at));
         let sampler: animation::Sampler = json::typed(sampler.ok_or("its sampler does not exist")?)?;
         let (interpolation, groups) = match sampler.interpolation {
@@ -129,7 +136,7 @@ impl Reader<'_> {
                 .clone()
         };
         let sampler = json::index(&channel["sampler"]).filter(|_| times.increasing);
-        Ok(Some(Channel { node, sampler, property, interpolation, times_secs, values, width }))
+        Ok(Some(Channel { node, sampler, property, by_pointer, interpolation, times_secs, values, width }))
     }
 }
 

@@ -1,14 +1,15 @@
 //! Faults in how a file declares its skins and clips. The rig is built round them, so only the source shows them.
 
-use glam::Quat;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use crate::document::accessor::Accessor;
 use crate::document::json::{self, describe, index, list};
 use crate::document::source::Source;
-use crate::document::{Reading, draco};
-use crate::scene::{Defect, DefectKind, Influences, NodeId, Rig, SET_WIDTH, UNIT_TOLERANCE};
+use crate::document::{draco, pointer};
+use crate::scene::{
+    Channel, Clip, Defect, DefectKind, Effect, Influences, NodeId, Property, Rig, SET_WIDTH, listed,
+};
 
 const FLOAT: usize = 5126;
 
@@ -16,7 +17,7 @@ pub fn all(source: &Source, rig: &Rig, weights: &[Influences]) -> Vec<Defect> {
     let mut audit = Audit { source, rig, found: Vec::new() };
     for (key, kind) in [("skins", DefectKind::Skin(None)), ("animations", DefectKind::Clip(None))] {
         if source.json[key].as_array().is_some_and(Vec::is_empty) {
-            audit.add(kind, format!("The file has an empty list of {key}"));
+            audit.add(kind, Effect::RuleOnly, format!("The file has an empty list of {key}"));
         }
     }
     audit.nodes();
@@ -38,9 +39,13 @@ struct Audit<'s> {
 }
 
 impl<'s> Audit<'s> {
-    fn add(&mut self, kind: DefectKind, mut message: String) {
+    fn add(&mut self, kind: DefectKind, effect: Effect, message: String) {
+        self.add_on(Vec::new(), kind, effect, message);
+    }
+
+    fn add_on(&mut self, nodes: Vec<NodeId>, kind: DefectKind, effect: Effect, mut message: String) {
         message[..1].make_ascii_uppercase();
-        self.found.push(Defect { kind, message });
+        self.found.push(Defect { kind, effect, nodes, message });
     }
 
     fn entry(&self, key: &str, reference: &Value) -> Option<&'s Value> {
@@ -54,30 +59,22 @@ impl<'s> Audit<'s> {
     fn nodes(&mut self) {
         let is_weighted = |primitive: &Value| !primitive["attributes"]["JOINTS_0"].is_null();
         for (at, node) in self.source.list("nodes").iter().enumerate() {
-            let rotation = json::numbers(&node["rotation"]).map_or(Quat::IDENTITY, Quat::from_array);
-            let length = rotation.length();
-            if (length - 1.0).abs() > UNIT_TOLERANCE {
-                self.add(
-                    DefectKind::RestRotationLength(NodeId(at as u32), rotation),
-                    format!("{} has a rotation of length {length:.3}", describe("node", at, node)),
-                );
-            }
             let primitives = self.entry("meshes", &node["mesh"]).map(|mesh| list(&mesh["primitives"]));
-            let fault = match (self.entry("skins", &node["skin"]), primitives) {
-                (None, _) if !node["skin"].is_null() => "names a skin that does not exist",
-                (None, Some(primitives)) if primitives.iter().any(is_weighted) => {
-                    "has a weighted mesh but no skin, so the mesh stays rigid"
+            let (effect, fault) = match (self.entry("skins", &node["skin"]), primitives) {
+                (None, _) if !node["skin"].is_null() => {
+                    (Effect::DataLost, "names a skin that does not exist")
                 }
-                (Some(_), None) => "has a skin but no mesh",
+                (None, Some(primitives)) if primitives.iter().any(is_weighted) => {
+                    (Effect::DataLost, "has a weighted mesh but no skin, so the mesh stays rigid")
+                }
+                (Some(_), None) => (Effect::RuleOnly, "has a skin but no mesh"),
                 (Some(_), Some(primitives)) if !primitives.iter().all(is_weighted) => {
-                    "has a skin, but a primitive of its mesh has no weights"
+                    (Effect::DataLost, "has a skin, but a primitive of its mesh has no weights")
                 }
                 _ => continue,
             };
-            self.add(
-                DefectKind::Skin(self.rig.nodes[NodeId(at as u32)].skin),
-                format!("{} {fault}", describe("node", at, node)),
-            );
+            let kind = DefectKind::Skin(self.rig.nodes[NodeId(at as u32)].skin);
+            self.add(kind, effect, format!("{} {fault}", describe("node", at, node)));
         }
     }
 
@@ -102,190 +99,236 @@ impl<'s> Audit<'s> {
                     matches!(index(&accessor["componentType"]), Some(5121 | 5123))
                         && accessor["normalized"] != true
                 };
-                let fault = match loaded.get(&(mesh_at, at)) {
-                    _ if joints != sets => format!("has {joints} sets of joints and {sets} of weights"),
+                let lost = |fault: String| (Effect::DataLost, fault);
+                let misdeclared = |fault: &str| (Effect::Ambiguous, fault.to_owned());
+                let (effect, fault) = match loaded.get(&(mesh_at, at)) {
+                    _ if joints != sets => lost(format!("has {joints} sets of joints and {sets} of weights")),
                     Some(&read) if read < sets => {
-                        format!("declares {sets} influence sets, of which {read} can be read")
+                        lost(format!("declares {sets} influence sets, of which {read} can be read"))
                     }
                     None if sets > 0 && primitive["extensions"][draco::NAME].is_null() => {
-                        "is skinned, but its vertices cannot be read".to_owned()
+                        lost("is skinned, but its vertices cannot be read".to_owned())
                     }
-                    None if sets > 0 => "is skinned, but its Draco data cannot be read".to_owned(),
+                    None if sets > 0 => lost("is skinned, but its Draco data cannot be read".to_owned()),
                     _ if !accessors("JOINTS_").all(is_plain_integer) => {
-                        "stores its joints as something other than u8 or u16".to_owned()
+                        misdeclared("stores its joints as something other than u8 or u16")
                     }
                     _ if accessors("WEIGHTS_").any(is_plain_integer) => {
-                        "stores integer weights without `normalized`".to_owned()
+                        misdeclared("stores integer weights without `normalized`")
                     }
                     _ => continue,
                 };
-                self.add(
-                    DefectKind::Skin(None),
-                    format!("{}, primitive {at} {fault}", describe("mesh", mesh_at, mesh)),
-                );
+                let message = format!("{}, primitive {at} {fault}", describe("mesh", mesh_at, mesh));
+                self.add(DefectKind::Skin(None), effect, message);
             }
         }
     }
 
     fn skin(&mut self, at: usize, skin: &Value) {
-        let (joints, nodes) = (&self.rig.skins[at].joints, &self.rig.nodes);
-        let mut faults = Vec::new();
-        faults.extend(joints.is_empty().then(|| "has no joints".to_owned()));
-        faults.extend(
-            list(&skin["joints"])
-                .iter()
-                .find(|joint| self.entry("nodes", joint).is_none())
-                .map(|joint| format!("has node {joint} as a joint, which does not exist")),
-        );
-        faults.extend(
-            (joints.iter().collect::<FxHashSet<_>>().len() < joints.len())
-                .then(|| "lists a joint twice".to_owned()),
-        );
-        match index(&skin["skeleton"]).filter(|&root| root < self.source.list("nodes").len()) {
-            None if !skin["skeleton"].is_null() => {
-                faults.push("names a skeleton root that does not exist".to_owned())
-            }
-            Some(root) => {
-                let mut below = FxHashSet::from_iter([NodeId(root as u32)]);
-                let outside = joints.iter().find(|&&joint| {
-                    let way: Vec<NodeId> =
-                        nodes.lineage(joint).take_while(|node| !below.contains(node)).collect();
-                    below.extend(&way);
-                    way.last().is_some_and(|&top| nodes[top].parent.is_none())
-                });
-                faults.extend(outside.map(|&joint| {
-                    format!("names a skeleton root that is not above its joint {}", nodes.label(joint))
-                }));
-            }
-            None => {}
+        let rig = self.rig;
+        let joints = &rig.skins[at].joints;
+        let name = describe("skin", at, skin);
+        if let Some((kind, effect, fault)) = self.bind_fault(at, &skin["inverseBindMatrices"], joints.len()) {
+            self.add(kind, effect, format!("{name} {fault}"));
         }
-        if !skin["inverseBindMatrices"].is_null() {
-            match self.bind_matrices(&skin["inverseBindMatrices"], joints.len()) {
-                Ok(numbers) if numbers.iter().all(|number| number.is_finite()) => {}
-                Ok(_) => self.add(
-                    DefectKind::NonFiniteBindMatrix(at),
-                    format!(
-                        "{} has NaN or infinite numbers in its bind matrices",
-                        describe("skin", at, skin)
-                    ),
-                ),
-                Err(fault) => self.add(
-                    DefectKind::MissingBindMatrices(at),
-                    format!("{} {fault}", describe("skin", at, skin)),
-                ),
-            }
+        let kind = DefectKind::Skin(Some(at));
+        if joints.is_empty() {
+            self.add(kind, Effect::DataLost, format!("{name} has no joints"));
         }
-        faults.into_iter().for_each(|fault| {
-            self.add(DefectKind::Skin(Some(at)), format!("{} {fault}", describe("skin", at, skin)))
-        });
-    }
-
-    fn bind_matrices(&self, reference: &Value, joint_count: usize) -> Reading<Vec<f32>> {
-        let declared = self.entry("accessors", reference).ok_or("names bind matrices that do not exist")?;
-        let count = index(&declared["count"]).unwrap_or(0);
-        match () {
-            () if declared["type"] != "MAT4" || index(&declared["componentType"]) != Some(FLOAT) => {
-                Err("has bind matrices that are not 4 by 4 floats".to_owned())
-            }
-            () if count < joint_count => Err(format!("has {count} bind matrices for {joint_count} joints")),
-            () if self.has_stride(declared) => {
-                Err("has its bind matrices in a buffer view with a stride".to_owned())
-            }
-            () => Accessor::read(self.source, index(reference).unwrap_or_default())
-                .map(|read| read.floats())
-                .map_err(|cause| format!("has unreadable bind matrices: {cause}")),
-        }
-    }
-
-    fn clip(&mut self, at: usize, declared: &Value, loaded: Option<&crate::scene::Clip>) {
-        let name = describe("clip", at, declared);
-        let channels = loaded.map_or(&[][..], |clip| &clip.channels);
-        let unordered =
-            channels.iter().filter(|channel| channel.sampler.is_none() || channel.times_secs[0] < 0.0);
-        let nodes: Vec<&str> = unordered.map(|channel| self.rig.nodes.label(channel.node)).collect();
-        if !nodes.is_empty() {
+        if let Some(joint) = list(&skin["joints"]).iter().find(|joint| self.entry("nodes", joint).is_none()) {
             self.add(
-                DefectKind::KeyOrder(at),
-                format!(
-                    "{name} has key times that are negative or do not increase, on {}",
-                    crate::scene::listed(nodes.into_iter())
-                ),
+                kind,
+                Effect::DataLost,
+                format!("{name} has node {joint} as a joint, which does not exist"),
             );
         }
-        let mut targets = FxHashSet::default();
-        let in_channel = list(&declared["channels"]).iter().enumerate().find_map(|(at, channel)| {
-            let repeats = !channel["target"]["node"].is_null()
-                && !targets.insert((index(&channel["target"]["node"]), channel["target"]["path"].as_str()));
-            let fault = self
-                .channel(declared, channel)
-                .err()
-                .or(repeats.then_some("animates the same target as an earlier one"))?;
-            Some(format!("channel {at} {fault}"))
-        });
-        let in_sampler = || {
-            list(&declared["samplers"])
-                .iter()
-                .enumerate()
-                .find_map(|(at, sampler)| Some(format!("sampler {at} {}", self.sampler(sampler).err()?)))
-        };
-        let as_whole = match () {
-            () if list(&declared["channels"]).is_empty() => Some("it has no channels"),
-            () if loaded.is_none() => Some("its keys cannot be read, or do not fit its channels"),
-            () => channels
-                .iter()
-                .any(|channel| !channel.values.iter().all(|value| value.is_finite()))
-                .then_some("it has NaN or infinite key values"),
-        };
-        if let Some(fault) = in_channel.or_else(in_sampler).or(as_whole.map(str::to_owned)) {
-            self.add(DefectKind::Clip(Some(at)), format!("{name}: {fault}"));
+        if joints.iter().collect::<FxHashSet<_>>().len() < joints.len() {
+            self.add(kind, Effect::RuleOnly, format!("{name} lists a joint twice"));
+        }
+        if let Some(fault) = self.skeleton_fault(&skin["skeleton"], joints) {
+            self.add(kind, Effect::RuleOnly, format!("{name} {fault}"));
         }
     }
 
-    fn channel(&self, clip: &Value, channel: &Value) -> Result<(), &'static str> {
-        let sampler = index(&channel["sampler"])
-            .and_then(|at| clip["samplers"].get(at))
-            .ok_or("names no sampler that exists")?;
-        let (target, path) =
-            (&channel["target"]["node"], channel["target"]["path"].as_str().ok_or("has no target")?);
-        // Without a node, an extension says what is animated.
-        if target.is_null() {
-            return Ok(());
+    fn skeleton_fault(&self, skeleton: &Value, joints: &[NodeId]) -> Option<String> {
+        let nodes = &self.rig.nodes;
+        let Some(root) = index(skeleton).filter(|&root| root < self.source.list("nodes").len()) else {
+            return (!skeleton.is_null()).then(|| "names a skeleton root that does not exist".to_owned());
+        };
+        let mut below = FxHashSet::from_iter([NodeId(root as u32)]);
+        let outside = joints.iter().find(|&&joint| {
+            let way: Vec<NodeId> = nodes.lineage(joint).take_while(|node| !below.contains(node)).collect();
+            below.extend(&way);
+            way.last().is_some_and(|&top| nodes[top].parent.is_none())
+        })?;
+        Some(format!("names a skeleton root that is not above its joint {}", nodes.label(*outside)))
+    }
+
+    fn bind_fault(
+        &self,
+        skin: usize,
+        reference: &Value,
+        joint_count: usize,
+    ) -> Option<(DefectKind, Effect, String)> {
+        let missing = |fault: String| Some((DefectKind::MissingBindMatrices(skin), Effect::DataLost, fault));
+        if reference.is_null() {
+            return None;
         }
-        let node = self.entry("nodes", target).ok_or("animates a node that does not exist")?;
-        let has_morphs =
-            index(target).is_some_and(|at| !self.rig.nodes[NodeId(at as u32)].morph_weights.is_empty());
-        let Some(values) = self.entry("accessors", &sampler["output"]) else { return Ok(()) };
-        let is_float = index(&values["componentType"]) == Some(FLOAT);
-        let fits = match path {
-            "weights" if !has_morphs => return Err("animates morph targets that its node does not have"),
-            "translation" | "rotation" | "scale" if !node["matrix"].is_null() => {
-                return Err("animates a node that has a matrix");
+        let (Some(at), Some(declared)) = (index(reference), self.entry("accessors", reference)) else {
+            return missing("names bind matrices that do not exist".to_owned());
+        };
+        if declared["type"] != "MAT4" || index(&declared["componentType"]) != Some(FLOAT) {
+            return missing("has bind matrices that are not 4 by 4 floats".to_owned());
+        }
+        let count = index(&declared["count"]).unwrap_or(0);
+        if count < joint_count {
+            return missing(format!("has {count} bind matrices for {joint_count} joints"));
+        }
+        let numbers = match Accessor::read(self.source, at) {
+            Ok(accessor) => accessor.floats(),
+            Err(cause) => return missing(format!("has unreadable bind matrices: {cause}")),
+        };
+        if !numbers.iter().all(|number| number.is_finite()) {
+            let fault = "has NaN or infinite numbers in its bind matrices".to_owned();
+            return Some((DefectKind::NonFiniteBindMatrix(skin), Effect::DataLost, fault));
+        }
+        let fault = "has its bind matrices in a buffer view with a stride".to_owned();
+        self.has_stride(declared).then_some((DefectKind::Skin(Some(skin)), Effect::RuleOnly, fault))
+    }
+
+    fn key_order(&mut self, at: usize, name: &str, clip: &Clip) {
+        let nodes_where = |is_faulty: fn(&Channel) -> bool| -> Vec<NodeId> {
+            clip.channels.iter().filter(|each| is_faulty(each)).map(|each| each.node).collect()
+        };
+        let unordered = nodes_where(|channel| channel.sampler.is_none());
+        let early = nodes_where(|channel| channel.times_secs[0] < 0.0);
+        let (nodes, effect, fault) = match unordered.is_empty() {
+            false => (unordered, Effect::Ambiguous, "do not increase"),
+            true if !early.is_empty() => (early, Effect::RuleOnly, "are negative"),
+            true => return,
+        };
+        let names = listed(nodes.iter().map(|&node| self.rig.nodes.label(node)));
+        let message = format!("{name} has key times that {fault}, on {names}");
+        self.add_on(nodes, DefectKind::KeyOrder(at), effect, message);
+    }
+
+    /// Reports the clip's first fault of each effect, so that a harmless one hides none that matters.
+    fn clip(&mut self, at: usize, declared: &Value, loaded: Option<&Clip>) {
+        let name = describe("clip", at, declared);
+        if let Some(clip) = loaded {
+            self.key_order(at, &name, clip);
+        }
+        let mut faults = self.channel_faults(declared);
+        for (at, sampler) in list(&declared["samplers"]).iter().enumerate() {
+            if let Some((effect, fault)) = self.sampler_fault(sampler) {
+                faults.push(ClipFault { effect, node: None, words: format!("sampler {at} {fault}") });
             }
-            "translation" | "scale" => values["type"] == "VEC3" && is_float,
-            "rotation" => values["type"] == "VEC4" && (is_float || values["normalized"] == true),
+        }
+        let whole = |effect, node, words: &str| ClipFault { effect, node, words: words.to_owned() };
+        match loaded {
+            _ if list(&declared["channels"]).is_empty() => {
+                faults.push(whole(Effect::RuleOnly, None, "it has no channels"));
+            }
+            None => faults.push(whole(
+                Effect::DataLost,
+                None,
+                "its keys cannot be read, or do not fit its channels",
+            )),
+            Some(clip) => {
+                let broken =
+                    clip.channels.iter().filter(|each| !each.values.iter().all(|value| value.is_finite()));
+                faults.extend(broken.map(|each| {
+                    whole(Effect::DataLost, Some(each.node), "it has NaN or infinite key values")
+                }));
+            }
+        }
+        faults.sort_by_key(|fault| std::cmp::Reverse(fault.effect));
+        for alike in faults.chunk_by(|a, b| a.effect == b.effect) {
+            let nodes = alike.iter().filter_map(|fault| fault.node).collect();
+            self.add_on(
+                nodes,
+                DefectKind::Clip(Some(at)),
+                alike[0].effect,
+                format!("{name}: {}", alike[0].words),
+            );
+        }
+    }
+
+    fn channel_faults(&self, clip: &Value) -> Vec<ClipFault> {
+        let mut targets = FxHashSet::default();
+        let mut faults = Vec::new();
+        for (at, channel) in list(&clip["channels"]).iter().enumerate() {
+            let target = pointer::target_of(channel);
+            let repeats = target.is_some_and(|target| !targets.insert((target.node, target.property)));
+            let repeated =
+                repeats.then_some((Effect::Ambiguous, "animates the same target as an earlier one"));
+            if let Some((effect, fault)) = self.channel_fault(clip, channel).or(repeated) {
+                let moved =
+                    target.filter(|each| each.property.is_transform() && each.node < self.rig.nodes.len());
+                let node = moved.map(|target| NodeId(target.node as u32));
+                faults.push(ClipFault { effect, node, words: format!("channel {at} {fault}") });
+            }
+        }
+        faults
+    }
+
+    fn channel_fault(&self, clip: &Value, channel: &Value) -> Option<(Effect, &'static str)> {
+        let Some(sampler) = index(&channel["sampler"]).and_then(|at| clip["samplers"].get(at)) else {
+            return Some((Effect::DataLost, "names no sampler that exists"));
+        };
+        if !channel["target"]["path"].is_string() {
+            return Some((Effect::DataLost, "has no target"));
+        }
+        let named = &channel["target"]["node"];
+        if !named.is_null() && self.entry("nodes", named).is_none() {
+            return Some((Effect::DataLost, "animates a node that does not exist"));
+        }
+        let target = pointer::target_of(channel)?;
+        let Some(node) = self.source.list("nodes").get(target.node) else {
+            return Some((Effect::DataLost, "animates a node that does not exist"));
+        };
+        let values = self.entry("accessors", &sampler["output"])?;
+        let is_float = index(&values["componentType"]) == Some(FLOAT);
+        let has_morphs = !self.rig.nodes[NodeId(target.node as u32)].morph_weights.is_empty();
+        let fits = match target.property {
+            Property::MorphWeights if !has_morphs => {
+                return Some((Effect::RuleOnly, "animates morph targets that its node does not have"));
+            }
+            property if property.is_transform() && !node["matrix"].is_null() => {
+                return Some((Effect::Ambiguous, "animates a node that has a matrix"));
+            }
+            Property::Translation | Property::Scale => {
+                values["type"] == "VEC3" && (is_float || target.by_pointer)
+            }
+            Property::Rotation => values["type"] == "VEC4" && (is_float || values["normalized"] == true),
             _ => true,
         };
-        fits.then_some(()).ok_or("has key values of the wrong type")
+        (!fits).then_some((Effect::Ambiguous, "has key values of the wrong type"))
     }
 
-    fn sampler(&self, sampler: &Value) -> Result<(), &'static str> {
+    fn sampler_fault(&self, sampler: &Value) -> Option<(Effect, &'static str)> {
         let [Some(times), Some(values)] =
             ["input", "output"].map(|key| self.entry("accessors", &sampler[key]))
         else {
-            return Err("names no keys that exist");
+            return Some((Effect::DataLost, "names no keys that exist"));
         };
-        Err(match () {
-            () if times["type"] != "SCALAR" || index(&times["componentType"]) != Some(FLOAT) => {
-                "has key times that are not single floats"
-            }
-            () if times["min"].is_null() || times["max"].is_null() => "has key times without `min` and `max`",
-            () if sampler["interpolation"] == "CUBICSPLINE" && index(&times["count"]) < Some(2) => {
-                "is cubic, but has only one key"
-            }
-            () if self.has_stride(times) || self.has_stride(values) => {
-                "has its keys in a buffer view with a stride"
-            }
-            () => return Ok(()),
-        })
+        if times["type"] != "SCALAR" || index(&times["componentType"]) != Some(FLOAT) {
+            Some((Effect::Ambiguous, "has key times that are not single floats"))
+        } else if times["min"].is_null() || times["max"].is_null() {
+            Some((Effect::RuleOnly, "has key times without `min` and `max`"))
+        } else if sampler["interpolation"] == "CUBICSPLINE" && index(&times["count"]) < Some(2) {
+            Some((Effect::RuleOnly, "is cubic, but has only one key"))
+        } else if self.has_stride(times) || self.has_stride(values) {
+            Some((Effect::RuleOnly, "has its keys in a buffer view with a stride"))
+        } else {
+            None
+        }
     }
+}
+
+struct ClipFault {
+    effect: Effect,
+    /// The node that it moves.
+    node: Option<NodeId>,
+    words: String,
 }

@@ -8,6 +8,8 @@ mod materials;
 mod meshes;
 mod nodes;
 mod skins;
+pub mod storage;
+mod vrm;
 mod weights;
 
 use std::sync::Arc;
@@ -26,6 +28,9 @@ pub fn scene(source: &Source) -> Reading<(Scene, Vec<String>)> {
     audit::extensions(source, &mut warnings);
     let mut rig = Rig::new(nodes::hierarchy(source, &mut warnings)?);
     rig.faces_backward = source.json["extensions"]["VRM"].is_object();
+    rig.storage = storage::audit(source);
+    rig.humanoid = vrm::humanoid(source);
+    rig.constraints = vrm::constraints(source, &rig.nodes, &mut warnings);
     rig.skins = skins::all(source, &mut warnings);
     rig.images = materials::images(source, &mut warnings);
     rig.materials = materials::all(source, &rig.images);

@@ -26,6 +26,8 @@ pub fn hierarchy(source: &Source, warnings: &mut Vec<String>) -> Reading<Hierarc
         nodes.push(Node {
             name: json::name(node),
             parent: None,
+            raw_rotation: raw_rotation(node),
+            is_visible: node["extensions"]["KHR_node_visibility"]["visible"] != false,
             rest: local(node, warn),
             mesh,
             skin,
@@ -83,6 +85,13 @@ fn node_on_cycle(links: &[Vec<usize>]) -> Option<usize> {
         }
     }
     None
+}
+
+fn raw_rotation(node: &Value) -> Option<Quat> {
+    /// What rounding to a float leaves of a unit quaternion.
+    const ROUNDING: f32 = 1e-6;
+    let rotation = Quat::from_array(json::numbers(&node["rotation"])?);
+    ((rotation.length() - 1.0).abs() > ROUNDING).then_some(rotation)
 }
 
 fn local(node: &Value, mut warn: impl FnMut(String)) -> Local {

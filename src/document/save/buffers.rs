@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use crate::document::json;
-use crate::document::source::{BufferRange, Origin, Source};
+use crate::document::source::{Buffer, BufferRange, Origin, Source};
 use crate::scene::Bytes;
 
 const PAGE: usize = 1 << 16;
@@ -23,7 +23,7 @@ pub struct DraftBuffer {
 impl DraftBuffer {
     pub fn all(source: &Source) -> Vec<Self> {
         let pairs = source.buffers.iter().zip(source.list("buffers"));
-        let draft = |(buffer, declared): (&crate::document::source::Buffer, &Value)| Self {
+        let draft = |(buffer, declared): (&Buffer, &Value)| Self {
             origin: buffer.origin.clone(),
             original: buffer.bytes.clone(),
             pages: BTreeMap::new(),
@@ -49,6 +49,18 @@ impl DraftBuffer {
 
     pub fn is_edited(&self) -> bool {
         self.edited.is_some() || !self.pages.is_empty()
+    }
+
+    /// For a buffer whose bytes are no longer those of the opened file.
+    pub fn mark_edited(&mut self) {
+        if self.has_data() {
+            self.data_mut();
+        }
+    }
+
+    pub fn snapshot(&mut self) -> Buffer {
+        let bytes = if self.is_edited() { self.data().to_vec().into() } else { self.original.clone() };
+        Buffer { origin: self.origin.clone(), bytes }
     }
 
     fn size(&self) -> usize {

@@ -6,10 +6,8 @@ use serde_json::{Value, json};
 
 use super::buffers::DraftBuffer;
 use super::draft::Draft;
-use crate::document::limits::MAX_FILE_BYTES;
-use crate::document::source::{self, BufferRange, Origin, Source};
-use crate::document::{Reading, container, json, meshopt, uri};
-use crate::scene::Bytes;
+use crate::document::source::{BufferRange, Origin, Source};
+use crate::document::{Reading, container, json, meshopt};
 
 /// Only a change of extension converts, so a file with the wrong one stays what it is.
 pub fn wants_glb(source: &Source, destination: &Path) -> bool {
@@ -25,7 +23,8 @@ pub fn wants_glb(source: &Source, destination: &Path) -> bool {
 pub fn pack_into_glb(draft: &mut Draft) -> Reading<()> {
     merge_buffers(draft);
     for at in 0..draft.source.list("images").len() {
-        let Some(bytes) = image_bytes(draft.source, &draft.source.json["images"][at]) else { continue };
+        let image = &draft.json["images"][at];
+        let Some(Ok(bytes)) = image["uri"].is_string().then(|| draft.source.image(image)) else { continue };
         let Some(media_type) = container::image_type(&bytes) else { continue };
         if draft.buffers.first().is_none_or(|buffer| buffer.origin != Origin::BinChunk) {
             insert_bin_chunk(draft);
@@ -38,13 +37,6 @@ pub fn pack_into_glb(draft: &mut Draft) -> Reading<()> {
     }
     draft.state_lengths();
     Ok(())
-}
-
-fn image_bytes(source: &Source, image: &Value) -> Option<Bytes> {
-    match image["uri"].as_str()? {
-        uri if uri::is_data(uri) => uri::decode_data(uri).ok().map(Bytes::from),
-        uri => source::read_file(&source.folder().join(source.locate(uri).ok()?), MAX_FILE_BYTES).ok(),
-    }
 }
 
 fn merge_buffers(draft: &mut Draft) {

@@ -9,6 +9,7 @@ use super::buffers::{self, DraftBuffer, Occupancy};
 use crate::document::accessor::{Layout, Place};
 use crate::document::source::{BufferRange, Origin, Source};
 use crate::document::{Reading, json, meshopt};
+use crate::scene::counted;
 
 /// The name of a freed accessor or view that could not be removed. A later save uses it again.
 const VACANT: &str = "vacant (Rigscope)";
@@ -129,16 +130,19 @@ impl Claim {
 
 impl<'s> Draft<'s> {
     pub fn new(source: &'s Source) -> Self {
-        let mut root = source.json.clone();
+        Self::over(source, source.json.clone(), DraftBuffer::all(source))
+    }
+
+    fn over(source: &'s Source, mut root: Value, buffers: Vec<DraftBuffer>) -> Self {
         let mut view_users = Vec::new();
         json::for_each_object(&mut root, &mut |object| {
-            view_users.extend(object.get("bufferView").and_then(json::index))
+            view_users.extend(object.get("bufferView").and_then(json::index).filter(|_| !is_vacant(object)))
         });
         Self {
             source,
-            buffers: DraftBuffer::all(source),
+            buffers,
             notes: Vec::new(),
-            accessors: Slots::new(&root, "accessors", accessor_references(source).filter_map(json::index)),
+            accessors: Slots::new(&root, "accessors", accessor_references(&root).filter_map(json::index)),
             views: Slots::new(&root, "bufferViews", view_users),
             json: root,
             unpacked: BTreeMap::new(),
@@ -147,12 +151,31 @@ impl<'s> Draft<'s> {
         }
     }
 
+    /// Makes a further change to a finished draft. The change reads the draft as its source.
+    pub fn then(mut self, change: impl FnOnce(&mut Draft) -> Reading<()>) -> Reading<Self> {
+        let buffers = self.buffers.iter_mut().map(DraftBuffer::snapshot).collect();
+        let staged = self.source.with_contents(self.json, buffers);
+        let mut next = Draft::new(&staged);
+        change(&mut next)?;
+        next.finish()?;
+        next.buffers.iter_mut().for_each(DraftBuffer::mark_edited);
+        let mut result = Self::over(self.source, next.json, next.buffers);
+        // One of them may back the stub accessors.
+        result.views.vacant.clear();
+        result.notes = [self.notes, next.notes].concat();
+        Ok(result)
+    }
+
     /// Whether `users` references are all that an accessor has, and no other accessor reads its bytes.
     pub fn is_private(&mut self, accessor: usize, layout: &Layout, users: usize) -> bool {
         let source = self.source;
         let claims = self.claims.get_or_insert_with(|| {
-            let layouts =
-                (0..source.list("accessors").len()).filter_map(|at| Some((at, Layout::of(source, at).ok()?)));
+            let in_use = source
+                .list("accessors")
+                .iter()
+                .enumerate()
+                .filter(|(_, each)| !each.as_object().is_some_and(is_vacant));
+            let layouts = in_use.filter_map(|(at, _)| Some((at, Layout::of(source, at).ok()?)));
             layouts
                 .flat_map(|(at, layout)| {
                     layout.places().filter_map(move |place| Some((at, Claim::new(source, place)?)))
@@ -199,13 +222,9 @@ impl<'s> Draft<'s> {
     }
 
     pub fn release_accessor(&mut self, at: usize, users: usize) {
-        let stub = |_: &Value| json!({"name": VACANT, "componentType": 5126, "count": 1, "type": "SCALAR"});
-        if let Some(mut released) = self.accessors.release(&mut self.json, at, users, stub) {
-            let mut views = Vec::new();
-            json::for_each_object(&mut released, &mut |object| {
-                views.extend(object.get("bufferView").and_then(json::index))
-            });
-            views.into_iter().for_each(|view| self.release_view(view, 1));
+        let stub = |_: &Value| json!({"name": VACANT});
+        if let Some(released) = self.accessors.release(&mut self.json, at, users, stub) {
+            self.release_views_of(released);
             self.claims.iter_mut().for_each(|claims| claims.retain(|&(owner, _)| owner != at));
         }
     }
@@ -259,10 +278,68 @@ impl<'s> Draft<'s> {
     pub fn finish(&mut self) -> Reading<()> {
         self.repack()?;
         self.accessors.drop_vacant_tail(&mut self.json);
+        self.back_vacant_accessors();
         self.views.drop_vacant_tail(&mut self.json);
         buffers::close_up(&mut self.json, &mut self.buffers, std::mem::take(&mut self.freed));
         self.state_lengths();
         Ok(())
+    }
+
+    /// glTF allows an accessor without data, but Bevy's loader does not. So each stub reads one byte of a stub view.
+    fn back_vacant_accessors(&mut self) {
+        let Some(&first) = self.accessors.vacant.first() else { return };
+        let named = json::index(&self.json["accessors"][first]["bufferView"]);
+        let kept = named.filter(|&view| self.json["bufferViews"][view].as_object().is_some_and(is_vacant));
+        let view = kept.unwrap_or_else(|| {
+            let stub = json!({"name": VACANT, "buffer": self.data_buffer(), "byteLength": 1});
+            self.views.add(&mut self.json, stub, 1)
+        });
+        self.views.vacant.remove(&view);
+        let stub =
+            json!({"name": VACANT, "bufferView": view, "componentType": 5121, "count": 1, "type": "SCALAR"});
+        let mut mended = 0;
+        for &at in &self.accessors.vacant {
+            let before = &self.source.json["accessors"][at];
+            mended +=
+                usize::from(before.as_object().is_some_and(is_vacant) && before["bufferView"].is_null());
+            self.json["accessors"][at] = stub.clone();
+        }
+        if mended > 0 {
+            self.notes.push(format!(
+                "mended {} that an earlier Rigscope left without data, which Bevy refuses",
+                counted(mended, "unused accessor", "unused accessors")
+            ));
+        }
+    }
+
+    /// Gives a view other bytes, stored plainly.
+    pub fn replace_view_data(&mut self, at: usize, bytes: &[u8]) {
+        let buffer = self.data_buffer();
+        let offset = self.buffers[buffer].append(bytes);
+        let view = &mut self.json["bufferViews"][at];
+        buffers::for_each_range(view, |_, range| self.freed.push(range));
+        if let Some((name, _)) = meshopt::extension(view) {
+            json::remove_extension(view, name);
+        }
+        view["buffer"] = buffer.into();
+        view["byteOffset"] = offset.into();
+        view["byteLength"] = bytes.len().into();
+    }
+
+    /// Gives an accessor other numbers, for all its users. Its old views are released.
+    pub fn replace_accessor(&mut self, at: usize, accessor: Value) {
+        let old = std::mem::replace(&mut self.json["accessors"][at], accessor);
+        self.release_views_of(old);
+    }
+
+    fn release_views_of(&mut self, mut accessor: Value) {
+        let mut views = Vec::new();
+        json::for_each_object(&mut accessor, &mut |object| {
+            views.extend(object.get("bufferView").and_then(json::index))
+        });
+        for view in views {
+            self.release_view(view, 1);
+        }
     }
 
     pub fn state_lengths(&mut self) {
@@ -313,18 +390,19 @@ impl<'s> Draft<'s> {
     }
 }
 
-fn accessor_references(source: &Source) -> impl Iterator<Item = &Value> {
+fn accessor_references(root: &Value) -> impl Iterator<Item = &Value> {
+    let entries = |key: &str| json::list(&root[key]).iter();
     let values = |object| json::members(object).map(|(_, value)| value);
-    let primitives = source.list("meshes").iter().flat_map(|mesh| json::list(&mesh["primitives"]));
+    let primitives = entries("meshes").flat_map(|mesh| json::list(&mesh["primitives"]));
     let in_meshes = primitives.flat_map(move |primitive| {
         let targets = json::list(&primitive["targets"]).iter().flat_map(values);
         values(&primitive["attributes"]).chain(targets).chain([&primitive["indices"]])
     });
-    let samplers = source.list("animations").iter().flat_map(|clip| json::list(&clip["samplers"]));
+    let samplers = entries("animations").flat_map(|clip| json::list(&clip["samplers"]));
     let instancing =
-        source.list("nodes").iter().map(|node| &node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]);
+        entries("nodes").map(|node| &node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]);
     in_meshes
         .chain(samplers.flat_map(|sampler| [&sampler["input"], &sampler["output"]]))
-        .chain(source.list("skins").iter().map(|skin| &skin["inverseBindMatrices"]))
+        .chain(entries("skins").map(|skin| &skin["inverseBindMatrices"]))
         .chain(instancing.flat_map(values))
 }

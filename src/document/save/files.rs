@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::draft::Draft;
 use crate::document::limits::MAX_FILE_BYTES;
 use crate::document::source::{self, Origin, Source, file_holds};
+use crate::document::uri::same_file;
 use crate::document::{Reading, container, json, json_splice, uri};
 use crate::scene::Bytes;
 
@@ -44,10 +45,6 @@ impl Plan {
             false => Ok(vec![container.join_text(&text)]),
         }
     }
-}
-
-fn same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 pub fn is_source(source: &Source, destination: &Path) -> bool {

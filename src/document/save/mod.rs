@@ -10,6 +10,7 @@ mod draft;
 mod files;
 mod motion;
 mod plain;
+mod unpack;
 mod weights;
 
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ use std::path::{Path, PathBuf};
 use draft::Draft;
 
 use super::{Document, Reading};
-use crate::scene::Scene;
+use crate::scene::{Feature, Scene};
 
 /// What to do when the file being replaced is the one that was opened, and has changed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,10 +68,22 @@ fn write(
     destination: &Path,
     checkpoint: Checkpoint,
 ) -> Reading<SaveReport> {
+    super::destination::check_model_name(&document.source, destination)?;
+    let unwanted: Vec<Feature> =
+        document.storage.features.difference(&scene.rig.storage.features).copied().collect();
     let mut draft = Draft::new(&document.source);
-    weights::patch(&mut draft, &document.stored, scene)?;
+    weights::patch(&mut draft, &document.stored, scene, unwanted.contains(&Feature::Draco))?;
     motion::patch(&mut draft, &document.stored.rig, &scene.rig)?;
     draft.finish()?;
+    for feature in unwanted {
+        draft = draft.then(|stage| unpack::remove(stage, feature))?;
+    }
+    for feature in scene.rig.storage.features.difference(&document.stored.rig.storage.features) {
+        draft.notes.push(format!(
+            "an earlier save took out the {}, and undoing does not bring that back",
+            feature.describe()
+        ));
+    }
     let as_glb = convert::wants_glb(&document.source, destination);
     if as_glb && !document.source.container.is_glb {
         convert::pack_into_glb(&mut draft)?;

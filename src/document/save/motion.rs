@@ -49,10 +49,11 @@ pub fn patch(draft: &mut Draft, stored: &Rig, edited: &Rig) -> Reading<()> {
         write(draft, accessor, bytemuck::cast_slice(&bits), &pointers)?;
     }
     // A rotation is off in the edited rig alone when its repair was saved and then undone.
-    let (was_off, is_off) = (stored.non_unit_rotations(), edited.non_unit_rotations());
-    for &node in was_off.keys().chain(is_off.keys()).filter(|node| was_off.get(node) != is_off.get(node)) {
-        let rotation = is_off.get(&node).copied().unwrap_or(edited.nodes[node].rest.parts().rotation);
-        draft.json["nodes"][node.index()]["rotation"] = json!(rotation);
+    for ((id, old), (_, new)) in stored.nodes.iter().zip(edited.nodes.iter()) {
+        if old.raw_rotation != new.raw_rotation {
+            let rotation = new.raw_rotation.unwrap_or(new.rest.parts().rotation);
+            draft.json["nodes"][id.index()]["rotation"] = json!(rotation);
+        }
     }
     Ok(())
 }

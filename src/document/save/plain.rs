@@ -38,6 +38,28 @@ impl Column {
         bytes
     }
 
+    /// Writes the numbers to a new view, and completes `accessor`, which must have no storage, to read them.
+    pub fn store_as_attribute(
+        &self,
+        draft: &mut Draft,
+        mut accessor: Value,
+        like: Option<usize>,
+    ) -> Reading<Value> {
+        accessor["bufferView"] =
+            draft.add_view(&self.encode(), Some(self.stride()), Some(VERTEX_DATA), like)?.into();
+        accessor["componentType"] = (self.component as u32).into();
+        accessor["count"] = self.count().into();
+        accessor["type"] =
+            if self.width == 1 { "SCALAR".into() } else { format!("VEC{}", self.width).into() };
+        if self.normalized {
+            accessor["normalized"] = true.into();
+        } else {
+            json::remove(&mut accessor, "normalized");
+        }
+        Self::restate_bounds(&mut accessor, || self);
+        Ok(accessor)
+    }
+
     /// Makes an accessor's `min` and `max` true where it has them, and leaves true numbers as they are spelled.
     pub fn restate_bounds<C: Borrow<Self>>(accessor: &mut Value, column: impl FnOnce() -> C) {
         let column = LazyCell::new(column);
@@ -116,20 +138,8 @@ impl Primitives {
         column: &Column,
         like: Option<usize>,
     ) -> Reading<()> {
-        let mut accessor = self.release(draft, name);
-        let bytes = column.encode();
-        accessor["bufferView"] =
-            draft.add_view(&bytes, Some(column.stride()), Some(VERTEX_DATA), like)?.into();
-        accessor["componentType"] = (column.component as u32).into();
-        accessor["count"] = column.count().into();
-        accessor["type"] =
-            if column.width == 1 { "SCALAR".into() } else { format!("VEC{}", column.width).into() };
-        if column.normalized {
-            accessor["normalized"] = true.into();
-        } else {
-            json::remove(&mut accessor, "normalized");
-        }
-        Column::restate_bounds(&mut accessor, || column);
+        let kept = self.release(draft, name);
+        let accessor = column.store_as_attribute(draft, kept, like)?;
         let at = draft.add_accessor(accessor, self.count());
         self.for_each(draft, |primitive| primitive["attributes"][name] = at.into());
         Ok(())
@@ -180,10 +190,7 @@ pub fn replace_draco(draft: &mut Draft, primitives: &Primitives, decoded: &draco
         if !primitive["mode"].is_null() {
             primitive["mode"] = gltf::json::mesh::TRIANGLES.into();
         }
-        json::remove(&mut primitive["extensions"], draco::NAME);
-        if json::members(&primitive["extensions"]).next().is_none() {
-            json::remove(primitive, "extensions");
-        }
+        json::remove_extension(primitive, draco::NAME);
     });
     primitives.note(draft, "it was Draco-compressed and is now stored plain".to_owned());
     forget_unused_extension(&mut draft.json);
@@ -193,15 +200,7 @@ pub fn replace_draco(draft: &mut Draft, primitives: &Primitives, decoded: &draco
 fn forget_unused_extension(root: &mut Value) {
     let mut primitives =
         json::list(&root["meshes"]).iter().rev().flat_map(|mesh| json::list(&mesh["primitives"]));
-    if primitives.any(|primitive| primitive["extensions"][draco::NAME].is_object()) {
-        return;
-    }
-    for key in ["extensionsUsed", "extensionsRequired"] {
-        if let Some(Value::Array(names)) = root.get_mut(key) {
-            names.retain(|name| name != draco::NAME);
-            if names.is_empty() {
-                json::remove(root, key);
-            }
-        }
+    if !primitives.any(|primitive| primitive["extensions"][draco::NAME].is_object()) {
+        json::forget_extension(root, draco::NAME);
     }
 }

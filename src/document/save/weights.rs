@@ -32,13 +32,14 @@ impl Kind {
     }
 }
 
-pub fn patch(draft: &mut Draft, stored: &Scene, edited: &Scene) -> Reading<()> {
+/// With `undo_draco`, Draco primitives are written plain even where no weight changed.
+pub fn patch(draft: &mut Draft, stored: &Scene, edited: &Scene, undo_draco: bool) -> Reading<()> {
     // Surfaces that share their weights in the file, and were edited alike, go on sharing them.
     let mut jobs: Vec<(Primitives, usize)> = Vec::new();
     let mut jobs_by_accessors = FxHashMap::<_, Vec<usize>>::default();
     for (at, surface) in edited.rig.surfaces.iter().enumerate() {
         let weights = &edited.weights[at];
-        if Arc::ptr_eq(&stored.weights[at], weights) {
+        if Arc::ptr_eq(&stored.weights[at], weights) && !(undo_draco && surface.was_draco) {
             continue;
         }
         let primitives = Primitives::of(draft.source, surface)?;
@@ -57,7 +58,12 @@ pub fn patch(draft: &mut Draft, stored: &Scene, edited: &Scene) -> Reading<()> {
     }
     jobs.iter().try_for_each(|(primitives, at)| {
         let was_draco = edited.rig.surfaces[*at].was_draco;
-        patch_primitives(draft, primitives, was_draco, &stored.weights[*at], &edited.weights[*at])
+        let (stored, edited) = (&stored.weights[*at], &edited.weights[*at]);
+        let changed = edited.rows_unlike(stored);
+        if changed.is_empty() && !(undo_draco && was_draco) {
+            return Ok(());
+        }
+        patch_primitives(draft, primitives, was_draco, changed, stored, edited)
     })
 }
 
@@ -65,13 +71,10 @@ fn patch_primitives(
     draft: &mut Draft,
     primitives: &Primitives,
     was_draco: bool,
+    mut changed: Vec<u32>,
     stored: &Influences,
     edited: &Influences,
 ) -> Reading<()> {
-    let mut changed = edited.rows_unlike(stored);
-    if changed.is_empty() {
-        return Ok(());
-    }
     let source = draft.source;
     let declared = primitives.declared(source);
     let decoded = draco::decode(source, declared)?;
@@ -84,6 +87,9 @@ fn patch_primitives(
             let note = format!("{count} sums that Draco's rounding had left slightly off were rescaled to 1");
             primitives.note(draft, note);
         }
+    }
+    if edited.width() == 0 {
+        return Ok(());
     }
     let [stored, edited] = rescaled.as_ref().map_or([stored, edited], |both| both.each_ref());
     if was_draco {

@@ -36,6 +36,18 @@ pub fn ask_peer(script: &str, files: &[PathBuf]) -> Vec<Value> {
     answers
 }
 
+/// For each file, how many errors of each code the Khronos validator finds. A file that the `gltf` crate rejects,
+/// as Bevy then does, also gets the code `GLTF_CRATE_REJECTS`.
+pub fn validate(files: &[PathBuf]) -> Vec<Value> {
+    let mut reports = ask_peer("validate.mjs", files);
+    for (file, report) in files.iter().zip(&mut reports) {
+        if gltf::Gltf::from_slice(&std::fs::read(file).unwrap()).is_err() {
+            report["GLTF_CRATE_REJECTS"] = 1.into();
+        }
+    }
+    reports
+}
+
 /// Moves weight at a few vertices of every skinned surface; `widen` gives one of them six influences.
 fn edit_everywhere(scene: &mut Scene, widen: bool) {
     let rig = scene.rig.clone();
@@ -146,7 +158,7 @@ fn edits_read_back_and_add_no_validator_error() {
             files.push(out);
         }
     }
-    let reports = ask_peer("validate.mjs", &files);
+    let reports = validate(&files);
     for (files, reports) in files.chunks(3).zip(reports.chunks(3)) {
         // The validator counts a bad sum once for each set, so after widening only the kinds compare.
         let kinds = json::members(&reports[2]).map(|(code, _)| (code, Some(1)));
@@ -170,7 +182,7 @@ fn renormalizing_the_robot_clears_its_752_errors() {
     scene = rescaled(&scene);
     let fixed = folder.path().join("robot.glb");
     document.save(&scene, &fixed, Overwrite::IfUnchanged).unwrap();
-    let reports = ask_peer("validate.mjs", &[original, fixed]);
+    let reports = validate(&[original, fixed]);
     assert_eq!(reports[0]["ACCESSOR_WEIGHTS_NON_NORMALIZED"], 752);
     assert!(
         json::members(&reports[1]).all(|(code, _)| !code.contains("WEIGHTS") && !code.contains("JOINTS")),
@@ -216,8 +228,7 @@ fn three_js_poses_saved_characters_as_rigscope_does() {
 #[test]
 fn the_sample_is_valid_gltf_and_its_twin_has_only_bad_sums() {
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
-    let reports =
-        ask_peer("validate.mjs", &["sample.glb", "sample-faulty.glb"].map(|name| assets.join(name)));
+    let reports = validate(&["sample.glb", "sample-faulty.glb"].map(|name| assets.join(name)));
     assert_eq!(reports, [serde_json::json!({}), serde_json::json!({"ACCESSOR_WEIGHTS_NON_NORMALIZED": 43})]);
 }
 

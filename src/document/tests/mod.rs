@@ -4,9 +4,11 @@ mod accessors;
 mod builder;
 pub mod corpus;
 mod disk;
+mod extensions;
 mod mutations;
 mod opening;
 mod saving;
+mod unpacking;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -28,9 +30,15 @@ fn edit(scene: &mut Scene, surface: usize, vertex: usize, slots: &[(u16, f32)]) 
 fn edit_file(path: &Path, surface: usize, vertex: usize, slots: &[(u16, f32)]) -> SaveReport {
     let Opened { document, mut scene, .. } = open(path).unwrap();
     edit(&mut scene, surface, vertex, slots);
+    let was_accepted = is_strictly_valid(path);
     let report = document.save(&scene, path, Overwrite::IfUnchanged).unwrap();
+    assert!(is_strictly_valid(path) || !was_accepted, "Bevy's parser no longer accepts the file");
     assert_same_weights(&open(path).unwrap().scene, &scene);
     report
+}
+
+fn is_strictly_valid(path: &Path) -> bool {
+    gltf::Gltf::from_slice(&std::fs::read(path).unwrap()).is_ok()
 }
 
 fn rows(scene: &Scene) -> Vec<Vec<crate::scene::Row>> {

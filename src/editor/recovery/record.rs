@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::Document;
 use crate::editor::Origin;
-use crate::scene::{DefectKind, Influence, JointSlot, Row, Scene};
+use crate::scene::{Feature, Influence, JointSlot, NodeId, Row, Scene};
 
 pub const VERSION: u32 = 1;
 
@@ -24,6 +24,9 @@ pub struct Record {
     keys: Vec<(usize, usize, Vec<u32>)>,
     /// The nodes whose own rotation is to be written normalized.
     normalized_nodes: Vec<u32>,
+    /// What is to be replaced with plain glTF.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    stored_plainly: Vec<Feature>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,7 +75,7 @@ impl Record {
             clip.channels.iter().zip(&stored.channels).map(|pair| (clip.file_index, pair))
         });
         let keys = channels.filter(|(_, (edited, stored))| !Arc::ptr_eq(&edited.values, &stored.values));
-        let (was_off, is_off) = (stored.rig.non_unit_rotations(), rig.non_unit_rotations());
+        let nodes = rig.nodes.iter().zip(stored.rig.nodes.iter());
         Self {
             version: VERSION,
             origin,
@@ -86,11 +89,13 @@ impl Record {
                     Some((clip, channel.sampler?, bytemuck::cast_slice(&channel.values).to_vec()))
                 })
                 .collect(),
-            normalized_nodes: was_off
-                .keys()
-                .filter(|node| !is_off.contains_key(node))
-                .map(|node| node.0)
+            normalized_nodes: nodes
+                .filter(|((_, edited), (_, stored))| {
+                    edited.raw_rotation.is_none() && stored.raw_rotation.is_some()
+                })
+                .map(|((id, _), _)| id.0)
                 .collect(),
+            stored_plainly: stored.rig.storage.features.difference(&rig.storage.features).copied().collect(),
         }
     }
 
@@ -120,7 +125,11 @@ impl Record {
                 );
             }
         }
-        if self.bind_matrices.is_empty() && self.keys.is_empty() && self.normalized_nodes.is_empty() {
+        if self.bind_matrices.is_empty()
+            && self.keys.is_empty()
+            && self.normalized_nodes.is_empty()
+            && self.stored_plainly.is_empty()
+        {
             return Some(scene);
         }
         let mut fits = None;
@@ -141,7 +150,10 @@ impl Record {
                 |channel| overwrite(bytemuck::cast_slice_mut(Arc::make_mut(&mut channel.values)), bits),
             )?;
         }
-        rig.defects.retain(|defect| !matches!(defect.kind, DefectKind::RestRotationLength(node, _) if self.normalized_nodes.contains(&node.0)));
+        for &node in &self.normalized_nodes {
+            rig.nodes.normalize_rotation(Some(NodeId(node)).filter(|node| node.index() < rig.nodes.len())?);
+        }
+        rig.store_plainly(&self.stored_plainly);
         Some(())
     }
 }

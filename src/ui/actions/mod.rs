@@ -57,7 +57,11 @@ pub fn all() -> impl Iterator<Item = &'static Action> {
 /// Asked before the panels are drawn, because the key that closes a field or a menu belongs to it too.
 pub fn keys_are_taken(ctx: &egui::Context, app: &App) -> bool {
     let were_taken = ctx.data(|data| data.get_temp(taken_id())).unwrap_or(false);
-    were_taken || ctx.any_popup_open() || app.editor.prompt().is_some() || app.palette.page.is_some()
+    were_taken
+        || ctx.any_popup_open()
+        || app.editor.prompt().is_some()
+        || app.dialogs.takes_keys()
+        || app.palette.page.is_some()
 }
 
 fn taken_id() -> egui::Id {
@@ -70,7 +74,8 @@ pub fn run_shortcuts(ctx: &egui::Context, app: &mut App, keys_are_taken: bool) {
     if keys_are_taken || are_taken_now {
         return;
     }
-    for event in ctx.input(|input| input.events.clone()) {
+    let mut events = ctx.input(|input| input.events.clone()).into_iter();
+    while let Some(event) = events.next() {
         let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { continue };
         let matches = |shortcut: KeyboardShortcut| {
             shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
@@ -80,6 +85,10 @@ pub fn run_shortcuts(ctx: &egui::Context, app: &mut App, keys_are_taken: bool) {
         {
             (action.run)(app);
             ctx.request_repaint();
+        }
+        // On a slow frame, what was typed for the palette arrives together with the key that opened it.
+        if app.palette.page.is_some() {
+            return app.palette.type_ahead(events);
         }
     }
 }

@@ -4,12 +4,14 @@ use super::{Action, action};
 use crate::editor::{
     Command, Edit, FileCommand, Origin, PoseCommand, Reselect, Scope, SelectCommand, Settings,
 };
+use crate::pose::Engine;
 use crate::render::{Background, Mode, Side};
 use crate::ui::app::App;
 use crate::ui::dialogs::Purpose;
 use crate::ui::palette::Page;
 use crate::ui::preferences::Preferences;
 use crate::ui::tools::{self, Verb};
+use crate::ui::viewport::Borrower;
 use crate::ui::{findings, sheet_table};
 
 const PLAIN: Modifiers = Modifiers::NONE;
@@ -148,14 +150,13 @@ const WEIGHTS: Menu = &[
             .key(PLAIN, Key::OpenBracket),
         action("Larger Brush", "Grow the brush", |app| app.viewport.options.tool.resize(1.25))
             .key(PLAIN, Key::CloseBracket),
-        action("Paint Symmetrically", tools::SYMMETRY_TIP,
-            |app| configure(app, |settings| settings.symmetry = settings.symmetry.xor(Some(0))))
+        action("Paint Symmetrically", tools::SYMMETRY_TIP, toggle_symmetry)
             .key(PLAIN, Key::X).checked(|app| app.editor.settings.symmetry.is_some()),
     ],
     &[
         operate!("Renormalize", Normalize).key(PLAIN, Key::N),
         action("Renormalize All", Verb::Normalize.tip(),
-            |app| app.outbox.send(Edit::Operate(crate::edit::Operation::Normalize, Scope::Everything))).key(SHIFT, Key::N),
+            |app| app.outbox.send(Edit::Operate(crate::edit::Operation::Normalize, Scope::Visible))).key(SHIFT, Key::N),
         operate!("Prune", Prune),
         operate!("Limit Influences", Limit),
     ],
@@ -181,7 +182,11 @@ const FINDINGS: Menu = &[
         action("Next Finding", "Go to the next finding", |app| step_findings(app, true)).key(PLAIN, Key::Period),
         action("Previous Finding", "Go to the finding before", |app| step_findings(app, false)).key(PLAIN, Key::Comma),
     ],
-    &[action("Fix All", findings::FIX_ALL_TIP, |app| app.outbox.send(Edit::FixAll))],
+    &[
+        action("Fix All", findings::FIX_ALL_TIP, |app| fix(app, Edit::FixAll)),
+        action("Fix for the Engine", findings::FIX_FOR_ENGINE_TIP, |app| fix(app, Edit::FixForEngine))
+            .when(|app| app.editor.settings.engine != Engine::GLTF),
+    ],
 ];
 
 #[rustfmt::skip]
@@ -264,6 +269,17 @@ fn step_findings(app: &mut App, forward: bool) {
     inspector.findings.step(forward, &mut around);
 }
 
+fn fix(app: &mut App, edit: Edit) {
+    let (inspector, mut around) = app.inspector();
+    findings::fix(inspector, &mut around, edit);
+}
+
+fn toggle_symmetry(app: &mut App) {
+    let settings = app.editor.settings;
+    let symmetry = settings.symmetry.xor(Some(app.editor.character.sides.axis));
+    app.outbox.send(Command::Configure(Settings { symmetry, ..settings }));
+}
+
 fn toggle_lock(app: &mut App) {
     let character = &app.editor.character;
     app.outbox.send(Command::Lock(&character.locked ^ &character.selection.bones().collect()));
@@ -273,6 +289,7 @@ fn escape(app: &mut App) {
     if app.editor.character.history.in_gesture() || app.editor.is_working_on_edit() {
         app.outbox.send(Command::Cancel);
     } else if !app.viewport.was_dragging {
+        app.viewport.take_back(Borrower::Finding);
         app.outbox.send(SelectCommand::Clear);
     }
 }

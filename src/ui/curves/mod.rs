@@ -28,7 +28,8 @@ const KINDS: [(Kind, &str, &str); 5] = [
 
 pub struct Curves {
     kinds: BTreeSet<Kind>,
-    form: CurveForm,
+    /// The preferences keep it.
+    pub form: CurveForm,
     hidden: BTreeSet<Source>,
     solo: Option<Source>,
     as_table: bool,
@@ -42,7 +43,7 @@ impl Default for Curves {
     fn default() -> Self {
         Self {
             kinds: [Kind::Translation, Kind::Rotation, Kind::Scale].into(),
-            form: CurveForm::AsStored,
+            form: CurveForm::Euler,
             hidden: BTreeSet::new(),
             solo: None,
             as_table: false,

@@ -65,7 +65,7 @@ impl Wanted {
     }
 
     pub fn tracks(&self, editor: &Editor) -> Vec<Track> {
-        let (scene, rig) = (&editor.character.view.scene, &editor.character.view.scene.rig);
+        let rig = &editor.character.view.scene.rig;
         let clip = &rig.clips[self.clip];
         let mut tracks = Vec::new();
         let mut add =
@@ -108,11 +108,14 @@ impl Wanted {
             }
         }
         let is_morph = |channel: &&Channel| {
-            channel.property == Property::MorphWeights && self.kinds.contains(&Kind::Morph)
+            matches!(channel.property, Property::MorphWeights | Property::MorphWeight(_))
+                && self.kinds.contains(&Kind::Morph)
         };
         for channel in clip.channels.iter().filter(is_morph) {
             let names = rig.nodes[channel.node].mesh.map_or(&[][..], |mesh| &rig.meshes[mesh].morph_names);
-            let describe = |target: usize| {
+            let first = if let Property::MorphWeight(target) = channel.property { target } else { 0 };
+            let describe = |component: usize| {
+                let target = first + component;
                 let name = names.get(target).cloned().unwrap_or_else(|| format!("target {target}"));
                 (
                     format!("{} {name}", rig.nodes.label(channel.node)),
@@ -135,7 +138,7 @@ impl Wanted {
                 rig.parts[vertex.part()].node,
                 Kind::Path,
                 "in world space",
-                Curve::of_vertex(scene, self.clip, vertex, settings.method),
+                Curve::of_vertex(&editor.character.view, self.clip, vertex, settings.method),
                 &describe,
             );
         }

@@ -2,11 +2,14 @@
 
 use egui::{Align2, Id, Sense, Ui, vec2};
 
+use crate::diagnostics::EngineError;
 use crate::editor::{Command, PoseCommand, Settings};
 use crate::pose::{ENGINES, Engine, Keeps, Rescales};
+use crate::render::Mode;
 use crate::scene::{grouped, length_text};
 use crate::ui::inspector::Surroundings;
 use crate::ui::theme;
+use crate::ui::viewport::Borrower;
 use crate::ui::widgets::{self, Number, cut_left, cut_right};
 
 /// As a share of the character's size: an error that can be seen.
@@ -27,8 +30,11 @@ pub fn show(ui: &mut Ui, around: &mut Surroundings) {
     }
     let mut engine = editor.settings.engine;
     table(ui, &mut engine, around);
+    if engine.is_directxtk() {
+        widgets::labelled(ui, "Weights read", |ui| directxtk_weights(ui, &mut engine));
+    }
     widgets::labelled(ui, "Custom", |ui| {
-        let before = (engine.influences.unwrap_or(4), engine.keeps, engine.rescales == Rescales::Always);
+        let before = (engine.influences.unwrap_or(4), engine.keeps, engine.rescales != Rescales::Never);
         let (mut count, mut keeps, mut rescales) = before;
         widgets::count(ui, "How many influences the engine reads", &mut count, 64);
         widgets::choice(
@@ -39,17 +45,52 @@ pub fn show(ui: &mut Ui, around: &mut Surroundings) {
                 (Keeps::Largest, "Largest", "It reads the largest weights"),
             ],
         );
-        widgets::check(ui, &mut rescales, "Rescaled", "It scales what it reads to total 1");
+        widgets::check(ui, &mut rescales, "Normalized", "It scales what it reads to total 1");
         if (count, keeps, rescales) != before {
             engine = Engine::custom(count, keeps, rescales);
         }
     });
     widgets::note(
         ui,
-        "The true result is what a modelling tool shows: every influence, rescaled to total 1.",
+        "The error is the distance from what a modelling tool shows: every influence, normalized. A * marks a profile that is partly assumed; its tooltip says which part.",
     );
     if engine != editor.settings.engine {
         around.outbox.send(Command::Configure(Settings { engine, ..editor.settings }));
+    }
+}
+
+/// The profiles that the window offers. DirectXTK is one entry, which stands for its variant that is chosen.
+pub fn engine_entries(chosen: Engine) -> impl Iterator<Item = Engine> {
+    let usual = ENGINES.into_iter().rfind(Engine::is_directxtk);
+    let directxtk = if chosen.is_directxtk() { Some(chosen) } else { usual };
+    ENGINES.into_iter().filter(|engine| !engine.is_directxtk()).chain(directxtk)
+}
+
+/// Shows nothing for another engine.
+pub fn directxtk_weights(ui: &mut Ui, engine: &mut Engine) {
+    if !engine.is_directxtk() {
+        return;
+    }
+    let variants = ENGINES.into_iter().filter(Engine::is_directxtk);
+    let counts: Vec<(Engine, String)> =
+        variants.map(|each| (each, each.influences.unwrap_or(0).to_string())).collect();
+    let tip = "How many weights SkinnedEffect is set to read for a vertex";
+    widgets::choice(
+        ui,
+        engine,
+        &counts.iter().map(|(each, count)| (*each, count.as_str(), tip)).collect::<Vec<_>>(),
+    );
+}
+
+fn describe(error: &EngineError) -> String {
+    if error.refuses {
+        "cannot load it".to_owned()
+    } else if error.lost_count > 0 {
+        format!("{} not drawn", grouped(error.lost_count))
+    } else if error.too_many_joints {
+        format!("too many bones; {}", length_text(error.metres))
+    } else {
+        length_text(error.metres)
     }
 }
 
@@ -74,7 +115,9 @@ fn table(ui: &mut Ui, chosen: &mut Engine, around: &mut Surroundings) {
             ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW_HEIGHT), Sense::hover());
         ui.painter().rect_filled(header, theme::RADIUS, theme::well());
         cells(ui, header, ["Engine", "Vertices off", "Worst error"], [theme::weak(); 2]);
-        for (at, engine) in ENGINES.into_iter().enumerate() {
+        for engine in engine_entries(*chosen) {
+            let at = ENGINES.iter().position(|each| *each == engine).unwrap_or(0);
+            let name = format!("{}{}", engine.label, if engine.unconfirmed.is_some() { " *" } else { "" });
             let ((_, rect), error) = (
                 ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT)),
                 errors.as_ref().map(|errors| &errors[at]),
@@ -90,7 +133,7 @@ fn table(ui: &mut Ui, chosen: &mut Engine, around: &mut Surroundings) {
                 *chosen = engine;
                 // glTF itself has no other result to colour the distance to, but a bad sum shows as strain.
                 if engine == Engine::GLTF {
-                    around.viewport.options.look.mode = crate::render::Mode::Strain
+                    around.viewport.lend(Borrower::Finding, Mode::Strain)
                 } else {
                     super::show_error(around, error.map(|error| error.metres))
                 }
@@ -99,20 +142,20 @@ fn table(ui: &mut Ui, chosen: &mut Engine, around: &mut Surroundings) {
                     .for_each(|error| around.outbox.send(PoseCommand::Visit(error.worst.clone())));
             }
             let Some(error) = error else {
-                cells(ui, rect, [engine.label, "", "…"], [theme::text(); 2]);
+                cells(ui, rect, [&name, "", "…"], [theme::text(); 2]);
                 continue;
             };
-            let worst = format!(
-                "{}{}",
-                if error.too_many_joints { "too many joints; " } else { "" },
-                length_text(error.metres)
-            );
-            let colour = if error.too_many_joints || error.metres > VISIBLE * size {
+            let worst = describe(error);
+            let colour = if error.refuses
+                || error.lost_count > 0
+                || error.too_many_joints
+                || error.metres > VISIBLE * size
+            {
                 theme::warning()
             } else {
                 theme::text()
             };
-            cells(ui, rect, [engine.label, &grouped(error.vertex_count), &worst], [theme::text(), colour]);
+            cells(ui, rect, [&name, &grouped(error.vertex_count), &worst], [theme::text(), colour]);
         }
     });
 }

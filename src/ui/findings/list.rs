@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use egui::{Align2, Id, Rect, RichText, Sense, Ui, vec2};
 
+use super::outcome;
 use crate::diagnostics::{Finding, Severity, Tier, View, grouped_by_code};
 use crate::editor::{Combine, Command, Edit, Editor, Mute, PoseCommand, SelectCommand, State};
 use crate::render::{Bones, Mode};
-use crate::scene::{grouped, length_text};
+use crate::scene::{counted, grouped, length_text};
 use crate::ui::inspector::Surroundings;
 use crate::ui::theme;
+use crate::ui::viewport::Borrower;
 use crate::ui::widgets::{self, Icon, cut_left, cut_right};
 
 /// The rest of a long group is reached by stepping.
@@ -20,6 +22,7 @@ pub struct List {
     /// Names a finding across diagnoses.
     current: Option<(Mute, String)>,
     unfolded: BTreeSet<&'static str>,
+    shows_notes: bool,
     scroll_to_current: bool,
 }
 
@@ -49,8 +52,10 @@ impl List {
 
     pub fn step(&mut self, forward: bool, around: &mut Surroundings) {
         let findings = around.editor.findings().0.unwrap_or_default();
-        let mut order: Vec<&Finding> = grouped_by_code(&findings).concat();
+        let mut order: Vec<&Finding> = grouped_by_code(findings.iter()).concat();
         order.retain(|finding| !around.editor.is_muted(finding));
+        // The notes come last, as in the list.
+        order.sort_by_key(|finding| finding.severity == Severity::Info);
         if !forward {
             order.reverse();
         }
@@ -65,6 +70,7 @@ impl List {
 
     fn visit(&mut self, finding: &Finding, around: &mut Surroundings) {
         (self.current, self.unfolded) = (Some(identity(finding)), [finding.check.code].into());
+        self.shows_notes |= finding.severity == Severity::Info;
         let (view, character) = (finding.check.view, &around.editor.character);
         // A stray bone's territory greys all else, and the curves of a bone with bad keys come up.
         let shows_bone = view == View::Territory || finding.clip.is_some();
@@ -86,17 +92,26 @@ impl List {
             ));
         }
         let viewport = &mut *around.viewport;
-        (viewport.side_by_side, viewport.boxes, viewport.will_inspect) =
-            (view == View::BothMethods, [view == View::Boxes, false, view == View::Boxes], true);
-        let look = &mut viewport.options.look;
-        match view {
-            View::Territory => look.mode = Mode::Territory,
-            View::Blend => look.mode = Mode::Blend,
-            View::Distribution => look.mode = Mode::Distribution,
-            View::Strain => look.mode = Mode::Strain,
-            View::BothMethods | View::Boxes => look.mode = Mode::Clay,
-            View::Skeletons => (look.mode, look.bones, look.bind_ghost) = (Mode::Clay, Bones::Lines, true),
-            View::EngineError => super::show_error(around, finding.damage),
+        let mode = match view {
+            View::Territory => Mode::Territory,
+            View::Blend => Mode::Blend,
+            View::Distribution => Mode::Distribution,
+            View::Strain => Mode::Strain,
+            View::BothMethods | View::Boxes | View::Skeletons => Mode::Clay,
+            // Without an engine, there is no error to colour.
+            View::EngineError if finding.damage.is_none() => Mode::Distribution,
+            View::EngineError => Mode::Error,
+        };
+        viewport.lend(Borrower::Finding, mode);
+        viewport.side_by_side = view == View::BothMethods;
+        viewport.boxes = [view == View::Boxes, false, view == View::Boxes];
+        viewport.will_inspect = true;
+        if view == View::Skeletons {
+            viewport.options.look.bones = Bones::Lines;
+            viewport.options.look.bind_ghost = true;
+        }
+        if mode == Mode::Error {
+            super::show_error(around, finding.damage);
         }
     }
 
@@ -107,21 +122,39 @@ impl List {
         if !is_current {
             ui.multiply_opacity(0.55);
         }
+        outcome::summary(ui, &findings, is_current, around);
         if around.editor.character.scene.rig.skinned_parts().next().is_none() {
             widgets::note(ui, "This file has no skinned mesh, so there are no weights to check.");
-        } else if findings.iter().all(|finding| finding.severity == Severity::Info) && is_current {
-            widgets::note(
+        }
+        if let Some(list) = around.editor.repair_list() {
+            outcome::repairs(ui, around.editor, list);
+        }
+        // A code with any error or warning is listed whole, with its notes.
+        let (notes, faults): (Vec<_>, Vec<_>) = grouped_by_code(findings.iter())
+            .into_iter()
+            .partition(|group| group.iter().all(|finding| finding.severity == Severity::Info));
+        self.groups(ui, &faults, is_current, around);
+        if !notes.is_empty() {
+            let count = counted(notes.iter().map(Vec::len).sum(), "note", "notes");
+            let label = format!("{} {count}", if self.shows_notes { "Hide" } else { "Show" });
+            ui.add_space(2.0);
+            self.shows_notes ^= widgets::button(
                 ui,
-                format!(
-                    "No errors or warnings under {}. The Engines page tries the others.",
-                    around.editor.settings.engine.label
-                ),
+                true,
+                &label,
+                "Notes are things that may well be meant, or that move nothing",
             );
         }
-        for group in grouped_by_code(&findings) {
-            self.header(ui, &group, around);
+        if self.shows_notes {
+            self.groups(ui, &notes, is_current, around);
+        }
+    }
+
+    fn groups(&mut self, ui: &mut Ui, groups: &[Vec<&Finding>], is_current: bool, around: &mut Surroundings) {
+        for group in groups {
+            self.header(ui, group, around);
             if self.unfolded.contains(group[0].check.code) {
-                theme::card().show(ui, |ui| self.details(ui, &group, is_current, around));
+                theme::card().show(ui, |ui| self.details(ui, group, is_current, around));
             }
         }
     }
@@ -146,9 +179,12 @@ impl List {
                 check.code
             ))
             .clicked()
-            && !self.unfolded.remove(check.code)
         {
-            self.visit(heard.first().unwrap_or(&group[0]), around);
+            if self.unfolded.remove(check.code) {
+                around.viewport.take_back(Borrower::Finding);
+            } else {
+                self.visit(heard.first().unwrap_or(&group[0]), around);
+            }
         }
         let severity = heard.iter().map(|finding| finding.severity).max();
         ui.painter().circle_filled(
@@ -172,11 +208,11 @@ impl List {
         {
             around.outbox.send(Command::ToggleMute(Mute::all_like(group[0])));
         }
-        let damage = heard
-            .first()
-            .and_then(|worst| worst.damage.filter(|_| worst.damage_mm() > Some(0.0)))
-            .map(length_text)
-            .unwrap_or_default();
+        let damage = match heard.first() {
+            Some(worst) if worst.vanishes => "not drawn".to_owned(),
+            Some(worst) if !worst.moves_nothing() => worst.damage.map(length_text).unwrap_or_default(),
+            _ => String::new(),
+        };
         let figure = ui.painter().text(
             rect.right_center(),
             Align2::RIGHT_CENTER,
@@ -201,7 +237,7 @@ impl List {
     }
 
     fn details(&mut self, ui: &mut Ui, group: &[&Finding], is_current: bool, around: &mut Surroundings) {
-        let (check, editor) = (group[0].check, around.editor);
+        let editor = around.editor;
         ui.set_width(ui.available_width());
         let current = group.iter().position(|finding| self.is_current(finding));
         buttons(ui, group, current, is_current, around);
@@ -225,7 +261,8 @@ impl List {
         if group.len() > MOST_SHOWN {
             widgets::note(ui, format!("{} in all. The . key steps on to the next.", grouped(group.len())));
         }
-        widgets::note(ui, format!("{} {}", check.why, check.cure));
+        let explained = group[current.unwrap_or(0)];
+        widgets::note(ui, format!("{} {}", explained.why, explained.cure));
     }
 }
 
@@ -242,7 +279,9 @@ fn buttons(
         let (chosen, mendable) = (current.map(|at| group[at]), |finding: &&Finding| {
             finding.tier.is_some() && !editor.is_muted(finding)
         });
-        if let Some(repair) = &check.repair {
+        if let Some(repair) =
+            check.repair.as_ref().filter(|_| group.iter().any(|finding| finding.tier.is_some()))
+        {
             let all: Vec<&Finding> = group.iter().copied().filter(mendable).collect();
             let one =
                 if group.len() == 1 { all.clone() } else { chosen.into_iter().filter(mendable).collect() };
@@ -250,7 +289,12 @@ fn buttons(
                 .into_iter()
                 .chain((all.len() > 1).then(|| (format!("All {}", grouped(all.len())), all)));
             for (label, findings) in buttons {
-                if widgets::button(ui, is_current && !findings.is_empty(), &label, check.cure) {
+                if widgets::button(
+                    ui,
+                    is_current && !editor.is_working_on_edit() && !findings.is_empty(),
+                    &label,
+                    check.cure,
+                ) {
                     around.outbox.send(Edit::Repair(findings.into_iter().cloned().collect()));
                 }
             }

@@ -3,17 +3,20 @@
 mod comparison;
 mod engines;
 mod list;
+mod outcome;
 
 use egui::Ui;
+pub use engines::{directxtk_weights, engine_entries};
 
 use super::dialogs::Purpose;
 use super::inspector::{Inspector, Surroundings, Tab};
+use super::viewport::Borrower;
 use super::widgets;
 use crate::editor::{Command, Edit};
 use crate::render::Mode;
 
-pub const FIX_ALL_TIP: &str =
-    "Repair every error, stray weight, split seam and flipped key that is not muted, as one undo step";
+pub const FIX_ALL_TIP: &str = "Repair the errors, stray weights, split seams and flipped keys of the whole file, but for the muted ones, as one undo step";
+pub const FIX_FOR_ENGINE_TIP: &str = "Make the file right for the chosen engine: repair its errors, fit the influences to the limit, and undo compression that the engine lacks";
 pub const COMPARE_TIP: &str = "Colour how far each vertex lies from its counterpart in another file";
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -73,7 +76,6 @@ pub fn compare_with(inspector: &mut Inspector, around: &mut Surroundings) {
 }
 
 fn ask_for_comparison(around: &mut Surroundings) {
-    around.viewport.options.look.mode = Mode::Error;
     around.dialogs.ask(
         Purpose::Read { title: "Compare with", then: Box::new(|path| Command::CompareWith(Some(path))) },
         around.editor,
@@ -82,6 +84,14 @@ fn ask_for_comparison(around: &mut Surroundings) {
 
 /// Shows the error mode, with its ramp ending at this distance.
 fn show_error(around: &mut Surroundings, metres: Option<f32>) {
-    let look = &mut around.viewport.options.look;
-    (look.mode, look.error_range_metres) = (Mode::Error, metres.filter(|&metres| metres > 1e-5));
+    if around.viewport.options.look.mode != Mode::Error {
+        around.viewport.lend(Borrower::Finding, Mode::Error);
+    }
+    around.viewport.options.look.error_range_metres = metres.filter(|&metres| metres > 1e-5);
+}
+
+/// Opens the page that will list the repairs.
+pub fn fix(inspector: &mut Inspector, around: &mut Surroundings, edit: Edit) {
+    (inspector.tab, inspector.findings.page) = (Tab::Findings, Page::Faults);
+    around.outbox.send(edit);
 }

@@ -40,7 +40,7 @@ fn the_first_start_leads_through_the_faulty_sample_and_the_next_remembers() {
 #[test]
 fn after_the_gpu_is_lost_the_edits_can_still_be_saved() {
     let mut user = User::start(Origin::FaultySample);
-    user.click("Everything");
+    user.click("All visible");
     user.rescue.fail("the GPU device was lost".to_owned());
     user.harness.step();
     assert!(
@@ -83,13 +83,55 @@ fn every_page_has_its_labels_and_stays_inside_a_small_window() {
 }
 
 #[test]
-fn escape_closes_a_menu_and_keeps_the_selection_and_another_file_opens_in_a_mode_that_shows_it() {
+fn escape_closes_a_menu_and_keeps_the_selection_and_another_file_opens_in_the_chosen_mode() {
     let mut user = User::start(Origin::Sample);
     user.click("Shin.L");
     user.click("View");
     user.press(Modifiers::NONE, Key::Escape);
     assert!(!user.sees("Frame All") && user.character().selection.bone.is_some());
-    user.harness.state_mut().viewport.options.look.mode = crate::render::Mode::Error;
+    user.harness.state_mut().viewport.options.look.mode = crate::render::Mode::Strain;
     user.choose("Help", "Take the Tour");
-    assert_eq!(user.app().viewport.options.look.mode, crate::render::Mode::Territory);
+    assert_eq!(user.app().viewport.options.look.mode, crate::render::Mode::Strain);
+}
+
+#[test]
+fn keys_typed_in_the_same_frame_as_the_palettes_go_to_the_palette() {
+    let mut user = User::start(Origin::Sample);
+    let key = |key, modifiers| egui::Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers,
+    };
+    let events = &mut user.harness.input_mut().events;
+    events.push(key(Key::P, Modifiers::COMMAND));
+    for letter in "light theme".chars() {
+        events.extend([
+            key(Key::from_name(&letter.to_string()).unwrap(), Modifiers::NONE),
+            egui::Event::Text(letter.to_string()),
+        ]);
+    }
+    events.push(key(Key::Enter, Modifiers::NONE));
+    user.wait();
+    let options = &user.app().viewport.options;
+    assert!(user.app().preferences.light_theme && !options.look.hide_others && !options.tool.through);
+}
+
+#[test]
+fn edits_are_saved_by_a_typed_path_when_their_folder_is_gone_and_no_dialog_shows() {
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path().join("assets");
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join("hero.glb"), include_bytes!("../../../assets/sample-faulty.glb")).unwrap();
+    let mut user = User::start(Origin::File(folder.join("hero.glb")));
+    let no_dialog: crate::ui::dialogs::Chooser = std::sync::Arc::new(|_| Err("No dialog.".to_owned()));
+    user.harness.state_mut().dialogs = crate::ui::dialogs::Dialogs::new(no_dialog, user.harness.ctx.clone());
+    user.press(Modifiers::SHIFT, Key::N);
+    std::fs::rename(&folder, home.path().join("renamed")).unwrap();
+    user.press(Modifiers::COMMAND, Key::S);
+    user.click("Save As…");
+    assert!(user.sees("No dialog. You can type the path here instead."));
+    user.click("Save");
+    assert!(home.path().join("hero.glb").exists() && !user.character().has_unsaved_edits());
 }

@@ -1,4 +1,5 @@
 use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 
 use super::driver::{User, is_like};
@@ -55,13 +56,16 @@ fn an_engine_deforms_the_view_colours_its_error_and_leaves_the_data() {
     let mut user = User::start(Origin::Sample);
     user.click("Findings tab");
     user.click("Engines");
-    user.click("Try DirectXTK 2");
+    user.click("Try DirectXTK");
+    user.click("2");
+    user.click("Try DirectXTK");
     assert_eq!(
         (user.faults(), user.app().viewport.options.look.mode),
         (vec!["influence-limit"], Mode::Error)
     );
     user.click("Rest");
-    user.click("Try DirectXTK 1");
+    user.click("1");
+    user.click("Try DirectXTK");
     user.click("Rest");
     user.press(Modifiers::NONE, Key::Home);
     let (knee, _) = user.vertex_beside("Head");
@@ -101,4 +105,45 @@ fn a_compared_file_colours_just_where_it_differs() {
         .filter(|vertex| distances.parts[0][vertex.index()] > 1e-5)
         .collect();
     assert!(apart.len() >= 52 && apart.iter().all(|&vertex| editor.character.selection.contains(vertex)));
+}
+
+#[test]
+fn the_findings_lead_with_one_line_and_fix_all_lists_its_judgements() {
+    let mut user = User::start(Origin::FaultySample);
+    user.click("Findings tab");
+    assert!(user.sees("Needs repair: 2 errors") && !user.sees("The skin loses volume"));
+    user.click("Fix All");
+    assert!(user.sees("Fix All repaired:") && user.sees("• Stray weights (9 vertices)"));
+    assert_eq!(user.harness.query_all_by_label("judgement").count(), 2);
+    user.click("Engines");
+    user.click("Try DirectXTK");
+    user.click("2");
+    user.click("Faults");
+    user.click("Fix for DirectXTK");
+    assert!(!user.faults().contains(&"influence-limit") && user.character().history.done() == 2);
+}
+
+#[test]
+fn a_finding_a_comparison_and_the_brush_give_the_view_mode_back() {
+    let mut user = User::start(Origin::FaultySample);
+    let mode = |user: &User| (user.app().viewport.options.look.mode, user.app().preferences.view.look.mode);
+    let own = (Mode::Territory, Mode::Territory);
+    user.click("Findings tab");
+    user.click("Weights do not total 1");
+    assert_eq!(mode(&user), (Mode::Strain, Mode::Territory));
+    user.press(Modifiers::NONE, Key::Escape);
+    assert_eq!(mode(&user), own);
+
+    user.choose("File", "Compare With…");
+    assert_eq!(mode(&user), own, "no file was chosen");
+    std::fs::write(user.will_choose("twin.glb"), include_bytes!("../../../assets/sample.glb")).unwrap();
+    user.choose("File", "Compare With…");
+    assert_eq!(mode(&user).0, Mode::Error);
+    user.click("Stop comparing");
+    assert_eq!((mode(&user), user.app().editor.message.as_str()), (own, "Stopped comparing with twin.glb"));
+
+    user.press(Modifiers::NONE, Key::P);
+    assert_eq!(mode(&user).0, Mode::Joint);
+    user.press(Modifiers::NONE, Key::P);
+    assert_eq!(mode(&user), own);
 }

@@ -87,7 +87,7 @@ impl User {
         while calm_frames < 3 {
             self.harness.step();
             let app = self.app();
-            let is_busy = app.dialogs.is_open || !app.editor.workers.running().is_empty();
+            let is_busy = app.dialogs.is_busy() || !app.editor.workers.running().is_empty();
             calm_frames = if is_busy { 0 } else { calm_frames + 1 };
             std::thread::sleep(std::time::Duration::from_millis(if is_busy { 5 } else { 0 }));
         }

@@ -33,9 +33,9 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     assert!(!user.character().has_unsaved_edits());
     user.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
     assert_eq!(Territories::count(&user.character().scene).bad_sums, 43);
-    user.click("Everything");
+    user.click("All visible");
 
-    assert!(user.sees("Channel rotation w"));
+    assert!(user.sees("Channel rotation z"));
     let plot = user.place_of("Curve plot");
     user.drag(&[plot - vec2(200.0, 0.0), plot - vec2(100.0, 0.0), plot]);
     let share = user.character().playback.time_secs / user.character().scene.rig.clips[0].end_secs;
@@ -100,7 +100,7 @@ fn bones_are_picked_in_the_viewport_and_walked_with_the_keys() {
 #[test]
 fn opening_asks_first_and_a_bad_file_leaves_the_edits() {
     let mut user = User::start(Origin::FaultySample);
-    user.click("Everything");
+    user.click("All visible");
     std::fs::write(user.will_choose("hero.fbx"), "Kaydara FBX Binary").unwrap();
     user.press(Modifiers::COMMAND, Key::O);
     user.click("Don't Save");

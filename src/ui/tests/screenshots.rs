@@ -51,7 +51,9 @@ fn findings_and_engines() {
     user.press(Modifiers::NONE, Key::Escape);
     user.click("Fix All");
     user.click("Engines");
-    user.click("Try DirectXTK 2");
+    user.click("Try DirectXTK");
+    user.click("2");
+    user.click("Try DirectXTK");
     user.type_into("Time", "0.1");
     user.type_into("The distance at the top of the ramp", "200");
     user.press(Modifiers::NONE, Key::Num1);

@@ -9,6 +9,7 @@ use egui::Ui;
 pub use operate::Verb;
 
 use super::inspector::Surroundings;
+use super::viewport::Borrower;
 use super::widgets;
 use crate::editor::{Command, Scope};
 use crate::render::Mode;
@@ -37,17 +38,16 @@ pub struct Tools {
     history: history::History,
 }
 
-/// The selection or, without one, everything.
+/// The selection or, without one, all that is visible.
 fn scope(editor: &crate::editor::Editor) -> Scope {
-    if editor.character.selection.vertices.is_empty() { Scope::Everything } else { Scope::Selection }
+    if editor.character.selection.vertices.is_empty() { Scope::Visible } else { Scope::Selection }
 }
 
 impl Tools {
     pub fn begin_painting(&mut self, around: &mut Surroundings) {
         self.page = Page::Paint;
-        let mode = &mut around.viewport.options.look.mode;
-        if !matches!(mode, Mode::Blend | Mode::Strain) {
-            *mode = Mode::Joint;
+        if !matches!(around.viewport.options.look.mode, Mode::Blend | Mode::Strain | Mode::Joint) {
+            around.viewport.lend(Borrower::Painting, Mode::Joint);
         }
     }
 
@@ -55,7 +55,7 @@ impl Tools {
         let pages = [
             (Page::Select, "Selecting", "Ways to choose vertices"),
             (Page::Paint, "Painting", "Brushes"),
-            (Page::Operate, "Operations", "Change the selection, or everything, at once"),
+            (Page::Operate, "Operations", "Change the selection, or all that is visible, at once"),
             (Page::History, "History", "Every edit, to go back and forth"),
         ];
         if ui.horizontal(|ui| widgets::choice(ui, &mut self.page, &pages)).inner

@@ -3,13 +3,15 @@
 use egui::Ui;
 
 use super::scope;
-use crate::edit::{Operation, Transfer};
+use crate::edit::{Operation, Transfer, mirror_direction};
 use crate::editor::{Command, Edit, Editor, Scope, TransferSource};
+use crate::pose::BodySide;
 use crate::scene::{NodeId, count_vertices};
 use crate::ui::dialogs::Purpose;
 use crate::ui::inspector::Surroundings;
 use crate::ui::widgets::{self, Number, choice};
 
+const AXES: [&str; 3] = ["X", "Y", "Z"];
 const BUTTON_WIDTH: f32 = 84.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +51,12 @@ impl Verb {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+struct Overruled {
+    suggested: BodySide,
+    chosen: BodySide,
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Operate {
     smoothing: f32,
@@ -58,8 +66,10 @@ pub struct Operate {
     fit: bool,
     move_to: Option<NodeId>,
     move_share: f32,
-    axis: usize,
-    to_negative: bool,
+    /// `None` for the axis that runs across the body.
+    axis: Option<usize>,
+    /// The user's choice, with the suggestion that it overruled. It lapses when the suggestion changes.
+    mirror_from: Option<Overruled>,
     /// A percentage of the source's size, and degrees.
     transfer_limits: [f32; 2],
     last: Option<Verb>,
@@ -76,8 +86,8 @@ impl Default for Operate {
             fit: true,
             move_to: None,
             move_share: 1.0,
-            axis: 0,
-            to_negative: true,
+            axis: None,
+            mirror_from: None,
             transfer_limits,
             last: None,
         }
@@ -89,7 +99,7 @@ impl Operate {
     pub fn operation(&self, verb: Verb, editor: &Editor) -> Result<Operation, &'static str> {
         let bone = editor.character.selection.bone;
         Ok(match verb {
-            Verb::Hammer | Verb::Rigid | Verb::Paste if scope(editor) == Scope::Everything => {
+            Verb::Hammer | Verb::Rigid | Verb::Paste if scope(editor) == Scope::Visible => {
                 return Err("Select some vertices first");
             }
             Verb::Normalize => Operation::Normalize,
@@ -107,7 +117,7 @@ impl Operate {
                 to: self.move_to.ok_or("Choose the bone that receives first")?,
                 share: self.move_share,
             },
-            Verb::Mirror => Operation::Mirror { axis: self.axis, to_negative: self.to_negative },
+            Verb::Mirror => Operation::Mirror { axis: self.axis(editor), from: self.mirror_side(editor) },
         })
     }
 
@@ -118,13 +128,26 @@ impl Operate {
             .for_each(|operation| around.outbox.send(Edit::Operate(operation, scope(around.editor))));
     }
 
-    fn transfer(&self, editor: &Editor) -> impl FnOnce(TransferSource) -> Command + use<> {
-        let (scope, limits) = (scope(editor), [self.transfer_limits[0] / 100.0, self.transfer_limits[1]]);
-        move |source| Edit::Transfer { source, scope, limits }.into()
+    fn axis(&self, editor: &Editor) -> usize {
+        self.axis.unwrap_or(editor.character.sides.axis)
+    }
+
+    fn mirror_side(&self, editor: &Editor) -> BodySide {
+        let suggested = editor.side_to_mirror_from();
+        self.mirror_from
+            .filter(|choice| choice.suggested == suggested)
+            .map_or(suggested, |choice| choice.chosen)
+    }
+
+    fn transfer(&self, scope: Scope) -> impl FnOnce(TransferSource) -> Command + use<> {
+        let [percent, max_angle_degrees] = self.transfer_limits;
+        move |source| {
+            Edit::Transfer { source, scope, max_distance: percent / 100.0, max_angle_degrees }.into()
+        }
     }
 
     pub fn transfer_from_file(&self, around: &mut Surroundings) {
-        let transfer = self.transfer(around.editor);
+        let transfer = self.transfer(scope(around.editor));
         around.dialogs.ask(
             Purpose::Read {
                 title: "Transfer weights from",
@@ -154,7 +177,7 @@ impl Operate {
         widgets::heading(
             ui,
             &if selection.vertices.is_empty() {
-                "On everything".to_owned()
+                "On all that is visible".to_owned()
             } else {
                 format!("On the selection: {}", count_vertices(selection.vertices.len()))
             },
@@ -262,45 +285,81 @@ impl Operate {
         });
         ui.horizontal(|ui| {
             self.button(ui, Verb::Mirror, "Mirror", around);
-            choice(
-                ui,
-                &mut self.axis,
-                &[0, 1, 2].map(|axis| {
-                    (axis, ["X", "Y", "Z"][axis], "The axis of the bind pose that runs across the body")
-                }),
-            );
-            choice(
-                ui,
-                &mut self.to_negative,
-                &[
-                    (true, "+ to −", "Along X, from the left of a character that faces +Z to its right"),
-                    (false, "− to +", "Along X, from its right to its left"),
-                ],
-            );
+            self.mirror_options(ui, around.editor);
         });
     }
 
+    fn mirror_options(&mut self, ui: &mut Ui, editor: &Editor) {
+        let mut axis = self.axis(editor);
+        let mut from = self.mirror_side(editor);
+        let names = [BodySide::Left, BodySide::Right]
+            .map(|side| mirror_direction(&editor.character.sides, axis, side));
+        let tip = "The side to copy from. It starts as the side that you selected, or edited last";
+        if choice(ui, &mut from, &[(BodySide::Left, &names[0], tip), (BodySide::Right, &names[1], tip)]) {
+            self.mirror_from = Some(Overruled { suggested: editor.side_to_mirror_from(), chosen: from });
+        }
+        let menu = egui::ComboBox::from_id_salt("mirror axis").width(30.0).selected_text(AXES[axis]).show_ui(
+            ui,
+            |ui| {
+                for (each, name) in AXES.into_iter().enumerate() {
+                    if ui.selectable_value(&mut axis, each, name).clicked() {
+                        self.axis = Some(each);
+                    }
+                }
+            },
+        );
+        menu.response
+            .accessible_name("Mirror axis")
+            .on_hover_text("The axis of the bind pose to mirror along");
+    }
+
+    /// The source, and then where its weights go: never to a mesh that the user did not name.
+    fn mesh_menu(&self, ui: &mut Ui, around: &mut Surroundings) {
+        let character = &around.editor.character;
+        let (rig, shown) = (&character.scene.rig, character.shown_parts());
+        for source in rig.skinned_parts() {
+            ui.menu_button(rig.part_label(source), |ui| {
+                let others: Vec<usize> =
+                    rig.skinned_parts().filter(|&part| part != source && shown[part]).collect();
+                let selected = character.selection.vertices.len();
+                let selection = (selected > 0).then(|| {
+                    (format!("Onto the selection ({})", count_vertices(selected)), Scope::Selection)
+                });
+                let each = others
+                    .iter()
+                    .map(|&part| (format!("Onto {}", rig.part_label(part)), Scope::Parts(vec![part])));
+                let all = (others.len() > 1).then(|| {
+                    (format!("Onto all {} other visible meshes", others.len()), Scope::Parts(others.clone()))
+                });
+                if others.is_empty() {
+                    ui.weak("No other skinned mesh is visible");
+                }
+                egui::ScrollArea::vertical().show(ui, |ui| {
+                    for (label, scope) in selection.into_iter().chain(each).chain(all) {
+                        if ui.button(label).clicked() {
+                            around.outbox.send(self.transfer(scope)(TransferSource::Part(source)));
+                        }
+                    }
+                });
+            });
+        }
+    }
+
     fn transfers(&mut self, ui: &mut Ui, around: &mut Surroundings) {
-        let rig = &around.editor.character.scene.rig;
+        let rig = &around.editor.character.scene.rig.clone();
         widgets::labelled(ui, "Transfer", |ui| {
             if widgets::button(ui, true, "From file…", super::TRANSFER_TIP) {
                 self.transfer_from_file(around);
             }
             let menu = ui.add_enabled_ui(rig.skinned_parts().nth(1).is_some(), |ui| {
                 ui.menu_button("From mesh", |ui| {
-                    egui::ScrollArea::vertical()
-                        .show(ui, |ui| {
-                            rig.skinned_parts()
-                                .filter(|&part| ui.button(rig.part_label(part)).clicked())
-                                .last()
-                        })
-                        .inner
+                    egui::ScrollArea::vertical().show(ui, |ui| self.mesh_menu(ui, around))
                 })
             });
-            menu.inner.inner.flatten().into_iter().for_each(|part| {
-                around.outbox.send(self.transfer(around.editor)(TransferSource::Part(part)))
-            });
-            menu.inner.response.on_hover_text("From one mesh of this file to the selection or, without one, to the other visible meshes").on_disabled_hover_text("This file has only one skinned mesh");
+            menu.inner
+                .response
+                .on_hover_text("From one mesh of this file onto another, or onto the selection")
+                .on_disabled_hover_text("This file has only one skinned mesh");
         });
         widgets::labelled(ui, "Within", |ui| {
             let [distance, angle] = &mut self.transfer_limits;

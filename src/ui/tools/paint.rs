@@ -84,7 +84,7 @@ pub fn show(ui: &mut Ui, settings: &mut Settings, around: &mut Surroundings) {
             ui,
             flood.is_some(),
             "Flood",
-            "Apply the brush evenly to the selection or, without one, to everything",
+            "Apply the brush evenly to the selection or, without one, to all that is visible",
         )
     }) {
         flood

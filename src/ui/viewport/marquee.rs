@@ -118,7 +118,8 @@ fn vertices_where(
     let (on_pane, eye, backward) = (camera.projector(size), camera.eye(), camera.backward());
     let place = |point| Some(on_pane(point)?.extend((eye - point).dot(backward)));
     let is_opaque = !options.tool.through && options.look.wireframe != Wireframe::Alone;
-    let depths = is_opaque.then(|| DepthMap::new(rig, &posed, &character.visible, &shown, size, place));
+    let shown_parts = character.shown_parts();
+    let depths = is_opaque.then(|| DepthMap::new(rig, &posed, &shown_parts, &shown, size, place));
     let is_seen = |point| {
         depths
             .as_ref()
@@ -126,7 +127,7 @@ fn vertices_where(
             .is_none_or(|(depths, at)| depths.sees(at, camera.scale_at(point, size)))
     };
     let all: Vec<VertexId> = (0..rig.parts.len())
-        .filter(|&part| character.visible[part])
+        .filter(|&part| shown_parts[part])
         .flat_map(|part| rig.vertices_of(part))
         .collect();
     all.into_par_iter()

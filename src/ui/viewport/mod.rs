@@ -4,6 +4,7 @@ mod annotations;
 mod callback;
 mod gizmo;
 mod legend;
+mod loan;
 mod marquee;
 mod navigate;
 mod painting;
@@ -16,6 +17,7 @@ pub use annotations::plate;
 use egui::{Panel, Pos2, Rect, Sense, Ui};
 pub use gizmo::Handle;
 use glam::{Vec2, Vec3};
+pub use loan::Borrower;
 pub use tool::{Shape, Tool};
 
 use super::calculator::Drawing;
@@ -57,6 +59,9 @@ pub struct Viewport {
     pub boxes: [bool; 3],
     /// Turn to the selection and frame it, once the commands now in the outbox have been applied.
     pub will_inspect: bool,
+    loan: Option<loan::Loan>,
+    /// Whether a file was being compared in the last frame.
+    was_comparing: bool,
     marquee: marquee::Marquee,
     painter: painting::Painter,
     feedback: callback::Feedback,
@@ -90,7 +95,7 @@ impl Pane {
 }
 
 const BOXES: [(&str, &str, Vec3); 3] = [
-    ("Bind-pose box", "The box that engines cull by, unless told otherwise", Vec3::new(0.45, 0.8, 1.0)),
+    ("Bind-pose box", "The box that some engines cull by, unless told otherwise", Vec3::new(0.45, 0.8, 1.0)),
     ("Current box", "The box round the posed mesh", Vec3::new(0.5, 0.85, 0.4)),
     ("Clip box", "The box that holds the whole of the chosen clip", Vec3::new(0.96, 0.55, 0.75)),
 ];
@@ -108,6 +113,8 @@ impl Viewport {
             side_by_side: false,
             boxes: [false; 3],
             will_inspect: false,
+            loan: None,
+            was_comparing: false,
             marquee: Default::default(),
             painter: Default::default(),
             feedback: callback::install(state),
@@ -126,6 +133,12 @@ impl Viewport {
         let layout = if self.side_by_side { &halves[..] } else { &[(whole, editor.settings.method)] };
         self.rect = layout[0].0;
         self.track_character(editor);
+        let is_comparing = editor.character.analysis.compared.is_some();
+        match (std::mem::replace(&mut self.was_comparing, is_comparing), is_comparing) {
+            (false, true) => self.lend(Borrower::Comparison, Mode::Error),
+            (true, false) => self.take_back(Borrower::Comparison),
+            _ => {}
+        }
         if outbox.is_empty() && std::mem::take(&mut self.will_inspect) {
             self.inspect_selection(editor);
         }
@@ -219,10 +232,11 @@ impl Viewport {
 
     fn boxes(&self, editor: &Editor) -> Vec<(&'static str, Bounds, Vec3)> {
         let character = &editor.character;
-        let measure: [&dyn Fn() -> Option<Bounds>; 3] =
-            [&|| Some(character.bind_bounds()), &|| Some(editor.posed().bounds(&character.visible)), &|| {
-                character.clip_bounds(&editor.workers, editor.settings.method)
-            }];
+        let measure: [&dyn Fn() -> Option<Bounds>; 3] = [
+            &|| Some(character.bind_bounds()),
+            &|| Some(editor.posed().bounds(&character.shown_parts())),
+            &|| character.clip_bounds(&editor.workers, editor.settings.method),
+        ];
         let wanted = BOXES.into_iter().zip(measure).zip(self.boxes).filter(|&(_, shown)| shown);
         wanted
             .filter_map(|(((name, _, colour), measure), _)| {
@@ -250,7 +264,7 @@ impl Viewport {
             hues: character.hues.clone(),
             textures: character.textures.clone(),
             method: pane.method,
-            visible: character.visible.clone(),
+            visible: character.shown_parts(),
             bone: selection.bone,
             selected: match editor.soft_selection() {
                 Some(soft) => Highlight {
@@ -288,6 +302,14 @@ impl Viewport {
             && character.vertex_count > 0
         {
             notices.push("Choose a bone to see its weights: in the tree, or hold S and click.".to_owned());
+        }
+        notices.extend(self.loan_notice());
+        let shown = character.shown_parts();
+        let hidden = (0..shown.len()).filter(|&part| character.visible[part] && !shown[part]);
+        let hidden: Vec<String> = hidden.map(|part| character.scene.rig.part_label(part)).collect();
+        if !hidden.is_empty() {
+            let names = listed(hidden.iter().map(String::as_str));
+            notices.push(format!("The file hides {names} in this pose. The bind pose shows every mesh."));
         }
         let spec = &character.playback.spec;
         if !spec.offsets.is_empty() {

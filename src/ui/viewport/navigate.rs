@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use super::{Pane, Viewport, picking};
 use crate::editor::Editor;
 use crate::pose::{Deformer, Method};
-use crate::render::{Camera, Mode};
+use crate::render::Camera;
 use crate::scene::{VertexId, moves_vertex};
 
 const RADIANS_PER_POINT: f32 = 0.008;
@@ -100,11 +100,8 @@ impl Viewport {
         let character = &editor.character;
         let rig = &character.scene.rig;
         if self.framed.is_none_or(|(session, _)| session != character.session) {
+            self.end_loan();
             (self.side_by_side, self.boxes) = (false, [false; 3]);
-            // These show nothing on a file at rest with no bone chosen, and were most likely chosen by a finding.
-            if matches!(self.options.look.mode, Mode::Joint | Mode::Error | Mode::Strain) {
-                self.options.look.mode = Mode::Territory;
-            }
         }
         // Repairing bind matrices can change the size a hundredfold.
         if self.framed.is_none_or(|(session, size)| {

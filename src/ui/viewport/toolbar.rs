@@ -7,9 +7,10 @@ use super::{BOXES, Shape, Viewport};
 use crate::editor::{Command, Editor, Outbox, Settings};
 use crate::pose::{ENGINES, Engine, Keeps, Method};
 use crate::render::{Background, Bones, Mode, Wireframe};
+use crate::ui::findings::{directxtk_weights, engine_entries};
 use crate::ui::widgets::{self, check, choice, labelled};
 
-fn describe(mode: Mode) -> (&'static str, &'static str) {
+pub fn describe(mode: Mode) -> (&'static str, &'static str) {
     match mode {
         Mode::Territory => ("Territory", "The dominant joint, one flat colour for each"),
         Mode::Blend => {
@@ -96,17 +97,21 @@ fn engines(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         Keeps::Largest,
         true,
     ));
-    let menu =
-        egui::ComboBox::from_id_salt("engine").width(96.0).selected_text(engine.label).show_ui(ui, |ui| {
-            ENGINES.into_iter().for_each(|each| {
-                _ = ui.selectable_value(&mut engine, each, each.label).on_hover_text(each.describe())
-            });
+    let menu = egui::ComboBox::from_id_salt("engine")
+        .width(96.0)
+        .height(400.0)
+        .selected_text(engine.label)
+        .show_ui(ui, |ui| {
+            for each in engine_entries(engine) {
+                ui.selectable_value(&mut engine, each, each.label).on_hover_text(each.describe());
+            }
             ui.selectable_value(&mut engine, custom, custom.label)
                 .on_hover_text("Set its rules under Findings > Engines");
         });
     menu.response
         .accessible_name("Engine")
         .on_hover_text("Deform the mesh as this engine would, without touching the data");
+    directxtk_weights(ui, &mut engine);
     if engine != editor.settings.engine {
         outbox.send(Command::Configure(Settings { engine, ..editor.settings }));
     }

@@ -1,3 +1,6 @@
+mod scope;
+mod waiting;
+
 use std::path::{Path, PathBuf};
 
 use super::*;
@@ -101,7 +104,7 @@ fn a_failed_save_keeps_the_edits_and_does_not_quit() {
     editor.apply(set(0.75));
     editor.apply(FileCommand::Quit);
     run(&mut editor, FileCommand::SaveAs(Some(folder.path().join("absent/out.glb"))));
-    assert!(matches!(editor.prompt(), Some(Prompt::Failure(_))));
+    assert!(matches!(editor.prompt(), Some(Prompt::SaveFailed(_))));
     run(&mut editor, FileCommand::Answer(Answer::Cancel));
     assert_eq!((editor.take_request(), editor.character.has_unsaved_edits()), (None, true));
 }
@@ -144,10 +147,10 @@ fn the_table_filters_and_sorts_the_faulty_sample() {
     let sums: Vec<f32> =
         rows.iter().map(|&vertex| (editor.character.scene.row(vertex).total() * 100.0).round()).collect();
     assert_eq!(sums, [[0.0; 3].as_slice(), &[97.0; 40]].concat());
-    editor.apply(Edit::Operate(Operation::Normalize, Scope::Everything));
+    editor.apply(Edit::Operate(Operation::Normalize, Scope::Visible));
     assert_eq!(
         editor.message,
-        "Renormalize: 43 vertices changed; 3 without any weight took that of the surface round them, or of the nearest bone"
+        "Normalize: 43 vertices changed; 3 without any weight took that of the surface round them, or of the nearest bone"
     );
     assert!(editor.character.table_rows(&editor.workers, query).is_empty());
 }
@@ -161,18 +164,6 @@ fn a_job_that_panics_is_reported_and_the_file_still_saves() {
     assert!(editor.message.starts_with("Testing failed"));
     run(&mut editor, FileCommand::Save);
     assert_eq!(first_row_on_disk(&path), first_row(&editor));
-}
-
-#[test]
-fn a_slow_edit_is_dropped_if_it_is_cancelled_or_the_weights_change_meanwhile() {
-    let fit = || Edit::Operate(Operation::Limit { count: 1, fit: true }, Scope::Everything);
-    for (interruption, steps) in [(Command::Cancel, 0), (Command::Preview(set(0.75)), 1)] {
-        let (_folder, _, mut editor) = on_disk();
-        editor.apply(fit());
-        editor.apply(interruption);
-        run(&mut editor, Command::EndGesture);
-        assert_eq!((editor.character.history.done(), first_row(&editor).slots().len()), (steps, 2));
-    }
 }
 
 /// For what happens on threads that have no job to wait for.
@@ -190,7 +181,7 @@ fn until(editor: &mut Editor, happened: impl Fn(&Editor) -> bool) {
 #[test]
 fn a_new_export_is_reloaded_with_its_bone_and_clip_unless_edits_would_be_lost() {
     let (_folder, path, mut editor) = on_disk();
-    std::fs::write(&path, include_bytes!("../../assets/sample.glb")).unwrap();
+    std::fs::write(&path, include_bytes!("../../../assets/sample.glb")).unwrap();
     until(&mut editor, |editor| editor.character.vertex_count > 6);
     let (session, bone) = (editor.character.session, editor.character.scene.rig.bones().nth(5));
     [
@@ -201,7 +192,7 @@ fn a_new_export_is_reloaded_with_its_bone_and_clip_unless_edits_would_be_lost() 
     .into_iter()
     .for_each(|command| editor.apply(command));
     editor.apply(set(0.75));
-    std::fs::write(&path, include_bytes!("../../assets/sample-faulty.glb")).unwrap();
+    std::fs::write(&path, include_bytes!("../../../assets/sample-faulty.glb")).unwrap();
     until(&mut editor, |editor| editor.prompt() == Some(&Prompt::ExportedAgain));
     run(&mut editor, FileCommand::Answer(Answer::Discard));
     let character = &editor.character;
@@ -261,7 +252,7 @@ fn edits_are_not_restored_onto_a_file_that_has_changed() {
     let mut next = window(&recovery, Origin::Sample);
     run(&mut next, FileCommand::Answer(Answer::Restore));
     assert!(
-        matches!(next.prompt(), Some(Prompt::Failure(cause)) if cause.contains("the file has changed since"))
+        matches!(next.prompt(), Some(Prompt::ModelNotFound(cause)) if cause.contains("the file has changed since"))
     );
     assert_eq!((next.character.has_unsaved_edits(), records(&recovery)), (false, 1));
 }
@@ -270,7 +261,7 @@ fn edits_are_not_restored_onto_a_file_that_has_changed() {
 fn a_recovery_file_of_version_1_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
     let model = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/recovery-1.gltf");
-    let text = include_str!("../../tests/formats/recovery-1.json")
+    let text = include_str!("../../../tests/formats/recovery-1.json")
         .replace("\"MODEL\"", &serde_json::to_string(&model).unwrap());
     std::fs::write(folder.path().join("edits.json"), &text).unwrap();
     let mut editor = window(folder.path(), Origin::Sample);

@@ -1,0 +1,69 @@
+use super::engine_refuses;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::scene::{Channel, Clip, Feature, NodeId, listed, sorted_set};
+
+pub static CHECK: Check = Check {
+    code: "engine-ignores",
+    title: "The engine leaves out part of the file",
+    severity: Severity::Warning,
+    why: "Without a plug-in, the engine plays the clip as if these channels were not there.",
+    cure: "Write them as plain channels, which mean the same.",
+    view: View::Skeletons,
+    find,
+    repair: Repair::exact(Tier::Engine, "Write plain channels", engine_refuses::repair),
+};
+
+fn find(study: &Study) -> Vec<Finding> {
+    if study.engine.plays_extensions {
+        return Vec::new();
+    }
+    // An engine that refuses pointers has its own finding.
+    let loads_pointers = !study.engine.loader.lacks.contains(&Feature::NodePointers);
+    let clips = study.rig.clips.iter().filter(|_| loads_pointers);
+    clips.flat_map(|clip| unplayed(study, clip)).chain(unhidden(study)).collect()
+}
+
+fn names(study: &Study, nodes: &[NodeId]) -> String {
+    listed(nodes.iter().map(|&node| study.rig.nodes.label(node)))
+}
+
+fn unplayed(study: &Study, clip: &Clip) -> Vec<Finding> {
+    let finding = |has_plain_form: bool| {
+        let is_meant =
+            |channel: &&Channel| channel.by_pointer && channel.property.has_plain_channel() == has_plain_form;
+        let nodes = sorted_set(clip.channels.iter().filter(is_meant).map(|channel| channel.node).collect());
+        let message = format!(
+            "{} animates {} through KHR_animation_pointer, which {} does not play",
+            clip.label(),
+            names(study, &nodes),
+            study.engine.label
+        );
+        (!nodes.is_empty()).then(|| Finding {
+            clip: Some(clip.file_index),
+            joints: nodes,
+            ..CHECK.finding(message)
+        })
+    };
+    let plain = finding(true).map(|each| Finding { features: vec![Feature::NodePointers], ..each });
+    let cure = "Plain glTF has no such channel, so the engine needs a plug-in for it.".to_owned();
+    let other = finding(false).map(|each| Finding { tier: None, joints: Vec::new(), cure, ..each });
+    plain.into_iter().chain(other).collect()
+}
+
+fn unhidden(study: &Study) -> Option<Finding> {
+    let rig = study.rig;
+    let hiding = |node: NodeId| rig.nodes.lineage(node).find(|&above| !rig.nodes[above].is_visible);
+    let hidden = sorted_set(rig.parts.iter().filter_map(|part| hiding(part.node)).collect());
+    let message = format!(
+        "KHR_node_visibility hides {}, which {} draws all the same",
+        names(study, &hidden),
+        study.engine.label
+    );
+    Some(Finding {
+        node: Some(*hidden.first()?),
+        tier: None,
+        why: "Without a plug-in, the engine does not read that extension.".to_owned(),
+        cure: "Hide these nodes in the engine, or leave them out of the export.".to_owned(),
+        ..CHECK.finding(message)
+    })
+}

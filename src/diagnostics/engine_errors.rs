@@ -1,0 +1,51 @@
+//! How far each engine is from the true result.
+
+use rayon::prelude::*;
+
+use super::Study;
+use super::checks::engine_refuses;
+use super::damage::worst_distance;
+use crate::edit::Targets;
+use crate::pose::{ENGINES, Engine, EngineView, PoseSpec};
+use crate::scene::{Progress, Scene, VertexId};
+
+pub struct EngineError {
+    /// Those whose weights it reads otherwise.
+    pub vertex_count: usize,
+    /// Of those, the ones that it does not draw.
+    pub lost_count: usize,
+    pub metres: f32,
+    pub worst: PoseSpec,
+    pub too_many_joints: bool,
+    pub refuses: bool,
+}
+
+/// In the order of [`ENGINES`]. `None` if cancelled.
+pub fn engine_errors(scene: &Scene, progress: &Progress) -> Option<Vec<EngineError>> {
+    let as_authored = Study::new(scene, Engine::AS_AUTHORED, progress);
+    let truth = EngineView::new(Engine::AS_AUTHORED, scene).scene;
+    let all = Targets::everything(scene).vertices;
+    let error = |(done, engine): (usize, Engine)| {
+        progress.reached(done, ENGINES.len())?;
+        let study = Study::new(scene, engine, progress);
+        let seen = &study.view().scene;
+        let is_lost = |vertex: &VertexId| engine.loses(seen.row(*vertex).used());
+        let is_misread =
+            |vertex: &VertexId| is_lost(vertex) || seen.row(*vertex).distance(&truth.row(*vertex)) > 1e-5;
+        let misread: Vec<VertexId> = all.par_iter().copied().filter(is_misread).collect();
+        let scenes = [(seen, study.poses()), (&truth, as_authored.poses())];
+        // Its way of playing keys can move any vertex, but a search among all could miss a few misread ones.
+        let [by_weights, by_keys] = [&misread, &all].map(|vertices| worst_distance(scenes, vertices));
+        let (metres, worst) = if by_keys.0 > by_weights.0 { by_keys } else { by_weights };
+        let is_over = |joints: usize| engine.joints.is_some_and(|limit| joints > limit.most);
+        Some(EngineError {
+            vertex_count: misread.len(),
+            lost_count: misread.iter().filter(|vertex| is_lost(vertex)).count(),
+            metres,
+            worst,
+            too_many_joints: scene.rig.skins.iter().any(|skin| is_over(skin.joints.len())),
+            refuses: !engine_refuses::CHECK.run(&study).is_empty(),
+        })
+    };
+    ENGINES.into_iter().enumerate().map(error).collect()
+}

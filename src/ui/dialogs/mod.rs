@@ -1,0 +1,206 @@
+//! File dialogs, on their own thread so that the window keeps drawing, and a way round one that is lost or fails.
+
+pub mod native;
+mod reminder;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use crate::editor::{Command, Document, Editor, FileCommand, Origin};
+
+const MODEL_EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "GLB", "GLTF", "VRM"];
+
+/// Writes a file that is not the model.
+pub type Export = Box<dyn FnOnce(&Path) -> Result<(), String> + Send>;
+
+pub enum Purpose {
+    /// A model to read, and what to do with it.
+    Read {
+        title: &'static str,
+        then: Box<dyn FnOnce(PathBuf) -> Command + Send>,
+    },
+    SaveAs,
+    /// The model that recovered edits belong to.
+    Locate,
+    Export {
+        extension: &'static str,
+        write: Export,
+    },
+}
+
+impl Purpose {
+    pub fn open() -> Self {
+        Self::Read {
+            title: "Open a character",
+            then: Box::new(|path| FileCommand::Open(Origin::File(path)).into()),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Question {
+    pub title: String,
+    pub folder: Option<PathBuf>,
+    /// The name to suggest for a new file; `None` asks for one that exists.
+    pub name: Option<String>,
+    pub extensions: Vec<&'static str>,
+}
+
+impl Question {
+    /// It starts in the model's folder or, if that was renamed or removed, the nearest one above that is there.
+    pub fn saving(document: &Document, title: String) -> Self {
+        let folder = document.path().and_then(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()));
+        Self {
+            title,
+            folder: folder.map(Path::to_owned),
+            name: Some(document.file_name()),
+            extensions: MODEL_EXTENSIONS.to_vec(),
+        }
+    }
+
+    fn about(purpose: &Purpose, document: &Document) -> Self {
+        let saving = Self::saving(document, "Save the character as".to_owned());
+        match *purpose {
+            Purpose::SaveAs => saving,
+            Purpose::Read { title, .. } => Self { title: title.to_owned(), name: None, ..saving },
+            Purpose::Locate => Self { title: "Locate the model".to_owned(), name: None, ..saving },
+            Purpose::Export { extension, .. } => Self {
+                title: "Save as".to_owned(),
+                name: saving
+                    .name
+                    .map(|name| Path::new(&name).with_extension(extension).display().to_string()),
+                folder: saving.folder,
+                extensions: vec![extension],
+            },
+        }
+    }
+}
+
+/// Blocks until the user has answered. Tests answer in the user's place.
+pub type Chooser = Arc<dyn Fn(&Question) -> Result<Option<PathBuf>, String> + Send + Sync>;
+
+/// A question that waits for its answer.
+struct Asking {
+    purpose: Purpose,
+    question: Question,
+    document: Arc<Document>,
+    /// From each system dialog that was opened for it. The first answer counts.
+    answers: Receiver<Result<Option<PathBuf>, String>>,
+    sender: Sender<Result<Option<PathBuf>, String>>,
+    reminder: reminder::Reminder,
+}
+
+pub struct Dialogs {
+    chooser: Chooser,
+    ctx: egui::Context,
+    asking: Option<Asking>,
+    /// What the last answer leads to, once any file is written.
+    concluding: Option<Receiver<Command>>,
+}
+
+impl Dialogs {
+    pub fn new(chooser: Chooser, ctx: egui::Context) -> Self {
+        Self { chooser, ctx, asking: None, concluding: None }
+    }
+
+    /// Whether an answer is still to come from another thread.
+    #[cfg(test)]
+    pub fn is_busy(&self) -> bool {
+        self.concluding.is_some() || (self.asking.is_some() && !self.takes_keys())
+    }
+
+    pub fn takes_keys(&self) -> bool {
+        self.asking.as_ref().is_some_and(|asking| asking.reminder.is_shown())
+    }
+
+    /// While a dialog is open, asking again points the user to it.
+    pub fn ask(&mut self, purpose: Purpose, editor: &Editor) {
+        if let Some(asking) = &mut self.asking {
+            return asking.reminder.remind();
+        }
+        let document = editor.character.document.clone();
+        let question = Question::about(&purpose, &document);
+        let (sender, answers) = channel();
+        let reminder = reminder::Reminder::new(&question);
+        self.asking = Some(Asking { purpose, question, document, answers, sender, reminder });
+        self.open_system_dialog();
+    }
+
+    fn open_system_dialog(&self) {
+        let Some(asking) = &self.asking else { return };
+        let (chooser, ctx) = (self.chooser.clone(), self.ctx.clone());
+        let (question, sender) = (asking.question.clone(), asking.sender.clone());
+        std::thread::spawn(move || {
+            _ = sender.send(chooser(&question));
+            ctx.request_repaint();
+        });
+    }
+
+    pub fn poll(&mut self, editor: &mut Editor) {
+        if let Some(asking) = &mut self.asking {
+            match asking.answers.try_recv() {
+                Ok(Ok(path)) => self.conclude(path),
+                Ok(Err(failure)) => asking.reminder.fail(failure),
+                Err(_) => {}
+            }
+        }
+        if let Some(Ok(command)) = self.concluding.as_ref().map(Receiver::try_recv) {
+            self.concluding = None;
+            editor.apply(command);
+        }
+    }
+
+    pub fn show(&mut self, ctx: &egui::Context) {
+        let Some(asking) = &mut self.asking else { return };
+        match asking.reminder.show(ctx, &asking.question) {
+            Some(reminder::Choice::OpenAgain) => self.open_system_dialog(),
+            Some(reminder::Choice::Path(path)) => self.conclude(Some(path)),
+            Some(reminder::Choice::Cancel) => self.conclude(None),
+            None => {}
+        }
+    }
+
+    fn conclude(&mut self, path: Option<PathBuf>) {
+        let Some(Asking { purpose, question, document, .. }) = self.asking.take() else { return };
+        let path = path.map(|path| with_extension(path, &question));
+        let (sender, command) = channel();
+        let ctx = self.ctx.clone();
+        self.concluding = Some(command);
+        std::thread::spawn(move || {
+            _ = sender.send(outcome(purpose, path, &document));
+            ctx.request_repaint();
+        });
+    }
+}
+
+/// Some dialogs do not add the extension. The dialog did not ask about replacing the longer name, so
+/// an existing file of that name is left alone.
+fn with_extension(path: PathBuf, question: &Question) -> PathBuf {
+    let suggested = question
+        .name
+        .as_ref()
+        .and_then(|name| Path::new(name).extension())
+        .filter(|_| path.extension().is_none());
+    suggested
+        .map(|extension| path.with_extension(extension))
+        .filter(|longer| !longer.exists())
+        .unwrap_or(path)
+}
+
+fn outcome(purpose: Purpose, path: Option<PathBuf>, document: &Document) -> Command {
+    match (purpose, path) {
+        (Purpose::SaveAs, path) => FileCommand::SaveAs(path).into(),
+        (Purpose::Locate, path) => FileCommand::Locate(path).into(),
+        (_, None) => Command::Say("No file was chosen".to_owned()),
+        (Purpose::Read { then, .. }, Some(path)) => then(path),
+        (Purpose::Export { extension, write }, Some(path)) => {
+            match document.check_export(&path, extension).and_then(|()| write(&path)) {
+                Ok(()) => Command::Say(format!("Wrote {}", path.display())),
+                Err(cause) => {
+                    FileCommand::Report(format!("Rigscope cannot write {}: {cause}", path.display())).into()
+                }
+            }
+        }
+    }
+}

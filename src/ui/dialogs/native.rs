@@ -1,0 +1,43 @@
+//! The system's own file dialog.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::{Chooser, Question};
+
+/// `template` holds what every dialog shares, such as the window that it must stay in front of.
+pub fn chooser(template: rfd::AsyncFileDialog) -> Chooser {
+    let template = Mutex::new(template);
+    Arc::new(move |question| {
+        let dialog = template.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        ask(dialog, question)
+    })
+}
+
+fn ask(dialog: rfd::AsyncFileDialog, question: &Question) -> Result<Option<std::path::PathBuf>, String> {
+    let kind = match question.extensions[..] {
+        [only] => only.to_uppercase(),
+        _ => "glTF and VRM".to_owned(),
+    };
+    let mut dialog = dialog.set_title(&question.title).add_filter(kind, &question.extensions);
+    // macOS joins all filters into one list of extensions, and would take the star for one.
+    if !cfg!(target_os = "macos") {
+        dialog = dialog.add_filter("All files", &["*"]);
+    }
+    if let Some(folder) = &question.folder {
+        dialog = dialog.set_directory(folder);
+    }
+    let asked = Instant::now();
+    let chosen = match &question.name {
+        Some(name) => pollster::block_on(dialog.set_file_name(name).save_file()),
+        None => pollster::block_on(dialog.pick_file()),
+    };
+    // rfd gives the same answer for "cancelled" and "no dialog to show", but nobody cancels this fast.
+    if chosen.is_none() && cfg!(target_os = "linux") && asked.elapsed() < Duration::from_millis(150) {
+        return Err(
+            "The system showed no file dialog. On Linux that takes `xdg-desktop-portal` or `zenity`."
+                .to_owned(),
+        );
+    }
+    Ok(chosen.map(|file| file.path().to_owned()))
+}

@@ -1,0 +1,81 @@
+//! A finding, a comparison or a brush borrows the view, and gives it back as the user had it.
+
+use super::Viewport;
+use crate::render::{Bones, Look, Mode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Borrower {
+    Finding,
+    Comparison,
+    Painting,
+}
+
+pub(super) struct Loan {
+    borrower: Borrower,
+    /// The mode that the borrower chose. Once the user chooses another, that is theirs.
+    lent_mode: Mode,
+    own_mode: Mode,
+    own_bones: Bones,
+    own_bind_ghost: bool,
+    own_side_by_side: bool,
+    own_boxes: [bool; 3],
+}
+
+impl Viewport {
+    /// Switches the mode. The borrower may then also change the bones, boxes and panes.
+    pub fn lend(&mut self, borrower: Borrower, mode: Mode) {
+        self.end_loan();
+        let look = &mut self.options.look;
+        self.loan = Some(Loan {
+            borrower,
+            lent_mode: mode,
+            own_mode: std::mem::replace(&mut look.mode, mode),
+            own_bones: look.bones,
+            own_bind_ghost: look.bind_ghost,
+            own_side_by_side: self.side_by_side,
+            own_boxes: self.boxes,
+        });
+    }
+
+    /// Does nothing if the view is not lent to this borrower.
+    pub fn take_back(&mut self, borrower: Borrower) {
+        if self.borrower() == Some(borrower) {
+            self.end_loan();
+        }
+    }
+
+    pub fn borrower(&self) -> Option<Borrower> {
+        self.current_loan().map(|loan| loan.borrower)
+    }
+
+    /// The look that the user chose, for the preferences.
+    pub fn own_look(&self) -> Look {
+        let look = self.options.look.clone();
+        match self.current_loan() {
+            Some(loan) if loan.borrower == Borrower::Finding => {
+                Look { mode: loan.own_mode, bones: loan.own_bones, bind_ghost: loan.own_bind_ghost, ..look }
+            }
+            Some(loan) => Look { mode: loan.own_mode, ..look },
+            None => look,
+        }
+    }
+
+    pub(super) fn end_loan(&mut self) {
+        if let Some(loan) = self.current_loan().filter(|loan| loan.borrower == Borrower::Finding) {
+            (self.side_by_side, self.boxes) = (loan.own_side_by_side, loan.own_boxes);
+        }
+        self.options.look = self.own_look();
+        self.loan = None;
+    }
+
+    pub(super) fn loan_notice(&self) -> Option<String> {
+        let loan = self.current_loan().filter(|loan| loan.lent_mode != loan.own_mode)?;
+        let [lent, own] = [loan.lent_mode, loan.own_mode].map(|mode| super::toolbar::describe(mode).0);
+        (loan.borrower == Borrower::Finding)
+            .then(|| format!("{lent} view for this finding. Escape goes back to {own}."))
+    }
+
+    fn current_loan(&self) -> Option<&Loan> {
+        self.loan.as_ref().filter(|loan| loan.lent_mode == self.options.look.mode)
+    }
+}
