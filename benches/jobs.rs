@@ -89,8 +89,11 @@ fn first_frame(file: &Path) -> f64 {
                 editor.poll();
             }
             let character = &editor.character;
-            let camera =
-                crate::render::Camera::presenting(&character.framing_points(&editor.posed()), false, 1.5);
+            let camera = crate::render::Camera::presenting(
+                &character.framing_points(&editor.posed()),
+                character.sides.front,
+                1.5,
+            );
             let (scene, pose, bind, hues) = (
                 character.view.scene.clone(),
                 character.pose(),

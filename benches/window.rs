@@ -19,7 +19,7 @@ fn opened(rig: Rig) -> User {
 
 /// The frame in which a command is applied, and the one after it. The pointer rests on the mesh meanwhile, as it would.
 fn frames_after(user: &mut User, command: impl Into<Command>) -> f64 {
-    user.harness.state_mut().outbox.send(command);
+    user.harness.state_mut().workspace.outbox.send(command);
     secs(1, || user.harness.run_steps(2))
 }
 
@@ -34,7 +34,7 @@ fn playback() -> [f64; 2] {
 /// Gives the times of one dab, its undo, a typed weight and a pick on each call.
 fn paused(rig: Rig) -> impl FnMut(usize) -> [f64; 4] {
     let mut user = opened(rig);
-    user.harness.state_mut().outbox.send(PoseCommand::Seek(0.5));
+    user.harness.state_mut().workspace.outbox.send(PoseCommand::Seek(0.5));
     user.wait();
     user.press(Modifiers::NONE, Key::Home);
     let (camera, middle) =
@@ -44,9 +44,10 @@ fn paused(rig: Rig) -> impl FnMut(usize) -> [f64; 4] {
         user.app().editor.posed().parts[0].iter().map(|point| point.distance(hit.point)).collect();
     let radius = *distances.select_nth_unstable_by(1000, f32::total_cmp).1;
     let (place, slot) = (user.on_screen(hit.point), user.character().scene.row(hit.vertex).slots()[0].joint);
-    user.harness.state_mut().viewport.options.look.bones = crate::render::Bones::Hidden;
+    user.harness.state_mut().workspace.viewport.options.look.bones = crate::render::Bones::Hidden;
     user.harness
         .state_mut()
+        .workspace
         .outbox
         .send(crate::editor::SelectCommand::Bone(Some(crate::scene::NodeId(slot.0.into()))));
     user.wait();
@@ -111,9 +112,12 @@ pub fn run() {
     header(&["At 1,000,000 vertices, while", "Longest frame"]);
     let user = &mut opened(Rig::LARGE);
     user.press(Modifiers::NONE, Key::Escape);
-    let send = |command: Command| move |user: &mut User| user.harness.state_mut().outbox.send(command);
+    let send =
+        |command: Command| move |user: &mut User| user.harness.state_mut().workspace.outbox.send(command);
     let sort = |user: &mut User| {
-        [true, false].into_iter().for_each(|pressed| user.button(user.place_of("Sort by weight"), pressed))
+        [true, false]
+            .into_iter()
+            .for_each(|pressed| user.button(user.place_of("Sort by the weight of bone 1"), pressed))
     };
     let save = crate::editor::FileCommand::SaveAs(Some(crate::measure::work_folder().join("out.glb")));
     let smooth = Edit::Operate(crate::edit::Operation::Smooth { amount: 1.0, rounds: 2 }, Scope::Visible);

@@ -5,4 +5,4 @@ source "$(dirname "$0")/setup.sh"
 need_rust
 need_graphics
 mkdir -p screenshots
-RIGSCOPE_SCREENSHOTS=$PWD/screenshots cargo test --lib ui::tests::screenshots
+RIGSCOPE_REDRAW=1 cargo test --lib ui::tests::screenshots

@@ -20,7 +20,8 @@ fn line_mark(vertex: u32, corner: u32, direction: vec3f, colour: vec4f) -> Mark 
 }
 
 fn unless_hidden(vertex: u32, mark: Mark) -> Mark {
-    return Mark(select(mark.clip, vec4f(0.0), is_lost(vertex) || is_isolated_away(selected_weight(vertex))), mark.colour, mark.radial);
+    let is_gone = is_lost(vertex) || is_hidden(vertex) || is_cut_away(posed[vertex].position_in_world);
+    return Mark(select(mark.clip, vec4f(0.0), is_gone || is_isolated_away(selected_weight(vertex))), mark.colour, mark.radial);
 }
 
 @vertex
@@ -32,7 +33,7 @@ fn point_vertex(@builtin(vertex_index) index: u32) -> Mark {
 fn selected_vertex(@builtin(vertex_index) corner: u32, @location(0) packed: u32) -> Mark {
     // The top four bits say how faintly a soft selection holds the vertex.
     let faintness = f32(packed >> 28u) / 15.0;
-    let colour = mix(view.selection, vec4f(0.75, 0.2, 0.1, 0.6), faintness);
+    let colour = mix(view.selection, vec4f(0.45, 0.45, 0.45, 0.55), faintness);
     return dot_mark(packed & 0x0fffffffu, corner, view.selected_dot_points * (1.0 - 0.4 * faintness), colour);
 }
 
@@ -49,7 +50,7 @@ fn tangent_vertex(@builtin(vertex_index) index: u32) -> Mark {
 @fragment
 fn mark_fragment(in: Mark) -> @location(0) vec4f {
     let radius = length(in.radial);
-    // A dark rim keeps a dot visible on any heatmap colour.
-    let rim = smoothstep(0.55, 0.85, radius);
-    return vec4f(in.colour.rgb * (1.0 - 0.85 * rim), in.colour.a * (1.0 - smoothstep(0.85, 1.1, radius)));
+    // A selected dot is white in a black rim, one of which stands out on any colour of any ramp.
+    let rim = smoothstep(0.5, 0.7, radius);
+    return vec4f(in.colour.rgb * (1.0 - rim), in.colour.a * (1.0 - smoothstep(0.9, 1.15, radius)));
 }

@@ -12,6 +12,8 @@ struct Part {
     joint_count: u32,
     mirrored: u32,
     has_attributes: u32,
+    colour: vec3f,
+    hides_faces: u32,
 }
 
 struct Attributes {
@@ -26,6 +28,8 @@ struct Attributes {
 // Triangles, then lines and points as pairs.
 @group(1) @binding(4) var<storage> indices: array<u32>;
 @group(1) @binding(5) var<storage> attributes: array<Attributes>;
+// One bit for each vertex.
+@group(1) @binding(6) var<storage> hidden: array<u32>;
 
 fn span_of(vertex: u32) -> Span {
     return span_in(influences[vertex / BLOCK_ROWS], vertex, part.is_skinned != 0u);
@@ -58,6 +62,10 @@ fn selected_weight(vertex: u32) -> f32 {
 
 fn is_lost(vertex: u32) -> bool {
     return posed[vertex].dominant_slot == NOT_FINITE;
+}
+
+fn is_hidden(vertex: u32) -> bool {
+    return part.hides_faces != 0u && ((hidden[vertex / 32u] >> (vertex % 32u)) & 1u) != 0u;
 }
 
 fn is_isolated_away(weight: f32) -> bool {

@@ -10,6 +10,7 @@ const JOINT: u32 = 3u;
 const CLAY: u32 = 4u;
 const ERROR: u32 = 6u;
 const STRAIN: u32 = 7u;
+const MESH: u32 = 8u;
 const WIRE_ON_TOP: u32 = 1u;
 const WIRE_ALONE: u32 = 2u;
 
@@ -96,13 +97,18 @@ fn corner(vertex: u32, triangle: vec3u) -> Fragment {
     return out;
 }
 
+fn is_left_out(corners: vec3u) -> bool {
+    let is_any_lost = is_lost(corners.x) || is_lost(corners.y) || is_lost(corners.z);
+    return is_any_lost || (is_hidden(corners.x) && is_hidden(corners.y) && is_hidden(corners.z));
+}
+
 @vertex
 fn triangle_vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let first = index - index % 3u;
     let triangle = vec3u(indices[first], indices[first + 1u], indices[first + 2u]);
     var out = corner(indices[index], triangle);
     out.clip = view.clip_from_world * vec4f(out.position_in_world, 1.0);
-    if is_lost(triangle.x) || is_lost(triangle.y) || is_lost(triangle.z) {
+    if is_left_out(triangle) {
         out.clip = vec4f(0.0);
     }
     out.corner_and_selected = vec4f(vec3f(vec3u(0u, 1u, 2u) == vec3u(index % 3u)), out.corner_and_selected.w);
@@ -120,7 +126,7 @@ fn line_vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let width = select(2.0, 5.0, ends.x == ends.y);
     let quad = line_corner(posed[ends.x].position_in_world, posed[ends.y].position_in_world, width, index % 6u);
     var out = corner(select(ends.x, ends.y, quad.uv.x > 0.0), ends.xyy);
-    out.clip = select(quad.clip, vec4f(0.0), is_lost(ends.x) || is_lost(ends.y));
+    out.clip = select(quad.clip, vec4f(0.0), is_left_out(ends.xyy));
     out.normal_in_world = toward_eye(out.position_in_world);
     return out;
 }
@@ -145,21 +151,32 @@ fn wire_coverage(in: Fragment) -> f32 {
     return select(f32(view.wireframe == WIRE_ALONE), line * clamp(triangle_px / 12.0, 0.35, 1.0), is_triangle(in));
 }
 
-// Adds the wireframe, and applies the choice to hide what is not isolated.
+// From 0 where a surface faces the eye to 1 at its outline.
+fn grazing(position_in_world: vec3f, normal_in_world: vec3f) -> f32 {
+    return 1.0 - saturate(abs(dot(normalize_or_zero(normal_in_world), toward_eye(position_in_world))));
+}
+
+// Adds the wireframe and X-ray, and leaves out what is isolated or cut away.
 fn finish(in: Fragment, colour: vec4f) -> vec4f {
     let wire = wire_coverage(in);
-    if is_isolated_away(in.corner_and_selected.w) {
+    if is_isolated_away(in.corner_and_selected.w) || is_cut_away(in.position_in_world) {
         discard;
     }
     if view.wireframe == WIRE_ALONE {
         return vec4f(colour.rgb, wire);
     }
     let ink = wire * view.wire.a * f32(view.wireframe == WIRE_ON_TOP);
-    return vec4f(mix(colour.rgb, view.wire.rgb, ink), max(colour.a, ink));
+    var alpha = colour.a;
+    if view.x_ray != 0u {
+        // The selected bone's territory stays the densest, so that it shows through the rest.
+        let rim = grazing(in.position_in_world, in.normal_in_world);
+        alpha *= mix(0.3, 0.8, rim * rim) * select(1.0, 0.35, is_greyed(in));
+    }
+    return vec4f(mix(colour.rgb, view.wire.rgb, ink), max(alpha, ink));
 }
 
 fn is_greyed(in: Fragment) -> bool {
-    return view.selected_node != NO_JOINT && in.corner_and_selected.w <= 0.0;
+    return view.greys_others != 0u && view.selected_node != NO_JOINT && in.corner_and_selected.w <= 0.0;
 }
 
 fn ramp(share: f32) -> vec3f {
@@ -176,7 +193,7 @@ fn territory_colour(in: Fragment) -> vec3f {
     var sum = vec3f(0.0);
     for (var index = 0u; index < 3u; index++) {
         var colour = unpack4x8unorm(in.dominant_colours[index]);
-        if view.selected_node != NO_JOINT && colour.a < 0.5 {
+        if view.greys_others != 0u && view.selected_node != NO_JOINT && colour.a < 0.5 {
             // Where the selected bone has weight but does not lead, a paler shade of it.
             colour = vec4f(mix(view.neutral.rgb, view.ramp[0].rgb, 0.25 + 0.7 * saturate(in.corner_and_selected.w)), 0.0);
         }
@@ -202,6 +219,7 @@ fn heatmap_fragment(in: Fragment, @builtin(front_facing) counter_clockwise: bool
             base = ramp((band + saturate((in.paint.x - band - 0.5) / max(fwidth(in.paint.x), 1e-5) + 0.5)) / 4.0);
         }
         case JOINT: { base = select(view.neutral.rgb, ramp(in.corner_and_selected.w), in.corner_and_selected.w > 0.0); }
+        case MESH: { base = part.colour; }
         case CLAY: {
             shine = 0.16;
             ambient = 0.1;
@@ -215,7 +233,35 @@ fn heatmap_fragment(in: Fragment, @builtin(front_facing) counter_clockwise: bool
     let eye = (view.view_from_world * vec4f(toward_eye(in.position_in_world), 0.0)).xyz;
     let diffuse = max(dot(normal, KEY_IN_VIEW), 0.0) * 0.9 + max(dot(normal, FILL_IN_VIEW), 0.0) * 0.22;
     let specular = pow(max(dot(normal, normalize(KEY_IN_VIEW + eye)), 0.0), 40.0) * shine;
-    let light = ambient * (0.85 + 0.3 * normal.y) + (1.0 - ambient) * diffuse;
+    // Through a section, the inside of a surface is darker than its outside.
+    let inside = select(1.0, 0.45, outward < 0.0 && any(view.section.xyz != vec3f(0.0)));
+    let light = (ambient * (0.85 + 0.3 * normal.y) + (1.0 - ambient) * diffuse) * inside;
     let lit = srgb_from_linear(linear_from_srgb(base) * light + specular);
     return finish(in, vec4f(select(lit, base, view.wireframe == WIRE_ALONE), 1.0));
+}
+
+struct Shell {
+    @builtin(position) clip: vec4f,
+    @location(0) position_in_world: vec3f,
+    @location(1) normal_in_world: vec3f,
+}
+
+@vertex
+fn ghost_vertex(@builtin(vertex_index) index: u32) -> Shell {
+    let first = index - index % 3u;
+    let own = posed[indices[index]];
+    // Pushed back, so that it does not show where it lies on the character.
+    let clip = view.clip_from_world * vec4f(lifted(own.position_in_world, -2.0), 1.0);
+    let is_drawn = !is_left_out(vec3u(indices[first], indices[first + 1u], indices[first + 2u]));
+    return Shell(select(vec4f(0.0), clip, is_drawn), own.position_in_world, own.normal_in_world);
+}
+
+@fragment
+fn ghost_fragment(in: Shell, @builtin(front_facing) counter_clockwise: bool) -> @location(0) vec4f {
+    let flat = cross(dpdx(in.position_in_world), dpdy(in.position_in_world));
+    let rim = grazing(in.position_in_world, select(in.normal_in_world, flat, all(in.normal_in_world == vec3f(0.0))));
+    if counter_clockwise == (part.mirrored != 0u) || is_cut_away(in.position_in_world) {
+        discard;
+    }
+    return vec4f(view.ghost_colour.rgb, mix(0.16, 0.75, rim * rim));
 }

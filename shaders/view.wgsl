@@ -16,6 +16,9 @@ struct View {
     grid_colour: vec4f,
     // Its centre on the ground (x and z), its spacing, and how far it reaches.
     grid: vec4f,
+    // A normal and an offset. What lies beyond is cut away.
+    section: vec4f,
+    ghost_colour: vec4f,
     size_px: vec2f,
     px_per_point: f32,
     // Metres across one pixel, at a depth of 1 unless the view is orthographic.
@@ -27,9 +30,15 @@ struct View {
     error_range: f32,
     mark_length: f32,
     selected_dot_points: f32,
+    greys_others: u32,
+    x_ray: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
+
+fn is_cut_away(point_in_world: vec3f) -> bool {
+    return dot(view.section.xyz, point_in_world) > view.section.w;
+}
 
 fn toward_eye(point_in_world: vec3f) -> vec3f {
     return normalize(view.eye.xyz - point_in_world * view.eye.w);

@@ -14,6 +14,13 @@ const FLOAT: u32 = 5126;
 const VERTEX_DATA: Option<u32> = Some(34962);
 const INDEX_DATA: Option<u32> = Some(34963);
 
+pub struct Piece {
+    pub name: &'static str,
+    pub colour: [f32; 3],
+    pub mesh: Mesh,
+    pub rows: Vec<Row>,
+}
+
 #[derive(Default)]
 struct Store {
     bin: Vec<u8>,
@@ -44,6 +51,23 @@ impl Store {
         self.accessors[accessor]["max"] = max.into();
     }
 
+    fn mesh(&mut self, Piece { name, mesh, rows, .. }: &Piece, material: usize) -> Value {
+        let positions = self.add(&mesh.positions, FLOAT, "VEC3", VERTEX_DATA);
+        let [min, max] = [Vec3::min, Vec3::max]
+            .map(|extreme| mesh.positions.iter().copied().reduce(extreme).expect("vertices"));
+        self.bound(positions, &min.to_array(), &max.to_array());
+        let joints: Vec<[u8; 4]> = rows.iter().map(|row| row.map(|(joint, _)| joint)).collect();
+        let weights: Vec<[f32; 4]> = rows.iter().map(|row| row.map(|(_, weight)| weight)).collect();
+        let attributes = json!({
+            "POSITION": positions,
+            "NORMAL": self.add(&mesh.normals, FLOAT, "VEC3", VERTEX_DATA),
+            "JOINTS_0": self.add(&joints, U8, "VEC4", VERTEX_DATA),
+            "WEIGHTS_0": self.add(&weights, FLOAT, "VEC4", VERTEX_DATA),
+        });
+        let indices = self.add(mesh.triangles().as_flattened(), U16, "SCALAR", INDEX_DATA);
+        json!({"name": name, "primitives": [{"attributes": attributes, "indices": indices, "material": material}]})
+    }
+
     fn animation(&mut self, clip: &Clip) -> Value {
         let input = self.add(&clip.times_secs, FLOAT, "SCALAR", None);
         self.bound(input, &clip.times_secs[..1], &clip.times_secs[clip.times_secs.len() - 1..]);
@@ -61,21 +85,14 @@ impl Store {
     }
 }
 
-pub fn write(skeleton: &Skeleton, mesh: &Mesh, rows: &[Row], clips: &[Clip]) -> Vec<u8> {
+pub fn write(skeleton: &Skeleton, pieces: &[Piece], clips: &[Clip]) -> Vec<u8> {
     let mut store = Store::default();
-    let positions = store.add(&mesh.positions, FLOAT, "VEC3", VERTEX_DATA);
-    let [min, max] = [Vec3::min, Vec3::max]
-        .map(|extreme| mesh.positions.iter().copied().reduce(extreme).expect("vertices"));
-    store.bound(positions, &min.to_array(), &max.to_array());
-    let joints: Vec<[u8; 4]> = rows.iter().map(|row| row.map(|(joint, _)| joint)).collect();
-    let weights: Vec<[f32; 4]> = rows.iter().map(|row| row.map(|(_, weight)| weight)).collect();
-    let attributes = json!({
-        "POSITION": positions,
-        "NORMAL": store.add(&mesh.normals, FLOAT, "VEC3", VERTEX_DATA),
-        "JOINTS_0": store.add(&joints, U8, "VEC4", VERTEX_DATA),
-        "WEIGHTS_0": store.add(&weights, FLOAT, "VEC4", VERTEX_DATA),
-    });
-    let indices = store.add(mesh.triangles.as_flattened(), U16, "SCALAR", INDEX_DATA);
+    let meshes: Vec<Value> = pieces.iter().enumerate().map(|(at, piece)| store.mesh(piece, at)).collect();
+    let material = |piece: &Piece| {
+        let [red, green, blue] = piece.colour;
+        let surface = json!({"baseColorFactor": [red, green, blue, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.7});
+        json!({"name": piece.name, "pbrMetallicRoughness": surface, "doubleSided": true})
+    };
     let bones = &skeleton.bones;
     let bind_matrices: Vec<_> = bones
         .iter()
@@ -92,17 +109,19 @@ pub fn write(skeleton: &Skeleton, mesh: &Mesh, rows: &[Row], clips: &[Clip]) -> 
         }
         node
     };
-    let nodes: Vec<Value> =
-        bones.iter().enumerate().map(node).chain([json!({"name": "Body", "mesh": 0, "skin": 0})]).collect();
+    let mesh_nodes =
+        pieces.iter().enumerate().map(|(at, piece)| json!({"name": piece.name, "mesh": at, "skin": 0}));
+    let nodes: Vec<Value> = bones.iter().enumerate().map(node).chain(mesh_nodes).collect();
+    let roots: Vec<usize> = [0].into_iter().chain(bones.len()..nodes.len()).collect();
     let animations: Vec<Value> = clips.iter().map(|clip| store.animation(clip)).collect();
     let root = json!({
         "asset": {"version": "2.0", "generator": "Rigscope make-sample"},
         "scene": 0,
-        "scenes": [{"nodes": [0, bones.len()]}],
+        "scenes": [{"nodes": roots}],
         "nodes": nodes,
         "skins": [{"name": "Figure", "joints": (0..bones.len()).collect::<Vec<_>>(), "inverseBindMatrices": bind_matrices}],
-        "meshes": [{"name": "Body", "primitives": [{"attributes": attributes, "indices": indices, "material": 0}]}],
-        "materials": [{"name": "Enamel", "pbrMetallicRoughness": {"baseColorFactor": [0.72, 0.36, 0.2, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.42}}],
+        "meshes": meshes,
+        "materials": pieces.iter().map(material).collect::<Vec<_>>(),
         "animations": animations,
         "accessors": store.accessors,
         "bufferViews": store.views,

@@ -2,6 +2,8 @@
 
 mod body;
 mod clips;
+mod clothes;
+mod faults;
 mod glb;
 mod mesh;
 mod skeleton;
@@ -9,17 +11,45 @@ mod weights;
 
 use std::path::Path;
 
+use glam::Vec3;
+use glb::Piece;
+use mesh::Mesh;
+
+/// Fine enough to keep the fingers apart.
+const SKIN_CELL: f32 = 0.007;
+const SKIN_COLOUR: [f32; 3] = [0.62, 0.38, 0.26];
+/// What lies this far inside another piece cannot be seen.
+const COVERED: f32 = -0.002;
+
 fn main() -> std::io::Result<()> {
     let skeleton = skeleton::Skeleton::new();
     let body = body::Body::new(&skeleton);
-    let mesh = mesh::Mesh::of(&body);
-    let clean = weights::diffuse(&skeleton, &body, &mesh);
-    let faulty = weights::with_faults(&skeleton, &mesh, clean.clone());
+    let skin = Mesh::of(&|point| body.distance(point), SKIN_CELL);
+    let field = weights::Field::diffuse(&skeleton, &body, &skin);
+    let clothes = clothes::all(&skeleton, &body);
+    let is_clothed = |point: Vec3, but: &str| {
+        clothes.iter().any(|each| each.name != but && (each.distance)(point) < COVERED)
+    };
+    let piece = |name, colour, mesh: Mesh| Piece { name, colour, rows: field.rows(&mesh), mesh };
+
+    // The soles of the feet are as thin as the boots' own, so they would count as bare.
+    let mut pieces =
+        vec![piece("Body", SKIN_COLOUR, skin.without(|point| point.y < 0.1 || is_clothed(point, ""), 3))];
+    for garment in &clothes {
+        let is_covered = |point| body.distance(point) < COVERED || is_clothed(point, garment.name);
+        pieces.push(piece(
+            garment.name,
+            garment.colour,
+            Mesh::of(&garment.distance, garment.cell).without(is_covered, 2),
+        ));
+    }
     let clips = clips::all(&skeleton);
-    for (name, weights) in [("sample.glb", clean), ("sample-faulty.glb", faulty)] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets").join(name);
-        std::fs::write(&path, glb::write(&skeleton, &mesh, &weights, &clips))?;
-        println!("{}: {} vertices, {} bones", path.display(), mesh.positions.len(), skeleton.bones.len());
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
+    std::fs::write(folder.join("sample.glb"), glb::write(&skeleton, &pieces, &clips))?;
+    faults::plant(&skeleton, &mut pieces);
+    std::fs::write(folder.join("sample-faulty.glb"), glb::write(&skeleton, &pieces, &clips))?;
+    for piece in &pieces {
+        println!("{}: {} vertices", piece.name, piece.rows.len());
     }
     Ok(())
 }

@@ -1,72 +1,119 @@
-//! One closed skin of quads round the body, by surface nets, then relaxed along the surface.
+//! A skin of quads round a solid, by surface nets, then relaxed along the surface.
 
 use std::collections::BTreeMap;
 
-use glam::{IVec3, Vec3, ivec3};
+use glam::{IVec3, Vec3, ivec3, vec3};
+use rayon::prelude::*;
 
-use crate::body::Body;
+/// Negative inside.
+pub type Distance<'a> = &'a (dyn Fn(Vec3) -> f32 + Sync);
 
-const CELL: f32 = 0.0125;
+/// The box that holds the figure.
+const LEAST: Vec3 = vec3(-0.8, -0.03, -0.18);
+const MOST: Vec3 = vec3(0.81, 1.88, 0.25);
 
 pub struct Mesh {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
-    pub triangles: Vec<[u16; 3]>,
-    pub neighbours: Vec<Vec<usize>>,
+    quads: Vec<[usize; 4]>,
+}
+
+pub fn normal(distance: Distance, point: Vec3, step: f32) -> Vec3 {
+    Vec3::from(Vec3::AXES.map(|axis| distance(point + axis * step) - distance(point - axis * step)))
+        .normalize_or(Vec3::Y)
+}
+
+pub fn onto_surface(distance: Distance, point: Vec3) -> Vec3 {
+    (0..2).fold(point, |point, _| point - normal(distance, point, 0.001) * distance(point))
 }
 
 impl Mesh {
-    pub fn of(body: &Body) -> Self {
-        let (mut positions, quads) = net(body);
-        let mut neighbours = vec![Vec::new(); positions.len()];
-        for quad in &quads {
-            (0..4).for_each(|corner| neighbours[quad[corner]].push(quad[(corner + 1) % 4]));
-        }
-        let onto_surface = |point: Vec3| point - body.normal(point, 0.001) * body.distance(point);
+    pub fn of(distance: Distance, cell: f32) -> Self {
+        let mut mesh = net(distance, cell);
+        let neighbours = mesh.neighbours();
         for _ in 0..10 {
-            let relaxed = positions.iter().zip(&neighbours).map(|(point, around)| {
-                let centre = around.iter().map(|&other| positions[other]).sum::<Vec3>() / around.len() as f32;
-                onto_surface(onto_surface(point.lerp(centre, 0.5)))
+            let relaxed = mesh.positions.par_iter().zip(&neighbours).map(|(point, around)| {
+                let centre =
+                    around.iter().map(|&other| mesh.positions[other]).sum::<Vec3>() / around.len() as f32;
+                onto_surface(distance, point.lerp(centre, 0.5))
             });
-            positions = relaxed.collect();
+            mesh.positions = relaxed.collect();
         }
-        let split = |&[a, b, c, d]: &[usize; 4]| {
-            let shorter_is_ac = positions[a].distance(positions[c]) < positions[b].distance(positions[d]);
-            if shorter_is_ac { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] }
-        };
-        let triangles =
-            quads.iter().flat_map(split).map(|corners| corners.map(|corner| corner as u16)).collect();
+        mesh.normals = mesh.positions.iter().map(|&point| normal(distance, point, cell * 0.35)).collect();
+        mesh
+    }
+
+    pub fn neighbours(&self) -> Vec<Vec<usize>> {
+        let mut neighbours = vec![Vec::new(); self.positions.len()];
+        for quad in &self.quads {
+            for corner in 0..4 {
+                neighbours[quad[corner]].push(quad[(corner + 1) % 4]);
+            }
+        }
+        neighbours
+    }
+
+    /// Without what cannot be seen, but for some rings of quads that tuck it under what covers it.
+    pub fn without(&self, is_covered: impl Fn(Vec3) -> bool, rings: usize) -> Self {
+        let mut is_kept: Vec<bool> = self.positions.iter().map(|&point| !is_covered(point)).collect();
+        let mut quads = Vec::new();
+        for _ in 0..rings {
+            quads = self
+                .quads
+                .iter()
+                .copied()
+                .filter(|quad| quad.iter().any(|&corner| is_kept[corner]))
+                .collect();
+            for &corner in quads.as_flattened() {
+                is_kept[corner] = true;
+            }
+        }
+        let kept: Vec<usize> = (0..is_kept.len()).filter(|&vertex| is_kept[vertex]).collect();
         Self {
-            normals: positions.iter().map(|&point| body.normal(point, 0.004)).collect(),
-            positions,
-            triangles,
-            neighbours,
+            positions: kept.iter().map(|&vertex| self.positions[vertex]).collect(),
+            normals: kept.iter().map(|&vertex| self.normals[vertex]).collect(),
+            quads: quads
+                .iter()
+                .map(|quad| quad.map(|corner| kept.partition_point(|&vertex| vertex < corner)))
+                .collect(),
         }
+    }
+
+    pub fn triangles(&self) -> Vec<[u16; 3]> {
+        let length = |from: usize, to: usize| self.positions[from].distance(self.positions[to]);
+        let split = |&[a, b, c, d]: &[usize; 4]| {
+            if length(a, c) < length(b, d) { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] }
+        };
+        self.quads.iter().flat_map(split).map(|corners| corners.map(|corner| corner as u16)).collect()
     }
 }
 
 /// A vertex in each grid cell that the surface crosses, and a quad across each grid edge that it crosses.
-fn net(body: &Body) -> (Vec<Vec3>, Vec<[usize; 4]>) {
+fn net(distance: Distance, cell: f32) -> Mesh {
     // Cells straddle x = 0, so that a line of vertices runs down the middle.
-    let inside = |corner: IVec3| body.distance((corner.as_vec3() - 0.5) * CELL) < 0.0;
+    let distance_at = |corner: IVec3| distance((corner.as_vec3() - 0.5) * cell);
+    let (least, most) = ((LEAST / cell).as_ivec3(), (MOST / cell).as_ivec3());
+    let corners = (least.y..most.y).into_par_iter().flat_map_iter(|y| {
+        (least.x..most.x).flat_map(move |x| (least.z..most.z).map(move |z| ivec3(x, y, z)))
+    });
+    let near: Vec<IVec3> = corners.filter(|&corner| distance_at(corner).abs() < 3.0 * cell).collect();
     let mut vertex_of = BTreeMap::new();
-    let (mut positions, mut quads) = (Vec::new(), Vec::new());
-    for corner in (-2..150).flat_map(|y| (-64..66).flat_map(move |x| (-14..20).map(move |z| ivec3(x, y, z))))
-    {
-        let here = inside(corner);
-        for axis in (0..3).filter(|&axis| inside(corner + IVec3::AXES[axis]) != here) {
+    let mut mesh = Mesh { positions: Vec::new(), normals: Vec::new(), quads: Vec::new() };
+    for corner in near {
+        let is_inside = distance_at(corner) < 0.0;
+        for axis in (0..3).filter(|&axis| (distance_at(corner + IVec3::AXES[axis]) < 0.0) != is_inside) {
             let (u, v) = (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
-            let mut quad = [corner - u - v, corner - v, corner, corner - u].map(|cell| {
-                *vertex_of.entry(cell.to_array()).or_insert_with(|| {
-                    positions.push(cell.as_vec3() * CELL);
-                    positions.len() - 1
+            let mut quad = [corner - u - v, corner - v, corner, corner - u].map(|place| {
+                *vertex_of.entry(place.to_array()).or_insert_with(|| {
+                    mesh.positions.push(place.as_vec3() * cell);
+                    mesh.positions.len() - 1
                 })
             });
-            if !here {
+            if !is_inside {
                 quad.reverse();
             }
-            quads.push(quad);
+            mesh.quads.push(quad);
         }
     }
-    (positions, quads)
+    mesh
 }

@@ -25,7 +25,7 @@ pub struct Arguments {
     /// The node that places the mesh, where several do
     #[arg(long, value_name = "N")]
     node: Option<u32>,
-    /// Also print each joint's chain of local transforms, and the keys that gave them
+    /// Also print each bone's chain of local transforms, and the keys that gave them
     #[arg(long, conflicts_with = "json")]
     chain: bool,
     /// Print one JSON value

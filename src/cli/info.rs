@@ -179,7 +179,7 @@ fn text(info: &Info, rig: &Rig) -> Vec<String> {
         if info.bind_pose_differs { " (the rest pose is not the bind pose)" } else { "" }
     ));
     for (at, skin) in rig.skins.iter().enumerate() {
-        lines.push(format!("  skin {at} {} ({} joints)", skin.name, skin.joints.len()).replace("  (", " ("));
+        lines.push(format!("  skin {at} {} ({} bones)", skin.name, skin.joints.len()).replace("  (", " ("));
         let top = skin.joints.iter().map(|&joint| rig.nodes.depth(joint)).min().unwrap_or(0);
         for (slot, &joint) in skin.joints.iter().enumerate() {
             let indent = " ".repeat((rig.nodes.depth(joint) - top).min(32) as usize);

@@ -26,7 +26,7 @@ pub struct PoseArguments {
     /// The pose that the bind matrices describe
     #[arg(long, conflicts_with = "clip")]
     bind: bool,
-    /// How joints are blended
+    /// How bones are blended
     #[arg(long, value_enum, default_value = "lbs")]
     method: MethodName,
     #[command(flatten)]
@@ -128,7 +128,7 @@ pub fn bone(rig: &Rig, wanted: &str) -> Outcome<crate::scene::NodeId> {
         [first, second, ..] => {
             let (first, second) = (rig.nodes.label(first), rig.nodes.label(second));
             Err(format!(
-                "{} joints are called \"{wanted}\". Name one, such as \"{first}\" or \"{second}\"",
+                "{} bones are called \"{wanted}\". Name one, such as \"{first}\" or \"{second}\"",
                 named.len()
             )
             .into())

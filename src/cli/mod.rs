@@ -41,7 +41,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// List a file's meshes, skins, joints, influence counts and clips
+    /// List a file's meshes, skins, bones, influence counts and clips
     #[command(after_help = "Example:\n  rigscope info hero.glb --json")]
     Info(info::Arguments),
     /// Print posed world positions, or their bounds

@@ -18,7 +18,7 @@ pub struct Arguments {
     /// What the colours show
     #[arg(long, value_enum, default_value = "territory")]
     mode: Mode,
-    /// Isolate this joint's territory; with `--mode joint`, show its weights
+    /// Isolate this bone's territory; with `--mode joint`, show its weights
     #[arg(long, value_name = "NAME", required_if_eq("mode", "joint"))]
     joint: Option<String>,
     /// In pixels

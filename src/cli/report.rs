@@ -132,7 +132,7 @@ pub fn text<'a>(
         let severity = group.iter().map(|finding| finding.severity).fold(Severity::Info, Ord::max);
         let heading = format!("  {} {}: {}", severity.name(), group[0].check.code, group[0].check.title);
         lines.push(Line { colour: Some(colour(severity)), text: heading });
-        for (advice, alike) in grouped_by(group, |finding| advice(finding)) {
+        for (advice, alike) in grouped_by(group, &advice) {
             let more = (alike.len() > SHOWN)
                 .then(|| format!("And {} more, which --json lists.", grouped(alike.len() - SHOWN)));
             let sentences = alike.iter().take(SHOWN).map(|finding| finding.sentence(rig));

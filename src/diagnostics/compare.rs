@@ -125,6 +125,16 @@ impl Comparison {
             .fold(0.0, f32::max)
     }
 
+    /// The second file's bone for one of the first's.
+    pub fn bone(&self, bone: NodeId) -> Option<NodeId> {
+        self.joints[bone.index()]
+    }
+
+    /// The second file's clip for one of the first's.
+    pub fn clip(&self, clip: usize) -> Option<usize> {
+        *self.clips.get(clip)?
+    }
+
     /// The same pose in the second file; `None` in a clip that it lacks. Posing by hand is carried over by joint.
     pub fn counterpart(&self, spec: &PoseSpec) -> Option<PoseSpec> {
         let joint = |joint: NodeId| self.joints[joint.index()];
@@ -289,14 +299,11 @@ impl Differences {
                 (self.lone_vertices[side] > 0)
                     .then(|| format!("Only in {name}: {}", count_vertices(self.lone_vertices[side]))),
             );
-            for (kind, lone) in [("joints", &self.lone_joints[side]), ("clips", &self.lone_clips[side])]
+            for (kind, lone) in [("Bones", &self.lone_joints[side]), ("Clips", &self.lone_clips[side])]
                 .into_iter()
                 .filter(|(_, lone)| !lone.is_empty())
             {
-                lines.push(format!(
-                    "Only in {name}, of the {kind}: {}",
-                    listed(lone.iter().map(String::as_str))
-                ));
+                lines.push(format!("{kind} only in {name}: {}", listed(lone.iter().map(String::as_str))));
             }
         }
         lines.push(match self.changed.len() {
@@ -310,7 +317,7 @@ impl Differences {
         let over = if self.shared_clips > 0 {
             counted(self.shared_clips, "shared clip", "shared clips")
         } else {
-            "sweeps of each joint, for want of a shared clip".to_owned()
+            "test poses, as the files share no clip".to_owned()
         };
         lines.push(format!(
             "Over {over}: {} apart on average, and {} {}",

@@ -152,7 +152,7 @@ impl Case<'_> {
         }
         let limit = engine.joints.filter(|limit| limit.beyond == BeyondLimit::CannotBeDrawn)?.most;
         row.used().find(|each| each.joint.index() >= limit)?;
-        blamed(format!("it follows a joint beyond the {limit} that {} takes", engine.label))
+        blamed(format!("it follows a bone beyond the {limit} that {} allows", engine.label))
     }
 
     fn is_in_played_clip(&self, finding: &Finding) -> bool {

@@ -68,7 +68,7 @@ pub fn check_claims(root: &Value) -> Reading<()> {
         within(&format!("{what} placed by nodes"), total(placed_meshes().map(|mesh| mesh[kind])), limit)?;
     }
     for (at, skin) in list(&root["skins"]).iter().enumerate() {
-        within(&format!("joints in skin {at}"), list(&skin["joints"]).len(), MAX_JOINTS)?;
+        within(&format!("bones in skin {at}"), list(&skin["joints"]).len(), MAX_JOINTS)?;
         decoded.push(numbers(&skin["inverseBindMatrices"]));
     }
     // Clips share their decoded keys, so each accessor counts once.

@@ -45,7 +45,7 @@ pub struct UnmatchedJoint {
 impl TransferReport {
     pub fn lines(&self) -> Vec<String> {
         let mut lines = vec![format!(
-            "Copied the weights of {} and inpainted {}",
+            "Copied the weights of {} and filled in {}",
             count_vertices(self.copied),
             count_vertices(self.inpainted)
         )];
@@ -90,7 +90,7 @@ pub enum TransferError {
     #[error("the target has no skinned mesh. Bind it to the skeleton, with any weights, and export it again")]
     NoTarget,
     #[error(
-        "no joint has the same name in both files. The source has {source_bones}; the target has {target_bones}"
+        "no bone has the same name in both files. The source has {source_bones}; the target has {target_bones}"
     )]
     NoSharedJoint { source_bones: String, target_bones: String },
     #[error(

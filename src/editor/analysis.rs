@@ -1,6 +1,7 @@
 //! What is worked out about the character in the background: findings, strain, engines and a comparison.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,8 +11,11 @@ use super::{Editor, FileCommand};
 use crate::diagnostics::{self, Comparison, Differences, EngineError, Finding};
 use crate::document::{self, OpenError};
 use crate::edit::{Symmetry, Targets, softened};
-use crate::pose::{self, Distances, Engine, EngineView, Method, Posed, Strain};
-use crate::scene::{NodeId, Progress, Revision, VertexId};
+use crate::pose::{
+    self, Activity, Base, BindPose, Distances, Engine, EngineView, Method, Pose, PoseSpec, Posed, Strain,
+    Trail,
+};
+use crate::scene::{Hues, NodeId, Progress, Revision, VertexId};
 
 /// Names findings in a way that outlasts a new diagnosis.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,6 +48,8 @@ impl Mute {
 pub struct Compared {
     pub name: String,
     pub comparison: Comparison,
+    pub(super) bind: Arc<BindPose>,
+    pub(super) hues: Arc<Hues>,
     revision: Revision,
 }
 
@@ -60,6 +66,15 @@ pub struct SoftSelection {
     pub marks: (Arc<[VertexId]>, Arc<[f32]>),
 }
 
+#[derive(PartialEq)]
+struct TrailKey {
+    keys: Revision,
+    engine: Engine,
+    clip: usize,
+    bone: NodeId,
+    frames: RangeInclusive<u64>,
+}
+
 #[derive(Default)]
 pub struct Analysis {
     pub muted: BTreeSet<Mute>,
@@ -68,6 +83,9 @@ pub struct Analysis {
     /// By the state of the history, that of the file, and the engine.
     findings: Derived<(Revision, Revision, Engine), Vec<Finding>>,
     strain: Derived<(Revision, Engine, usize), (usize, Vec<Strain>)>,
+    activity: Derived<(Revision, usize), Activity>,
+    trail: Cached<TrailKey, Trail>,
+    pub(super) ghost_pose: Cached<(PoseSpec, Revision), Pose>,
     engines: Derived<Revision, Vec<EngineError>>,
     differences: Derived<(Revision, Revision), Differences>,
     symmetry: Derived<(Revision, usize), Symmetry>,
@@ -130,6 +148,37 @@ impl Editor {
         character.analysis.strain.latest().filter(|strain| strain.0 == clip)
     }
 
+    /// Of the chosen clip; `None` until it is worked out.
+    pub fn activity(&self) -> Option<Arc<Activity>> {
+        let character = &self.character;
+        let (rig, size) = (&character.scene.rig, character.size);
+        let clip = Some(character.playback.clip).filter(|&clip| clip < rig.clips.len())?;
+        let workers = Some((&self.workers, std::time::Duration::ZERO));
+        character.analysis.activity.get(workers, "Reading the clip", (rig.motion_revision, clip), || {
+            let rig = rig.clone();
+            move |progress: &Progress| Activity::of(&rig, clip, size, progress)
+        })
+    }
+
+    /// Of the selected bone, while a clip is shown as the file has it.
+    pub fn trail(&self) -> Option<Arc<Trail>> {
+        let character = &self.character;
+        let (view, spec, bone) = (&character.view, &character.playback.spec, character.selection.bone?);
+        let Base::Clip { clip, time_secs } = spec.base else { return None };
+        if !spec.offsets.is_empty() || spec.motion.is_some() || spec.away_metres != 0.0 {
+            return None;
+        }
+        let frames = Trail::frames(&view.scene.rig.clips[clip], character.frame_rate(), time_secs);
+        let key = TrailKey {
+            keys: view.scene.rig.motion_revision,
+            engine: view.engine,
+            clip,
+            bone,
+            frames: frames.clone(),
+        };
+        Some(character.analysis.trail.get(key, || Trail::of(view, clip, bone, frames)))
+    }
+
     pub fn engine_errors(&self) -> Option<Arc<Vec<EngineError>>> {
         let character = &self.character;
         character.analysis.engines.get(
@@ -150,6 +199,8 @@ impl Editor {
             Ok(Compared {
                 name: other.document.file_name(),
                 comparison: Comparison::new(&scene, &other.scene),
+                bind: BindPose::new(&other.scene.rig).into(),
+                hues: Hues::assign(&other.scene.rig).into(),
                 revision: Revision::next(),
             })
         };

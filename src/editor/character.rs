@@ -8,10 +8,12 @@ use glam::Vec3;
 
 use super::analysis::Analysis;
 use super::cache::{Cached, Derived};
+use super::cutaway::Cutaway;
 use super::editing::Editing;
 use super::history::History;
 use super::job::{Job, Workers};
 use super::playback::Playback;
+use super::posing::PoseHistory;
 use super::selection::Selection;
 use super::skinned::Skinned;
 use super::{Origin, TableQuery};
@@ -21,7 +23,8 @@ use crate::pose::{
     Sides, TriangleTree,
 };
 use crate::scene::{
-    Affixes, Bounds, Hues, NodeId, Progress, Revision, Scene, Territories, Textures, VertexId, moves_vertex,
+    Bounds, Hues, JointSlot, NodeId, Progress, Revision, Scene, ShortNames, Territories, Textures, VertexId,
+    moves_vertex,
 };
 
 /// Up to this many vertices, a pass over all of them fits between two frames.
@@ -52,13 +55,15 @@ pub struct Character {
     preparing: Option<Job<()>>,
     pub warnings: Vec<String>,
     pub hues: Arc<Hues>,
-    pub affixes: Affixes,
+    pub names: ShortNames,
     pub bind: Arc<BindPose>,
     pub sides: Sides,
     /// The diagonal of the character at rest.
     pub size: f32,
     pub vertex_count: usize,
     pub history: History,
+    pub pose_history: PoseHistory,
+    pub cutaway: Cutaway,
     pub selection: Selection,
     pub playback: Playback,
     /// For each part, whether the user has it switched on.
@@ -71,6 +76,7 @@ pub struct Character {
     pose: Cached<(PoseSpec, Revision, Engine), Pose>,
     /// One for each method, since both are on screen side by side.
     posed: [Skinned; 2],
+    frame_rate: Cached<(Revision, usize), f64>,
     bind_bounds: Cached<(Revision, Arc<[bool]>), Bounds>,
     clip_bounds: Derived<ClipKey, Bounds>,
     territories: Derived<Revision, Territories>,
@@ -95,13 +101,16 @@ impl Character {
             preparing: None,
             warnings,
             hues: Arc::new(Hues::assign(&scene.rig)),
-            affixes: Affixes::of(&rig.bones().map(|bone| rig.nodes.label(bone)).collect::<Vec<_>>()),
+            names: ShortNames::new(rig),
             sides: Sides::new(rig, &bind),
             bind: Arc::new(bind),
             size: 1.0,
             vertex_count: (0..rig.parts.len()).map(|part| rig.surface_of(part).vertex_count()).sum(),
             saved: history.state(),
             history,
+            pose_history: PoseHistory::default(),
+            cutaway: Cutaway::default(),
+            frame_rate: Cached::default(),
             selection: Selection::default(),
             playback: Playback::new(rig),
             visible: rig.default_visibility().into(),
@@ -182,22 +191,45 @@ impl Character {
         (posed.clone(), self.posed[method as usize].probe(Self::tree(&self.tree, &self.scene.rig), &posed))
     }
 
-    /// While a bone is `isolated`, only its territory is drawn.
+    /// Whether a vertex is drawn, wherever it lies. While a bone is `isolated`, only its territory is.
+    pub fn is_unhidden(&self, isolated: bool) -> impl Fn(VertexId) -> bool + Sync + use<'_> {
+        let (scene, cutaway) = (&self.view.scene, &self.cutaway);
+        let bone = self.selection.bone.filter(|_| isolated);
+        move |vertex| !cutaway.hides(vertex) && bone.is_none_or(|bone| moves_vertex(scene, bone, vertex))
+    }
+
+    /// The same, and the section plane does not cut it away in the pose that is shown.
     pub fn is_shown(&self, isolated: bool) -> impl Fn(VertexId) -> bool + Sync + use<'_> {
-        let (scene, bone) = (&self.view.scene, self.selection.bone.filter(|_| isolated));
-        move |vertex| bone.is_none_or(|bone| moves_vertex(scene, bone, vertex))
+        let is_unhidden = self.is_unhidden(isolated);
+        let section = self.cutaway.section.map(|plane| (plane, self.posed(Method::Lbs)));
+        move |vertex| {
+            is_unhidden(vertex) && section.as_ref().is_none_or(|(plane, posed)| plane.keeps(posed.at(vertex)))
+        }
     }
 
     pub fn pick(&self, method: Method, ray: Ray, isolated: bool, reach: impl Fn(f32) -> f32) -> Option<Hit> {
         let (posed, probe) = self.probed(method);
-        pose::pick(
-            &self.scene.rig,
-            (&posed, &probe),
-            ray,
-            &self.shown_parts(),
-            self.is_shown(isolated),
-            reach,
-        )
+        let is_unhidden = self.is_unhidden(isolated);
+        let is_shown = |vertex, point| {
+            is_unhidden(vertex) && self.cutaway.section.is_none_or(|plane| plane.keeps(point))
+        };
+        pose::pick(&self.scene.rig, (&posed, &probe), ray, &self.shown_parts(), is_shown, reach)
+    }
+
+    /// Of the chosen clip, in frames a second.
+    pub fn frame_rate(&self) -> f64 {
+        let (rig, clip) = (&self.scene.rig, self.playback.clip);
+        *self
+            .frame_rate
+            .get((rig.motion_revision, clip), || rig.clips.get(clip).map_or(1.0, |clip| clip.frame_rate()))
+    }
+
+    /// The short name of the bone in a slot of this part's skin.
+    pub fn slot_name(&self, part: usize, slot: JointSlot) -> String {
+        match self.scene.rig.skin_of(part).and_then(|skin| skin.node(slot)) {
+            Some(bone) => self.names.of(bone).to_owned(),
+            None => self.scene.rig.joint_label(part, slot),
+        }
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -267,8 +299,9 @@ impl Character {
     /// The order holds still during a gesture, so that a dragged row stays under the pointer.
     pub fn table_rows(&self, workers: &Workers, query: TableQuery) -> Arc<Vec<VertexId>> {
         let Selection { bone, revision, .. } = self.selection;
-        let bone = bone.filter(|_| query.only_bone || query.sort_by == super::SortBy::Weight);
-        let follows_weights = bone.is_some() || query.only_bad_sums || query.sort_by != super::SortBy::Vertex;
+        let is_sorted = query.sort_by != super::SortBy::Vertex;
+        let bone = bone.filter(|_| query.only_bone || is_sorted);
+        let follows_weights = bone.is_some() || query.only_bad_sums || is_sorted;
         let key = (
             follows_weights.then(|| self.history.state()),
             query,

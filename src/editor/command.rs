@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::{Edit, FileCommand, Mute, PoseCommand, Reselect, SelectCommand, Settings, Touch};
+use super::{CutawayCommand, Edit, FileCommand, Mute, PoseCommand, Reselect, SelectCommand, Settings, Touch};
 use crate::edit::Operation;
 use crate::scene::NodeId;
 
@@ -10,6 +10,7 @@ pub enum Command {
     Select(SelectCommand),
     Reselect(Reselect),
     Pose(PoseCommand),
+    Cutaway(CutawayCommand),
     /// One undo step.
     Edit(Edit),
     /// Starts a gesture, or replaces what the gesture has done so far.
@@ -21,7 +22,10 @@ pub enum Command {
     EndGesture,
     /// The gesture, or an edit that is still being worked out.
     Cancel,
-    /// Redoes this many steps or, if negative, undoes them.
+    /// The last edit or posing.
+    Undo,
+    Redo,
+    /// Redoes this many edits or, if negative, undoes them.
     Step(isize),
     /// Has the viewport show the character as it was before the last step.
     ShowBefore(bool),
@@ -58,6 +62,12 @@ impl From<Reselect> for Command {
 impl From<PoseCommand> for Command {
     fn from(command: PoseCommand) -> Self {
         Self::Pose(command)
+    }
+}
+
+impl From<CutawayCommand> for Command {
+    fn from(command: CutawayCommand) -> Self {
+        Self::Cutaway(command)
     }
 }
 

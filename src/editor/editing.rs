@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use super::job::Job;
-use super::scope::Reach;
+use super::scope::{Reach, ScopeKey, ScopeSummary};
 use super::tasks::{Done, Task};
-use super::{Edit, Editor, FileCommand, Prompt};
+use super::{Cached, Edit, Editor, FileCommand, Prompt};
 use crate::diagnostics::Finding;
 use crate::edit::{self, NamedRow, Operation, Stroke};
 use crate::scene::{Progress, Revision, Scene, count_vertices, counted};
@@ -53,6 +53,7 @@ pub(super) struct Editing {
     /// Of the gesture that is under way, for its closing message.
     remarks: Vec<String>,
     repairs: Option<RepairList>,
+    pub scope_summary: Cached<ScopeKey, ScopeSummary>,
 }
 
 impl Editor {
@@ -141,6 +142,7 @@ impl Editor {
 
     /// Says what the gesture did.
     pub(super) fn end_gesture(&mut self) {
+        self.end_posing_gesture();
         let character = &mut self.character;
         character.editing.stroke = None;
         let remarks = std::mem::take(&mut character.editing.remarks);

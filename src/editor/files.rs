@@ -13,6 +13,10 @@ use crate::scene::{Revision, Scene, count_vertices, counted};
 const SAMPLE: &[u8] = include_bytes!("../../assets/sample.glb");
 const FAULTY_SAMPLE: &[u8] = include_bytes!("../../assets/sample-faulty.glb");
 
+/// The samples of release 0.1, which its recovery files may hold edits to.
+const FIRST_SAMPLE: &[u8] = include_bytes!("../../assets/first-sample.glb");
+const FIRST_FAULTY_SAMPLE: &[u8] = include_bytes!("../../assets/first-sample-faulty.glb");
+
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
@@ -30,6 +34,16 @@ impl Origin {
         };
         let opened = opened.map_err(|error| error.to_string())?;
         Ok(Character::new(opened.document.path().map_or(self, |path| Self::File(path.to_owned())), opened))
+    }
+
+    /// `None` for a file.
+    fn open_first_sample(&self) -> Option<Character> {
+        let opened = match self {
+            Self::File(_) => return None,
+            Self::Sample => document::open_bytes("sample.glb", FIRST_SAMPLE.to_vec()),
+            Self::FaultySample => document::open_bytes("sample-faulty.glb", FIRST_FAULTY_SAMPLE.to_vec()),
+        };
+        Some(Character::new(self.clone(), opened.ok()?))
     }
 
     fn name(&self) -> String {
@@ -107,7 +121,7 @@ enum Intent {
     Open(Origin),
     Reload,
     /// With the place of the model, where that is no longer the recorded one.
-    Recover(Orphan, Option<PathBuf>),
+    Recover(Box<Orphan>, Option<PathBuf>),
     Quit,
 }
 
@@ -134,7 +148,9 @@ fn recover(orphan: Orphan, moved_to: Option<PathBuf>) -> Result<(Character, Arri
         Ok(scene) => Ok((character, scene)),
         Err(cause) => Err(format!("cannot restore the edits to {}: {cause}", character.origin.name())),
     };
-    match moved_to.map_or(orphan.record.origin.clone(), Origin::File).open().and_then(restore) {
+    let origin = moved_to.map_or(orphan.record.origin.clone(), Origin::File);
+    let restored = origin.clone().open().and_then(restore);
+    match restored.or_else(|cause| origin.open_first_sample().map_or(Err(cause), restore)) {
         Ok((character, scene)) => Ok((character, Arrival::Recovered(orphan.into(), scene))),
         Err(cause) => Err(OpenFailure::NotRestored(orphan.into(), cause)),
     }
@@ -218,7 +234,7 @@ impl Editor {
             FileCommand::SaveAs(None) => self.files.waiting = None,
             FileCommand::Locate(path) => {
                 if let Some((orphan, path)) = self.files.homeless.take().zip(path) {
-                    self.leave_for(Intent::Recover(orphan, Some(path)));
+                    self.leave_for(Intent::Recover(Box::new(orphan), Some(path)));
                 }
             }
             FileCommand::Answer(answer) => self.answer(answer),
@@ -273,7 +289,7 @@ impl Editor {
                 let origin = self.character.origin.clone();
                 Box::new(|| Ok((origin.open()?, Arrival::Reloaded)))
             }
-            Intent::Recover(orphan, moved_to) => Box::new(|| recover(orphan, moved_to)),
+            Intent::Recover(orphan, moved_to) => Box::new(|| recover(*orphan, moved_to)),
         };
         self.files.opening = Some(self.workers.spawn("Opening", move |_| Some(open())));
     }
@@ -292,7 +308,7 @@ impl Editor {
                 (Some(orphan), Answer::Restore) => {
                     // One window holds one file. The others are left for another window, or the next start.
                     self.files.orphans.clear();
-                    self.leave_for(Intent::Recover(orphan, None));
+                    self.leave_for(Intent::Recover(Box::new(orphan), None));
                 }
                 (Some(orphan), Answer::Discard) => orphan.discard(),
                 _ => {}

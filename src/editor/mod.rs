@@ -4,12 +4,15 @@ mod analysis;
 mod cache;
 mod character;
 mod command;
+mod cutaway;
 mod editing;
 mod files;
+mod ghost;
 mod history;
 mod job;
 mod painting;
 mod playback;
+mod posing;
 mod recovery;
 mod scope;
 mod selection;
@@ -28,15 +31,17 @@ pub use analysis::{ErrorSource, Mute};
 pub use cache::Cached;
 pub use character::Character;
 pub use command::{Command, Outbox};
+pub use cutaway::CutawayCommand;
 pub use editing::RepairList;
 pub use files::{Answer, FileCommand, Origin, Prompt, Request, Unsaved};
+pub use ghost::{Ghost, GhostSource};
 pub use job::Workers;
 pub use painting::Touch;
-pub use playback::{PoseCommand, State};
+pub use playback::{Playback, PoseCommand, State};
 pub use scope::Scope;
 pub use selection::{Combine, Reselect, SelectCommand};
 pub use sheet::Sheet;
-pub use table::{SortBy, TableQuery};
+pub use table::{SortBy, TableQuery, table_columns};
 pub use tasks::{Edit, TransferSource};
 
 pub use crate::document::Document;
@@ -55,6 +60,8 @@ pub struct Settings {
     pub softness: Option<f32>,
     /// The axis across which painting is mirrored.
     pub symmetry: Option<usize>,
+    /// Posing a bone poses the opposite one too.
+    pub mirrors_posing: bool,
     /// The viewport hides what the selected bone does not move, so operations leave that alone.
     pub isolates: bool,
     pub method: Method,
@@ -83,6 +90,7 @@ impl Editor {
                 cap: None,
                 softness: None,
                 symmetry: None,
+                mirrors_posing: false,
                 isolates: false,
                 method: Method::Lbs,
                 engine: Engine::GLTF,
@@ -99,7 +107,8 @@ impl Editor {
             Command::File(command) => self.handle_file(command),
             Command::Select(command) => character.selection.apply(command),
             Command::Reselect(how) => self.reselect(how),
-            Command::Pose(command) => character.playback.apply(&character.scene.rig, command),
+            Command::Pose(command) => self.pose(command),
+            Command::Cutaway(command) => self.cut_away(command),
             Command::Edit(edit) => self.edit(edit),
             Command::Preview(edit) => self.preview(edit),
             Command::Amend(operation) => self.amend(operation),
@@ -107,6 +116,8 @@ impl Editor {
             Command::EndGesture => self.end_gesture(),
             Command::Cancel => self.cancel(),
             Command::Step(steps) => self.step(steps),
+            Command::Undo => self.undo(),
+            Command::Redo => self.redo(),
             Command::ShowBefore(shown) => character.shows_before = shown,
             Command::CopyWeights => self.copy_weights(),
             Command::Lock(bones) => character.locked = bones,

@@ -46,7 +46,9 @@ impl Editor {
         let shown = character.shown_parts();
         for footprint in &mut footprints {
             footprint.retain(|&(vertex, _)| {
-                shown[vertex.part()] && (!only_selection || character.selection.contains(vertex))
+                shown[vertex.part()]
+                    && !character.cutaway.hides(vertex)
+                    && (!only_selection || character.selection.contains(vertex))
             });
         }
         let painted = brush

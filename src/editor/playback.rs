@@ -1,7 +1,8 @@
 //! Which pose is shown. None of this is ever saved to the file.
 
+use super::GhostSource;
 use crate::pose::{Base, Motion, PoseSpec};
-use crate::scene::{Clip, NodeId, Rig, Transform};
+use crate::scene::{Clip, MorphBinding, NodeId, Rig, Transform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -24,11 +25,8 @@ pub enum PoseCommand {
     Advance(f32),
     /// The identity resets the joint.
     Offset(NodeId, Transform),
-    MorphWeight {
-        node: NodeId,
-        target: usize,
-        weight: f32,
-    },
+    MorphWeights(Vec<MorphBinding>),
+    Ghost(Option<GhostSource>),
     ResetAll,
     /// Stops at a moment that a finding names.
     Visit(PoseSpec),
@@ -46,12 +44,21 @@ pub struct Playback {
     pub playing: bool,
     pub looping: bool,
     pub speed: f32,
+    pub ghost: Option<GhostSource>,
 }
 
 impl Playback {
     pub(super) fn new(rig: &Rig) -> Self {
         let time_secs = rig.clips.first().map_or(0.0, |clip| clip.start_secs);
-        Self { spec: PoseSpec::default(), clip: 0, time_secs, playing: false, looping: true, speed: 1.0 }
+        Self {
+            spec: PoseSpec::default(),
+            clip: 0,
+            time_secs,
+            playing: false,
+            looping: true,
+            speed: 1.0,
+            ghost: None,
+        }
     }
 
     pub fn state(&self) -> State {
@@ -106,9 +113,12 @@ impl Playback {
                 _ = self.spec.offsets.remove(&node)
             }
             PoseCommand::Offset(node, offset) => _ = self.spec.offsets.insert(node, offset),
-            PoseCommand::MorphWeight { node, target, weight } => {
-                _ = self.spec.morph_weights.insert((node, target), weight)
+            PoseCommand::MorphWeights(weights) => {
+                self.spec
+                    .morph_weights
+                    .extend(weights.iter().map(|each| ((each.node, each.target), each.weight)));
             }
+            PoseCommand::Ghost(ghost) => self.ghost = ghost,
             PoseCommand::ResetAll => {
                 self.playing &= self.spec.motion.is_none();
                 self.spec = self.spec.base.into();

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Editor;
+use super::{Editor, Settings};
 use crate::edit::Targets;
-use crate::pose::BodySide;
-use crate::scene::{Scene, VertexId};
+use crate::pose::{BodySide, Plane};
+use crate::scene::{NodeId, Revision, Scene, VertexId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scope {
@@ -27,6 +27,25 @@ pub(super) struct Reach {
     pub hidden_count: usize,
 }
 
+/// What an operation would change, to say before it runs.
+pub struct ScopeSummary {
+    pub vertex_count: usize,
+    pub parts: Vec<usize>,
+}
+
+/// All that the reach of the usual scope depends on.
+#[derive(PartialEq)]
+pub(super) struct ScopeKey {
+    selection: Revision,
+    shown_parts: Arc<[bool]>,
+    settings: Settings,
+    hidden_faces: Revision,
+    /// With the pose that it cuts.
+    section: Option<(Plane, Revision)>,
+    /// With the weights that make its territory.
+    isolated: Option<(NodeId, Revision)>,
+}
+
 impl Reach {
     /// Takes back whatever an operation wrote to hidden meshes, as Mirror and Unify Seams reach beyond their targets.
     pub fn confine(&self, before: &Scene, mut after: Scene) -> Scene {
@@ -38,6 +57,38 @@ impl Reach {
 }
 
 impl Editor {
+    /// The selection or, without one, all that is visible.
+    pub fn usual_scope(&self) -> Scope {
+        if self.character.selection.vertices.is_empty() { Scope::Visible } else { Scope::Selection }
+    }
+
+    /// Of the usual scope.
+    pub fn scope_summary(&self) -> Arc<ScopeSummary> {
+        let character = &self.character;
+        let key = ScopeKey {
+            selection: character.selection.revision,
+            shown_parts: character.shown_parts(),
+            settings: self.settings,
+            hidden_faces: character.cutaway.revision,
+            section: character.cutaway.section.map(|plane| (plane, character.pose().revision)),
+            isolated: character
+                .selection
+                .bone
+                .filter(|_| self.settings.isolates)
+                .map(|bone| (bone, character.history.state())),
+        };
+        character.editing.scope_summary.get(key, || {
+            let reach = self.reach(&self.usual_scope());
+            let by_part = reach.targets.vertices.chunk_by(|a, b| a.part() == b.part());
+            let skinned: Vec<_> =
+                by_part.filter(|same| character.scene.rig.skin_of(same[0].part()).is_some()).collect();
+            ScopeSummary {
+                vertex_count: skinned.iter().map(|same| same.len()).sum(),
+                parts: skinned.iter().map(|same| same[0].part()).collect(),
+            }
+        })
+    }
+
     pub(super) fn reach(&self, scope: &Scope) -> Arc<Reach> {
         let (character, rig) = (&self.character, &self.character.scene.rig);
         let mut is_open = character.shown_parts().to_vec();
@@ -62,8 +113,8 @@ impl Editor {
                 None => with_copies(&character.selection.vertices),
             },
             Scope::Parts(parts) => of_parts(&|part| is_open[part] && parts.contains(&part)),
-            Scope::Visible if self.settings.isolates => {
-                of_parts(&|part| is_open[part]).filtered(character.is_shown(true))
+            Scope::Visible if self.settings.isolates || !character.cutaway.is_empty() => {
+                of_parts(&|part| is_open[part]).filtered(character.is_shown(self.settings.isolates))
             }
             Scope::Visible => of_parts(&|part| is_open[part]),
         };

@@ -1,10 +1,14 @@
 //! Channels as lines to plot, with their true interpolation.
 
-use glam::{EulerRot, Quat, Vec3, Vec4};
+use glam::{EulerRot, Mat3, Quat, Vec3, Vec4};
 
 use super::sample::Span;
-use super::{Base, Deformer, EngineView, Method};
-use crate::scene::{Channel, Interpolation, Property, VertexId};
+use super::{Base, Deformer, EngineView, Method, Pose};
+use crate::scene::{Channel, Interpolation, Property, Rig, VertexId};
+
+/// Each coarser line keeps the lowest and the highest of this many points of the one before it.
+const POINTS_PER_BUCKET: usize = 8;
+const COARSEST_POINTS: usize = 1024;
 
 /// Time in seconds, and a value.
 pub type Point = [f64; 2];
@@ -23,6 +27,8 @@ pub struct Curve {
     pub keys: Vec<Point>,
     /// The in- and out-slope at each key, per second; empty unless the channel is cubic and as stored.
     pub slopes: Vec<[f64; 2]>,
+    /// Ever coarser versions of `line`, so that drawing a long clip costs no more than drawing a short one.
+    coarser: Vec<Vec<Point>>,
 }
 
 impl Curve {
@@ -81,7 +87,57 @@ impl Curve {
                 .map(|(arriving, leaving)| [arriving[component], leaving[component]].map(f64::from))
                 .collect();
         }
+        curves.iter_mut().for_each(Self::add_coarser_lines);
         curves
+    }
+
+    /// How far a channel of this clip takes its node from the rest pose, in degrees or in metres of the world.
+    pub fn from_rest(rig: &Rig, clip: usize, channel: &Channel) -> Vec<Self> {
+        let rest = rig.nodes[channel.node].rest.parts();
+        let groups_per_key = if channel.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let groups = channel.values.chunks_exact(channel.width);
+        let values = match channel.property {
+            Property::Rotation => groups
+                .flat_map(|key| (rest.rotation.conjugate() * Quat::from_slice(key)).to_array())
+                .collect(),
+            Property::Translation => {
+                let world_from_parent = translation_space(rig, clip, channel);
+                let offset = |(at, group): (usize, &[f32])| {
+                    let is_tangent = at % groups_per_key != groups_per_key / 2;
+                    let origin = if is_tangent { Vec3::ZERO } else { rest.translation };
+                    (world_from_parent * (Vec3::from_slice(group) - origin)).to_array()
+                };
+                groups.enumerate().flat_map(offset).collect()
+            }
+            _ => channel.values.clone(),
+        };
+        Self::of_channel(&Channel { values, ..channel.clone() }, CurveForm::Euler)
+    }
+
+    fn add_coarser_lines(&mut self) {
+        while let Some(finer) =
+            Some(self.coarser.last().unwrap_or(&self.line)).filter(|it| it.len() > COARSEST_POINTS)
+        {
+            self.coarser.push(finer.chunks(POINTS_PER_BUCKET).flat_map(extremes).collect());
+        }
+    }
+
+    /// The lowest and the highest value; `None` without a point.
+    pub fn extent(&self) -> Option<[f64; 2]> {
+        let values = self.coarser.last().unwrap_or(&self.line).iter().map(|point| [point[1]; 2]);
+        values.reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])
+    }
+
+    /// The line between two times, in a few points for each of `columns` columns. No spike is lost.
+    pub fn outline(&self, from_secs: f64, to_secs: f64, columns: usize) -> &[Point] {
+        let mut shown = between(&self.line, from_secs, to_secs);
+        for coarser in &self.coarser {
+            if shown.len() <= columns * 4 {
+                break;
+            }
+            shown = between(coarser, from_secs, to_secs);
+        }
+        shown
     }
 
     /// The world x, y and z of a vertex over a clip.
@@ -130,26 +186,43 @@ fn nearest_euler(rotation: Quat, previous: Option<Vec3>) -> Vec3 {
         .unwrap_or(plain)
 }
 
-/// The points between two times, cut down to the lowest and highest in each of `columns` columns, so
-/// that no spike is lost. One point beyond each end is kept, to draw the line to the edge.
-pub fn thin(points: &[Point], from_secs: f64, to_secs: f64, columns: usize) -> Vec<Point> {
+/// Takes a translation to metres. Where no node above it turns in the clip, it also takes it to the world's axes.
+fn translation_space(rig: &Rig, clip: usize, channel: &Channel) -> Mat3 {
+    const STILL: f32 = 1e-4;
+    let Some(parent) = rig.nodes[channel.node].parent else { return Mat3::IDENTITY };
+    let played = &rig.clips[clip];
+    let pose = Pose::new(rig, Base::Clip { clip, time_secs: played.start_secs });
+    let world_from_parent = Mat3::from_mat4(pose.world(parent));
+    let turns = |channel: &Channel| {
+        let differs =
+            |key| Vec4::from_slice(channel.value(key)).distance(Vec4::from_slice(channel.value(0))) > STILL;
+        (1..channel.times_secs.len()).any(differs)
+    };
+    if rig.nodes.lineage(parent).filter_map(|node| played.channel(node, Property::Rotation)).any(turns) {
+        Mat3::from_diagonal(Vec3::from([0, 1, 2].map(|axis| world_from_parent.col(axis).length())))
+    } else {
+        world_from_parent
+    }
+}
+
+/// With one point beyond each end, to draw the line to the edge.
+fn between(points: &[Point], from_secs: f64, to_secs: f64) -> &[Point] {
     let first = points.partition_point(|point| point[0] < from_secs).saturating_sub(1);
     let last = (points.partition_point(|point| point[0] <= to_secs) + 1).clamp(first, points.len());
-    let shown = &points[first..last];
-    if shown.len() <= columns * 2 {
-        return shown.to_vec();
+    &points[first..last]
+}
+
+/// The lowest and the highest point, in the order of their times.
+fn extremes(bucket: &[Point]) -> [Point; 2] {
+    let (mut lowest, mut highest) = (bucket[0], bucket[0]);
+    for &point in bucket {
+        if point[1] < lowest[1] {
+            lowest = point;
+        } else if point[1] >= highest[1] {
+            highest = point;
+        }
     }
-    let column = |point: &Point| ((point[0] - from_secs) / (to_secs - from_secs) * columns as f64).floor();
-    let mut thinned = vec![shown[0]];
-    for group in shown.chunk_by(|a, b| column(a) == column(b)) {
-        let by_value = |a: &Point, b: &Point| a[1].total_cmp(&b[1]);
-        let (lowest, highest) =
-            (group.iter().copied().min_by(by_value), group.iter().copied().max_by(by_value));
-        let Some((lowest, highest)) = lowest.zip(highest) else { continue };
-        thinned.extend(if lowest[0] <= highest[0] { [lowest, highest] } else { [highest, lowest] });
-    }
-    thinned.extend(shown.last());
-    thinned
+    if lowest[0] <= highest[0] { [lowest, highest] } else { [highest, lowest] }
 }
 
 #[cfg(test)]
@@ -191,11 +264,43 @@ mod tests {
     }
 
     #[test]
-    fn thinning_100_000_keys_keeps_both_spikes() {
-        let mut points: Vec<Point> = (0..100_000).map(|key| [f64::from(key), 0.0]).collect();
-        (points[41_234][1], points[41_235][1]) = (7.0, -3.0);
-        let thinned = thin(&points, 0.0, 99_999.0, 500);
-        assert!(thinned.len() <= 1004);
-        assert!(thinned.contains(&[41_234.0, 7.0]) && thinned.contains(&[41_235.0, -3.0]));
+    fn ten_minutes_at_120_hz_take_as_few_points_as_a_short_clip_at_any_zoom_and_keep_both_spikes() {
+        let times: Vec<f32> = (0..72_000).map(|key| key as f32 / 120.0).collect();
+        let mut values = vec![0.0; times.len() * 3];
+        (values[41_234 * 3], values[41_235 * 3]) = (7.0, -3.0);
+        let keys = channel(Property::Translation, Interpolation::Linear, &times, &values);
+        let curve = &Curve::of_channel(&keys, CurveForm::AsStored)[0];
+        assert_eq!(curve.extent(), Some([-3.0, 7.0]));
+        for reach in [0.1, 1.0, 10.0, 50.0, 400.0] {
+            let outline = curve.outline(343.6 - reach, 343.6 + reach, 500);
+            assert!(outline.len() <= 2000, "{reach}");
+            assert!(
+                [7.0, -3.0].iter().all(|&spike| outline.iter().any(|point| point[1] == spike)),
+                "{reach}"
+            );
+        }
+    }
+
+    #[test]
+    fn centimetre_keys_under_a_turned_armature_plot_as_metres_of_the_world_from_rest() {
+        use crate::scene::{Clip, Hierarchy, Local, Node, NodeId, Transform};
+        let lying = Quat::from_rotation_x(90f32.to_radians());
+        let armature = Transform { rotation: lying, scale: Vec3::splat(0.01), ..Transform::IDENTITY };
+        let hips =
+            Transform { translation: Vec3::new(0.0, 0.0, -100.0), rotation: lying, ..Transform::IDENTITY };
+        let nodes = vec![
+            Node { rest: Local::Parts(armature), ..Node::named("Armature") },
+            Node { rest: Local::Parts(hips), parent: Some(NodeId(0)), ..Node::named("Hips") },
+        ];
+        let mut rig = Rig::new(Hierarchy::new(nodes).unwrap());
+        let jump = channel(Property::Translation, Interpolation::Linear, &[0.0], &[0.0, 0.0, -150.0]);
+        let turned = (lying * Quat::from_rotation_z(69f32.to_radians())).to_array();
+        let pop = channel(Property::Rotation, Interpolation::Linear, &[0.0], &turned);
+        rig.clips.push(Clip::new(0, String::new(), vec![jump.clone(), pop.clone()]));
+        for (keys, expected) in [(jump, [0.0, 0.5, 0.0]), (pop, [0.0, 0.0, 69.0])] {
+            for (curve, expected) in Curve::from_rest(&rig, 0, &keys).iter().zip(expected) {
+                assert!((curve.keys[0][1] - expected).abs() < 1e-4, "{:?}", curve.keys);
+            }
+        }
     }
 }

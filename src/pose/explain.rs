@@ -88,7 +88,7 @@ impl Working {
                             each.weight
                         )),
                         None => ignored.push(format!(
-                            "joint {} is outside the skin's {} joints, so its weight of {} moves nothing",
+                            "bone {} is not among the skin's {} bones, so its weight of {} moves nothing",
                             each.joint.0,
                             skin.joints.len(),
                             each.weight

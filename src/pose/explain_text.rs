@@ -85,14 +85,14 @@ pub fn working_text(rig: &Rig, pose: &Pose, working: &Working, unfold: bool) -> 
         lines.push(vector("Morph offset (mesh space)", working.morph_offset));
     }
     for term in &working.terms {
-        let role = term.slot.map_or("rigid".to_owned(), |slot| format!("joint {}", slot.0));
+        let role = term.slot.map_or("rigid".to_owned(), |slot| format!("bone {}", slot.0));
         lines.extend([
             String::new(),
             format!("{} ({role}, node {}), weight {}", rig.nodes.label(term.node), term.node.0, term.weight),
         ]);
         let matrices = [
-            ("Inverse bind matrix (mesh space to joint space)", &term.joint_from_mesh),
-            ("Joint world matrix (joint space to world space)", &term.world_from_joint),
+            ("Inverse bind matrix (mesh space to bone space)", &term.joint_from_mesh),
+            ("Bone's world matrix (bone space to world space)", &term.world_from_joint),
             ("Their product (mesh space to world space)", &term.world_from_mesh),
         ];
         for (label, matrix) in matrices {

@@ -1,5 +1,6 @@
 //! Pure stages from a rig and a moment to posed vertices. Nothing here changes the scene.
 
+mod activity;
 mod bind;
 mod constraints;
 mod curves;
@@ -21,10 +22,12 @@ mod sample;
 mod sides;
 mod stitches;
 mod strain;
+mod trail;
 mod tree;
 
+pub use activity::{Activity, BoneActivity};
 pub use bind::BindPose;
-pub use curves::{Curve, CurveForm, thin};
+pub use curves::{Curve, CurveForm};
 pub use deform::{Deformer, Distances, Method, Posed};
 pub use depth_map::DepthMap;
 pub use dual::DualJoint;
@@ -39,8 +42,9 @@ pub use hull::clip_bounds;
 pub use mesh_skeleton::MeshSkeleton;
 pub use moments::{clip_times, damage_moments, most_moments, sweeps, worst_of};
 pub use motion::{Motion, MotionKind};
-pub use pick::{Hit, Ray, pick};
+pub use pick::{Hit, Plane, Ray, pick};
 pub use sides::{BodySide, Sides};
 pub use stitches::stitches;
 pub use strain::{Strain, strain_over_clip};
+pub use trail::Trail;
 pub use tree::{Closest, Probe, TriangleTree};

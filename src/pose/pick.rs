@@ -43,6 +43,19 @@ impl Ray {
     }
 }
 
+/// A section plane. It cuts away what lies on the side that its normal points to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plane {
+    pub normal: Vec3,
+    pub offset: f32,
+}
+
+impl Plane {
+    pub fn keeps(&self, point: Vec3) -> bool {
+        self.normal.dot(point) <= self.offset
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     /// The corner of the triangle that is nearest to the point.
@@ -51,14 +64,15 @@ pub struct Hit {
     pub distance: f32,
 }
 
-/// The nearest hit on the parts in `visible`. A triangle counts if `shown` holds for one of its corners.
+/// The nearest hit on the parts in `visible`. A triangle counts if `shown` holds for one of its corners,
+/// given the point that is hit.
 /// Points and lines have no area, so their vertices are hit within `reach(distance)` of the ray.
 pub fn pick(
     rig: &Rig,
     (posed, probe): (&Posed, &Probe),
     ray: Ray,
     visible: &[bool],
-    shown: impl Fn(VertexId) -> bool,
+    shown: impl Fn(VertexId, Vec3) -> bool,
     reach: impl Fn(f32) -> f32,
 ) -> Option<Hit> {
     let mut best: Option<Hit> = None;
@@ -75,7 +89,7 @@ pub fn pick(
         let point = ray.at(distance);
         let vertex = corners
             .into_iter()
-            .filter(|&corner| shown(corner))
+            .filter(|&corner| shown(corner, point))
             .min_by_key(|&corner| posed.at(corner).distance(point).to_bits())?;
         Some(Hit { vertex, point, distance })
     };
@@ -93,7 +107,7 @@ pub fn pick(
             let point = posed.at(vertex);
             let distance = (point - ray.origin).dot(ray.direction);
             let is_close = distance > 0.0 && point.distance(ray.at(distance)) <= reach(distance);
-            offer((is_close && shown(vertex)).then_some(Hit { vertex, point, distance }));
+            offer((is_close && shown(vertex, point)).then_some(Hit { vertex, point, distance }));
         }
     }
     best
@@ -116,7 +130,7 @@ mod tests {
                 (&posed, &Probe::of(&scene.rig, &posed, |_| true)),
                 ray,
                 &[visible],
-                |_| true,
+                |_, _| true,
                 |_| 0.0,
             )
             .map(|hit| hit.vertex)

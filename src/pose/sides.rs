@@ -1,10 +1,10 @@
 //! The character's own left and right, from the names of its bones.
 
-use glam::Vec3;
+use glam::{Mat3, Quat, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::BindPose;
-use crate::scene::{Bounds, NodeId, Rig};
+use super::{Base, BindPose, Pose};
+use crate::scene::{Bounds, NodeId, Rig, Transform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BodySide {
@@ -26,6 +26,8 @@ pub struct Sides {
     pub left_is_positive: bool,
     /// By node: the bone whose name says that it is the same one on the other side.
     pub partners: Vec<Option<NodeId>>,
+    /// The level axis of the world that the character faces along.
+    pub front: Vec3,
     /// A point on the plane between the sides.
     middle: Vec3,
     /// Nearer to that plane than this, a point is on neither side.
@@ -40,6 +42,8 @@ impl Sides {
             rig.bones().map(|bone| (rig.nodes[bone].name.as_str(), bone)).collect();
         let mut partners = vec![None; rig.nodes.len()];
         let mut leftward = Vec3::ZERO;
+        let mut leftward_at_rest = Vec3::ZERO;
+        let rest = Pose::new(rig, Base::Rest);
         let mut middles = Vec::new();
         for bone in rig.bones() {
             let mut candidates = opposite_names(&rig.nodes[bone].name).into_iter();
@@ -51,6 +55,7 @@ impl Sides {
             partners[bone.index()] = Some(partner);
             if side == BodySide::Left {
                 leftward += origin(partner) - origin(bone);
+                leftward_at_rest += rest.origin(partner) - rest.origin(bone);
                 middles.push(origin(bone).midpoint(origin(partner)));
             }
         }
@@ -59,7 +64,12 @@ impl Sides {
         let leftward = leftward.try_normalize().unwrap_or(by_format);
         let axis = leftward.abs().max_position();
         middles.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+        // A VRM must face as its version says.
+        let is_level = leftward_at_rest.abs().max_position() != 1 && rig.humanoid.is_none();
+        let left = leftward_at_rest.try_normalize().filter(|_| is_level).unwrap_or(by_format);
+        let left_axis = left.abs().max_position();
         Self {
+            front: (Vec3::AXES[left_axis] * left[left_axis].signum()).cross(Vec3::Y),
             axis,
             left_is_positive: leftward[axis] > 0.0,
             partners,
@@ -71,6 +81,33 @@ impl Sides {
     /// Whether the left has the greater coordinates on this axis. Across any other axis, "left" is the positive side.
     pub fn left_is_positive_on(&self, axis: usize) -> bool {
         axis != self.axis || self.left_is_positive
+    }
+
+    /// The opposite bone, and the offset that poses it as the mirror image of this one, whatever the bones' own axes.
+    pub fn mirrored(
+        &self,
+        rig: &Rig,
+        bind: &BindPose,
+        bone: NodeId,
+        offset: &Transform,
+    ) -> Option<(NodeId, Transform)> {
+        let partner = self.partners[bone.index()]?;
+        let reflection = Mat3::from_diagonal(Vec3::ONE - 2.0 * Vec3::AXES[self.axis]);
+        let axes = |node: Option<NodeId>| {
+            node.map_or(Mat3::IDENTITY, |node| Mat3::from_mat4(bind.world_from_node[node.index()]))
+        };
+        let across = |from, to| axes(to).inverse() * reflection * axes(from);
+        let partner_from_bone = across(Some(bone), Some(partner));
+        // An axis of rotation reflects as a normal does, and then turns round.
+        let axis = (partner_from_bone * offset.rotation.xyz()).normalize_or_zero()
+            * partner_from_bone.determinant().signum();
+        let nearest_axis = |row: usize| partner_from_bone.row(row).abs().max_position();
+        let mirrored = Transform {
+            translation: across(rig.nodes[bone].parent, rig.nodes[partner].parent) * offset.translation,
+            rotation: Quat::from_vec4((axis * offset.rotation.xyz().length()).extend(offset.rotation.w)),
+            scale: Vec3::from([0, 1, 2].map(|row| offset.scale[nearest_axis(row)])),
+        };
+        (mirrored.translation.is_finite() && mirrored.rotation.is_finite()).then_some((partner, mirrored))
     }
 
     /// The side that clearly has the most of these points.

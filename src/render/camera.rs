@@ -17,7 +17,7 @@ const MARGIN: f32 = 1.14;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Side {
     Front,
-    Right,
+    Left,
     Top,
 }
 
@@ -39,9 +39,9 @@ impl Default for Camera {
 
 impl Camera {
     /// A three-quarter view of the front; more from the side for an animal, which is longer than it is wide.
-    pub fn presenting(points: &[Vec3], faces_backward: bool, aspect: f32) -> Self {
+    pub fn presenting(points: &[Vec3], front: Vec3, aspect: f32) -> Self {
         let Bounds { min, max } = Bounds::of(points.iter().copied());
-        let extent = max - min;
+        let extent = (Quat::from_rotation_y(-yaw_of(front)) * (max - min)).abs();
         let mut camera = Self::default();
         if extent.z > 1.3 * extent.x && extent.z > 0.6 * extent.y {
             camera.yaw = 1.0;
@@ -49,7 +49,7 @@ impl Camera {
         if extent.y < 0.35 * extent.max_element() {
             camera.pitch = 0.45;
         }
-        camera.yaw += if faces_backward { PI } else { 0.0 };
+        camera.yaw += yaw_of(front);
         camera.frame(points, aspect, 0.0);
         camera
     }
@@ -148,12 +148,14 @@ impl Camera {
         self.distance = distance;
     }
 
-    pub fn look_from(&mut self, side: Side) {
+    /// From a side of a character that faces along `front`.
+    pub fn look_from(&mut self, side: Side, front: Vec3) {
         (self.yaw, self.pitch) = match side {
             Side::Front => (0.0, 0.0),
-            Side::Right => (FRAC_PI_2, 0.0),
+            Side::Left => (FRAC_PI_2, 0.0),
             Side::Top => (0.0, FRAC_PI_2),
         };
+        self.yaw += yaw_of(front);
     }
 
     /// Fits the points in from the present direction, showing at least `least_radius` round them.
@@ -178,6 +180,11 @@ impl Camera {
             self.distance = distance;
         }
     }
+}
+
+/// That of a camera which looks at the face of something that faces along `front`.
+fn yaw_of(front: Vec3) -> f32 {
+    front.x.atan2(front.z)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Camera, Look};
-use crate::pose::{BindPose, Distances, Method, Pose};
+use crate::pose::{BindPose, Distances, Method, Plane, Pose, Sides};
 use crate::scene::{Bounds, Hues, NodeId, Revision, Scene, Textures, VertexId};
 
 /// Vertices to mark, sorted. The revision changes with them.
@@ -30,6 +30,11 @@ pub struct Frame {
     pub visible: Arc<[bool]>,
     pub bone: Option<NodeId>,
     pub selected: Highlight,
+    /// A face whose corners are all among these is not drawn.
+    pub hidden: Highlight,
+    pub section: Option<Plane>,
+    /// A second character, drawn as a pale shell. Only its scene, pose and visible parts count.
+    pub ghost: Option<Box<Frame>>,
     pub boxes: Vec<(Bounds, Vec3)>,
     pub look: Look,
     pub camera: Camera,
@@ -49,10 +54,12 @@ impl Frame {
             &crate::pose::Posed::new(scene, &pose, method),
             &visible,
         );
+        let bind = BindPose::new(&scene.rig);
+        let front = Sides::new(&scene.rig, &bind).front;
         Self {
             scene: scene.clone(),
             pose: Arc::new(pose),
-            bind: Arc::new(BindPose::new(&scene.rig)),
+            bind: Arc::new(bind),
             hues: Arc::new(Hues::assign(&scene.rig)),
             textures: Textures::default(),
             distances: None,
@@ -60,13 +67,12 @@ impl Frame {
             visible: visible.into(),
             bone: None,
             selected: Highlight::default(),
+            hidden: Highlight::default(),
+            section: None,
+            ghost: None,
             boxes: Vec::new(),
             look: Look::default(),
-            camera: Camera::presenting(
-                &points,
-                scene.rig.faces_backward,
-                size_px[0] as f32 / size_px[1] as f32,
-            ),
+            camera: Camera::presenting(&points, front, size_px[0] as f32 / size_px[1] as f32),
             model_size: Bounds::of(points).size(),
             size_px,
             px_per_point: (size_px[1] as f32 / 900.0).max(1.0),

@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 /// The order is that of the constants in `shaders/surface.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 pub enum Mode {
-    /// The dominant joint, one flat colour for each
+    /// Each vertex in the colour of its strongest bone
     #[default]
     Territory,
-    /// Joint colours mixed by weight: a falloff is a gradient, a missing one an edge
+    /// Bone colours mixed by weight: a falloff is a gradient, a missing one an edge
     Blend,
     /// How many weights exceed 0.05
     Distribution,
-    /// The selected joint's weight, with exactly zero set apart
+    /// The selected bone's weight, with exactly zero set apart
     Joint,
     /// Plain lit form, without textures
     Clay,
@@ -23,10 +23,12 @@ pub enum Mode {
     Error,
     /// Stretch and collapse against the bind shape
     Strain,
+    /// One colour for each mesh
+    Mesh,
 }
 
 impl Mode {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Territory,
         Self::Blend,
         Self::Distribution,
@@ -35,14 +37,15 @@ impl Mode {
         Self::Shaded,
         Self::Error,
         Self::Strain,
+        Self::Mesh,
     ];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Bones {
     Hidden,
-    #[default]
     Lines,
+    #[default]
     Solids,
 }
 
@@ -68,6 +71,9 @@ pub struct Look {
     pub colour_blind_safe: bool,
     /// Hide what the selected bone does not move, instead of greying it.
     pub hide_others: bool,
+    /// Leave it its colours, instead of greying it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub colours_others: bool,
     pub bones: Bones,
     pub bones_in_front: bool,
     pub bone_axes: bool,
@@ -78,6 +84,9 @@ pub struct Look {
     pub tangents: bool,
     pub grid: bool,
     pub background: Background,
+    /// Surfaces are see-through.
+    #[serde(skip)]
+    pub x_ray: bool,
     /// The top of the error ramp; `None` for a round share of the model's size.
     #[serde(skip)]
     pub error_range_metres: Option<f32>,
@@ -89,6 +98,7 @@ impl Default for Look {
             mode: Mode::default(),
             colour_blind_safe: false,
             hide_others: false,
+            colours_others: false,
             bones: Bones::default(),
             bones_in_front: true,
             bone_axes: false,
@@ -99,6 +109,7 @@ impl Default for Look {
             tangents: false,
             grid: true,
             background: Background::default(),
+            x_ray: false,
             error_range_metres: None,
         }
     }
@@ -108,9 +119,26 @@ pub const fn rgb(hex: u32) -> Vec3 {
     Vec3::new((hex >> 16) as f32 / 255.0, (hex >> 8 & 0xFF) as f32 / 255.0, (hex & 0xFF) as f32 / 255.0)
 }
 
+/// Neighbours in the list are far apart in hue, and a second lap is paler.
+pub fn mesh_colour(part: usize) -> Vec3 {
+    const COLOURS: [u32; 10] =
+        [0x5B9BE8, 0xF0993E, 0x5CBF6E, 0xE0605E, 0xA884E0, 0xE3CF4F, 0x4FC6C9, 0xE887BE, 0xA67C5B, 0xA9C94F];
+    let lap = part / COLOURS.len() % 3;
+    rgb(COLOURS[part % COLOURS.len()]).lerp([Vec3::ZERO, Vec3::ONE, Vec3::ZERO][lap], [0.0, 0.5, 0.4][lap])
+}
+
 /// Five evenly spaced sRGB colours.
 #[derive(Clone, Copy, Debug)]
 pub struct Ramp(pub [Vec3; 5]);
+
+impl Ramp {
+    /// `share` runs from 0 to 1.
+    pub fn at(&self, share: f32) -> Vec3 {
+        let place = share.clamp(0.0, 1.0) * 4.0;
+        let stop = (place as usize).min(3);
+        self.0[stop].lerp(self.0[stop + 1], place - stop as f32)
+    }
+}
 
 /// The colours round the character.
 pub struct Scenery {
@@ -135,9 +163,23 @@ impl Look {
             (Mode::Error, true) => [0x24306B, 0x4E5B7E, 0x8A8778, 0xC8B866, 0xFFEA46],
             (Mode::Strain, false) => [0x1F45D6, 0x6BA3F0, 0xD6D6D6, 0xF0936B, 0xD61F1F],
             (Mode::Strain, true) => [0x542788, 0x998EC3, 0xDDDDDD, 0xF1A340, 0xA84E06],
-            (Mode::Territory | Mode::Blend | Mode::Clay | Mode::Shaded, _) => return None,
+            (Mode::Territory | Mode::Blend | Mode::Clay | Mode::Shaded | Mode::Mesh, _) => return None,
         };
         Some(Ramp(stops.map(rgb)))
+    }
+
+    /// Whether a selected bone greys what it does not move. On a ramp that starts at grey, that would read as "no difference".
+    pub fn greys_others(&self) -> bool {
+        match self.mode {
+            Mode::Error | Mode::Strain => false,
+            Mode::Joint => true,
+            _ => !self.colours_others,
+        }
+    }
+
+    /// Whether what lies behind a surface can be seen, and so selected.
+    pub fn is_see_through(&self) -> bool {
+        self.x_ray || self.wireframe == Wireframe::Alone
     }
 
     pub fn scenery(&self) -> Scenery {

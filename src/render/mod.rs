@@ -21,20 +21,21 @@ pub use camera::{Camera, Side};
 pub use composite::Compositor;
 pub use frame::{Frame, Highlight};
 pub use gpu::{NO_GPU_ADVICE, Work, choose_adapter, device_descriptor};
-pub use look::{Background, Bones, Look, Mode, Ramp, Wireframe};
+pub use look::{Background, Bones, Look, Mode, Ramp, Wireframe, mesh_colour};
 pub use offscreen::Offscreen;
-pub use sketch::{AXIS_COLOURS, SELECTION_COLOUR};
+pub use sketch::{AXIS_COLOURS, GHOST_COLOUR, SELECTION_COLOUR};
 
 use gpu::Gpu;
 use materials::Materials;
 use meshes::Meshes;
-use pane::Pane;
+use pane::{Buffers, Pane};
 use pipelines::Pipelines;
 
 pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
     meshes: Option<Meshes>,
+    ghost_meshes: Option<Meshes>,
     materials: Option<Materials>,
     panes: [Pane; 2],
 }
@@ -46,6 +47,7 @@ impl Renderer {
             pipelines: Pipelines::new(&gpu),
             gpu,
             meshes: None,
+            ghost_meshes: None,
             materials: None,
             panes: Default::default(),
         }
@@ -65,7 +67,17 @@ impl Renderer {
             materials.follow(gpu, pipelines, frame);
             &*materials
         });
-        self.panes[pane].draw(gpu, pipelines, meshes, materials, encoder, frame);
+        let ghost_rig = frame.ghost.as_ref().map(|ghost| ghost.scene.rig.revision);
+        if self.ghost_meshes.take_if(|meshes| Some(meshes.rig) != ghost_rig).is_some() {
+            self.panes.iter_mut().for_each(Pane::forget_ghost);
+        }
+        let pane = &mut self.panes[pane];
+        let ghost_meshes = frame.ghost.as_ref().map(|ghost| {
+            let meshes = self.ghost_meshes.get_or_insert_with(|| Meshes::upload(gpu, ghost));
+            meshes.follow_weights(gpu, &ghost.scene);
+            &*meshes
+        });
+        pane.draw(gpu, pipelines, Buffers { meshes, ghost_meshes, materials }, encoder, frame);
     }
 
     pub fn picture(&self, pane: usize) -> Option<&wgpu::Texture> {

@@ -9,7 +9,7 @@ use super::look::{Wireframe, rgb};
 use super::materials::Materials;
 use super::meshes::Meshes;
 use super::pipelines::{Pipeline, Pipelines};
-use super::sketch::{Layer, SELECTION_COLOUR, Sketch};
+use super::sketch::{GHOST_COLOUR, Layer, Sketch};
 use super::skinning::Skinning;
 use crate::scene::{AlphaMode, Revision};
 
@@ -30,6 +30,8 @@ struct ViewUniform {
     tangent_colour: Vec4,
     grid_colour: Vec4,
     grid: Vec4,
+    section: Vec4,
+    ghost_colour: Vec4,
     size_px: Vec2,
     px_per_point: f32,
     metres_per_px: f32,
@@ -40,7 +42,9 @@ struct ViewUniform {
     error_range: f32,
     mark_length: f32,
     selected_dot_points: f32,
-    padding: u32,
+    greys_others: u32,
+    x_ray: u32,
+    padding: [u32; 3],
 }
 
 impl ViewUniform {
@@ -63,7 +67,7 @@ impl ViewUniform {
             } else {
                 rgb(0x0C0E12).extend(0.7)
             },
-            selection: opaque(SELECTION_COLOUR),
+            selection: Vec4::ONE,
             normal_colour: rgb(0x4FD6F0).extend(0.9),
             tangent_colour: rgb(0xF56BC4).extend(0.9),
             grid_colour: scenery.grid,
@@ -73,6 +77,8 @@ impl ViewUniform {
                 10f32.powf((grid_reach / 5.0).log10().floor()),
                 grid_reach,
             ),
+            section: frame.section.map_or(Vec4::W, |plane| plane.normal.extend(plane.offset)),
+            ghost_colour: opaque(GHOST_COLOUR),
             size_px,
             px_per_point: frame.px_per_point,
             metres_per_px: camera.scale_at_depth(1.0, size_px),
@@ -83,8 +89,11 @@ impl ViewUniform {
             error_range: look.error_range(*model_size),
             mark_length: (model_size * 0.012).min(camera.distance * 0.015),
             // Many large dots would hide the heatmap that they lie on.
-            selected_dot_points: (9.0 - 1.8 * (frame.selected.vertices.len() as f32).log10()).clamp(3.0, 6.0),
-            padding: 0,
+            selected_dot_points: (10.0 - 1.6 * (frame.selected.vertices.len() as f32).log10())
+                .clamp(4.5, 7.5),
+            greys_others: look.greys_others().into(),
+            x_ray: look.x_ray.into(),
+            padding: [0; 3],
         }
     }
 }
@@ -138,10 +147,19 @@ impl Targets {
     }
 }
 
+/// What the panes share.
+#[derive(Clone, Copy)]
+pub struct Buffers<'a> {
+    pub meshes: &'a Meshes,
+    pub ghost_meshes: Option<&'a Meshes>,
+    pub materials: Option<&'a Materials>,
+}
+
 #[derive(Default)]
 pub struct Pane {
     targets: Option<Targets>,
     pub skinning: Skinning,
+    ghost_skinning: Skinning,
     /// The indices of the selected vertices, part after part.
     selected: Option<(Revision, wgpu::Buffer)>,
 }
@@ -151,12 +169,15 @@ impl Pane {
         self.targets.as_ref().map(|targets| &targets.picture)
     }
 
+    pub fn forget_ghost(&mut self) {
+        self.ghost_skinning = Skinning::default();
+    }
+
     pub fn draw(
         &mut self,
         gpu: &Gpu,
         pipelines: &Pipelines,
-        meshes: &Meshes,
-        materials: Option<&Materials>,
+        Buffers { meshes, ghost_meshes, materials }: Buffers,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
     ) {
@@ -185,6 +206,11 @@ impl Pane {
         gpu.write(&targets.view, &[ViewUniform::of(frame)]);
         self.skinning.run(gpu, pipelines, meshes, encoder, frame);
 
+        let ghost = frame.ghost.as_deref().zip(ghost_meshes);
+        if let Some((ghost, meshes)) = ghost {
+            self.ghost_skinning.run(gpu, pipelines, meshes, encoder, ghost);
+        }
+
         let sketch = Sketch::of(frame);
         let mut painter =
             Painter { pass: targets.begin(encoder), gpu, pipelines, frame, skinning: &self.skinning };
@@ -199,6 +225,9 @@ impl Pane {
         }
         painter.layer(&sketch.depth_tested);
         painter.surfaces(meshes, materials, true);
+        if let Some((ghost, meshes)) = ghost {
+            painter.ghost(ghost, meshes, &self.ghost_skinning);
+        }
         painter.marks(selected);
         painter.pass.set_viewport(0.0, 0.0, width, height, 0.5, 1.0);
         painter.layer(&sketch.in_front);
@@ -234,7 +263,7 @@ impl<'a> Painter<'a> {
                     && draw
                         .material
                         .is_some_and(|material| rig.materials[material].alpha == AlphaMode::Blend);
-                if (blends || self.frame.look.wireframe == Wireframe::Alone) == see_through {
+                if (blends || self.frame.look.is_see_through()) == see_through {
                     let pass = self.select(Pipeline::Surface {
                         lines: draw.lines,
                         shaded: materials.is_some(),
@@ -245,6 +274,20 @@ impl<'a> Painter<'a> {
                         .into_iter()
                         .for_each(|materials| pass.set_bind_group(2, materials.group(draw.material), &[]));
                     pass.draw(draw.vertices.clone(), 0..1);
+                }
+            }
+        }
+    }
+
+    fn ghost(&mut self, ghost: &Frame, meshes: &Meshes, skinning: &Skinning) {
+        self.select(Pipeline::Ghost);
+        for ((part, posed), &is_visible) in
+            ghost.scene.rig.parts.iter().zip(&skinning.parts).zip(ghost.visible.iter())
+        {
+            if let (true, Some(posed), Ok(buffers)) = (is_visible, posed, &meshes.surfaces[part.surface]) {
+                self.pass.set_bind_group(1, &posed.draw_group, &[]);
+                for draw in buffers.draws.iter().filter(|draw| !draw.lines) {
+                    self.pass.draw(draw.vertices.clone(), 0..1);
                 }
             }
         }

@@ -14,6 +14,7 @@ pub enum Pipeline {
     Strokes,
     Solids,
     Surface { lines: bool, shaded: bool, see_through: bool },
+    Ghost,
     Points,
     Selected,
     Normals,
@@ -94,7 +95,7 @@ impl Pipelines {
             view_layout: layout(device, [shared_uniform]),
             part_layout: layout(
                 device,
-                [shared_uniform].into_iter().chain([(ShaderStages::VERTEX, read); 5]),
+                [shared_uniform].into_iter().chain([(ShaderStages::VERTEX, read); 6]),
             ),
             material_layout: layout(
                 device,
@@ -126,6 +127,7 @@ impl Pipelines {
                     (&self.surface, 2, vertex, "heatmap_fragment")
                 }
             }
+            Pipeline::Ghost => (&self.surface, 2, "ghost_vertex", "ghost_fragment"),
             Pipeline::Points => (&self.marks, 2, "point_vertex", "mark_fragment"),
             Pipeline::Selected => (&self.marks, 2, "selected_vertex", "mark_fragment"),
             Pipeline::Normals => (&self.marks, 2, "normal_vertex", "mark_fragment"),

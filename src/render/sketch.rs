@@ -9,9 +9,10 @@ use crate::scene::{Bounds, NodeId};
 
 pub const AXIS_COLOURS: [Vec3; 3] = [rgb(0xF0605A), rgb(0x7BCB4E), rgb(0x549BF5)];
 pub const SELECTION_COLOUR: Vec3 = rgb(0xFFC233);
+pub const GHOST_COLOUR: Vec3 = rgb(0x62B8FF);
 const BONE_COLOUR: Vec3 = rgb(0xEEF0F4);
 const OUTLINE: Vec4 = Vec4::new(0.05, 0.06, 0.08, 0.55);
-const GHOST: Vec4 = Vec4::new(0.45, 0.8, 1.0, 0.45);
+const BIND_SKELETON: Vec4 = Vec4::new(0.45, 0.8, 1.0, 0.45);
 
 #[derive(Default)]
 pub struct Layer {
@@ -40,8 +41,8 @@ impl Sketch {
             // Beside a clip the ghost would only be clutter: it is there to compare with the rest pose.
             if frame.look.bind_ghost && frame.bind.differs_from_rest && frame.pose.spec.base == Base::Rest {
                 for (_, head, tail) in bone_segments(rig, &frame.bind.world_from_node) {
-                    layer.stroke(head, tail, 1.5, GHOST);
-                    layer.stroke(head, head, 4.0, GHOST);
+                    layer.stroke(head, tail, 1.5, BIND_SKELETON);
+                    layer.stroke(head, head, 4.0, BIND_SKELETON);
                 }
             }
             layer.skeleton(frame);
@@ -82,9 +83,10 @@ impl Layer {
         segments.sort_by_key(|&(bone, _, _)| is_selected(bone));
         let colour = |bone| if is_selected(bone) { SELECTION_COLOUR } else { BONE_COLOUR };
         if frame.look.bones == Bones::Solids {
-            return segments.iter().for_each(|&(bone, head, tail)| {
-                self.octahedron(frame, &frame.pose.world(bone), head, tail, colour(bone))
-            });
+            for &(bone, head, tail) in &segments {
+                self.octahedron(frame, &frame.pose.world(bone), head, tail, colour(bone));
+            }
+            return;
         }
         let width = |bone| if is_selected(bone) { 2.2 } else { 1.1 };
         for &(bone, head, tail) in &segments {
@@ -110,14 +112,14 @@ impl Layer {
         let side = if axes[0].length() > 0.5 { axes[0] } else { axes[1] }
             .normalize_or(along.any_orthonormal_vector());
         let (length, up) = (head.distance(tail), along.cross(side));
-        let radius = (length * 0.08).min(frame.model_size * 0.008);
+        let radius = (length * 0.065).min(frame.model_size * 0.0055);
         let waist = [side + up, up - side, -side - up, side - up]
             .map(|corner| head + along * length * 0.15 + corner * radius);
         let light = frame.camera.rotation() * Vec3::new(-0.42, 0.57, 0.7);
         for (a, b) in (0..4).map(|corner| (waist[corner], waist[(corner + 1) % 4])) {
             for face in [[head, b, a], [tail, a, b]] {
                 let normal = (face[1] - face[0]).cross(face[2] - face[0]).normalize_or_zero();
-                let shade = (colour * (0.62 + 0.38 * normal.dot(light))).extend(1.0);
+                let shade = (colour * (0.6 + 0.45 * normal.dot(light))).extend(1.0);
                 self.solids.extend(face.map(|corner| [corner.extend(1.0), shade]));
             }
         }

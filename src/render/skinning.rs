@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 use super::gpu::Gpu;
 use super::meshes::{Bone, Meshes, SurfaceBuffers};
 use super::pipelines::Pipelines;
-use super::{Frame, Mode};
+use super::{Frame, Mode, mesh_colour};
 use crate::pose::{DualJoint, Method};
 use crate::scene::Revision;
 
@@ -52,6 +52,8 @@ struct PartUniform {
     joint_count: u32,
     mirrored: u32,
     has_attributes: u32,
+    colour: Vec3,
+    hides_faces: u32,
 }
 
 /// What a part's posed vertices depend on.
@@ -62,6 +64,7 @@ struct Key {
     method: Method,
     measure_error: bool,
     distances: Option<Revision>,
+    hidden: Option<Revision>,
 }
 
 pub struct PosedPart {
@@ -73,6 +76,7 @@ pub struct PosedPart {
     uniform: wgpu::Buffer,
     morph_weights: wgpu::Buffer,
     distances: wgpu::Buffer,
+    hidden: wgpu::Buffer,
     made_for: Revision,
     key: Option<Key>,
 }
@@ -129,8 +133,13 @@ impl Skinning {
                     .as_ref()
                     .filter(|_| frame.look.mode == Mode::Error)
                     .map(|distances| distances.revision),
+                hidden: (!frame.hidden.vertices.is_empty()).then_some(frame.hidden.revision),
             };
-            if posed.key.replace(key) != Some(key) {
+            let before = posed.key.replace(key);
+            if key.hidden.is_some() && before.map(|before| before.hidden) != Some(key.hidden) {
+                gpu.write(&posed.hidden, &hidden_bits(frame, at));
+            }
+            if before != Some(key) {
                 part.skin.into_iter().for_each(|skin| palettes.follow(gpu, frame, skin, key));
                 posed.describe(gpu, buffers, frame, at, key);
                 stale.push(at);
@@ -152,6 +161,15 @@ impl Skinning {
             );
         }
     }
+}
+
+/// One bit for each vertex of a part.
+fn hidden_bits(frame: &Frame, part: usize) -> Vec<u32> {
+    let mut bits = vec![0; frame.scene.rig.surface_of(part).vertex_count().div_ceil(32)];
+    for vertex in frame.hidden.vertices.iter().filter(|vertex| vertex.part() == part) {
+        bits[vertex.index() / 32] |= 1 << (vertex.index() % 32);
+    }
+    bits
 }
 
 impl Palettes {
@@ -193,6 +211,10 @@ impl PosedPart {
         let morph_weights = gpu.filled(&rig.nodes[rig.parts[part].node].morph_weights, BufferUsages::STORAGE);
         let distances =
             gpu.buffer(rig.surface_of(part).vertex_count() * size_of::<f32>(), BufferUsages::STORAGE);
+        let hidden = gpu.buffer(
+            rig.surface_of(part).vertex_count().div_ceil(32) * size_of::<u32>(),
+            BufferUsages::STORAGE,
+        );
         let skin_inputs = [
             &job,
             &buffers.rest,
@@ -204,8 +226,15 @@ impl PosedPart {
             &distances,
             &posed,
         ];
-        let draw_inputs =
-            [&uniform, &posed, &buffers.weights.buffer, bones, &buffers.indices, &buffers.attributes];
+        let draw_inputs = [
+            &uniform,
+            &posed,
+            &buffers.weights.buffer,
+            bones,
+            &buffers.indices,
+            &buffers.attributes,
+            &hidden,
+        ];
         Self {
             skin_group: gpu.bind(&pipelines.skin_layout, skin_inputs.map(wgpu::Buffer::as_entire_binding)),
             draw_group: gpu.bind(&pipelines.part_layout, draw_inputs.map(wgpu::Buffer::as_entire_binding)),
@@ -215,6 +244,7 @@ impl PosedPart {
             uniform,
             morph_weights,
             distances,
+            hidden,
             made_for: buffers.weights.made,
             key: None,
         }
@@ -255,6 +285,8 @@ impl PosedPart {
             joint_count,
             mirrored: (bind_world_from_mesh.determinant() < 0.0).into(),
             has_attributes: buffers.has_attributes.into(),
+            colour: mesh_colour(at),
+            hides_faces: key.hidden.is_some().into(),
         };
         gpu.write(&self.job, &[job]);
         gpu.write(&self.uniform, &[uniform]);

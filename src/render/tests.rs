@@ -103,7 +103,7 @@ fn the_gpu_matches_the_cpu_on_every_corpus_file() {
 /// From the front, where the tube's side 4 faces the camera.
 fn front_view(scene: &Scene, spec: PoseSpec, mode: Mode) -> Frame {
     let mut frame = Frame::presenting(scene, Pose::new(&scene.rig, spec), Method::Lbs, SIZE);
-    frame.camera.look_from(Side::Front);
+    frame.camera.look_from(Side::Front, Vec3::Z);
     frame.look = Look { mode, bones: Bones::Hidden, grid: false, ..Look::default() };
     frame
 }

@@ -121,6 +121,28 @@ impl Clip {
         self.channels.iter().rfind(|channel| channel.node == node && channel.property == property)
     }
 
+    pub fn length_secs(&self) -> f32 {
+        self.end_secs - self.start_secs
+    }
+
+    /// Frames a second: the rate that it was baked at or, for sparse keys, a common one whose frames they fall on.
+    pub fn frame_rate(&self) -> f64 {
+        const COMMON: [f64; 7] = [30.0, 24.0, 25.0, 60.0, 50.0, 48.0, 120.0];
+        const SLOWEST_BAKE: f64 = 10.0;
+        const KEYS_LOOKED_AT: usize = 200;
+        let Some(densest) = self.channels.iter().map(|each| &each.times_secs).max_by_key(|times| times.len())
+        else {
+            return COMMON[0];
+        };
+        let since_first = |time: &f32| f64::from(*time) - f64::from(densest[0]);
+        let times: Vec<f64> = densest.iter().take(KEYS_LOOKED_AT).map(since_first).collect();
+        let fits = |rate: &f64| times.iter().all(|time| (time * rate - (time * rate).round()).abs() < 0.05);
+        let even = (times.len() - 1) as f64 / times[times.len() - 1];
+        let baked = (times.len() > 2 && (SLOWEST_BAKE..=10_000.0).contains(&even))
+            .then(|| (even * 100.0).round() / 100.0);
+        baked.into_iter().chain(COMMON).find(fits).unwrap_or(COMMON[0])
+    }
+
     /// The time of the nearest key of any channel after, or before, `time_secs`.
     pub fn neighbouring_key(&self, time_secs: f32, forward: bool) -> Option<f32> {
         // Channels baked at one rate still differ in the last bits; those are one key to the user.
@@ -134,5 +156,26 @@ impl Clip {
             }
         });
         nearest.reduce(if forward { f32::min } else { f32::max })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::fixtures::channel;
+
+    #[test]
+    fn the_frame_rate_is_the_one_that_the_keys_fall_on() {
+        let rate_of = |frames: &[u32], rate: f32| {
+            let times: Vec<f32> = frames.iter().map(|&frame| frame as f32 / rate).collect();
+            let keys = channel(Property::Scale, Interpolation::Linear, &times, &vec![1.0; times.len() * 3]);
+            Clip::new(0, String::new(), vec![keys]).frame_rate()
+        };
+        let baked: Vec<u32> = (1..72_000).collect();
+        assert_eq!([12.0, 24.0, 29.97, 120.0].map(|rate| rate_of(&baked, rate)), [12.0, 24.0, 29.97, 120.0]);
+        assert_eq!(
+            [rate_of(&[0, 7, 9, 31], 24.0), rate_of(&[0, 1, 8], 60.0), rate_of(&[5], 24.0)],
+            [24.0, 60.0, 30.0]
+        );
     }
 }

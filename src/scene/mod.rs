@@ -1,6 +1,5 @@
 //! Plain data: what a character is, with no knowledge of files, poses or drawing.
 
-mod affixes;
 mod bounds;
 mod bytes;
 mod clip;
@@ -14,11 +13,13 @@ mod humanoid;
 mod influences;
 mod lists;
 mod material;
+mod morph_controls;
 mod nearby;
 mod progress;
 mod revision;
 mod rig;
 mod row;
+mod short_names;
 mod storage;
 mod surface;
 mod territory;
@@ -27,7 +28,6 @@ mod words;
 
 use std::sync::Arc;
 
-pub use affixes::Affixes;
 pub use bounds::Bounds;
 pub use bytes::{Bytes, Indices};
 pub use clip::{Channel, Clip, Interpolation, Property, UNIT_TOLERANCE};
@@ -42,11 +42,13 @@ pub use material::{
     AlphaMode, Bitmap, Image, ImageSource, Material, Sampler, TextureKey, TextureSlot, TextureUse, Textures,
     Wrap,
 };
+pub use morph_controls::{MorphBinding, MorphControl};
 pub use nearby::close_pairs;
 pub use progress::Progress;
 pub use revision::Revision;
 pub use rig::{Mesh, Part, Rig, Skin, VertexId};
 pub use row::{Influence, JointSlot, Row};
+pub use short_names::{ShortNames, abbreviated, shortened};
 pub use storage::{Feature, Storage};
 pub use surface::{DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology};
 pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};

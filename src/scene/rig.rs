@@ -3,8 +3,8 @@ use std::sync::{Arc, OnceLock};
 use glam::{Mat4, Vec3};
 
 use super::{
-    Clip, Constraint, Defect, Hierarchy, Humanoid, Image, JointSlot, Material, NodeId, Revision, Storage,
-    Surface, Weld,
+    Clip, Constraint, Defect, Hierarchy, Humanoid, Image, JointSlot, Material, MorphControl, NodeId,
+    Revision, Storage, Surface, Weld,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +74,8 @@ pub struct Rig {
     /// Each after those that it depends on.
     pub constraints: Vec<Constraint>,
     pub humanoid: Option<Humanoid>,
+    /// Those of a VRM that move morph targets.
+    pub expressions: Vec<MorphControl>,
     pub skins: Vec<Skin>,
     pub meshes: Vec<Mesh>,
     pub surfaces: Vec<Surface>,
@@ -110,6 +112,7 @@ impl Rig {
             storage: Storage::default(),
             constraints: Vec::new(),
             humanoid: None,
+            expressions: Vec::new(),
         }
     }
 
@@ -173,7 +176,7 @@ impl Rig {
     pub fn joint_label(&self, part: usize, slot: JointSlot) -> String {
         match self.skin_of(part).and_then(|skin| skin.node(slot)) {
             Some(node) => self.nodes.label(node).to_owned(),
-            None => format!("missing joint {}", slot.0),
+            None => format!("missing bone {}", slot.0),
         }
     }
 

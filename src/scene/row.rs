@@ -70,6 +70,13 @@ impl Row {
         self.0.iter().copied().filter(|influence| influence.weight != 0.0)
     }
 
+    /// The used slots as they are stored, duplicates and all, in the order of their weights.
+    pub fn largest_first(&self) -> Vec<Influence> {
+        let mut used: Vec<Influence> = self.used().collect();
+        used.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        used
+    }
+
     pub fn total(&self) -> f32 {
         self.0.iter().fold(0.0, |total, influence| total + influence.weight)
     }

@@ -1,22 +1,17 @@
-//! Lays out the panels, and carries their commands to the editor between frames.
+//! The eframe app: it carries commands to the editor between frames, and follows the window and the preferences.
 
-use egui::{CentralPanel, Panel, Ui, ViewportCommand};
+use egui::{Ui, ViewportCommand};
 
-use super::bone_tree::BoneTree;
-use super::curves::Curves;
 use super::dialogs::{Chooser, Dialogs, Purpose};
-use super::frame_time::FrameTime;
-use super::inspector::{Inspector, Surroundings};
-use super::mesh_list::MeshList;
 use super::palette::Palette;
 use super::preferences::{Folders, Preferences};
 use super::rescue::Rescue;
 use super::tour::Tour;
 use super::viewport::Viewport;
-use super::{actions, menu, palette, prompts, status_bar, theme, timeline, widgets};
-use crate::editor::{Command, Editor, FileCommand, Origin, Outbox, PoseCommand, Request};
-use crate::pose::{CurveForm, Engine};
-use crate::scene::Revision;
+use super::workspace::Workspace;
+use super::{actions, layout, prompts, theme, widgets};
+use crate::editor::{Command, Editor, FileCommand, Origin, PoseCommand, Request};
+use crate::pose::Engine;
 
 /// After a stall, playback carries on from where it was instead of leaping ahead.
 const LONGEST_FRAME_SECS: f32 = 0.25;
@@ -31,31 +26,14 @@ pub struct Start {
 }
 
 pub struct App {
-    pub editor: Editor,
-    pub outbox: Outbox,
-    pub viewport: Viewport,
-    pub dialogs: Dialogs,
-    pub panels: Panels,
-    pub palette: Palette,
-    pub frame_time: FrameTime,
-    pub tour: Option<Tour>,
-    pub preferences: Preferences,
-    /// As they are on disk, and as the window shows them.
+    pub workspace: Workspace,
+    palette: Palette,
+    /// The preferences as they are on disk, and as the window shows them.
     stored: Preferences,
     folders: Folders,
     rescue: Rescue,
     title: String,
     may_close: bool,
-}
-
-/// What the panels remember about one file.
-#[derive(Default)]
-pub struct Panels {
-    rig: Revision,
-    bones: BoneTree,
-    meshes: MeshList,
-    curves: Curves,
-    pub inspector: Inspector,
 }
 
 impl App {
@@ -78,17 +56,22 @@ impl App {
         } else {
             Origin::Sample
         })));
-        Ok(Self {
+        let workspace = Workspace {
             editor,
-            outbox: Outbox::default(),
+            outbox: Default::default(),
+            view_commands: Vec::new(),
             viewport: Viewport::new(gpu, preferences.view.clone()),
             dialogs: Dialogs::new(chooser, ctx.clone()),
-            panels: Panels::default(),
-            palette: Palette::default(),
-            frame_time: FrameTime::default(),
+            panels: Default::default(),
+            overlay: None,
+            frame_time: Default::default(),
             tour,
-            stored: preferences.clone(),
-            preferences,
+            preferences: preferences.clone(),
+        };
+        Ok(Self {
+            workspace,
+            palette: Palette::default(),
+            stored: preferences,
             folders,
             rescue,
             title: String::new(),
@@ -96,39 +79,34 @@ impl App {
         })
     }
 
-    /// The inspector, and all that its tabs act on.
-    pub fn inspector(&mut self) -> (&mut Inspector, Surroundings<'_>) {
-        let Self { editor, viewport, dialogs, outbox, panels, .. } = self;
-        (&mut panels.inspector, Surroundings { editor, viewport, dialogs, outbox })
-    }
-
     fn follow_window(&mut self, ctx: &egui::Context) {
+        let Workspace { editor, dialogs, preferences, .. } = &mut self.workspace;
         // The title is empty in the first frame only.
         let screen = ctx.input(|input| input.viewport().monitor_size).filter(|_| self.title.is_empty());
-        if screen.is_some_and(|screen| self.preferences.overflows(screen.y * ctx.zoom_factor())) {
+        if screen.is_some_and(|screen| preferences.overflows(screen.y * ctx.zoom_factor())) {
             ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
         }
         if let Some(path) =
             ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
         {
-            self.editor.apply(FileCommand::Open(Origin::File(path)));
+            editor.apply(FileCommand::Open(Origin::File(path)));
         }
         let is_broken = self.rescue.cause().is_some();
         if ctx.input(|input| input.viewport().close_requested()) && !self.may_close && !is_broken {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.editor.apply(FileCommand::Quit);
+            editor.apply(FileCommand::Quit);
         }
-        match self.editor.take_request() {
-            Some(Request::AskWhereToSave) => self.dialogs.ask(Purpose::SaveAs, &self.editor),
-            Some(Request::AskWhereModelIs) => self.dialogs.ask(Purpose::Locate, &self.editor),
+        match editor.take_request() {
+            Some(Request::AskWhereToSave) => dialogs.ask(Purpose::SaveAs, editor),
+            Some(Request::AskWhereModelIs) => dialogs.ask(Purpose::Locate, editor),
             Some(Request::Close) => self.may_close = true,
             None => {}
         }
-        *self.rescue.unsaved() = self.editor.unsaved().filter(|_| !self.may_close);
+        *self.rescue.unsaved() = editor.unsaved().filter(|_| !self.may_close);
         if self.may_close || is_broken {
             ctx.send_viewport_cmd(ViewportCommand::Close);
         }
-        let character = &self.editor.character;
+        let character = &editor.character;
         let title = format!(
             "{}{} - Rigscope",
             if character.has_unsaved_edits() { "*" } else { "" },
@@ -141,13 +119,15 @@ impl App {
     }
 
     fn follow_preferences(&mut self, ctx: &egui::Context) {
-        let preferences = &mut self.preferences;
-        preferences.view.clone_from(&self.viewport.options);
-        preferences.view.look = self.viewport.own_look();
+        let Workspace { editor, viewport, tour, preferences, .. } = &mut self.workspace;
+        preferences.view.clone_from(&viewport.options);
+        preferences.view.look = viewport.own_look();
         preferences.view.look.error_range_metres = None;
-        preferences.engine = self.editor.settings.engine.argument();
-        preferences.has_seen_tour |= self.tour.is_some();
-        self.editor.character.document.path().into_iter().for_each(|path| preferences.note_opened(path));
+        preferences.engine = editor.settings.engine.argument();
+        preferences.has_seen_tour |= tour.is_some();
+        if let Some(path) = editor.character.document.path() {
+            preferences.note_opened(path);
+        }
         preferences.maximized = ctx.input(|input| input.viewport().maximized).unwrap_or(false);
         if !preferences.maximized && preferences.zoom == ctx.zoom_factor() {
             preferences.window_size = (ctx.viewport_rect().size() * ctx.zoom_factor()).round().into();
@@ -162,113 +142,54 @@ impl App {
         preferences.store(&self.folders);
         self.stored.clone_from(preferences);
     }
-
-    fn show_panels(&mut self, ui: &mut Ui) {
-        Panel::top("menu").frame(theme::bar_frame()).show(ui, |ui| menu::show(ui, self));
-        let Self { editor, outbox, viewport, panels, .. } = self;
-        Panel::bottom("status")
-            .frame(theme::bar_frame())
-            .show(ui, |ui| status_bar::show(ui, editor, &viewport.under_pointer, outbox));
-        let size = ui.available_size();
-        let fitting = [
-            theme::OUTLINER_WIDTH.max(size.x * 0.15),
-            theme::INSPECTOR_WIDTH.max(size.x * 0.25),
-            theme::TIMELINE_HEIGHT.max(size.y * 0.22),
-        ];
-        let [left, right, bottom] = self.preferences.panel_sizes.unwrap_or(fitting);
-        let up_to = |least: f32, most: f32| least..=most.max(least);
-        let rig = &editor.character.scene.rig;
-        // While the first file opens, the layout is that of most files.
-        let has_curves = !rig.clips.is_empty() || rig.nodes.len() == 0;
-        let timeline = match has_curves {
-            true => Panel::bottom("timeline").default_size(bottom).size_range(up_to(90.0, size.y * 0.6)),
-            false => Panel::bottom("transport"),
-        };
-        let timeline = timeline.frame(theme::panel_frame()).resizable(has_curves).show(ui, |ui| {
-            timeline::show(ui, editor, outbox);
-            if has_curves {
-                panels.curves.form =
-                    if self.preferences.raw_curves { CurveForm::AsStored } else { CurveForm::Euler };
-                panels.curves.show(ui, editor, outbox);
-                self.preferences.raw_curves = panels.curves.form == CurveForm::AsStored;
-            }
-        });
-        let outliner = Panel::left("outliner").frame(theme::panel_frame());
-        let outliner = outliner.default_size(left).size_range(up_to(170.0, size.x * 0.3)).show(ui, |ui| {
-            panels.meshes.show(ui, editor, outbox);
-            panels.bones.show(ui, editor, outbox);
-        });
-        let inspector = Panel::right("inspector").frame(theme::panel_frame());
-        let inspector = inspector
-            .default_size(right)
-            .size_range(up_to(theme::INSPECTOR_WIDTH - 20.0, size.x * 0.5))
-            .show(ui, |ui| {
-                let (inspector, mut surroundings) = self.inspector();
-                inspector.show(ui, &mut surroundings);
-            });
-        CentralPanel::no_frame().show(ui, |ui| {
-            self.viewport.show(ui, &self.editor, self.panels.inspector.working(), &mut self.outbox)
-        });
-        // Only sizes that the user chose, so that the defaults can go on suiting the window.
-        let sizes = [
-            outliner.response.rect.width(),
-            inspector.response.rect.width(),
-            if has_curves { timeline.response.rect.height() } else { bottom },
-        ]
-        .map(f32::round);
-        if ui.ctx().dragged_id().is_some()
-            && sizes.iter().zip([left, right, bottom]).any(|(size, before)| (size - before).abs() > 2.0)
-        {
-            self.preferences.panel_sizes = Some(sizes);
-        }
-    }
 }
 
 impl eframe::App for App {
     fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
-        self.frame_time.begin();
-        self.editor.settings.isolates = self.viewport.options.look.hide_others;
+        let workspace = &mut self.workspace;
+        workspace.frame_time.begin();
+        workspace.editor.settings.isolates = workspace.viewport.options.look.hide_others;
         // Before a finished load can replace the scene that these commands name parts of.
-        self.outbox.take().into_iter().for_each(|command| self.editor.apply(command));
-        self.dialogs.poll(&mut self.editor);
-        self.editor.poll();
-        self.viewport
-            .snapshot
-            .poll(ctx)
-            .into_iter()
-            .for_each(|export| self.dialogs.ask(export, &self.editor));
-        self.follow_window(ctx);
-        if self.editor.character.playback.playing {
-            self.editor
-                .apply(PoseCommand::Advance(ctx.input(|input| input.stable_dt).min(LONGEST_FRAME_SECS)));
+        workspace.apply_commands();
+        workspace.dialogs.poll(&mut workspace.editor);
+        workspace.editor.poll();
+        if let Some(export) = workspace.viewport.snapshot.poll(ctx) {
+            workspace.dialogs.ask(export, &workspace.editor);
         }
+        if workspace.editor.character.playback.playing {
+            let elapsed_secs = ctx.input(|input| input.stable_dt).min(LONGEST_FRAME_SECS);
+            workspace.editor.apply(PoseCommand::Advance(elapsed_secs));
+        }
+        self.follow_window(ctx);
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
-        let rig = self.editor.character.scene.rig.revision;
-        if self.panels.rig != rig {
-            self.panels =
-                Panels { rig, inspector: self.panels.inspector.for_next_file(), ..Panels::default() };
-        }
-        let keys_are_taken = actions::keys_are_taken(ui.ctx(), self);
-        self.show_panels(ui);
-        self.tour.take_if(|tour| !tour.show(ui, self.viewport.rect, &self.editor, &self.panels.inspector));
-        palette::show(ui.ctx(), self);
-        self.dialogs.show(ui.ctx());
-        prompts::show(ui.ctx(), &self.editor, &mut self.outbox);
-        actions::run_shortcuts(ui.ctx(), self, keys_are_taken);
+        let workspace = &mut self.workspace;
+        workspace.follow_file();
+        let keys_are_taken = actions::keys_are_taken(ui.ctx(), workspace);
+        layout::show(ui, workspace);
+        workspace.tour.take_if(|tour| {
+            !tour.show(ui, workspace.viewport.rect, &workspace.editor, &workspace.panels.inspector)
+        });
+        self.palette.show(ui.ctx(), workspace);
+        workspace.dialogs.show(ui.ctx());
+        prompts::show(ui.ctx(), &workspace.editor, &mut workspace.outbox);
+        let typed_ahead = actions::run_shortcuts(ui.ctx(), workspace, keys_are_taken);
+        self.palette.type_ahead(typed_ahead, workspace);
         // A dragged widget may have scrolled away, so the button says when a gesture is over.
-        if self.editor.character.history.in_gesture() && !ui.input(|input| input.pointer.any_down()) {
-            self.outbox.send(Command::EndGesture);
+        let character = &workspace.editor.character;
+        let is_in_gesture = character.history.in_gesture() || character.pose_history.in_gesture();
+        if is_in_gesture && !ui.input(|input| input.pointer.any_down()) {
+            workspace.outbox.send(Command::EndGesture);
         }
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             ui.painter().rect_filled(ui.max_rect(), 0.0, theme::plate());
             widgets::advice(ui, ui.max_rect(), "Drop the file to open it");
         }
-        self.follow_preferences(ui.ctx());
-        if !self.outbox.is_empty() || self.editor.character.playback.playing {
+        if workspace.has_commands() || character.playback.playing {
             ui.ctx().request_repaint();
         }
-        self.frame_time.end(ui, &self.viewport, frame.info().cpu_usage);
+        self.follow_preferences(ui.ctx());
+        self.workspace.frame_time.end(ui, &self.workspace.viewport, frame.info().cpu_usage);
     }
 }

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Ui, vec2};
 
 use super::theme;
-use super::viewport::{Viewport, plate};
+use super::viewport::Viewport;
+use super::widgets::plate;
 use crate::render::Work;
 use crate::scene::grouped;
 

@@ -1,10 +1,10 @@
 use egui::{Button, Ui};
 
 use super::actions::{Action, MENUS};
-use super::app::App;
+use super::workspace::Workspace;
 use crate::editor::{FileCommand, Origin};
 
-pub fn show(ui: &mut Ui, app: &mut App) {
+pub fn show(ui: &mut Ui, app: &mut Workspace) {
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
         for (title, groups) in MENUS {
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     });
 }
 
-fn item(ui: &mut Ui, app: &mut App, action: &Action) {
+fn item(ui: &mut Ui, app: &mut Workspace, action: &Action) {
     let state = action.checked.map_or("", |checked| if checked(app) { "✔" } else { "" });
     let hint = format!("{state}    {}", action.keys(ui.ctx()));
     let response = ui.add_enabled((action.enabled)(app), Button::new(action.name).shortcut_text(hint.trim()));
@@ -42,7 +42,7 @@ fn item(ui: &mut Ui, app: &mut App, action: &Action) {
     }
 }
 
-fn recent(ui: &mut Ui, app: &mut App) {
+fn recent(ui: &mut Ui, app: &mut Workspace) {
     for path in &app.preferences.recent {
         if ui
             .button(path.file_name().unwrap_or_default().to_string_lossy())

@@ -2,35 +2,33 @@
 
 mod actions;
 mod app;
-mod bone_tree;
 mod calculator;
-mod clip_menu;
+mod context;
 mod curves;
 mod dialogs;
 mod findings;
 mod frame_time;
 mod icon;
 mod inspector;
+mod layout;
 mod menu;
-mod mesh_list;
+mod operations;
+mod outliner;
 mod palette;
-mod pose_panel;
+mod posing;
 mod preferences;
 mod prompts;
 mod rescue;
-mod scratch;
-mod sheet_table;
 mod status_bar;
 #[cfg(test)]
 pub mod tests;
 mod theme;
 mod timeline;
-mod tools;
 mod tour;
-mod vertex_editor;
 mod viewport;
-mod weight_table;
+mod weights;
 mod widgets;
+mod workspace;
 
 use std::path::PathBuf;
 use std::sync::Arc;

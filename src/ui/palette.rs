@@ -3,18 +3,11 @@
 use egui::{Button, Event, Id, Key, Modal, Modifiers, Ui};
 
 use super::actions::{Action, MENUS, POINTER};
-use super::app::App;
+use super::workspace::{Overlay, Workspace};
 use super::{theme, widgets};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Page {
-    Commands,
-    Shortcuts,
-}
 
 #[derive(Default)]
 pub struct Palette {
-    pub page: Option<Page>,
     query: String,
     chosen: usize,
     /// Enter was pressed before the field could take it.
@@ -22,47 +15,50 @@ pub struct Palette {
 }
 
 impl Palette {
-    pub fn open(&mut self, page: Page) {
-        *self = Self { page: Some(page), ..Self::default() };
-    }
-
     /// Takes the typing that came before the search field had the keyboard.
-    pub fn type_ahead(&mut self, events: impl IntoIterator<Item = Event>) {
+    pub fn type_ahead(&mut self, events: Vec<Event>, app: &mut Workspace) {
         for event in events {
             match event {
                 _ if self.is_confirmed => return,
                 Event::Text(text) | Event::Paste(text) => self.query.push_str(&text),
                 Event::Key { key: Key::Backspace, pressed: true, .. } => _ = self.query.pop(),
                 Event::Key { key: Key::Enter, pressed: true, .. } => self.is_confirmed = true,
-                Event::Key { key: Key::Escape, pressed: true, .. } => self.page = None,
+                Event::Key { key: Key::Escape, pressed: true, .. } => app.overlay = None,
                 _ => {}
             }
         }
     }
-}
 
-pub fn show(ctx: &egui::Context, app: &mut App) {
-    let Some(page) = app.palette.page else { return };
-    let (id, height) = (Id::unique(("palette", page as u8)), ctx.content_rect().height() - 170.0);
-    let modal = Modal::new(id)
-        .area(Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, 50.0]))
-        .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(12));
-    let shown = modal.show(ctx, |ui| match page {
-        Page::Commands => commands(ui, app, height.min(340.0)),
-        Page::Shortcuts => {
-            shortcuts(ui, height);
-            None
+    pub fn show(&mut self, ctx: &egui::Context, app: &mut Workspace) {
+        let Some(overlay) = app.overlay else {
+            *self = Self::default();
+            return;
+        };
+        let id = Id::unique(("palette", overlay as u8));
+        let height = ctx.content_rect().height() - 170.0;
+        let modal = Modal::new(id)
+            .area(Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, 50.0]))
+            .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(12));
+        let shown = modal.show(ctx, |ui| match overlay {
+            Overlay::Commands => commands(ui, self, app, height.min(340.0)),
+            Overlay::Shortcuts => {
+                shortcuts(ui, height);
+                None
+            }
+        });
+        if shown.inner.is_some() || shown.should_close() {
+            app.overlay = None;
+            *self = Self::default();
         }
-    });
-    if shown.inner.is_some() || shown.should_close() {
-        app.palette.page = None;
+        if let Some(action) = shown.inner {
+            (action.run)(app);
+        }
     }
-    shown.inner.into_iter().for_each(|action| (action.run)(app));
 }
 
 /// The actions whose menu, name or tip holds every word, those that match by name first.
-fn matching(app: &App) -> Vec<(&'static str, &'static Action)> {
-    let query = app.palette.query.to_lowercase();
+fn matching(query: &str, app: &Workspace) -> Vec<(&'static str, &'static Action)> {
+    let query = query.to_lowercase();
     let holds = |text: String| query.split_whitespace().all(|word| text.to_lowercase().contains(word));
     let all = MENUS
         .into_iter()
@@ -73,32 +69,32 @@ fn matching(app: &App) -> Vec<(&'static str, &'static Action)> {
     found
 }
 
-fn commands(ui: &mut Ui, app: &mut App, height: f32) -> Option<&'static Action> {
+fn commands(ui: &mut Ui, palette: &mut Palette, app: &mut Workspace, height: f32) -> Option<&'static Action> {
     ui.set_width(460.0);
     let id = Id::unique("palette field");
     let has_keyboard = ui.memory(|memory| memory.has_focus(id));
     if !has_keyboard {
-        app.palette.type_ahead(ui.input(|input| input.events.clone()));
+        palette.type_ahead(ui.input(|input| input.events.clone()), app);
     }
     let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
         .map(|key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
-    let enter = std::mem::take(&mut app.palette.is_confirmed) || enter;
-    let search = egui::TextEdit::singleline(&mut app.palette.query).id(id).hint_text("Type a command");
+    let enter = std::mem::take(&mut palette.is_confirmed) || enter;
+    let search = egui::TextEdit::singleline(&mut palette.query).id(id).hint_text("Type a command");
     let mut search = search.desired_width(f32::INFINITY).show(ui);
     if !has_keyboard {
-        let end = egui::text::CCursor::new(app.palette.query.chars().count());
+        let end = egui::text::CCursor::new(palette.query.chars().count());
         search.state.cursor.set_char_range(Some(egui::text::CCursorRange::one(end)));
         search.state.store(ui.ctx(), id);
     }
     let field = search.response.response.accessible_name("Search commands");
     field.request_focus();
-    let found = matching(app);
+    let found = matching(&palette.query, app);
     let chosen = if field.changed() {
         0
     } else {
-        (app.palette.chosen + usize::from(down)).saturating_sub(up.into()).min(found.len().saturating_sub(1))
+        (palette.chosen + usize::from(down)).saturating_sub(up.into()).min(found.len().saturating_sub(1))
     };
-    app.palette.chosen = chosen;
+    palette.chosen = chosen;
     let mut picked = found.get(chosen).map(|each| each.1).filter(|action| enter && (action.enabled)(app));
     egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height).auto_shrink(false).show(
         ui,

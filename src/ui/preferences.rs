@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::curves::CurveOptions;
 use super::viewport::ViewOptions;
 
 const VERSION: u32 = 1;
@@ -49,9 +50,8 @@ pub struct Preferences {
     /// As `--engine` takes it.
     pub engine: String,
     pub has_seen_tour: bool,
-    /// The plot shows keys as the file stores them, and not as degrees.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub raw_curves: bool,
+    #[serde(flatten)]
+    pub curves: CurveOptions,
 }
 
 impl Default for Preferences {
@@ -67,7 +67,7 @@ impl Default for Preferences {
             view: ViewOptions::default(),
             engine: "gltf".to_owned(),
             has_seen_tour: false,
-            raw_curves: false,
+            curves: CurveOptions::default(),
         }
     }
 }

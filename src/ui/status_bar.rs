@@ -9,7 +9,7 @@ use crate::scene::{count_vertices, counted};
 pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str, outbox: &mut Outbox) {
     let character = &editor.character;
     let selection = &character.selection;
-    let bone = selection.bone.map(|bone| character.scene.rig.nodes.label(bone).to_owned());
+    let bone = selection.bone.map(|bone| character.names.of(bone).to_owned());
     let vertices = (!selection.vertices.is_empty()).then(|| count_vertices(selection.vertices.len()));
     let selected: Vec<String> = bone.into_iter().chain(vertices).collect();
     let selected = if selected.is_empty() {
@@ -49,10 +49,8 @@ pub fn show(ui: &mut Ui, editor: &Editor, under_pointer: &str, outbox: &mut Outb
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             warnings(ui, &character.warnings, character.history.done() > 0);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(
-                    Label::new(RichText::new(editor.message.lines().next().unwrap_or_default()).small())
-                        .truncate(),
-                );
+                let message = character.names.within(editor.message.lines().next().unwrap_or_default());
+                ui.add(Label::new(RichText::new(message).small()).truncate());
             });
         });
     });

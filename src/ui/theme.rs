@@ -30,6 +30,7 @@ colours! {
     control: 0x353941 / 0xDADDE3,
     control_hover: 0x444953 / 0xC6CBD3,
     rule: 0x34373E / 0xCDD1D8,
+    grid: 0x2A2D33 / 0xE8EAEE,
     text: 0xDDE0E6 / 0x23262C,
     strong: 0xFFFFFF / 0x000000,
     weak: 0x9CA3AF / 0x565D68,
@@ -51,6 +52,7 @@ pub fn severity(severity: Severity) -> Color32 {
 
 pub const BODY: FontId = FontId::proportional(13.0);
 pub const SMALL: FontId = FontId::proportional(11.5);
+pub const TINY: FontId = FontId::proportional(10.5);
 pub const NUMBERS: FontId = FontId::monospace(11.5);
 
 pub const RADIUS: f32 = 3.0;
@@ -58,11 +60,16 @@ pub const GAP: f32 = 6.0;
 pub const ROW_HEIGHT: f32 = 20.0;
 pub const OUTLINER_WIDTH: f32 = 230.0;
 pub const INSPECTOR_WIDTH: f32 = 410.0;
-pub const TIMELINE_HEIGHT: f32 = 190.0;
+pub const TIMELINE_HEIGHT: f32 = 220.0;
 
 pub fn colour(srgb: Vec3) -> Color32 {
     let [red, green, blue] = (srgb * 255.0).round().to_array().map(|channel| channel as u8);
     Color32::from_rgb(red, green, blue)
+}
+
+/// A colour of the viewport, made to read as text or as a thin line on a panel.
+pub fn ink(srgb: Vec3) -> Color32 {
+    colour(if IS_LIGHT.get() { srgb * 0.68 } else { srgb.lerp(Vec3::ONE, 0.12) })
 }
 
 pub fn panel_frame() -> Frame {

@@ -36,7 +36,7 @@ impl Tour {
             return true;
         };
         let reached = [
-            inspector.tab == Tab::Findings,
+            inspector.shows(Tab::Findings),
             inspector.findings.has_current(),
             character.history.done() > 0,
             character.document.path().is_some(),
@@ -44,7 +44,7 @@ impl Tour {
         self.step = self.step.max(reached.iter().rposition(|&reached| reached).map_or(0, |last| last + 1));
         let area = egui::Area::new(egui::Id::unique("tour"))
             .fade_in(false)
-            .fixed_pos(viewport.left_top() + vec2(8.0, 8.0));
+            .fixed_pos(viewport.left_top() + vec2(46.0, 8.0));
         let card = |ui: &mut Ui| {
             ui.set_width(176.0);
             let title = ui.horizontal(|ui| {

@@ -184,7 +184,7 @@ fn fault_of(skin: &Skin, evidence: impl FnOnce() -> Evidence) -> Option<Fault> {
     if misfit > LEAST_MISFIT {
         candidates.push((
             BindCause::NotInverted,
-            "are not inverted: they hold where the joints were".to_owned(),
+            "are not inverted: they hold where the bones were".to_owned(),
             mapped(&|matrix| squared_off(matrix.inverse())),
         ));
         // One bone alone may well be stretched tenfold on purpose.
@@ -195,11 +195,9 @@ fn fault_of(skin: &Skin, evidence: impl FnOnce() -> Evidence) -> Option<Fault> {
             candidates
                 .extend([moved_only, whole].map(|mended| (BindCause::UnitScale, in_units(factor), mended)));
         }
-        candidates.extend(
-            evidence.reordered(stored, misfit).map(|mended| {
-                (BindCause::Permuted, "are in another order than its joints".to_owned(), mended)
-            }),
-        );
+        candidates.extend(evidence.reordered(stored, misfit).map(|mended| {
+            (BindCause::Permuted, "are in a different order from its bones".to_owned(), mended)
+        }));
         candidates.retain(|(cause, _, mended)| {
             // Where the rest pose moves many joints, some misfit stays; but no bones come to fit exactly by chance.
             let many_fit =

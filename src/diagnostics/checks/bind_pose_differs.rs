@@ -17,7 +17,7 @@ fn find(study: &Study) -> Vec<Finding> {
     let differs =
         study.bind_faults().iter().all(Option::is_none) && BindPose::new(study.rig).differs_from_rest;
     differs
-        .then(|| CHECK.finding("The joints do not rest where they were when the mesh was bound".to_owned()))
+        .then(|| CHECK.finding("The bones do not rest where they were when the mesh was bound".to_owned()))
         .into_iter()
         .collect()
 }

@@ -70,7 +70,7 @@ fn beyond_limits(study: &Study) -> Vec<Finding> {
     if let Some(limit) = engine.joints.filter(|limit| limit.beyond == BeyondLimit::Aborts) {
         for (at, skin) in rig.skins.iter().enumerate().filter(|(_, skin)| skin.joints.len() > limit.most) {
             let message = format!(
-                "Skin {at} has {} joints, and {} aborts above {}",
+                "Skin {at} has {} bones, and {} aborts above {}",
                 skin.joints.len(),
                 engine.label,
                 limit.most

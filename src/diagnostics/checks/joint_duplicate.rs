@@ -3,7 +3,7 @@ use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 
 pub static CHECK: Check = Check {
     code: "joint-duplicate",
-    title: "One joint twice on a vertex",
+    title: "A bone is listed twice on a vertex",
     severity: Severity::Error,
     why: "glTF forbids it, and it wastes a slot. Engines add the two weights up.",
     cure: "Merge the two weights.",
@@ -19,5 +19,5 @@ fn find(study: &Study) -> Vec<Finding> {
             .enumerate()
             .any(|(at, each)| used.clone().take(at).any(|earlier| earlier.joint == each.joint))
     });
-    sites.into_iter().map(|site| having(study, &CHECK, site, "one joint in two slots")).collect()
+    sites.into_iter().map(|site| having(study, &CHECK, site, "one bone in two slots")).collect()
 }

@@ -4,9 +4,9 @@ use crate::scene::Skin;
 
 pub static CHECK: Check = Check {
     code: "joint-limit",
-    title: "More joints than the engine takes",
+    title: "Too many bones for the engine",
     severity: Severity::Warning,
-    why: "The engine refuses the skin, or leaves the vertices on the later joints behind.",
+    why: "The engine refuses the skin, or leaves the vertices on the later bones behind.",
     cure: "Export only the bones that deform, or split the mesh so that each skin stays within the limit.",
     view: View::Territory,
     find,
@@ -28,7 +28,7 @@ fn find(study: &Study) -> Vec<Finding> {
     };
     let finding = |(at, skin): (usize, &Skin)| {
         let message =
-            format!("Skin {at} has {} joints, and {label} takes {limit}{condition}", skin.joints.len());
+            format!("Skin {at} has {} bones, and {label} allows {limit}{condition}", skin.joints.len());
         Finding {
             skin: Some(at),
             joints: skin.joints[limit..].to_vec(),

@@ -6,10 +6,10 @@ use crate::scene::{Progress, Row, Scene};
 
 pub static CHECK: Check = Check {
     code: "joint-range",
-    title: "Joints outside the skin",
+    title: "Weights on bones that do not exist",
     severity: Severity::Error,
     why: "The engine reads past its list of bone matrices, and what it finds there is anyone's guess. Rigscope lets that weight move nothing.",
-    cure: "Drop the missing joint, and give its share to the bones that the surrounding surface follows.",
+    cure: "Drop the missing bone, and give its share to the bones that the surrounding surface follows.",
     view: View::Strain,
     find,
     repair: Repair::judged(Tier::Safe, "Drop and fill", repair),
@@ -20,7 +20,10 @@ fn find(study: &Study) -> Vec<Finding> {
     let sites = sites_where(study, |weights, vertex, skin| {
         skin.is_some_and(|skin| weights.slots(vertex).any(|each| each.joint.index() >= skin.joints.len()))
     });
-    sites.into_iter().map(|site| having(study, &CHECK, site, "a joint index outside the skin")).collect()
+    sites
+        .into_iter()
+        .map(|site| having(study, &CHECK, site, "a bone number that the skin does not have"))
+        .collect()
 }
 
 /// The sound weights stay, and the lost share goes to what the surroundings have beyond them.

@@ -49,12 +49,12 @@ fn find(study: &Study) -> Vec<Finding> {
         let tops: Vec<NodeId> =
             skin.joints.iter().map(|joint| roots[joint.index()]).filter(|&root| seen.insert(root)).collect();
         if tops.len() > 1 {
-            report("has no common root. Its joints hang under", Effect::RuleOnly, tops);
+            report("has no common root. Its bones hang under", Effect::RuleOnly, tops);
         }
         let outside: Vec<NodeId> =
             skin.joints.iter().copied().filter(|joint| !rig.in_default_scene[joint.index()]).collect();
         if shown.contains(&at) && !outside.is_empty() {
-            report("has joints outside the scene that its mesh is in", Effect::Ambiguous, outside);
+            report("has bones outside the scene that its mesh is in", Effect::Ambiguous, outside);
         }
     }
     findings

@@ -17,7 +17,7 @@ pub static CHECK: Check = Check {
     title: "Stray weights",
     severity: Severity::Warning,
     why: "They leave the surface round them whenever the two bones move apart, as a spike or a web.",
-    cure: "Remove the stray bone, and fill from the surface round the patch.",
+    cure: "Remove the stray bone, and fill from the surface around the patch.",
     view: View::Territory,
     find,
     repair: Repair::judged(Tier::All, "Remove and fill", repair),

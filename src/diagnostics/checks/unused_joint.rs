@@ -3,9 +3,9 @@ use crate::scene::{NodeId, counted, listed};
 
 pub static CHECK: Check = Check {
     code: "unused-joint",
-    title: "Joints that move nothing",
+    title: "Bones that move nothing",
     severity: Severity::Info,
-    why: "They cost time and count against an engine's joint limit. Sockets and the tips of chains are unused on purpose.",
+    why: "They cost time and count against an engine's bone limit. Sockets and the tips of chains are unused on purpose.",
     cure: "Export only the bones that deform, unless the engine attaches something to these.",
     view: View::Skeletons,
     find,
@@ -37,7 +37,7 @@ fn find(study: &Study) -> Vec<Finding> {
     let joints: Vec<NodeId> = rig.bones().filter(|bone| !moves[bone.index()]).collect();
     let message = format!(
         "{} no vertex: {}",
-        counted(joints.len(), "joint moves", "joints move"),
+        counted(joints.len(), "bone moves", "bones move"),
         listed(joints.iter().map(|&joint| rig.nodes.label(joint)))
     );
     (!joints.is_empty() && rig.skinned_parts().next().is_some())

@@ -34,7 +34,7 @@ fn find(study: &Study) -> Vec<Finding> {
         let (rounded, sound) = sound.into_iter().partition(|&vertex| is_rounding(vertex as usize));
         for (indices, severity, tier, remark) in [
             (sound, Severity::Error, Some(Tier::Safe), ""),
-            (unsound, Severity::Error, None, ", with an invalid weight or joint among them"),
+            (unsound, Severity::Error, None, ", with an invalid weight or bone among them"),
             (rounded, Severity::Info, Some(Tier::Offered), ", through Draco's rounding"),
         ] {
             let totals = indices

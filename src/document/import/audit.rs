@@ -81,7 +81,7 @@ pub fn weights(scene: &Scene, warnings: &mut Vec<String>) {
 
 fn faults(influences: &Influences, joint_count: usize) -> impl Iterator<Item = String> {
     let mut found = [
-        ("a joint outside the skin, which moves nothing", 0, 0),
+        ("a weight on a bone that does not exist, which moves nothing", 0, 0),
         ("a NaN or infinite weight", 0, 0),
         ("a negative weight", 0, 0),
         ("no weight at all", 0, 0),

@@ -102,7 +102,9 @@ impl<'s> Audit<'s> {
                 let lost = |fault: String| (Effect::DataLost, fault);
                 let misdeclared = |fault: &str| (Effect::Ambiguous, fault.to_owned());
                 let (effect, fault) = match loaded.get(&(mesh_at, at)) {
-                    _ if joints != sets => lost(format!("has {joints} sets of joints and {sets} of weights")),
+                    _ if joints != sets => {
+                        lost(format!("has {joints} sets of bone numbers and {sets} of weights"))
+                    }
                     Some(&read) if read < sets => {
                         lost(format!("declares {sets} influence sets, of which {read} can be read"))
                     }
@@ -111,7 +113,7 @@ impl<'s> Audit<'s> {
                     }
                     None if sets > 0 => lost("is skinned, but its Draco data cannot be read".to_owned()),
                     _ if !accessors("JOINTS_").all(is_plain_integer) => {
-                        misdeclared("stores its joints as something other than u8 or u16")
+                        misdeclared("stores its bone numbers as something other than u8 or u16")
                     }
                     _ if accessors("WEIGHTS_").any(is_plain_integer) => {
                         misdeclared("stores integer weights without `normalized`")
@@ -133,17 +135,17 @@ impl<'s> Audit<'s> {
         }
         let kind = DefectKind::Skin(Some(at));
         if joints.is_empty() {
-            self.add(kind, Effect::DataLost, format!("{name} has no joints"));
+            self.add(kind, Effect::DataLost, format!("{name} has no bones"));
         }
         if let Some(joint) = list(&skin["joints"]).iter().find(|joint| self.entry("nodes", joint).is_none()) {
             self.add(
                 kind,
                 Effect::DataLost,
-                format!("{name} has node {joint} as a joint, which does not exist"),
+                format!("{name} has node {joint} as a bone, which does not exist"),
             );
         }
         if joints.iter().collect::<FxHashSet<_>>().len() < joints.len() {
-            self.add(kind, Effect::RuleOnly, format!("{name} lists a joint twice"));
+            self.add(kind, Effect::RuleOnly, format!("{name} lists a bone twice"));
         }
         if let Some(fault) = self.skeleton_fault(&skin["skeleton"], joints) {
             self.add(kind, Effect::RuleOnly, format!("{name} {fault}"));
@@ -161,7 +163,7 @@ impl<'s> Audit<'s> {
             below.extend(&way);
             way.last().is_some_and(|&top| nodes[top].parent.is_none())
         })?;
-        Some(format!("names a skeleton root that is not above its joint {}", nodes.label(*outside)))
+        Some(format!("names a skeleton root that is not above its bone {}", nodes.label(*outside)))
     }
 
     fn bind_fault(
@@ -182,7 +184,7 @@ impl<'s> Audit<'s> {
         }
         let count = index(&declared["count"]).unwrap_or(0);
         if count < joint_count {
-            return missing(format!("has {count} bind matrices for {joint_count} joints"));
+            return missing(format!("has {count} bind matrices for {joint_count} bones"));
         }
         let numbers = match Accessor::read(self.source, at) {
             Ok(accessor) => accessor.floats(),

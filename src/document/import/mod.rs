@@ -30,6 +30,7 @@ pub fn scene(source: &Source) -> Reading<(Scene, Vec<String>)> {
     rig.faces_backward = source.json["extensions"]["VRM"].is_object();
     rig.storage = storage::audit(source);
     rig.humanoid = vrm::humanoid(source);
+    rig.expressions = vrm::expressions(source, &rig.nodes);
     rig.constraints = vrm::constraints(source, &rig.nodes, &mut warnings);
     rig.skins = skins::all(source, &mut warnings);
     rig.images = materials::images(source, &mut warnings);

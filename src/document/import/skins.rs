@@ -27,7 +27,7 @@ fn read(source: &Source, skin: &Value, mut warn: impl FnMut(String)) -> Skin {
     let joint = |joint| NodeId(reference(source, joint, "nodes", &mut warn).unwrap_or(stand_in) as u32);
     let joints: Vec<NodeId> = json::list(&skin["joints"]).iter().map(joint).collect();
     if joints.is_empty() {
-        warn("has no joints, so its meshes are drawn rigid".to_owned());
+        warn("has no bones, so its meshes are drawn rigid".to_owned());
     }
     let mut joint_from_mesh = match json::index(&skin["inverseBindMatrices"]).map(|at| matrices(source, at)) {
         None => Vec::new(),
@@ -38,7 +38,7 @@ fn read(source: &Source, skin: &Value, mut warn: impl FnMut(String)) -> Skin {
         Some(Ok(matrices)) => {
             if matrices.len() < joints.len() {
                 warn(format!(
-                    "has {} bind matrices for {} joints; the rest are taken as identity",
+                    "has {} bind matrices for {} bones; the rest are taken as identity",
                     matrices.len(),
                     joints.len()
                 ));

@@ -1,11 +1,14 @@
-//! The parts of VRM that concern the skeleton: the humanoid map and node constraints.
+//! The parts of VRM that move the character: the humanoid map, expressions and node constraints.
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::document::json;
 use crate::document::source::Source;
-use crate::scene::{Constraint, ConstraintKind, Hierarchy, Humanoid, HumanoidBone, NodeId};
+use crate::scene::{
+    Constraint, ConstraintKind, Hierarchy, Humanoid, HumanoidBone, MorphBinding, MorphControl, NodeId,
+};
 
 /// `None` if the file is no VRM.
 pub fn humanoid(source: &Source) -> Option<Humanoid> {
@@ -26,6 +29,40 @@ pub fn humanoid(source: &Source) -> Option<Humanoid> {
         let bones = mapped.filter_map(|entry| Some(bone(entry["bone"].as_str()?, entry))).collect();
         Humanoid { is_version_0: true, bones }
     })
+}
+
+/// Those that move a morph target. VRM 1 binds nodes with weights up to 1, and VRM 0 meshes with weights up to 100.
+pub fn expressions(source: &Source, nodes: &Hierarchy) -> Vec<MorphControl> {
+    let bind = |node: NodeId, entry: &Value, full_weight: f32| {
+        let target =
+            json::index(&entry["index"]).filter(|&target| target < nodes[node].morph_weights.len())?;
+        let weight = json::number(&entry["weight"]).filter(|&weight| weight > 0.0)? / full_weight;
+        Some(MorphBinding { node, target, weight })
+    };
+    let extensions = &source.json["extensions"];
+    let mut controls = Vec::new();
+    for group in ["preset", "custom"] {
+        for (name, expression) in json::members(&extensions["VRMC_vrm"]["expressions"][group]) {
+            let entries = json::list(&expression["morphTargetBinds"]).iter();
+            let bindings =
+                entries.filter_map(|entry| bind(node(source, &entry["node"])?, entry, 1.0)).collect();
+            controls.push(MorphControl { name: name.clone(), bindings });
+        }
+    }
+    let mut holder_of_mesh = FxHashMap::default();
+    for (id, holder) in nodes.iter() {
+        holder_of_mesh.entry(holder.mesh).or_insert(id);
+    }
+    for group in json::list(&extensions["VRM"]["blendShapeMaster"]["blendShapeGroups"]) {
+        let holder = |entry: &Value| holder_of_mesh.get(&Some(json::index(&entry["mesh"])?)).copied();
+        let bindings = json::list(&group["binds"])
+            .iter()
+            .filter_map(|entry| bind(holder(entry)?, entry, 100.0))
+            .collect();
+        controls.push(MorphControl { name: json::name(group), bindings });
+    }
+    controls.retain(|control| !control.bindings.is_empty());
+    controls
 }
 
 fn node(source: &Source, reference: &Value) -> Option<NodeId> {

@@ -148,7 +148,9 @@ fn patch_primitives(
         let name = kind.attribute(set);
         let obstacle = match () {
             () if !exists || decoded.is_some() => Some(None),
-            () if component != layout.component => Some(Some("was widened to 16 bits for a joint above 255")),
+            () if component != layout.component => {
+                Some(Some("was widened to 16 bits for a bone number above 255"))
+            }
             () if !draft.is_private(model, &layout, primitives.count()) => {
                 Some(Some("was shared with other data, so it got its own copy"))
             }

@@ -258,6 +258,21 @@ fn edits_are_not_restored_onto_a_file_that_has_changed() {
 }
 
 #[test]
+fn edits_to_the_sample_of_the_first_release_are_restored_onto_that_sample() {
+    let folder = tempfile::tempdir().unwrap();
+    let released = include_bytes!("../../../assets/first-sample.glb");
+    let record = serde_json::json!({
+        "version": 1, "origin": "sample", "contents": [[released.len(), crc32fast::hash(released)]],
+        "primitives": [{"mesh": 0, "primitive": 0, "rows": [[0, [[3, 1f32.to_bits()]]]]}],
+        "bind_matrices": [], "keys": [], "normalized_nodes": [],
+    });
+    std::fs::write(folder.path().join("edits.json"), record.to_string()).unwrap();
+    let mut editor = window(folder.path(), Origin::Sample);
+    run(&mut editor, FileCommand::Answer(Answer::Restore));
+    assert_eq!((first_row(&editor), editor.character.vertex_count), (row(&[(3, 1.0)]), 15_300));
+}
+
+#[test]
 fn a_recovery_file_of_version_1_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
     let model = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/recovery-1.gltf");

@@ -5,20 +5,20 @@ mod table;
 use egui::{Key, KeyboardShortcut, Modifiers};
 pub use table::{MENUS, POINTER};
 
-use super::app::App;
+use super::workspace::Workspace;
 
 #[derive(Clone, Copy)]
 pub struct Action {
     pub name: &'static str,
     pub tip: &'static str,
     pub shortcut: Option<KeyboardShortcut>,
-    pub run: fn(&mut App),
-    pub enabled: fn(&App) -> bool,
+    pub run: fn(&mut Workspace),
+    pub enabled: fn(&Workspace) -> bool,
     /// For a setting, whether it is on.
-    pub checked: Option<fn(&App) -> bool>,
+    pub checked: Option<fn(&Workspace) -> bool>,
 }
 
-const fn action(name: &'static str, tip: &'static str, run: fn(&mut App)) -> Action {
+const fn action(name: &'static str, tip: &'static str, run: fn(&mut Workspace)) -> Action {
     Action { name, tip, shortcut: None, run, enabled: |_| true, checked: None }
 }
 
@@ -41,11 +41,11 @@ impl Action {
         Self { shortcut: Some(KeyboardShortcut::new(modifiers, key)), ..self }
     }
 
-    const fn when(self, enabled: fn(&App) -> bool) -> Self {
+    const fn when(self, enabled: fn(&Workspace) -> bool) -> Self {
         Self { enabled, ..self }
     }
 
-    const fn checked(self, checked: fn(&App) -> bool) -> Self {
+    const fn checked(self, checked: fn(&Workspace) -> bool) -> Self {
         Self { checked: Some(checked), ..self }
     }
 }
@@ -55,24 +55,25 @@ pub fn all() -> impl Iterator<Item = &'static Action> {
 }
 
 /// Asked before the panels are drawn, because the key that closes a field or a menu belongs to it too.
-pub fn keys_are_taken(ctx: &egui::Context, app: &App) -> bool {
+pub fn keys_are_taken(ctx: &egui::Context, app: &Workspace) -> bool {
     let were_taken = ctx.data(|data| data.get_temp(taken_id())).unwrap_or(false);
     were_taken
         || ctx.any_popup_open()
         || app.editor.prompt().is_some()
         || app.dialogs.takes_keys()
-        || app.palette.page.is_some()
+        || app.overlay.is_some()
 }
 
 fn taken_id() -> egui::Id {
     egui::Id::unique("keys were taken")
 }
 
-pub fn run_shortcuts(ctx: &egui::Context, app: &mut App, keys_are_taken: bool) {
+/// Returns what was typed after the key that opened the palette.
+pub fn run_shortcuts(ctx: &egui::Context, app: &mut Workspace, keys_are_taken: bool) -> Vec<egui::Event> {
     let are_taken_now = ctx.text_edit_focused() || ctx.any_popup_open();
     ctx.data_mut(|data| data.insert_temp(taken_id(), are_taken_now));
     if keys_are_taken || are_taken_now {
-        return;
+        return Vec::new();
     }
     let mut events = ctx.input(|input| input.events.clone()).into_iter();
     while let Some(event) = events.next() {
@@ -87,10 +88,11 @@ pub fn run_shortcuts(ctx: &egui::Context, app: &mut App, keys_are_taken: bool) {
             ctx.request_repaint();
         }
         // On a slow frame, what was typed for the palette arrives together with the key that opened it.
-        if app.palette.page.is_some() {
-            return app.palette.type_ahead(events);
+        if app.overlay.is_some() {
+            return events.collect();
         }
     }
+    Vec::new()
 }
 
 #[cfg(test)]

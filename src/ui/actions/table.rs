@@ -1,18 +1,19 @@
 use egui::{Key, Modifiers};
 
 use super::{Action, action};
+use crate::edit::Operation;
 use crate::editor::{
-    Command, Edit, FileCommand, Origin, PoseCommand, Reselect, Scope, SelectCommand, Settings,
+    Command, CutawayCommand, Edit, FileCommand, Origin, PoseCommand, Reselect, Scope, SelectCommand, Settings,
 };
 use crate::pose::Engine;
 use crate::render::{Background, Mode, Side};
-use crate::ui::app::App;
 use crate::ui::dialogs::Purpose;
-use crate::ui::palette::Page;
+use crate::ui::inspector::Tab;
+use crate::ui::operations::{self, Verb};
 use crate::ui::preferences::Preferences;
-use crate::ui::tools::{self, Verb};
-use crate::ui::viewport::Borrower;
-use crate::ui::{findings, sheet_table};
+use crate::ui::viewport::{self, Borrower, ToolKind};
+use crate::ui::workspace::{Overlay, Workspace};
+use crate::ui::{findings, weights};
 
 const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
@@ -41,20 +42,20 @@ pub const POINTER: [(&str, &str); 11] = [
     ("Select many", "Drag"),
     ("Add to the selection", "Shift"),
     ("Take from the selection", "Ctrl"),
-    ("Pick the leading bone", "S+click"),
+    ("Pick the strongest bone", "S+click"),
     ("Smooth while painting", "Shift"),
     ("Invert while painting", "Ctrl"),
     ("Plot another bone too", "Ctrl+click in the tree"),
 ];
 
-/// An operation of the Tools tab, with the parameters that are set there.
+/// An operation of the Operations tab, with the numbers that are set there.
 macro_rules! operate {
     ($name:literal, $verb:ident) => {
         action($name, Verb::$verb.tip(), |app| {
-            let (inspector, mut around) = app.inspector();
-            inspector.tools.operate.run(Verb::$verb, &mut around);
+            let (panels, mut cx) = app.split();
+            panels.inspector.operations.run(Verb::$verb, &mut cx);
         })
-        .when(|app| app.panels.inspector.tools.operate.operation(Verb::$verb, &app.editor).is_ok())
+        .when(|app| app.panels.inspector.operations.can_run(Verb::$verb, &app.editor))
     };
 }
 
@@ -72,10 +73,11 @@ const FILE: Menu = &[
     ],
     &[
         action("Compare With…", findings::COMPARE_TIP, |app| {
-            let (inspector, mut around) = app.inspector();
-            findings::compare_with(inspector, &mut around);
+            let (panels, mut cx) = app.split();
+            panels.inspector.open(Tab::Findings);
+            panels.inspector.findings.compare_with(&mut cx);
         }),
-        action("Export Weights as CSV…", sheet_table::EXPORT_TIP, |app| sheet_table::export(&mut app.inspector().1)),
+        action("Export Weights as CSV…", weights::EXPORT_TIP, |app| weights::export(&mut app.split().1)),
         action("Save View as PNG…", "Write the viewport, with its legend, to a picture",
             |app| app.viewport.snapshot.request()),
     ],
@@ -85,13 +87,13 @@ const FILE: Menu = &[
 #[rustfmt::skip]
 const EDIT: Menu = &[
     &[
-        action("Undo", "Take back the last edit", |app| app.outbox.send(Command::Step(-1)))
-            .key(COMMAND, Key::Z).when(can_undo),
-        action("Redo", "Make the undone edit again", |app| app.outbox.send(Command::Step(1)))
-            .key(COMMAND_SHIFT, Key::Z).when(|app| app.editor.character.history.redo_label().is_some()),
+        action("Undo", "Take back the last edit or posing", |app| app.outbox.send(Command::Undo))
+            .key(COMMAND, Key::Z).when(|app| app.editor.can_undo()),
+        action("Redo", "Bring back what was just undone", |app| app.outbox.send(Command::Redo))
+            .key(COMMAND_SHIFT, Key::Z).when(|app| app.editor.can_redo()),
         action("Show Before", "Draw the character as it was before the last edit",
             |app| app.outbox.send(Command::ShowBefore(!app.editor.character.shows_before)))
-            .key(PLAIN, Key::B).when(can_undo).checked(|app| app.editor.character.shows_before),
+            .key(PLAIN, Key::B).when(has_edits).checked(|app| app.editor.character.shows_before),
     ],
     &[
         action("Copy Weights", "Copy the weights of the picked vertex", |app| app.outbox.send(Command::CopyWeights))
@@ -104,9 +106,9 @@ const EDIT: Menu = &[
             .checked(|app| app.editor.character.selection.bones().any(|bone| app.editor.character.locked.contains(&bone))),
         action("Unlock All", "Let edits change every bone again", |app| app.outbox.send(Command::Lock([].into())))
             .when(|app| !app.editor.character.locked.is_empty()),
-        action("Auto-Normalize", tools::NORMALIZE_TIP, |app| configure(app, |settings| settings.auto_normalize ^= true))
+        action("Auto-Normalize", operations::NORMALIZE_TIP, |app| configure(app, |settings| settings.auto_normalize ^= true))
             .checked(|app| app.editor.settings.auto_normalize),
-        action("Edit Across Seams", tools::SEAMS_TIP, |app| configure(app, |settings| settings.across_seams ^= true))
+        action("Edit Across Seams", operations::SEAMS_TIP, |app| configure(app, |settings| settings.across_seams ^= true))
             .checked(|app| app.editor.settings.across_seams),
     ],
 ];
@@ -114,9 +116,9 @@ const EDIT: Menu = &[
 #[rustfmt::skip]
 const SELECT: Menu = &[
     &[
-        action("Box, Lasso or Brush", "Select with the pointer; again, with the next of box, lasso and brush",
+        action("Box, Lasso or Brush", "Take the select tool. If you have it, switch between box, lasso and brush",
             |app| app.viewport.options.tool.next_shape()).key(PLAIN, Key::Q),
-        action("Select Through", tools::THROUGH_TIP, |app| app.viewport.options.tool.through ^= true)
+        action("Select Through", viewport::THROUGH_TIP, |app| app.viewport.options.tool.through ^= true)
             .key(PLAIN, Key::T).checked(|app| app.viewport.options.tool.through),
     ],
     &[
@@ -144,19 +146,19 @@ const SELECT: Menu = &[
 const WEIGHTS: Menu = &[
     &[
         action("Paint Tool", "Paint the selected bone's weight on the mesh",
-            |app| app.viewport.options.tool.paints ^= true)
-            .key(PLAIN, Key::P).checked(|app| app.viewport.options.tool.paints),
+            |app| app.viewport.options.tool.toggle(ToolKind::Paint))
+            .key(PLAIN, Key::P).checked(|app| app.viewport.options.tool.kind == ToolKind::Paint),
         action("Smaller Brush", "Shrink the brush", |app| app.viewport.options.tool.resize(0.8))
             .key(PLAIN, Key::OpenBracket),
         action("Larger Brush", "Grow the brush", |app| app.viewport.options.tool.resize(1.25))
             .key(PLAIN, Key::CloseBracket),
-        action("Paint Symmetrically", tools::SYMMETRY_TIP, toggle_symmetry)
+        action("Paint Symmetrically", viewport::SYMMETRY_TIP, toggle_symmetry)
             .key(PLAIN, Key::X).checked(|app| app.editor.settings.symmetry.is_some()),
     ],
     &[
-        operate!("Renormalize", Normalize).key(PLAIN, Key::N),
-        action("Renormalize All", Verb::Normalize.tip(),
-            |app| app.outbox.send(Edit::Operate(crate::edit::Operation::Normalize, Scope::Visible))).key(SHIFT, Key::N),
+        operate!("Normalize", Normalize).key(PLAIN, Key::N),
+        action("Normalize All", Verb::Normalize.tip(),
+            |app| app.outbox.send(Edit::Operate(Operation::Normalize, Scope::Visible))).key(SHIFT, Key::N),
         operate!("Prune", Prune),
         operate!("Limit Influences", Limit),
     ],
@@ -169,9 +171,9 @@ const WEIGHTS: Menu = &[
         operate!("Mirror", Mirror),
     ],
     &[
-        action("Transfer from File…", tools::TRANSFER_TIP, |app| {
-            let (inspector, mut around) = app.inspector();
-            inspector.tools.operate.transfer_from_file(&mut around);
+        action("Transfer from File…", Verb::Transfer.tip(), |app| {
+            let (panels, mut cx) = app.split();
+            panels.inspector.operations.transfer_from_file(&mut cx);
         }),
     ],
 ];
@@ -200,6 +202,11 @@ const POSE: Menu = &[
             .key(PLAIN, Key::ArrowRight),
     ],
     &[
+        action("Pose Tool", "Turn, move or scale the selected bone with handles",
+            |app| app.viewport.options.tool.toggle(ToolKind::Pose))
+            .key(PLAIN, Key::R).checked(|app| app.viewport.options.tool.kind == ToolKind::Pose),
+        action("Pose Both Sides", viewport::MIRROR_POSING_TIP, |app| configure(app, |settings| settings.mirrors_posing ^= true))
+            .key(SHIFT, Key::X).checked(|app| app.editor.settings.mirrors_posing),
         action("Reset Posing", "Take back all posing by hand, and the test motion",
             |app| app.outbox.send(PoseCommand::ResetAll))
             .key(Modifiers::ALT, Key::R).when(|app| app.editor.character.playback.is_posed_by_hand()),
@@ -213,9 +220,9 @@ const VIEW: Menu = &[
             |app| app.viewport.frame_selection(&app.editor)).key(PLAIN, Key::F),
         action("Frame All", "Fill the view with the character", |app| app.viewport.frame_all(&app.editor))
             .key(PLAIN, Key::Home),
-        action("Front", "Look along -z", |app| app.viewport.camera.look_from(Side::Front)).key(PLAIN, Key::Num1),
-        action("Side", "Look along -x", |app| app.viewport.camera.look_from(Side::Right)).key(PLAIN, Key::Num3),
-        action("Top", "Look down", |app| app.viewport.camera.look_from(Side::Top)).key(PLAIN, Key::Num7),
+        action("Front", "Look at the character from its front", |app| look_from(app, Side::Front)).key(PLAIN, Key::Num1),
+        action("Side", "Look at the character from its left", |app| look_from(app, Side::Left)).key(PLAIN, Key::Num3),
+        action("Top", "Look at the character from above", |app| look_from(app, Side::Top)).key(PLAIN, Key::Num7),
         action("Orthographic", "Draw without perspective", |app| app.viewport.camera.orthographic ^= true)
             .key(PLAIN, Key::Num5).checked(|app| app.viewport.camera.orthographic),
     ],
@@ -227,6 +234,20 @@ const VIEW: Menu = &[
             .key(PLAIN, Key::H).checked(|app| app.viewport.options.look.hide_others),
     ],
     &[
+        action("X-Ray", viewport::X_RAY_TIP, |app| app.viewport.options.look.x_ray ^= true)
+            .key(Modifiers::ALT, Key::Z).checked(|app| app.viewport.options.look.x_ray),
+        action("Section Plane", "Cut away what lies between you and the selection, or the near half of the character",
+            |app| app.viewport.toggle_section(&app.editor, &mut app.outbox))
+            .key(PLAIN, Key::C).checked(|app| app.editor.character.cutaway.section.is_some()),
+        action("Hide Selected Faces", "Take the selected faces out of the view, to reach what lies behind them",
+            |app| app.outbox.send(CutawayCommand::HideSelected)).key(SHIFT, Key::H).when(has_vertices),
+        action("Reveal Faces", "Show the hidden faces again", |app| app.outbox.send(CutawayCommand::RevealFaces))
+            .key(Modifiers::ALT, Key::H).when(|app| !app.editor.character.cutaway.hidden.is_empty()),
+    ],
+    &[
+        action("Maximize Curves", "Give the curves the room of the viewport and the tabs",
+            |app| app.panels.curves.is_maximized ^= true).key(COMMAND, Key::Space)
+            .when(|app| !app.editor.character.scene.rig.clips.is_empty()).checked(|app| app.panels.curves.is_maximized),
         action("Light Theme", "Light panels and a light background", toggle_theme)
             .checked(|app| app.preferences.light_theme),
         action("Larger Interface", "Zoom the whole window in", |app| zoom(app, 0.1)).key(COMMAND, Key::Equals),
@@ -240,9 +261,9 @@ const VIEW: Menu = &[
 #[rustfmt::skip]
 const HELP: Menu = &[
     &[
-        action("Command Palette", "Find any command by its name", |app| app.palette.open(Page::Commands))
+        action("Command Palette", "Find any command by its name", |app| app.overlay = Some(Overlay::Commands))
             .key(COMMAND, Key::P),
-        action("Mouse and Keys", "List every shortcut", |app| app.palette.open(Page::Shortcuts)).key(PLAIN, Key::F1),
+        action("Mouse and Keys", "List every shortcut", |app| app.overlay = Some(Overlay::Shortcuts)).key(PLAIN, Key::F1),
     ],
     &[
         action("Take the Tour", "Find, see, fix and save the faults of a sample", take_tour),
@@ -251,41 +272,46 @@ const HELP: Menu = &[
     ],
 ];
 
-fn has_vertices(app: &App) -> bool {
+fn has_vertices(app: &Workspace) -> bool {
     !app.editor.character.selection.vertices.is_empty()
 }
 
-fn has_bone(app: &App) -> bool {
+fn has_bone(app: &Workspace) -> bool {
     app.editor.character.selection.bone.is_some()
 }
 
-fn can_undo(app: &App) -> bool {
+fn has_edits(app: &Workspace) -> bool {
     app.editor.character.history.done() > 0
 }
 
-fn step_findings(app: &mut App, forward: bool) {
-    let (inspector, mut around) = app.inspector();
-    inspector.tab = crate::ui::inspector::Tab::Findings;
-    inspector.findings.step(forward, &mut around);
+fn step_findings(app: &mut Workspace, forward: bool) {
+    let (panels, mut cx) = app.split();
+    panels.inspector.open(Tab::Findings);
+    panels.inspector.findings.step(forward, &mut cx);
 }
 
-fn fix(app: &mut App, edit: Edit) {
-    let (inspector, mut around) = app.inspector();
-    findings::fix(inspector, &mut around, edit);
+fn fix(app: &mut Workspace, edit: Edit) {
+    let (panels, mut cx) = app.split();
+    panels.inspector.open(Tab::Findings);
+    panels.inspector.findings.fix(edit, &mut cx);
 }
 
-fn toggle_symmetry(app: &mut App) {
+fn look_from(app: &mut Workspace, side: Side) {
+    app.viewport.camera.look_from(side, app.editor.character.sides.front);
+}
+
+fn toggle_symmetry(app: &mut Workspace) {
     let settings = app.editor.settings;
     let symmetry = settings.symmetry.xor(Some(app.editor.character.sides.axis));
     app.outbox.send(Command::Configure(Settings { symmetry, ..settings }));
 }
 
-fn toggle_lock(app: &mut App) {
+fn toggle_lock(app: &mut Workspace) {
     let character = &app.editor.character;
     app.outbox.send(Command::Lock(&character.locked ^ &character.selection.bones().collect()));
 }
 
-fn escape(app: &mut App) {
+fn escape(app: &mut Workspace) {
     if app.editor.character.history.in_gesture() || app.editor.is_working_on_edit() {
         app.outbox.send(Command::Cancel);
     } else if !app.viewport.was_dragging {
@@ -294,29 +320,29 @@ fn escape(app: &mut App) {
     }
 }
 
-fn configure(app: &mut App, change: fn(&mut Settings)) {
+fn configure(app: &mut Workspace, change: fn(&mut Settings)) {
     let mut settings = app.editor.settings;
     change(&mut settings);
     app.outbox.send(Command::Configure(settings));
 }
 
-fn step_mode(app: &mut App, steps: usize) {
+fn step_mode(app: &mut Workspace, steps: usize) {
     let mode = &mut app.viewport.options.look.mode;
     *mode = Mode::ALL[(*mode as usize + steps) % Mode::ALL.len()];
 }
 
-fn toggle_theme(app: &mut App) {
+fn toggle_theme(app: &mut Workspace) {
     app.preferences.light_theme ^= true;
     app.viewport.options.look.background =
         if app.preferences.light_theme { Background::Light } else { Background::Dark };
 }
 
-fn zoom(app: &mut App, change: f32) {
+fn zoom(app: &mut Workspace, change: f32) {
     app.preferences.zoom = (((app.preferences.zoom + change) * 10.0).round() / 10.0)
         .clamp(*Preferences::ZOOMS.start(), *Preferences::ZOOMS.end());
 }
 
-fn take_tour(app: &mut App) {
+fn take_tour(app: &mut Workspace) {
     app.tour = Some(Default::default());
     app.outbox.send(FileCommand::Open(Origin::FaultySample));
 }

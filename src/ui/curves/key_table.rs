@@ -38,7 +38,7 @@ impl KeyTable {
                 ui.painter().rect_filled(rect, theme::RADIUS, theme::well());
                 let titles = [(channel[0].interpolation, theme::weak()), ("time, s", theme::weak())]
                     .into_iter()
-                    .chain(channel.iter().map(|track| (&track.name[..], track.colour)));
+                    .chain(channel.iter().map(|track| (&track.name[..], track.colour())));
                 return titles.for_each(|(title, colour)| {
                     widgets::elided(
                         ui.painter(),

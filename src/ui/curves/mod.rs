@@ -1,217 +1,165 @@
-//! The animation curves of the selected bones: what to show, and the list of channels.
+//! The curve panel: one ruler and one playhead over the selected bones' lanes, or over an overview of the clip.
 
+mod axis;
+mod channels;
 mod key_table;
-mod plot;
+mod lane;
+mod overview;
+mod ruler;
 mod strain_strip;
+mod toolbar;
 mod tracks;
 
-use std::collections::BTreeSet;
+use axis::TimeAxis;
+use egui::{Id, PointerButton, Rect, Sense, Ui, UiBuilder};
+use lane::{Lanes, Style};
+use serde::{Deserialize, Serialize};
+use tracks::{Track, Wanted};
 
-use egui::{Align2, Id, Panel, Ui, vec2};
-use key_table::KeyTable;
-use plot::Plot;
-use tracks::{Kind, Source, Track, Wanted};
-
+use super::context::PanelContext;
 use super::theme;
 use super::widgets::{self, VirtualList, cut_left, cut_right};
-use crate::editor::{Cached, Editor, Outbox};
-use crate::pose::CurveForm;
+use crate::editor::{Cached, Editor, PoseCommand};
+use crate::scene::Clip;
 
-const CHANNEL_HEIGHT: f32 = 16.0;
-const KINDS: [(Kind, &str, &str); 5] = [
-    (Kind::Translation, "T", "Plot translation"),
-    (Kind::Rotation, "R", "Plot rotation"),
-    (Kind::Scale, "S", "Plot scale"),
-    (Kind::Morph, "Morph", "Plot the morph weights that the clip animates"),
-    (Kind::Path, "Path", "Plot where the picked vertex is in the world over the clip"),
-];
+/// At the left of the time axis: the names, and then the labels of each lane's own axis.
+const NAMES_WIDTH: f32 = 214.0;
+const LABELS_WIDTH: f32 = 54.0;
 
-pub struct Curves {
-    kinds: BTreeSet<Kind>,
-    /// The preferences keep it.
-    pub form: CurveForm,
-    hidden: BTreeSet<Source>,
-    solo: Option<Source>,
-    as_table: bool,
-    tracks: Cached<Wanted, Vec<Track>>,
-    list: VirtualList,
-    plot: Plot,
-    table: KeyTable,
+/// What is remembered between starts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CurveOptions {
+    /// Keys as the file stores them, and not as degrees and metres from the rest pose.
+    #[serde(rename = "raw_curves", skip_serializing_if = "std::ops::Not::not")]
+    pub raw: bool,
+    #[serde(rename = "time_in_seconds", skip_serializing_if = "std::ops::Not::not")]
+    pub in_seconds: bool,
 }
 
-impl Default for Curves {
-    fn default() -> Self {
-        Self {
-            kinds: [Kind::Translation, Kind::Rotation, Kind::Scale].into(),
-            form: CurveForm::Euler,
-            hidden: BTreeSet::new(),
-            solo: None,
-            as_table: false,
-            tracks: Cached::default(),
-            list: VirtualList::default(),
-            plot: Plot::default(),
-            table: KeyTable::default(),
-        }
-    }
+#[derive(Default)]
+pub struct Curves {
+    pub is_maximized: bool,
+    shows_morphs: bool,
+    shows_path: bool,
+    as_table: bool,
+    style: Style,
+    /// The clip that was zoomed into, and the times in view.
+    zoomed: Option<(usize, [f64; 2])>,
+    tracks: Cached<Wanted, Vec<Track>>,
+    channels: channels::ChannelList,
+    overview: overview::Overview,
+    table: key_table::KeyTable,
 }
 
 impl Curves {
-    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
-        let character = &editor.character;
-        let Some(clip) = character.scene.rig.clips.get(character.playback.clip) else {
-            ui.allocate_space(ui.available_size());
-            return;
-        };
-        let wanted = Wanted::new(editor, &self.kinds, self.form);
-        let tracks = self.tracks.get(wanted.clone(), || wanted.tracks(editor));
-        self.solo.take_if(|solo| tracks.iter().all(|track| track.source != *solo));
-        let frame = egui::Frame::new().inner_margin(egui::Margin { right: 6, ..Default::default() });
-        Panel::left("channels")
-            .frame(frame)
-            .exact_size(theme::OUTLINER_WIDTH + 28.0)
-            .resizable(false)
-            .show_separator_line(false)
-            .show(ui, |ui| {
-                self.options(ui);
-                if self.kinds.contains(&Kind::Path) && character.selection.picked.is_none() {
-                    widgets::note(ui, "Click the mesh for a vertex's path.");
-                }
-                self.channels(ui, &tracks, character.playback.time_secs);
-            });
-        let shown: Vec<&Track> = tracks.iter().filter(|track| self.is_shown(track.source)).collect();
-        let space = ui.available_rect_before_wrap();
-        if self.as_table {
-            self.table.show(ui, editor, &shown, outbox);
+    pub fn show(&mut self, ui: &mut Ui, options: CurveOptions, cx: &mut PanelContext) {
+        let editor = cx.editor;
+        let (_, whole) = ui.allocate_space(ui.available_size());
+        let playback = &editor.character.playback;
+        let Some(clip) = editor.character.scene.rig.clips.get(playback.clip) else { return };
+        let (ruler_row, below) = whole.split_top_bottom_at_y(whole.top() + ruler::HEIGHT);
+        let (body, strain_row) = below.split_top_bottom_at_y(whole.bottom() - strain_strip::HEIGHT);
+        let mut timed = whole;
+        cut_left(&mut timed, NAMES_WIDTH + LABELS_WIDTH);
+        cut_right(&mut timed, VirtualList::GUTTER);
+        let zoomed = self.zoomed.filter(|(zoomed, _)| *zoomed == playback.clip).map(|(_, times)| times);
+        let frame_rate = (!options.in_seconds).then(|| editor.character.frame_rate());
+        let axis = TimeAxis::new(clip, zoomed, timed.x_range(), frame_rate);
+
+        let wanted = Wanted::new(editor, options.raw, self.shows_morphs, self.shows_path);
+        let mut body_ui = ui.new_child(UiBuilder::new().max_rect(body));
+        let is_table = self.as_table && !wanted.is_empty();
+        let title = if wanted.is_empty() {
+            self.overview.show(&mut body_ui, &axis, cx);
+            "Bones that move most come first".to_owned()
         } else {
-            self.plot.show(ui, editor, clip, &shown, outbox);
+            let tracks = self.tracks.get(wanted.clone(), || wanted.tracks(editor));
+            self.bone_curves(&mut body_ui, &axis, &tracks, clip, cx);
+            wanted.title(editor)
+        };
+        ruler::show(ui, ruler_row, &axis, &title, cx);
+        strain_strip::show(ui, strain_row, &axis, cx);
+        ruler::playhead(ui, if is_table { ruler_row } else { whole }, &axis, playback);
+
+        // The wheel scrolls the rows of the overview and the table, so there it zooms only over the ruler.
+        let zoomable = if wanted.is_empty() || is_table { ruler_row } else { whole };
+        if let Some(times) = axis.navigated(ui, zoomable.with_min_x(timed.left()), timed) {
+            self.zoomed = Some((playback.clip, times));
+            ui.ctx().request_repaint();
         }
+    }
+
+    fn bone_curves(
+        &mut self,
+        ui: &mut Ui,
+        axis: &TimeAxis,
+        tracks: &[Track],
+        clip: &Clip,
+        cx: &mut PanelContext,
+    ) {
+        let mut rect = ui.max_rect();
+        let names = cut_left(&mut rect, NAMES_WIDTH);
+        self.channels.show(
+            &mut ui.new_child(UiBuilder::new().max_rect(names)),
+            tracks,
+            cx.editor.character.playback.time_secs,
+        );
+        let shown: Vec<&Track> = tracks.iter().filter(|track| self.channels.is_plotted(track)).collect();
+        if self.as_table {
+            return self.table.show(
+                &mut ui.new_child(UiBuilder::new().max_rect(rect)),
+                cx.editor,
+                &shown,
+                cx.outbox,
+            );
+        }
+        let frame = Rect::from_x_y_ranges(axis.x_range, rect.y_range());
+        let lanes = Lanes::new(frame, axis, &shown, self.style);
+        lanes.draw(ui);
         if shown.is_empty() {
-            let advice = match character.selection.bone {
-                _ if !tracks.is_empty() => {
-                    "Every channel is hidden. Click one in the list to show it.".to_owned()
-                }
-                _ if self.kinds.contains(&Kind::Path) => {
-                    "Click the mesh to plot the path of a vertex.".to_owned()
-                }
-                Some(bone) => format!(
-                    "{} has no such keys in {}. Bones with keys have a diamond in the tree.",
-                    character.scene.rig.nodes.label(bone),
-                    clip.label()
-                ),
-                None => "Select a bone to plot its curves. Ctrl-click adds more bones.".to_owned(),
-            };
-            super::viewport::plate(
-                &ui.painter_at(space),
-                space.center(),
-                Align2::CENTER_CENTER,
-                &advice,
-                theme::weak(),
-            );
+            ui.painter().rect_filled(frame, theme::RADIUS, theme::well());
+            widgets::advice(ui, frame, &self.why_empty(cx.editor, tracks, clip));
+        }
+        let response = ui.interact(frame, Id::unique("curve plot"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Curve plot"));
+        let near = response
+            .hover_pos()
+            .or(response.interact_pointer_pos())
+            .and_then(|pointer| lanes.nearest(pointer));
+        if let Some(pointer) = response.interact_pointer_pos()
+            && (response.clicked() || response.dragged_by(PointerButton::Primary))
+        {
+            let key = near.as_ref().filter(|near| near.key.is_some() && response.clicked());
+            cx.send(PoseCommand::Seek(
+                key.map_or(axis.snapped_time_at(pointer.x), |key| key.time_secs) as f32
+            ));
+        }
+        match near.filter(|_| !response.dragged()) {
+            Some(near) => {
+                ui.painter().circle_stroke(near.at, 4.5, (1.2, theme::strong()));
+                response.on_hover_text_at_pointer(near.describe(axis));
+            }
+            None => {
+                _ = response.on_hover_text_at_pointer(
+                    "Drag to move the playhead. The wheel zooms, and a right drag pans",
+                )
+            }
         }
     }
 
-    fn is_shown(&self, source: Source) -> bool {
-        self.solo.map_or(!self.hidden.contains(&source), |solo| solo == source)
-    }
-
-    fn options(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 1.0;
-            for (kind, label, tip) in KINDS {
-                if widgets::chip(ui, self.kinds.contains(&kind), label, tip) && !self.kinds.remove(&kind) {
-                    self.kinds.insert(kind);
-                    ui.ctx().request_repaint();
-                }
+    fn why_empty(&self, editor: &Editor, tracks: &[Track], clip: &Clip) -> String {
+        let character = &editor.character;
+        match character.selection.bone.map(|bone| character.names.of(bone)) {
+            _ if tracks.iter().any(|track| !track.is_constant) => {
+                "Every channel is hidden. Click one in the list to show it.".to_owned()
             }
-            ui.add_space(theme::GAP);
-            let menu = ui.menu_button("Options", |ui| {
-                ui.radio_value(&mut self.form, CurveForm::AsStored, "Rotation as quaternion")
-                    .on_hover_text("The four numbers that the file stores");
-                let euler = ui.radio_value(&mut self.form, CurveForm::Euler, "Rotation as Euler degrees");
-                // On an axis of degrees, the other channels would be one flat line.
-                if euler.on_hover_text("About x, then y, then z, counted on past a full turn").clicked() {
-                    self.kinds = [Kind::Rotation].into();
-                }
-                ui.separator();
-                widgets::check(
-                    ui,
-                    &mut self.plot.normalized,
-                    "Normalized",
-                    "Stretch every curve to the full height, to compare shapes",
-                );
-                widgets::check(
-                    ui,
-                    &mut self.plot.tangents,
-                    "Cubic tangents",
-                    "Draw the in- and out-tangents of CUBICSPLINE keys, as stored",
-                );
-                widgets::check(
-                    ui,
-                    &mut self.as_table,
-                    "Table of keys",
-                    "List the keys instead of plotting them",
-                );
-            });
-            menu.response.on_hover_text("How the curves are shown");
-        });
-    }
-
-    fn channels(&mut self, ui: &mut Ui, tracks: &[Track], time_secs: f32) {
-        let shown: Vec<bool> = tracks.iter().map(|track| self.is_shown(track.source)).collect();
-        self.list.show(ui, CHANNEL_HEIGHT, tracks.len(), |ui, at, mut rect| {
-            let Track { source, name, colour, curve, .. } = &tracks[at];
-            let id = Id::unique(("channel", source));
-            let row = widgets::row(
-                ui,
-                rect,
-                id,
-                &format!("Channel {name}"),
-                (self.solo == Some(*source)).then_some(theme::selected_faint()),
-            );
-            let is_hovered = row.contains_pointer();
-            if row
-                .on_hover_text(format!("{name}, {}\nClick to hide or show it", tracks[at].interpolation))
-                .clicked()
-                && self.solo.take().is_none()
-                && !self.hidden.remove(source)
-            {
-                self.hidden.insert(*source);
+            Some(bone) if tracks.is_empty() => {
+                format!("{bone} has no keys in {}. Press Escape to see which bones do.", clip.label())
             }
-            let solo = cut_right(&mut rect, 30.0);
-            if widgets::row(ui, solo, id.with("solo"), &format!("Solo {name}"), None)
-                .on_hover_text("Show this channel alone")
-                .clicked()
-            {
-                self.solo = Some(*source).filter(|_| self.solo != Some(*source));
-            }
-            if is_hovered || self.solo == Some(*source) {
-                ui.painter().text(
-                    solo.center(),
-                    Align2::CENTER_CENTER,
-                    "solo",
-                    theme::SMALL,
-                    theme::accent(),
-                );
-            }
-            let (fade, text) =
-                if shown[at] { (1.0, theme::text()) } else { (0.2, theme::weak().gamma_multiply(0.6)) };
-            ui.painter().rect_filled(
-                cut_left(&mut rect, 18.0).shrink2(vec2(3.0, 6.5)),
-                1.0,
-                colour.gamma_multiply(fade),
-            );
-            let value = curve
-                .value_at(f64::from(time_secs))
-                .map(|value| crate::pose::format_numbers(&[value as f32]))
-                .unwrap_or_default();
-            ui.painter().text(
-                cut_right(&mut rect, 64.0).right_center(),
-                Align2::RIGHT_CENTER,
-                value,
-                theme::NUMBERS,
-                text,
-            );
-            widgets::elided(ui.painter(), rect, Align2::LEFT_CENTER, name, theme::SMALL, text);
-        });
+            Some(bone) => format!("{bone} holds still in {}: none of its channels changes.", clip.label()),
+            None if self.shows_path => "Click the mesh to plot the path of a vertex.".to_owned(),
+            None => format!("No morph changes in {}.", clip.label()),
+        }
     }
 }

@@ -1,31 +1,40 @@
-//! Which curves the selection asks for, with their names and colours.
-
-use std::collections::BTreeSet;
+//! Which curves the selection asks for, with their names, units and colours.
 
 use egui::Color32;
 use egui::ecolor::Hsva;
 
-use crate::editor::Editor;
+use crate::editor::{Editor, Ghost, GhostSource, Settings};
 use crate::pose::{Curve, CurveForm};
 use crate::render::AXIS_COLOURS;
-use crate::scene::{Channel, NodeId, Property, Revision, VertexId};
+use crate::scene::{Channel, NodeId, Property, Revision, Rig, VertexId, listed};
 use crate::ui::theme;
 
-const AXES: [&str; 4] = ["x", "y", "z", "w"];
+const AXES: [&str; 4] = ["X", "Y", "Z", "W"];
 
+/// Each has a lane of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
-    Translation,
     Rotation,
+    Translation,
     Scale,
     Morph,
     Path,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Unit {
+    /// Of the lane.
+    pub title: &'static str,
+    pub suffix: &'static str,
+    pub decimals: usize,
+    /// A channel that changes by less is constant.
+    pub noise: f64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Source {
-    pub node: NodeId,
     pub kind: Kind,
+    pub node: NodeId,
     pub component: usize,
 }
 
@@ -33,128 +42,219 @@ pub struct Track {
     pub source: Source,
     pub name: String,
     pub interpolation: &'static str,
-    pub colour: Color32,
+    pub unit: Unit,
+    shade: Shade,
     pub curve: Curve,
-    /// The lowest and highest value.
-    pub extent: [f64; 2],
+    pub ghost: Option<GhostCurve>,
+    /// It never changes, and its ghost does not differ from it.
+    pub is_constant: bool,
 }
 
+pub struct GhostCurve {
+    pub curve: Curve,
+    /// Added to a time of the clip, it gives the ghost's.
+    pub lead_secs: f64,
+}
+
+/// Red, green and blue stand for x, y and z. Each further bone turns them round the colour wheel.
+#[derive(Clone, Copy)]
+struct Shade {
+    axis: usize,
+    hue_shift: f32,
+}
+
+impl Track {
+    pub fn colour(&self) -> Color32 {
+        let base = AXIS_COLOURS.get(self.shade.axis).map_or(theme::warning(), |&colour| theme::ink(colour));
+        let mut colour = Hsva::from(base);
+        colour.h = (colour.h + self.shade.hue_shift).fract();
+        colour.into()
+    }
+
+    pub fn format(&self, value: f64) -> String {
+        let Unit { decimals, suffix, .. } = self.unit;
+        let value = if value.abs() < 0.5 * 0.1f64.powi(decimals as i32) { 0.0 } else { value };
+        format!("{value:.decimals$}{suffix}")
+    }
+}
+
+/// All that the tracks depend on.
 #[derive(Clone, PartialEq)]
 pub struct Wanted {
     clip: usize,
     keys: Revision,
     bones: Vec<NodeId>,
-    kinds: BTreeSet<Kind>,
-    form: CurveForm,
-    path: Option<(VertexId, Revision, crate::editor::Settings)>,
+    raw: bool,
+    morphs: bool,
+    wants_path: bool,
+    path: Option<(VertexId, Revision, Settings)>,
+    ghost: Option<(GhostSource, Revision)>,
 }
 
 impl Wanted {
-    pub fn new(editor: &Editor, kinds: &BTreeSet<Kind>, form: CurveForm) -> Self {
+    pub fn new(editor: &Editor, raw: bool, morphs: bool, wants_path: bool) -> Self {
         let character = &editor.character;
-        let picked = character.selection.picked.filter(|_| kinds.contains(&Kind::Path));
-        let path = picked.map(|vertex| (vertex, character.view.revision, editor.settings));
+        let picked = character.selection.picked.filter(|_| wants_path);
         Self {
             clip: character.playback.clip,
             keys: character.view.scene.rig.motion_revision,
             bones: character.selection.bones().collect(),
-            kinds: kinds.clone(),
-            form,
-            path,
+            raw,
+            morphs,
+            wants_path,
+            path: picked.map(|vertex| (vertex, character.view.revision, editor.settings)),
+            ghost: character.playback.ghost.zip(editor.ghost().map(|ghost| ghost.scene.rig.motion_revision)),
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.bones.is_empty() && !self.morphs && !self.wants_path
+    }
+
+    pub fn title(&self, editor: &Editor) -> String {
+        let names = listed(self.bones.iter().map(|&bone| editor.character.names.of(bone)));
+        match (self.bones.is_empty(), self.raw) {
+            (true, _) => "Channels".to_owned(),
+            (false, true) => format!("{names}, as stored"),
+            (false, false) => format!("{names}, from its rest pose"),
+        }
+    }
+
+    /// In the order of the lanes.
     pub fn tracks(&self, editor: &Editor) -> Vec<Track> {
-        let rig = &editor.character.view.scene.rig;
-        let clip = &rig.clips[self.clip];
+        let ghost = editor.ghost();
         let mut tracks = Vec::new();
-        let mut add =
-            |node, kind, interpolation, curves: Vec<Curve>, describe: &dyn Fn(usize) -> (String, Color32)| {
-                for (component, curve) in curves.into_iter().enumerate() {
-                    let extent = curve.line.iter().fold([f64::MAX, f64::MIN], |[low, high], point| {
-                        [low.min(point[1]), high.max(point[1])]
-                    });
-                    let (name, colour) = describe(component);
-                    tracks.push(Track {
-                        source: Source { node, kind, component },
-                        name,
-                        interpolation,
-                        colour,
-                        curve,
-                        extent,
-                    });
-                }
-            };
-        let properties = [
-            (Kind::Rotation, Property::Rotation),
-            (Kind::Translation, Property::Translation),
-            (Kind::Scale, Property::Scale),
-        ];
-        for (place, &bone) in self.bones.iter().enumerate() {
-            for (kind, property) in properties.into_iter().filter(|(kind, _)| self.kinds.contains(kind)) {
-                let Some(channel) = clip.channel(bone, property) else { continue };
-                let owner =
-                    if self.bones.len() > 1 { format!("{} ", rig.nodes.label(bone)) } else { String::new() };
-                let describe = |axis: usize| {
-                    (format!("{owner}{} {}", property.name(), AXES[axis]), axis_colour(axis, kind, place))
-                };
-                add(
-                    bone,
-                    kind,
-                    channel.interpolation.name(),
-                    Curve::of_channel(channel, self.form),
-                    &describe,
-                );
+        for property in [Property::Rotation, Property::Translation, Property::Scale] {
+            for place in 0..self.bones.len() {
+                tracks.extend(self.bone_tracks(editor, ghost.as_ref(), place, property));
             }
         }
-        let is_morph = |channel: &&Channel| {
-            matches!(channel.property, Property::MorphWeights | Property::MorphWeight(_))
-                && self.kinds.contains(&Kind::Morph)
-        };
-        for channel in clip.channels.iter().filter(is_morph) {
-            let names = rig.nodes[channel.node].mesh.map_or(&[][..], |mesh| &rig.meshes[mesh].morph_names);
-            let first = if let Property::MorphWeight(target) = channel.property { target } else { 0 };
-            let describe = |component: usize| {
-                let target = first + component;
-                let name = names.get(target).cloned().unwrap_or_else(|| format!("target {target}"));
-                (
-                    format!("{} {name}", rig.nodes.label(channel.node)),
-                    Hsva::new((target as f32 * 0.382).fract(), 0.8, 0.85, 1.0).into(),
-                )
-            };
-            add(
-                channel.node,
-                Kind::Morph,
-                channel.interpolation.name(),
-                Curve::of_channel(channel, self.form),
-                &describe,
-            );
+        if self.morphs {
+            tracks.extend(self.morph_tracks(editor));
         }
-        if let Some((vertex, _, settings)) = self.path {
-            let describe = |axis: usize| {
-                (format!("vertex {} {}", vertex.index(), AXES[axis]), axis_colour(axis, Kind::Path, 0))
+        tracks.extend(self.path_tracks(editor));
+        tracks
+    }
+
+    fn unit(&self, kind: Kind, size: f32) -> Unit {
+        let unit = |title, suffix, decimals, noise| Unit { title, suffix, decimals, noise };
+        let still_metres = f64::from(size) * 2e-5;
+        match (kind, self.raw) {
+            (Kind::Rotation, false) => unit("Rotation, in degrees", "°", 1, 0.02),
+            (Kind::Rotation, true) => unit("Rotation, as a quaternion", "", 4, 1e-4),
+            (Kind::Translation, false) => unit("Translation, in metres", " m", 3, still_metres),
+            (Kind::Translation, true) => unit("Translation, in the parent's units", "", 4, still_metres),
+            (Kind::Scale, _) => unit("Scale", "×", 3, 2e-4),
+            (Kind::Morph, _) => unit("Morph weights", "", 3, 1e-4),
+            (Kind::Path, _) => unit("Place of the vertex, in metres", " m", 3, still_metres),
+        }
+    }
+
+    fn curves(&self, rig: &Rig, clip: usize, channel: &Channel) -> Vec<Curve> {
+        if self.raw {
+            Curve::of_channel(channel, CurveForm::AsStored)
+        } else {
+            Curve::from_rest(rig, clip, channel)
+        }
+    }
+
+    fn bone_tracks(
+        &self,
+        editor: &Editor,
+        ghost: Option<&Ghost>,
+        place: usize,
+        property: Property,
+    ) -> Vec<Track> {
+        let character = &editor.character;
+        let rig = &character.view.scene.rig;
+        let node = self.bones[place];
+        let Some(channel) = rig.clips[self.clip].channel(node, property) else { return Vec::new() };
+        let (kind, word) = match property {
+            Property::Rotation => (Kind::Rotation, "Rotation"),
+            Property::Translation => (Kind::Translation, "Translation"),
+            _ => (Kind::Scale, "Scale"),
+        };
+        let ghost_curves = ghost.and_then(|ghost| {
+            let channel = ghost.scene.rig.clips[ghost.clip?].channel(editor.ghost_bone(node)?, property)?;
+            let curves = self.curves(&ghost.scene.rig, ghost.clip?, channel);
+            Some(curves.into_iter().map(|curve| GhostCurve { curve, lead_secs: f64::from(ghost.lead_secs) }))
+        });
+        let mut ghost_curves = ghost_curves.into_iter().flatten();
+        let owner =
+            if self.bones.len() > 1 { format!("{} ", character.names.of(node)) } else { String::new() };
+        let unit = self.unit(kind, character.size);
+        let track = |(component, curve): (usize, Curve)| {
+            let ghost = ghost_curves.next();
+            Track {
+                source: Source { kind, node, component },
+                name: format!("{owner}{word} {}", AXES[component]),
+                interpolation: channel.interpolation.name(),
+                unit,
+                shade: Shade { axis: component, hue_shift: place as f32 * 0.13 },
+                is_constant: holds_still(
+                    [&curve].into_iter().chain(ghost.as_ref().map(|ghost| &ghost.curve)),
+                    unit,
+                ),
+                curve,
+                ghost,
+            }
+        };
+        self.curves(rig, self.clip, channel).into_iter().enumerate().map(track).collect()
+    }
+
+    fn morph_tracks(&self, editor: &Editor) -> Vec<Track> {
+        let rig = &editor.character.view.scene.rig;
+        let unit = self.unit(Kind::Morph, editor.character.size);
+        let mut tracks = Vec::new();
+        for channel in &rig.clips[self.clip].channels {
+            let first = match channel.property {
+                Property::MorphWeights => 0,
+                Property::MorphWeight(target) => target,
+                _ => continue,
             };
-            add(
-                rig.parts[vertex.part()].node,
-                Kind::Path,
-                "in world space",
-                Curve::of_vertex(&editor.character.view, self.clip, vertex, settings.method),
-                &describe,
-            );
+            let names = rig.nodes[channel.node].mesh.map_or(&[][..], |mesh| &rig.meshes[mesh].morph_names);
+            for (target, curve) in (first..).zip(Curve::of_channel(channel, CurveForm::AsStored)) {
+                let name = names.get(target).cloned().unwrap_or_else(|| format!("target {target}"));
+                tracks.push(Track {
+                    source: Source { kind: Kind::Morph, node: channel.node, component: target },
+                    name: format!("{} {name}", rig.nodes.label(channel.node)),
+                    interpolation: channel.interpolation.name(),
+                    unit,
+                    shade: Shade { axis: 0, hue_shift: target as f32 * 0.382 },
+                    is_constant: holds_still([&curve].into_iter(), unit),
+                    curve,
+                    ghost: None,
+                });
+            }
         }
         tracks
     }
+
+    fn path_tracks(&self, editor: &Editor) -> Vec<Track> {
+        let Some((vertex, _, settings)) = self.path else { return Vec::new() };
+        let view = &editor.character.view;
+        let unit = self.unit(Kind::Path, editor.character.size);
+        let track = |(component, curve): (usize, Curve)| Track {
+            source: Source { kind: Kind::Path, node: view.scene.rig.parts[vertex.part()].node, component },
+            name: format!("Vertex {} {}", vertex.index(), AXES[component]),
+            interpolation: "in world space",
+            unit,
+            shade: Shade { axis: component, hue_shift: 0.0 },
+            is_constant: holds_still([&curve].into_iter(), unit),
+            curve,
+            ghost: None,
+        };
+        Curve::of_vertex(view, self.clip, vertex, settings.method)
+            .into_iter()
+            .enumerate()
+            .map(track)
+            .collect()
+    }
 }
 
-/// Red, green and blue for x, y and z, in a shade for each property and bone.
-fn axis_colour(axis: usize, kind: Kind, bone_place: usize) -> Color32 {
-    let base = AXIS_COLOURS.get(axis).map_or(theme::warning(), |&colour| theme::colour(colour));
-    let mut shade = Hsva::from(match kind {
-        Kind::Translation => base.lerp_to_gamma(Color32::WHITE, 0.5),
-        Kind::Scale => base.lerp_to_gamma(theme::control(), 0.45),
-        Kind::Path => base.lerp_to_gamma(Color32::WHITE, 0.25),
-        Kind::Rotation | Kind::Morph => base,
-    });
-    shade.h = (shade.h + bone_place as f32 * 0.13).fract();
-    shade.into()
+/// Whether all of these curves stay at one value.
+fn holds_still<'a>(curves: impl Iterator<Item = &'a Curve>, unit: Unit) -> bool {
+    let extent = curves.filter_map(Curve::extent).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    // Stored as `f32`, a large value flickers in its last digits.
+    extent.is_none_or(|[low, high]| high - low <= unit.noise.max(high.abs() * 1e-5))
 }

@@ -2,16 +2,24 @@
 
 use egui::Ui;
 
-use crate::editor::{Combine, Command, PoseCommand, SelectCommand};
-use crate::ui::inspector::Surroundings;
+use crate::editor::{Combine, Command, GhostSource, PoseCommand, SelectCommand};
+use crate::ui::context::{PanelContext, ViewCommand};
+use crate::ui::dialogs::Purpose;
 use crate::ui::widgets;
 
-pub fn show(ui: &mut Ui, around: &mut Surroundings) {
-    let (editor, character) = (around.editor, &around.editor.character);
+pub const COMPARE_TIP: &str = "Colour how far each vertex lies from its counterpart in another file";
+
+pub fn ask_for_file(cx: &mut PanelContext) {
+    let then = Box::new(|path| Command::CompareWith(Some(path)));
+    cx.view(ViewCommand::OpenDialog(Purpose::Read { title: "Compare with", then }));
+}
+
+pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
+    let (editor, character) = (cx.editor, &cx.editor.character);
     let compared = character.analysis.compared.as_ref();
     ui.horizontal(|ui| {
-        if widgets::button(ui, true, "Compare with…", super::COMPARE_TIP) {
-            super::ask_for_comparison(around);
+        if widgets::button(ui, true, "Compare with…", COMPARE_TIP) {
+            ask_for_file(cx);
         }
         if widgets::button(
             ui,
@@ -19,13 +27,13 @@ pub fn show(ui: &mut Ui, around: &mut Surroundings) {
             "Stop comparing",
             "Let the error mode show engines and methods again",
         ) {
-            around.outbox.send(Command::CompareWith(None));
+            cx.send(Command::CompareWith(None));
         }
     });
     let Some(compared) = compared else {
         widgets::note(
             ui,
-            "Choose another export of this character. Joints are matched by name, and vertices by index or, where their order changed, by position.",
+            "Choose another export of this character. Bones are matched by name, and vertices by index or, where their order changed, by position.",
         );
         return;
     };
@@ -39,12 +47,12 @@ pub fn show(ui: &mut Ui, around: &mut Surroundings) {
         compared.comparison.by_position,
         [&character.document.file_name(), &compared.name],
     ) {
-        ui.add(egui::Label::new(format!("• {line}")).wrap());
+        ui.add(egui::Label::new(format!("• {}", character.names.within(&line))).wrap());
     }
     ui.horizontal(|ui| {
         if widgets::button(ui, true, "Worst moment", "Go to where the two files are furthest apart") {
-            around.outbox.send(PoseCommand::Visit(differences.worst.clone()));
-            super::show_error(around, Some(differences.worst_metres));
+            cx.send(PoseCommand::Visit(differences.worst.clone()));
+            cx.view(ViewCommand::ShowError(Some(differences.worst_metres)));
         }
         if widgets::button(
             ui,
@@ -52,7 +60,16 @@ pub fn show(ui: &mut Ui, around: &mut Surroundings) {
             "Select changed",
             "Select the vertices whose weights differ",
         ) {
-            around.outbox.send(SelectCommand::Vertices(differences.changed.clone(), Combine::Replace));
+            cx.send(SelectCommand::Vertices(differences.changed.clone(), Combine::Replace));
+        }
+        let is_ghost = character.playback.ghost == Some(GhostSource::ComparedFile);
+        if widgets::chip(
+            ui,
+            is_ghost,
+            "Show as ghost",
+            "Draw the other file over this one, in the viewport and in the curves",
+        ) {
+            cx.send(PoseCommand::Ghost((!is_ghost).then_some(GhostSource::ComparedFile)));
         }
     });
 }

@@ -5,31 +5,29 @@ use egui::{Align2, Id, Sense, Ui, vec2};
 use crate::diagnostics::EngineError;
 use crate::editor::{Command, PoseCommand, Settings};
 use crate::pose::{ENGINES, Engine, Keeps, Rescales};
-use crate::render::Mode;
 use crate::scene::{grouped, length_text};
-use crate::ui::inspector::Surroundings;
+use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::theme;
-use crate::ui::viewport::Borrower;
 use crate::ui::widgets::{self, Number, cut_left, cut_right};
 
 /// As a share of the character's size: an error that can be seen.
 const VISIBLE: f32 = 1e-3;
 
-pub fn show(ui: &mut Ui, around: &mut Surroundings) {
-    let (editor, character) = (around.editor, &around.editor.character);
+pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
+    let (editor, character) = (cx.editor, &cx.editor.character);
     let mut away = character.playback.spec.away_metres;
-    widgets::labelled(ui, "From origin", |ui| {
+    widgets::labelled(ui, "Off origin", |ui| {
         let number =
-            Number::new("Move the character away from the origin, toward which sums under 1 pull", away)
+            Number::new("Stand the character this far from the origin. Weights that total less than 1 pull toward the origin", away)
                 .range(0.0..=100f32.max(character.size * 50.0));
         widgets::slide(ui, number.steps(0.1, 1).suffix(" m").width(70.0), &mut away, false);
     });
     if away != character.playback.spec.away_metres {
-        around.viewport.options.follows = true;
-        around.outbox.send(PoseCommand::Away(away));
+        cx.view(ViewCommand::FollowCharacter);
+        cx.send(PoseCommand::Away(away));
     }
     let mut engine = editor.settings.engine;
-    table(ui, &mut engine, around);
+    table(ui, &mut engine, cx);
     if engine.is_directxtk() {
         widgets::labelled(ui, "Weights read", |ui| directxtk_weights(ui, &mut engine));
     }
@@ -55,7 +53,7 @@ pub fn show(ui: &mut Ui, around: &mut Surroundings) {
         "The error is the distance from what a modelling tool shows: every influence, normalized. A * marks a profile that is partly assumed; its tooltip says which part.",
     );
     if engine != editor.settings.engine {
-        around.outbox.send(Command::Configure(Settings { engine, ..editor.settings }));
+        cx.send(Command::Configure(Settings { engine, ..editor.settings }));
     }
 }
 
@@ -94,8 +92,8 @@ fn describe(error: &EngineError) -> String {
     }
 }
 
-fn table(ui: &mut Ui, chosen: &mut Engine, around: &mut Surroundings) {
-    let (errors, size) = (around.editor.engine_errors(), around.editor.character.size);
+fn table(ui: &mut Ui, chosen: &mut Engine, cx: &mut PanelContext) {
+    let (errors, size) = (cx.editor.engine_errors(), cx.editor.character.size);
     let cells = |ui: &Ui, mut rect: egui::Rect, texts: [&str; 3], colours: [egui::Color32; 2]| {
         cut_left(&mut rect, 5.0);
         for (text, width, colour) in [(texts[2], 150.0, colours[1]), (texts[1], 90.0, colours[0])] {
@@ -133,13 +131,13 @@ fn table(ui: &mut Ui, chosen: &mut Engine, around: &mut Surroundings) {
                 *chosen = engine;
                 // glTF itself has no other result to colour the distance to, but a bad sum shows as strain.
                 if engine == Engine::GLTF {
-                    around.viewport.lend(Borrower::Finding, Mode::Strain)
+                    cx.view(ViewCommand::ShowStrain)
                 } else {
-                    super::show_error(around, error.map(|error| error.metres))
+                    cx.view(ViewCommand::ShowError(error.map(|error| error.metres)))
                 }
-                error
-                    .into_iter()
-                    .for_each(|error| around.outbox.send(PoseCommand::Visit(error.worst.clone())));
+                if let Some(error) = error {
+                    cx.send(PoseCommand::Visit(error.worst.clone()));
+                }
             }
             let Some(error) = error else {
                 cells(ui, rect, [&name, "", "…"], [theme::text(); 2]);

@@ -7,11 +7,9 @@ use egui::{Align2, Id, Rect, RichText, Sense, Ui, vec2};
 use super::outcome;
 use crate::diagnostics::{Finding, Severity, Tier, View, grouped_by_code};
 use crate::editor::{Combine, Command, Edit, Editor, Mute, PoseCommand, SelectCommand, State};
-use crate::render::{Bones, Mode};
 use crate::scene::{counted, grouped, length_text};
-use crate::ui::inspector::Surroundings;
+use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::theme;
-use crate::ui::viewport::Borrower;
 use crate::ui::widgets::{self, Icon, cut_left, cut_right};
 
 /// The rest of a long group is reached by stepping.
@@ -50,10 +48,10 @@ impl List {
             .is_some_and(|current| current.1 == finding.message && *current == identity(finding))
     }
 
-    pub fn step(&mut self, forward: bool, around: &mut Surroundings) {
-        let findings = around.editor.findings().0.unwrap_or_default();
+    pub fn step(&mut self, forward: bool, cx: &mut PanelContext) {
+        let findings = cx.editor.findings().0.unwrap_or_default();
         let mut order: Vec<&Finding> = grouped_by_code(findings.iter()).concat();
-        order.retain(|finding| !around.editor.is_muted(finding));
+        order.retain(|finding| !cx.editor.is_muted(finding));
         // The notes come last, as in the list.
         order.sort_by_key(|finding| finding.severity == Severity::Info);
         if !forward {
@@ -62,80 +60,55 @@ impl List {
         let next =
             order.iter().position(|finding| self.is_current(finding)).map_or(0, |at| (at + 1) % order.len());
         match order.get(next) {
-            Some(finding) => self.visit(finding, around),
-            None => around.outbox.send(Command::Say("There is no finding to go to".to_owned())),
+            Some(finding) => self.visit(finding, cx),
+            None => cx.send(Command::Say("There is no finding to go to".to_owned())),
         }
         self.scroll_to_current = true;
     }
 
-    fn visit(&mut self, finding: &Finding, around: &mut Surroundings) {
+    pub fn visit(&mut self, finding: &Finding, cx: &mut PanelContext) {
         (self.current, self.unfolded) = (Some(identity(finding)), [finding.check.code].into());
         self.shows_notes |= finding.severity == Severity::Info;
-        let (view, character) = (finding.check.view, &around.editor.character);
+        let (view, character) = (finding.check.view, &cx.editor.character);
         // A stray bone's territory greys all else, and the curves of a bone with bad keys come up.
         let shows_bone = view == View::Territory || finding.clip.is_some();
-        around.outbox.send(SelectCommand::Bone(finding.joints.first().copied().filter(|_| shows_bone)));
-        around.outbox.send(SelectCommand::Vertices(finding.vertices().collect(), Combine::Replace));
+        cx.send(SelectCommand::Bone(finding.joints.first().copied().filter(|_| shows_bone)));
+        cx.send(SelectCommand::Vertices(finding.vertices().collect(), Combine::Replace));
         match &finding.worst {
-            Some(worst) => around.outbox.send(PoseCommand::Visit(worst.clone())),
-            None => around.outbox.send(PoseCommand::Show(if view == View::Boxes {
-                State::Clip
-            } else {
-                State::Rest
-            })),
+            Some(worst) => cx.send(PoseCommand::Visit(worst.clone())),
+            None => cx.send(PoseCommand::Show(if view == View::Boxes { State::Clip } else { State::Rest })),
         }
         if let Some(part) =
             finding.site.as_ref().and_then(|site| site.part).filter(|&part| !character.visible[part])
         {
-            around.outbox.send(Command::ShowParts(
+            cx.send(Command::ShowParts(
                 character.visible.iter().enumerate().map(|(other, &shown)| shown || other == part).collect(),
             ));
         }
-        let viewport = &mut *around.viewport;
-        let mode = match view {
-            View::Territory => Mode::Territory,
-            View::Blend => Mode::Blend,
-            View::Distribution => Mode::Distribution,
-            View::Strain => Mode::Strain,
-            View::BothMethods | View::Boxes | View::Skeletons => Mode::Clay,
-            // Without an engine, there is no error to colour.
-            View::EngineError if finding.damage.is_none() => Mode::Distribution,
-            View::EngineError => Mode::Error,
-        };
-        viewport.lend(Borrower::Finding, mode);
-        viewport.side_by_side = view == View::BothMethods;
-        viewport.boxes = [view == View::Boxes, false, view == View::Boxes];
-        viewport.will_inspect = true;
-        if view == View::Skeletons {
-            viewport.options.look.bones = Bones::Lines;
-            viewport.options.look.bind_ghost = true;
-        }
-        if mode == Mode::Error {
-            super::show_error(around, finding.damage);
-        }
+        cx.view(ViewCommand::ShowFault { view, damage_metres: finding.damage });
     }
 
-    pub fn show(&mut self, ui: &mut Ui, space: Rect, around: &mut Surroundings) {
-        let (Some(findings), is_current) = around.editor.findings() else {
+    pub fn show(&mut self, ui: &mut Ui, space: Rect, cx: &mut PanelContext) {
+        let (Some(findings), is_current) = cx.editor.findings() else {
             return widgets::advice(ui, space, "Looking for faults…");
         };
         if !is_current {
             ui.multiply_opacity(0.55);
         }
-        outcome::summary(ui, &findings, is_current, around);
-        if around.editor.character.scene.rig.skinned_parts().next().is_none() {
+        outcome::summary(ui, &findings, is_current, cx);
+        if cx.editor.character.scene.rig.skinned_parts().next().is_none() {
             widgets::note(ui, "This file has no skinned mesh, so there are no weights to check.");
         }
-        if let Some(list) = around.editor.repair_list() {
-            outcome::repairs(ui, around.editor, list);
+        if let Some(list) = cx.editor.repair_list() {
+            outcome::repairs(ui, cx.editor, list);
         }
         // A code with any error or warning is listed whole, with its notes.
         let (notes, faults): (Vec<_>, Vec<_>) = grouped_by_code(findings.iter())
             .into_iter()
             .partition(|group| group.iter().all(|finding| finding.severity == Severity::Info));
-        self.groups(ui, &faults, is_current, around);
+        self.groups(ui, &faults, is_current, cx);
         if !notes.is_empty() {
-            let count = counted(notes.iter().map(Vec::len).sum(), "note", "notes");
+            let count = counted(notes.len(), "note", "notes");
             let label = format!("{} {count}", if self.shows_notes { "Hide" } else { "Show" });
             ui.add_space(2.0);
             self.shows_notes ^= widgets::button(
@@ -146,23 +119,23 @@ impl List {
             );
         }
         if self.shows_notes {
-            self.groups(ui, &notes, is_current, around);
+            self.groups(ui, &notes, is_current, cx);
         }
     }
 
-    fn groups(&mut self, ui: &mut Ui, groups: &[Vec<&Finding>], is_current: bool, around: &mut Surroundings) {
+    fn groups(&mut self, ui: &mut Ui, groups: &[Vec<&Finding>], is_current: bool, cx: &mut PanelContext) {
         for group in groups {
-            self.header(ui, group, around);
+            self.header(ui, group, cx);
             if self.unfolded.contains(group[0].check.code) {
-                theme::card().show(ui, |ui| self.details(ui, group, is_current, around));
+                theme::card().show(ui, |ui| self.details(ui, group, is_current, cx));
             }
         }
     }
 
-    fn header(&mut self, ui: &mut Ui, group: &[&Finding], around: &mut Surroundings) {
-        let (check, editor) = (group[0].check, around.editor);
+    fn header(&mut self, ui: &mut Ui, group: &[&Finding], cx: &mut PanelContext) {
+        let (check, editor) = (group[0].check, cx.editor);
         let (id, is_unfolded) = (Id::unique(("finding", check.code)), self.unfolded.contains(check.code));
-        let heard: Vec<&Finding> =
+        let unmuted: Vec<&Finding> =
             group.iter().copied().filter(|finding| !editor.is_muted(finding)).collect();
         let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), 24.0));
         let row = widgets::row(
@@ -181,12 +154,12 @@ impl List {
             .clicked()
         {
             if self.unfolded.remove(check.code) {
-                around.viewport.take_back(Borrower::Finding);
+                cx.view(ViewCommand::RestoreView);
             } else {
-                self.visit(heard.first().unwrap_or(&group[0]), around);
+                self.visit(unmuted.first().unwrap_or(&group[0]), cx);
             }
         }
-        let severity = heard.iter().map(|finding| finding.severity).max();
+        let severity = unmuted.iter().map(|finding| finding.severity).max();
         ui.painter().circle_filled(
             cut_left(&mut rect, 20.0).center(),
             4.0,
@@ -206,9 +179,9 @@ impl List {
             )
             .clicked()
         {
-            around.outbox.send(Command::ToggleMute(Mute::all_like(group[0])));
+            cx.send(Command::ToggleMute(Mute::all_like(group[0])));
         }
-        let damage = match heard.first() {
+        let damage = match unmuted.first() {
             Some(worst) if worst.vanishes => "not drawn".to_owned(),
             Some(worst) if !worst.moves_nothing() => worst.damage.map(length_text).unwrap_or_default(),
             _ => String::new(),
@@ -236,15 +209,16 @@ impl List {
         );
     }
 
-    fn details(&mut self, ui: &mut Ui, group: &[&Finding], is_current: bool, around: &mut Surroundings) {
-        let editor = around.editor;
+    fn details(&mut self, ui: &mut Ui, group: &[&Finding], is_current: bool, cx: &mut PanelContext) {
+        let editor = cx.editor;
         ui.set_width(ui.available_width());
         let current = group.iter().position(|finding| self.is_current(finding));
-        buttons(ui, group, current, is_current, around);
+        buttons(ui, group, current, is_current, cx);
         let first = current.map_or(0, |at| at / MOST_SHOWN * MOST_SHOWN);
         for (at, finding) in group.iter().enumerate().skip(first).take(MOST_SHOWN) {
-            let text = RichText::new(finding.sentence(&editor.character.scene.rig))
-                .color(if editor.is_muted(finding) { theme::weak() } else { theme::text() });
+            let text =
+                RichText::new(editor.character.names.within(&finding.sentence(&editor.character.scene.rig)))
+                    .color(if editor.is_muted(finding) { theme::weak() } else { theme::text() });
             let line = egui::Button::selectable(current == Some(at), text)
                 .wrap()
                 .min_size(vec2(ui.available_width(), 0.0))
@@ -255,26 +229,23 @@ impl List {
                 response.scroll_to_me(None);
             }
             if response.clicked() {
-                self.visit(finding, around);
+                self.visit(finding, cx);
             }
         }
         if group.len() > MOST_SHOWN {
-            widgets::note(ui, format!("{} in all. The . key steps on to the next.", grouped(group.len())));
+            widgets::note(
+                ui,
+                format!("{} in all. The period key goes to the next one.", grouped(group.len())),
+            );
         }
         let explained = group[current.unwrap_or(0)];
-        widgets::note(ui, format!("{} {}", explained.why, explained.cure));
+        widgets::note(ui, editor.character.names.within(&format!("{} {}", explained.why, explained.cure)));
     }
 }
 
 /// The repairs of one code, and muting the chosen finding.
-fn buttons(
-    ui: &mut Ui,
-    group: &[&Finding],
-    current: Option<usize>,
-    is_current: bool,
-    around: &mut Surroundings,
-) {
-    let (check, editor) = (group[0].check, around.editor);
+fn buttons(ui: &mut Ui, group: &[&Finding], current: Option<usize>, is_current: bool, cx: &mut PanelContext) {
+    let (check, editor) = (group[0].check, cx.editor);
     ui.horizontal_wrapped(|ui| {
         let (chosen, mendable) = (current.map(|at| group[at]), |finding: &&Finding| {
             finding.tier.is_some() && !editor.is_muted(finding)
@@ -295,7 +266,7 @@ fn buttons(
                     &label,
                     check.cure,
                 ) {
-                    around.outbox.send(Edit::Repair(findings.into_iter().cloned().collect()));
+                    cx.send(Edit::Repair(findings.into_iter().cloned().collect()));
                 }
             }
         }
@@ -307,7 +278,7 @@ fn buttons(
                 "Leave this one out of stepping and of Fix All, until the file is closed",
             )
         {
-            around.outbox.send(Command::ToggleMute(mute));
+            cx.send(Command::ToggleMute(mute));
         }
     });
 }

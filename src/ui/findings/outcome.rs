@@ -6,11 +6,13 @@ use crate::diagnostics::{Finding, Severity, Summary, Tier, grouped_by};
 use crate::editor::{Edit, Editor, RepairList};
 use crate::pose::Engine;
 use crate::scene::{count_vertices, counted, listed};
-use crate::ui::inspector::Surroundings;
+use crate::ui::context::PanelContext;
 use crate::ui::{theme, widgets};
 
-pub fn summary(ui: &mut Ui, findings: &[Finding], is_current: bool, around: &mut Surroundings) {
-    let (editor, engine) = (around.editor, around.editor.settings.engine);
+pub const FIX_FOR_ENGINE_TIP: &str = "Make the file right for the chosen engine: repair its errors, fit the influences to the limit, and undo compression that the engine lacks";
+
+pub fn summary(ui: &mut Ui, findings: &[Finding], is_current: bool, cx: &mut PanelContext) {
+    let (editor, engine) = (cx.editor, cx.editor.settings.engine);
     let Summary { severity, sentence } = Summary::of(findings, engine);
     let colour = if severity == Severity::Info { theme::strong() } else { theme::severity(severity) };
     ui.add_space(2.0);
@@ -18,9 +20,8 @@ pub fn summary(ui: &mut Ui, findings: &[Finding], is_current: bool, around: &mut
     let is_for_engine = |finding: &Finding| finding.tier == Some(Tier::Engine) && !editor.is_muted(finding);
     if engine != Engine::GLTF && findings.iter().any(is_for_engine) {
         let label = format!("Fix for {}", engine.label);
-        if widgets::button(ui, is_current && !editor.is_working_on_edit(), &label, super::FIX_FOR_ENGINE_TIP)
-        {
-            around.outbox.send(Edit::FixForEngine);
+        if widgets::button(ui, is_current && !editor.is_working_on_edit(), &label, FIX_FOR_ENGINE_TIP) {
+            cx.send(Edit::FixForEngine);
         }
     }
     ui.add_space(2.0);

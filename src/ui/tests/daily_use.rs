@@ -69,11 +69,21 @@ fn every_page_has_its_labels_and_stays_inside_a_small_window() {
         "Findings tab",
         "Engines",
         "Compare",
-        "Tools tab",
-        "Selecting",
-        "Painting",
+        "Operations tab",
+        "Prune",
+        "Limit",
+        "Smooth",
+        "Mirror",
+        "Move weight",
+        "Make rigid",
+        "Paste",
+        "Transfer",
         "History",
         "Pose tab",
+        "Paint tool",
+        "Pose tool",
+        "Clips",
+        "Raw",
     ] {
         user.click(control);
         assert_eq!(user.app().viewport.rect.width(), width, "{control} widens its panel");
@@ -89,7 +99,7 @@ fn escape_closes_a_menu_and_keeps_the_selection_and_another_file_opens_in_the_ch
     user.click("View");
     user.press(Modifiers::NONE, Key::Escape);
     assert!(!user.sees("Frame All") && user.character().selection.bone.is_some());
-    user.harness.state_mut().viewport.options.look.mode = crate::render::Mode::Strain;
+    user.harness.state_mut().workspace.viewport.options.look.mode = crate::render::Mode::Strain;
     user.choose("Help", "Take the Tour");
     assert_eq!(user.app().viewport.options.look.mode, crate::render::Mode::Strain);
 }
@@ -126,7 +136,8 @@ fn edits_are_saved_by_a_typed_path_when_their_folder_is_gone_and_no_dialog_shows
     std::fs::write(folder.join("hero.glb"), include_bytes!("../../../assets/sample-faulty.glb")).unwrap();
     let mut user = User::start(Origin::File(folder.join("hero.glb")));
     let no_dialog: crate::ui::dialogs::Chooser = std::sync::Arc::new(|_| Err("No dialog.".to_owned()));
-    user.harness.state_mut().dialogs = crate::ui::dialogs::Dialogs::new(no_dialog, user.harness.ctx.clone());
+    user.harness.state_mut().workspace.dialogs =
+        crate::ui::dialogs::Dialogs::new(no_dialog, user.harness.ctx.clone());
     user.press(Modifiers::SHIFT, Key::N);
     std::fs::rename(&folder, home.path().join("renamed")).unwrap();
     user.press(Modifiers::COMMAND, Key::S);

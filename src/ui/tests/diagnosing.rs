@@ -14,7 +14,7 @@ fn a_finding_is_visited_explained_repaired_and_compared_with_before() {
     assert_eq!(user.faults(), ["unweighted", "stray-weight", "weight-sum", "hard-boundary"]);
     user.click("Findings tab");
     user.click("Stray weights");
-    assert!(user.sees("9 vertices near Hand.L follow Thigh.R"));
+    assert!(user.sees("9 vertices of Body near Hand.L follow Thigh.R"));
     let (stray, thigh) = (user.character().selection.picked.unwrap(), user.bone("Thigh.R"));
     assert!(
         user.character().selection.vertices.len() == 9
@@ -102,7 +102,7 @@ fn a_compared_file_colours_just_where_it_differs() {
         .scene
         .rig
         .skinned_vertices()
-        .filter(|vertex| distances.parts[0][vertex.index()] > 1e-5)
+        .filter(|vertex| distances.parts[vertex.part()][vertex.index()] > 1e-5)
         .collect();
     assert!(apart.len() >= 52 && apart.iter().all(|&vertex| editor.character.selection.contains(vertex)));
 }
@@ -146,4 +146,11 @@ fn a_finding_a_comparison_and_the_brush_give_the_view_mode_back() {
     assert_eq!(mode(&user).0, Mode::Joint);
     user.press(Modifiers::NONE, Key::P);
     assert_eq!(mode(&user), own);
+}
+
+#[test]
+fn a_mark_on_the_ruler_leads_to_its_finding() {
+    let mut user = User::start(Origin::FaultySample);
+    user.click("Mark: Vertices without weight");
+    assert!(user.sees("3 vertices of Boots") && user.character().selection.vertices.len() == 3);
 }

@@ -9,13 +9,14 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 
 use crate::diagnostics::Severity;
-use crate::editor::{Character, Origin};
+use crate::editor::{Character, Origin, SelectCommand};
 use crate::scene::{NodeId, VertexId};
 use crate::ui::app::{App, Start};
 use crate::ui::dialogs::Chooser;
 use crate::ui::preferences::{Folders, Preferences};
 use crate::ui::rescue::Rescue;
 use crate::ui::viewport::Pane;
+use crate::ui::workspace::Workspace;
 
 pub struct User {
     pub harness: Harness<'static, App>,
@@ -29,6 +30,12 @@ pub struct User {
 impl User {
     pub fn start(origin: Origin) -> Self {
         Self::start_at(origin, [1280.0, 720.0])
+    }
+
+    pub fn start_on_corpus(file: &str) -> Self {
+        Self::start(Origin::File(
+            PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(file),
+        ))
     }
 
     pub fn start_at(origin: Origin, size: [f32; 2]) -> Self {
@@ -73,8 +80,8 @@ impl User {
             .collect()
     }
 
-    pub fn app(&self) -> &App {
-        self.harness.state()
+    pub fn app(&self) -> &Workspace {
+        &self.harness.state().workspace
     }
 
     pub fn character(&self) -> &Character {
@@ -117,6 +124,44 @@ impl User {
             .min_by(|a, b| a.y.total_cmp(&b.y));
         self.click_at(first.unwrap());
         self.click(item);
+    }
+
+    /// Through the filter, since the bone may be scrolled out of the tree.
+    #[track_caller]
+    pub fn select_bone(&mut self, name: &str) {
+        self.type_into("Filter bones", name);
+        self.click(name);
+        self.click("Filter bones");
+        self.press(Modifiers::COMMAND, Key::A);
+        self.press(Modifiers::NONE, Key::Backspace);
+        self.press(Modifiers::NONE, Key::Enter);
+        // The tree scrolls to a bone when it becomes the selected one.
+        let bone = self.character().selection.bone;
+        for selected in [None, bone] {
+            self.harness.state_mut().workspace.outbox.send(SelectCommand::Bone(selected));
+            self.wait();
+        }
+    }
+
+    #[track_caller]
+    pub fn right_click(&mut self, label: &str) {
+        let pos = self.place_of(label);
+        self.harness.hover_at(pos);
+        for pressed in [true, false] {
+            self.harness.event(Event::PointerButton {
+                pos,
+                button: PointerButton::Secondary,
+                pressed,
+                modifiers: Modifiers::NONE,
+            });
+            self.harness.step();
+        }
+        self.wait();
+    }
+
+    #[track_caller]
+    pub fn area_of(&self, label: &str) -> egui::Rect {
+        self.harness.get_by_label(label).rect()
     }
 
     pub fn button(&mut self, pos: Pos2, pressed: bool) {
@@ -185,6 +230,12 @@ impl User {
 
     pub fn picture(&mut self) -> image::RgbaImage {
         self.harness.render().unwrap()
+    }
+
+    pub fn crop(&mut self, area: egui::Rect) -> image::RgbaImage {
+        let [left, top, width, height] =
+            [area.left(), area.top(), area.width(), area.height()].map(|side| side as u32);
+        image::imageops::crop_imm(&self.picture(), left, top, width, height).to_image()
     }
 
     pub fn colour_at(&mut self, at: Pos2) -> Vec3 {

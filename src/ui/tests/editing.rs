@@ -97,8 +97,10 @@ fn changing_a_parameter_redoes_the_operation_in_the_same_step() {
             .map(|each| each.weight)
             .fold(1.0, f32::min)
     };
-    user.click("Tools tab");
+    user.click("Operations tab");
     user.click("Prune");
+    assert!(user.sees("Works on all that is visible: 29,591 vertices of Body, Shirt, Trousers and 2 more."));
+    user.click("Apply Prune");
     user.type_into("Prune the weights below this", "0.3");
     assert!(lightest(&user) >= 0.3);
     user.type_into("Prune the weights below this", "0.1");
@@ -136,8 +138,10 @@ fn the_sheet_sets_swept_cells_respects_a_locked_column_and_exports() {
     user.click("Export CSV…");
     let text = std::fs::read_to_string(path).unwrap();
     assert!(
-        text.starts_with(&format!("mesh,vertex,Thigh.L,Shin.L\nBody,{},0.75,0.25\n", vertices[0].index()))
-            && text.lines().count() == vertices.len() + 1
+        text.starts_with(&format!(
+            "mesh,vertex,Thigh.L,Shin.L\nTrousers,{},0.75,0.25\n",
+            vertices[0].index()
+        )) && text.lines().count() == vertices.len() + 1
     );
 }
 
@@ -146,7 +150,7 @@ fn weights_come_across_from_a_clean_file() {
     let mut user = User::start(Origin::FaultySample);
     std::fs::write(user.will_choose("clean.glb"), include_bytes!("../../../assets/sample.glb")).unwrap();
     user.choose("Weights", "Transfer from File…");
-    assert!(user.sees("Copied the weights of 15,300 vertices"));
+    assert!(user.sees("Copied the weights of 29,591 vertices"));
     user.click("OK");
     assert!(user.faults().is_empty());
 }

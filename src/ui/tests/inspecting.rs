@@ -1,4 +1,5 @@
 use egui::{Key, Modifiers, vec2};
+use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 
 use super::driver::{User, is_like};
@@ -35,7 +36,7 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     assert_eq!(Territories::count(&user.character().scene).bad_sums, 43);
     user.click("All visible");
 
-    assert!(user.sees("Channel rotation z"));
+    assert!(user.sees("Channel Rotation X"));
     let plot = user.place_of("Curve plot");
     user.drag(&[plot - vec2(200.0, 0.0), plot - vec2(100.0, 0.0), plot]);
     let share = user.character().playback.time_secs / user.character().scene.rig.clips[0].end_secs;
@@ -44,8 +45,13 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     user.click("Calculator tab");
     let [x, y, z] = user.app().editor.posed().at(picked).to_array();
     assert!(
-        user.sees(&format!("LBS, world space: {x:.4} {y:.4} {z:.4}")) && user.sees("Weight total: 1.0000")
+        user.sees(&format!("Sum: {x:.4} {y:.4} {z:.4}"))
+            && user.sees("Share of Shin.L")
+            && !user.sees("Inverse bind")
     );
+    user.click("Matrices of Shin.L");
+    user.harness.run_steps(20);
+    assert!(user.sees("Inverse bind"));
     user.click("Scratch");
     assert!(user.sees("Result           0.0000    1.0000    0.0000"));
 
@@ -115,4 +121,52 @@ fn an_idle_window_does_not_repaint() {
     user.click("Spine");
     user.harness.run_steps(60);
     assert_eq!(user.harness.run(), 1);
+}
+
+#[test]
+fn the_table_sorts_by_its_headers_and_keeps_its_columns() {
+    let mut user = User::start(Origin::FaultySample);
+    user.click("Sort by the sum of the weights");
+    let scene = user.character().scene.clone();
+    let unweighted = scene.rig.skinned_vertices().find(|&vertex| scene.row(vertex).total() == 0.0).unwrap();
+    assert!(user.sees(&format!("Row of vertex {}", unweighted.index())));
+
+    user.click("Shin.L");
+    user.click("Sort by the weight of the selected bone");
+    let column = user.area_of("Sort by the weight of the selected bone").x_range();
+    let cells: Vec<_> = user
+        .harness
+        .query_all_by_label_contains("Shin.L on vertex")
+        .map(|cell| cell.rect().x_range())
+        .collect();
+    assert!(
+        cells.len() > 5
+            && cells
+                .iter()
+                .all(|cell| (cell.min - column.min).abs() < 1.0 && (cell.max - column.max).abs() < 1.0)
+    );
+}
+
+#[test]
+fn a_right_click_offers_what_can_be_done_to_a_bone_a_mesh_or_a_clip() {
+    let mut user = User::start(Origin::Sample);
+    user.right_click("Shin.L");
+    user.click("Select the Opposite Bone");
+    assert_eq!(user.character().selection.bone, Some(user.bone("Shin.R")));
+    user.right_click("Solo Shirt");
+    user.click("Hide It");
+    assert_eq!(*user.character().visible, [true, false, true, true, true]);
+    user.click("Clips");
+    user.type_into("Filter the clip list", "twist");
+    assert!(!user.sees("Clip Walk"));
+    user.right_click("Clip Forearm Twist");
+    user.click("Play It");
+    assert!(user.character().playback.clip == 2 && user.character().playback.playing);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_table_opens_on_skinned_rows_though_the_first_mesh_is_rigid() {
+    let user = User::start_on_corpus("characters/kaykit-knight.glb");
+    assert!(user.character().scene.rig.skin_of(0).is_none() && user.sees(" on vertex 0"));
 }

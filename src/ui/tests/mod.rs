@@ -1,5 +1,6 @@
 //! The real app, driven by pointer and keys, without a display.
 
+mod curves;
 mod daily_use;
 mod diagnosing;
 pub mod driver;
@@ -7,3 +8,4 @@ mod editing;
 mod inspecting;
 mod posing;
 mod screenshots;
+mod viewing;

@@ -11,14 +11,16 @@ fn a_joint_turns_by_numbers_and_by_gizmo_and_posing_is_no_edit() {
     let mut user = User::start(Origin::Sample);
     let hand = |user: &User| user.character().pose().origin(user.bone("Hand.L"));
     let at_rest = hand(&user);
-    user.click("Forearm.L");
+    user.select_bone("Forearm.L");
     user.click("Pose tab");
     user.type_into("Rotate x", "90");
     let elbow = user.character().pose().origin(user.bone("Forearm.L"));
     assert!((hand(&user) - elbow).dot(at_rest - elbow).abs() < 1e-3);
-    user.click("Reset joint");
+    user.click("Reset bone");
     assert_eq!(hand(&user), at_rest);
 
+    user.click("Weights tab");
+    user.click("Pose tool");
     user.click("Move");
     let world = user.character().pose().world(user.bone("Forearm.L"));
     let (centre, axis) = (user.on_screen(elbow), world.y_axis.truncate());
@@ -44,7 +46,7 @@ fn side_by_side_the_methods_differ_only_once_the_forearm_twists() {
     };
     user.press(Modifiers::NONE, Key::Home);
     let at_rest = differing_pixels(&mut user);
-    user.click("Hand.L");
+    user.select_bone("Hand.L");
     user.click("Pose tab");
     user.type_into("Rotate y", "170");
     user.press(Modifiers::NONE, Key::Escape);
@@ -103,4 +105,62 @@ fn one_of_many_clips_is_chosen_by_typing_part_of_its_name() {
     user.click("Choose a clip");
     user.click("Take 2");
     assert_eq!(user.character().playback.clip, 2);
+}
+
+#[test]
+fn posing_is_mirrored_and_undone_in_turn_with_the_edits() {
+    let mut user = User::start(Origin::FaultySample);
+    let hands =
+        |user: &User| ["Hand.L", "Hand.R"].map(|hand| user.character().pose().origin(user.bone(hand)));
+    let at_rest = hands(&user);
+    user.press(Modifiers::SHIFT, Key::N);
+    user.select_bone("Forearm.L");
+    user.click("Pose tool");
+    user.click("Both sides");
+    user.click("Pose tab");
+    user.type_into("Rotate x", "70");
+    user.type_into("Rotate z", "25");
+    let posed @ [left, right] = hands(&user);
+    assert!(left.distance(at_rest[0]) > 0.2 && left.with_x(-left.x).distance(right) < 1e-5);
+
+    for _ in 0..2 {
+        user.press(Modifiers::COMMAND, Key::Z);
+    }
+    assert!(hands(&user) == at_rest && user.character().has_unsaved_edits());
+    user.press(Modifiers::COMMAND, Key::Z);
+    assert!(!user.character().has_unsaved_edits());
+    for _ in 0..3 {
+        user.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    }
+    assert!(hands(&user) == posed && user.character().has_unsaved_edits());
+}
+
+#[test]
+fn the_pose_handles_stay_while_painting_beside_a_pinned_table() {
+    let mut user = User::start(Origin::Sample);
+    user.click("Pin the tab");
+    user.click("Shin.L");
+    user.click("Pose tool");
+    user.click("Move");
+    user.click("Paint tool");
+    assert!(user.sees("Apply Normalize") && user.sees("Sort by vertex"));
+    let world = user.character().pose().world(user.bone("Shin.L"));
+    let knee = user.on_screen(world.w_axis.truncate());
+    let way = (user.on_screen(world.transform_point3(glam::Vec3::X * 0.01)) - knee).normalized();
+    user.drag(&[knee + way * 40.0, knee + way * 50.0, knee + way * 60.0]);
+    assert!(user.character().playback.is_posed_by_hand() && !user.character().has_unsaved_edits());
+    let thigh = user.on_screen(user.character().pose().origin(user.bone("Thigh.R")));
+    user.drag(&[thigh, thigh + vec2(0.0, 15.0)]);
+    assert!(user.character().has_unsaved_edits());
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_vrm_expression_moves_all_of_its_morphs_and_the_filter_narrows_the_list() {
+    let mut user = User::start_on_corpus("characters/godette.vrm");
+    user.click("Pose tab");
+    user.type_into("Filter morphs", "angry");
+    assert!(!user.sees("Expression Joy"));
+    user.type_into("Expression Angry", "1");
+    assert_eq!(user.character().playback.spec.morph_weights.len(), 4);
 }

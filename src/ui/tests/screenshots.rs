@@ -1,19 +1,40 @@
-//! The pictures in `screenshots/`. `scripts/screenshots.sh` names the folder to keep them in.
+//! The pictures in `screenshots/` are also the reference images. `scripts/screenshots.sh` draws them again.
+
+use std::path::Path;
 
 use egui::{Key, Modifiers};
+use image::{RgbaImage, imageops};
 
 use super::driver::User;
 use crate::editor::Origin;
 
 const SIZE: [f32; 2] = [1440.0, 860.0];
+/// Pictures are compared by the mean colours of blocks this wide, which hides how a driver smooths edges.
+const BLOCK_PX: u32 = 8;
+const SAME_LEVELS: u8 = 12;
+const MOST_CHANGED_BLOCKS: usize = 60;
 
-fn keep(user: &mut User, name: &str) {
+fn changed_blocks(picture: &RgbaImage, reference: &RgbaImage) -> usize {
+    assert_eq!(picture.dimensions(), reference.dimensions());
+    let [own, other] = [picture, reference]
+        .map(|each| imageops::thumbnail(each, each.width() / BLOCK_PX, each.height() / BLOCK_PX));
+    let differs = |(a, b): &(&image::Rgba<u8>, &image::Rgba<u8>)| {
+        (0..3).any(|channel| a[channel].abs_diff(b[channel]) > SAME_LEVELS)
+    };
+    own.pixels().zip(other.pixels()).filter(differs).count()
+}
+
+fn matches_reference(user: &mut User, name: &str) {
     let picture = user.picture();
-    let colours: std::collections::HashSet<_> = picture.pixels().collect();
-    assert!(colours.len() > 1000, "{name} shows no character");
-    if let Some(folder) = std::env::var_os("RIGSCOPE_SCREENSHOTS") {
-        picture.save(std::path::Path::new(&folder).join(format!("{name}.png"))).unwrap();
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("screenshots/{name}.png"));
+    if std::env::var_os("RIGSCOPE_REDRAW").is_some() {
+        picture.save(&path).unwrap();
     }
+    let changed = changed_blocks(&picture, &image::open(&path).unwrap().into_rgba8());
+    assert!(
+        changed <= MOST_CHANGED_BLOCKS,
+        "{name} differs in {changed} blocks. If that is meant, run scripts/screenshots.sh"
+    );
 }
 
 fn show_mode(user: &mut User, mode: &str) {
@@ -22,23 +43,60 @@ fn show_mode(user: &mut User, mode: &str) {
 }
 
 #[test]
+fn the_comparison_fails_on_a_missing_character_and_on_an_empty_plot() {
+    let mut user = User::start_at(Origin::Sample, SIZE);
+    user.click("Shin.L");
+    let (plot, viewport) = (user.area_of("Curve plot"), user.app().viewport.rect);
+    let whole = [plot, viewport].map(|area| user.crop(area));
+    for channel in ["X", "Y", "Z"].map(|axis| format!("Channel Rotation {axis}")) {
+        if user.sees(&channel) {
+            user.click(&channel);
+        }
+    }
+    for mesh in ["Body", "Shirt", "Trousers", "Boots", "Hair"] {
+        user.click(&format!("Hide {mesh}"));
+    }
+    for (area, whole) in [plot, viewport].into_iter().zip(whole) {
+        assert!(changed_blocks(&user.crop(area), &whole) > 2 * MOST_CHANGED_BLOCKS);
+    }
+}
+
+#[test]
+fn overview() {
+    let mut user = User::start_at(Origin::FaultySample, SIZE);
+    user.click("Findings tab");
+    user.click("Stray weights");
+    user.press(Modifiers::NONE, Key::Escape);
+    user.click("Choose a clip");
+    user.click("Walk");
+    user.type_into("Frame number", "18");
+    user.click("Hips");
+    user.click("Overlays");
+    user.click("Coloured");
+    user.press(Modifiers::NONE, Key::Escape);
+    user.press(Modifiers::NONE, Key::Home);
+    matches_reference(&mut user, "overview");
+}
+
+#[test]
 fn weights_and_calculator() {
     let mut user = User::start_at(Origin::Sample, SIZE);
     user.type_into("Time", "0.3");
     user.click("Shin.L");
-    show_mode(&mut user, "Joint");
+    show_mode(&mut user, "Weight");
     user.press(Modifiers::NONE, Key::Home);
     user.click_at(user.vertex_beside("Shin.L").1);
-    keep(&mut user, "weights");
+    matches_reference(&mut user, "weights");
     user.click("Choose a clip");
     user.click("Elbow Bend");
     user.type_into("Time", "1.1");
-    user.click("Forearm.L");
+    user.select_bone("Forearm.L");
     user.press(Modifiers::NONE, Key::Num3);
+    user.press(Modifiers::NONE, Key::F);
     user.click_at(user.vertex_beside("Forearm.L").1);
     user.click("Calculator tab");
     user.press(Modifiers::NONE, Key::F);
-    keep(&mut user, "calculator");
+    matches_reference(&mut user, "calculator");
 }
 
 #[test]
@@ -47,7 +105,7 @@ fn findings_and_engines() {
     user.click("Findings tab");
     user.click("Stray weights");
     user.press(Modifiers::NONE, Key::Home);
-    keep(&mut user, "findings");
+    matches_reference(&mut user, "findings");
     user.press(Modifiers::NONE, Key::Escape);
     user.click("Fix All");
     user.click("Engines");
@@ -58,31 +116,34 @@ fn findings_and_engines() {
     user.type_into("The distance at the top of the ramp", "200");
     user.press(Modifiers::NONE, Key::Num1);
     user.press(Modifiers::NONE, Key::Home);
-    keep(&mut user, "engines");
+    matches_reference(&mut user, "engines");
 }
 
 #[test]
 fn painting() {
     let mut user = User::start_at(Origin::Sample, SIZE);
     user.choose("View", "Light Theme");
-    user.click("UpperArm.L");
+    user.click("Pin the tab");
+    user.click("Smooth");
+    user.select_bone("UpperArm.L");
     user.press(Modifiers::NONE, Key::F);
     user.press(Modifiers::NONE, Key::P);
     let start = user.vertex_beside("Forearm.L").1;
     user.drag(&[start, start + egui::vec2(25.0, 45.0)]);
     user.harness.hover_at(start + egui::vec2(18.0, 40.0));
     user.wait();
-    keep(&mut user, "painting");
+    matches_reference(&mut user, "painting");
 }
 
 #[test]
 fn pose_lab() {
     let mut user = User::start_at(Origin::Sample, SIZE);
     user.click("Both");
-    user.click("Forearm.L");
+    user.select_bone("Forearm.L");
+    user.click("Pose tool");
     user.click("Pose tab");
     user.type_into("Rotate y", "150");
     user.press(Modifiers::NONE, Key::F);
     show_mode(&mut user, "Strain");
-    keep(&mut user, "pose-lab");
+    matches_reference(&mut user, "pose-lab");
 }

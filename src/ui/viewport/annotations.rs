@@ -6,63 +6,55 @@ use egui::{Align2, Color32, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, vec2}
 use glam::Vec3;
 
 use super::Pane;
+use super::labels::Labels;
 use crate::editor::Editor;
 use crate::pose::{Deformer, Method};
 use crate::render::{AXIS_COLOURS, Camera, SELECTION_COLOUR};
 use crate::ui::calculator::Drawing;
-use crate::ui::{theme, widgets};
+use crate::ui::theme;
+use crate::ui::widgets::{self, plate};
 
-const PADDING: egui::Vec2 = vec2(4.0, 1.5);
 const MOST_NAMES: usize = 300;
 const MOST_RINGS: usize = 12;
 
-pub fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) {
-    let galley = painter.layout(text.to_owned(), theme::SMALL, colour, painter.clip_rect().width() * 0.6);
-    let rect = anchor.anchor_size(at, galley.size() + PADDING * 2.0);
-    painter.rect_filled(rect, theme::RADIUS, theme::plate());
-    painter.galley(rect.min + PADDING, galley, colour);
-}
-
-/// Places labels so that none covers another.
-struct Labels<'a> {
-    painter: &'a Painter,
-    taken: Vec<Rect>,
-}
-
-impl Labels<'_> {
-    /// Tries beside the point, then `more_lines` further up and down. Leaves the label out if none is free.
-    fn add(&mut self, at: Pos2, text: &str, colour: Color32, more_lines: i32) {
-        let size = self.painter.layout_no_wrap(text.to_owned(), theme::SMALL, colour).size() + PADDING * 2.0;
-        let beside = |line: i32| {
-            let down = line as f32 * (size.y + 2.0);
-            [
-                Align2::LEFT_CENTER.anchor_size(at + vec2(9.0, down), size),
-                Align2::RIGHT_CENTER.anchor_size(at + vec2(-9.0, down), size),
-            ]
-        };
-        let mut places = (0..=more_lines).flat_map(|line| [-line, line]).flat_map(beside);
-        if let Some(rect) = places.find(|rect| {
-            self.painter.clip_rect().contains_rect(*rect)
-                && self.taken.iter().all(|taken| !taken.intersects(*rect))
-        }) {
-            plate(self.painter, rect.min, Align2::LEFT_TOP, text, colour);
-            self.taken.push(rect);
-        }
+/// The way that the selected bone's tip takes, with a dot for each frame. What is still to come is fainter.
+pub fn trail(painter: &Painter, pane: &Pane, editor: &Editor) {
+    let Some(trail) = editor.trail() else { return };
+    let Some(points) = trail.points.iter().copied().map(pane.projector()).collect::<Option<Vec<Pos2>>>()
+    else {
+        return;
+    };
+    let extent = Rect::from_points(&points);
+    if extent.size().max_elem() < 3.0 || !pane.rect.expand(1e4).contains_rect(extent) {
+        return;
     }
+    let played =
+        trail.times_secs.partition_point(|&time| time <= editor.character.playback.time_secs + 1e-4).max(1);
+    let colour = theme::colour(SELECTION_COLOUR);
+    painter.line(points.clone(), Stroke::new(3.2, Color32::from_black_alpha(130)));
+    painter.line(points[played - 1..].to_vec(), Stroke::new(1.2, Color32::WHITE));
+    painter.line(points[..played].to_vec(), Stroke::new(1.6, colour));
+    let mut dots = egui::Mesh::default();
+    for (frame, &at) in points.iter().enumerate() {
+        dots.add_colored_rect(
+            Rect::from_center_size(at, vec2(3.0, 3.0)),
+            if frame < played { colour } else { Color32::WHITE },
+        );
+    }
+    painter.add(dots);
 }
 
-pub fn bone_names(painter: &Painter, pane: &Pane, editor: &Editor) {
+pub fn bone_names(labels: &mut Labels, pane: &Pane, editor: &Editor) {
     let (character, project) = (&editor.character, pane.projector());
     let (rig, pose, selected) = (&character.scene.rig, character.pose(), character.selection.bone);
     let bones = selected.into_iter().chain(rig.bones().filter(|&bone| Some(bone) != selected));
     let in_view = bones
         .filter_map(|bone| Some((bone, project(pose.origin(bone)).filter(|&at| pane.rect.contains(at))?)));
-    let mut labels = Labels { painter, taken: Vec::new() };
     for (bone, at) in in_view.take(MOST_NAMES) {
         labels.add(
             at,
-            rig.nodes.label(bone),
-            if Some(bone) == selected { theme::colour(SELECTION_COLOUR) } else { theme::text() },
+            character.names.of(bone),
+            if Some(bone) == selected { theme::ink(SELECTION_COLOUR) } else { theme::text() },
             0,
         );
     }
@@ -88,7 +80,13 @@ pub fn rings(painter: &Painter, pane: &Pane, editor: &Editor) {
 }
 
 /// Where each influence alone would put the vertex, joined to the blended result.
-pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { working, stored }: &Drawing) {
+pub fn working(
+    painter: &Painter,
+    labels: &mut Labels,
+    pane: &Pane,
+    editor: &Editor,
+    Drawing { working, stored }: &Drawing,
+) {
     let (character, project) = (&editor.character, pane.projector());
     let Some(result) = project(if pane.method == Method::Lbs { working.lbs } else { working.dqs }) else {
         return;
@@ -107,17 +105,17 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
         painter.line_segment([at, result], Stroke::new(width, colour));
         painter.circle(at, 5.0, colour, outline);
     }
-    let dots = terms.iter().map(|&(_, at, _)| at).chain([result]);
-    let mut labels =
-        Labels { painter, taken: dots.map(|at| Rect::from_center_size(at, vec2(12.0, 12.0))).collect() };
+    for at in terms.iter().map(|&(_, at, _)| at).chain([result]) {
+        labels.reserve(Rect::from_center_size(at, vec2(12.0, 12.0)));
+    }
     for &(term, at, colour) in &terms {
         // The joint that pulls furthest is the one to know, and its end of the line may be out of view.
         let mut along = (0..=32).map(|step| at.lerp(result, 1.0 - 0.8f32.powi(step)));
         labels.add(
             along.find(|&at| pane.rect.shrink(24.0).contains(at)).unwrap_or(at),
-            &format!("{} {:.2}", character.scene.rig.nodes.label(term.node), term.weight),
+            &format!("{} {:.2}", character.names.of(term.node), term.weight),
             colour.lerp_to_gamma(theme::strong(), 0.6),
-            4,
+            8,
         );
     }
     if let Some(stored) = stored
@@ -125,13 +123,13 @@ pub fn working(painter: &Painter, pane: &Pane, editor: &Editor, Drawing { workin
         .filter(|&stored| pane.rect.expand(1e4).contains(stored) && pane.rect.expand(1e4).contains(result))
     {
         painter.extend(Shape::dashed_line(&[stored, result], Stroke::new(1.2, theme::strong()), 4.0, 3.0));
-        labels.add(stored, "as stored", theme::weak(), 4);
+        labels.add(stored, "as stored", theme::weak(), 8);
     }
     painter.circle(result, 4.5, theme::strong(), outline);
 }
 
-/// The world's axes. Clicking an end looks from there.
-pub fn axes(ui: &Ui, viewport: Rect, camera: &mut Camera) {
+/// The world's axes. Clicking an end looks from there. Returns the room that they take.
+pub fn axes(ui: &Ui, viewport: Rect, camera: &mut Camera) -> Rect {
     let (centre, view_from_world) = (viewport.right_top() + vec2(-42.0, 42.0), camera.rotation().inverse());
     if camera.orthographic {
         plate(
@@ -170,16 +168,5 @@ pub fn axes(ui: &Ui, viewport: Rect, camera: &mut Camera) {
                 [(sign * FRAC_PI_2, 0.0), (0.0, sign * FRAC_PI_2), ((1.0 - sign) * PI / 2.0, 0.0)][axis];
         }
     }
-}
-
-pub fn notices(ui: &Ui, viewport: Rect, notices: Vec<String>) {
-    if !notices.is_empty() {
-        plate(
-            &ui.painter_at(viewport),
-            viewport.center_top() + vec2(0.0, 32.0),
-            Align2::CENTER_TOP,
-            &notices.join("\n"),
-            theme::warning(),
-        );
-    }
+    Rect::from_center_size(centre, vec2(72.0, 72.0))
 }

@@ -1,12 +1,12 @@
-//! Handles that rotate, move or scale the selected joint along its own axes.
+//! Handles that rotate, move or scale the selected bone along its own axes.
 
 use std::f32::consts::TAU;
 
 use egui::{PointerButton, Pos2, Rect, Response, Stroke, Ui, Vec2};
 use glam::{Mat4, Quat, Vec3};
 
-use super::Pane;
 use super::picking::distance_to_segment;
+use super::{Pane, ToolKind};
 use crate::editor::{Editor, Outbox, PoseCommand};
 use crate::render::AXIS_COLOURS;
 use crate::scene::{NodeId, Transform};
@@ -27,7 +27,10 @@ pub enum Handle {
 
 #[derive(Default)]
 pub struct Gizmo {
-    pub shown: bool,
+    /// The Pose tab is open.
+    pub is_wanted_by_tab: bool,
+    /// Set by the pose tool, so that the handles stay when the brush is taken next.
+    pub stays_while_painting: bool,
     pub handle: Handle,
     drag: Option<Drag>,
 }
@@ -50,6 +53,18 @@ impl Gizmo {
         self.drag.is_some()
     }
 
+    pub fn is_shown(&self, tool: ToolKind) -> bool {
+        match tool {
+            ToolKind::Pose => true,
+            ToolKind::Paint => self.is_wanted_by_tab || self.stays_while_painting,
+            ToolKind::Select => self.is_wanted_by_tab,
+        }
+    }
+
+    pub fn let_go(&mut self) {
+        self.drag = None;
+    }
+
     /// Returns whether the gizmo has the pointer.
     pub fn show(
         &mut self,
@@ -60,7 +75,7 @@ impl Gizmo {
         outbox: &mut Outbox,
     ) -> bool {
         let character = &editor.character;
-        let Some(bone) = character.selection.bone.filter(|_| self.shown) else {
+        let Some(bone) = character.selection.bone else {
             self.drag = None;
             return false;
         };
@@ -72,7 +87,10 @@ impl Gizmo {
         let pointer = if starts {
             ui.input(|input| input.pointer.press_origin())
         } else {
-            response.hover_pos().filter(|_| !response.dragged())
+            // Until a press has become a drag, it is where the button went down that counts.
+            ui.input(|input| input.pointer.press_origin())
+                .or(response.hover_pos())
+                .filter(|at| !response.dragged() && pane.rect.contains(*at))
         };
         let hovered = pointer.and_then(|pointer| self.grip(&paths, pointer));
         if let Some(((axis, unit), grabbed_at)) = hovered.zip(pointer).filter(|_| starts) {

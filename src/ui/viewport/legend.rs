@@ -3,16 +3,24 @@
 use egui::{Align2, Color32, Rect, RichText, Sense, Ui, pos2, vec2};
 use glam::Vec3;
 
+use super::ShownBox;
 use crate::editor::{Editor, ErrorSource};
 use crate::pose::Base;
-use crate::render::{Bones, Look, Mode, Ramp};
-use crate::scene::{Bounds, length_text};
+use crate::render::{Bones, GHOST_COLOUR, Look, Mode, Ramp, mesh_colour};
+use crate::scene::length_text;
 use crate::ui::theme;
 use crate::ui::widgets::{self, Number};
 
 const WIDTH: f32 = 196.0;
 
-pub fn show(ui: &mut Ui, viewport: Rect, look: &mut Look, editor: &Editor, boxes: &[(&str, Bounds, Vec3)]) {
+/// Returns the room that it takes.
+pub fn show(
+    ui: &mut Ui,
+    viewport: Rect,
+    look: &mut Look,
+    editor: &Editor,
+    boxes: &[ShownBox],
+) -> Option<Rect> {
     let character = &editor.character;
     let has_ghost = look.bind_ghost
         && look.bones != Bones::Hidden
@@ -21,8 +29,9 @@ pub fn show(ui: &mut Ui, viewport: Rect, look: &mut Look, editor: &Editor, boxes
     let is_plain =
         matches!((look.mode, character.selection.bone), (Mode::Clay | Mode::Shaded, _) | (Mode::Joint, None));
     let is_heatmap = !is_plain && character.vertex_count > 0;
-    if !is_heatmap && !has_ghost && boxes.is_empty() {
-        return;
+    let ghost = editor.ghost();
+    if !is_heatmap && !has_ghost && boxes.is_empty() && ghost.is_none() {
+        return None;
     }
     let area = egui::Area::new(egui::Id::unique("legend"))
         .order(egui::Order::Background)
@@ -37,27 +46,30 @@ pub fn show(ui: &mut Ui, viewport: Rect, look: &mut Look, editor: &Editor, boxes
                 heatmap(ui, look, editor);
             }
             if has_ghost {
-                key(ui, theme::colour(Vec3::new(0.45, 0.8, 1.0)), "Bind skeleton, unlike this rest pose");
+                key(ui, theme::colour(Vec3::new(0.45, 0.8, 1.0)), "Skeleton in the bind pose");
             }
-            for (name, bounds, colour) in boxes {
+            if let Some(ghost) = &ghost {
+                key(ui, theme::colour(GHOST_COLOUR), &format!("Ghost of {}", ghost.name));
+            }
+            for ShownBox { name, bounds, colour } in boxes {
                 let [x, y, z] = (bounds.max - bounds.min).to_array();
                 key(ui, theme::colour(*colour), &format!("{name}: {x:.2} × {y:.2} × {z:.2} m"));
             }
         });
     });
     ui.ctx().set_sublayer(ui.layer_id(), shown.response.layer_id);
+    Some(shown.response.rect)
 }
 
 fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
     let character = &editor.character;
     let bone = character.selection.bone;
-    let (name, neutral) =
-        (bone.map(|bone| character.scene.rig.nodes.label(bone)), theme::colour(look.scenery().neutral));
+    let (name, neutral) = (bone.map(|bone| character.names.of(bone)), theme::colour(look.scenery().neutral));
     let title = |ui: &mut Ui, text: &str| {
         _ = ui.add(egui::Label::new(RichText::new(text).small().strong()).truncate())
     };
     match (look.mode, look.ramp(), name) {
-        (Mode::Territory, _, Some(name)) => {
+        (Mode::Territory, _, Some(name)) if look.greys_others() => {
             let colour = widgets::bone_colour(character, bone);
             title(ui, &format!("Territory of {name}"));
             key(ui, colour, "It has the largest weight");
@@ -66,12 +78,20 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
         (Mode::Territory | Mode::Blend, ..) => {
             title(
                 ui,
-                if look.mode == Mode::Blend { "Joint colours, mixed by weight" } else { "Dominant joint" },
+                if look.mode == Mode::Blend {
+                    "Bone colours, mixed by weight"
+                } else {
+                    "Strongest bone on each vertex"
+                },
             );
-            widgets::note(ui, "Colours as in the bone tree");
+            widgets::note(ui, "The colours are those of the bone tree.");
+        }
+        (Mode::Mesh, ..) => {
+            title(ui, "One colour for each mesh");
+            meshes(ui, editor);
         }
         (Mode::Distribution, Some(ramp), _) => {
-            title(ui, "Weights above 0.05 on a vertex");
+            title(ui, "Bones with a weight above 0.05");
             bar(ui, ramp, true, &["0", "1", "2", "3", "4+"]);
         }
         (Mode::Joint, Some(ramp), Some(name)) => {
@@ -101,13 +121,26 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
             });
         }
         (_, Some(ramp), _) => {
-            title(ui, "Length against the bind shape");
+            title(ui, "Edge length against the bind pose");
             bar(ui, ramp, false, &["50%", "71%", "100%", "141%", "200%"]);
         }
         (_, None, _) => {}
     }
-    if let Some(name) = name.filter(|_| !look.hide_others) {
-        key(ui, neutral, &format!("Exactly 0 on {name}"));
+    if let Some(name) = name.filter(|_| !look.hide_others && look.greys_others()) {
+        key(ui, neutral, &format!("Not moved by {name}"));
+    }
+}
+
+fn meshes(ui: &mut Ui, editor: &Editor) {
+    const MOST_LISTED: usize = 6;
+    let character = &editor.character;
+    let shown: Vec<usize> = (0..character.visible.len()).filter(|&part| character.visible[part]).collect();
+    if shown.len() > MOST_LISTED {
+        widgets::note(ui, "The colours are those of the mesh list.");
+        return;
+    }
+    for part in shown {
+        key(ui, theme::colour(mesh_colour(part)), &character.scene.rig.part_label(part));
     }
 }
 

@@ -1,6 +1,7 @@
 //! A finding, a comparison or a brush borrows the view, and gives it back as the user had it.
 
 use super::Viewport;
+use crate::diagnostics::View;
 use crate::render::{Bones, Look, Mode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,39 @@ impl Viewport {
         });
     }
 
+    /// Turns to the selection, in the picture that shows this kind of fault.
+    pub fn show_fault(&mut self, view: View, damage_metres: Option<f32>) {
+        let mode = match view {
+            View::Territory => Mode::Territory,
+            View::Blend => Mode::Blend,
+            View::Distribution => Mode::Distribution,
+            View::Strain => Mode::Strain,
+            View::BothMethods | View::Boxes | View::Skeletons => Mode::Clay,
+            // Without an engine, there is no error to colour.
+            View::EngineError if damage_metres.is_none() => Mode::Distribution,
+            View::EngineError => Mode::Error,
+        };
+        self.lend(Borrower::Finding, mode);
+        self.side_by_side = view == View::BothMethods;
+        self.boxes = [view == View::Boxes, false, view == View::Boxes];
+        self.will_inspect = true;
+        if view == View::Skeletons {
+            self.options.look.bones = Bones::Lines;
+            self.options.look.bind_ghost = true;
+        }
+        if mode == Mode::Error {
+            self.show_error(damage_metres);
+        }
+    }
+
+    /// With the ramp ending at this distance.
+    pub fn show_error(&mut self, metres: Option<f32>) {
+        if self.options.look.mode != Mode::Error {
+            self.lend(Borrower::Finding, Mode::Error);
+        }
+        self.options.look.error_range_metres = metres.filter(|&metres| metres > 1e-5);
+    }
+
     /// Does nothing if the view is not lent to this borrower.
     pub fn take_back(&mut self, borrower: Borrower) {
         if self.borrower() == Some(borrower) {
@@ -70,7 +104,7 @@ impl Viewport {
 
     pub(super) fn loan_notice(&self) -> Option<String> {
         let loan = self.current_loan().filter(|loan| loan.lent_mode != loan.own_mode)?;
-        let [lent, own] = [loan.lent_mode, loan.own_mode].map(|mode| super::toolbar::describe(mode).0);
+        let [lent, own] = [loan.lent_mode, loan.own_mode].map(|mode| super::view_bar::describe(mode).0);
         (loan.borrower == Borrower::Finding)
             .then(|| format!("{lent} view for this finding. Escape goes back to {own}."))
     }

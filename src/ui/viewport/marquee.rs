@@ -7,7 +7,7 @@ use super::picking::{combine, distance_to_segment};
 use super::{Pane, Shape, ViewOptions};
 use crate::editor::{Editor, Outbox, SelectCommand};
 use crate::pose::DepthMap;
-use crate::render::{SELECTION_COLOUR, Wireframe};
+use crate::render::SELECTION_COLOUR;
 use crate::scene::VertexId;
 use crate::ui::theme;
 
@@ -117,7 +117,7 @@ fn vertices_where(
         (&character.scene.rig, character.posed(pane.method), pane.camera, pane.size());
     let (on_pane, eye, backward) = (camera.projector(size), camera.eye(), camera.backward());
     let place = |point| Some(on_pane(point)?.extend((eye - point).dot(backward)));
-    let is_opaque = !options.tool.through && options.look.wireframe != Wireframe::Alone;
+    let is_opaque = !options.tool.through && !options.look.is_see_through();
     let shown_parts = character.shown_parts();
     let depths = is_opaque.then(|| DepthMap::new(rig, &posed, &shown_parts, &shown, size, place));
     let is_seen = |point| {

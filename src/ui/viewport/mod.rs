@@ -2,30 +2,41 @@
 
 mod annotations;
 mod callback;
+mod frame;
 mod gizmo;
+mod labels;
 mod legend;
 mod loan;
 mod marquee;
 mod navigate;
+mod notices;
+mod paint_options;
 mod painting;
 mod picking;
+mod section;
+mod select_options;
 mod snapshot;
 mod tool;
-mod toolbar;
+mod tool_bar;
+mod view_bar;
 
-pub use annotations::plate;
-use egui::{Panel, Pos2, Rect, Sense, Ui};
-pub use gizmo::Handle;
+use egui::{Panel, Pos2, Rect, Response, Sense, Ui};
+use frame::{BOXES, ShownBox};
 use glam::{Vec2, Vec3};
+use labels::Labels;
 pub use loan::Borrower;
-pub use tool::{Shape, Tool};
+pub use paint_options::SYMMETRY_TIP;
+pub use select_options::THROUGH_TIP;
+pub use tool::{Shape, Tool, ToolKind};
+pub use tool_bar::MIRROR_POSING_TIP;
+pub use view_bar::X_RAY_TIP;
 
 use super::calculator::Drawing;
 use super::{theme, widgets};
-use crate::editor::{Command, Editor, ErrorSource, Outbox};
+use crate::editor::{Command, Editor, Outbox};
 use crate::pose::Method;
-use crate::render::{Camera, Frame, Highlight, Look, Mode, Work};
-use crate::scene::{Bounds, Revision, listed};
+use crate::render::{Camera, Look, Mode, Work};
+use crate::scene::{Bounds, Revision};
 
 /// What is remembered between starts.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -36,11 +47,19 @@ pub struct ViewOptions {
     /// The camera keeps up with a character that travels.
     pub follows: bool,
     pub tool: Tool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    hides_trail: bool,
 }
 
 impl Default for ViewOptions {
     fn default() -> Self {
-        Self { look: Look::default(), bone_names: false, follows: true, tool: Tool::default() }
+        Self {
+            look: Look::default(),
+            bone_names: false,
+            follows: true,
+            tool: Tool::default(),
+            hides_trail: false,
+        }
     }
 }
 
@@ -57,11 +76,17 @@ pub struct Viewport {
     pub side_by_side: bool,
     /// Those of the bind pose, the current pose and the whole clip.
     pub boxes: [bool; 3],
-    /// Turn to the selection and frame it, once the commands now in the outbox have been applied.
-    pub will_inspect: bool,
+    /// Turn to the selection and frame it, once the size of the pane is known.
+    will_inspect: bool,
     loan: Option<loan::Loan>,
     /// Whether a file was being compared in the last frame.
     was_comparing: bool,
+    last_tool: ToolKind,
+    select_options: select_options::SelectOptions,
+    /// The box that the section plane slides through.
+    section_bounds: Bounds,
+    /// What lay over the picture in the last frame, for labels to keep clear of.
+    covered: Vec<Rect>,
     marquee: marquee::Marquee,
     painter: painting::Painter,
     feedback: callback::Feedback,
@@ -94,12 +119,6 @@ impl Pane {
     }
 }
 
-const BOXES: [(&str, &str, Vec3); 3] = [
-    ("Bind-pose box", "The box that some engines cull by, unless told otherwise", Vec3::new(0.45, 0.8, 1.0)),
-    ("Current box", "The box round the posed mesh", Vec3::new(0.5, 0.85, 0.4)),
-    ("Clip box", "The box that holds the whole of the chosen clip", Vec3::new(0.96, 0.55, 0.75)),
-];
-
 impl Viewport {
     pub fn new(state: &egui_wgpu::RenderState, options: ViewOptions) -> Self {
         Self {
@@ -115,6 +134,10 @@ impl Viewport {
             will_inspect: false,
             loan: None,
             was_comparing: false,
+            last_tool: ToolKind::Select,
+            select_options: Default::default(),
+            section_bounds: Bounds::EMPTY,
+            covered: Vec::new(),
             marquee: Default::default(),
             painter: Default::default(),
             feedback: callback::install(state),
@@ -124,86 +147,48 @@ impl Viewport {
     }
 
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, drawing: Option<&Drawing>, outbox: &mut Outbox) {
-        Panel::top("toolbar")
-            .frame(theme::panel_frame().inner_margin(4))
-            .show(ui, |ui| toolbar::show(ui, self, editor, outbox));
+        Panel::top("toolbar").frame(theme::panel_frame().inner_margin(4)).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 5.0;
+            view_bar::show(ui, self, editor, outbox);
+            tool_bar::options(ui, self, editor, outbox);
+        });
         let (_, whole) = ui.allocate_space(ui.available_size());
         let (left, right) = whole.split_left_right_at_x(whole.center().x.round());
         let halves = [(left, Method::Lbs), (right, Method::Dqs)];
         let layout = if self.side_by_side { &halves[..] } else { &[(whole, editor.settings.method)] };
         self.rect = layout[0].0;
-        self.track_character(editor);
-        let is_comparing = editor.character.analysis.compared.is_some();
-        match (std::mem::replace(&mut self.was_comparing, is_comparing), is_comparing) {
-            (false, true) => self.lend(Borrower::Comparison, Mode::Error),
-            (true, false) => self.take_back(Borrower::Comparison),
-            _ => {}
-        }
-        if outbox.is_empty() && std::mem::take(&mut self.will_inspect) {
-            self.inspect_selection(editor);
-        }
-        if self.options.look.mode == Mode::Shaded && editor.character.needs_textures() {
-            outbox.send(Command::DecodeTextures);
-        }
+        self.snapshot.area = whole;
+        self.follow_editor(editor, outbox);
+
         let under_pointer = std::mem::take(&mut self.under_pointer);
         self.was_dragging =
             self.gizmo.is_dragging() || self.marquee.is_dragging() || self.painter.is_painting();
-        let responses: Vec<_> = layout
-            .iter()
-            .map(|&(rect, method)| {
-                let response = ui.interact(
-                    rect,
-                    egui::Id::unique(("pane", method == layout[0].1)),
-                    Sense::CLICK | Sense::DRAG,
-                );
-                response.widget_info(|| {
-                    egui::WidgetInfo::labeled(
-                        egui::Role::Canvas,
-                        true,
-                        format!("{} viewport", method.label()),
-                    )
-                });
-                self.navigate(ui, &response, editor, method);
-                response
-            })
-            .collect();
-        let boxes = self.boxes(editor);
+        // Both panes share the camera, so it must have moved before either is drawn.
+        let mut responses = Vec::new();
+        for (index, &(rect, method)) in layout.iter().enumerate() {
+            let response = ui.interact(rect, egui::Id::unique(("pane", index)), Sense::CLICK | Sense::DRAG);
+            response.widget_info(|| {
+                egui::WidgetInfo::labeled(egui::Role::Canvas, true, format!("{} viewport", method.label()))
+            });
+            self.navigate(ui, &response, editor, method);
+            responses.push(response);
+        }
+        let boxes = self.shown_boxes(editor);
         for (index, (&(rect, method), response)) in layout.iter().zip(responses).enumerate() {
-            let (pane, painter) = (Pane { rect, camera: self.camera, method }, ui.painter_at(rect));
+            let pane = Pane { rect, camera: self.camera, method };
+            let painter = ui.painter_at(rect);
             painter.add(callback::shape(
                 rect,
                 index,
                 self.frame(editor, &pane, &boxes, ui.pixels_per_point()),
             ));
-            if self.options.bone_names {
-                annotations::bone_names(&painter, &pane, editor);
-            }
-            if drawing.is_none() {
-                annotations::rings(&painter, &pane, editor);
-            }
-            drawing.into_iter().for_each(|drawing| annotations::working(&painter, &pane, editor, drawing));
-            if !self.gizmo.show(ui, &response, &pane, editor, outbox) {
-                self.use_tool(ui, &response, &pane, editor, outbox);
-            }
-            if self.side_by_side {
-                annotations::plate(
-                    &painter,
-                    rect.center_top() + egui::vec2(0.0, 8.0),
-                    egui::Align2::CENTER_TOP,
-                    method.label(),
-                    theme::strong(),
-                );
-                painter.vline(right.left(), rect.y_range(), egui::Stroke::new(2.0, theme::bar()));
-            }
+            self.annotate(&painter, &pane, editor, drawing);
+            self.use_tool(ui, &response, &pane, editor, outbox);
         }
-        legend::show(ui, whole, &mut self.options.look, editor, &boxes);
-        annotations::axes(ui, whole, &mut self.camera);
-        annotations::notices(ui, whole, self.notices(editor));
-        if editor.is_opening() {
-            ui.painter().rect_filled(whole, 0.0, theme::plate());
-            widgets::advice(ui, whole, "Opening…");
+        if self.side_by_side {
+            ui.painter().vline(right.left(), whole.y_range(), egui::Stroke::new(2.0, theme::bar()));
         }
-        self.snapshot.area = whole;
+        self.overlays(ui, whole, editor, &boxes);
         if self.under_pointer != under_pointer {
             ui.ctx().request_repaint();
         }
@@ -213,124 +198,96 @@ impl Viewport {
         self.feedback.read().1
     }
 
-    fn use_tool(
-        &mut self,
-        ui: &Ui,
-        response: &egui::Response,
-        pane: &Pane,
-        editor: &Editor,
-        outbox: &mut Outbox,
-    ) {
+    /// Keeps the camera and the view mode in step with the file, the comparison and the tool.
+    fn follow_editor(&mut self, editor: &Editor, outbox: &mut Outbox) {
+        self.track_character(editor);
+        let is_comparing = editor.character.analysis.compared.is_some();
+        match (std::mem::replace(&mut self.was_comparing, is_comparing), is_comparing) {
+            (false, true) => self.lend(Borrower::Comparison, Mode::Error),
+            (true, false) => self.take_back(Borrower::Comparison),
+            _ => {}
+        }
+        let tool = self.options.tool.kind;
+        if std::mem::replace(&mut self.last_tool, tool) != tool {
+            let shows_weights = matches!(self.options.look.mode, Mode::Blend | Mode::Strain | Mode::Joint);
+            match tool {
+                ToolKind::Paint if !shows_weights => self.lend(Borrower::Painting, Mode::Joint),
+                ToolKind::Paint => {}
+                ToolKind::Pose => self.gizmo.stays_while_painting = true,
+                ToolKind::Select => self.take_back(Borrower::Painting),
+            }
+        }
+        if std::mem::take(&mut self.will_inspect) {
+            self.inspect_selection(editor);
+        }
+        if self.options.look.mode == Mode::Shaded && editor.character.needs_textures() {
+            outbox.send(Command::DecodeTextures);
+        }
+    }
+
+    fn annotate(&self, painter: &egui::Painter, pane: &Pane, editor: &Editor, drawing: Option<&Drawing>) {
+        let mut labels = Labels::new(painter, self.covered.clone());
+        if self.side_by_side {
+            let at = pane.rect.center_top() + egui::vec2(0.0, 8.0);
+            labels.reserve(widgets::plate(
+                painter,
+                at,
+                egui::Align2::CENTER_TOP,
+                pane.method.label(),
+                theme::strong(),
+            ));
+        }
+        if !self.options.hides_trail {
+            annotations::trail(painter, pane, editor);
+        }
+        match drawing {
+            Some(drawing) => annotations::working(painter, &mut labels, pane, editor, drawing),
+            None => annotations::rings(painter, pane, editor),
+        }
+        if self.options.bone_names {
+            annotations::bone_names(&mut labels, pane, editor);
+        }
+    }
+
+    fn overlays(&mut self, ui: &mut Ui, whole: Rect, editor: &Editor, boxes: &[ShownBox]) {
+        self.covered.clear();
+        self.covered.extend(legend::show(ui, whole, &mut self.options.look, editor, boxes));
+        self.covered.push(annotations::axes(ui, whole, &mut self.camera));
+        if !self.snapshot.is_pending() {
+            self.covered.push(tool_bar::icons(ui, whole, &mut self.options.tool.kind));
+        }
+        let notices = self.notices(editor);
+        if !notices.is_empty() {
+            let at = whole.center_top() + egui::vec2(0.0, if self.side_by_side { 32.0 } else { 8.0 });
+            let text = editor.character.names.within(&notices.join("\n"));
+            self.covered.push(widgets::plate(
+                &ui.painter_at(whole),
+                at,
+                egui::Align2::CENTER_TOP,
+                &text,
+                theme::warning(),
+            ));
+        }
+        if editor.is_opening() {
+            ui.painter().rect_filled(whole, 0.0, theme::plate());
+            widgets::advice(ui, whole, "Opening…");
+        }
+    }
+
+    fn use_tool(&mut self, ui: &Ui, response: &Response, pane: &Pane, editor: &Editor, outbox: &mut Outbox) {
         let options = &self.options;
-        let paints = options.tool.paints && !ui.input(|input| input.key_down(egui::Key::S));
-        if paints {
-            self.under_pointer.extend(self.painter.show(ui, response, pane, editor, options, outbox));
-        } else if !self.marquee.show(ui, response, pane, editor, options, outbox) {
-            self.under_pointer.extend(picking::show(ui, response, pane, editor, &options.look, outbox));
+        if !self.gizmo.is_shown(options.tool.kind) {
+            self.gizmo.let_go();
+        } else if self.gizmo.show(ui, response, pane, editor, outbox) && !self.painter.is_painting() {
+            return;
         }
-    }
-
-    fn boxes(&self, editor: &Editor) -> Vec<(&'static str, Bounds, Vec3)> {
-        let character = &editor.character;
-        let measure: [&dyn Fn() -> Option<Bounds>; 3] = [
-            &|| Some(character.bind_bounds()),
-            &|| Some(editor.posed().bounds(&character.shown_parts())),
-            &|| character.clip_bounds(&editor.workers, editor.settings.method),
-        ];
-        let wanted = BOXES.into_iter().zip(measure).zip(self.boxes).filter(|&(_, shown)| shown);
-        wanted
-            .filter_map(|(((name, _, colour), measure), _)| {
-                Some((name, measure().filter(|bounds| !bounds.is_empty())?, colour))
-            })
-            .collect()
-    }
-
-    fn frame(
-        &self,
-        editor: &Editor,
-        pane: &Pane,
-        boxes: &[(&str, Bounds, Vec3)],
-        px_per_point: f32,
-    ) -> Frame {
-        let character = &editor.character;
-        let selection = &character.selection;
-        Frame {
-            scene: character.view.scene.clone(),
-            distances: (self.options.look.mode == Mode::Error)
-                .then(|| editor.distances(pane.method))
-                .flatten(),
-            pose: character.pose(),
-            bind: character.bind.clone(),
-            hues: character.hues.clone(),
-            textures: character.textures.clone(),
-            method: pane.method,
-            visible: character.shown_parts(),
-            bone: selection.bone,
-            selected: match editor.soft_selection() {
-                Some(soft) => Highlight {
-                    revision: soft.revision,
-                    vertices: soft.marks.0.clone(),
-                    strengths: soft.marks.1.clone(),
-                },
-                None => Highlight {
-                    revision: selection.revision,
-                    vertices: selection.vertices.clone(),
-                    strengths: Default::default(),
-                },
-            },
-            boxes: boxes.iter().map(|&(_, bounds, colour)| (bounds, colour)).collect(),
-            look: self.options.look.clone(),
-            camera: pane.camera,
-            model_size: character.size,
-            size_px: (pane.size() * px_per_point).round().as_uvec2().to_array(),
-            px_per_point,
-        }
-    }
-
-    fn notices(&self, editor: &Editor) -> Vec<String> {
-        let character = &editor.character;
-        let mut notices = self.feedback.read().0;
-        notices.extend(
-            character
-                .history
-                .undo_label()
-                .filter(|_| character.shows_before)
-                .map(|label| format!("Before: {label}")),
-        );
-        if self.options.look.mode == Mode::Joint
-            && character.selection.bone.is_none()
-            && character.vertex_count > 0
-        {
-            notices.push("Choose a bone to see its weights: in the tree, or hold S and click.".to_owned());
-        }
-        notices.extend(self.loan_notice());
-        let shown = character.shown_parts();
-        let hidden = (0..shown.len()).filter(|&part| character.visible[part] && !shown[part]);
-        let hidden: Vec<String> = hidden.map(|part| character.scene.rig.part_label(part)).collect();
-        if !hidden.is_empty() {
-            let names = listed(hidden.iter().map(String::as_str));
-            notices.push(format!("The file hides {names} in this pose. The bind pose shows every mesh."));
-        }
-        let spec = &character.playback.spec;
-        if !spec.offsets.is_empty() {
-            let posed = listed(spec.offsets.keys().map(|&bone| character.scene.rig.nodes.label(bone)));
-            notices.push(format!("Posed by hand: {posed}. Pose > Reset Posing takes it back."));
-        }
-        let shows_error = self.options.look.mode == Mode::Error;
-        if let Some(compared) = character.analysis.compared.as_ref().filter(|compared| {
-            shows_error && compared.comparison.counterpart(&character.playback.spec).is_none()
-        }) {
-            notices.push(format!("{} has no clip of this name.", compared.name));
-        }
-        let uses_dqs = self.side_by_side
-            || editor.settings.method == Method::Dqs
-            || (shows_error && matches!(editor.error_source(), ErrorSource::OtherMethod));
-        if let Some(joint) =
-            uses_dqs.then(|| character.pose().oddly_scaled_joint(&character.scene.rig)).flatten()
-        {
-            let name = character.scene.rig.nodes.label(joint);
-            notices.push(format!("{name} is scaled unlike the other joints. Engines differ on scale under DQS, so this comparison is unreliable near it."));
-        }
-        notices
+        let picks_bone =
+            options.tool.kind == ToolKind::Pose || ui.input(|input| input.key_down(egui::Key::S));
+        let description = match options.tool.kind {
+            ToolKind::Paint if !picks_bone => self.painter.show(ui, response, pane, editor, options, outbox),
+            ToolKind::Select if self.marquee.show(ui, response, pane, editor, options, outbox) => None,
+            _ => picking::show(ui, response, pane, editor, &options.look, picks_bone, outbox),
+        };
+        self.under_pointer.extend(description);
     }
 }

@@ -110,7 +110,7 @@ impl Viewport {
             self.framed = Some((character.session, character.size));
             self.camera = Camera::presenting(
                 &character.framing_points(&editor.posed()),
-                rig.faces_backward,
+                character.sides.front,
                 self.rect.aspect_ratio(),
             );
             (self.followed, self.options.look.error_range_metres) = (None, None);

@@ -1,11 +1,11 @@
 //! What is under the pointer, and picking it with a click.
 
-use egui::{Key, Pos2, Response, Stroke, Ui};
+use egui::{Pos2, Response, Stroke, Ui};
 
 use super::Pane;
 use crate::editor::{Combine, Editor, Outbox, SelectCommand};
 use crate::pose::{self, Hit};
-use crate::render::{Bones, Look, Wireframe};
+use crate::render::{Bones, Look};
 use crate::scene::{NodeId, VertexId, dominant_bone};
 use crate::ui::theme;
 
@@ -35,9 +35,10 @@ pub fn show(
     pane: &Pane,
     editor: &Editor,
     look: &Look,
+    wants_bone: bool,
     outbox: &mut Outbox,
 ) -> Option<String> {
-    let (combine, wants_bone) = (combine(ui), ui.input(|input| input.key_down(Key::S)));
+    let combine = combine(ui);
     let pointer = response
         .hover_pos()
         .filter(|_| (editor.character.can_hover() || response.clicked()) && !response.dragged())?;
@@ -73,12 +74,12 @@ fn target_under(
 ) -> Option<Target> {
     let character = &editor.character;
     let vertex = surface_under(pane, editor, look, pointer).map(|hit| hit.vertex);
-    if wants_bone {
-        return dominant_bone(&character.scene, vertex?).map(Target::Bone);
-    }
-    let bones_are_seen = look.bones != Bones::Hidden
-        && (look.bones_in_front || vertex.is_none() || look.wireframe == Wireframe::Alone);
+    let bones_are_seen =
+        look.bones != Bones::Hidden && (look.bones_in_front || vertex.is_none() || look.is_see_through());
     let bone = (bones_are_seen && bones_count).then(|| bone_under(pane, editor, pointer)).flatten();
+    if wants_bone {
+        return bone.or_else(|| dominant_bone(&character.scene, vertex?)).map(Target::Bone);
+    }
     bone.map(Target::Bone).or(vertex.map(Target::Vertex))
 }
 
@@ -116,7 +117,7 @@ pub fn preview(ui: &Ui, pane: &Pane, editor: &Editor, target: Target) -> String 
                     _ = painter.line_segment(ends.into(), Stroke::new(3.0, theme::accent()))
                 });
             }
-            format!("Bone {}", rig.nodes.label(bone))
+            format!("Bone {}", character.names.of(bone))
         }
         Target::Vertex(vertex) => {
             project(character.posed(pane.method).at(vertex))
@@ -125,7 +126,7 @@ pub fn preview(ui: &Ui, pane: &Pane, editor: &Editor, target: Target) -> String 
             let row = character.scene.row(vertex);
             let weights: Vec<String> = row
                 .used()
-                .map(|each| format!("{} {:.2}", rig.joint_label(vertex.part(), each.joint), each.weight))
+                .map(|each| format!("{} {:.2}", character.slot_name(vertex.part(), each.joint), each.weight))
                 .collect();
             let detail = if weights.is_empty() { rig.part_label(vertex.part()) } else { weights.join(", ") };
             format!("Vertex {}: {detail}", vertex.index())

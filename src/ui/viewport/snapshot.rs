@@ -27,6 +27,10 @@ impl Snapshot {
         self.countdown = Some(FRAMES_TO_WAIT);
     }
 
+    pub fn is_pending(&self) -> bool {
+        self.countdown.is_some() || self.arriving.is_some()
+    }
+
     /// Gives the export once the picture has been taken.
     pub fn poll(&mut self, ctx: &egui::Context) -> Option<Purpose> {
         if let Some(left) = self.countdown.take() {
@@ -37,7 +41,7 @@ impl Snapshot {
                 ctx.request_screenshot(move |picture| _ = sender.send(picture));
             }
         }
-        if self.countdown.is_some() || self.arriving.is_some() {
+        if self.is_pending() {
             ctx.request_repaint();
         }
         let window = self.arriving.as_ref()?.try_recv().ok()?;

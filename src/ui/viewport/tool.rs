@@ -11,12 +11,20 @@ pub enum Shape {
     Brush,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToolKind {
+    #[default]
+    Select,
+    Paint,
+    Pose,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tool {
     /// Not remembered, so that the first click after a start never edits.
     #[serde(skip)]
-    pub paints: bool,
+    pub kind: ToolKind,
     #[serde(skip)]
     pub only_selection: bool,
     pub shape: Shape,
@@ -30,7 +38,7 @@ pub struct Tool {
 impl Default for Tool {
     fn default() -> Self {
         Self {
-            paints: false,
+            kind: ToolKind::Select,
             only_selection: false,
             shape: Shape::Box,
             through: false,
@@ -54,9 +62,14 @@ impl Tool {
             (strength.clamp(0.0, 1.0), weight.clamp(0.0, 1.0), factor.clamp(0.0, 2.0));
     }
 
-    /// From painting, back to the shape last used.
+    /// Takes this tool or, if it is in hand, puts it down for the select tool.
+    pub fn toggle(&mut self, kind: ToolKind) {
+        self.kind = if self.kind == kind { ToolKind::Select } else { kind };
+    }
+
+    /// From another tool, back to the shape last used.
     pub fn next_shape(&mut self) {
-        if !std::mem::take(&mut self.paints) {
+        if std::mem::take(&mut self.kind) == ToolKind::Select {
             self.shape = [Shape::Lasso, Shape::Brush, Shape::Box][self.shape as usize];
         }
     }

@@ -19,6 +19,12 @@ pub enum Icon {
     Key,
     Locked,
     Unlocked,
+    Pin,
+    Maximize,
+    Restore,
+    Pointer,
+    Brush,
+    Turn,
 }
 
 impl Icon {
@@ -65,6 +71,32 @@ impl Icon {
                         [2.5, if self == Self::Locked { 0.0 } else { -3.0 }],
                     ],
                 );
+            }
+            Self::Pin => {
+                fill(&[[-2.2, -6.0], [2.2, -6.0], [2.2, 0.0], [-2.2, 0.0]]);
+                fill(&[[-2.2, -1.5], [2.2, -1.5], [4.5, 1.5], [-4.5, 1.5]]);
+                line(1.2, &[[0.0, 1.0], [0.0, 6.5]]);
+            }
+            Self::Maximize | Self::Restore => {
+                let (corner, arm) = if self == Self::Maximize { (5.0, 1.5) } else { (2.0, 5.5) };
+                for [x, y] in [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]] {
+                    line(1.3, &[[x * arm, y * corner], [x * corner, y * corner], [x * corner, y * arm]]);
+                }
+            }
+            Self::Pointer => {
+                fill(&[[-4.5, -8.0], [6.0, 2.0], [-0.5, 2.6], [-4.5, 6.5]]);
+                line(2.4, &[[-0.5, 1.0], [2.8, 8.0]]);
+            }
+            Self::Brush => {
+                fill(&[[6.5, -8.0], [8.0, -6.5], [0.8, 2.2], [-2.2, -0.8]]);
+                painter.circle_filled(centre + vec2(-3.2, 3.6), 3.0, colour);
+                fill(&[[-6.0, 3.0], [-2.6, 6.6], [-8.5, 7.8]]);
+            }
+            Self::Turn => {
+                let arc = (0..=18).map(|step| (step as f32 * 0.27 + 0.5).sin_cos());
+                line(1.7, &arc.map(|(sin, cos)| [cos * 6.8, sin * 6.8]).collect::<Vec<_>>());
+                fill(&[[6.4, -8.2], [7.6, -1.8], [1.6, -3.4]]);
+                painter.circle_filled(centre, 1.8, colour);
             }
             Self::Key => fill(&[[0.0, -3.2], [3.2, 0.0], [0.0, 3.2], [-3.2, 0.0]]),
         }

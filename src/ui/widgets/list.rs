@@ -22,6 +22,10 @@ impl VirtualList {
         self.reveal = row.or(self.reveal);
     }
 
+    pub fn top_row(&self) -> usize {
+        self.top_row as usize
+    }
+
     pub fn rewind(&mut self) {
         self.top_row = 0.0;
     }

@@ -1,17 +1,23 @@
 //! Controls that several panels share.
 
 mod icon;
+mod influence_menu;
 mod list;
+mod names;
 mod number;
 
-use egui::{Align2, Button, Color32, FontId, Painter, Rect, Response, RichText, Sense, Ui, vec2};
+use egui::{Align2, Button, Color32, Painter, Pos2, Rect, Response, RichText, Sense, Ui, vec2};
 pub use icon::Icon;
+pub use influence_menu::influence_menu;
 pub use list::VirtualList;
+pub use names::{bone, bone_colour, bone_name, elided, elided_among, name};
 pub use number::{Change, Number};
 
 use super::theme;
 use crate::editor::{Character, Command};
 use crate::scene::NodeId;
+
+pub const LABEL_WIDTH: f32 = 84.0;
 
 pub fn heading(ui: &mut Ui, text: &str) -> Response {
     ui.label(RichText::new(text).color(theme::strong()))
@@ -66,39 +72,44 @@ pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &s
     clicked
 }
 
-pub fn bone_colour(character: &Character, node: Option<NodeId>) -> Color32 {
-    node.and_then(|node| character.hues.colour(node)).map_or(theme::weak(), theme::colour)
-}
-
 pub fn swatch(ui: &mut Ui, colour: Color32) {
     let (rect, _) = ui.allocate_exact_size(vec2(10.0, 10.0), Sense::hover());
     ui.painter().rect_filled(rect, 2.0, colour);
 }
 
-/// One line that fits `rect`. Bone names differ at their ends (`mixamorig:`, `.L`), so the middle goes.
-pub fn elided(painter: &Painter, rect: Rect, anchor: Align2, text: &str, font: FontId, colour: Color32) {
-    const LONGEST: usize = 400;
-    let letters: Vec<char> =
-        text.chars().map(|each| if each.is_control() { '\u{FFFD}' } else { each }).collect();
-    let mut kept = letters.len().min(LONGEST);
-    let galley = loop {
-        let (head, tail) = (&letters[..kept * 2 / 5], &letters[letters.len() - (kept - kept * 2 / 5)..]);
-        let shown = head.iter().chain((kept < letters.len()).then_some(&'…')).chain(tail).collect();
-        let galley = painter.layout_no_wrap(shown, font.clone(), colour);
-        if galley.size().x <= rect.width() || kept <= 1 {
-            break galley;
-        }
-        kept = ((kept as f32 * rect.width() / galley.size().x) as usize).clamp(1, kept - 1);
-    };
-    painter.galley(anchor.align_size_within_rect(galley.size(), rect).min, galley, colour);
+pub const PLATE_PADDING: egui::Vec2 = vec2(4.0, 1.5);
+
+/// Text that floats over a picture. Returns the room that it takes.
+pub fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) -> Rect {
+    let galley = painter.layout(text.to_owned(), theme::SMALL, colour, painter.clip_rect().width() * 0.7);
+    let rect = anchor.anchor_size(at, galley.size() + PLATE_PADDING * 2.0);
+    painter.rect_filled(rect, theme::RADIUS, theme::plate());
+    painter.galley(rect.min + PLATE_PADDING, galley, colour);
+    rect
 }
 
-/// A name in a row of widgets, with the whole of it as its tooltip.
-pub fn name(ui: &mut Ui, text: &str, width: f32, colour: Color32) -> Response {
-    let (rect, response) = ui.allocate_exact_size(vec2(width.max(0.0), theme::ROW_HEIGHT), Sense::click());
-    elided(ui.painter(), rect, Align2::LEFT_CENTER, text, theme::BODY, colour);
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, text));
-    response.on_hover_text(text)
+/// A menu that stays open while its controls are used.
+pub fn options_menu(ui: &mut Ui, button: Button, tip: &str, contents: impl FnOnce(&mut Ui)) {
+    let config = egui::containers::menu::MenuConfig::new()
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
+        .style(egui::style::StyleModifier::default());
+    let (response, _) =
+        egui::containers::menu::MenuButton::from_button(button).config(config).ui(ui, contents);
+    response.on_hover_text(tip);
+}
+
+/// Fills the rest of the line. Returns what was typed, in lower case.
+pub fn filter(ui: &mut Ui, text: &mut String, label: &str) -> String {
+    let field = egui::TextEdit::singleline(text).hint_text("Filter").desired_width(f32::INFINITY);
+    ui.add(field).accessible_name(label).on_hover_text("List only the names that contain this");
+    text.trim().to_lowercase()
+}
+
+/// A small figure at the right of a row, which it takes off `rect`.
+pub fn trailing_figure(ui: &Ui, rect: &mut Rect, figure: String) {
+    let written =
+        ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, figure, theme::SMALL, theme::weak());
+    cut_right(rect, written.width() + 4.0);
 }
 
 /// The clickable background of a row in a list.
@@ -145,16 +156,15 @@ pub fn lock(
     let is_locked = character.locked.contains(&bone);
     let (icon, verb) = if is_locked { (Icon::Locked, "Unlock") } else { (Icon::Unlocked, "Lock") };
     let clicked = (is_locked || hovered)
-        && icon
-            .in_row(ui, rect, id.with("lock"), &format!("{verb} {}", character.scene.rig.nodes.label(bone)))
-            .clicked();
+        && icon.in_row(ui, rect, id.with("lock"), &format!("{verb} {}", character.names.of(bone))).clicked();
     clicked.then(|| Command::Lock(&character.locked ^ &[bone].into()))
 }
 
 /// A line of a form: a label of fixed width, then its controls.
 pub fn labelled<T>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
     ui.horizontal(|ui| {
-        name(ui, label, 76.0, theme::weak());
+        let (_, rect) = ui.allocate_space(vec2(LABEL_WIDTH, theme::ROW_HEIGHT));
+        ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, label, theme::BODY, theme::weak());
         controls(ui)
     })
     .inner
@@ -175,4 +185,25 @@ pub fn count(ui: &mut Ui, label: &str, value: &mut usize, most: usize) {
     let change =
         Number::new(label, *value as f32).range(1.0..=most as f32).steps(0.05, 0).width(34.0).show(ui);
     *value = change.map_or(*value, |change| change.value.round() as usize);
+}
+
+/// A length of the character, which is kept as a share of its size.
+pub fn length(ui: &mut Ui, label: &str, share: &mut f32, shares: [f32; 2], size: f32) {
+    let mm_per_share = size * 1000.0;
+    let millimetres = *share * mm_per_share;
+    let number = Number::new(label, millimetres)
+        .range(shares[0] * mm_per_share..=shares[1] * mm_per_share)
+        .steps(millimetres * 0.01, 0)
+        .suffix(" mm");
+    if let Some(change) = number.show(ui) {
+        *share = change.value / mm_per_share;
+    }
+}
+
+/// Edits a share from 0 to 1 as a percentage.
+pub fn percent(ui: &mut Ui, label: &str, share: &mut f32, range: std::ops::RangeInclusive<f32>) {
+    let number = Number::new(label, *share * 100.0).range(range).steps(0.4, 0).suffix("%").width(46.0);
+    if let Some(change) = number.show(ui) {
+        *share = change.value / 100.0;
+    }
 }

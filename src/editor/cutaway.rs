@@ -1,0 +1,52 @@
+//! What the user has taken out of the view to reach what lies behind. It cannot be picked, and operations leave it alone.
+
+use std::sync::Arc;
+
+use super::{Editor, SelectCommand};
+use crate::pose::Plane;
+use crate::scene::{Revision, VertexId, count_vertices, sorted_set};
+
+pub enum CutawayCommand {
+    /// The faces whose corners are all selected or already hidden.
+    HideSelected,
+    RevealFaces,
+    Section(Option<Plane>),
+}
+
+#[derive(Clone, Default)]
+pub struct Cutaway {
+    pub section: Option<Plane>,
+    /// Sorted. A face is hidden if all of its corners are.
+    pub hidden: Arc<[VertexId]>,
+    /// Changes with `hidden`.
+    pub revision: Revision,
+}
+
+impl Cutaway {
+    pub fn hides(&self, vertex: VertexId) -> bool {
+        self.hidden.binary_search(&vertex).is_ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.section.is_none() && self.hidden.is_empty()
+    }
+}
+
+impl Editor {
+    pub(super) fn cut_away(&mut self, command: CutawayCommand) {
+        let character = &mut self.character;
+        let hidden = match command {
+            CutawayCommand::Section(plane) => return character.cutaway.section = plane,
+            CutawayCommand::RevealFaces => Vec::new(),
+            CutawayCommand::HideSelected => {
+                let selected = character.selection.vertices.clone();
+                let copies = character.scene.rig.weld().with_copies(&selected);
+                self.message = format!("Hid the faces of {}", count_vertices(selected.len()));
+                character.selection.apply(SelectCommand::Vertices(Vec::new(), super::Combine::Replace));
+                sorted_set([&character.cutaway.hidden[..], &selected, &copies].concat())
+            }
+        };
+        character.cutaway.hidden = hidden.into();
+        character.cutaway.revision = Revision::next();
+    }
+}

@@ -1,0 +1,42 @@
+//! All that a panel can reach. It reads the editor, and asks for every change with a command.
+
+use super::dialogs::Purpose;
+use crate::diagnostics::{Finding, View};
+use crate::editor::{Command, Editor, Outbox};
+
+/// A change to the window and not to the character. These run after the editor's commands of the same frame.
+pub enum ViewCommand {
+    OpenDialog(Purpose),
+    /// Opens the finding in its list, selects what it names and goes to its worst moment.
+    VisitFinding(Box<Finding>),
+    /// Borrows the viewport for the picture that shows a fault, and frames the selection.
+    ShowFault {
+        view: View,
+        damage_metres: Option<f32>,
+    },
+    /// Borrows the viewport for the error mode, with its ramp ending at this distance.
+    ShowError(Option<f32>),
+    ShowStrain,
+    /// Gives back what the three above borrowed.
+    RestoreView,
+    FollowCharacter,
+    FrameSelection,
+    /// Hides what the selected bone does not move, or shows it again.
+    ToggleIsolation,
+}
+
+pub struct PanelContext<'a> {
+    pub editor: &'a Editor,
+    pub outbox: &'a mut Outbox,
+    pub view_commands: &'a mut Vec<ViewCommand>,
+}
+
+impl PanelContext<'_> {
+    pub fn send(&mut self, command: impl Into<Command>) {
+        self.outbox.send(command);
+    }
+
+    pub fn view(&mut self, command: ViewCommand) {
+        self.view_commands.push(command);
+    }
+}

@@ -1,0 +1,190 @@
+//! The time axis that every row of the panel shares, and round numbers for any axis.
+
+use egui::{PointerButton, Rangef, Rect, Ui};
+
+use crate::scene::Clip;
+
+/// In points.
+const TICK_SPACING: f32 = 70.0;
+const ZOOM_PER_POINT: f32 = 0.004;
+const NARROWEST_SHARE: f64 = 1e-5;
+
+pub struct TimeAxis {
+    pub x_range: Rangef,
+    pub from_secs: f64,
+    pub to_secs: f64,
+    /// The whole clip, with a margin.
+    limits_secs: [f64; 2],
+    /// `None` while time is shown in seconds.
+    pub frame_rate: Option<f64>,
+    /// In frames or in seconds.
+    ticks: Ticks,
+}
+
+impl TimeAxis {
+    pub fn new(clip: &Clip, zoomed: Option<[f64; 2]>, x_range: Rangef, frame_rate: Option<f64>) -> Self {
+        let margin = (f64::from(clip.length_secs()) * 0.012).max(f64::from(clip.end_secs.abs()) * 1e-6);
+        let margin = if clip.length_secs() > 0.0 { margin } else { margin.max(0.1) };
+        let limits_secs = [f64::from(clip.start_secs) - margin, f64::from(clip.end_secs) + margin];
+        let [from_secs, to_secs] = zoomed.unwrap_or(limits_secs);
+        let per_sec = frame_rate.unwrap_or(1.0);
+        let whole_frames = frame_rate.map_or(usize::MAX, |rate| ((to_secs - from_secs) * rate) as usize + 1);
+        let most = ((x_range.span() / TICK_SPACING) as usize).min(whole_frames);
+        let ticks = Ticks::within(from_secs * per_sec, to_secs * per_sec, most);
+        Self { x_range, from_secs, to_secs, limits_secs, frame_rate, ticks }
+    }
+
+    pub fn x(&self, time_secs: f64) -> f32 {
+        let share = (time_secs - self.from_secs) / (self.to_secs - self.from_secs);
+        self.x_range.min + (share.clamp(-1e3, 1e3) * f64::from(self.x_range.span())) as f32
+    }
+
+    pub fn time_at(&self, x: f32) -> f64 {
+        self.from_secs
+            + f64::from((x - self.x_range.min) / self.x_range.span()) * (self.to_secs - self.from_secs)
+    }
+
+    /// On a whole frame, while the ruler counts frames.
+    pub fn snapped_time_at(&self, x: f32) -> f64 {
+        let time_secs = self.time_at(x);
+        self.frame_rate.map_or(time_secs, |rate| (time_secs * rate).round() / rate)
+    }
+
+    /// The x and the label of each.
+    pub fn ticks(&self) -> impl Iterator<Item = (f32, String)> {
+        let unit = if self.frame_rate.is_some() { "" } else { " s" };
+        self.ticks.values().map(move |value| {
+            (self.x(value / self.frame_rate.unwrap_or(1.0)), self.ticks.label(value) + unit)
+        })
+    }
+
+    /// Ends a sentence.
+    pub fn describe(&self, time_secs: f64) -> String {
+        match self.frame_rate {
+            Some(rate) => format!("frame {}", (time_secs * rate * 10.0).round() / 10.0),
+            None => format!("{time_secs:.3} s"),
+        }
+    }
+
+    /// The times in view after this frame's wheel over `zoomable` and right or middle drag in `pannable`.
+    pub fn navigated(&self, ui: &Ui, zoomable: Rect, pannable: Rect) -> Option<[f64; 2]> {
+        let is_zoomable = ui.rect_contains_pointer(zoomable);
+        let (pointer, zoom, pan_points) = ui.input(|input| {
+            let is_panning = [PointerButton::Secondary, PointerButton::Middle]
+                .iter()
+                .any(|&button| input.pointer.button_down(button))
+                && input.pointer.press_origin().is_some_and(|origin| pannable.contains(origin));
+            let dragged = if is_panning { input.pointer.delta().x } else { 0.0 };
+            let wheel = if is_zoomable { input.smooth_scroll_delta() } else { egui::Vec2::ZERO };
+            let pinch = if is_zoomable { input.zoom_delta() } else { 1.0 };
+            (input.pointer.latest_pos(), (-wheel.y * ZOOM_PER_POINT).exp() / pinch, dragged + wheel.x)
+        });
+        if zoom == 1.0 && pan_points == 0.0 {
+            return None;
+        }
+        let [first, last] = self.limits_secs;
+        let before = self.to_secs - self.from_secs;
+        let span = (before * f64::from(zoom)).clamp((last - first) * NARROWEST_SHARE, last - first);
+        let anchor = self.time_at(pointer?.x);
+        let panned = f64::from(pan_points / self.x_range.span()) * span;
+        let start = (anchor - (anchor - self.from_secs) * span / before - panned).min(last - span).max(first);
+        Some([start, start + span])
+    }
+}
+
+/// Evenly spaced round numbers: multiples of 1, 2 or 5 times a power of ten.
+#[derive(Clone, Copy, Debug)]
+pub struct Ticks {
+    step: f64,
+    first: f64,
+    count: usize,
+}
+
+impl Ticks {
+    const FEWEST: usize = 3;
+
+    /// As many as fit up to `most`, but never fewer than three.
+    pub fn within(low: f64, high: f64, most: usize) -> Self {
+        let mut chosen = None;
+        for ticks in Self::candidates(low, high) {
+            if ticks.count > most && chosen.is_some_and(|chosen: Self| chosen.count >= Self::FEWEST) {
+                break;
+            }
+            chosen = Some(ticks);
+        }
+        chosen.unwrap_or(Self { step: 1.0, first: low, count: 0 })
+    }
+
+    /// At least three and at most `most`. Where the range holds too few, they reach beyond it.
+    pub fn around(low: f64, high: f64, most: usize) -> Self {
+        let fitting = Self::candidates(low, high).take_while(|ticks| ticks.count <= most.max(Self::FEWEST));
+        let mut ticks = fitting.last().unwrap_or(Self { step: 1.0, first: low, count: 0 });
+        while ticks.count < Self::FEWEST {
+            let [lowest, highest] = ticks.ends();
+            if lowest - low > high - highest {
+                ticks.first -= ticks.step;
+            }
+            ticks.count += 1;
+        }
+        ticks
+    }
+
+    /// From a step as large as the range down to a thousandth of it.
+    fn candidates(low: f64, high: f64) -> impl Iterator<Item = Self> {
+        let largest = Some((high - low).log10().ceil()).filter(|power| power.is_finite());
+        let powers = largest
+            .into_iter()
+            .flat_map(|largest| (0..3).map(move |lower| 10f64.powf(largest - f64::from(lower))));
+        powers.flat_map(|power| [power, power / 2.0, power / 5.0]).map(move |step| {
+            let first = (low / step).ceil();
+            Self { step, first: first * step, count: ((high / step).floor() - first + 1.0) as usize }
+        })
+    }
+
+    pub fn ends(&self) -> [f64; 2] {
+        [self.first, self.first + (self.count as f64 - 1.0) * self.step]
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = f64> + use<> {
+        let Self { step, first, count } = *self;
+        (0..count).map(move |at| first + at as f64 * step)
+    }
+
+    /// With the decimals that the step needs, and no exponent.
+    pub fn label(&self, value: f64) -> String {
+        let decimals = (-self.step.log10() - 1e-9).ceil().max(0.0) as usize;
+        if value.abs() < self.step / 2.0 { "0".to_owned() } else { format!("{value:.decimals$}") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::scene::fixtures::seeded;
+
+    fn labels(ticks: Ticks) -> Vec<String> {
+        ticks.values().map(|value| ticks.label(value)).collect()
+    }
+
+    #[test]
+    fn labels_are_round_numbers() {
+        assert_eq!(labels(Ticks::within(-0.4, 32.4, 8)), ["0", "5", "10", "15", "20", "25", "30"]);
+        assert_eq!(labels(Ticks::around(-0.00012, 0.00031, 3)), ["-0.0002", "0", "0.0002"]);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+        #[test]
+        fn every_axis_has_three_different_labels_without_exponents(middle in -1e3..1e3, power in -5.0..5.0, most in 0usize..20) {
+            let (low, high) = (middle - 10f64.powf(power), middle + 10f64.powf(power));
+            prop_assert!(Ticks::around(low, high, most).count <= most.max(3));
+            for ticks in [Ticks::within(low, high, most), Ticks::around(low, high, most)] {
+                let labels = labels(ticks);
+                prop_assert!(labels.len() >= 3 && labels.windows(2).all(|pair| pair[0] != pair[1]), "{labels:?}");
+                prop_assert!(!labels.concat().contains('e'));
+            }
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! The curves against time. Each kind of channel has a lane with a scale of its own.
+
+use std::ops::Range;
+
+use egui::{Align2, Pos2, Rect, Sense, Ui, UiBuilder, pos2, vec2};
+use egui_plot::{Line, LineStyle, MarkerShape, PlotBounds, PlotUi, Points};
+
+use super::axis::{Ticks, TimeAxis};
+use super::tracks::{Kind, Track};
+use crate::pose::Curve;
+use crate::ui::theme;
+
+/// How near, in points, the pointer must be to a key or a curve.
+const REACH: f32 = 7.0;
+/// Closer than this, in points, key markers would only thicken the line.
+const KEY_SPACING: f32 = 6.0;
+const LABEL_SPACING: f32 = 24.0;
+/// Above and below the curves, in points.
+const PADDING: f32 = 7.0;
+const GAP: f32 = 3.0;
+/// A lane spans at least this many times its unit's noise, so that a faint tremor does not fill it.
+const LEAST_SPAN: f64 = 50.0;
+
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    /// Every curve is stretched to the full height.
+    pub fills_lane: bool,
+    pub tangents: bool,
+}
+
+/// A track as it is drawn.
+struct Trace<'a> {
+    track: &'a Track,
+    /// From the track's values to the lane's.
+    scale: f64,
+    shift: f64,
+    line: Vec<[f64; 2]>,
+    ghost_line: Vec<[f64; 2]>,
+    /// The keys in view, or none if they are too dense to mark.
+    keys: Range<usize>,
+}
+
+impl<'a> Trace<'a> {
+    fn new(track: &'a Track, axis: &TimeAxis, style: Style) -> Self {
+        let keys = &track.curve.keys;
+        let in_view = keys.partition_point(|key| key[0] < axis.from_secs)
+            ..keys.partition_point(|key| key[0] <= axis.to_secs);
+        let keys = if in_view.len() as f32 * KEY_SPACING < axis.x_range.span() { in_view } else { 0..0 };
+        let mut trace =
+            Self { track, scale: 1.0, shift: 0.0, line: Vec::new(), ghost_line: Vec::new(), keys };
+        if let Some([low, high]) = track.curve.extent().filter(|_| style.fills_lane) {
+            trace.scale = if high - low > track.unit.noise { 1.0 / (high - low) } else { 0.0 };
+            trace.shift = 0.5 - low.midpoint(high) * trace.scale;
+        }
+        trace.line = trace.outline(&track.curve, 0.0, axis);
+        if let Some(ghost) = &track.ghost {
+            trace.ghost_line = trace.outline(&ghost.curve, ghost.lead_secs, axis);
+        }
+        trace
+    }
+
+    /// From edge to edge, since a channel holds its first and last value for the rest of the clip.
+    fn outline(&self, curve: &Curve, lead_secs: f64, axis: &TimeAxis) -> Vec<[f64; 2]> {
+        let (from, to) = (axis.from_secs + lead_secs, axis.to_secs + lead_secs);
+        let held = |time: f64| curve.value_at(time).map(|value| [time, value]);
+        let inner = curve
+            .outline(from, to, axis.x_range.span() as usize / 2)
+            .iter()
+            .filter(|point| (from..=to).contains(&point[0]));
+        let points = held(from).into_iter().chain(inner.copied()).chain(held(to));
+        points.map(|[time, value]| self.place([time - lead_secs, value])).collect()
+    }
+
+    fn place(&self, [time, value]: [f64; 2]) -> [f64; 2] {
+        [time, value * self.scale + self.shift]
+    }
+
+    fn draw(&self, plot: &mut PlotUi, tangent_secs: Option<f64>) {
+        let (curve, colour) = (&self.track.curve, self.track.colour());
+        if !self.ghost_line.is_empty() {
+            let ghost = Line::new("", self.ghost_line.clone()).color(colour.gamma_multiply(0.65));
+            plot.line(ghost.style(LineStyle::dashed_dense()).width(1.2));
+        }
+        plot.line(Line::new("", self.line.clone()).color(colour).width(1.5));
+        let keys: Vec<_> = curve.keys[self.keys.clone()].iter().map(|&key| self.place(key)).collect();
+        if let Some(reach) = tangent_secs {
+            for (&[time, value], slopes) in keys.iter().zip(curve.slopes.iter().skip(self.keys.start)) {
+                let arriving = [time - reach, value - slopes[0] * self.scale * reach];
+                let leaving = [time + reach, value + slopes[1] * self.scale * reach];
+                plot.line(
+                    Line::new("", vec![arriving, [time, value], leaving]).color(theme::weak()).width(1.0),
+                );
+                plot.points(Points::new("", vec![arriving, leaving]).color(theme::text()).radius(1.5));
+            }
+        }
+        plot.points(Points::new("", keys).color(colour).shape(MarkerShape::Diamond).radius(2.8));
+    }
+}
+
+struct Lane<'a> {
+    rect: Rect,
+    traces: Vec<Trace<'a>>,
+    /// The values at the bottom and the top.
+    range: [f64; 2],
+    ticks: Ticks,
+}
+
+impl<'a> Lane<'a> {
+    fn new(rect: Rect, traces: Vec<Trace<'a>>, style: Style) -> Self {
+        let values = traces
+            .iter()
+            .flat_map(|trace| trace.line.iter().chain(&trace.ghost_line))
+            .map(|point| [point[1]; 2]);
+        let [low, high] = values.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
+        let least = if style.fills_lane { 0.1 } else { traces[0].track.unit.noise * LEAST_SPAN };
+        let reach = (high - low).max(least).max(high.abs() * 1e-4) / 2.0;
+        let (low, high) = (low.midpoint(high) - reach, low.midpoint(high) + reach);
+        let ticks = Ticks::around(low, high, (rect.height() / LABEL_SPACING) as usize + 1);
+        let (low, high) = (low.min(ticks.ends()[0]), high.max(ticks.ends()[1]));
+        let padding = (high - low) * f64::from(PADDING / (rect.height() - 2.0 * PADDING).max(PADDING));
+        Self { rect, traces, range: [low - padding, high + padding], ticks }
+    }
+
+    fn y(&self, value: f64) -> f32 {
+        let [low, high] = self.range;
+        self.rect.bottom() - ((value - low) / (high - low)) as f32 * self.rect.height()
+    }
+
+    fn draw(&self, ui: &mut Ui, axis: &TimeAxis, style: Style) {
+        let track = self.traces[0].track;
+        let painter = ui.painter();
+        painter.rect_filled(self.rect, 0.0, theme::well());
+        for (x, _) in axis.ticks() {
+            painter.vline(x, self.rect.y_range(), (1.0, theme::grid()));
+        }
+        let suffix = if style.fills_lane { "" } else { track.unit.suffix };
+        for value in self.ticks.values() {
+            let (y, label) = (self.y(value), self.ticks.label(value));
+            painter.hline(
+                self.rect.x_range(),
+                y,
+                (1.0, if label == "0" { theme::control_hover() } else { theme::grid() }),
+            );
+            painter.text(
+                pos2(self.rect.left() - 5.0, y),
+                Align2::RIGHT_CENTER,
+                label + suffix,
+                theme::TINY,
+                theme::weak(),
+            );
+        }
+        let title =
+            if style.fills_lane { "Each curve from its lowest to its highest" } else { track.unit.title };
+        painter.text(
+            self.rect.left_top() + vec2(18.0, 2.0),
+            Align2::LEFT_TOP,
+            title,
+            theme::TINY,
+            theme::weak(),
+        );
+
+        let plot = egui_plot::Plot::new(("lane", track.source.kind))
+            .min_size(vec2(0.0, 0.0))
+            .show_axes(false)
+            .show_grid(false)
+            .show_background(false)
+            .show_x(false)
+            .show_y(false)
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .sense(Sense::hover());
+        let tangent_secs = style.tangents.then_some((axis.to_secs - axis.from_secs) * 0.025);
+        let shown = plot.show(&mut ui.new_child(UiBuilder::new().max_rect(self.rect)), |plot| {
+            plot.set_plot_bounds(PlotBounds::from_min_max(
+                [axis.from_secs, self.range[0]],
+                [axis.to_secs, self.range[1]],
+            ));
+            for trace in &self.traces {
+                trace.draw(plot, tangent_secs);
+            }
+        });
+        shown.response.accessible_name(format!("Lane: {}", track.unit.title));
+    }
+}
+
+pub struct Lanes<'a> {
+    lanes: Vec<Lane<'a>>,
+    axis: &'a TimeAxis,
+    style: Style,
+}
+
+/// A point of a curve that the pointer is on.
+pub struct Near<'a> {
+    track: &'a Track,
+    pub time_secs: f64,
+    value: f64,
+    pub key: Option<usize>,
+    pub at: Pos2,
+}
+
+impl Near<'_> {
+    pub fn describe(&self, axis: &TimeAxis) -> String {
+        let key = self.key.map(|key| format!("\nClick to go to key {key}.")).unwrap_or_default();
+        format!(
+            "{} is {} at {}.{key}",
+            self.track.name,
+            self.track.format(self.value),
+            axis.describe(self.time_secs)
+        )
+    }
+}
+
+impl<'a> Lanes<'a> {
+    pub fn new(rect: Rect, axis: &'a TimeAxis, tracks: &[&'a Track], style: Style) -> Self {
+        let groups: Vec<&[&Track]> = tracks.chunk_by(|a, b| a.source.kind == b.source.kind).collect();
+        // Most of what goes wrong in a clip is in its rotations.
+        let share = |group: &[&Track]| if group[0].source.kind == Kind::Rotation { 1.5 } else { 1.0 };
+        let height_per_share = rect.height() / groups.iter().map(|group| share(group)).sum::<f32>();
+        let mut lanes = Vec::new();
+        let mut top = rect.top();
+        for group in groups {
+            let bottom = top + share(group) * height_per_share;
+            let traces = group.iter().map(|track| Trace::new(track, axis, style)).collect();
+            lanes.push(Lane::new(
+                rect.with_min_y(top + GAP).with_max_y(bottom.max(top + GAP + 1.0)),
+                traces,
+                style,
+            ));
+            top = bottom;
+        }
+        Self { lanes, axis, style }
+    }
+
+    pub fn draw(&self, ui: &mut Ui) {
+        for lane in &self.lanes {
+            lane.draw(ui, self.axis, self.style);
+        }
+    }
+
+    /// A key in reach of the pointer or, failing that, a curve.
+    pub fn nearest(&self, pointer: Pos2) -> Option<Near<'a>> {
+        let lane = self.lanes.iter().find(|lane| lane.rect.contains(pointer))?;
+        let time_secs = self.axis.time_at(pointer.x);
+        let mut candidates = Vec::new();
+        for trace in &lane.traces {
+            let curve = &trace.track.curve;
+            let keys = trace.keys.clone().map(|key| (curve.keys[key], Some(key)));
+            for (point, key) in keys.chain(curve.value_at(time_secs).map(|value| ([time_secs, value], None)))
+            {
+                let at = pos2(self.axis.x(point[0]), lane.y(trace.place(point)[1]));
+                if at.distance(pointer) <= REACH {
+                    candidates.push(Near {
+                        track: trace.track,
+                        time_secs: point[0],
+                        value: point[1],
+                        key,
+                        at,
+                    });
+                }
+            }
+        }
+        let rank = |near: &Near| near.at.distance(pointer) + if near.key.is_some() { 0.0 } else { REACH };
+        candidates.into_iter().min_by(|a, b| rank(a).total_cmp(&rank(b)))
+    }
+}

@@ -1,0 +1,90 @@
+//! The buttons of the curve panel.
+
+use egui::{Button, Ui};
+
+use super::{CurveOptions, Curves};
+use crate::editor::{GhostSource, PoseCommand};
+use crate::ui::context::PanelContext;
+use crate::ui::widgets::{self, Icon, check};
+
+impl Curves {
+    /// From right to left.
+    pub fn toolbar(&mut self, ui: &mut Ui, options: &mut CurveOptions, cx: &mut PanelContext) {
+        let (icon, label) = if self.is_maximized {
+            (Icon::Restore, "Restore the panel")
+        } else {
+            (Icon::Maximize, "Maximize the panel")
+        };
+        self.is_maximized ^= icon.button(ui, label, &format!("{label} (Ctrl+Space)")).clicked();
+        widgets::options_menu(ui, Button::new("Options"), "Choose what is plotted, and how", |ui| {
+            self.options(ui, options)
+        });
+        widgets::toggle(
+            ui,
+            &mut options.raw,
+            "Raw",
+            "Plot the numbers that the file stores: quaternions, and translations in the parent's units",
+        );
+        ghost_menu(ui, cx);
+        let is_zoomed = self.zoomed.is_some_and(|(clip, _)| clip == cx.editor.character.playback.clip);
+        if is_zoomed && widgets::button(ui, true, "Fit", "Show the whole clip again") {
+            self.zoomed = None;
+        }
+    }
+
+    fn options(&mut self, ui: &mut Ui, options: &mut CurveOptions) {
+        ui.horizontal(|ui| {
+            let units = [
+                (false, "Frames", "Count frames at the rate of the clip's own keys"),
+                (true, "Seconds", "Count seconds"),
+            ];
+            widgets::choice(ui, &mut options.in_seconds, &units);
+        });
+        ui.separator();
+        check(ui, &mut self.shows_morphs, "Morph weights", "Plot the morph weights that the clip animates");
+        check(
+            ui,
+            &mut self.shows_path,
+            "Path of the picked vertex",
+            "Plot where the picked vertex is in the world",
+        );
+        ui.separator();
+        check(
+            ui,
+            &mut self.style.fills_lane,
+            "Stretch each curve",
+            "Give every curve the full height, to compare their shapes",
+        );
+        check(
+            ui,
+            &mut self.style.tangents,
+            "Cubic tangents",
+            "Draw the tangents of cubic keys. Those of a rotation show with Raw",
+        );
+        check(ui, &mut self.as_table, "Table of keys", "List the keys instead of plotting them");
+    }
+}
+
+fn ghost_menu(ui: &mut Ui, cx: &mut PanelContext) {
+    let character = &cx.editor.character;
+    let clips =
+        character.scene.rig.clips.iter().enumerate().filter(|(clip, _)| *clip != character.playback.clip);
+    let button = Button::new("Ghost").selected(character.playback.ghost.is_some());
+    let (response, _) = egui::containers::menu::MenuButton::from_button(button).ui(ui, |ui| {
+        let compared = character
+            .analysis
+            .compared
+            .as_ref()
+            .map(|file| (Some(GhostSource::ComparedFile), file.name.clone()));
+        let clips = clips.map(|(at, clip)| (Some(GhostSource::Clip(at)), clip.label()));
+        egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+            for (source, label) in [(None, "No ghost".to_owned())].into_iter().chain(compared).chain(clips) {
+                let item = Button::selectable(character.playback.ghost == source, &label);
+                if ui.add(item).accessible_name(format!("Ghost: {label}")).clicked() {
+                    cx.send(PoseCommand::Ghost(source));
+                }
+            }
+        });
+    });
+    response.on_hover_text("Lay another clip, or the compared file, over this one: dashed in the curves, and pale blue in the viewport");
+}

@@ -1,0 +1,119 @@
+//! The meshes, to hide or solo.
+
+use egui::{Id, Rect, Ui, vec2};
+
+use crate::editor::{Cached, Combine, Command, SelectCommand};
+use crate::render::mesh_colour;
+use crate::scene::{Revision, grouped};
+use crate::ui::context::{PanelContext, ViewCommand};
+use crate::ui::theme;
+use crate::ui::widgets::{self, Icon, VirtualList, button, cut_left};
+
+#[derive(Default)]
+pub struct MeshList {
+    list: VirtualList,
+    names: Cached<Revision, Vec<String>>,
+}
+
+impl MeshList {
+    pub fn show(&mut self, ui: &mut Ui, wanted: &str, cx: &mut PanelContext) {
+        let rig = &cx.editor.character.scene.rig;
+        let names = self
+            .names
+            .get(rig.motion_revision, || (0..rig.parts.len()).map(|part| rig.part_label(part)).collect());
+        let listed: Vec<usize> = (0..names.len())
+            .filter(|&part| wanted.is_empty() || names[part].to_lowercase().contains(wanted))
+            .collect();
+        let space = self
+            .list
+            .show(ui, theme::ROW_HEIGHT, listed.len(), |ui, at, rect| row(ui, rect, &names, listed[at], cx));
+        if listed.is_empty() {
+            widgets::advice(
+                ui,
+                space,
+                if names.is_empty() { "This file has no mesh." } else { "No mesh has that in its name." },
+            );
+        }
+    }
+}
+
+fn row(ui: &Ui, mut rect: Rect, names: &[String], part: usize, cx: &mut PanelContext) {
+    let character = &cx.editor.character;
+    let (rig, visible) = (&character.scene.rig, &character.visible);
+    let id = Id::unique(("mesh", part));
+    let name = &names[part];
+    let is_alone =
+        visible.len() > 1 && visible.iter().enumerate().all(|(other, &shown)| shown == (other == part));
+    let response =
+        widgets::row(ui, rect, id, &format!("Solo {name}"), is_alone.then_some(theme::selected_faint()));
+    response.context_menu(|ui| menu(ui, part, cx));
+    if response.clicked() {
+        cx.send(if is_alone { Command::ShowParts(rig.default_visibility()) } else { solo(part, visible) });
+    }
+    response.on_hover_ui(|ui| {
+        let kind = if rig.parts[part].skin.is_some() { "skinned" } else { "rigid" };
+        let mesh = rig.surface_of(part).mesh;
+        ui.label(format!(
+            "{name} (mesh {mesh}, {kind})\nClick to show it alone, and click again to show all."
+        ));
+    });
+    let (icon, verb) = if visible[part] { (Icon::Shown, "Hide") } else { (Icon::Hidden, "Show") };
+    if icon.in_row(ui, cut_left(&mut rect, 20.0), id.with("eye"), &format!("{verb} {name}")).clicked() {
+        cx.send(toggle(part, visible));
+    }
+    ui.painter().rect_filled(
+        cut_left(&mut rect, 9.0).shrink2(vec2(3.0, 4.0)),
+        1.0,
+        theme::colour(mesh_colour(part)),
+    );
+    widgets::trailing_figure(ui, &mut rect, grouped(rig.surface_of(part).vertex_count()));
+    widgets::elided_among(
+        ui.painter(),
+        rect,
+        names,
+        part,
+        if visible[part] { theme::text() } else { theme::weak() },
+    );
+}
+
+fn solo(part: usize, visible: &[bool]) -> Command {
+    Command::ShowParts((0..visible.len()).map(|other| other == part).collect())
+}
+
+fn toggle(part: usize, visible: &[bool]) -> Command {
+    let mut visible = visible.to_vec();
+    visible[part] ^= true;
+    Command::ShowParts(visible)
+}
+
+fn menu(ui: &mut Ui, part: usize, cx: &mut PanelContext) {
+    let character = &cx.editor.character;
+    let (rig, visible) = (&character.scene.rig, &character.visible);
+    if button(
+        ui,
+        true,
+        if visible[part] { "Hide It" } else { "Show It" },
+        "No operation changes a hidden mesh",
+    ) {
+        cx.send(toggle(part, visible));
+    }
+    if button(ui, true, "Show It Alone", "Hide every other mesh") {
+        cx.send(solo(part, visible));
+    }
+    if button(ui, visible.contains(&false), "Show All Meshes", "Show every mesh of the file") {
+        cx.send(Command::ShowParts(vec![true; visible.len()]));
+    }
+    ui.separator();
+    if button(
+        ui,
+        visible[part],
+        "Select and Frame It",
+        "Select every vertex of this mesh, and fill the view with it",
+    ) {
+        cx.send(SelectCommand::Vertices(rig.vertices_of(part).collect(), Combine::Replace));
+        cx.view(ViewCommand::FrameSelection);
+    }
+    if button(ui, true, "Copy Its Name", "Copy the name as the file has it") {
+        ui.ctx().copy_text(rig.nodes[rig.parts[part].node].name.clone());
+    }
+}

@@ -1,0 +1,149 @@
+//! The pose state, the clip and the transport.
+
+mod clip_menu;
+
+use egui::{Sense, Ui, pos2, vec2};
+
+use super::theme;
+use super::widgets::{self, Icon, Number};
+use crate::editor::{Editor, Outbox, PoseCommand, State};
+use crate::pose::Motion;
+use crate::scene::Clip;
+
+pub fn show(ui: &mut Ui, editor: &Editor, in_seconds: bool, outbox: &mut Outbox) {
+    let (rig, playback) = (&editor.character.scene.rig, &editor.character.playback);
+    let (clip, motion) = (rig.clips.get(playback.clip), playback.spec.motion);
+    ui.horizontal(|ui| {
+        let differs = editor.character.bind.differs_from_rest;
+        let bind_tip = format!(
+            "The pose that the bind matrices describe. In this file it {} the rest pose",
+            if differs { "differs from" } else { "is the same as" }
+        );
+        let states = [
+            (State::Bind, "Bind", &bind_tip[..]),
+            (State::Rest, "Rest", "The nodes' own transforms, which an engine shows when nothing plays"),
+            (State::Clip, "Clip", "The chosen clip, at the current time"),
+        ];
+        let mut state = playback.state();
+        if widgets::choice(ui, &mut state, &states[..if clip.is_some() { 3 } else { 2 }]) {
+            outbox.send(PoseCommand::Show(state));
+        }
+        let menu = |ui: &mut Ui| clip_menu::show(ui, &rig.clips, playback.clip);
+        if let Some(chosen) = ui.add_enabled_ui(clip.is_some(), menu).inner {
+            outbox.send(PoseCommand::ChooseClip(chosen));
+        }
+        ui.add_enabled_ui(clip.is_some() || motion.is_some(), |ui| {
+            transport(ui, editor, outbox);
+            if let Some(motion) = motion {
+                if widgets::chip(
+                    ui,
+                    true,
+                    "End test motion",
+                    "A test motion is playing in place of the clip. Click to end it",
+                ) {
+                    outbox.send(PoseCommand::Motion(None));
+                }
+                let moment = editor.character.names.within(&playback.spec.describe(rig));
+                widgets::name(ui, &moment, (ui.available_width() * 0.6).min(220.0), theme::weak());
+                if let Some(phase) = scrubber(ui, motion.phase) {
+                    outbox.send(PoseCommand::Motion(Some(Motion { phase, ..motion })));
+                    if playback.playing {
+                        outbox.send(PoseCommand::TogglePlay);
+                    }
+                }
+            } else if let Some(clip) = clip {
+                if let Some(time_secs) = moment(ui, editor, clip, in_seconds) {
+                    outbox.send(PoseCommand::Seek(time_secs));
+                }
+            }
+        });
+        if clip.is_none()
+            && motion.is_none()
+            && editor.character.selection.bone.is_none()
+            && !editor.is_opening()
+        {
+            let advice = "Select a bone and open the Pose tab to bend, twist or sweep it.";
+            ui.add(egui::Label::new(egui::RichText::new(advice).color(theme::weak())).truncate());
+        }
+    });
+}
+
+/// The playhead as a number. Gives the time that was typed or dragged to.
+fn moment(ui: &mut Ui, editor: &Editor, clip: &Clip, in_seconds: bool) -> Option<f32> {
+    let time_secs = editor.character.playback.time_secs;
+    let rate = editor.character.frame_rate();
+    let frame_at = |time_secs: f32| (f64::from(time_secs) * rate) as f32;
+    let is_narrow = ui.available_width() < 300.0;
+    let mut chosen = None;
+    if !in_seconds || !is_narrow {
+        ui.weak("Frame");
+        let frame = frame_at(time_secs);
+        let decimals =
+            usize::from(!editor.character.playback.playing && (frame - frame.round()).abs() >= 0.05);
+        let field = Number::new("Frame number", frame)
+            .range(frame_at(clip.start_secs).floor()..=frame_at(clip.end_secs).ceil());
+        chosen = field
+            .steps(0.2, decimals)
+            .width(48.0)
+            .show(ui)
+            .map(|change| (f64::from(change.value) / rate) as f32);
+    }
+    if in_seconds || !is_narrow {
+        let field = Number::new("Time", time_secs).range(clip.start_secs..=clip.end_secs);
+        let typed = field.steps(clip.length_secs() / 400.0, 3).suffix(" s").width(72.0).show(ui);
+        chosen = chosen.or(typed.map(|change| change.value));
+    }
+    let length = format!("of {:.2} s, at {rate} fps", clip.end_secs);
+    if !is_narrow {
+        ui.add(egui::Label::new(egui::RichText::new(length).small().color(theme::weak())).truncate());
+    }
+    chosen
+}
+
+fn transport(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
+    let playback = &editor.character.playback;
+    let (icon, label) = if playback.playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.x = 1.0;
+        for (icon, label, key, command) in [
+            (Icon::StepBack, "Previous key", "Left", PoseCommand::StepKey { forward: false }),
+            (icon, label, "Space", PoseCommand::TogglePlay),
+            (Icon::StepForward, "Next key", "Right", PoseCommand::StepKey { forward: true }),
+        ] {
+            if icon.button(ui, label, &format!("{label} ({key})")).clicked() {
+                outbox.send(command);
+            }
+        }
+    });
+    if widgets::chip(ui, playback.looping, "Loop", "Start again at the end of the clip") {
+        outbox.send(PoseCommand::Loop(!playback.looping));
+    }
+    if let Some(change) = Number::new("Playback speed", playback.speed)
+        .range(0.01..=8.0)
+        .steps(0.01, 2)
+        .suffix("×")
+        .width(54.0)
+        .show(ui)
+    {
+        outbox.send(PoseCommand::Speed(change.value));
+    }
+}
+
+/// Fills the row. Takes and gives a share of the whole length.
+fn scrubber(ui: &mut Ui, share: f32) -> Option<f32> {
+    let (rect, response) = ui.allocate_exact_size(
+        vec2(ui.available_width().max(40.0), theme::ROW_HEIGHT),
+        Sense::CLICK | Sense::DRAG,
+    );
+    let rail = rect.shrink2(vec2(7.0, 8.0));
+    let x = egui::lerp(rail.x_range(), share.clamp(0.0, 1.0));
+    let colour = theme::accent();
+    ui.painter().rect_filled(rail, 2.0, theme::control());
+    ui.painter().rect_filled(rail.with_max_x(x), 2.0, colour.gamma_multiply(0.6));
+    ui.painter().circle_filled(pos2(x, rail.center().y), if response.hovered() { 7.0 } else { 6.0 }, colour);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Scrub"));
+    response
+        .on_hover_text("Drag to scrub")
+        .interact_pointer_pos()
+        .map(|at| egui::remap_clamp(at.x, rail.x_range(), 0.0..=1.0))
+}
