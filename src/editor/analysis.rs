@@ -168,7 +168,7 @@ impl Editor {
         if !spec.offsets.is_empty() || spec.motion.is_some() || spec.away_metres != 0.0 {
             return None;
         }
-        let frames = Trail::frames(&view.scene.rig.clips[clip], character.frame_rate(), time_secs);
+        let frames = Trail::frames(&view.scene.rig.clips[clip], character.frames().rate, time_secs);
         let key = TrailKey {
             keys: view.scene.rig.motion_revision,
             engine: view.engine,

@@ -23,8 +23,8 @@ use crate::pose::{
     Sides, TriangleTree,
 };
 use crate::scene::{
-    Bounds, Hues, JointSlot, NodeId, Progress, Revision, Scene, ShortNames, Territories, Textures, VertexId,
-    moves_vertex,
+    Bounds, FrameGrid, Hues, JointSlot, NodeId, Progress, Revision, Scene, ShortNames, Territories, Textures,
+    VertexId, moves_vertex,
 };
 
 /// Up to this many vertices, a pass over all of them fits between two frames.
@@ -76,7 +76,7 @@ pub struct Character {
     pose: Cached<(PoseSpec, Revision, Engine), Pose>,
     /// One for each method, since both are on screen side by side.
     posed: [Skinned; 2],
-    frame_rate: Cached<(Revision, usize), f64>,
+    frames: Cached<(Revision, usize), FrameGrid>,
     bind_bounds: Cached<(Revision, Arc<[bool]>), Bounds>,
     clip_bounds: Derived<ClipKey, Bounds>,
     territories: Derived<Revision, Territories>,
@@ -110,7 +110,7 @@ impl Character {
             history,
             pose_history: PoseHistory::default(),
             cutaway: Cutaway::default(),
-            frame_rate: Cached::default(),
+            frames: Cached::default(),
             selection: Selection::default(),
             playback: Playback::new(rig),
             visible: rig.default_visibility().into(),
@@ -216,12 +216,12 @@ impl Character {
         pose::pick(&self.scene.rig, (&posed, &probe), ray, &self.shown_parts(), is_shown, reach)
     }
 
-    /// Of the chosen clip, in frames a second.
-    pub fn frame_rate(&self) -> f64 {
+    /// Of the chosen clip.
+    pub fn frames(&self) -> FrameGrid {
         let (rig, clip) = (&self.scene.rig, self.playback.clip);
-        *self
-            .frame_rate
-            .get((rig.motion_revision, clip), || rig.clips.get(clip).map_or(1.0, |clip| clip.frame_rate()))
+        *self.frames.get((rig.motion_revision, clip), || {
+            rig.clips.get(clip).map_or(FrameGrid::SECONDS, |clip| clip.frames())
+        })
     }
 
     /// The short name of the bone in a slot of this part's skin.

@@ -89,6 +89,27 @@ impl Channel {
     }
 }
 
+/// The frames that a clip's keys fall on.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameGrid {
+    /// Frames a second.
+    pub rate: f64,
+    /// The time of frame 0.
+    pub zero_secs: f64,
+}
+
+impl FrameGrid {
+    pub const SECONDS: Self = Self { rate: 1.0, zero_secs: 0.0 };
+
+    pub fn frame_at(self, time_secs: f64) -> f64 {
+        (time_secs - self.zero_secs) * self.rate
+    }
+
+    pub fn time_of(self, frame: f64) -> f64 {
+        frame / self.rate + self.zero_secs
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Clip {
     /// The index in the file, which differs from the place in the rig once a clip was left out.
@@ -123,6 +144,14 @@ impl Clip {
 
     pub fn length_secs(&self) -> f32 {
         self.end_secs - self.start_secs
+    }
+
+    /// Its first key is on a whole frame, even where the exporter began it between two.
+    pub fn frames(&self) -> FrameGrid {
+        let rate = self.frame_rate();
+        let start_secs = f64::from(self.start_secs);
+        let offset_secs = start_secs - (start_secs * rate).round() / rate;
+        FrameGrid { rate, zero_secs: if offset_secs.abs() * rate < 0.01 { 0.0 } else { offset_secs } }
     }
 
     /// Frames a second: the rate that it was baked at or, for sparse keys, a common one whose frames they fall on.
@@ -163,6 +192,14 @@ impl Clip {
 mod tests {
     use super::*;
     use crate::scene::fixtures::channel;
+
+    #[test]
+    fn keys_that_start_between_two_frames_still_count_as_whole_ones() {
+        let times = [0.0, 1.0, 2.0, 3.0].map(|frame| 1.0 / 30.0 + frame / 24.0);
+        let keys = channel(Property::Scale, Interpolation::Linear, &times, &[1.0; 12]);
+        let frames = Clip::new(0, String::new(), vec![keys]).frames();
+        assert_eq!(times.map(|time| (frames.frame_at(f64::from(time)) * 1e3).round()), [1e3, 2e3, 3e3, 4e3]);
+    }
 
     #[test]
     fn the_frame_rate_is_the_one_that_the_keys_fall_on() {

@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 pub use bounds::Bounds;
 pub use bytes::{Bytes, Indices};
-pub use clip::{Channel, Clip, Interpolation, Property, UNIT_TOLERANCE};
+pub use clip::{Channel, Clip, FrameGrid, Interpolation, Property, UNIT_TOLERANCE};
 pub use constraint::{Constraint, ConstraintKind};
 pub use defect::{Defect, DefectKind, Effect};
 pub use hierarchy::{Hierarchy, Local, Node, NodeId, Transform};

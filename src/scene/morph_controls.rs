@@ -58,8 +58,9 @@ impl MorphControl {
 fn without_deformer(names: &[String]) -> impl Iterator<Item = &str> {
     let first = names.first().and_then(|name| name.split_inclusive('.').next());
     let is_shared = |prefix: &&str| {
-        prefix.ends_with('.')
-            && names.iter().all(|name| name.len() > prefix.len() + 3 && name.starts_with(prefix))
+        let is_on_all = names.iter().all(|name| name.len() > prefix.len() && name.starts_with(prefix));
+        // What follows the point in `brow.L` or `Key.001` is no name.
+        is_on_all && names.iter().any(|name| name.len() > prefix.len() + 3)
     };
     let shared = first.filter(is_shared).map_or(0, str::len);
     names.iter().map(move |name| &name[shared..])

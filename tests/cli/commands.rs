@@ -5,9 +5,11 @@ fn info_counts_the_sample() {
     let info = rigscope("info assets/sample-faulty.glb --json", &[]).exits(0).json();
     assert_eq!(
         (list(&info["skins"][0]["joints"]).len(), &info["clips"][1]["name"]),
-        (21, &"Elbow Bend".into())
+        (51, &"Elbow Bend".into())
     );
-    assert_eq!(info["meshes"][0]["primitives"][0]["bad_sums"], 43);
+    let bad_sums: Vec<_> =
+        list(&info["meshes"]).iter().map(|mesh| &mesh["primitives"][0]["bad_sums"]).collect();
+    assert_eq!(bad_sums, [0, 40, 0, 3, 0]);
 }
 
 #[test]

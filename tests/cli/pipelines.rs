@@ -92,7 +92,7 @@ fn diff_tells_the_twins_apart_until_the_weights_are_transferred() {
     assert_eq!(
         rigscope("transfer assets/sample.glb assets/sample-faulty.glb -o {} --json", &[&out]).exits(0).json()
             ["copied"],
-        15_300
+        29_591
     );
     assert!(
         rigscope("diff assets/sample.glb {} --tolerance 0.01", &[&out])

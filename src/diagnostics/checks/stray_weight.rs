@@ -16,7 +16,7 @@ pub static CHECK: Check = Check {
     code: "stray-weight",
     title: "Stray weights",
     severity: Severity::Warning,
-    why: "They leave the surface round them whenever the two bones move apart, as a spike or a web.",
+    why: "They leave the surface around them whenever the two bones move apart, as a spike or a web.",
     cure: "Remove the stray bone, and fill from the surface around the patch.",
     view: View::Territory,
     find,

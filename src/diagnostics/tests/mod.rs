@@ -29,8 +29,11 @@ fn fixed(scene: &Scene, plan: Plan) -> Scene {
     fix(scene, &Rules::default(), &plan, &Progress::default()).unwrap().scene
 }
 
+/// One closed skin, so that a fault planted by place lies on one surface.
 fn sample() -> Scene {
-    document::open_bytes("sample.glb", include_bytes!("../../../assets/sample.glb").to_vec()).unwrap().scene
+    document::open_bytes("sample.glb", include_bytes!("../../../assets/first-sample.glb").to_vec())
+        .unwrap()
+        .scene
 }
 
 #[test]

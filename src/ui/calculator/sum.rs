@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, character: &Character, working: &Working) {
         theme::SMALL,
         theme::weak(),
     );
-    for (at, term) in working.terms.iter().enumerate() {
+    for term in &working.terms {
         let name = character.names.of(term.node);
         let colour = character.hues.colour(term.node).map_or(theme::text(), theme::ink);
         ui.add_space(3.0);
@@ -40,14 +40,6 @@ pub fn show(ui: &mut Ui, character: &Character, working: &Working) {
         widgets::bone_name(ui.painter(), label, character, term.node, theme::BODY, colour);
 
         let label = point(ui, &format!("Share of {name}"), term.share, colour);
-        let sign = if at > 0 { "+" } else { "" };
-        ui.painter().text(
-            label.left_center() + vec2(8.0, 0.0),
-            Align2::LEFT_CENTER,
-            sign,
-            theme::BODY,
-            theme::text(),
-        );
         times(ui, label, term.weight, colour);
     }
     if let Some((missing, anchor)) = working.pull {
@@ -61,7 +53,7 @@ pub fn show(ui: &mut Ui, character: &Character, working: &Working) {
     ui.painter().hline(ui.max_rect().x_range(), ui.cursor().top(), (1.0, theme::weak()));
     ui.add_space(3.0);
     let label = point(ui, "Sum", working.lbs, theme::strong());
-    caption(ui, label, "Sum", theme::strong());
+    caption(ui, label, "Added up", theme::strong());
     let is_whole = (working.total - 1.0).abs() <= 1e-5;
     let total = format!("weights total {:.4}", working.total);
     ui.painter().text(

@@ -2,7 +2,7 @@
 
 use egui::{PointerButton, Rangef, Rect, Ui};
 
-use crate::scene::Clip;
+use crate::scene::{Clip, FrameGrid};
 
 /// In points.
 const TICK_SPACING: f32 = 70.0;
@@ -16,22 +16,23 @@ pub struct TimeAxis {
     /// The whole clip, with a margin.
     limits_secs: [f64; 2],
     /// `None` while time is shown in seconds.
-    pub frame_rate: Option<f64>,
+    pub frames: Option<FrameGrid>,
     /// In frames or in seconds.
     ticks: Ticks,
 }
 
 impl TimeAxis {
-    pub fn new(clip: &Clip, zoomed: Option<[f64; 2]>, x_range: Rangef, frame_rate: Option<f64>) -> Self {
+    pub fn new(clip: &Clip, zoomed: Option<[f64; 2]>, x_range: Rangef, frames: Option<FrameGrid>) -> Self {
         let margin = (f64::from(clip.length_secs()) * 0.012).max(f64::from(clip.end_secs.abs()) * 1e-6);
         let margin = if clip.length_secs() > 0.0 { margin } else { margin.max(0.1) };
         let limits_secs = [f64::from(clip.start_secs) - margin, f64::from(clip.end_secs) + margin];
         let [from_secs, to_secs] = zoomed.unwrap_or(limits_secs);
-        let per_sec = frame_rate.unwrap_or(1.0);
-        let whole_frames = frame_rate.map_or(usize::MAX, |rate| ((to_secs - from_secs) * rate) as usize + 1);
+        let units = frames.unwrap_or(FrameGrid::SECONDS);
+        let whole_frames =
+            frames.map_or(usize::MAX, |frames| ((to_secs - from_secs) * frames.rate) as usize + 1);
         let most = ((x_range.span() / TICK_SPACING) as usize).min(whole_frames);
-        let ticks = Ticks::within(from_secs * per_sec, to_secs * per_sec, most);
-        Self { x_range, from_secs, to_secs, limits_secs, frame_rate, ticks }
+        let ticks = Ticks::within(units.frame_at(from_secs), units.frame_at(to_secs), most);
+        Self { x_range, from_secs, to_secs, limits_secs, frames, ticks }
     }
 
     pub fn x(&self, time_secs: f64) -> f32 {
@@ -47,21 +48,21 @@ impl TimeAxis {
     /// On a whole frame, while the ruler counts frames.
     pub fn snapped_time_at(&self, x: f32) -> f64 {
         let time_secs = self.time_at(x);
-        self.frame_rate.map_or(time_secs, |rate| (time_secs * rate).round() / rate)
+        self.frames.map_or(time_secs, |frames| frames.time_of(frames.frame_at(time_secs).round()))
     }
 
     /// The x and the label of each.
     pub fn ticks(&self) -> impl Iterator<Item = (f32, String)> {
-        let unit = if self.frame_rate.is_some() { "" } else { " s" };
+        let unit = if self.frames.is_some() { "" } else { " s" };
         self.ticks.values().map(move |value| {
-            (self.x(value / self.frame_rate.unwrap_or(1.0)), self.ticks.label(value) + unit)
+            (self.x(self.frames.unwrap_or(FrameGrid::SECONDS).time_of(value)), self.ticks.label(value) + unit)
         })
     }
 
     /// Ends a sentence.
     pub fn describe(&self, time_secs: f64) -> String {
-        match self.frame_rate {
-            Some(rate) => format!("frame {}", (time_secs * rate * 10.0).round() / 10.0),
+        match self.frames {
+            Some(frames) => format!("frame {}", (frames.frame_at(time_secs) * 10.0).round() / 10.0),
             None => format!("{time_secs:.3} s"),
         }
     }

@@ -14,10 +14,11 @@ use crate::ui::theme;
 const REACH: f32 = 7.0;
 /// Closer than this, in points, key markers would only thicken the line.
 const KEY_SPACING: f32 = 6.0;
-const LABEL_SPACING: f32 = 24.0;
-/// Above and below the curves, in points.
-const PADDING: f32 = 7.0;
-const GAP: f32 = 3.0;
+const LABEL_SPACING: f32 = 20.0;
+/// In points: above the curves, for the title, and below them.
+const HEADROOM: f32 = 16.0;
+const FOOTROOM: f32 = 6.0;
+const GAP: f32 = 4.0;
 /// A lane spans at least this many times its unit's noise, so that a faint tremor does not fill it.
 const LEAST_SPAN: f64 = 50.0;
 
@@ -115,10 +116,11 @@ impl<'a> Lane<'a> {
         let least = if style.fills_lane { 0.1 } else { traces[0].track.unit.noise * LEAST_SPAN };
         let reach = (high - low).max(least).max(high.abs() * 1e-4) / 2.0;
         let (low, high) = (low.midpoint(high) - reach, low.midpoint(high) + reach);
-        let ticks = Ticks::around(low, high, (rect.height() / LABEL_SPACING) as usize + 1);
+        let ticks = Ticks::around(low, high, (rect.height() / LABEL_SPACING) as usize);
         let (low, high) = (low.min(ticks.ends()[0]), high.max(ticks.ends()[1]));
-        let padding = (high - low) * f64::from(PADDING / (rect.height() - 2.0 * PADDING).max(PADDING));
-        Self { rect, traces, range: [low - padding, high + padding], ticks }
+        let per_point = (high - low) / f64::from((rect.height() - HEADROOM - FOOTROOM).max(FOOTROOM));
+        let range = [low - per_point * f64::from(FOOTROOM), high + per_point * f64::from(HEADROOM)];
+        Self { rect, traces, range, ticks }
     }
 
     fn y(&self, value: f64) -> f32 {
@@ -130,6 +132,7 @@ impl<'a> Lane<'a> {
         let track = self.traces[0].track;
         let painter = ui.painter();
         painter.rect_filled(self.rect, 0.0, theme::well());
+        painter.hline(self.rect.x_range(), self.rect.bottom(), (1.0, theme::control_hover()));
         for (x, _) in axis.ticks() {
             painter.vline(x, self.rect.y_range(), (1.0, theme::grid()));
         }
@@ -152,7 +155,7 @@ impl<'a> Lane<'a> {
         let title =
             if style.fills_lane { "Each curve from its lowest to its highest" } else { track.unit.title };
         painter.text(
-            self.rect.left_top() + vec2(18.0, 2.0),
+            self.rect.left_top() + vec2(18.0, 0.0),
             Align2::LEFT_TOP,
             title,
             theme::TINY,
@@ -179,7 +182,8 @@ impl<'a> Lane<'a> {
                 trace.draw(plot, tangent_secs);
             }
         });
-        shown.response.accessible_name(format!("Lane: {}", track.unit.title));
+        let label = || format!("Lane: {}", track.unit.title);
+        shown.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, label()));
     }
 }
 

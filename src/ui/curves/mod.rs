@@ -64,8 +64,8 @@ impl Curves {
         cut_left(&mut timed, NAMES_WIDTH + LABELS_WIDTH);
         cut_right(&mut timed, VirtualList::GUTTER);
         let zoomed = self.zoomed.filter(|(zoomed, _)| *zoomed == playback.clip).map(|(_, times)| times);
-        let frame_rate = (!options.in_seconds).then(|| editor.character.frame_rate());
-        let axis = TimeAxis::new(clip, zoomed, timed.x_range(), frame_rate);
+        let frames = (!options.in_seconds).then(|| editor.character.frames());
+        let axis = TimeAxis::new(clip, zoomed, timed.x_range(), frames);
 
         let wanted = Wanted::new(editor, options.raw, self.shows_morphs, self.shows_path);
         let mut body_ui = ui.new_child(UiBuilder::new().max_rect(body));

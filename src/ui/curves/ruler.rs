@@ -14,7 +14,7 @@ const MARK_WIDTH: f32 = 11.0;
 
 pub fn show(ui: &Ui, row: Rect, axis: &TimeAxis, title: &str, cx: &mut PanelContext) {
     let rect = Rect::from_x_y_ranges(axis.x_range, row.y_range());
-    let unit = if axis.frame_rate.is_some() { "Frame" } else { "Time" };
+    let unit = if axis.frames.is_some() { "Frame" } else { "Time" };
     let unit = ui.painter().text(
         rect.left_center() - vec2(6.0, 0.0),
         Align2::RIGHT_CENTER,
@@ -96,8 +96,10 @@ pub fn playhead(ui: &Ui, rect: Rect, axis: &TimeAxis, playback: &Playback) {
     }
     let colour = if playback.state() == State::Clip { theme::accent() } else { theme::weak() };
     ui.painter().vline(x, rect.y_range(), Stroke::new(1.5, colour));
-    let text =
-        axis.frame_rate.map_or_else(|| format!("{time_secs:.2}"), |rate| format!("{:.0}", time_secs * rate));
+    let text = axis.frames.map_or_else(
+        || format!("{time_secs:.2}"),
+        |frames| format!("{:.0}", frames.frame_at(time_secs).round() + 0.0),
+    );
     let label = ui.painter().layout_no_wrap(text, theme::SMALL, theme::well());
     let grip = Align2::CENTER_TOP.anchor_size(pos2(x, rect.top()), vec2(label.size().x + 9.0, 14.0));
     ui.painter().rect_filled(grip, theme::RADIUS, colour);

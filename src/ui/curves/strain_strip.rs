@@ -88,7 +88,9 @@ fn legend(ui: &Ui, mut rect: Rect, scale: &Scale, ramp: Ramp) {
     let painter = ui.painter_at(rect);
     let tip = "How far the most stretched or squeezed edge is from its length in the bind pose. The strip is flat at what is usual for this clip, so a peak marks a moment to look at";
     ui.interact(rect, Id::unique("strain legend"), Sense::hover()).on_hover_text(tip);
-    let percent = |change: f32| format!("{:.0}%", change * 100.0);
+    let percent = |change: f32| {
+        if change < 9.0 { format!("{:.0}%", change * 100.0) } else { format!("{:.0}×", change + 1.0) }
+    };
     painter.text(
         cut_left(&mut rect, 70.0).left_center(),
         Align2::LEFT_CENTER,

@@ -61,7 +61,7 @@ fn an_engine_deforms_the_view_colours_its_error_and_leaves_the_data() {
     user.click("Try DirectXTK");
     assert_eq!(
         (user.faults(), user.app().viewport.options.look.mode),
-        (vec!["influence-limit"], Mode::Error)
+        (vec!["influence-limit"; 3], Mode::Error)
     );
     user.click("Rest");
     user.click("1");

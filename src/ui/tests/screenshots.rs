@@ -70,10 +70,13 @@ fn overview() {
     user.click("Choose a clip");
     user.click("Walk");
     user.type_into("Frame number", "18");
-    user.click("Hips");
+    user.select_bone("UpperArm.R");
     user.click("Overlays");
     user.click("Coloured");
     user.press(Modifiers::NONE, Key::Escape);
+    let camera = &mut user.harness.state_mut().workspace.viewport.camera;
+    camera.yaw = 0.75;
+    camera.pitch = 0.1;
     user.press(Modifiers::NONE, Key::Home);
     matches_reference(&mut user, "overview");
 }
@@ -90,6 +93,7 @@ fn weights_and_calculator() {
     user.click("Choose a clip");
     user.click("Elbow Bend");
     user.type_into("Time", "1.1");
+    user.press(Modifiers::NONE, Key::Escape);
     user.select_bone("Forearm.L");
     user.press(Modifiers::NONE, Key::Num3);
     user.press(Modifiers::NONE, Key::F);

@@ -51,10 +51,8 @@ pub fn show(ui: &mut Ui, editor: &Editor, in_seconds: bool, outbox: &mut Outbox)
                         outbox.send(PoseCommand::TogglePlay);
                     }
                 }
-            } else if let Some(clip) = clip {
-                if let Some(time_secs) = moment(ui, editor, clip, in_seconds) {
-                    outbox.send(PoseCommand::Seek(time_secs));
-                }
+            } else if let Some(time_secs) = clip.and_then(|clip| moment(ui, editor, clip, in_seconds)) {
+                outbox.send(PoseCommand::Seek(time_secs));
             }
         });
         if clip.is_none()
@@ -71,8 +69,8 @@ pub fn show(ui: &mut Ui, editor: &Editor, in_seconds: bool, outbox: &mut Outbox)
 /// The playhead as a number. Gives the time that was typed or dragged to.
 fn moment(ui: &mut Ui, editor: &Editor, clip: &Clip, in_seconds: bool) -> Option<f32> {
     let time_secs = editor.character.playback.time_secs;
-    let rate = editor.character.frame_rate();
-    let frame_at = |time_secs: f32| (f64::from(time_secs) * rate) as f32;
+    let frames = editor.character.frames();
+    let frame_at = |time_secs: f32| frames.frame_at(f64::from(time_secs)) as f32;
     let is_narrow = ui.available_width() < 300.0;
     let mut chosen = None;
     if !in_seconds || !is_narrow {
@@ -86,14 +84,14 @@ fn moment(ui: &mut Ui, editor: &Editor, clip: &Clip, in_seconds: bool) -> Option
             .steps(0.2, decimals)
             .width(48.0)
             .show(ui)
-            .map(|change| (f64::from(change.value) / rate) as f32);
+            .map(|change| frames.time_of(f64::from(change.value)) as f32);
     }
     if in_seconds || !is_narrow {
         let field = Number::new("Time", time_secs).range(clip.start_secs..=clip.end_secs);
         let typed = field.steps(clip.length_secs() / 400.0, 3).suffix(" s").width(72.0).show(ui);
         chosen = chosen.or(typed.map(|change| change.value));
     }
-    let length = format!("of {:.2} s, at {rate} fps", clip.end_secs);
+    let length = format!("of {:.2} s, at {} fps", clip.end_secs, frames.rate);
     if !is_narrow {
         ui.add(egui::Label::new(egui::RichText::new(length).small().color(theme::weak())).truncate());
     }

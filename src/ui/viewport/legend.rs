@@ -84,7 +84,7 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
                     "Strongest bone on each vertex"
                 },
             );
-            widgets::note(ui, "The colours are those of the bone tree.");
+            widgets::note(ui, "Colours match the bone tree.");
         }
         (Mode::Mesh, ..) => {
             title(ui, "One colour for each mesh");
@@ -136,7 +136,7 @@ fn meshes(ui: &mut Ui, editor: &Editor) {
     let character = &editor.character;
     let shown: Vec<usize> = (0..character.visible.len()).filter(|&part| character.visible[part]).collect();
     if shown.len() > MOST_LISTED {
-        widgets::note(ui, "The colours are those of the mesh list.");
+        widgets::note(ui, "Colours match the mesh list.");
         return;
     }
     for part in shown {
