@@ -10,7 +10,7 @@ use crate::{diagnostics, edit};
 /// Bigger claims are within the limits and only make a run slow.
 const MAX_EXERCISED_VERTICES: usize = 20_000;
 
-/// Panics if anything does, or if a save loses an edit. `folder` must be empty.
+/// Panics if anything does, or if a save fails or loses an edit. `folder` must be empty.
 pub fn exercise(bytes: &[u8], folder: &Path) {
     let Ok(Opened { document, mut scene, .. }) = document::open_bytes("input.glb", bytes.to_vec()) else {
         return;
@@ -64,12 +64,10 @@ pub fn exercise(bytes: &[u8], folder: &Path) {
         scene = edit::set_weight(&scene, &rules, first.as_slice(), JointSlot(joint as u16), 0.3);
     }
     let path = folder.join(if bytes.len().is_multiple_of(2) { "out.glb" } else { "out.gltf" });
-    if document.save(&scene, &path, Overwrite::Always).is_err() {
-        return;
-    }
+    document.save(&scene, &path, Overwrite::Always).expect("what opens can be repaired and saved");
     let saved = document::open(&path).expect("a saved file opens").scene;
-    if rig.storage == Default::default() {
-        assert_eq!(saved.rig.storage, rig.storage, "a strict loader took the input and not the saved file");
+    if *rig.storage == Default::default() {
+        assert_eq!(*saved.rig.storage, *rig.storage, "a strict loader took the input and not the saved file");
     }
     // A save can complete a buffer whose padding was missing, and so bring back a part that was left out.
     if let Some(vertex) = first.filter(|_| saved.rig.surfaces.len() == rig.surfaces.len()) {

@@ -131,7 +131,7 @@ fn find_vertex(
     });
     let preference = |&part: &usize| {
         (
-            !rig.in_default_scene[rig.parts[part].node.index()],
+            !rig.nodes[rig.parts[part].node].in_default_scene,
             rig.parts[part].skin.is_none(),
             rig.surface_of(part).mesh,
         )

@@ -5,11 +5,12 @@ use serde::Serialize;
 
 use super::lookup;
 use super::output::Line;
+use super::renames::{Renamed, Renames};
 use super::report::{self, Entry};
 use super::{Outcome, output};
-use crate::diagnostics::{self, CHECKS, Finding, Fixed, LimitMethod, Limited, Plan, Tier};
+use crate::diagnostics::{self, CHECKS, Finding, FixRequest, Fixed, LimitMethod, Limited, Unmet};
 use crate::document::{Opened, Overwrite};
-use crate::edit::Rules;
+use crate::edit::{self, Rules};
 use crate::pose::Engine;
 use crate::scene::{Progress, count_vertices};
 
@@ -23,7 +24,7 @@ pub struct Arguments {
     /// Make just these repairs
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = PossibleValuesParser::new(CHECKS.map(|check| check.code)))]
     only: Vec<String>,
-    /// Also repair stray weights, split seams, bind matrices and flipped keys
+    /// Also repair stray weights, split seams, bind matrices, flipped or unordered keys, and mesh transforms
     #[arg(long, conflicts_with = "only")]
     all: bool,
     /// Also make the file right for this engine: fit the influences to its limit, and undo compression that it lacks
@@ -35,6 +36,8 @@ pub struct Arguments {
     /// How --limit chooses them
     #[arg(long, value_enum, value_name = "METHOD", default_value = "fit", requires = "limit")]
     limit_method: LimitMethod,
+    #[command(flatten)]
+    renames: Renames,
     /// Say what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -52,34 +55,22 @@ struct Report {
     unrepaired: Vec<Entry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<Limited>,
+    renamed: Vec<Renamed>,
     notes: Vec<String>,
-}
-
-impl Arguments {
-    fn plan(&self) -> Plan {
-        let repairs = match &self.only[..] {
-            [] => diagnostics::repairable(if self.all { Tier::All } else { Tier::Safe }),
-            codes => Plan::only(|code| codes.iter().any(|each| each == code)),
-        };
-        repairs.for_engine(self.engine).limited_to(self.limit.map(|count| (count.into(), self.limit_method)))
-    }
-
-    /// A code was named whose repair depends on an engine, and no engine was.
-    fn lacking_engine(&self) -> Option<String> {
-        let is_unmet = |code: &&String| match code.as_str() {
-            "influence-limit" => self.limit.is_none(),
-            code => code.starts_with("engine-"),
-        };
-        let code = self.only.iter().find(is_unmet).filter(|_| self.engine == Engine::GLTF)?;
-        let or_limit =
-            if code == "influence-limit" { ", or say how many it reads with --limit N" } else { "" };
-        Some(format!("{code} depends on the engine: name it with --engine E{or_limit}"))
-    }
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let Opened { document, scene, .. } = super::open(&arguments.file)?;
-    let plan = arguments.plan();
+    let new_names = arguments.renames.look_up(&scene.rig)?;
+    let renamed: Vec<Renamed> = new_names.iter().map(|each| Renamed::new(&scene.rig, each)).collect();
+    let scene = edit::rename(&scene, &new_names)?;
+    let request = FixRequest {
+        only: &arguments.only,
+        all: arguments.all,
+        engine: arguments.engine,
+        limit: arguments.limit.map(|count| (count.into(), arguments.limit_method)),
+    };
+    let plan = request.plan();
     let fixed = diagnostics::fix(&scene, &Rules::default(), &plan, &Progress::default())
         .ok_or("the repair was cancelled")?;
     let left = plan.left_in(&fixed.scene);
@@ -88,19 +79,28 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Some(path) => document.save(&fixed.scene, path, Overwrite::IfUnchanged)?.notes,
         None => Vec::new(),
     };
-    notes.extend(arguments.lacking_engine());
+    notes.extend(request.unmet_code().map(|unmet| match unmet {
+Unmet::InfluenceLimit => "influence-limit depends on the engine: name it with --engine E, or say how many it reads with --limit N".to_owned(),
+Unmet::Engine(code) => format!("{code} depends on the engine: name it with --engine E"),
+}));
     let written = destination.map(|path| path.display().to_string());
     if arguments.json {
         return output::json(Report {
             output: written,
             engine: arguments.engine.name,
-            repaired: fixed.repaired.iter().map(|finding| Entry::repaired(&scene.rig, finding)).collect(),
-            unrepaired: left.iter().map(|finding| Entry::new(&scene.rig, finding)).collect(),
+            repaired: fixed
+                .repaired
+                .iter()
+                .map(|finding| Entry::repaired(&fixed.scene.rig, finding))
+                .collect(),
+            unrepaired: left.iter().map(|finding| Entry::new(&fixed.scene.rig, finding)).collect(),
             limit: fixed.limited,
+            renamed,
             notes,
         });
     }
     let mut lines = describe(arguments, &fixed, &left);
+    lines.extend(renamed.iter().map(|each| each.sentence().into()));
     lines.push(
         written.map_or("Dry run: nothing was written.".to_owned(), |path| format!("Wrote {path}")).into(),
     );

@@ -90,7 +90,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         joints: skin.joints.iter().map(joint).collect(),
     });
     let clips = rig.clips.iter().map(|clip| Clip {
-        clip: clip.file_index,
+        clip: clip.id.number(),
         name: &clip.name,
         start: clip.start_secs,
         end: clip.end_secs,

@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::{Outcome, output};
 use crate::pose::{Base, ENGINES, Engine, EngineView, Method, Pose};
-use crate::scene::{Rig, Scene};
+use crate::scene::{NodeId, Rig, Scene};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum MethodName {
@@ -102,28 +102,51 @@ impl PoseArguments {
                 self.engine.profile,
             ));
         };
-        let by_index = rig.clips.iter().position(|clip| wanted.parse() == Ok(clip.file_index));
-        let clip = by_index.or_else(|| rig.clips.iter().position(|clip| clip.name == *wanted));
-        let labels = rig
-            .clips
-            .iter()
-            .map(|clip| (clip.name.as_str(), format!("\"{}\" ({})", clip.name, clip.file_index)));
-        let clip = clip.ok_or_else(|| not_found("clip", wanted, labels))?;
+        let clip = clip(rig, wanted)?;
         let time_secs = rig.clips[clip].clamp(self.time.unwrap_or(f32::MIN));
         Ok(Pose::in_engine(rig, Base::Clip { clip, time_secs }, self.engine.profile))
     }
 }
 
+/// Its place in the rig, by its index in the file or else by its name.
+pub fn clip(rig: &Rig, wanted: &str) -> Outcome<usize> {
+    let by_index = rig.clips.iter().position(|clip| wanted.parse() == Ok(clip.id.number()));
+    let found = by_index.or_else(|| rig.clips.iter().position(|clip| clip.name == wanted));
+    let labels = rig
+        .clips
+        .iter()
+        .map(|clip| (clip.name.as_str(), format!("\"{}\" ({})", clip.name, clip.id.number())));
+    Ok(found.ok_or_else(|| not_found("clip", wanted, labels))?)
+}
+
+/// The nodes that hold a mesh, by a node's name, or else by the mesh's index in the file or its name.
+pub fn mesh_nodes(rig: &Rig, wanted: &str) -> Outcome<Vec<NodeId>> {
+    let holders = || rig.nodes.iter().filter_map(|(id, node)| Some((id, node.mesh?)));
+    let by_node: Vec<NodeId> = holders()
+        .filter(|&(id, _)| rig.mesh_label(id) == wanted || rig.nodes[id].name == wanted)
+        .map(|(id, _)| id)
+        .collect();
+    let by_mesh = holders()
+        .filter(|&(_, mesh)| wanted.parse() == Ok(mesh) || rig.meshes[mesh].name == wanted)
+        .map(|(id, _)| id);
+    let found = if by_node.is_empty() { by_mesh.collect() } else { by_node };
+    if found.is_empty() {
+        let labels =
+            holders().map(|(id, mesh)| (rig.mesh_label(id), format!("\"{}\" ({mesh})", rig.mesh_label(id))));
+        return Err(not_found("mesh", wanted, labels).into());
+    }
+    Ok(found)
+}
+
 /// By label, which tells same-named bones apart, or else by name.
-#[cfg(feature = "gui")]
-pub fn bone(rig: &Rig, wanted: &str) -> Outcome<crate::scene::NodeId> {
+pub fn bone(rig: &Rig, wanted: &str) -> Outcome<NodeId> {
     let labels = rig.bones().map(|bone| (rig.nodes.label(bone), format!("\"{}\"", rig.nodes.label(bone))));
     let named: Vec<_> = rig
         .bones()
         .filter(|&bone| rig.nodes.label(bone) == wanted || rig.nodes[bone].name == wanted)
         .collect();
     match named[..] {
-        [] => Err(not_found("joint", wanted, labels).into()),
+        [] => Err(not_found("bone", wanted, labels).into()),
         [bone] => Ok(bone),
         [first, second, ..] => {
             let (first, second) = (rig.nodes.label(first), rig.nodes.label(second));

@@ -8,6 +8,7 @@ mod info;
 mod lookup;
 mod output;
 mod pose;
+mod renames;
 #[cfg(feature = "gui")]
 mod render;
 mod report;

@@ -47,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let posed = Posed::new(&scene, &pose, arguments.pose.method());
     let mut primitives = Vec::new();
     for (part, positions) in
-        rig.parts.iter().zip(&posed.parts).filter(|(part, _)| rig.in_default_scene[part.node.index()])
+        rig.parts.iter().zip(&posed.parts).filter(|(part, _)| rig.nodes[part.node].in_default_scene)
     {
         let surface = &rig.surfaces[part.surface];
         let indices = surface.primitives.iter().map(|primitive| primitive.file_index);

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::output::Line;
 use crate::diagnostics::{BindCause, Finding, Severity, Tier, grouped_by, grouped_by_code};
 use crate::pose::{Base, Engine, PoseSpec};
-use crate::scene::{Rig, grouped};
+use crate::scene::{ClipId, Rig, grouped};
 
 #[derive(Serialize)]
 pub struct Entry {
@@ -72,7 +72,7 @@ pub struct Moment {
 impl Moment {
     pub fn new(rig: &Rig, spec: &PoseSpec) -> Self {
         let (clip, time) = if let Base::Clip { clip, time_secs } = spec.base {
-            Some((rig.clips[clip].file_index, time_secs))
+            Some((rig.clips[clip].id.number(), time_secs))
         } else {
             None
         }
@@ -102,7 +102,7 @@ impl Entry {
             place: finding.site.as_ref().map(|site| Place::new(rig, site.surface, site.indices.clone())),
             joints: finding.joints.iter().map(name).collect(),
             skin: finding.skin,
-            clip: finding.clip,
+            clip: finding.clip.map(ClipId::number),
             node: finding.node.map(|node| node.0),
             cause: finding.cause,
             bounds: finding.bounds.map(|bounds| Corners { min: bounds.min, max: bounds.max }),

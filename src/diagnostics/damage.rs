@@ -57,7 +57,7 @@ fn measure_by_repair(study: &Study, findings: &mut [Finding]) {
         finding.tier.is_some()
             && finding.worst.is_none()
             && finding.limit.is_none()
-            && (finding.vertices().next().is_some() || finding.skin.is_some())
+            && (finding.vertices().next().is_some() || finding.cause.is_some())
     };
     let open: Vec<&Finding> = findings.iter().filter(|finding| is_open(finding)).collect();
     if open.is_empty() {
@@ -66,7 +66,7 @@ fn measure_by_repair(study: &Study, findings: &mut [Finding]) {
     let repaired = repair(study.scene, &Rules::default(), &open, study.progress);
     let view = study.view().followed(&repaired);
     let poses = study.poses();
-    let is_rebound = repaired.rig.motion_revision != study.rig.motion_revision;
+    let is_rebound = repaired.rig.revision != study.rig.revision;
     let rebound: Vec<Pose> =
         poses.par_iter().filter(|_| is_rebound).map(|pose| view.pose(pose.spec.clone())).collect();
     for finding in findings.iter_mut().filter(|finding| is_open(finding)) {

@@ -3,7 +3,7 @@
 use super::Study;
 use crate::edit::Rules;
 use crate::pose::PoseSpec;
-use crate::scene::{Bounds, Feature, NodeId, Progress, Rig, Scene, VertexId, length_text};
+use crate::scene::{Bounds, ClipId, Feature, NodeId, Progress, Rig, Scene, VertexId, length_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -129,8 +129,7 @@ pub struct Finding {
     pub site: Option<Site>,
     pub joints: Vec<NodeId>,
     pub skin: Option<usize>,
-    /// The file's index.
-    pub clip: Option<usize>,
+    pub clip: Option<ClipId>,
     pub node: Option<NodeId>,
     pub cause: Option<BindCause>,
     /// The number of influences that the engine reads.

@@ -95,6 +95,39 @@ pub fn repairable(up_to: Tier) -> Plan {
     Plan { up_to, ..Plan::only(|_| true) }
 }
 
+/// The repairs that a user asked for.
+pub struct FixRequest<'a> {
+    /// Codes. If there are any, `all` does not count.
+    pub only: &'a [String],
+    pub all: bool,
+    pub engine: Engine,
+    pub limit: Option<(usize, LimitMethod)>,
+}
+
+/// A code was named whose repair depends on an engine, and no engine was.
+pub enum Unmet<'a> {
+    InfluenceLimit,
+    Engine(&'a str),
+}
+
+impl FixRequest<'_> {
+    pub fn plan(&self) -> Plan {
+        let repairs = match self.only {
+            [] => repairable(if self.all { Tier::All } else { Tier::Safe }),
+            codes => Plan::only(|code| codes.iter().any(|each| each == code)),
+        };
+        repairs.for_engine(self.engine).limited_to(self.limit)
+    }
+
+    pub fn unmet_code(&self) -> Option<Unmet<'_>> {
+        let mut codes = self.only.iter().filter(|_| self.engine == Engine::GLTF);
+        codes.find_map(|code| match code.as_str() {
+            "influence-limit" => self.limit.is_none().then_some(Unmet::InfluenceLimit),
+            code => code.starts_with("engine-").then_some(Unmet::Engine(code)),
+        })
+    }
+}
+
 pub struct Fixed {
     pub scene: Scene,
     /// Each with just the vertices that its repair changed.
@@ -159,6 +192,7 @@ impl Fixed {
                 self.repaired.extend(
                     findings.into_iter().filter_map(|finding| as_changed(finding, &self.scene, &after)),
                 );
+                self.follow_clips(&after);
                 self.scene = after;
             }
             if unchanged_steps == checks.len() {
@@ -166,6 +200,13 @@ impl Fixed {
             }
         }
         progress.is_wanted()
+    }
+
+    /// A moment names its clip by place, which changes when a repair deletes a clip.
+    fn follow_clips(&mut self, after: &Scene) {
+        for finding in &mut self.repaired {
+            finding.worst = finding.worst.take().and_then(|worst| worst.carried(&self.scene.rig, &after.rig));
+        }
     }
 
     fn limit(&mut self, rules: &Rules, count: usize, method: LimitMethod, progress: &Progress) -> Option<()> {

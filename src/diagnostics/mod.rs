@@ -1,6 +1,7 @@
 //! Finds faults, measures their damage and repairs them. `docs/findings.md` describes every check.
 
 mod bind_evidence;
+mod bind_faults;
 mod checks;
 mod compare;
 mod damage;
@@ -21,8 +22,9 @@ pub use checks::CHECKS;
 pub use compare::{Comparison, Differences};
 pub use engine_errors::{EngineError, engine_errors};
 pub use finding::{BindCause, Check, Finding, Repair, Severity, Site, Tier, View};
-pub use fix::{Fixed, LimitMethod, Limited, Plan, fix, repair, repairable};
+pub use fix::{FixRequest, Fixed, LimitMethod, Limited, Plan, Unmet, fix, repair, repairable};
 use study::Study;
+pub use study::WeightAnalysis;
 pub use summary::Summary;
 pub use verdict::{Blame, verdict};
 
@@ -32,7 +34,17 @@ use crate::scene::{Progress, Scene};
 /// Every finding, worst first: what stops the file from loading, what vanishes, and then by damage and severity.
 /// `None` if cancelled.
 pub fn diagnose(scene: &Scene, engine: Engine, progress: &Progress) -> Option<Vec<Finding>> {
-    let study = Study::new(scene, engine, progress);
+    diagnose_again(scene, engine, &mut WeightAnalysis::default(), progress)
+}
+
+/// The same. It reuses `analysis` if no weight, skin or bone has changed since that was made, and leaves its own there.
+pub fn diagnose_again(
+    scene: &Scene,
+    engine: Engine,
+    analysis: &mut WeightAnalysis,
+    progress: &Progress,
+) -> Option<Vec<Finding>> {
+    let study = Study::new(scene, engine, progress).reusing(analysis);
     let mut findings = Vec::new();
     for (done, check) in CHECKS.iter().enumerate() {
         progress.reached(done, CHECKS.len())?;
@@ -45,7 +57,9 @@ pub fn diagnose(scene: &Scene, engine: Engine, progress: &Progress) -> Option<Ve
         let damage = finding.damage_mm().unwrap_or(0.0).to_bits();
         std::cmp::Reverse((is_refusal, finding.vanishes, damage, finding.severity))
     });
-    progress.is_wanted().map(|()| findings)
+    progress.is_wanted()?;
+    *analysis = study.into_analysis();
+    Some(findings)
 }
 
 /// The findings of each code together, in the order of their worst.

@@ -34,23 +34,19 @@ pub fn by_clip(
             "There are {fault} on {}",
             listed(joints.iter().map(|&joint| study.rig.nodes.label(joint)))
         ));
-        let tier = finding.tier.filter(|_| {
-            faulty.iter().any(|(channel, _)| channel.sampler.is_some() && can_be_mended(channel))
-        });
-        Some(Finding { clip: Some(clip.file_index), joints, worst: Some(worst), tier, ..finding })
+        let tier = finding.tier.filter(|_| faulty.iter().any(|(channel, _)| can_be_mended(channel)));
+        Some(Finding { clip: Some(clip.id), joints, worst: Some(worst), tier, ..finding })
     };
     study.rig.clips.iter().enumerate().filter_map(finding).collect()
 }
 
 /// Passes the keys of each channel that the findings name through `mend`. Cubic tangents are scaled with their key.
 pub fn mended(scene: &Scene, findings: &[&Finding], mend: impl Fn(&Channel) -> Option<Vec<Vec4>>) -> Scene {
-    scene.with_motion(|rig| {
-        for clip in rig
-            .clips
-            .iter_mut()
-            .filter(|clip| findings.iter().any(|finding| finding.clip == Some(clip.file_index)))
+    scene.with_rig(|rig| {
+        for clip in
+            rig.clips.iter_mut().filter(|clip| findings.iter().any(|finding| finding.clip == Some(clip.id)))
         {
-            for channel in clip.channels.iter_mut().filter(|channel| channel.sampler.is_some()) {
+            for channel in &mut clip.channels {
                 let Some(keys) = mend(channel) else { continue };
                 let per_key = if channel.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
                 let stored =

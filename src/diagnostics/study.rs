@@ -1,16 +1,17 @@
 //! One scene under examination, with what several checks need, each made once when it is first asked for.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Site;
-use super::checks::{bind_matrix, stray_weight};
+use super::bind_faults::{self, Fault};
+use super::checks::stray_weight;
 use crate::pose::{Engine, EngineView, MeshSkeleton, Pose, damage_moments, most_moments, sweeps};
 use crate::scene::{
-    Bounds, Defect, DefectKind, Influence, JointSlot, Point, Progress, Rig, Scene, Skin, VertexId,
-    count_vertices, listed, sorted_set,
+    Bounds, Defect, DefectKind, Influence, JointSlot, Point, Progress, Revision, Rig, Scene, Skin, VertexId,
+    WeightsRevision, count_vertices, listed, sorted_set,
 };
 
 /// The lazy parts are made in parallel under a lock. Ask for them before a parallel loop, never first inside one.
@@ -24,10 +25,25 @@ pub struct Study<'s> {
     view: OnceLock<EngineView>,
     poses: OnceLock<Vec<Pose>>,
     sweeps: OnceLock<Vec<Pose>>,
-    bind_faults: OnceLock<Vec<Option<bind_matrix::Fault>>>,
-    skeletons: OnceLock<Vec<MeshSkeleton>>,
-    leading: OnceLock<Vec<[Influence; 2]>>,
-    strays: OnceLock<Vec<stray_weight::Patch>>,
+    analysis: WeightAnalysis,
+}
+
+/// The costly part of a study, which reads no clip.
+#[derive(Clone, Default)]
+pub struct WeightAnalysis {
+    /// The weights and the nodes that it was made from.
+    made_from: Option<(WeightsRevision, Revision)>,
+    bind_faults: OnceLock<Arc<[Option<Fault>]>>,
+    skeletons: OnceLock<Arc<[MeshSkeleton]>>,
+    leading: OnceLock<Arc<Vec<[Influence; 2]>>>,
+    strays: OnceLock<Arc<[stray_weight::Patch]>>,
+}
+
+#[cfg(test)]
+impl WeightAnalysis {
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        self.strays.get().zip(other.strays.get()).is_some_and(|(own, other)| Arc::ptr_eq(own, other))
+    }
 }
 
 impl<'s> Study<'s> {
@@ -41,21 +57,32 @@ impl<'s> Study<'s> {
                 .chain([part])
                 .min_by_key(|&part| rig.skin_of(part).map(|skin| skin.joints.len()));
         }
-        let (view, poses, sweeps, bind_faults, skeletons, leading, strays) = Default::default();
+        let analysis = WeightAnalysis {
+            made_from: Some((scene.weights_revision(), rig.nodes.revision())),
+            ..Default::default()
+        };
         Self {
             scene,
             rig,
             engine,
             progress,
             holders,
-            view,
-            poses,
-            sweeps,
-            bind_faults,
-            skeletons,
-            leading,
-            strays,
+            view: OnceLock::new(),
+            poses: OnceLock::new(),
+            sweeps: OnceLock::new(),
+            analysis,
         }
+    }
+
+    pub fn reusing(mut self, earlier: &WeightAnalysis) -> Self {
+        if earlier.made_from == self.analysis.made_from {
+            self.analysis = earlier.clone();
+        }
+        self
+    }
+
+    pub fn into_analysis(self) -> WeightAnalysis {
+        self.analysis
     }
 
     pub fn view(&self) -> &EngineView {
@@ -83,20 +110,22 @@ impl<'s> Study<'s> {
     }
 
     /// For each skin.
-    pub fn bind_faults(&self) -> &[Option<bind_matrix::Fault>] {
-        self.bind_faults.get_or_init(|| bind_matrix::faults(self.scene))
+    pub fn bind_faults(&self) -> &[Option<Fault>] {
+        self.analysis.bind_faults.get_or_init(|| bind_faults::faults(self.scene).into())
     }
 
     /// For each skin. Where its bind matrices are wrong in a known way, from the right ones.
     pub fn skeletons(&self) -> &[MeshSkeleton] {
-        let skeleton = |(skin, fault): (&Skin, &Option<bind_matrix::Fault>)| match fault
+        let skeleton = |(skin, fault): (&Skin, &Option<Fault>)| match fault
             .as_ref()
             .and_then(|fault| fault.mended.clone())
         {
             Some(joint_from_mesh) => MeshSkeleton::new(self.rig, &Skin { joint_from_mesh, ..skin.clone() }),
             None => MeshSkeleton::new(self.rig, skin),
         };
-        self.skeletons.get_or_init(|| self.rig.skins.iter().zip(self.bind_faults()).map(skeleton).collect())
+        self.analysis
+            .skeletons
+            .get_or_init(|| self.rig.skins.iter().zip(self.bind_faults()).map(skeleton).collect())
     }
 
     /// For each welded point, its two heaviest joints with their shares of its total; weights of 0 where it has fewer.
@@ -111,11 +140,11 @@ impl<'s> Study<'s> {
                 })
             })
         };
-        self.leading.get_or_init(|| weld.par_all().map(two).collect())
+        self.analysis.leading.get_or_init(|| Arc::new(weld.par_all().map(two).collect()))
     }
 
     pub fn strays(&self) -> &[stray_weight::Patch] {
-        self.strays.get_or_init(|| stray_weight::patches(self))
+        self.analysis.strays.get_or_init(|| stray_weight::patches(self).into())
     }
 
     pub fn stray_points(&self) -> FxHashSet<Point> {

@@ -156,7 +156,7 @@ impl Case<'_> {
     }
 
     fn is_in_played_clip(&self, finding: &Finding) -> bool {
-        matches!(self.pose.spec.base, Base::Clip { clip, .. } if finding.clip == Some(self.scene.rig.clips[clip].file_index))
+        matches!(self.pose.spec.base, Base::Clip { clip, .. } if finding.clip == Some(self.scene.rig.clips[clip].id))
     }
 
     fn rotations(&self) -> Verdict {

@@ -37,7 +37,7 @@ pub(super) fn check_model_name(source: &Source, destination: &Path) -> Result<()
 impl Document {
     /// Refuses a name for a picture or table that promises another format, or is a file of the model.
     pub fn check_export(&self, destination: &Path, extension: &str) -> Result<(), String> {
-        let source = &self.source;
+        let source = &self.on_disk;
         let uris = ["buffers", "images"].into_iter().flat_map(|key| json::list(&source.json[key]));
         let uris = uris.filter_map(|entry| entry["uri"].as_str()).filter(|uri| !uri::is_data(uri));
         let beside = uris.filter_map(|uri| Some(source.folder().join(source.locate(uri).ok()?)));

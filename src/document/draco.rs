@@ -10,7 +10,7 @@ use super::limits::{MAX_FILE_BYTES, MAX_INDICES, MAX_VERTICES};
 use super::source::Source;
 use super::{Reading, json};
 
-pub const NAME: &str = "KHR_draco_mesh_compression";
+pub const NAME: &str = super::primitives::DRACO;
 
 /// The accessors whose numbers lie in some primitive's Draco stream.
 pub fn accessors_in_streams(root: &Value) -> BTreeSet<usize> {

@@ -76,6 +76,31 @@ pub fn for_each_object(value: &mut Value, visit: &mut impl FnMut(&mut Map<String
     }
 }
 
+/// Visits what lies at a path of keys, in which `*` stands for every item or member.
+pub fn for_each_at(value: &mut Value, path: &str, visit: &mut impl FnMut(&mut Value)) {
+    if path.is_empty() {
+        return visit(value);
+    }
+    let (key, rest) = path.split_once('/').unwrap_or((path, ""));
+    let inner: Vec<&mut Value> = match (value, key) {
+        (Value::Array(items), "*") => items.iter_mut().collect(),
+        (Value::Object(fields), "*") => fields.values_mut().collect(),
+        (other, key) => other.get_mut(key).into_iter().collect(),
+    };
+    for each in inner {
+        for_each_at(each, rest, visit);
+    }
+}
+
+/// Changes the indices at such a path. One that stays keeps its spelling.
+pub fn renumber(root: &mut Value, path: &str, new_index: impl Fn(usize) -> usize) {
+    for_each_at(root, path, &mut |reference| {
+        if let Some(new) = index(reference).map(&new_index).filter(|&new| Some(new) != index(reference)) {
+            *reference = new.into();
+        }
+    });
+}
+
 /// Removes a member and keeps the order of the others.
 pub fn remove(object: &mut Value, key: &str) -> Option<Value> {
     object.as_object_mut()?.shift_remove(key)
@@ -118,4 +143,41 @@ pub fn unlist_extension(root: &mut Value, list_key: &str, name: &str) {
 pub fn forget_extension(root: &mut Value, name: &str) {
     unlist_extension(root, "extensionsUsed", name);
     unlist_extension(root, "extensionsRequired", name);
+}
+
+/// Leaves a name that is already so as the file spells it, and an empty one out.
+pub fn set_name(holder: &mut Value, new: &str) {
+    if name(holder) != new {
+        set(holder, "name", (!new.is_empty()).then(|| new.into()));
+    }
+}
+
+/// `None` removes the member. Whatever stood in the holder's place, it is an object afterwards.
+pub fn set(holder: &mut Value, key: &str, value: Option<Value>) {
+    if !holder.is_object() {
+        *holder = Value::Object(Map::new());
+    }
+    match value {
+        Some(value) => holder[key] = value,
+        None => _ = remove(holder, key),
+    }
+}
+
+/// glTF forbids an empty list, so that removes the member.
+pub fn set_list(holder: &mut Value, key: &str, items: Vec<impl Into<Value>>) {
+    set(holder, key, (!items.is_empty()).then(|| items.into()));
+}
+
+/// Entry `at` of a top-level array. One just past its end is added.
+pub fn entry_mut<'a>(root: &'a mut Value, key: &str, at: usize) -> &'a mut Value {
+    if at >= list(&root[key]).len() {
+        push(root, key, Value::Object(Map::new()));
+    }
+    &mut root[key][at]
+}
+
+pub fn use_extension(root: &mut Value, name: &str) {
+    if !list(&root["extensionsUsed"]).iter().any(|each| each == name) {
+        push(root, "extensionsUsed", name.into());
+    }
 }

@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::json::{index, list, members};
-use super::{Reading, import, meshopt};
+use super::primitives::group_primitives;
+use super::{Reading, meshopt};
 
 pub const MAX_FILE_BYTES: usize = 2 << 30;
 pub const MAX_VERTICES: usize = 20_000_000;
@@ -42,7 +43,7 @@ pub fn check_claims(root: &Value) -> Reading<()> {
     let mut per_mesh = Vec::new();
     for (at, mesh) in list(&root["meshes"]).iter().enumerate() {
         let (mut vertices, mut indices, mut placed) = (0usize, 0usize, 0);
-        for group in import::group_primitives(mesh) {
+        for group in group_primitives(mesh) {
             let first = &mesh["primitives"][group[0]];
             let sets = members(&first["attributes"]).filter(|(name, _)| name.starts_with("WEIGHTS_")).count();
             within(&format!("influences on a vertex of mesh {at}"), sets * 4, MAX_INFLUENCES)?;

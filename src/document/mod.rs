@@ -2,6 +2,7 @@
 //! patches them on save.
 
 mod accessor;
+mod changes;
 mod container;
 mod destination;
 mod draco;
@@ -10,7 +11,9 @@ mod json;
 mod json_splice;
 mod limits;
 mod meshopt;
+mod node_references;
 mod pointer;
+mod primitives;
 mod save;
 mod source;
 #[cfg(test)]
@@ -19,12 +22,15 @@ mod texture;
 mod uri;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+pub use changes::{ChangeSet, RigChanges, WeightChange};
 pub use save::{Overwrite, SaveError, SaveReport};
 use source::Source;
+pub use source::{SideFile, SourceCopy};
 pub use texture::decode_textures;
 
-use crate::scene::{Feature, Revision, Scene, Storage};
+use crate::scene::{ChannelId, ClipId, Feature, Revision, Scene, Storage};
 
 pub const EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
 
@@ -38,11 +44,15 @@ pub struct OpenError {
     pub cause: String,
 }
 
-/// A file as it lies on disk.
+/// An open file. Every save writes the file as it was opened plus all the changes since, so ids never shift and
+/// undoing past a save brings back the very bytes.
 pub struct Document {
-    source: Source,
-    /// What the file holds. A save writes only what differs from this.
+    original: Arc<Source>,
+    /// What `original` holds.
     stored: Scene,
+    /// The file as it was last read or saved.
+    on_disk: Arc<Source>,
+    /// Of `on_disk`.
     storage: Storage,
     revision: Revision,
 }
@@ -70,10 +80,12 @@ pub fn empty() -> Opened {
 
 fn import(source: Source) -> Reading<Opened> {
     let (scene, warnings) = import::scene(&source)?;
+    let original = Arc::new(source);
     let document = Document {
-        source,
+        on_disk: original.clone(),
+        original,
         stored: scene.clone(),
-        storage: scene.rig.storage.clone(),
+        storage: Storage::clone(&scene.rig.storage),
         revision: Revision::next(),
     };
     Ok(Opened { document, scene, warnings })
@@ -82,7 +94,7 @@ fn import(source: Source) -> Reading<Opened> {
 impl Document {
     /// `None` for a file that was opened from memory.
     pub fn path(&self) -> Option<&Path> {
-        self.source.on_disk.then_some(&self.source.path)
+        self.on_disk.on_disk.then_some(&self.on_disk.path)
     }
 
     /// Each save makes a document with a new one.
@@ -91,10 +103,10 @@ impl Document {
     }
 
     pub fn file_name(&self) -> String {
-        self.source.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        self.on_disk.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// The weights, bind matrices and keys that the file holds.
+    /// The scene as the file was opened.
     pub fn stored(&self) -> &Scene {
         &self.stored
     }
@@ -103,14 +115,14 @@ impl Document {
     pub fn without_lost_storage(&self, scene: &Scene) -> Scene {
         let lost: Vec<Feature> =
             scene.rig.storage.features.difference(&self.storage.features).copied().collect();
-        if lost.is_empty() { scene.clone() } else { scene.with_motion(|rig| rig.store_plainly(&lost)) }
+        if lost.is_empty() { scene.clone() } else { scene.with_rig(|rig| rig.store_plainly(&lost)) }
     }
 
     /// The model and the buffers beside it.
     pub fn files(&self) -> Vec<PathBuf> {
-        let buffers = self.source.buffers.iter().filter_map(|buffer| {
+        let buffers = self.on_disk.buffers.iter().filter_map(|buffer| {
             if let source::Origin::File(relative) = &buffer.origin {
-                Some(self.source.folder().join(relative))
+                Some(self.on_disk.folder().join(relative))
             } else {
                 None
             }
@@ -121,20 +133,31 @@ impl Document {
     /// The bytes of those files, as they were read.
     pub fn contents(&self) -> impl Iterator<Item = &[u8]> {
         let beside =
-            self.source.buffers.iter().filter(|buffer| matches!(buffer.origin, source::Origin::File(_)));
-        [&self.source.file].into_iter().chain(beside.map(|buffer| &buffer.bytes)).map(|bytes| &bytes[..])
+            self.on_disk.buffers.iter().filter(|buffer| matches!(buffer.origin, source::Origin::File(_)));
+        [&self.on_disk.file].into_iter().chain(beside.map(|buffer| &buffer.bytes)).map(|bytes| &bytes[..])
     }
 
     pub fn changed_on_disk(&self) -> bool {
-        self.source.changed_on_disk()
+        self.on_disk.changed_on_disk()
+    }
+
+    /// For recovery files of version 1, which name keys by their sampler.
+    pub fn channels_of_sampler(&self, clip: ClipId, sampler: usize) -> Vec<ChannelId> {
+        let channels = (0..)
+            .map(ChannelId)
+            .zip(json::list(&self.original.json["animations"][clip.number()]["channels"]));
+        channels
+            .filter(|(_, channel)| json::index(&channel["sampler"]) == Some(sampler))
+            .map(|(id, _)| id)
+            .collect()
     }
 
     pub fn generator(&self) -> Option<&str> {
-        self.source.json["asset"]["generator"].as_str()
+        self.on_disk.json["asset"]["generator"].as_str()
     }
 
     pub fn extensions(&self) -> impl Iterator<Item = &str> {
-        json::list(&self.source.json["extensionsUsed"]).iter().filter_map(|name| name.as_str())
+        json::list(&self.on_disk.json["extensionsUsed"]).iter().filter_map(|name| name.as_str())
     }
 
     /// Writes this document with the edits of `scene`, which must have been imported from it.
@@ -147,14 +170,30 @@ impl Document {
         save::save(self, scene, destination, overwrite, &mut || Ok(()))
     }
 
-    /// The document for a file that `save` has just written from `scene`.
-    pub fn saved_as(path: &Path, scene: &Scene) -> Result<Self, OpenError> {
-        let source = Source::read(path).map_err(|cause| OpenError { path: path.to_owned(), cause })?;
+    /// The document to go on with once `save` has written this path.
+    pub fn after_save(&self, path: &Path) -> Result<Self, OpenError> {
+        let saved = Source::read(path).map_err(|cause| OpenError { path: path.to_owned(), cause })?;
         Ok(Self {
-            storage: import::storage::audit(&source),
-            source,
-            stored: scene.clone(),
+            original: self.original.clone(),
+            stored: self.stored.clone(),
+            storage: import::storage::audit(&saved),
+            on_disk: Arc::new(saved),
             revision: Revision::next(),
         })
+    }
+
+    /// The file as it was opened, once a save has left that in memory alone.
+    pub fn original_if_saved(&self) -> Option<SourceCopy> {
+        (!Arc::ptr_eq(&self.original, &self.on_disk)).then(|| self.original.copy())
+    }
+
+    /// Takes up the work on an `original` whose last save is this document.
+    pub fn resume(&self, original: SourceCopy) -> Result<Opened, OpenError> {
+        let path = original.path.clone();
+        let mut opened =
+            Source::parse(original).and_then(import).map_err(|cause| OpenError { path, cause })?;
+        opened.document.on_disk = self.on_disk.clone();
+        opened.document.storage = self.storage.clone();
+        Ok(opened)
     }
 }

@@ -1,9 +1,9 @@
 //! What an animation channel targets, whether it says so plainly or through `KHR_animation_pointer`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::json;
-use crate::scene::Property;
+use crate::scene::{Channel, Property};
 
 pub const NAME: &str = "KHR_animation_pointer";
 
@@ -48,4 +48,17 @@ fn plain_property(path: &str) -> Option<Property> {
 /// The `path` of a plain channel on this property, if it can have one.
 pub fn plain_path(property: Property) -> Option<&'static str> {
     PLAIN_PATHS.into_iter().find(|&(_, each)| each == property).map(|(name, _)| name)
+}
+
+/// The `target` of a channel. If that takes a pointer, `root` is told of the extension.
+pub fn target(root: &mut Value, channel: &Channel) -> Value {
+    let node = channel.node.index();
+    let path = match (channel.property, plain_path(channel.property)) {
+        (_, Some(path)) if !channel.by_pointer => return json!({"node": node, "path": path}),
+        (_, Some(path)) => path.to_owned(),
+        (Property::MorphWeight(morph), None) => format!("weights/{morph}"),
+        (_, None) => "extensions/KHR_node_visibility/visible".to_owned(),
+    };
+    json::use_extension(root, NAME);
+    json!({"path": "pointer", "extensions": {NAME: {"pointer": format!("/nodes/{node}/{path}")}}})
 }

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -28,6 +28,23 @@ pub struct Buffer {
     pub bytes: Bytes,
 }
 
+/// A file that the model refers to.
+#[derive(Clone)]
+pub struct SideFile {
+    pub uri: String,
+    /// To the model's folder.
+    pub relative: PathBuf,
+    pub bytes: Bytes,
+}
+
+/// All that it takes to read a model again once its files have been overwritten.
+pub struct SourceCopy {
+    pub path: PathBuf,
+    pub on_disk: bool,
+    pub model: Bytes,
+    pub side_files: Vec<SideFile>,
+}
+
 pub struct Source {
     pub path: PathBuf,
     pub on_disk: bool,
@@ -36,20 +53,58 @@ pub struct Source {
     pub json: Value,
     pub buffers: Vec<Buffer>,
     unpacked_views: Vec<OnceLock<Reading<Bytes>>>,
+    /// Those read so far. Every save starts from this source, and must not lose a texture that has since been moved.
+    side_files: Arc<Mutex<Vec<SideFile>>>,
 }
 
 impl Source {
     pub fn read(path: &Path) -> Reading<Self> {
         let file = read_file(path, MAX_FILE_BYTES)?;
         // Absolute, so that the path still holds if a dialog moves the working folder.
-        Self::parse(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), true, file)
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        Self::parse(SourceCopy { path, on_disk: true, model: file, side_files: Vec::new() })
     }
 
     pub fn in_memory(name: &str, bytes: Vec<u8>) -> Reading<Self> {
-        Self::parse(name.into(), false, bytes.into())
+        Self::parse(SourceCopy {
+            path: name.into(),
+            on_disk: false,
+            model: bytes.into(),
+            side_files: Vec::new(),
+        })
     }
 
-    fn parse(path: PathBuf, on_disk: bool, file: Bytes) -> Reading<Self> {
+    pub fn copy(&self) -> SourceCopy {
+        SourceCopy {
+            path: self.path.clone(),
+            on_disk: self.on_disk,
+            model: self.file.clone(),
+            side_files: self.side_files().clone(),
+        }
+    }
+
+    fn side_files(&self) -> MutexGuard<'_, Vec<SideFile>> {
+        self.side_files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn remembered(&self, uri: &str) -> Option<SideFile> {
+        self.side_files().iter().find(|file| file.uri == uri).cloned()
+    }
+
+    /// Reads the file that `uri` was located at, and remembers it.
+    pub fn read_side_file(&self, uri: &str, relative: &Path) -> Reading<Bytes> {
+        let bytes = read_file(&self.folder().join(relative), MAX_FILE_BYTES)?;
+        let mut remembered = self.side_files();
+        remembered.retain(|file| file.uri != uri);
+        remembered.push(SideFile {
+            uri: uri.to_owned(),
+            relative: relative.to_owned(),
+            bytes: bytes.clone(),
+        });
+        Ok(bytes)
+    }
+
+    pub fn parse(SourceCopy { path, on_disk, model: file, side_files }: SourceCopy) -> Reading<Self> {
         let container = container::split(&file)?;
         let json: Value = serde_json::from_str(&container.text).map_err(|error| match error.is_eof() {
             true => format!(
@@ -61,7 +116,16 @@ impl Source {
         check_version(&json)?;
         limits::check_claims(&json)?;
         let unpacked_views = vec![OnceLock::new(); json::list(&json["bufferViews"]).len()];
-        let mut source = Self { path, on_disk, file, container, json, buffers: Vec::new(), unpacked_views };
+        let mut source = Self {
+            path,
+            on_disk,
+            file,
+            container,
+            json,
+            buffers: Vec::new(),
+            unpacked_views,
+            side_files: Arc::new(Mutex::new(side_files)),
+        };
         source.buffers = source.read_buffers()?;
         Ok(source)
     }
@@ -76,6 +140,7 @@ impl Source {
             unpacked_views: vec![OnceLock::new(); json::list(&json["bufferViews"]).len()],
             json,
             buffers,
+            side_files: self.side_files.clone(),
         }
     }
 
@@ -83,7 +148,10 @@ impl Source {
     pub fn image(&self, image: &Value) -> Reading<Bytes> {
         match (image["uri"].as_str(), json::index(&image["bufferView"])) {
             (Some(uri), _) if uri::is_data(uri) => uri::decode_data(uri).map(Bytes::from),
-            (Some(uri), _) => read_file(&self.folder().join(self.locate(uri)?), MAX_FILE_BYTES),
+            (Some(uri), _) => match self.locate(uri) {
+                Ok(relative) => self.read_side_file(uri, &relative),
+                Err(cause) => self.remembered(uri).map(|file| file.bytes).ok_or(cause),
+            },
             (None, Some(view)) => self.view(view),
             (None, None) => Err("it names no data".to_owned()),
         }
@@ -110,10 +178,12 @@ impl Source {
     fn origin(&self, at: usize, buffer: &Value) -> Reading<Origin> {
         match buffer["uri"].as_str() {
             Some(uri) if uri::is_data(uri) => Ok(Origin::DataUri),
-            Some(uri) => match self.locate(uri) {
-                Err(_) if meshopt::is_fallback(buffer) => Ok(Origin::Absent),
-                found => found.map(Origin::File),
-            },
+            Some(uri) => {
+                match self.remembered(uri).map_or_else(|| self.locate(uri), |file| Ok(file.relative)) {
+                    Err(_) if meshopt::is_fallback(buffer) => Ok(Origin::Absent),
+                    found => found.map(Origin::File),
+                }
+            }
             None if at == 0 && self.container.bin.is_some() => Ok(Origin::BinChunk),
             None => Ok(Origin::Absent),
         }
@@ -129,7 +199,10 @@ impl Source {
             ),
             Origin::File(relative) => {
                 let name = format!("\"{}\"", relative.display());
-                let bytes = read_file(&self.folder().join(relative), MAX_FILE_BYTES);
+                let uri = buffer["uri"].as_str().unwrap_or_default();
+                let bytes = self
+                    .remembered(uri)
+                    .map_or_else(|| self.read_side_file(uri, relative), |file| Ok(file.bytes));
                 (bytes.map_err(|cause| format!("{name}: {cause}"))?, name)
             }
         };
@@ -162,6 +235,16 @@ impl Source {
 
     pub fn list(&self, key: &str) -> &[Value] {
         json::list(&self.json[key])
+    }
+
+    /// The entry of a top-level array that `reference` names, if there is one.
+    pub fn referred(&self, key: &str, reference: &Value) -> Option<&Value> {
+        self.list(key).get(json::index(reference)?)
+    }
+
+    pub fn has_stride(&self, accessor: &Value) -> bool {
+        self.referred("bufferViews", &accessor["bufferView"])
+            .is_some_and(|view| !view["byteStride"].is_null())
     }
 
     /// Entry `at` of a top-level array, as one of the `gltf` crate's types.

@@ -1,44 +1,13 @@
-//! Weight operations. Each reads a scene and returns an edited snapshot, which shares all that it left alone.
+//! Operations. Each reads a scene and returns an edited snapshot, which shares all that it left alone.
 
-mod adjust;
-mod brush;
+pub mod clips;
 mod delta;
-mod fill;
-mod fit_limit;
-mod limit_errors;
-mod limit_poses;
-mod mirror;
-mod named;
-mod normalize;
-mod operation;
 mod pairing;
-#[cfg(test)]
-mod properties;
-mod reduce;
-mod rules;
-mod sample;
-mod seams;
-mod select;
-mod smooth;
-mod subset;
-mod targets;
-mod transfer;
+mod rename;
+pub mod skeleton;
+mod weights;
 
-pub use adjust::{Adjust, adjust, set_weight};
-pub use brush::{Brush, BrushKind, Dab, Falloff, Reach, Stroke};
 pub use delta::Delta;
-pub use fill::{refill, surrounding_rows};
-pub use fit_limit::fit_limit;
-pub use limit_errors::LimitErrors;
-pub use mirror::Symmetry;
-pub use named::{NamedRow, SlotMap, named_row};
-pub use normalize::{renormalize, tidy};
-pub use operation::{Operation, Outcome, mirror_direction};
 pub use pairing::match_by_name;
-pub use reduce::{prune, top_limit};
-pub use rules::Rules;
-pub use seams::{unify_seams, unify_stitches};
-pub use select::{connected, grown, shrunk, softened};
-pub use smooth::smooth;
-pub use targets::Targets;
-pub use transfer::{Transfer, TransferError, TransferReport};
+pub use rename::{Named, rename};
+pub use weights::*;

@@ -3,37 +3,48 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cache::{Cached, Derived};
 use super::job::Job;
 use super::{Editor, FileCommand};
-use crate::diagnostics::{self, Comparison, Differences, EngineError, Finding};
+use crate::diagnostics::{self, Comparison, Differences, EngineError, Finding, WeightAnalysis};
 use crate::document::{self, OpenError};
 use crate::edit::{Symmetry, Targets, softened};
 use crate::pose::{
     self, Activity, Base, BindPose, Distances, Engine, EngineView, Method, Pose, PoseSpec, Posed, Strain,
     Trail,
 };
-use crate::scene::{Hues, NodeId, Progress, Revision, VertexId};
+use crate::scene::{ClipId, Hues, NodeId, Progress, Revision, Scene, VertexId};
 
 /// Names findings in a way that outlasts a new diagnosis.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mute {
     code: &'static str,
-    /// The joints, then the surface, skin, clip and node. `None` for every finding of the code.
-    place: Option<(Vec<NodeId>, [Option<usize>; 4])>,
+    /// `None` for every finding of the code.
+    place: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Place {
+    joints: Vec<NodeId>,
+    surface: Option<usize>,
+    skin: Option<usize>,
+    clip: Option<ClipId>,
+    node: Option<NodeId>,
 }
 
 impl Mute {
     pub fn one(finding: &Finding) -> Self {
-        let others = [
-            finding.site.as_ref().map(|site| site.surface),
-            finding.skin,
-            finding.clip,
-            finding.node.map(NodeId::index),
-        ];
-        Self { code: finding.check.code, place: Some((finding.joints.clone(), others)) }
+        let Finding { joints, site, skin, clip, node, .. } = finding;
+        let place = Place {
+            joints: joints.clone(),
+            surface: site.as_ref().map(|site| site.surface),
+            skin: *skin,
+            clip: *clip,
+            node: *node,
+        };
+        Self { code: finding.check.code, place: Some(place) }
     }
 
     pub fn all_like(finding: &Finding) -> Self {
@@ -82,6 +93,8 @@ pub struct Analysis {
     comparing: Option<Job<Result<Compared, OpenError>>>,
     /// By the state of the history, that of the file, and the engine.
     findings: Derived<(Revision, Revision, Engine), Vec<Finding>>,
+    /// What the last diagnosis found out about the weights.
+    weights: Arc<Mutex<WeightAnalysis>>,
     strain: Derived<(Revision, Engine, usize), (usize, Vec<Strain>)>,
     activity: Derived<(Revision, usize), Activity>,
     trail: Cached<TrailKey, Trail>,
@@ -92,6 +105,28 @@ pub struct Analysis {
     soft: Cached<(Revision, f32), SoftSelection>,
     truth: std::cell::RefCell<Option<EngineView>>,
     distances: [Cached<[Revision; 3], Option<Arc<Distances>>>; 2],
+}
+
+impl Analysis {
+    /// For a scene with other nodes, parts or clips than the results so far name.
+    pub(super) fn start_over(&mut self, scene: &Scene) {
+        let compared = self.compared.take().map(|old| {
+            let comparison = Comparison::new(scene, &old.comparison.other);
+            Arc::new(Compared {
+                name: old.name.clone(),
+                comparison,
+                bind: old.bind.clone(),
+                hues: old.hues.clone(),
+                revision: Revision::next(),
+            })
+        });
+        *self = Self {
+            muted: std::mem::take(&mut self.muted),
+            weights: self.weights.clone(),
+            compared,
+            ..Self::default()
+        };
+    }
 }
 
 impl Editor {
@@ -122,8 +157,18 @@ impl Editor {
             || {
                 let scene = character.history.settled(&character.scene).clone();
                 let document = character.document.clone();
+                let kept = character.analysis.weights.clone();
                 move |progress: &Progress| {
-                    diagnostics::diagnose(&document.without_lost_storage(&scene), engine, progress)
+                    let kept = || kept.lock().unwrap_or_else(PoisonError::into_inner);
+                    let mut weights = kept().clone();
+                    let findings = diagnostics::diagnose_again(
+                        &document.without_lost_storage(&scene),
+                        engine,
+                        &mut weights,
+                        progress,
+                    )?;
+                    *kept() = weights;
+                    Some(findings)
                 }
             },
         );
@@ -154,7 +199,7 @@ impl Editor {
         let (rig, size) = (&character.scene.rig, character.size);
         let clip = Some(character.playback.clip).filter(|&clip| clip < rig.clips.len())?;
         let workers = Some((&self.workers, std::time::Duration::ZERO));
-        character.analysis.activity.get(workers, "Reading the clip", (rig.motion_revision, clip), || {
+        character.analysis.activity.get(workers, "Reading the clip", (rig.revision, clip), || {
             let rig = rig.clone();
             move |progress: &Progress| Activity::of(&rig, clip, size, progress)
         })
@@ -170,7 +215,7 @@ impl Editor {
         }
         let frames = Trail::frames(&view.scene.rig.clips[clip], character.frames().rate, time_secs);
         let key = TrailKey {
-            keys: view.scene.rig.motion_revision,
+            keys: view.scene.rig.revision,
             engine: view.engine,
             clip,
             bone,
@@ -276,7 +321,7 @@ impl Editor {
         character.analysis.symmetry.get(
             character.later(&self.workers).filter(|_| !character.is_small()),
             "Pairing the sides",
-            (character.scene.rig.motion_revision, axis),
+            (character.scene.rig.binding, axis),
             || {
                 let rig = character.scene.rig.clone();
                 move |_: &Progress| Some(Symmetry::new(&rig, axis))

@@ -29,9 +29,9 @@ impl<K: PartialEq, V> Cached<K, V> {
 }
 
 /// A value that is made in the background.
-pub struct Derived<K, V>(RefCell<Making<K, V>>);
+pub struct Derived<K, V>(RefCell<DerivedState<K, V>>);
 
-struct Making<K, V> {
+struct DerivedState<K, V> {
     key: Option<K>,
     job: Option<Job<V>>,
     latest: Option<Arc<V>>,
@@ -40,7 +40,7 @@ struct Making<K, V> {
 
 impl<K, V> Default for Derived<K, V> {
     fn default() -> Self {
-        Self(RefCell::new(Making { key: None, job: None, latest: None, is_current: false }))
+        Self(RefCell::new(DerivedState { key: None, job: None, latest: None, is_current: false }))
     }
 }
 
@@ -57,22 +57,22 @@ impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
     where
         Work: FnOnce(&Progress) -> Option<V> + Send + 'static,
     {
-        let making = &mut *self.0.borrow_mut();
+        let state = &mut *self.0.borrow_mut();
         let mut made = None;
-        if making.key.as_ref() != Some(&key) {
-            (making.key, making.job, making.is_current) = (Some(key), None, false);
+        if state.key.as_ref() != Some(&key) {
+            (state.key, state.job, state.is_current) = (Some(key), None, false);
             match workers {
-                Some((workers, delay)) => making.job = Some(workers.spawn_after(delay, label, prepare())),
+                Some((workers, delay)) => state.job = Some(workers.spawn_after(delay, label, prepare())),
                 None => made = prepare()(&Progress::default()),
             }
         }
-        if let Some(Poll::Ready(value)) = making.job.as_ref().map(Job::poll) {
-            (made, making.job) = (value, None);
+        if let Some(Poll::Ready(value)) = state.job.as_ref().map(Job::poll) {
+            (made, state.job) = (value, None);
         }
         if let Some(value) = made {
-            (making.latest, making.is_current) = (Some(Arc::new(value)), true);
+            (state.latest, state.is_current) = (Some(Arc::new(value)), true);
         }
-        making.latest.clone().filter(|_| making.is_current)
+        state.latest.clone().filter(|_| state.is_current)
     }
 
     /// Whether `latest` is for an earlier key.

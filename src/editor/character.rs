@@ -16,44 +16,79 @@ use super::playback::Playback;
 use super::posing::PoseHistory;
 use super::selection::Selection;
 use super::skinned::Skinned;
-use super::{Origin, TableQuery};
+use super::{OpenFile, Origin, TableQuery};
 use crate::document::{self, Document, Opened};
 use crate::pose::{
     self, Base, BindPose, BodySide, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray,
     Sides, TriangleTree,
 };
 use crate::scene::{
-    Bounds, FrameGrid, Hues, JointSlot, NodeId, Progress, Revision, Scene, ShortNames, Territories, Textures,
-    VertexId, moves_vertex,
+    Bounds, FrameGrid, Hues, JointSlot, NodeId, Progress, Revision, Rig, Scene, ShortNames, Territories,
+    Textures, VertexId, WeightsRevision, moves_vertex,
 };
 
 /// Up to this many vertices, a pass over all of them fits between two frames.
 const SMALL_VERTEX_COUNT: usize = 60_000;
 const LULL: Duration = Duration::from_millis(200);
 
-/// The weights, the query, the bone and the selection, each only where the rows depend on it.
-type TableKey = (Option<Revision>, TableQuery, Option<NodeId>, Option<Revision>);
+/// All that the table's rows depend on. Each part is there only where they do.
+#[derive(PartialEq)]
+struct TableKey {
+    weights: Option<WeightsRevision>,
+    query: TableQuery,
+    bone: Option<NodeId>,
+    selection: Option<Revision>,
+}
 
-/// The weights, the engine, the clip, the method and the visible parts.
-type ClipKey = (Revision, Engine, usize, Method, Arc<[bool]>);
+#[derive(PartialEq)]
+struct ClipBoundsKey {
+    scene: Revision,
+    engine: Engine,
+    clip: usize,
+    method: Method,
+    visible: Arc<[bool]>,
+}
+
+/// What `Character::view` was made from.
+#[derive(Clone, Copy, PartialEq)]
+struct Viewed {
+    weights: WeightsRevision,
+    rig: Revision,
+    /// The state of the history, while the one before it is shown.
+    before: Option<Revision>,
+}
 
 pub struct Character {
-    pub document: Arc<Document>,
+    // The file, and the edits to it.
+    pub(super) document: Arc<Document>,
     pub origin: Origin,
+    pub warnings: Vec<String>,
     pub scene: Scene,
-    /// What the viewport draws: the weights as the engine reads them, and from before the last step if that is shown.
-    pub view: EngineView,
-    pub shows_before: bool,
+    pub history: History,
+    /// The state of the history that the file on disk holds.
+    pub(super) saved: Revision,
+    pub(super) editing: Editing,
     pub locked: BTreeSet<NodeId>,
-    pub analysis: Analysis,
     /// Names the file across reloads, so that the window can keep its camera.
     pub session: Revision,
-    pub(super) editing: Editing,
-    /// The weights, rig and step that `view` was made from.
-    viewed: (Revision, Revision, Option<Revision>),
-    tree: Arc<OnceLock<Arc<TriangleTree>>>,
-    preparing: Option<Job<()>>,
-    pub warnings: Vec<String>,
+
+    // How the user looks at it. None of this is saved.
+    pub selection: Selection,
+    pub playback: Playback,
+    pub pose_history: PoseHistory,
+    pub cutaway: Cutaway,
+    /// For each part, whether the user has it switched on.
+    pub visible: Arc<[bool]>,
+    pub shows_before: bool,
+
+    // What follows from the two.
+    /// What the viewport draws: the weights as the engine reads them, and from before the last step if that is shown.
+    pub view: EngineView,
+    viewed: Viewed,
+    /// The rig that the fields below, and the user's selection, refer to.
+    pub(super) followed: Arc<Rig>,
+    /// Changes when a node, a part or a clip comes or goes.
+    pub layout: Revision,
     pub hues: Arc<Hues>,
     pub names: ShortNames,
     pub bind: Arc<BindPose>,
@@ -61,16 +96,15 @@ pub struct Character {
     /// The diagonal of the character at rest.
     pub size: f32,
     pub vertex_count: usize,
-    pub history: History,
-    pub pose_history: PoseHistory,
-    pub cutaway: Cutaway,
-    pub selection: Selection,
-    pub playback: Playback,
-    /// For each part, whether the user has it switched on.
-    pub visible: Arc<[bool]>,
     pub textures: Textures,
-    /// The state of the history that the file on disk holds.
-    pub(super) saved: Revision,
+    pub analysis: Analysis,
+    pub(super) caches: Caches,
+}
+
+#[derive(Default)]
+pub(super) struct Caches {
+    tree: Arc<OnceLock<Arc<TriangleTree>>>,
+    preparing: Option<Job<()>>,
     textures_wanted: bool,
     decoding: Option<Job<(Textures, Vec<String>)>>,
     pose: Cached<(PoseSpec, Revision, Engine), Pose>,
@@ -78,8 +112,8 @@ pub struct Character {
     posed: [Skinned; 2],
     frames: Cached<(Revision, usize), FrameGrid>,
     bind_bounds: Cached<(Revision, Arc<[bool]>), Bounds>,
-    clip_bounds: Derived<ClipKey, Bounds>,
-    territories: Derived<Revision, Territories>,
+    clip_bounds: Derived<ClipBoundsKey, Bounds>,
+    territories: Derived<WeightsRevision, Territories>,
     table: Derived<TableKey, Vec<VertexId>>,
 }
 
@@ -88,41 +122,34 @@ impl Character {
         let (rig, history) = (&scene.rig, History::default());
         let bind = BindPose::new(rig);
         let mut character = Self {
+            origin: document.path().map_or(origin, |path| Origin::File(path.to_owned())),
+            // After a save, the file on disk is no longer the one that the history starts from.
+            saved: if document.original_if_saved().is_some() { Revision::next() } else { history.state() },
             document: Arc::new(document),
-            origin,
             view: EngineView::new(Engine::GLTF, &scene),
             shows_before: false,
             locked: BTreeSet::new(),
             analysis: Analysis::default(),
             session: Revision::next(),
             editing: Editing::default(),
-            viewed: (scene.weights_revision(), rig.motion_revision, None),
-            tree: Arc::default(),
-            preparing: None,
+            viewed: Viewed { weights: scene.weights_revision(), rig: rig.revision, before: None },
+            followed: rig.clone(),
+            layout: Revision::next(),
+            caches: Caches::default(),
             warnings,
             hues: Arc::new(Hues::assign(&scene.rig)),
             names: ShortNames::new(rig),
             sides: Sides::new(rig, &bind),
             bind: Arc::new(bind),
             size: 1.0,
-            vertex_count: (0..rig.parts.len()).map(|part| rig.surface_of(part).vertex_count()).sum(),
-            saved: history.state(),
+            vertex_count: rig.vertex_count(),
             history,
             pose_history: PoseHistory::default(),
             cutaway: Cutaway::default(),
-            frames: Cached::default(),
             selection: Selection::default(),
             playback: Playback::new(rig),
             visible: rig.default_visibility().into(),
             textures: Textures::default(),
-            textures_wanted: false,
-            decoding: None,
-            pose: Cached::default(),
-            posed: Default::default(),
-            bind_bounds: Cached::default(),
-            clip_bounds: Derived::default(),
-            territories: Derived::default(),
-            table: Derived::default(),
             scene,
         };
         character.measure();
@@ -140,20 +167,26 @@ impl Character {
         .size();
     }
 
-    /// Brings `view`, and what follows from its bind matrices, up to date.
+    /// Brings `view`, and all else that follows from the scene, up to date.
     pub(super) fn refresh(&mut self, engine: Engine) {
-        let wanted = (
-            self.scene.weights_revision(),
-            self.scene.rig.motion_revision,
-            self.shows_before.then(|| self.history.state()),
-        );
+        if self.followed.revision != self.scene.rig.revision {
+            self.follow_rig();
+        }
+        let wanted = Viewed {
+            weights: self.scene.weights_revision(),
+            rig: self.scene.rig.revision,
+            before: self.shows_before.then(|| self.history.state()),
+        };
         if std::mem::replace(&mut self.viewed, wanted) == wanted && self.view.engine == engine {
             return;
         }
         let shown =
             if self.shows_before { self.history.before_last_step(&self.scene) } else { self.scene.clone() };
-        let is_rebound = shown.rig.motion_revision != self.view.scene.rig.motion_revision
-            && shown.rig.skins != self.view.scene.rig.skins;
+        let last = &self.view.scene.rig;
+        let is_rebound = shown.rig.binding != last.binding || !shown.rig.nodes.is_same(&last.nodes);
+        if !(shown.rig.surfaces.is_same(&last.surfaces) && shown.rig.parts.is_same(&last.parts)) {
+            self.caches.tree = Arc::default();
+        }
         self.view = if self.view.engine == engine {
             self.view.followed(&shown)
         } else {
@@ -168,27 +201,31 @@ impl Character {
 
     /// Starts on what the first pick and the first edit of a large mesh would otherwise wait for.
     pub(super) fn prepare(&mut self, workers: &Workers) {
-        let (rig, tree) = (self.scene.rig.clone(), self.tree.clone());
+        let (rig, tree) = (self.scene.rig.clone(), self.caches.tree.clone());
         let prepare = move |_: &Progress| {
             Self::tree(&tree, &rig);
             rig.weld();
             Some(())
         };
-        self.preparing = (!self.is_small()).then(|| workers.spawn_after(LULL, "Indexing the mesh", prepare));
+        self.caches.preparing =
+            (!self.is_small()).then(|| workers.spawn_after(LULL, "Indexing the mesh", prepare));
     }
 
-    fn tree<'a>(tree: &'a OnceLock<Arc<TriangleTree>>, rig: &crate::scene::Rig) -> &'a Arc<TriangleTree> {
+    fn tree<'a>(tree: &'a OnceLock<Arc<TriangleTree>>, rig: &Rig) -> &'a Arc<TriangleTree> {
         tree.get_or_init(|| TriangleTree::new(rig, &Posed::unskinned(rig), |_| true).into())
     }
 
     /// Whether finding what is under the pointer is cheap enough to do on every frame.
     pub fn can_hover(&self) -> bool {
-        self.is_small() || (!self.playback.playing && self.tree.get().is_some())
+        self.is_small() || (!self.playback.playing && self.caches.tree.get().is_some())
     }
 
     pub fn probed(&self, method: Method) -> (Arc<Posed>, Arc<Probe>) {
         let posed = self.posed(method);
-        (posed.clone(), self.posed[method as usize].probe(Self::tree(&self.tree, &self.scene.rig), &posed))
+        (
+            posed.clone(),
+            self.caches.posed[method as usize].probe(Self::tree(&self.caches.tree, &self.scene.rig), &posed),
+        )
     }
 
     /// Whether a vertex is drawn, wherever it lies. While a bone is `isolated`, only its territory is.
@@ -219,7 +256,7 @@ impl Character {
     /// Of the chosen clip.
     pub fn frames(&self) -> FrameGrid {
         let (rig, clip) = (&self.scene.rig, self.playback.clip);
-        *self.frames.get((rig.motion_revision, clip), || {
+        *self.caches.frames.get((rig.revision, clip), || {
             rig.clips.get(clip).map_or(FrameGrid::SECONDS, |clip| clip.frames())
         })
     }
@@ -232,6 +269,10 @@ impl Character {
         }
     }
 
+    pub fn file(&self) -> OpenFile {
+        OpenFile(self.document.clone())
+    }
+
     pub fn has_unsaved_edits(&self) -> bool {
         self.history.state() != self.saved
     }
@@ -242,7 +283,7 @@ impl Character {
 
     pub fn pose(&self) -> Arc<Pose> {
         let (rig, spec) = (&self.view.scene.rig, &self.playback.spec);
-        self.pose.get((spec.clone(), rig.motion_revision, self.view.engine), || self.view.pose(spec.clone()))
+        self.caches.pose.get((spec.clone(), rig.revision, self.view.engine), || self.view.pose(spec.clone()))
     }
 
     /// For each part, whether it is drawn: the user has it switched on, and the file does not hide it in this pose.
@@ -256,7 +297,7 @@ impl Character {
     }
 
     pub fn posed(&self, method: Method) -> Arc<Posed> {
-        self.posed[method as usize].posed(&self.view.scene, &self.pose(), method)
+        self.caches.posed[method as usize].posed(&self.view.scene, &self.pose(), method)
     }
 
     pub fn framing_points(&self, posed: &Posed) -> Vec<Vec3> {
@@ -264,15 +305,21 @@ impl Character {
     }
 
     pub fn bind_bounds(&self) -> Bounds {
-        *self.bind_bounds.get((self.history.state(), self.visible.clone()), || {
+        *self.caches.bind_bounds.get((self.history.state(), self.visible.clone()), || {
             Posed::unskinned(&self.scene.rig).bounds(&self.visible)
         })
     }
 
     pub fn clip_bounds(&self, workers: &Workers, method: Method) -> Option<Bounds> {
         let clip = Some(self.playback.clip).filter(|&clip| clip < self.scene.rig.clips.len())?;
-        let key = (self.history.state(), self.view.engine, clip, method, self.visible.clone());
-        let bounds = self.clip_bounds.get(self.later(workers), "Measuring the clip", key, || {
+        let key = ClipBoundsKey {
+            scene: self.history.state(),
+            engine: self.view.engine,
+            clip,
+            method,
+            visible: self.visible.clone(),
+        };
+        let bounds = self.caches.clip_bounds.get(self.later(workers), "Measuring the clip", key, || {
             let (view, visible) = (self.view.clone(), self.visible.clone());
             move |progress: &Progress| {
                 let parts = pose::clip_bounds(&view, clip..clip + 1, method, &visible, progress)?;
@@ -284,16 +331,16 @@ impl Character {
 
     /// As of the last finished gesture.
     pub fn territories(&self, workers: &Workers) -> Option<Arc<Territories>> {
-        let current = self.territories.get(
+        let current = self.caches.territories.get(
             self.later(workers).filter(|_| !self.is_small()),
             "Counting",
-            self.history.state(),
+            self.history.settled(&self.scene).weights_revision(),
             || {
                 let scene = self.scene.clone();
                 move |_: &Progress| Some(Territories::count(&scene))
             },
         );
-        current.or_else(|| self.territories.latest())
+        current.or_else(|| self.caches.territories.latest())
     }
 
     /// The order holds still during a gesture, so that a dragged row stays under the pointer.
@@ -302,18 +349,18 @@ impl Character {
         let is_sorted = query.sort_by != super::SortBy::Vertex;
         let bone = bone.filter(|_| query.only_bone || is_sorted);
         let follows_weights = bone.is_some() || query.only_bad_sums || is_sorted;
-        let key = (
-            follows_weights.then(|| self.history.state()),
+        let key = TableKey {
+            weights: follows_weights.then(|| self.history.settled(&self.scene).weights_revision()),
             query,
             bone,
-            query.only_selection.then_some(revision),
-        );
+            selection: query.only_selection.then_some(revision),
+        };
         let current =
-            self.table.get(self.later(workers).filter(|_| !self.is_small()), "Sorting", key, || {
+            self.caches.table.get(self.later(workers).filter(|_| !self.is_small()), "Sorting", key, || {
                 let (scene, selected) = (self.scene.clone(), self.selection.vertices.clone());
                 move |_: &Progress| Some(query.rows(&scene, bone, &selected))
             });
-        current.or_else(|| self.table.latest()).unwrap_or_default()
+        current.or_else(|| self.caches.table.latest()).unwrap_or_default()
     }
 
     /// For work over the whole mesh. On a large one it lets the frame go first, and a next edit make it needless.
@@ -322,19 +369,19 @@ impl Character {
     }
 
     pub fn needs_textures(&self) -> bool {
-        !self.textures_wanted && !self.scene.rig.images.is_empty()
+        !self.caches.textures_wanted && !self.scene.rig.images.is_empty()
     }
 
     pub(super) fn decode_textures(&mut self, workers: &Workers) {
-        if !std::mem::replace(&mut self.textures_wanted, true) {
+        if !std::mem::replace(&mut self.caches.textures_wanted, true) {
             let rig = self.scene.rig.clone();
-            self.decoding =
+            self.caches.decoding =
                 Some(workers.spawn("Decoding textures", move |_| Some(document::decode_textures(&rig))));
         }
     }
 
     pub(super) fn poll_textures(&mut self) {
-        if let Some((textures, warnings)) = Job::finish(&mut self.decoding) {
+        if let Some((textures, warnings)) = Job::finish(&mut self.caches.decoding) {
             self.textures = textures;
             self.warnings.extend(warnings);
         }

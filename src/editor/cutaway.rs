@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Editor, SelectCommand};
+use super::Editor;
 use crate::pose::Plane;
 use crate::scene::{Revision, VertexId, count_vertices, sorted_set};
 
@@ -42,7 +42,7 @@ impl Editor {
                 let selected = character.selection.vertices.clone();
                 let copies = character.scene.rig.weld().with_copies(&selected);
                 self.message = format!("Hid the faces of {}", count_vertices(selected.len()));
-                character.selection.apply(SelectCommand::Vertices(Vec::new(), super::Combine::Replace));
+                character.selection.clear_vertices();
                 sorted_set([&character.cutaway.hidden[..], &selected, &copies].concat())
             }
         };

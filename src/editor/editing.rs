@@ -138,6 +138,7 @@ impl Editor {
         self.message.clone_from(&label);
         self.character.shows_before = false;
         self.character.history.extend_gesture(&mut self.character.scene, label, edited);
+        self.character.refresh(self.settings.engine);
     }
 
     /// Says what the gesture did.
@@ -145,10 +146,11 @@ impl Editor {
         self.end_posing_gesture();
         let character = &mut self.character;
         character.editing.stroke = None;
-        let remarks = std::mem::take(&mut character.editing.remarks);
+        let mut remarks = std::mem::take(&mut character.editing.remarks);
         if !character.history.in_gesture() {
             return;
         }
+        let dropped_before = character.history.dropped();
         let changed = character.history.end_gesture(&character.scene);
         let changed =
             changed.map(|delta| (delta.vertex_count(), delta.sample_vertices(&character.scene.rig)));
@@ -164,6 +166,13 @@ impl Editor {
         if let Some((_, vertices)) = changed {
             let side = character.side_of(vertices);
             character.history.set_last_side(side);
+        }
+        let dropped = character.history.dropped() - dropped_before;
+        if dropped > 0 {
+            remarks.push(format!(
+                "to save memory, the oldest {} no longer be undone",
+                counted(dropped, "step can", "steps can")
+            ));
         }
         self.message = [vec![outcome], remarks].concat().join("; ");
     }
@@ -204,6 +213,18 @@ impl Editor {
             ("Redone", character.history.undo_label())
         };
         self.message = format!("{verb}: {}", label.unwrap_or("nothing"));
+    }
+
+    /// The panels go on showing the scene as it is, so the one before must have the same nodes, parts and clips.
+    pub(super) fn show_before(&mut self, is_wanted: bool) {
+        let character = &mut self.character;
+        character.shows_before = is_wanted
+            && character.history.before_last_step(&character.scene).rig.has_layout_of(&character.scene.rig);
+        if is_wanted && !character.shows_before {
+            self.message =
+                "The last step added or removed a node, a mesh or a clip. Undo and redo it to compare"
+                    .to_owned();
+        }
     }
 
     pub(super) fn copy_weights(&mut self) {

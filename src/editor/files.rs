@@ -4,69 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::job::{Job, Workers};
-use super::recovery::{Keeper, Orphan};
+use super::recovery::{Orphan, RecoveryWriter};
 use super::watch::Watch;
-use super::{Character, Editor, PoseCommand};
-use crate::document::{self, Document, Overwrite, SaveError};
+use super::{Character, Editor, Origin, PoseCommand, Unsaved};
+use crate::document::{Document, Overwrite, SaveError};
 use crate::scene::{Revision, Scene, count_vertices, counted};
-
-const SAMPLE: &[u8] = include_bytes!("../../assets/sample.glb");
-const FAULTY_SAMPLE: &[u8] = include_bytes!("../../assets/sample-faulty.glb");
-
-/// The samples of release 0.1, which its recovery files may hold edits to.
-const FIRST_SAMPLE: &[u8] = include_bytes!("../../assets/first-sample.glb");
-const FIRST_FAULTY_SAMPLE: &[u8] = include_bytes!("../../assets/first-sample-faulty.glb");
-
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Origin {
-    File(PathBuf),
-    Sample,
-    FaultySample,
-}
-
-impl Origin {
-    fn open(self) -> Result<Character, String> {
-        let opened = match &self {
-            Self::File(path) => document::open(path),
-            Self::Sample => document::open_bytes("sample.glb", SAMPLE.to_vec()),
-            Self::FaultySample => document::open_bytes("sample-faulty.glb", FAULTY_SAMPLE.to_vec()),
-        };
-        let opened = opened.map_err(|error| error.to_string())?;
-        Ok(Character::new(opened.document.path().map_or(self, |path| Self::File(path.to_owned())), opened))
-    }
-
-    /// `None` for a file.
-    fn open_first_sample(&self) -> Option<Character> {
-        let opened = match self {
-            Self::File(_) => return None,
-            Self::Sample => document::open_bytes("sample.glb", FIRST_SAMPLE.to_vec()),
-            Self::FaultySample => document::open_bytes("sample-faulty.glb", FIRST_FAULTY_SAMPLE.to_vec()),
-        };
-        Some(Character::new(self.clone(), opened.ok()?))
-    }
-
-    fn name(&self) -> String {
-        if let Self::File(path) = self { path.display().to_string() } else { "the sample".to_owned() }
-    }
-}
-
-/// Edits, with all that it takes to save them.
-#[derive(Clone)]
-pub struct Unsaved {
-    pub origin: Origin,
-    pub document: Arc<Document>,
-    pub scene: Scene,
-}
-
-impl Unsaved {
-    pub fn save_as(&self, path: &std::path::Path) -> Result<(), String> {
-        self.document
-            .save(&self.scene, path, Overwrite::Always)
-            .map(|_| ())
-            .map_err(|error| error.to_string())
-    }
-}
 
 pub enum FileCommand {
     Open(Origin),
@@ -143,15 +85,21 @@ impl From<String> for OpenFailure {
     }
 }
 
+fn open(origin: Origin) -> Result<Character, String> {
+    let opened = origin.open().map_err(|error| error.to_string())?;
+    Ok(Character::new(origin, opened))
+}
+
 fn recover(orphan: Orphan, moved_to: Option<PathBuf>) -> Result<(Character, Arrival), OpenFailure> {
-    let restore = |character: Character| match orphan.record.applied_to(&character.document) {
-        Ok(scene) => Ok((character, scene)),
-        Err(cause) => Err(format!("cannot restore the edits to {}: {cause}", character.origin.name())),
+    let origin = moved_to.map_or(orphan.origin().clone(), Origin::File);
+    let restore = |opened| {
+        orphan
+            .restore(opened)
+            .map_err(|cause| format!("cannot restore the edits to {}: {cause}", origin.name()))
     };
-    let origin = moved_to.map_or(orphan.record.origin.clone(), Origin::File);
-    let restored = origin.clone().open().and_then(restore);
+    let restored = origin.open().map_err(|error| error.to_string()).and_then(restore);
     match restored.or_else(|cause| origin.open_first_sample().map_or(Err(cause), restore)) {
-        Ok((character, scene)) => Ok((character, Arrival::Recovered(orphan.into(), scene))),
+        Ok((opened, scene)) => Ok((Character::new(origin, opened), Arrival::Recovered(orphan.into(), scene))),
         Err(cause) => Err(OpenFailure::NotRestored(orphan.into(), cause)),
     }
 }
@@ -174,8 +122,8 @@ pub(super) struct Files {
     prompt: Option<Prompt>,
     request: Option<Request>,
     watch: Watch,
-    keeper: Option<Keeper>,
-    /// The state of the history that the keeper has, and that of the file.
+    recovery: Option<RecoveryWriter>,
+    /// The state of the history that the recovery has, and that of the file.
     kept: Option<[Revision; 2]>,
     searching: Option<Job<Vec<Orphan>>>,
     orphans: Vec<Orphan>,
@@ -188,7 +136,7 @@ impl Files {
             .map(|folder| workers.spawn("Looking for unsaved edits", move |_| Some(Orphan::all(&folder))));
         Self {
             searching,
-            keeper: recovery_folder.map(|folder| Keeper::new(folder, workers.waker())),
+            recovery: recovery_folder.map(|folder| RecoveryWriter::new(folder, workers.waker())),
             ..Self::default()
         }
     }
@@ -213,10 +161,10 @@ impl Editor {
 
     /// As of the last finished gesture.
     pub fn unsaved(&self) -> Option<Unsaved> {
-        let Character { origin, document, scene, history, .. } = &self.character;
+        let Character { origin, scene, history, .. } = &self.character;
         self.character.has_unsaved_edits().then(|| Unsaved {
             origin: origin.clone(),
-            document: document.clone(),
+            file: self.character.file(),
             scene: history.settled(scene).clone(),
         })
     }
@@ -279,19 +227,21 @@ impl Editor {
 
     fn leave(&mut self) {
         let Some(intent) = self.files.waiting.take() else { return };
-        let open: Box<dyn FnOnce() -> _ + Send> = match intent {
+        let work: Box<dyn FnOnce() -> _ + Send> = match intent {
             Intent::Quit => {
-                self.files.keeper.take().into_iter().for_each(|keeper| keeper.keep(None));
+                if let Some(recovery) = self.files.recovery.take() {
+                    recovery.keep(None);
+                }
                 return self.files.request = Some(Request::Close);
             }
-            Intent::Open(origin) => Box::new(|| Ok((origin.open()?, Arrival::Opened))),
+            Intent::Open(origin) => Box::new(|| Ok((open(origin)?, Arrival::Opened))),
             Intent::Reload => {
                 let origin = self.character.origin.clone();
-                Box::new(|| Ok((origin.open()?, Arrival::Reloaded)))
+                Box::new(|| Ok((open(origin)?, Arrival::Reloaded)))
             }
             Intent::Recover(orphan, moved_to) => Box::new(|| recover(*orphan, moved_to)),
         };
-        self.files.opening = Some(self.workers.spawn("Opening", move |_| Some(open())));
+        self.files.opening = Some(self.workers.spawn("Opening", move |_| Some(work())));
     }
 
     fn answer(&mut self, answer: Answer) {
@@ -363,8 +313,8 @@ impl Editor {
                 self.message = format!("Reloaded {summary}");
             }
             Arrival::Recovered(orphan, scene) => {
-                if let Some(keeper) = &self.files.keeper {
-                    keeper.adopt(*orphan);
+                if let Some(recovery) = &self.files.recovery {
+                    recovery.adopt(*orphan);
                 }
                 self.extend_gesture("Restore unsaved edits".to_owned(), scene);
                 self.end_gesture();
@@ -375,12 +325,16 @@ impl Editor {
     /// Looks after the recovery file, and brings up what had to wait until nothing else was being asked.
     fn poll_disk(&mut self) {
         let states = Some([self.character.history.state(), self.character.saved]);
-        if let Some(keeper) =
-            self.files.keeper.as_ref().filter(|_| std::mem::replace(&mut self.files.kept, states) != states)
+        if let Some(recovery) =
+            self.files.recovery.as_ref().filter(|_| std::mem::replace(&mut self.files.kept, states) != states)
         {
-            keeper.keep(self.unsaved());
+            recovery.keep(self.unsaved());
         }
-        self.files.keeper.iter().filter_map(Keeper::take_failure).for_each(|failure| self.message = failure);
+        self.files
+            .recovery
+            .iter()
+            .filter_map(RecoveryWriter::take_failure)
+            .for_each(|failure| self.message = failure);
         self.files.orphans.extend(Job::finish(&mut self.files.searching).into_iter().flatten());
         if self.files.prompt.is_some()
             || self.files.saving.is_some()
@@ -391,7 +345,7 @@ impl Editor {
             return;
         }
         if let Some(orphan) = self.files.orphans.last() {
-            self.files.prompt = Some(Prompt::Recovery(orphan.record.origin.name()));
+            self.files.prompt = Some(Prompt::Recovery(orphan.origin().name()));
         } else if self.files.watch.take_change() {
             if self.character.has_unsaved_edits() {
                 self.files.ask(Prompt::ExportedAgain)
@@ -416,7 +370,7 @@ impl Editor {
             (character.document.clone(), character.scene.clone(), character.history.state());
         let save = move || {
             let notes = document.save(&scene, &path, overwrite)?.notes;
-            let document = Document::saved_as(&path, &scene).map_err(|error| SaveError::Failed {
+            let document = document.after_save(&path).map_err(|error| SaveError::Failed {
                 path: error.path,
                 cause: format!("it does not read back: {}", error.cause),
             })?;
@@ -440,11 +394,11 @@ impl Editor {
         match Job::finish(&mut self.files.saving) {
             Some(Ok(Saved { document, state, notes })) => {
                 self.message = format!("Saved {}", document.file_name());
-                document
-                    .path()
-                    .into_iter()
-                    .for_each(|path| self.character.origin = Origin::File(path.to_owned()));
-                (self.character.document, self.character.saved) = (Arc::new(document), state);
+                if let Some(path) = document.path() {
+                    self.character.origin = Origin::File(path.to_owned());
+                }
+                self.character.document = Arc::new(document);
+                self.character.saved = state;
                 self.files.watch = Watch::new(&self.character.document, self.workers.waker());
                 if notes.is_empty() {
                     self.leave_if_saved();

@@ -73,6 +73,6 @@ impl Editor {
             }
         };
         let rig = &ghost.scene.rig;
-        Some(character.analysis.ghost_pose.get((spec.clone(), rig.motion_revision), || Pose::new(rig, spec)))
+        Some(character.analysis.ghost_pose.get((spec.clone(), rig.revision), || Pose::new(rig, spec)))
     }
 }

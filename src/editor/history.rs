@@ -4,27 +4,50 @@ use crate::edit::Delta;
 use crate::pose::BodySide;
 use crate::scene::{Revision, Scene};
 
+/// When the steps hold more than this, the oldest are dropped. The last one is always kept.
+const MOST_BYTES: usize = 1 << 30;
+
 struct Step {
     label: String,
     delta: Delta,
+    size_in_bytes: usize,
     /// Names the state after this step.
     revision: Revision,
     /// The side of the body that it mostly changed.
     side: Option<BodySide>,
 }
 
-#[derive(Default)]
+struct Gesture {
+    label: String,
+    start: Scene,
+}
+
 pub struct History {
+    /// Names the state before the first step that is kept.
     start: Revision,
     steps: Vec<Step>,
     /// The steps from here on are undone.
     done: usize,
-    /// Its label, and the scene that it began with.
-    gesture: Option<(String, Scene)>,
+    dropped: usize,
+    gesture: Option<Gesture>,
+    pub(super) most_bytes: usize,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self {
+            start: Revision::next(),
+            steps: Vec::new(),
+            done: 0,
+            dropped: 0,
+            gesture: None,
+            most_bytes: MOST_BYTES,
+        }
+    }
 }
 
 impl History {
-    /// Comes back when undo or redo comes back to the same weights.
+    /// Comes back when undo or redo comes back to the same scene.
     pub fn state(&self) -> Revision {
         self.steps[..self.done].last().map_or(self.start, |step| step.revision)
     }
@@ -35,6 +58,16 @@ impl History {
 
     pub fn done(&self) -> usize {
         self.done
+    }
+
+    /// The steps that are in effect, with the dropped ones.
+    pub fn total_done(&self) -> usize {
+        self.dropped + self.done
+    }
+
+    /// How many old steps can no longer be undone.
+    pub fn dropped(&self) -> usize {
+        self.dropped
     }
 
     /// Oldest first, the undone ones included.
@@ -63,40 +96,66 @@ impl History {
 
     /// `scene` without the gesture that is under way.
     pub(super) fn settled<'a>(&'a self, scene: &'a Scene) -> &'a Scene {
-        self.gesture.as_ref().map_or(scene, |(_, start)| start)
+        self.gesture.as_ref().map_or(scene, |gesture| &gesture.start)
     }
 
     pub(super) fn before_last_step(&self, scene: &Scene) -> Scene {
         let mut before = self.settled(scene).clone();
-        self.steps[..self.done].last().into_iter().for_each(|step| step.delta.revert(&mut before));
+        if let Some(step) = self.steps[..self.done].last() {
+            step.delta.revert(&mut before);
+        }
         before
     }
 
     /// Puts `edited` in the scene's place, as part of the current gesture or of a new one.
     pub(super) fn extend_gesture(&mut self, scene: &mut Scene, label: String, edited: Scene) {
         let before = std::mem::replace(scene, edited);
-        self.gesture = Some((label, self.gesture.take().map_or(before, |(_, start)| start)));
+        let start = self.gesture.take().map_or(before, |gesture| gesture.start);
+        self.gesture = Some(Gesture { label, start });
     }
 
     /// Returns what the gesture changed.
     pub(super) fn end_gesture(&mut self, scene: &Scene) -> Option<&Delta> {
-        let (label, start) = self.gesture.take()?;
+        let Gesture { label, start } = self.gesture.take()?;
         let delta = Some(Delta::between(&start, scene)).filter(|delta| !delta.is_empty())?;
         self.steps.truncate(self.done);
-        self.steps.push(Step { label, delta, revision: Revision::next(), side: None });
-        self.done += 1;
+        self.steps.push(Step {
+            label,
+            size_in_bytes: delta.size_in_bytes(),
+            delta,
+            revision: Revision::next(),
+            side: None,
+        });
+        self.drop_oldest_steps();
+        self.done = self.steps.len();
         self.steps.last().map(|step| &step.delta)
     }
 
+    fn drop_oldest_steps(&mut self) {
+        let mut held: usize = self.steps.iter().map(|step| step.size_in_bytes).sum();
+        while held > self.most_bytes && self.steps.len() > 1 {
+            let oldest = self.steps.remove(0);
+            held -= oldest.size_in_bytes;
+            self.start = oldest.revision;
+            self.dropped += 1;
+        }
+    }
+
     pub(super) fn cancel_gesture(&mut self, scene: &mut Scene) {
-        self.gesture.take().into_iter().for_each(|(_, start)| *scene = start);
+        if let Some(gesture) = self.gesture.take() {
+            *scene = gesture.start;
+        }
     }
 
     pub(super) fn go_to(&mut self, scene: &mut Scene, done: usize) {
-        let done = done.min(self.steps.len());
-        self.steps[done.min(self.done)..self.done].iter().rev().for_each(|step| step.delta.revert(scene));
-        self.steps[self.done..done.max(self.done)].iter().for_each(|step| step.delta.apply(scene));
-        self.done = done;
+        while self.done > done {
+            self.done -= 1;
+            self.steps[self.done].delta.revert(scene);
+        }
+        while self.done < done.min(self.steps.len()) {
+            self.steps[self.done].delta.apply(scene);
+            self.done += 1;
+        }
     }
 
     /// Undoes the last step for good.

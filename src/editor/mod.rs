@@ -7,9 +7,11 @@ mod command;
 mod cutaway;
 mod editing;
 mod files;
+mod following;
 mod ghost;
 mod history;
 mod job;
+mod open_file;
 mod painting;
 mod playback;
 mod posing;
@@ -33,9 +35,10 @@ pub use character::Character;
 pub use command::{Command, Outbox};
 pub use cutaway::CutawayCommand;
 pub use editing::RepairList;
-pub use files::{Answer, FileCommand, Origin, Prompt, Request, Unsaved};
+pub use files::{Answer, FileCommand, Prompt, Request};
 pub use ghost::{Ghost, GhostSource};
 pub use job::Workers;
+pub use open_file::{OpenFile, Origin, Unsaved};
 pub use painting::Touch;
 pub use playback::{Playback, PoseCommand, State};
 pub use scope::Scope;
@@ -44,7 +47,6 @@ pub use sheet::Sheet;
 pub use table::{SortBy, TableQuery, table_columns};
 pub use tasks::{Edit, TransferSource};
 
-pub use crate::document::Document;
 use crate::edit::{NamedRow, Rules};
 use crate::pose::{Engine, Method, Posed};
 
@@ -118,7 +120,7 @@ impl Editor {
             Command::Step(steps) => self.step(steps),
             Command::Undo => self.undo(),
             Command::Redo => self.redo(),
-            Command::ShowBefore(shown) => character.shows_before = shown,
+            Command::ShowBefore(is_wanted) => self.show_before(is_wanted),
             Command::CopyWeights => self.copy_weights(),
             Command::Lock(bones) => character.locked = bones,
             Command::ToggleMute(mute) => {

@@ -53,7 +53,7 @@ impl Editor {
 
     fn undoes_posing(&self) -> bool {
         let last = self.character.pose_history.done.last();
-        last.is_some_and(|step| step.edits_done >= self.character.history.done())
+        last.is_some_and(|step| step.edits_done >= self.character.history.total_done())
             && !self.is_working_on_edit()
     }
 
@@ -62,7 +62,7 @@ impl Editor {
             .pose_history
             .undone
             .last()
-            .is_some_and(|step| step.edits_done <= self.character.history.done())
+            .is_some_and(|step| step.edits_done <= self.character.history.total_done())
     }
 
     pub(super) fn pose(&mut self, command: PoseCommand) {
@@ -91,7 +91,7 @@ impl Editor {
             history.gesture_start.take().filter(|start| *start != HandPose::of(&character.playback.spec))
         {
             history.undone.clear();
-            history.done.push(PoseStep { other: start, edits_done: character.history.done() });
+            history.done.push(PoseStep { other: start, edits_done: character.history.total_done() });
             history.done.drain(..history.done.len().saturating_sub(MOST_STEPS));
         }
     }

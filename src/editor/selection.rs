@@ -111,6 +111,10 @@ impl Selection {
         self.bone.into_iter().chain(self.companions.iter().copied())
     }
 
+    pub(super) fn clear_vertices(&mut self) {
+        self.combine(Vec::new(), Combine::Replace);
+    }
+
     pub(super) fn apply(&mut self, command: SelectCommand) {
         match command {
             SelectCommand::Bone(bone) => (self.bone, self.companions) = (bone, BTreeSet::new()),
@@ -119,7 +123,9 @@ impl Selection {
                 self.bone = self.companions.pop_first()
             }
             SelectCommand::ToggleCompanion(bone) => {
-                _ = self.companions.remove(&bone) || self.companions.insert(bone)
+                if !self.companions.remove(&bone) {
+                    self.companions.insert(bone);
+                }
             }
             SelectCommand::Vertices(vertices, combine) => self.combine(vertices, combine),
             SelectCommand::Clear => *self = Self::default(),

@@ -75,7 +75,7 @@ mod tests {
             let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
             (nodes[0].name, nodes[1].name, nodes[3].name) =
                 ("=cmd|' /C calc'!A0".into(), "\t@a,\"b\";+1".into(), "-body".into());
-            rig.nodes = Hierarchy::new(nodes).unwrap();
+            rig.nodes = Hierarchy::new(nodes).unwrap().into();
         });
         let mut bytes = Vec::new();
         Sheet::new(&scene, &[tube_vertex(3, 0)], []).write(&scene, b',', &mut bytes).unwrap();

@@ -7,7 +7,7 @@ use super::scope::Reach;
 use super::{Editor, Mute, Scope};
 use crate::diagnostics::{self, Finding, Fixed, Plan, Tier};
 use crate::document;
-use crate::edit::{self, Adjust, Operation, Outcome, Rules, Transfer, TransferError};
+use crate::edit::{self, Adjust, Named, Operation, Outcome, Rules, Transfer, TransferError};
 use crate::scene::{
     JointSlot, NodeId, Progress, Row, Scene, VertexId, bone_weight, count_vertices, counted, listed,
 };
@@ -28,6 +28,7 @@ pub enum Edit {
         row: Row,
     },
     Operate(Operation, Scope),
+    Rename(Vec<(Named, String)>),
     /// All of one check.
     Repair(Vec<Finding>),
     /// But for what is muted.
@@ -101,6 +102,18 @@ impl Editor {
                     });
                     Done { remarks: reservations(scene, &rules, &reach), ..edited.into() }
                 })
+            }
+            Edit::Rename(new_names) => {
+                let label = match &new_names[..] {
+                    [(named, name)] => {
+                        format!("Rename {} to {}", named.label(&self.character.scene.rig), name.trim())
+                    }
+                    many => format!("Rename {}", counted(many.len(), "bone", "bones")),
+                };
+                let work = move |scene: &Scene, _: &Progress| {
+                    Some(edit::rename(scene, &new_names).map(Done::from).map_err(|error| error.to_string()))
+                };
+                Task { label, effort: 1, work: Box::new(work), operation: None }
             }
             Edit::Repair(findings) => {
                 let title = findings.first().map_or("nothing", |finding| finding.check.title);

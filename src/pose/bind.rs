@@ -130,7 +130,7 @@ mod tests {
         for node in &mut nodes[..2] {
             node.rest = Local::Parts(Transform { rotation: Quat::from_rotation_z(0.4), ..node.rest.parts() });
         }
-        rig.nodes = Hierarchy::new(nodes).unwrap();
+        rig.nodes = Hierarchy::new(nodes).unwrap().into();
     }
 
     #[test]

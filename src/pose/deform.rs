@@ -293,7 +293,7 @@ mod tests {
         let scene = tube_with(2, |rig| {
             let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
             nodes[2].rest = Local::Matrix(Mat4::from_translation(Vec3::splat(9.0)));
-            rig.nodes = Hierarchy::new(nodes).unwrap();
+            rig.nodes = Hierarchy::new(nodes).unwrap().into();
         });
         let pose = posed(&scene, &[(1, turn(Quat::from_rotation_z(FRAC_PI_2)))]);
         // Halfway between (0.25, 1, 0) and (0, 1.25, 0).
@@ -314,7 +314,7 @@ mod tests {
         let scene = tube_with(2, |rig| {
             let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
             nodes[2].morph_weights = vec![0.5];
-            rig.nodes = Hierarchy::new(nodes).unwrap();
+            rig.nodes = Hierarchy::new(nodes).unwrap().into();
             let delta = MorphDelta { position: Vec3::X, ..MorphDelta::default() };
             rig.surfaces[0].morphs = Morphs::new(9 * RING, vec![(8 * RING as u32, delta)]);
         });

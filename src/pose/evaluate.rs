@@ -42,6 +42,14 @@ impl PoseSpec {
             * self.motion.map_or(Mat4::IDENTITY, |motion| motion.travel())
     }
 
+    /// The same moment in a later state of the rig. `None` if its clip is gone.
+    pub fn carried(mut self, from: &Rig, to: &Rig) -> Option<Self> {
+        if let Base::Clip { clip, .. } = &mut self.base {
+            *clip = to.clip_place(from.clips[*clip].id)?;
+        }
+        Some(self)
+    }
+
     /// Ends a sentence: "at 0.40 s of Run".
     pub fn describe(&self, rig: &Rig) -> String {
         match (self.motion.and_then(|motion| motion.describe(rig)), self.base) {

@@ -43,6 +43,7 @@ pub use mesh_skeleton::MeshSkeleton;
 pub use moments::{clip_times, damage_moments, most_moments, sweeps, worst_of};
 pub use motion::{Motion, MotionKind};
 pub use pick::{Hit, Plane, Ray, pick};
+pub use sample::Span;
 pub use sides::{BodySide, Sides};
 pub use stitches::stitches;
 pub use strain::{Strain, strain_over_clip};

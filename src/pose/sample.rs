@@ -46,6 +46,20 @@ impl Span {
         from + (3.0 * t2 - 2.0 * t3) * (to - from) + duration_secs * slopes
     }
 
+    /// Of one component of a cubic channel, per second.
+    pub fn slope(&self, channel: &Channel, component: usize) -> f32 {
+        let duration_secs = channel.times_secs[self.after] - channel.times_secs[self.before];
+        let tangents = channel.tangents(self.before).zip(channel.tangents(self.after));
+        let Some(((_, leaving), (arriving, _))) = tangents.filter(|_| duration_secs > 0.0) else {
+            return 0.0;
+        };
+        let rise = channel.value(self.after)[component] - channel.value(self.before)[component];
+        let t = self.factor;
+        6.0 * t * (1.0 - t) * rise / duration_secs
+            + (3.0 * t * t - 4.0 * t + 1.0) * leaving[component]
+            + (3.0 * t * t - 2.0 * t) * arriving[component]
+    }
+
     /// A unit quaternion, or NaN where the keys give none.
     pub fn rotation(&self, channel: &Channel) -> Quat {
         if channel.interpolation != Interpolation::Linear || self.factor == 0.0 {

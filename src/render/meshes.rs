@@ -8,7 +8,6 @@ use wgpu::BufferUsages;
 
 use super::Frame;
 use super::gpu::Gpu;
-use super::skinning::PosedVertex;
 use super::weights::WeightBuffer;
 use crate::scene::{Influences, MorphDelta, NodeId, Revision, Scene, Surface, Topology};
 
@@ -23,6 +22,19 @@ impl Bone {
     pub fn new(frame: &Frame, node: Option<NodeId>) -> Self {
         Self { colour: frame.bone_colour(node), node: node.map_or(u32::MAX, |node| node.0) }
     }
+}
+
+/// `Posed` in `shaders/posed.wgsl`.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct PosedVertex {
+    pub position: Vec3,
+    pub error: f32,
+    pub normal: Vec3,
+    pub dominant_slot: u32,
+    pub tangent: Vec4,
+    pub bind_position: Vec3,
+    pub significant_count: f32,
 }
 
 /// One primitive as a range of vertex numbers for the surface shader.
@@ -43,7 +55,8 @@ pub struct SurfaceBuffers {
 }
 
 pub struct Meshes {
-    pub rig: Revision,
+    /// That of the rig that they were made from.
+    pub binding: Revision,
     /// For each surface, its buffers or why the GPU cannot hold it.
     pub surfaces: Vec<Result<SurfaceBuffers, String>>,
     /// For each skin.
@@ -57,7 +70,7 @@ impl Meshes {
             skin.joints.iter().map(|&node| Bone::new(frame, Some(node))).collect::<Vec<_>>()
         };
         Self {
-            rig: rig.revision,
+            binding: rig.binding,
             surfaces: rig
                 .surfaces
                 .iter()

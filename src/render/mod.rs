@@ -56,8 +56,8 @@ impl Renderer {
     /// Draws into one of the two panes, which share the meshes and textures.
     pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, pane: usize, frame: &Frame) {
         let (gpu, pipelines) = (&self.gpu, &self.pipelines);
-        let revision = frame.scene.rig.revision;
-        if self.meshes.take_if(|meshes| meshes.rig != revision).is_some() {
+        let revision = frame.scene.rig.binding;
+        if self.meshes.take_if(|meshes| meshes.binding != revision).is_some() {
             (self.materials, self.panes) = Default::default();
         }
         let meshes = self.meshes.get_or_insert_with(|| Meshes::upload(gpu, frame));
@@ -67,8 +67,8 @@ impl Renderer {
             materials.follow(gpu, pipelines, frame);
             &*materials
         });
-        let ghost_rig = frame.ghost.as_ref().map(|ghost| ghost.scene.rig.revision);
-        if self.ghost_meshes.take_if(|meshes| Some(meshes.rig) != ghost_rig).is_some() {
+        let ghost_rig = frame.ghost.as_ref().map(|ghost| ghost.scene.rig.binding);
+        if self.ghost_meshes.take_if(|meshes| Some(meshes.binding) != ghost_rig).is_some() {
             self.panes.iter_mut().for_each(Pane::forget_ghost);
         }
         let pane = &mut self.panes[pane];

@@ -1,10 +1,10 @@
 //! The compute pass that poses every visible part, once for each change of pose or weights.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec3};
 use wgpu::BufferUsages;
 
 use super::gpu::Gpu;
-use super::meshes::{Bone, Meshes, SurfaceBuffers};
+use super::meshes::{Bone, Meshes, PosedVertex, SurfaceBuffers};
 use super::pipelines::Pipelines;
 use super::{Frame, Mode, mesh_colour};
 use crate::pose::{DualJoint, Method};
@@ -12,19 +12,6 @@ use crate::scene::Revision;
 
 const WORKGROUP: usize = 64;
 const GROUPS_PER_ROW: usize = 32_768;
-
-/// `Posed` in `shaders/posed.wgsl`.
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct PosedVertex {
-    pub position: Vec3,
-    pub error: f32,
-    pub normal: Vec3,
-    pub dominant_slot: u32,
-    pub tangent: Vec4,
-    pub bind_position: Vec3,
-    pub significant_count: f32,
-}
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3, Vec4};
 use image::RgbImage;
 
-use super::skinning::PosedVertex;
+use super::meshes::PosedVertex;
 use super::*;
 use crate::pose::{Base, Deformer, Engine, EngineView, Method, Pose, PoseSpec, Posed};
 use crate::scene::fixtures::*;
@@ -59,7 +59,7 @@ fn the_gpu_matches_the_cpu_with_faults_morphs_scale_and_twelve_influences() {
     let mut scene = tube_with(12, |rig| {
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
         nodes[12].morph_weights = vec![0.25, 0.5];
-        rig.nodes = Hierarchy::new(nodes).unwrap();
+        rig.nodes = Hierarchy::new(nodes).unwrap().into();
         let delta = |target| MorphDelta { position: Vec3::X, normal: Vec3::Y, tangent: Vec3::Z, target };
         rig.surfaces[0].morphs =
             Morphs::new(rig.surfaces[0].vertex_count(), vec![(70, delta(0)), (3, delta(1)), (70, delta(1))]);

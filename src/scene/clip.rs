@@ -1,11 +1,14 @@
 use std::sync::Arc;
 
-use super::NodeId;
+use serde::{Deserialize, Serialize};
+
+use super::{Idleness, KeyFlaw, NodeId, packed};
 
 /// How far the Khronos validator lets the length of a rotation miss 1.
 pub const UNIT_TOLERANCE: f32 = 0.00769;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Property {
     Translation,
     Rotation,
@@ -39,7 +42,8 @@ impl Property {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Interpolation {
     Step,
     Linear,
@@ -56,24 +60,123 @@ impl Interpolation {
     }
 }
 
+/// Names a clip for as long as its file is open. The clips of the file have their index in it, as it was opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ClipId(pub u32);
+
+impl ClipId {
+    /// The number that the user knows it by.
+    pub fn number(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Names one of the channels that a clip has in the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ChannelId(pub u32);
+
+/// A channel that Rigscope does not play, such as one on a material. A save keeps it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OtherChannel {
+    pub id: ChannelId,
+    pub idleness: Option<Idleness>,
+    pub flaw: Option<KeyFlaw>,
+}
+
 /// The keys of one property of one node.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Channel {
+    /// `None` for one that an edit added.
+    pub id: Option<ChannelId>,
     pub node: NodeId,
-    /// The sampler of the clip that holds exactly these keys; `None` if they had to be put in order.
-    pub sampler: Option<usize>,
     pub property: Property,
     /// The file names the target through `KHR_animation_pointer`, which some engines do not play.
     pub by_pointer: bool,
     pub interpolation: Interpolation,
     /// Never empty, finite and never decreasing.
+    #[serde(with = "packed")]
     pub times_secs: Arc<[f32]>,
     /// `width` numbers a key; a cubic key has three such groups: in-tangent, value, out-tangent.
+    #[serde(with = "packed")]
     pub values: Arc<[f32]>,
     pub width: usize,
+    pub flaw: Option<KeyFlaw>,
+    /// The file's times do not increase, so the keys here are in another order or share a time.
+    pub was_unordered: bool,
+}
+
+fn same_bits(own: &Arc<[f32]>, other: &Arc<[f32]>) -> bool {
+    Arc::ptr_eq(own, other) || bytemuck::cast_slice::<_, u32>(own) == bytemuck::cast_slice::<_, u32>(other)
+}
+
+/// To the bit, so that a NaN equals itself.
+impl PartialEq for Channel {
+    fn eq(&self, other: &Self) -> bool {
+        let Self {
+            id,
+            node,
+            property,
+            by_pointer,
+            interpolation: _,
+            times_secs: _,
+            values: _,
+            width: _,
+            flaw: _,
+            was_unordered: _,
+        } = self;
+        (*id, *node, *property, *by_pointer) == (other.id, other.node, other.property, other.by_pointer)
+            && self.has_keys_of(other)
+    }
 }
 
 impl Channel {
+    /// Whether one sampler could serve both.
+    pub fn has_keys_of(&self, other: &Self) -> bool {
+        let manner =
+            |channel: &Self| (channel.interpolation, channel.width, channel.flaw, channel.was_unordered);
+        manner(self) == manner(other) && self.has_times_of(other) && self.has_values_of(other)
+    }
+
+    pub fn has_times_of(&self, other: &Self) -> bool {
+        same_bits(&self.times_secs, &other.times_secs)
+    }
+
+    pub fn has_values_of(&self, other: &Self) -> bool {
+        same_bits(&self.values, &other.values)
+    }
+
+    /// The same channel with other keys, whose times must increase. They are stored soundly, however the old ones were.
+    pub fn with_keys(&self, times_secs: impl Into<Arc<[f32]>>, values: impl Into<Arc<[f32]>>) -> Self {
+        Self {
+            times_secs: times_secs.into(),
+            values: values.into(),
+            flaw: None,
+            was_unordered: false,
+            ..self.clone()
+        }
+    }
+
+    /// glTF wants two keys of a cubic curve. With one, it is a linear channel of the same value.
+    pub fn with_valid_interpolation(self) -> Self {
+        if !self.is_cubic_with_one_key() {
+            return self;
+        }
+        Self {
+            interpolation: Interpolation::Linear,
+            ..self.with_keys(self.times_secs.clone(), self.value(0))
+        }
+    }
+
+    pub fn is_cubic_with_one_key(&self) -> bool {
+        self.interpolation == Interpolation::CubicSpline && self.times_secs.len() == 1
+    }
+
+    /// All the numbers of one key, with its tangents if it has any.
+    pub fn whole_key(&self, key: usize) -> &[f32] {
+        let size = self.values.len() / self.times_secs.len();
+        &self.values[key * size..][..size]
+    }
+
     pub fn value(&self, key: usize) -> &[f32] {
         self.group(if self.interpolation == Interpolation::CubicSpline { key * 3 + 1 } else { key })
     }
@@ -110,27 +213,61 @@ impl FrameGrid {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Clip {
-    /// The index in the file, which differs from the place in the rig once a clip was left out.
-    pub file_index: usize,
+    pub id: ClipId,
+    /// For a clip that an edit added: the clip of the file whose channels its channel ids name.
+    pub copy_of: Option<ClipId>,
     pub name: String,
     pub channels: Vec<Channel>,
+    pub other_channels: Vec<OtherChannel>,
+    /// Of a sampler that no channel uses.
+    pub spare_flaw: Option<KeyFlaw>,
+    /// These two follow from the channels: see [`Self::set_channels`].
     pub start_secs: f32,
     pub end_secs: f32,
 }
 
 impl Clip {
-    pub fn new(file_index: usize, name: String, channels: Vec<Channel>) -> Self {
+    pub fn new(number: usize, name: String, channels: Vec<Channel>) -> Self {
+        let mut clip = Self {
+            id: ClipId(number as u32),
+            copy_of: None,
+            name,
+            channels: Vec::new(),
+            other_channels: Vec::new(),
+            spare_flaw: None,
+            start_secs: 0.0,
+            end_secs: 0.0,
+        };
+        clip.set_channels(channels);
+        clip
+    }
+
+    pub fn set_channels(&mut self, channels: Vec<Channel>) {
         let firsts = channels.iter().filter_map(|channel| channel.times_secs.first().copied());
         let lasts = channels.iter().filter_map(|channel| channel.times_secs.last().copied());
-        let start_secs = firsts.reduce(f32::min).unwrap_or(0.0);
-        let end_secs = lasts.reduce(f32::max).unwrap_or(0.0);
-        Self { file_index, name, channels, start_secs, end_secs }
+        self.start_secs = firsts.reduce(f32::min).unwrap_or(0.0);
+        self.end_secs = lasts.reduce(f32::max).unwrap_or(0.0);
+        self.channels = channels;
     }
 
     pub fn label(&self) -> String {
-        if self.name.trim().is_empty() { format!("clip {}", self.file_index) } else { self.name.clone() }
+        if self.name.trim().is_empty() { format!("clip {}", self.id.number()) } else { self.name.clone() }
+    }
+
+    /// Starts a sentence.
+    pub fn title(&self) -> String {
+        let number = self.id.number();
+        if self.name.is_empty() {
+            format!("Clip {number}")
+        } else {
+            format!("Clip {number} \"{}\"", self.name)
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.channels.is_empty() && self.other_channels.is_empty()
     }
 
     pub fn clamp(&self, time_secs: f32) -> f32 {

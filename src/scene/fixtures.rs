@@ -44,6 +44,7 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
         name: String::new(),
         joints: (0..bones as u32).map(NodeId).collect(),
         joint_from_mesh: (0..bones).map(|index| Mat4::from_translation(Vec3::NEG_Y * index as f32)).collect(),
+        ..Skin::default()
     });
     let rings = bones * RINGS_PER_BONE + 1;
     let mut surface = Surface::default();
@@ -69,7 +70,7 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
         indices: indices.into(),
         material: None,
     });
-    rig.surfaces.push(surface);
+    rig.surfaces.push(surface.into());
     rig.meshes.push(Mesh { name: String::new(), morph_names: Vec::new() });
     rig.parts.push(Part { node: NodeId(bones as u32), surface: 0, skin: Some(0) });
     change(&mut rig);
@@ -85,7 +86,9 @@ pub fn channel(property: Property, interpolation: Interpolation, times: &[f32], 
     let width = if property == Property::Rotation { 4 } else { 3 };
     Channel {
         node: NodeId(1),
-        sampler: Some(0),
+        id: None,
+        flaw: None,
+        was_unordered: false,
         by_pointer: false,
         property,
         interpolation,

@@ -1,8 +1,9 @@
 use glam::{Mat4, Quat, Vec3};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-/// The index of a node in the file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Names a node for as long as its file is open. The nodes of the file have their index in it, as it was opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NodeId(pub u32);
 
 impl NodeId {
@@ -11,7 +12,7 @@ impl NodeId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
     pub translation: Vec3,
     pub rotation: Quat,
@@ -27,7 +28,8 @@ impl Transform {
 }
 
 /// Where a node lies in its parent. A matrix is kept whole because it may hold shear.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Local {
     Parts(Transform),
     Matrix(Mat4),
@@ -39,6 +41,13 @@ impl Local {
             Self::Parts(transform) => transform.matrix(),
             Self::Matrix(matrix) => *matrix,
         }
+    }
+
+    /// Whether [`Self::parts`] is the same transform, as it is for any without shear.
+    pub fn has_parts(&self) -> bool {
+        let matrix = self.parent_from_node();
+        let largest = [0, 1, 2].map(|axis| matrix.col(axis).length()).into_iter().fold(0.0, f32::max);
+        self.parts().matrix().abs_diff_eq(matrix, largest * 1e-5)
     }
 
     /// The nearest translation, rotation and scale.
@@ -54,7 +63,7 @@ impl Local {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     /// As in the file: may be empty or shared with other nodes.
     pub name: String,
@@ -65,6 +74,11 @@ pub struct Node {
     pub raw_rotation: Option<Quat>,
     /// False where `KHR_node_visibility` hides it, and so all below it.
     pub is_visible: bool,
+    pub in_default_scene: bool,
+    /// The file gives it a matrix that is the identity, or is unreadable, beside the transform in `rest`.
+    pub has_idle_matrix: bool,
+    /// The file lacks it: it fills the slot of a joint whose node does not exist.
+    pub is_stand_in: bool,
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
     /// One for each morph target of the mesh.
@@ -79,6 +93,9 @@ impl Node {
             rest: Local::Parts(Transform::IDENTITY),
             raw_rotation: None,
             is_visible: true,
+            in_default_scene: true,
+            has_idle_matrix: false,
+            is_stand_in: false,
             mesh: None,
             skin: None,
             morph_weights: Vec::new(),
@@ -127,6 +144,14 @@ impl Hierarchy {
         self.nodes.len()
     }
 
+    pub fn as_slice(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn has_stand_in(&self) -> bool {
+        self.nodes.last().is_some_and(|node| node.is_stand_in)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         self.nodes.iter().enumerate().map(|(index, node)| (NodeId(index as u32), node))
     }
@@ -149,9 +174,24 @@ impl Hierarchy {
         std::iter::successors(Some(id), |&id| self[id].parent)
     }
 
-    /// Has the node's rotation stored normalized.
-    pub fn normalize_rotation(&mut self, id: NodeId) {
-        self.nodes[id.index()].raw_rotation = None;
+    pub fn root_of(&self, id: NodeId) -> NodeId {
+        self.lineage(id).last().unwrap_or(id)
+    }
+
+    /// The lowest node that all of these are, or hang under.
+    pub fn common_ancestor(&self, nodes: impl IntoIterator<Item = NodeId>) -> Option<NodeId> {
+        let mut nodes = nodes.into_iter();
+        let first = nodes.next()?;
+        nodes.try_fold(first, |mut common, mut other| {
+            while common != other {
+                if self.depth(common) >= self.depth(other) {
+                    common = self[common].parent?;
+                } else {
+                    other = self[other].parent?;
+                }
+            }
+            Some(common)
+        })
     }
 
     /// A name that tells this node from every other.

@@ -12,7 +12,10 @@ const GRAIN_BLOCKS: usize = 64;
 pub const SET_WIDTH: usize = 4;
 
 /// How the file stores weights, from the finest to the coarsest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
 pub enum WeightFormat {
     #[default]
     Float,
@@ -56,6 +59,10 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&self.joints[..]) + size_of_val(&self.weights[..])
+    }
+
     fn trimmed(self) -> Self {
         let is_needed = |set: &usize| {
             (0..self.row_count()).any(|row| {
@@ -163,7 +170,6 @@ impl Influences {
         influences
     }
 
-    #[cfg(test)]
     pub fn blank(vertex_count: usize, width: usize, format: WeightFormat) -> Self {
         Self::new(vertex_count, width, format, |rows| {
             (vec![JointSlot(0); rows.len() * width], vec![0.0; rows.len() * width])
@@ -186,6 +192,10 @@ impl Influences {
 
     pub fn format(&self) -> WeightFormat {
         self.format
+    }
+
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        (self.vertex_count, self.width, self.format) == (other.vertex_count, other.width, other.format)
     }
 
     pub fn revision(&self) -> Revision {

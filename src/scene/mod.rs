@@ -7,6 +7,7 @@ mod constraint;
 mod defect;
 #[cfg(test)]
 pub mod fixtures;
+mod flaws;
 mod hierarchy;
 mod hues;
 mod humanoid;
@@ -15,11 +16,14 @@ mod lists;
 mod material;
 mod morph_controls;
 mod nearby;
+pub mod packed;
 mod progress;
 mod revision;
 mod rig;
 mod row;
+mod shared;
 mod short_names;
+mod skin;
 mod storage;
 mod surface;
 mod territory;
@@ -30,9 +34,12 @@ use std::sync::Arc;
 
 pub use bounds::Bounds;
 pub use bytes::{Bytes, Indices};
-pub use clip::{Channel, Clip, FrameGrid, Interpolation, Property, UNIT_TOLERANCE};
+pub use clip::{
+    Channel, ChannelId, Clip, ClipId, FrameGrid, Interpolation, OtherChannel, Property, UNIT_TOLERANCE,
+};
 pub use constraint::{Constraint, ConstraintKind};
-pub use defect::{Defect, DefectKind, Effect};
+pub use defect::{Defect, DefectKind};
+pub use flaws::{Idleness, KeyFlaw, WeightFlaw};
 pub use hierarchy::{Hierarchy, Local, Node, NodeId, Transform};
 pub use hues::Hues;
 pub use humanoid::{Humanoid, HumanoidBone};
@@ -46,10 +53,12 @@ pub use morph_controls::{MorphBinding, MorphControl};
 pub use nearby::close_pairs;
 pub use progress::Progress;
 pub use revision::Revision;
-pub use rig::{Mesh, Part, Rig, Skin, VertexId};
+pub use rig::{Mesh, Part, Rig, VertexId};
 pub use row::{Influence, JointSlot, Row};
+pub use shared::Shared;
 pub use short_names::{ShortNames, abbreviated, shortened};
-pub use storage::{Feature, Storage};
+pub use skin::{SkeletonRoot, Skin};
+pub use storage::{EmptyList, Feature, Storage};
 pub use surface::{DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology};
 pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
 pub use weld::{Point, Weld, sorted_set};
@@ -64,6 +73,12 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// Works out what follows from the rig's other fields.
+    pub fn new(mut rig: Rig, weights: Vec<Arc<Influences>>) -> Self {
+        rig.parts = rig.placed_parts(&weights).into();
+        Self { rig: Arc::new(rig), weights }
+    }
+
     pub fn influences(&self, part: usize) -> &Influences {
         &self.weights[self.rig.parts[part].surface]
     }
@@ -109,12 +124,27 @@ impl Scene {
         edited
     }
 
-    /// A snapshot with other bind matrices or keys.
-    pub fn with_motion(&self, change: impl FnOnce(&mut Rig)) -> Self {
+    /// A snapshot with another skeleton, skins, geometry or clips. It shares all that `change` does not write to.
+    pub fn with_rig(&self, change: impl FnOnce(&mut Rig)) -> Self {
+        self.with_rig_and_weights(|rig, _| change(rig))
+    }
+
+    /// The same, for a change that also adds surfaces or replaces their weights.
+    pub fn with_rig_and_weights(&self, change: impl FnOnce(&mut Rig, &mut Vec<Arc<Influences>>)) -> Self {
         let mut rig = Rig::clone(&self.rig);
-        change(&mut rig);
-        rig.motion_revision = Revision::next();
-        Self { rig: Arc::new(rig), weights: self.weights.clone() }
+        let mut weights = self.weights.clone();
+        change(&mut rig, &mut weights);
+        let keeps_shape = have_same_shape(&weights, &self.weights);
+        if rig.is_same(&self.rig) && keeps_shape {
+            return Self { rig: self.rig.clone(), weights };
+        }
+        rig.renew_since(&self.rig, &weights, keeps_shape);
+        Self { rig: Arc::new(rig), weights }
+    }
+
+    /// Whether the weights of both can be compared row by row.
+    pub fn has_weights_shaped_like(&self, other: &Self) -> bool {
+        have_same_shape(&self.weights, &other.weights)
     }
 
     pub fn has_bad_sum(&self, vertex: VertexId) -> bool {
@@ -122,8 +152,21 @@ impl Scene {
             && !self.influences(vertex.part()).sums_to_one(vertex.index())
     }
 
-    /// Changes whenever any weight does.
-    pub fn weights_revision(&self) -> Revision {
-        self.weights.iter().map(|influences| influences.revision()).fold(self.rig.revision, Revision::max)
+    /// Changes whenever any weight does, or what the weights mean.
+    pub fn weights_revision(&self) -> WeightsRevision {
+        WeightsRevision {
+            binding: self.rig.binding,
+            rows: self.weights.iter().map(|each| each.revision()).max(),
+        }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WeightsRevision {
+    binding: Revision,
+    rows: Option<Revision>,
+}
+
+fn have_same_shape(weights: &[Arc<Influences>], others: &[Arc<Influences>]) -> bool {
+    weights.len() == others.len() && weights.iter().zip(others).all(|(own, other)| own.has_shape_of(other))
 }

@@ -87,7 +87,8 @@ mod tests {
         let mut rig = Rig::new(Hierarchy::new((0..4).map(node).collect()).unwrap());
         rig.meshes = meshes
             .map(|names| Mesh { name: String::new(), morph_names: names.map(str::to_owned).to_vec() })
-            .to_vec();
+            .to_vec()
+            .into();
         let controls = MorphControl::by_name(&rig);
         let names: Vec<&str> = controls.iter().map(|control| control.name.as_str()).collect();
         assert_eq!(names, ["smile", "blink", "chew", "brow.L", "brow.R", "Part3 target 0", "Part3 target 1"]);

@@ -1,38 +1,20 @@
 use std::sync::{Arc, OnceLock};
 
-use glam::{Mat4, Vec3};
+use glam::Vec3;
 
 use super::{
-    Clip, Constraint, Defect, Hierarchy, Humanoid, Image, JointSlot, Material, MorphControl, NodeId,
-    Revision, Storage, Surface, Weld,
+    Clip, ClipId, Constraint, Defect, DefectKind, Hierarchy, Humanoid, Image, Influences, JointSlot,
+    Material, MorphControl, Node, NodeId, Revision, Shared, Skin, Storage, Surface, Weld,
 };
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Skin {
-    pub name: String,
-    pub joints: Vec<NodeId>,
-    /// The inverse bind matrices, one for each joint.
-    pub joint_from_mesh: Vec<Mat4>,
-}
-
-impl Skin {
-    pub fn node(&self, slot: JointSlot) -> Option<NodeId> {
-        self.joints.get(slot.index()).copied()
-    }
-
-    pub fn slot(&self, node: NodeId) -> Option<JointSlot> {
-        self.joints.iter().position(|&joint| joint == node).map(|slot| JointSlot(slot as u16))
-    }
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Mesh {
     pub name: String,
     pub morph_names: Vec<String>,
 }
 
 /// A surface placed by a node. A mesh under several nodes gives several parts with the same weights.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Part {
     pub node: NodeId,
     pub surface: usize,
@@ -61,59 +43,191 @@ impl VertexId {
     }
 }
 
-/// Everything about a character but its weights.
+/// Everything about a character but its weights. A copy shares each field until it is written to.
+///
+/// Nodes, skins, meshes and surfaces are only ever added at the end, so their numbers stay put through every edit and save.
 #[derive(Clone)]
 pub struct Rig {
-    /// Names the opened file.
-    pub revision: Revision,
-    /// Changes when a repair changes bind matrices, rotations or storage. Nothing else here ever changes.
-    pub motion_revision: Revision,
-    pub defects: Vec<Defect>,
-    pub storage: Storage,
-    pub nodes: Hierarchy,
+    pub nodes: Shared<Hierarchy>,
+    pub skins: Shared<Vec<Skin>>,
+    pub meshes: Shared<Vec<Mesh>>,
+    /// In the order of their meshes.
+    pub surfaces: Shared<Vec<Shared<Surface>>>,
+    pub clips: Shared<Vec<Clip>>,
+    pub storage: Shared<Storage>,
+    pub materials: Shared<Vec<Material>>,
+    pub images: Shared<Vec<Image>>,
+    pub defects: Shared<Vec<Defect>>,
     /// Each after those that it depends on.
-    pub constraints: Vec<Constraint>,
-    pub humanoid: Option<Humanoid>,
+    pub constraints: Shared<Vec<Constraint>>,
+    pub humanoid: Shared<Option<Humanoid>>,
     /// Those of a VRM that move morph targets.
-    pub expressions: Vec<MorphControl>,
-    pub skins: Vec<Skin>,
-    pub meshes: Vec<Mesh>,
-    pub surfaces: Vec<Surface>,
-    pub parts: Vec<Part>,
-    /// For each node.
-    pub in_default_scene: Vec<bool>,
-    pub clips: Vec<Clip>,
-    pub materials: Vec<Material>,
-    pub images: Vec<Image>,
+    pub expressions: Shared<Vec<MorphControl>>,
     /// glTF characters face +z, but those of VRM 0 face -z.
     pub faces_backward: bool,
-    bones: OnceLock<Vec<Option<NodeId>>>,
+    /// With those that could not be read.
+    pub clips_in_file: usize,
+
+    /// Follows from the nodes, the surfaces and their weights.
+    pub parts: Shared<Vec<Part>>,
+    /// Names the opened file.
+    pub file: Revision,
+    /// Changes with anything above.
+    pub revision: Revision,
+    /// Changes with the geometry, the skins, or which bone hangs from which; not with keys, names or rest transforms.
+    pub binding: Revision,
+    pub derived: Derived,
+}
+
+/// What is worked out from a rig when it is first needed, and kept for as long as what it reads stays the same.
+#[derive(Clone, Default)]
+pub struct Derived {
+    carriers: Arc<OnceLock<Vec<Option<NodeId>>>>,
     weld: Arc<OnceLock<Weld>>,
 }
 
 impl Rig {
     pub fn new(nodes: Hierarchy) -> Self {
         Self {
-            revision: Revision::next(),
-            in_default_scene: vec![true; nodes.len()],
-            nodes,
-            skins: Vec::new(),
-            meshes: Vec::new(),
-            surfaces: Vec::new(),
-            parts: Vec::new(),
-            clips: Vec::new(),
-            materials: Vec::new(),
-            images: Vec::new(),
+            nodes: nodes.into(),
+            skins: Shared::default(),
+            meshes: Shared::default(),
+            surfaces: Shared::default(),
+            clips: Shared::default(),
+            storage: Shared::default(),
+            materials: Shared::default(),
+            images: Shared::default(),
+            defects: Shared::default(),
+            constraints: Shared::default(),
+            humanoid: Shared::default(),
+            expressions: Shared::default(),
             faces_backward: false,
-            bones: OnceLock::new(),
-            weld: Arc::default(),
-            motion_revision: Revision::next(),
-            defects: Vec::new(),
-            storage: Storage::default(),
-            constraints: Vec::new(),
-            humanoid: None,
-            expressions: Vec::new(),
+            clips_in_file: 0,
+            parts: Shared::default(),
+            file: Revision::next(),
+            revision: Revision::next(),
+            binding: Revision::next(),
+            derived: Derived::default(),
         }
+    }
+
+    /// Whether nothing was written to since the two were one.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        let revisions = |rig: &Self| {
+            let Self {
+                nodes,
+                skins,
+                meshes,
+                surfaces,
+                clips,
+                storage,
+                materials,
+                images,
+                defects,
+                constraints,
+                humanoid,
+                expressions,
+                faces_backward: _,
+                clips_in_file: _,
+                parts,
+                file: _,
+                revision: _,
+                binding: _,
+                derived: _,
+            } = rig;
+            [
+                nodes.revision(),
+                skins.revision(),
+                meshes.revision(),
+                surfaces.revision(),
+                clips.revision(),
+                storage.revision(),
+                materials.revision(),
+                images.revision(),
+                defects.revision(),
+                constraints.revision(),
+                humanoid.revision(),
+                expressions.revision(),
+                parts.revision(),
+            ]
+        };
+        revisions(self) == revisions(other) && self.faces_backward == other.faces_backward
+    }
+
+    /// After an edit: renews whatever follows from the fields that it changed.
+    pub(super) fn renew_since(
+        &mut self,
+        before: &Self,
+        weights: &[Arc<Influences>],
+        weights_keep_shape: bool,
+    ) {
+        self.revision = Revision::next();
+        let parts = self.placed_parts(weights);
+        if parts != *self.parts {
+            self.parts = parts.into();
+        }
+        let keeps_skins = self.skins.is_same(&before.skins);
+        let keeps_weld =
+            keeps_skins && self.surfaces.is_same(&before.surfaces) && self.parts.is_same(&before.parts);
+        if !keeps_weld {
+            self.derived.weld = Arc::default();
+        }
+        let parents = |rig: &Self| rig.nodes.iter().map(|(_, node)| node.parent).collect::<Vec<_>>();
+        let keeps_tree = self.nodes.is_same(&before.nodes) || parents(self) == parents(before);
+        // Without skins, the clips say which nodes are bones.
+        let keeps_bones =
+            keeps_skins && keeps_tree && (!self.skins.is_empty() || self.clips.is_same(&before.clips));
+        if !keeps_bones {
+            self.derived.carriers = Arc::default();
+        }
+        if !(keeps_weld && keeps_bones && weights_keep_shape) {
+            self.binding = Revision::next();
+        }
+    }
+
+    pub(super) fn placed_parts(&self, weights: &[Arc<Influences>]) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for (id, node) in self.nodes.iter() {
+            let Some(mesh) = node.mesh else { continue };
+            let first = self.surfaces.partition_point(|surface| surface.mesh < mesh);
+            for surface in (first..self.surfaces.len()).take_while(|&at| self.surfaces[at].mesh == mesh) {
+                let skin = node
+                    .skin
+                    .filter(|&skin| weights[surface].width() > 0 && !self.skins[skin].joints.is_empty());
+                parts.push(Part { node: id, surface, skin });
+            }
+        }
+        parts
+    }
+
+    /// `change` may add nodes at the end. A change that makes a node its own ancestor is a fault, and is not made.
+    pub fn edit_nodes(&mut self, change: impl FnOnce(&mut Vec<Node>)) {
+        let mut nodes: Vec<Node> = self.nodes.iter().map(|(_, node)| node.clone()).collect();
+        change(&mut nodes);
+        if nodes.iter().eq(self.nodes.iter().map(|(_, node)| node)) {
+            return;
+        }
+        match Hierarchy::new(nodes) {
+            Ok(hierarchy) => self.nodes = hierarchy.into(),
+            Err(node) => debug_assert!(false, "an edit made {node:?} its own ancestor"),
+        }
+    }
+
+    /// Whether some of a skin's bind matrices stand in for ones that the file has lost.
+    pub fn lacks_bind_matrices(&self, skin: usize) -> bool {
+        let kinds = [DefectKind::MissingBindMatrices(skin), DefectKind::NonFiniteBindMatrix(skin)];
+        self.defects.iter().any(|defect| kinds.contains(&defect.kind))
+    }
+
+    /// One that no clip has, or had in the file.
+    #[cfg(test)]
+    pub fn new_clip_id(&self) -> ClipId {
+        ClipId(self.clips.iter().map(|clip| clip.id.0 + 1).fold(self.clips_in_file as u32, u32::max))
+    }
+
+    /// Its place in `clips`.
+    pub fn clip_place(&self, id: ClipId) -> Option<usize> {
+        self.clips.iter().position(|clip| clip.id == id)
     }
 
     pub fn surface_of(&self, part: usize) -> &Surface {
@@ -122,6 +236,18 @@ impl Rig {
 
     pub fn skin_of(&self, part: usize) -> Option<&Skin> {
         self.parts[part].skin.map(|skin| &self.skins[skin])
+    }
+
+    /// Of all the parts.
+    pub fn vertex_count(&self) -> usize {
+        self.parts.iter().map(|part| self.surfaces[part.surface].vertex_count()).sum()
+    }
+
+    /// Whether a node, a part or a clip's place means the same in both.
+    pub fn has_layout_of(&self, other: &Self) -> bool {
+        let parts = |rig: &Self| rig.parts.iter().map(|part| (part.node, part.surface)).collect::<Vec<_>>();
+        let clips = |rig: &Self| rig.clips.iter().map(|clip| clip.id).collect::<Vec<_>>();
+        self.nodes.len() == other.nodes.len() && parts(self) == parts(other) && clips(self) == clips(other)
     }
 
     pub fn vertices(&self) -> impl Iterator<Item = VertexId> {
@@ -154,15 +280,23 @@ impl Rig {
 
     /// For each part, whether it is drawn when the file is first opened.
     pub fn default_visibility(&self) -> Vec<bool> {
-        self.parts.iter().map(|part| self.in_default_scene[part.node.index()]).collect()
+        self.parts.iter().map(|part| self.nodes[part.node].in_default_scene).collect()
+    }
+
+    /// That of the node or, if it has no name, of its mesh.
+    pub fn mesh_label(&self, node: NodeId) -> &str {
+        let mesh_name = self.nodes[node].mesh.map_or("", |mesh| &self.meshes[mesh].name);
+        if self.nodes[node].name.is_empty() && !mesh_name.is_empty() {
+            mesh_name
+        } else {
+            self.nodes.label(node)
+        }
     }
 
     pub fn part_label(&self, part: usize) -> String {
         let Part { node, surface, .. } = self.parts[part];
         let surface = &self.surfaces[surface];
-        let mesh_name = &self.meshes[surface.mesh].name;
-        let unnamed = self.nodes[node].name.is_empty() && !mesh_name.is_empty();
-        let name = if unnamed { mesh_name } else { self.nodes.label(node) };
+        let name = self.mesh_label(node);
         // The parts of a node are neighbours in the list.
         let has_sibling = [part.wrapping_sub(1), part + 1]
             .iter()
@@ -191,7 +325,7 @@ impl Rig {
 
     /// The node itself if it is a bone, else the nearest bone above it.
     pub fn bone_carrying(&self, node: NodeId) -> Option<NodeId> {
-        self.bones.get_or_init(|| self.find_carriers())[node.index()]
+        self.derived.carriers.get_or_init(|| self.find_carriers())[node.index()]
     }
 
     pub fn parent_bone(&self, node: NodeId) -> Option<NodeId> {
@@ -199,7 +333,7 @@ impl Rig {
     }
 
     pub fn weld(&self) -> &Weld {
-        self.weld.get_or_init(|| Weld::new(self))
+        self.derived.weld.get_or_init(|| Weld::new(self))
     }
 
     fn find_carriers(&self) -> Vec<Option<NodeId>> {

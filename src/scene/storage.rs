@@ -50,6 +50,20 @@ impl Feature {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EmptyList {
+    Skins,
+    Animations,
+}
+
+impl EmptyList {
+    /// In the file's JSON.
+    pub fn key(self) -> &'static str {
+        if self == Self::Skins { "skins" } else { "animations" }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Storage {
     pub features: BTreeSet<Feature>,
@@ -59,11 +73,16 @@ pub struct Storage {
     pub other_pointer: Option<String>,
     /// What else the strict parser of the `gltf` crate, which Bevy uses, stops at.
     pub strict_fault: Option<String>,
+    /// The lists that the file declares without an entry, which glTF forbids.
+    pub empty_lists: BTreeSet<EmptyList>,
 }
 
 impl Rig {
     /// Has the next save write plain glTF in place of these features.
     pub fn store_plainly(&mut self, features: &[Feature]) {
+        if features.is_empty() {
+            return;
+        }
         self.storage.features.retain(|feature| !features.contains(feature));
         if features.contains(&Feature::NodePointers) {
             for channel in self.clips.iter_mut().flat_map(|clip| &mut clip.channels) {

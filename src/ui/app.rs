@@ -110,7 +110,7 @@ impl App {
         let title = format!(
             "{}{} - Rigscope",
             if character.has_unsaved_edits() { "*" } else { "" },
-            character.document.file_name()
+            character.file().name()
         );
         if title != self.title {
             self.title.clone_from(&title);
@@ -125,7 +125,7 @@ impl App {
         preferences.view.look.error_range_metres = None;
         preferences.engine = editor.settings.engine.argument();
         preferences.has_seen_tour |= tour.is_some();
-        if let Some(path) = editor.character.document.path() {
+        if let Some(path) = editor.character.file().path() {
             preferences.note_opened(path);
         }
         preferences.maximized = ctx.input(|input| input.viewport().maximized).unwrap_or(false);

@@ -12,7 +12,7 @@ const OK: Choice = (Answer::Cancel, "OK", "Close this message");
 
 pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
     let Some(prompt) = editor.prompt() else { return };
-    let name = editor.character.document.file_name();
+    let name = editor.character.file().name();
     let (title, text, choices): (&str, _, &[Choice]) = match prompt {
         Prompt::UnsavedEdits => (
             "Save your edits?",

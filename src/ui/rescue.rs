@@ -42,7 +42,7 @@ impl Rescue {
             return format!("the window had to close: {cause}. No edits were lost");
         };
         let mut title = format!("Rigscope must close: {cause}. Save your edits as");
-        while let Ok(Some(path)) = chooser(&Question::saving(&unsaved.document, title)) {
+        while let Ok(Some(path)) = chooser(&Question::saving(&unsaved.file, title)) {
             match unsaved.save_as(&path) {
                 Ok(()) => {
                     return format!(

@@ -39,7 +39,7 @@ impl Tour {
             inspector.shows(Tab::Findings),
             inspector.findings.has_current(),
             character.history.done() > 0,
-            character.document.path().is_some(),
+            character.file().path().is_some(),
         ];
         self.step = self.step.max(reached.iter().rposition(|&reached| reached).map_or(0, |last| last + 1));
         let area = egui::Area::new(egui::Id::unique("tour"))

@@ -36,7 +36,8 @@ pub struct Workspace {
 /// What the panels remember about one file.
 #[derive(Default)]
 pub struct Panels {
-    rig: Revision,
+    file: Revision,
+    layout: Revision,
     pub outliner: Outliner,
     pub curves: Curves,
     pub inspector: Inspector,
@@ -64,12 +65,15 @@ impl Workspace {
         }
     }
 
-    /// Has the panels forget the last file once another is open.
+    /// Has the panels forget the last file once another is open, and the bones, parts and clips that an edit took away.
     pub fn follow_file(&mut self) {
-        let rig = self.editor.character.scene.rig.revision;
-        if self.panels.rig != rig {
-            self.panels =
-                Panels { rig, inspector: self.panels.inspector.for_next_file(), ..Panels::default() };
+        let (character, panels) = (&self.editor.character, &mut self.panels);
+        if std::mem::replace(&mut panels.layout, character.layout) != character.layout {
+            panels.inspector = panels.inspector.for_next_file();
+            panels.curves = Curves::default();
+        }
+        if std::mem::replace(&mut panels.file, character.scene.rig.file) != character.scene.rig.file {
+            panels.outliner = Outliner::default();
         }
     }
 

@@ -7,6 +7,7 @@ mod expected_poses;
 mod failed_saves;
 mod layers;
 mod pipelines;
+mod structure;
 mod truthful_findings;
 
 use std::ffi::OsStr;

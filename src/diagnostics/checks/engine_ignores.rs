@@ -38,11 +38,7 @@ fn unplayed(study: &Study, clip: &Clip) -> Vec<Finding> {
             names(study, &nodes),
             study.engine.label
         );
-        (!nodes.is_empty()).then(|| Finding {
-            clip: Some(clip.file_index),
-            joints: nodes,
-            ..CHECK.finding(message)
-        })
+        (!nodes.is_empty()).then(|| Finding { clip: Some(clip.id), joints: nodes, ..CHECK.finding(message) })
     };
     let plain = finding(true).map(|each| Finding { features: vec![Feature::NodePointers], ..each });
     let cure = "Plain glTF has no such channel, so the engine needs a plug-in for it.".to_owned();

@@ -119,5 +119,5 @@ pub(super) fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Pr
     let (filled, _) = tidy(scene, rules, vertices_of(findings));
     let features: Vec<Feature> =
         findings.iter().flat_map(|finding| finding.features.iter().copied()).collect();
-    if features.is_empty() { filled } else { filled.with_motion(|rig| rig.store_plainly(&features)) }
+    if features.is_empty() { filled } else { filled.with_rig(|rig| rig.store_plainly(&features)) }
 }

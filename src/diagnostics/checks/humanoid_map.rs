@@ -30,7 +30,7 @@ const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
 const FINGER_BONES: [&str; 4] = ["Metacarpal", "Proximal", "Intermediate", "Distal"];
 
 fn find(study: &Study) -> Vec<Finding> {
-    let Some(humanoid) = &study.rig.humanoid else { return Vec::new() };
+    let Some(humanoid) = &*study.rig.humanoid else { return Vec::new() };
     let nodes = &study.rig.nodes;
     let mut findings = Vec::new();
     let mut report =

@@ -1,17 +1,18 @@
 use glam::{Quat, Vec3};
 
-use crate::diagnostics::{Check, Finding, Severity, Study, View};
-use crate::scene::{NodeId, listed, sorted_set};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::edit::{Rules, skeleton};
+use crate::scene::{Channel, NodeId, Progress, Property, Rig, Scene, listed, sorted_set};
 
 pub static CHECK: Check = Check {
     code: "mesh-transform",
     title: "A transform on a skinned mesh",
     severity: Severity::Info,
     why: "glTF ignores the transform of a skinned node, and so does every engine tried, so it moves nothing.",
-    cure: "Nothing needs to change. To move the character, move its armature.",
+    cure: "Clear it, and keep its children where they are. To move the character, move its armature.",
     view: View::Skeletons,
     find,
-    repair: None,
+    repair: Repair::exact(Tier::All, "Clear the transform", repair),
 };
 
 const NOTICEABLE: f32 = 1e-3;
@@ -36,7 +37,11 @@ fn find(study: &Study) -> Vec<Finding> {
         let message = (!words.is_empty() && !rig.is_bone(node)).then(|| {
             format!("{}, which holds a skinned mesh, is {}", rig.nodes.label(node), listed(words.into_iter()))
         })?;
-        Some(Finding { node: Some(node), ..CHECK.finding(message) })
+        let finding = Finding { node: Some(node), ..CHECK.finding(message) };
+        Some(match reason_to_keep(rig, node) {
+            Some(reason) => Finding { tier: None, cure: format!("Leave it, since {reason}."), ..finding },
+            None => finding,
+        })
     };
     sorted_set(
         rig.skinned_parts().filter(|&part| !is_quantized(part)).map(|part| rig.parts[part].node).collect(),
@@ -44,4 +49,29 @@ fn find(study: &Study) -> Vec<Finding> {
     .into_iter()
     .filter_map(finding)
     .collect()
+}
+
+fn reason_to_keep(rig: &Rig, node: NodeId) -> Option<&'static str> {
+    if rig.parts.iter().any(|part| part.node == node && part.skin.is_none()) {
+        Some("it places a part of the mesh that has no weights")
+    } else if rig.nodes[node].rest.parent_from_node().determinant() < 0.0 {
+        Some("it mirrors, and engines choose by that which side of the triangles to draw")
+    } else if rig.constraints.iter().any(|each| each.node == node || each.source == node) {
+        Some("a constraint depends on it")
+    } else {
+        let needs_holder = !rig.nodes.children(node).is_empty();
+        let hides = |channel: &Channel| channel.node == node && channel.property == Property::Visibility;
+        let is_ever_hidden =
+            !rig.nodes[node].is_visible || rig.clips.iter().flat_map(|clip| &clip.channels).any(hides);
+        (needs_holder && (is_ever_hidden || rig.nodes.has_stand_in()))
+            .then_some("its children cannot be moved to another node")
+    }
+}
+
+fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    scene.with_rig(|rig| {
+        for node in findings.iter().filter_map(|finding| finding.node) {
+            skeleton::clear_transform(rig, node);
+        }
+    })
 }

@@ -116,9 +116,11 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
     let unit = |key: Vec4| if is_off(key) { key.normalize_or(key) } else { key };
     let keyed =
         mended(scene, findings, |channel| can_be_mended(channel).then(|| keys(channel).map(unit).collect()));
-    keyed.with_motion(|rig| {
-        for node in findings.iter().filter_map(|finding| finding.node) {
-            rig.nodes.normalize_rotation(node);
-        }
+    keyed.with_rig(|rig| {
+        rig.edit_nodes(|nodes| {
+            for node in findings.iter().filter_map(|finding| finding.node) {
+                nodes[node.index()].raw_rotation = None;
+            }
+        });
     })
 }

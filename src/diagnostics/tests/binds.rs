@@ -6,7 +6,7 @@ use crate::scene::{Hierarchy, Local, Transform};
 
 /// The sample, resting in a pose far from its bind pose, with its mesh on a quantization grid.
 fn awkward_sample() -> Scene {
-    sample().with_motion(|rig| {
+    sample().with_rig(|rig| {
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
         for (at, node) in nodes.iter_mut().enumerate().filter(|(_, node)| node.mesh.is_none()) {
             let rest = node.rest.parts();
@@ -16,7 +16,7 @@ fn awkward_sample() -> Scene {
                 ..rest
             });
         }
-        rig.nodes = Hierarchy::new(nodes).unwrap();
+        rig.nodes = Hierarchy::new(nodes).unwrap().into();
         let mesh_from_grid =
             Mat4::from_translation(Vec3::new(-1.0, 0.0, -0.5)) * Mat4::from_scale(Vec3::splat(1.0 / 8192.0));
         rig.skins[0].joint_from_mesh.iter_mut().for_each(|matrix| *matrix *= mesh_from_grid);
@@ -55,7 +55,7 @@ fn each_cause_is_named_and_undone_whatever_the_rest_pose() {
     for (clean, differs) in [(sample(), 0), (awkward_sample(), 1)] {
         assert_eq!((faults(&clean), with_code(&clean, "bind-pose-differs").len()), (vec![], differs));
         for (at, (cause, breakage)) in breakages.into_iter().enumerate() {
-            let broken = clean.with_motion(|rig| breakage(&mut rig.skins[0].joint_from_mesh));
+            let broken = clean.with_rig(|rig| breakage(&mut rig.skins[0].joint_from_mesh));
             assert_eq!(
                 (faults(&broken), findings(&broken)[0].cause),
                 (vec!["bind-matrix"], Some(cause)),
@@ -72,7 +72,7 @@ fn each_cause_is_named_and_undone_whatever_the_rest_pose() {
 
 #[test]
 fn a_flattened_matrix_is_reported_but_not_guessed_at() {
-    let broken = sample().with_motion(|rig| rig.skins[0].joint_from_mesh[3].y_axis *= 0.0);
+    let broken = sample().with_rig(|rig| rig.skins[0].joint_from_mesh[3].y_axis *= 0.0);
     let finding = &with_code(&broken, "bind-matrix")[0];
     assert_eq!(
         (finding.cause, finding.tier, &finding.joints[..]),
@@ -82,7 +82,7 @@ fn a_flattened_matrix_is_reported_but_not_guessed_at() {
 
 #[test]
 fn no_repair_throws_numbers_away_or_writes_stand_ins() {
-    let skewed = sample().with_motion(|rig| rig.skins[0].joint_from_mesh[3].x_axis.w = 0.5);
+    let skewed = sample().with_rig(|rig| rig.skins[0].joint_from_mesh[3].x_axis.w = 0.5);
     let too_few = document::tests::Builder::skinned(3).with(|built| {
         let transposed = [Mat4::from_translation(Vec3::Y).transpose(); 2];
         let matrices =
@@ -113,7 +113,7 @@ fn bind_faults_planted_in_corpus_characters_are_undone_or_left_alone() {
         let (expected, plan) = (at_rest(&clean), || Plan::only(|code| code == "bind-matrix"));
         let tolerance = 1e-3 * crate::scene::Bounds::of(expected.iter().copied()).diagonal();
         for (case, breakage) in breakages.into_iter().enumerate() {
-            let broken = clean.with_motion(|rig| {
+            let broken = clean.with_rig(|rig| {
                 let matrices = rig.skins.iter_mut().flat_map(|skin| &mut skin.joint_from_mesh);
                 matrices.for_each(|matrix| *matrix = breakage(*matrix));
             });

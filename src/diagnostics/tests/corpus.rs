@@ -221,7 +221,7 @@ fn fitting_four_influences_beats_the_largest_four_also_on_clips_it_has_not_seen(
                 LimitErrors::of(truth, &everything, 4, [fitted, &top_limit(truth, &rules, &everything, 4)]);
             top.rms_mm / fit.rms_mm
         };
-        let half = |parity| scene.with_motion(|rig| rig.clips.retain(|clip| clip.file_index % 2 == parity));
+        let half = |parity| scene.with_rig(|rig| rig.clips.retain(|clip| clip.id.number() % 2 == parity));
         let (fitted, unseen) =
             (fit(&scene), [0, 1].map(|parity| gain(&half(parity), &fit(&half(1 - parity)))));
         let is_speck = |point| {

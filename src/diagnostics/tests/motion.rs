@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::*;
 use crate::document::tests::Builder;
-use crate::document::{Document, Opened, Overwrite};
+use crate::document::{Opened, Overwrite};
 use crate::pose::{Base, Pose};
 use crate::scene::fixtures::{channel, tube_with};
 use crate::scene::{Clip, Hierarchy, Interpolation, Local, NodeId, Property, Transform, VertexId};
@@ -67,7 +67,7 @@ fn a_rotation_that_is_too_long_does_the_damage_of_an_engine_that_does_not_normal
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
         nodes[0].rest = Local::Parts(Transform { rotation: quarter_turn, ..Transform::IDENTITY });
         nodes[0].raw_rotation = Some(quarter_turn * 1.1);
-        rig.nodes = Hierarchy::new(nodes).unwrap();
+        rig.nodes = Hierarchy::new(nodes).unwrap().into();
     });
     let [at_rest, keyed] = &with_code(&scene, "quaternion-length")[..] else { panic!("not two findings") };
     // The tip's rim is 0.25 beside the axis, and 1 or 2 above the joint. The turn moves it by √2 times that distance,
@@ -88,7 +88,7 @@ fn a_saved_repair_of_a_rest_rotation_can_be_undone_and_saved_again() {
     let repaired = fixed(&scene, repairable(Tier::Safe));
     document.save(&repaired, &path, Overwrite::Always).unwrap();
     assert_eq!(stored(), None);
-    Document::saved_as(&path, &repaired).unwrap().save(&scene, &path, Overwrite::Always).unwrap();
+    document.after_save(&path).unwrap().save(&scene, &path, Overwrite::Always).unwrap();
     assert_eq!(stored(), Some(Quat::from_xyzw(0.0, 0.0, 1.5, 2.0)));
 }
 

@@ -16,9 +16,10 @@ fn stacked() -> Scene {
         let joints = skin.joints.iter().rev().copied().collect();
         let joint_from_mesh =
             skin.joint_from_mesh.iter().rev().map(|matrix| *matrix * mesh_from_grid).collect();
-        rig.skins.push(Skin { name: String::new(), joints, joint_from_mesh });
+        rig.skins.push(Skin { joints, joint_from_mesh, ..Skin::default() });
         rig.surfaces.push(surface);
-        rig.parts.push(Part { surface: 1, skin: Some(1), ..rig.parts[0] });
+        let part = Part { surface: 1, skin: Some(1), ..rig.parts[0] };
+        rig.parts.push(part);
     });
     scene.weights.push(Arc::new((*scene.weights[0]).clone()));
     (0..13 * RING).for_each(|index| set_row(&mut scene, VertexId::new(1, index), &[(0, 1.0)]));

@@ -155,7 +155,7 @@ fn cut_tube(upper_bone: &str, row_for: impl Fn(usize, Row) -> Row + Sync) -> Sce
     let mut scene = tube_with(2, |rig| {
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
         nodes[1].name = upper_bone.to_owned();
-        rig.nodes = Hierarchy::new(nodes).unwrap();
+        rig.nodes = Hierarchy::new(nodes).unwrap().into();
         let mut upper = rig.surfaces[0].clone();
         let mut lower = upper.primitives[0].indices.to_vec();
         upper.primitives[0].indices = lower.split_off(4 * TUBE_SIDES * 6).into();
@@ -164,7 +164,8 @@ fn cut_tube(upper_bone: &str, row_for: impl Fn(usize, Row) -> Row + Sync) -> Sce
             surface.positions[unused].iter_mut().for_each(|point| point.x += 9.0);
         }
         rig.surfaces.push(upper);
-        rig.parts.push(crate::scene::Part { surface: 1, ..rig.parts[0] });
+        let part = crate::scene::Part { surface: 1, ..rig.parts[0] };
+        rig.parts.push(part);
     });
     scene.weights.push(scene.weights[0].clone());
     scene.with_rows(&Targets::everything(&scene).vertices, |_, vertex| {
@@ -226,7 +227,7 @@ fn blenders_neutral_bone_is_a_warning_that_fix_all_fills() {
             parent: Some(NodeId(0)),
             ..crate::scene::Node::named("neutral_bone")
         });
-        (rig.nodes, rig.in_default_scene) = (Hierarchy::new(nodes).unwrap(), vec![true; 5]);
+        rig.nodes = Hierarchy::new(nodes).unwrap().into();
         rig.skins[0].joints.push(NodeId(4));
         rig.skins[0].joint_from_mesh.push(glam::Mat4::IDENTITY);
     });
@@ -270,7 +271,7 @@ fn an_engine_brings_its_limits_and_the_verdict_blames_the_right_thing() {
     );
     set_row(&mut scene, tube_vertex(4, 3), &[(0, 0.5)]);
     assert_eq!(blame(&scene, Engine::GLTF, 4), Blame::Weights);
-    let transposed = scene.with_motion(|rig| {
+    let transposed = scene.with_rig(|rig| {
         rig.skins[0].joint_from_mesh.iter_mut().for_each(|matrix| *matrix = matrix.transpose())
     });
     // The first bone's matrix is the identity, which transposing leaves as it was.

@@ -5,27 +5,33 @@ use gltf::json::validation::Checked;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::key_flaws;
 use crate::document::accessor::Accessor;
 use crate::document::pointer::{self, Target};
 use crate::document::source::Source;
 use crate::document::{Reading, json};
-use crate::scene::{Channel, Clip, Hierarchy, Interpolation, NodeId, Property};
+use crate::scene::{Channel, ChannelId, Clip, Hierarchy, Interpolation, NodeId, Property};
 
 pub fn all(source: &Source, nodes: &Hierarchy, warnings: &mut Vec<String>) -> Vec<Clip> {
     let mut reader = Reader { source, nodes, decoded: FxHashMap::default(), sorted: FxHashMap::default() };
     let mut clips = Vec::new();
     for (at, clip) in source.list("animations").iter().enumerate() {
         let mut faults = Vec::new();
-        match reader.channels(clip, &mut faults) {
-            Ok(channels) => clips.push(Clip::new(at, json::name(clip), channels)),
-            Err(cause) => faults = vec![(0, format!("is left out, but kept in the file: {cause}"))],
+        match reader.clip(at, clip, &mut faults) {
+            Ok(read) => clips.push(read),
+            Err(cause) => {
+                warnings.push(format!(
+                    "{} is left out, but kept in the file: {cause}",
+                    json::describe("clip", at, clip)
+                ));
+                continue;
+            }
         }
         // One line for each kind of fault, however many channels have it.
         faults.sort_by(|a, b| a.1.cmp(&b.1));
         for same in faults.chunk_by(|a, b| a.1 == b.1) {
             let (first, fault) = &same[0];
             let channels = match same.len() {
-                _ if fault.starts_with("is left out") => String::new(),
                 1 => format!(" (channel {first})"),
                 count => format!(" (channel {first} and {} more)", count - 1),
             };
@@ -65,13 +71,20 @@ impl Reader<'_> {
         self.decoded.entry(at).or_insert_with(decode).clone()
     }
 
-    fn channels(&mut self, clip: &Value, faults: &mut Vec<(usize, String)>) -> Reading<Vec<Channel>> {
+    /// `faults` gets the number of a channel, and what is wrong with it.
+    fn clip(&mut self, number: usize, clip: &Value, faults: &mut Vec<(usize, String)>) -> Reading<Clip> {
         let mut channels = Vec::new();
+        let mut other_channels = Vec::new();
         for (at, channel) in json::list(&clip["channels"]).iter().enumerate() {
-            let read = self.channel(clip, channel, |fault| faults.push((at, fault.to_owned())));
-            channels.extend(read.map_err(|cause| format!("channel {at}: {cause}"))?);
+            let id = ChannelId(at as u32);
+            let read = self.channel(id, clip, channel, |fault| faults.push((at, fault.to_owned())));
+            match read.map_err(|cause| format!("channel {at}: {cause}"))? {
+                Some(played) => channels.push(played),
+                None => other_channels.push(key_flaws::other_channel(self.source, id, clip, channel)),
+            }
         }
-        Ok(channels)
+        let spare_flaw = key_flaws::of_spare_samplers(self.source, clip);
+        Ok(Clip { other_channels, spare_flaw, ..Clip::new(number, json::name(clip), channels) })
     }
 
     /// The numbers in one key. `None` if the node lacks the morph targets.
@@ -88,6 +101,7 @@ impl Reader<'_> {
 
     fn channel(
         &mut self,
+        id: ChannelId,
         clip: &Value,
         channel: &Value,
         mut warn: impl FnMut(&str),
@@ -103,8 +117,8 @@ impl Reader<'_> {
             return Ok(None);
         };
         let node = NodeId(node as u32);
-        let sampler = json::index(&channel["sampler"]).and_then(|at| clip["samplers"].get(at));
-        let sampler: animation::Sampler = json::typed(sampler.ok_or("its sampler does not exist")?)?;
+        let declared = key_flaws::sampler_of(clip, channel).ok_or("its sampler does not exist")?;
+        let sampler: animation::Sampler = json::typed(declared)?;
         let (interpolation, groups) = match sampler.interpolation {
             Checked::Valid(animation::Interpolation::Step) => (Interpolation::Step, 1),
             Checked::Valid(animation::Interpolation::Linear) => (Interpolation::Linear, 1),
@@ -135,8 +149,18 @@ impl Reader<'_> {
                 .or_insert_with(|| in_time_order(&times.values, &values.values))
                 .clone()
         };
-        let sampler = json::index(&channel["sampler"]).filter(|_| times.increasing);
-        Ok(Some(Channel { node, sampler, property, by_pointer, interpolation, times_secs, values, width }))
+        Ok(Some(Channel {
+            id: Some(id),
+            node,
+            property,
+            by_pointer,
+            interpolation,
+            times_secs,
+            values,
+            width,
+            flaw: key_flaws::of_played(self.source, declared, property, by_pointer),
+            was_unordered: !times.increasing,
+        }))
     }
 }
 

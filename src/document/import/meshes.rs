@@ -1,13 +1,13 @@
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::weights;
 use crate::document::accessor::Accessor;
+use crate::document::primitives::group_primitives;
 use crate::document::source::Source;
 use crate::document::{Reading, draco, json};
-use crate::scene::{Indices, Influences, Mesh, MorphDelta, Morphs, Primitive, Surface, Topology};
+use crate::scene::{Indices, Influences, Mesh, MorphDelta, Morphs, Primitive, Surface, Topology, WeightFlaw};
 
 pub fn morph_count(mesh: &Value) -> usize {
     json::list(&mesh["primitives"])
@@ -24,22 +24,6 @@ pub fn describe(mesh: &Value) -> Mesh {
         stated.map_or_else(|| format!("target {target}"), str::to_owned)
     };
     Mesh { name: json::name(mesh), morph_names: (0..morph_count(mesh)).map(name).collect() }
-}
-
-/// The indices of a mesh's primitives, grouped where they draw from the same vertices.
-pub fn group_primitives(mesh: &Value) -> Vec<Vec<usize>> {
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    let mut group_of = FxHashMap::default();
-    for (at, primitive) in json::list(&mesh["primitives"]).iter().enumerate() {
-        let vertices =
-            [&primitive["attributes"], &primitive["targets"], &primitive["extensions"][draco::NAME]];
-        let group = *group_of.entry(vertices).or_insert(groups.len());
-        if group == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[group].push(at);
-    }
-    groups
 }
 
 /// Sorted by mesh.
@@ -145,6 +129,7 @@ impl<'s> Reader<'s> {
             morphs: self.morphs(count),
             was_draco: self.draco.is_some(),
             has_unread_sets: fault.is_some(),
+            weight_flaw: self.weight_flaw().filter(|_| fault.is_none()),
         };
         let broken = surface.positions.iter().filter(|position| !position.is_finite()).count();
         if broken > 0 {
@@ -155,6 +140,22 @@ impl<'s> Reader<'s> {
         }
         fault.into_iter().for_each(|fault| self.warn(self.group[0], fault));
         Ok((surface, influences))
+    }
+
+    fn weight_flaw(&self) -> Option<WeightFlaw> {
+        let declared = |prefix: &'static str| {
+            let named = json::members(&self.declared(self.group[0])["attributes"])
+                .filter(move |(name, _)| name.starts_with(prefix));
+            named.filter_map(|(_, reference)| self.source.list("accessors").get(json::index(reference)?))
+        };
+        let is_plain_integer = |accessor: &Value| {
+            matches!(json::index(&accessor["componentType"]), Some(5121 | 5123))
+                && accessor["normalized"] != true
+        };
+        if !declared("JOINTS_").all(is_plain_integer) {
+            return Some(WeightFlaw::JointType);
+        }
+        declared("WEIGHTS_").any(is_plain_integer).then_some(WeightFlaw::NotNormalized)
     }
 
     fn primitive(&mut self, at: usize, vertex_count: usize) -> Reading<Primitive> {

@@ -4,6 +4,7 @@
 mod audit;
 mod clips;
 mod defects;
+mod key_flaws;
 mod materials;
 mod meshes;
 mod nodes;
@@ -14,11 +15,9 @@ mod weights;
 
 use std::sync::Arc;
 
-pub use meshes::group_primitives;
-
 use super::source::Source;
 use super::{Reading, json};
-use crate::scene::{Part, Rig, Scene};
+use crate::scene::{Rig, Scene, Shared};
 
 /// A broken file can have a fault in each of thousands of parts, and nobody reads that many.
 const MAX_WARNINGS: usize = 200;
@@ -28,30 +27,28 @@ pub fn scene(source: &Source) -> Reading<(Scene, Vec<String>)> {
     audit::extensions(source, &mut warnings);
     let mut rig = Rig::new(nodes::hierarchy(source, &mut warnings)?);
     rig.faces_backward = source.json["extensions"]["VRM"].is_object();
-    rig.storage = storage::audit(source);
-    rig.humanoid = vrm::humanoid(source);
-    rig.expressions = vrm::expressions(source, &rig.nodes);
-    rig.constraints = vrm::constraints(source, &rig.nodes, &mut warnings);
-    rig.skins = skins::all(source, &mut warnings);
-    rig.images = materials::images(source, &mut warnings);
-    rig.materials = materials::all(source, &rig.images);
+    rig.storage = storage::audit(source).into();
+    rig.humanoid = vrm::humanoid(source).into();
+    rig.expressions = vrm::expressions(source, &rig.nodes).into();
+    rig.constraints = vrm::constraints(source, &rig.nodes, &mut warnings).into();
+    rig.skins = skins::all(source, &mut warnings).into();
+    rig.images = materials::images(source, &mut warnings).into();
+    rig.materials = materials::all(source, &rig.images).into();
     rig.meshes = source.list("meshes").iter().map(meshes::describe).collect();
     let (surfaces, weights): (Vec<_>, Vec<_>) = meshes::surfaces(source, &mut warnings).into_iter().unzip();
-    rig.surfaces = surfaces;
-    rig.clips = clips::all(source, &rig.nodes, &mut warnings);
-
-    rig.in_default_scene = nodes::default_scene(source, &rig.nodes, &mut warnings);
-    for (id, node) in rig.nodes.iter() {
-        let Some(mesh) = node.mesh else { continue };
-        let first = rig.surfaces.partition_point(|surface| surface.mesh < mesh);
-        for surface in (first..rig.surfaces.len()).take_while(|&at| rig.surfaces[at].mesh == mesh) {
-            let skin =
-                node.skin.filter(|&skin| weights[surface].width() > 0 && !rig.skins[skin].joints.is_empty());
-            rig.parts.push(Part { node: id, surface, skin });
-        }
+    rig.surfaces = surfaces.into_iter().map(Shared::from).collect();
+    rig.clips = clips::all(source, &rig.nodes, &mut warnings).into();
+    rig.clips_in_file = source.list("animations").len();
+    let in_default_scene = nodes::default_scene(source, &rig.nodes, &mut warnings);
+    if in_default_scene.contains(&false) {
+        rig.edit_nodes(|nodes| {
+            for (node, is_inside) in nodes.iter_mut().zip(in_default_scene) {
+                node.in_default_scene = is_inside;
+            }
+        });
     }
-    rig.defects = defects::all(source, &rig, &weights);
-    let scene = Scene { rig: Arc::new(rig), weights: weights.into_iter().map(Arc::new).collect() };
+    rig.defects = defects::all(source, &rig, &weights).into();
+    let scene = Scene::new(rig, weights.into_iter().map(Arc::new).collect());
     audit::weights(&scene, &mut warnings);
     if warnings.len() > MAX_WARNINGS {
         let more = warnings.split_off(MAX_WARNINGS).len();

@@ -23,12 +23,16 @@ pub fn hierarchy(source: &Source, warnings: &mut Vec<String>) -> Reading<Hierarc
             (0..morph_counts[mesh]).map(|target| json::number(&stated[target]).unwrap_or(0.0)).collect()
         });
         let skin = reference(source, &node["skin"], "skins", &mut warn);
+        let rest = local(node, warn);
         nodes.push(Node {
             name: json::name(node),
             parent: None,
             raw_rotation: raw_rotation(node),
             is_visible: node["extensions"]["KHR_node_visibility"]["visible"] != false,
-            rest: local(node, warn),
+            in_default_scene: true,
+            has_idle_matrix: matches!(rest, Local::Parts(_)) && !node["matrix"].is_null(),
+            is_stand_in: false,
+            rest,
             mesh,
             skin,
             morph_weights,
@@ -61,7 +65,7 @@ pub fn hierarchy(source: &Source, warnings: &mut Vec<String>) -> Reading<Hierarc
         return Err(cycle(at));
     }
     if super::skins::any_joint_missing(source) {
-        nodes.push(Node::named("missing node"));
+        nodes.push(Node { is_stand_in: true, ..Node::named("missing node") });
     }
     let hierarchy = Hierarchy::new(nodes).map_err(|node| cycle(node.index()))?;
     let deepest = hierarchy.iter().map(|(id, _)| hierarchy.depth(id) as usize + 1).max().unwrap_or(0);

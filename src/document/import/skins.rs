@@ -5,7 +5,7 @@ use super::reference;
 use crate::document::accessor::Accessor;
 use crate::document::source::Source;
 use crate::document::{Reading, json};
-use crate::scene::{NodeId, Skin};
+use crate::scene::{NodeId, SkeletonRoot, Skin};
 
 pub fn any_joint_missing(source: &Source) -> bool {
     let mut joints = source.list("skins").iter().flat_map(|skin| json::list(&skin["joints"]));
@@ -55,7 +55,15 @@ fn read(source: &Source, skin: &Value, mut warn: impl FnMut(String)) -> Skin {
     if broken > 0 {
         warn(format!("has {broken} bind matrices with NaN or infinite numbers; they are taken as identity"));
     }
-    Skin { name: json::name(skin), joints, joint_from_mesh }
+    let skeleton_root = match json::index(&skin["skeleton"]).filter(|&root| root < stand_in) {
+        Some(root) => SkeletonRoot::Node(NodeId(root as u32)),
+        None if skin["skeleton"].is_null() => SkeletonRoot::Unnamed,
+        None => SkeletonRoot::Missing,
+    };
+    let has_strided_matrices = source
+        .referred("accessors", &skin["inverseBindMatrices"])
+        .is_some_and(|accessor| source.has_stride(accessor));
+    Skin { name: json::name(skin), joints, joint_from_mesh, skeleton_root, has_strided_matrices }
 }
 
 fn matrices(source: &Source, at: usize) -> Reading<Vec<Mat4>> {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::document::source::{Origin, Source};
 use crate::document::{draco, json, meshopt, pointer};
-use crate::scene::{Feature, Storage};
+use crate::scene::{EmptyList, Feature, Storage};
 
 pub fn audit(source: &Source) -> Storage {
     let mut storage = Storage::default();
@@ -33,6 +33,8 @@ pub fn audit(source: &Source) -> Storage {
     if !storage.features.contains(&Feature::NodePointers) && storage.other_pointer.is_none() {
         storage.strict_fault = strict_fault(source);
     }
+    let is_empty = |list: &EmptyList| source.json[list.key()].as_array().is_some_and(Vec::is_empty);
+    storage.empty_lists.extend([EmptyList::Skins, EmptyList::Animations].into_iter().filter(is_empty));
     storage
 }
 

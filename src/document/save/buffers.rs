@@ -10,6 +10,13 @@ use crate::scene::Bytes;
 
 const PAGE: usize = 1 << 16;
 
+/// The name of a freed accessor or view that could not be removed. A later save uses it again.
+pub const VACANT: &str = "vacant (Rigscope)";
+
+pub fn is_vacant(entry: &Map<String, Value>) -> bool {
+    entry.get("name").is_some_and(|name| name == VACANT)
+}
+
 pub struct DraftBuffer {
     pub origin: Origin,
     original: Bytes,
@@ -171,7 +178,7 @@ impl Occupancy {
 /// Any object with a buffer and a length is a range, so those of unknown extensions move too.
 pub fn for_each_range(root: &mut Value, mut visit: impl FnMut(&mut Map<String, Value>, BufferRange)) {
     json::for_each_object(root, &mut |object| {
-        if let Some(range) = BufferRange::of(object).filter(|_| !super::draft::is_vacant(object)) {
+        if let Some(range) = BufferRange::of(object).filter(|_| !is_vacant(object)) {
             visit(object, range);
         }
     });

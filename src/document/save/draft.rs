@@ -3,22 +3,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::buffers::{self, DraftBuffer, Occupancy};
+use super::buffers::{self, DraftBuffer, Occupancy, VACANT, is_vacant};
 use crate::document::accessor::{Layout, Place};
 use crate::document::source::{BufferRange, Origin, Source};
 use crate::document::{Reading, json, meshopt};
 use crate::scene::counted;
 
-/// The name of a freed accessor or view that could not be removed. A later save uses it again.
-const VACANT: &str = "vacant (Rigscope)";
 pub const VERTEX_DATA: u32 = gltf::json::buffer::ARRAY_BUFFER;
 pub const INDEX_DATA: u32 = gltf::json::buffer::ELEMENT_ARRAY_BUFFER;
-
-pub fn is_vacant(entry: &Map<String, Value>) -> bool {
-    entry.get("name").is_some_and(|name| name == VACANT)
-}
 
 pub struct Draft<'s> {
     pub source: &'s Source,
@@ -219,6 +213,15 @@ impl<'s> Draft<'s> {
 
     pub fn add_accessor(&mut self, accessor: Value, users: usize) -> usize {
         self.accessors.add(&mut self.json, accessor, users)
+    }
+
+    /// Counts one more reference to it.
+    pub fn share_accessor(&mut self, at: usize) {
+        *self.accessors.users.entry(at).or_default() += 1;
+    }
+
+    pub fn share_view(&mut self, at: usize, more_users: usize) {
+        *self.views.users.entry(at).or_default() += more_users;
     }
 
     pub fn release_accessor(&mut self, at: usize, users: usize) {

@@ -119,14 +119,15 @@ fn carry_references(draft: &mut Draft, namer: &mut Namer) -> Reading<()> {
             let Some(uri) = object.get("uri").and_then(Value::as_str).filter(|uri| !uri::is_data(uri)) else {
                 return;
             };
-            let relative = match source.locate(uri) {
-                Ok(relative) => relative,
-                Err(cause) if key == "images" => {
+            let (relative, read) = match (source.locate(uri), source.remembered(uri)) {
+                (Ok(relative), _) => (relative.clone(), source.read_side_file(uri, &relative)),
+                (Err(_), Some(file)) => (file.relative, Ok(file.bytes)),
+                (Err(cause), None) if key == "images" => {
                     return draft.notes.push(format!("an image was not carried along: {cause}"));
                 }
-                Err(_) => return,
+                (Err(_), None) => return,
             };
-            match source::read_file(&source.folder().join(&relative), MAX_FILE_BYTES) {
+            match read {
                 Err(cause) => {
                     failure = Err(format!("\"{}\" cannot be carried along: {cause}", relative.display()))
                 }

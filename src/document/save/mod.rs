@@ -1,15 +1,19 @@
-//! Patches a document with edited weights and puts it on disk.
+//! Patches a document with a change set and puts it on disk.
 //!
 //! A [`Draft`] of the JSON and buffers takes the edits, `files` decides what goes where, and `commit`
 //! writes it so that the model on disk is whole at every moment.
 
 mod buffers;
+mod clips;
 mod commit;
 mod convert;
 mod draft;
 mod files;
-mod motion;
+mod geometry;
+mod nodes;
+mod numbers;
 mod plain;
+mod skins;
 mod unpack;
 mod weights;
 
@@ -17,8 +21,9 @@ use std::path::{Path, PathBuf};
 
 use draft::Draft;
 
-use super::{Document, Reading};
-use crate::scene::{Feature, Scene};
+use super::changes::{ChangeSet, Unwritable};
+use super::{Document, Reading, json};
+use crate::scene::Scene;
 
 /// What to do when the file being replaced is the one that was opened, and has changed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +34,7 @@ pub enum Overwrite {
 
 #[derive(Debug)]
 pub struct SaveReport {
-    /// Whatever was rewritten or written beyond the edited weights themselves.
+    /// Whatever was rewritten or written beyond the edits themselves.
     pub notes: Vec<String>,
 }
 
@@ -39,6 +44,8 @@ pub enum SaveError {
     ChangedOnDisk(PathBuf),
     #[error("cannot save {}: {cause}", path.display())]
     Failed { path: PathBuf, cause: String },
+    #[error("cannot save {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: Unwritable },
 }
 
 /// Called before each step that touches the disk, so that tests can look or fail there.
@@ -51,44 +58,58 @@ pub fn save(
     overwrite: Overwrite,
     checkpoint: Checkpoint,
 ) -> Result<SaveReport, SaveError> {
-    let source = &document.source;
+    let source = &document.on_disk;
     if overwrite == Overwrite::IfUnchanged
         && files::is_source(source, destination)
         && source.changed_on_disk()
     {
         return Err(SaveError::ChangedOnDisk(destination.to_owned()));
     }
-    write(document, scene, destination, checkpoint)
-        .map_err(|cause| SaveError::Failed { path: destination.to_owned(), cause })
+    let path = destination.to_owned();
+    match ChangeSet::between(&document.stored, scene) {
+        Ok(changes) => write(document, &changes, destination, checkpoint)
+            .map_err(|cause| SaveError::Failed { path, cause }),
+        Err(cause) => Err(SaveError::Unwritable { path, cause }),
+    }
 }
 
 fn write(
     document: &Document,
-    scene: &Scene,
+    changes: &ChangeSet,
     destination: &Path,
     checkpoint: Checkpoint,
 ) -> Reading<SaveReport> {
-    super::destination::check_model_name(&document.source, destination)?;
-    let unwanted: Vec<Feature> =
-        document.storage.features.difference(&scene.rig.storage.features).copied().collect();
-    let mut draft = Draft::new(&document.source);
-    weights::patch(&mut draft, &document.stored, scene, unwanted.contains(&Feature::Draco))?;
-    motion::patch(&mut draft, &document.stored.rig, &scene.rig)?;
-    draft.finish()?;
-    for feature in unwanted {
-        draft = draft.then(|stage| unpack::remove(stage, feature))?;
-    }
-    for feature in scene.rig.storage.features.difference(&document.stored.rig.storage.features) {
-        draft.notes.push(format!(
-            "an earlier save took out the {}, and undoing does not bring that back",
-            feature.describe()
-        ));
-    }
-    let as_glb = convert::wants_glb(&document.source, destination);
-    if as_glb && !document.source.container.is_glb {
+    let source = &document.original;
+    super::destination::check_model_name(source, destination)?;
+    let mut draft = patched(Draft::new(source), &document.stored, changes)?;
+    let as_glb = convert::wants_glb(source, destination);
+    if as_glb && !source.container.is_glb {
         convert::pack_into_glb(&mut draft)?;
     }
     let plan = files::plan(&mut draft, destination, as_glb)?;
     commit::commit(&plan, &mut draft, checkpoint)?;
     Ok(SaveReport { notes: draft.notes })
+}
+
+/// Each later stage reads the result of the one before, so that it finds a Draco mesh already stored plainly.
+fn patched<'s>(mut draft: Draft<'s>, stored: &Scene, changes: &ChangeSet) -> Reading<Draft<'s>> {
+    for list in &changes.rig.dropped_lists {
+        json::remove(&mut draft.json, list.key());
+    }
+    nodes::make_room(&mut draft.json, &stored.rig, &changes.rig);
+    weights::patch(&mut draft, stored, changes)?;
+    let mut numbers = numbers::Replacements::default();
+    skins::patch(&mut draft, &mut numbers, &stored.rig, &changes.rig);
+    clips::patch(&mut draft, &mut numbers, &stored.rig, &changes.rig)?;
+    numbers.write(&mut draft)?;
+    nodes::patch(&mut draft.json, &stored.rig, &changes.rig);
+    draft.finish()?;
+    if geometry::is_changed(changes) {
+        draft = draft.then(|stage| geometry::patch(stage, stored, changes))?;
+    }
+    geometry::rename(&mut draft.json, &changes.rig);
+    for &feature in &changes.rig.stored_plainly {
+        draft = draft.then(|stage| unpack::remove(stage, feature))?;
+    }
+    Ok(draft)
 }

@@ -3,12 +3,13 @@
 use std::borrow::Borrow;
 use std::cell::LazyCell;
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::draft::{Draft, INDEX_DATA, VERTEX_DATA};
-use crate::document::accessor::Component;
+use crate::document::accessor::{Accessor, Component, Layout};
 use crate::document::source::Source;
-use crate::document::{Reading, draco, import, json};
+use crate::document::{Reading, draco, json, primitives};
 use crate::scene::Surface;
 
 /// The numbers of one attribute, in the units of their component type.
@@ -87,10 +88,15 @@ pub struct Primitives(Vec<(usize, usize)>);
 
 impl Primitives {
     pub fn of(source: &Source, surface: &Surface) -> Reading<Self> {
-        let groups = import::group_primitives(&source.json["meshes"][surface.mesh]);
+        let groups = primitives::group_primitives(&source.json["meshes"][surface.mesh]);
         let group = groups.into_iter().find(|group| group.contains(&surface.primitives[0].file_index));
         let group = group.ok_or("the file no longer has the edited primitive")?;
         Ok(Self(group.into_iter().map(|at| (surface.mesh, at)).collect()))
+    }
+
+    /// Of a mesh that the source does not have yet.
+    pub fn new(mesh: usize, primitives: impl Iterator<Item = usize>) -> Self {
+        Self(primitives.map(|at| (mesh, at)).collect())
     }
 
     pub fn include(&mut self, others: Self) {
@@ -112,7 +118,7 @@ impl Primitives {
         draft.notes.push(format!("{mesh}, primitive {at}: {note}"));
     }
 
-    fn for_each(&self, draft: &mut Draft, mut change: impl FnMut(&mut Value)) {
+    pub fn for_each(&self, draft: &mut Draft, mut change: impl FnMut(&mut Value)) {
         self.0.iter().for_each(|&(mesh, at)| change(&mut draft.json["meshes"][mesh]["primitives"][at]));
     }
 
@@ -138,11 +144,23 @@ impl Primitives {
         column: &Column,
         like: Option<usize>,
     ) -> Reading<()> {
-        let kept = self.release(draft, name);
+        let mut kept = self.release(draft, name);
+        if name == "POSITION" {
+            state_bounds(&mut kept);
+        }
         let accessor = column.store_as_attribute(draft, kept, like)?;
         let at = draft.add_accessor(accessor, self.count());
         self.for_each(draft, |primitive| primitive["attributes"][name] = at.into());
         Ok(())
+    }
+}
+
+/// Has the accessor's bounds worked out when it is stored, as glTF demands of positions.
+pub fn state_bounds(accessor: &mut Value) {
+    for key in ["min", "max"] {
+        if !accessor[key].is_array() {
+            accessor[key] = json!([]);
+        }
     }
 }
 
@@ -172,18 +190,12 @@ pub fn replace_draco(draft: &mut Draft, primitives: &Primitives, decoded: &draco
         };
         primitives.set_attribute(draft, name, &column, None)?;
     }
-    let indices = decoded.indices();
-    let component =
-        if (1..usize::from(u16::MAX)).contains(&vertex_count) { Component::U16 } else { Component::U32 };
-    let bytes: Vec<u8> =
-        indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(component.size())).collect();
     for &(mesh, at) in &primitives.0 {
         if let Some(old) = json::index(&draft.source.json["meshes"][mesh]["primitives"][at]["indices"]) {
             draft.release_accessor(old, 1);
         }
     }
-    let view = draft.add_view(&bytes, None, Some(INDEX_DATA), None)?;
-    let accessor = json!({"bufferView": view, "componentType": component as u32, "count": indices.len(), "type": "SCALAR"});
+    let accessor = store_indices(draft, &decoded.indices(), vertex_count)?;
     let accessor = draft.add_accessor(accessor, primitives.count());
     primitives.for_each(draft, |primitive| {
         primitive["indices"] = accessor.into();
@@ -197,10 +209,61 @@ pub fn replace_draco(draft: &mut Draft, primitives: &Primitives, decoded: &draco
     Ok(())
 }
 
+/// Writes them to a new view, and gives the accessor that reads them.
+pub fn store_indices(draft: &mut Draft, indices: &[u32], vertex_count: usize) -> Reading<Value> {
+    let component =
+        if (1..usize::from(u16::MAX)).contains(&vertex_count) { Component::U16 } else { Component::U32 };
+    let bytes: Vec<u8> =
+        indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(component.size())).collect();
+    let view = draft.add_view(&bytes, None, Some(INDEX_DATA), None)?;
+    Ok(
+        json!({"bufferView": view, "componentType": component as u32, "count": indices.len(), "type": "SCALAR"}),
+    )
+}
+
 fn forget_unused_extension(root: &mut Value) {
     let mut primitives =
         json::list(&root["meshes"]).iter().rev().flat_map(|mesh| json::list(&mesh["primitives"]));
     if !primitives.any(|primitive| primitive["extensions"][draco::NAME].is_object()) {
         json::forget_extension(root, draco::NAME);
     }
+}
+
+/// `column` holds just the elements of `rows`. Returns the reason if they have no place to go.
+pub fn write_in_place(
+    draft: &mut Draft,
+    accessor: usize,
+    layout: &Layout,
+    column: &Column,
+    rows: &[usize],
+) -> Reading<Option<&'static str>> {
+    let read = Accessor::read(draft.source, accessor)?;
+    let sparse_element: FxHashMap<usize, usize> = read
+        .sparse_indices()
+        .iter()
+        .enumerate()
+        .map(|(element, &vertex)| (vertex as usize, element))
+        .collect();
+    let bytes = column.encode();
+    let (mut dense, mut sparse) = (Vec::new(), Vec::new());
+    for (&vertex, bytes) in rows.iter().zip(bytes.chunks(column.stride())) {
+        match sparse_element.get(&vertex) {
+            Some(&element) => sparse.push((element, bytes)),
+            None => dense.push((vertex, bytes)),
+        }
+    }
+    if layout.dense.is_none() && !dense.is_empty() {
+        return Ok(Some("was sparse and had no place for the edited vertices, so it is now stored in full"));
+    }
+    let writes = [(layout.dense, dense), (layout.sparse.map(|(_, _, values)| values), sparse)];
+    if !writes.iter().flat_map(|(place, _)| place).all(|place| draft.is_writable(place)) {
+        return Ok(Some("used a lossy meshopt filter, so it was compressed again without one"));
+    }
+    for (place, elements) in &writes {
+        if let Some(place) = place {
+            draft.write(place, elements)?;
+        }
+    }
+
+    Ok(None)
 }

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use glam::{Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 
 use crate::document::{container, json, meshopt, uri};
@@ -66,6 +67,65 @@ impl Builder {
     pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
         self
+    }
+
+    /// The joints and the weights share one view, both in 16 bits.
+    pub fn interleaved(mut self) -> Self {
+        let view = self.view(bytemuck::cast_slice(&[[0u16, 1, 0, 0, 40_000, 25_535, 0, 0]; VERTICES]));
+        self.json["bufferViews"][view]["byteStride"] = 16.into();
+        self.json["accessors"][1] =
+            json!({"bufferView": view, "componentType": 5123, "type": "VEC4", "count": VERTICES});
+        self.json["accessors"][2] = json!({"bufferView": view, "byteOffset": 8, "componentType": 5123, "normalized": true, "type": "VEC4", "count": VERTICES});
+        self
+    }
+
+    /// Only vertex 2 has weights, in a sparse accessor without a view.
+    pub fn sparse(mut self) -> Self {
+        let indices = self.view(&[2]);
+        let values = self.view(bytemuck::cast_slice(&[1.0f32, 0.0, 0.0, 0.0]));
+        let sparse = json!({"count": 1, "indices": {"bufferView": indices, "componentType": 5121}, "values": {"bufferView": values}});
+        self.json["accessors"][2] =
+            json!({"componentType": 5126, "type": "VEC4", "count": VERTICES, "sparse": sparse});
+        self
+    }
+
+    /// A chain of six bones in a scaled armature, with bind matrices and two clips. All samplers share their times, two
+    /// channels share a sampler, and one channel is on a material.
+    pub fn animated() -> Self {
+        const BONES: usize = 6;
+        let mut built = Self::skinned(BONES);
+        for bone in 0..BONES {
+            let node = &mut built.json["nodes"][bone];
+            node["translation"] = json!([0, 2, 0]);
+            json::set_list(node, "children", Vec::from_iter((bone + 1 < BONES).then_some(bone + 1)));
+        }
+        let armature = json!({"name": "Armature", "scale": [0.5, 0.5, 0.5], "children": [0]});
+        built.json["scenes"][0]["nodes"][0] = json::push(&mut built.json, "nodes", armature).into();
+        let bound = |bone| {
+            Mat4::from_translation(Vec3::NEG_Y * 2.0 * (bone + 1) as f32) * Mat4::from_scale(Vec3::splat(2.0))
+        };
+        let floats = |kind: &str| json!({"componentType": 5126, "type": kind});
+        built.json["skins"][0]["inverseBindMatrices"] =
+            built.accessor(&Vec::from_iter((0..BONES).map(bound)), floats("MAT4")).into();
+
+        let times = built.accessor(
+            &[0.0f32, 0.5, 1.0],
+            json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [1]}),
+        );
+        let turns = built.accessor(&[0.0, 0.5, 0.25].map(Quat::from_rotation_z), floats("VEC4"));
+        let moves = built.accessor(&[0.0, 1.0, 0.5].map(|x| Vec3::new(x, 2.0, 0.0)), floats("VEC3"));
+        let fades = built.accessor(&[1.0f32, 0.5, 0.0], floats("SCALAR"));
+        let samplers = [turns, moves, fades].map(|output| json!({"input": times, "output": output}));
+        let on = |sampler: usize, node: usize, path: &str| json!({"sampler": sampler, "target": {"node": node, "path": path}});
+        let pointer = json!({"KHR_animation_pointer": {"pointer": "/materials/0/pbrMetallicRoughness/roughnessFactor"}});
+        let fade = json!({"sampler": 2, "target": {"path": "pointer", "extensions": pointer}});
+        built.json["animations"] = json!([
+            {"name": "Bend", "samplers": samplers[..2], "channels": [on(0, 1, "rotation"), on(0, 2, "rotation"), on(1, 0, "translation")]},
+            {"name": "Fade", "samplers": samplers, "channels": [on(0, 4, "rotation"), fade, on(1, 1, "translation")]},
+        ]);
+        built.json["materials"] = json!([{"pbrMetallicRoughness": {}}]);
+        built.json["extensionsUsed"] = json!(["KHR_animation_pointer"]);
+        built
     }
 
     /// Moves the joints and weights into meshopt-compressed views.

@@ -117,9 +117,9 @@ fn assert_all_but_weights_kept(before: &Opened, after: &Opened, name: &Path) {
     let storage =
         ["accessors", "bufferViews", "buffers", "meshes", "images", "extensionsUsed", "extensionsRequired"];
     for (key, value) in
-        json::members(&before.document.source.json).filter(|(key, _)| !storage.contains(&key.as_str()))
+        json::members(&before.document.original.json).filter(|(key, _)| !storage.contains(&key.as_str()))
     {
-        assert!(after.document.source.json[key] == *value, "{key} of {name:?}");
+        assert!(after.document.original.json[key] == *value, "{key} of {name:?}");
     }
     for (old, new) in old.images.iter().zip(&new.images) {
         assert_eq!(old.source.is_some(), new.source.is_some(), "{name:?}");
@@ -140,7 +140,7 @@ fn edits_read_back_and_add_no_validator_error() {
     let mut files = Vec::new();
     for (at, (path, mut opened)) in skinned_models().into_iter().enumerate() {
         let is_draco = opened.document.extensions().any(|name| name == draco::NAME);
-        let converted = if opened.document.source.container.is_glb { "other.gltf" } else { "other.glb" };
+        let converted = if opened.document.original.container.is_glb { "other.gltf" } else { "other.glb" };
         files.push(path.clone());
         for (widen, name) in [(false, path.file_name().unwrap()), (true, converted.as_ref())] {
             edit_everywhere(&mut opened.scene, widen);
@@ -260,7 +260,7 @@ fn a_second_save_of_a_draco_file_patches_what_the_first_one_wrote() {
     for weights in [[0.25, 0.749], [0.375, 0.625]] {
         Arc::make_mut(&mut scene.weights[0]).set_row(7, &row(&[(3, weights[0]), (5, weights[1])]));
         document.save(&scene, &path, Overwrite::Always).unwrap();
-        document = Document::saved_as(&path, &scene).unwrap();
+        document = document.after_save(&path).unwrap();
     }
     assert_eq!(open(&path).unwrap().scene.weights[0].row(7), row(&[(3, 0.375), (5, 0.625)]));
 }

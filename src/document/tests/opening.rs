@@ -196,7 +196,7 @@ fn an_unreadable_primitive_or_clip_is_left_out_and_survives_a_save() {
         built.json["animations"] = json!([{"samplers": [{"input": "x"}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}]}, {"name": "kept"}]);
     });
     let Opened { scene, warnings, .. } = opened(&built);
-    assert_eq!((scene.rig.surfaces[0].primitives[0].file_index, scene.rig.clips[0].file_index), (1, 1));
+    assert_eq!((scene.rig.surfaces[0].primitives[0].file_index, scene.rig.clips[0].id.number()), (1, 1));
     assert_eq!(warnings.iter().filter(|warning| warning.contains("left out")).count(), 2, "{warnings:?}");
     let folder = tempfile::tempdir().unwrap();
     let path = write(folder.path(), "model.glb", built.glb());

@@ -38,24 +38,6 @@ fn with_byte_weights(built: Builder) -> Builder {
     })
 }
 
-fn interleaved(built: Builder) -> Builder {
-    built.with(|built| {
-        let view = built.view(bytemuck::cast_slice(&[[0u16, 1, 0, 0, 40_000, 25_535, 0, 0]; VERTICES]));
-        built.json["bufferViews"][view]["byteStride"] = 16.into();
-        built.json["accessors"][1] = json!({"bufferView": view, "componentType": 5123, "type": "VEC4", "count": VERTICES});
-        built.json["accessors"][2] = json!({"bufferView": view, "byteOffset": 8, "componentType": 5123, "normalized": true, "type": "VEC4", "count": VERTICES});
-    })
-}
-
-/// Only vertex 2 has weights, in a sparse accessor without a view.
-fn sparse(built: Builder) -> Builder {
-    built.with(|built| {
-        let (indices, values) = (built.view(&[2]), built.view(bytemuck::cast_slice(&[1.0f32, 0.0, 0.0, 0.0])));
-        let sparse = json!({"count": 1, "indices": {"bufferView": indices, "componentType": 5121}, "values": {"bufferView": values}});
-        built.json["accessors"][2] = json!({"componentType": 5126, "type": "VEC4", "count": VERTICES, "sparse": sparse});
-    })
-}
-
 #[test]
 fn an_edit_that_fits_changes_only_its_bytes_and_the_bounds() {
     let built = Builder::skinned(3).with(|built| built.json["extras"] = json!({"z": 1, "a": [1.5e300]}));
@@ -76,8 +58,8 @@ fn an_edit_that_fits_changes_only_its_bytes_and_the_bounds() {
 #[test]
 fn interleaved_and_sparse_weights_are_patched_where_they_lie() {
     for built in [
-        interleaved(Builder::skinned(3)),
-        sparse(Builder::skinned(3)),
+        Builder::skinned(3).interleaved(),
+        Builder::skinned(3).sparse(),
         with_byte_weights(Builder::skinned(3)),
     ] {
         let (_folder, path) = on_disk(&built);
@@ -85,7 +67,7 @@ fn interleaved_and_sparse_weights_are_patched_where_they_lie() {
         edit_file(&path, 0, 2, &[(2, 0.7), (1, 0.3)]);
         assert_eq!(json_of(&path), before);
     }
-    let (_folder, path) = on_disk(&sparse(Builder::skinned(3)));
+    let (_folder, path) = on_disk(&Builder::skinned(3).sparse());
     assert!(edit_file(&path, 0, 3, &[(2, 1.0)]).notes[0].contains("sparse"));
 }
 
@@ -219,8 +201,8 @@ proptest! {
         let built = match storage {
             0 => plain,
             1 => with_byte_weights(plain),
-            2 => interleaved(plain),
-            3 => sparse(plain),
+            2 => plain.interleaved(),
+            3 => plain.sparse(),
             _ => plain.compressed("KHR_meshopt_compression"),
         };
         let built = twin.into_iter().fold(built, with_twin);
@@ -238,7 +220,7 @@ proptest! {
             assert_same_weights(&reopened, &scene);
             prop_assert_eq!(&reopened.rig.surfaces[0].positions, &scene.rig.surfaces[0].positions);
             prop_assert_eq!(reopened.weights[0].format(), scene.weights[0].format());
-            document = Document::saved_as(&path, &scene).unwrap();
+            document = document.after_save(&path).unwrap();
         }
     }
 }

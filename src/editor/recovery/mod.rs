@@ -1,8 +1,9 @@
 //! Keeps unsaved edits on disk, and finds those that a window left behind.
 //!
-//! Each window writes `ID.json` and holds a lock on `ID.lock`. The system drops the lock however the process ends, so a
+//! Each window writes `ID.json`, and `ID.original` once it has saved, and holds a lock on `ID.lock`. The system drops the lock however the process ends, so a
 //! record whose lock can be taken is an orphan, and two windows never offer or remove each other's.
 
+mod first_version;
 mod record;
 
 use std::fs::{self, File};
@@ -13,9 +14,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-pub use record::Record;
+use record::{Original, Record, RestoreError};
 
-use super::Unsaved;
+use super::{Origin, Unsaved};
+use crate::document::Opened;
+use crate::scene::Scene;
 
 /// Edits that follow one another within this time are written together.
 const GATHER: Duration = Duration::from_millis(400);
@@ -26,6 +29,8 @@ const DYING: Duration = Duration::from_millis(1500);
 /// The right to one record.
 struct Claim {
     record: PathBuf,
+    /// What the `.original` file holds, once this claim has written it.
+    original: Option<Original>,
     _lock: File,
 }
 
@@ -34,7 +39,7 @@ impl Claim {
         let lock =
             File::options().write(true).create(true).truncate(false).open(record.with_extension("lock"))?;
         lock.try_lock()?;
-        Ok(Self { record, _lock: lock })
+        Ok(Self { record, original: None, _lock: lock })
     }
 
     fn take_by(record: &Path, deadline: Instant) -> Option<Self> {
@@ -55,26 +60,41 @@ impl Claim {
         Self::take(lock.with_extension("json"))
     }
 
-    fn write(&self, Unsaved { origin, document, scene }: &Unsaved) -> io::Result<()> {
+    fn write(&mut self, unsaved: &Unsaved) -> io::Result<()> {
+        let (record, original_pieces) = Record::new(unsaved)?;
+        if record.original.is_some() && record.original != self.original {
+            self.replace("original", |out| {
+                original_pieces.iter().try_for_each(|piece| out.write_all(piece))
+            })?;
+            self.original.clone_from(&record.original);
+        }
+        self.replace("json", |out| Ok(serde_json::to_writer(out, &record)?))
+    }
+
+    fn replace(
+        &self,
+        extension: &str,
+        fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    ) -> io::Result<()> {
         let staged = self.record.with_extension("tmp");
         let mut out = BufWriter::new(File::create(&staged)?);
-        serde_json::to_writer(&mut out, &Record::new(origin.clone(), document, scene))?;
+        fill(&mut out)?;
         out.flush()?;
         out.get_ref().sync_all()?;
-        fs::rename(staged, &self.record)
+        fs::rename(staged, self.record.with_extension(extension))
     }
 
     fn remove(self) {
-        ["json", "tmp", "lock"]
-            .into_iter()
-            .for_each(|extension| _ = fs::remove_file(self.record.with_extension(extension)));
+        for extension in ["json", "original", "tmp", "lock"] {
+            _ = fs::remove_file(self.record.with_extension(extension));
+        }
     }
 }
 
 /// Edits that a window left behind. Dropping this leaves them for the next start.
 pub struct Orphan {
     claim: Claim,
-    pub record: Record,
+    record: Record,
 }
 
 impl Orphan {
@@ -87,12 +107,20 @@ impl Orphan {
         let deadline = Instant::now() + DYING;
         let orphan = |path: PathBuf| {
             let claim = Claim::take_by(&path, deadline)?;
-            let record = serde_json::from_slice(&fs::read(&claim.record).ok()?)
-                .ok()
-                .filter(|record: &Record| record.version <= record::VERSION)?;
+            let record = Record::parse(&fs::read(&claim.record).ok()?)?;
             Some(Self { claim, record })
         };
         records.into_iter().filter_map(orphan).collect()
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.record.origin
+    }
+
+    /// Takes the model as it is on disk. Gives the file that the work began with, and the scene with the edits.
+    pub fn restore(&self, on_disk: Opened) -> Result<(Opened, Scene), RestoreError> {
+        let original = fs::read(self.claim.record.with_extension("original")).unwrap_or_default();
+        self.record.restore(on_disk, original.into())
     }
 
     pub fn discard(self) {
@@ -107,12 +135,12 @@ enum Order {
 }
 
 /// Writes on a thread of its own, in order, so that an old record never replaces a newer one.
-pub struct Keeper {
+pub struct RecoveryWriter {
     thread: Option<(Sender<Order>, JoinHandle<()>)>,
     failure: Arc<Mutex<Option<String>>>,
 }
 
-impl Keeper {
+impl RecoveryWriter {
     pub fn new(folder: PathBuf, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
         let ((orders, received), failure) = (channel(), Arc::new(Mutex::new(None)));
         let reported = failure.clone();
@@ -148,7 +176,7 @@ impl Keeper {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for RecoveryWriter {
     fn drop(&mut self) {
         if let Some((orders, thread)) = self.thread.take() {
             drop(orders);
@@ -168,7 +196,9 @@ fn serve(folder: &Path, orders: &Receiver<Order>, report: impl Fn(io::Error)) {
             match order {
                 Order::Keep(unsaved) => latest = Some(unsaved),
                 Order::Adopt(adopted) => {
-                    claim.replace(adopted).into_iter().for_each(Claim::remove);
+                    if let Some(own) = claim.replace(adopted) {
+                        own.remove();
+                    }
                     latest = None;
                 }
             }

@@ -1,159 +1,234 @@
 //! The recovery format, which `docs/files.md` describes. Every later release must read it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
-use crate::document::Document;
-use crate::editor::Origin;
-use crate::scene::{Feature, Influence, JointSlot, NodeId, Row, Scene};
+use super::first_version;
+use crate::document::{
+    ChangeSet, Document, OpenError, Opened, RigChanges, SideFile, SourceCopy, WeightChange,
+};
+use crate::editor::{Origin, Unsaved};
+use crate::scene::{Bytes, Influence, Influences, JointSlot, Row, Scene, WeightFormat, packed};
 
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-/// What a scene has that its file lacks. Floats are kept as their bits, and everything is named by the file's indices.
+#[derive(Debug, thiserror::Error)]
+pub enum RestoreError {
+    #[error("the file has changed since they were made, and they could land on the wrong vertices")]
+    FileChanged,
+    #[error("their recovery file is damaged")]
+    Damaged,
+    #[error(transparent)]
+    Original(#[from] OpenError),
+}
+
+/// A length and a CRC-32.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Digest(usize, u32);
+
+impl Digest {
+    fn of(bytes: &[u8]) -> Self {
+        Self(bytes.len(), crc32fast::hash(bytes))
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Record {
-    pub version: u32,
+    version: u32,
     pub origin: Origin,
-    /// The length and CRC-32 of the model, and of each buffer beside it.
-    contents: Vec<(usize, u32)>,
-    primitives: Vec<Rows>,
-    /// By skin.
-    bind_matrices: Vec<(usize, Vec<u32>)>,
-    /// By clip and sampler.
-    keys: Vec<(usize, usize, Vec<u32>)>,
-    /// The nodes whose own rotation is to be written normalized.
-    normalized_nodes: Vec<u32>,
-    /// What is to be replaced with plain glTF.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    stored_plainly: Vec<Feature>,
+    /// Of the model on disk, and of each buffer beside it.
+    contents: Vec<Digest>,
+    /// Where the model was saved since it was opened: the file that the changes are to.
+    #[serde(default)]
+    pub original: Option<Original>,
+    /// `Changes`, whose numbers are trusted once their text matches its digest. Version 1 has neither.
+    changes: Option<Box<RawValue>>,
+    changes_digest: Option<Digest>,
+    #[serde(skip)]
+    first_version: Option<first_version::Edits>,
+}
+
+/// Lists what the `.original` file holds, one after the other.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Original {
+    path: PathBuf,
+    on_disk: bool,
+    model: Digest,
+    side_files: Vec<OriginalSideFile>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct OriginalSideFile {
+    uri: String,
+    relative: PathBuf,
+    digest: Digest,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Rows {
-    mesh: usize,
-    primitive: usize,
-    /// A vertex, and the joint and weight of each of its slots.
-    rows: Vec<(u32, Vec<(u16, u32)>)>,
+struct Changes {
+    rig: RigChanges,
+    weights: Vec<RecordedWeights>,
 }
 
-fn contents(document: &Document) -> Vec<(usize, u32)> {
-    document.contents().map(|bytes| (bytes.len(), crc32fast::hash(bytes))).collect()
+#[derive(Serialize, Deserialize)]
+struct RecordedWeights {
+    surface: usize,
+    /// Where the weights are new. They start out blank.
+    shape: Option<Shape>,
+    #[serde(with = "packed")]
+    vertices: Vec<u32>,
+    /// For each vertex, how many of the joints and weights below are its own.
+    #[serde(with = "packed")]
+    slot_counts: Vec<u32>,
+    #[serde(with = "packed")]
+    joints: Vec<u16>,
+    #[serde(with = "packed")]
+    weights: Vec<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Shape {
+    vertex_count: usize,
+    width: usize,
+    format: WeightFormat,
 }
 
 impl Record {
-    pub fn new(origin: Origin, document: &Document, scene: &Scene) -> Self {
-        let (stored, rig) = (document.stored(), &scene.rig);
-        let primitives = rig.surfaces.iter().zip(scene.weights.iter().zip(&stored.weights)).map(
-            |(surface, (edited, stored))| {
-                let slots = |vertex: u32| {
-                    edited
-                        .row(vertex as usize)
-                        .slots()
-                        .iter()
-                        .map(|each| (each.joint.0, each.weight.to_bits()))
-                        .collect()
-                };
-                Rows {
-                    mesh: surface.mesh,
-                    primitive: surface.primitives[0].file_index,
-                    rows: edited
-                        .rows_unlike(stored)
-                        .into_iter()
-                        .map(|vertex| (vertex, slots(vertex)))
-                        .collect(),
-                }
-            },
-        );
-        let skins = rig
-            .skins
-            .iter()
-            .zip(&stored.rig.skins)
-            .enumerate()
-            .filter(|(_, (edited, stored))| edited != stored);
-        let channels = rig.clips.iter().zip(&stored.rig.clips).flat_map(|(clip, stored)| {
-            clip.channels.iter().zip(&stored.channels).map(|pair| (clip.file_index, pair))
-        });
-        let keys = channels.filter(|(_, (edited, stored))| !Arc::ptr_eq(&edited.values, &stored.values));
-        let nodes = rig.nodes.iter().zip(stored.rig.nodes.iter());
-        Self {
+    /// With the pieces of the `.original` file, if it needs one.
+    pub fn new(Unsaved { origin, file, scene }: &Unsaved) -> std::io::Result<(Self, Vec<Bytes>)> {
+        let document = &file.0;
+        let ChangeSet { rig, weights } =
+            ChangeSet::between(document.stored(), scene).map_err(std::io::Error::other)?;
+        let changes = serde_json::value::to_raw_value(&Changes {
+            rig,
+            weights: weights.iter().map(RecordedWeights::of).collect(),
+        })?;
+        let (original, pieces) = document.original_if_saved().map(Original::of).unzip();
+        let record = Self {
             version: VERSION,
-            origin,
-            contents: contents(document),
-            primitives: primitives.filter(|primitive| !primitive.rows.is_empty()).collect(),
-            bind_matrices: skins
-                .map(|(at, (skin, _))| (at, bytemuck::cast_slice(&skin.joint_from_mesh).to_vec()))
-                .collect(),
-            keys: keys
-                .filter_map(|(clip, (channel, _))| {
-                    Some((clip, channel.sampler?, bytemuck::cast_slice(&channel.values).to_vec()))
-                })
-                .collect(),
-            normalized_nodes: nodes
-                .filter(|((_, edited), (_, stored))| {
-                    edited.raw_rotation.is_none() && stored.raw_rotation.is_some()
-                })
-                .map(|((id, _), _)| id.0)
-                .collect(),
-            stored_plainly: stored.rig.storage.features.difference(&rig.storage.features).copied().collect(),
-        }
-    }
-
-    pub fn applied_to(&self, document: &Document) -> Result<Scene, &'static str> {
-        if contents(document) != self.contents {
-            return Err(
-                "the file has changed since they were made, and they could land on the wrong vertices",
-            );
-        }
-        self.restored(document.stored().clone()).ok_or("their recovery file is damaged")
-    }
-
-    fn restored(&self, mut scene: Scene) -> Option<Scene> {
-        for Rows { mesh, primitive, rows } in &self.primitives {
-            let surface = scene.rig.surfaces.iter().position(|surface| {
-                surface.mesh == *mesh && surface.primitives.iter().any(|each| each.file_index == *primitive)
-            })?;
-            let influences = Arc::make_mut(&mut scene.weights[surface]);
-            for (vertex, slots) in rows {
-                let row: Row = slots
-                    .iter()
-                    .map(|&(joint, bits)| Influence { joint: JointSlot(joint), weight: f32::from_bits(bits) })
-                    .collect();
-                influences.set_row(
-                    Some(*vertex as usize).filter(|&vertex| vertex < influences.vertex_count())?,
-                    &row,
-                );
-            }
-        }
-        if self.bind_matrices.is_empty()
-            && self.keys.is_empty()
-            && self.normalized_nodes.is_empty()
-            && self.stored_plainly.is_empty()
-        {
-            return Some(scene);
-        }
-        let mut fits = None;
-        let restored = scene.with_motion(|rig| fits = self.restore_motion(rig));
-        fits.map(|()| restored)
-    }
-
-    fn restore_motion(&self, rig: &mut crate::scene::Rig) -> Option<()> {
-        let overwrite = |numbers: &mut [u32], bits: &[u32]| {
-            (numbers.len() == bits.len()).then(|| numbers.copy_from_slice(bits))
+            origin: origin.clone(),
+            contents: document.contents().map(Digest::of).collect(),
+            original,
+            changes_digest: Some(Digest::of(changes.get().as_bytes())),
+            changes: Some(changes),
+            first_version: None,
         };
-        for (skin, bits) in &self.bind_matrices {
-            overwrite(bytemuck::cast_slice_mut(&mut rig.skins.get_mut(*skin)?.joint_from_mesh), bits)?;
+        Ok((record, pieces.unwrap_or_default()))
+    }
+
+    /// `None` if it is unreadable, or of a later release.
+    pub fn parse(text: &[u8]) -> Option<Self> {
+        let record: Self = serde_json::from_slice(text).ok()?;
+        match record.version {
+            ..=1 => Some(Self { first_version: Some(serde_json::from_slice(text).ok()?), ..record }),
+            VERSION => Some(record),
+            _ => None,
         }
-        for (clip, sampler, bits) in &self.keys {
-            let channels = &mut rig.clips.iter_mut().find(|each| each.file_index == *clip)?.channels;
-            channels.iter_mut().filter(|channel| channel.sampler == Some(*sampler)).try_for_each(
-                |channel| overwrite(bytemuck::cast_slice_mut(Arc::make_mut(&mut channel.values)), bits),
-            )?;
+    }
+
+    /// Takes the model as it is on disk. Gives the file that the work began with, and the scene with the edits.
+    pub fn restore(&self, on_disk: Opened, original_bytes: Bytes) -> Result<(Opened, Scene), RestoreError> {
+        if !on_disk.document.contents().map(Digest::of).eq(self.contents.iter().copied()) {
+            return Err(RestoreError::FileChanged);
         }
-        for &node in &self.normalized_nodes {
-            rig.nodes.normalize_rotation(Some(NodeId(node)).filter(|node| node.index() < rig.nodes.len())?);
+        let opened = match &self.original {
+            Some(original) => {
+                on_disk.document.resume(original.read(&original_bytes).ok_or(RestoreError::Damaged)?)?
+            }
+            None => on_disk,
+        };
+        let scene = self.applied_to(&opened.document).ok_or(RestoreError::Damaged)?;
+        Ok((opened, scene))
+    }
+
+    fn applied_to(&self, document: &Document) -> Option<Scene> {
+        if let Some(edits) = &self.first_version {
+            return edits.applied_to(document);
         }
-        rig.store_plainly(&self.stored_plainly);
-        Some(())
+        let text = self.changes.as_ref()?.get();
+        let changes: Changes = serde_json::from_str(text)
+            .ok()
+            .filter(|_| Some(Digest::of(text.as_bytes())) == self.changes_digest)?;
+        Some(document.stored().with_rig_and_weights(|rig, weights| {
+            changes.rig.apply(rig);
+            weights.resize(rig.surfaces.len(), Arc::default());
+            for recorded in &changes.weights {
+                recorded.apply(Arc::make_mut(&mut weights[recorded.surface]));
+            }
+        }))
+    }
+}
+
+impl Original {
+    fn of(SourceCopy { path, on_disk, model, side_files }: SourceCopy) -> (Self, Vec<Bytes>) {
+        let listed = side_files.iter().map(|file| OriginalSideFile {
+            uri: file.uri.clone(),
+            relative: file.relative.clone(),
+            digest: Digest::of(&file.bytes),
+        });
+        let original = Self { path, on_disk, model: Digest::of(&model), side_files: listed.collect() };
+        (original, [model].into_iter().chain(side_files.into_iter().map(|file| file.bytes)).collect())
+    }
+
+    fn read(&self, bytes: &Bytes) -> Option<SourceCopy> {
+        let mut offset = 0;
+        let mut next = |digest: Digest| {
+            let piece = bytes.slice(offset, digest.0).filter(|piece| Digest::of(piece) == digest)?;
+            offset += piece.len();
+            Some(piece)
+        };
+        let model = next(self.model)?;
+        let side_files = self.side_files.iter().map(|file| {
+            Some(SideFile {
+                uri: file.uri.clone(),
+                relative: file.relative.clone(),
+                bytes: next(file.digest)?,
+            })
+        });
+        Some(SourceCopy {
+            path: self.path.clone(),
+            on_disk: self.on_disk,
+            model,
+            side_files: side_files.collect::<Option<_>>()?,
+        })
+    }
+}
+
+impl RecordedWeights {
+    fn of(WeightChange { surface, edited, rows }: &WeightChange) -> Self {
+        let shape =
+            Shape { vertex_count: edited.vertex_count(), width: edited.width(), format: edited.format() };
+        let mut recorded = Self {
+            surface: *surface,
+            vertices: rows.clone().unwrap_or_else(|| (0..shape.vertex_count as u32).collect()),
+            shape: rows.is_none().then_some(shape),
+            slot_counts: Vec::new(),
+            joints: Vec::new(),
+            weights: Vec::new(),
+        };
+        for &vertex in &recorded.vertices {
+            let row = edited.row(vertex as usize);
+            recorded.slot_counts.push(row.slots().len() as u32);
+            recorded.joints.extend(row.slots().iter().map(|each| each.joint.0));
+            recorded.weights.extend(row.slots().iter().map(|each| each.weight));
+        }
+        recorded
+    }
+
+    fn apply(&self, influences: &mut Influences) {
+        if let Some(Shape { vertex_count, width, format }) = self.shape {
+            *influences = Influences::blank(vertex_count, width, format);
+        }
+        let mut slots = self
+            .joints
+            .iter()
+            .zip(&self.weights)
+            .map(|(&joint, &weight)| Influence { joint: JointSlot(joint), weight });
+        for (&vertex, &count) in self.vertices.iter().zip(&self.slot_counts) {
+            influences.set_row(vertex as usize, &slots.by_ref().take(count as usize).collect::<Row>());
+        }
     }
 }

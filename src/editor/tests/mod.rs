@@ -1,4 +1,9 @@
+mod any_edit;
+mod large;
+mod portrait;
+mod round_trips;
 mod scope;
+mod structure;
 mod waiting;
 
 use std::path::{Path, PathBuf};
@@ -287,9 +292,5 @@ fn a_recovery_file_of_version_1_opens_whole() {
         (row(&[(1, 0.75), (0, 0.25)]), 2.0)
     );
     assert_eq!((rig.clips[0].channels[0].value(0), rig.defects.len()), (&[0.0, 0.0, 0.0, 1.0][..], 0));
-    let Unsaved { origin, document, scene } = editor.unsaved().unwrap();
-    assert_eq!(
-        serde_json::to_value(recovery::Record::new(origin, &document, &scene)).unwrap(),
-        serde_json::from_str::<serde_json::Value>(&text).unwrap()
-    );
+    assert_eq!(rig.nodes[crate::scene::NodeId(1)].raw_rotation, None);
 }

@@ -25,7 +25,7 @@ impl EngineView {
 
     /// The view of a later state of the same file. Only the rows that changed are read again.
     pub fn followed(&self, stored: &Scene) -> Self {
-        if self.engine == Engine::GLTF {
+        if self.engine == Engine::GLTF || !stored.has_weights_shaped_like(&self.stored) {
             return Self::new(self.engine, stored);
         }
         let mut view = Self {

@@ -101,6 +101,7 @@ const EDIT: Menu = &[
         operate!("Paste Weights", Paste).key(SHIFT, Key::V),
     ],
     &[
+        action("Rename Bone", "Give the selected bone another name in the file", rename_bone).key(PLAIN, Key::F2).when(has_bone),
         action("Lock Bone", "Keep every edit from changing the selected bone's weights", toggle_lock)
             .key(PLAIN, Key::L).when(has_bone)
             .checked(|app| app.editor.character.selection.bones().any(|bone| app.editor.character.locked.contains(&bone))),
@@ -294,6 +295,13 @@ fn fix(app: &mut Workspace, edit: Edit) {
     let (panels, mut cx) = app.split();
     panels.inspector.open(Tab::Findings);
     panels.inspector.findings.fix(edit, &mut cx);
+}
+
+fn rename_bone(app: &mut Workspace) {
+    let character = &app.editor.character;
+    if let Some(bone) = character.selection.bone {
+        app.panels.outliner.rename_bone(bone, &character.scene.rig);
+    }
 }
 
 fn look_from(app: &mut Workspace, side: Side) {

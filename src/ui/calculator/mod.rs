@@ -14,7 +14,7 @@ use super::widgets::{self, Number};
 use crate::diagnostics::{self, Blame};
 use crate::editor::{Command, Edit, Editor, Outbox};
 use crate::pose::{self, Engine, Working};
-use crate::scene::{Influence, JointSlot, Revision, Row, VertexId, length_text};
+use crate::scene::{Influence, JointSlot, Row, VertexId, WeightsRevision, length_text};
 
 /// The working, for the viewport to draw.
 pub struct Drawing {
@@ -29,7 +29,7 @@ pub struct Calculator {
     on_scratch: bool,
     scratch: Scratch,
     /// The vertex and weights that `trial` and `solo` were made for.
-    subject: Option<(VertexId, Revision)>,
+    subject: Option<(VertexId, WeightsRevision)>,
     trial: Option<Vec<Influence>>,
     solo: Option<JointSlot>,
     joint_filter: String,

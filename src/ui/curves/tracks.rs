@@ -97,13 +97,13 @@ impl Wanted {
         let picked = character.selection.picked.filter(|_| wants_path);
         Self {
             clip: character.playback.clip,
-            keys: character.view.scene.rig.motion_revision,
+            keys: character.view.scene.rig.revision,
             bones: character.selection.bones().collect(),
             raw,
             morphs,
             wants_path,
             path: picked.map(|vertex| (vertex, character.view.revision, editor.settings)),
-            ghost: character.playback.ghost.zip(editor.ghost().map(|ghost| ghost.scene.rig.motion_revision)),
+            ghost: character.playback.ghost.zip(editor.ghost().map(|ghost| ghost.scene.rig.revision)),
         }
     }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use crate::editor::{Command, Document, Editor, FileCommand, Origin};
+use crate::editor::{Command, Editor, FileCommand, OpenFile, Origin};
 
 const MODEL_EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "GLB", "GLTF", "VRM"];
 
@@ -49,18 +49,18 @@ pub struct Question {
 
 impl Question {
     /// It starts in the model's folder or, if that was renamed or removed, the nearest one above that is there.
-    pub fn saving(document: &Document, title: String) -> Self {
-        let folder = document.path().and_then(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()));
+    pub fn saving(file: &OpenFile, title: String) -> Self {
+        let folder = file.path().and_then(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()));
         Self {
             title,
             folder: folder.map(Path::to_owned),
-            name: Some(document.file_name()),
+            name: Some(file.name()),
             extensions: MODEL_EXTENSIONS.to_vec(),
         }
     }
 
-    fn about(purpose: &Purpose, document: &Document) -> Self {
-        let saving = Self::saving(document, "Save the character as".to_owned());
+    fn about(purpose: &Purpose, file: &OpenFile) -> Self {
+        let saving = Self::saving(file, "Save the character as".to_owned());
         match *purpose {
             Purpose::SaveAs => saving,
             Purpose::Read { title, .. } => Self { title: title.to_owned(), name: None, ..saving },
@@ -84,7 +84,7 @@ pub type Chooser = Arc<dyn Fn(&Question) -> Result<Option<PathBuf>, String> + Se
 struct Asking {
     purpose: Purpose,
     question: Question,
-    document: Arc<Document>,
+    file: OpenFile,
     /// From each system dialog that was opened for it. The first answer counts.
     answers: Receiver<Result<Option<PathBuf>, String>>,
     sender: Sender<Result<Option<PathBuf>, String>>,
@@ -119,11 +119,11 @@ impl Dialogs {
         if let Some(asking) = &mut self.asking {
             return asking.reminder.remind();
         }
-        let document = editor.character.document.clone();
-        let question = Question::about(&purpose, &document);
+        let file = editor.character.file();
+        let question = Question::about(&purpose, &file);
         let (sender, answers) = channel();
         let reminder = reminder::Reminder::new(&question);
-        self.asking = Some(Asking { purpose, question, document, answers, sender, reminder });
+        self.asking = Some(Asking { purpose, question, file, answers, sender, reminder });
         self.open_system_dialog();
     }
 
@@ -162,13 +162,13 @@ impl Dialogs {
     }
 
     fn conclude(&mut self, path: Option<PathBuf>) {
-        let Some(Asking { purpose, question, document, .. }) = self.asking.take() else { return };
+        let Some(Asking { purpose, question, file, .. }) = self.asking.take() else { return };
         let path = path.map(|path| with_extension(path, &question));
         let (sender, command) = channel();
         let ctx = self.ctx.clone();
         self.concluding = Some(command);
         std::thread::spawn(move || {
-            _ = sender.send(outcome(purpose, path, &document));
+            _ = sender.send(outcome(purpose, path, &file));
             ctx.request_repaint();
         });
     }
@@ -188,14 +188,14 @@ fn with_extension(path: PathBuf, question: &Question) -> PathBuf {
         .unwrap_or(path)
 }
 
-fn outcome(purpose: Purpose, path: Option<PathBuf>, document: &Document) -> Command {
+fn outcome(purpose: Purpose, path: Option<PathBuf>, file: &OpenFile) -> Command {
     match (purpose, path) {
         (Purpose::SaveAs, path) => FileCommand::SaveAs(path).into(),
         (Purpose::Locate, path) => FileCommand::Locate(path).into(),
         (_, None) => Command::Say("No file was chosen".to_owned()),
         (Purpose::Read { then, .. }, Some(path)) => then(path),
         (Purpose::Export { extension, write }, Some(path)) => {
-            match document.check_export(&path, extension).and_then(|()| write(&path)) {
+            match file.check_export(&path, extension).and_then(|()| write(&path)) {
                 Ok(()) => Command::Say(format!("Wrote {}", path.display())),
                 Err(cause) => {
                     FileCommand::Report(format!("Rigscope cannot write {}: {cause}", path.display())).into()

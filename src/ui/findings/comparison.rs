@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
     for line in differences.lines(
         &character.scene.rig,
         compared.comparison.by_position,
-        [&character.document.file_name(), &compared.name],
+        [&character.file().name(), &compared.name],
     ) {
         ui.add(egui::Label::new(format!("• {}", character.names.within(&line))).wrap());
     }

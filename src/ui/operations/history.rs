@@ -16,8 +16,13 @@ pub struct History {
 impl History {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
         let history = &cx.editor.character.history;
-        let (labels, done): (Vec<&str>, _) =
-            (["As opened"].into_iter().chain(history.labels()).collect(), history.done());
+        let (labels, done): (Vec<&str>, _) = (
+            [if history.dropped() == 0 { "As opened" } else { "Older steps were dropped to save memory" }]
+                .into_iter()
+                .chain(history.labels())
+                .collect(),
+            history.done(),
+        );
         self.list.reveal(widgets::newly(&mut self.seen, Some(done)));
         let space = self.list.show(ui, theme::ROW_HEIGHT, labels.len(), |ui, at, rect| {
             if widgets::row(

@@ -2,13 +2,15 @@
 
 use egui::Ui;
 
+use super::renaming::{self, Renaming};
+use crate::edit::Named;
 use crate::editor::{Combine, Command, PoseCommand, Reselect, SelectCommand};
 use crate::scene::{NodeId, Transform};
 use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::theme;
 use crate::ui::widgets::{self, button};
 
-pub fn show(ui: &mut Ui, bone: NodeId, cx: &mut PanelContext) {
+pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelContext) {
     let editor = cx.editor;
     let character = &editor.character;
     let rig = &character.scene.rig;
@@ -58,6 +60,9 @@ pub fn show(ui: &mut Ui, bone: NodeId, cx: &mut PanelContext) {
     let is_posed = character.playback.spec.offsets.contains_key(&bone);
     if button(ui, is_posed, "Reset Its Pose", "Take back the posing of this bone") {
         cx.send(PoseCommand::Offset(bone, Transform::IDENTITY));
+    }
+    if button(ui, true, "Rename It", renaming::TIP) {
+        renaming.begin(Named::Bone(bone), rig);
     }
     if button(ui, true, "Copy Its Name", "Copy the name as the file has it") {
         ui.ctx().copy_text(rig.nodes[bone].name.clone());

@@ -5,6 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::bone_menu;
 use super::lines::{Line, outline};
+use super::renaming::Renaming;
+use crate::edit::Named;
 use crate::editor::{Cached, Character, SelectCommand};
 use crate::scene::{NodeId, Revision, Rig, Territories, count_vertices, grouped};
 use crate::ui::context::PanelContext;
@@ -20,7 +22,7 @@ pub struct BoneTree {
     filter: String,
     folded: FxHashSet<NodeId>,
     folding: Revision,
-    lines: Cached<(String, Revision), Vec<Line>>,
+    lines: Cached<(String, Revision, Revision), Vec<Line>>,
     keyed: Cached<(Revision, usize), FxHashSet<NodeId>>,
     list: VirtualList,
     seen: Option<NodeId>,
@@ -36,7 +38,12 @@ struct Rows<'a> {
 }
 
 impl BoneTree {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
+    pub fn reveal_selected(&mut self) {
+        self.filter.clear();
+        self.seen = None;
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, renaming: &mut Renaming, cx: &mut PanelContext) {
         let editor = cx.editor;
         let character = &editor.character;
         let rig = &character.scene.rig;
@@ -49,7 +56,8 @@ impl BoneTree {
         for above in newly_selected.into_iter().flat_map(|bone| rig.nodes.lineage(bone).skip(1)) {
             self.fold(above, false);
         }
-        let lines = self.lines.get((wanted.clone(), self.folding), || self.lines(character, &wanted));
+        let lines =
+            self.lines.get((wanted.clone(), self.folding, rig.revision), || self.lines(character, &wanted));
         let at = lines.iter().position(|line| Some(line.bone) == character.selection.bone);
         self.list.reveal(newly_selected.and(at));
 
@@ -60,7 +68,7 @@ impl BoneTree {
             cx.send(SelectCommand::Bone(Some(bone)));
         }
         let clip = character.playback.clip;
-        let keyed = self.keyed.get((rig.motion_revision, clip), || {
+        let keyed = self.keyed.get((rig.revision, clip), || {
             rig.clips.get(clip).iter().flat_map(|clip| &clip.channels).map(|channel| channel.node).collect()
         });
         let deepest = lines.iter().map(|line| line.level).fold(1, u32::max);
@@ -74,8 +82,10 @@ impl BoneTree {
         };
         let mut toggled = None;
         let space = self.list.show(ui, theme::ROW_HEIGHT, lines.len(), |ui, row, rect| {
-            if rows.show(ui, rect, lines[row], cx) {
-                toggled = Some(lines[row].bone);
+            let line = lines[row];
+            if !renaming.show(ui, rect, Named::Bone(line.bone), cx) && rows.show(ui, rect, line, renaming, cx)
+            {
+                toggled = Some(line.bone);
             }
         });
         if let Some(bone) = toggled {
@@ -154,11 +164,18 @@ fn take_focus(ui: &Ui) -> Response {
 
 impl Rows<'_> {
     /// Returns whether the bone is to be folded or unfolded.
-    fn show(&self, ui: &Ui, mut rect: Rect, line: Line, cx: &mut PanelContext) -> bool {
+    fn show(
+        &self,
+        ui: &Ui,
+        mut rect: Rect,
+        line: Line,
+        renaming: &mut Renaming,
+        cx: &mut PanelContext,
+    ) -> bool {
         let character = &cx.editor.character;
         let bone = line.bone;
         let id = self.focus.id.with(bone);
-        let is_hovered = self.background(ui, rect, bone, cx);
+        let is_hovered = self.background(ui, rect, bone, renaming, cx);
 
         let is_folded = self.folded.contains(&bone);
         let arrow = cut_left(&mut rect, 12.0);
@@ -198,13 +215,23 @@ impl Rows<'_> {
     }
 
     /// Takes the clicks. Returns whether the pointer is on the row.
-    fn background(&self, ui: &Ui, rect: Rect, bone: NodeId, cx: &mut PanelContext) -> bool {
+    fn background(
+        &self,
+        ui: &Ui,
+        rect: Rect,
+        bone: NodeId,
+        renaming: &mut Renaming,
+        cx: &mut PanelContext,
+    ) -> bool {
         let character = &cx.editor.character;
         let is_selected = character.selection.bone == Some(bone);
         let companion = character.selection.companions.contains(&bone).then_some(theme::selected_faint());
         let fill = is_selected.then_some(theme::selected()).or(companion);
         let response = widgets::row(ui, rect, self.focus.id.with(bone), character.names.of(bone), fill);
-        if response.clicked() {
+        if response.double_clicked() {
+            cx.send(SelectCommand::Bone(Some(bone)));
+            renaming.begin(Named::Bone(bone), &character.scene.rig);
+        } else if response.clicked() {
             self.focus.request_focus();
             if ui.input(|input| input.modifiers.command || input.modifiers.shift) {
                 cx.send(SelectCommand::ToggleCompanion(bone));
@@ -215,7 +242,7 @@ impl Rows<'_> {
         if response.secondary_clicked() && !is_selected {
             cx.send(SelectCommand::Bone(Some(bone)));
         }
-        response.context_menu(|ui| bone_menu::show(ui, bone, cx));
+        response.context_menu(|ui| bone_menu::show(ui, bone, renaming, cx));
         let is_hovered = response.contains_pointer();
         response.on_hover_ui(|ui| _ = ui.label(self.describe(&character.scene.rig, bone)));
         is_hovered

@@ -2,6 +2,8 @@
 
 use egui::{Id, Rect, Ui};
 
+use super::renaming::{self, Renaming};
+use crate::edit::Named;
 use crate::editor::{Cached, GhostSource, PoseCommand};
 use crate::render::GHOST_COLOUR;
 use crate::scene::{Clip, Revision, shortened};
@@ -17,19 +19,19 @@ pub struct ClipList {
 }
 
 impl ClipList {
-    pub fn show(&mut self, ui: &mut Ui, wanted: &str, cx: &mut PanelContext) {
+    pub fn show(&mut self, ui: &mut Ui, wanted: &str, renaming: &mut Renaming, cx: &mut PanelContext) {
         let character = &cx.editor.character;
         let rig = &character.scene.rig;
-        let names = self.names.get(rig.motion_revision, || short_names(&rig.clips));
+        let names = self.names.get(rig.revision, || short_names(&rig.clips));
         let listed: Vec<usize> = (0..names.len())
             .filter(|&clip| wanted.is_empty() || names[clip].to_lowercase().contains(wanted))
             .collect();
         if let Some(chosen) = widgets::newly(&mut self.seen, Some(character.playback.clip)) {
             self.list.reveal(listed.iter().position(|&clip| clip == chosen));
         }
-        let space = self
-            .list
-            .show(ui, theme::ROW_HEIGHT, listed.len(), |ui, at, rect| row(ui, rect, &names, listed[at], cx));
+        let space = self.list.show(ui, theme::ROW_HEIGHT, listed.len(), |ui, at, rect| {
+            row(ui, rect, &names, listed[at], renaming, cx)
+        });
         if listed.is_empty() {
             widgets::advice(
                 ui,
@@ -48,7 +50,18 @@ fn short_names(clips: &[Clip]) -> Vec<String> {
     if has_take_names { shortened(&labels) } else { labels }.into_iter().map(str::to_owned).collect()
 }
 
-fn row(ui: &Ui, mut rect: Rect, names: &[String], at: usize, cx: &mut PanelContext) {
+fn row(
+    ui: &mut Ui,
+    mut rect: Rect,
+    names: &[String],
+    at: usize,
+    renaming: &mut Renaming,
+    cx: &mut PanelContext,
+) {
+    let named = Named::Clip(cx.editor.character.scene.rig.clips[at].id);
+    if renaming.show(ui, rect, named, cx) {
+        return;
+    }
     let character = &cx.editor.character;
     let (clip, playback) = (&character.scene.rig.clips[at], &character.playback);
     let fill = (playback.clip == at).then_some(theme::selected());
@@ -56,7 +69,15 @@ fn row(ui: &Ui, mut rect: Rect, names: &[String], at: usize, cx: &mut PanelConte
     if response.clicked() {
         cx.send(PoseCommand::ChooseClip(at));
     }
-    response.context_menu(|ui| menu(ui, at, cx));
+    response.context_menu(|ui| {
+        menu(ui, at, cx);
+        if button(ui, true, "Rename It", renaming::TIP) {
+            renaming.begin(named, &character.scene.rig);
+        }
+    });
+    if response.double_clicked() {
+        renaming.begin(named, &character.scene.rig);
+    }
     response.on_hover_ui(|ui| {
         _ = ui.label(format!("{}\nClick to choose it, or right-click for more.", clip.label()))
     });

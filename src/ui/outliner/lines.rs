@@ -60,11 +60,7 @@ mod tests {
         let parents = [None, Some(0), Some(1), Some(2), Some(0), Some(4)];
         let nodes = parents.map(|parent| Node { parent: parent.map(NodeId), ..Node::named("bone") });
         let mut rig = Rig::new(Hierarchy::new(nodes.to_vec()).unwrap());
-        rig.skins.push(Skin {
-            name: String::new(),
-            joints: (0..6).map(NodeId).collect(),
-            joint_from_mesh: Vec::new(),
-        });
+        rig.skins.push(Skin { joints: (0..6).map(NodeId).collect(), ..Skin::default() });
         let shape = |folded: &[NodeId]| -> Vec<_> {
             outline(&rig, &folded.iter().copied().collect())
                 .iter()

@@ -2,6 +2,8 @@
 
 use egui::{Id, Rect, Ui, vec2};
 
+use super::renaming::{self, Renaming};
+use crate::edit::Named;
 use crate::editor::{Cached, Combine, Command, SelectCommand};
 use crate::render::mesh_colour;
 use crate::scene::{Revision, grouped};
@@ -16,17 +18,16 @@ pub struct MeshList {
 }
 
 impl MeshList {
-    pub fn show(&mut self, ui: &mut Ui, wanted: &str, cx: &mut PanelContext) {
+    pub fn show(&mut self, ui: &mut Ui, wanted: &str, renaming: &mut Renaming, cx: &mut PanelContext) {
         let rig = &cx.editor.character.scene.rig;
-        let names = self
-            .names
-            .get(rig.motion_revision, || (0..rig.parts.len()).map(|part| rig.part_label(part)).collect());
+        let names =
+            self.names.get(rig.revision, || (0..rig.parts.len()).map(|part| rig.part_label(part)).collect());
         let listed: Vec<usize> = (0..names.len())
             .filter(|&part| wanted.is_empty() || names[part].to_lowercase().contains(wanted))
             .collect();
-        let space = self
-            .list
-            .show(ui, theme::ROW_HEIGHT, listed.len(), |ui, at, rect| row(ui, rect, &names, listed[at], cx));
+        let space = self.list.show(ui, theme::ROW_HEIGHT, listed.len(), |ui, at, rect| {
+            row(ui, rect, &names, listed[at], renaming, cx)
+        });
         if listed.is_empty() {
             widgets::advice(
                 ui,
@@ -37,7 +38,20 @@ impl MeshList {
     }
 }
 
-fn row(ui: &Ui, mut rect: Rect, names: &[String], part: usize, cx: &mut PanelContext) {
+fn row(
+    ui: &mut Ui,
+    mut rect: Rect,
+    names: &[String],
+    part: usize,
+    renaming: &mut Renaming,
+    cx: &mut PanelContext,
+) {
+    let named = Named::Mesh(cx.editor.character.scene.rig.parts[part].node);
+    // The parts of one node share its name, so the first of them holds the field.
+    let is_first = part == 0 || Named::Mesh(cx.editor.character.scene.rig.parts[part - 1].node) != named;
+    if is_first && renaming.show(ui, rect, named, cx) {
+        return;
+    }
     let character = &cx.editor.character;
     let (rig, visible) = (&character.scene.rig, &character.visible);
     let id = Id::unique(("mesh", part));
@@ -46,7 +60,15 @@ fn row(ui: &Ui, mut rect: Rect, names: &[String], part: usize, cx: &mut PanelCon
         visible.len() > 1 && visible.iter().enumerate().all(|(other, &shown)| shown == (other == part));
     let response =
         widgets::row(ui, rect, id, &format!("Solo {name}"), is_alone.then_some(theme::selected_faint()));
-    response.context_menu(|ui| menu(ui, part, cx));
+    response.context_menu(|ui| {
+        menu(ui, part, cx);
+        if button(ui, true, "Rename It", renaming::TIP) {
+            renaming.begin(named, &character.scene.rig);
+        }
+    });
+    if response.double_clicked() {
+        renaming.begin(named, &character.scene.rig);
+    }
     if response.clicked() {
         cx.send(if is_alone { Command::ShowParts(rig.default_visibility()) } else { solo(part, visible) });
     }

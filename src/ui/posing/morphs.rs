@@ -17,7 +17,7 @@ pub struct Morphs {
 impl Morphs {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         let rig = &editor.character.scene.rig;
-        let targets = self.targets.get(rig.motion_revision, || MorphControl::by_name(rig));
+        let targets = self.targets.get(rig.revision, || MorphControl::by_name(rig));
         if targets.is_empty() {
             return;
         }

@@ -34,7 +34,7 @@ fn the_first_start_leads_through_the_faulty_sample_and_the_next_remembers() {
     again.click("File");
     again.click("Open Recent");
     again.click("mended.glb");
-    assert_eq!((again.character().document.path(), again.faults()), (Some(&*saved), vec!["hard-boundary"]));
+    assert_eq!((again.character().file().path(), again.faults()), (Some(&*saved), vec!["hard-boundary"]));
 }
 
 #[test]

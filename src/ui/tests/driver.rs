@@ -195,6 +195,11 @@ impl User {
     #[track_caller]
     pub fn type_into(&mut self, label: &str, text: &str) {
         self.click(label);
+        self.type_text(text);
+    }
+
+    /// Into the field that has the keyboard.
+    pub fn type_text(&mut self, text: &str) {
         self.harness.event(Event::Text(text.to_owned()));
         self.press(Modifiers::NONE, Key::Enter);
     }

@@ -154,3 +154,15 @@ fn weights_come_across_from_a_clean_file() {
     user.click("OK");
     assert!(user.faults().is_empty());
 }
+
+#[test]
+fn a_bone_is_renamed_in_its_row_as_one_undo_step() {
+    let mut user = User::start(Origin::Sample);
+    let thigh = user.bone("Thigh.L");
+    user.click("Thigh.L");
+    user.press(Modifiers::NONE, Key::F2);
+    user.type_text("UpperLeg.L");
+    assert_eq!(user.character().scene.rig.nodes.label(thigh), "UpperLeg.L");
+    user.press(Modifiers::COMMAND, Key::Z);
+    assert!(user.sees("Thigh.L") && !user.character().has_unsaved_edits());
+}

@@ -13,7 +13,7 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     let path = user.will_choose("hero.glb");
     std::fs::write(&path, include_bytes!("../../../assets/sample-faulty.glb")).unwrap();
     user.choose("File", "Open…");
-    assert_eq!(user.character().document.path(), Some(&*path));
+    assert_eq!(user.character().file().path(), Some(&*path));
 
     let (head, shin) = (user.vertex_beside("Head").1 - vec2(0.0, 18.0), user.bone("Shin.L"));
     let head_hue = user.character().hues.colour(user.bone("Head")).unwrap();

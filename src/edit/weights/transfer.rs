@@ -5,9 +5,9 @@ use glam::Vec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::pairing::match_parts;
 use super::sample::{Sampler, inward_points};
-use super::{NamedRow, Rules, SlotMap, Targets, match_by_name, named_row, surrounding_rows};
+use super::{NamedRow, Rules, SlotMap, Targets, named_row, surrounding_rows};
+use crate::edit::pairing::{match_by_name, match_parts};
 use crate::pose::Posed;
 use crate::scene::{NodeId, Progress, Rig, Row, Scene, Territories, VertexId, count_vertices, listed};
 
@@ -183,7 +183,7 @@ impl Transfer {
     ) -> Option<Vec<Found>> {
         const VERTICES_PER_STEP: usize = 32_768;
         let (from, rig) = (&source.rig, &scene.rig);
-        let is_same_scene = from.revision == rig.revision;
+        let is_same_scene = from.file == rig.file;
         let is_source = |corner: &VertexId| {
             self.from_parts[corner.part()]
                 && !source.tidy_row(*corner).is_empty()
@@ -251,7 +251,7 @@ struct BoneMatches(Vec<Option<NodeId>>);
 
 impl BoneMatches {
     fn new(from: &Rig, to: &Rig) -> Result<Self, TransferError> {
-        let matches = match from.revision == to.revision {
+        let matches = match from.file == to.revision {
             true => to.nodes.iter().map(|(node, _)| Some(node)).collect(),
             false => match_by_name(from, to),
         };
@@ -378,9 +378,12 @@ mod tests {
     fn stacked(names: [&str; 2], shift: f32) -> Scene {
         let mut scene = tube_with(3, |rig| {
             rig.surfaces[0].positions.iter_mut().for_each(|point| point.y += shift);
-            rig.surfaces.push(Surface { mesh: 1, ..rig.surfaces[0].clone() });
-            rig.meshes = names.map(|name| Mesh { name: name.to_owned(), morph_names: Vec::new() }).into();
-            rig.parts.push(Part { surface: 1, ..rig.parts[0] });
+            let second = Surface { mesh: 1, ..Surface::clone(&rig.surfaces[0]) };
+            rig.surfaces.push(second.into());
+            rig.meshes =
+                names.map(|name| Mesh { name: name.to_owned(), morph_names: Vec::new() }).to_vec().into();
+            let part = Part { surface: 1, ..rig.parts[0] };
+            rig.parts.push(part);
         });
         scene.weights.push(scene.weights[0].clone());
         let bone = |vertex: VertexId| if names[vertex.part()] == "inner" { 0 } else { 2 };
@@ -411,7 +414,7 @@ mod tests {
         let stranger = tube_with(3, |rig| {
             let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
             nodes[3].name = "sleeve".to_owned();
-            rig.nodes = Hierarchy::new(nodes).unwrap();
+            rig.nodes = Hierarchy::new(nodes).unwrap().into();
         });
         let (_, report) = run(&stranger);
         assert_eq!((report.ambiguous, &report.ambiguous_meshes[..]), (13 * RING, &["sleeve".to_owned()][..]));
@@ -442,7 +445,7 @@ mod tests {
         let (sleeve, report) = transferred(|rig| {
             let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
             (nodes[1].name, nodes[2].name) = ("rig:Bone_1".to_owned(), "cuff".to_owned());
-            rig.nodes = Hierarchy::new(nodes).unwrap();
+            rig.nodes = Hierarchy::new(nodes).unwrap().into();
         })
         .unwrap();
         assert_eq!(

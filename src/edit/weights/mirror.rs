@@ -154,7 +154,7 @@ mod tests {
                     (names[at - 1].to_owned(), Some(NodeId(0)), Local::Matrix(place));
                 rig.skins[0].joint_from_mesh[at] = place.inverse();
             }
-            rig.nodes = Hierarchy::new(nodes).unwrap();
+            rig.nodes = Hierarchy::new(nodes).unwrap().into();
             rig.surfaces[0]
                 .positions
                 .iter_mut()

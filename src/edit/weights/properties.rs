@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::edit::Delta;
 use crate::pose::BodySide;
 use crate::pose::{Posed, Probe};
 use crate::scene::fixtures::{RING, seeded, tube};

@@ -1,0 +1,191 @@
+//! Writes new meshes, and the attributes, indices and morph targets that changed in old ones.
+
+use bytemuck::Pod;
+use glam::Vec3;
+use serde_json::{Value, json};
+
+use super::draft::Draft;
+use super::plain::{Column, Primitives, state_bounds, store_indices};
+use super::weights;
+use crate::document::accessor::Component;
+use crate::document::changes::{ChangeSet, RigChanges};
+use crate::document::{Reading, json};
+use crate::scene::{MorphDelta, Primitive, Scene, Surface, Topology, sorted_set};
+
+pub fn is_changed(changes: &ChangeSet) -> bool {
+    !changes.rig.surfaces.is_empty() || changes.weights.iter().any(|change| change.rows.is_none())
+}
+
+pub fn rename(root: &mut Value, changes: &RigChanges) {
+    for (&at, mesh) in &changes.meshes {
+        json::set_name(json::entry_mut(root, "meshes", at), &mesh.name);
+    }
+}
+
+pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> Reading<()> {
+    for (&at, mesh) in changes.rig.meshes.range(stored.rig.meshes.len()..) {
+        let declared = json::entry_mut(&mut draft.json, "meshes", at);
+        if !mesh.morph_names.is_empty() {
+            declared["extras"] = json!({"targetNames": mesh.morph_names});
+        }
+    }
+    let reshaped = changes.weights.iter().filter(|change| change.rows.is_none()).map(|change| change.surface);
+    for at in sorted_set(changes.rig.surfaces.keys().copied().chain(reshaped).collect()) {
+        let before = stored.rig.surfaces.get(at).map(|surface| &**surface);
+        let Some(surface) = changes.rig.surfaces.get(&at).or(before) else { continue };
+        let primitives = match before {
+            Some(before) => Primitives::of(draft.source, before)?,
+            None => add_primitives(draft, surface),
+        };
+        let mesh = changes.rig.meshes.get(&surface.mesh).or(stored.rig.meshes.get(surface.mesh));
+        write_surface(draft, &primitives, before, surface, mesh.map_or(0, |mesh| mesh.morph_names.len()))?;
+
+        let change = changes.weights.iter().find(|change| change.surface == at);
+        let loses_flaw =
+            before.is_some_and(|before| before.weight_flaw != surface.weight_flaw && !before.was_draco);
+        if loses_flaw || change.is_some_and(|change| change.rows.is_none()) {
+            weights::write_whole(
+                draft,
+                &primitives,
+                change.map_or_else(|| &stored.weights[at], |change| &change.edited),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn add_primitives(draft: &mut Draft, surface: &Surface) -> Primitives {
+    let mesh = &mut draft.json["meshes"][surface.mesh];
+    let places = surface.primitives.iter().map(|_| json::push(mesh, "primitives", json!({"attributes": {}})));
+    Primitives::new(surface.mesh, places)
+}
+
+/// `before` is `None` for a new surface.
+fn write_surface(
+    draft: &mut Draft,
+    primitives: &Primitives,
+    before: Option<&Surface>,
+    surface: &Surface,
+    morph_count: usize,
+) -> Reading<()> {
+    let blank = Surface::default();
+    let old = before.unwrap_or(&blank);
+    // The mesh cannot change, and the last three only describe how the file stores the weights.
+    let Surface {
+        positions,
+        normals,
+        tangents,
+        uvs,
+        colours,
+        morphs,
+        primitives: own_primitives,
+        mesh: _,
+        was_draco: _,
+        has_unread_sets: _,
+        weight_flaw: _,
+    } = surface;
+    write_attribute(draft, primitives, "POSITION", &old.positions, positions)?;
+    write_attribute(draft, primitives, "NORMAL", &old.normals, normals)?;
+    write_attribute(draft, primitives, "TANGENT", &old.tangents, tangents)?;
+    write_attribute(draft, primitives, "TEXCOORD_0", &old.uvs[0], &uvs[0])?;
+    write_attribute(draft, primitives, "TEXCOORD_1", &old.uvs[1], &uvs[1])?;
+    write_attribute(draft, primitives, "COLOR_0", &old.colours, colours)?;
+    let is_same_morph = old.morphs.starts == morphs.starts && is_same(&old.morphs.deltas, &morphs.deltas);
+    if morph_count > 0 && (before.is_none() || !is_same_morph) {
+        write_morphs(draft, primitives, surface, morph_count)?;
+    }
+    for (at, primitive) in own_primitives.iter().enumerate() {
+        write_primitive(draft, surface, old.primitives.get(at), primitive)?;
+    }
+    Ok(())
+}
+
+fn is_same<T: Pod>(own: &[T], other: &[T]) -> bool {
+    bytemuck::cast_slice::<T, u8>(own) == bytemuck::cast_slice::<T, u8>(other)
+}
+
+fn floats<T: Pod>(elements: &[T]) -> Column {
+    let width = size_of::<T>() / size_of::<f32>();
+    Column {
+        values: bytemuck::cast_slice(elements).to_vec(),
+        width,
+        component: Component::F32,
+        normalized: false,
+    }
+}
+
+fn write_attribute<T: Pod>(
+    draft: &mut Draft,
+    primitives: &Primitives,
+    name: &str,
+    old: &[T],
+    new: &[T],
+) -> Reading<()> {
+    if is_same(old, new) {
+        return Ok(());
+    }
+    if new.is_empty() {
+        primitives.remove_attribute(draft, name);
+        return Ok(());
+    }
+    primitives.set_attribute(draft, name, &floats(new), None)
+}
+
+fn write_morphs(draft: &mut Draft, primitives: &Primitives, surface: &Surface, count: usize) -> Reading<()> {
+    let old = json::list(&primitives.declared(draft.source)["targets"]);
+    let mut targets = Vec::new();
+    for target in 0..count {
+        let mut declared = old.get(target).filter(|each| each.is_object()).cloned().unwrap_or(json!({}));
+        let deltas = (0..surface.vertex_count())
+            .map(|vertex| surface.morphs.of(vertex).iter().find(|each| each.target as usize == target));
+        let deltas: Vec<MorphDelta> = deltas.map(|delta| delta.copied().unwrap_or_default()).collect();
+        for (name, offsets) in [
+            ("POSITION", deltas.iter().map(|delta| delta.position).collect::<Vec<Vec3>>()),
+            ("NORMAL", deltas.iter().map(|delta| delta.normal).collect()),
+            ("TANGENT", deltas.iter().map(|delta| delta.tangent).collect()),
+        ] {
+            if let Some(accessor) = json::remove(&mut declared, name).as_ref().and_then(json::index) {
+                draft.release_accessor(accessor, primitives.count());
+            }
+            let mut accessor = json!({});
+            if name == "POSITION" {
+                state_bounds(&mut accessor);
+            } else if offsets.iter().all(|&offset| offset == Vec3::ZERO) {
+                continue;
+            }
+            let accessor = floats(&offsets).store_as_attribute(draft, accessor, None)?;
+            declared[name] = draft.add_accessor(accessor, primitives.count()).into();
+        }
+        targets.push(declared);
+    }
+    primitives.for_each(draft, |primitive| primitive["targets"] = targets.clone().into());
+    Ok(())
+}
+
+fn write_primitive(
+    draft: &mut Draft,
+    surface: &Surface,
+    before: Option<&Primitive>,
+    primitive: &Primitive,
+) -> Reading<()> {
+    let Primitive { file_index, topology, indices, material } = primitive;
+    let mut declared = draft.json["meshes"][surface.mesh]["primitives"][file_index].clone();
+    if before.is_none_or(|before| before.topology != *topology || before.indices[..] != indices[..]) {
+        if let Some(old) = json::index(&declared["indices"]) {
+            draft.release_accessor(old, 1);
+        }
+        let accessor = store_indices(draft, indices, surface.vertex_count())?;
+        declared["indices"] = draft.add_accessor(accessor, 1).into();
+        let mode = match topology {
+            Topology::Points => Some(gltf::json::mesh::POINTS),
+            Topology::Lines => Some(gltf::json::mesh::LINES),
+            Topology::Triangles => None,
+        };
+        json::set(&mut declared, "mode", mode.map(Value::from));
+    }
+    if before.and_then(|before| before.material) != *material {
+        json::set(&mut declared, "material", material.map(Value::from));
+    }
+    draft.json["meshes"][surface.mesh]["primitives"][file_index] = declared;
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! Writes key times, key values and bind matrices: in place wherever they fit, and otherwise into one new buffer view.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::draft::Draft;
+use super::plain::{Column, without_storage, write_in_place};
+use crate::document::accessor::{Accessor, Component, Layout};
+use crate::document::{Reading, json};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Numbers {
+    /// Of `f32` values.
+    bits: Vec<u32>,
+    /// Numbers in one element.
+    width: usize,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Floats,
+    /// Floats whose accessor must state their bounds.
+    Times,
+    /// Bytes that are 0 or 1.
+    Switches,
+}
+
+impl Numbers {
+    pub fn floats(values: &[f32], width: usize) -> Self {
+        Self { bits: bytemuck::cast_slice(values).to_vec(), width, kind: Kind::Floats }
+    }
+
+    pub fn times(times_secs: &[f32]) -> Self {
+        Self { kind: Kind::Times, ..Self::floats(times_secs, 1) }
+    }
+
+    pub fn switches(values: &[f32]) -> Self {
+        Self { kind: Kind::Switches, ..Self::floats(values, 1) }
+    }
+
+    fn values(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.bits)
+    }
+
+    fn column(&self) -> Column {
+        let component = if self.kind == Kind::Switches { Component::U8 } else { Component::F32 };
+        Column { values: self.values().to_vec(), width: self.width, component, normalized: false }
+    }
+
+    /// In the type of an existing accessor, if that holds every one of them exactly.
+    fn column_like(&self, layout: &Layout) -> Option<Column> {
+        let Layout { component, normalized, .. } = *layout;
+        if layout.width != self.width || layout.count * layout.width != self.bits.len() {
+            return None;
+        }
+        if !normalized || component == Component::F32 {
+            return Some(self.column()).filter(|column| column.component == component);
+        }
+        let least = if matches!(component, Component::I8 | Component::I16) { -1.0 } else { 0.0 };
+        let stored = |value: f32| {
+            Some((value * component.unit()).round())
+                .filter(|whole| whole / component.unit() == value && (least..=1.0).contains(&value))
+        };
+        let values = self.values().iter().copied().map(stored).collect::<Option<_>>()?;
+        Some(Column { values, width: self.width, component, normalized })
+    }
+}
+
+/// A member of the JSON that names an accessor.
+struct Reference {
+    /// A JSON pointer to the object that has it.
+    holder: String,
+    key: &'static str,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Replacement {
+    /// The accessor that the references lead to now.
+    old: Option<usize>,
+    numbers: Numbers,
+    /// The old accessor is stored against the rules.
+    must_move: bool,
+}
+
+/// References that shared an accessor and get the same numbers go on sharing one.
+#[derive(Default)]
+pub struct Replacements(BTreeMap<Replacement, Vec<Reference>>);
+
+impl Replacements {
+    pub fn add(
+        &mut self,
+        draft: &Draft,
+        holder: String,
+        key: &'static str,
+        numbers: Numbers,
+        must_move: bool,
+    ) {
+        let old = draft.json.pointer(&holder).and_then(|holder| json::index(&holder[key]));
+        self.0.entry(Replacement { old, numbers, must_move }).or_default().push(Reference { holder, key });
+    }
+
+    pub fn write(self, draft: &mut Draft) -> Reading<()> {
+        let mut moving = BTreeMap::<Numbers, (Value, Vec<Reference>)>::new();
+        for (replacement, references) in self.0 {
+            if rewrite(draft, &replacement, references.len())? {
+                continue;
+            }
+            let kept = replacement
+                .old
+                .map_or(json!({}), |old| without_storage(&draft.source.json["accessors"][old]));
+            if let Some(old) = replacement.old {
+                draft.release_accessor(old, references.len());
+            }
+            moving.entry(replacement.numbers).or_insert((kept, Vec::new())).1.extend(references);
+        }
+        if moving.is_empty() {
+            return Ok(());
+        }
+        let mut bytes = Vec::new();
+        for (numbers, (accessor, _)) in &mut moving {
+            append(&mut bytes, numbers, accessor);
+        }
+        let view = draft.add_view(&bytes, None, None, None)?;
+        draft.share_view(view, moving.len() - 1);
+        for (mut accessor, references) in moving.into_values() {
+            accessor["bufferView"] = view.into();
+            let at = draft.add_accessor(accessor, references.len());
+            for Reference { holder, key } in references {
+                json::set(
+                    draft.json.pointer_mut(&holder).ok_or_else(|| format!("{holder} does not exist"))?,
+                    key,
+                    Some(at.into()),
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Returns whether the numbers could take the place of the old ones.
+fn rewrite(
+    draft: &mut Draft,
+    Replacement { old, numbers, must_move }: &Replacement,
+    users: usize,
+) -> Reading<bool> {
+    let Some(old) = old.filter(|&old| !must_move && Accessor::read(draft.source, old).is_ok()) else {
+        return Ok(false);
+    };
+    let layout = Layout::of(draft.source, old)?;
+    let Some(column) = numbers.column_like(&layout).filter(|_| draft.is_private(old, &layout, users)) else {
+        return Ok(false);
+    };
+    let is_written =
+        write_in_place(draft, old, &layout, &column, &Vec::from_iter(0..layout.count))?.is_none();
+    if is_written {
+        Column::restate_bounds(&mut draft.json["accessors"][old], || &column);
+    }
+    Ok(is_written)
+}
+
+/// Adds the numbers to `bytes`, and completes `accessor` to read them there, but for its view.
+fn append(bytes: &mut Vec<u8>, numbers: &Numbers, accessor: &mut Value) {
+    let column = numbers.column();
+    json::set(accessor, "byteOffset", (!bytes.is_empty()).then(|| bytes.len().into()));
+    for &value in &column.values {
+        column.component.write(value, bytes);
+    }
+    bytes.resize(bytes.len().next_multiple_of(4), 0);
+    json::remove(accessor, "normalized");
+    accessor["componentType"] = (column.component as u32).into();
+    accessor["count"] = (column.values.len() / column.width).into();
+    accessor["type"] = match column.width {
+        1 => "SCALAR".into(),
+        16 => "MAT4".into(),
+        width => format!("VEC{width}").into(),
+    };
+    for key in ["min", "max"] {
+        json::set(accessor, key, (numbers.kind == Kind::Times).then(|| json!([])));
+    }
+    Column::restate_bounds(accessor, || &column);
+}

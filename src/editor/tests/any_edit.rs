@@ -1,0 +1,198 @@
+//! Every kind of edit, made on any scene from one random number.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Quat, Vec3};
+
+use crate::diagnostics::{self, Tier};
+use crate::edit::{self, Named, Rules};
+use crate::scene::fixtures::{channel, row};
+use crate::scene::{
+    Channel, Clip, Interpolation, Local, Mesh, Node, NodeId, Progress, Property, Rig, Scene, Surface,
+    Transform,
+};
+
+/// Gives `None` where the scene has nothing that it could change.
+type AnyEdit = fn(&Scene, usize) -> Option<Scene>;
+
+pub const EDITS: &[AnyEdit] = &[
+    set_weights,
+    rename_bone,
+    rename_mesh,
+    rename_clip,
+    move_bone,
+    add_node,
+    move_bind_matrix,
+    change_key,
+    drop_key,
+    add_channel,
+    drop_channel,
+    copy_clip,
+    delete_clip,
+    move_vertex,
+    turn_triangle,
+    add_mesh,
+    fix_all,
+];
+
+fn pick<T>(items: impl IntoIterator<Item = T>, seed: usize) -> Option<T> {
+    let mut items = Vec::from_iter(items);
+    (!items.is_empty()).then(|| items.swap_remove(seed % items.len()))
+}
+
+fn any_bone(rig: &Rig, seed: usize) -> Option<NodeId> {
+    pick(rig.bones(), seed)
+}
+
+fn set_weights(scene: &Scene, seed: usize) -> Option<Scene> {
+    let vertex = pick(scene.rig.skinned_vertices(), seed)?;
+    let joints = scene.rig.skin_of(vertex.part())?.joints.len();
+    let slots: Vec<_> =
+        (0..=seed % 6).map(|step| (((seed + step) % joints) as u16, 1.0 + step as f32)).collect();
+    let row = row(&slots).tidied(joints).normalized(scene.influences(vertex.part()).format());
+    Some(scene.with_rows(&[vertex], |_, _| row.clone()))
+}
+
+fn renamed(scene: &Scene, named: Named, seed: usize) -> Option<Scene> {
+    edit::rename(scene, &[(named, format!("\"腕\" {seed}"))]).ok()
+}
+
+fn rename_bone(scene: &Scene, seed: usize) -> Option<Scene> {
+    renamed(scene, Named::Bone(any_bone(&scene.rig, seed)?), seed)
+}
+
+fn rename_mesh(scene: &Scene, seed: usize) -> Option<Scene> {
+    renamed(scene, Named::Mesh(pick(&scene.rig.parts, seed)?.node), seed)
+}
+
+fn rename_clip(scene: &Scene, seed: usize) -> Option<Scene> {
+    renamed(scene, Named::Clip(pick(&scene.rig.clips, seed)?.id), seed)
+}
+
+fn move_bone(scene: &Scene, seed: usize) -> Option<Scene> {
+    let bone = any_bone(&scene.rig, seed)?;
+    let old = scene.rig.nodes[bone].rest.parts();
+    let rest = Transform { translation: old.translation * 1.25, rotation: Quat::from_rotation_x(0.5), ..old };
+    Some(scene.with_rig(|rig| rig.edit_nodes(|nodes| nodes[bone.index()].rest = Local::Parts(rest))))
+}
+
+/// Between a bone and its parent.
+fn add_node(scene: &Scene, seed: usize) -> Option<Scene> {
+    let bone = any_bone(&scene.rig, seed)?;
+    Some(scene.with_rig(|rig| {
+        rig.edit_nodes(|nodes| {
+            let added = NodeId(nodes.len() as u32);
+            let parent = nodes[bone.index()].parent.replace(added);
+            nodes.push(Node { parent, ..Node::named(format!("added {}", added.0)) });
+        })
+    }))
+}
+
+fn move_bind_matrix(scene: &Scene, seed: usize) -> Option<Scene> {
+    let skin = pick(0..scene.rig.skins.len(), seed)?;
+    let slot = pick(0..scene.rig.skins[skin].joints.len(), seed)?;
+    Some(scene.with_rig(|rig| rig.skins[skin].joint_from_mesh[slot] *= Mat4::from_translation(Vec3::X / 8.0)))
+}
+
+fn with_channels(
+    scene: &Scene,
+    seed: usize,
+    change: impl FnOnce(&mut Vec<Channel>) -> Option<()>,
+) -> Option<Scene> {
+    let clip = pick(0..scene.rig.clips.len(), seed / 7)?;
+    let mut channels = scene.rig.clips[clip].channels.clone();
+    change(&mut channels)?;
+    Some(scene.with_rig(|rig| rig.clips[clip].set_channels(channels)))
+}
+
+fn change_key(scene: &Scene, seed: usize) -> Option<Scene> {
+    with_channels(scene, seed, |channels| {
+        let channel = pick(channels, seed)?;
+        let mut values = channel.values.to_vec();
+        // Which leaves a rotation of unit length.
+        values[..channel.width].rotate_left(1);
+        *channel = channel.with_keys(channel.times_secs.clone(), values);
+        Some(())
+    })
+}
+
+fn drop_key(scene: &Scene, seed: usize) -> Option<Scene> {
+    with_channels(scene, seed, |channels| {
+        let channel = pick(channels, seed).filter(|channel| channel.times_secs.len() > 2)?;
+        *channel = channel.with_keys(&channel.times_secs[1..], &channel.values[channel.whole_key(0).len()..]);
+        Some(())
+    })
+}
+
+fn add_channel(scene: &Scene, seed: usize) -> Option<Scene> {
+    let node =
+        any_bone(&scene.rig, seed).filter(|&bone| matches!(scene.rig.nodes[bone].rest, Local::Parts(_)))?;
+    let keys = channel(Property::Scale, Interpolation::Step, &[0.0, 0.75], &[1.0, 1.0, 1.0, 1.5, 1.5, 1.5]);
+    with_channels(scene, seed, |channels| {
+        let is_new = !channels.iter().any(|each| (each.node, each.property) == (node, Property::Scale));
+        is_new.then(|| channels.push(Channel { node, ..keys }))
+    })
+}
+
+fn drop_channel(scene: &Scene, seed: usize) -> Option<Scene> {
+    with_channels(scene, seed, |channels| {
+        channels.remove(pick(1..channels.len(), seed)?);
+        Some(())
+    })
+}
+
+fn copy_clip(scene: &Scene, seed: usize) -> Option<Scene> {
+    let original = pick(&scene.rig.clips, seed)?;
+    let id = scene.rig.new_clip_id();
+    let copy_of = original.copy_of.or(Some(original.id));
+    let copy = Clip { id, copy_of, name: format!("copy {}", id.0), ..original.clone() };
+    Some(scene.with_rig(|rig| rig.clips.push(copy)))
+}
+
+fn delete_clip(scene: &Scene, seed: usize) -> Option<Scene> {
+    let clip = pick(0..scene.rig.clips.len(), seed)?;
+    Some(scene.with_rig(|rig| _ = rig.clips.remove(clip)))
+}
+
+fn move_vertex(scene: &Scene, seed: usize) -> Option<Scene> {
+    let vertex = pick(scene.rig.vertices(), seed)?;
+    let surface = scene.rig.parts[vertex.part()].surface;
+    Some(scene.with_rig(|rig| rig.surfaces[surface].positions[vertex.index()].z += 1.5))
+}
+
+fn turn_triangle(scene: &Scene, seed: usize) -> Option<Scene> {
+    let surface = pick(0..scene.rig.surfaces.len(), seed)?;
+    let mut indices = scene.rig.surfaces[surface].primitives[0].indices.to_vec();
+    indices.swap(0, 1);
+    Some(scene.with_rig(|rig| rig.surfaces[surface].primitives[0].indices = indices.into()))
+}
+
+/// A copy of the first skinned one, with sound weights.
+fn add_mesh(scene: &Scene, _: usize) -> Option<Scene> {
+    let first = scene.rig.skinned_parts().next()?;
+    let part = scene.rig.parts[first];
+    let mut copy =
+        Surface { mesh: scene.rig.meshes.len(), was_draco: false, ..scene.rig.surface_of(first).clone() };
+    for (file_index, primitive) in copy.primitives.iter_mut().enumerate() {
+        primitive.file_index = file_index;
+    }
+    let mut own = crate::scene::Influences::blank(copy.vertex_count(), 4, crate::scene::WeightFormat::Float);
+    for vertex in 0..copy.vertex_count() {
+        own.set_row(vertex, &row(&[(0, 1.0)]));
+    }
+    let name = format!("mesh {}", copy.mesh);
+    let morph_names = scene.rig.meshes[scene.rig.surface_of(first).mesh].morph_names.clone();
+    let morph_weights = vec![0.0; morph_names.len()];
+    let holder = Node { mesh: Some(copy.mesh), skin: part.skin, morph_weights, ..Node::named(&name) };
+    Some(scene.with_rig_and_weights(|rig, weights| {
+        rig.edit_nodes(|nodes| nodes.push(holder));
+        rig.meshes.push(Mesh { name, morph_names });
+        rig.surfaces.push(copy.into());
+        weights.push(Arc::new(own));
+    }))
+}
+
+fn fix_all(scene: &Scene, _: usize) -> Option<Scene> {
+    let plan = diagnostics::repairable(Tier::All);
+    Some(diagnostics::fix(scene, &Rules::default(), &plan, &Progress::default())?.scene)
+}

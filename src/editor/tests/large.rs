@@ -1,0 +1,44 @@
+//! The paths that only a mesh too large for one frame takes.
+
+use super::*;
+use crate::scene::NodeId;
+
+const VERTICES: usize = 60_003;
+
+#[test]
+fn above_60_000_vertices_counting_sorting_and_editing_run_in_the_background_to_the_same_result() {
+    let built = Builder::skinned(3).with(|built| {
+        let positions = Vec::from_iter((0..VERTICES).map(|vertex| [(vertex % 2) as f32, vertex as f32, 0.0]));
+        let mut weights = vec![[0.5f32, 0.5, 0.0, 0.0]; VERTICES];
+        weights[59_999] = [0.25, 0.25, 0.0, 0.0];
+        let of = |component: u32, kind: &str| serde_json::json!({"componentType": component, "type": kind});
+        built.attributes()["POSITION"] = built.accessor(&positions, of(5126, "VEC3")).into();
+        built.attributes()["JOINTS_0"] =
+            built.accessor(&vec![[0u8, 1, 0, 0]; VERTICES], of(5121, "VEC4")).into();
+        built.attributes()["WEIGHTS_0"] = built.accessor(&weights, of(5126, "VEC4")).into();
+    });
+    let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
+    std::fs::write(&path, built.glb()).unwrap();
+    let mut editor = opened(Origin::File(path.to_path_buf()));
+    assert!(!editor.character.is_small() && editor.character.can_hover());
+
+    let query = TableQuery { only_bad_sums: true, ..TableQuery::default() };
+    let bad_rows = |editor: &Editor| editor.character.table_rows(&editor.workers, query).to_vec();
+    let bad_count =
+        |editor: &Editor| editor.character.territories(&editor.workers).map(|counts| counts.bad_sums);
+    assert_eq!((bad_rows(&editor), bad_count(&editor)), (Vec::new(), None));
+    settle(&mut editor);
+    assert_eq!((bad_rows(&editor), bad_count(&editor)), (vec![VertexId::new(0, 59_999)], Some(1)));
+
+    run(&mut editor, Edit::Operate(Operation::Normalize, Scope::Visible));
+    assert_eq!((bad_rows(&editor).len(), bad_count(&editor)), (1, Some(1)), "the last ones stand meanwhile");
+    settle(&mut editor);
+    assert_eq!((bad_rows(&editor), bad_count(&editor)), (Vec::new(), Some(0)));
+
+    editor
+        .apply(Edit::Operate(Operation::Move { from: NodeId(1), to: NodeId(2), share: 1.0 }, Scope::Visible));
+    editor.apply(Edit::Operate(Operation::Smooth { amount: 0.5, rounds: 8 }, Scope::Visible));
+    assert!(editor.is_working_on_edit());
+    run(&mut editor, FileCommand::Save);
+    assert_eq!(first_row_on_disk(&path), row(&[(0, 0.5), (2, 0.5)]));
+}

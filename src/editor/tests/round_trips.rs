@@ -1,0 +1,129 @@
+//! Whatever is edited, undone and redone, the saved file and the recovery file hold what was in memory.
+
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
+
+use super::any_edit::EDITS;
+use super::portrait::assert_same_scene;
+use super::*;
+use crate::document::tests::corpus::{corpus, validate};
+use crate::scene::fixtures::seeded;
+
+#[derive(Clone, Debug)]
+enum Step {
+    Edit { kind: usize, seed: usize },
+    Undo,
+    Redo,
+    Save { as_glb: bool },
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    let step = prop_oneof![
+        8 => (0..EDITS.len(), 0..1000usize).prop_map(|(kind, seed)| Step::Edit { kind, seed }),
+        2 => Just(Step::Undo),
+        1 => Just(Step::Redo),
+        2 => any::<bool>().prop_map(|as_glb| Step::Save { as_glb }),
+    ];
+    prop::collection::vec(step, 1..16)
+}
+
+fn save_as(editor: &mut Editor, path: &Path) {
+    run(editor, FileCommand::SaveAs(Some(path.to_owned())));
+    match editor.prompt() {
+        None => {}
+        Some(Prompt::Report(..)) => run(editor, FileCommand::Answer(Answer::Cancel)),
+        Some(other) => panic!("{other:?}"),
+    }
+    assert_same_scene(&document::open(path).unwrap().scene, &editor.character.scene);
+}
+
+/// Leaves the result of the steps at `result`.
+fn follow(model: &Path, steps: &[Step], result: &Path) {
+    let folder = tempfile::tempdir().unwrap();
+    let recovery = folder.path().join("recovery");
+    let mut editor = window(&recovery, Origin::File(model.to_owned()));
+    let original = editor.character.scene.clone();
+    for step in steps {
+        match *step {
+            Step::Edit { kind, seed } => {
+                if let Some(edited) = EDITS[kind](&editor.character.scene, seed) {
+                    editor.extend_gesture("An edit".to_owned(), edited);
+                    run(&mut editor, Command::EndGesture);
+                }
+            }
+            Step::Undo => run(&mut editor, Command::Step(-1)),
+            Step::Redo => run(&mut editor, Command::Step(1)),
+            Step::Save { as_glb } => {
+                save_as(&mut editor, &folder.path().join(if as_glb { "a.glb" } else { "a.gltf" }))
+            }
+        }
+    }
+    if editor.character.has_unsaved_edits() {
+        let edited = editor.character.scene.clone();
+        drop(editor);
+        editor = window(&recovery, Origin::Sample);
+        run(&mut editor, FileCommand::Answer(Answer::Restore));
+        assert_same_scene(&editor.character.scene, &edited);
+    }
+    save_as(&mut editor, result);
+
+    run(&mut editor, Command::Step(-(steps.len() as isize)));
+    let undone = folder.path().join("undone.glb");
+    save_as(&mut editor, &undone);
+    assert_same_scene(&editor.character.scene, &original);
+    let bytes = std::fs::read(model).unwrap();
+    assert!(!bytes.starts_with(b"glTF") || std::fs::read(undone).unwrap() == bytes);
+}
+
+fn holds_on(models: &[PathBuf], cases_each: u32) {
+    let folder = tempfile::tempdir().unwrap();
+    let results = std::cell::RefCell::new(Vec::new());
+    let cases = (0..models.len(), steps());
+    let outcome = TestRunner::new(seeded(cases_each * models.len() as u32)).run(&cases, |(model, steps)| {
+        let result = folder.path().join(format!("{}.glb", results.borrow().len()));
+        follow(&models[model], &steps, &result);
+        results.borrow_mut().push((result, model, steps));
+        Ok(())
+    });
+    outcome.unwrap();
+
+    let results = results.into_inner();
+    let before = validate(models);
+    let after = validate(&Vec::from_iter(results.iter().map(|(path, ..)| path.clone())));
+    for ((_, model, steps), report) in results.iter().zip(after) {
+        for code in report.as_object().unwrap().keys() {
+            assert!(!before[*model][code].is_null(), "{code} is new in {:?} after {steps:?}", models[*model]);
+        }
+    }
+}
+
+#[test]
+fn any_edits_to_plain_interleaved_sparse_and_meshopt_files_come_back_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let unpointed =
+        Builder::animated().with(|built| _ = built.json["animations"].as_array_mut().unwrap().pop());
+    let built = [
+        ("plain.glb", Builder::animated()),
+        ("as-bevy-reads.glb", unpointed),
+        ("interleaved.glb", Builder::animated().interleaved()),
+        ("sparse.glb", Builder::animated().sparse()),
+        ("meshopt.glb", Builder::animated().compressed("EXT_meshopt_compression")),
+    ];
+    let models = built.map(|(name, built)| {
+        std::fs::write(folder.path().join(name), built.glb()).unwrap();
+        folder.path().join(name)
+    });
+    holds_on(&models, 40);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn any_edits_to_published_draco_and_meshopt_files_come_back_whole() {
+    let names = [
+        "rigged-simple-draco/RiggedSimple.gltf",
+        "cesium-man-draco/CesiumMan.gltf",
+        "wolf-gltfpack.glb",
+        "orc-meshopt.glb",
+    ];
+    holds_on(&names.map(|name| corpus().join("characters").join(name)), 8);
+}
