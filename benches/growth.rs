@@ -14,6 +14,8 @@ pub fn run() {
         "check IN",
         "fix IN -o OUT --all",
         "fix IN -o OUT --limit 3",
+        "skeleton IN -o OUT --remove joint128",
+        "skeleton IN -o OUT --max-joints 64",
         "diff IN IN",
         "transfer IN IN -o OUT",
     ];

@@ -24,10 +24,10 @@ pub struct Arguments {
     /// Make just these repairs
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = PossibleValuesParser::new(CHECKS.map(|check| check.code)))]
     only: Vec<String>,
-    /// Also repair stray weights, split seams, bind matrices, flipped or unordered keys, and mesh transforms
+    /// Also repair stray weights, split seams, bind matrices, flipped or unordered keys, mesh transforms, duplicate skeletons and inside-out pieces
     #[arg(long, conflicts_with = "only")]
     all: bool,
-    /// Also make the file right for this engine: fit the influences to its limit, and undo compression that it lacks
+    /// Also make the file right for this engine: fit the influences and bones to its limits, and undo compression that it lacks
     #[arg(long, value_name = "E", default_value = "gltf", hide_default_value = true, value_parser = lookup::engine)]
     engine: Engine,
     /// Leave at most this many influences on a vertex

@@ -12,6 +12,8 @@ mod renames;
 #[cfg(feature = "gui")]
 mod render;
 mod report;
+mod rework;
+mod skeleton;
 mod transfer;
 
 use std::path::{Path, PathBuf};
@@ -67,6 +69,11 @@ enum Command {
         after_help = "Examples:\n  rigscope fix hero.glb -o fixed.glb --all\n  rigscope fix hero.glb -o game.glb --engine bevy\n  rigscope fix hero.glb --only stray-weight --dry-run"
     )]
     Fix(fix::Arguments),
+    /// Apply an armature's scale, or merge, drop, reduce and rename bones
+    #[command(
+        after_help = "Examples:\n  rigscope skeleton hero.glb -o metres.glb --apply-scale --strip-prefix\n  rigscope skeleton hero.glb -o mobile.glb --max-joints 24 --keep Head"
+    )]
+    Skeleton(skeleton::Arguments),
     /// Say what changed in the skin between two files
     #[command(after_help = "Example:\n  rigscope diff hero.glb hero-optimized.glb --tolerance 2")]
     Diff(diff::Arguments),
@@ -108,6 +115,7 @@ pub fn run(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), String>) -> E
         Some(Command::Render(arguments)) => done(render::run(&arguments)),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Fix(arguments)) => done(fix::run(&arguments)),
+        Some(Command::Skeleton(arguments)) => done(skeleton::run(&arguments)),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Transfer(arguments)) => done(transfer::run(&arguments)),
         Some(Command::Completions { shell }) => done(completions(shell)),

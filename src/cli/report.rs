@@ -79,6 +79,10 @@ impl Moment {
         .unzip();
         Self { clip, time, pose: spec.describe(rig) }
     }
+
+    pub fn described(self, pose: &str) -> Self {
+        Self { pose: pose.to_owned(), ..self }
+    }
 }
 
 impl Entry {

@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::BindCause;
 use super::bind_evidence::{CONVINCING, Evidence, LEAST_MISFIT};
-use crate::pose::{Base, Pose};
+use crate::pose::{Base, Pose, affine};
 use crate::scene::{NodeId, Scene, Skin};
 
 /// How far rounding can take a last row from 0, 0, 0, 1.
@@ -78,7 +78,7 @@ fn last_row_fault(skin: &Skin) -> Fault {
     let stored = &skin.joint_from_mesh;
     let squared = |matrices: &[Mat4]| {
         let is_sound = matrices.iter().all(|each| is_nearly_affine(each) && !is_singular(each));
-        is_sound.then(|| mapped(matrices, squared_off))
+        is_sound.then(|| mapped(matrices, affine))
     };
     if !stored.iter().all(is_nearly_affine) {
         let all = mapped(stored, |matrix| matrix.transpose());
@@ -106,7 +106,7 @@ fn against_the_skeleton(stored: &[Mat4], evidence: &Evidence) -> Vec<Candidate> 
     let mut candidates = vec![Candidate {
         cause: BindCause::NotInverted,
         explanation: "are not inverted: they hold where the bones were".to_owned(),
-        mended: mapped(stored, |matrix| squared_off(matrix.inverse())),
+        mended: mapped(stored, |matrix| affine(matrix.inverse())),
     }];
     for factor in unit_factors(if evidence.bone_count() > 1 { 1.0 } else { LEAST_FACTOR_OF_ONE_BONE }) {
         let moved = |matrix: Mat4| Mat4 { w_axis: (matrix.w_axis.truncate() / factor).extend(1.0), ..matrix };
@@ -170,10 +170,6 @@ fn mapped(matrices: &[Mat4], change: impl Fn(Mat4) -> Mat4) -> Vec<Mat4> {
 
 fn shrinking(factor: f32) -> Mat4 {
     Mat4::from_scale(Vec3::splat(factor.recip()))
-}
-
-fn squared_off(matrix: Mat4) -> Mat4 {
-    glam::Affine3A::from_mat4(matrix).into()
 }
 
 fn is_affine(matrix: &Mat4) -> bool {

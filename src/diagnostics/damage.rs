@@ -23,9 +23,19 @@ pub(super) fn worst_distance(scenes: [(&Scene, &[Pose]); 2], vertices: &[VertexI
 pub(super) fn measure_against(study: &Study, finding: &mut Finding, right: &Scene) {
     let seen = &study.view().scene;
     let vertices: Vec<VertexId> = finding.vertices().collect();
-    let mut worst = worst_distance([(seen, study.poses()), (right, study.poses())], &vertices);
+    let worst_in = |poses: &[Pose]| {
+        // A repair that takes a bone out of the skin renumbers the slots.
+        let is_rebound = !right.rig.skins.is_same(&seen.rig.skins);
+        let rebound = poses
+            .par_iter()
+            .filter(|_| is_rebound)
+            .map(|pose| Pose::in_engine(&right.rig, pose.spec.clone(), pose.engine));
+        let rebound: Vec<Pose> = rebound.collect();
+        worst_distance([(seen, poses), (right, if is_rebound { &rebound } else { poses })], &vertices)
+    };
+    let mut worst = worst_in(study.poses());
     if worst.0 < UNSEEN_METRES {
-        let swept = worst_distance([(seen, study.sweeps()), (right, study.sweeps())], &vertices);
+        let swept = worst_in(study.sweeps());
         if swept.0 >= 10.0 * UNSEEN_METRES {
             worst = swept;
         }
@@ -55,6 +65,7 @@ pub(super) fn measure(study: &Study, findings: &mut [Finding]) {
 fn measure_by_repair(study: &Study, findings: &mut [Finding]) {
     let is_open = |finding: &Finding| {
         finding.tier.is_some()
+            && finding.misplaces
             && finding.worst.is_none()
             && finding.limit.is_none()
             && (finding.vertices().next().is_some() || finding.cause.is_some())

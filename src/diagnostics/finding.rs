@@ -1,7 +1,7 @@
 //! A fault as data: its code, its place, its damage and its repair.
 
 use super::Study;
-use crate::edit::Rules;
+use crate::edit::{Rework, Rules};
 use crate::pose::PoseSpec;
 use crate::scene::{Bounds, ClipId, Feature, NodeId, Progress, Rig, Scene, VertexId, length_text};
 
@@ -140,6 +140,10 @@ pub struct Finding {
     pub worst: Option<PoseSpec>,
     /// The engine does not draw some of its vertices at all.
     pub vanishes: bool,
+    /// False where the fault is not that of a vertex being in the wrong place, so that it has no damage.
+    pub misplaces: bool,
+    /// Its repair, where that is an edit of the whole rig, which the window previews.
+    pub rework: Option<Rework>,
     /// What its repair stores plainly.
     pub features: Vec<Feature>,
     /// The scene with every finding of its check repaired, where its damage was measured against that.
@@ -183,13 +187,50 @@ impl Check {
             damage: None,
             worst: None,
             vanishes: false,
+            misplaces: true,
+            rework: None,
             features: Vec::new(),
             repaired: None,
         }
     }
 }
 
+/// The repair of a check whose findings each name their rework.
+pub(super) fn by_rework(scene: &Scene, _: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
+    let mut repaired = scene.clone();
+    for rework in reworks_of(findings) {
+        // One that fails leaves its finding, which is then reported as not repaired.
+        if let Ok(changed) = rework.run(&repaired, progress) {
+            repaired = changed.scene;
+        }
+    }
+    repaired
+}
+
+/// Each once.
+pub fn reworks_of(findings: &[&Finding]) -> Vec<Rework> {
+    let mut reworks = Vec::new();
+    for rework in findings.iter().filter_map(|finding| finding.rework.as_ref()) {
+        if !reworks.contains(rework) {
+            reworks.push(rework.clone());
+        }
+    }
+    reworks
+}
+
 impl Finding {
+    /// With this repair, unless something stands in its way. The cure then says what.
+    pub(super) fn mended_by(
+        self,
+        rework: impl Into<Rework>,
+        obstacle: Option<impl std::fmt::Display>,
+    ) -> Self {
+        match obstacle {
+            None => Self { rework: Some(rework.into()), ..self },
+            Some(obstacle) => Self { tier: None, cure: format!("Rigscope {obstacle}."), ..self },
+        }
+    }
+
     /// To a hundredth, so that rounding noise does not outrank a fault that has no distance.
     pub fn damage_mm(&self) -> Option<f64> {
         self.damage.map(|metres| (f64::from(metres) * 1e5).round() / 100.0)

@@ -21,7 +21,7 @@ mod verdict;
 pub use checks::CHECKS;
 pub use compare::{Comparison, Differences};
 pub use engine_errors::{EngineError, engine_errors};
-pub use finding::{BindCause, Check, Finding, Repair, Severity, Site, Tier, View};
+pub use finding::{BindCause, Check, Finding, Repair, Severity, Site, Tier, View, reworks_of};
 pub use fix::{FixRequest, Fixed, LimitMethod, Limited, Plan, Unmet, fix, repair, repairable};
 use study::Study;
 pub use study::WeightAnalysis;

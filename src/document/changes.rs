@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::scene::{
-    Clip, ClipId, EmptyList, Feature, Influences, Mesh, Node, Rig, Scene, Shared, Skin, Storage, Surface,
+    Clip, ClipId, EmptyList, Feature, Influences, Mesh, Node, NodeId, Rig, Scene, Shared, Skin, Storage,
+    Surface,
 };
 
 /// A change that no save could write. It is refused, so that an edit is never lost in silence.
@@ -82,6 +83,7 @@ impl RigChanges {
             defects,
             constraints,
             humanoid,
+            pins,
             expressions,
             faces_backward,
             file,
@@ -100,6 +102,7 @@ impl RigChanges {
             ("what the file lacks", defects.is_same(&stored.defects)),
             ("constraints", constraints.is_same(&stored.constraints)),
             ("the humanoid map", humanoid.is_same(&stored.humanoid)),
+            ("what extensions depend on", pins.is_same(&stored.pins)),
             ("expressions", expressions.is_same(&stored.expressions)),
             ("the way that the character faces", *faces_backward == stored.faces_backward),
         ];
@@ -151,6 +154,10 @@ impl RigChanges {
             if node.is_visible != before.is_none_or(|before| before.is_visible) {
                 return Err(Unwritable::Kind("a node's visibility"));
             }
+            let is_pinned = stored.pins.by_node.contains_key(&NodeId(at as u32));
+            if node.is_removed && (is_pinned || stored.pins.unknown_extension.is_some()) {
+                return Err(Unwritable::Removal("a node that an extension may depend on"));
+            }
             if node.is_stand_in || (before.is_none() && stored.nodes.has_stand_in()) {
                 return Err(Unwritable::Kind(
                     "the skeleton of a file that names a bone which it does not have",
@@ -177,6 +184,14 @@ impl RigChanges {
             return Err(Unwritable::Kind("the list of a mesh's morph targets"));
         }
         Ok(())
+    }
+
+    /// Whether they can leave keys, bind matrices or vertices in the file that nothing reads.
+    pub fn can_free_data(&self) -> bool {
+        !(self.clips.is_empty()
+            && self.deleted_clips.is_empty()
+            && self.skins.is_empty()
+            && self.surfaces.is_empty())
     }
 
     /// Makes these changes to the rig that they were taken against.

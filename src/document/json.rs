@@ -76,7 +76,19 @@ pub fn for_each_object(value: &mut Value, visit: &mut impl FnMut(&mut Map<String
     }
 }
 
-/// Visits what lies at a path of keys, in which `*` stands for every item or member.
+/// What lies at a path of keys, in which `*` stands for every item or member.
+pub fn all_at<'a>(root: &'a Value, path: &str) -> Vec<&'a Value> {
+    let step = |values: Vec<&'a Value>, key: &str| {
+        let inner = values.into_iter().flat_map(|value| match key {
+            "*" => list(value).iter().chain(members(value).map(|(_, field)| field)).collect(),
+            key => Vec::from_iter(value.get(key)),
+        });
+        inner.collect()
+    };
+    path.split('/').fold(vec![root], step)
+}
+
+/// Visits the same.
 pub fn for_each_at(value: &mut Value, path: &str, visit: &mut impl FnMut(&mut Value)) {
     if path.is_empty() {
         return visit(value);

@@ -3,45 +3,82 @@
 use serde_json::Value;
 
 use super::json;
+use crate::scene::Pin;
 
-const PATHS: [&str; 21] = [
+/// These follow from the scene, which a save writes anew.
+const CORE_PATHS: [&str; 5] = [
     "scenes/*/nodes/*",
     "nodes/*/children/*",
     "skins/*/joints/*",
     "skins/*/skeleton",
     "animations/*/channels/*/target/node",
-    "nodes/*/extensions/MSFT_lod/ids/*",
-    "nodes/*/extensions/VRMC_node_constraint/constraint/*/source",
-    "extensions/VRM/humanoid/humanBones/*/node",
-    "extensions/VRM/firstPerson/firstPersonBone",
-    "extensions/VRM/secondaryAnimation/boneGroups/*/bones/*",
-    "extensions/VRM/secondaryAnimation/boneGroups/*/center",
-    "extensions/VRM/secondaryAnimation/colliderGroups/*/node",
-    "extensions/VRMC_vrm/humanoid/humanBones/*/node",
-    "extensions/VRMC_vrm/firstPerson/meshAnnotations/*/node",
-    "extensions/VRMC_vrm/expressions/*/*/morphTargetBinds/*/node",
-    "extensions/VRMC_springBone/colliders/*/node",
-    "extensions/VRMC_springBone/springs/*/joints/*/node",
-    "extensions/VRMC_springBone/springs/*/center",
-    "extensions/VRMC_vrm_animation/humanoid/humanBones/*/node",
-    "extensions/VRMC_vrm_animation/expressions/*/*/node",
-    "extensions/VRMC_vrm_animation/lookAt/node",
 ];
+
+/// Each is the top of a chain, and every node below it swings too.
+pub const SPRING_ROOTS: &str = "extensions/VRM/secondaryAnimation/boneGroups/*/bones/*";
+
+pub const EXTENSION_PATHS: [(&str, Pin); 16] = [
+    ("extensions/VRM/humanoid/humanBones/*/node", Pin::Humanoid),
+    ("extensions/VRMC_vrm/humanoid/humanBones/*/node", Pin::Humanoid),
+    ("extensions/VRMC_vrm_animation/humanoid/humanBones/*/node", Pin::Humanoid),
+    ("nodes/*/extensions/VRMC_node_constraint/constraint/*/source", Pin::Constraint),
+    (SPRING_ROOTS, Pin::Spring),
+    ("extensions/VRM/secondaryAnimation/boneGroups/*/center", Pin::Spring),
+    ("extensions/VRM/secondaryAnimation/colliderGroups/*/node", Pin::Spring),
+    ("extensions/VRMC_springBone/colliders/*/node", Pin::Spring),
+    ("extensions/VRMC_springBone/springs/*/joints/*/node", Pin::Spring),
+    ("extensions/VRMC_springBone/springs/*/center", Pin::Spring),
+    ("extensions/VRM/firstPerson/firstPersonBone", Pin::Other),
+    ("extensions/VRMC_vrm/firstPerson/meshAnnotations/*/node", Pin::Other),
+    ("extensions/VRMC_vrm/expressions/*/*/morphTargetBinds/*/node", Pin::Other),
+    ("extensions/VRMC_vrm_animation/expressions/*/*/node", Pin::Other),
+    ("extensions/VRMC_vrm_animation/lookAt/node", Pin::Other),
+    ("nodes/*/extensions/MSFT_lod/ids/*", Pin::Other),
+];
+
 const POINTERS: &str = "animations/*/channels/*/target/extensions/KHR_animation_pointer/pointer";
 
+/// Those that name nodes only as above, and accessors and buffer views only as glTF itself does.
+const KNOWN_EXTENSIONS: [&str; 18] = [
+    "EXT_lights_image_based",
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "KHR_animation_pointer",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_xmp",
+    "KHR_xmp_json_ld",
+    "MSFT_lod",
+    "VRM",
+    "VRMC_node_constraint",
+    "VRMC_springBone",
+    "VRMC_springBone_extended_collider",
+    "VRMC_vrm",
+    "VRMC_vrm_animation",
+];
+const KNOWN_FAMILIES: [&str; 5] =
+    ["KHR_materials_", "KHR_texture_", "EXT_texture_", "MSFT_texture_", "VRMC_materials_"];
+
+pub fn is_known_extension(name: &str) -> bool {
+    KNOWN_EXTENSIONS.contains(&name) || KNOWN_FAMILIES.iter().any(|family| name.starts_with(family))
+}
+
 pub fn renumber(root: &mut Value, new_index: impl Fn(usize) -> usize) {
-    for path in PATHS {
+    for path in CORE_PATHS.into_iter().chain(EXTENSION_PATHS.map(|(path, _)| path)) {
         json::renumber(root, path, &new_index);
     }
     json::for_each_at(root, POINTERS, &mut |pointer| {
-        if let Some((node, rest)) = pointed_node(pointer) {
+        if let Some((node, rest)) = pointer.as_str().and_then(pointed_node) {
             *pointer = format!("/nodes/{}/{rest}", new_index(node)).into();
         }
     });
 }
 
 /// With the rest of the pointer.
-fn pointed_node(pointer: &Value) -> Option<(usize, &str)> {
-    let (node, rest) = pointer.as_str()?.strip_prefix("/nodes/")?.split_once('/')?;
+pub fn pointed_node(pointer: &str) -> Option<(usize, &str)> {
+    let (node, rest) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
     Some((node.parse().ok()?, rest))
 }

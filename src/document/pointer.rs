@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::json;
+use super::{json, node_references};
 use crate::scene::{Channel, Property};
 
 pub const NAME: &str = "KHR_animation_pointer";
@@ -21,13 +21,13 @@ pub fn target_of(channel: &Value) -> Option<Target> {
     if let Some(node) = json::index(&target["node"]) {
         return Some(Target { node, property: plain_property(target["path"].as_str()?)?, by_pointer: false });
     }
-    let (node, path) = pointer_of(channel)?.strip_prefix("/nodes/")?.split_once('/')?;
+    let (node, path) = node_references::pointed_node(pointer_of(channel)?)?;
     let property = match path.strip_prefix("weights/") {
         Some(morph) => Property::MorphWeight(morph.parse().ok()?),
         None if path == "extensions/KHR_node_visibility/visible" => Property::Visibility,
         None => plain_property(path)?,
     };
-    Some(Target { node: node.parse().ok()?, property, by_pointer: true })
+    Some(Target { node, property, by_pointer: true })
 }
 
 pub fn pointer_of(channel: &Value) -> Option<&str> {

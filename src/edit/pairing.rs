@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::scene::{NodeId, Rig};
 
 /// The name without its namespace, case and separators, which exporters change.
-fn essence(name: &str) -> String {
+pub(super) fn essence(name: &str) -> String {
     let last = name.rsplit([':', '|']).next().unwrap_or(name);
     let plain: String =
         last.chars().filter(|each| each.is_alphanumeric()).flat_map(char::to_lowercase).collect();

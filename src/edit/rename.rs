@@ -83,7 +83,7 @@ fn rename_own_mesh(rig: &mut Rig, node: NodeId, name: &str) {
 
 fn refuse_collisions(before: &Rig, after: &Rig, changes: &[(Named, &str)]) -> Result<(), RenameError> {
     let mut node_uses = FxHashMap::<&str, usize>::default();
-    for (_, node) in after.nodes.iter() {
+    for (_, node) in after.nodes.iter().filter(|(_, node)| !node.is_removed) {
         *node_uses.entry(&node.name).or_default() += 1;
     }
     for &(named, name) in changes {

@@ -66,6 +66,8 @@ pub struct Compared {
 
 /// What the error mode measures against.
 pub enum ErrorSource<'a> {
+    /// The character without the edit that is being previewed, over all the clips.
+    BeforePreview,
     OtherFile(&'a str),
     TrueResult(Engine),
     OtherMethod,
@@ -271,17 +273,25 @@ impl Editor {
 
     pub fn error_source(&self) -> ErrorSource<'_> {
         match (&self.character.analysis.compared, self.settings.engine) {
+            _ if self.previewed_distances().is_some() => ErrorSource::BeforePreview,
             (Some(compared), _) => ErrorSource::OtherFile(&compared.name),
             (None, Engine::GLTF) => ErrorSource::OtherMethod,
             (None, engine) => ErrorSource::TrueResult(engine),
         }
     }
 
+    fn previewed_distances(&self) -> Option<&Arc<Distances>> {
+        self.proposal()?.outcome.as_ref()?.as_ref().ok()?.distances.as_ref()
+    }
+
     /// `None` where the error is between the methods, which the GPU measures itself.
     pub fn distances(&self, method: Method) -> Option<Arc<Distances>> {
+        if let Some(distances) = self.previewed_distances() {
+            return Some(distances.clone());
+        }
         let (character, analysis, pose) = (&self.character, &self.character.analysis, self.character.pose());
         let reference = || match self.error_source() {
-            ErrorSource::OtherMethod => None,
+            ErrorSource::OtherMethod | ErrorSource::BeforePreview => None,
             ErrorSource::OtherFile(_) => {
                 let own = character.posed(method);
                 Some(

@@ -14,6 +14,7 @@ use super::history::History;
 use super::job::{Job, Workers};
 use super::playback::Playback;
 use super::posing::PoseHistory;
+use super::proposal::Proposal;
 use super::selection::Selection;
 use super::skinned::Skinned;
 use super::{OpenFile, Origin, TableQuery};
@@ -68,6 +69,7 @@ pub struct Character {
     /// The state of the history that the file on disk holds.
     pub(super) saved: Revision,
     pub(super) editing: Editing,
+    pub(super) proposal: Option<Proposal>,
     pub locked: BTreeSet<NodeId>,
     /// Names the file across reloads, so that the window can keep its camera.
     pub session: Revision,
@@ -132,6 +134,7 @@ impl Character {
             analysis: Analysis::default(),
             session: Revision::next(),
             editing: Editing::default(),
+            proposal: None,
             viewed: Viewed { weights: scene.weights_revision(), rig: rig.revision, before: None },
             followed: rig.clone(),
             layout: Revision::next(),

@@ -1,7 +1,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::{CutawayCommand, Edit, FileCommand, Mute, PoseCommand, Reselect, SelectCommand, Settings, Touch};
+use super::{
+    CutawayCommand, Edit, FileCommand, Mute, PoseCommand, ProposalCommand, Reselect, SelectCommand, Settings,
+    Touch,
+};
 use crate::edit::Operation;
 use crate::scene::NodeId;
 
@@ -17,6 +20,7 @@ pub enum Command {
     Preview(Edit),
     /// Makes the last operation again with other parameters, in place of its step.
     Amend(Operation),
+    Proposal(ProposalCommand),
     /// Starts or continues a stroke.
     Paint(Touch),
     EndGesture,
@@ -68,6 +72,12 @@ impl From<PoseCommand> for Command {
 impl From<CutawayCommand> for Command {
     fn from(command: CutawayCommand) -> Self {
         Self::Cutaway(command)
+    }
+}
+
+impl From<ProposalCommand> for Command {
+    fn from(command: ProposalCommand) -> Self {
+        Self::Proposal(command)
     }
 }
 

@@ -58,12 +58,16 @@ pub(super) struct Editing {
 
 impl Editor {
     pub fn is_working_on_edit(&self) -> bool {
-        self.character.editing.running.is_some()
+        self.running_edit().is_some()
     }
 
     /// The name of the edit that is being worked out.
     pub fn running_edit(&self) -> Option<&str> {
-        self.character.editing.running.as_ref().map(|running| running.pending.label.as_str())
+        let running = self.character.editing.running.as_ref().map(|running| running.pending.label.as_str());
+        running.or(self
+            .proposal()
+            .filter(|proposal| proposal.is_working())
+            .map(|proposal| proposal.label.as_str()))
     }
 
     /// The last operation, for as long as neither the weights nor the selection have moved on.
@@ -83,7 +87,9 @@ impl Editor {
     pub(super) fn edit(&mut self, edit: Edit) {
         self.end_gesture();
         // Its findings would be out of date by the time that it ran.
-        if matches!(edit, Edit::Repair(_)) && self.refuses_while_working() {
+        // A preview may be about to take away the bones that it names.
+        let is_reworking = self.proposal().is_some_and(|proposal| proposal.is_working());
+        if (is_reworking || matches!(edit, Edit::Repair(_))) && self.refuses_while_working() {
             return;
         }
         let task = self.task(edit);
@@ -178,6 +184,12 @@ impl Editor {
     }
 
     pub(super) fn cancel(&mut self) {
+        if self.proposal().is_some()
+            && self.character.editing.running.is_none()
+            && !self.character.history.in_gesture()
+        {
+            return self.withdraw_proposal();
+        }
         let character = &mut self.character;
         character.history.cancel_gesture(&mut character.scene);
         character.editing.stroke = None;
@@ -260,6 +272,11 @@ impl Editor {
         if let Some((running, outcome)) = self.character.editing.running.take().zip(outcome) {
             self.finish(running.pending, outcome);
         }
+        self.resume_edits();
+    }
+
+    /// Goes on with whatever waited for an edit to be worked out.
+    pub(super) fn resume_edits(&mut self) {
         while !self.is_working_on_edit()
             && let Some(task) = self.character.editing.queue.pop_front()
         {

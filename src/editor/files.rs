@@ -365,6 +365,7 @@ impl Editor {
             self.message = "A file is still being read or written. Save again in a moment".to_owned();
             return;
         }
+        self.keep_proposal();
         let character = &self.character;
         let (document, scene, state) =
             (character.document.clone(), character.scene.clone(), character.history.state());

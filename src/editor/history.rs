@@ -17,6 +17,10 @@ struct Step {
     side: Option<BodySide>,
 }
 
+/// Steps that could be redone, put aside.
+#[derive(Default)]
+pub(super) struct Undone(Vec<Step>);
+
 struct Gesture {
     label: String,
     start: Scene,
@@ -156,6 +160,15 @@ impl History {
             self.steps[self.done].delta.apply(scene);
             self.done += 1;
         }
+    }
+
+    pub(super) fn take_undone(&mut self) -> Undone {
+        Undone(self.steps.split_off(self.done))
+    }
+
+    /// The history must be back at the state in which they were taken.
+    pub(super) fn restore_undone(&mut self, undone: Undone) {
+        self.steps.extend(undone.0);
     }
 
     /// Undoes the last step for good.

@@ -15,6 +15,7 @@ mod open_file;
 mod painting;
 mod playback;
 mod posing;
+mod proposal;
 mod recovery;
 mod scope;
 mod selection;
@@ -41,6 +42,7 @@ pub use job::Workers;
 pub use open_file::{OpenFile, Origin, Unsaved};
 pub use painting::Touch;
 pub use playback::{Playback, PoseCommand, State};
+pub use proposal::{Proposal, ProposalCommand};
 pub use scope::Scope;
 pub use selection::{Combine, Reselect, SelectCommand};
 pub use sheet::Sheet;
@@ -114,6 +116,7 @@ impl Editor {
             Command::Edit(edit) => self.edit(edit),
             Command::Preview(edit) => self.preview(edit),
             Command::Amend(operation) => self.amend(operation),
+            Command::Proposal(command) => self.propose(command),
             Command::Paint(touch) => self.paint(&touch),
             Command::EndGesture => self.end_gesture(),
             Command::Cancel => self.cancel(),
@@ -141,6 +144,7 @@ impl Editor {
     pub fn poll(&mut self) {
         self.poll_files();
         self.poll_edit();
+        self.poll_proposal();
         self.character.poll_textures();
         self.character.refresh(self.settings.engine);
         self.poll_analysis();

@@ -6,7 +6,7 @@
 use glam::{Mat4, Quat, Vec3};
 
 use super::evaluate::{rest_locals, to_world};
-use crate::scene::{Bounds, Local, Rig, Skin, VertexId};
+use crate::scene::{Bounds, Local, NodeId, Rig, Skin, VertexId};
 
 /// As a share of the character's size; above the noise of quantized bind matrices.
 const SAME_POSE: f32 = 1e-3;
@@ -64,6 +64,11 @@ impl BindPose {
         Self { locals, world_from_node, world_from_mesh, differs_from_rest }
     }
 
+    /// The bind matrix that a node would have in a skin.
+    pub fn joint_from_mesh(&self, node: NodeId, skin: usize) -> Mat4 {
+        affine(self.world_from_node[node.index()].inverse() * self.world_from_mesh[skin])
+    }
+
     /// Where a vertex stands, whatever its weights.
     pub fn place(&self, rig: &Rig, vertex: VertexId) -> Vec3 {
         let part = rig.parts[vertex.part()];
@@ -71,6 +76,11 @@ impl BindPose {
             part.skin.map_or(self.world_from_node[part.node.index()], |skin| self.world_from_mesh[skin]);
         super::deform::apply(&world_from_mesh, rig.position(vertex))
     }
+}
+
+/// With the exact last row that glTF demands of a bind matrix, which an inverse rounds.
+pub fn affine(matrix: Mat4) -> Mat4 {
+    glam::Affine3A::from_mat4(matrix).into()
 }
 
 fn usable_joints(skin: &Skin) -> impl Iterator<Item = (usize, Mat4)> {
@@ -88,7 +98,7 @@ fn same_frame(a: &Mat4, b: &Mat4, size: f32) -> bool {
 /// The root joint says where the mesh stands, unless the rest pose has moved the root too. So the spaces
 /// that exporters bind in are tried first, and the root only says how to fit one of them.
 fn place(rig: &Rig, skin: &Skin, rest: &[Mat4], holder: Option<Mat4>, size: f32) -> Mat4 {
-    let depth = |node: usize| rig.nodes.depth(crate::scene::NodeId(node as u32));
+    let depth = |node: usize| rig.nodes.depth(NodeId(node as u32));
     let Some((root, root_from_mesh)) = usable_joints(skin).min_by_key(|&(node, _)| depth(node)) else {
         return Mat4::IDENTITY;
     };
@@ -99,7 +109,7 @@ fn place(rig: &Rig, skin: &Skin, rest: &[Mat4], holder: Option<Mat4>, size: f32)
         return by_root;
     }
     let (scale, rotation, _) = by_root.to_scale_rotation_translation();
-    let armature = rig.nodes[crate::scene::NodeId(root as u32)].parent.map(|parent| rest[parent.index()]);
+    let armature = rig.nodes[NodeId(root as u32)].parent.map(|parent| rest[parent.index()]);
     let angle_to = |space: &Mat4| space.to_scale_rotation_translation().1.angle_between(rotation);
     let spaces = [holder, armature, Some(Mat4::IDENTITY)].into_iter().flatten();
     let upright = spaces.filter(|space| angle_to(space) < 1.0);
@@ -123,7 +133,7 @@ mod tests {
     use super::*;
     use crate::pose::{Base, Method, Pose, Posed};
     use crate::scene::fixtures::{assert_near, tube, tube_with};
-    use crate::scene::{Hierarchy, NodeId, Transform};
+    use crate::scene::{Hierarchy, Transform};
 
     fn bend_rest_pose(rig: &mut Rig) {
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();

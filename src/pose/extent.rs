@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::motion::joint_axes;
-use super::{Pose, Posed};
+use super::{BindPose, Pose, Posed};
 use crate::scene::{Bounds, NodeId, Rig, Scene};
 
 /// Each bone from its joint to each child joint. A last bone, which has no length in glTF, gets half
@@ -35,4 +35,14 @@ pub fn framing_points(scene: &Scene, pose: &Pose, posed: &Posed, visible: &[bool
     let meshes: Vec<Vec3> =
         posed.points(visible).filter(|point| point.is_finite() && *point != Vec3::ZERO).collect();
     if meshes.is_empty() { scene.rig.bones().map(|bone| pose.origin(bone)).collect() } else { meshes }
+}
+
+/// The diagonal of the meshes in the bind pose, from a sample of them, or else of the bones.
+pub fn character_size(rig: &Rig, bind: &BindPose) -> f32 {
+    const SAMPLES: usize = 20_000;
+    let step = rig.vertex_count() / SAMPLES + 1;
+    let sample = (0..rig.parts.len()).flat_map(|part| rig.vertices_of(part).step_by(step));
+    let meshes = Bounds::of(sample.map(|vertex| bind.place(rig, vertex)));
+    let bones = || Bounds::of(rig.bones().map(|bone| bind.world_from_node[bone.index()].w_axis.truncate()));
+    if meshes.is_empty() { bones() } else { meshes }.size()
 }

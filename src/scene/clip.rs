@@ -7,6 +7,13 @@ use super::{Idleness, KeyFlaw, NodeId, packed};
 /// How far the Khronos validator lets the length of a rotation miss 1.
 pub const UNIT_TOLERANCE: f32 = 0.00769;
 
+/// The nearest component of a rotation that 16 bits hold. A channel of only such numbers is saved at half the size.
+pub fn as_short(component: f32) -> f32 {
+    const STEPS: f32 = i16::MAX as f32;
+    // Adding zero turns -0, which an integer cannot hold, into 0.
+    (component * STEPS).round() / STEPS + 0.0
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Property {
@@ -169,6 +176,45 @@ impl Channel {
 
     pub fn is_cubic_with_one_key(&self) -> bool {
         self.interpolation == Interpolation::CubicSpline && self.times_secs.len() == 1
+    }
+
+    /// The same keys with other numbers. `change` gets each value and each tangent, and whether it is a tangent.
+    pub fn with_numbers(&self, change: impl Fn(&mut [f32], bool)) -> Self {
+        let mut values = self.values.to_vec();
+        for (at, group) in values.chunks_mut(self.width).enumerate() {
+            change(group, self.interpolation == Interpolation::CubicSpline && at % 3 != 1);
+        }
+        Self { values: values.into(), ..self.clone() }
+    }
+
+    /// A linear channel of a node's transform.
+    pub fn new(
+        node: NodeId,
+        property: Property,
+        times_secs: impl Into<Arc<[f32]>>,
+        values: impl Into<Arc<[f32]>>,
+    ) -> Self {
+        Self {
+            id: None,
+            node,
+            property,
+            by_pointer: false,
+            interpolation: Interpolation::Linear,
+            times_secs: times_secs.into(),
+            values: values.into(),
+            width: if property == Property::Rotation { 4 } else { 3 },
+            flaw: None,
+            was_unordered: false,
+        }
+    }
+
+    /// Whether any key differs from the first by more than rounding.
+    pub fn moves(&self) -> bool {
+        const ROUNDING: f32 = 1e-5;
+        let first = self.value(0);
+        let limit = ROUNDING * first.iter().fold(0.0f32, |most, each| most.max(each.abs()));
+        (1..self.times_secs.len())
+            .any(|key| self.value(key).iter().zip(first).any(|(a, b)| (a - b).abs() > limit))
     }
 
     /// All the numbers of one key, with its tangents if it has any.

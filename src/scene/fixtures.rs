@@ -83,19 +83,7 @@ pub fn set_row(scene: &mut Scene, vertex: VertexId, slots: &[(u16, f32)]) {
 }
 
 pub fn channel(property: Property, interpolation: Interpolation, times: &[f32], values: &[f32]) -> Channel {
-    let width = if property == Property::Rotation { 4 } else { 3 };
-    Channel {
-        node: NodeId(1),
-        id: None,
-        flaw: None,
-        was_unordered: false,
-        by_pointer: false,
-        property,
-        interpolation,
-        times_secs: times.into(),
-        values: values.into(),
-        width,
-    }
+    Channel { interpolation, ..Channel::new(NodeId(1), property, times, values) }
 }
 
 #[track_caller]

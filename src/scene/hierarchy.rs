@@ -25,6 +25,15 @@ impl Transform {
     pub fn matrix(&self) -> Mat4 {
         Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
+
+    /// Where `inner` lies in this one's parent. Exact only if this one's scale is even.
+    pub fn then(&self, inner: &Self) -> Self {
+        Self {
+            translation: self.translation + self.rotation * (self.scale * inner.translation),
+            rotation: self.rotation * inner.rotation,
+            scale: self.scale * inner.scale,
+        }
+    }
 }
 
 /// Where a node lies in its parent. A matrix is kept whole because it may hold shear.
@@ -83,6 +92,12 @@ pub struct Node {
     pub skin: Option<usize>,
     /// One for each morph target of the mesh.
     pub morph_weights: Vec<f32>,
+    /// The scale that was baked out of it. A save scales the lengths that a VRM gives in its space by this.
+    #[serde(default)]
+    pub baked_scale: Option<f32>,
+    /// A save leaves it out. Nothing refers to it, and it has no parent.
+    #[serde(default)]
+    pub is_removed: bool,
 }
 
 impl Node {
@@ -99,7 +114,14 @@ impl Node {
             mesh: None,
             skin: None,
             morph_weights: Vec::new(),
+            baked_scale: None,
+            is_removed: false,
         }
+    }
+
+    /// What is left in its place. The name stays, for messages.
+    pub fn removed(&self) -> Self {
+        Self { is_removed: true, in_default_scene: false, ..Self::named(&self.name) }
     }
 }
 
@@ -210,13 +232,13 @@ impl std::ops::Index<NodeId> for Hierarchy {
 
 fn unique_labels(nodes: &[Node]) -> Vec<String> {
     let mut uses = FxHashMap::<&str, u32>::default();
-    for node in nodes {
+    for node in nodes.iter().filter(|node| !node.is_removed) {
         *uses.entry(&node.name).or_default() += 1;
     }
     let label = |(index, node): (usize, &Node)| {
         if node.name.trim().is_empty() {
             format!("node {index}")
-        } else if uses[node.name.as_str()] > 1 {
+        } else if !node.is_removed && uses[node.name.as_str()] > 1 {
             format!("{} #{index}", node.name)
         } else {
             node.name.clone()

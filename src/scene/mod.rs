@@ -17,6 +17,7 @@ mod material;
 mod morph_controls;
 mod nearby;
 pub mod packed;
+mod pins;
 mod progress;
 mod revision;
 mod rig;
@@ -36,6 +37,7 @@ pub use bounds::Bounds;
 pub use bytes::{Bytes, Indices};
 pub use clip::{
     Channel, ChannelId, Clip, ClipId, FrameGrid, Interpolation, OtherChannel, Property, UNIT_TOLERANCE,
+    as_short,
 };
 pub use constraint::{Constraint, ConstraintKind};
 pub use defect::{Defect, DefectKind};
@@ -51,12 +53,13 @@ pub use material::{
 };
 pub use morph_controls::{MorphBinding, MorphControl};
 pub use nearby::close_pairs;
+pub use pins::{Pin, Pins};
 pub use progress::Progress;
 pub use revision::Revision;
 pub use rig::{Mesh, Part, Rig, VertexId};
 pub use row::{Influence, JointSlot, Row};
 pub use shared::Shared;
-pub use short_names::{ShortNames, abbreviated, shortened};
+pub use short_names::{ShortNames, abbreviated, shortened, without_prefixes};
 pub use skin::{SkeletonRoot, Skin};
 pub use storage::{EmptyList, Feature, Storage};
 pub use surface::{DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology};

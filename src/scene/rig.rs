@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{
     Clip, ClipId, Constraint, Defect, DefectKind, Hierarchy, Humanoid, Image, Influences, JointSlot,
-    Material, MorphControl, Node, NodeId, Revision, Shared, Skin, Storage, Surface, Weld,
+    Material, MorphControl, Node, NodeId, Pins, Revision, Shared, Skin, Storage, Surface, Weld, listed,
 };
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -45,7 +45,8 @@ impl VertexId {
 
 /// Everything about a character but its weights. A copy shares each field until it is written to.
 ///
-/// Nodes, skins, meshes and surfaces are only ever added at the end, so their numbers stay put through every edit and save.
+/// Nodes, skins, meshes and surfaces are only ever added at the end, and a removed node or skin keeps its place, so their
+/// numbers stay put through every edit and save.
 #[derive(Clone)]
 pub struct Rig {
     pub nodes: Shared<Hierarchy>,
@@ -61,6 +62,7 @@ pub struct Rig {
     /// Each after those that it depends on.
     pub constraints: Shared<Vec<Constraint>>,
     pub humanoid: Shared<Option<Humanoid>>,
+    pub pins: Shared<Pins>,
     /// Those of a VRM that move morph targets.
     pub expressions: Shared<Vec<MorphControl>>,
     /// glTF characters face +z, but those of VRM 0 face -z.
@@ -100,6 +102,7 @@ impl Rig {
             defects: Shared::default(),
             constraints: Shared::default(),
             humanoid: Shared::default(),
+            pins: Shared::default(),
             expressions: Shared::default(),
             faces_backward: false,
             clips_in_file: 0,
@@ -126,6 +129,7 @@ impl Rig {
                 defects,
                 constraints,
                 humanoid,
+                pins,
                 expressions,
                 faces_backward: _,
                 clips_in_file: _,
@@ -147,6 +151,7 @@ impl Rig {
                 defects.revision(),
                 constraints.revision(),
                 humanoid.revision(),
+                pins.revision(),
                 expressions.revision(),
                 parts.revision(),
             ]
@@ -247,7 +252,11 @@ impl Rig {
     pub fn has_layout_of(&self, other: &Self) -> bool {
         let parts = |rig: &Self| rig.parts.iter().map(|part| (part.node, part.surface)).collect::<Vec<_>>();
         let clips = |rig: &Self| rig.clips.iter().map(|clip| clip.id).collect::<Vec<_>>();
-        self.nodes.len() == other.nodes.len() && parts(self) == parts(other) && clips(self) == clips(other)
+        let nodes = |rig: &Self| rig.nodes.iter().map(|(_, node)| node.is_removed).collect::<Vec<_>>();
+        nodes(self) == nodes(other)
+            && self.skins.len() == other.skins.len()
+            && parts(self) == parts(other)
+            && clips(self) == clips(other)
     }
 
     pub fn vertices(&self) -> impl Iterator<Item = VertexId> {
@@ -326,6 +335,11 @@ impl Rig {
     /// The node itself if it is a bone, else the nearest bone above it.
     pub fn bone_carrying(&self, node: NodeId) -> Option<NodeId> {
         self.derived.carriers.get_or_init(|| self.find_carriers())[node.index()]
+    }
+
+    /// The first few of their labels, for a sentence.
+    pub fn listed(&self, nodes: &[NodeId]) -> String {
+        listed(nodes.iter().map(|&node| self.nodes.label(node)))
     }
 
     pub fn parent_bone(&self, node: NodeId) -> Option<NodeId> {

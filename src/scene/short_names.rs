@@ -57,10 +57,14 @@ impl ShortNames {
     }
 }
 
+/// Each name without the prefix that it shares with many and that does not tell it from any.
+pub fn without_prefixes<'a>(names: &[&'a str]) -> Vec<&'a str> {
+    without_shared(names, |name, at| name.split_at(at + 1))
+}
+
 /// Each name without the prefix and suffix that it shares with many and that do not tell it from any.
 pub fn shortened<'a>(names: &[&'a str]) -> Vec<&'a str> {
-    let without_prefixes = without_shared(names, |name, at| name.split_at(at + 1));
-    let cores = without_shared(&without_prefixes, |name, at| (&name[at..], &name[..at]));
+    let cores = without_shared(&without_prefixes(names), |name, at| (&name[at..], &name[..at]));
     let mut uses = FxHashMap::<&str, usize>::default();
     for (&core, &name) in cores.iter().zip(names) {
         *uses.entry(core).or_default() += 1;

@@ -13,6 +13,9 @@ pub struct Skin {
     pub skeleton_root: SkeletonRoot,
     /// The file has the bind matrices in a buffer view with a stride, which glTF forbids.
     pub has_strided_matrices: bool,
+    /// A save leaves it out. It has no joints, and no node uses it.
+    #[serde(default)]
+    pub is_removed: bool,
 }
 
 /// The node that a skin names as the top of its skeleton. It moves nothing.
@@ -29,6 +32,12 @@ pub enum SkeletonRoot {
 impl Skin {
     pub fn node(&self, slot: JointSlot) -> Option<NodeId> {
         self.joints.get(slot.index()).copied()
+    }
+
+    pub fn add_joint(&mut self, joint: NodeId, joint_from_mesh: Mat4) -> JointSlot {
+        self.joints.push(joint);
+        self.joint_from_mesh.push(joint_from_mesh);
+        JointSlot((self.joints.len() - 1) as u16)
     }
 
     pub fn slot(&self, node: NodeId) -> Option<JointSlot> {

@@ -2,7 +2,8 @@
 
 use super::dialogs::Purpose;
 use crate::diagnostics::{Finding, View};
-use crate::editor::{Command, Editor, Outbox};
+use crate::edit::Rework;
+use crate::editor::{Command, Editor, Outbox, ProposalCommand};
 
 /// A change to the window and not to the character. These run after the editor's commands of the same frame.
 pub enum ViewCommand {
@@ -19,6 +20,8 @@ pub enum ViewCommand {
     ShowStrain,
     /// Gives back what the three above borrowed.
     RestoreView,
+    /// Colours how far the previewed edit moves the skin, up to this distance. `None` stops that.
+    ShowPreview(Option<f32>),
     FollowCharacter,
     FrameSelection,
     /// Hides what the selected bone does not move, or shows it again.
@@ -34,6 +37,11 @@ pub struct PanelContext<'a> {
 impl PanelContext<'_> {
     pub fn send(&mut self, command: impl Into<Command>) {
         self.outbox.send(command);
+    }
+
+    /// Opens a preview of it.
+    pub fn propose(&mut self, rework: impl Into<Rework>) {
+        self.send(ProposalCommand::Open(vec![rework.into()]));
     }
 
     pub fn view(&mut self, command: ViewCommand) {

@@ -30,7 +30,10 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let wanted = workspace.preferences.panel_sizes.unwrap_or(fitting);
     let mut sizes = Sizes { outliner: wanted[0], inspector: wanted[1], timeline: wanted[2] };
 
-    if workspace.panels.curves.is_maximized && has_curves(workspace) {
+    let (panels, mut cx) = workspace.split();
+    panels.preview.follow(&mut cx);
+    if workspace.panels.curves.is_maximized && has_curves(workspace) && workspace.editor.proposal().is_none()
+    {
         outliner(ui, workspace, &mut sizes, space);
         CentralPanel::default().frame(theme::panel_frame()).show(ui, |ui| timeline_contents(ui, workspace));
     } else {
@@ -83,7 +86,11 @@ fn inspector(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: e
         .frame(theme::panel_frame())
         .default_size(sizes.inspector)
         .size_range(up_to(theme::INSPECTOR_WIDTH - 20.0, space.x * 0.5));
-    sizes.inspector = panel.show(ui, |ui| panels.inspector.show(ui, &mut cx)).response.rect.width();
+    let contents = |ui: &mut Ui| match cx.editor.proposal() {
+        Some(proposal) => panels.preview.show(ui, proposal, &mut cx),
+        None => panels.inspector.show(ui, &mut cx),
+    };
+    sizes.inspector = panel.show(ui, contents).response.rect.width();
 }
 
 fn timeline(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: egui::Vec2) {

@@ -17,6 +17,7 @@ mod outliner;
 mod palette;
 mod posing;
 mod preferences;
+mod preview;
 mod prompts;
 mod rescue;
 mod status_bar;

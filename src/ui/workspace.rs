@@ -7,6 +7,7 @@ use super::frame_time::FrameTime;
 use super::inspector::{Inspector, Tab};
 use super::outliner::Outliner;
 use super::preferences::Preferences;
+use super::preview::PreviewPanel;
 use super::tour::Tour;
 use super::viewport::{Borrower, Viewport};
 use crate::editor::{Editor, Outbox};
@@ -41,6 +42,7 @@ pub struct Panels {
     pub outliner: Outliner,
     pub curves: Curves,
     pub inspector: Inspector,
+    pub preview: PreviewPanel,
 }
 
 impl Workspace {
@@ -90,6 +92,7 @@ impl Workspace {
             ViewCommand::ShowError(metres) => viewport.show_error(metres),
             ViewCommand::ShowStrain => viewport.lend(Borrower::Finding, Mode::Strain),
             ViewCommand::RestoreView => viewport.take_back(Borrower::Finding),
+            ViewCommand::ShowPreview(metres) => viewport.show_preview(metres),
             ViewCommand::FollowCharacter => viewport.options.follows = true,
             ViewCommand::FrameSelection => viewport.frame_selection(&self.editor),
             ViewCommand::ToggleIsolation => viewport.options.look.hide_others ^= true,

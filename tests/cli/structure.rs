@@ -46,3 +46,54 @@ fn errors_of(file: &Value) -> impl Iterator<Item = &str> {
     let errors = list(&file["findings"]).iter().filter(|finding| finding["severity"] == "error");
     errors.map(|finding| finding["code"].as_str().unwrap())
 }
+
+#[test]
+fn skeleton_says_what_it_changed_and_how_far_that_moves_the_skin() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.glb");
+    let words = "skeleton assets/sample.glb -o {} --json --max-joints 20 --keep Head --replace .L=_l";
+    let report = rigscope(words, &[&out]).exits(0).json();
+    assert_eq!((&report["bones_after"], list(&report["removed"]).len()), (&20.into(), 31));
+    assert!(
+        report["worst_mm"].as_f64() > report["rms_mm"].as_f64()
+            && !list(&report["removed"]).contains(&"Head".into())
+    );
+    assert!(rigscope("info {} --json", &[&out]).text().contains("Thigh_l"));
+    assert!(out.metadata().unwrap().len() < in_project("assets/sample.glb").metadata().unwrap().len());
+}
+
+#[test]
+fn skeleton_refuses_bad_input_and_writes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.glb");
+    for (flags, cause) in [
+        ("--remove Shinn.L", "The nearest: \"Shin.L\""),
+        ("--max-joints 2 --keep Head,Shin.L", "3 must stay"),
+        ("--rename Shin.L=Head", "has that name"),
+        ("", "required arguments"),
+    ] {
+        let run = rigscope(&format!("skeleton assets/sample.glb -o {{}} {flags}"), &[&out]).exits(2);
+        assert!(run.errors().contains(cause) && !out.exists(), "{}", run.errors());
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn fix_meets_an_engines_bone_limit_and_its_rule_for_the_root() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.glb");
+    for (file, engine) in [
+        ("reports/too-many-joints.glb", "filament"),
+        ("characters/dragon.glb", "directxtk-4"),
+        ("characters/cesium-man.glb", "roblox"),
+    ] {
+        let is_faulty = |path: &Path| {
+            let report = rigscope("check {} --json --engine {}", &[&path, &engine]).json();
+            list(&report["files"][0]["findings"])
+                .iter()
+                .any(|each| each["code"] == "joint-limit" || each["code"] == "root-weight")
+        };
+        rigscope("fix {} -o {} --engine {}", &[&corpus(file), &out, &engine]).exits(0);
+        assert!(is_faulty(&corpus(file)) && !is_faulty(&out), "{file}");
+    }
+}

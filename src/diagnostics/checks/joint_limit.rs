@@ -1,4 +1,6 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View};
+use crate::diagnostics::finding::by_rework;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::edit::skeleton::{SkeletonEdit, require_whole_skins};
 use crate::pose::{BeyondLimit, JointLimit};
 use crate::scene::Skin;
 
@@ -7,10 +9,10 @@ pub static CHECK: Check = Check {
     title: "Too many bones for the engine",
     severity: Severity::Warning,
     why: "The engine refuses the skin, or leaves the vertices on the later bones behind.",
-    cure: "Export only the bones that deform, or split the mesh so that each skin stays within the limit.",
+    cure: "Drop the unused bones and, if that is not enough, give up those whose loss shows least.",
     view: View::Territory,
     find,
-    repair: None,
+    repair: Repair::judged(Tier::Engine, "Fit the limit", by_rework),
 };
 
 fn find(study: &Study) -> Vec<Finding> {
@@ -36,6 +38,7 @@ fn find(study: &Study) -> Vec<Finding> {
             why: why.clone(),
             ..CHECK.finding(message)
         }
+        .mended_by(SkeletonEdit::FitSkins(limit), require_whole_skins(study.rig).err())
     };
     study.rig.skins.iter().enumerate().filter(|(_, skin)| skin.joints.len() > limit).map(finding).collect()
 }

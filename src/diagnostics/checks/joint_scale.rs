@@ -1,6 +1,8 @@
 use glam::Vec3;
 
-use crate::diagnostics::{Check, Finding, Severity, Study, View};
+use crate::diagnostics::finding::by_rework;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::edit::skeleton::{SkeletonEdit, can_apply_scale};
 use crate::pose::{Base, Pose};
 use crate::scene::{Local, NodeId, Property, Rig, listed, sorted_set};
 
@@ -9,10 +11,10 @@ pub static CHECK: Check = Check {
     title: "Scaled bones",
     severity: Severity::Info,
     why: "It plays correctly, but whatever a game attaches to a bone takes on this scale too.",
-    cure: "Nothing needs to change for it to play. Do not use Blender's Apply Scale on an animated armature: that leaves the location keys in the old unit.",
+    cure: "Bake the scale into the bones, their keys and their bind matrices together, which moves nothing. Do not use Blender's Apply Scale on an animated armature: that leaves the location keys in the old unit.",
     view: View::Skeletons,
     find,
-    repair: None,
+    repair: Repair::exact(Tier::Offered, "Apply the scale", by_rework),
 };
 
 const UNEVEN: f32 = 0.01;
@@ -64,7 +66,7 @@ fn find(study: &Study) -> Vec<Finding> {
 
 fn naming(rig: &Rig, joints: Vec<NodeId>, fault: &str) -> Option<Finding> {
     let message = format!("{fault}: {}", listed(joints.iter().map(|&joint| rig.nodes.label(joint))));
-    (!joints.is_empty()).then(|| Finding { joints, ..CHECK.finding(message) })
+    (!joints.is_empty()).then(|| Finding { joints, tier: None, ..CHECK.finding(message) })
 }
 
 fn is_uneven(scale: Vec3) -> bool {
@@ -101,5 +103,9 @@ fn scaled_armature(rig: &Rig, rest: &Pose, joints: &[NodeId]) -> Option<Finding>
     let roots: Vec<NodeId> = joints.iter().copied().filter(is_in_other_units).collect();
     let factor = format!("{:.4}", scale(*roots.first()?));
     let factor = factor.trim_end_matches('0').trim_end_matches('.');
-    naming(rig, roots, &format!("The armature is scaled by {factor}"))
+    let finding = Finding {
+        tier: Some(Tier::Offered),
+        ..naming(rig, roots, &format!("The armature is scaled by {factor}"))?
+    };
+    Some(finding.mended_by(SkeletonEdit::ApplyScale, can_apply_scale(rig).err()))
 }

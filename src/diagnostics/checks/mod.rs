@@ -5,11 +5,13 @@ mod bind_pose_differs;
 mod bounds;
 mod clip_structure;
 mod collapse;
+mod duplicate_skeleton;
 mod engine_ignores;
 pub(super) mod engine_refuses;
 mod hard_boundary;
 mod humanoid_map;
 pub(super) mod influence_limit;
+mod inside_out;
 mod joint_duplicate;
 mod joint_limit;
 mod joint_range;
@@ -32,13 +34,15 @@ mod weight_sum;
 use super::Check;
 
 /// In the order in which their repairs are made.
-pub static CHECKS: [&Check; 28] = [
+pub static CHECKS: [&Check; 30] = [
     &bind_matrix::CHECK,
     &skin_structure::CHECK,
     &clip_structure::CHECK,
     &key_order::CHECK,
     &quaternion_length::CHECK,
     &quaternion_flip::CHECK,
+    &duplicate_skeleton::CHECK,
+    &inside_out::CHECK,
     &weight_invalid::CHECK,
     &stray_weight::CHECK,
     &joint_range::CHECK,

@@ -1,16 +1,18 @@
 use crate::diagnostics::rows::{having, sites_where};
-use crate::diagnostics::{Check, Finding, Severity, Site, Study, View};
-use crate::scene::{Influence, NodeId};
+use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
+use crate::edit::Rules;
+use crate::edit::skeleton::{add_root_above, require_whole_skins};
+use crate::scene::{Influence, NodeId, Progress, Scene, sorted_set};
 
 pub static CHECK: Check = Check {
     code: "root-weight",
     title: "Weight on the root bone",
     severity: Severity::Warning,
     why: "Roblox's rules for rigs forbid weight on the root bone.",
-    cure: "Move the weight to the bone below it, or give the rig a new root above this one.",
+    cure: "Give the rig a new root above this one, which moves nothing.",
     view: View::Territory,
     find,
-    repair: None,
+    repair: Repair::exact(Tier::Engine, "Add a root", repair),
 };
 
 fn find(study: &Study) -> Vec<Finding> {
@@ -31,7 +33,16 @@ fn find(study: &Study) -> Vec<Finding> {
         let root =
             study.scene.tidy_row(first).used().filter_map(|each| skin.node(each.joint)).find(is_root)?;
         let fault = format!("weight on {}, which is a root", rig.nodes.label(root));
-        Some(Finding { joints: vec![root], ..having(study, &CHECK, site, &fault) })
+        let tier = require_whole_skins(rig).ok().map(|()| Tier::Engine);
+        Some(Finding { joints: vec![root], tier, misplaces: false, ..having(study, &CHECK, site, &fault) })
     };
     sites.into_iter().filter_map(finding).collect()
+}
+
+fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    scene.with_rig(|rig| {
+        for root in sorted_set(findings.iter().flat_map(|finding| &finding.joints).copied().collect()) {
+            add_root_above(rig, root);
+        }
+    })
 }

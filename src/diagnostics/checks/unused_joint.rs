@@ -1,47 +1,52 @@
-use crate::diagnostics::{Check, Finding, Severity, Study, View};
-use crate::scene::{NodeId, counted, listed};
+use std::collections::BTreeSet;
+
+use crate::diagnostics::finding::by_rework;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::edit::skeleton::{SkeletonEdit, require_whole_skins, unused_bones, weighted_bones};
+use crate::scene::{NodeId, counted, grouped};
 
 pub static CHECK: Check = Check {
     code: "unused-joint",
     title: "Bones that move nothing",
     severity: Severity::Info,
     why: "They cost time and count against an engine's bone limit. Sockets and the tips of chains are unused on purpose.",
-    cure: "Export only the bones that deform, unless the engine attaches something to these.",
+    cure: "Drop them, unless your game attaches something to them by name.",
     view: View::Skeletons,
     find,
-    repair: None,
+    repair: Repair::exact(Tier::Offered, "Drop them", by_rework),
 };
 
 fn find(study: &Study) -> Vec<Finding> {
     let rig = study.rig;
-    let mut moves = vec![false; rig.nodes.len()];
-    for (at, part) in rig.parts.iter().enumerate() {
-        let Some(skin) = rig.skin_of(at) else {
-            moves[part.node.index()] = true;
-            continue;
-        };
-        let slots = study
-            .scene
-            .influences(at)
-            .blocks()
-            .iter()
-            .flat_map(|block| (0..block.row_count()).flat_map(|row| block.slots(row)));
-        slots
-            .filter(|each| each.takes_effect(skin.joints.len()))
-            .for_each(|each| moves[skin.joints[each.joint.index()].index()] = true);
+    let mut moves = weighted_bones(study.scene);
+    for part in rig.parts.iter().filter(|part| part.skin.is_none()) {
+        moves[part.node.index()] = true;
     }
     // A joint also moves whatever its children move.
     for &node in rig.nodes.parents_first().iter().rev() {
-        rig.nodes[node].parent.into_iter().for_each(|parent| moves[parent.index()] |= moves[node.index()]);
+        if let Some(parent) = rig.nodes[node].parent {
+            moves[parent.index()] |= moves[node.index()];
+        }
     }
     let joints: Vec<NodeId> = rig.bones().filter(|bone| !moves[bone.index()]).collect();
-    let message = format!(
-        "{} no vertex: {}",
-        counted(joints.len(), "bone moves", "bones move"),
-        listed(joints.iter().map(|&joint| rig.nodes.label(joint)))
-    );
-    (!joints.is_empty() && rig.skinned_parts().next().is_some())
-        .then(|| Finding { joints, ..CHECK.finding(message) })
-        .into_iter()
-        .collect()
+    if joints.is_empty() || rig.skinned_parts().next().is_none() {
+        return Vec::new();
+    }
+    let keep = BTreeSet::new();
+    let staying = joints.len().saturating_sub(unused_bones(study.scene, &keep).len());
+    let message =
+        format!("{} no vertex: {}", counted(joints.len(), "bone moves", "bones move"), rig.listed(&joints));
+    let mut finding = CHECK.finding(message);
+    if staying == joints.len() {
+        let cure = "None is needed: something else in the file hangs from them or names them.".to_owned();
+        return vec![Finding { joints, tier: None, cure, ..finding }];
+    }
+    if staying > 0 {
+        finding.cure +=
+            &format!(" That keeps {} on which something else in the file depends.", grouped(staying));
+    }
+    vec![
+        Finding { joints, ..finding }
+            .mended_by(SkeletonEdit::DropUnused { keep }, require_whole_skins(rig).err()),
+    ]
 }

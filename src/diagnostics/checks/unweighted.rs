@@ -1,6 +1,7 @@
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
+use crate::edit::skeleton::{SkeletonEdit, require_whole_skins, unused_bones};
 use crate::edit::{Rules, refill};
 use crate::pose::{Engine, Unweighted};
 use crate::scene::{NodeId, Progress, Rig, Scene, WeightFormat};
@@ -28,7 +29,7 @@ fn find(study: &Study) -> Vec<Finding> {
         why: why(study.engine, study.scene.weights[site.surface].format()),
         ..having(study, &CHECK, site, "no weight at all")
     };
-    bare.into_iter().map(finding).chain(on_neutral_bone(study)).collect()
+    bare.into_iter().map(finding).chain(on_neutral_bone(study)).chain(idle_neutral_bones(study)).collect()
 }
 
 fn why(engine: Engine, format: WeightFormat) -> String {
@@ -67,6 +68,7 @@ fn on_neutral_bone(study: &Study) -> Vec<Finding> {
     });
     let finding = |site| {
         Finding {
+        cure: format!("{} Then take that bone out of the skin.", CHECK.cure),
         severity: Severity::Warning,
         breaks_rule: false,
         tier: Some(Tier::All),
@@ -77,6 +79,34 @@ fn on_neutral_bone(study: &Study) -> Vec<Finding> {
     hanging.into_iter().map(finding).collect()
 }
 
-fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    refill(scene, rules, &vertices_of(findings), |_, bone| is_neutral(&scene.rig, bone))
+/// Those that are still in a skin, though their vertices have been filled.
+fn idle_neutral(scene: &Scene) -> Vec<NodeId> {
+    let rig = &scene.rig;
+    if !rig.bones().any(|bone| is_neutral(rig, bone)) || require_whole_skins(rig).is_err() {
+        return Vec::new();
+    }
+    unused_bones(scene, &Default::default()).into_iter().filter(|&bone| is_neutral(rig, bone)).collect()
+}
+
+fn idle_neutral_bones(study: &Study) -> Option<Finding> {
+    let joints = Some(idle_neutral(study.scene)).filter(|bones| !bones.is_empty())?;
+    Some(Finding {
+        joints,
+        severity: Severity::Info,
+        breaks_rule: false,
+        tier: Some(Tier::All),
+        why: "It moves nothing, but a game that expects its own skeleton may refuse the extra bone."
+            .to_owned(),
+        cure: "Take it out of the skin.".to_owned(),
+        ..CHECK.finding("Blender's neutral_bone has no weight left, and is still in the skin".to_owned())
+    })
+}
+
+fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
+    let filled = refill(scene, rules, &vertices_of(findings), |_, bone| is_neutral(&scene.rig, bone));
+    let idle = idle_neutral(&filled);
+    if idle.is_empty() || findings.iter().all(|finding| finding.severity == Severity::Error) {
+        return filled;
+    }
+    SkeletonEdit::Remove(idle).run(&filled, progress).map_or(filled, |removed| removed.scene)
 }

@@ -8,6 +8,7 @@ mod key_flaws;
 mod materials;
 mod meshes;
 mod nodes;
+mod pins;
 mod skins;
 pub mod storage;
 mod vrm;
@@ -47,6 +48,7 @@ pub fn scene(source: &Source) -> Reading<(Scene, Vec<String>)> {
             }
         });
     }
+    rig.pins = pins::all(source, &rig).into();
     rig.defects = defects::all(source, &rig, &weights).into();
     let scene = Scene::new(rig, weights.into_iter().map(Arc::new).collect());
     audit::weights(&scene, &mut warnings);

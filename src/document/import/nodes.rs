@@ -25,17 +25,14 @@ pub fn hierarchy(source: &Source, warnings: &mut Vec<String>) -> Reading<Hierarc
         let skin = reference(source, &node["skin"], "skins", &mut warn);
         let rest = local(node, warn);
         nodes.push(Node {
-            name: json::name(node),
-            parent: None,
             raw_rotation: raw_rotation(node),
             is_visible: node["extensions"]["KHR_node_visibility"]["visible"] != false,
-            in_default_scene: true,
             has_idle_matrix: matches!(rest, Local::Parts(_)) && !node["matrix"].is_null(),
-            is_stand_in: false,
             rest,
             mesh,
             skin,
             morph_weights,
+            ..Node::named(json::name(node))
         });
     }
     // A second parent is dropped, but the link is kept aside: it may be the one that closes a cycle.

@@ -63,7 +63,14 @@ fn read(source: &Source, skin: &Value, mut warn: impl FnMut(String)) -> Skin {
     let has_strided_matrices = source
         .referred("accessors", &skin["inverseBindMatrices"])
         .is_some_and(|accessor| source.has_stride(accessor));
-    Skin { name: json::name(skin), joints, joint_from_mesh, skeleton_root, has_strided_matrices }
+    Skin {
+        name: json::name(skin),
+        joints,
+        joint_from_mesh,
+        skeleton_root,
+        has_strided_matrices,
+        is_removed: false,
+    }
 }
 
 fn matrices(source: &Source, at: usize) -> Reading<Vec<Mat4>> {

@@ -261,6 +261,7 @@ fn replace_keys(
     if must_move || as_stored.is_none_or(|before| !before.has_values_of(after)) {
         let values = match after.property {
             Property::Visibility => Numbers::switches(&after.values),
+            Property::Rotation => Numbers::rotations(&after.values),
             property => Numbers::floats(&after.values, if property.is_transform() { after.width } else { 1 }),
         };
         numbers.add(draft, holder, "output", values, must_move);

@@ -1,5 +1,5 @@
-//! A document being patched. It hands out and takes back accessors and buffer views without ever
-//! renumbering one, because unknown extensions may refer to them by index.
+//! A document being patched. It hands out and takes back accessors and buffer views without
+//! renumbering any, because unknown extensions may refer to them by index.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,6 +24,8 @@ pub struct Draft<'s> {
     /// Compressed views with edits, unpacked until the end.
     unpacked: BTreeMap<usize, Vec<u8>>,
     freed: Vec<BufferRange>,
+    /// The views that lost a user and still have others.
+    pub thinned_views: BTreeSet<usize>,
     /// The bytes that each accessor reads, found when first needed.
     claims: Option<Vec<(usize, Claim)>>,
 }
@@ -141,6 +143,7 @@ impl<'s> Draft<'s> {
             json: root,
             unpacked: BTreeMap::new(),
             freed: Vec::new(),
+            thinned_views: BTreeSet::new(),
             claims: None,
         }
     }
@@ -156,6 +159,7 @@ impl<'s> Draft<'s> {
         let mut result = Self::over(self.source, next.json, next.buffers);
         // One of them may back the stub accessors.
         result.views.vacant.clear();
+        result.thinned_views = &self.thinned_views | &next.thinned_views;
         result.notes = [self.notes, next.notes].concat();
         Ok(result)
     }
@@ -238,7 +242,25 @@ impl<'s> Draft<'s> {
         if let Some(mut released) = self.views.release(&mut self.json, at, users, stub) {
             buffers::for_each_range(&mut released, |_, range| self.freed.push(range));
             self.unpacked.remove(&at);
+            self.thinned_views.remove(&at);
+        } else {
+            self.thinned_views.insert(at);
         }
+    }
+
+    pub fn view_users(&self, at: usize) -> usize {
+        self.views.users.get(&at).copied().unwrap_or(0)
+    }
+
+    pub fn has_vacancies(&self) -> bool {
+        let is_stub = |entry: &Value| entry.as_object().is_some_and(is_vacant);
+        ["accessors", "bufferViews"].into_iter().flat_map(|key| json::list(&self.json[key])).any(is_stub)
+    }
+
+    /// The vacant accessors and views, in order, for a caller that removes them. Nothing can be added after this.
+    pub fn take_vacancies(&mut self) -> (Vec<usize>, Vec<usize>) {
+        let taken = |slots: &mut Slots| Vec::from_iter(std::mem::take(&mut slots.vacant));
+        (taken(&mut self.accessors), taken(&mut self.views))
     }
 
     /// The buffer that takes new data.
@@ -327,6 +349,23 @@ impl<'s> Draft<'s> {
         view["buffer"] = buffer.into();
         view["byteOffset"] = offset.into();
         view["byteLength"] = bytes.len().into();
+    }
+
+    /// Gives a compressed view fewer elements, whose bytes are still to be filtered.
+    pub fn replace_packed_data(&mut self, at: usize, bytes: &[u8], stride: usize) -> Reading<()> {
+        let Some((name, old)) = meshopt::extension(&self.source.json["bufferViews"][at]) else {
+            return Ok(());
+        };
+        let range = old.as_object().and_then(BufferRange::of).ok_or("a compressed view names no buffer")?;
+        let packed = meshopt::pack(name, bytes, stride)?;
+        let view = &mut self.json["bufferViews"][at];
+        view["byteLength"] = bytes.len().into();
+        let declared = &mut view["extensions"][name];
+        declared["byteOffset"] = self.buffers[range.buffer].append(&packed).into();
+        declared["byteLength"] = packed.len().into();
+        declared["count"] = (bytes.len() / stride).into();
+        self.freed.push(range);
+        Ok(())
     }
 
     /// Gives an accessor other numbers, for all its users. Its old views are released.

@@ -13,8 +13,10 @@ mod geometry;
 mod nodes;
 mod numbers;
 mod plain;
+mod removal;
 mod skins;
 mod unpack;
+mod vrm;
 mod weights;
 
 use std::path::{Path, PathBuf};
@@ -110,6 +112,12 @@ fn patched<'s>(mut draft: Draft<'s>, stored: &Scene, changes: &ChangeSet) -> Rea
     geometry::rename(&mut draft.json, &changes.rig);
     for &feature in &changes.rig.stored_plainly {
         draft = draft.then(|stage| unpack::remove(stage, feature))?;
+    }
+    removal::remove_nodes_and_skins(&mut draft.json, &changes.rig);
+    let may_renumber = changes.rig.can_free_data() && stored.rig.pins.unknown_extension.is_none();
+    if may_renumber && (draft.has_vacancies() || !draft.thinned_views.is_empty()) {
+        let thinned = Vec::from_iter(draft.thinned_views.iter().copied());
+        draft = draft.then(|stage| removal::free_unread_data(stage, &thinned))?;
     }
     Ok(draft)
 }

@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
+use super::vrm;
 use crate::document::changes::RigChanges;
 use crate::document::{json, node_references};
 use crate::scene::{Hierarchy, Local, Node, NodeId, Rig, Transform};
@@ -22,9 +23,13 @@ pub fn patch(root: &mut Value, stored: &Rig, changes: &RigChanges) {
     for (&at, node) in &changes.nodes {
         let before = stored.nodes.as_slice().get(at);
         write_node(json::entry_mut(root, "nodes", at), before.unwrap_or(&blank), node);
-        is_regrouped |= before.is_none_or(|before| {
-            (before.parent, before.in_default_scene) != (node.parent, node.in_default_scene)
-        });
+        if let Some(factor) = node.baked_scale {
+            vrm::scale_lengths(root, at, factor);
+        }
+        is_regrouped |= node.is_removed
+            || before.is_none_or(|before| {
+                (before.parent, before.in_default_scene) != (node.parent, node.in_default_scene)
+            });
     }
     if is_regrouped {
         let mut edited = stored.clone();
@@ -35,7 +40,7 @@ pub fn patch(root: &mut Value, stored: &Rig, changes: &RigChanges) {
 }
 
 fn write_node(declared: &mut Value, before: &Node, node: &Node) {
-    // The parent and the scene are written on other entries, and the change set has refused a change to the last two.
+    // The fields left out are written on other entries, or the change set has refused a change to them.
     let Node {
         name,
         rest,
@@ -48,6 +53,8 @@ fn write_node(declared: &mut Value, before: &Node, node: &Node) {
         in_default_scene: _,
         is_visible: _,
         is_stand_in: _,
+        baked_scale: _,
+        is_removed: _,
     } = node;
     json::set_name(declared, name);
     if (rest, raw_rotation, has_idle_matrix) != (&before.rest, &before.raw_rotation, &before.has_idle_matrix)
@@ -87,7 +94,11 @@ fn write_transform(declared: &mut Value, before: &Node, node: &Node) {
         json::set(declared, "translation", (new.translation != Vec3::ZERO).then(|| json!(new.translation)));
     }
     if old.is_none_or(|old| old.rotation != new.rotation) {
-        json::set(declared, "rotation", (new.rotation != Quat::IDENTITY).then(|| json!(new.rotation)));
+        // A product of rotations can round to just past 1, which glTF forbids.
+        let within_range = new.rotation.to_array().map(|each| each.clamp(-1.0, 1.0));
+        let rotation =
+            if node.raw_rotation.is_some() { new.rotation } else { Quat::from_array(within_range) };
+        json::set(declared, "rotation", (rotation != Quat::IDENTITY).then(|| json!(rotation)));
     }
     if old.is_none_or(|old| old.scale != new.scale) {
         json::set(declared, "scale", (new.scale != Vec3::ONE).then(|| json!(new.scale)));
@@ -131,6 +142,7 @@ fn write_scenes(root: &mut Value, stored: &Hierarchy, edited: &Hierarchy) {
         } else {
             roots.extend(tops.iter().filter(|&&top| was_held(top)));
         }
+        roots.retain(|&top| !edited[top].is_removed);
         let roots = in_order_once(roots);
         if roots != listed {
             json::set_list(scene, "nodes", roots.iter().map(|node| node.index()).collect());

@@ -1,4 +1,4 @@
-//! Writes key times, key values and bind matrices: in place wherever they fit, and otherwise into one new buffer view.
+//! Writes key times, key values and bind matrices: in place wherever they fit, and otherwise into new buffer views.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::draft::Draft;
 use super::plain::{Column, without_storage, write_in_place};
 use crate::document::accessor::{Accessor, Component, Layout};
-use crate::document::{Reading, json};
+use crate::document::{Reading, json, meshopt};
+use crate::scene::as_short;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Numbers {
@@ -23,6 +24,8 @@ enum Kind {
     Floats,
     /// Floats whose accessor must state their bounds.
     Times,
+    /// Quaternions that 16 bits hold exactly.
+    ShortRotations,
     /// Bytes that are 0 or 1.
     Switches,
 }
@@ -30,6 +33,14 @@ enum Kind {
 impl Numbers {
     pub fn floats(values: &[f32], width: usize) -> Self {
         Self { bits: bytemuck::cast_slice(values).to_vec(), width, kind: Kind::Floats }
+    }
+
+    /// Those that were rounded to 16 bits are stored so.
+    pub fn rotations(values: &[f32]) -> Self {
+        let is_short =
+            values.iter().all(|&value| as_short(value).to_bits() == value.to_bits() && value.abs() <= 1.0)
+                && values.iter().any(|value| value.fract() != 0.0);
+        Self { kind: if is_short { Kind::ShortRotations } else { Kind::Floats }, ..Self::floats(values, 4) }
     }
 
     pub fn times(times_secs: &[f32]) -> Self {
@@ -45,6 +56,10 @@ impl Numbers {
     }
 
     fn column(&self) -> Column {
+        if self.kind == Kind::ShortRotations {
+            let values = self.values().iter().map(|value| (value * Component::I16.unit()).round()).collect();
+            return Column { values, width: self.width, component: Component::I16, normalized: true };
+        }
         let component = if self.kind == Kind::Switches { Component::U8 } else { Component::F32 };
         Column { values: self.values().to_vec(), width: self.width, component, normalized: false }
     }
@@ -102,7 +117,7 @@ impl Replacements {
     }
 
     pub fn write(self, draft: &mut Draft) -> Reading<()> {
-        let mut moving = BTreeMap::<Numbers, (Value, Vec<Reference>)>::new();
+        let mut moving = BTreeMap::<Numbers, Moving>::new();
         for (replacement, references) in self.0 {
             if rewrite(draft, &replacement, references.len())? {
                 continue;
@@ -113,30 +128,55 @@ impl Replacements {
             if let Some(old) = replacement.old {
                 draft.release_accessor(old, references.len());
             }
-            moving.entry(replacement.numbers).or_insert((kept, Vec::new())).1.extend(references);
+            moving
+                .entry(replacement.numbers)
+                .or_insert(Moving { accessor: kept, references: Vec::new() })
+                .references
+                .extend(references);
         }
-        if moving.is_empty() {
-            return Ok(());
+        // glTF forbids bind matrices and keys to share a view, and meshopt packs elements of one size.
+        let mut by_size = BTreeMap::<usize, Vec<_>>::new();
+        for (numbers, moving) in moving {
+            let column = numbers.column();
+            by_size.entry(column.width * column.component.size()).or_default().push((numbers, moving));
         }
-        let mut bytes = Vec::new();
-        for (numbers, (accessor, _)) in &mut moving {
-            append(&mut bytes, numbers, accessor);
-        }
-        let view = draft.add_view(&bytes, None, None, None)?;
-        draft.share_view(view, moving.len() - 1);
-        for (mut accessor, references) in moving.into_values() {
-            accessor["bufferView"] = view.into();
-            let at = draft.add_accessor(accessor, references.len());
-            for Reference { holder, key } in references {
-                json::set(
-                    draft.json.pointer_mut(&holder).ok_or_else(|| format!("{holder} does not exist"))?,
-                    key,
-                    Some(at.into()),
-                );
-            }
-        }
-        Ok(())
+        by_size.into_iter().try_for_each(|(size, moving)| store_in_new_view(draft, size, moving))
     }
+}
+
+/// Numbers that need a new accessor.
+struct Moving {
+    /// What carries over from the old one.
+    accessor: Value,
+    references: Vec<Reference>,
+}
+
+/// The view is compressed if the file has compressed ones.
+fn store_in_new_view(
+    draft: &mut Draft,
+    element_size: usize,
+    mut moving: Vec<(Numbers, Moving)>,
+) -> Reading<()> {
+    let mut bytes = Vec::new();
+    for (numbers, Moving { accessor, .. }) in &mut moving {
+        append(&mut bytes, numbers, accessor);
+    }
+    let packed = draft.source.list("bufferViews").iter().position(|view| meshopt::extension(view).is_some());
+    let view =
+        draft.add_view(&bytes, Some(element_size).filter(|size| size.is_multiple_of(4)), None, packed)?;
+    // Only vertex data may state a stride.
+    json::remove(&mut draft.json["bufferViews"][view], "byteStride");
+    draft.share_view(view, moving.len() - 1);
+    for (_, Moving { mut accessor, references }) in moving {
+        accessor["bufferView"] = view.into();
+        let at = draft.add_accessor(accessor, references.len());
+        for Reference { holder, key } in references {
+            let declared =
+                draft.json.pointer_mut(&holder).ok_or_else(|| format!("{holder} does not exist"))?;
+            json::set(declared, key, Some(at.into()));
+        }
+    }
+    Ok(())
 }
 
 /// Returns whether the numbers could take the place of the old ones.
@@ -168,7 +208,7 @@ fn append(bytes: &mut Vec<u8>, numbers: &Numbers, accessor: &mut Value) {
         column.component.write(value, bytes);
     }
     bytes.resize(bytes.len().next_multiple_of(4), 0);
-    json::remove(accessor, "normalized");
+    json::set(accessor, "normalized", column.normalized.then_some(true.into()));
     accessor["componentType"] = (column.component as u32).into();
     accessor["count"] = (column.values.len() / column.width).into();
     accessor["type"] = match column.width {

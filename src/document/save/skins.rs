@@ -10,8 +10,14 @@ pub fn patch(draft: &mut Draft, numbers: &mut Replacements, stored: &Rig, change
     let blank = Skin::default();
     for (&at, skin) in &changes.skins {
         let before = stored.skins.get(at).unwrap_or(&blank);
-        let Skin { name, joints, joint_from_mesh, skeleton_root, has_strided_matrices } = skin;
+        let Skin { name, joints, joint_from_mesh, skeleton_root, has_strided_matrices, is_removed } = skin;
         let declared = json::entry_mut(&mut draft.json, "skins", at);
+        if *is_removed {
+            if let Some(matrices) = json::index(&std::mem::take(declared)["inverseBindMatrices"]) {
+                draft.release_accessor(matrices, 1);
+            }
+            continue;
+        }
         json::set_name(declared, name);
         if *joints != before.joints {
             json::set_list(declared, "joints", joints.iter().map(|joint| joint.index()).collect());

@@ -193,18 +193,24 @@ fn renormalizing_the_robot_clears_its_752_errors() {
 #[test]
 #[ignore = "needs the corpus and three.js"]
 fn three_js_poses_saved_characters_as_rigscope_does() {
-    use crate::pose::{Base, Method, Pose, Posed};
     let folder = tempfile::tempdir().unwrap();
-    let (mut files, mut scenes) = (Vec::new(), Vec::new());
+    let mut saves = Vec::new();
     for (at, path) in models("characters").into_iter().enumerate() {
         let Opened { document, mut scene, .. } = open(&path).unwrap();
         scene = rescaled(&scene);
         edit_everywhere(&mut scene, false);
-        files.push(folder.path().join(format!("{at}.glb")));
-        document.save(&scene, &files[at], Overwrite::IfUnchanged).unwrap();
-        scenes.push((path, scene));
+        let out = folder.path().join(format!("{at}.glb"));
+        document.save(&scene, &out, Overwrite::IfUnchanged).unwrap();
+        saves.push((out, scene));
     }
-    for ((path, scene), answer) in scenes.iter().zip(ask_peer("three-pose.mjs", &files)) {
+    assert_three_js_agrees(&saves);
+}
+
+/// Each GLB with the scene that it should hold.
+pub fn assert_three_js_agrees(saves: &[(PathBuf, Scene)]) {
+    use crate::pose::{Base, Method, Pose, Posed};
+    let files: Vec<PathBuf> = saves.iter().map(|(path, _)| path.clone()).collect();
+    for ((path, scene), answer) in saves.iter().zip(ask_peer("three-pose.mjs", &files)) {
         let rig = &scene.rig;
         let base =
             json::number(&answer["time"]).map_or(Base::Rest, |time_secs| Base::Clip { clip: 0, time_secs });

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::scene::{Channel, Local, Node, NodeId, Rig, Transform};
+use crate::pose::BindPose;
+use crate::scene::{Channel, Local, Node, NodeId, Rig, SkeletonRoot, Transform};
 
 /// The roots that a skin's joints hang under, each once.
 pub fn tops_of(rig: &Rig, skin: usize) -> Vec<NodeId> {
@@ -32,6 +33,24 @@ pub fn give_common_root(rig: &mut Rig, skin: usize) {
     });
     if is_shown {
         add_to_scene(rig, skin);
+    }
+}
+
+/// Gives a root bone a new parent bone without weight, in every skin that has it.
+pub fn add_root_above(rig: &mut Rig, bone: NodeId) {
+    let root = NodeId(rig.nodes.len() as u32);
+    let Node { parent, in_default_scene, .. } = rig.nodes[bone];
+    let node = Node { parent, in_default_scene, ..Node::named(unused_name(rig, "Root")) };
+    rig.edit_nodes(|nodes| {
+        nodes.push(node);
+        nodes[bone.index()].parent = Some(root);
+    });
+    let bind = BindPose::new(rig);
+    for (at, skin) in rig.skins.iter_mut().enumerate().filter(|(_, skin)| skin.joints.contains(&bone)) {
+        skin.add_joint(root, bind.joint_from_mesh(root, at));
+        if skin.skeleton_root == SkeletonRoot::Node(bone) {
+            skin.skeleton_root = SkeletonRoot::Node(root);
+        }
     }
 }
 
@@ -82,7 +101,7 @@ pub fn clear_transform(rig: &mut Rig, node: NodeId) {
     }
 }
 
-fn unused_name(rig: &Rig, wanted: &str) -> String {
+pub(super) fn unused_name(rig: &Rig, wanted: &str) -> String {
     let taken: FxHashSet<&str> = rig.nodes.iter().map(|(_, node)| node.name.as_str()).collect();
     let numbered = (2..).map(|number| format!("{wanted} {number}"));
     [wanted.to_owned()]

@@ -21,7 +21,7 @@ pub(super) fn scramble(seed: u64) -> f32 {
 }
 
 /// Poses with their shares. Those `held_out` lie between the fitted times or, without clips, are other generated ones.
-pub(super) fn poses(rig: &Rig, held_out: bool) -> Vec<(Pose, f64)> {
+pub fn poses(rig: &Rig, held_out: bool) -> Vec<(Pose, f64)> {
     let each = (MOST_CLIP_POSES / rig.clips.len().max(1)).max(2);
     let mut played: Vec<PoseSpec> = Vec::new();
     for (clip, mut times) in rig.clips.iter().map(|clip| clip_times(clip, each)).enumerate() {

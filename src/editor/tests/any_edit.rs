@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Mat4, Quat, Vec3};
 
 use crate::diagnostics::{self, Tier};
+use crate::edit::skeleton::{NameRule, SkeletonEdit};
 use crate::edit::{self, Named, Rules};
 use crate::scene::fixtures::{channel, row};
 use crate::scene::{
@@ -33,6 +34,12 @@ pub const EDITS: &[AnyEdit] = &[
     turn_triangle,
     add_mesh,
     fix_all,
+    apply_scale,
+    drop_unused,
+    remove_bone,
+    reduce,
+    rename_by_rule,
+    copy_and_merge_skeleton,
 ];
 
 fn pick<T>(items: impl IntoIterator<Item = T>, seed: usize) -> Option<T> {
@@ -195,4 +202,59 @@ fn add_mesh(scene: &Scene, _: usize) -> Option<Scene> {
 fn fix_all(scene: &Scene, _: usize) -> Option<Scene> {
     let plan = diagnostics::repairable(Tier::All);
     Some(diagnostics::fix(scene, &Rules::default(), &plan, &Progress::default())?.scene)
+}
+
+fn of_skeleton(scene: &Scene, edit: SkeletonEdit) -> Option<Scene> {
+    Some(edit.run(scene, &Progress::default()).ok()?.scene)
+}
+
+fn apply_scale(scene: &Scene, _: usize) -> Option<Scene> {
+    of_skeleton(scene, SkeletonEdit::ApplyScale)
+}
+
+fn drop_unused(scene: &Scene, _: usize) -> Option<Scene> {
+    of_skeleton(scene, SkeletonEdit::DropUnused { keep: Default::default() })
+}
+
+fn remove_bone(scene: &Scene, seed: usize) -> Option<Scene> {
+    of_skeleton(scene, SkeletonEdit::Remove(vec![any_bone(&scene.rig, seed)?]))
+}
+
+fn reduce(scene: &Scene, seed: usize) -> Option<Scene> {
+    of_skeleton(
+        scene,
+        SkeletonEdit::Reduce { count: pick(1..scene.rig.bones().count(), seed)?, keep: Default::default() },
+    )
+}
+
+fn rename_by_rule(scene: &Scene, _: usize) -> Option<Scene> {
+    let rule = NameRule { strips_prefix: true, find: "o".to_owned(), replacement: "ö".to_owned() };
+    of_skeleton(scene, SkeletonEdit::RenameByRule(rule))
+}
+
+/// Puts a new mesh on a copy of the first skeleton, and merges the two.
+fn copy_and_merge_skeleton(scene: &Scene, seed: usize) -> Option<Scene> {
+    let copied = add_mesh(scene, seed)?.with_rig(|rig| {
+        let holder = rig.nodes.len() - 1;
+        let mut skin = rig.skins[rig.nodes.as_slice()[holder].skin.unwrap_or_default()].clone();
+        let copy_of =
+            |node: NodeId| skin.slot(node).map_or(node, |slot| NodeId((holder + 1 + slot.index()) as u32));
+        let copy = |&joint: &NodeId| Node {
+            parent: rig.nodes[joint].parent.map(copy_of),
+            rest: rig.nodes[joint].rest,
+            ..Node::named(&rig.nodes[joint].name)
+        };
+        let copies: Vec<Node> = skin.joints.iter().map(copy).collect();
+        skin.joints = skin.joints.iter().copied().map(copy_of).collect();
+        skin.skeleton_root = Default::default();
+        let added = rig.skins.len();
+        rig.skins.push(skin);
+        rig.edit_nodes(|nodes| {
+            nodes[holder].skin = Some(added);
+            nodes.extend(copies);
+        });
+        let last = rig.surfaces.len() - 1;
+        rig.surfaces[last].positions[0].x += 1.0;
+    });
+    of_skeleton(&copied, SkeletonEdit::MergeDuplicates)
 }

@@ -32,9 +32,9 @@ fn floats<T: bytemuck::Pod>(items: &[T]) -> Vec<f32> {
     bytemuck::cast_slice(items).to_vec()
 }
 
-/// Its place among the nodes.
+/// Its place among the nodes that are not removed.
 fn place(rig: &Rig, node: NodeId) -> usize {
-    rig.nodes.iter().take_while(|&(id, _)| id != node).count()
+    rig.nodes.as_slice()[..node.index()].iter().filter(|node| !node.is_removed).count()
 }
 
 impl Portrait {
@@ -63,13 +63,13 @@ impl Portrait {
     }
 
     fn add_skeleton(&mut self, rig: &Rig) {
-        for (_, node) in rig.nodes.iter() {
+        for (_, node) in rig.nodes.iter().filter(|(_, node)| !node.is_removed) {
+            let skin = node.skin.map(|at| rig.skins[..at].iter().filter(|skin| !skin.is_removed).count());
             let parent = node.parent.map(|parent| place(rig, parent));
-            let words =
-                format!("node {:?}", (&node.name, parent, node.mesh, node.skin, node.in_default_scene));
+            let words = format!("node {:?}", (&node.name, parent, node.mesh, skin, node.in_default_scene));
             self.add(words, floats(&[node.rest.parent_from_node()]), ROUNDING);
         }
-        for skin in &rig.skins {
+        for skin in rig.skins.iter().filter(|skin| !skin.is_removed) {
             let joints: Vec<usize> = skin.joints.iter().map(|&joint| place(rig, joint)).collect();
             self.add(format!("skin {} {joints:?}", skin.name), floats(&skin.joint_from_mesh), 0.0);
         }

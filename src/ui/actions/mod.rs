@@ -1,5 +1,6 @@
 //! The one table behind the menus, the keys, the palette and the shortcut sheet.
 
+mod skeleton;
 mod table;
 
 use egui::{Key, KeyboardShortcut, Modifiers};
@@ -16,6 +17,13 @@ pub struct Action {
     pub enabled: fn(&Workspace) -> bool,
     /// For a setting, whether it is on.
     pub checked: Option<fn(&Workspace) -> bool>,
+}
+
+/// Groups of actions.
+type Menu = &'static [&'static [Action]];
+
+fn has_bone(app: &Workspace) -> bool {
+    app.editor.character.selection.bone.is_some()
 }
 
 const fn action(name: &'static str, tip: &'static str, run: fn(&mut Workspace)) -> Action {

@@ -1,6 +1,7 @@
 use egui::{Key, Modifiers};
 
-use super::{Action, action};
+use super::skeleton::SKELETON;
+use super::{Menu, action, has_bone};
 use crate::edit::Operation;
 use crate::editor::{
     Command, CutawayCommand, Edit, FileCommand, Origin, PoseCommand, Reselect, Scope, SelectCommand, Settings,
@@ -20,14 +21,13 @@ const SHIFT: Modifiers = Modifiers::SHIFT;
 const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
 
-type Menu = &'static [&'static [Action]];
-
 /// Each menu as groups of actions.
-pub const MENUS: [(&str, Menu); 8] = [
+pub const MENUS: [(&str, Menu); 9] = [
     ("File", FILE),
     ("Edit", EDIT),
     ("Select", SELECT),
     ("Weights", WEIGHTS),
+    ("Skeleton", SKELETON),
     ("Findings", FINDINGS),
     ("Pose", POSE),
     ("View", VIEW),
@@ -101,7 +101,6 @@ const EDIT: Menu = &[
         operate!("Paste Weights", Paste).key(SHIFT, Key::V),
     ],
     &[
-        action("Rename Bone", "Give the selected bone another name in the file", rename_bone).key(PLAIN, Key::F2).when(has_bone),
         action("Lock Bone", "Keep every edit from changing the selected bone's weights", toggle_lock)
             .key(PLAIN, Key::L).when(has_bone)
             .checked(|app| app.editor.character.selection.bones().any(|bone| app.editor.character.locked.contains(&bone))),
@@ -277,10 +276,6 @@ fn has_vertices(app: &Workspace) -> bool {
     !app.editor.character.selection.vertices.is_empty()
 }
 
-fn has_bone(app: &Workspace) -> bool {
-    app.editor.character.selection.bone.is_some()
-}
-
 fn has_edits(app: &Workspace) -> bool {
     app.editor.character.history.done() > 0
 }
@@ -295,13 +290,6 @@ fn fix(app: &mut Workspace, edit: Edit) {
     let (panels, mut cx) = app.split();
     panels.inspector.open(Tab::Findings);
     panels.inspector.findings.fix(edit, &mut cx);
-}
-
-fn rename_bone(app: &mut Workspace) {
-    let character = &app.editor.character;
-    if let Some(bone) = character.selection.bone {
-        app.panels.outliner.rename_bone(bone, &character.scene.rig);
-    }
 }
 
 fn look_from(app: &mut Workspace, side: Side) {
@@ -320,7 +308,8 @@ fn toggle_lock(app: &mut Workspace) {
 }
 
 fn escape(app: &mut Workspace) {
-    if app.editor.character.history.in_gesture() || app.editor.is_working_on_edit() {
+    let editor = &app.editor;
+    if editor.character.history.in_gesture() || editor.is_working_on_edit() || editor.proposal().is_some() {
         app.outbox.send(Command::Cancel);
     } else if !app.viewport.was_dragging {
         app.viewport.take_back(Borrower::Finding);

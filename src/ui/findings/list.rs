@@ -5,8 +5,12 @@ use std::collections::BTreeSet;
 use egui::{Align2, Id, Rect, RichText, Sense, Ui, vec2};
 
 use super::outcome;
-use crate::diagnostics::{Finding, Severity, Tier, View, grouped_by_code};
-use crate::editor::{Combine, Command, Edit, Editor, Mute, PoseCommand, SelectCommand, State};
+use crate::diagnostics::{Finding, Severity, Tier, View, grouped_by_code, reworks_of};
+use crate::edit::Rework;
+use crate::edit::skeleton::SkeletonEdit;
+use crate::editor::{
+    Combine, Command, Edit, Editor, Mute, PoseCommand, ProposalCommand, SelectCommand, State,
+};
 use crate::scene::{counted, grouped, length_text};
 use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::theme;
@@ -266,7 +270,7 @@ fn buttons(ui: &mut Ui, group: &[&Finding], current: Option<usize>, is_current: 
                     &label,
                     check.cure,
                 ) {
-                    cx.send(Edit::Repair(findings.into_iter().cloned().collect()));
+                    repair_or_preview(&findings, cx);
                 }
             }
         }
@@ -281,4 +285,19 @@ fn buttons(ui: &mut Ui, group: &[&Finding], current: Option<usize>, is_current: 
             cx.send(Command::ToggleMute(mute));
         }
     });
+}
+
+fn repair_or_preview(findings: &[&Finding], cx: &mut PanelContext) {
+    let mut reworks = reworks_of(findings);
+    for rework in &mut reworks {
+        if let Rework::Skeleton(SkeletonEdit::DropUnused { keep }) = rework {
+            keep.clone_from(&cx.editor.character.locked);
+        }
+    }
+    if reworks.is_empty() {
+        cx.send(Edit::Repair(findings.iter().copied().cloned().collect()));
+    } else {
+        cx.view(ViewCommand::RestoreView);
+        cx.send(ProposalCommand::Open(reworks));
+    }
 }

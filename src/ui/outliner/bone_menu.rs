@@ -4,11 +4,12 @@ use egui::Ui;
 
 use super::renaming::{self, Renaming};
 use crate::edit::Named;
+use crate::edit::skeleton::SkeletonEdit;
 use crate::editor::{Combine, Command, PoseCommand, Reselect, SelectCommand};
 use crate::scene::{NodeId, Transform};
 use crate::ui::context::{PanelContext, ViewCommand};
-use crate::ui::theme;
 use crate::ui::widgets::{self, button};
+use crate::ui::{preview, theme};
 
 pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelContext) {
     let editor = cx.editor;
@@ -60,6 +61,20 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
     let is_posed = character.playback.spec.offsets.contains_key(&bone);
     if button(ui, is_posed, "Reset Its Pose", "Take back the posing of this bone") {
         cx.send(PoseCommand::Offset(bone, Transform::IDENTITY));
+    }
+    ui.separator();
+    if button(ui, !rig.skins.is_empty(), "Remove It…", preview::REMOVE_TIP) {
+        cx.propose(SkeletonEdit::Remove(vec![bone]));
+    }
+    let is_below = |other: &NodeId| rig.nodes.lineage(*other).skip(1).any(|above| above == bone);
+    let below: Vec<NodeId> = rig.bones().filter(is_below).collect();
+    if button(
+        ui,
+        !rig.skins.is_empty() && !below.is_empty(),
+        "Remove All Below It…",
+        "Give this bone the weights of every bone below it",
+    ) {
+        cx.propose(SkeletonEdit::Remove(below));
     }
     if button(ui, true, "Rename It", renaming::TIP) {
         renaming.begin(Named::Bone(bone), rig);

@@ -7,5 +7,6 @@ pub mod driver;
 mod editing;
 mod inspecting;
 mod posing;
+mod previewing;
 mod screenshots;
 mod viewing;

@@ -151,3 +151,12 @@ fn pose_lab() {
     show_mode(&mut user, "Strain");
     matches_reference(&mut user, "pose-lab");
 }
+
+#[test]
+fn reducing_bones() {
+    let mut user = User::start_at(Origin::Sample, SIZE);
+    user.choose("Skeleton", "Reduce Bones…");
+    user.type_into("Bones to keep", "14");
+    user.click("Show That Moment");
+    matches_reference(&mut user, "reduce");
+}

@@ -103,6 +103,7 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
             title(
                 ui,
                 &match editor.error_source() {
+                    ErrorSource::BeforePreview => "Furthest that this edit moves it".to_owned(),
                     ErrorSource::OtherFile(name) => format!("Distance from {name}"),
                     ErrorSource::TrueResult(engine) => format!("{}, from the true result", engine.label),
                     ErrorSource::OtherMethod => "Distance between LBS and DQS".to_owned(),

@@ -9,6 +9,7 @@ pub enum Borrower {
     Finding,
     Comparison,
     Painting,
+    Preview,
 }
 
 pub(super) struct Loan {
@@ -69,6 +70,13 @@ impl Viewport {
             self.lend(Borrower::Finding, Mode::Error);
         }
         self.options.look.error_range_metres = metres.filter(|&metres| metres > 1e-5);
+    }
+
+    /// Colours how far an edit moves the skin, with the ramp ending at this distance. `None` gives the view back.
+    pub fn show_preview(&mut self, metres: Option<f32>) {
+        let Some(metres) = metres else { return self.take_back(Borrower::Preview) };
+        self.lend(Borrower::Preview, Mode::Error);
+        self.options.look.error_range_metres = Some(metres);
     }
 
     /// Does nothing if the view is not lent to this borrower.

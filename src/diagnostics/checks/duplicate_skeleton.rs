@@ -1,0 +1,69 @@
+//! Meshes of one character on two copies of its skeleton. `edit::skeleton::duplicates` tells that from a crowd.
+
+use crate::diagnostics::finding::by_rework;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::edit::skeleton::{Duplicate, SkeletonEdit, duplicates, require_whole_skins};
+use crate::pose::{BindPose, worst_of};
+use crate::scene::{NodeId, VertexId, counted, sorted_set};
+
+pub static CHECK: Check = Check {
+    code: "duplicate-skeleton",
+    title: "A mesh is on a second copy of the skeleton",
+    severity: Severity::Warning,
+    why: "The clips move only the first skeleton, so this mesh stays behind while the rest of the character moves.",
+    cure: "Merge the copy into the skeleton that the clips move.",
+    view: View::Skeletons,
+    find,
+    repair: Repair::judged(Tier::All, "Merge", by_rework),
+};
+
+fn find(study: &Study) -> Vec<Finding> {
+    let left_behind = duplicates(study.rig).into_iter().filter(|duplicate| duplicate.is_left_behind);
+    left_behind.map(|duplicate| finding(study, &duplicate)).collect()
+}
+
+fn finding(study: &Study, duplicate: &Duplicate) -> Finding {
+    let rig = study.rig;
+    let parts: Vec<usize> =
+        rig.skinned_parts().filter(|&part| rig.parts[part].skin == Some(duplicate.skin)).collect();
+    let holders = sorted_set(parts.iter().map(|&part| rig.parts[part].node).collect());
+    let message = format!(
+        "{} {} a copy of {} that no clip moves",
+        rig.listed(&holders),
+        if holders.len() == 1 { "follows" } else { "follow" },
+        counted(duplicate.originals.len(), "bone", "bones")
+    );
+    let vertices: Vec<VertexId> = parts.iter().flat_map(|&part| rig.vertices_of(part)).collect();
+    let (damage, moment) = distance_from_original(study, duplicate, &vertices);
+    let finding = Finding {
+        skin: Some(duplicate.skin),
+        joints: duplicate.originals.keys().copied().collect(),
+        damage: Some(damage),
+        worst: Some(study.poses()[moment].spec.clone()),
+        ..CHECK.finding(message)
+    };
+    finding.mended_by(SkeletonEdit::MergeDuplicates, require_whole_skins(rig).err())
+}
+
+/// How far the vertices are from where the original bones would carry them, with the moment.
+fn distance_from_original(study: &Study, duplicate: &Duplicate, vertices: &[VertexId]) -> (f32, usize) {
+    let (rig, poses) = (study.rig, study.poses());
+    let bind = BindPose::new(rig);
+    let original_of = |joint: &NodeId| {
+        rig.nodes.lineage(*joint).find_map(|above| duplicate.originals.get(&above)).copied().unwrap_or(*joint)
+    };
+    let originals = rig.skins[duplicate.skin].joints.iter().map(original_of);
+    let bound: Vec<_> =
+        originals.map(|original| (original, bind.joint_from_mesh(original, duplicate.skin))).collect();
+    worst_of(poses.len(), vertices.len(), |moment, at| {
+        let (pose, vertex) = (&poses[moment], vertices[at]);
+        let Some(row) = study.scene.unit_row(vertex) else { return 0.0 };
+        let offsets = row.used().map(|each| {
+            let (original, original_from_mesh) = bound[each.joint.index()];
+            let change =
+                pose.world(original) * original_from_mesh - pose.palettes[duplicate.skin][each.joint.index()];
+            (change * rig.position(vertex).extend(1.0)).truncate() * each.weight
+        });
+        offsets.sum::<glam::Vec3>().length()
+    })
+}

@@ -1,0 +1,206 @@
+//! Previews an edit of the whole rig.
+//!
+//! The result becomes a step of the history at once, so that every panel shows it as it would be. Applying it only closes
+//! the preview, other settings replace the step, and cancelling takes it back without a trace.
+
+use std::sync::Arc;
+use std::task::Poll;
+
+use super::Editor;
+use super::history::Undone;
+use super::job::Job;
+use crate::edit::skeleton::{ReductionCurve, SkeletonEdit, reduction_curve};
+use crate::edit::{Changed, Rework};
+use crate::pose::{Distances, Juxtaposition, Movement};
+use crate::scene::{Progress, Revision, Scene};
+
+pub enum ProposalCommand {
+    /// Begins a preview. One that is open is applied first.
+    Open(Vec<Rework>),
+    /// Other settings for the one that is open.
+    Revise(Vec<Rework>),
+    Apply,
+    Cancel,
+}
+
+pub struct Preview {
+    pub lines: Vec<String>,
+    pub movement: Movement,
+    /// `None` where nothing moves.
+    pub distances: Option<Arc<Distances>>,
+}
+
+pub struct Proposal {
+    /// Names it across its revisions.
+    pub id: Revision,
+    pub reworks: Vec<Rework>,
+    pub label: String,
+    /// The scene without it.
+    pub before: Scene,
+    /// Of the settings that were last worked out. An error is a sentence.
+    pub outcome: Option<Result<Preview, String>>,
+    /// For a reduction of the bones.
+    pub curve: Option<ReductionCurve>,
+    curve_job: Option<Job<ReductionCurve>>,
+    job: Option<Job<Result<(Scene, Preview), String>>>,
+    applies_when_done: bool,
+    /// The history's state before its step, and as it left it.
+    start: Revision,
+    state: Revision,
+    /// What could be redone before it.
+    undone: Undone,
+}
+
+impl Proposal {
+    pub fn is_working(&self) -> bool {
+        self.job.is_some()
+    }
+
+    pub fn changes_anything(&self) -> bool {
+        self.state != self.start
+    }
+}
+
+impl Editor {
+    pub fn proposal(&self) -> Option<&Proposal> {
+        let character = &self.character;
+        character.proposal.as_ref().filter(|proposal| proposal.state == character.history.state())
+    }
+
+    pub(super) fn propose(&mut self, command: ProposalCommand) {
+        self.end_gesture();
+        self.poll_proposal();
+        match command {
+            ProposalCommand::Open(_) if self.refuses_while_working() => {}
+            ProposalCommand::Open(reworks) => self.open_proposal(reworks),
+            ProposalCommand::Revise(reworks) => self.work_out(reworks),
+            ProposalCommand::Apply => match &mut self.character.proposal {
+                Some(proposal) if proposal.is_working() => proposal.applies_when_done = true,
+                _ => self.close_proposal(),
+            },
+            ProposalCommand::Cancel => self.withdraw_proposal(),
+        }
+    }
+
+    fn open_proposal(&mut self, reworks: Vec<Rework>) {
+        let character = &mut self.character;
+        let before = character.scene.clone();
+        let curve_job = match &reworks[..] {
+            [Rework::Skeleton(SkeletonEdit::Reduce { keep, .. })] => {
+                let (scene, keep) = (before.clone(), keep.clone());
+                Some(self.workers.spawn("Weighing the bones", move |progress| {
+                    Some(reduction_curve(&scene, &keep, progress))
+                }))
+            }
+            _ => None,
+        };
+        character.proposal = Some(Proposal {
+            id: Revision::next(),
+            reworks: Vec::new(),
+            label: String::new(),
+            before,
+            outcome: None,
+            curve: None,
+            curve_job,
+            job: None,
+            applies_when_done: false,
+            start: character.history.state(),
+            state: character.history.state(),
+            undone: Undone::default(),
+        });
+        self.work_out(reworks);
+    }
+
+    fn work_out(&mut self, reworks: Vec<Rework>) {
+        let Some(proposal) = &mut self.character.proposal else { return };
+        let before = proposal.before.clone();
+        proposal.label = reworks.first().map(|first| first.label(&before.rig)).unwrap_or_default();
+        proposal.reworks.clone_from(&reworks);
+        proposal.job = Some(self.workers.spawn(&proposal.label, move |progress| {
+            Some(preview(&reworks, &before, progress)).filter(|_| progress.is_wanted().is_some())
+        }));
+    }
+
+    pub(super) fn poll_proposal(&mut self) {
+        // Another edit, or an undo, has moved the history on.
+        let state = self.character.history.state();
+        self.character.proposal.take_if(|proposal| proposal.state != state);
+        let Some(proposal) = &mut self.character.proposal else { return };
+        if let Some(curve) = Job::finish(&mut proposal.curve_job) {
+            proposal.curve = Some(curve);
+        }
+        let Some(Poll::Ready(outcome)) = proposal.job.as_ref().map(Job::poll) else { return };
+        proposal.job = None;
+        match outcome {
+            Some(outcome) => self.show_outcome(outcome),
+            None => self.withdraw_proposal(),
+        }
+        self.resume_edits();
+    }
+
+    fn show_outcome(&mut self, outcome: Result<(Scene, Preview), String>) {
+        let Some(mut proposal) = self.character.proposal.take() else { return };
+        self.take_back(&mut proposal);
+        proposal.outcome = Some(outcome.map(|(scene, preview)| {
+            proposal.undone = self.character.history.take_undone();
+            self.extend_gesture(proposal.label.clone(), scene);
+            self.end_gesture();
+            preview
+        }));
+        self.character.refresh(self.settings.engine);
+        proposal.state = self.character.history.state();
+        self.message = format!("Previewing: {}", proposal.label);
+        let closes =
+            std::mem::take(&mut proposal.applies_when_done) && matches!(proposal.outcome, Some(Ok(_)));
+        self.character.proposal = Some(proposal);
+        if closes {
+            self.close_proposal();
+        }
+    }
+
+    fn take_back(&mut self, proposal: &mut Proposal) {
+        let character = &mut self.character;
+        if proposal.changes_anything() {
+            character.history.forget_last_step(&mut character.scene);
+        }
+        character.history.restore_undone(std::mem::take(&mut proposal.undone));
+    }
+
+    fn close_proposal(&mut self) {
+        let Some(mut proposal) = self.character.proposal.take() else { return };
+        match &proposal.outcome {
+            Some(Ok(preview)) if proposal.changes_anything() => {
+                self.message = format!("{}. {}", proposal.label, preview.movement.sentence())
+            }
+            _ => {
+                self.take_back(&mut proposal);
+                self.message = "Nothing changed".to_owned();
+            }
+        }
+    }
+
+    pub(super) fn withdraw_proposal(&mut self) {
+        if self.proposal().is_some()
+            && let Some(mut proposal) = self.character.proposal.take()
+        {
+            self.take_back(&mut proposal);
+            self.message = format!("Cancelled {}", proposal.label);
+            self.resume_edits();
+        }
+    }
+
+    /// Saving keeps what is shown.
+    pub(super) fn keep_proposal(&mut self) {
+        self.character.proposal.take_if(|proposal| !proposal.is_working());
+    }
+}
+
+fn preview(reworks: &[Rework], before: &Scene, progress: &Progress) -> Result<(Scene, Preview), String> {
+    let Changed { scene, lines } =
+        Rework::run_all(reworks, before, progress).map_err(|error| format!("Rigscope {error}."))?;
+    let both = Juxtaposition::new(before, &scene);
+    let movement = both.movement();
+    let distances =
+        (!movement.is_nothing() && progress.is_wanted().is_some()).then(|| Arc::new(both.distances()));
+    Ok((scene, Preview { lines, movement, distances }))
+}
