@@ -28,6 +28,7 @@ mod growth;
 mod jobs;
 mod measure;
 mod rig;
+mod simplify;
 mod window;
 
 #[global_allocator]
@@ -35,8 +36,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, fn()); 4] =
-        [("jobs", jobs::run), ("growth", growth::run), ("window", window::run), ("gpu", gpu::run)];
+    let sections: [(&str, fn()); 5] = [
+        ("jobs", jobs::run),
+        ("growth", growth::run),
+        ("window", window::run),
+        ("gpu", gpu::run),
+        ("simplify", simplify::run),
+    ];
     for (name, run) in
         sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
     {

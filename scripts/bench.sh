@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Runs the benchmark beside its peers. Arguments choose among its sections: jobs, growth, window and gpu.
+# Runs the benchmark beside its peers. Arguments choose among its sections: jobs, growth, window, gpu and simplify.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 need_rust
 need_graphics
 need_packages time
+need_peers
+npm ls --prefix benches/peers >/dev/null 2>&1 || npm install --prefix benches/peers --no-package-lock --no-audit --no-fund
 if [[ $# == 0 || " $* " == *" jobs "* ]]; then
-    need_peers
-    npm ls --prefix benches/peers >/dev/null 2>&1 || npm install --prefix benches/peers --no-package-lock --no-audit --no-fund
     export BLENDER_PYTHON=${BLENDER_PYTHON:-$PWD/target/blender/bin/python}
     if ! "$BLENDER_PYTHON" -c 'import bpy' 2>/dev/null; then
         echo "Installing Blender as a Python module, which needs Python 3.11" >&2

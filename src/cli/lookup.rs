@@ -140,11 +140,14 @@ pub fn mesh_nodes(rig: &Rig, wanted: &str) -> Outcome<Vec<NodeId>> {
 
 /// By label, which tells same-named bones apart, or else by name.
 pub fn bone(rig: &Rig, wanted: &str) -> Outcome<NodeId> {
-    let labels = rig.bones().map(|bone| (rig.nodes.label(bone), format!("\"{}\"", rig.nodes.label(bone))));
-    let named: Vec<_> = rig
-        .bones()
-        .filter(|&bone| rig.nodes.label(bone) == wanted || rig.nodes[bone].name == wanted)
-        .collect();
+    node_among(rig, &Vec::from_iter(rig.bones()), wanted)
+}
+
+/// The same, among some nodes.
+pub fn node_among(rig: &Rig, nodes: &[NodeId], wanted: &str) -> Outcome<NodeId> {
+    let labels = nodes.iter().map(|&node| (rig.nodes.label(node), format!("\"{}\"", rig.nodes.label(node))));
+    let is_named = |&node: &NodeId| rig.nodes.label(node) == wanted || rig.nodes[node].name == wanted;
+    let named: Vec<_> = nodes.iter().copied().filter(is_named).collect();
     match named[..] {
         [] => Err(not_found("bone", wanted, labels).into()),
         [bone] => Ok(bone),

@@ -1,6 +1,7 @@
 //! Parses arguments and formats results. Pipelines script against these names and shapes.
 
 mod check;
+mod clips;
 mod diff;
 mod explain;
 mod fix;
@@ -74,6 +75,11 @@ enum Command {
         after_help = "Examples:\n  rigscope skeleton hero.glb -o metres.glb --apply-scale --strip-prefix\n  rigscope skeleton hero.glb -o mobile.glb --max-joints 24 --keep Head"
     )]
     Skeleton(skeleton::Arguments),
+    /// Mend, trim, simplify or delete clips, or add those of another file
+    #[command(
+        after_help = "Examples:\n  rigscope clips hero.glb -o out.glb --clip Walk --in-place --close-loop\n  rigscope clips avatar.vrm -o out.vrm --add dance.vrma --simplify 1"
+    )]
+    Clips(clips::Arguments),
     /// Say what changed in the skin between two files
     #[command(after_help = "Example:\n  rigscope diff hero.glb hero-optimized.glb --tolerance 2")]
     Diff(diff::Arguments),
@@ -116,6 +122,7 @@ pub fn run(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), String>) -> E
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Fix(arguments)) => done(fix::run(&arguments)),
         Some(Command::Skeleton(arguments)) => done(skeleton::run(&arguments)),
+        Some(Command::Clips(arguments)) => done(clips::run(&arguments)),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Transfer(arguments)) => done(transfer::run(&arguments)),
         Some(Command::Completions { shell }) => done(completions(shell)),

@@ -1,14 +1,15 @@
 //! What the commands that rework a whole rig share: where they write, and what they say.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::report::Moment;
 use super::{Outcome, output};
 use crate::document::{Opened, Overwrite};
-use crate::edit::Changed;
+use crate::edit::{Rework, Reworked};
 use crate::pose::Juxtaposition;
+use crate::scene::{Progress, Scene};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -36,17 +37,42 @@ struct Report<Own> {
     notes: Vec<String>,
 }
 
-impl Destination {
+/// The edits that a command has made so far.
+pub struct Run<'a> {
+    file: &'a Path,
+    opened: &'a Opened,
+    reworked: Reworked,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(file: &'a Path, opened: &'a Opened) -> Self {
+        Self { file, opened, reworked: Reworked::new(&opened.scene) }
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.reworked.scene
+    }
+
+    pub fn make(&mut self, reworks: &[Rework]) -> Outcome {
+        Ok(self
+            .reworked
+            .make(reworks, &Progress::default())
+            .map_err(|error| format!("{}: {error}", self.file.display()))?)
+    }
+
     /// Saves the result and reports on it. `own` has the command's further JSON fields.
-    pub fn finish(&self, opened: &Opened, Changed { scene, lines }: Changed, own: impl Serialize) -> Outcome {
-        let movement = Juxtaposition::new(&opened.scene, &scene).movement();
-        let destination = self.output.as_ref().filter(|_| !self.dry_run);
-        let notes = match destination {
-            Some(path) => opened.document.save(&scene, path, Overwrite::IfUnchanged)?.notes,
+    pub fn finish(self, destination: &Destination, own: impl Serialize) -> Outcome {
+        let Reworked { scene, mut lines, baseline, saves_room, .. } = self.reworked;
+        let Opened { document, scene: original, .. } = self.opened;
+        let movement = Juxtaposition::new(&baseline, &scene).movement();
+        lines.extend(saves_room.then(|| document.size_change(original, &scene)).flatten());
+        let path = destination.output.as_ref().filter(|_| !destination.dry_run);
+        let notes = match path {
+            Some(path) => document.save(&scene, path, Overwrite::IfUnchanged)?.notes,
             None => Vec::new(),
         };
-        let written = destination.map(|path| path.display().to_string());
-        if self.json {
+        let written = path.map(|path| path.display().to_string());
+        if destination.json {
             return output::json(Report {
                 output: written,
                 changes: lines,

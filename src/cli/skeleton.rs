@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::renames::{Pair, pair};
-use super::rework::Destination;
+use super::rework::{Destination, Run};
 use super::{Outcome, lookup};
 use crate::edit::Rework;
 use crate::edit::skeleton::{NameRule, SkeletonEdit};
-use crate::scene::{NodeId, Progress, Rig};
+use crate::scene::{NodeId, Rig};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -67,9 +67,9 @@ struct Bones {
 pub fn run(arguments: &Arguments) -> Outcome {
     let opened = super::open(&arguments.file)?;
     let rig = &opened.scene.rig;
-    let changed = Rework::run_all(&reworks(arguments, rig)?, &opened.scene, &Progress::default())
-        .map_err(|error| format!("{}: {error}", arguments.file.display()))?;
-    let after = &changed.scene.rig;
+    let mut run = Run::new(&arguments.file, &opened);
+    run.make(&reworks(arguments, rig)?)?;
+    let after = &run.scene().rig;
     let removed =
         rig.bones().filter(|&bone| !after.is_bone(bone)).map(|bone| rig.nodes.label(bone).to_owned());
     let bones = Bones {
@@ -77,7 +77,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         bones_after: after.bones().count(),
         removed: removed.collect(),
     };
-    arguments.destination.finish(&opened, changed, bones)
+    run.finish(&arguments.destination, bones)
 }
 
 fn reworks(Arguments { keep, edits, .. }: &Arguments, rig: &Rig) -> Outcome<Vec<Rework>> {

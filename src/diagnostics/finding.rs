@@ -43,6 +43,8 @@ pub enum View {
     BothMethods,
     Skeletons,
     Boxes,
+    /// The view as it is, with the bone's curves.
+    Motion,
 }
 
 pub struct Check {

@@ -32,6 +32,7 @@ use crate::pose::Engine;
 use crate::scene::{Progress, Scene};
 
 /// Every finding, worst first: what stops the file from loading, what vanishes, and then by damage and severity.
+/// A note on a clip may be meant, so it comes last however far it moves the skin.
 /// `None` if cancelled.
 pub fn diagnose(scene: &Scene, engine: Engine, progress: &Progress) -> Option<Vec<Finding>> {
     diagnose_again(scene, engine, &mut WeightAnalysis::default(), progress)
@@ -55,7 +56,8 @@ pub fn diagnose_again(
     findings.sort_by_key(|finding| {
         let is_refusal = finding.check.code == checks::engine_refuses::CHECK.code;
         let damage = finding.damage_mm().unwrap_or(0.0).to_bits();
-        std::cmp::Reverse((is_refusal, finding.vanishes, damage, finding.severity))
+        let may_be_meant = finding.severity == Severity::Info && finding.check.view == View::Motion;
+        std::cmp::Reverse((is_refusal, finding.vanishes, !may_be_meant, damage, finding.severity))
     });
     progress.is_wanted()?;
     *analysis = study.into_analysis();

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::Site;
 use super::bind_faults::{self, Fault};
 use super::checks::stray_weight;
-use crate::pose::{Engine, EngineView, MeshSkeleton, Pose, damage_moments, most_moments, sweeps};
+use super::{Finding, Site};
+use crate::edit::clips::{ClipChange, Cycle, Gauge};
+use crate::pose::{Base, Engine, EngineView, MeshSkeleton, Pose, damage_moments, most_moments, sweeps};
 use crate::scene::{
     Bounds, Defect, DefectKind, Influence, JointSlot, Point, Progress, Revision, Rig, Scene, Skin, VertexId,
     WeightsRevision, count_vertices, listed, sorted_set,
@@ -25,6 +26,8 @@ pub struct Study<'s> {
     view: OnceLock<EngineView>,
     poses: OnceLock<Vec<Pose>>,
     sweeps: OnceLock<Vec<Pose>>,
+    gauge: OnceLock<Gauge<'s>>,
+    cycles: OnceLock<Vec<Option<Cycle>>>,
     analysis: WeightAnalysis,
 }
 
@@ -70,6 +73,8 @@ impl<'s> Study<'s> {
             view: OnceLock::new(),
             poses: OnceLock::new(),
             sweeps: OnceLock::new(),
+            gauge: OnceLock::new(),
+            cycles: OnceLock::new(),
             analysis,
         }
     }
@@ -107,6 +112,35 @@ impl<'s> Study<'s> {
                 .map(|spec| Pose::in_engine(self.rig, spec, self.engine))
                 .collect()
         })
+    }
+
+    pub fn gauge(&self) -> &Gauge<'s> {
+        self.gauge.get_or_init(|| Gauge::new(self.scene))
+    }
+
+    /// The clips that are meant to loop and do not do so on the spot, each with its place.
+    pub fn cycles(&self) -> impl Iterator<Item = (usize, &Cycle)> {
+        let gauge = self.gauge();
+        let all = || (0..self.rig.clips.len()).into_par_iter().map(|clip| Cycle::of(gauge, clip)).collect();
+        self.cycles
+            .get_or_init(all)
+            .iter()
+            .enumerate()
+            .filter_map(|(clip, cycle)| Some((clip, cycle.as_ref()?)))
+    }
+
+    /// A finding on the clip at this place, with its damage at one time and its repair.
+    pub fn about_clip(
+        &self,
+        finding: Finding,
+        clip: usize,
+        time_secs: f32,
+        damage: f32,
+        cure: ClipChange,
+    ) -> Finding {
+        let id = self.rig.clips[clip].id;
+        let worst = Some(Base::Clip { clip, time_secs }.into());
+        Finding { clip: Some(id), worst, damage: Some(damage), rework: Some(cure.of(id).into()), ..finding }
     }
 
     /// For each skin.

@@ -17,6 +17,7 @@ pub enum Blame {
     BindMatrix,
     Clip,
     RestPose,
+    Skeleton,
     LinearBlending,
     EngineLimit,
     Nothing,
@@ -37,6 +38,8 @@ pub fn verdict(
         Case::engine_limits,
         Case::rotations,
         Case::clip,
+        Case::keys,
+        Case::skeleton,
         Case::blending,
     ];
     steps.into_iter().find_map(|step| step(&case)).unwrap_or_else(|| (Blame::Nothing, case.acquittal()))
@@ -184,6 +187,24 @@ impl Case<'_> {
         };
         let finding = self.with_code(&["key-order", "clip-structure", "engine-ignores"]).find(moves_it)?;
         Some((Blame::Clip, blaming("The clip is", finding, "")))
+    }
+
+    fn keys(&self) -> Verdict {
+        self.with_code(&["key-unit", "key-spike"]).filter(|finding| self.is_in_played_clip(finding)).find_map(
+            |finding| {
+                let distance = length_text(self.moved_in(finding, &self.pose.spec)?);
+                Some((
+                    Blame::Clip,
+                    blaming("The clip is", finding, &format!("That puts it {distance} off in this pose.")),
+                ))
+            },
+        )
+    }
+
+    fn skeleton(&self) -> Verdict {
+        let skin = self.scene.rig.parts[self.vertex.part()].skin;
+        let finding = self.with_code(&["duplicate-skeleton"]).find(|finding| finding.skin == skin)?;
+        Some((Blame::Skeleton, blaming("Its skeleton is", finding, "")))
     }
 
     fn blending(&self) -> Verdict {

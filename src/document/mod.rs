@@ -32,7 +32,7 @@ pub use texture::decode_textures;
 
 use crate::scene::{ChannelId, ClipId, Feature, Revision, Scene, Storage};
 
-pub const EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
+pub const EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "vrma"];
 
 /// Why something could not be read, with its place in the file, worded for the user.
 type Reading<T> = Result<T, String>;
@@ -168,6 +168,16 @@ impl Document {
         overwrite: Overwrite,
     ) -> Result<SaveReport, SaveError> {
         save::save(self, scene, destination, overwrite, &mut || Ok(()))
+    }
+
+    /// A sentence on how the size of the saved file differs between two scenes.
+    pub fn size_change(&self, before: &Scene, after: &Scene) -> Option<String> {
+        let [before, after] =
+            [before, after].map(|scene| Some(save::size_in_bytes(self, scene)? as f64 / 1024.0));
+        let (before, after) = before.zip(after)?;
+        let share = (after - before).abs() / before * 100.0;
+        let direction = if after <= before { "smaller" } else { "larger" };
+        Some(format!("The file goes from about {before:.0} to {after:.0} KiB, {share:.0}% {direction}."))
     }
 
     /// The document to go on with once `save` has written this path.

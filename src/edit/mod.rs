@@ -10,9 +10,8 @@ mod rework;
 pub mod skeleton;
 mod weights;
 
-pub use changed::Changed;
 pub use delta::Delta;
 pub use pairing::match_by_name;
 pub use rename::{Named, rename};
-pub use rework::Rework;
+pub use rework::{Rework, Reworked};
 pub use weights::*;

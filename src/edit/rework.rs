@@ -1,6 +1,7 @@
 //! The edits of a whole rig, which the window previews and the commands report on.
 
 use super::changed::Changed;
+use super::clips::{Borrowing, ClipChange, ClipEdit, ClipError};
 use super::facing;
 use super::skeleton::{SkeletonEdit, SkeletonError};
 use crate::scene::{Progress, Rig, Scene};
@@ -8,6 +9,8 @@ use crate::scene::{Progress, Rig, Scene};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rework {
     Skeleton(SkeletonEdit),
+    Clips(ClipEdit),
+    Borrow(Borrowing),
     /// Every piece that is inside out.
     TurnRightSideOut,
 }
@@ -16,6 +19,25 @@ pub enum Rework {
 pub enum ReworkError {
     #[error(transparent)]
     Skeleton(#[from] SkeletonError),
+    #[error(transparent)]
+    Clips(#[from] ClipError),
+}
+
+/// The result of several, one after another.
+pub struct Reworked {
+    pub scene: Scene,
+    pub lines: Vec<String>,
+    /// What to measure its movement against. Trimming a clip moves no vertex, though each pose comes at another time.
+    pub baseline: Scene,
+    /// One of them is made to get a smaller file.
+    pub saves_room: bool,
+    has_moved: bool,
+}
+
+impl From<ClipEdit> for Rework {
+    fn from(edit: ClipEdit) -> Self {
+        Self::Clips(edit)
+    }
 }
 
 impl From<SkeletonEdit> for Rework {
@@ -29,6 +51,8 @@ impl Rework {
     pub fn label(&self, rig: &Rig) -> String {
         match self {
             Self::Skeleton(edit) => edit.label(rig),
+            Self::Clips(edit) => edit.change.label().to_owned(),
+            Self::Borrow(borrowing) => format!("Add Clips from {}", borrowing.name),
             Self::TurnRightSideOut => "Turn Right Side Out".to_owned(),
         }
     }
@@ -36,18 +60,50 @@ impl Rework {
     pub fn run(&self, scene: &Scene, progress: &Progress) -> Result<Changed, ReworkError> {
         Ok(match self {
             Self::Skeleton(edit) => edit.run(scene, progress)?,
+            Self::Clips(edit) => edit.run(scene, progress)?,
+            Self::Borrow(borrowing) => borrowing.run(scene, progress)?,
             Self::TurnRightSideOut => facing::turn_all_out(scene),
         })
     }
 
-    /// One after another.
-    pub fn run_all(reworks: &[Self], scene: &Scene, progress: &Progress) -> Result<Changed, ReworkError> {
-        let mut all = Changed { scene: scene.clone(), lines: Vec::new() };
-        for rework in reworks {
-            let Changed { scene, lines } = rework.run(&all.scene, progress)?;
-            all.scene = scene;
-            all.lines.extend(lines);
+    fn saves_room(&self) -> bool {
+        use SkeletonEdit::{DropUnused, Reduce};
+        matches!(
+            self,
+            Self::Clips(ClipEdit { change: ClipChange::Simplify { .. }, .. })
+                | Self::Skeleton(DropUnused { .. } | Reduce { .. })
+        )
+    }
+
+    /// Whether it only adds, removes or retimes poses, so that no vertex can move.
+    pub fn keeps_poses(&self) -> bool {
+        matches!(self, Self::Borrow(_)) || matches!(self, Self::Clips(edit) if edit.change.keeps_poses())
+    }
+}
+
+impl Reworked {
+    pub fn new(scene: &Scene) -> Self {
+        Self {
+            scene: scene.clone(),
+            lines: Vec::new(),
+            baseline: scene.clone(),
+            saves_room: false,
+            has_moved: false,
         }
-        Ok(all)
+    }
+
+    /// Those that change the timing of clips must come before any that moves the skin.
+    pub fn make(&mut self, reworks: &[Rework], progress: &Progress) -> Result<(), ReworkError> {
+        for rework in reworks {
+            let Changed { scene, lines } = rework.run(&self.scene, progress)?;
+            self.has_moved |= !rework.keeps_poses();
+            if !self.has_moved {
+                self.baseline = scene.clone();
+            }
+            self.saves_room |= rework.saves_room();
+            self.scene = scene;
+            self.lines.extend(lines);
+        }
+        Ok(())
     }
 }

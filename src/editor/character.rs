@@ -18,7 +18,7 @@ use super::proposal::Proposal;
 use super::selection::Selection;
 use super::skinned::Skinned;
 use super::{OpenFile, Origin, TableQuery};
-use crate::document::{self, Document, Opened};
+use crate::document::{self, Document, OpenError, Opened};
 use crate::pose::{
     self, Base, BindPose, BodySide, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray,
     Sides, TriangleTree,
@@ -70,6 +70,8 @@ pub struct Character {
     pub(super) saved: Revision,
     pub(super) editing: Editing,
     pub(super) proposal: Option<Proposal>,
+    /// Reads the file whose clips are to be borrowed.
+    pub(super) lender: Option<Job<Result<Opened, OpenError>>>,
     pub locked: BTreeSet<NodeId>,
     /// Names the file across reloads, so that the window can keep its camera.
     pub session: Revision,
@@ -135,6 +137,7 @@ impl Character {
             session: Revision::next(),
             editing: Editing::default(),
             proposal: None,
+            lender: None,
             viewed: Viewed { weights: scene.weights_revision(), rig: rig.revision, before: None },
             followed: rig.clone(),
             layout: Revision::next(),

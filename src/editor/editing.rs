@@ -92,7 +92,11 @@ impl Editor {
         if (is_reworking || matches!(edit, Edit::Repair(_))) && self.refuses_while_working() {
             return;
         }
+        let takes_posing = matches!(edit, Edit::SetKeys);
         let task = self.task(edit);
+        if takes_posing {
+            self.forget_posing();
+        }
         match self.running_edit() {
             Some(running) => {
                 self.message = format!("{} will follow {running}", task.label);

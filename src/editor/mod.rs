@@ -145,6 +145,7 @@ impl Editor {
         self.poll_files();
         self.poll_edit();
         self.poll_proposal();
+        self.poll_lender();
         self.character.poll_textures();
         self.character.refresh(self.settings.engine);
         self.poll_analysis();

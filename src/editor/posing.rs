@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Editor, PoseCommand};
-use crate::pose::PoseSpec;
-use crate::scene::{NodeId, Transform};
+use super::{Editor, PoseCommand, State};
+use crate::edit::clips::Keyed;
+use crate::pose::{Pose, PoseSpec};
+use crate::scene::{NodeId, Property, Transform};
 
 const MOST_STEPS: usize = 200;
 
@@ -81,6 +82,37 @@ impl Editor {
         character.playback.apply(rig, command);
         if before != HandPose::of(&character.playback.spec) {
             character.pose_history.gesture_start.get_or_insert(before);
+        }
+    }
+
+    /// What Set Key writes.
+    pub(super) fn posed_properties(&self) -> Vec<Keyed> {
+        let character = &self.character;
+        let spec = &character.playback.spec;
+        if character.playback.state() != State::Clip {
+            return Vec::new();
+        }
+        let pose = Pose::new(&character.scene.rig, PoseSpec { motion: None, ..spec.clone() });
+        let keyed =
+            |node: NodeId, property| Keyed { node, property, transform: pose.locals[node.index()].parts() };
+        if spec.offsets.is_empty() {
+            return character.selection.bones().map(|bone| keyed(bone, Property::Rotation)).collect();
+        }
+        let mut posed = Vec::new();
+        for (&node, offset) in &spec.offsets {
+            let changed = [Property::Translation, Property::Rotation, Property::Scale].into_iter();
+            let changed =
+                changed.filter(|&property| offset.numbers(property) != Transform::IDENTITY.numbers(property));
+            posed.extend(changed.map(|property| keyed(node, property)));
+        }
+        posed
+    }
+
+    /// Once it is in the keys. Undoing the keys then takes it back in one step.
+    pub(super) fn forget_posing(&mut self) {
+        if self.character.playback.state() == State::Clip {
+            self.character.playback.spec.offsets.clear();
+            self.character.pose_history = PoseHistory::default();
         }
     }
 

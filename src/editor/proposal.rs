@@ -3,20 +3,25 @@
 //! The result becomes a step of the history at once, so that every panel shows it as it would be. Applying it only closes
 //! the preview, other settings replace the step, and cancelling takes it back without a trace.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::task::Poll;
 
-use super::Editor;
 use super::history::Undone;
 use super::job::Job;
+use super::{Editor, FileCommand, PoseCommand, State};
+use crate::document::{self, Document};
+use crate::edit::clips::Borrowing;
 use crate::edit::skeleton::{ReductionCurve, SkeletonEdit, reduction_curve};
-use crate::edit::{Changed, Rework};
+use crate::edit::{Rework, Reworked};
 use crate::pose::{Distances, Juxtaposition, Movement};
 use crate::scene::{Progress, Revision, Scene};
 
 pub enum ProposalCommand {
     /// Begins a preview. One that is open is applied first.
     Open(Vec<Rework>),
+    /// Reads a file, and begins a preview of adding its clips.
+    BorrowFrom(PathBuf),
     /// Other settings for the one that is open.
     Revise(Vec<Rework>),
     Apply,
@@ -73,6 +78,10 @@ impl Editor {
         match command {
             ProposalCommand::Open(_) if self.refuses_while_working() => {}
             ProposalCommand::Open(reworks) => self.open_proposal(reworks),
+            ProposalCommand::BorrowFrom(path) => {
+                self.character.lender =
+                    Some(self.workers.spawn("Reading the clips", move |_| Some(document::open(&path))));
+            }
             ProposalCommand::Revise(reworks) => self.work_out(reworks),
             ProposalCommand::Apply => match &mut self.character.proposal {
                 Some(proposal) if proposal.is_working() => proposal.applies_when_done = true,
@@ -113,12 +122,31 @@ impl Editor {
 
     fn work_out(&mut self, reworks: Vec<Rework>) {
         let Some(proposal) = &mut self.character.proposal else { return };
-        let before = proposal.before.clone();
+        let (before, document) = (proposal.before.clone(), self.character.document.clone());
         proposal.label = reworks.first().map(|first| first.label(&before.rig)).unwrap_or_default();
         proposal.reworks.clone_from(&reworks);
         proposal.job = Some(self.workers.spawn(&proposal.label, move |progress| {
-            Some(preview(&reworks, &before, progress)).filter(|_| progress.is_wanted().is_some())
+            Some(preview(&reworks, &before, &document, progress)).filter(|_| progress.is_wanted().is_some())
         }));
+    }
+
+    pub(super) fn poll_lender(&mut self) {
+        if self.is_working_on_edit() {
+            return;
+        }
+        match Job::finish(&mut self.character.lender) {
+            Some(Ok(other)) => {
+                let borrowing = Borrowing::new(
+                    other.document.file_name(),
+                    other.scene.rig,
+                    &self.character.scene.rig,
+                    false,
+                );
+                self.propose(ProposalCommand::Open(vec![Rework::Borrow(borrowing)]));
+            }
+            Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
+            None => {}
+        }
     }
 
     pub(super) fn poll_proposal(&mut self) {
@@ -149,12 +177,23 @@ impl Editor {
         }));
         self.character.refresh(self.settings.engine);
         proposal.state = self.character.history.state();
+        self.show_added_clip(&proposal.before);
         self.message = format!("Previewing: {}", proposal.label);
         let closes =
             std::mem::take(&mut proposal.applies_when_done) && matches!(proposal.outcome, Some(Ok(_)));
         self.character.proposal = Some(proposal);
         if closes {
             self.close_proposal();
+        }
+    }
+
+    fn show_added_clip(&mut self, before: &Scene) {
+        let (clips, playback) = (&self.character.scene.rig.clips, &self.character.playback);
+        let first_added = clips.iter().position(|clip| before.rig.clip_place(clip.id).is_none());
+        if let Some(clip) =
+            first_added.filter(|&first| playback.clip < first || playback.state() != State::Clip)
+        {
+            self.pose(PoseCommand::ChooseClip(clip));
         }
     }
 
@@ -169,6 +208,11 @@ impl Editor {
     fn close_proposal(&mut self) {
         let Some(mut proposal) = self.character.proposal.take() else { return };
         match &proposal.outcome {
+            Some(Ok(preview))
+                if proposal.changes_anything() && proposal.reworks.iter().all(Rework::keeps_poses) =>
+            {
+                self.message = preview.lines.first().cloned().unwrap_or(proposal.label)
+            }
             Some(Ok(preview)) if proposal.changes_anything() => {
                 self.message = format!("{}. {}", proposal.label, preview.movement.sentence())
             }
@@ -195,10 +239,19 @@ impl Editor {
     }
 }
 
-fn preview(reworks: &[Rework], before: &Scene, progress: &Progress) -> Result<(Scene, Preview), String> {
-    let Changed { scene, lines } =
-        Rework::run_all(reworks, before, progress).map_err(|error| format!("Rigscope {error}."))?;
-    let both = Juxtaposition::new(before, &scene);
+fn preview(
+    reworks: &[Rework],
+    before: &Scene,
+    document: &Document,
+    progress: &Progress,
+) -> Result<(Scene, Preview), String> {
+    let mut reworked = Reworked::new(before);
+    reworked.make(reworks, progress).map_err(|error| format!("Rigscope {error}."))?;
+    let Reworked { scene, mut lines, baseline, saves_room, .. } = reworked;
+    if saves_room && scene.rig.revision != before.rig.revision {
+        lines.splice(..0, document.size_change(before, &scene));
+    }
+    let both = Juxtaposition::new(&baseline, &scene);
     let movement = both.movement();
     let distances =
         (!movement.is_nothing() && progress.is_wanted().is_some()).then(|| Arc::new(both.distances()));

@@ -7,7 +7,8 @@ use super::scope::Reach;
 use super::{Editor, Mute, Scope};
 use crate::diagnostics::{self, Finding, Fixed, Plan, Tier};
 use crate::document;
-use crate::edit::{self, Adjust, Named, Operation, Outcome, Rules, Transfer, TransferError};
+use crate::edit::clips::{KeyEdit, set_keys};
+use crate::edit::{self, Adjust, Named, Operation, Outcome, Rework, Rules, Transfer, TransferError};
 use crate::scene::{
     JointSlot, NodeId, Progress, Row, Scene, VertexId, bone_weight, count_vertices, counted, listed,
 };
@@ -29,6 +30,11 @@ pub enum Edit {
     },
     Operate(Operation, Scope),
     Rename(Vec<(Named, String)>),
+    Keys(KeyEdit),
+    /// At the playhead: of what was posed by hand or, if nothing was, of the selected bones as they are.
+    SetKeys,
+    /// Without a preview.
+    Rework(Rework),
     /// All of one check.
     Repair(Vec<Finding>),
     /// But for what is muted.
@@ -77,6 +83,16 @@ impl Task {
         Self { label, effort: 1, work: Box::new(|scene, _| Some(Ok(work(scene)))), operation: None }
     }
 
+    fn fallible<E: std::error::Error>(
+        label: String,
+        work: impl FnOnce(&Scene) -> Result<Scene, E> + Send + 'static,
+    ) -> Self {
+        let work = |scene: &Scene, _: &Progress| {
+            Some(work(scene).map(Done::from).map_err(|error| error.to_string()))
+        };
+        Self { label, effort: 1, work: Box::new(work), operation: None }
+    }
+
     fn slow(label: String, work: Work) -> Self {
         Self { label, effort: usize::MAX, work, operation: None }
     }
@@ -110,10 +126,26 @@ impl Editor {
                     }
                     many => format!("Rename {}", counted(many.len(), "bone", "bones")),
                 };
-                let work = move |scene: &Scene, _: &Progress| {
-                    Some(edit::rename(scene, &new_names).map(Done::from).map_err(|error| error.to_string()))
-                };
-                Task { label, effort: 1, work: Box::new(work), operation: None }
+                Task::fallible(label, move |scene| edit::rename(scene, &new_names))
+            }
+            Edit::Keys(edit) => Task::fallible(edit.label(), move |scene| edit.run(scene)),
+            Edit::SetKeys => {
+                let (playback, keyed) = (&self.character.playback, self.posed_properties());
+                let clip = self.character.scene.rig.clips.get(playback.clip).map(|clip| clip.id);
+                let time_secs = playback.time_secs;
+                Task::fallible(
+                    format!("Set {}", counted(keyed.len(), "key", "keys")),
+                    move |scene| match clip {
+                        Some(clip) if !keyed.is_empty() => set_keys(scene, clip, time_secs, &keyed),
+                        _ => Ok(scene.clone()),
+                    },
+                )
+            }
+            Edit::Rework(rework) => {
+                let label = rework.label(&self.character.scene.rig);
+                Task::fallible(label, move |scene| {
+                    rework.run(scene, &Progress::default()).map(|changed| changed.scene)
+                })
             }
             Edit::Repair(findings) => {
                 let title = findings.first().map_or("nothing", |finding| finding.check.title);

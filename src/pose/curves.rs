@@ -1,10 +1,10 @@
 //! Channels as lines to plot, with their true interpolation.
 
-use glam::{EulerRot, Mat3, Quat, Vec3, Vec4};
+use glam::{EulerRot, Quat, Vec3, Vec4};
 
 use super::sample::Span;
-use super::{Base, Deformer, EngineView, Method, Pose};
-use crate::scene::{Channel, Interpolation, Property, Rig, VertexId};
+use super::{Base, Deformer, EngineView, Method};
+use crate::scene::{Channel, Interpolation, Property, VertexId};
 
 /// Each coarser line keeps the lowest and the highest of this many points of the one before it.
 const POINTS_PER_BUCKET: usize = 8;
@@ -25,7 +25,7 @@ pub enum CurveForm {
 pub struct Curve {
     pub line: Vec<Point>,
     pub keys: Vec<Point>,
-    /// The in- and out-slope at each key, per second; empty unless the channel is cubic and as stored.
+    /// The in- and out-slope at each key, per second; empty unless the channel is cubic.
     pub slopes: Vec<[f64; 2]>,
     /// Ever coarser versions of `line`, so that drawing a long clip costs no more than drawing a short one.
     coarser: Vec<Vec<Point>>,
@@ -79,39 +79,11 @@ impl Curve {
                 add(next_secs, &at(1.0), false);
             }
         }
-        for (component, curve) in
-            curves.iter_mut().enumerate().filter(|(_, curve)| !as_euler && curve.keys.len() == times.len())
-        {
-            let tangents = (0..times.len()).filter_map(|key| channel.tangents(key));
-            curve.slopes = tangents
-                .map(|(arriving, leaving)| [arriving[component], leaving[component]].map(f64::from))
-                .collect();
+        if curves.iter().all(|curve| curve.keys.len() == times.len()) {
+            add_slopes(&mut curves, channel, as_euler);
         }
         curves.iter_mut().for_each(Self::add_coarser_lines);
         curves
-    }
-
-    /// How far a channel of this clip takes its node from the rest pose, in degrees or in metres of the world.
-    pub fn from_rest(rig: &Rig, clip: usize, channel: &Channel) -> Vec<Self> {
-        let rest = rig.nodes[channel.node].rest.parts();
-        let groups_per_key = if channel.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-        let groups = channel.values.chunks_exact(channel.width);
-        let values = match channel.property {
-            Property::Rotation => groups
-                .flat_map(|key| (rest.rotation.conjugate() * Quat::from_slice(key)).to_array())
-                .collect(),
-            Property::Translation => {
-                let world_from_parent = translation_space(rig, clip, channel);
-                let offset = |(at, group): (usize, &[f32])| {
-                    let is_tangent = at % groups_per_key != groups_per_key / 2;
-                    let origin = if is_tangent { Vec3::ZERO } else { rest.translation };
-                    (world_from_parent * (Vec3::from_slice(group) - origin)).to_array()
-                };
-                groups.enumerate().flat_map(offset).collect()
-            }
-            _ => channel.values.clone(),
-        };
-        Self::of_channel(&Channel { values, ..channel.clone() }, CurveForm::Euler)
     }
 
     fn add_coarser_lines(&mut self) {
@@ -169,6 +141,28 @@ impl Curve {
     }
 }
 
+/// The time over which the slope of an angle is taken.
+pub(super) const SLOPE_SECS: f32 = 1e-3;
+
+fn add_slopes(curves: &mut [Curve], channel: &Channel, as_euler: bool) {
+    for key in 0..channel.times_secs.len() {
+        let Some((arriving, leaving)) = channel.tangents(key) else { return };
+        let slopes = [arriving, leaving].map(|tangent| {
+            if !as_euler {
+                return tangent.to_vec();
+            }
+            let degrees = Vec3::from([0, 1, 2].map(|axis| curves[axis].keys[key][1] as f32));
+            let ahead = Vec4::from_slice(channel.value(key)) + Vec4::from_slice(tangent) * SLOPE_SECS;
+            ((nearest_euler(Quat::from_vec4(ahead).normalize(), Some(degrees)) - degrees) / SLOPE_SECS)
+                .to_array()
+                .to_vec()
+        });
+        for (component, curve) in curves.iter_mut().enumerate() {
+            curve.slopes.push([slopes[0][component], slopes[1][component]].map(f64::from));
+        }
+    }
+}
+
 /// Of all the angle triples that give this rotation, the one nearest to `previous`.
 fn nearest_euler(rotation: Quat, previous: Option<Vec3>) -> Vec3 {
     let plain = Vec3::from(rotation.to_euler(EulerRot::XYZEx)).map(f32::to_degrees);
@@ -184,25 +178,6 @@ fn nearest_euler(rotation: Quat, previous: Option<Vec3>) -> Vec3 {
     unwrapped
         .min_by(|a, b| a.distance_squared(previous).total_cmp(&b.distance_squared(previous)))
         .unwrap_or(plain)
-}
-
-/// Takes a translation to metres. Where no node above it turns in the clip, it also takes it to the world's axes.
-fn translation_space(rig: &Rig, clip: usize, channel: &Channel) -> Mat3 {
-    const STILL: f32 = 1e-4;
-    let Some(parent) = rig.nodes[channel.node].parent else { return Mat3::IDENTITY };
-    let played = &rig.clips[clip];
-    let pose = Pose::new(rig, Base::Clip { clip, time_secs: played.start_secs });
-    let world_from_parent = Mat3::from_mat4(pose.world(parent));
-    let turns = |channel: &Channel| {
-        let differs =
-            |key| Vec4::from_slice(channel.value(key)).distance(Vec4::from_slice(channel.value(0))) > STILL;
-        (1..channel.times_secs.len()).any(differs)
-    };
-    if rig.nodes.lineage(parent).filter_map(|node| played.channel(node, Property::Rotation)).any(turns) {
-        Mat3::from_diagonal(Vec3::from([0, 1, 2].map(|axis| world_from_parent.col(axis).length())))
-    } else {
-        world_from_parent
-    }
 }
 
 /// With one point beyond each end, to draw the line to the edge.
@@ -228,6 +203,8 @@ fn extremes(bucket: &[Point]) -> [Point; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pose::PlotSpace;
+    use crate::scene::Rig;
     use crate::scene::fixtures::channel;
 
     #[test]
@@ -298,7 +275,7 @@ mod tests {
         let pop = channel(Property::Rotation, Interpolation::Linear, &[0.0], &turned);
         rig.clips.push(Clip::new(0, String::new(), vec![jump.clone(), pop.clone()]));
         for (keys, expected) in [(jump, [0.0, 0.5, 0.0]), (pop, [0.0, 0.0, 69.0])] {
-            for (curve, expected) in Curve::from_rest(&rig, 0, &keys).iter().zip(expected) {
+            for (curve, expected) in PlotSpace::from_rest(&rig, 0, &keys).curves(&keys).iter().zip(expected) {
                 assert!((curve.keys[0][1] - expected).abs() < 1e-4, "{:?}", curve.keys);
             }
         }

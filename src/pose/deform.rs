@@ -113,6 +113,13 @@ impl<'a> Deformer<'a> {
         self.position_with(vertex, self.influences.slots(vertex))
     }
 
+    /// As if its weights had a total of 1. NaN if it has none.
+    pub fn rescaled_position(&self, vertex: usize) -> Vec3 {
+        let point = self.surface.positions[vertex] + self.morph(vertex).position;
+        let moved = self.blend(self.influences.slots(vertex)) * point.extend(1.0);
+        moved.truncate() / moved.w
+    }
+
     /// `None` where the file has no normals.
     pub fn normal_with(
         &self,

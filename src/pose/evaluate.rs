@@ -137,6 +137,7 @@ impl NodeStates {
                 Property::Scale => parts.scale = playhead.vector(),
                 Property::MorphWeights => play_morphs(0),
                 Property::MorphWeight(target) => play_morphs(target),
+                Property::Other(_) => {}
                 Property::Visibility => self.is_visible[node] = playhead.component(0) != 0.0,
             }
             let is_finite =

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Base, Distances, Method, Pose, PoseSpec, Posed, damage_moments, worst_of};
-use crate::scene::{Revision, Rig, Scene, VertexId, length_text};
+use crate::scene::{Clip, Revision, Rig, Scene, VertexId, length_text};
 
 /// The mean is taken over at most this many vertices and moments.
 const SAMPLED_VERTICES: usize = 4000;
@@ -49,7 +49,10 @@ impl<'s> Juxtaposition<'s> {
             };
             Some(Moment { before, after })
         };
-        let moments = on_and_between_keys(damage_moments(old)).into_par_iter().filter_map(moment).collect();
+        let moments = on_and_between_keys(moments_that_may_differ(before, after))
+            .into_par_iter()
+            .filter_map(moment)
+            .collect();
 
         let places: FxHashMap<_, _> =
             old.parts.iter().enumerate().map(|(at, part)| ((part.node, part.surface), at)).collect();
@@ -133,16 +136,29 @@ fn evenly<T>(items: &[T], most: usize) -> Vec<&T> {
     items.iter().step_by(items.len().div_ceil(most).max(1)).collect()
 }
 
-/// Moves every other moment of a clip halfway to the next, since baked keys are exact on the old ones.
-fn on_and_between_keys(mut specs: Vec<PoseSpec>) -> Vec<PoseSpec> {
-    for at in (2..specs.len()).step_by(2) {
-        if let Base::Clip { clip: next_clip, time_secs: next_secs } = specs[at].base
-            && let Base::Clip { clip, time_secs } = &mut specs[at - 1].base
-            && *clip == next_clip
-        {
-            *time_secs = time_secs.midpoint(next_secs);
-        }
+/// Where only keys were edited, all the moments go to the clips that were.
+fn moments_that_may_differ(before: &Scene, after: &Scene) -> Vec<PoseSpec> {
+    let (old, new) = (&*before.rig, &*after.rig);
+    if before.weights_revision() != after.weights_revision() || !old.nodes.is_same(&new.nodes) {
+        return damage_moments(old);
     }
+    let is_edited =
+        |clip: &&Clip| new.clip_place(clip.id).is_some_and(|at| new.clips[at].channels != clip.channels);
+    let edited = Rig { clips: old.clips.iter().filter(is_edited).cloned().collect(), ..old.clone() };
+    let played = damage_moments(&edited).into_iter().filter(|spec| spec.motion.is_none());
+    played.filter_map(|spec| spec.carried(&edited, old)).collect()
+}
+
+/// Adds a moment halfway between each two of a clip, since baked keys are exact on the old ones.
+fn on_and_between_keys(mut specs: Vec<PoseSpec>) -> Vec<PoseSpec> {
+    let between = specs.windows(2).filter_map(|pair| match (pair[0].base, pair[1].base) {
+        (Base::Clip { clip, time_secs }, Base::Clip { clip: next, time_secs: next_secs }) if clip == next => {
+            Some(Base::Clip { clip, time_secs: time_secs.midpoint(next_secs) }.into())
+        }
+        _ => None,
+    });
+    let between: Vec<PoseSpec> = between.collect();
+    specs.extend(between);
     specs
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Base, BindPose, Pose};
 use crate::scene::{Bounds, NodeId, Rig, Transform};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BodySide {
     Left,
     Right,

@@ -25,6 +25,8 @@ pub enum Property {
     MorphWeight(usize),
     /// Of `KHR_node_visibility`: 0 hides the node and all below it.
     Visibility,
+    /// Something that Rigscope does not play, with how many of its numbers make one element in the file.
+    Other(usize),
 }
 
 impl Property {
@@ -36,6 +38,7 @@ impl Property {
             Self::MorphWeights => "morph weights",
             Self::MorphWeight(_) => "morph weight",
             Self::Visibility => "visibility",
+            Self::Other(_) => "property",
         }
     }
 
@@ -83,9 +86,12 @@ impl ClipId {
 pub struct ChannelId(pub u32);
 
 /// A channel that Rigscope does not play, such as one on a material. A save keeps it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OtherChannel {
     pub id: ChannelId,
+    /// So that they keep in step when the clip's timing changes. Their node means nothing. `None` if they are unreadable.
+    #[serde(default)]
+    pub keys: Option<Channel>,
     pub idleness: Option<Idleness>,
     pub flaw: Option<KeyFlaw>,
 }
@@ -217,6 +223,13 @@ impl Channel {
             .any(|key| self.value(key).iter().zip(first).any(|(a, b)| (a - b).abs() > limit))
     }
 
+    /// Just these keys, in this order.
+    pub fn with_only(&self, keys: &[usize]) -> Self {
+        let times: Vec<f32> = keys.iter().map(|&key| self.times_secs[key]).collect();
+        let values: Vec<f32> = keys.iter().flat_map(|&key| self.whole_key(key)).copied().collect();
+        self.with_keys(times, values).with_valid_interpolation()
+    }
+
     /// All the numbers of one key, with its tangents if it has any.
     pub fn whole_key(&self, key: usize) -> &[f32] {
         let size = self.values.len() / self.times_secs.len();
@@ -265,6 +278,9 @@ pub struct Clip {
     /// For a clip that an edit added: the clip of the file whose channels its channel ids name.
     pub copy_of: Option<ClipId>,
     pub name: String,
+    /// It came from another file, and a save leaves it out until the user keeps it.
+    #[serde(default)]
+    pub is_borrowed: bool,
     pub channels: Vec<Channel>,
     pub other_channels: Vec<OtherChannel>,
     /// Of a sampler that no channel uses.
@@ -279,6 +295,7 @@ impl Clip {
         let mut clip = Self {
             id: ClipId(number as u32),
             copy_of: None,
+            is_borrowed: false,
             name,
             channels: Vec::new(),
             other_channels: Vec::new(),

@@ -2,6 +2,8 @@ use glam::{Mat4, Quat, Vec3};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::Property;
+
 /// Names a node for as long as its file is open. The nodes of the file have their index in it, as it was opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NodeId(pub u32);
@@ -24,6 +26,15 @@ impl Transform {
 
     pub fn matrix(&self) -> Mat4 {
         Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// Those of one key of a channel on this property.
+    pub fn numbers(&self, property: Property) -> Vec<f32> {
+        match property {
+            Property::Rotation => self.rotation.to_array().to_vec(),
+            Property::Scale => self.scale.to_array().to_vec(),
+            _ => self.translation.to_array().to_vec(),
+        }
     }
 
     /// Where `inner` lies in this one's parent. Exact only if this one's scale is even.

@@ -65,7 +65,7 @@ pub use storage::{EmptyList, Feature, Storage};
 pub use surface::{DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology};
 pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
 pub use weld::{Point, Weld, sorted_set};
-pub use words::{count_vertices, counted, grouped, length_text, listed};
+pub use words::{count_vertices, counted, grouped, length_text, listed, words_of};
 
 /// A character and its weights. Cloning takes a cheap copy-on-write snapshot.
 #[derive(Clone)]
@@ -143,6 +143,12 @@ impl Scene {
         }
         rig.renew_since(&self.rig, &weights, keeps_shape);
         Self { rig: Arc::new(rig), weights }
+    }
+
+    /// What a save writes.
+    pub fn without_borrowed_clips(&self) -> Self {
+        let has_any = self.rig.clips.iter().any(|clip| clip.is_borrowed);
+        if has_any { self.with_rig(|rig| rig.clips.retain(|clip| !clip.is_borrowed)) } else { self.clone() }
     }
 
     /// Whether the weights of both can be compared row by row.

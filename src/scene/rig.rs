@@ -225,9 +225,19 @@ impl Rig {
     }
 
     /// One that no clip has, or had in the file.
-    #[cfg(test)]
-    pub fn new_clip_id(&self) -> ClipId {
+    fn new_clip_id(&self) -> ClipId {
         ClipId(self.clips.iter().map(|clip| clip.id.0 + 1).fold(self.clips_in_file as u32, u32::max))
+    }
+
+    /// With a new id, and a number after its name if another clip has that. Returns its name.
+    pub fn add_clip(&mut self, clip: Clip) -> String {
+        let numbered = (2..).map(|number| format!("{} {number}", clip.label()));
+        let mut names = [clip.name.clone()].into_iter().chain(numbered);
+        let name = names.find(|name| name.is_empty() || self.clips.iter().all(|other| other.name != *name));
+        let added = Clip { id: self.new_clip_id(), name: name.unwrap_or_default(), ..clip };
+        let label = added.label();
+        self.clips.push(added);
+        label
     }
 
     /// Its place in `clips`.

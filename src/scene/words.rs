@@ -28,6 +28,25 @@ pub fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     }
 }
 
+/// The words and numbers of a name, in lower case: `LeftHand_01` has `left`, `hand` and `01`.
+pub fn words_of(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut words: Vec<String> = Vec::new();
+    for (at, letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphanumeric()) {
+        let goes_on = at.checked_sub(1).map(|before| letters[before]).is_some_and(|before| {
+            // In `LArm`, the second capital starts a word.
+            let starts_word = letter.is_uppercase()
+                && (before.is_lowercase() || letters.get(at + 1).is_some_and(|next| next.is_lowercase()));
+            before.is_alphanumeric() && before.is_numeric() == letter.is_numeric() && !starts_word
+        });
+        match words.last_mut().filter(|_| goes_on) {
+            Some(word) => word.extend(letter.to_lowercase()),
+            None => words.push(letter.to_lowercase().collect()),
+        }
+    }
+    words
+}
+
 /// A distance to two or three figures. glTF's unit is the metre.
 pub fn length_text(metres: f32) -> String {
     match metres * 1000.0 {

@@ -9,7 +9,7 @@ use super::rescue::Rescue;
 use super::tour::Tour;
 use super::viewport::Viewport;
 use super::workspace::Workspace;
-use super::{actions, layout, prompts, theme, widgets};
+use super::{actions, dropping, layout, prompts, theme};
 use crate::editor::{Command, Editor, FileCommand, Origin, PoseCommand, Request};
 use crate::pose::Engine;
 
@@ -80,16 +80,12 @@ impl App {
     }
 
     fn follow_window(&mut self, ctx: &egui::Context) {
+        dropping::take(ctx, &mut self.workspace);
         let Workspace { editor, dialogs, preferences, .. } = &mut self.workspace;
         // The title is empty in the first frame only.
         let screen = ctx.input(|input| input.viewport().monitor_size).filter(|_| self.title.is_empty());
         if screen.is_some_and(|screen| preferences.overflows(screen.y * ctx.zoom_factor())) {
             ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
-        }
-        if let Some(path) =
-            ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
-        {
-            editor.apply(FileCommand::Open(Origin::File(path)));
         }
         let is_broken = self.rescue.cause().is_some();
         if ctx.input(|input| input.viewport().close_requested()) && !self.may_close && !is_broken {
@@ -182,10 +178,7 @@ impl eframe::App for App {
         if is_in_gesture && !ui.input(|input| input.pointer.any_down()) {
             workspace.outbox.send(Command::EndGesture);
         }
-        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-            ui.painter().rect_filled(ui.max_rect(), 0.0, theme::plate());
-            widgets::advice(ui, ui.max_rect(), "Drop the file to open it");
-        }
+        dropping::show_zones(ui, workspace);
         if workspace.has_commands() || character.playback.playing {
             ui.ctx().request_repaint();
         }

@@ -6,6 +6,7 @@ mod calculator;
 mod context;
 mod curves;
 mod dialogs;
+mod dropping;
 mod findings;
 mod frame_time;
 mod icon;

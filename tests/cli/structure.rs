@@ -97,3 +97,61 @@ fn fix_meets_an_engines_bone_limit_and_its_rule_for_the_root() {
         assert!(is_faulty(&corpus(file)) && !is_faulty(&out), "{file}");
     }
 }
+
+#[test]
+fn clips_edits_a_copy_and_refuses_a_trim_outside_the_clip() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.glb");
+    let words = "clips assets/sample.glb -o {} --json --clip Walk --duplicate --trim 0.2:1.2 --speed 2 --rename Hurry";
+    let report = rigscope(words, &[&out]).exits(0).json();
+    let added = &report["clips"][3];
+    assert!(
+        added["name"] == "Hurry"
+            && (added["end"].as_f64().unwrap() - 0.5).abs() < 1e-6
+            && report["worst_mm"] == 0.0
+    );
+    let [original, copy] = [("Walk", "0.8"), ("Hurry", "0.3")].map(|(clip, time)| {
+        rigscope("pose {} --json --clip {} --time {}", &[&out, &clip, &time]).json()["primitives"][0]["positions"][9].clone()
+    });
+    assert!(distance(list(&original), list(&copy)) < 1e-5);
+
+    let refused = folder.path().join("refused.glb");
+    let run = rigscope("clips assets/sample.glb -o {} --clip Walk --trim 5:6", &[&refused]).exits(2);
+    assert!(run.errors().contains("it runs from 0.000 to 2.400 s") && !refused.exists());
+}
+
+#[test]
+fn clips_adds_a_vrma_by_its_humanoid_map_and_refuses_a_file_with_no_bone_in_common() {
+    let folder = tempfile::tempdir().unwrap();
+    let (lender, out) = (folder.path().join("nod.vrma"), folder.path().join("out.glb"));
+    let half = 0.5f32.sqrt();
+    let keys: Vec<u8> = [0.0, 1.0, 0.0, 0.0, 0.0, 1.0, half, 0.0, 0.0, half]
+        .iter()
+        .flat_map(|each: &f32| each.to_le_bytes())
+        .collect();
+    std::fs::write(folder.path().join("keys.bin"), keys).unwrap();
+    let mut file = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"name": "a", "translation": [0, 1, 0], "children": [1]}, {"name": "b", "translation": [0, 0.6, 0]}],
+        "buffers": [{"uri": "keys.bin", "byteLength": 40}],
+        "bufferViews": [{"buffer": 0, "byteLength": 40}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "type": "SCALAR", "count": 2, "min": [0], "max": [1]},
+            {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "type": "VEC4", "count": 2},
+        ],
+        "animations": [{"name": "Nod", "samplers": [{"input": 0, "output": 1}], "channels": [{"sampler": 0, "target": {"node": 1, "path": "rotation"}}]}],
+    });
+    std::fs::write(&lender, file.to_string()).unwrap();
+    let run = rigscope("clips assets/sample.glb -o {} --add {}", &[&out, &lender]).exits(2);
+    assert!(run.errors().contains("none of the bones") && !out.exists());
+
+    file["extensions"]["VRMC_vrm_animation"]["humanoid"]["humanBones"] =
+        serde_json::json!({"hips": {"node": 0}, "head": {"node": 1}});
+    std::fs::write(&lender, file.to_string()).unwrap();
+    let report = rigscope("clips assets/sample.glb -o {} --add {} --json", &[&out, &lender]).exits(0).json();
+    assert!(
+        report["clips"][3]["name"] == "Nod"
+            && list(&report["pairs"]).iter().any(|pair| pair["bone"] == "Head" && pair["follows"] == "b")
+    );
+    assert_eq!(list(&rigscope("check {} --json", &[&folder.path()]).json()["files"]).len(), 2);
+}

@@ -3,6 +3,7 @@
 pub(super) mod bind_matrix;
 mod bind_pose_differs;
 mod bounds;
+mod clip_start;
 mod clip_structure;
 mod collapse;
 mod duplicate_skeleton;
@@ -17,10 +18,14 @@ mod joint_limit;
 mod joint_range;
 mod joint_scale;
 mod key_order;
+mod key_spike;
+mod key_unit;
+mod loop_pop;
 mod mesh_transform;
 mod noisy_weights;
 mod quaternion_flip;
 mod quaternion_length;
+mod root_motion;
 mod root_weight;
 mod seam_split;
 mod single_bone;
@@ -34,13 +39,18 @@ mod weight_sum;
 use super::Check;
 
 /// In the order in which their repairs are made.
-pub static CHECKS: [&Check; 30] = [
+pub static CHECKS: [&Check; 35] = [
     &bind_matrix::CHECK,
     &skin_structure::CHECK,
     &clip_structure::CHECK,
     &key_order::CHECK,
     &quaternion_length::CHECK,
     &quaternion_flip::CHECK,
+    &key_unit::CHECK,
+    &key_spike::CHECK,
+    &root_motion::CHECK,
+    &loop_pop::CHECK,
+    &clip_start::CHECK,
     &duplicate_skeleton::CHECK,
     &inside_out::CHECK,
     &weight_invalid::CHECK,

@@ -36,13 +36,14 @@ fn damage_is_the_distance_from_the_repair_and_a_harmless_sum_ranks_last() {
         &[0.0, 1.0, 2.0],
         &[0.0, 1.0, 0.0, 23.75, 1.0, 0.0, 3.0, 1.0, 0.0],
     );
-    let mut scene = tube_with(2, |rig| rig.clips.push(crate::scene::Clip::new(0, "Run".into(), vec![slide])));
+    let mut scene =
+        tube_with(2, |rig| rig.clips.push(crate::scene::Clip::new(0, "Slide".into(), vec![slide])));
     [0, RING - 1].into_iter().for_each(|side| set_row(&mut scene, tube_vertex(8, side), &[(1, 0.98)]));
     // 2% of the way to the origin from (24, 2, 0).
     let finding = &with_code(&scene, "weight-sum")[0];
     assert!(
         (finding.damage.unwrap() - 0.4817).abs() < 1e-3
-            && finding.sentence(&scene.rig).ends_with("482 mm off at 1.00 s of Run.")
+            && finding.sentence(&scene.rig).ends_with("482 mm off at 1.00 s of Slide.")
     );
     let rescaling = diagnose(&scene, ENGINES[1], &Progress::default()).unwrap();
     assert_eq!(

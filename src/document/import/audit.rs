@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::document::source::Source;
 use crate::scene::{Influences, Scene};
 
-const UNDERSTOOD: [&str; 15] = [
+const UNDERSTOOD: [&str; 16] = [
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_animation_pointer",
@@ -21,6 +21,7 @@ const UNDERSTOOD: [&str; 15] = [
     "KHR_texture_basisu",
     "KHR_texture_transform",
     "VRMC_node_constraint",
+    "VRMC_vrm_animation",
 ];
 
 pub fn extensions(source: &Source, warnings: &mut Vec<String>) {

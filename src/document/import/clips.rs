@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::key_flaws;
-use crate::document::accessor::Accessor;
+use crate::document::accessor::{Accessor, Component};
 use crate::document::pointer::{self, Target};
 use crate::document::source::Source;
 use crate::document::{Reading, json};
-use crate::scene::{Channel, ChannelId, Clip, Hierarchy, Interpolation, NodeId, Property};
+use crate::scene::{Channel, ChannelId, Clip, Hierarchy, Interpolation, NodeId, OtherChannel, Property};
 
 pub fn all(source: &Source, nodes: &Hierarchy, warnings: &mut Vec<String>) -> Vec<Clip> {
     let mut reader = Reader { source, nodes, decoded: FxHashMap::default(), sorted: FxHashMap::default() };
@@ -80,11 +80,39 @@ impl Reader<'_> {
             let read = self.channel(id, clip, channel, |fault| faults.push((at, fault.to_owned())));
             match read.map_err(|cause| format!("channel {at}: {cause}"))? {
                 Some(played) => channels.push(played),
-                None => other_channels.push(key_flaws::other_channel(self.source, id, clip, channel)),
+                None => other_channels.push(OtherChannel {
+                    keys: self.unplayed_keys(clip, channel),
+                    ..key_flaws::other_channel(self.source, id, clip, channel)
+                }),
             }
         }
         let spare_flaw = key_flaws::of_spare_samplers(self.source, clip);
         Ok(Clip { other_channels, spare_flaw, ..Clip::new(number, json::name(clip), channels) })
+    }
+
+    fn unplayed_keys(&mut self, clip: &Value, channel: &Value) -> Option<Channel> {
+        let declared = key_flaws::sampler_of(clip, channel)?;
+        let sampler: animation::Sampler = json::typed(declared).ok()?;
+        let (interpolation, groups) = interpolation_of(&sampler)?;
+        let times = self
+            .numbers(sampler.input.value())
+            .ok()
+            .filter(|times| times.width == 1 && times.finite && times.increasing)?;
+        let values = self.numbers(sampler.output.value()).ok()?;
+        let width = values.values.len().checked_div(times.values.len() * groups)?;
+        let accessor = &self.source.json["accessors"][sampler.output.value()];
+        let is_switch = values.width == 1
+            && json::index(&accessor["componentType"]) == Some(Component::U8 as usize)
+            && accessor["normalized"] != true;
+        let property = if is_switch { Property::Visibility } else { Property::Other(values.width) };
+        let is_whole = width > 0
+            && width.is_multiple_of(values.width)
+            && width * groups * times.values.len() == values.values.len();
+        is_whole.then(|| Channel {
+            interpolation,
+            width,
+            ..Channel::new(NodeId(0), property, times.values, values.values)
+        })
     }
 
     /// The numbers in one key. `None` if the node lacks the morph targets.
@@ -96,6 +124,7 @@ impl Reader<'_> {
             Property::MorphWeights => (morph_count > 0).then_some(morph_count),
             Property::MorphWeight(morph) => (morph < morph_count).then_some(1),
             Property::Visibility => Some(1),
+            Property::Other(_) => None,
         }
     }
 
@@ -119,12 +148,7 @@ impl Reader<'_> {
         let node = NodeId(node as u32);
         let declared = key_flaws::sampler_of(clip, channel).ok_or("its sampler does not exist")?;
         let sampler: animation::Sampler = json::typed(declared)?;
-        let (interpolation, groups) = match sampler.interpolation {
-            Checked::Valid(animation::Interpolation::Step) => (Interpolation::Step, 1),
-            Checked::Valid(animation::Interpolation::Linear) => (Interpolation::Linear, 1),
-            Checked::Valid(animation::Interpolation::CubicSpline) => (Interpolation::CubicSpline, 3),
-            Checked::Invalid => return Err("its interpolation is unknown".to_owned()),
-        };
+        let (interpolation, groups) = interpolation_of(&sampler).ok_or("its interpolation is unknown")?;
         let (input, output) = (sampler.input.value(), sampler.output.value());
         let (times, values) = (self.numbers(input)?, self.numbers(output)?);
         if times.width != 1 || times.values.is_empty() || !times.finite {
@@ -161,6 +185,16 @@ impl Reader<'_> {
             flaw: key_flaws::of_played(self.source, declared, property, by_pointer),
             was_unordered: !times.increasing,
         }))
+    }
+}
+
+/// With the groups of numbers in one key.
+fn interpolation_of(sampler: &animation::Sampler) -> Option<(Interpolation, usize)> {
+    match sampler.interpolation {
+        Checked::Valid(animation::Interpolation::Step) => Some((Interpolation::Step, 1)),
+        Checked::Valid(animation::Interpolation::Linear) => Some((Interpolation::Linear, 1)),
+        Checked::Valid(animation::Interpolation::CubicSpline) => Some((Interpolation::CubicSpline, 3)),
+        Checked::Invalid => None,
     }
 }
 

@@ -63,5 +63,5 @@ pub fn other_channel(source: &Source, id: ChannelId, clip: &Value, channel: &Val
         Some(_) => Some(Idleness::NoSuchMorph),
         None => None,
     };
-    OtherChannel { id, idleness, flaw }
+    OtherChannel { id, keys: None, idleness, flaw }
 }

@@ -10,15 +10,18 @@ use crate::scene::{
     Constraint, ConstraintKind, Hierarchy, Humanoid, HumanoidBone, MorphBinding, MorphControl, NodeId,
 };
 
-/// `None` if the file is no VRM.
+/// `None` if the file is neither a VRM nor an animation for one.
 pub fn humanoid(source: &Source) -> Option<Humanoid> {
     let bone = |role: &str, entry: &Value| HumanoidBone {
         role: role.to_owned(),
         node: node(source, &entry["node"]),
     };
     let extensions = &source.json["extensions"];
-    if extensions["VRMC_vrm"].is_object() {
-        let entries = json::members(&extensions["VRMC_vrm"]["humanoid"]["humanBones"]);
+    let of_animation = &extensions["VRMC_vrm_animation"]["humanoid"];
+    if extensions["VRMC_vrm"].is_object() || of_animation.is_object() {
+        let declared =
+            if of_animation.is_object() { of_animation } else { &extensions["VRMC_vrm"]["humanoid"] };
+        let entries = json::members(&declared["humanBones"]);
         let bones = entries.map(|(role, entry)| bone(role, entry)).collect();
         return Some(Humanoid { is_version_0: false, bones });
     }

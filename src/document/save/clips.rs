@@ -8,7 +8,7 @@ use super::numbers::{Numbers, Replacements};
 use crate::document::accessor::{Accessor, Component};
 use crate::document::changes::RigChanges;
 use crate::document::{Reading, json, pointer};
-use crate::scene::{Channel, ChannelId, Clip, ClipId, Feature, KeyFlaw, Property, Rig};
+use crate::scene::{Channel, ChannelId, Clip, ClipId, Feature, OtherChannel, Property, Rig};
 
 pub fn patch(
     draft: &mut Draft,
@@ -135,11 +135,11 @@ impl<'a> ClipWriter<'a> {
         let by_id = |clip: &'a Clip| -> FxHashMap<ChannelId, &'a Channel> {
             clip.channels.iter().filter_map(|each| Some((each.id?, each))).collect()
         };
-        let other_flaws = |clip: &Clip| -> FxHashMap<ChannelId, Option<KeyFlaw>> {
-            clip.other_channels.iter().map(|each| (each.id, each.flaw)).collect()
+        let others_by_id = |clip: &'a Clip| -> FxHashMap<ChannelId, &'a OtherChannel> {
+            clip.other_channels.iter().map(|each| (each.id, each)).collect()
         };
         let (played_before, played) = (by_id(self.before), by_id(self.clip));
-        let (others_before, others) = (other_flaws(self.before), other_flaws(self.clip));
+        let (others_before, others) = (others_by_id(self.before), others_by_id(self.clip));
         let mut channels = Vec::new();
         for (id, entry) in (0..).map(ChannelId).zip(json::list(&declared["channels"])) {
             let mut entry = entry.clone();
@@ -154,11 +154,15 @@ impl<'a> ClipWriter<'a> {
                     Keys::Edited { before: Some(before), after }
                 };
                 channels.push((entry, keys));
-            } else if let Some(flaw) = others.get(&id) {
-                channels.push((
-                    entry,
-                    if others_before.get(&id) == Some(flaw) { Keys::AsStored } else { Keys::Restored },
-                ));
+            } else if let Some((before, after)) = others_before.get(&id).zip(others.get(&id)) {
+                let keys = match (&before.keys, &after.keys) {
+                    (Some(before), Some(after)) if !after.has_keys_of(before) => {
+                        Keys::Edited { before: None, after }
+                    }
+                    _ if before.flaw == after.flaw => Keys::AsStored,
+                    _ => Keys::Restored,
+                };
+                channels.push((entry, keys));
             }
         }
         for after in
@@ -261,6 +265,7 @@ fn replace_keys(
     if must_move || as_stored.is_none_or(|before| !before.has_values_of(after)) {
         let values = match after.property {
             Property::Visibility => Numbers::switches(&after.values),
+            Property::Other(element_width) => Numbers::floats(&after.values, element_width),
             Property::Rotation => Numbers::rotations(&after.values),
             property => Numbers::floats(&after.values, if property.is_transform() { after.width } else { 1 }),
         };

@@ -25,7 +25,7 @@ use draft::Draft;
 
 use super::changes::{ChangeSet, Unwritable};
 use super::{Document, Reading, json};
-use crate::scene::Scene;
+use crate::scene::{Scene, counted};
 
 /// What to do when the file being replaced is the one that was opened, and has changed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,11 +68,29 @@ pub fn save(
         return Err(SaveError::ChangedOnDisk(destination.to_owned()));
     }
     let path = destination.to_owned();
-    match ChangeSet::between(&document.stored, scene) {
-        Ok(changes) => write(document, &changes, destination, checkpoint)
-            .map_err(|cause| SaveError::Failed { path, cause }),
-        Err(cause) => Err(SaveError::Unwritable { path, cause }),
+    let changes = match ChangeSet::between(&document.stored, &scene.without_borrowed_clips()) {
+        Ok(changes) => changes,
+        Err(cause) => return Err(SaveError::Unwritable { path, cause }),
+    };
+    let mut report = write(document, &changes, destination, checkpoint)
+        .map_err(|cause| SaveError::Failed { path, cause })?;
+    let borrowed = scene.rig.clips.iter().filter(|clip| clip.is_borrowed).count();
+    if borrowed > 0 {
+        let clips = counted(borrowed, "borrowed clip was", "borrowed clips were");
+        report
+            .notes
+            .push(format!("{clips} left out. Clip > Keep Borrowed Clips has the next save write them"));
     }
+    Ok(report)
+}
+
+/// Of the JSON without its spaces, and the buffers. `None` if the scene cannot be saved.
+pub fn size_in_bytes(document: &Document, scene: &Scene) -> Option<usize> {
+    let changes = ChangeSet::between(&document.stored, &scene.without_borrowed_clips()).ok()?;
+    let mut draft = patched(Draft::new(&document.original), &document.stored, &changes).ok()?;
+    json::for_each_at(&mut draft.json, "buffers/*", &mut |buffer| _ = json::remove(buffer, "uri"));
+    let buffers = draft.buffers.iter().filter(|buffer| buffer.has_data()).map(|buffer| buffer.length);
+    Some(draft.json.to_string().len() + buffers.sum::<usize>())
 }
 
 fn write(

@@ -49,6 +49,8 @@ pub struct KeyTimes {
     times_secs: Vec<f32>,
     /// Every channel that moves does so in steps.
     are_steps: bool,
+    /// The motion is known at these times alone, so no key is added between them.
+    are_all: bool,
 }
 
 impl KeyTimes {
@@ -66,7 +68,44 @@ impl KeyTimes {
         }
         times_secs.sort_by(f32::total_cmp);
         times_secs.dedup();
-        Self { times_secs, are_steps }
+        Self { times_secs, are_steps, are_all: false }
+    }
+
+    /// Those of all the channels, and enough between them for straight lines to follow any curve.
+    pub fn dense(clip: &Clip) -> Self {
+        const MOST_STEPS: f32 = 1000.0;
+        const SAME_SECS: f32 = 1e-4;
+        let keyed = Self::of(clip, clip.channels.iter().filter(|channel| channel.property.is_transform()));
+        let has = |kind| clip.channels.iter().any(|channel| channel.interpolation == kind && channel.moves());
+        let longest_secs = if has(Interpolation::CubicSpline) { 1.0 / 60.0 } else { 1.0 / 20.0 };
+        let has_steps = has(Interpolation::Step);
+        let mut times_secs = keyed.times_secs[..1].to_vec();
+        for &time_secs in &keyed.times_secs[1..] {
+            let from = times_secs[times_secs.len() - 1];
+            // Channels that were baked at one rate still differ in the last bits of their times.
+            if time_secs - from < SAME_SECS && time_secs < clip.end_secs && !has_steps {
+                continue;
+            }
+            let steps = if keyed.are_steps {
+                1.0
+            } else {
+                ((time_secs - from) / longest_secs).ceil().min(MOST_STEPS)
+            };
+            times_secs
+                .extend((1..steps as usize).map(|step| from + (time_secs - from) * step as f32 / steps));
+            times_secs.push(time_secs);
+        }
+        times_secs.dedup();
+        Self { times_secs, are_all: true, ..keyed }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = f32> {
+        self.times_secs.iter().copied()
+    }
+
+    /// Of one of these times.
+    pub fn place_of(&self, time_secs: f32) -> usize {
+        self.times_secs.partition_point(|&time| time < time_secs)
     }
 }
 
@@ -162,7 +201,7 @@ impl<Motion: Fn(f32) -> Transform> Curve<'_, Motion> {
         let mut keys: Vec<Key> = Vec::new();
         for &time_secs in &times.times_secs {
             let key = self.key_at(time_secs);
-            if let Some(&last) = keys.last().filter(|_| !times.are_steps) {
+            if let Some(&last) = keys.last().filter(|_| !times.are_steps && !times.are_all) {
                 self.add_between(last, key, MOST_HALVINGS, &mut keys);
             }
             keys.push(key);

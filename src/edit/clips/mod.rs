@@ -1,10 +1,36 @@
-//! Operations on clips and their keys.
+//! Operations on clips and their keys, and the measurements that tell when one is needed.
 
 mod bake;
+mod borrow;
+mod change;
 mod cut;
+mod cycle;
+mod error;
+mod gauge;
+mod key_space;
+mod keys;
 mod order;
+mod reach;
+mod retarget;
+mod roles;
+mod simplify;
 mod span;
+mod spikes;
+#[cfg(test)]
+mod tests;
+mod timing;
+mod travel;
+mod units;
 
 pub(super) use bake::{KeyTimes, Tolerance, Track, bake, behind};
+pub use borrow::{Borrowing, pairable_nodes};
+pub use change::{ClipChange, ClipEdit};
+pub use cycle::Cycle;
+pub use error::ClipError;
+pub use gauge::Gauge;
+pub use keys::{KeyAddress, KeyChange, KeyEdit, Keyed, set_keys};
 pub use order::in_order;
 pub(super) use span::set_channels_within;
+pub use spikes::{Spike, spikes_in, without as without_spikes};
+pub use timing::first_key_secs;
+pub use units::{rescaled, unit_errors};

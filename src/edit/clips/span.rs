@@ -25,7 +25,10 @@ pub fn set_channels_within(clip: &mut Clip, mut channels: Vec<Channel>, nodes: &
 }
 
 /// With a key at each of these times that lies outside its own, which changes nothing that it plays.
-fn held_over(channel: &Channel, start_secs: f32, end_secs: f32) -> Channel {
+pub(super) fn held_over(channel: &Channel, start_secs: f32, end_secs: f32) -> Channel {
+    if channel.times_secs[0] <= start_secs && channel.times_secs[channel.times_secs.len() - 1] >= end_secs {
+        return channel.clone();
+    }
     let mut times = channel.times_secs.to_vec();
     let mut keys: Vec<Vec<f32>> = (0..times.len()).map(|key| channel.whole_key(key).to_vec()).collect();
     let (last, width) = (times.len() - 1, channel.width);

@@ -251,7 +251,7 @@ struct BoneMatches(Vec<Option<NodeId>>);
 
 impl BoneMatches {
     fn new(from: &Rig, to: &Rig) -> Result<Self, TransferError> {
-        let matches = match from.file == to.revision {
+        let matches = match from.file == to.file {
             true => to.nodes.iter().map(|(node, _)| Some(node)).collect(),
             false => match_by_name(from, to),
         };

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::{Mat4, Quat, Vec3};
 
 use crate::diagnostics::{self, Tier};
+use crate::edit::clips::{Borrowing, ClipChange, KeyAddress, KeyChange, KeyEdit};
 use crate::edit::skeleton::{NameRule, SkeletonEdit};
-use crate::edit::{self, Named, Rules};
+use crate::edit::{self, Named, Rework, Rules};
 use crate::scene::fixtures::{channel, row};
 use crate::scene::{
-    Channel, Clip, Interpolation, Local, Mesh, Node, NodeId, Progress, Property, Rig, Scene, Surface,
-    Transform,
+    Channel, Interpolation, Local, Mesh, Node, NodeId, Progress, Property, Rig, Scene, Surface, Transform,
 };
 
 /// Gives `None` where the scene has nothing that it could change.
@@ -40,6 +40,10 @@ pub const EDITS: &[AnyEdit] = &[
     reduce,
     rename_by_rule,
     copy_and_merge_skeleton,
+    retime_clip,
+    mend_clip,
+    edit_keys,
+    borrow_clip,
 ];
 
 fn pick<T>(items: impl IntoIterator<Item = T>, seed: usize) -> Option<T> {
@@ -148,17 +152,66 @@ fn drop_channel(scene: &Scene, seed: usize) -> Option<Scene> {
     })
 }
 
+fn of_clip(scene: &Scene, seed: usize, change: ClipChange) -> Option<Scene> {
+    Some(change.of(pick(&scene.rig.clips, seed / 7)?.id).run(scene, &Progress::default()).ok()?.scene)
+}
+
 fn copy_clip(scene: &Scene, seed: usize) -> Option<Scene> {
-    let original = pick(&scene.rig.clips, seed)?;
-    let id = scene.rig.new_clip_id();
-    let copy_of = original.copy_of.or(Some(original.id));
-    let copy = Clip { id, copy_of, name: format!("copy {}", id.0), ..original.clone() };
-    Some(scene.with_rig(|rig| rig.clips.push(copy)))
+    of_clip(scene, seed, ClipChange::Duplicate)
 }
 
 fn delete_clip(scene: &Scene, seed: usize) -> Option<Scene> {
-    let clip = pick(0..scene.rig.clips.len(), seed)?;
-    Some(scene.with_rig(|rig| _ = rig.clips.remove(clip)))
+    of_clip(scene, seed, ClipChange::Delete)
+}
+
+fn retime_clip(scene: &Scene, seed: usize) -> Option<Scene> {
+    let changes = [
+        ClipChange::StartAtZero,
+        ClipChange::Speed(1.5),
+        ClipChange::Trim { from_secs: 0.1, to_secs: Some(0.45) },
+    ];
+    of_clip(scene, seed, pick(changes, seed)?)
+}
+
+fn mend_clip(scene: &Scene, seed: usize) -> Option<Scene> {
+    use ClipChange::*;
+    let turn =
+        Turn { bone: any_bone(&scene.rig, seed)?, time_secs: 0.3, from_rest: Quat::from_rotation_y(2.0) };
+    of_clip(
+        scene,
+        seed,
+        pick([RescaleKeys, ReplaceSpikes(None), InPlace, CloseLoop, Simplify { metres: 0.02 }, turn], seed)?,
+    )
+}
+
+fn edit_keys(scene: &Scene, seed: usize) -> Option<Scene> {
+    let clip = pick(&scene.rig.clips, seed / 7)?;
+    let channel = pick(&clip.channels, seed / 3)?;
+    let (node, property) = (channel.node, channel.property);
+    let changes = [
+        KeyChange::Move { secs: 0.2, property, by: 0.4 },
+        KeyChange::SetValue(0.5),
+        KeyChange::Add,
+        KeyChange::Delete,
+        KeyChange::Smooth,
+        KeyChange::Flatten,
+        KeyChange::Interpolate(Interpolation::CubicSpline),
+        KeyChange::Interpolate(Interpolation::Step),
+        KeyChange::Slopes { arriving: Some(1.0), leaving: None },
+    ];
+    let change = pick(changes, seed)?;
+    let time_secs =
+        pick(channel.times_secs.iter(), seed / 11)? + if change == KeyChange::Add { 0.01 } else { 0.0 };
+    let keys = vec![KeyAddress { node, property, component: 0, time_secs }];
+    KeyEdit { clip: clip.id, keys, is_raw: seed.is_multiple_of(2), change }.run(scene).ok()
+}
+
+/// From the same rig, or from one with a bone that rests elsewhere.
+fn borrow_clip(scene: &Scene, seed: usize) -> Option<Scene> {
+    let lender = if seed.is_multiple_of(2) { scene.clone() } else { move_bone(scene, seed)? };
+    let mut borrowing = Borrowing::new("other.glb".to_owned(), lender.rig, &scene.rig, true);
+    borrowing.is_chosen.iter_mut().skip(1).for_each(|is_chosen| *is_chosen = false);
+    Some(Rework::Borrow(borrowing).run(scene, &Progress::default()).ok()?.scene)
 }
 
 fn move_vertex(scene: &Scene, seed: usize) -> Option<Scene> {

@@ -82,6 +82,9 @@ impl Portrait {
                 Vec::new(),
                 0.0,
             );
+            for keys in clip.other_channels.iter().filter_map(|other| other.keys.as_ref()) {
+                self.add("unplayed keys".to_owned(), [&keys.times_secs[..], &keys.values[..]].concat(), 0.0);
+            }
             for channel in &clip.channels {
                 let words =
                     format!("keys {:?}", (place(rig, channel.node), channel.property, channel.interpolation));

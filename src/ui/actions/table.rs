@@ -1,5 +1,6 @@
 use egui::{Key, Modifiers};
 
+use super::clip::CLIP;
 use super::skeleton::SKELETON;
 use super::{Menu, action, has_bone};
 use crate::edit::Operation;
@@ -22,19 +23,20 @@ const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
 
 /// Each menu as groups of actions.
-pub const MENUS: [(&str, Menu); 9] = [
+pub const MENUS: [(&str, Menu); 10] = [
     ("File", FILE),
     ("Edit", EDIT),
     ("Select", SELECT),
     ("Weights", WEIGHTS),
     ("Skeleton", SKELETON),
+    ("Clip", CLIP),
     ("Findings", FINDINGS),
     ("Pose", POSE),
     ("View", VIEW),
     ("Help", HELP),
 ];
 
-pub const POINTER: [(&str, &str); 11] = [
+pub const POINTER: [(&str, &str); 15] = [
     ("Orbit", "Middle drag; Alt+drag"),
     ("Pan", "Right drag; Shift+middle drag"),
     ("Zoom to the pointer", "Wheel; pinch"),
@@ -46,6 +48,10 @@ pub const POINTER: [(&str, &str); 11] = [
     ("Smooth while painting", "Shift"),
     ("Invert while painting", "Ctrl"),
     ("Plot another bone too", "Ctrl+click in the tree"),
+    ("Add a key", "Double-click a curve"),
+    ("Drag keys along one axis", "Shift"),
+    ("Drag keys between frames", "Ctrl"),
+    ("Drag one side of a tangent", "Alt"),
 ];
 
 /// An operation of the Operations tab, with the numbers that are set there.
@@ -311,6 +317,8 @@ fn escape(app: &mut Workspace) {
     let editor = &app.editor;
     if editor.character.history.in_gesture() || editor.is_working_on_edit() || editor.proposal().is_some() {
         app.outbox.send(Command::Cancel);
+    } else if !app.panels.curves.selection.keys.is_empty() {
+        app.panels.curves.selection.keys.clear();
     } else if !app.viewport.was_dragging {
         app.viewport.take_back(Borrower::Finding);
         app.outbox.send(SelectCommand::Clear);

@@ -7,11 +7,12 @@ use egui_plot::{Line, LineStyle, MarkerShape, PlotBounds, PlotUi, Points};
 
 use super::axis::{Ticks, TimeAxis};
 use super::tracks::{Kind, Track};
+use crate::edit::clips::KeyAddress;
 use crate::pose::Curve;
 use crate::ui::theme;
 
 /// How near, in points, the pointer must be to a key or a curve.
-const REACH: f32 = 7.0;
+pub const REACH: f32 = 7.0;
 /// Closer than this, in points, key markers would only thicken the line.
 const KEY_SPACING: f32 = 6.0;
 const LABEL_SPACING: f32 = 20.0;
@@ -107,6 +108,11 @@ struct Lane<'a> {
 }
 
 impl<'a> Lane<'a> {
+    fn held_at(self, range: [f64; 2]) -> Self {
+        let ticks = Ticks::within(range[0], range[1], (self.rect.height() / LABEL_SPACING) as usize);
+        Self { range, ticks, ..self }
+    }
+
     fn new(rect: Rect, traces: Vec<Trace<'a>>, style: Style) -> Self {
         let values = traces
             .iter()
@@ -193,9 +199,17 @@ pub struct Lanes<'a> {
     style: Style,
 }
 
+pub struct PlottedKey<'a> {
+    pub track: &'a Track,
+    pub key: usize,
+    pub at: Pos2,
+    /// In the track's own unit.
+    pub value_per_point: f64,
+}
+
 /// A point of a curve that the pointer is on.
 pub struct Near<'a> {
-    track: &'a Track,
+    pub track: &'a Track,
     pub time_secs: f64,
     value: f64,
     pub key: Option<usize>,
@@ -204,7 +218,12 @@ pub struct Near<'a> {
 
 impl Near<'_> {
     pub fn describe(&self, axis: &TimeAxis) -> String {
-        let key = self.key.map(|key| format!("\nClick to go to key {key}.")).unwrap_or_default();
+        let key = match self.key {
+            Some(key) => {
+                format!("\nClick to select key {key}, or drag it. Shift keeps a drag level or upright.")
+            }
+            None => "\nDouble-click to add a key.".to_owned(),
+        };
         format!(
             "{} is {} at {}.{key}",
             self.track.name,
@@ -233,6 +252,58 @@ impl<'a> Lanes<'a> {
             top = bottom;
         }
         Self { lanes, axis, style }
+    }
+
+    /// The values at the bottom and the top of each lane.
+    pub fn ranges(&self) -> Vec<[f64; 2]> {
+        self.lanes.iter().map(|lane| lane.range).collect()
+    }
+
+    /// Keeps earlier ranges, so that a dragged key stays under the pointer.
+    pub fn held_at(mut self, ranges: &[[f64; 2]]) -> Self {
+        if ranges.len() == self.lanes.len() {
+            self.lanes =
+                self.lanes.into_iter().zip(ranges).map(|(lane, &range)| lane.held_at(range)).collect();
+        }
+        self
+    }
+
+    fn traces(&self) -> impl Iterator<Item = (&Lane<'a>, &Trace<'a>)> {
+        self.lanes.iter().flat_map(|lane| lane.traces.iter().map(move |trace| (lane, trace)))
+    }
+
+    /// `None` if no plotted curve has that key.
+    pub fn find(&self, address: &KeyAddress) -> Option<PlottedKey<'a>> {
+        self.traces().find_map(|(lane, trace)| {
+            let key = trace.track.key_at(address)?;
+            let point = trace.track.curve.keys[key];
+            let per_point = (lane.range[1] - lane.range[0]) / f64::from(lane.rect.height()) / trace.scale;
+            let at = pos2(self.axis.x(point[0]), lane.y(trace.place(point)[1]));
+            Some(PlottedKey {
+                track: trace.track,
+                key,
+                at,
+                value_per_point: if per_point.is_finite() { per_point } else { 0.0 },
+            })
+        })
+    }
+
+    pub fn keys_in(&self, area: Rect) -> Vec<KeyAddress> {
+        let times = self.axis.time_at(area.left())..=self.axis.time_at(area.right());
+        let inside = self.traces().flat_map(|(lane, trace)| {
+            let is_inside = |key: &&[f64; 2]| {
+                times.contains(&key[0]) && area.y_range().contains(lane.y(trace.place(**key)[1]))
+            };
+            trace
+                .track
+                .curve
+                .keys
+                .iter()
+                .filter(is_inside)
+                .filter_map(|key| trace.track.address(key[0]))
+                .collect::<Vec<_>>()
+        });
+        inside.collect()
     }
 
     pub fn draw(&self, ui: &mut Ui) {

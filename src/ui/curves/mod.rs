@@ -2,6 +2,8 @@
 
 mod axis;
 mod channels;
+mod key_bar;
+mod key_editing;
 mod key_table;
 mod lane;
 mod overview;
@@ -11,15 +13,18 @@ mod toolbar;
 mod tracks;
 
 use axis::TimeAxis;
-use egui::{Id, PointerButton, Rect, Sense, Ui, UiBuilder};
+use egui::{Align, Id, Layout, Rect, Sense, Ui, UiBuilder};
+pub use key_bar::{DELETE_TIP, FLATTEN_TIP, SMOOTH_TIP};
+use key_editing::KeySelection;
 use lane::{Lanes, Style};
 use serde::{Deserialize, Serialize};
+pub use toolbar::SET_KEY_TIP;
 use tracks::{Track, Wanted};
 
 use super::context::PanelContext;
 use super::theme;
 use super::widgets::{self, VirtualList, cut_left, cut_right};
-use crate::editor::{Cached, Editor, PoseCommand};
+use crate::editor::{Cached, Editor};
 use crate::scene::Clip;
 
 /// At the left of the time axis: the names, and then the labels of each lane's own axis.
@@ -40,6 +45,7 @@ pub struct CurveOptions {
 #[derive(Default)]
 pub struct Curves {
     pub is_maximized: bool,
+    pub selection: KeySelection,
     shows_morphs: bool,
     shows_path: bool,
     as_table: bool,
@@ -64,23 +70,36 @@ impl Curves {
         cut_left(&mut timed, NAMES_WIDTH + LABELS_WIDTH);
         cut_right(&mut timed, VirtualList::GUTTER);
         let zoomed = self.zoomed.filter(|(zoomed, _)| *zoomed == playback.clip).map(|(_, times)| times);
+        self.selection.follow(clip.id, options.raw);
+        let zoomed = self.selection.held_view().map(|view| view.times).or(zoomed);
         let frames = (!options.in_seconds).then(|| editor.character.frames());
         let axis = TimeAxis::new(clip, zoomed, timed.x_range(), frames);
 
         let wanted = Wanted::new(editor, options.raw, self.shows_morphs, self.shows_path);
         let mut body_ui = ui.new_child(UiBuilder::new().max_rect(body));
         let is_table = self.as_table && !wanted.is_empty();
+        let tracks = self.tracks.get(wanted.clone(), || wanted.tracks(editor));
+        if wanted.is_empty() || is_table {
+            self.selection.keys.clear();
+        }
         let title = if wanted.is_empty() {
             self.overview.show(&mut body_ui, &axis, cx);
             "Bones that move most come first".to_owned()
         } else {
-            let tracks = self.tracks.get(wanted.clone(), || wanted.tracks(editor));
             self.bone_curves(&mut body_ui, &axis, &tracks, clip, cx);
             wanted.title(editor)
         };
         ruler::show(ui, ruler_row, &axis, &title, cx);
-        strain_strip::show(ui, strain_row, &axis, cx);
-        ruler::playhead(ui, if is_table { ruler_row } else { whole }, &axis, playback);
+        let mut under_playhead = if is_table { ruler_row } else { whole };
+        if self.selection.keys.is_empty() {
+            strain_strip::show(ui, strain_row, &axis, cx);
+        } else {
+            let row = strain_row.with_min_y(strain_row.bottom() - theme::ROW_HEIGHT);
+            let bar = UiBuilder::new().max_rect(row).layout(Layout::left_to_right(Align::Center));
+            key_bar::show(&mut ui.new_child(bar), &mut self.selection, &tracks, &axis, cx);
+            under_playhead.max.y = body.bottom();
+        }
+        ruler::playhead(ui, under_playhead, &axis, playback);
 
         // The wheel scrolls the rows of the overview and the table, so there it zooms only over the ruler.
         let zoomable = if wanted.is_empty() || is_table { ruler_row } else { whole };
@@ -116,6 +135,7 @@ impl Curves {
         }
         let frame = Rect::from_x_y_ranges(axis.x_range, rect.y_range());
         let lanes = Lanes::new(frame, axis, &shown, self.style);
+        let lanes = lanes.held_at(self.selection.held_view().map_or(&[], |view| &view.ranges));
         lanes.draw(ui);
         if shown.is_empty() {
             ui.painter().rect_filled(frame, theme::RADIUS, theme::well());
@@ -127,14 +147,7 @@ impl Curves {
             .hover_pos()
             .or(response.interact_pointer_pos())
             .and_then(|pointer| lanes.nearest(pointer));
-        if let Some(pointer) = response.interact_pointer_pos()
-            && (response.clicked() || response.dragged_by(PointerButton::Primary))
-        {
-            let key = near.as_ref().filter(|near| near.key.is_some() && response.clicked());
-            cx.send(PoseCommand::Seek(
-                key.map_or(axis.snapped_time_at(pointer.x), |key| key.time_secs) as f32
-            ));
-        }
+        self.selection.interact(ui, &response, &lanes, axis, cx);
         match near.filter(|_| !response.dragged()) {
             Some(near) => {
                 ui.painter().circle_stroke(near.at, 4.5, (1.2, theme::strong()));
@@ -142,7 +155,7 @@ impl Curves {
             }
             None => {
                 _ = response.on_hover_text_at_pointer(
-                    "Drag to move the playhead. The wheel zooms, and a right drag pans",
+                    "Click to move the playhead, or drag a box round keys. The wheel zooms, and a right drag pans",
                 )
             }
         }

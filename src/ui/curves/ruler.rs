@@ -3,7 +3,7 @@
 use egui::{Align2, Id, PointerButton, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::axis::TimeAxis;
-use crate::diagnostics::{Finding, Severity};
+use crate::diagnostics::{Finding, Severity, View};
 use crate::editor::{Playback, PoseCommand, State};
 use crate::pose::Base;
 use crate::ui::context::{PanelContext, ViewCommand};
@@ -49,7 +49,7 @@ pub fn show(ui: &Ui, row: Rect, axis: &TimeAxis, title: &str, cx: &mut PanelCont
     marks(ui, rect, axis, cx);
 }
 
-/// Each error and warning whose worst moment is in this clip. Where several meet, the worst is on top.
+/// Each error, warning or note on the motion whose worst moment is in this clip. Where several meet, the worst is on top.
 fn marks(ui: &Ui, rect: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
     let editor = cx.editor;
     let Some(findings) = editor.findings().0 else { return };
@@ -59,8 +59,11 @@ fn marks(ui: &Ui, rect: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
         }
         _ => None,
     };
+    let is_marked = |finding: &&Finding| {
+        (finding.severity > Severity::Info || finding.check.view == View::Motion) && !editor.is_muted(finding)
+    };
     let mut taken: Vec<f32> = Vec::new();
-    for finding in findings.iter().filter(|each| each.severity > Severity::Info && !editor.is_muted(each)) {
+    for finding in findings.iter().filter(is_marked) {
         let Some(x) = time_of(finding).map(|time_secs| axis.x(time_secs)) else { continue };
         if !axis.x_range.contains(x) || taken.iter().any(|other| (other - x).abs() < MARK_WIDTH / 2.0) {
             continue;

@@ -10,7 +10,7 @@ use crate::ui::context::PanelContext;
 use crate::ui::theme;
 use crate::ui::widgets::{cut_left, cut_right};
 
-pub const HEIGHT: f32 = 18.0;
+pub const HEIGHT: f32 = 21.0;
 /// The scale spans at least this change of length, so that a clip which hardly strains stays flat.
 const LEAST_SPAN: f32 = 0.25;
 

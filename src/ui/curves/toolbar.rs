@@ -3,9 +3,11 @@
 use egui::{Button, Ui};
 
 use super::{CurveOptions, Curves};
-use crate::editor::{GhostSource, PoseCommand};
+use crate::editor::{Edit, GhostSource, PoseCommand, State};
 use crate::ui::context::PanelContext;
 use crate::ui::widgets::{self, Icon, check};
+
+pub const SET_KEY_TIP: &str = "Write what you posed by hand into the clip, as keys at the playhead";
 
 impl Curves {
     /// From right to left.
@@ -26,6 +28,13 @@ impl Curves {
             "Plot the numbers that the file stores: quaternions, and translations in the parent's units",
         );
         ghost_menu(ui, cx);
+        let playback = &cx.editor.character.playback;
+        if playback.state() == State::Clip
+            && !playback.spec.offsets.is_empty()
+            && widgets::button(ui, true, "Set Key", SET_KEY_TIP)
+        {
+            cx.send(Edit::SetKeys);
+        }
         let is_zoomed = self.zoomed.is_some_and(|(clip, _)| clip == cx.editor.character.playback.clip);
         if is_zoomed && widgets::button(ui, true, "Fit", "Show the whole clip again") {
             self.zoomed = None;
@@ -59,7 +68,7 @@ impl Curves {
             ui,
             &mut self.style.tangents,
             "Cubic tangents",
-            "Draw the tangents of cubic keys. Those of a rotation show with Raw",
+            "Draw the tangents of every cubic key, and not only of the selected ones",
         );
         check(ui, &mut self.as_table, "Table of keys", "List the keys instead of plotting them");
     }

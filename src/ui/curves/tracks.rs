@@ -3,8 +3,9 @@
 use egui::Color32;
 use egui::ecolor::Hsva;
 
+use crate::edit::clips::KeyAddress;
 use crate::editor::{Editor, Ghost, GhostSource, Settings};
-use crate::pose::{Curve, CurveForm};
+use crate::pose::{Curve, CurveForm, PlotSpace};
 use crate::render::AXIS_COLOURS;
 use crate::scene::{Channel, NodeId, Property, Revision, Rig, VertexId, listed};
 use crate::ui::theme;
@@ -40,6 +41,8 @@ pub struct Source {
 
 pub struct Track {
     pub source: Source,
+    /// Of its channel. `None` for a curve that has no keys to edit.
+    property: Option<Property>,
     pub name: String,
     pub interpolation: &'static str,
     pub unit: Unit,
@@ -69,6 +72,19 @@ impl Track {
         let mut colour = Hsva::from(base);
         colour.h = (colour.h + self.shade.hue_shift).fract();
         colour.into()
+    }
+
+    pub fn address(&self, time_secs: f64) -> Option<KeyAddress> {
+        let property = self.property?;
+        let component = if let Property::MorphWeight(_) = property { 0 } else { self.source.component };
+        Some(KeyAddress { node: self.source.node, property, component, time_secs: time_secs as f32 })
+    }
+
+    /// The number of the key at this address, if it is one of this curve's.
+    pub fn key_at(&self, address: &KeyAddress) -> Option<usize> {
+        let time_secs = f64::from(address.time_secs);
+        let key = self.curve.keys.partition_point(|key| key[0] < time_secs);
+        (self.address(self.curve.keys.get(key)?[0]) == Some(*address)).then_some(key)
     }
 
     pub fn format(&self, value: f64) -> String {
@@ -154,7 +170,7 @@ impl Wanted {
         if self.raw {
             Curve::of_channel(channel, CurveForm::AsStored)
         } else {
-            Curve::from_rest(rig, clip, channel)
+            PlotSpace::from_rest(rig, clip, channel).curves(channel)
         }
     }
 
@@ -187,6 +203,7 @@ impl Wanted {
             let ghost = ghost_curves.next();
             Track {
                 source: Source { kind, node, component },
+                property: Some(property),
                 name: format!("{owner}{word} {}", AXES[component]),
                 interpolation: channel.interpolation.name(),
                 unit,
@@ -217,6 +234,7 @@ impl Wanted {
                 let name = names.get(target).cloned().unwrap_or_else(|| format!("target {target}"));
                 tracks.push(Track {
                     source: Source { kind: Kind::Morph, node: channel.node, component: target },
+                    property: Some(channel.property),
                     name: format!("{} {name}", rig.nodes.label(channel.node)),
                     interpolation: channel.interpolation.name(),
                     unit,
@@ -236,6 +254,7 @@ impl Wanted {
         let unit = self.unit(Kind::Path, editor.character.size);
         let track = |(component, curve): (usize, Curve)| Track {
             source: Source { kind: Kind::Path, node: view.scene.rig.parts[vertex.part()].node, component },
+            property: None,
             name: format!("Vertex {} {}", vertex.index(), AXES[component]),
             interpolation: "in world space",
             unit,

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use crate::editor::{Command, Editor, FileCommand, OpenFile, Origin};
+use crate::editor::{Command, Editor, FileCommand, OpenFile, Origin, ProposalCommand};
 
-const MODEL_EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "GLB", "GLTF", "VRM"];
+const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "GLB", "GLTF", "VRM", "VRMA"];
 
 /// Writes a file that is not the model.
 pub type Export = Box<dyn FnOnce(&Path) -> Result<(), String> + Send>;
@@ -30,6 +30,13 @@ pub enum Purpose {
 }
 
 impl Purpose {
+    pub fn borrow() -> Self {
+        Self::Read {
+            title: "Add clips from",
+            then: Box::new(|path| ProposalCommand::BorrowFrom(path).into()),
+        }
+    }
+
     pub fn open() -> Self {
         Self::Read {
             title: "Open a character",

@@ -4,7 +4,8 @@ use egui::{Id, Rect, Ui};
 
 use super::renaming::{self, Renaming};
 use crate::edit::Named;
-use crate::editor::{Cached, GhostSource, PoseCommand};
+use crate::edit::clips::ClipChange;
+use crate::editor::{Cached, Edit, GhostSource, PoseCommand};
 use crate::render::GHOST_COLOUR;
 use crate::scene::{Clip, Revision, shortened};
 use crate::ui::context::PanelContext;
@@ -82,7 +83,11 @@ fn row(
         _ = ui.label(format!("{}\nClick to choose it, or right-click for more.", clip.label()))
     });
     cut_left(&mut rect, 5.0);
-    widgets::trailing_figure(ui, &mut rect, format!("{:.2} s ", clip.length_secs()));
+    widgets::trailing_figure(
+        ui,
+        &mut rect,
+        format!("{}{:.2} s ", if clip.is_borrowed { "borrowed, " } else { "" }, clip.length_secs()),
+    );
     let is_ghost = playback.ghost == Some(GhostSource::Clip(at));
     widgets::elided_among(
         ui.painter(),
@@ -105,6 +110,16 @@ fn menu(ui: &mut Ui, at: usize, cx: &mut PanelContext) {
     let label = if is_ghost { "Remove the Ghost" } else { "Show as Ghost" };
     if button(ui, true, label, "Draw this clip over the chosen one, in the viewport and in the curves") {
         cx.send(PoseCommand::Ghost((!is_ghost).then_some(GhostSource::Clip(at))));
+    }
+    let clip = &character.scene.rig.clips[at];
+    for (is_offered, label, tip, change) in [
+        (clip.is_borrowed, "Keep It", "Have a save write this borrowed clip", ClipChange::Keep),
+        (true, "Duplicate It", "Add a copy of this clip", ClipChange::Duplicate),
+        (true, "Delete It", "Take this clip out of the file", ClipChange::Delete),
+    ] {
+        if is_offered && button(ui, true, label, tip) {
+            cx.send(Edit::Rework(change.of(clip.id).into()));
+        }
     }
     if button(ui, true, "Copy Its Name", "Copy the name as the file has it") {
         ui.ctx().copy_text(character.scene.rig.clips[at].name.clone());

@@ -12,7 +12,7 @@ use egui::{Panel, Ui};
 use super::context::PanelContext;
 use super::{theme, widgets};
 use crate::edit::Named;
-use crate::scene::{NodeId, Rig};
+use crate::scene::{ClipId, NodeId, Rig};
 
 /// Of the lower list, until the user drags it.
 const SHARE_OF_HEIGHT: f32 = 0.32;
@@ -32,6 +32,12 @@ impl Outliner {
     pub fn rename_bone(&mut self, bone: NodeId, rig: &Rig) {
         self.bones.reveal_selected();
         self.renaming.begin(Named::Bone(bone), rig);
+    }
+
+    pub fn rename_clip(&mut self, clip: ClipId, rig: &Rig) {
+        self.shows_clips = true;
+        self.filters[1].clear();
+        self.renaming.begin(Named::Clip(clip), rig);
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext) {

@@ -42,7 +42,7 @@ impl PosePanel {
                 if widgets::button(ui, character.playback.is_posed_by_hand(), "Reset all", tip) {
                     outbox.send(PoseCommand::ResetAll);
                 }
-                widgets::note(ui, "Posing is never saved to the file.");
+                widgets::note(ui, "Posing is saved only by Clip > Set Key.");
             });
             ui.separator();
             motions(ui, editor, outbox);

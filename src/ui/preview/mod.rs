@@ -1,14 +1,20 @@
 //! Takes the tabs' place while an edit of the whole rig is previewed: its settings, what it does, and Apply or Cancel.
 
+mod borrowing;
+mod clips;
 mod skeleton;
 
+pub use borrowing::BORROW_TIP;
+pub use clips::{
+    CLOSE_LOOP_TIP, IN_PLACE_TIP, RESCALE_TIP, SIMPLIFY_TIP, SPEED_TIP, SPIKES_TIP, START_TIP, TRIM_TIP,
+};
 use egui::{Panel, RichText, ScrollArea, Ui};
 pub use skeleton::{APPLY_SCALE_TIP, DROP_UNUSED_TIP, MERGE_TIP, REDUCE_TIP, REMOVE_TIP, RENAME_TIP};
 
 use super::context::{PanelContext, ViewCommand};
 use super::{theme, widgets};
 use crate::edit::Rework;
-use crate::editor::{PoseCommand, Proposal, ProposalCommand};
+use crate::editor::{Character, PoseCommand, Proposal, ProposalCommand};
 use crate::scene::Revision;
 
 pub const TURN_OUT_TIP: &str = "Turn the skinned pieces that show their inside, as mirrored copies do";
@@ -43,7 +49,7 @@ impl PreviewPanel {
             );
             let mut reworks = proposal.reworks.clone();
             if let [only] = &mut reworks[..] {
-                ui.push_id(proposal.id, |ui| settings(ui, only, proposal));
+                ui.push_id(proposal.id, |ui| settings(ui, only, proposal, &cx.editor.character));
             }
             if reworks != proposal.reworks {
                 cx.send(ProposalCommand::Revise(reworks));
@@ -54,8 +60,11 @@ impl PreviewPanel {
     }
 }
 
-fn settings(ui: &mut Ui, rework: &mut Rework, proposal: &Proposal) {
+fn settings(ui: &mut Ui, rework: &mut Rework, proposal: &Proposal, character: &Character) {
+    let chosen_clip = character.scene.rig.clips.get(character.playback.clip).map(|clip| clip.id);
     match rework {
+        Rework::Clips(edit) => clips::settings(ui, edit, proposal, chosen_clip),
+        Rework::Borrow(borrowing) => borrowing::settings(ui, borrowing, character),
         Rework::Skeleton(edit) => skeleton::settings(ui, edit, proposal),
         Rework::TurnRightSideOut => _ = widgets::note(ui, format!("{TURN_OUT_TIP}.")),
     }
@@ -70,7 +79,7 @@ fn outcome(ui: &mut Ui, proposal: &Proposal, cx: &mut PanelContext) {
         None => _ = ui.label("Working it out…"),
         Some(Err(cause)) => _ = ui.colored_label(theme::error(), cause),
         Some(Ok(preview)) => {
-            if proposal.changes_anything() {
+            if proposal.changes_anything() && !proposal.reworks.iter().all(Rework::keeps_poses) {
                 ui.label(RichText::new(preview.movement.sentence()).color(theme::strong()));
             }
             let tip = "Go to the moment at which a vertex moves furthest";

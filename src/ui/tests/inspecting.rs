@@ -37,7 +37,7 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     user.click("All visible");
 
     assert!(user.sees("Channel Rotation X"));
-    let plot = user.place_of("Curve plot");
+    let plot = user.place_of("Ruler");
     user.drag(&[plot - vec2(200.0, 0.0), plot - vec2(100.0, 0.0), plot]);
     let share = user.character().playback.time_secs / user.character().scene.rig.clips[0].end_secs;
     assert!((share - 0.5).abs() < 0.05, "{share}");

@@ -6,6 +6,7 @@ mod diagnosing;
 pub mod driver;
 mod editing;
 mod inspecting;
+mod keys;
 mod posing;
 mod previewing;
 mod screenshots;

@@ -160,3 +160,14 @@ fn reducing_bones() {
     user.click("Show That Moment");
     matches_reference(&mut user, "reduce");
 }
+
+#[test]
+fn editing_keys() {
+    let mut user = User::start_at(Origin::Sample, SIZE);
+    user.click("Shin.L");
+    user.type_into("Frame number", "30");
+    let plot = user.area_of("Curve plot");
+    user.drag(&[plot.lerp_inside([0.38, 0.01]), plot.center(), plot.lerp_inside([0.44, 0.99])]);
+    user.click("Cubic");
+    matches_reference(&mut user, "keys");
+}

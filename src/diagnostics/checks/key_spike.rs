@@ -1,0 +1,60 @@
+//! Keys that jump out of a curve and back. `edit::clips::spikes_in` tells them from fast motion.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use crate::diagnostics::finding::by_rework;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::edit::clips::{ClipChange, Spike, spikes_in, without_spikes};
+use crate::pose::{Base, Pose};
+use crate::scene::{Property, length_text, sorted_set};
+
+pub static CHECK: Check = Check {
+    code: "key-spike",
+    title: "A key jumps out of its curve",
+    severity: Severity::Warning,
+    why: "The bone pops for a frame or two and comes back, as a solver that flipped or a stray key leaves it.",
+    cure: "Replace the key from its neighbours.",
+    view: View::Motion,
+    find,
+    repair: Repair::judged(Tier::Offered, "Replace it", by_rework),
+};
+
+/// As a share of the size. A spike that moves the skin by less is not seen, as on a helper bone.
+const VISIBLE: f32 = 0.005;
+/// Beyond these, a clip is noise throughout, and one click on each would not mend it.
+const MOST_IN_A_CLIP: usize = 50;
+
+fn find(study: &Study) -> Vec<Finding> {
+    let gauge = study.gauge();
+    let in_clip = |clip: usize| {
+        let spikes = spikes_in(gauge, &study.rig.clips[clip]);
+        let at_one_time = spikes.chunk_by(|a, b| a.time_secs == b.time_secs).take(MOST_IN_A_CLIP);
+        at_one_time.filter_map(|spikes| finding(study, clip, spikes)).collect::<Vec<_>>()
+    };
+    (0..study.rig.clips.len()).into_par_iter().flat_map_iter(in_clip).collect()
+}
+
+fn finding(study: &Study, clip: usize, spikes: &[Spike]) -> Option<Finding> {
+    let (gauge, played, time_secs) = (study.gauge(), &study.rig.clips[clip], spikes[0].time_secs);
+    let repaired =
+        study.scene.with_rig(|rig| rig.clips[clip] = without_spikes(played, &Vec::from_iter(spikes)));
+    let right = Pose::new(&repaired.rig, Base::Clip { clip, time_secs });
+    let damage = Some(gauge.worst_distance(&gauge.pose(clip, time_secs), &right, Vec3::ZERO))
+        .filter(|&damage| damage > VISIBLE * gauge.size)?;
+
+    let joints = sorted_set(spikes.iter().map(|spike| played.channels[spike.channel].node).collect());
+    let Spike { channel, keys, height, .. } = &spikes[0];
+    let jump = match played.channels[*channel].property {
+        Property::Rotation => format!("{:.0}°", height.to_degrees()),
+        Property::Translation => length_text(*height),
+        _ => format!("{height:.2} in scale"),
+    };
+    let span = if keys.len() == 1 { "one key" } else { "two keys" };
+    let message = match joints.len() {
+        1 => format!("{} jumps by {jump} for {span}", study.rig.listed(&joints)),
+        _ => format!("{} jump for {span}", study.rig.listed(&joints)),
+    };
+    let finding = Finding { joints, repaired: Some(repaired), ..CHECK.finding(message) };
+    Some(study.about_clip(finding, clip, time_secs, damage, ClipChange::ReplaceSpikes(Some(time_secs))))
+}

@@ -1,0 +1,30 @@
+use crate::diagnostics::finding::by_rework;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::edit::clips::{ClipChange, Cycle};
+
+pub static CHECK: Check = Check {
+    code: "root-motion",
+    title: "A cycle carries the character away",
+    severity: Severity::Info,
+    why: "Unless the engine takes this travel over as root motion, the character jumps back each time the clip loops.",
+    cure: "Make it play in place, which takes out the steady travel and keeps the sway and the bounce.",
+    view: View::Motion,
+    find,
+    repair: Repair::judged(Tier::Offered, "Play in place", by_rework),
+};
+
+fn find(study: &Study) -> Vec<Finding> {
+    let finding = |(clip, cycle): (usize, &Cycle)| {
+        let travel = cycle.travel.as_ref()?;
+        let message = format!("The keys of {} carry the character away", study.rig.listed(&travel.carriers));
+        let finding = Finding { joints: travel.carriers.clone(), ..CHECK.finding(message) };
+        Some(study.about_clip(
+            finding,
+            clip,
+            study.rig.clips[clip].end_secs,
+            travel.metres.length(),
+            ClipChange::InPlace,
+        ))
+    };
+    study.cycles().filter_map(finding).collect()
+}
