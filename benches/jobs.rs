@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::edit::{Delta, Operation, Rules, Targets};
 use crate::editor::{Editor, FileCommand, Origin};
-use crate::measure::{header, process, rigscope, secs, time_text, work_folder};
+use crate::measure::{blender, blender_figures, header, process, rigscope, secs, time_text, work_folder};
 use crate::pose::{Base, Method, Pose, Posed};
 use crate::rig::Rig;
 use crate::scene::Progress;
@@ -15,11 +15,8 @@ pub fn run() {
         work_folder().join("peer.glb"),
         Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers"),
     );
-    let python = std::env::var_os("BLENDER_PYTHON").expect("scripts/bench.sh sets BLENDER_PYTHON");
-    let round_trip = process(1, &[&python, &peers.join("blender.py"), &"round-trip", &file, &out]);
-    let figures = work_folder().join("blender.json");
-    process(1, &[&python, &peers.join("blender.py"), &"operators", &file, &figures]);
-    let blender: serde_json::Value = serde_json::from_slice(&std::fs::read(figures).unwrap()).unwrap();
+    let round_trip = blender("round-trip", &file, &out);
+    let blender = blender_figures("operators", &file);
     let transform = process(3, &[&"node", &peers.join("renormalize.mjs"), &file, &out]);
     let validator = process(3, &[&"node", &peers.join("../../tests/peers/validate.mjs"), &file]);
     let copy =

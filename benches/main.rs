@@ -23,6 +23,7 @@ mod scene;
 #[path = "../src/ui/mod.rs"]
 mod ui;
 
+mod binding;
 mod gpu;
 mod growth;
 mod jobs;
@@ -36,8 +37,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, fn()); 5] = [
+    let sections: [(&str, fn()); 6] = [
         ("jobs", jobs::run),
+        ("binding", binding::run),
         ("growth", growth::run),
         ("window", window::run),
         ("gpu", gpu::run),

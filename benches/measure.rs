@@ -83,3 +83,17 @@ impl std::fmt::Display for Cost {
 pub fn header(titles: &[&str]) {
     println!("| {} |\n|{}", titles.join(" | "), " --- |".repeat(titles.len()));
 }
+
+/// Runs a task of `peers/blender.py` once.
+pub fn blender(task: &str, source: &Path, destination: &Path) -> Cost {
+    let python = std::env::var_os("BLENDER_PYTHON").expect("scripts/bench.sh sets BLENDER_PYTHON");
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers/blender.py");
+    process(1, &[&python, &script, &task, &source, &destination])
+}
+
+/// What a task that times its own steps found.
+pub fn blender_figures(task: &str, source: &Path) -> serde_json::Value {
+    let figures = work_folder().join("blender.json");
+    blender(task, source, &figures);
+    serde_json::from_slice(&std::fs::read(figures).unwrap()).unwrap()
+}

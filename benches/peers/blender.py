@@ -1,4 +1,4 @@
-"""Blender's side of the benchmark: `round-trip IN OUT.glb`, or `operators IN OUT.json` for the seconds of each job."""
+"""Blender's side of the benchmark: `TASK IN OUT`. OUT is a .glb file, or a .json file for the seconds of each step."""
 
 import json
 import os
@@ -26,21 +26,51 @@ def normalize(_):
     bpy.ops.object.vertex_group_normalize_all(group_select_mode="ALL", lock_active=False)
 
 
-task, source, destination = sys.argv[1:]
-bpy.ops.wm.read_factory_settings(use_empty=True)
-figures = {"import": seconds(lambda _: bpy.ops.import_scene.gltf(filepath=source))}
-bpy.context.view_layer.objects.active = next(each for each in bpy.data.objects if each.vertex_groups)
-if task == "round-trip":
+def open_gltf(source):
+    bpy.ops.import_scene.gltf(filepath=source)
+    bpy.context.view_layer.objects.active = next(each for each in bpy.data.objects if each.vertex_groups)
+
+
+def write(figures, destination):
+    with open(destination, "w") as file:
+        json.dump(figures, file)
+
+
+def round_trip(source, destination):
+    open_gltf(source)
     normalize(0)
     bpy.ops.export_scene.gltf(filepath=destination)
-else:
+
+
+def convert(source, destination):
+    bpy.ops.import_scene.fbx(filepath=source)
+    bpy.ops.export_scene.gltf(filepath=destination)
+
+
+def operators(source, destination):
+    figures = {"import": seconds(lambda _: open_gltf(source))}
     figures["frame"] = seconds(pose, 15)
     figures["normalize"] = seconds(normalize, 3)
     # Limiting changes the data, so it is timed once, on the weights as they were imported.
     figures["limit"] = seconds(lambda _: bpy.ops.object.vertex_group_limit_total(group_select_mode="ALL", limit=3))
     bpy.ops.object.mode_set(mode="WEIGHT_PAINT")
     figures["smooth"] = seconds(lambda _: bpy.ops.object.vertex_group_smooth(group_select_mode="ALL", factor=0.5))
-    with open(destination, "w") as file:
-        json.dump(figures, file)
-# Tearing the scene down is no part of either job.
+    write(figures, destination)
+
+
+def bind(source, destination):
+    open_gltf(source)
+    mesh = bpy.context.view_layer.objects.active
+    armature = next(each for each in bpy.data.objects if each.type == "ARMATURE")
+    mesh.vertex_groups.clear()
+    mesh.modifiers.clear()
+    mesh.select_set(True)
+    bpy.context.view_layer.objects.active = armature
+    write({"bind": seconds(lambda _: bpy.ops.object.parent_set(type="ARMATURE_AUTO"))}, destination)
+
+
+task, *files = sys.argv[1:]
+bpy.ops.wm.read_factory_settings(use_empty=True)
+{"round-trip": round_trip, "convert": convert, "operators": operators, "bind": bind}[task](*files)
+# Tearing the scene down is no part of any job.
 os._exit(0)

@@ -1,5 +1,6 @@
 //! Parses arguments and formats results. Pipelines script against these names and shapes.
 
+mod bind;
 mod check;
 mod clips;
 mod diff;
@@ -80,6 +81,11 @@ enum Command {
         after_help = "Examples:\n  rigscope clips hero.glb -o out.glb --clip Walk --in-place --close-loop\n  rigscope clips avatar.vrm -o out.vrm --add dance.vrma --simplify 1"
     )]
     Clips(clips::Arguments),
+    /// Give a mesh weights: from the bones, from the body under it, or all on one bone
+    #[command(
+        after_help = "Examples:\n  rigscope bind hero.glb -o bound.glb\n  rigscope bind hero.glb -o dressed.glb --add coat.glb\n  rigscope bind hero.glb -o armed.glb --mesh Sword --joints Hand.R"
+    )]
+    Bind(bind::Arguments),
     /// Say what changed in the skin between two files
     #[command(after_help = "Example:\n  rigscope diff hero.glb hero-optimized.glb --tolerance 2")]
     Diff(diff::Arguments),
@@ -123,6 +129,7 @@ pub fn run(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), String>) -> E
         Some(Command::Fix(arguments)) => done(fix::run(&arguments)),
         Some(Command::Skeleton(arguments)) => done(skeleton::run(&arguments)),
         Some(Command::Clips(arguments)) => done(clips::run(&arguments)),
+        Some(Command::Bind(arguments)) => done(bind::run(&arguments)),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Transfer(arguments)) => done(transfer::run(&arguments)),
         Some(Command::Completions { shell }) => done(completions(shell)),

@@ -43,6 +43,8 @@ pub enum View {
     BothMethods,
     Skeletons,
     Boxes,
+    /// Each mesh in a colour of its own.
+    Layers,
     /// The view as it is, with the bone's curves.
     Motion,
 }
@@ -253,7 +255,8 @@ impl Finding {
             _ if self.vanishes => format!("{}, and the engine does not draw their triangles.", self.message),
             (Some((_, 0.0)), _) => format!("{}, with no visible effect.", self.message),
             (Some((metres, _)), Some(worst)) => {
-                format!("{}, {} off {}.", self.message, length_text(metres), worst.describe(rig))
+                let sense = if self.check.view == View::Layers { "deep" } else { "off" };
+                format!("{}, {} {sense} {}.", self.message, length_text(metres), worst.describe(rig))
             }
             (None, Some(worst)) => format!("{}, worst {}.", self.message, worst.describe(rig)),
             (_, None) => format!("{}.", self.message),

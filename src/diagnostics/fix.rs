@@ -231,7 +231,7 @@ impl Fixed {
 
 /// The finding with just the vertices that its repair changed. `None` if that was none of them.
 fn as_changed(mut finding: Finding, before: &Scene, after: &Scene) -> Option<Finding> {
-    if let Some(site) = finding.site.as_mut().filter(|_| finding.misplaces) {
+    if let Some(site) = finding.site.as_mut().filter(|_| finding.misplaces && finding.rework.is_none()) {
         let (old, new) = (&before.weights[site.surface], &after.weights[site.surface]);
         site.indices.retain(|&vertex| old.row(vertex as usize) != new.row(vertex as usize));
     }

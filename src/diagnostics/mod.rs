@@ -10,8 +10,10 @@ mod engine_errors;
 mod face_names;
 mod finding;
 mod fix;
+mod layers;
 mod rotations;
 mod rows;
+mod strays;
 mod study;
 mod summary;
 #[cfg(test)]

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::bind_faults::{self, Fault};
-use super::checks::stray_weight;
+use super::strays;
 use super::{Finding, Site};
 use crate::edit::clips::{ClipChange, Cycle, Gauge};
 use crate::pose::{Base, Engine, EngineView, MeshSkeleton, Pose, damage_moments, most_moments, sweeps};
@@ -39,7 +39,7 @@ pub struct WeightAnalysis {
     bind_faults: OnceLock<Arc<[Option<Fault>]>>,
     skeletons: OnceLock<Arc<[MeshSkeleton]>>,
     leading: OnceLock<Arc<Vec<[Influence; 2]>>>,
-    strays: OnceLock<Arc<[stray_weight::Patch]>>,
+    strays: OnceLock<Arc<[strays::Patch]>>,
 }
 
 #[cfg(test)]
@@ -177,8 +177,8 @@ impl<'s> Study<'s> {
         self.analysis.leading.get_or_init(|| Arc::new(weld.par_all().map(two).collect()))
     }
 
-    pub fn strays(&self) -> &[stray_weight::Patch] {
-        self.analysis.strays.get_or_init(|| stray_weight::patches(self).into())
+    pub fn strays(&self) -> &[strays::Patch] {
+        self.analysis.strays.get_or_init(|| strays::patches(self).into())
     }
 
     pub fn stray_points(&self) -> FxHashSet<Point> {

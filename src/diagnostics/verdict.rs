@@ -33,6 +33,7 @@ pub fn verdict(
 ) -> (Blame, String) {
     let case = Case { scene, findings, pose, vertex, size };
     let steps = [
+        Case::binding,
         Case::bind_matrices,
         Case::weights,
         Case::engine_limits,
@@ -106,6 +107,12 @@ impl Case<'_> {
             "That does not show in this pose, but puts it {distance} off {}.",
             worst.describe(&self.scene.rig)
         ))
+    }
+
+    fn binding(&self) -> Verdict {
+        let part = Some(self.scene.rig.parts[self.vertex.part()]).filter(|part| part.skin.is_none())?;
+        let finding = self.with_code(&["unbound-mesh"]).find(|finding| finding.node == Some(part.node))?;
+        Some((Blame::Weights, blaming("Its lack of weights is", finding, "")))
     }
 
     fn bind_matrices(&self) -> Verdict {

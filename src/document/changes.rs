@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::scene::{
-    Clip, ClipId, EmptyList, Feature, Influences, Mesh, Node, NodeId, Rig, Scene, Shared, Skin, Storage,
-    Surface,
+    Clip, ClipId, EmptyList, Feature, Influences, MaterialPack, Mesh, Node, NodeId, Rig, Scene, Shared, Skin,
+    Storage, Surface,
 };
 
 /// A change that no save could write. It is refused, so that an edit is never lost in silence.
@@ -39,6 +39,9 @@ pub struct RigChanges {
     pub skins: BTreeMap<usize, Skin>,
     pub meshes: BTreeMap<usize, Mesh>,
     pub surfaces: BTreeMap<usize, Surface>,
+    /// The text of each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub material_packs: Vec<String>,
     /// Those that changed, and then those that were added.
     pub clips: Vec<Clip>,
     pub deleted_clips: BTreeSet<ClipId>,
@@ -80,6 +83,7 @@ impl RigChanges {
             storage,
             materials,
             images,
+            material_packs,
             defects,
             constraints,
             humanoid,
@@ -96,9 +100,14 @@ impl RigChanges {
         if *file != stored.file {
             return Err(Unwritable::OtherFile);
         }
+        let packed =
+            |count: fn(&MaterialPack) -> usize| material_packs.iter().map(|pack| count(pack)).sum::<usize>();
+        let only_gains_packs = !material_packs.is_empty()
+            && materials.len() == stored.materials.len() + packed(|pack| pack.materials.len())
+            && images.len() == stored.images.len() + packed(|pack| pack.images.len());
         let fixed = [
-            ("materials", materials.is_same(&stored.materials)),
-            ("images", images.is_same(&stored.images)),
+            ("materials", only_gains_packs || materials.is_same(&stored.materials)),
+            ("images", only_gains_packs || images.is_same(&stored.images)),
             ("what the file lacks", defects.is_same(&stored.defects)),
             ("constraints", constraints.is_same(&stored.constraints)),
             ("the humanoid map", humanoid.is_same(&stored.humanoid)),
@@ -113,6 +122,7 @@ impl RigChanges {
             nodes: changed("nodes", stored.nodes.as_slice(), nodes.as_slice(), Node::eq)?,
             skins: changed("skins", &stored.skins, skins, Skin::eq)?,
             meshes: changed("meshes", &stored.meshes, meshes, Mesh::eq)?,
+            material_packs: material_packs.iter().map(|pack| pack.gltf.clone()).collect(),
             ..Self::default()
         };
         for (at, surface) in changed("surfaces", &stored.surfaces, surfaces, Shared::is_same)? {
@@ -205,6 +215,9 @@ impl RigChanges {
         }
         if !self.surfaces.is_empty() {
             put(&mut rig.surfaces, self.surfaces.iter().map(|(&at, surface)| (at, surface.clone().into())));
+        }
+        for gltf in &self.material_packs {
+            rig.add_materials(super::material_pack::read(gltf.clone()).into());
         }
         if !self.clips.is_empty() || !self.deleted_clips.is_empty() {
             let mut by_id: BTreeMap<ClipId, &Clip> =

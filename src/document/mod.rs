@@ -10,6 +10,7 @@ mod import;
 mod json;
 mod json_splice;
 mod limits;
+mod material_pack;
 mod meshopt;
 mod node_references;
 mod pointer;
@@ -30,7 +31,7 @@ use source::Source;
 pub use source::{SideFile, SourceCopy};
 pub use texture::decode_textures;
 
-use crate::scene::{ChannelId, ClipId, Feature, Revision, Scene, Storage};
+use crate::scene::{ChannelId, ClipId, Feature, MaterialPack, Revision, Scene, Storage};
 
 pub const EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "vrma"];
 
@@ -150,6 +151,11 @@ impl Document {
             .filter(|(_, channel)| json::index(&channel["sampler"]) == Some(sampler))
             .map(|(id, _)| id)
             .collect()
+    }
+
+    /// All its materials, for another file to take in.
+    pub fn material_pack(&self) -> MaterialPack {
+        material_pack::of(&self.original)
     }
 
     pub fn generator(&self) -> Option<&str> {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::changed::Changed;
 use crate::pose::BindPose;
 use crate::scene::{
-    Bounds, Point, Rig, Scene, Surface, Topology, VertexId, Weld, counted, listed, sorted_set,
+    Bounds, Pieces, Point, Rig, Scene, Surface, Topology, VertexId, counted, listed, sorted_set,
 };
 
 /// The share of a piece's area that must wind against its normals.
@@ -56,7 +56,8 @@ impl Piece {
 
 pub fn inside_out_pieces(rig: &Rig) -> Vec<InsideOut> {
     let weld = rig.weld();
-    let (piece_of, count) = label_pieces(weld);
+    let Pieces { of_point: piece_of, count } = weld.pieces();
+    let count = *count;
     let pieces = measure_pieces(rig, &piece_of, count);
     let suspects: Vec<(usize, InsideOut)> =
         pieces.iter().enumerate().filter_map(|(at, piece)| Some((at, judge(piece)?))).collect();
@@ -100,28 +101,6 @@ pub fn inside_out_pieces(rig: &Rig) -> Vec<InsideOut> {
         .flatten()
         .filter(|fault| fault.is_sure || fault.turns_triangles != fault.turns_normals)
         .collect()
-}
-
-/// By point, with the number of pieces.
-fn label_pieces(weld: &Weld) -> (Vec<u32>, usize) {
-    let mut piece_of = vec![u32::MAX; weld.len()];
-    let mut count = 0;
-    for seed in weld.all() {
-        if piece_of[seed.index()] != u32::MAX {
-            continue;
-        }
-        piece_of[seed.index()] = count;
-        let mut open = vec![seed];
-        while let Some(point) = open.pop() {
-            for &next in weld.neighbours(point) {
-                if std::mem::replace(&mut piece_of[next.index()], count) != count {
-                    open.push(next);
-                }
-            }
-        }
-        count += 1;
-    }
-    (piece_of, count as usize)
 }
 
 fn measure_pieces(rig: &Rig, piece_of: &[u32], count: usize) -> Vec<Piece> {
@@ -239,7 +218,7 @@ pub fn turn_out(scene: &Scene, pieces: &[InsideOut]) -> Scene {
     })
 }
 
-fn turn_triangles(surface: &mut Surface, is_marked: &[bool]) {
+pub(super) fn turn_triangles(surface: &mut Surface, is_marked: &[bool]) {
     for primitive in surface.primitives.iter_mut().filter(|each| each.topology == Topology::Triangles) {
         let mut indices = primitive.indices.to_vec();
         for corners in

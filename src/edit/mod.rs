@@ -1,5 +1,6 @@
 //! Operations. Each reads a scene and returns an edited snapshot, which shares all that it left alone.
 
+pub mod binding;
 mod changed;
 pub mod clips;
 mod delta;

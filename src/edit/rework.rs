@@ -1,5 +1,6 @@
 //! The edits of a whole rig, which the window previews and the commands report on.
 
+use super::binding::{BindError, Binding};
 use super::changed::Changed;
 use super::clips::{Borrowing, ClipChange, ClipEdit, ClipError};
 use super::facing;
@@ -11,6 +12,7 @@ pub enum Rework {
     Skeleton(SkeletonEdit),
     Clips(ClipEdit),
     Borrow(Borrowing),
+    Bind(Binding),
     /// Every piece that is inside out.
     TurnRightSideOut,
 }
@@ -21,6 +23,8 @@ pub enum ReworkError {
     Skeleton(#[from] SkeletonError),
     #[error(transparent)]
     Clips(#[from] ClipError),
+    #[error(transparent)]
+    Bind(#[from] BindError),
 }
 
 /// The result of several, one after another.
@@ -40,6 +44,12 @@ impl From<ClipEdit> for Rework {
     }
 }
 
+impl From<Binding> for Rework {
+    fn from(binding: Binding) -> Self {
+        Self::Bind(binding)
+    }
+}
+
 impl From<SkeletonEdit> for Rework {
     fn from(edit: SkeletonEdit) -> Self {
         Self::Skeleton(edit)
@@ -53,6 +63,7 @@ impl Rework {
             Self::Skeleton(edit) => edit.label(rig),
             Self::Clips(edit) => edit.change.label().to_owned(),
             Self::Borrow(borrowing) => format!("Add Clips from {}", borrowing.name),
+            Self::Bind(binding) => binding.label(rig),
             Self::TurnRightSideOut => "Turn Right Side Out".to_owned(),
         }
     }
@@ -62,6 +73,7 @@ impl Rework {
             Self::Skeleton(edit) => edit.run(scene, progress)?,
             Self::Clips(edit) => edit.run(scene, progress)?,
             Self::Borrow(borrowing) => borrowing.run(scene, progress)?,
+            Self::Bind(binding) => binding.run(scene, progress)?,
             Self::TurnRightSideOut => facing::turn_all_out(scene),
         })
     }

@@ -71,7 +71,7 @@ pub struct Character {
     pub(super) editing: Editing,
     pub(super) proposal: Option<Proposal>,
     /// Reads the file whose clips are to be borrowed.
-    pub(super) lender: Option<Job<Result<Opened, OpenError>>>,
+    pub(super) lender: Option<Job<Result<crate::edit::Rework, OpenError>>>,
     pub locked: BTreeSet<NodeId>,
     /// Names the file across reloads, so that the window can keep its camera.
     pub session: Revision,
@@ -109,7 +109,8 @@ pub struct Character {
 pub(super) struct Caches {
     tree: Arc<OnceLock<Arc<TriangleTree>>>,
     preparing: Option<Job<()>>,
-    textures_wanted: bool,
+    /// The images that were last asked to be decoded.
+    textures_wanted: Option<Revision>,
     decoding: Option<Job<(Textures, Vec<String>)>>,
     pose: Cached<(PoseSpec, Revision, Engine), Pose>,
     /// One for each method, since both are on screen side by side.
@@ -375,11 +376,13 @@ impl Character {
     }
 
     pub fn needs_textures(&self) -> bool {
-        !self.caches.textures_wanted && !self.scene.rig.images.is_empty()
+        self.caches.textures_wanted != Some(self.scene.rig.images.revision())
+            && !self.scene.rig.images.is_empty()
     }
 
     pub(super) fn decode_textures(&mut self, workers: &Workers) {
-        if !std::mem::replace(&mut self.caches.textures_wanted, true) {
+        let images = Some(self.scene.rig.images.revision());
+        if std::mem::replace(&mut self.caches.textures_wanted, images) != images {
             let rig = self.scene.rig.clone();
             self.caches.decoding =
                 Some(workers.spawn("Decoding textures", move |_| Some(document::decode_textures(&rig))));

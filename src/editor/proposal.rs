@@ -3,6 +3,7 @@
 //! The result becomes a step of the history at once, so that every panel shows it as it would be. Applying it only closes
 //! the preview, other settings replace the step, and cancelling takes it back without a trace.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::task::Poll;
@@ -10,18 +11,21 @@ use std::task::Poll;
 use super::history::Undone;
 use super::job::Job;
 use super::{Editor, FileCommand, PoseCommand, State};
-use crate::document::{self, Document};
+use crate::document::{self, Document, Opened};
+use crate::edit::binding::{BindScope, Binding, Garment, bones_given_weight};
 use crate::edit::clips::Borrowing;
 use crate::edit::skeleton::{ReductionCurve, SkeletonEdit, reduction_curve};
 use crate::edit::{Rework, Reworked};
 use crate::pose::{Distances, Juxtaposition, Movement};
-use crate::scene::{Progress, Revision, Scene};
+use crate::scene::{NodeId, Progress, Revision, Scene};
 
 pub enum ProposalCommand {
     /// Begins a preview. One that is open is applied first.
     Open(Vec<Rework>),
     /// Reads a file, and begins a preview of adding its clips.
     BorrowFrom(PathBuf),
+    /// Reads a file, and begins a preview of adding its meshes.
+    AddMeshesFrom(PathBuf),
     /// Other settings for the one that is open.
     Revise(Vec<Rework>),
     Apply,
@@ -31,6 +35,8 @@ pub enum ProposalCommand {
 pub struct Preview {
     pub lines: Vec<String>,
     pub movement: Movement,
+    /// Of a binding: the bones that it gave weight to.
+    pub bones: BTreeSet<NodeId>,
     /// `None` where nothing moves.
     pub distances: Option<Arc<Distances>>,
 }
@@ -79,8 +85,20 @@ impl Editor {
             ProposalCommand::Open(_) if self.refuses_while_working() => {}
             ProposalCommand::Open(reworks) => self.open_proposal(reworks),
             ProposalCommand::BorrowFrom(path) => {
-                self.character.lender =
-                    Some(self.workers.spawn("Reading the clips", move |_| Some(document::open(&path))));
+                let rig = self.character.scene.rig.clone();
+                self.propose_from(path, "Reading the clips", move |other| {
+                    Rework::Borrow(Borrowing::new(other.document.file_name(), other.scene.rig, &rig, false))
+                });
+            }
+            ProposalCommand::AddMeshesFrom(path) => {
+                self.propose_from(path, "Reading the meshes", |Opened { document, scene, .. }| {
+                    let garment = Garment {
+                        name: document.file_name(),
+                        rig: scene.rig,
+                        materials: document.material_pack().into(),
+                    };
+                    Binding { garment: Some(garment), ..Binding::of(BindScope::Meshes(Vec::new())) }.into()
+                })
             }
             ProposalCommand::Revise(reworks) => self.work_out(reworks),
             ProposalCommand::Apply => match &mut self.character.proposal {
@@ -89,6 +107,17 @@ impl Editor {
             },
             ProposalCommand::Cancel => self.withdraw_proposal(),
         }
+    }
+
+    /// Reads another file in the background, and begins a preview of what `rework_of` makes of it.
+    fn propose_from(
+        &mut self,
+        path: PathBuf,
+        doing: &str,
+        rework_of: impl FnOnce(Opened) -> Rework + Send + 'static,
+    ) {
+        self.character.lender =
+            Some(self.workers.spawn(doing, move |_| Some(document::open(&path).map(rework_of))));
     }
 
     fn open_proposal(&mut self, reworks: Vec<Rework>) {
@@ -135,15 +164,7 @@ impl Editor {
             return;
         }
         match Job::finish(&mut self.character.lender) {
-            Some(Ok(other)) => {
-                let borrowing = Borrowing::new(
-                    other.document.file_name(),
-                    other.scene.rig,
-                    &self.character.scene.rig,
-                    false,
-                );
-                self.propose(ProposalCommand::Open(vec![Rework::Borrow(borrowing)]));
-            }
+            Some(Ok(rework)) => self.propose(ProposalCommand::Open(vec![rework])),
             Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
             None => {}
         }
@@ -255,5 +276,7 @@ fn preview(
     let movement = both.movement();
     let distances =
         (!movement.is_nothing() && progress.is_wanted().is_some()).then(|| Arc::new(both.distances()));
-    Ok((scene, Preview { lines, movement, distances }))
+    let bones =
+        if let [Rework::Bind(_)] = reworks { bones_given_weight(before, &scene) } else { BTreeSet::new() };
+    Ok((scene, Preview { lines, movement, bones, distances }))
 }

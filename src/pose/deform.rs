@@ -241,6 +241,22 @@ impl Posed {
         self.parts[vertex.part()][vertex.index()]
     }
 
+    /// For each welded point, its normal times a measure of the area round it. Hard edges and missing normals make no difference.
+    pub fn facets(&self, rig: &Rig) -> Vec<Vec3> {
+        let weld = rig.weld();
+        let mut sums = vec![Vec3::ZERO; weld.len()];
+        for part in rig.skinned_parts() {
+            for corners in rig.surface_of(part).triangles() {
+                let corners = corners.map(|corner| VertexId::new(part, corner as usize));
+                let [a, b, c] = corners.map(|corner| self.at(corner));
+                for point in corners.into_iter().filter_map(|corner| weld.point(corner)) {
+                    sums[point.index()] += (b - a).cross(c - a);
+                }
+            }
+        }
+        sums
+    }
+
     pub fn points<'a>(&'a self, visible: &'a [bool]) -> impl Iterator<Item = Vec3> + 'a {
         self.parts
             .iter()

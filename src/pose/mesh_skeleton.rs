@@ -33,19 +33,20 @@ impl MeshSkeleton {
         Self { origins, parents, tails }
     }
 
+    /// The place on a bone that is nearest to a point.
+    pub fn nearest_on(&self, joint: JointSlot, point: Vec3) -> Vec3 {
+        let head = self.origins[joint.index()];
+        let on_segment = |&tail: &Vec3| {
+            let share = (point - head).dot(tail - head) / head.distance_squared(tail).max(f32::MIN_POSITIVE);
+            head.lerp(tail, share.clamp(0.0, 1.0))
+        };
+        let places = self.tails[joint.index()].iter().map(on_segment);
+        places.min_by_key(|place| place.distance_squared(point).abs().to_bits()).unwrap_or(head)
+    }
+
     /// Infinite for a joint whose bind matrix has no inverse.
     pub fn distance(&self, joint: JointSlot, point: Vec3) -> f32 {
-        let head = self.origins[joint.index()];
-        let to_bone = |&tail: &Vec3| {
-            point.distance_squared(
-                head.lerp(
-                    tail,
-                    ((point - head).dot(tail - head) / head.distance_squared(tail).max(f32::MIN_POSITIVE))
-                        .clamp(0.0, 1.0),
-                ),
-            )
-        };
-        self.tails[joint.index()].iter().map(to_bone).fold(f32::INFINITY, f32::min).sqrt()
+        self.nearest_on(joint, point).distance(point).min(f32::INFINITY)
     }
 
     /// Along the bone, or zero if it has no length.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Posed, Probe};
+use super::{Closest, Posed, Probe};
 use crate::scene::{Bounds, Rig, Topology, VertexId};
 
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,30 @@ impl Ray {
         let up = from_a.cross(ab);
         let (v, distance) = (self.direction.dot(up) * scale, ac.dot(up) * scale);
         (v >= -SLACK && u + v <= 1.0 + SLACK && distance > 0.0).then_some(distance)
+    }
+}
+
+impl Probe {
+    /// The first accepted place that a ray meets within `limit`, from either side. Its distance is along the ray.
+    pub fn first_met(
+        &self,
+        posed: &Posed,
+        ray: Ray,
+        limit: f32,
+        accepts: impl Fn(&Closest) -> bool,
+    ) -> Option<Closest> {
+        let mut best: Option<Closest> = None;
+        let visit = |corners: [VertexId; 3]| {
+            let reach = best.map_or(limit, |best| best.distance);
+            let distance =
+                ray.meets(corners.map(|corner| posed.at(corner))).filter(|&distance| distance < reach);
+            let met = distance
+                .map(|distance| Closest { distance, ..Closest::on(posed, corners, ray.at(distance)) });
+            best = met.filter(&accepts).or(best);
+            best.map_or(limit, |best| best.distance)
+        };
+        self.search(limit, |bounds| ray.enters(bounds), visit);
+        best
     }
 }
 

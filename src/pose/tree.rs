@@ -146,6 +146,12 @@ impl Closest {
             .sum()
     }
 
+    /// Of its triangle. Zero if that has no area.
+    pub fn normal(&self, posed: &Posed) -> Vec3 {
+        let [a, b, c] = self.corners.map(|corner| posed.at(corner));
+        (b - a).cross(c - a).normalize_or_zero()
+    }
+
     pub fn nearest_corner(&self) -> VertexId {
         self.corners[self.shares.max_position()]
     }
@@ -165,6 +171,11 @@ impl Probe {
 
     pub fn of(rig: &Rig, posed: &Posed, wanted: impl Fn([VertexId; 3]) -> bool) -> Self {
         Self::new(Arc::new(TriangleTree::new(rig, posed, wanted)), posed)
+    }
+
+    /// The same triangles, in another pose.
+    pub fn refitted(&self, posed: &Posed) -> Self {
+        Self::new(self.tree.clone(), posed)
     }
 
     /// After the vertices of these parts and blocks have moved.
@@ -211,18 +222,29 @@ impl Probe {
     }
 
     pub fn closest(&self, posed: &Posed, point: Vec3) -> Option<Closest> {
+        self.closest_where(posed, point, f32::INFINITY, |_| true)
+    }
+
+    /// The closest place within `limit` that is accepted.
+    pub fn closest_where(
+        &self,
+        posed: &Posed,
+        point: Vec3,
+        limit: f32,
+        accepts: impl Fn(&Closest) -> bool,
+    ) -> Option<Closest> {
         let mut best: Option<Closest> = None;
         self.search(
-            f32::INFINITY,
+            limit * limit,
             |bounds| bounds.distance_squared(point),
             |corners| {
-                let reach = best.map_or(f32::INFINITY, |best| best.distance);
+                let reach = best.map_or(limit, |best| best.distance);
                 let [a, b, c] = corners.map(|corner| posed.at(corner));
                 if (Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }).distance_squared(point)
                     < reach * reach
                 {
                     best = Some(Closest::on(posed, corners, point))
-                        .filter(|found| found.distance < reach)
+                        .filter(|found| found.distance < reach && accepts(found))
                         .or(best);
                 }
                 best.map_or(f32::INFINITY, |best| best.distance * best.distance)

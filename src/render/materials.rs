@@ -53,9 +53,12 @@ impl Materials {
         if self.made_for.replace(frame.textures.revision) == Some(frame.textures.revision) {
             return;
         }
-        for (&key, bitmap) in frame.textures.bitmaps.iter() {
-            self.textures.entry(key).or_insert_with(|| upload(gpu, bitmap, key.srgb));
-        }
+        self.textures = frame
+            .textures
+            .bitmaps
+            .iter()
+            .map(|(&key, bitmap)| (key, upload(gpu, bitmap, key.srgb)))
+            .collect();
         let default = Material::default();
         self.groups = frame
             .scene

@@ -20,9 +20,20 @@ impl<T: Copy + Default> Lists<T> {
         self.starts.len() - 1
     }
 
+    /// In all the lists together.
+    pub fn item_count(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Where a list lies among all the items.
+    #[inline]
+    pub fn range(&self, list: usize) -> std::ops::Range<usize> {
+        self.starts[list] as usize..self.starts[list + 1] as usize
+    }
+
     #[inline]
     pub fn get(&self, list: usize) -> &[T] {
-        &self.items[self.starts[list] as usize..self.starts[list + 1] as usize]
+        &self.items[self.range(list)]
     }
 
     /// Sorts each list and drops its repeats.

@@ -111,6 +111,15 @@ pub struct Image {
     pub source: Option<ImageSource>,
 }
 
+/// Materials that came with a mesh from another file.
+pub struct MaterialPack {
+    /// A glTF file of nothing else, with the images in it. A save and a recovery file copy from it.
+    pub gltf: String,
+    /// What it holds. They number its images from 0.
+    pub materials: Vec<Material>,
+    pub images: Vec<Image>,
+}
+
 /// Decoded RGBA pixels, with every mipmap level down to one pixel.
 pub struct Bitmap {
     pub width: u32,

@@ -48,8 +48,8 @@ pub use humanoid::{Humanoid, HumanoidBone};
 pub use influences::{BLOCK_ROWS, Block, Influences, SET_WIDTH, WeightFormat};
 pub use lists::Lists;
 pub use material::{
-    AlphaMode, Bitmap, Image, ImageSource, Material, Sampler, TextureKey, TextureSlot, TextureUse, Textures,
-    Wrap,
+    AlphaMode, Bitmap, Image, ImageSource, Material, MaterialPack, Sampler, TextureKey, TextureSlot,
+    TextureUse, Textures, Wrap,
 };
 pub use morph_controls::{MorphBinding, MorphControl};
 pub use nearby::close_pairs;
@@ -64,7 +64,7 @@ pub use skin::{SkeletonRoot, Skin};
 pub use storage::{EmptyList, Feature, Storage};
 pub use surface::{DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology};
 pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
-pub use weld::{Point, Weld, sorted_set};
+pub use weld::{Pieces, Point, Weld, sorted_set};
 pub use words::{count_vertices, counted, grouped, length_text, listed, words_of};
 
 /// A character and its weights. Cloning takes a cheap copy-on-write snapshot.

@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use super::{
     Clip, ClipId, Constraint, Defect, DefectKind, Hierarchy, Humanoid, Image, Influences, JointSlot,
-    Material, MorphControl, Node, NodeId, Pins, Revision, Shared, Skin, Storage, Surface, Weld, listed,
+    Material, MaterialPack, MorphControl, Node, NodeId, Pins, Revision, Shared, Skin, Storage, Surface, Weld,
+    listed,
 };
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -58,6 +59,8 @@ pub struct Rig {
     pub storage: Shared<Storage>,
     pub materials: Shared<Vec<Material>>,
     pub images: Shared<Vec<Image>>,
+    /// Where the last of the materials and images came from.
+    pub material_packs: Shared<Vec<Arc<MaterialPack>>>,
     pub defects: Shared<Vec<Defect>>,
     /// Each after those that it depends on.
     pub constraints: Shared<Vec<Constraint>>,
@@ -99,6 +102,7 @@ impl Rig {
             storage: Shared::default(),
             materials: Shared::default(),
             images: Shared::default(),
+            material_packs: Shared::default(),
             defects: Shared::default(),
             constraints: Shared::default(),
             humanoid: Shared::default(),
@@ -126,6 +130,7 @@ impl Rig {
                 storage,
                 materials,
                 images,
+                material_packs,
                 defects,
                 constraints,
                 humanoid,
@@ -148,6 +153,7 @@ impl Rig {
                 storage.revision(),
                 materials.revision(),
                 images.revision(),
+                material_packs.revision(),
                 defects.revision(),
                 constraints.revision(),
                 humanoid.revision(),
@@ -238,6 +244,21 @@ impl Rig {
         let label = added.label();
         self.clips.push(added);
         label
+    }
+
+    /// After those that it has.
+    pub fn add_materials(&mut self, pack: Arc<MaterialPack>) {
+        if pack.materials.is_empty() {
+            return;
+        }
+        for mut material in pack.materials.iter().cloned() {
+            for texture in material.textures.iter_mut().flatten() {
+                texture.key.image += self.images.len();
+            }
+            self.materials.push(material);
+        }
+        self.images.extend(pack.images.iter().cloned());
+        self.material_packs.push(pack);
     }
 
     /// Its place in `clips`.

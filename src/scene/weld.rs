@@ -1,6 +1,8 @@
 //! The skinned surface as a modeller made it, before an exporter split vertices for their UVs, normals
 //! or materials.
 
+use std::sync::OnceLock;
+
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,6 +32,13 @@ pub struct Weld {
     borders: Vec<Point>,
     /// For each skin, the first with the same joints and bind matrices.
     first_alike: Vec<usize>,
+    pieces: OnceLock<Pieces>,
+}
+
+/// The stretches of the surface that edges connect.
+pub struct Pieces {
+    pub of_point: Vec<u32>,
+    pub count: usize,
 }
 
 impl Weld {
@@ -83,7 +92,14 @@ impl Weld {
             neighbours.get(point.index()).iter().fold(0, |odd, other| odd ^ mixed(other)) != 0
         };
         let borders = (0..count as u32).map(Point).filter(is_open).collect();
-        Self { points, copies, neighbours: neighbours.into_sets(), borders, first_alike }
+        Self {
+            points,
+            copies,
+            neighbours: neighbours.into_sets(),
+            borders,
+            first_alike,
+            pieces: OnceLock::new(),
+        }
     }
 
     fn with_borders_joined(self, rig: &Rig) -> Self {
@@ -191,6 +207,32 @@ impl Weld {
             done += 1;
         }
         reached
+    }
+
+    pub fn pieces(&self) -> &Pieces {
+        self.pieces.get_or_init(|| {
+            let mut pieces = Pieces { of_point: vec![u32::MAX; self.len()], count: 0 };
+            for seed in self.all() {
+                if pieces.of_point[seed.index()] != u32::MAX {
+                    continue;
+                }
+                let label = pieces.count as u32;
+                pieces.of_point[seed.index()] = label;
+                let mut open = vec![seed];
+                while let Some(point) = open.pop() {
+                    let is_new =
+                        |next: &&Point| std::mem::replace(&mut pieces.of_point[next.index()], label) != label;
+                    open.extend(self.neighbours(point).iter().filter(is_new));
+                }
+                pieces.count += 1;
+            }
+            pieces
+        })
+    }
+
+    /// `None` on a rigid part.
+    pub fn piece(&self, vertex: VertexId) -> Option<usize> {
+        Some(self.pieces().of_point[self.point(vertex)?.index()] as usize)
     }
 
     /// Splits points into those that edges among them connect.

@@ -155,3 +155,23 @@ fn clips_adds_a_vrma_by_its_humanoid_map_and_refuses_a_file_with_no_bone_in_comm
     );
     assert_eq!(list(&rigscope("check {} --json", &[&folder.path()]).json()["files"]).len(), 2);
 }
+
+#[test]
+fn bind_makes_a_prop_of_a_mesh_and_names_a_bone_that_is_not_there() {
+    let report =
+        rigscope("bind assets/sample.glb --dry-run --json --mesh 0 --joints Head", &[]).exits(0).json();
+    assert_eq!(report["joints"], serde_json::json!(["Head"]));
+    let refused = rigscope("bind assets/sample.glb --dry-run --mesh 0 --joints Haed", &[]).exits(2);
+    assert!(refused.errors().contains("Head"));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn fix_says_that_it_mended_the_jacket() {
+    let words = "fix {} --only poke-through --dry-run --json";
+    let report = rigscope(words, &[&corpus("reports/jacket-pokes.glb")]).exits(0).json();
+    assert_eq!(
+        (&report["repaired"][0]["code"], list(&report["unrepaired"]).len()),
+        (&"poke-through".into(), 0)
+    );
+}

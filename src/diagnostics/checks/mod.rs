@@ -23,6 +23,7 @@ mod key_unit;
 mod loop_pop;
 mod mesh_transform;
 mod noisy_weights;
+mod poke_through;
 mod quaternion_flip;
 mod quaternion_length;
 mod root_motion;
@@ -31,15 +32,16 @@ mod seam_split;
 mod single_bone;
 mod skin_structure;
 pub(super) mod stray_weight;
+mod unbound_mesh;
 mod unused_joint;
-mod unweighted;
+pub(super) mod unweighted;
 mod weight_invalid;
 mod weight_sum;
 
 use super::Check;
 
 /// In the order in which their repairs are made.
-pub static CHECKS: [&Check; 35] = [
+pub static CHECKS: [&Check; 37] = [
     &bind_matrix::CHECK,
     &skin_structure::CHECK,
     &clip_structure::CHECK,
@@ -62,6 +64,8 @@ pub static CHECKS: [&Check; 35] = [
     &seam_split::CHECK,
     &hard_boundary::CHECK,
     &single_bone::CHECK,
+    &unbound_mesh::CHECK,
+    &poke_through::CHECK,
     &influence_limit::CHECK,
     &joint_limit::CHECK,
     &root_weight::CHECK,

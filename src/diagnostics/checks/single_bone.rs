@@ -1,15 +1,18 @@
-use crate::diagnostics::{Check, Finding, Severity, Site, Study, View};
-use crate::scene::dominant_bone;
+use crate::diagnostics::finding::by_rework;
+use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
+use crate::edit::binding::{BindScope, Binding};
+use crate::edit::skeleton::require_whole_skins;
+use crate::scene::{dominant_bone, sorted_set};
 
 pub static CHECK: Check = Check {
     code: "single-bone",
     title: "The whole character is on one bone",
     severity: Severity::Warning,
     why: "It moves like a statue, whatever the other bones do. Most likely its weights were not exported.",
-    cure: "Check that the vertex groups have the names of the bones and that skinning is exported, or transfer the weights from a good file.",
+    cure: "Bind it again, from the bones. If you have a file with the right weights, transfer those instead.",
     view: View::Territory,
     find,
-    repair: None,
+    repair: Repair::judged(Tier::Offered, "Bind again", by_rework),
 };
 
 const LEAST_BONES: usize = 4;
@@ -41,6 +44,9 @@ fn find(study: &Study) -> Vec<Finding> {
     if !is_near_root || !(0..rig.parts.len()).all(is_on_it) {
         return Vec::new();
     }
+    let binding = Binding::of(BindScope::Meshes(sorted_set(
+        rig.skinned_parts().map(|part| rig.parts[part].node).collect(),
+    )));
     let finding = |site: Site| {
         let message = format!(
             "{} only {}, of {} bones",
@@ -48,7 +54,10 @@ fn find(study: &Study) -> Vec<Finding> {
             rig.nodes.label(bone),
             rig.bones().count()
         );
-        Finding { site: Some(site), joints: vec![bone], ..CHECK.finding(message) }
+        // Measuring the damage would take a whole binding.
+        let finding =
+            Finding { site: Some(site), joints: vec![bone], misplaces: false, ..CHECK.finding(message) };
+        finding.mended_by(binding.clone(), require_whole_skins(rig).err())
     };
     study.sites(&rig.skinned_vertices().collect::<Vec<_>>()).into_iter().map(finding).collect()
 }

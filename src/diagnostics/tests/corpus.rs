@@ -9,15 +9,15 @@ use crate::edit::{Delta, LimitErrors, Targets, fit_limit, top_limit};
 use crate::pose::{Pose, damage_moments};
 use crate::scene::{VertexId, sorted_set};
 
-fn open(path: &str) -> Scene {
+pub(super) fn open(path: &str) -> Scene {
     document::open(&corpus().join(path)).unwrap().scene
 }
 
-fn read_json(path: &std::path::Path) -> Value {
+pub(super) fn read_json(path: &std::path::Path) -> Value {
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }
 
-fn mean_distance(one: &Scene, other: &Scene, vertices: &[VertexId]) -> f32 {
+pub(super) fn mean_distance(one: &Scene, other: &Scene, vertices: &[VertexId]) -> f32 {
     let moments = damage_moments(&one.rig);
     let at = |spec: &crate::pose::PoseSpec| {
         let poses = [one, other].map(|scene| Pose::new(&scene.rig, spec.clone()));
@@ -81,7 +81,7 @@ fn planted_faults_are_found_told_apart_by_diff_and_repaired() {
         let left = mean_distance(&clean, &repaired, &all) / mean_distance(&clean, &planted.scene, &all);
         println!("{name}: {:.3}% of the error is left", left * 100.0);
         assert!(
-            left <= 0.02 && Delta::between(&repaired, &fixed(&repaired, repairable(Tier::All))).is_empty()
+            left <= 0.003 && Delta::between(&repaired, &fixed(&repaired, repairable(Tier::All))).is_empty()
         );
         assert!(
             clean
@@ -143,7 +143,7 @@ fn real_characters_raise_few_alarms_and_stay_valid_after_fix_all() {
         files.extend([path, out]);
     }
     println!("{stray} of {all} vertices are called stray");
-    assert!(stray * 500 <= all);
+    assert!(stray <= 8);
     for (files, reports) in files.chunks(2).zip(validate(&files).chunks(2)) {
         assert!(
             reports[1]

@@ -2,6 +2,7 @@ mod binds;
 mod corpus;
 mod motion;
 mod seams;
+mod soft_strays;
 mod weights;
 
 use super::*;

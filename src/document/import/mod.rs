@@ -72,3 +72,9 @@ fn reference(
     }
     found
 }
+
+/// Without a word on the images that are missing.
+pub fn materials_and_images(source: &Source) -> (Vec<crate::scene::Material>, Vec<crate::scene::Image>) {
+    let images = materials::images(source, &mut Vec::new());
+    (materials::all(source, &images), images)
+}

@@ -10,6 +10,7 @@ mod convert;
 mod draft;
 mod files;
 mod geometry;
+mod materials;
 mod nodes;
 mod numbers;
 mod plain;
@@ -126,6 +127,9 @@ fn patched<'s>(mut draft: Draft<'s>, stored: &Scene, changes: &ChangeSet) -> Rea
     draft.finish()?;
     if geometry::is_changed(changes) {
         draft = draft.then(|stage| geometry::patch(stage, stored, changes))?;
+    }
+    for pack in &changes.rig.material_packs {
+        draft = draft.then(|stage| materials::add(stage, pack))?;
     }
     geometry::rename(&mut draft.json, &changes.rig);
     for &feature in &changes.rig.stored_plainly {

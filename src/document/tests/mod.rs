@@ -81,3 +81,38 @@ fn snapshot(folder: &Path) -> std::collections::BTreeMap<PathBuf, Vec<u8>> {
 fn names(folder: &Path) -> Vec<String> {
     snapshot(folder).keys().map(|path| path.to_string_lossy().replace('\\', "/")).collect()
 }
+
+/// A textured triangle with a morph target, under a node that moves, turns and mirrors it. One of its two images is missing.
+pub fn badge() -> Vec<u8> {
+    use base64::Engine;
+    let uri = |kind: &str, bytes: &[u8]| {
+        format!("data:{kind};base64,{}", base64::engine::general_purpose::STANDARD.encode(bytes))
+    };
+    let corners: [f32; 9] = [0.0, 0.0, 0.0, 0.1, 0.0, 0.0, 0.0, 0.1, 0.0];
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_pixel(1, 1, [200, 30, 60].into())
+        .write_to(&mut png, image::ImageFormat::Png)
+        .unwrap();
+    let file = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "extensionsUsed": ["KHR_materials_unlit"],
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"name": "Badge", "mesh": 0, "translation": [0.05, 1.3, 0.3], "rotation": [0.0, 0.0, 0.6, 0.8], "scale": [-1.0, 2.0, 1.0]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "targets": [{"POSITION": 0}], "material": 0}], "weights": [0.5]}],
+        "materials": [{
+            "pbrMetallicRoughness": {"baseColorTexture": {"index": 1}},
+            "emissiveTexture": {"index": 0},
+            "extensions": {"KHR_materials_unlit": {}},
+        }],
+        "textures": [{"source": 0}, {"source": 1, "sampler": 0}],
+        "samplers": [{"magFilter": 9728}],
+        "images": [{"uri": "missing.png"}, {"uri": uri("image/png", png.get_ref())}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [0.1f32, 0.1f32, 0]},
+            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC2"},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 36, "byteStride": 12}],
+        "buffers": [{"byteLength": 36, "uri": uri("application/octet-stream", bytemuck::cast_slice(&corners))}],
+    });
+    file.to_string().into_bytes()
+}

@@ -129,9 +129,14 @@ impl<'r> Retargeting<'r> {
             let is_in_chain =
                 parts.contains_key(&bone) && above.is_some_and(|above| parts.contains_key(&above));
             let onward = spans.iter().map(|span| span[0]).reduce(|sum, span| sum + span);
-            let along = onward.or(above.map(|above| origin(&self.bind, bone) - origin(&self.bind, above))).unwrap_or_default();
+            let along = onward
+                .or(above.map(|above| origin(&self.bind, bone) - origin(&self.bind, above)))
+                .unwrap_or_default();
             let link = Link {
-                along: self.bind.world_from_node[bone.index()].inverse().transform_vector3(along).normalize_or_zero(),
+                along: self.bind.world_from_node[bone.index()]
+                    .inverse()
+                    .transform_vector3(along)
+                    .normalize_or_zero(),
                 driver: pairs[&bone],
                 driver_above: above.map(|above| pairs[&above]),
                 alignment,
@@ -272,7 +277,8 @@ impl<'r> Retargeting<'r> {
 /// still points and reaches as it should. `along` is its direction in its own space.
 fn without_shear(axes: Mat3, along: Vec3) -> Transform {
     let nearest = Local::Matrix(Mat4::from_mat3(axes)).parts();
-    let is_exact = Mat3::from_mat4(nearest.matrix()).abs_diff_eq(axes, ROUNDING * nearest.scale.abs().max_element());
+    let is_exact =
+        Mat3::from_mat4(nearest.matrix()).abs_diff_eq(axes, ROUNDING * nearest.scale.abs().max_element());
     let signs = nearest.scale.signum();
     match (axes * along).try_normalize().filter(|_| !is_exact) {
         None => nearest,

@@ -22,7 +22,7 @@ pub use error::SkeletonError;
 pub use merge::{Duplicate, duplicates};
 pub use names::NameRule;
 pub use reduce::{ReductionCurve, reduction_curve};
-pub use regroup::{add_root_above, add_to_scene, clear_transform, give_common_root, tops_of};
+pub use regroup::{add_root_above, add_to_scene, clear_transform, give_common_root, tops_of, unused_name};
 pub use scale::can_apply_scale;
 pub use slots::{has_mergeable_twins, merge_twin_slots, require_whole_skins, weighted_bones};
 

@@ -101,7 +101,7 @@ pub fn clear_transform(rig: &mut Rig, node: NodeId) {
     }
 }
 
-pub(super) fn unused_name(rig: &Rig, wanted: &str) -> String {
+pub fn unused_name(rig: &Rig, wanted: &str) -> String {
     let taken: FxHashSet<&str> = rig.nodes.iter().map(|(_, node)| node.name.as_str()).collect();
     let numbered = (2..).map(|number| format!("{wanted} {number}"));
     [wanted.to_owned()]

@@ -1,21 +1,22 @@
-//! Inpainting: weights for a hole, from the welded surface round it.
+//! Weights for a hole, from the welded surface round it.
 //!
-//! Each joint's weight is harmonic inside the hole, with edges weighted by the inverse of their length. Those
-//! weights are positive on any mesh, so the result never leaves the range of the rim and already totals 1.
-
-use std::cell::LazyCell;
+//! A repair makes each joint's weight harmonic inside the hole, with edges weighted by the inverse of their length. Those
+//! weights are positive on any mesh, so the result never leaves the range of the rim and already totals 1. A transfer
+//! leaves larger holes, where that would crease at the rim, so it has them inpainted.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Rules;
+use super::inpaint::inpaint;
+use super::membrane::Membrane;
 use super::named::{SlotMap, named_row};
-use crate::pose::{MeshSkeleton, Posed, Probe};
-use crate::scene::{Bounds, JointSlot, NodeId, Point, Row, Scene, VertexId, Weld, sorted_set};
+use super::system::{SolveError, System};
+use crate::pose::{Closest, MeshSkeleton, Posed, Probe};
+use crate::scene::{Bounds, NodeId, Point, Progress, Row, Scene, VertexId};
 
 /// A detached piece this near to weighted skin, as a share of the character's size, is worn on it.
 const WORN_WITHIN: f32 = 0.04;
-const TOLERANCE: f64 = 1e-7;
 
 /// Takes the `unwanted` bones off the sorted vertices. Those that keep too little take the weights round them.
 pub fn refill(
@@ -46,139 +47,139 @@ pub fn refill(
 /// For each of the sorted vertices, the weights that its surroundings suggest, whatever its own. A piece with no
 /// other weights takes those of the nearest surface or, far from any, the nearest bone.
 pub fn surrounding_rows(scene: &Scene, vertices: &[VertexId]) -> Vec<Row> {
-    if vertices.is_empty() {
-        return Vec::new();
-    }
-    let (rig, weld) = (&scene.rig, scene.rig.weld());
-    let trusted = |vertex: &VertexId| {
-        vertices.binary_search(vertex).is_err().then(|| scene.unit_row(*vertex)).flatten()
-    };
-    let known = |point: Point| weld.copies(point).iter().find_map(trusted);
-    let seeds: Vec<Point> =
-        weld.points_of(vertices).into_iter().filter(|&point| known(point).is_none()).collect();
-    let holes = weld.patches(&weld.flood(&seeds, |point| known(point).is_none()));
-    let solved: Vec<Option<Vec<Row>>> =
-        holes.par_iter().map(|hole| solve(scene, weld, hole, &known)).collect();
+    let gaps = Gaps::new(scene, vertices);
+    gaps.rows(gaps.holes.par_iter().map(|hole| gaps.harmonic(hole)).collect())
+}
 
-    let surface = LazyCell::new(|| {
-        let bind = Posed::unskinned(rig);
-        let probe = Probe::of(rig, &bind, |corners| corners.iter().all(|corner| trusted(corner).is_some()));
-        (
-            Bounds::of(bind.parts.iter().flatten().copied()).size() * WORN_WITHIN,
-            probe,
-            bind,
-            SlotMap::new(rig),
-        )
-    });
-    let mut skeletons = FxHashMap::default();
-    let mut detached = |hole: &[Point]| -> Vec<Row> {
-        let (reach, probe, bind, slots) = &*surface;
-        let nearest: Vec<_> =
-            hole.iter().map(|&point| probe.closest(bind, bind.at(weld.vertex(point)))).collect();
-        let is_worn = nearest.iter().flatten().any(|closest| closest.distance <= *reach);
-        let skin = weld.skin(rig, hole[0]);
-        let skeleton = skeletons.entry(skin).or_insert_with(|| MeshSkeleton::new(rig, &rig.skins[skin]));
-        let row = |(&point, closest): (&Point, Option<crate::pose::Closest>)| {
-            let worn = closest.filter(|_| is_worn).map(|closest| {
-                slots.row(rig, weld.vertex(point), &named_row(scene, closest.nearest_corner()))
+/// The same, without a crease at the rim.
+pub fn inpainted_rows(
+    scene: &Scene,
+    vertices: &[VertexId],
+    progress: &Progress,
+) -> Result<Vec<Row>, SolveError> {
+    let (gaps, rig) = (Gaps::new(scene, vertices), &scene.rig);
+    if gaps.holes.is_empty() {
+        return Ok(gaps.rows(Vec::new()));
+    }
+    let membrane = Membrane::new(rig, &Posed::unskinned(rig), &gaps.holes.concat());
+    let mut rows: Vec<Option<Row>> =
+        membrane.knots.iter().map(|knot| gaps.known(rig.weld().point(knot.vertex)?)).collect();
+    inpaint(&membrane, &mut rows, progress)?;
+    let of_hole =
+        |hole: &Vec<Point>| hole.iter().map(|&point| rows[membrane.knot_of(point)?].clone()).collect();
+    Ok(gaps.rows(gaps.holes.iter().map(of_hole).collect()))
+}
+
+/// Vertices whose own weights do not count, and the holes that they leave.
+struct Gaps<'a> {
+    scene: &'a Scene,
+    vertices: &'a [VertexId],
+    holes: Vec<Vec<Point>>,
+}
+
+impl<'a> Gaps<'a> {
+    fn new(scene: &'a Scene, vertices: &'a [VertexId]) -> Self {
+        let mut gaps = Self { scene, vertices, holes: Vec::new() };
+        if !vertices.is_empty() {
+            let weld = scene.rig.weld();
+            let is_unknown = |point: Point| gaps.known(point).is_none();
+            let seeds: Vec<Point> =
+                weld.points_of(vertices).into_iter().filter(|&point| is_unknown(point)).collect();
+            gaps.holes = weld.patches(&weld.flood(&seeds, is_unknown));
+        }
+        gaps
+    }
+
+    fn trusted(&self, vertex: &VertexId) -> Option<Row> {
+        self.vertices.binary_search(vertex).is_err().then(|| self.scene.unit_row(*vertex)).flatten()
+    }
+
+    fn known(&self, point: Point) -> Option<Row> {
+        self.scene.rig.weld().copies(point).iter().find_map(|vertex| self.trusted(vertex))
+    }
+
+    /// `None` for a hole without a rim.
+    fn harmonic(&self, hole: &[Point]) -> Option<Vec<Row>> {
+        let (rig, weld) = (&self.scene.rig, self.scene.rig.weld());
+        let unknown_of: FxHashMap<Point, usize> = hole.iter().copied().zip(0..).collect();
+        let (mut system, mut has_rim) = (System::new(hole.len()), false);
+        for (at, &point) in hole.iter().enumerate() {
+            for &other in weld.neighbours(point) {
+                let length =
+                    weld.position(rig, point).as_dvec3().distance(weld.position(rig, other).as_dvec3());
+                let closeness = Some(length.recip()).filter(|closeness| closeness.is_normal()).unwrap_or(1.0);
+                system.add(at, at, closeness);
+                match unknown_of.get(&other) {
+                    Some(&other) => system.add(at, other, -closeness),
+                    None => {
+                        system.pull(at, &self.known(other)?, closeness);
+                        has_rim = true;
+                    }
+                }
+            }
+        }
+        has_rim.then(|| system.solve(usize::MAX, &Progress::default()).ok())?
+    }
+
+    /// By vertex. `solved` has the rows of each hole that has a rim.
+    fn rows(&self, solved: Vec<Option<Vec<Row>>>) -> Vec<Row> {
+        let mut surroundings = None;
+        let mut filled = FxHashMap::default();
+        for (hole, rows) in self.holes.iter().zip(solved) {
+            let rows = rows.unwrap_or_else(|| {
+                surroundings.get_or_insert_with(|| Surroundings::new(self)).rows(self.scene, hole)
             });
+            filled.extend(hole.iter().copied().zip(rows));
+        }
+        let row = |&vertex: &VertexId| {
+            let point = self.scene.rig.weld().point(vertex)?;
+            filled.get(&point).cloned().or_else(|| self.known(point))
+        };
+        self.vertices.iter().map(|vertex| row(vertex).unwrap_or_default()).collect()
+    }
+}
+
+/// What a piece without any weights can take them from.
+struct Surroundings {
+    bind: Posed,
+    weighted: Probe,
+    reach: f32,
+    slots: SlotMap,
+    skeletons: FxHashMap<usize, MeshSkeleton>,
+}
+
+impl Surroundings {
+    fn new(gaps: &Gaps) -> Self {
+        let rig = &gaps.scene.rig;
+        let bind = Posed::unskinned(rig);
+        Self {
+            weighted: Probe::of(rig, &bind, |corners| {
+                corners.iter().all(|corner| gaps.trusted(corner).is_some())
+            }),
+            reach: Bounds::of(bind.parts.iter().flatten().copied()).size() * WORN_WITHIN,
+            bind,
+            slots: SlotMap::new(rig),
+            skeletons: FxHashMap::default(),
+        }
+    }
+
+    fn rows(&mut self, scene: &Scene, piece: &[Point]) -> Vec<Row> {
+        let (rig, weld) = (&scene.rig, scene.rig.weld());
+        let nearest: Vec<_> = piece
+            .iter()
+            .map(|&point| self.weighted.closest(&self.bind, self.bind.at(weld.vertex(point))))
+            .collect();
+        let is_worn = nearest.iter().flatten().any(|closest| closest.distance <= self.reach);
+        let skin = weld.skin(rig, piece[0]);
+        let skeleton = self.skeletons.entry(skin).or_insert_with(|| MeshSkeleton::new(rig, &rig.skins[skin]));
+        let row = |(&point, closest): (&Point, Option<Closest>)| {
+            let beneath =
+                closest.filter(|_| is_worn).map(|closest| named_row(scene, closest.nearest_corner()));
+            let worn = beneath.map(|named| self.slots.row(rig, weld.vertex(point), &named));
             worn.filter(|row| !row.is_empty())
                 .unwrap_or_else(|| Row::rigid(skeleton.nearest(weld.position(rig, point))))
         };
-        hole.iter().zip(nearest).map(row).collect()
-    };
-    let mut filled = FxHashMap::default();
-    for (hole, rows) in holes.iter().zip(solved) {
-        filled.extend(hole.iter().copied().zip(rows.unwrap_or_else(|| detached(hole))));
-    }
-    let row = |&vertex: &VertexId| {
-        weld.point(vertex).and_then(|point| filled.get(&point).cloned().or_else(|| known(point)))
-    };
-    vertices.iter().map(|vertex| row(vertex).unwrap_or_default()).collect()
-}
-
-/// `None` for a hole without a rim.
-fn solve(
-    scene: &Scene,
-    weld: &Weld,
-    hole: &[Point],
-    known: &(impl Fn(Point) -> Option<Row> + Sync),
-) -> Option<Vec<Row>> {
-    let unknown: FxHashMap<Point, usize> = hole.iter().enumerate().map(|(at, &point)| (point, at)).collect();
-    let mut system = System { diagonal: vec![0.0; hole.len()], links: Vec::new() };
-    let mut pulls: Vec<(JointSlot, usize, f64)> = Vec::new();
-    for (at, &point) in hole.iter().enumerate() {
-        for &other in weld.neighbours(point) {
-            let length = weld
-                .position(&scene.rig, point)
-                .as_dvec3()
-                .distance(weld.position(&scene.rig, other).as_dvec3());
-            let closeness = Some(length.recip()).filter(|closeness| closeness.is_normal()).unwrap_or(1.0);
-            system.diagonal[at] += closeness;
-            match unknown.get(&other) {
-                Some(&other) => system.links.push((at as u32, other as u32, closeness)),
-                None => pulls.extend(
-                    known(other)?.used().map(|each| (each.joint, at, closeness * f64::from(each.weight))),
-                ),
-            }
-        }
-    }
-    let joints = sorted_set(pulls.iter().map(|pull| pull.0).collect());
-    let mut rows = vec![Row::default(); hole.len()];
-    // A few joints at a time, so that a large hole in a large skin does not hold a field for each.
-    for joints in joints.chunks(8) {
-        let field = |&joint: &JointSlot| {
-            let mut pull = vec![0.0; hole.len()];
-            pulls.iter().filter(|each| each.0 == joint).for_each(|&(_, at, amount)| pull[at] += amount);
-            system.solve(pull)
-        };
-        for (&joint, field) in joints.iter().zip(joints.par_iter().map(field).collect::<Vec<_>>()) {
-            rows.iter_mut()
-                .zip(field)
-                .filter(|&(_, weight)| weight > 1e-4)
-                .for_each(|(row, weight)| row.add(joint, weight as f32));
-        }
-    }
-    rows.iter_mut().for_each(Row::sort);
-    (!joints.is_empty()).then_some(rows)
-}
-
-/// The Laplacian of a hole's graph.
-struct System {
-    diagonal: Vec<f64>,
-    links: Vec<(u32, u32, f64)>,
-}
-
-impl System {
-    /// Conjugate gradients, preconditioned with the diagonal.
-    fn solve(&self, mut residual: Vec<f64>) -> Vec<f64> {
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-        let preconditioned = |values: &[f64]| {
-            values.iter().zip(&self.diagonal).map(|(value, diagonal)| value / diagonal).collect::<Vec<_>>()
-        };
-        let (mut solution, mut direction) = (vec![0.0; residual.len()], preconditioned(&residual));
-        let mut size = dot(&residual, &direction);
-        let enough = size * TOLERANCE * TOLERANCE;
-        for _ in 0..200 + 20 * residual.len().isqrt() {
-            let mut image: Vec<f64> =
-                direction.iter().zip(&self.diagonal).map(|(value, diagonal)| value * diagonal).collect();
-            self.links.iter().for_each(|&(at, other, closeness)| {
-                image[at as usize] -= closeness * direction[other as usize]
-            });
-            let step = size / dot(&direction, &image);
-            if size <= enough || !step.is_finite() {
-                break;
-            }
-            solution.iter_mut().zip(&direction).for_each(|(value, direction)| *value += step * direction);
-            residual.iter_mut().zip(&image).for_each(|(value, image)| *value -= step * image);
-            let next = preconditioned(&residual);
-            let previous = std::mem::replace(&mut size, dot(&residual, &next));
-            direction
-                .iter_mut()
-                .zip(next)
-                .for_each(|(direction, next)| *direction = next + *direction * size / previous);
-        }
-        solution
+        piece.iter().zip(nearest).map(row).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::scene::{JointSlot, NodeId, Rig, Row, Scene, VertexId};
+use crate::scene::{JointSlot, NodeId, Rig, Row, Scene, Skin, VertexId};
 
 pub type NamedRow = smallvec::SmallVec<[(NodeId, f32); 8]>;
 
@@ -19,19 +19,17 @@ pub struct SlotMap(Vec<FxHashMap<NodeId, JointSlot>>);
 
 impl SlotMap {
     pub fn new(rig: &Rig) -> Self {
-        Self(
-            rig.skins
-                .iter()
-                .map(|skin| {
-                    skin.joints
-                        .iter()
-                        .enumerate()
-                        .rev()
-                        .map(|(slot, &node)| (node, JointSlot(slot as u16)))
-                        .collect()
-                })
-                .collect(),
-        )
+        Self::among(rig, |_| true)
+    }
+
+    /// As if the skins had only the wanted slots.
+    pub fn among(rig: &Rig, is_wanted: impl Fn(JointSlot) -> bool) -> Self {
+        let of_skin = |skin: &Skin| {
+            let slots =
+                skin.joints.iter().enumerate().rev().map(|(slot, &node)| (node, JointSlot(slot as u16)));
+            slots.filter(|&(_, slot)| is_wanted(slot)).collect()
+        };
+        Self(rig.skins.iter().map(of_skin).collect())
     }
 
     pub fn has(&self, rig: &Rig, vertex: VertexId, bone: NodeId) -> bool {

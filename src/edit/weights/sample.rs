@@ -85,7 +85,7 @@ pub struct Sample {
     pub is_ambiguous: bool,
 }
 
-fn weights_at(scene: &Scene, place: &Closest, is_vertex: bool) -> NamedRow {
+pub fn weights_at(scene: &Scene, place: &Closest, is_vertex: bool) -> NamedRow {
     if is_vertex {
         return named_row(scene, place.nearest_corner());
     }
@@ -98,7 +98,7 @@ fn weights_at(scene: &Scene, place: &Closest, is_vertex: bool) -> NamedRow {
 }
 
 /// The most that one bone's weight differs by.
-fn difference(one: &NamedRow, other: &NamedRow) -> f32 {
+pub fn difference(one: &NamedRow, other: &NamedRow) -> f32 {
     let total =
         |row: &NamedRow, bone| row.iter().filter(|each| each.0 == bone).map(|each| each.1).sum::<f32>();
     one.iter()

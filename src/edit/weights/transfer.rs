@@ -5,8 +5,9 @@ use glam::Vec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::fill::inpainted_rows;
 use super::sample::{Sampler, inward_points};
-use super::{NamedRow, Rules, SlotMap, Targets, named_row, surrounding_rows};
+use super::{NamedRow, Rules, SlotMap, SolveError, Targets, named_row};
 use crate::edit::pairing::{match_by_name, match_parts};
 use crate::pose::Posed;
 use crate::scene::{NodeId, Progress, Rig, Row, Scene, Territories, VertexId, count_vertices, listed};
@@ -87,7 +88,7 @@ impl TransferReport {
 pub enum TransferError {
     #[error("the source has no skinned mesh to take weights from")]
     NoSource,
-    #[error("the target has no skinned mesh. Bind it to the skeleton, with any weights, and export it again")]
+    #[error("the target has no skinned mesh. Bind it first, with Bind in the window or `rigscope bind`")]
     NoTarget,
     #[error(
         "no bone has the same name in both files. The source has {source_bones}; the target has {target_bones}"
@@ -99,6 +100,8 @@ pub enum TransferError {
     TooFar,
     #[error("it was cancelled")]
     Cancelled,
+    #[error("Rigscope {0}")]
+    Unsolved(#[from] SolveError),
 }
 
 /// What the source offers one vertex.
@@ -148,7 +151,7 @@ impl Transfer {
             Found::Row(row) | Found::Ambiguous(row) => Some(row.clone()),
             Found::Same | Found::Nothing => None,
         });
-        let filling = surrounding_rows(&copied, &unmatched);
+        let filling = inpainted_rows(&copied, &unmatched, progress)?;
         progress.is_wanted().ok_or(TransferError::Cancelled)?;
         let inpainted = copied.with_rows(&unmatched, |at, _| Some(filling[at].clone()));
         let rules = rules.normalizing();
@@ -307,21 +310,9 @@ impl BoneMatches {
     }
 }
 
-/// From the triangles round each welded point, so that hard edges and missing normals make no difference.
+/// By vertex.
 fn normals(rig: &Rig, posed: &Posed) -> Posed {
-    let weld = rig.weld();
-    let mut sums = vec![Vec3::ZERO; weld.len()];
-    for (part, corners) in rig
-        .skinned_parts()
-        .flat_map(|part| rig.surface_of(part).triangles().map(move |corners| (part, corners)))
-    {
-        let corners = corners.map(|corner| VertexId::new(part, corner as usize));
-        let [a, b, c] = corners.map(|corner| posed.at(corner));
-        corners
-            .into_iter()
-            .filter_map(|corner| weld.point(corner))
-            .for_each(|point| sums[point.index()] += (b - a).cross(c - a));
-    }
+    let (weld, sums) = (rig.weld(), posed.facets(rig));
     let of_part = |part| {
         rig.vertices_of(part)
             .map(|vertex| {

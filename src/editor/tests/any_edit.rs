@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Mat4, Quat, Vec3};
 
 use crate::diagnostics::{self, Tier};
+use crate::edit::binding::{BindScope, Binding, Garment, WeightSource};
 use crate::edit::clips::{Borrowing, ClipChange, KeyAddress, KeyChange, KeyEdit};
 use crate::edit::skeleton::{NameRule, SkeletonEdit};
 use crate::edit::{self, Named, Rework, Rules};
@@ -44,6 +45,8 @@ pub const EDITS: &[AnyEdit] = &[
     mend_clip,
     edit_keys,
     borrow_clip,
+    bind,
+    add_garment,
 ];
 
 fn pick<T>(items: impl IntoIterator<Item = T>, seed: usize) -> Option<T> {
@@ -212,6 +215,33 @@ fn borrow_clip(scene: &Scene, seed: usize) -> Option<Scene> {
     let mut borrowing = Borrowing::new("other.glb".to_owned(), lender.rig, &scene.rig, true);
     borrowing.is_chosen.iter_mut().skip(1).for_each(|is_chosen| *is_chosen = false);
     Some(Rework::Borrow(borrowing).run(scene, &Progress::default()).ok()?.scene)
+}
+
+fn bind(scene: &Scene, seed: usize) -> Option<Scene> {
+    let vertex = pick(scene.rig.vertices(), seed)?;
+    let scopes =
+        [BindScope::Meshes(vec![scene.rig.parts[vertex.part()].node]), BindScope::Vertices([vertex].into())];
+    let binding = Binding {
+        source: pick([WeightSource::Auto, WeightSource::Bones, WeightSource::Body], seed / 2)?,
+        bones: any_bone(&scene.rig, seed).filter(|_| seed.is_multiple_of(5)).map(|bone| [bone].into()),
+        ..Binding::of(pick(scopes, seed)?)
+    };
+    Some(binding.run(scene, &Progress::default()).ok()?.scene)
+}
+
+fn add_garment(scene: &Scene, _: usize) -> Option<Scene> {
+    let other = crate::document::open_bytes("badge.gltf", crate::document::tests::badge()).ok()?;
+    let garment = Garment {
+        name: "badge.gltf".to_owned(),
+        rig: other.scene.rig,
+        materials: other.document.material_pack().into(),
+    };
+    Some(
+        Binding { garment: Some(garment), ..Binding::of(BindScope::Meshes(Vec::new())) }
+            .run(scene, &Progress::default())
+            .ok()?
+            .scene,
+    )
 }
 
 fn move_vertex(scene: &Scene, seed: usize) -> Option<Scene> {

@@ -1,5 +1,6 @@
 //! The one table behind the menus, the keys, the palette and the shortcut sheet.
 
+mod binding;
 mod clip;
 mod skeleton;
 mod table;

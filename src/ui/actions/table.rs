@@ -13,6 +13,7 @@ use crate::ui::dialogs::Purpose;
 use crate::ui::inspector::Tab;
 use crate::ui::operations::{self, Verb};
 use crate::ui::preferences::Preferences;
+use crate::ui::preview;
 use crate::ui::viewport::{self, Borrower, ToolKind};
 use crate::ui::workspace::{Overlay, Workspace};
 use crate::ui::{findings, weights};
@@ -181,6 +182,12 @@ const WEIGHTS: Menu = &[
             let (panels, mut cx) = app.split();
             panels.inspector.operations.transfer_from_file(&mut cx);
         }),
+    ],
+    &[
+        action("Bind…", preview::BIND_TIP, super::binding::bind_meshes),
+        action("Bind Selection…", preview::BIND_SELECTION_TIP, super::binding::bind_selection)
+            .when(|app| !app.editor.character.selection.vertices.is_empty()),
+        action("Add Mesh From File…", preview::ADD_MESH_TIP, |app| app.dialogs.ask(Purpose::add_meshes(), &app.editor)),
     ],
 ];
 

@@ -37,6 +37,13 @@ impl Purpose {
         }
     }
 
+    pub fn add_meshes() -> Self {
+        Self::Read {
+            title: "Add meshes from",
+            then: Box::new(|path| ProposalCommand::AddMeshesFrom(path).into()),
+        }
+    }
+
     pub fn open() -> Self {
         Self::Read {
             title: "Open a character",

@@ -4,6 +4,7 @@ use egui::{Id, Rect, Ui, vec2};
 
 use super::renaming::{self, Renaming};
 use crate::edit::Named;
+use crate::edit::binding::{BindScope, Binding};
 use crate::editor::{Cached, Combine, Command, SelectCommand};
 use crate::render::mesh_colour;
 use crate::scene::{Revision, grouped};
@@ -134,6 +135,15 @@ fn menu(ui: &mut Ui, part: usize, cx: &mut PanelContext) {
     ) {
         cx.send(SelectCommand::Vertices(rig.vertices_of(part).collect(), Combine::Replace));
         cx.view(ViewCommand::FrameSelection);
+    }
+    if button(
+        ui,
+        true,
+        "Bind It…",
+        "Give this mesh new weights: from the bones, from the body under it, or all on one bone",
+    ) {
+        let binding = Binding::of(BindScope::Meshes(vec![rig.parts[part].node]));
+        cx.propose(Binding { locked: character.locked.clone(), ..binding });
     }
     if button(ui, true, "Copy Its Name", "Copy the name as the file has it") {
         ui.ctx().copy_text(rig.nodes[rig.parts[part].node].name.clone());

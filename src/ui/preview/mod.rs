@@ -1,9 +1,11 @@
 //! Takes the tabs' place while an edit of the whole rig is previewed: its settings, what it does, and Apply or Cancel.
 
+mod binding;
 mod borrowing;
 mod clips;
 mod skeleton;
 
+pub use binding::{ADD_MESH_TIP, BIND_SELECTION_TIP, BIND_TIP};
 pub use borrowing::BORROW_TIP;
 pub use clips::{
     CLOSE_LOOP_TIP, IN_PLACE_TIP, RESCALE_TIP, SIMPLIFY_TIP, SPEED_TIP, SPIKES_TIP, START_TIP, TRIM_TIP,
@@ -29,7 +31,10 @@ impl PreviewPanel {
     /// Has the viewport colour how far the edit moves the skin, for as long as it is previewed.
     pub fn follow(&mut self, cx: &mut PanelContext) {
         let preview = cx.editor.proposal().and_then(|proposal| proposal.outcome.as_ref()?.as_ref().ok());
-        let distances = preview.and_then(|preview| preview.distances.as_ref());
+        // The territories say more of a binding than how far it moves the skin.
+        let is_binding =
+            cx.editor.proposal().is_some_and(|proposal| matches!(proposal.reworks[..], [Rework::Bind(_)]));
+        let distances = preview.and_then(|preview| preview.distances.as_ref()).filter(|_| !is_binding);
         let revision = distances.map(|distances| distances.revision);
         if std::mem::replace(&mut self.coloured, revision) != revision {
             cx.view(ViewCommand::ShowPreview(
@@ -65,6 +70,7 @@ fn settings(ui: &mut Ui, rework: &mut Rework, proposal: &Proposal, character: &C
     match rework {
         Rework::Clips(edit) => clips::settings(ui, edit, proposal, chosen_clip),
         Rework::Borrow(borrowing) => borrowing::settings(ui, borrowing, character),
+        Rework::Bind(settings) => binding::settings(ui, settings, proposal, character),
         Rework::Skeleton(edit) => skeleton::settings(ui, edit, proposal),
         Rework::TurnRightSideOut => _ = widgets::note(ui, format!("{TURN_OUT_TIP}.")),
     }

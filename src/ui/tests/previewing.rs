@@ -38,3 +38,14 @@ fn a_cancelled_preview_leaves_no_trace_and_what_was_undone_can_still_be_redone()
     user.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
     assert_eq!(bone_count(&user), all - 1);
 }
+
+#[test]
+fn binding_again_is_previewed_with_its_bones_and_is_one_step() {
+    let mut user = User::start(Origin::Sample);
+    user.choose("Weights", "Bind…");
+    assert!(user.sees("The worst vertex moves") && user.sees("Bound "));
+    user.click("Apply");
+    assert_eq!((user.character().history.labels().len(), user.character().has_unsaved_edits()), (1, true));
+    user.press(Modifiers::COMMAND, Key::Z);
+    assert!(!user.character().has_unsaved_edits());
+}

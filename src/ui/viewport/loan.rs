@@ -47,6 +47,7 @@ impl Viewport {
             View::Distribution => Mode::Distribution,
             View::Strain => Mode::Strain,
             View::BothMethods | View::Boxes | View::Skeletons => Mode::Clay,
+            View::Layers => Mode::Mesh,
             View::Motion => self.own_look().mode,
             // Without an engine, there is no error to colour.
             View::EngineError if damage_metres.is_none() => Mode::Distribution,

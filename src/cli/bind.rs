@@ -1,0 +1,117 @@
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::rework::{Destination, Run};
+use super::{Outcome, lookup};
+use crate::document::Opened;
+use crate::edit::binding::{BindScope, Binding, Garment, USUAL_INFLUENCES, WeightSource, bones_given_weight};
+use crate::scene::{NodeId, Rig, Scene, VertexId, sorted_set};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .glb, .gltf or .vrm file with a skeleton
+    file: PathBuf,
+    #[command(flatten)]
+    destination: Destination,
+    /// Add the meshes of this file, with their materials, and bind them
+    #[arg(long, value_name = "FILE")]
+    add: Option<PathBuf>,
+    /// Replace the weights of this mesh, by name or index; may be repeated. Without it, every mesh that `unbound-mesh` names is bound
+    #[arg(long, value_name = "M")]
+    mesh: Vec<String>,
+    /// Only these vertices of the mesh, such as 0-120,300. They blend into the weights round them
+    #[arg(long, value_name = "RANGE", value_delimiter = ',', value_parser = range, requires = "mesh", conflicts_with = "add")]
+    vertices: Vec<RangeInclusive<usize>>,
+    /// The bones that may get weight; one alone makes a rigid prop. Without it, all but the helper bones
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    joints: Vec<String>,
+    /// Where the weights come from
+    #[arg(long, value_enum, default_value_t)]
+    from: WeightSource,
+    /// The most bones on one vertex
+    #[arg(long, value_name = "N", default_value_t = USUAL_INFLUENCES as u8, value_parser = clap::value_parser!(u8).range(1..=16))]
+    limit: u8,
+    /// A mesh without a skin was modelled round the bind pose, and not round the rest pose
+    #[arg(long)]
+    in_bind_pose: bool,
+}
+
+#[derive(Serialize)]
+struct Bound {
+    /// Those that move the vertices whose weights changed.
+    joints: Vec<String>,
+}
+
+fn range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let range = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
+    range.filter(|range| !range.is_empty()).ok_or("expected an index such as 300, or a range such as 0-120")
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let opened = super::open(&arguments.file)?;
+    let garment = match &arguments.add {
+        Some(path) => {
+            let Opened { document, scene, .. } = super::open(path)?;
+            Some(Garment {
+                name: document.file_name(),
+                rig: scene.rig,
+                materials: document.material_pack().into(),
+            })
+        }
+        None => None,
+    };
+    let bones = arguments
+        .joints
+        .iter()
+        .map(|name| lookup::bone(&opened.scene.rig, name))
+        .collect::<Outcome<BTreeSet<NodeId>>>()?;
+    let binding = Binding {
+        source: arguments.from,
+        bones: Some(bones).filter(|bones| !bones.is_empty()),
+        influences: arguments.limit.into(),
+        fits_bind_pose: arguments.in_bind_pose,
+        ..Binding::of(scope(arguments, &opened.scene, garment.as_ref())?)
+    };
+    let mut run = Run::new(&arguments.file, &opened);
+    run.make(&[Binding { garment, ..binding }.into()])?;
+    let joints = bones_given_weight(&opened.scene, run.scene())
+        .into_iter()
+        .map(|bone| run.scene().rig.nodes.label(bone).to_owned());
+    let bound = Bound { joints: joints.collect() };
+    run.finish(&arguments.destination, bound)
+}
+
+fn scope(arguments: &Arguments, scene: &Scene, garment: Option<&Garment>) -> Outcome<BindScope> {
+    if arguments.mesh.is_empty() {
+        return Ok(BindScope::Unbound);
+    }
+    let with_garment = garment.and_then(|garment| garment.added_to(scene).ok());
+    let rig = with_garment.as_ref().map_or(&scene.rig, |changed| &changed.scene.rig);
+    let nodes = arguments
+        .mesh
+        .iter()
+        .map(|name| lookup::mesh_nodes(rig, name))
+        .collect::<Outcome<Vec<_>>>()?
+        .concat();
+    if arguments.vertices.is_empty() {
+        return Ok(BindScope::Meshes(nodes));
+    }
+    Ok(BindScope::Vertices(vertices(rig, &nodes, &arguments.vertices)?.into()))
+}
+
+fn vertices(rig: &Rig, nodes: &[NodeId], ranges: &[RangeInclusive<usize>]) -> Outcome<Vec<VertexId>> {
+    let &[part] =
+        &Vec::from_iter(rig.skinned_parts().filter(|&part| nodes.contains(&rig.parts[part].node)))[..]
+    else {
+        return Err("--vertices needs one skinned mesh whose primitives share their vertices".into());
+    };
+    let count = rig.surface_of(part).vertex_count();
+    if let Some(beyond) = ranges.iter().find(|range| *range.end() >= count) {
+        return Err(format!("{} has no vertex {}: it has {count}", rig.part_label(part), beyond.end()).into());
+    }
+    Ok(sorted_set(ranges.iter().cloned().flatten().map(|index| VertexId::new(part, index)).collect()))
+}

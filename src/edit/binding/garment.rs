@@ -1,0 +1,111 @@
+//! Brings the meshes of another file in, where they stand in that file.
+
+use std::sync::Arc;
+
+use super::BindError;
+use crate::edit::changed::Changed;
+use crate::pose::BindPose;
+use crate::scene::{Influences, Local, MaterialPack, Mesh, Node, Rig, Scene, Surface, counted};
+
+#[derive(Clone)]
+pub struct Garment {
+    /// Of its file.
+    pub name: String,
+    pub rig: Arc<Rig>,
+    /// All those of `rig`, in their order.
+    pub materials: Arc<MaterialPack>,
+}
+
+impl PartialEq for Garment {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.rig, &other.rig)
+    }
+}
+
+impl std::fmt::Debug for Garment {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.name)
+    }
+}
+
+impl Garment {
+    /// Its meshes are rigid so far, and their parts come after all others.
+    pub fn added_to(&self, scene: &Scene) -> Result<Changed, BindError> {
+        let source = &self.rig;
+        let bind = BindPose::new(source);
+        let by_node = source.parts.chunk_by(|a, b| a.node == b.node);
+        let shown: Vec<_> = by_node.filter(|parts| source.nodes[parts[0].node].in_default_scene).collect();
+        if shown.is_empty() {
+            return Err(BindError::NoMesh(self.name.clone()));
+        }
+        let scene = scene.with_rig_and_weights(|rig, weights| {
+            let first_material = rig.materials.len();
+            rig.add_materials(self.materials.clone());
+            for parts in &shown {
+                let (node, first) = (parts[0].node, &source.surfaces[parts[0].surface]);
+                let surfaces =
+                    parts.iter().map(|part| plain_copy(&source.surfaces[part.surface], first_material));
+                let mesh = add_mesh(rig, weights, source.meshes[first.mesh].clone(), surfaces);
+                let placement = parts[0]
+                    .skin
+                    .map_or(bind.world_from_node[node.index()], |skin| bind.world_from_mesh[skin]);
+                let holder = Node {
+                    rest: if placement == glam::Mat4::IDENTITY {
+                        Node::named("").rest
+                    } else {
+                        Local::Matrix(placement)
+                    },
+                    mesh: Some(mesh),
+                    morph_weights: source.nodes[node].morph_weights.clone(),
+                    ..Node::named(crate::edit::skeleton::unused_name(rig, source.mesh_label(node)))
+                };
+                rig.edit_nodes(|nodes| nodes.push(holder));
+            }
+        });
+        let line = format!(
+            "Added {} from {}, with {} and {}.",
+            counted(shown.len(), "mesh", "meshes"),
+            self.name,
+            counted(self.materials.materials.len(), "material", "materials"),
+            counted(self.materials.images.len(), "image", "images"),
+        );
+        Ok(Changed { scene, lines: vec![line] })
+    }
+}
+
+fn plain_copy(surface: &Surface, first_material: usize) -> Surface {
+    let mut copy = surface.clone();
+    for primitive in &mut copy.primitives {
+        primitive.material = primitive.material.map(|material| material + first_material);
+    }
+    copy
+}
+
+/// Without weights. Returns its number.
+pub(super) fn add_mesh(
+    rig: &mut Rig,
+    weights: &mut Vec<Arc<Influences>>,
+    mesh: Mesh,
+    surfaces: impl Iterator<Item = Surface>,
+) -> usize {
+    let number = rig.meshes.len();
+    rig.meshes.push(mesh);
+    let mut file_indices = 0..;
+    for mut surface in surfaces {
+        surface =
+            Surface { mesh: number, was_draco: false, has_unread_sets: false, weight_flaw: None, ..surface };
+        for (primitive, file_index) in surface.primitives.iter_mut().zip(&mut file_indices) {
+            primitive.file_index = file_index;
+        }
+        // They are written as floats, which must be of unit length more exactly than quantized ones are.
+        for normal in &mut surface.normals {
+            *normal = if normal.is_normalized() { *normal } else { normal.normalize_or(glam::Vec3::Y) };
+        }
+        for tangent in surface.tangents.iter_mut().filter(|tangent| !tangent.truncate().is_normalized()) {
+            *tangent = tangent.truncate().normalize_or(glam::Vec3::X).extend(tangent.w.signum());
+        }
+        weights.push(Influences::default().into());
+        rig.surfaces.push(surface.into());
+    }
+    number
+}

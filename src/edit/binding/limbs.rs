@@ -1,0 +1,88 @@
+//! The bones as line segments. glTF stores only their joints, so the ends of the last ones must be guessed.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::solid::Solid;
+use super::stage::Stage;
+use crate::scene::{JointSlot, NodeId};
+
+/// A child this nearly along an axis of its parent lies on that axis.
+const ON_AXIS: f32 = 0.95;
+/// A last bone reaches this share of the way to where it would leave the solid or, without one, of the bone before it.
+const TAIL_SHARE: f32 = 0.8;
+
+#[derive(Clone, Copy)]
+pub struct Limb {
+    pub joint: JointSlot,
+    head: Vec3,
+    span: Vec3,
+    /// One over the square of its length, or 0.
+    closeness: f32,
+}
+
+impl Limb {
+    fn new(joint: JointSlot, head: Vec3, tail: Vec3) -> Self {
+        let closeness =
+            Some(head.distance_squared(tail).recip()).filter(|value| value.is_finite()).unwrap_or(0.0);
+        Self { joint, head, span: tail - head, closeness }
+    }
+
+    #[inline]
+    pub fn nearest(&self, point: Vec3) -> Vec3 {
+        self.head + self.span * ((point - self.head).dot(self.span) * self.closeness).clamp(0.0, 1.0)
+    }
+}
+
+/// A joint owns a segment to each of the `joints` next below it. Those of one joint are neighbours in the list.
+pub fn limbs(stage: &Stage, solid: Option<&Solid>, joints: &[JointSlot]) -> Vec<Limb> {
+    let slots: FxHashMap<NodeId, JointSlot> =
+        joints.iter().map(|&joint| (stage.skin.joints[joint.index()], joint)).collect();
+    let parent = |joint: JointSlot| {
+        stage
+            .rig
+            .nodes
+            .lineage(stage.skin.joints[joint.index()])
+            .skip(1)
+            .find_map(|above| slots.get(&above).copied())
+    };
+    let mut tails: FxHashMap<JointSlot, Vec<Vec3>> = FxHashMap::default();
+    for &joint in joints {
+        if let Some(parent) = parent(joint)
+            .filter(|&parent| stage.origin(parent).distance(stage.origin(joint)) > 1e-4 * stage.size())
+        {
+            tails.entry(parent).or_default().push(stage.origin(joint));
+        }
+    }
+    let axis = usual_axis(stage, &tails);
+    let mut limbs = Vec::new();
+    for &joint in joints {
+        let head = stage.origin(joint);
+        let along_axis = axis
+            .map(|axis| stage.world_from_joint[joint.index()].transform_vector3(axis).normalize_or_zero());
+        let guessed_tail = || {
+            let from_parent = parent(joint).map_or(Vec3::ZERO, |parent| head - stage.origin(parent));
+            let direction = along_axis.unwrap_or(from_parent.normalize_or_zero());
+            let room = solid.map_or(from_parent.length(), |solid| solid.depth(head, direction));
+            head + direction * TAIL_SHARE * room
+        };
+        let tails = tails.remove(&joint).unwrap_or_else(|| vec![guessed_tail()]);
+        limbs.extend(tails.into_iter().map(|tail| Limb::new(joint, head, tail)));
+    }
+    limbs
+}
+
+/// The axis of their own along which most bones run, as y does in Blender. `None` if the rig has none.
+fn usual_axis(stage: &Stage, tails: &FxHashMap<JointSlot, Vec<Vec3>>) -> Option<Vec3> {
+    let direction = |joint: JointSlot, tail: Vec3| {
+        stage.world_from_joint[joint.index()].inverse().transform_point3(tail).normalize_or_zero()
+    };
+    let votes = |axis: Vec3| {
+        tails
+            .iter()
+            .filter(|&(&joint, tails)| tails.iter().any(|&tail| direction(joint, tail).dot(axis) > ON_AXIS))
+            .count()
+    };
+    let axes = [Vec3::NEG_Z, Vec3::Z, Vec3::NEG_X, Vec3::X, Vec3::NEG_Y, Vec3::Y];
+    axes.into_iter().max_by_key(|&axis| votes(axis)).filter(|&axis| 5 * votes(axis) >= 3 * tails.len().max(1))
+}

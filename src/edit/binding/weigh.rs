@@ -1,0 +1,190 @@
+//! Chooses where each mesh takes its weights from, and writes them.
+
+use std::collections::BTreeMap;
+
+use super::from_body::Body;
+use super::from_bones::weights_from_bones;
+use super::helpers::deforming_joints;
+use super::solid::Solid;
+use super::stage::{Stage, is_bound_at_rest};
+use super::{BindError, Binding, WeightSource, holders};
+use crate::edit::Membrane;
+use crate::edit::changed::Changed;
+use crate::edit::skeleton::weighted_bones;
+use crate::pose::{Base, Pose};
+use crate::scene::{
+    JointSlot, NodeId, Progress, Row, Scene, VertexId, count_vertices, counted, listed, sorted_set,
+};
+
+/// `vertices` are sorted, and skinned by now.
+pub fn weigh(
+    changed: &mut Changed,
+    vertices: &[VertexId],
+    binding: &Binding,
+    progress: &Progress,
+) -> Result<(), BindError> {
+    let scene = changed.scene.clone();
+    let (rig, rest) = (&scene.rig, Pose::new(&scene.rig, Base::Rest));
+    // Meshes on the same bones in the same pose are solved together, so that the seams between them stay shut.
+    let mut groups = BTreeMap::<(&[NodeId], bool), (usize, Vec<VertexId>)>::new();
+    for same in vertices.chunk_by(|a, b| a.part() == b.part()) {
+        let Some(skin) = rig.parts[same[0].part()].skin else { continue };
+        groups
+            .entry((&rig.skins[skin].joints, is_bound_at_rest(&rest, skin)))
+            .or_insert((skin, Vec::new()))
+            .1
+            .extend(same);
+    }
+    for (skin, vertices) in groups.into_values() {
+        let parts: Vec<usize> =
+            vertices.chunk_by(|a, b| a.part() == b.part()).map(|same| same[0].part()).collect();
+        let stage = Stage::new(&scene, skin, &parts);
+        let chosen = binding.bones.as_ref().map(|bones| {
+            stage.joints().filter(|joint| bones.contains(&stage.skin.joints[joint.index()])).collect()
+        });
+        Weighing { changed, stage: &stage, binding, chosen, progress }.run(&vertices)?;
+    }
+    Ok(())
+}
+
+struct Weighing<'a> {
+    changed: &'a mut Changed,
+    stage: &'a Stage<'a>,
+    binding: &'a Binding,
+    /// The joints that the user named.
+    chosen: Option<Vec<JointSlot>>,
+    progress: &'a Progress,
+}
+
+impl Weighing<'_> {
+    fn run(&mut self, vertices: &[VertexId]) -> Result<(), BindError> {
+        match self.chosen.as_deref() {
+            _ if self.stage.joints().next().is_none() => {
+                return Err(BindError::NoBoneFrames(self.subject(vertices)));
+            }
+            Some([]) => return Err(BindError::NoBoneFrames(self.subject(vertices))),
+            Some(&[only]) => {
+                self.give_to_one_bone(vertices, only);
+                return Ok(());
+            }
+            _ => {}
+        }
+        let meshes = self.largest_first(vertices);
+        let from_here = |at: usize| sorted_set(meshes[at..].concat());
+        let is_worn = |at: usize| match self.binding.source {
+            WeightSource::Auto => self
+                .body_without(&from_here(at), vertices)
+                .is_some_and(|body| body.wears(&self.membrane(&meshes[at]))),
+            source => source == WeightSource::Body,
+        };
+        let (worn, bare): (Vec<usize>, Vec<usize>) = (0..meshes.len()).partition(|&at| is_worn(at));
+        let together =
+            |some: &[usize]| sorted_set(some.iter().flat_map(|&at| &meshes[at]).copied().collect());
+        if !bare.is_empty() {
+            self.take_from_bones(&together(&bare))?;
+        }
+        for (done, &at) in worn.iter().enumerate() {
+            self.take_from_body(&meshes[at], &together(&worn[done..]))?;
+        }
+        Ok(())
+    }
+
+    /// By the node that holds them. A smaller mesh can be worn on a larger one.
+    fn largest_first(&self, vertices: &[VertexId]) -> Vec<Vec<VertexId>> {
+        let rig = self.stage.rig;
+        let meshes = vertices.chunk_by(|a, b| rig.parts[a.part()].node == rig.parts[b.part()].node);
+        let mut meshes: Vec<Vec<VertexId>> = meshes.map(<[_]>::to_vec).collect();
+        let size = |mesh: &Vec<VertexId>| {
+            crate::scene::Bounds::of(mesh.iter().map(|&vertex| self.stage.posed.at(vertex))).diagonal()
+        };
+        meshes.sort_by_cached_key(|mesh| std::cmp::Reverse(size(mesh).to_bits()));
+        meshes
+    }
+
+    /// The skin that has weights, or is `promised` them, without the `pending` vertices.
+    fn body_without<'b>(&'b self, pending: &[VertexId], promised: &[VertexId]) -> Option<Body<'b>> {
+        let has_weights = |vertex| {
+            !self.changed.scene.tidy_row(vertex).is_empty() || promised.binary_search(&vertex).is_ok()
+        };
+        Body::new(self.stage, |vertex| pending.binary_search(&vertex).is_err() && has_weights(vertex))
+    }
+
+    fn membrane(&self, vertices: &[VertexId]) -> Membrane {
+        Membrane::new(self.stage.rig, &self.stage.posed, &self.stage.rig.weld().points_of(vertices))
+    }
+
+    fn give_to_one_bone(&mut self, vertices: &[VertexId], joint: JointSlot) {
+        self.write(vertices, |_| Some(Row::rigid(joint)));
+        self.changed.lines.push(format!("Bound {} to {} alone.", self.subject(vertices), self.label(joint)));
+    }
+
+    fn take_from_bones(&mut self, vertices: &[VertexId]) -> Result<(), BindError> {
+        let (scene, stage) = (&self.changed.scene, self.stage);
+        let (solid, membrane) = rayon::join(|| Solid::new(stage), || self.membrane(vertices));
+        let joints =
+            self.chosen.clone().unwrap_or_else(|| deforming_joints(stage, &solid, &weighted_bones(scene)));
+        let rows = weights_from_bones(
+            scene,
+            stage,
+            &solid,
+            &joints,
+            &membrane,
+            self.binding.influences,
+            self.progress,
+        )?;
+        self.write(vertices, |vertex| Some(rows[membrane.knot_of(stage.rig.weld().point(vertex)?)?].clone()));
+
+        self.changed.lines.push(format!(
+            "Bound {} from {}.",
+            self.subject(vertices),
+            counted(joints.len(), "bone", "bones")
+        ));
+        let helpers: Vec<&str> = stage
+            .joints()
+            .filter(|joint| !joints.contains(joint))
+            .map(|joint| stage.rig.nodes.label(stage.skin.joints[joint.index()]))
+            .collect();
+        if self.chosen.is_none() && !helpers.is_empty() {
+            self.changed.lines.push(format!(
+                "Left out {}: {}.",
+                counted(helpers.len(), "helper bone", "helper bones"),
+                listed(helpers.into_iter())
+            ));
+        }
+        Ok(())
+    }
+
+    fn take_from_body(&mut self, vertices: &[VertexId], pending: &[VertexId]) -> Result<(), BindError> {
+        let (cloth, weld) = (self.membrane(vertices), self.stage.rig.weld());
+        let no_body = || BindError::NoBody(self.subject(vertices));
+        let body = self.body_without(pending, &[]).filter(|body| body.is_near(&cloth)).ok_or_else(no_body)?;
+        let rows = body.weights(&self.changed.scene, &cloth, self.chosen.as_deref(), self.progress)?;
+        let row_of = |vertex: VertexId| rows[cloth.knot_of(weld.point(vertex)?)?].clone();
+        self.write(vertices, row_of);
+        self.changed.lines.push(format!("Bound {} from the surface beneath it.", self.subject(vertices)));
+        // The body there follows none of the bones that the cloth may follow.
+        let left: Vec<VertexId> =
+            vertices.iter().copied().filter(|&vertex| row_of(vertex).is_none()).collect();
+        if left.is_empty() { Ok(()) } else { self.take_from_bones(&left) }
+    }
+
+    fn write(&mut self, vertices: &[VertexId], row_of: impl Fn(VertexId) -> Option<Row> + Sync) {
+        let (scene, rules): (&Scene, _) = (&self.changed.scene, self.binding.rules());
+        self.changed.scene =
+            scene.with_rows(vertices, |_, vertex| rules.settle_spread(scene, vertex, row_of(vertex)?));
+    }
+
+    fn label(&self, joint: JointSlot) -> &str {
+        self.stage.rig.nodes.label(self.stage.skin.joints[joint.index()])
+    }
+
+    /// "1,204 vertices of Jacket".
+    fn subject(&self, vertices: &[VertexId]) -> String {
+        let rig = self.stage.rig;
+        format!(
+            "{} of {}",
+            count_vertices(vertices.len()),
+            listed(holders(rig, vertices).iter().map(|&node| rig.mesh_label(node)))
+        )
+    }
+}
