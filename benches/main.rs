@@ -18,17 +18,22 @@ mod fuzzing;
 mod pose;
 #[path = "../src/render/mod.rs"]
 mod render;
+#[path = "../src/report/mod.rs"]
+mod report;
 #[path = "../src/scene/mod.rs"]
 mod scene;
 #[path = "../src/ui/mod.rs"]
 mod ui;
 
+mod assets;
 mod binding;
+mod fbx;
 mod gpu;
 mod growth;
 mod jobs;
 mod measure;
 mod rig;
+mod shapes;
 mod simplify;
 mod window;
 
@@ -37,10 +42,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 8] = [
         ("jobs", jobs::run),
         ("binding", binding::run),
         ("growth", growth::run),
+        ("assets", assets::run),
+        ("fbx", fbx::run),
         ("window", window::run),
         ("gpu", gpu::run),
         ("simplify", simplify::run),

@@ -53,16 +53,26 @@ pub fn process(runs: usize, words: &[&dyn AsRef<OsStr>]) -> Cost {
     Cost { secs, peak_mib: std::fs::read_to_string(peak).unwrap().trim().parse::<f64>().unwrap() / 1024.0 }
 }
 
-/// `words` are split at spaces. `IN` stands for the file and `OUT` for a scratch file.
+/// `words` are split at spaces. `IN` stands for the file, `OTHER` for its reordered twin and `OUT` for a scratch file.
 pub fn rigscope(runs: usize, words: &str, file: &Path) -> Cost {
-    let out = work_folder().join(if words.starts_with("render") { "out.png" } else { "out.glb" });
+    program(env!("CARGO_BIN_EXE_rigscope").as_ref(), runs, words, file)
+}
+
+/// The same, with another build of Rigscope.
+pub fn program(program: &OsStr, runs: usize, words: &str, file: &Path) -> Cost {
+    let out = work_folder().join(match words.split(' ').next() {
+        Some("render") => "out.png",
+        Some("report") => "out.html",
+        _ => "out.glb",
+    });
+    let other = file.with_file_name(format!("{}-reordered.glb", file.file_stem().unwrap().display()));
     let word = |word| match word {
         "IN" => file.as_os_str(),
+        "OTHER" => other.as_os_str(),
         "OUT" => out.as_os_str(),
-        other => OsStr::new(other),
+        word => OsStr::new(word),
     };
-    let all: Vec<&OsStr> =
-        [env!("CARGO_BIN_EXE_rigscope")].into_iter().chain(words.split(' ')).map(word).collect();
+    let all: Vec<&OsStr> = [program].into_iter().chain(words.split(' ').map(word)).collect();
     process(runs, &all.iter().map(|word| word as &dyn AsRef<OsStr>).collect::<Vec<_>>())
 }
 

@@ -3,9 +3,10 @@
 use egui::{Key, Modifiers};
 
 use crate::edit::Brush;
-use crate::editor::{Command, Edit, Origin, PoseCommand, Scope, Touch};
+use crate::editor::{Command, Edit, Origin, PoseCommand, Scope, Settings, Touch};
 use crate::measure::{header, median, secs, time_text};
-use crate::pose::Method;
+use crate::pose::{ENGINES, Method};
+use crate::render::Mode;
 use crate::rig::Rig;
 use crate::ui::tests::driver::User;
 
@@ -121,11 +122,56 @@ pub fn run() {
     };
     let save = crate::editor::FileCommand::SaveAs(Some(crate::measure::work_folder().join("out.glb")));
     let smooth = Edit::Operate(crate::edit::Operation::Smooth { amount: 1.0, rounds: 2 }, Scope::Visible);
-    println!("| Sorting the table | {} |", time_text(longest_frame(user, sort)));
-    println!(
-        "| Fix All, and the diagnosis after it | {} |",
-        time_text(longest_frame(user, send(Edit::FixAll.into())))
-    );
-    println!("| Smoothing everything, likewise | {} |", time_text(longest_frame(user, send(smooth.into()))));
-    println!("| Saving | {} |", time_text(longest_frame(user, send(save.into()))));
+    let row = |name: &str, secs: f64| println!("| {name} | {} |", time_text(secs));
+    row("Sorting the table", longest_frame(user, sort));
+    row("Fix All, and the diagnosis after it", longest_frame(user, send(Edit::FixAll.into())));
+    row("Smoothing everything, likewise", longest_frame(user, send(smooth.into())));
+    row("Saving", longest_frame(user, send(save.into())));
+
+    let settings = user.app().editor.settings;
+    let in_bevy =
+        Settings { engine: ENGINES.into_iter().find(|engine| engine.name == "bevy").unwrap(), ..settings };
+    row("Changing the engine", longest_frame(user, send(Command::Configure(in_bevy))));
+    user.harness.state_mut().workspace.viewport.options.look.mode = Mode::Error;
+    row("Playing in Error mode, against an engine", longest_while_playing(user));
+    longest_frame(user, send(Command::Configure(settings)));
+    longest_frame(user, send(Command::CompareWith(Some(Rig::LARGE.file()))));
+    row("The same against a file", longest_while_playing(user));
+    longest_frame(user, send(Command::CompareWith(None)));
+    user.harness.state_mut().workspace.viewport.options.look.mode = Mode::Territory;
+    user.click("Overlays");
+    user.click("Current box");
+    user.press(Modifiers::NONE, Key::Escape);
+    row("Playing with the current box", longest_while_playing(user));
+
+    user.press(Modifiers::NONE, Key::Home);
+    let view = user.app().viewport.rect.shrink(60.0);
+    user.button(view.min, true);
+    for corner in [view.center(), view.max] {
+        user.harness.hover_at(corner);
+        user.wait();
+    }
+    row("A marquee round everything", longest_frame(user, |user| user.button(view.max, false)));
+    assert!(user.character().selection.vertices.len() > 100_000);
+    user.click("Sheet");
+    let vertex = user.character().selection.vertices[0];
+    let typed =
+        Edit::SetWeight { vertex, joint: user.character().scene.row(vertex).slots()[0].joint, weight: 0.25 };
+    row("An edit, with that selection in the sheet", longest_frame(user, send(typed.into())));
+    let soft = Settings { softness: Some(0.05), ..settings };
+    row("Softening that selection", longest_frame(user, send(Command::Configure(soft))));
+}
+
+/// Of two seconds at 60 frames a second.
+fn longest_while_playing(user: &mut User) -> f64 {
+    user.wait();
+    user.harness.state_mut().workspace.outbox.send(PoseCommand::TogglePlay);
+    let frame = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(15));
+        secs(1, || user.harness.step())
+    };
+    let longest = (0..120).map(frame).fold(0.0, f64::max);
+    user.harness.state_mut().workspace.outbox.send(PoseCommand::TogglePlay);
+    user.wait();
+    longest
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the benchmark beside its peers. Arguments choose among its sections: jobs, binding, growth, window, gpu and simplify.
+# Runs the benchmark beside its peers. Arguments choose among its sections: jobs, binding, growth, assets, fbx, window, gpu and simplify.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 need_rust

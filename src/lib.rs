@@ -17,6 +17,7 @@ pub mod fuzzing;
 mod pose;
 #[cfg(feature = "gui")]
 mod render;
+mod report;
 mod scene;
 #[cfg(feature = "gui")]
 mod ui;

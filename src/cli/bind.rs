@@ -12,7 +12,7 @@ use crate::scene::{NodeId, Rig, Scene, VertexId, sorted_set};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb, .gltf or .vrm file with a skeleton
+    /// A .glb, .gltf, .vrm or .fbx file with a skeleton
     file: PathBuf,
     #[command(flatten)]
     destination: Destination,

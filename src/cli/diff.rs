@@ -2,10 +2,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::report::{Moment, Place};
-use super::{Outcome, Status, lookup, output};
+use super::findings::{Moment, Place};
+use super::{Outcome, Status, lookup, output, progress};
 use crate::diagnostics::Comparison;
-use crate::scene::Progress;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -47,8 +46,9 @@ struct Lone {
 
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let (scene, other) = (super::open(&arguments.a)?.scene, super::open(&arguments.b)?.scene);
-    let (comparison, rig) = (Comparison::new(&scene, &other), &scene.rig);
-    let found = comparison.differences(&scene, &Progress::default()).ok_or("the comparison was cancelled")?;
+    let (comparison, rig) = (progress::during("Matching", |_| Comparison::new(&scene, &other)), &scene.rig);
+    let found = progress::during("Comparing", |progress| comparison.differences(&scene, progress))
+        .ok_or("the comparison was cancelled")?;
     let is_within = found.worst_metres * 1000.0 <= arguments.tolerance && found.lone_vertices == [0, 0];
     let status = if is_within { Status::Done } else { Status::Found };
     if !arguments.json {

@@ -7,11 +7,11 @@ use super::lookup::PoseArguments;
 use super::{Outcome, output};
 use crate::diagnostics::{Blame, diagnose, verdict};
 use crate::pose::{Posed, Working, working_text};
-use crate::scene::{Progress, Rig, VertexId};
+use crate::scene::{Rig, VertexId};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb, .gltf or .vrm file
+    /// A .glb, .gltf, .vrm or .fbx file
     file: PathBuf,
     /// The vertex's index in its primitive
     #[arg(long, value_name = "V")]
@@ -78,7 +78,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let engine = arguments.pose.engine.profile;
     let row = engine.read(&scene.row(vertex), scene.influences(vertex.part()).format());
     let working = Working::new(&scene, &pose, vertex, &row, arguments.pose.method());
-    let findings = diagnose(&scene, engine, &Progress::default()).unwrap_or_default();
+    let findings = super::progress::during("Checking", |progress| diagnose(&scene, engine, progress))
+        .unwrap_or_default();
     let size = Posed::unskinned(rig).bounds(&rig.default_visibility()).size();
     let (blame, verdict) = verdict(&scene, &findings, &pose, vertex, size);
     if !arguments.json {

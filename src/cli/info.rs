@@ -9,7 +9,7 @@ use crate::scene::{Influences, Rig, SET_WIDTH, Scene};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb, .gltf or .vrm file
+    /// A .glb, .gltf, .vrm or .fbx file
     file: PathBuf,
     /// Print one JSON value
     #[arg(long)]

@@ -2,7 +2,10 @@
 
 use clap::{Args, ValueEnum};
 
+use clap::builder::PossibleValuesParser;
+
 use super::{Outcome, output};
+use crate::diagnostics::{CHECKS, Finding};
 use crate::pose::{Base, ENGINES, Engine, EngineView, Method, Pose};
 use crate::scene::{NodeId, Rig, Scene};
 
@@ -178,4 +181,21 @@ fn not_found<'a>(kind: &str, wanted: &str, known: impl Iterator<Item = (&'a str,
         "there is no {kind} \"{wanted}\". The nearest: {}. `rigscope info` lists them all",
         nearest.join(", ")
     )
+}
+
+#[derive(Clone, clap::Args)]
+pub struct Ignored {
+    /// Accept the findings with these codes, so that they do not count
+    #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true, value_parser = finding_code())]
+    ignore: Vec<String>,
+}
+
+impl Ignored {
+    pub fn covers(&self, finding: &Finding) -> bool {
+        self.ignore.iter().any(|code| code == finding.check.code)
+    }
+}
+
+pub fn finding_code() -> PossibleValuesParser {
+    PossibleValuesParser::new(CHECKS.map(|check| check.code))
 }

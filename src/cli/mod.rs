@@ -3,18 +3,22 @@
 mod bind;
 mod check;
 mod clips;
+mod convert;
 mod diff;
 mod explain;
+mod findings;
 mod fix;
 mod info;
 mod lookup;
 mod output;
 mod pose;
+mod progress;
 mod renames;
 #[cfg(feature = "gui")]
 mod render;
 mod report;
 mod rework;
+mod search;
 mod skeleton;
 mod transfer;
 
@@ -23,7 +27,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::document::{self, Opened};
+use crate::document::{self, Document, Opened, Overwrite};
+use crate::scene::Scene;
 
 /// A message for the user. Every failure exits with status 2.
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -38,7 +43,7 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 Exit status: 0 done; 1 `check` or `diff` found something; 2 bad usage, or a file that could not be read or written.")]
 struct Arguments {
-    /// A .glb, .gltf or .vrm file to open in the window; without one, the built-in sample
+    /// A .glb, .gltf, .vrm or .fbx file to open in the window; without one, the built-in sample
     file: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
@@ -68,9 +73,19 @@ enum Command {
     Check(check::Arguments),
     /// Make repairs, and write a file in which only they changed
     #[command(
-        after_help = "Examples:\n  rigscope fix hero.glb -o fixed.glb --all\n  rigscope fix hero.glb -o game.glb --engine bevy\n  rigscope fix hero.glb --only stray-weight --dry-run"
+        after_help = "Examples:\n  rigscope fix hero.glb -o fixed.glb --all\n  rigscope fix hero.glb -o game.glb --engine bevy\n  rigscope fix hero.glb --only stray-weight --dry-run\n  rigscope fix models --out-dir fixed --all"
     )]
     Fix(fix::Arguments),
+    /// Write an FBX, glTF or GLB file as glTF or GLB
+    #[command(
+        after_help = "Examples:\n  rigscope convert hero.fbx -o hero.glb\n  rigscope convert packed.glb -o plain.gltf --decompress"
+    )]
+    Convert(convert::Arguments),
+    /// Write the findings, with pictures, as one HTML page
+    #[command(
+        after_help = "Examples:\n  rigscope report hero.glb -o hero.html --engine unity\n  rigscope report first.glb -o review.html --after second.glb"
+    )]
+    Report(report::Arguments),
     /// Apply an armature's scale, or merge, drop, reduce and rename bones
     #[command(
         after_help = "Examples:\n  rigscope skeleton hero.glb -o metres.glb --apply-scale --strip-prefix\n  rigscope skeleton hero.glb -o mobile.glb --max-joints 24 --keep Head"
@@ -126,7 +141,9 @@ pub fn run(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), String>) -> E
         #[cfg(feature = "gui")]
         Some(Command::Render(arguments)) => done(render::run(&arguments)),
         Some(Command::Check(arguments)) => check::run(&arguments),
-        Some(Command::Fix(arguments)) => done(fix::run(&arguments)),
+        Some(Command::Fix(arguments)) => fix::run(&arguments),
+        Some(Command::Convert(arguments)) => done(convert::run(&arguments)),
+        Some(Command::Report(arguments)) => done(report::run(&arguments)),
         Some(Command::Skeleton(arguments)) => done(skeleton::run(&arguments)),
         Some(Command::Clips(arguments)) => done(clips::run(&arguments)),
         Some(Command::Bind(arguments)) => done(bind::run(&arguments)),
@@ -171,7 +188,12 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
 }
 
 fn open(path: &Path) -> Outcome<Opened> {
-    let opened = document::open(path)?;
+    let opened = progress::during("Opening", |_| document::open(path))?;
     opened.warnings.iter().for_each(|warning| output::warn(path, warning));
     Ok(opened)
+}
+
+/// Gives the notes on what else was written.
+fn save(document: &Document, scene: &Scene, path: &Path) -> Outcome<Vec<String>> {
+    Ok(progress::during("Saving", |_| document.save(scene, path, Overwrite::IfUnchanged))?.notes)
 }

@@ -1,4 +1,4 @@
-//! The only code that writes to the terminal.
+//! Writes results and messages to the terminal.
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -50,13 +50,6 @@ pub fn lines(lines: impl IntoIterator<Item = impl Into<Line>>) -> Outcome {
         writeln!(out, "{text}")?;
     }
     to_stdout(|stdout| stdout.write_all(&out.into_inner()))
-}
-
-/// On standard error, and only if that is a terminal.
-pub fn progress_bar(count: usize) -> indicatif::ProgressBar {
-    let bar =
-        if count > 1 { indicatif::ProgressBar::new(count as u64) } else { indicatif::ProgressBar::hidden() };
-    bar.with_finish(indicatif::ProgressFinish::AndClear)
 }
 
 /// Prints `body`'s fields after `"version": 1`.

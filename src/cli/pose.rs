@@ -10,7 +10,7 @@ use crate::scene::Bounds;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb, .gltf or .vrm file
+    /// A .glb, .gltf, .vrm or .fbx file
     file: PathBuf,
     /// Print every position as JSON, not just the bounds
     #[arg(long)]

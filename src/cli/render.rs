@@ -10,7 +10,7 @@ const MAX_SIDE: u32 = 8192;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb, .gltf or .vrm file
+    /// A .glb, .gltf, .vrm or .fbx file
     file: PathBuf,
     /// The PNG file to write
     #[arg(short, long, value_name = "OUT.png")]
@@ -67,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.mode == Mode::Shaded {
         (frame.textures, warnings) = document::decode_textures(&scene.rig);
     }
-    let picture = offscreen.render(&frame)?;
+    let picture = super::progress::during("Drawing", |_| offscreen.render(&frame))?;
     warnings
         .into_iter()
         .chain(offscreen.renderer.problems())

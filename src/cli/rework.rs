@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::report::Moment;
-use super::{Outcome, output};
-use crate::document::{Opened, Overwrite};
+use super::findings::Moment;
+use super::{Outcome, output, progress};
+use crate::document::Opened;
 use crate::edit::{Rework, Reworked};
 use crate::pose::Juxtaposition;
-use crate::scene::{Progress, Scene};
+use crate::scene::{Feature, Scene};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -54,21 +54,30 @@ impl<'a> Run<'a> {
     }
 
     pub fn make(&mut self, reworks: &[Rework]) -> Outcome {
-        Ok(self
-            .reworked
-            .make(reworks, &Progress::default())
-            .map_err(|error| format!("{}: {error}", self.file.display()))?)
+        let made = progress::during("Working", |progress| self.reworked.make(reworks, progress));
+        Ok(made.map_err(|error| format!("{}: {error}", self.file.display()))?)
+    }
+
+    pub fn say(&mut self, line: String) {
+        self.reworked.lines.push(line);
+    }
+
+    pub fn store_plainly(&mut self, features: &[Feature]) {
+        self.reworked.scene = self.scene().with_rig(|rig| rig.store_plainly(features));
+        for feature in features {
+            self.say(format!("Took out {}.", feature.describe()));
+        }
     }
 
     /// Saves the result and reports on it. `own` has the command's further JSON fields.
     pub fn finish(self, destination: &Destination, own: impl Serialize) -> Outcome {
         let Reworked { scene, mut lines, baseline, saves_room, .. } = self.reworked;
         let Opened { document, scene: original, .. } = self.opened;
-        let movement = Juxtaposition::new(&baseline, &scene).movement();
+        let movement = progress::during("Measuring", |_| Juxtaposition::new(&baseline, &scene).movement());
         lines.extend(saves_room.then(|| document.size_change(original, &scene)).flatten());
         let path = destination.output.as_ref().filter(|_| !destination.dry_run);
         let notes = match path {
-            Some(path) => document.save(&scene, path, Overwrite::IfUnchanged)?.notes,
+            Some(path) => super::save(document, &scene, path)?,
             None => Vec::new(),
         };
         let written = path.map(|path| path.display().to_string());

@@ -12,7 +12,7 @@ use crate::scene::{NodeId, Rig};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb, .gltf or .vrm file
+    /// A .glb, .gltf, .vrm or .fbx file
     file: PathBuf,
     #[command(flatten)]
     destination: Destination,

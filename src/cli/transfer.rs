@@ -2,10 +2,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Outcome, lookup, output};
-use crate::document::{Opened, Overwrite};
+use super::{Outcome, lookup, output, progress};
+use crate::document::Opened;
 use crate::edit::{Rules, Targets, Transfer, TransferReport};
-use crate::scene::Progress;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -66,12 +65,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
             arguments.target.display()
         )
     };
-    let (result, transfer) =
-        transfer.run(&source, &scene, &Rules::default(), &targets, &Progress::default()).map_err(failed)?;
-    let (notes, written) = (
-        document.save(&result, &arguments.output, Overwrite::IfUnchanged)?.notes,
-        arguments.output.display().to_string(),
-    );
+    let (result, transfer) = progress::during("Transferring", |progress| {
+        transfer.run(&source, &scene, &Rules::default(), &targets, progress)
+    })
+    .map_err(failed)?;
+    let (notes, written) =
+        (super::save(&document, &result, &arguments.output)?, arguments.output.display().to_string());
     if arguments.json {
         return output::json(Report { output: written, transfer, notes });
     }

@@ -1,4 +1,12 @@
 //! Names the cause of a skin's wrong bind matrices, and works out the ones that were meant.
+//!
+//! Transposed matrices have a last column of 0, 0, 0, 1 and another last row. A malformed one is repaired only where
+//! that row is all zeros, or off by under 1e-4.
+//!
+//! Any other cause is accepted if undoing it leaves under a quarter of the misfit or, but for a wrong order, makes a
+//! further third of the bones fit exactly. It must also move no bone further from its skin on the whole. The misfit
+//! compares where each bone lies in its parent's space at bind time and at rest, which posing and quantization leave
+//! unchanged. Units are factors of 10, 100, 1000, 2.54, 3.28 and 39.37, either way.
 
 use glam::{Mat4, Vec3, Vec4};
 

@@ -1,4 +1,8 @@
 //! How far faults move vertices, and what may be said of one that moves none.
+//!
+//! Damage is measured at the keys of the clips, and between keys more than 0.05 s apart: at up to 1,500 moments, or
+//! 400,000 divided by the number of nodes and bones. Where no clip moves any bone, or the clips show the fault by under
+//! 0.1 mm, each bone is turned 60° both ways about each axis.
 
 use rayon::prelude::*;
 

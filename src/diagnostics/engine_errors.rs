@@ -7,7 +7,10 @@ use super::checks::engine_refuses;
 use super::damage::worst_distance;
 use crate::edit::Targets;
 use crate::pose::{ENGINES, Engine, EngineView, PoseSpec};
-use crate::scene::{Progress, Scene, VertexId};
+use crate::scene::{Progress, Scene, VertexId, grouped, length_text};
+
+/// As a share of the character's size: an error that can be seen.
+const VISIBLE: f32 = 1e-3;
 
 pub struct EngineError {
     /// Those whose weights it reads otherwise.
@@ -18,6 +21,24 @@ pub struct EngineError {
     pub worst: PoseSpec,
     pub too_many_joints: bool,
     pub refuses: bool,
+}
+
+impl EngineError {
+    pub fn describe(&self) -> String {
+        if self.refuses {
+            "cannot load it".to_owned()
+        } else if self.lost_count > 0 {
+            format!("{} not drawn", grouped(self.lost_count))
+        } else if self.too_many_joints {
+            format!("too many bones; {}", length_text(self.metres))
+        } else {
+            length_text(self.metres)
+        }
+    }
+
+    pub fn is_visible(&self, character_size: f32) -> bool {
+        self.refuses || self.lost_count > 0 || self.too_many_joints || self.metres > VISIBLE * character_size
+    }
 }
 
 /// In the order of [`ENGINES`]. `None` if cancelled.

@@ -34,7 +34,7 @@ pub fn split(file: &Bytes) -> Reading<Container> {
     }
     if !text.trim_ascii_start().starts_with('{') {
         return Err(
-            "this is not a glTF file: it is neither GLB nor JSON. Open a .glb, .gltf or .vrm file".to_owned()
+            "this is not a glTF file: it is neither GLB nor JSON, and not FBX. Open a .glb, .gltf, .vrm or .fbx file".to_owned()
         );
     }
     Ok(Container { is_glb: false, raw_json: file.clone(), text, bin: None, other_chunks: Bytes::default() })
@@ -44,10 +44,7 @@ pub const VERSION_1: &str =
     "this is glTF 1.0, and only glTF 2.0 opens. Export it again, or upgrade it with gltf-pipeline";
 
 fn foreign_format(file: &[u8]) -> Option<&'static str> {
-    const FBX: &str = "this is an FBX file, not glTF. Export it as glTF 2.0, or convert it with Blender";
-    const KNOWN: [(&[u8], &str); 8] = [
-        (b"Kaydara FBX", FBX),
-        (b"; FBX", FBX),
+    const KNOWN: [(&[u8], &str); 6] = [
         (b"BLENDER", "this is a .blend file, not glTF. In Blender, use File > Export > glTF 2.0"),
         (
             b"\x28\xB5\x2F\xFD",

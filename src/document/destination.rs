@@ -30,6 +30,14 @@ fn check_name(destination: &Path, fitting: &[&str]) -> Result<(), String> {
 
 /// A model whose own extension is wrong may keep it.
 pub(super) fn check_model_name(source: &Source, destination: &Path) -> Result<(), String> {
+    if source.converted.is_some() {
+        if uri::same_file(&source.path, destination) {
+            return Err(
+                "Rigscope never writes an FBX file. Save it under a name that ends in .glb".to_owned()
+            );
+        }
+        return check_name(destination, &EXTENSIONS);
+    }
     let own = extension_of(&source.path);
     check_name(destination, &[&EXTENSIONS[..], &[own.as_str()]].concat())
 }

@@ -6,6 +6,7 @@ mod changes;
 mod container;
 mod destination;
 mod draco;
+mod fbx;
 mod import;
 mod json;
 mod json_splice;
@@ -15,6 +16,7 @@ mod meshopt;
 mod node_references;
 mod pointer;
 mod primitives;
+mod read;
 mod save;
 mod source;
 #[cfg(test)]
@@ -33,7 +35,10 @@ pub use texture::decode_textures;
 
 use crate::scene::{ChannelId, ClipId, Feature, MaterialPack, Revision, Scene, Storage};
 
+/// Of the formats that are read and written.
 pub const EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "vrma"];
+/// Of the format that is only read.
+pub const FBX_EXTENSION: &str = "fbx";
 
 /// Why something could not be read, with its place in the file, worded for the user.
 type Reading<T> = Result<T, String>;
@@ -98,6 +103,11 @@ impl Document {
         self.on_disk.on_disk.then_some(&self.on_disk.path)
     }
 
+    /// Whether the file on disk is an FBX, which no save may replace.
+    pub fn is_converted(&self) -> bool {
+        self.on_disk.converted.is_some()
+    }
+
     /// Each save makes a document with a new one.
     pub fn revision(&self) -> Revision {
         self.revision
@@ -135,7 +145,7 @@ impl Document {
     pub fn contents(&self) -> impl Iterator<Item = &[u8]> {
         let beside =
             self.on_disk.buffers.iter().filter(|buffer| matches!(buffer.origin, source::Origin::File(_)));
-        [&self.on_disk.file].into_iter().chain(beside.map(|buffer| &buffer.bytes)).map(|bytes| &bytes[..])
+        [self.on_disk.as_read()].into_iter().chain(beside.map(|buffer| &buffer.bytes)).map(|bytes| &bytes[..])
     }
 
     pub fn changed_on_disk(&self) -> bool {
@@ -198,9 +208,13 @@ impl Document {
         })
     }
 
-    /// The file as it was opened, once a save has left that in memory alone.
-    pub fn original_if_saved(&self) -> Option<SourceCopy> {
-        (!Arc::ptr_eq(&self.original, &self.on_disk)).then(|| self.original.copy())
+    pub fn has_other_file_than_opened(&self) -> bool {
+        !Arc::ptr_eq(&self.original, &self.on_disk)
+    }
+
+    /// The glTF that was opened, where a save or a conversion has left that in memory alone.
+    pub fn original_in_memory(&self) -> Option<SourceCopy> {
+        (self.is_converted() || self.has_other_file_than_opened()).then(|| self.original.copy())
     }
 
     /// Takes up the work on an `original` whose last save is this document.

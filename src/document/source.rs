@@ -1,6 +1,5 @@
 //! A file's JSON and buffers, kept as they were read.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -8,7 +7,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::container::{self, Container};
+use super::fbx::{self, Converted};
 use super::limits::{self, MAX_FILE_BYTES};
+use super::read::{file_holds, read_file};
 use super::{Reading, json, meshopt, uri};
 use crate::scene::Bytes;
 
@@ -48,7 +49,9 @@ pub struct SourceCopy {
 pub struct Source {
     pub path: PathBuf,
     pub on_disk: bool,
+    /// Always glTF.
     pub file: Bytes,
+    pub converted: Option<Converted>,
     pub container: Container,
     pub json: Value,
     pub buffers: Vec<Buffer>,
@@ -105,6 +108,12 @@ impl Source {
     }
 
     pub fn parse(SourceCopy { path, on_disk, model: file, side_files }: SourceCopy) -> Reading<Self> {
+        let (file, converted) = if fbx::is_fbx(&file) {
+            let (glb, converted) = fbx::convert(file, on_disk.then(|| uri::folder_of(&path)))?;
+            (glb, Some(converted))
+        } else {
+            (file, None)
+        };
         let container = container::split(&file)?;
         let json: Value = serde_json::from_str(&container.text).map_err(|error| match error.is_eof() {
             true => format!(
@@ -120,6 +129,7 @@ impl Source {
             path,
             on_disk,
             file,
+            converted,
             container,
             json,
             buffers: Vec::new(),
@@ -136,6 +146,7 @@ impl Source {
             path: self.path.clone(),
             on_disk: self.on_disk,
             file: self.file.clone(),
+            converted: self.converted.clone(),
             container: self.container.clone(),
             unpacked_views: vec![OnceLock::new(); json::list(&json["bufferViews"]).len()],
             json,
@@ -222,6 +233,11 @@ impl Source {
         Ok(Buffer { origin, bytes })
     }
 
+    /// The bytes of the model's own file.
+    pub fn as_read(&self) -> &Bytes {
+        self.converted.as_ref().map_or(&self.file, |converted| &converted.fbx)
+    }
+
     pub fn folder(&self) -> &Path {
         uri::folder_of(&self.path)
     }
@@ -279,7 +295,7 @@ impl Source {
     /// gone has nothing to lose, so it does not count.
     pub fn changed_on_disk(&self) -> bool {
         let differs = |path: &Path, bytes: &Bytes| path.exists() && !file_holds(path, bytes);
-        differs(&self.path, &self.file)
+        differs(&self.path, self.as_read())
             || self.buffers.iter().any(|buffer| match &buffer.origin {
                 Origin::File(relative) => differs(&self.folder().join(relative), &buffer.bytes),
                 _ => false,
@@ -319,34 +335,9 @@ fn check_version(json: &Value) -> Reading<()> {
         // Version 1 kept its parts in objects, by name, and did not have to state a version.
         _ if json["nodes"].is_object() || json["meshes"].is_object() => Err(container::VERSION_1.to_owned()),
         Some("null") => {
-            Err("this is JSON, but not glTF: it has no asset.version. Open a .glb, .gltf or .vrm file".into())
+            Err("this is JSON, but not glTF: it has no asset.version. Open a .glb, .gltf, .vrm or .fbx file"
+                .into())
         }
         _ => Err(format!("its asset.version is {version}, and only glTF 2 opens")),
     }
-}
-
-/// Refuses pipes and devices, which could block or never end, and checks the size before allocating.
-pub fn read_file(path: &Path, max_bytes: usize) -> Reading<Bytes> {
-    let explain = |error: std::io::Error| match error.kind() {
-        std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
-        _ => error.to_string(),
-    };
-    let metadata = path.metadata().map_err(explain)?;
-    if metadata.is_dir() {
-        return Err("it is a folder. Open a .glb, .gltf or .vrm file inside it".to_owned());
-    }
-    if !metadata.is_file() {
-        return Err("it is not a regular file".to_owned());
-    }
-    let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
-    limits::within("bytes in the file", size, max_bytes)?;
-    let mut bytes = Vec::with_capacity(size);
-    std::fs::File::open(path)
-        .and_then(|file| file.take(size as u64).read_to_end(&mut bytes))
-        .map_err(explain)?;
-    Ok(bytes.into())
-}
-
-pub fn file_holds(path: &Path, bytes: &[u8]) -> bool {
-    read_file(path, bytes.len()).is_ok_and(|on_disk| *on_disk == *bytes)
 }

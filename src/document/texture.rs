@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 use std::sync::Arc;
 
-use image::{ImageReader, Limits, RgbaImage};
+use image::{ImageFormat, ImageReader, Limits, RgbaImage};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-use super::{Reading, container, source};
+use super::{Reading, container, read};
 use crate::scene::{Bitmap, Image, ImageSource, Revision, Rig, TextureKey, Textures};
 
 const MAX_ENCODED_BYTES: usize = 512 << 20;
@@ -35,7 +35,7 @@ pub fn decode_textures(rig: &Rig) -> (Textures, Vec<String>) {
 fn decode(source: &ImageSource, srgb: bool) -> Reading<Bitmap> {
     let bytes = match source {
         ImageSource::Embedded(bytes) => bytes.clone(),
-        ImageSource::File(path) => source::read_file(path, MAX_ENCODED_BYTES)?,
+        ImageSource::File(path) => read::read_file(path, MAX_ENCODED_BYTES)?,
     };
     let mut level = pixels(&bytes)?;
     while level.width().max(level.height()) > MAX_KEPT_SIDE {
@@ -51,20 +51,30 @@ fn decode(source: &ImageSource, srgb: bool) -> Reading<Bitmap> {
 fn pixels(bytes: &[u8]) -> Reading<RgbaImage> {
     let pixels = match container::image_type(bytes) {
         Some("image/ktx2") => decode_ktx2(bytes)?,
-        _ => decode_common(bytes).map_err(|error| error.to_string())?,
+        _ => decode_common(bytes, None).map_err(|error| error.to_string())?,
     };
     if pixels.is_empty() { Err("it has no pixels".to_owned()) } else { Ok(pixels) }
 }
 
 /// The same pixels in a format that every engine reads.
 pub fn to_png(bytes: &[u8]) -> Reading<Vec<u8>> {
+    encode_png(&pixels(bytes)?)
+}
+
+/// The same for a format that only the file's name tells, such as TGA.
+pub fn named_to_png(bytes: &[u8], name: &str) -> Reading<Vec<u8>> {
+    encode_png(&decode_common(bytes, ImageFormat::from_path(name).ok()).map_err(|error| error.to_string())?)
+}
+
+fn encode_png(pixels: &RgbaImage) -> Reading<Vec<u8>> {
     let mut png = Cursor::new(Vec::new());
-    pixels(bytes)?.write_to(&mut png, image::ImageFormat::Png).map_err(|error| error.to_string())?;
+    pixels.write_to(&mut png, ImageFormat::Png).map_err(|error| error.to_string())?;
     Ok(png.into_inner())
 }
 
-fn decode_common(bytes: &[u8]) -> image::ImageResult<RgbaImage> {
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+fn decode_common(bytes: &[u8], named: Option<ImageFormat>) -> image::ImageResult<RgbaImage> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), named.unwrap_or(ImageFormat::Png))
+        .with_guessed_format()?;
     let mut limits = Limits::default();
     (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
         (Some(MAX_SIDE), Some(MAX_SIDE), Some(1 << 30));
@@ -103,8 +113,6 @@ fn halve(level: &RgbaImage, srgb: bool) -> RgbaImage {
 
 #[cfg(test)]
 mod tests {
-    use image::ImageFormat;
-
     use super::*;
 
     fn encoded(picture: &image::RgbImage, format: ImageFormat) -> ImageSource {

@@ -58,7 +58,7 @@ pub fn inside_out_pieces(rig: &Rig) -> Vec<InsideOut> {
     let weld = rig.weld();
     let Pieces { of_point: piece_of, count } = weld.pieces();
     let count = *count;
-    let pieces = measure_pieces(rig, &piece_of, count);
+    let pieces = measure_pieces(rig, piece_of, count);
     let suspects: Vec<(usize, InsideOut)> =
         pieces.iter().enumerate().filter_map(|(at, piece)| Some((at, judge(piece)?))).collect();
     if suspects.is_empty() {
@@ -86,7 +86,7 @@ pub fn inside_out_pieces(rig: &Rig) -> Vec<InsideOut> {
         }
         // What faces inward throughout, inside something else, may be a mouth.
         fault.is_sure &=
-            !(fault.turns_triangles && fault.turns_normals && is_buried(rig, &bind, &piece_of, at, own));
+            !(fault.turns_triangles && fault.turns_normals && is_buried(rig, &bind, piece_of, at, own));
         found[at] = Some(fault);
     }
     for vertex in rig.skinned_vertices() {

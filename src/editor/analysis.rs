@@ -6,16 +6,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cache::{Cached, Derived};
+use super::errors::Errors;
 use super::job::Job;
+use super::soft_selection::SoftSelection;
 use super::{Editor, FileCommand};
 use crate::diagnostics::{self, Comparison, Differences, EngineError, Finding, WeightAnalysis};
 use crate::document::{self, OpenError};
-use crate::edit::{Symmetry, Targets, softened};
-use crate::pose::{
-    self, Activity, Base, BindPose, Distances, Engine, EngineView, Method, Pose, PoseSpec, Posed, Strain,
-    Trail,
-};
-use crate::scene::{ClipId, Hues, NodeId, Progress, Revision, Scene, VertexId};
+use crate::edit::Symmetry;
+use crate::pose::{self, Activity, Base, BindPose, Engine, EngineView, Pose, PoseSpec, Strain, Trail};
+use crate::scene::{ClipId, Hues, NodeId, Progress, Revision, Scene};
 
 /// Names findings in a way that outlasts a new diagnosis.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,22 +60,7 @@ pub struct Compared {
     pub comparison: Comparison,
     pub(super) bind: Arc<BindPose>,
     pub(super) hues: Arc<Hues>,
-    revision: Revision,
-}
-
-/// What the error mode measures against.
-pub enum ErrorSource<'a> {
-    /// The character without the edit that is being previewed, over all the clips.
-    BeforePreview,
-    OtherFile(&'a str),
-    TrueResult(Engine),
-    OtherMethod,
-}
-
-pub struct SoftSelection {
-    pub targets: Targets,
-    pub revision: Revision,
-    pub marks: (Arc<[VertexId]>, Arc<[f32]>),
+    pub(super) revision: Revision,
 }
 
 #[derive(PartialEq)]
@@ -104,9 +88,8 @@ pub struct Analysis {
     engines: Derived<Revision, Vec<EngineError>>,
     differences: Derived<(Revision, Revision), Differences>,
     symmetry: Derived<(Revision, usize), Symmetry>,
-    soft: Cached<(Revision, f32), SoftSelection>,
-    truth: std::cell::RefCell<Option<EngineView>>,
-    distances: [Cached<[Revision; 3], Option<Arc<Distances>>>; 2],
+    pub(super) soft: Derived<(Revision, f32), SoftSelection>,
+    pub(super) errors: Errors,
 }
 
 impl Analysis {
@@ -157,18 +140,12 @@ impl Editor {
             "Diagnosing",
             (character.history.state(), character.document.revision(), engine),
             || {
-                let scene = character.history.settled(&character.scene).clone();
-                let document = character.document.clone();
+                let scene = character.diagnosed_scene();
                 let kept = character.analysis.weights.clone();
                 move |progress: &Progress| {
                     let kept = || kept.lock().unwrap_or_else(PoisonError::into_inner);
                     let mut weights = kept().clone();
-                    let findings = diagnostics::diagnose_again(
-                        &document.without_lost_storage(&scene),
-                        engine,
-                        &mut weights,
-                        progress,
-                    )?;
+                    let findings = diagnostics::diagnose_again(&scene, engine, &mut weights, progress)?;
                     *kept() = weights;
                     Some(findings)
                 }
@@ -271,60 +248,6 @@ impl Editor {
         )
     }
 
-    pub fn error_source(&self) -> ErrorSource<'_> {
-        match (&self.character.analysis.compared, self.settings.engine) {
-            _ if self.previewed_distances().is_some() => ErrorSource::BeforePreview,
-            (Some(compared), _) => ErrorSource::OtherFile(&compared.name),
-            (None, Engine::GLTF) => ErrorSource::OtherMethod,
-            (None, engine) => ErrorSource::TrueResult(engine),
-        }
-    }
-
-    fn previewed_distances(&self) -> Option<&Arc<Distances>> {
-        self.proposal()?.outcome.as_ref()?.as_ref().ok()?.distances.as_ref()
-    }
-
-    /// `None` where the error is between the methods, which the GPU measures itself.
-    pub fn distances(&self, method: Method) -> Option<Arc<Distances>> {
-        if let Some(distances) = self.previewed_distances() {
-            return Some(distances.clone());
-        }
-        let (character, analysis, pose) = (&self.character, &self.character.analysis, self.character.pose());
-        let reference = || match self.error_source() {
-            ErrorSource::OtherMethod | ErrorSource::BeforePreview => None,
-            ErrorSource::OtherFile(_) => {
-                let own = character.posed(method);
-                Some(
-                    analysis
-                        .compared
-                        .as_ref()?
-                        .comparison
-                        .posed_like(&own, &pose.spec, method)
-                        .unwrap_or_else(|| Posed::clone(&own)),
-                )
-            }
-            ErrorSource::TrueResult(_) => {
-                let stored = character.view.stored();
-                let truth = analysis.truth.take().map_or_else(
-                    || EngineView::new(Engine::AS_AUTHORED, stored),
-                    |truth| truth.followed(stored),
-                );
-                let posed = Posed::new(&truth.scene, &truth.pose(pose.spec.clone()), method);
-                analysis.truth.replace(Some(truth));
-                Some(posed)
-            }
-        };
-        let key = [
-            pose.revision,
-            character.view.revision,
-            analysis.compared.as_ref().map_or(character.session, |compared| compared.revision),
-        ];
-        Option::clone(
-            &analysis.distances[method as usize]
-                .get(key, || Some(Distances::between(&character.posed(method), &reference()?).into())),
-        )
-    }
-
     /// `None` while painting is not mirrored, or the sides are still being paired.
     pub fn symmetry(&self) -> Option<Arc<Symmetry>> {
         let (character, axis) = (&self.character, self.settings.symmetry?);
@@ -337,19 +260,5 @@ impl Editor {
                 move |_: &Progress| Some(Symmetry::new(&rig, axis))
             },
         )
-    }
-
-    /// Measured on the pose that was shown when the selection or its softness last changed.
-    pub fn soft_selection(&self) -> Option<Arc<SoftSelection>> {
-        let (character, radius) = (&self.character, self.settings.softness? * self.character.size);
-        Some(character.analysis.soft.get((character.selection.revision, radius), || {
-            let targets =
-                softened(character.scene.rig.weld(), &self.posed(), &character.selection.vertices, radius);
-            let marks = (
-                targets.vertices[..].into(),
-                (0..targets.vertices.len()).map(|at| targets.strength(at)).collect(),
-            );
-            SoftSelection { targets, marks, revision: Revision::next() }
-        }))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::task::Poll;
 use std::time::Duration;
 
 use super::job::{Job, Workers};
@@ -38,6 +37,19 @@ struct DerivedState<K, V> {
     is_current: bool,
 }
 
+impl<K, V> DerivedState<K, V> {
+    fn poll(&mut self) {
+        let made = Job::finish(&mut self.job);
+        self.keep(made);
+    }
+
+    fn keep(&mut self, made: Option<V>) {
+        if let Some(value) = made {
+            (self.latest, self.is_current) = (Some(Arc::new(value)), true);
+        }
+    }
+}
+
 impl<K, V> Default for Derived<K, V> {
     fn default() -> Self {
         Self(RefCell::new(DerivedState { key: None, job: None, latest: None, is_current: false }))
@@ -58,20 +70,40 @@ impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
         Work: FnOnce(&Progress) -> Option<V> + Send + 'static,
     {
         let state = &mut *self.0.borrow_mut();
-        let mut made = None;
         if state.key.as_ref() != Some(&key) {
             (state.key, state.job, state.is_current) = (Some(key), None, false);
             match workers {
                 Some((workers, delay)) => state.job = Some(workers.spawn_after(delay, label, prepare())),
-                None => made = prepare()(&Progress::default()),
+                None => state.keep(prepare()(&Progress::default())),
             }
         }
-        if let Some(Poll::Ready(value)) = state.job.as_ref().map(Job::poll) {
-            (made, state.job) = (value, None);
+        state.poll();
+        state.latest.clone().filter(|_| state.is_current)
+    }
+
+    /// The same for a key that changes on every frame. Work that has begun is let finish, so the value lags a little.
+    pub fn trailing<Work>(
+        &self,
+        workers: Option<(&Workers, Duration)>,
+        label: &str,
+        key: K,
+        prepare: impl FnOnce() -> Work,
+    ) -> Option<Arc<V>>
+    where
+        Work: FnOnce(&Progress) -> Option<V> + Send + 'static,
+    {
+        self.0.borrow_mut().poll();
+        if self.0.borrow().job.is_none() {
+            self.get(workers, label, key, prepare);
         }
-        if let Some(value) = made {
-            (state.latest, state.is_current) = (Some(Arc::new(value)), true);
-        }
+        self.latest()
+    }
+
+    /// Waits for the value that [`Self::get`] last asked for.
+    pub fn awaited(&self) -> Option<Arc<V>> {
+        let state = &mut *self.0.borrow_mut();
+        let made = state.job.take().and_then(Job::wait);
+        state.keep(made);
         state.latest.clone().filter(|_| state.is_current)
     }
 

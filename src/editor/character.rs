@@ -17,7 +17,7 @@ use super::posing::PoseHistory;
 use super::proposal::Proposal;
 use super::selection::Selection;
 use super::skinned::Skinned;
-use super::{OpenFile, Origin, TableQuery};
+use super::{OpenFile, Origin, Sheet, TableQuery};
 use crate::document::{self, Document, OpenError, Opened};
 use crate::pose::{
     self, Base, BindPose, BodySide, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray,
@@ -25,7 +25,7 @@ use crate::pose::{
 };
 use crate::scene::{
     Bounds, FrameGrid, Hues, JointSlot, NodeId, Progress, Revision, Rig, Scene, ShortNames, Territories,
-    Textures, VertexId, WeightsRevision, moves_vertex,
+    Textures, VertexId, WeightsRevision,
 };
 
 /// Up to this many vertices, a pass over all of them fits between two frames.
@@ -46,6 +46,14 @@ struct ClipBoundsKey {
     scene: Revision,
     engine: Engine,
     clip: usize,
+    method: Method,
+    visible: Arc<[bool]>,
+}
+
+#[derive(PartialEq)]
+struct CurrentBoundsKey {
+    pose: Revision,
+    view: Revision,
     method: Method,
     visible: Arc<[bool]>,
 }
@@ -116,9 +124,14 @@ pub(super) struct Caches {
     /// One for each method, since both are on screen side by side.
     posed: [Skinned; 2],
     frames: Cached<(Revision, usize), FrameGrid>,
+    /// For an engine that was just chosen.
+    next_view: Derived<Engine, EngineView>,
+    current_bounds: Derived<CurrentBoundsKey, Bounds>,
     bind_bounds: Cached<(Revision, Arc<[bool]>), Bounds>,
     clip_bounds: Derived<ClipBoundsKey, Bounds>,
     territories: Derived<WeightsRevision, Territories>,
+    /// With the selection that it is of.
+    sheet: Derived<(Revision, Revision), (Revision, Arc<Sheet>)>,
     table: Derived<TableKey, Vec<VertexId>>,
 }
 
@@ -129,7 +142,7 @@ impl Character {
         let mut character = Self {
             origin: document.path().map_or(origin, |path| Origin::File(path.to_owned())),
             // After a save, the file on disk is no longer the one that the history starts from.
-            saved: if document.original_if_saved().is_some() { Revision::next() } else { history.state() },
+            saved: if document.has_other_file_than_opened() { Revision::next() } else { history.state() },
             document: Arc::new(document),
             view: EngineView::new(Engine::GLTF, &scene),
             shows_before: false,
@@ -174,8 +187,9 @@ impl Character {
         .size();
     }
 
-    /// Brings `view`, and all else that follows from the scene, up to date.
-    pub(super) fn refresh(&mut self, engine: Engine) {
+    /// Brings `view`, and all else that follows from the scene, up to date. A large mesh keeps its engine until the
+    /// weights have been read for the new one.
+    pub(super) fn refresh(&mut self, engine: Engine, workers: &Workers) {
         if self.followed.revision != self.scene.rig.revision {
             self.follow_rig();
         }
@@ -184,7 +198,8 @@ impl Character {
             rig: self.scene.rig.revision,
             before: self.shows_before.then(|| self.history.state()),
         };
-        if std::mem::replace(&mut self.viewed, wanted) == wanted && self.view.engine == engine {
+        let switched = self.view_for_other_engine(engine, workers);
+        if std::mem::replace(&mut self.viewed, wanted) == wanted && switched.is_none() {
             return;
         }
         let shown =
@@ -194,16 +209,23 @@ impl Character {
         if !(shown.rig.surfaces.is_same(&last.surfaces) && shown.rig.parts.is_same(&last.parts)) {
             self.caches.tree = Arc::default();
         }
-        self.view = if self.view.engine == engine {
-            self.view.followed(&shown)
-        } else {
-            EngineView::new(engine, &shown)
-        };
+        self.view = switched.as_deref().unwrap_or(&self.view).followed(&shown);
         if is_rebound {
             self.bind = Arc::new(BindPose::new(&shown.rig));
             self.sides = Sides::new(&shown.rig, &self.bind);
             self.measure();
         }
+    }
+
+    fn view_for_other_engine(&mut self, engine: Engine, workers: &Workers) -> Option<Arc<EngineView>> {
+        if self.view.engine == engine {
+            self.caches.next_view = Derived::default();
+            return None;
+        }
+        self.caches.next_view.get(self.soon(workers), "Switching the engine", engine, || {
+            let stored = self.view.stored().clone();
+            move |_: &Progress| Some(EngineView::new(engine, &stored))
+        })
     }
 
     /// Starts on what the first pick and the first edit of a large mesh would otherwise wait for.
@@ -235,11 +257,11 @@ impl Character {
         )
     }
 
-    /// Whether a vertex is drawn, wherever it lies. While a bone is `isolated`, only its territory is.
+    /// [`Cutaway::spares`], with the selected bone if that is `isolated`.
     pub fn is_unhidden(&self, isolated: bool) -> impl Fn(VertexId) -> bool + Sync + use<'_> {
         let (scene, cutaway) = (&self.view.scene, &self.cutaway);
         let bone = self.selection.bone.filter(|_| isolated);
-        move |vertex| !cutaway.hides(vertex) && bone.is_none_or(|bone| moves_vertex(scene, bone, vertex))
+        move |vertex| cutaway.spares(scene, bone, vertex)
     }
 
     /// The same, and the section plane does not cut it away in the pose that is shown.
@@ -276,6 +298,11 @@ impl Character {
         }
     }
 
+    /// As the findings see it: without a gesture that is still going on, or compression that a save took out.
+    pub fn diagnosed_scene(&self) -> Scene {
+        self.document.without_lost_storage(self.history.settled(&self.scene))
+    }
+
     pub fn file(&self) -> OpenFile {
         OpenFile(self.document.clone())
     }
@@ -309,6 +336,23 @@ impl Character {
 
     pub fn framing_points(&self, posed: &Posed) -> Vec<Vec3> {
         pose::framing_points(&self.scene, &self.pose(), posed, &self.shown_parts())
+    }
+
+    /// On a large mesh it lags behind the pose by a few frames.
+    pub fn current_bounds(&self, workers: &Workers, method: Method) -> Option<Bounds> {
+        let (pose, visible) = (self.pose(), self.shown_parts());
+        let key = CurrentBoundsKey {
+            pose: pose.revision,
+            view: self.view.revision,
+            method,
+            visible: visible.clone(),
+        };
+        let bounds =
+            self.caches.current_bounds.trailing(self.soon(workers), "Measuring the box", key, || {
+                let scene = self.view.scene.clone();
+                move |_: &Progress| Some(Posed::new(&scene, &pose, method).bounds(&visible))
+            });
+        bounds.map(|bounds| *bounds)
     }
 
     pub fn bind_bounds(&self) -> Bounds {
@@ -350,6 +394,17 @@ impl Character {
         current.or_else(|| self.caches.territories.latest())
     }
 
+    /// The selection as a sheet. After an edit, a large one keeps its columns until it has been read again.
+    pub fn sheet(&self, workers: &Workers) -> Option<Arc<Sheet>> {
+        let Selection { vertices, revision, .. } = &self.selection;
+        let workers = self.soon(workers).filter(|_| vertices.len() > SMALL_VERTEX_COUNT);
+        self.caches.sheet.get(workers, "Reading the selection", (*revision, self.history.state()), || {
+            let (scene, vertices, revision) = (self.scene.clone(), vertices.clone(), *revision);
+            move |_: &Progress| Some((revision, Arc::new(Sheet::new(&scene, &vertices))))
+        });
+        self.caches.sheet.latest().filter(|latest| latest.0 == *revision).map(|latest| latest.1.clone())
+    }
+
     /// The order holds still during a gesture, so that a dragged row stays under the pointer.
     pub fn table_rows(&self, workers: &Workers, query: TableQuery) -> Arc<Vec<VertexId>> {
         let Selection { bone, revision, .. } = self.selection;
@@ -373,6 +428,11 @@ impl Character {
     /// For work over the whole mesh. On a large one it lets the frame go first, and a next edit make it needless.
     pub(super) fn later<'w>(&self, workers: &'w Workers) -> Option<(&'w Workers, Duration)> {
         Some((workers, if self.is_small() { Duration::ZERO } else { LULL }))
+    }
+
+    /// For work that the user is waiting for: between two frames on a small mesh, and else in the background.
+    pub(super) fn soon<'w>(&self, workers: &'w Workers) -> Option<(&'w Workers, Duration)> {
+        (!self.is_small()).then_some((workers, Duration::ZERO))
     }
 
     pub fn needs_textures(&self) -> bool {

@@ -2,8 +2,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{
-    CutawayCommand, Edit, FileCommand, Mute, PoseCommand, ProposalCommand, Reselect, SelectCommand, Settings,
-    Touch,
+    Combine, CutawayCommand, Edit, FileCommand, Mute, PoseCommand, ProposalCommand, Reselect, Search,
+    SelectCommand, Settings, Touch,
 };
 use crate::edit::Operation;
 use crate::scene::NodeId;
@@ -11,6 +11,8 @@ use crate::scene::NodeId;
 pub enum Command {
     File(FileCommand),
     Select(SelectCommand),
+    /// Selects what a search finds, which on a large mesh runs in the background.
+    SelectFound(Search, Combine),
     Reselect(Reselect),
     Pose(PoseCommand),
     Cutaway(CutawayCommand),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Editor;
 use crate::pose::Plane;
-use crate::scene::{Revision, VertexId, count_vertices, sorted_set};
+use crate::scene::{NodeId, Revision, Scene, VertexId, count_vertices, moves_vertex, sorted_set};
 
 pub enum CutawayCommand {
     /// The faces whose corners are all selected or already hidden.
@@ -25,6 +25,11 @@ pub struct Cutaway {
 impl Cutaway {
     pub fn hides(&self, vertex: VertexId) -> bool {
         self.hidden.binary_search(&vertex).is_ok()
+    }
+
+    /// Whether a vertex is drawn, wherever it lies. While a bone is `isolated`, only its territory is.
+    pub fn spares(&self, scene: &Scene, isolated: Option<NodeId>, vertex: VertexId) -> bool {
+        !self.hides(vertex) && isolated.is_none_or(|bone| moves_vertex(scene, bone, vertex))
     }
 
     pub fn is_empty(&self) -> bool {

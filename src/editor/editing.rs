@@ -148,7 +148,7 @@ impl Editor {
         self.message.clone_from(&label);
         self.character.shows_before = false;
         self.character.history.extend_gesture(&mut self.character.scene, label, edited);
-        self.character.refresh(self.settings.engine);
+        self.character.refresh(self.settings.engine, &self.workers);
     }
 
     /// Says what the gesture did.

@@ -175,8 +175,10 @@ impl Editor {
             FileCommand::Open(origin) => self.leave_for(Intent::Open(origin)),
             FileCommand::Quit => self.leave_for(Intent::Quit),
             FileCommand::Save => match self.character.document.path() {
-                Some(path) => self.save(path.to_owned(), Overwrite::IfUnchanged),
-                None => self.files.request = Some(Request::AskWhereToSave),
+                Some(path) if !self.character.document.is_converted() => {
+                    self.save(path.to_owned(), Overwrite::IfUnchanged)
+                }
+                _ => self.files.request = Some(Request::AskWhereToSave),
             },
             FileCommand::SaveAs(Some(path)) => self.save(path, Overwrite::IfUnchanged),
             FileCommand::SaveAs(None) => self.files.waiting = None,

@@ -101,6 +101,11 @@ impl<T> Job<T> {
         }
     }
 
+    /// `None` if the work was cancelled or failed.
+    pub fn wait(self) -> Option<T> {
+        self.result.recv().ok()
+    }
+
     /// Empties the slot once its job has ended, and gives the result if there is one.
     pub fn finish(slot: &mut Option<Self>) -> Option<T> {
         let Poll::Ready(result) = slot.as_ref()?.poll() else { return None };

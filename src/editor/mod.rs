@@ -6,6 +6,7 @@ mod character;
 mod command;
 mod cutaway;
 mod editing;
+mod errors;
 mod files;
 mod following;
 mod ghost;
@@ -21,6 +22,7 @@ mod scope;
 mod selection;
 mod sheet;
 mod skinned;
+mod soft_selection;
 mod table;
 mod tasks;
 #[cfg(test)]
@@ -30,12 +32,13 @@ mod watch;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use analysis::{ErrorSource, Mute};
+pub use analysis::Mute;
 pub use cache::Cached;
 pub use character::Character;
 pub use command::{Command, Outbox};
 pub use cutaway::CutawayCommand;
 pub use editing::RepairList;
+pub use errors::ErrorSource;
 pub use files::{Answer, FileCommand, Prompt, Request};
 pub use ghost::{Ghost, GhostSource};
 pub use job::Workers;
@@ -44,7 +47,7 @@ pub use painting::Touch;
 pub use playback::{Playback, PoseCommand, State};
 pub use proposal::{Proposal, ProposalCommand};
 pub use scope::Scope;
-pub use selection::{Combine, Reselect, SelectCommand};
+pub use selection::{Combine, Reselect, Search, SelectCommand};
 pub use sheet::Sheet;
 pub use table::{SortBy, TableQuery, table_columns};
 pub use tasks::{Edit, TransferSource};
@@ -106,10 +109,15 @@ impl Editor {
     }
 
     pub fn apply(&mut self, command: impl Into<Command>) {
+        let command = command.into();
+        if !matches!(command, Command::Pose(_) | Command::Configure(_) | Command::Say(_)) {
+            self.character.selection.await_search();
+        }
         let character = &mut self.character;
-        match command.into() {
+        match command {
             Command::File(command) => self.handle_file(command),
             Command::Select(command) => character.selection.apply(command),
+            Command::SelectFound(search, combine) => self.select_found(search, combine),
             Command::Reselect(how) => self.reselect(how),
             Command::Pose(command) => self.pose(command),
             Command::Cutaway(command) => self.cut_away(command),
@@ -137,17 +145,18 @@ impl Editor {
             Command::DecodeTextures => character.decode_textures(&self.workers),
             Command::Say(message) => self.message = message,
         }
-        self.character.refresh(self.settings.engine);
+        self.character.refresh(self.settings.engine, &self.workers);
     }
 
     /// Takes in the results of background work, and starts what the state now calls for.
     pub fn poll(&mut self) {
         self.poll_files();
+        self.character.selection.poll_search();
         self.poll_edit();
         self.poll_proposal();
         self.poll_lender();
         self.character.poll_textures();
-        self.character.refresh(self.settings.engine);
+        self.character.refresh(self.settings.engine, &self.workers);
         self.poll_analysis();
         if let Some(failure) = self.workers.take_failure() {
             self.apply(FileCommand::Report(failure));

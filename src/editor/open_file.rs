@@ -55,6 +55,15 @@ impl OpenFile {
         self.0.file_name()
     }
 
+    /// What a save would be called: an FBX becomes a GLB.
+    pub fn name_to_save(&self) -> String {
+        if self.0.is_converted() {
+            Path::new(&self.name()).with_extension("glb").display().to_string()
+        } else {
+            self.name()
+        }
+    }
+
     /// `None` for a sample that was never saved.
     pub fn path(&self) -> Option<&Path> {
         self.0.path()

@@ -196,7 +196,7 @@ impl Editor {
             self.end_gesture();
             preview
         }));
-        self.character.refresh(self.settings.engine);
+        self.character.refresh(self.settings.engine, &self.workers);
         proposal.state = self.character.history.state();
         self.show_added_clip(&proposal.before);
         self.message = format!("Previewing: {}", proposal.label);

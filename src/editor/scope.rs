@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::soft_selection::SoftSelection;
 use super::{Editor, Settings};
 use crate::edit::Targets;
 use crate::pose::{BodySide, Plane};
@@ -37,6 +38,7 @@ pub struct ScopeSummary {
 #[derive(PartialEq)]
 pub(super) struct ScopeKey {
     selection: Revision,
+    soft_edge: Option<Revision>,
     shown_parts: Arc<[bool]>,
     settings: Settings,
     hidden_faces: Revision,
@@ -65,7 +67,9 @@ impl Editor {
     /// Of the usual scope.
     pub fn scope_summary(&self) -> Arc<ScopeSummary> {
         let character = &self.character;
+        let soft = self.soft_selection();
         let key = ScopeKey {
+            soft_edge: soft.as_ref().map(|soft| soft.revision),
             selection: character.selection.revision,
             shown_parts: character.shown_parts(),
             settings: self.settings,
@@ -78,7 +82,7 @@ impl Editor {
                 .map(|bone| (bone, character.history.state())),
         };
         character.editing.scope_summary.get(key, || {
-            let reach = self.reach(&self.usual_scope());
+            let reach = self.reach_with(&self.usual_scope(), soft);
             let by_part = reach.targets.vertices.chunk_by(|a, b| a.part() == b.part());
             let skinned: Vec<_> =
                 by_part.filter(|same| character.scene.rig.skin_of(same[0].part()).is_some()).collect();
@@ -90,6 +94,11 @@ impl Editor {
     }
 
     pub(super) fn reach(&self, scope: &Scope) -> Arc<Reach> {
+        let soft = (*scope == Scope::Selection).then(|| self.awaited_soft_selection()).flatten();
+        self.reach_with(scope, soft)
+    }
+
+    fn reach_with(&self, scope: &Scope, soft: Option<Arc<SoftSelection>>) -> Arc<Reach> {
         let (character, rig) = (&self.character, &self.character.scene.rig);
         let mut is_open = character.shown_parts().to_vec();
         let with_copies = |vertices: &[VertexId]| match self.settings.across_seams {
@@ -108,7 +117,7 @@ impl Editor {
                 vertices.iter().for_each(|vertex| is_open[vertex.part()] = true);
                 with_copies(vertices)
             }
-            Scope::Selection => match self.soft_selection() {
+            Scope::Selection => match soft {
                 Some(soft) => soft.targets.clone(),
                 None => with_copies(&character.selection.vertices),
             },

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Editor;
+use super::job::Job;
 use crate::edit;
 use crate::scene::{NodeId, Revision, VertexId, bone_weight, dominant_bone};
 
@@ -13,6 +14,8 @@ pub enum Combine {
     Add,
     Remove,
 }
+
+pub type Search = Box<dyn FnOnce() -> Vec<VertexId> + Send>;
 
 pub enum SelectCommand {
     Bone(Option<NodeId>),
@@ -39,6 +42,14 @@ pub enum Reselect {
 }
 
 impl Editor {
+    pub(super) fn select_found(&mut self, search: Search, combine: Combine) {
+        if self.character.is_small() {
+            return self.character.selection.combine(search(), combine);
+        }
+        self.character.selection.search =
+            Some(self.workers.spawn("Selecting", move |_| Some((search(), combine))));
+    }
+
     /// With nothing selected an operation takes all that is visible, so a search that finds nothing keeps the selection.
     pub(super) fn reselect(&mut self, how: Reselect) {
         let vertices = self.reselected(how);
@@ -100,6 +111,7 @@ pub struct Selection {
     pub picked: Option<VertexId>,
     /// Changes with `vertices`.
     pub revision: Revision,
+    search: Option<Job<(Vec<VertexId>, Combine)>>,
 }
 
 impl Selection {
@@ -111,7 +123,21 @@ impl Selection {
         self.bone.into_iter().chain(self.companions.iter().copied())
     }
 
+    pub(super) fn poll_search(&mut self) {
+        if let Some((found, combine)) = Job::finish(&mut self.search) {
+            self.combine(found, combine);
+        }
+    }
+
+    /// An edit that follows a drag at once must fall on what the drag selected.
+    pub(super) fn await_search(&mut self) {
+        if let Some((found, combine)) = self.search.take().and_then(Job::wait) {
+            self.combine(found, combine);
+        }
+    }
+
     pub(super) fn clear_vertices(&mut self) {
+        self.search = None;
         self.combine(Vec::new(), Combine::Replace);
     }
 

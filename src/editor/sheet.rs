@@ -1,19 +1,20 @@
 //! Weights as a spreadsheet: a row for each vertex, and a column for each bone that moves one of them.
 
+use std::sync::Arc;
+
 use crate::scene::{NodeId, Scene, VertexId, bone_weight};
 
 #[derive(Clone, Default)]
 pub struct Sheet {
-    pub vertices: Vec<VertexId>,
+    pub vertices: Arc<[VertexId]>,
     /// In the order of the bone tree.
     pub bones: Vec<NodeId>,
 }
 
 impl Sheet {
-    /// `also` get a column even where they have no weight, so that they can be given some.
-    pub fn new(scene: &Scene, vertices: &[VertexId], also: impl IntoIterator<Item = NodeId>) -> Self {
+    pub fn new(scene: &Scene, vertices: &[VertexId]) -> Self {
         let rig = &scene.rig;
-        let vertices: Vec<VertexId> =
+        let vertices: Arc<[VertexId]> =
             vertices.iter().copied().filter(|vertex| rig.parts[vertex.part()].skin.is_some()).collect();
         let mut is_used = vec![false; rig.nodes.len()];
         let moving = vertices.iter().flat_map(|vertex| {
@@ -23,7 +24,7 @@ impl Sheet {
                 .filter(|each| each.weight != 0.0)
                 .filter_map(|each| rig.skin_of(vertex.part())?.node(each.joint))
         });
-        moving.chain(also).for_each(|bone| is_used[bone.index()] = true);
+        moving.for_each(|bone| is_used[bone.index()] = true);
         Self { bones: rig.bones().filter(|bone| is_used[bone.index()]).collect(), vertices }
     }
 
@@ -78,7 +79,7 @@ mod tests {
             rig.nodes = Hierarchy::new(nodes).unwrap().into();
         });
         let mut bytes = Vec::new();
-        Sheet::new(&scene, &[tube_vertex(3, 0)], []).write(&scene, b',', &mut bytes).unwrap();
+        Sheet::new(&scene, &[tube_vertex(3, 0)]).write(&scene, b',', &mut bytes).unwrap();
         assert_eq!(
             String::from_utf8(bytes).unwrap(),
             "mesh,vertex,'=cmd|' /C calc'!A0,\"' @a,\"\"b\"\";'+1\"\n'-body,51,0.75,0.25\n"

@@ -5,8 +5,8 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use glam::camera::rh::proj::directx as projection;
 use glam::{Mat4, Quat, Vec2, Vec3};
 
-use crate::pose::Ray;
-use crate::scene::Bounds;
+use crate::pose::{Deformer, Method, Pose, Ray};
+use crate::scene::{Bounds, Scene, VertexId};
 
 const FIELD_OF_VIEW: f32 = 28.0 * PI / 180.0;
 /// The near plane, and the depth of an orthographic view, against the distance to the target.
@@ -156,6 +156,31 @@ impl Camera {
             Side::Top => (0.0, FRAC_PI_2),
         };
         self.yaw += yaw_of(front);
+    }
+
+    /// Frames some sorted vertices of a model, from the side that they face.
+    pub fn inspect(
+        &mut self,
+        scene: &Scene,
+        pose: &Pose,
+        vertices: &[VertexId],
+        aspect: f32,
+        model_size: f32,
+    ) {
+        let (mut points, mut outward) = (Vec::new(), Vec3::ZERO);
+        for of_part in vertices.chunk_by(|a, b| a.part() == b.part()) {
+            let deformer = Deformer::new(scene, pose, of_part[0].part(), Method::Lbs);
+            for &vertex in of_part {
+                points.push(deformer.position(vertex.index()));
+                outward += deformer.normal_with(vertex.index(), scene.row(vertex).used()).unwrap_or_default();
+            }
+        }
+        if outward.length() > 0.3 * vertices.len() as f32 {
+            // A little from the side, since a spike that points at the eye cannot be seen.
+            self.yaw = outward.x.atan2(outward.z) + 0.35;
+            self.pitch = outward.normalize().y.asin().clamp(-0.5, 0.7);
+        }
+        self.frame(&points, aspect, model_size * 0.15);
     }
 
     /// Fits the points in from the present direction, showing at least `least_radius` round them.

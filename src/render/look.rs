@@ -132,6 +132,10 @@ pub fn mesh_colour(part: usize) -> Vec3 {
 pub struct Ramp(pub [Vec3; 5]);
 
 impl Ramp {
+    /// What the stops stand for in the distribution mode, and in the strain mode.
+    pub const COUNTS: [&str; 5] = ["0", "1", "2", "3", "4+"];
+    pub const STRAINS: [&str; 5] = ["50%", "71%", "100%", "141%", "200%"];
+
     /// `share` runs from 0 to 1.
     pub fn at(&self, share: f32) -> Vec3 {
         let place = share.clamp(0.0, 1.0) * 4.0;

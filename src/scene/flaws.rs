@@ -18,6 +18,7 @@ pub enum KeyFlaw {
 /// Why a channel that Rigscope does not play can have no effect anywhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "recovery files hold these names")]
 pub enum Idleness {
     NoTarget,
     NoSuchNode,

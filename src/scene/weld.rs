@@ -194,7 +194,15 @@ impl Weld {
 
     /// The skinned ones of these vertices and all their copies, sorted, each once.
     pub fn with_copies(&self, vertices: &[VertexId]) -> Vec<VertexId> {
-        self.vertices_of(&self.points_of(vertices))
+        let (mut all, mut on_seams) = (Vec::with_capacity(vertices.len()), Vec::new());
+        for (vertex, point) in vertices.iter().filter_map(|&vertex| Some((vertex, self.point(vertex)?))) {
+            if self.copies(point).len() == 1 { all.push(vertex) } else { on_seams.push(point) }
+        }
+        all.extend(self.vertices_of(&sorted_set(on_seams)));
+        // The stable sort merges two sorted runs in one pass.
+        all.sort();
+        all.dedup();
+        all
     }
 
     /// The seeds, and every point that edges lead to through points that are admitted.

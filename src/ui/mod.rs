@@ -7,6 +7,7 @@ mod context;
 mod curves;
 mod dialogs;
 mod dropping;
+mod export_report;
 mod findings;
 mod frame_time;
 mod icon;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::*;
 
 /// Each layer, and the layers and crates of `GUARDED` that it may use.
-const LAYERS: [(&str, &str); 9] = [
+const LAYERS: [(&str, &str); 10] = [
     ("scene", ""),
     ("document", "scene gltf"),
     ("pose", "scene"),
@@ -13,8 +13,9 @@ const LAYERS: [(&str, &str); 9] = [
     ("diagnostics", "scene pose edit"),
     ("editor", "scene document pose edit diagnostics"),
     ("render", "scene pose wgpu"),
-    ("ui", "scene pose edit diagnostics editor render wgpu egui eframe"),
-    ("cli", "scene document pose edit diagnostics editor render"),
+    ("report", "scene pose edit diagnostics render"),
+    ("ui", "scene pose edit diagnostics editor render report wgpu egui eframe"),
+    ("cli", "scene document pose edit diagnostics editor render report"),
 ];
 const GUARDED: [&str; 4] = ["gltf", "wgpu", "egui", "eframe"];
 

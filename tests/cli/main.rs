@@ -1,10 +1,12 @@
 //! The `rigscope` command as a pipeline sees it, and the rules of the source tree.
 
+mod batches;
 mod commands;
 mod engines;
 mod expected_poses;
 #[cfg(unix)]
 mod failed_saves;
+mod handing_over;
 mod layers;
 mod pipelines;
 mod structure;

@@ -1,3 +1,5 @@
+//! Bind matrices that are wrong in a known way. `diagnostics::bind_faults` names the cause.
+
 use glam::Vec4;
 
 use crate::diagnostics::bind_faults::{Fault, ROUNDED_ROW, faults};

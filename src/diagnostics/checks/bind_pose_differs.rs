@@ -1,3 +1,6 @@
+//! A rest pose that is not the bind pose, which is legal. Bind matrices that are wrong in no known way show as this
+//! too.
+
 use crate::diagnostics::{Check, Finding, Severity, Study, View};
 use crate::pose::BindPose;
 

@@ -1,3 +1,6 @@
+//! Clips that carry a mesh beyond its own bind-pose box by over 5% of the character's size. Only three.js, Babylon.js
+//! and Filament cull by that box.
+
 use std::collections::BTreeMap;
 
 use crate::diagnostics::{Check, Finding, Severity, Study, View};

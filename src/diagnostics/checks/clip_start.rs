@@ -1,3 +1,5 @@
+//! A first key that comes after time zero. The damage is how far the skin would have moved by then.
+
 use glam::Vec3;
 use rayon::prelude::*;
 

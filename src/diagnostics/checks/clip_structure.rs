@@ -1,4 +1,6 @@
 //! Clips against glTF's rules. The cure leaves every clip playing as Rigscope plays it.
+//!
+//! It finds a target that is missing, repeated or impossible, and keys of the wrong type, count or layout.
 
 use rustc_hash::FxHashSet;
 

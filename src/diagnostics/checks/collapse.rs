@@ -1,3 +1,5 @@
+//! Linear blending that halves the volume at three or more points, at the worst turn between two bones.
+
 use std::collections::BTreeMap;
 
 use glam::{Mat3, Quat};

@@ -1,4 +1,7 @@
 //! Meshes of one character on two copies of its skeleton. `edit::skeleton::duplicates` tells that from a crowd.
+//!
+//! The mesh is on bones that no clip moves, which have the names and places of bones that clips do move. Two skeletons
+//! that wear the same mesh are a crowd.
 
 use crate::diagnostics::finding::by_rework;
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};

@@ -1,3 +1,5 @@
+//! Animation pointers that the chosen engine does not play, and hidden nodes that it draws.
+
 use super::engine_refuses;
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::scene::{Channel, Clip, Feature, NodeId, listed, sorted_set};

@@ -1,3 +1,5 @@
+//! Files that the chosen engine cannot load. `docs/engines.md` lists the causes.
+
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};

@@ -1,3 +1,8 @@
+//! Bones that meet with no falloff.
+//!
+//! Eight or more points lie on edges between two bones with at least 0.95 each, and those edges are shorter than half
+//! their distance from the joint. Longer edges are a low-poly mesh's own falloff.
+
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 

@@ -1,3 +1,6 @@
+//! A VRM's humanoid map that lacks a required bone, names a node that is missing or already taken, or puts a bone
+//! outside its limb.
+
 use rustc_hash::FxHashMap;
 
 use crate::diagnostics::{Check, Finding, Severity, Study, View};

@@ -1,3 +1,5 @@
+//! Weights that the chosen engine drops. With no engine chosen, a vertex with more than 4 is a note.
+
 use std::cell::LazyCell;
 
 use crate::diagnostics::damage::measure_against;

@@ -1,4 +1,7 @@
 //! Pieces that show their inside. `edit::facing` finds them, and passes over outline shells.
+//!
+//! Nine tenths of such a piece wind against its normals, or it is closed and one-sided and faces inward. An outline
+//! shell has the box of a sound piece. A cavity inside the body is passed over too.
 
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};

@@ -1,3 +1,5 @@
+//! One bone with weight in two slots of a vertex.
+
 use crate::diagnostics::rows::{having, sites_where, tidy};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 

@@ -1,3 +1,5 @@
+//! A skin with more bones than the chosen engine takes. The repair drops the unused, and then reduces.
+
 use crate::diagnostics::finding::by_rework;
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::skeleton::{SkeletonEdit, require_whole_skins};

@@ -1,3 +1,6 @@
+//! A bone number outside the skin, even with a weight of 0. The repair keeps the sound weights and fills the lost
+//! share.
+
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};

@@ -1,3 +1,6 @@
+//! An armature that is scaled beyond 20 times either way, or a bone that is mirrored or sheared. Also a bone that has
+//! others below it and is scaled unevenly by over 1%, where an export may have lost shear.
+
 use glam::Vec3;
 
 use crate::diagnostics::finding::by_rework;

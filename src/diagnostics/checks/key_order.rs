@@ -1,3 +1,6 @@
+//! Key times that are negative or do not increase. The repair sorts the keys, merges equal times, and cuts what lies
+//! before zero.
+
 use crate::diagnostics::defects::{Breach, Effect};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::{Rules, clips};

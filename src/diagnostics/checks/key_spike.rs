@@ -1,4 +1,7 @@
 //! Keys that jump out of a curve and back. `edit::clips::spikes_in` tells them from fast motion.
+//!
+//! One or two keys, at most 0.07 s apart, jump by 23°, 2% of the size or a quarter in scale, and come back. The jump is
+//! six times the unrest of the three keys on each side, and moves the skin by 0.5% of the size.
 
 use glam::Vec3;
 use rayon::prelude::*;

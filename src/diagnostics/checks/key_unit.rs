@@ -1,4 +1,8 @@
 //! Translation keys in the wrong unit. `edit::clips::unit_errors` has the evidence.
+//!
+//! Either a bone that carries others stays twice its own height under the floor, or swings over half the size at six
+//! times gravity for most of a clip. Or most bones' keys are 10, 39.37, 100 or 1000 times their rest length, either
+//! way.
 
 use glam::Vec3;
 

@@ -1,4 +1,7 @@
 //! A cycle whose last pose is not its first. `edit::clips::Cycle` tells a cycle from a clip that plays once.
+//!
+//! It ends over 0.5% of the size from its first pose. That is a note unless its name says that it loops, and the pop is
+//! over 2% of the size and more than two and a half frames of motion.
 
 use glam::Vec3;
 

@@ -1,3 +1,6 @@
+//! A skinned node with a transform of its own, other than a quantizer's. Every engine tried ignores it. The repair
+//! keeps the node's children where they are.
+
 use glam::{Quat, Vec3};
 
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};

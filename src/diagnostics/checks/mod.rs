@@ -1,4 +1,7 @@
 //! One check a file.
+//!
+//! Checks work on the welded surface: vertices at one position under one skin are one point, and so are open borders
+//! within a millionth of the size. A size is the diagonal of the mesh's box.
 
 pub(super) mod bind_matrix;
 mod bind_pose_differs;

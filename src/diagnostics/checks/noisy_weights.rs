@@ -1,3 +1,6 @@
+//! A region of at least 30 points and 1% of the mesh that has four weights over 0.05, and lies 1.5 times as far from
+//! each of their joints as from its main bone. The repair prunes below 0.1, to three.
+
 use rayon::prelude::*;
 
 use crate::diagnostics::finding::vertices_of;

@@ -1,3 +1,5 @@
+//! Neighbouring rotation keys with opposite signs. The repair negates linear and step keys.
+
 use glam::Vec4;
 
 use crate::diagnostics::rotations::{by_clip, keys, mended};

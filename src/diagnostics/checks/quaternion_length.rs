@@ -1,3 +1,8 @@
+//! Rotations whose length misses 1 by more than the validator's 0.00769. The repair scales cubic tangents alike.
+//!
+//! The damage is measured in the rest pose, or round the worst key of each of the eight worst bones, on an even sample
+//! of a large mesh.
+
 use glam::Vec4;
 use rayon::prelude::*;
 

@@ -1,3 +1,5 @@
+//! A cycle that carries the character away by over a tenth of its size.
+
 use crate::diagnostics::finding::by_rework;
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::clips::{ClipChange, Cycle};

@@ -1,3 +1,5 @@
+//! Weight on a root bone, which Roblox forbids.
+
 use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
 use crate::edit::Rules;

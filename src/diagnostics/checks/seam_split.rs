@@ -1,3 +1,13 @@
+//! Copies of a point whose weights differ by more than 0.01, where two open borders meet.
+//!
+//! So armour on whole skin, and closed parts that touch, are normal. A seam of more than one point is taken as meant if
+//! its two sides fold back on each other, if both pieces are rigid, or if a bone that differs is named for the face. A
+//! seam of four points or more is unified to the mean of its sides, and a shorter one to the copy that best fits its
+//! surroundings.
+//!
+//! Meshes with different skins, as optimizers write them, have a seam where their open borders share an edge in the
+//! bind pose, within 0.02% of the size. It is unified to the mean, on the bones that both skins have.
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,3 +1,5 @@
+//! Of four or more bones, one has all the weight, and it is near the root or first in its skin.
+
 use crate::diagnostics::finding::by_rework;
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
 use crate::edit::binding::{BindScope, Binding};

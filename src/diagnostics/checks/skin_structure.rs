@@ -1,4 +1,8 @@
 //! Skins, and the nodes and meshes that use them, against glTF's rules. Every cure leaves each vertex where it was.
+//!
+//! It finds sets that are missing or mismatched, bind matrices that are too few or unreadable, and bones that are
+//! missing, repeated, outside the scene or without a common root. It also finds a skin without a weighted mesh, and the
+//! reverse.
 
 use rustc_hash::FxHashSet;
 

@@ -1,3 +1,5 @@
+//! Bones that move no vertex, and have nothing below them that does.
+
 use std::collections::BTreeSet;
 
 use crate::diagnostics::finding::by_rework;

@@ -1,3 +1,8 @@
+//! Vertices whose weights are all zero. Any weight on Blender's `neutral_bone` is a warning of the same kind.
+//!
+//! The repair fills the hole from its rim. A piece with no weights at all takes those of the nearest surface within 4%
+//! of the size, or else goes to the nearest bone.
+
 use crate::diagnostics::finding::vertices_of;
 use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};

@@ -1,3 +1,5 @@
+//! A weight that is negative, NaN or infinite. The repair drops it and rescales the rest.
+
 use crate::diagnostics::rows::{having, sites_where, tidy};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 

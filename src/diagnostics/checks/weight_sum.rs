@@ -1,3 +1,6 @@
+//! Weights that do not total 1, as the Khronos validator counts: floats miss by more than 2e-7 for each weight, or
+//! integers miss 255 or 65535. It is a note where Draco's rounding leaves the sum within 0.02.
+
 use crate::diagnostics::rows::{having, sites_where, tidy};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Site, Study, Tier, View};
 use crate::pose::Engine;

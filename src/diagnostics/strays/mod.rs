@@ -2,6 +2,9 @@
 //!
 //! A bone's true weight falls away from the skin round it. So a stray is either a hill, where it rises again out of the
 //! bone's reach, or a tongue, where it runs on far from the bone without fading.
+//!
+//! Weight on the skin of the next bone, and a piece that follows one bone as a whole, are never stray. The repair
+//! removes the bone, and fills where under 0.2 is left.
 
 mod field;
 mod hills;

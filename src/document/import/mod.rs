@@ -24,7 +24,7 @@ use crate::scene::{Rig, Scene, Shared};
 const MAX_WARNINGS: usize = 200;
 
 pub fn scene(source: &Source) -> Reading<(Scene, Vec<String>)> {
-    let mut warnings = Vec::new();
+    let mut warnings = source.converted.as_ref().map_or(Vec::new(), |converted| converted.warnings.clone());
     audit::extensions(source, &mut warnings);
     let mut rig = Rig::new(nodes::hierarchy(source, &mut warnings)?);
     rig.faces_backward = source.json["extensions"]["VRM"].is_object();

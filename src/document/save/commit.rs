@@ -13,7 +13,7 @@ use tempfile::TempPath;
 use super::Checkpoint;
 use super::draft::Draft;
 use super::files::Plan;
-use crate::document::source::file_holds;
+use crate::document::read::file_holds;
 use crate::document::{Reading, uri};
 use crate::scene::Bytes;
 

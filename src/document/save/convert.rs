@@ -13,7 +13,7 @@ use crate::document::{Reading, container, json, meshopt};
 pub fn wants_glb(source: &Source, destination: &Path) -> bool {
     let extension = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match extension(destination).as_str() {
-        same if same == extension(&source.path) => source.container.is_glb,
+        same if same == extension(&source.path) && source.converted.is_none() => source.container.is_glb,
         "glb" | "vrm" => true,
         "gltf" => false,
         _ => source.container.is_glb,

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::draft::Draft;
 use crate::document::limits::MAX_FILE_BYTES;
-use crate::document::source::{self, Origin, Source, file_holds};
+use crate::document::read::{file_holds, read_file};
+use crate::document::source::{Origin, Source};
 use crate::document::uri::same_file;
 use crate::document::{Reading, container, json, json_splice, uri};
 use crate::scene::Bytes;
@@ -257,7 +258,7 @@ impl<'a> Namer<'a> {
 
 /// The buffer files of the model at `path`, if there is one.
 fn buffers_of(path: &Path) -> Vec<PathBuf> {
-    let container = source::read_file(path, MAX_FILE_BYTES).and_then(|file| container::split(&file));
+    let container = read_file(path, MAX_FILE_BYTES).and_then(|file| container::split(&file));
     let root = container
         .ok()
         .and_then(|container| serde_json::from_str(&container.text).ok())

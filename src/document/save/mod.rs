@@ -101,7 +101,7 @@ fn write(
     checkpoint: Checkpoint,
 ) -> Reading<SaveReport> {
     let source = &document.original;
-    super::destination::check_model_name(source, destination)?;
+    super::destination::check_model_name(&document.on_disk, destination)?;
     let mut draft = patched(Draft::new(source), &document.stored, changes)?;
     let as_glb = convert::wants_glb(source, destination);
     if as_glb && !source.container.is_glb {

@@ -107,7 +107,7 @@ fn stored_bytes(source: &Source, view: usize) -> Option<(Vec<u8>, usize)> {
     let Some((_, packed)) = meshopt::extension(declared) else {
         return Some((source.view(view).ok()?.to_vec(), 4));
     };
-    let has_plain_copy = source.buffers.get(json::index(&declared["buffer"])?)?.bytes.len() > 0;
+    let has_plain_copy = !source.buffers.get(json::index(&declared["buffer"])?)?.bytes.is_empty();
     if has_plain_copy || packed["mode"] != "ATTRIBUTES" {
         return None;
     }

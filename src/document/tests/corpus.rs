@@ -237,36 +237,3 @@ fn the_sample_is_valid_gltf_and_its_twin_has_only_bad_sums() {
     let reports = validate(&["sample.glb", "sample-faulty.glb"].map(|name| assets.join(name)));
     assert_eq!(reports, [serde_json::json!({}), serde_json::json!({"ACCESSOR_WEIGHTS_NON_NORMALIZED": 43})]);
 }
-
-#[test]
-#[ignore = "needs the corpus"]
-fn draco_weights_keep_the_type_of_their_stream_whatever_the_accessor_declares() {
-    let folder = tempfile::tempdir().unwrap();
-    let original = models("characters/rigged-simple-draco").remove(0);
-    for (name, bytes) in snapshot(original.parent().unwrap()) {
-        write(folder.path(), name.to_str().unwrap(), bytes);
-    }
-    let mut root = json_of(&original);
-    let weights = json::index(&root["meshes"][0]["primitives"][0]["attributes"]["WEIGHTS_0"]).unwrap();
-    root["accessors"][weights]["componentType"] = 5125.into();
-    let path = write(folder.path(), "misdeclared.gltf", root.to_string());
-    let Opened { document, mut scene, .. } = open(&path).unwrap();
-    edit(&mut scene, 0, 0, &[(0, 0.75), (1, 0.25)]);
-    document.save(&scene, &path, Overwrite::IfUnchanged).unwrap();
-    assert_eq!(open(&path).unwrap().scene.weights[0].row(0), row(&[(0, 0.75), (1, 0.25)]));
-}
-
-#[test]
-#[ignore = "needs the corpus"]
-fn a_second_save_of_a_draco_file_patches_what_the_first_one_wrote() {
-    let Opened { mut document, mut scene, .. } =
-        open(&corpus().join("characters/cesium-man-draco/CesiumMan.gltf")).unwrap();
-    let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
-    // As a coarser grid would leave it: off by a little, and unsorted, which the first save mends in the file alone.
-    for weights in [[0.25, 0.749], [0.375, 0.625]] {
-        Arc::make_mut(&mut scene.weights[0]).set_row(7, &row(&[(3, weights[0]), (5, weights[1])]));
-        document.save(&scene, &path, Overwrite::Always).unwrap();
-        document = document.after_save(&path).unwrap();
-    }
-    assert_eq!(open(&path).unwrap().scene.weights[0].row(7), row(&[(3, 0.375), (5, 0.625)]));
-}

@@ -3,8 +3,10 @@
 mod accessors;
 mod builder;
 pub mod corpus;
+mod decoders;
 mod disk;
 mod extensions;
+pub mod fbx;
 mod mutations;
 mod opening;
 mod saving;

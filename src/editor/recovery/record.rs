@@ -106,7 +106,7 @@ impl Record {
             rig,
             weights: weights.iter().map(RecordedWeights::of).collect(),
         })?;
-        let (original, pieces) = document.original_if_saved().map(Original::of).unzip();
+        let (original, pieces) = document.original_in_memory().map(Original::of).unzip();
         let record = Self {
             version: VERSION,
             origin: origin.clone(),

@@ -5,8 +5,7 @@ use crate::scene::NodeId;
 
 const VERTICES: usize = 60_003;
 
-#[test]
-fn above_60_000_vertices_counting_sorting_and_editing_run_in_the_background_to_the_same_result() {
+fn large() -> (tempfile::TempPath, Editor) {
     let built = Builder::skinned(3).with(|built| {
         let positions = Vec::from_iter((0..VERTICES).map(|vertex| [(vertex % 2) as f32, vertex as f32, 0.0]));
         let mut weights = vec![[0.5f32, 0.5, 0.0, 0.0]; VERTICES];
@@ -19,7 +18,53 @@ fn above_60_000_vertices_counting_sorting_and_editing_run_in_the_background_to_t
     });
     let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
     std::fs::write(&path, built.glb()).unwrap();
-    let mut editor = opened(Origin::File(path.to_path_buf()));
+    let editor = opened(Origin::File(path.to_path_buf()));
+    (path, editor)
+}
+
+#[test]
+fn an_edit_waits_for_the_marquee_and_the_soft_edge_that_came_before_it() {
+    let (_path, mut editor) = large();
+    let (release, held) = std::sync::mpsc::channel();
+    editor.apply(Command::SelectFound(Box::new(move || held.recv().unwrap()), Combine::Replace));
+    editor.apply(Command::Configure(Settings { softness: Some(1e-4), ..editor.settings }));
+    assert!(editor.character.selection.vertices.is_empty());
+    release.send(vec![VertexId::new(0, 0)]).unwrap();
+    run(
+        &mut editor,
+        Edit::Operate(Operation::Move { from: NodeId(1), to: NodeId(2), share: 1.0 }, Scope::Selection),
+    );
+    let moved =
+        [0, 1, 9].map(|index| editor.character.scene.row(VertexId::new(0, index)).weight_of(JointSlot(2)));
+    assert!(moved[0] == 0.5 && (0.1..0.5).contains(&moved[1]) && moved[2] == 0.0, "{moved:?}");
+}
+
+#[test]
+fn the_engine_its_error_the_box_and_the_sheet_arrive_from_the_background() {
+    let (_path, mut editor) = large();
+    run(&mut editor, Reselect::All);
+    editor.apply(Command::Configure(Settings {
+        engine: Engine::custom(1, crate::pose::Keeps::First, false),
+        ..editor.settings
+    }));
+    settle(&mut editor);
+    assert_eq!(editor.character.view.scene.row(VertexId::new(0, 0)), row(&[(0, 0.5)]));
+    let results = |editor: &Editor| {
+        let (character, workers) = (&editor.character, &editor.workers);
+        (
+            editor.distances(Method::Lbs).map(|distances| distances.parts[0][100]),
+            character.current_bounds(workers, Method::Lbs).map(|bounds| bounds.max.y),
+            character.sheet(workers).map(|sheet| (sheet.vertices.len(), sheet.bones.len())),
+        )
+    };
+    results(&editor);
+    settle(&mut editor);
+    assert_eq!(results(&editor), (Some(50.0), Some(30_001.0), Some((VERTICES, 2))));
+}
+
+#[test]
+fn above_60_000_vertices_counting_sorting_and_editing_run_in_the_background_to_the_same_result() {
+    let (path, mut editor) = large();
     assert!(!editor.character.is_small() && editor.character.can_hover());
 
     let query = TableQuery { only_bad_sums: true, ..TableQuery::default() };

@@ -16,7 +16,7 @@ use crate::ui::preferences::Preferences;
 use crate::ui::preview;
 use crate::ui::viewport::{self, Borrower, ToolKind};
 use crate::ui::workspace::{Overlay, Workspace};
-use crate::ui::{findings, weights};
+use crate::ui::{export_report, findings, weights};
 
 const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
@@ -69,7 +69,7 @@ macro_rules! operate {
 #[rustfmt::skip]
 const FILE: Menu = &[
     &[
-        action("Open…", "Open a .glb, .gltf or .vrm file", |app| app.dialogs.ask(Purpose::open(), &app.editor))
+        action("Open…", "Open a .glb, .gltf, .vrm or .fbx file", |app| app.dialogs.ask(Purpose::open(), &app.editor))
             .key(COMMAND, Key::O),
     ],
     &[
@@ -84,6 +84,8 @@ const FILE: Menu = &[
             panels.inspector.open(Tab::Findings);
             panels.inspector.findings.compare_with(&mut cx);
         }),
+        action("Export Report…", "Write the findings, with pictures, as one HTML page",
+            |app| app.dialogs.ask(export_report::purpose(&app.editor), &app.editor)),
         action("Export Weights as CSV…", weights::EXPORT_TIP, |app| weights::export(&mut app.split().1)),
         action("Save View as PNG…", "Write the viewport, with its legend, to a picture",
             |app| app.viewport.snapshot.request()),

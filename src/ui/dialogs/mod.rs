@@ -10,6 +10,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use crate::editor::{Command, Editor, FileCommand, OpenFile, Origin, ProposalCommand};
 
 const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "GLB", "GLTF", "VRM", "VRMA"];
+const FBX_EXTENSIONS: [&str; 2] = ["fbx", "FBX"];
 
 /// Writes a file that is not the model.
 pub type Export = Box<dyn FnOnce(&Path) -> Result<(), String> + Send>;
@@ -68,17 +69,23 @@ impl Question {
         Self {
             title,
             folder: folder.map(Path::to_owned),
-            name: Some(file.name()),
+            name: Some(file.name_to_save()),
             extensions: MODEL_EXTENSIONS.to_vec(),
         }
     }
 
     fn about(purpose: &Purpose, file: &OpenFile) -> Self {
         let saving = Self::saving(file, "Save the character as".to_owned());
+        let reading = |title: &str| Self {
+            title: title.to_owned(),
+            folder: saving.folder.clone(),
+            name: None,
+            extensions: [&MODEL_EXTENSIONS[..], &FBX_EXTENSIONS].concat(),
+        };
         match *purpose {
             Purpose::SaveAs => saving,
-            Purpose::Read { title, .. } => Self { title: title.to_owned(), name: None, ..saving },
-            Purpose::Locate => Self { title: "Locate the model".to_owned(), name: None, ..saving },
+            Purpose::Read { title, .. } => reading(title),
+            Purpose::Locate => reading("Locate the model"),
             Purpose::Export { extension, .. } => Self {
                 title: "Save as".to_owned(),
                 name: saving
@@ -111,11 +118,13 @@ pub struct Dialogs {
     asking: Option<Asking>,
     /// What the last answer leads to, once any file is written.
     concluding: Option<Receiver<Command>>,
+    /// The file that is being written, until the status bar has been told.
+    newly_exported: Option<String>,
 }
 
 impl Dialogs {
     pub fn new(chooser: Chooser, ctx: egui::Context) -> Self {
-        Self { chooser, ctx, asking: None, concluding: None }
+        Self { chooser, ctx, asking: None, concluding: None, newly_exported: None }
     }
 
     /// Whether an answer is still to come from another thread.
@@ -159,6 +168,9 @@ impl Dialogs {
                 Err(_) => {}
             }
         }
+        if let Some(name) = self.newly_exported.take() {
+            editor.apply(Command::Say(format!("Writing {name}…")));
+        }
         if let Some(Ok(command)) = self.concluding.as_ref().map(Receiver::try_recv) {
             self.concluding = None;
             editor.apply(command);
@@ -178,6 +190,9 @@ impl Dialogs {
     fn conclude(&mut self, path: Option<PathBuf>) {
         let Some(Asking { purpose, question, file, .. }) = self.asking.take() else { return };
         let path = path.map(|path| with_extension(path, &question));
+        if let (Purpose::Export { .. }, Some(path)) = (&purpose, &path) {
+            self.newly_exported = Some(path.display().to_string());
+        }
         let (sender, command) = channel();
         let ctx = self.ctx.clone();
         self.concluding = Some(command);

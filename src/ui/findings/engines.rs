@@ -2,16 +2,12 @@
 
 use egui::{Align2, Id, Sense, Ui, vec2};
 
-use crate::diagnostics::EngineError;
 use crate::editor::{Command, PoseCommand, Settings};
 use crate::pose::{ENGINES, Engine, Keeps, Rescales};
-use crate::scene::{grouped, length_text};
+use crate::scene::grouped;
 use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::theme;
 use crate::ui::widgets::{self, Number, cut_left, cut_right};
-
-/// As a share of the character's size: an error that can be seen.
-const VISIBLE: f32 = 1e-3;
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let (editor, character) = (cx.editor, &cx.editor.character);
@@ -80,18 +76,6 @@ pub fn directxtk_weights(ui: &mut Ui, engine: &mut Engine) {
     );
 }
 
-fn describe(error: &EngineError) -> String {
-    if error.refuses {
-        "cannot load it".to_owned()
-    } else if error.lost_count > 0 {
-        format!("{} not drawn", grouped(error.lost_count))
-    } else if error.too_many_joints {
-        format!("too many bones; {}", length_text(error.metres))
-    } else {
-        length_text(error.metres)
-    }
-}
-
 fn table(ui: &mut Ui, chosen: &mut Engine, cx: &mut PanelContext) {
     let (errors, size) = (cx.editor.engine_errors(), cx.editor.character.size);
     let cells = |ui: &Ui, mut rect: egui::Rect, texts: [&str; 3], colours: [egui::Color32; 2]| {
@@ -143,16 +127,8 @@ fn table(ui: &mut Ui, chosen: &mut Engine, cx: &mut PanelContext) {
                 cells(ui, rect, [&name, "", "…"], [theme::text(); 2]);
                 continue;
             };
-            let worst = describe(error);
-            let colour = if error.refuses
-                || error.lost_count > 0
-                || error.too_many_joints
-                || error.metres > VISIBLE * size
-            {
-                theme::warning()
-            } else {
-                theme::text()
-            };
+            let worst = error.describe();
+            let colour = if error.is_visible(size) { theme::warning() } else { theme::text() };
             cells(ui, rect, [&name, &grouped(error.vertex_count), &worst], [theme::text(), colour]);
         }
     });

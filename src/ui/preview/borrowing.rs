@@ -8,7 +8,7 @@ use crate::scene::{NodeId, counted};
 use crate::ui::{theme, widgets};
 
 pub const BORROW_TIP: &str =
-    "Play the clips of a .glb, .gltf or .vrma file on this character, retargeted where the rigs differ";
+    "Play the clips of a .glb, .gltf, .vrm or .fbxa file on this character, retargeted where the rigs differ";
 
 const LIST_HEIGHT: f32 = 170.0;
 

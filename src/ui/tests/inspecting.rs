@@ -110,7 +110,7 @@ fn opening_asks_first_and_a_bad_file_leaves_the_edits() {
     std::fs::write(user.will_choose("hero.fbx"), "Kaydara FBX Binary").unwrap();
     user.press(Modifiers::COMMAND, Key::O);
     user.click("Don't Save");
-    assert!(user.sees("this is an FBX file"));
+    assert!(user.sees("the FBX file is"));
     user.click("OK");
     assert!(user.character().has_unsaved_edits() && user.app().editor.prompt().is_none());
 }
@@ -169,4 +169,23 @@ fn a_right_click_offers_what_can_be_done_to_a_bone_a_mesh_or_a_clip() {
 fn the_table_opens_on_skinned_rows_though_the_first_mesh_is_rigid() {
     let user = User::start_on_corpus("characters/kaykit-knight.glb");
     assert!(user.character().scene.rig.skin_of(0).is_none() && user.sees(" on vertex 0"));
+}
+
+#[test]
+fn an_fbx_is_saved_as_a_glb_and_a_report_is_exported() {
+    let mut user = User::start(Origin::Sample);
+    let fbx = user.will_choose("arm.fbx");
+    std::fs::write(&fbx, crate::document::tests::fbx::ARM).unwrap();
+    user.press(Modifiers::COMMAND, Key::O);
+    assert_eq!(
+        (user.character().has_unsaved_edits(), user.character().file().name_to_save()),
+        (false, "arm.glb".to_owned())
+    );
+    let report = user.will_choose("arm.html");
+    user.choose("File", "Export Report…");
+    assert!(std::fs::read_to_string(report).unwrap().contains("weight-sum"));
+    let glb = user.will_choose("arm.glb");
+    user.press(Modifiers::COMMAND, Key::S);
+    assert!(std::fs::read(glb).unwrap().starts_with(b"glTF"));
+    assert_eq!(std::fs::read_to_string(fbx).unwrap(), crate::document::tests::fbx::ARM);
 }

@@ -10,4 +10,5 @@ mod keys;
 mod posing;
 mod previewing;
 mod screenshots;
+mod symptoms;
 mod viewing;

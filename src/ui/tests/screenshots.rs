@@ -8,7 +8,7 @@ use image::{RgbaImage, imageops};
 use super::driver::User;
 use crate::editor::Origin;
 
-const SIZE: [f32; 2] = [1440.0, 860.0];
+pub const SIZE: [f32; 2] = [1440.0, 860.0];
 /// Pictures are compared by the mean colours of blocks this wide, which hides how a driver smooths edges.
 const BLOCK_PX: u32 = 8;
 const SAME_LEVELS: u8 = 12;
@@ -24,7 +24,7 @@ fn changed_blocks(picture: &RgbaImage, reference: &RgbaImage) -> usize {
     own.pixels().zip(other.pixels()).filter(differs).count()
 }
 
-fn matches_reference(user: &mut User, name: &str) {
+pub fn matches_reference(user: &mut User, name: &str) {
     let picture = user.picture();
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("screenshots/{name}.png"));
     if std::env::var_os("RIGSCOPE_REDRAW").is_some() {

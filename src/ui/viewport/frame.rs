@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Pane, Viewport};
-use crate::editor::Editor;
+use crate::editor::{Editor, ErrorSource};
 use crate::render::{Frame, Highlight, Mode};
 use crate::scene::Bounds;
 
@@ -26,7 +26,7 @@ impl Viewport {
         let [bind, current, clip] = self.boxes;
         let measured = [
             bind.then(|| character.bind_bounds()),
-            current.then(|| editor.posed().bounds(&character.shown_parts())),
+            current.then(|| character.current_bounds(&editor.workers, editor.settings.method)).flatten(),
             clip.then(|| character.clip_bounds(&editor.workers, editor.settings.method)).flatten(),
         ];
         let boxes = BOXES
@@ -78,6 +78,11 @@ impl Viewport {
             size_px: (pane.size() * px_per_point).round().as_uvec2().to_array(),
             px_per_point,
         };
+        let is_measured =
+            frame.distances.is_some() || matches!(editor.error_source(), ErrorSource::OtherMethod);
+        if frame.look.mode == Mode::Error && !is_measured {
+            frame.look.mode = Mode::Clay;
+        }
         frame.ghost = ghost_frame(editor, &frame).map(Box::new);
         frame
     }

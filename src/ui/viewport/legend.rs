@@ -92,7 +92,7 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
         }
         (Mode::Distribution, Some(ramp), _) => {
             title(ui, "Bones with a weight above 0.05");
-            bar(ui, ramp, true, &["0", "1", "2", "3", "4+"]);
+            bar(ui, ramp, true, &Ramp::COUNTS);
         }
         (Mode::Joint, Some(ramp), Some(name)) => {
             title(ui, &format!("Weight of {name}"));
@@ -123,7 +123,7 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
         }
         (_, Some(ramp), _) => {
             title(ui, "Edge length against the bind pose");
-            bar(ui, ramp, false, &["50%", "71%", "100%", "141%", "200%"]);
+            bar(ui, ramp, false, &Ramp::STRAINS);
         }
         (_, None, _) => {}
     }

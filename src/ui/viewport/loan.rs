@@ -3,6 +3,7 @@
 use super::Viewport;
 use crate::diagnostics::View;
 use crate::render::{Bones, Look, Mode};
+use crate::report::mode_showing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Borrower {
@@ -41,18 +42,7 @@ impl Viewport {
 
     /// Turns to the selection, in the picture that shows this kind of fault.
     pub fn show_fault(&mut self, view: View, damage_metres: Option<f32>) {
-        let mode = match view {
-            View::Territory => Mode::Territory,
-            View::Blend => Mode::Blend,
-            View::Distribution => Mode::Distribution,
-            View::Strain => Mode::Strain,
-            View::BothMethods | View::Boxes | View::Skeletons => Mode::Clay,
-            View::Layers => Mode::Mesh,
-            View::Motion => self.own_look().mode,
-            // Without an engine, there is no error to colour.
-            View::EngineError if damage_metres.is_none() => Mode::Distribution,
-            View::EngineError => Mode::Error,
-        };
+        let mode = mode_showing(view, damage_metres.is_some()).unwrap_or(self.own_look().mode);
         self.lend(Borrower::Finding, mode);
         self.side_by_side = view == View::BothMethods;
         self.boxes = [view == View::Boxes, false, view == View::Boxes];

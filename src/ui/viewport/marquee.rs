@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::picking::{combine, distance_to_segment};
 use super::{Pane, Shape, ViewOptions};
-use crate::editor::{Editor, Outbox, SelectCommand};
-use crate::pose::DepthMap;
+use crate::editor::{Command, Editor, Outbox, Search};
+use crate::pose::{DepthMap, Posed};
 use crate::render::SELECTION_COLOUR;
 use crate::scene::VertexId;
 use crate::ui::theme;
@@ -76,7 +76,7 @@ impl Marquee {
             } else {
                 Rect::from_points(&outline).expand(radius)
             };
-            let inside = |at: Pos2| {
+            let inside = move |at: Pos2| {
                 extent.contains(at)
                     && match shape {
                         Shape::Box => true,
@@ -86,7 +86,7 @@ impl Marquee {
                         }
                     }
             };
-            outbox.send(SelectCommand::Vertices(vertices_where(pane, editor, options, inside), combine(ui)));
+            outbox.send(Command::SelectFound(search(*pane, editor, options, inside), combine(ui)));
         }
         self.drag.take_if(|_| !response.dragged() || ui.input(|input| input.key_pressed(Key::Escape)));
         true
@@ -105,34 +105,40 @@ fn encloses(outline: &[Pos2], at: Pos2) -> bool {
         == 1
 }
 
-fn vertices_where(
-    pane: &Pane,
+/// For the vertices that are drawn `inside` an area and, unless the tool reaches through, that nothing covers.
+fn search(
+    pane: Pane,
     editor: &Editor,
     options: &ViewOptions,
-    inside: impl Fn(Pos2) -> bool + Sync,
-) -> Vec<VertexId> {
-    let (character, project, shown) =
-        (&editor.character, pane.projector(), editor.character.is_shown(options.look.hide_others));
-    let (rig, posed, camera, size) =
-        (&character.scene.rig, character.posed(pane.method), pane.camera, pane.size());
-    let (on_pane, eye, backward) = (camera.projector(size), camera.eye(), camera.backward());
-    let place = |point| Some(on_pane(point)?.extend((eye - point).dot(backward)));
+    inside: impl Fn(Pos2) -> bool + Send + Sync + 'static,
+) -> Search {
+    let character = &editor.character;
+    let (scene, pose, cutaway) = (character.view.scene.clone(), character.pose(), character.cutaway.clone());
+    let (shown_parts, isolated) =
+        (character.shown_parts(), character.selection.bone.filter(|_| options.look.hide_others));
     let is_opaque = !options.tool.through && !options.look.is_see_through();
-    let shown_parts = character.shown_parts();
-    let depths = is_opaque.then(|| DepthMap::new(rig, &posed, &shown_parts, &shown, size, place));
-    let is_seen = |point| {
-        depths
-            .as_ref()
-            .zip(place(point))
-            .is_none_or(|(depths, at)| depths.sees(at, camera.scale_at(point, size)))
-    };
-    let all: Vec<VertexId> = (0..rig.parts.len())
-        .filter(|&part| shown_parts[part])
-        .flat_map(|part| rig.vertices_of(part))
-        .collect();
-    all.into_par_iter()
-        .filter(|&vertex| {
-            project(posed.at(vertex)).is_some_and(&inside) && shown(vertex) && is_seen(posed.at(vertex))
-        })
-        .collect()
+    Box::new(move || {
+        let (rig, posed) = (&scene.rig, Posed::new(&scene, &pose, pane.method));
+        let is_drawn = |vertex| {
+            cutaway.spares(&scene, isolated, vertex)
+                && cutaway.section.is_none_or(|plane| plane.keeps(posed.at(vertex)))
+        };
+        let (camera, size, project) = (pane.camera, pane.size(), pane.projector());
+        let (on_pane, eye, backward) = (camera.projector(size), camera.eye(), camera.backward());
+        let place = |point| Some(on_pane(point)?.extend((eye - point).dot(backward)));
+        let depths = is_opaque.then(|| DepthMap::new(rig, &posed, &shown_parts, is_drawn, size, place));
+        let is_uncovered = |point| {
+            depths
+                .as_ref()
+                .zip(place(point))
+                .is_none_or(|(depths, at)| depths.sees(at, camera.scale_at(point, size)))
+        };
+        let is_found = |&vertex: &VertexId| {
+            project(posed.at(vertex)).is_some_and(&inside)
+                && is_drawn(vertex)
+                && is_uncovered(posed.at(vertex))
+        };
+        let shown: Vec<VertexId> = rig.vertices().filter(|vertex| shown_parts[vertex.part()]).collect();
+        shown.into_par_iter().filter(is_found).collect()
+    })
 }

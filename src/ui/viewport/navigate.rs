@@ -5,9 +5,9 @@ use glam::{Vec2, Vec3};
 
 use super::{Pane, Viewport, picking};
 use crate::editor::Editor;
-use crate::pose::{Deformer, Method};
+use crate::pose::Method;
 use crate::render::Camera;
-use crate::scene::{VertexId, moves_vertex};
+use crate::scene::moves_vertex;
 
 const RADIANS_PER_POINT: f32 = 0.008;
 const ZOOM_PER_POINT: f32 = 0.003;
@@ -66,28 +66,14 @@ impl Viewport {
     /// Frames the selection with the skin that it is joined to, from the side that this skin faces.
     pub(super) fn inspect_selection(&mut self, editor: &Editor) {
         const SAMPLES: usize = 2000;
-        let (character, posed, pose) = (&editor.character, editor.posed(), editor.character.pose());
+        let character = &editor.character;
         let (scene, selected) = (&character.view.scene, &character.selection.vertices);
         let sample: Vec<_> = selected.iter().copied().step_by(selected.len() / SAMPLES + 1).collect();
         let around = crate::edit::grown(scene.rig.weld(), &sample);
         if around.is_empty() {
             return self.frame_all(editor);
         }
-        let normal = |vertex: &VertexId| {
-            Deformer::new(scene, &pose, vertex.part(), Method::Lbs)
-                .normal_with(vertex.index(), scene.row(*vertex).used())
-        };
-        let outward = around.iter().filter_map(normal).sum::<Vec3>() / around.len() as f32;
-        if outward.length() > 0.3 {
-            // A little from the side, since a spike that points at the eye cannot be seen.
-            (self.camera.yaw, self.camera.pitch) =
-                (outward.x.atan2(outward.z) + 0.35, outward.normalize().y.asin().clamp(-0.5, 0.7));
-        }
-        self.camera.frame(
-            &around.iter().map(|&vertex| posed.at(vertex)).collect::<Vec<_>>(),
-            self.rect.aspect_ratio(),
-            character.size * 0.15,
-        );
+        self.camera.inspect(scene, &character.pose(), &around, self.rect.aspect_ratio(), character.size);
         self.followed = None;
     }
 

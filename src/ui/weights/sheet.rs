@@ -1,13 +1,12 @@
 //! The selected vertices as a spreadsheet, with a column for each bone.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use egui::{Align2, Event, Id, Key, Panel, Sense, Ui, vec2};
 
 use crate::edit::{Adjust, Operation, Targets, named_row};
-use crate::editor::{Cached, Character, Command, Edit, Editor, Scope, Sheet};
-use crate::scene::{NodeId, Revision, bone_weight, counted};
+use crate::editor::{Character, Command, Edit, Editor, Scope, Sheet};
+use crate::scene::{NodeId, Revision, bone_weight, counted, sorted_set};
 use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::dialogs::Purpose;
 use crate::ui::theme;
@@ -35,7 +34,6 @@ impl Cells {
 
 #[derive(Default)]
 pub struct SheetTable {
-    sheet: Cached<(Revision, Revision, Vec<NodeId>), Sheet>,
     list: VirtualList,
     first_column: usize,
     cells: Option<Cells>,
@@ -53,9 +51,9 @@ pub fn export(cx: &mut PanelContext) {
         (cx.editor.character.scene.clone(), cx.editor.character.selection.vertices.clone());
     let write = move |path: &std::path::Path| {
         let sheet = if selected.is_empty() {
-            Sheet::new(&scene, &Targets::everything(&scene).vertices, [])
+            Sheet::new(&scene, &Targets::everything(&scene).vertices)
         } else {
-            Sheet::new(&scene, &selected, [])
+            Sheet::new(&scene, &selected)
         };
         sheet
             .write(&scene, b',', std::fs::File::create(path).map_err(|error| error.to_string())?)
@@ -78,21 +76,20 @@ fn heaviest_first(character: &Character) -> Vec<NodeId> {
 }
 
 impl SheetTable {
-    fn sheet(&mut self, editor: &Editor) -> Arc<Sheet> {
+    fn sheet(&mut self, editor: &Editor) -> Sheet {
         let (character, selection) = (&editor.character, &editor.character.selection);
         if widgets::newly(&mut self.seen, Some(selection.revision)).is_some() {
             (self.cells, self.first_column, self.order) = (None, 0, heaviest_first(character));
         }
-        // A column stays while its cells are chosen, even if they have just been set to 0.
-        let kept: Vec<NodeId> =
-            selection.bones().chain(self.cells.iter().flat_map(|cells| cells.columns.clone())).collect();
-        self.sheet.get((selection.revision, character.history.state(), kept.clone()), || {
-            let mut sheet = Sheet::new(&character.scene, &selection.vertices, kept);
-            sheet
-                .bones
-                .sort_by_key(|bone| self.order.iter().position(|each| each == bone).unwrap_or(usize::MAX));
-            sheet
-        })
+        let mut sheet = character.sheet(&editor.workers).as_deref().cloned().unwrap_or_default();
+        // The selected bones have a column, so that they can be given weight. One stays while its cells are chosen,
+        // even if they have just been set to 0.
+        let chosen = self.cells.iter().flat_map(|cells| cells.columns.iter().copied());
+        sheet.bones = sorted_set(selection.bones().chain(chosen).chain(sheet.bones).collect());
+        sheet
+            .bones
+            .sort_by_cached_key(|bone| self.order.iter().position(|each| each == bone).unwrap_or(usize::MAX));
+        sheet
     }
 
     /// The chosen cells, or else all.
@@ -100,7 +97,7 @@ impl SheetTable {
         self.cells.as_ref().map_or_else(
             || sheet.clone(),
             |cells| Sheet {
-                vertices: sheet.vertices[cells.rows()].to_vec(),
+                vertices: sheet.vertices[cells.rows()].into(),
                 bones: sheet.bones.iter().copied().filter(|bone| cells.columns.contains(bone)).collect(),
             },
         )
@@ -135,11 +132,13 @@ impl SheetTable {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
         let (sheet, character) = (self.sheet(cx.editor), &cx.editor.character);
         if sheet.vertices.is_empty() {
-            return widgets::advice(
-                ui,
-                ui.available_rect_before_wrap(),
-                "Select some skinned vertices to see them here, with a column for each of their bones.",
-            );
+            let advice = match character.sheet(&cx.editor.workers) {
+                Some(_) => {
+                    "Select some skinned vertices to see them here, with a column for each of their bones."
+                }
+                None => "Reading the selection…",
+            };
+            return widgets::advice(ui, ui.available_rect_before_wrap(), advice);
         }
         self.take_typing(ui, &sheet, cx);
         Panel::bottom("cells")
@@ -272,7 +271,7 @@ impl SheetTable {
 
     fn adjust(&self, how: Adjust, sheet: &Sheet, cx: &mut PanelContext) {
         let Sheet { vertices, bones } = self.chosen(sheet);
-        cx.send(Edit::Operate(Operation::Adjust { bones, how }, Scope::Vertices(vertices)));
+        cx.send(Edit::Operate(Operation::Adjust { bones, how }, Scope::Vertices(vertices.to_vec())));
     }
 
     fn header(&mut self, ui: &mut Ui, sheet: &Sheet, shown: &[NodeId], width: f32, cx: &mut PanelContext) {

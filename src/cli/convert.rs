@@ -1,0 +1,33 @@
+use std::path::PathBuf;
+
+use super::Outcome;
+use super::rework::{Destination, Run};
+use crate::scene::Feature;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .fbx, .glb, .gltf or .vrm file
+    file: PathBuf,
+    /// Store meshes, numbers and textures plainly, without Draco, meshopt, quantization, KTX2 or WebP
+    #[arg(long)]
+    decompress: bool,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let opened = super::open(&arguments.file)?;
+    let mut run = Run::new(&arguments.file, &opened);
+    if opened.document.is_converted() {
+        run.say("Converted from FBX, to metres and Y up.".to_owned());
+    }
+    if arguments.decompress {
+        let used = opened.scene.rig.storage.features.iter().copied();
+        let packed: Vec<Feature> = used.filter(|feature| feature.extension().is_some()).collect();
+        if packed.is_empty() {
+            run.say("Nothing in it is compressed.".to_owned());
+        }
+        run.store_plainly(&packed);
+    }
+    run.finish(&arguments.destination, ())
+}

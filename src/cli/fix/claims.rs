@@ -1,0 +1,76 @@
+//! Gives each input of a batch an output of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::cli::search::{Input, has_extension};
+use crate::document::FBX_EXTENSION;
+
+pub struct Job {
+    pub input: PathBuf,
+    /// Or why the file cannot be fixed.
+    pub output: Result<PathBuf, String>,
+}
+
+/// A file that was found twice gets one job.
+pub fn assign(mut inputs: Vec<Input>, folder: &Path) -> Vec<Job> {
+    let mut claims = Claims { folder, inputs: BTreeSet::new(), owners: BTreeMap::new() };
+    inputs.retain(|input| claims.inputs.insert(resolved(&input.path)));
+    // An FBX often lies beside its own export, which then keeps its name.
+    let (fbx, gltf): (Vec<_>, Vec<_>) = inputs.iter().enumerate().partition(|(_, input)| is_fbx(input));
+    let jobs = gltf
+        .into_iter()
+        .chain(fbx)
+        .map(|(at, input)| (at, Job { input: input.path.clone(), output: claims.output_of(input) }));
+    BTreeMap::from_iter(jobs).into_values().collect()
+}
+
+fn is_fbx(input: &Input) -> bool {
+    has_extension(&input.path, FBX_EXTENSION)
+}
+
+fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+struct Claims<'a> {
+    folder: &'a Path,
+    inputs: BTreeSet<PathBuf>,
+    /// By the output in lower case, since its file system may ignore case.
+    owners: BTreeMap<String, &'a Path>,
+}
+
+impl<'a> Claims<'a> {
+    fn output_of(&mut self, input: &'a Input) -> Result<PathBuf, String> {
+        if let Some(cause) = &input.failure {
+            return Err(format!("cannot open {}: {cause}", input.path.display()));
+        }
+        let output = self.folder.join(&input.relative);
+        let claimed = if is_fbx(input) {
+            self.claim(&input.path, output.with_extension("glb"))
+                .or_else(|_| self.claim(&input.path, output.with_added_extension("glb")))
+        } else {
+            self.claim(&input.path, output)
+        };
+        claimed.map_err(|cause| format!("cannot fix {}: {cause}", input.path.display()))
+    }
+
+    fn claim(&mut self, input: &'a Path, output: PathBuf) -> Result<PathBuf, String> {
+        let target = resolved(&output);
+        if self.inputs.contains(&target) && target != resolved(input) {
+            return Err(format!(
+                "its output would replace the input {}. Choose another --out-dir",
+                output.display()
+            ));
+        }
+        let owner = *self.owners.entry(target.to_string_lossy().to_lowercase()).or_insert(input);
+        if owner != input {
+            return Err(format!(
+                "{} is already the output of {}. Rename one of them, or name a folder that holds both",
+                output.display(),
+                owner.display()
+            ));
+        }
+        Ok(output)
+    }
+}

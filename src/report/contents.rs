@@ -1,0 +1,175 @@
+//! Works out everything that the page says and shows.
+
+use super::Request;
+use super::picture::{self, Later, Picture};
+use super::studio::Studio;
+use crate::diagnostics::{self, Comparison, EngineError, Finding, Severity, Summary, Tier, grouped_by_code};
+use crate::edit::Rules;
+use crate::pose::{Base, Method, Pose, PoseSpec, Posed, framing_points};
+use crate::scene::{Bounds, Progress, Scene, counted};
+
+/// As text in the page they take a third more, which keeps it under 5 MB.
+const MOST_PICTURE_BYTES: usize = 3_300_000;
+
+/// A finding with its picture, and in a comparison with the later one too.
+pub struct Shown {
+    pub finding: Finding,
+    pub pictures: Vec<Picture>,
+}
+
+pub struct After {
+    pub verdict: Summary,
+    pub findings: Vec<Finding>,
+    /// What differs, as `diff` says it.
+    pub differences: Vec<String>,
+    /// The worst finding of each code that is compared.
+    pub pairs: Vec<Shown>,
+}
+
+pub struct Contents {
+    pub verdict: Summary,
+    /// Worst first.
+    pub findings: Vec<Shown>,
+    pub accepted: Vec<Finding>,
+    /// `None` if there is no later file, and Fix All would change nothing.
+    pub after: Option<After>,
+    pub bounds: Bounds,
+    pub territories: Vec<Picture>,
+    pub engines: Vec<EngineError>,
+    pub picture_count: usize,
+    pub picture_notes: Vec<String>,
+}
+
+impl Contents {
+    pub fn gather(request: &Request, progress: &Progress) -> Option<Self> {
+        let scene = &request.subject.scene;
+        let found = diagnostics::diagnose(scene, request.engine, progress)?;
+        let (accepted, findings): (Vec<_>, Vec<_>) =
+            found.into_iter().partition(|finding| (request.is_accepted)(finding));
+        let mut album = Album { studio: Studio::new(scene, request.engine), count: 0, bytes: 0, left_out: 0 };
+        let territories = album.take(Studio::territories);
+        let later = match &request.after {
+            Some(after) => Some(after.scene.clone()),
+            None => fixed(request, progress)?,
+        };
+        let after = match later {
+            Some(later) => Some(compare(request, &findings, &later, &mut album, progress)?),
+            None => None,
+        };
+        let (verdict, total) = (Summary::of(&findings, request.engine), findings.len());
+        let mut shown = Vec::new();
+        for finding in findings {
+            progress.reached(shown.len(), total)?;
+            shown.push(album.show(finding, None));
+        }
+        Some(Self {
+            verdict,
+            findings: shown,
+            accepted,
+            after,
+            bounds: rest_bounds(scene),
+            territories,
+            engines: diagnostics::engine_errors(scene, progress)?,
+            picture_count: album.count,
+            picture_notes: album.notes(),
+        })
+    }
+}
+
+fn rest_bounds(scene: &Scene) -> Bounds {
+    let pose = Pose::new(&scene.rig, Base::Rest);
+    let visible = pose.shown_parts(&scene.rig, &scene.rig.default_visibility());
+    Bounds::of(framing_points(scene, &pose, &Posed::new(scene, &pose, Method::Lbs), &visible))
+}
+
+/// What Fix All makes, if it changes anything.
+fn fixed(request: &Request, progress: &Progress) -> Option<Option<Scene>> {
+    let is_accepted = request.is_accepted.clone();
+    let plan = diagnostics::repairable(Tier::All)
+        .for_engine(request.engine)
+        .without(move |finding| is_accepted(finding));
+    let fixed = diagnostics::fix(&request.subject.scene, &Rules::default(), &plan, progress)?;
+    Some((!fixed.repaired.is_empty()).then_some(fixed.scene))
+}
+
+fn compare(
+    request: &Request,
+    before: &[Finding],
+    later: &Scene,
+    album: &mut Album,
+    progress: &Progress,
+) -> Option<After> {
+    let scene = &request.subject.scene;
+    let mut findings = diagnostics::diagnose(later, request.engine, progress)?;
+    findings.retain(|finding| !(request.is_accepted)(finding));
+    let comparison = Comparison::new(scene, later);
+    let is_compared = |finding: &&Finding| match request.after {
+        Some(_) => finding.severity > Severity::Info,
+        None => finding.tier.is_some_and(|tier| {
+            tier <= Tier::All || tier == Tier::Engine && finding.severity > Severity::Info
+        }),
+    };
+    let mut pairs = Vec::new();
+    for group in grouped_by_code(before.iter().filter(is_compared)) {
+        let worst = group[0].clone();
+        let moment = worst.worst.clone().unwrap_or_else(|| PoseSpec::from(Base::Rest));
+        let bone = worst.joints.first().and_then(|&bone| comparison.bone(bone));
+        pairs.push(match comparison.counterpart(&moment) {
+            Some(pose) => album.show(worst, Some(Later { scene: later, pose, bone })),
+            None => Shown { finding: worst, pictures: Vec::new() },
+        });
+    }
+    let differences = match &request.after {
+        Some(after) => comparison.differences(scene, progress)?.lines(
+            &scene.rig,
+            comparison.by_position,
+            ["the earlier file", &after.name],
+        ),
+        None => Vec::new(),
+    };
+    Some(After { verdict: Summary::of(&findings, request.engine), findings, differences, pairs })
+}
+
+/// Takes pictures for as long as the studio works and the page has room.
+struct Album {
+    studio: Result<Studio, String>,
+    count: usize,
+    bytes: usize,
+    left_out: usize,
+}
+
+impl Album {
+    fn show(&mut self, finding: Finding, later: Option<Later>) -> Shown {
+        let pictures = if picture::can_show(&finding) {
+            self.take(|studio| studio.fault(&finding, later))
+        } else {
+            Vec::new()
+        };
+        Shown { finding, pictures }
+    }
+
+    fn take(&mut self, shoot: impl FnOnce(&mut Studio) -> Result<Vec<Picture>, String>) -> Vec<Picture> {
+        let Ok(studio) = &mut self.studio else { return Vec::new() };
+        if self.bytes > MOST_PICTURE_BYTES {
+            self.left_out += 1;
+            return Vec::new();
+        }
+        let pictures = shoot(studio).unwrap_or_else(|cause| {
+            self.studio = Err(cause);
+            Vec::new()
+        });
+        self.count += pictures.len();
+        self.bytes += pictures.iter().map(|picture| picture.jpeg.len()).sum::<usize>();
+        pictures
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let lacking =
+            if self.count == 0 { "The report has no pictures" } else { "Some pictures are missing" };
+        let failure =
+            self.studio.as_ref().err().map(|cause| format!("{lacking}: {}.", cause.trim_end_matches('.')));
+        let left_out = counted(self.left_out, "mildest finding has", "mildest findings have");
+        let full = (self.left_out > 0).then(|| format!("The {left_out} no picture, to keep the page small."));
+        failure.into_iter().chain(full).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! One HTML page on a character, to hand to someone who does not have Rigscope.
+
+mod contents;
+#[cfg(feature = "gui")]
+mod legend;
+mod page;
+mod picture;
+#[cfg_attr(not(feature = "gui"), path = "no_studio.rs")]
+mod studio;
+
+use std::sync::Arc;
+
+#[cfg(feature = "gui")]
+pub use studio::mode_showing;
+
+use crate::diagnostics::Finding;
+use crate::pose::Engine;
+use crate::scene::{Progress, Scene};
+
+pub struct Subject {
+    pub name: String,
+    pub scene: Scene,
+    /// What was wrong or left out when it opened.
+    pub warnings: Vec<String>,
+}
+
+pub struct Request {
+    pub subject: Subject,
+    /// Without one, the page shows what Fix All would make.
+    pub after: Option<Subject>,
+    pub engine: Engine,
+    /// Those that are ignored or muted.
+    pub is_accepted: Arc<dyn Fn(&Finding) -> bool + Send + Sync>,
+}
+
+pub struct Page {
+    pub html: String,
+    pub verdict: String,
+    pub picture_count: usize,
+    /// Why pictures are missing.
+    pub notes: Vec<String>,
+}
+
+impl Request {
+    /// `None` if cancelled.
+    pub fn page(&self, progress: &Progress) -> Option<Page> {
+        let contents = contents::Contents::gather(self, progress)?;
+        Some(Page {
+            html: page::html(self, &contents).into_string(),
+            verdict: contents.verdict.sentence,
+            picture_count: contents.picture_count,
+            notes: contents.picture_notes,
+        })
+    }
+}

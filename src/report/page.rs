@@ -1,0 +1,192 @@
+//! Lays the page out. `maud` escapes every text that goes into it.
+
+use base64::Engine as _;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::Request;
+use super::contents::{After, Contents, Shown};
+use super::picture::Picture;
+use crate::diagnostics::{Finding, Severity, Summary, grouped_by_code};
+use crate::pose::{ENGINES, Engine};
+use crate::scene::{Scene, counted, grouped, length_text};
+
+/// Keeps a browser from running or fetching anything.
+const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+
+pub fn html(request: &Request, contents: &Contents) -> Markup {
+    let subject = &request.subject;
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                title { (subject.name) ": rig report" }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                p.kicker { "Rig report for " (request.engine.title()) }
+                h1 { (subject.name) }
+                (verdict(&contents.verdict))
+                (numbers(&subject.scene, contents))
+                @for note in contents.picture_notes.iter().chain(&subject.warnings) { p.note { (note) } }
+                (findings(&subject.scene, contents))
+                @if let Some(after) = &contents.after { (comparison(request, contents, after)) }
+                @if !contents.territories.is_empty() {
+                    section.whole {
+                        h2 { "Territories" }
+                        .pair { @for (picture, side) in contents.territories.iter().zip(["Front", "Back"]) { (figure(picture, Some(side))) } }
+                    }
+                }
+                (engines(request.engine, contents))
+                footer { "Made by Rigscope " (env!("CARGO_PKG_VERSION")) "." }
+            }
+        }
+    }
+}
+
+fn verdict(summary: &Summary) -> Markup {
+    html! { p.verdict.(if summary.is_fine() { "fine" } else { summary.severity.name() }) { (summary.sentence) } }
+}
+
+fn numbers(scene: &Scene, contents: &Contents) -> Markup {
+    let rig = &scene.rig;
+    let primitives = (0..rig.parts.len()).flat_map(|part| &rig.surface_of(part).primitives);
+    let influences =
+        rig.skinned_vertices().map(|vertex| scene.influences(vertex.part()).used_count(vertex.index()));
+    let height = (contents.bounds.max.y - contents.bounds.min.y).max(0.0);
+    let numbers = [
+        ("Height", length_text(height)),
+        ("Vertices", grouped(rig.vertex_count())),
+        ("Triangles", grouped(primitives.map(|primitive| primitive.triangle_count()).sum())),
+        ("Meshes", grouped(rig.meshes.len())),
+        ("Bones", grouped(rig.bones().count())),
+        ("Most influences", grouped(influences.max().unwrap_or(0))),
+        ("Morph targets", grouped(rig.meshes.iter().map(|mesh| mesh.morph_names.len()).sum())),
+        ("Clips", grouped(rig.clips.len())),
+    ];
+    html! { dl.numbers { @for (name, value) in numbers { div { dt { (name) } dd { (value) } } } } }
+}
+
+fn findings(scene: &Scene, contents: &Contents) -> Markup {
+    let (faults, notes): (Vec<&Shown>, Vec<&Shown>) =
+        contents.findings.iter().partition(|shown| shown.finding.severity > Severity::Info);
+    html! {
+        @for (heading, list) in [("Findings, worst first", faults), ("Notes", notes)] {
+            @if !list.is_empty() {
+                section { h2 { (heading) } @for shown in list { (card(scene, shown)) } }
+            }
+        }
+        @for group in grouped_by_code(&contents.accepted) {
+            p.note { "Accepted and left out: " (group[0].check.title) " (" (counted(group.len(), "finding", "findings")) ")." }
+        }
+    }
+}
+
+fn card(scene: &Scene, Shown { finding, pictures }: &Shown) -> Markup {
+    html! {
+        article.pair[!pictures.is_empty()] {
+            @for picture in pictures { (figure(picture, None)) }
+            div {
+                (heading(finding))
+                p { (finding.sentence(&scene.rig)) }
+                dl.facts {
+                    @if let Some(metres) = finding.damage { dt { "Damage" } dd { (length_text(metres)) } }
+                    dt { "Cause" } dd { (finding.why) }
+                    dt { "Cure" } dd { (finding.cure) }
+                }
+            }
+        }
+    }
+}
+
+fn heading(finding: &Finding) -> Markup {
+    let severity = finding.severity.name();
+    let word = if finding.severity == Severity::Info { "note" } else { severity };
+    html! { h3 { span.badge.(severity) { (word) } " " (finding.check.title) " " code { (finding.check.code) } } }
+}
+
+fn comparison(request: &Request, contents: &Contents, after: &After) -> Markup {
+    let repair = if request.engine == Engine::GLTF {
+        "Fix All".to_owned()
+    } else {
+        format!("Fix All and Fix for {}", request.engine.label)
+    };
+    let later = request.after.as_ref().map_or(repair.as_str(), |after| &after.name);
+    let rig = &request.subject.scene.rig;
+    html! {
+        section {
+            .whole {
+                h2 { "Before and after" }
+                p { @if request.after.is_some() { "The verdict on " (later) ":" } @else { "What " (later) " would make of it:" } }
+                (verdict(&after.verdict))
+            }
+            @for line in &after.differences { p { (line) } }
+            @for Shown { finding, pictures } in &after.pairs {
+                @let is_alike = |other: &&Finding| other.check.code == finding.check.code;
+                @let before = contents.findings.iter().map(|shown| &shown.finding).filter(is_alike).count();
+                article {
+                    (heading(finding))
+                    p { (finding.sentence(rig)) " " strong { (outcome(before, after.findings.iter().filter(is_alike).count())) } }
+                    .pair { @for (picture, when) in pictures.iter().zip(["Before", "After"]) { (figure(picture, Some(when))) } }
+                }
+            }
+            @for finding in after.findings.iter().filter(|finding| is_new(finding, contents)) {
+                p.note { "New afterwards: " (finding.message) "." }
+            }
+        }
+    }
+}
+
+fn outcome(before: usize, after: usize) -> String {
+    match (before, after) {
+        (1, 0) => "It is gone afterwards.".to_owned(),
+        (_, 0) => format!("All {} findings of this kind are gone afterwards.", grouped(before)),
+        _ => format!(
+            "{} left afterwards.",
+            counted(after, "finding of this kind is", "findings of this kind are")
+        ),
+    }
+}
+
+fn is_new(finding: &Finding, contents: &Contents) -> bool {
+    finding.severity > Severity::Info
+        && contents.findings.iter().all(|shown| shown.finding.check.code != finding.check.code)
+}
+
+fn figure(Picture { jpeg, legend }: &Picture, label: Option<&str>) -> Markup {
+    let data = base64::engine::general_purpose::STANDARD.encode(jpeg);
+    html! {
+        figure {
+            img src={ "data:image/jpeg;base64," (data) } alt=(label.unwrap_or("The character at the worst moment"));
+            figcaption {
+                @if let Some(label) = label { strong { (label) ". " } }
+                (legend.title)
+                @for (colour, meaning) in &legend.keys {
+                    @let [red, green, blue] = (*colour * 255.0).round().to_array();
+                    " " span.key { i style={ "background: rgb(" (red) "," (green) "," (blue) ")" } {} (meaning) }
+                }
+            }
+        }
+    }
+}
+
+fn engines(chosen: Engine, contents: &Contents) -> Markup {
+    html! {
+        section.whole {
+            h2 { "Engines" }
+            table {
+                tr { th { "Engine" } th { "Vertices off" } th { "Worst error" } }
+                @for (engine, error) in ENGINES.iter().zip(&contents.engines) {
+                    tr.chosen[*engine == chosen] {
+                        td { (engine.label) @if engine.unconfirmed.is_some() { " *" } }
+                        td { (grouped(error.vertex_count)) }
+                        td.visible[error.is_visible(contents.bounds.size())] { (error.describe()) }
+                    }
+                }
+            }
+            p.small { "The error is the distance from what a modelling tool shows. A * marks an engine whose behaviour is partly assumed." }
+        }
+    }
+}
