@@ -143,9 +143,10 @@ impl Shape {
         self.positions.len() * self.instances
     }
 
-    fn add(&mut self, position: Vec3, row: Row) -> u32 {
+    fn add(&mut self, position: Vec3, mut row: Row) -> u32 {
+        row.truncate(4);
         self.positions.push(position);
-        self.rows.push(row.tidied(4).normalized(Default::default()).unwrap());
+        self.rows.push(row.normalized(Default::default()).unwrap());
         self.positions.len() as u32 - 1
     }
 

@@ -48,13 +48,11 @@ pub fn diagnose_again(
     progress: &Progress,
 ) -> Option<Vec<Finding>> {
     let study = Study::new(scene, engine, progress).reusing(analysis);
-    let mut findings = Vec::new();
-    for (done, check) in CHECKS.iter().enumerate() {
-        progress.reached(done, CHECKS.len())?;
-        let mut found = check.run(&study);
-        damage::measure(&study, &mut found);
-        findings.extend(found);
-    }
+    let mut findings = std::thread::scope(|scope| {
+        // The weld takes one thread, so the checks that do without it go first and use the others.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, || scene.rig.weld().pieces().count);
+        run_checks(&study)
+    })?;
     findings.sort_by_key(|finding| {
         let is_refusal = finding.check.code == checks::engine_refuses::CHECK.code;
         let damage = finding.damage_mm().unwrap_or(0.0).to_bits();
@@ -64,6 +62,20 @@ pub fn diagnose_again(
     progress.is_wanted()?;
     *analysis = study.into_analysis();
     Some(findings)
+}
+
+/// In the order of [`CHECKS`]. `None` if cancelled.
+fn run_checks(study: &Study) -> Option<Vec<Finding>> {
+    let mut turns: Vec<(usize, &Check)> = CHECKS.into_iter().enumerate().collect();
+    turns.sort_by_key(|(_, check)| !checks::WITHOUT_WELD.iter().any(|early| early.code == check.code));
+    let mut by_check = CHECKS.map(|_| Vec::new());
+    for (done, (place, check)) in turns.into_iter().enumerate() {
+        study.progress.reached(done, CHECKS.len())?;
+        let mut found = check.run(study);
+        damage::measure(study, &mut found);
+        by_check[place] = found;
+    }
+    Some(by_check.into_iter().flatten().collect())
 }
 
 /// The findings of each code together, in the order of their worst.

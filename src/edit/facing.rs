@@ -4,7 +4,8 @@
 //! bulge only suggests it.
 
 use glam::{DVec3, Vec3};
-use rustc_hash::FxHashSet;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changed::Changed;
 use crate::pose::BindPose;
@@ -47,6 +48,29 @@ struct Piece {
 }
 
 impl Piece {
+    const BLANK: Self = Self {
+        skin: 0,
+        bounds: Bounds::EMPTY,
+        area: 0.0,
+        area_against_normals: 0.0,
+        volume: 0.0,
+        vector_area: DVec3::ZERO,
+        unmatched_edges: 0,
+        is_double_sided: false,
+    };
+
+    /// Takes in the sums over more of its triangles.
+    fn add(&mut self, more: &Self) {
+        self.skin = more.skin;
+        self.bounds = self.bounds.union(more.bounds);
+        self.area += more.area;
+        self.area_against_normals += more.area_against_normals;
+        self.volume += more.volume;
+        self.vector_area += more.vector_area;
+        self.unmatched_edges = self.unmatched_edges.wrapping_add(more.unmatched_edges);
+        self.is_double_sided |= more.is_double_sided;
+    }
+
     /// Positive if the triangles face outward, and 1 for a sphere.
     fn bulge(&self) -> f64 {
         let volume = self.volume - self.bounds.centre().as_dvec3().dot(self.vector_area) / 3.0;
@@ -104,35 +128,36 @@ pub fn inside_out_pieces(rig: &Rig) -> Vec<InsideOut> {
 }
 
 fn measure_pieces(rig: &Rig, piece_of: &[u32], count: usize) -> Vec<Piece> {
-    let weld = rig.weld();
-    let blank = Piece {
-        skin: 0,
-        bounds: Bounds::EMPTY,
-        area: 0.0,
-        area_against_normals: 0.0,
-        volume: 0.0,
-        vector_area: DVec3::ZERO,
-        unmatched_edges: 0,
-        is_double_sided: false,
-    };
-    let mut pieces = vec![blank; count];
+    const TRIANGLES_PER_TASK: usize = 16_384;
     let mut seen = FxHashSet::default();
-    for part in rig.skinned_parts().filter(|&part| seen.insert(rig.parts[part].surface)) {
-        let surface = rig.surface_of(part);
-        for primitive in surface.primitives.iter().filter(|each| each.topology == Topology::Triangles) {
-            let is_double_sided = primitive
-                .material
-                .and_then(|at| rig.materials.get(at))
-                .is_some_and(|material| material.double_sided);
-            for corners in primitive.indices.as_chunks::<3>().0 {
-                let points = corners
-                    .map(|corner| weld.point(VertexId::new(part, corner as usize)).unwrap_or_default());
-                let piece = &mut pieces[piece_of[points[0].index()] as usize];
-                piece.skin = rig.parts[part].skin.unwrap_or_default();
-                piece.is_double_sided |= is_double_sided;
-                add_triangle(piece, surface, corners, points);
-            }
+    let parts = rig.skinned_parts().filter(|&part| seen.insert(rig.parts[part].surface));
+    let primitives =
+        parts.flat_map(|part| rig.surface_of(part).primitives.iter().map(move |each| (part, each)));
+    let mut tasks = Vec::new();
+    for (part, primitive) in primitives.filter(|(_, each)| each.topology == Topology::Triangles) {
+        let material = primitive.material.and_then(|at| rig.materials.get(at));
+        let blank = Piece {
+            skin: rig.parts[part].skin.unwrap_or_default(),
+            is_double_sided: material.is_some_and(|material| material.double_sided),
+            ..Piece::BLANK
+        };
+        let triangles = primitive.indices.as_chunks::<3>().0;
+        tasks.extend(triangles.chunks(TRIANGLES_PER_TASK).map(|triangles| (part, triangles, blank.clone())));
+    }
+    let weld = rig.weld();
+    let measure = |(part, triangles, blank): (usize, &[[u32; 3]], Piece)| {
+        let (surface, mut met) = (rig.surface_of(part), FxHashMap::default());
+        for corners in triangles {
+            let points =
+                corners.map(|corner| weld.point(VertexId::new(part, corner as usize)).unwrap_or_default());
+            let piece = met.entry(piece_of[points[0].index()]).or_insert_with(|| blank.clone());
+            add_triangle(piece, surface, corners, points);
         }
+        met
+    };
+    let mut pieces = vec![Piece::BLANK; count];
+    for (at, share) in tasks.into_par_iter().map(measure).collect::<Vec<_>>().into_iter().flatten() {
+        pieces[at as usize].add(&share);
     }
     pieces
 }

@@ -131,17 +131,21 @@ impl<'a> Deformer<'a> {
     }
 
     pub fn positions(&self) -> Vec<Vec3> {
-        // Zeroed by the allocator, which costs nothing until the pages are written.
-        let mut positions: Vec<Vec3> = bytemuck::zeroed_vec(self.surface.vertex_count());
-        positions
-            .par_chunks_mut(BLOCK_ROWS)
-            .with_min_len(PARALLEL_GRAIN / BLOCK_ROWS)
-            .enumerate()
-            .for_each(|(block, out)| self.skin_block(block, out));
+        let count = self.surface.vertex_count();
+        // Collected block by block, since clearing one long list first would take a single thread.
+        let skinned = |block: usize| {
+            let mut places = [Vec3::ZERO; BLOCK_ROWS];
+            self.skin_block(block, &mut places[..BLOCK_ROWS.min(count - block * BLOCK_ROWS)]);
+            places
+        };
+        let blocks =
+            (0..count.div_ceil(BLOCK_ROWS)).into_par_iter().with_min_len(PARALLEL_GRAIN / BLOCK_ROWS);
+        let mut positions = blocks.map(skinned).collect::<Vec<_>>().into_flattened();
+        positions.truncate(count);
         positions
     }
 
-    fn skin_block(&self, block: usize, out: &mut [Vec3]) {
+    pub(super) fn skin_block(&self, block: usize, out: &mut [Vec3]) {
         let (first, sets) =
             (block * BLOCK_ROWS, self.influences.blocks().get(block).and_then(|block| block.single_sets()));
         let (Blend::Linear(palette), Some(sets), []) = (&self.blend, sets, self.morph_weights) else {

@@ -8,8 +8,8 @@ use glam::{Mat4, Quat, Vec3};
 use super::constraints::constrained_rotation;
 use super::engine::Anchor;
 use super::play::Playhead;
-use super::{BindPose, DualJoint, Engine, Motion};
-use crate::scene::{Clip, Local, Node, NodeId, Property, Revision, Rig, Transform};
+use super::{BindPose, ClipReach, DualJoint, Engine, Motion};
+use crate::scene::{Clip, Local, Node, NodeId, Property, Revision, Rig, Skin, Transform};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Base {
@@ -95,16 +95,19 @@ struct NodeStates {
 impl NodeStates {
     fn at_rest(rig: &Rig, engine: &Engine) -> Self {
         let nodes = || rig.nodes.iter().map(|(_, node)| node);
-        let local = |node: &Node| match (node.rest, node.raw_rotation) {
-            (Local::Parts(parts), Some(rotation)) if engine.is_real => {
-                Local::Parts(Transform { rotation, ..parts })
-            }
-            (rest, _) => rest,
-        };
         Self {
-            locals: nodes().map(local).collect(),
+            locals: nodes().map(|node| rest_local(node, engine)).collect(),
             morph_weights: nodes().map(|node| node.morph_weights.clone()).collect(),
-            is_visible: nodes().map(|node| node.is_visible || !engine.plays_extensions).collect(),
+            is_visible: nodes().map(|node| is_visible_at_rest(node, engine)).collect(),
+        }
+    }
+
+    fn put_to_rest(&mut self, rig: &Rig, nodes: &[NodeId], engine: &Engine) {
+        for &id in nodes {
+            let (node, at) = (&rig.nodes[id], id.index());
+            self.locals[at] = rest_local(node, engine);
+            self.morph_weights[at].clone_from(&node.morph_weights);
+            self.is_visible[at] = is_visible_at_rest(node, engine);
         }
     }
 
@@ -169,6 +172,19 @@ impl NodeStates {
     }
 }
 
+fn rest_local(node: &Node, engine: &Engine) -> Local {
+    match (node.rest, node.raw_rotation) {
+        (Local::Parts(parts), Some(rotation)) if engine.is_real => {
+            Local::Parts(Transform { rotation, ..parts })
+        }
+        (rest, _) => rest,
+    }
+}
+
+fn is_visible_at_rest(node: &Node, engine: &Engine) -> bool {
+    node.is_visible || !engine.plays_extensions
+}
+
 impl Pose {
     /// As glTF defines it.
     pub fn new(rig: &Rig, spec: impl Into<PoseSpec>) -> Self {
@@ -187,6 +203,35 @@ impl Pose {
         }
         states.pose_by_hand(rig, &spec);
         Self::of_states(rig, spec, engine, states)
+    }
+
+    /// Goes to a moment of the clip that `reach` is of, or back to rest, and works out only what that clip moves.
+    /// The pose must be at rest or in that clip, with nothing posed by hand.
+    pub fn replay(&mut self, rig: &Rig, reach: &ClipReach, base: Base) {
+        let mut states = NodeStates {
+            locals: std::mem::take(&mut self.locals),
+            morph_weights: std::mem::take(&mut self.morph_weights),
+            is_visible: std::mem::take(&mut self.is_visible),
+        };
+        (self.spec, self.revision) = (base.into(), Revision::next());
+        states.put_to_rest(rig, &reach.nodes, &self.engine);
+        if let Base::Clip { clip, time_secs } = base {
+            states.play(&rig.clips[clip], time_secs, &self.engine);
+        }
+        states.pose_by_hand(rig, &self.spec);
+        NodeStates { locals: self.locals, morph_weights: self.morph_weights, is_visible: self.is_visible } =
+            states;
+        for &node in &reach.nodes {
+            let parent = rig.nodes[node].parent;
+            let world_from_parent = parent.map_or(Mat4::IDENTITY, |parent| self.world(parent));
+            self.world_from_node[node.index()] =
+                world_from_parent * self.locals[node.index()].parent_from_node();
+            self.is_visible[node.index()] &= parent.is_none_or(|parent| self.is_visible[parent.index()]);
+        }
+        for &skin in &reach.skins {
+            self.palettes[skin] = palette(&rig.skins[skin], &self.world_from_node);
+            self.dual_palettes[skin].take();
+        }
     }
 
     /// This pose with other rotations on some nodes, which are not normalized.
@@ -214,13 +259,9 @@ impl Pose {
                     rig.nodes[node].parent.is_none_or(|parent| is_visible[parent.index()]);
             }
         }
-        let palettes = rig.skins.iter().map(|skin| {
-            let pairs = skin.joints.iter().zip(&skin.joint_from_mesh);
-            pairs.map(|(joint, joint_from_mesh)| world_from_node[joint.index()] * *joint_from_mesh).collect()
-        });
         Self {
             revision: Revision::next(),
-            palettes: palettes.collect(),
+            palettes: rig.skins.iter().map(|skin| palette(skin, &world_from_node)).collect(),
             dual_palettes: vec![OnceLock::new(); rig.skins.len()],
             spec,
             engine,
@@ -276,6 +317,11 @@ impl Pose {
             DualJoint::odd_one_out(self.dual_palette(rig, skin)).map(|slot| rig.skins[skin].joints[slot])
         })
     }
+}
+
+fn palette(skin: &Skin, world_from_node: &[Mat4]) -> Vec<Mat4> {
+    let pairs = skin.joints.iter().zip(&skin.joint_from_mesh);
+    pairs.map(|(joint, joint_from_mesh)| world_from_node[joint.index()] * *joint_from_mesh).collect()
 }
 
 pub(super) fn rest_locals(rig: &Rig) -> Vec<Local> {

@@ -6,32 +6,40 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{Base, Deformer, EngineView, Method, Pose, clip_times};
-use crate::scene::{Bounds, JointSlot, Progress, Scene};
+use super::{Base, ClipReach, Deformer, EngineView, Method, Pose, clip_times};
+use crate::scene::{BLOCK_ROWS, Bounds, JointSlot, Progress, Scene};
 
-const RUN: usize = 128;
 const MOST_MOMENTS: usize = 512;
 
+/// One block of a surface's vertices.
 struct Run {
-    part: usize,
+    block: usize,
     vertices: std::ops::Range<usize>,
     /// In mesh space.
     bounds: Bounds,
     joints: Vec<JointSlot>,
     /// The vertices for which the argument fails: those with morphs, odd sums or negative weights.
     irregular: Vec<usize>,
+    /// They collapse, which is its own finding and no reason for a larger box.
+    unweighted: Vec<usize>,
 }
 
 impl Run {
-    fn new(scene: &Scene, part: usize, start: usize) -> Self {
+    fn new(scene: &Scene, part: usize, block: usize) -> Self {
         let (surface, influences) = (scene.rig.surface_of(part), scene.influences(part));
-        let vertices = start..surface.vertex_count().min(start + RUN);
+        let vertices = block * BLOCK_ROWS..surface.vertex_count().min((block + 1) * BLOCK_ROWS);
         let bounds = Bounds::of(surface.positions[vertices.clone()].iter().copied());
-        let (mut joints, mut irregular) = (Vec::new(), Vec::new());
+        let (mut joints, mut irregular, mut unweighted) = (Vec::new(), Vec::new(), Vec::new());
+        let skin = scene.rig.skin_of(part);
         for vertex in vertices.clone() {
             let mut is_regular = surface.morphs.of(vertex).is_empty();
-            if let Some(skin) = scene.rig.skin_of(part) {
-                is_regular &= (influences.total(vertex) - 1.0).abs() < 1e-5;
+            if let Some(skin) = skin {
+                let total = influences.total(vertex);
+                if total == 0.0 {
+                    unweighted.push(vertex);
+                    continue;
+                }
+                is_regular &= (total - 1.0).abs() < 1e-5;
                 for each in influences.slots(vertex).filter(|each| each.weight != 0.0) {
                     is_regular &= each.weight > 0.0 && each.takes_effect(skin.joints.len());
                     if is_regular && !joints.contains(&each.joint) {
@@ -41,10 +49,19 @@ impl Run {
             }
             irregular.extend((!is_regular).then_some(vertex));
         }
-        Self { part, vertices, bounds, joints, irregular }
+        Self { block, vertices, bounds, joints, irregular, unweighted }
     }
 
-    fn stays_in(&self, scene: &Scene, pose: &Pose, held: &Bounds) -> bool {
+    fn skinned_bounds(&self, deformer: &Deformer) -> Bounds {
+        let places = &mut [Vec3::ZERO; BLOCK_ROWS][..self.vertices.len()];
+        deformer.skin_block(self.block, places);
+        for vertex in &self.unweighted {
+            places[vertex - self.vertices.start] = Vec3::NAN;
+        }
+        Bounds::of(places.iter().copied())
+    }
+
+    fn stays_in(&self, scene: &Scene, part: usize, pose: &Pose, held: &Bounds) -> bool {
         let (centre, half) = (self.bounds.centre(), (self.bounds.max - self.bounds.min) / 2.0);
         let keeps_inside = |matrix: &glam::Mat4| {
             let reach: Vec3 =
@@ -53,11 +70,44 @@ impl Run {
             let moved = super::deform::apply(matrix, centre);
             held.contains(&Bounds { min: moved - reach, max: moved + reach })
         };
-        let part = scene.rig.parts[self.part];
+        let part = scene.rig.parts[part];
         part.skin.map_or_else(
             || keeps_inside(&pose.world(part.node)),
             |skin| self.joints.iter().all(|joint| keeps_inside(&pose.palettes[skin][joint.index()])),
         )
+    }
+}
+
+struct Hull<'a> {
+    scene: &'a Scene,
+    method: Method,
+    /// By part, and none for a hidden one.
+    runs: Vec<Vec<Run>>,
+}
+
+impl<'a> Hull<'a> {
+    fn new(scene: &'a Scene, method: Method, visible: &[bool]) -> Self {
+        let runs_of = |part: usize| {
+            let blocks = if visible[part] {
+                scene.rig.surface_of(part).vertex_count().div_ceil(BLOCK_ROWS)
+            } else {
+                0
+            };
+            (0..blocks).into_par_iter().map(|block| Run::new(scene, part, block)).collect()
+        };
+        Self { scene, method, runs: (0..scene.rig.parts.len()).into_par_iter().map(runs_of).collect() }
+    }
+
+    /// Until the box holds the part in this pose.
+    fn grow(&self, held: &mut Bounds, part: usize, pose: &Pose) {
+        let deformer = Deformer::new(self.scene, pose, part, self.method);
+        for run in &self.runs[part] {
+            *held =
+                held.union(match self.method == Method::Lbs && run.stays_in(self.scene, part, pose, held) {
+                    true => Bounds::of(run.irregular.iter().map(|&vertex| deformer.position(vertex))),
+                    false => run.skinned_bounds(&deformer),
+                });
+        }
     }
 }
 
@@ -69,48 +119,52 @@ pub fn clip_bounds(
     visible: &[bool],
     progress: &Progress,
 ) -> Option<Vec<Bounds>> {
-    let scene = &view.scene;
-    let rig = &scene.rig;
-    let parts = (0..rig.parts.len()).filter(|&part| visible[part]);
-    let starts: Vec<_> = parts
-        .flat_map(|part| {
-            (0..rig.surface_of(part).vertex_count()).step_by(RUN).map(move |start| (part, start))
-        })
-        .collect();
-    let runs: Vec<Run> = starts.into_par_iter().map(|(part, start)| Run::new(scene, part, start)).collect();
-    let grown = |mut held: Vec<Bounds>, &base: &Base| {
-        let pose = view.pose(base);
-        for run in &runs {
-            let deformer = Deformer::new(scene, &pose, run.part, method);
-            // An unweighted vertex collapses, which is its own finding and no reason for a larger box.
-            let place = |vertex| {
-                (scene.rig.parts[run.part].skin.is_none() || scene.influences(run.part).total(vertex) != 0.0)
-                    .then(|| deformer.position(vertex))
-            };
-            let held = &mut held[run.part];
-            *held = held.union(match method == Method::Lbs && run.stays_in(scene, &pose, held) {
-                true => Bounds::of(run.irregular.iter().copied().filter_map(place)),
-                false => Bounds::of(run.vertices.clone().filter_map(place)),
-            });
+    let rig = &view.scene.rig;
+    let hull = Hull::new(&view.scene, method, visible);
+    let reaches: Vec<ClipReach> = clips.clone().map(|clip| ClipReach::of(rig, &rig.clips[clip])).collect();
+    let mut held = vec![Bounds::EMPTY; rig.parts.len()];
+    let rest = view.pose(Base::Rest);
+    held.par_iter_mut().enumerate().for_each(|(part, held)| {
+        if reaches.iter().any(|reach| reach.parts.binary_search(&part).is_err()) {
+            hull.grow(held, part, &rest);
         }
-        held
+    });
+
+    let moments_of = |(clip, reach)| {
+        let times = clip_times(&rig.clips[clip], MOST_MOMENTS);
+        times.into_iter().map(move |time_secs| (Base::Clip { clip, time_secs }, reach))
     };
-    let joined = |a: Vec<Bounds>, b: Vec<Bounds>| a.into_iter().zip(b).map(|(a, b)| a.union(b)).collect();
-    let moments: Vec<Base> = clips
-        .flat_map(|clip| {
-            clip_times(&rig.clips[clip], MOST_MOMENTS)
-                .into_iter()
-                .map(move |time_secs| Base::Clip { clip, time_secs })
-        })
-        .collect();
-    // In rounds that each span all the moments, so that the box is nearly final after the first.
-    let (mut held, rounds) = (vec![Bounds::EMPTY; rig.parts.len()], moments.len().isqrt() * 2);
-    for round in 0..rounds {
-        progress.is_wanted()?;
-        let some: Vec<&Base> = moments.iter().skip(round).step_by(rounds).collect();
-        held = some.into_par_iter().fold(|| held.clone(), grown).reduce(|| held.clone(), joined);
+    let moments: Vec<(Base, &ClipReach)> = clips.zip(&reaches).flat_map(moments_of).collect();
+    for round in coarse_to_fine(moments) {
+        let grown_over = |moments: &[(Base, &ClipReach)]| {
+            let (mut held, mut pose) = (held.clone(), view.pose(Base::Rest));
+            for in_one_clip in moments.chunk_by(|one, next| std::ptr::eq(one.1, next.1)) {
+                for &(base, reach) in in_one_clip {
+                    progress.is_wanted()?;
+                    pose.replay(rig, reach, base);
+                    reach.parts.iter().for_each(|&part| hull.grow(&mut held[part], part, &pose));
+                }
+                pose.replay(rig, in_one_clip[0].1, Base::Rest);
+            }
+            Some(held)
+        };
+        let share = round.len() / (4 * rayon::current_num_threads()) + 1;
+        let grown: Vec<Vec<Bounds>> = round.par_chunks(share).map(grown_over).collect::<Option<_>>()?;
+        for (part, held) in held.iter_mut().enumerate() {
+            *held = grown.iter().fold(*held, |held, grown| held.union(grown[part]));
+        }
     }
     Some(held)
+}
+
+/// In rounds that each span all the moments, twice as densely as the last, so that the box is soon nearly final.
+fn coarse_to_fine<T>(moments: Vec<T>) -> Vec<Vec<T>> {
+    let last = (moments.len() / 2).max(1).ilog2();
+    let mut rounds: Vec<Vec<T>> = (0..=last).map(|_| Vec::new()).collect();
+    for (at, moment) in moments.into_iter().enumerate() {
+        rounds[last.saturating_sub(at.trailing_zeros()) as usize].push(moment);
+    }
+    rounds
 }
 
 #[cfg(test)]
@@ -137,6 +191,34 @@ mod tests {
         let bounds = measured(&tube_with(2, |rig| rig.clips.push(Clip::new(0, String::new(), vec![spike]))));
         assert_near(bounds.max, [5.25, 2.0, 0.25]);
         assert_near(bounds.min, [-0.25, 0.0, -0.25]);
+    }
+
+    #[test]
+    fn replaying_what_a_clip_reaches_gives_the_pose_of_working_out_everything() {
+        let slide = |bone| {
+            let keys = channel(
+                Property::Translation,
+                Interpolation::Linear,
+                &[0.0, 1.0],
+                &[0.0, 1.0, 0.0, 2.0, 3.0, 4.0],
+            );
+            Clip::new(
+                bone,
+                String::new(),
+                vec![crate::scene::Channel { node: crate::scene::NodeId(bone as u32), ..keys }],
+            )
+        };
+        let rig = tube_with(5, |rig| rig.clips.extend([1, 3].map(slide))).rig;
+        let mut pose = Pose::new(&rig, Base::Rest);
+        for (clip, moved_nodes) in [(0, 4), (1, 2)] {
+            let reach = ClipReach::of(&rig, &rig.clips[clip]);
+            assert_eq!(reach.nodes.len(), moved_nodes);
+            for base in [Base::Clip { clip, time_secs: 0.7 }, Base::Clip { clip, time_secs: 0.2 }, Base::Rest]
+            {
+                pose.replay(&rig, &reach, base);
+                assert_eq!(pose.palettes, Pose::new(&rig, base).palettes);
+            }
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod activity;
 mod bind;
+mod clip_reach;
 mod constraints;
 mod curves;
 mod deform;
@@ -29,6 +30,7 @@ mod tree;
 
 pub use activity::{Activity, BoneActivity};
 pub use bind::{BindPose, affine};
+pub use clip_reach::ClipReach;
 pub use curves::{Curve, CurveForm};
 pub use deform::{Deformer, Distances, Method, Posed};
 pub use depth_map::DepthMap;

@@ -97,8 +97,13 @@ pub fn worst_of(moments: usize, items: usize, measure: impl Fn(usize, usize) -> 
         ranked.select_nth_unstable(room);
         finalists = ranked[..room].iter().map(|&(_, item)| item).chain(thinned(finalists, room)).collect();
     }
-    let at = |moment| (finalists.iter().map(|&item| measure(moment, item)).fold(0.0, f32::max), moment);
-    let each = (0..moments).into_par_iter().with_min_len(4096 / finalists.len().max(1) + 1).map(at);
+    // A few items go through all the moments before the next few, so that they stay in the cache.
+    let groups: Vec<&[usize]> = finalists.chunks(256).collect();
+    let trial = |at: usize| {
+        let (group, moment) = (groups[at / moments], at % moments);
+        (group.iter().map(|&item| measure(moment, item)).fold(0.0, f32::max), moment)
+    };
+    let each = (0..groups.len() * moments).into_par_iter().with_min_len(16).map(trial);
     each.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))).unwrap_or((0.0, 0))
 }
 

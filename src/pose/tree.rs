@@ -99,6 +99,11 @@ fn split(
     rayon::join(|| split(low, leaves.start..middle, start_of), || split(high, middle..leaves.end, start_of));
 }
 
+/// A cutoff for squared distances that leaves out the boxes at this very distance. Collapsed geometry has thousands.
+fn clearly_nearer_than(distance: f32) -> f32 {
+    (distance * distance * (1.0 - 8.0 * f32::EPSILON)).next_down()
+}
+
 /// A tree fitted to one pose.
 #[derive(Clone)]
 pub struct Probe {
@@ -247,7 +252,7 @@ impl Probe {
                         .filter(|found| found.distance < reach && accepts(found))
                         .or(best);
                 }
-                best.map_or(f32::INFINITY, |best| best.distance * best.distance)
+                best.map_or(f32::INFINITY, |best| clearly_nearer_than(best.distance))
             },
         );
         best
@@ -270,15 +275,15 @@ impl Probe {
                     let found = Closest::on(posed, corners, point);
                     if found.distance < reach {
                         ties.insert(ties.partition_point(|each| each.distance <= found.distance), found);
-                        ties.truncate(MOST_TIES);
-                        reach = ties[0].distance + if ties.len() < MOST_TIES { slack } else { 0.0 };
+                        let least = ties[0].distance;
+                        let tied = ties.partition_point(|each| each.distance <= least + slack);
+                        ties.truncate(tied.min(MOST_TIES));
+                        reach = if tied < MOST_TIES { least + slack } else { (least - slack).max(0.0) };
                     }
                 }
-                reach * reach
+                clearly_nearer_than(reach)
             },
         );
-        let least = ties.first().map_or(0.0, |closest| closest.distance);
-        ties.retain(|each| each.distance <= least + slack);
         ties
     }
 

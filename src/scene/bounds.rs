@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// An axis-aligned box around the finite points that it was given.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,8 +11,11 @@ impl Bounds {
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        let finite = points.into_iter().filter(|point| point.is_finite());
-        finite.fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+        let finite = points.into_iter().map(Vec3A::from).filter(|point| point.is_finite());
+        let (min, max) = finite.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), point| {
+            (min.min(point), max.max(point))
+        });
+        Self { min: min.into(), max: max.into() }
     }
 
     pub fn union(self, other: Self) -> Self {

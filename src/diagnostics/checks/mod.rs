@@ -83,3 +83,13 @@ pub static CHECKS: [&Check; 37] = [
     &bounds::CHECK,
     &unused_joint::CHECK,
 ];
+
+/// The checks that read every vertex, and need no welded surface.
+pub(super) static WITHOUT_WELD: [&Check; 6] = [
+    &weight_invalid::CHECK,
+    &joint_range::CHECK,
+    &joint_duplicate::CHECK,
+    &weight_sum::CHECK,
+    &bounds::CHECK,
+    &unused_joint::CHECK,
+];

@@ -29,12 +29,13 @@ pub struct Patch {
 /// At most one for each joint of each skin.
 pub fn patches(study: &Study) -> Vec<Patch> {
     let (rig, weld) = (study.rig, study.rig.weld());
-    let (leading, skeletons, sizes) = (study.leading(), study.skeletons(), study.mesh_sizes());
+    let skeletons = study.skeletons();
     let slots_of = |(at, skin): (usize, &crate::scene::Skin)| {
         (0..skin.joints.len()).map(move |slot| (at, JointSlot(slot as u16)))
     };
     let joints: Vec<(usize, JointSlot)> = rig.skins.iter().enumerate().flat_map(slots_of).collect();
-    let supports = supports(study, &joints);
+    let (supports, (leading, sizes)) =
+        rayon::join(|| supports(study, &joints), || (study.leading(), study.mesh_sizes()));
     let patch = |scratch: &mut Scratch, (at, &(skin, joint)): (usize, &(usize, JointSlot))| {
         if is_neutral(rig, rig.skins[skin].joints[joint.index()]) {
             return None;

@@ -8,13 +8,16 @@ use crate::document::limits::{
     self, MAX_DEPTH, MAX_FILE_BYTES, MAX_INDICES, MAX_INFLUENCES, MAX_JOINTS, MAX_VERTICES,
 };
 
+const TRUNCATED: &str = "the FBX file is truncated. Copy or export it again";
+
 pub fn scene(file: &[u8]) -> Reading<ufbx::SceneRoot> {
+    let file = file.strip_prefix(super::BYTE_ORDER_MARK).unwrap_or(file);
     let mut scene = parse(file, SpaceConversion::ModifyGeometry)?;
     if has_unit_in_its_scale(&scene) {
         drop(scene);
         scene = parse(file, SpaceConversion::AdjustTransforms)?;
     }
-    check_whole(&scene)?;
+    check_whole(&scene, file)?;
     check_limits(&scene)?;
     Ok(scene)
 }
@@ -43,7 +46,7 @@ fn parse(file: &[u8], space_conversion: SpaceConversion) -> Reading<ufbx::SceneR
 
 pub fn explain(error: &ufbx::Error) -> String {
     match error.type_ {
-        ErrorType::TruncatedFile => "the FBX file is truncated. Copy or export it again".to_owned(),
+        ErrorType::TruncatedFile => TRUNCATED.to_owned(),
         ErrorType::MemoryLimit | ErrorType::OutOfMemory | ErrorType::AllocationLimit => format!(
             "the FBX file claims more than Rigscope's limit of {MAX_FILE_BYTES} bytes once unpacked. Split or reduce the model"
         ),
@@ -71,8 +74,14 @@ fn has_unit_in_its_scale(scene: &ufbx::Scene) -> bool {
         .is_some_and(|usual| (usual + scene.metadata.geometry_scale.ln()).abs() < usual.abs() - 1e-3)
 }
 
-/// Text that stops between two sections is well formed, but its objects belong to nothing.
-fn check_whole(scene: &ufbx::Scene) -> Reading<()> {
+/// ufbx accepts text that stops within its last section. Text that stops between two is well formed, but its objects
+/// belong to nothing.
+fn check_whole(scene: &ufbx::Scene, file: &[u8]) -> Reading<()> {
+    let mut lines = file.rsplit(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let last_line = lines.find(|line| !line.is_empty() && !line.starts_with(b";"));
+    if scene.metadata.ascii && !last_line.is_some_and(|line| line.ends_with(b"}")) {
+        return Err(TRUNCATED.to_owned());
+    }
     let is_cut = scene.nodes.len() == 1 || scene.connections_src.is_empty();
     if is_cut && scene.anim_stacks.is_empty()
         || !scene.meshes.is_empty() && scene.meshes.iter().all(|mesh| mesh.element.instances.is_empty())

@@ -19,6 +19,8 @@ use super::Reading;
 use crate::scene::Bytes;
 use glb::Glb;
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// What is kept of a file that was converted on opening.
 #[derive(Clone)]
 pub struct Converted {
@@ -28,7 +30,7 @@ pub struct Converted {
 }
 
 pub fn is_fbx(file: &[u8]) -> bool {
-    let text = file.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(file).trim_ascii_start();
+    let text = file.strip_prefix(BYTE_ORDER_MARK).unwrap_or(file).trim_ascii_start();
     [&b"Kaydara FBX"[..], b"; FBX", b"FBXHeaderExtension"].iter().any(|start| text.starts_with(start))
 }
 

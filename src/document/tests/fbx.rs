@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::corpus::{corpus, validate};
 use super::*;
-use crate::pose::{Base, Method, Pose, Posed};
+use crate::pose::{Base, Engine, EngineView, Method, Pose, Posed};
 use crate::scene::fixtures::{assert_near, seeded};
 use crate::scene::{Bounds, VertexId};
 
@@ -156,11 +156,13 @@ fn poses_match_the_meshes_that_maya_and_blender_wrote() {
         ("blender_279_sausage_7400_binary", "Wiggle", 20.0, "blender_279_sausage_wiggle_20", 1.0),
         ("maya_game_sausage_7500_binary_combined", "spin", 15.0, "maya_game_sausage_spin_15", 0.01),
         ("maya_game_sausage_7500_binary_combined", "deform", 15.0, "maya_game_sausage_deform_15", 0.01),
-        ("maya_kenney_character_7700_binary", "Take 001", 8.0, "maya_kenney_character_9", 0.01),
-        ("maya_mixed_inherit_mode_7700_ascii", "Take 001", 2.0, "maya_mixed_inherit_mode_3", 0.01),
+        ("maya_kenney_character_7700_binary", "Take 001", 9.0, "maya_kenney_character_9", 0.01),
+        ("maya_mixed_inherit_mode_7700_ascii", "Take 001", 3.0, "maya_mixed_inherit_mode_3", 0.01),
     ];
     let distances = cases.map(|(file, take, frame, mesh, unit_metres)| {
-        distance_from_obj(&posed(&open(&fbx(file)).unwrap().scene, take, frame / 24.0), mesh, unit_metres)
+        // Both programs rescale sums, which Blender stores as low as 0.985.
+        let scene = EngineView::new(Engine::AS_AUTHORED, &open(&fbx(file)).unwrap().scene).scene;
+        distance_from_obj(&posed(&scene, take, frame / 24.0), mesh, unit_metres)
     });
     assert!(distances.iter().all(|&distance| distance < 1e-4), "{distances:?}");
 }

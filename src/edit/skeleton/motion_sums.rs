@@ -4,7 +4,7 @@ use glam::{DMat4, DVec3, DVec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::edit::weights::fitting_poses;
+use crate::edit::weights::Trials;
 use crate::pose::BindPose;
 use crate::scene::{NodeId, Rig, VertexId};
 
@@ -18,7 +18,7 @@ pub struct BoneMotions {
 impl BoneMotions {
     pub fn new(rig: &Rig) -> Self {
         let bind = BindPose::new(rig);
-        let poses = fitting_poses(rig, false);
+        let poses: Vec<_> = Trials::to_fit(rig).batches().flatten().collect();
         let total: f64 = poses.iter().map(|(_, share)| share).sum();
         let of_node = |node: usize| {
             let bone_from_bind = bind.world_from_node[node].as_dmat4().inverse();

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::limit_poses::poses;
-use crate::pose::{Base, Deformer, Engine, EngineView, Method, Pose};
+use super::Trials;
+use crate::pose::{Deformer, Engine, EngineView, Method, Pose};
 use crate::scene::{Row, Scene, VertexId, length_text};
 
 /// Of more vertices than this, an even sample is measured.
@@ -28,26 +28,41 @@ impl LimitErrors {
             .copied()
             .filter(|vertex| before.influences(vertex.part()).used_count(vertex.index()) > count)
             .collect();
-        let (sample, poses) = (over.iter().step_by(over.len() / MOST_VERTICES + 1), poses(&before.rig, true));
+        let sample: Vec<VertexId> = over.iter().copied().step_by(over.len() / MOST_VERTICES + 1).collect();
+        let trials = Trials::held_out(&before.rig);
         let truth = EngineView::new(Engine::AS_AUTHORED, before).scene;
-        results.map(|result| {
-            let at = |(pose, _): &(Pose, f64)| {
-                let distances = sample
-                    .clone()
-                    .map(|&vertex| pose.place(&truth, vertex).distance(pose.place(result, vertex)) * 1000.0)
-                    .filter(|distance| distance.is_finite());
-                distances.fold((0.0, 0.0f32), |(squares, worst), distance| {
-                    (squares + f64::from(distance).powi(2), worst.max(distance))
-                })
-            };
-            let each: Vec<(f64, f32)> = poses.par_iter().map(at).collect();
-            let mean_square =
-                each.iter().map(|pose| pose.0).sum::<f64>() / (poses.len() * sample.len()).max(1) as f64;
-            Self {
-                rms_mm: mean_square.sqrt() as f32,
-                worst_mm: each.iter().map(|pose| pose.1).fold(0.0, f32::max),
-            }
+        let mut each = vec![[Tally::default(); N]; sample.len()];
+        for poses in trials.batches() {
+            each.par_iter_mut().zip(&sample).for_each(|(tallies, &vertex)| {
+                for (pose, _) in &poses {
+                    let right = pose.place(&truth, vertex);
+                    for (tally, result) in tallies.iter_mut().zip(results) {
+                        tally.count(right.distance(pose.place(result, vertex)) * 1000.0);
+                    }
+                }
+            });
+        }
+        let measurements = (trials.count() * sample.len()).max(1) as f64;
+        std::array::from_fn(|result| Self {
+            rms_mm: (each.iter().map(|vertex| vertex[result].squares).sum::<f64>() / measurements).sqrt()
+                as f32,
+            worst_mm: each.iter().map(|vertex| vertex[result].worst).fold(0.0, f32::max),
         })
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    squares: f64,
+    worst: f32,
+}
+
+impl Tally {
+    fn count(&mut self, distance: f32) {
+        if distance.is_finite() {
+            self.squares += f64::from(distance).powi(2);
+            self.worst = self.worst.max(distance);
+        }
     }
 }
 
@@ -67,48 +82,88 @@ impl std::fmt::Display for LimitErrors {
 pub(super) struct WorstCase<'a> {
     scene: &'a Scene,
     /// Each set of poses with its bound.
-    trials: [(Vec<Pose>, f32); 2],
+    trials: [(Trials<'a>, f32); 2],
+}
+
+/// The two results for one vertex.
+pub(super) struct Choice {
+    pub vertex: VertexId,
+    pub fitted: Row,
+    /// With the largest weights kept.
+    pub top: Row,
 }
 
 impl<'a> WorstCase<'a> {
     /// `top` has the largest weights kept on the vertices `over` the limit.
     pub fn new(scene: &'a Scene, top: &Scene, over: &[VertexId]) -> Self {
-        let trial = |held_out| {
-            let mut poses: Vec<Pose> =
-                poses(&scene.rig, held_out).into_iter().map(|(pose, _)| pose).collect();
-            if !scene.rig.clips.is_empty() {
-                poses.retain(|pose| matches!(pose.spec.base, Base::Clip { .. }));
-            }
-            let sample = over.par_iter().step_by(over.len() / MOST_VERTICES + 1);
-            let worst = sample.map(|&vertex| worst_distance(scene, &poses, vertex, &top.row(vertex)));
-            let bound = worst.reduce(|| 0.0, f32::max);
-            (poses, bound)
+        let sample = over.iter().step_by(over.len() / MOST_VERTICES + 1);
+        let gaps: Vec<Gap> = sample.map(|&vertex| Gap::new(scene, vertex, &top.row(vertex))).collect();
+        let bounded = |trials: Trials<'a>| {
+            let bound = worst_distances(scene, &trials, &gaps).into_iter().fold(0.0, f32::max);
+            (trials, bound)
         };
-        Self { scene, trials: [false, true].map(trial) }
+        let trials = [Trials::to_fit(&scene.rig), Trials::held_out(&scene.rig)];
+        Self { scene, trials: trials.map(Trials::of_clips).map(bounded) }
     }
 
-    /// A row between the fitted one and that of the largest weights. `None` if the fitted one can stay.
-    pub fn corrected(&self, vertex: VertexId, fitted: &Row, top: &Row) -> Option<Row> {
-        let is_within = |row: &Row| {
-            self.trials.iter().all(|(poses, bound)| worst_distance(self.scene, poses, vertex, row) <= *bound)
+    /// For each choice whose fitted row cannot stay, its place and a row nearer to that of the largest weights.
+    pub fn corrections(&self, choices: &[Choice]) -> Vec<(usize, Row)> {
+        const SHARES_OF_TOP: [f32; 3] = [0.25, 0.5, 0.75];
+        let may_stay = self.are_within(choices.iter().map(|choice| (choice.vertex, &choice.fitted)));
+        let beyond: Vec<usize> = (0..choices.len()).filter(|&at| !may_stay[at]).collect();
+        let mixes_of = |&at: &usize| {
+            let Choice { vertex, fitted, top } = &choices[at];
+            SHARES_OF_TOP.map(|share| (*vertex, Row::mix([(fitted, 1.0 - share), (top, share)])))
         };
-        if is_within(fitted) {
-            return None;
+        let mixes: Vec<(VertexId, Row)> = beyond.iter().flat_map(mixes_of).collect();
+        let within = self.are_within(mixes.iter().map(|(vertex, row)| (*vertex, row)));
+        let corrected = |(turn, &at): (usize, &usize)| {
+            let top = &choices[at].top;
+            let mut own = turn * SHARES_OF_TOP.len()..(turn + 1) * SHARES_OF_TOP.len();
+            let fitting = own.find(|&mix| within[mix] && mixes[mix].1.slots().len() <= top.slots().len());
+            (at, fitting.map_or(top, |mix| &mixes[mix].1).clone())
+        };
+        beyond.iter().enumerate().map(corrected).collect()
+    }
+
+    fn are_within<'r>(&self, rows: impl Iterator<Item = (VertexId, &'r Row)>) -> Vec<bool> {
+        let gaps: Vec<Gap> = rows.map(|(vertex, row)| Gap::new(self.scene, vertex, row)).collect();
+        let mut within = vec![true; gaps.len()];
+        for (trials, bound) in self.trials.iter().filter(|_| !gaps.is_empty()) {
+            for (within, distance) in within.iter_mut().zip(worst_distances(self.scene, trials, &gaps)) {
+                *within &= distance <= *bound;
+            }
         }
-        let mixes = [0.25, 0.5, 0.75].map(|share| Row::mix([(fitted, 1.0 - share), (top, share)]));
-        let fitting = mixes.into_iter().find(|mix| mix.slots().len() <= top.slots().len() && is_within(mix));
-        Some(fitting.unwrap_or_else(|| top.clone()))
+        within
     }
 }
 
-fn worst_distance(scene: &Scene, poses: &[Pose], vertex: VertexId, row: &Row) -> f32 {
-    // Blending is linear, so the difference of the weights gives the difference of the places.
-    let mut difference = scene.unit_row(vertex).unwrap_or_default();
-    row.used().for_each(|each| difference.add(each.joint, -each.weight));
-    let distance = |pose| {
-        Deformer::new(scene, pose, vertex.part(), Method::Lbs)
-            .position_with(vertex.index(), difference.used())
-            .length()
-    };
-    poses.iter().map(distance).filter(|distance| distance.is_finite()).fold(0.0, f32::max)
+/// Blending is linear, so the difference of two rows of weights gives the difference of their places.
+struct Gap {
+    vertex: VertexId,
+    difference: Row,
+}
+
+impl Gap {
+    /// From the vertex's own weights.
+    fn new(scene: &Scene, vertex: VertexId, row: &Row) -> Self {
+        let mut difference = scene.unit_row(vertex).unwrap_or_default();
+        row.used().for_each(|each| difference.add(each.joint, -each.weight));
+        Self { vertex, difference }
+    }
+}
+
+fn worst_distances(scene: &Scene, trials: &Trials, gaps: &[Gap]) -> Vec<f32> {
+    let mut worst = vec![0.0f32; gaps.len()];
+    for poses in trials.batches() {
+        worst.par_iter_mut().zip(gaps).for_each(|(worst, Gap { vertex, difference })| {
+            let distance = |(pose, _): &(Pose, f64)| {
+                let deformer = Deformer::new(scene, pose, vertex.part(), Method::Lbs);
+                deformer.position_with(vertex.index(), difference.used()).length()
+            };
+            *worst =
+                poses.iter().map(distance).filter(|distance| distance.is_finite()).fold(*worst, f32::max);
+        });
+    }
+    worst
 }

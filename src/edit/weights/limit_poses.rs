@@ -3,52 +3,93 @@
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
-use crate::pose::{Base, Pose, PoseSpec, clip_times};
-use crate::scene::{Rig, Transform};
+use crate::pose::{Base, Pose, PoseSpec, clip_times, most_moments};
+use crate::scene::{NodeId, Rig, Transform};
 
 const MOST_CLIP_POSES: usize = 400;
-const RANGE_POSES: usize = 64;
+const RANGE_POSES: u64 = 64;
 const RANGE_DEGREES: f32 = 30.0;
 /// How much generated poses count beside the clips. They keep the fit honest on motion that it has not seen.
 const RANGE_SHARE: f64 = 0.003;
 
-/// From -1 to 1, and the same on every run.
-pub(super) fn scramble(seed: u64) -> f32 {
-    let mixed = [30, 27, 31].iter().fold(seed.wrapping_add(0x9E37_79B9_7F4A_7C15), |bits, shift| {
+/// Bits that look random, and are the same on every run.
+pub(super) fn mixed(seed: u64) -> u64 {
+    [30, 27, 31].iter().fold(seed.wrapping_add(0x9E37_79B9_7F4A_7C15), |bits, shift| {
         (bits ^ bits >> shift).wrapping_mul(0xBF58_476D_1CE4_E5B9)
-    });
-    (mixed >> 40) as f32 / (1 << 23) as f32 - 1.0
+    })
 }
 
-/// Poses with their shares. Those `held_out` lie between the fitted times or, without clips, are other generated ones.
-pub fn poses(rig: &Rig, held_out: bool) -> Vec<(Pose, f64)> {
-    let each = (MOST_CLIP_POSES / rig.clips.len().max(1)).max(2);
-    let mut played: Vec<PoseSpec> = Vec::new();
-    for (clip, mut times) in rig.clips.iter().map(|clip| clip_times(clip, each)).enumerate() {
-        if held_out {
-            times = times.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
-        }
-        played.extend(times.into_iter().map(|time_secs| PoseSpec::from(Base::Clip { clip, time_secs })));
+/// The same, from -1 to 1.
+pub(super) fn scramble(seed: u64) -> f32 {
+    (mixed(seed) >> 40) as f32 / (1 << 23) as f32 - 1.0
+}
+
+/// Poses with their shares, of which only as many are held at once as the rig's size allows.
+pub struct Trials<'r> {
+    rig: &'r Rig,
+    played: Vec<Base>,
+    /// The seeds of the generated poses.
+    generated: Vec<u64>,
+}
+
+impl<'r> Trials<'r> {
+    pub fn to_fit(rig: &'r Rig) -> Self {
+        let generated = (0..RANGE_POSES).map(|round| 2 * round).collect();
+        Self { rig, played: played(rig, |times| times), generated }
     }
-    let generated = (0..if held_out && !played.is_empty() { 0 } else { RANGE_POSES as u64 }).map(|round| {
-        let turn = |bone: crate::scene::NodeId| {
-            let axis = Vec3::from([0, 1, 2].map(|axis| {
-                scramble(((round * 2 + u64::from(held_out)) << 40) + u64::from(bone.0) * 3 + axis)
-            }));
-            (
-                bone,
-                Transform {
-                    rotation: Quat::from_scaled_axis(axis * RANGE_DEGREES.to_radians()),
-                    ..Transform::IDENTITY
-                },
-            )
-        };
-        (
-            PoseSpec { offsets: rig.bones().map(turn).collect(), ..PoseSpec::default() },
-            RANGE_SHARE / RANGE_POSES as f64,
-        )
-    });
-    let share = (played.len() as f64).recip();
-    let specs: Vec<_> = played.into_iter().map(|spec| (spec, share)).chain(generated).collect();
-    specs.into_par_iter().map(|(spec, share)| (Pose::new(rig, spec), share)).collect()
+
+    /// Halfway between the fitted times or, without clips, other generated poses.
+    pub fn held_out(rig: &'r Rig) -> Self {
+        let played = played(rig, |times| times.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect());
+        let rounds = if played.is_empty() { RANGE_POSES } else { 0 };
+        Self { rig, played, generated: (0..rounds).map(|round| 2 * round + 1).collect() }
+    }
+
+    /// Leaves out the generated poses, if the rig has clips.
+    pub fn of_clips(mut self) -> Self {
+        self.generated.retain(|_| self.rig.clips.is_empty());
+        self
+    }
+
+    pub fn count(&self) -> usize {
+        self.played.len() + self.generated.len()
+    }
+
+    /// In order, so that sums over them do not depend on the number of threads.
+    pub fn batches(&self) -> impl Iterator<Item = Vec<(Pose, f64)>> {
+        let size = most_moments(self.rig);
+        (0..self.count()).step_by(size).map(move |first| {
+            (first..self.count().min(first + size)).into_par_iter().map(|at| self.pose(at)).collect()
+        })
+    }
+
+    fn pose(&self, at: usize) -> (Pose, f64) {
+        match self.played.get(at) {
+            Some(&base) => (Pose::new(self.rig, base), (self.played.len() as f64).recip()),
+            None => {
+                let spec = generated_pose(self.rig, self.generated[at - self.played.len()]);
+                (Pose::new(self.rig, spec), RANGE_SHARE / RANGE_POSES as f64)
+            }
+        }
+    }
+}
+
+/// `choose` gets the times of each clip.
+fn played(rig: &Rig, choose: impl Fn(Vec<f32>) -> Vec<f32>) -> Vec<Base> {
+    let each = (MOST_CLIP_POSES / rig.clips.len().max(1)).max(2);
+    let times = rig.clips.iter().map(|clip| choose(clip_times(clip, each)));
+    times
+        .enumerate()
+        .flat_map(|(clip, times)| times.into_iter().map(move |time_secs| Base::Clip { clip, time_secs }))
+        .collect()
+}
+
+/// Every bone turned at random.
+fn generated_pose(rig: &Rig, seed: u64) -> PoseSpec {
+    let turn = |bone: NodeId| {
+        let axis = Vec3::from([0, 1, 2].map(|axis| scramble((seed << 40) + u64::from(bone.0) * 3 + axis)));
+        let rotation = Quat::from_scaled_axis(axis * RANGE_DEGREES.to_radians());
+        (bone, Transform { rotation, ..Transform::IDENTITY })
+    };
+    PoseSpec { offsets: rig.bones().map(turn).collect(), ..PoseSpec::default() }
 }
