@@ -25,7 +25,9 @@ mod ui;
 /// Runs the program on the process's arguments.
 pub fn run() -> std::process::ExitCode {
     // The graphics libraries explain their failures only through a logger. `RUST_LOG=warn` shows more.
-    _ = env_logger::try_init();
+    // A missing OpenGL driver is logged as an error even where Vulkan is used.
+    let usual = env_logger::Env::default().default_filter_or("error,wgpu_hal::gles::egl=off");
+    _ = env_logger::try_init_from_env(usual);
     #[cfg(feature = "gui")]
     let open_window = ui::open_window;
     #[cfg(not(feature = "gui"))]

@@ -26,7 +26,7 @@ pub fn html(request: &Request, contents: &Contents) -> Markup {
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
-                p.kicker { "Rig report for " (request.engine.title()) }
+                p.kicker { "Rig report for " (request.engine.title()) ", made by Rigscope " (env!("CARGO_PKG_VERSION")) }
                 h1 { (subject.name) }
                 (verdict(&contents.verdict))
                 (numbers(&subject.scene, contents))
@@ -40,7 +40,6 @@ pub fn html(request: &Request, contents: &Contents) -> Markup {
                     }
                 }
                 (engines(request.engine, contents))
-                footer { "Made by Rigscope " (env!("CARGO_PKG_VERSION")) "." }
             }
         }
     }
@@ -73,9 +72,16 @@ fn findings(scene: &Scene, contents: &Contents) -> Markup {
     let (faults, notes): (Vec<&Shown>, Vec<&Shown>) =
         contents.findings.iter().partition(|shown| shown.finding.severity > Severity::Info);
     html! {
-        @for (heading, list) in [("Findings, worst first", faults), ("Notes", notes)] {
-            @if !list.is_empty() {
-                section { h2 { (heading) } @for shown in list { (card(scene, shown)) } }
+        @if !faults.is_empty() {
+            section { h2 { "Findings, worst first" } @for shown in faults { (card(scene, shown)) } }
+        }
+        @if !notes.is_empty() {
+            section {
+                h2 { "Notes" }
+                @for kind in alike_together(notes) {
+                    (card(scene, kind[0]))
+                    @if kind.len() > 1 { (more_of_a_kind(scene, &kind[1..])) }
+                }
             }
         }
         @for group in grouped_by_code(&contents.accepted) {
@@ -92,9 +98,36 @@ fn card(scene: &Scene, Shown { finding, pictures }: &Shown) -> Markup {
                 (heading(finding))
                 p { (finding.sentence(&scene.rig)) }
                 dl.facts {
-                    @if let Some(metres) = finding.damage { dt { "Damage" } dd { (length_text(metres)) } }
+                    @if let Some(metres) = finding.damage.filter(|_| !finding.moves_nothing()) { dt { "Damage" } dd { (length_text(metres)) } }
                     dt { "Cause" } dd { (finding.why) }
                     dt { "Cure" } dd { (finding.cure) }
+                }
+            }
+        }
+    }
+}
+
+/// Those with the same cause and cure, which need saying only once.
+fn alike_together(notes: Vec<&Shown>) -> Vec<Vec<&Shown>> {
+    let is_alike = |one: &Finding, other: &Finding| (&one.why, &one.cure) == (&other.why, &other.cure);
+    let mut kinds: Vec<Vec<&Shown>> = Vec::new();
+    for note in notes {
+        match kinds.iter_mut().find(|kind| is_alike(&kind[0].finding, &note.finding)) {
+            Some(kind) => kind.push(note),
+            None => kinds.push(vec![note]),
+        }
+    }
+    kinds
+}
+
+fn more_of_a_kind(scene: &Scene, notes: &[&Shown]) -> Markup {
+    html! {
+        p.more { (grouped(notes.len())) " more of this kind:" }
+        .gallery {
+            @for Shown { finding, pictures } in notes {
+                figure {
+                    @for picture in pictures { (image(picture, None)) }
+                    figcaption { (finding.sentence(&scene.rig)) }
                 }
             }
         }
@@ -155,11 +188,16 @@ fn is_new(finding: &Finding, contents: &Contents) -> bool {
         && contents.findings.iter().all(|shown| shown.finding.check.code != finding.check.code)
 }
 
-fn figure(Picture { jpeg, legend }: &Picture, label: Option<&str>) -> Markup {
-    let data = base64::engine::general_purpose::STANDARD.encode(jpeg);
+fn image(picture: &Picture, label: Option<&str>) -> Markup {
+    let data = base64::engine::general_purpose::STANDARD.encode(&picture.jpeg);
+    html! { img src={ "data:image/jpeg;base64," (data) } alt=(label.unwrap_or("The character at the worst moment")); }
+}
+
+fn figure(picture: &Picture, label: Option<&str>) -> Markup {
+    let legend = &picture.legend;
     html! {
         figure {
-            img src={ "data:image/jpeg;base64," (data) } alt=(label.unwrap_or("The character at the worst moment"));
+            (image(picture, label))
             figcaption {
                 @if let Some(label) = label { strong { (label) ". " } }
                 (legend.title)
@@ -177,16 +215,16 @@ fn engines(chosen: Engine, contents: &Contents) -> Markup {
         section.whole {
             h2 { "Engines" }
             table {
-                tr { th { "Engine" } th { "Vertices off" } th { "Worst error" } }
+                tr { th { "Engine" } th { "Vertices with other weights" } th { "Worst error" } }
                 @for (engine, error) in ENGINES.iter().zip(&contents.engines) {
                     tr.chosen[*engine == chosen] {
-                        td { (engine.label) @if engine.unconfirmed.is_some() { " *" } }
+                        td { (engine.title()) @if engine.unconfirmed.is_some() { " *" } }
                         td { (grouped(error.vertex_count)) }
                         td.visible[error.is_visible(contents.bounds.size())] { (error.describe()) }
                     }
                 }
             }
-            p.small { "The error is the distance from what a modelling tool shows. A * marks an engine whose behaviour is partly assumed." }
+            p.small { "The error is the distance from what a modelling tool shows. Without other weights, it comes from how the engine plays the keys. A * marks an engine whose behaviour is partly assumed." }
         }
     }
 }

@@ -26,7 +26,7 @@ pub struct Later<'a> {
 
 /// Whether there is anything to look at.
 pub fn can_show(finding: &Finding) -> bool {
-    finding.worst.is_some()
+    finding.worst.is_some() && !finding.moves_nothing()
         || finding.vertices().next().is_some()
         || !finding.joints.is_empty()
         || finding.bounds.is_some()

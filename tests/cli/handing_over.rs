@@ -36,6 +36,7 @@ fn a_report_has_every_finding_and_needs_nothing_else() {
         );
     }
     assert!(html.contains("is gone afterwards") && html.contains("PlayCanvas") && html.len() < 5_000_000);
+    assert!(html.contains("DirectXTK with 2 a vertex"));
     assert!(!html.contains("<script") && !html.contains("http:") && !html.contains("https:"));
     let pictures = html.matches("<img src=\"data:image/jpeg").count();
     assert_eq!(
@@ -43,6 +44,12 @@ fn a_report_has_every_finding_and_needs_nothing_else() {
         (cfg!(feature = "gui"), !cfg!(feature = "gui"))
     );
     assert!(page("--after assets/sample.glb", &file).contains("The verdict on sample.glb"));
+}
+
+#[test]
+fn both_elbows_lose_volume_and_a_report_gives_the_cause_once() {
+    let html = page("", &in_project("assets/sample.glb"));
+    assert_eq!(["shrink to", "Linear blending cuts"].map(|words| html.matches(words).count()), [2, 1]);
 }
 
 #[test]

@@ -47,6 +47,11 @@ impl Builder {
         built
     }
 
+    pub fn from_glb(glb: &[u8]) -> Self {
+        let container = container::split(&glb.to_vec().into()).unwrap();
+        Self { json: serde_json::from_str(&container.text).unwrap(), bin: container.bin.unwrap().to_vec() }
+    }
+
     pub fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len()});
         self.bin.extend(bytes);

@@ -1,18 +1,23 @@
 //! The guide's tasks: each plants a fault in the sample, pictures it, and follows the guide's steps to the cure.
 
 use egui::{Key, Modifiers};
-use glam::Quat;
+use glam::{Quat, Vec3};
+use serde_json::{Value, json};
 
 use super::driver::User;
 use super::screenshots::{SIZE, matches_reference};
+use crate::document::tests::Builder;
 use crate::document::{self, Opened, Overwrite};
 use crate::editor::Origin;
-use crate::scene::{Channel, NodeId, Property, Row, Scene, VertexId};
+use crate::scene::{Bounds, Channel, Influence, NodeId, Property, Row, Scene, VertexId, sorted_set};
+
+const SAMPLE: &[u8] = include_bytes!("../../../assets/sample.glb");
+const BODY: usize = 0;
+const SHIRT: usize = 1;
 
 /// With the finding of this title chosen.
-fn looking_at(title: &str, plant: impl FnOnce(&Scene) -> Scene) -> (User, tempfile::TempDir) {
-    let Opened { document, scene, .. } =
-        document::open_bytes("sample.glb", include_bytes!("../../../assets/sample.glb").to_vec()).unwrap();
+fn looking_at(title: &str, glb: &[u8], plant: impl FnOnce(&Scene) -> Scene) -> (User, tempfile::TempDir) {
+    let Opened { document, scene, .. } = document::open_bytes("sample.glb", glb.to_vec()).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("hero.glb");
     document.save(&plant(&scene), &path, Overwrite::Always).unwrap();
@@ -22,17 +27,59 @@ fn looking_at(title: &str, plant: impl FnOnce(&Scene) -> Scene) -> (User, tempfi
     (user, folder)
 }
 
+/// Adds a primitive with the triangles of one of the sample's meshes that are `wanted`, moved out along their normals.
+fn copy_of(built: &mut Builder, part: usize, wanted: impl Fn(Vec3) -> bool, lift_metres: f32) -> Value {
+    let sample = document::open_bytes("sample.glb", SAMPLE.to_vec()).unwrap().scene;
+    let surface = sample.rig.surface_of(part);
+    let triangles = surface.triangles().filter(|corners| wanted(surface.positions[corners[0] as usize]));
+    let corners: Vec<usize> = triangles.flatten().map(|corner| corner as usize).collect();
+    let kept = sorted_set(corners.clone());
+    let indices: Vec<u16> = corners.iter().map(|corner| kept.binary_search(corner).unwrap() as u16).collect();
+
+    let normals: Vec<Vec3> = kept.iter().map(|&at| surface.normals[at]).collect();
+    let positions: Vec<Vec3> =
+        kept.iter().map(|&at| surface.positions[at] + surface.normals[at] * lift_metres).collect();
+    let slots_of = |&at: &usize| -> [Influence; 4] {
+        let row = sample.row(VertexId::new(part, at));
+        std::array::from_fn(|slot| row.slots().get(slot).copied().unwrap_or_default())
+    };
+    let joints: Vec<_> = kept.iter().map(|at| slots_of(at).map(|each| each.joint.0)).collect();
+    let weights: Vec<_> = kept.iter().map(|at| slots_of(at).map(|each| each.weight)).collect();
+    let Bounds { min, max } = Bounds::of(positions.iter().copied());
+    json!({
+        "attributes": {
+            "POSITION": built.accessor(&positions, json!({"componentType": 5126, "type": "VEC3", "min": min, "max": max})),
+            "NORMAL": built.accessor(&normals, json!({"componentType": 5126, "type": "VEC3"})),
+            "JOINTS_0": built.accessor(&joints, json!({"componentType": 5123, "type": "VEC4"})),
+            "WEIGHTS_0": built.accessor(&weights, json!({"componentType": 5126, "type": "VEC4"})),
+        },
+        "indices": built.accessor(&indices, json!({"componentType": 5123, "type": "SCALAR"})),
+    })
+}
+
+/// Returns its part.
+fn add_mesh(built: &mut Builder, name: &str, primitive: Value) -> usize {
+    let mut push = |list: &str, entry: Value| {
+        let list = built.json[list].as_array_mut().unwrap();
+        list.push(entry);
+        list.len() - 1
+    };
+    let mesh = push("meshes", json!({"name": name, "primitives": [primitive]}));
+    let node = push("nodes", json!({"name": name, "mesh": mesh, "skin": 0}));
+    built.json["scenes"][0]["nodes"].as_array_mut().unwrap().push(node.into());
+    mesh
+}
+
 fn bone(scene: &Scene, name: &str) -> NodeId {
     scene.rig.bones().find(|&bone| scene.rig.nodes[bone].name == name).unwrap()
 }
 
-fn shirt(scene: &Scene) -> Vec<VertexId> {
-    scene.rig.vertices().filter(|vertex| scene.rig.part_label(vertex.part()) == "Shirt").collect()
-}
-
-fn all_on(scene: &Scene, vertices: &[VertexId], name: &str) -> Scene {
-    let slots = scene.rig.slots_of(bone(scene, name));
-    scene.with_rows(vertices, |_, vertex| slots[vertex.part()].map(Row::rigid))
+fn with_weight_moved(scene: &Scene, part: usize, from: &str, to: &str) -> Scene {
+    let [from, to] = [from, to].map(|name| scene.rig.slots_of(bone(scene, name))[part].unwrap());
+    let moved = |each: Influence| if each.joint == from { Influence { joint: to, ..each } } else { each };
+    scene.with_rows(&Vec::from_iter(scene.rig.vertices_of(part)), |_, vertex| {
+        Some(Row::mix([(&scene.row(vertex).used().map(moved).collect(), 1.0)]))
+    })
 }
 
 fn with_walk(
@@ -60,13 +107,13 @@ fn cures(user: &mut User, buttons: &[&str]) {
 
 #[test]
 fn a_torn_seam() {
-    // The triangles of the left forearm and hand get vertices of their own, and those at the cut follow the forearm alone.
-    let (mut user, _folder) = looking_at("Seams that open", |scene| {
-        let (weld, slot) = (scene.rig.weld(), scene.rig.slots_of(bone(scene, "Forearm.L"))[0].unwrap());
-        let is_later_copy =
-            |vertex: &VertexId| weld.point(*vertex).is_some_and(|point| weld.vertex(point) != *vertex);
-        let on_arm = scene.rig.vertices_of(0).filter(|&vertex| scene.row(vertex).weight_of(slot) > 0.0);
-        all_on(scene, &Vec::from_iter(on_arm.filter(is_later_copy)), "UpperArm.L")
+    const ELBOW_X: f32 = 0.405;
+    let mut built = Builder::from_glb(SAMPLE);
+    built.json["meshes"][BODY]["primitives"][0] = copy_of(&mut built, BODY, |point| point.x <= ELBOW_X, 0.0);
+    let forearm = copy_of(&mut built, BODY, |point| point.x > ELBOW_X, 0.0);
+    let forearm = add_mesh(&mut built, "Arm", forearm);
+    let (mut user, _folder) = looking_at("Seams that open", &built.glb(), |scene| {
+        with_weight_moved(scene, forearm, "UpperArm.L", "Forearm.L")
     });
     matches_reference(&mut user, "seam");
     cures(&mut user, &["Unify"]);
@@ -74,7 +121,7 @@ fn a_torn_seam() {
 
 #[test]
 fn a_character_that_flies_off() {
-    let (mut user, _folder) = looking_at("Keys are in the wrong unit", |scene| {
+    let (mut user, _folder) = looking_at("Keys are in the wrong unit", SAMPLE, |scene| {
         let rest = scene.rig.nodes[bone(scene, "Hips")].rest.parts().translation.to_array();
         with_walk(scene, "Hips", Property::Translation, |keys| {
             keys.values
@@ -91,7 +138,7 @@ fn a_character_that_flies_off() {
 
 #[test]
 fn a_loop_that_pops() {
-    let (mut user, _folder) = looking_at("A loop does not close", |scene| {
+    let (mut user, _folder) = looking_at("A loop does not close", SAMPLE, |scene| {
         with_walk(scene, "Thigh.L", Property::Rotation, |keys| {
             let drift = |key: usize| Quat::from_rotation_x(0.6 * key as f32 / keys.times_secs.len() as f32);
             (0..keys.times_secs.len())
@@ -106,8 +153,12 @@ fn a_loop_that_pops() {
 
 #[test]
 fn clothes_that_the_body_comes_through() {
-    let (mut user, _folder) =
-        looking_at("A surface comes through the one over it", |scene| all_on(scene, &shirt(scene), "Chest"));
+    let mut built = Builder::from_glb(SAMPLE);
+    let jacket = copy_of(&mut built, SHIRT, |_| true, 0.008);
+    let jacket = add_mesh(&mut built, "Jacket", jacket);
+    let (mut user, _folder) = looking_at("A surface comes through the one over it", &built.glb(), |scene| {
+        with_weight_moved(scene, jacket, "UpperArm.L", "Shoulder.L")
+    });
     matches_reference(&mut user, "clothes");
     cures(&mut user, &["Follow what is beneath", "Apply"]);
 }
