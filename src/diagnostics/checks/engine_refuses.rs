@@ -1,8 +1,10 @@
 //! Files that the chosen engine cannot load. `docs/engines.md` lists the causes.
 
-use crate::diagnostics::finding::vertices_of;
+use super::joint_limit;
+use crate::diagnostics::finding::{by_rework, vertices_of};
 use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
+use crate::edit::skeleton::{SkeletonEdit, require_whole_skins};
 use crate::edit::{Rules, tidy};
 use crate::pose::BeyondLimit;
 use crate::scene::{Feature, Progress, SET_WIDTH, Scene, WeightFormat, listed};
@@ -15,7 +17,7 @@ pub static CHECK: Check = Check {
     cure: "Store the same data as plain glTF. The file may grow, and no vertex moves.",
     view: View::Skeletons,
     find,
-    repair: Repair::exact(Tier::Engine, "Store plainly", repair),
+    repair: Repair::exact(Tier::Engine, "Make it load", repair),
 };
 
 fn find(study: &Study) -> Vec<Finding> {
@@ -77,11 +79,14 @@ fn beyond_limits(study: &Study) -> Vec<Finding> {
                 engine.label,
                 limit.most
             );
-            findings.push(Finding {
+            let finding = Finding {
                 skin: Some(at),
                 why: "The whole program stops while it loads the file.".to_owned(),
-                ..unmendable(message, "Export only the bones that deform, or split the mesh.")
-            });
+                cure: joint_limit::CHECK.cure.to_owned(),
+                ..CHECK.finding(message)
+            };
+            findings
+                .push(finding.mended_by(SkeletonEdit::FitSkins(limit.most), require_whole_skins(rig).err()));
         }
     }
     if let Some(most) = engine.loader.most_morph_targets {
@@ -117,9 +122,10 @@ fn zero_rows(study: &Study) -> Vec<Finding> {
     sites.into_iter().map(finding).collect()
 }
 
-pub(super) fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+pub(super) fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
     let (filled, _) = tidy(scene, rules, vertices_of(findings));
+    let fitted = by_rework(&filled, rules, findings, progress);
     let features: Vec<Feature> =
         findings.iter().flat_map(|finding| finding.features.iter().copied()).collect();
-    if features.is_empty() { filled } else { filled.with_rig(|rig| rig.store_plainly(&features)) }
+    if features.is_empty() { fitted } else { fitted.with_rig(|rig| rig.store_plainly(&features)) }
 }

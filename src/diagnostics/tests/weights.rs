@@ -242,6 +242,19 @@ fn blenders_neutral_bone_is_a_warning_that_fix_all_fills() {
 }
 
 #[test]
+fn a_skin_that_filament_aborts_on_has_a_repair_under_the_refusal_itself() {
+    let filament = Engine::parse("filament").unwrap();
+    let refusal = |scene: &Scene| {
+        let found = diagnose(scene, filament, &Progress::default()).unwrap();
+        found.into_iter().find(|finding| finding.check.code == "engine-refuses")
+    };
+    let scene = tube(258);
+    let fitted = repair(&scene, &Rules::default(), &[&refusal(&scene).unwrap()], &Progress::default());
+    assert_eq!(fitted.rig.skins[0].joints.len(), 256);
+    assert!(refusal(&fitted).is_none());
+}
+
+#[test]
 fn an_engine_brings_its_limits_and_the_verdict_blames_the_right_thing() {
     let mut scene = tube(80);
     let one = Engine::parse("directxtk-1").unwrap();
