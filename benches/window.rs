@@ -3,9 +3,9 @@
 use egui::{Key, Modifiers};
 
 use crate::edit::Brush;
-use crate::editor::{Command, Edit, Origin, PoseCommand, Scope, Settings, Touch};
+use crate::editor::{Command, CutawayCommand, Edit, Origin, PoseCommand, Scope, Settings, Touch};
 use crate::measure::{header, median, secs, time_text};
-use crate::pose::{ENGINES, Method};
+use crate::pose::{ENGINES, Method, Plane};
 use crate::render::Mode;
 use crate::rig::Rig;
 use crate::ui::tests::driver::User;
@@ -143,6 +143,13 @@ pub fn run() {
     user.click("Current box");
     user.press(Modifiers::NONE, Key::Escape);
     row("Playing with the current box", longest_while_playing(user));
+    let section = Plane { normal: glam::Vec3::Z, offset: 0.0 };
+    longest_frame(user, send(CutawayCommand::Section(Some(section)).into()));
+    user.click("Operations tab");
+    user.click("Prune");
+    row("Playing under a section plane, with an operation's scope shown", longest_while_playing(user));
+    longest_frame(user, send(CutawayCommand::Section(None).into()));
+    user.click("Weights tab");
 
     user.press(Modifiers::NONE, Key::Home);
     let view = user.app().viewport.rect.shrink(60.0);

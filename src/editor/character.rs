@@ -264,15 +264,6 @@ impl Character {
         move |vertex| cutaway.spares(scene, bone, vertex)
     }
 
-    /// The same, and the section plane does not cut it away in the pose that is shown.
-    pub fn is_shown(&self, isolated: bool) -> impl Fn(VertexId) -> bool + Sync + use<'_> {
-        let is_unhidden = self.is_unhidden(isolated);
-        let section = self.cutaway.section.map(|plane| (plane, self.posed(Method::Lbs)));
-        move |vertex| {
-            is_unhidden(vertex) && section.as_ref().is_none_or(|(plane, posed)| plane.keeps(posed.at(vertex)))
-        }
-    }
-
     pub fn pick(&self, method: Method, ray: Ray, isolated: bool, reach: impl Fn(f32) -> f32) -> Option<Hit> {
         let (posed, probe) = self.probed(method);
         let is_unhidden = self.is_unhidden(isolated);

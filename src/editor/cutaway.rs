@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Editor;
-use crate::pose::Plane;
+use crate::pose::{Method, Plane, Pose, Posed};
 use crate::scene::{NodeId, Revision, Scene, VertexId, count_vertices, moves_vertex, sorted_set};
 
 pub enum CutawayCommand {
@@ -37,7 +37,41 @@ impl Cutaway {
     }
 }
 
+/// What the viewport draws of the visible meshes at one moment. A worker can take it along.
+pub struct Drawn {
+    pub scene: Scene,
+    pub pose: Arc<Pose>,
+    pub cutaway: Cutaway,
+    pub isolated: Option<NodeId>,
+}
+
+impl Drawn {
+    pub fn is_everything(&self) -> bool {
+        self.cutaway.is_empty() && self.isolated.is_none()
+    }
+
+    /// Tells whether a vertex is drawn. Under a section plane, making it skins the mesh.
+    pub fn test(&self) -> impl Fn(VertexId) -> bool + Sync + use<'_> {
+        let section =
+            self.cutaway.section.map(|plane| (plane, Posed::new(&self.scene, &self.pose, Method::Lbs)));
+        move |vertex| {
+            self.cutaway.spares(&self.scene, self.isolated, vertex)
+                && section.as_ref().is_none_or(|(plane, posed)| plane.keeps(posed.at(vertex)))
+        }
+    }
+}
+
 impl Editor {
+    pub(super) fn drawn(&self) -> Drawn {
+        let character = &self.character;
+        Drawn {
+            scene: character.view.scene.clone(),
+            pose: character.pose(),
+            cutaway: character.cutaway.clone(),
+            isolated: character.selection.bone.filter(|_| self.settings.isolates),
+        }
+    }
+
     pub(super) fn cut_away(&mut self, command: CutawayCommand) {
         let character = &mut self.character;
         let hidden = match command {

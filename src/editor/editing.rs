@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::Poll;
 
+use super::cache::Derived;
 use super::job::Job;
 use super::scope::{Reach, ScopeKey, ScopeSummary};
 use super::tasks::{Done, Task};
-use super::{Cached, Edit, Editor, FileCommand, Prompt};
+use super::{Edit, Editor, FileCommand, Prompt};
 use crate::diagnostics::Finding;
 use crate::edit::{self, NamedRow, Operation, Stroke};
 use crate::scene::{Progress, Revision, Scene, count_vertices, counted};
@@ -53,7 +54,7 @@ pub(super) struct Editing {
     /// Of the gesture that is under way, for its closing message.
     remarks: Vec<String>,
     repairs: Option<RepairList>,
-    pub scope_summary: Cached<ScopeKey, ScopeSummary>,
+    pub scope_summary: Derived<ScopeKey, ScopeSummary>,
 }
 
 impl Editor {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::cutaway::Drawn;
 use super::soft_selection::SoftSelection;
 use super::{Editor, Settings};
 use crate::edit::Targets;
 use crate::pose::{BodySide, Plane};
-use crate::scene::{NodeId, Revision, Scene, VertexId};
+use crate::scene::{NodeId, Progress, Revision, Rig, Scene, VertexId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scope {
@@ -30,13 +31,25 @@ pub(super) struct Reach {
 
 /// What an operation would change, to say before it runs.
 pub struct ScopeSummary {
+    pub scope: Scope,
     pub vertex_count: usize,
-    pub parts: Vec<usize>,
+    pub meshes: Vec<String>,
+}
+
+/// All that decides the reach of a scope. A worker can take it along.
+struct Chosen {
+    rig: Arc<Rig>,
+    shown_parts: Arc<[bool]>,
+    drawn: Drawn,
+    selected: Arc<[VertexId]>,
+    soft: Option<Arc<SoftSelection>>,
+    across_seams: bool,
 }
 
 /// All that the reach of the usual scope depends on.
 #[derive(PartialEq)]
 pub(super) struct ScopeKey {
+    rig: Revision,
     selection: Revision,
     soft_edge: Option<Revision>,
     shown_parts: Arc<[bool]>,
@@ -58,50 +71,11 @@ impl Reach {
     }
 }
 
-impl Editor {
-    /// The selection or, without one, all that is visible.
-    pub fn usual_scope(&self) -> Scope {
-        if self.character.selection.vertices.is_empty() { Scope::Visible } else { Scope::Selection }
-    }
-
-    /// Of the usual scope.
-    pub fn scope_summary(&self) -> Arc<ScopeSummary> {
-        let character = &self.character;
-        let soft = self.soft_selection();
-        let key = ScopeKey {
-            soft_edge: soft.as_ref().map(|soft| soft.revision),
-            selection: character.selection.revision,
-            shown_parts: character.shown_parts(),
-            settings: self.settings,
-            hidden_faces: character.cutaway.revision,
-            section: character.cutaway.section.map(|plane| (plane, character.pose().revision)),
-            isolated: character
-                .selection
-                .bone
-                .filter(|_| self.settings.isolates)
-                .map(|bone| (bone, character.history.state())),
-        };
-        character.editing.scope_summary.get(key, || {
-            let reach = self.reach_with(&self.usual_scope(), soft);
-            let by_part = reach.targets.vertices.chunk_by(|a, b| a.part() == b.part());
-            let skinned: Vec<_> =
-                by_part.filter(|same| character.scene.rig.skin_of(same[0].part()).is_some()).collect();
-            ScopeSummary {
-                vertex_count: skinned.iter().map(|same| same.len()).sum(),
-                parts: skinned.iter().map(|same| same[0].part()).collect(),
-            }
-        })
-    }
-
-    pub(super) fn reach(&self, scope: &Scope) -> Arc<Reach> {
-        let soft = (*scope == Scope::Selection).then(|| self.awaited_soft_selection()).flatten();
-        self.reach_with(scope, soft)
-    }
-
-    fn reach_with(&self, scope: &Scope, soft: Option<Arc<SoftSelection>>) -> Arc<Reach> {
-        let (character, rig) = (&self.character, &self.character.scene.rig);
-        let mut is_open = character.shown_parts().to_vec();
-        let with_copies = |vertices: &[VertexId]| match self.settings.across_seams {
+impl Chosen {
+    fn reach(&self, scope: &Scope) -> Reach {
+        let rig = &self.rig;
+        let mut is_open = self.shown_parts.to_vec();
+        let with_copies = |vertices: &[VertexId]| match self.across_seams {
             true => Targets::from(rig.weld().with_copies(vertices)),
             false => Targets::from(vertices.to_vec()),
         };
@@ -117,15 +91,13 @@ impl Editor {
                 vertices.iter().for_each(|vertex| is_open[vertex.part()] = true);
                 with_copies(vertices)
             }
-            Scope::Selection => match soft {
+            Scope::Selection => match &self.soft {
                 Some(soft) => soft.targets.clone(),
-                None => with_copies(&character.selection.vertices),
+                None => with_copies(&self.selected),
             },
             Scope::Parts(parts) => of_parts(&|part| is_open[part] && parts.contains(&part)),
-            Scope::Visible if self.settings.isolates || !character.cutaway.is_empty() => {
-                of_parts(&|part| is_open[part]).filtered(character.is_shown(self.settings.isolates))
-            }
-            Scope::Visible => of_parts(&|part| is_open[part]),
+            Scope::Visible if self.drawn.is_everything() => of_parts(&|part| is_open[part]),
+            Scope::Visible => of_parts(&|part| is_open[part]).filtered(self.drawn.test()),
         };
         let count = targets.vertices.len();
         if is_open.contains(&false) {
@@ -135,7 +107,70 @@ impl Editor {
         for (part, _) in rig.parts.iter().zip(is_open).filter(|(_, is_open)| *is_open) {
             is_protected[part.surface] = false;
         }
-        Arc::new(Reach { hidden_count: count - targets.vertices.len(), targets, is_protected })
+        Reach { hidden_count: count - targets.vertices.len(), targets, is_protected }
+    }
+
+    fn summary(&self, scope: Scope) -> ScopeSummary {
+        let reach = self.reach(&scope);
+        let by_part = reach.targets.vertices.chunk_by(|a, b| a.part() == b.part());
+        let skinned: Vec<_> = by_part.filter(|same| self.rig.skin_of(same[0].part()).is_some()).collect();
+        ScopeSummary {
+            scope,
+            vertex_count: skinned.iter().map(|same| same.len()).sum(),
+            meshes: skinned.iter().map(|same| self.rig.part_label(same[0].part())).collect(),
+        }
+    }
+}
+
+impl Editor {
+    /// The selection or, without one, all that is visible.
+    pub fn usual_scope(&self) -> Scope {
+        if self.character.selection.vertices.is_empty() { Scope::Visible } else { Scope::Selection }
+    }
+
+    /// Of the usual scope. On a large mesh it lags by a few frames.
+    pub fn scope_summary(&self) -> Option<Arc<ScopeSummary>> {
+        let character = &self.character;
+        let soft = self.soft_selection();
+        let key = ScopeKey {
+            rig: character.scene.rig.revision,
+            soft_edge: soft.as_ref().map(|soft| soft.revision),
+            selection: character.selection.revision,
+            shown_parts: character.shown_parts(),
+            settings: self.settings,
+            hidden_faces: character.cutaway.revision,
+            section: character.cutaway.section.map(|plane| (plane, character.pose().revision)),
+            isolated: character
+                .selection
+                .bone
+                .filter(|_| self.settings.isolates)
+                .map(|bone| (bone, character.history.state())),
+        };
+        character.editing.scope_summary.trailing(
+            character.soon(&self.workers),
+            "Counting vertices",
+            key,
+            || {
+                let (chosen, scope) = (self.chosen(soft), self.usual_scope());
+                move |_: &Progress| Some(chosen.summary(scope))
+            },
+        )
+    }
+
+    pub(super) fn reach(&self, scope: &Scope) -> Arc<Reach> {
+        let soft = (*scope == Scope::Selection).then(|| self.awaited_soft_selection()).flatten();
+        Arc::new(self.chosen(soft).reach(scope))
+    }
+
+    fn chosen(&self, soft: Option<Arc<SoftSelection>>) -> Chosen {
+        Chosen {
+            rig: self.character.scene.rig.clone(),
+            shown_parts: self.character.shown_parts(),
+            drawn: self.drawn(),
+            selected: self.character.selection.vertices.clone(),
+            soft,
+            across_seams: self.settings.across_seams,
+        }
     }
 
     /// The side that Mirror should copy from: that of the selection, or else of the last edit, or of the chosen bone.

@@ -94,9 +94,9 @@ impl Editor {
                     .is_some_and(|weight| weight != 0.0 && (low..=high).contains(&weight))
             }),
         };
-        let (parts, is_shown) =
-            (self.character.shown_parts(), self.character.is_shown(self.settings.isolates));
-        vertices.retain(|&vertex| parts[vertex.part()] && is_shown(vertex));
+        let (parts, drawn) = (self.character.shown_parts(), self.drawn());
+        let is_drawn = drawn.test();
+        vertices.retain(|&vertex| parts[vertex.part()] && is_drawn(vertex));
         vertices
     }
 }

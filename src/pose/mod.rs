@@ -54,4 +54,4 @@ pub use sides::{BodySide, Sides};
 pub use stitches::stitches;
 pub use strain::{Strain, strain_over_clip};
 pub use trail::Trail;
-pub use tree::{Closest, Probe, TriangleTree};
+pub use tree::{Closest, MOST_TIES, Probe, TriangleTree};

@@ -7,9 +7,11 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::Posed;
-use crate::scene::{BLOCK_ROWS, Bounds, Lists, Rig, VertexId, sorted_set};
+use crate::scene::{BLOCK_ROWS, Bounds, Lists, Primitive, Rig, VertexId, sorted_set};
 
 const LEAF_TRIANGLES: usize = 16;
+/// How many triangles at one place are told apart. Collapsed geometry can have any number.
+pub const MOST_TIES: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Triangle {
@@ -25,7 +27,7 @@ impl Triangle {
 
 /// A full binary tree in one array: node 1 is the root, and node `n` has the children `2n` and `2n + 1`.
 pub struct TriangleTree {
-    triangles: Vec<Triangle>,
+    triangles: Box<[Triangle]>,
     leaf_count: usize,
     /// For each block of vertices, part after part, the leaves that use it.
     leaves: Lists<u32>,
@@ -35,7 +37,9 @@ pub struct TriangleTree {
 impl TriangleTree {
     /// The vertices of a surface without triangles go in as triangles of no size.
     pub fn new(rig: &Rig, posed: &Posed, wanted: impl Fn([VertexId; 3]) -> bool) -> Self {
-        let mut placed: Vec<(Vec3, Triangle)> = Vec::new();
+        let primitives = (0..rig.parts.len()).flat_map(|part| rig.surface_of(part).primitives.iter());
+        let mut placed: Vec<(Vec3, Triangle)> =
+            Vec::with_capacity(primitives.map(Primitive::triangle_count).sum());
         let mut first_block = vec![0];
         for part in 0..rig.parts.len() {
             let surface = rig.surface_of(part);
@@ -53,7 +57,7 @@ impl TriangleTree {
         }
         let (total, leaf_count) = (placed.len(), placed.len().div_ceil(LEAF_TRIANGLES).next_power_of_two());
         split(&mut placed, 0..leaf_count, &|leaf| leaf * total / leaf_count);
-        let triangles: Vec<Triangle> = placed.into_iter().map(|(_, triangle)| triangle).collect();
+        let triangles: Box<[Triangle]> = placed.into_iter().map(|(_, triangle)| triangle).collect();
         let leaves = Lists::gather(first_block[rig.parts.len()], |sink| {
             let mut blocks = Vec::new();
             for leaf in 0..leaf_count {
@@ -183,6 +187,15 @@ impl Probe {
         Self::new(self.tree.clone(), posed)
     }
 
+    pub fn triangle_count(&self) -> usize {
+        self.tree.triangles.len()
+    }
+
+    /// Triangles that lie near each other have places near each other.
+    pub fn triangle(&self, place: usize) -> [VertexId; 3] {
+        self.tree.triangles[place].vertices()
+    }
+
     /// After the vertices of these parts and blocks have moved.
     pub fn follow(&mut self, posed: &Posed, blocks: &[(usize, usize)]) {
         let tree = &self.tree;
@@ -260,8 +273,6 @@ impl Probe {
 
     /// The closest place, followed by those on other triangles that are no more than `slack` further.
     pub fn closest_with_ties(&self, posed: &Posed, point: Vec3, slack: f32) -> SmallVec<[Closest; 8]> {
-        /// Collapsed geometry can have any number.
-        const MOST_TIES: usize = 64;
         let mut ties: SmallVec<[Closest; 8]> = SmallVec::new();
         let mut reach = f32::INFINITY;
         self.search(

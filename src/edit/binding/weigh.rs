@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::from_body::Body;
 use super::from_bones::weights_from_bones;
 use super::helpers::deforming_joints;
@@ -35,7 +37,13 @@ pub fn weigh(
             .1
             .extend(same);
     }
+    let mut weighed = FxHashSet::default();
     for (skin, vertices) in groups.into_values() {
+        // The instances of a mesh share its weights, so one member of a crowd stands for all.
+        let rows = vertices.iter().map(|vertex| (rig.parts[vertex.part()].surface, vertex.index()));
+        if !weighed.insert(Vec::from_iter(rows)) {
+            continue;
+        }
         let parts: Vec<usize> =
             vertices.chunk_by(|a, b| a.part() == b.part()).map(|same| same[0].part()).collect();
         let stage = Stage::new(&scene, skin, &parts);

@@ -15,6 +15,7 @@ mod retarget;
 mod roles;
 mod simplify;
 mod span;
+mod spare_poses;
 mod spikes;
 #[cfg(test)]
 mod tests;

@@ -95,11 +95,12 @@ impl Reach {
         node.map_or(1.0, |node| self.rest.world(node).x_axis.length())
     }
 
-    /// No vertex lies further than this from itself in the two poses.
-    pub fn distance(&self, one: &Pose, other: &Pose) -> f32 {
+    /// No vertex lies further than this from itself in two poses that differ only in these nodes.
+    pub fn distance(&self, nodes: &[NodeId], one: &Pose, other: &Pose) -> f32 {
         let mut by_bones = 0.0f32;
         let mut by_morphs = 0.0f32;
-        for (node, corners) in self.corners.iter().enumerate() {
+        for node in nodes.iter().map(|node| node.index()) {
+            let corners = &self.corners[node];
             let change = (one.world_from_node[node] - other.world_from_node[node]) * self.gains[node];
             by_bones =
                 corners.iter().map(|corner| (change * corner.extend(1.0)).length()).fold(by_bones, f32::max);

@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 
 use super::reach::Reach;
 use super::span::set_channels_within;
-use crate::pose::{Base, Pose, Span, clip_times};
+use super::spare_poses::SparePoses;
+use crate::pose::{Base, ClipReach, Span, clip_times};
 use crate::scene::{Channel, Clip, Interpolation, NodeId, Progress, Property, Rig, as_short};
 
 const SEARCH_STEPS: usize = 8;
@@ -24,6 +25,7 @@ const TIMES_BYTES: usize = 110;
 const STRIDES: [usize; 5] = [2, 3, 4, 6, 8];
 /// The turn by which rounding to 16 bits may be off.
 const SHORT_RADIANS: f32 = 6e-5;
+const TIMES_PER_TASK: usize = 32;
 
 pub struct Simplifier<'r> {
     rig: &'r Rig,
@@ -31,6 +33,7 @@ pub struct Simplifier<'r> {
     metres: f32,
     /// What some clip takes away from the rest pose. An engine that goes from that clip to another needs a key to put it back.
     ever_moved: FxHashSet<(NodeId, Property)>,
+    poses: SparePoses<'r>,
 }
 
 /// The ways to thin one channel, each with how far it moves the skin in metres.
@@ -46,7 +49,8 @@ struct Ranking {
 
 impl<'r> Simplifier<'r> {
     pub fn new(rig: &'r Rig, reach: &'r Reach, metres: f32) -> Self {
-        let mut simplifier = Self { rig, reach, metres, ever_moved: FxHashSet::default() };
+        let mut simplifier =
+            Self { rig, reach, metres, ever_moved: FxHashSet::default(), poses: SparePoses::new(rig) };
         let leaves_rest = |channel: &&Channel| {
             if !channel.property.is_transform() {
                 return true;
@@ -67,6 +71,7 @@ impl<'r> Simplifier<'r> {
         let rankings: Vec<Ranking> = original.channels.par_iter().map(|channel| self.rank(channel)).collect();
         let mut times = clip_times(original, usize::MAX / 2);
         times.extend(Vec::from_iter(times.windows(2).map(|pair| pair[0].midpoint(pair[1]))));
+        let moved = ClipReach::of(self.rig, original);
 
         let mut best = original.clone();
         let (mut low, mut high) = (LEAST_SHARE, 2.0);
@@ -77,13 +82,7 @@ impl<'r> Simplifier<'r> {
             let channels =
                 rankings.iter().filter_map(|ranking| ranking.thinned(share * self.metres, original));
             set_channels_within(&mut thinned, channels.collect(), &self.rig.nodes);
-            let trial = Rig { clips: vec![thinned.clone()].into(), ..self.rig.clone() };
-            let fits = |&time_secs: &f32| {
-                let poses = [(self.rig, clip), (&trial, 0)]
-                    .map(|(rig, clip)| Pose::new(rig, Base::Clip { clip, time_secs }));
-                self.reach.distance(&poses[0], &poses[1]) <= MARGIN * self.metres
-            };
-            if times.par_iter().with_min_len(16).all(fits) {
+            if self.is_near(clip, &thinned, &moved, &times) {
                 best = thinned;
                 low = share;
             } else {
@@ -91,6 +90,20 @@ impl<'r> Simplifier<'r> {
             }
         }
         Some(best)
+    }
+
+    /// Whether the skin stays within the distance of where the rig's clip has it, at each of the times.
+    fn is_near(&self, clip: usize, thinned: &Clip, moved: &ClipReach, times: &[f32]) -> bool {
+        let trial = Rig { clips: vec![thinned.clone()].into(), ..self.rig.clone() };
+        times.par_chunks(TIMES_PER_TASK).all(|times| {
+            self.poses.lend(moved, |[before, after]| {
+                times.iter().all(|&time_secs| {
+                    before.replay(self.rig, moved, Base::Clip { clip, time_secs });
+                    after.replay(&trial, moved, Base::Clip { clip: 0, time_secs });
+                    self.reach.distance(&moved.nodes, before, after) <= MARGIN * self.metres
+                })
+            })
+        })
     }
 
     /// About how far the skin moves between two values of a channel.

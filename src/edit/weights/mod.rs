@@ -2,6 +2,7 @@
 
 mod adjust;
 mod brush;
+mod fans;
 mod fill;
 mod fit_limit;
 mod inpaint;

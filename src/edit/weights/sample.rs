@@ -1,8 +1,11 @@
 //! Reads the weights of a surface at any place on it, in the bind shape.
 
+use std::sync::OnceLock;
+
 use glam::Vec3;
 use smallvec::SmallVec;
 
+use super::fans::Fans;
 use super::{NamedRow, named_row};
 use crate::pose::{Closest, Posed, Probe};
 use crate::scene::{Bounds, Rig, Scene, VertexId};
@@ -17,14 +20,19 @@ pub struct Sampler {
     pub bind: Posed,
     pub size: f32,
     probe: Probe,
+    fans: OnceLock<Fans>,
 }
+
+/// Equally near, but for rounding. The nearest comes first.
+type Places = SmallVec<[Closest; 8]>;
 
 impl Sampler {
     pub fn new(rig: &Rig, wanted: impl Fn([VertexId; 3]) -> bool) -> Self {
         let bind = Posed::unskinned(rig);
         let probe =
             Probe::of(rig, &bind, |corners| rig.parts[corners[0].part()].skin.is_some() && wanted(corners));
-        Self { size: Bounds::of(rig.skinned_vertices().map(|vertex| bind.at(vertex))).size(), bind, probe }
+        let size = Bounds::of(rig.skinned_vertices().map(|vertex| bind.at(vertex))).size();
+        Self { size, bind, probe, fans: OnceLock::new() }
     }
 
     pub fn closest(&self, point: Vec3) -> Option<Closest> {
@@ -48,23 +56,10 @@ impl Sampler {
         inward: Vec3,
         preferred: Option<usize>,
     ) -> Option<Sample> {
-        let nearest = |point| {
-            let mut ties = self.probe.closest_with_ties(&self.bind, point, SAME_PLACE * self.size);
-            let is_preferred = |place: &Closest| Some(place.corners[0].part()) == preferred;
-            if ties.iter().any(is_preferred) {
-                ties.retain(|place| is_preferred(place));
-            }
-            ties
-        };
-        let mut places = nearest(point);
+        let places = self
+            .on_own_faces(point, inward, preferred)
+            .unwrap_or_else(|| self.search(point, inward, preferred));
         let is_vertex = self.is_vertex(places.first()?, point);
-        if is_vertex {
-            let faces = nearest(inward).into_iter().map(|face| Closest::on(&self.bind, face.corners, point));
-            let own_faces: SmallVec<_> = faces.filter(|face| self.is_vertex(face, point)).collect();
-            if !own_faces.is_empty() {
-                places = own_faces;
-            }
-        }
         let closest = places[0];
         let weights = weights_at(scene, &closest, is_vertex);
         let is_apart =
@@ -73,6 +68,48 @@ impl Sampler {
             |other: &Closest| difference(&weights, &weights_at(scene, other, is_vertex)) > AMBIGUOUS;
         let is_ambiguous = places[1..].iter().filter(is_apart).any(disagrees);
         Some(Sample { closest, weights, is_vertex, is_ambiguous })
+    }
+
+    /// What [`Self::search`] would find, in the common case that the surface has the point's own triangle.
+    fn on_own_faces(&self, point: Vec3, inward: Vec3, preferred: Option<usize>) -> Option<Places> {
+        // Cells are much wider than the tolerance, so that rounding seldom puts a vertex in the next.
+        let fans = self.fans.get_or_init(|| Fans::new(&self.probe, &self.bind, 8.0 * SAME_PLACE * self.size));
+        let has_point = |corners: &[VertexId; 3]| {
+            corners.iter().any(|&corner| self.is_same_place(self.bind.at(corner), point))
+        };
+        let mut faces: Places = fans
+            .around(&self.probe, point)
+            .filter(has_point)
+            .map(|corners| Closest::on(&self.bind, corners, inward))
+            .filter(|face| face.distance <= SAME_PLACE * self.size)
+            .filter(|face| preferred.is_none_or(|part| face.corners[0].part() == part))
+            .collect();
+        faces.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let places = self.with_corner_at(point, faces);
+        (!places.is_empty()).then_some(places)
+    }
+
+    fn search(&self, point: Vec3, inward: Vec3, preferred: Option<usize>) -> Places {
+        let nearest = |point| {
+            let mut ties = self.probe.closest_with_ties(&self.bind, point, SAME_PLACE * self.size);
+            let is_preferred = |place: &Closest| Some(place.corners[0].part()) == preferred;
+            if ties.iter().any(is_preferred) {
+                ties.retain(|place| is_preferred(place));
+            }
+            ties
+        };
+        let places = nearest(point);
+        if !places.first().is_some_and(|closest| self.is_vertex(closest, point)) {
+            return places;
+        }
+        let own_faces = self.with_corner_at(point, nearest(inward));
+        if own_faces.is_empty() { places } else { own_faces }
+    }
+
+    /// The point's place on each of those faces that have it for a corner.
+    fn with_corner_at(&self, point: Vec3, faces: Places) -> Places {
+        let places = faces.into_iter().map(|face| Closest::on(&self.bind, face.corners, point));
+        places.filter(|place| self.is_vertex(place, point)).collect()
     }
 }
 
@@ -119,4 +156,26 @@ pub fn inward_points(rig: &Rig, posed: &Posed) -> Posed {
         }
     }
     inward
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::open_bytes;
+
+    #[test]
+    fn a_vertex_gets_the_same_weights_from_its_own_faces_as_from_a_search() {
+        let bytes = include_bytes!("../../../assets/sample-faulty.glb").to_vec();
+        let scene = open_bytes("sample.glb", bytes).unwrap().scene;
+        let sampler = Sampler::new(&scene.rig, |_| true);
+        let inward = inward_points(&scene.rig, &sampler.bind);
+        let weights = |places: &Places| weights_at(&scene, &places[0], true);
+        for vertex in scene.rig.skinned_vertices() {
+            let (point, inward) = (sampler.bind.at(vertex), inward.at(vertex));
+            let searched = sampler.search(point, inward, None);
+            let own = sampler.on_own_faces(point, inward, None).unwrap();
+            assert_eq!(difference(&weights(&own), &weights(&searched)), 0.0, "{vertex:?}");
+            assert!(sampler.on_own_faces(point + 0.001, inward + 0.001, None).is_none());
+        }
+    }
 }

@@ -142,15 +142,13 @@ fn heading(ui: &mut Ui, verb: Verb, is_open: bool) -> bool {
 }
 
 fn scope_sentence(editor: &Editor, verb: Verb) -> String {
-    let summary = editor.scope_summary();
+    let Some(summary) = editor.scope_summary() else { return "Counting the vertices in reach.".to_owned() };
     if summary.vertex_count == 0 {
         return "No skinned vertex is in reach.".to_owned();
     }
-    let names: Vec<String> =
-        summary.parts.iter().map(|&part| editor.character.scene.rig.part_label(part)).collect();
-    let meshes = listed(names.iter().map(String::as_str));
+    let meshes = listed(summary.meshes.iter().map(String::as_str));
     let count = count_vertices(summary.vertex_count);
-    match (editor.usual_scope(), verb) {
+    match (&summary.scope, verb) {
         (Scope::Visible, _) => format!("Works on all that is visible: {count} of {meshes}."),
         (_, Verb::Mirror) => format!("Works on the selection and its mirror image: {count} of {meshes}."),
         _ => format!("Works on the selection: {count} of {meshes}."),

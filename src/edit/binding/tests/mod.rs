@@ -8,7 +8,9 @@ use crate::diagnostics::{Finding, Severity, diagnose};
 use crate::edit::Targets;
 use crate::pose::{Base, Engine, Method, Pose, Posed};
 use crate::scene::fixtures::{RING, channel, row, seeded, tube, tube_vertex};
-use crate::scene::{Clip, Interpolation, JointSlot, Local, Mesh, Node, Property, Row, Surface, Transform};
+use crate::scene::{
+    Clip, Interpolation, JointSlot, Local, Mesh, Node, Property, Row, Skin, Surface, Transform,
+};
 
 fn bound(scene: &Scene, binding: Binding) -> Scene {
     binding.run(scene, &Progress::default()).unwrap().scene
@@ -142,6 +144,29 @@ fn a_skirt_blends_from_one_leg_to_the_other_without_a_step() {
         round_the_front.windows(2).all(|pair| (-0.01..0.51).contains(&(pair[1] - pair[0]))),
         "{round_the_front:?}"
     );
+}
+
+#[test]
+fn instances_of_one_mesh_on_skeletons_of_their_own_are_bound_once() {
+    let pair = tube(3).with_rig(|rig| {
+        let in_second = |node: NodeId| NodeId(node.0 + 4);
+        let joints = rig.skins[0].joints.iter().copied().map(in_second).collect();
+        let second = Skin { joints, ..rig.skins[0].clone() };
+        rig.skins.push(second);
+        rig.edit_nodes(|nodes| {
+            let twin = |node: &Node| Node {
+                parent: node.parent.map(in_second),
+                skin: node.skin.map(|_| 1),
+                ..node.clone()
+            };
+            nodes.extend(Vec::from_iter(nodes.iter().map(twin)));
+        });
+    });
+    let both = of_all_meshes(&pair, WeightSource::Bones).run(&pair, &Progress::default()).unwrap();
+    let alone = bound(&tube(3), of_all_meshes(&tube(3), WeightSource::Bones));
+    assert_eq!(both.scene.rig.skinned_parts().count(), 2);
+    assert_eq!(both.lines.iter().filter(|line| line.starts_with("Bound")).count(), 1);
+    assert!(alone.rig.vertices().all(|vertex| both.scene.row(vertex) == alone.row(vertex)));
 }
 
 #[test]
