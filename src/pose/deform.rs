@@ -1,6 +1,6 @@
 //! Morphs and skins vertices on the CPU. This is the reference that the GPU is tested against.
 
-use glam::{Mat3, Mat4, Vec3};
+use glam::{Mat3, Mat4, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{BindPose, DualJoint, Engine, Pose};
@@ -146,26 +146,32 @@ impl<'a> Deformer<'a> {
     }
 
     pub(super) fn skin_block(&self, block: usize, out: &mut [Vec3]) {
-        let (first, sets) =
-            (block * BLOCK_ROWS, self.influences.blocks().get(block).and_then(|block| block.single_sets()));
-        let (Blend::Linear(palette), Some(sets), []) = (&self.blend, sets, self.morph_weights) else {
-            return out.iter_mut().enumerate().for_each(|(row, out)| *out = self.position(first + row));
-        };
-        let anchor = self.anchor.extend(0.0);
-        // The usual case, unrolled. A slot of weight 0 adds nothing, so only a faulty row needs the careful way.
-        for (row, ((out, &position), (joints, weights))) in
-            out.iter_mut().zip(&self.surface.positions[first..]).zip(sets).enumerate()
-        {
-            let plain = match joints.map(|joint| palette.get(joint.index())) {
-                [Some(a), Some(b), Some(c), Some(d)] => {
-                    let blended = *a * weights[0] + *b * weights[1] + *c * weights[2] + *d * weights[3];
-                    let moved = blended * position.extend(1.0);
-                    (moved + anchor * (1.0 - blended.w_axis.w)).truncate()
-                }
-                _ => Vec3::NAN,
-            };
-            *out = if plain.element_sum().is_finite() { plain } else { self.position(first + row) };
+        if self.skin_plain_block(block, out).is_none() {
+            for (row, out) in out.iter_mut().enumerate() {
+                *out = self.position(block * BLOCK_ROWS + row);
+            }
         }
+    }
+
+    /// The usual case, unrolled: four slots, blended linearly, without morphs. `None` for any other, or for a faulty row.
+    fn skin_plain_block(&self, block: usize, out: &mut [Vec3]) -> Option<()> {
+        let (Blend::Linear(palette), []) = (&self.blend, self.morph_weights) else { return None };
+        let sets = self.influences.blocks().get(block)?.single_sets()?;
+        let positions = &self.surface.positions[block * BLOCK_ROWS..];
+        let anchor = (self.anchor != Vec3::ZERO).then(|| self.anchor.extend(0.0));
+        // One NaN spoils the total, so a single test at the end serves every row.
+        let mut total = Vec4::ZERO;
+        for ((out, position), (joints, weights)) in out.iter_mut().zip(positions).zip(sets) {
+            let share = |slot: usize| Some(*palette.get(joints[slot].index())? * weights[slot]);
+            let blended = share(0)? + share(1)? + share(2)? + share(3)?;
+            let mut moved = blended * position.extend(1.0);
+            if let Some(anchor) = anchor {
+                moved += anchor * (1.0 - blended.w_axis.w);
+            }
+            total += moved;
+            *out = moved.truncate();
+        }
+        total.is_finite().then_some(())
     }
 }
 
