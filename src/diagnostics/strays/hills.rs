@@ -31,7 +31,8 @@ struct Limits {
     excess: f32,
 }
 
-const AMONG_STRANGERS: Limits = Limits { remoteness: 1.0, excess: 0.7 };
+/// A bone that is about as near as the hosts has as good a claim to the skin.
+const AMONG_STRANGERS: Limits = Limits { remoteness: 1.02, excess: 0.7 };
 const AMONG_KIN: Limits = Limits { remoteness: 2.5, excess: 1.6 };
 
 struct Hill {

@@ -7,7 +7,7 @@ use super::corpus::{mean_distance, open, read_json};
 use super::*;
 use crate::document::tests::corpus::{corpus, models};
 use crate::pose::{MeshSkeleton, Posed};
-use crate::scene::{Bounds, JointSlot, Row, VertexId};
+use crate::scene::{Bounds, Influences, JointSlot, Row, SET_WIDTH, Surface, VertexId, WeightFormat};
 
 /// No threshold was chosen with these in view. `docs/findings.md` names the one rule that was.
 const HELD_OUT: [&str; 7] = [
@@ -158,4 +158,38 @@ fn the_soft_strays_of_the_corpus_are_cured() {
         }
     }
     assert!(tally.shares()[0] == 1.0 && tally.shares()[1] >= 0.875, "{tally:?}");
+}
+
+/// Each bone then has one ring of vertices to itself or with the next, and that ring is a hill among unrelated bones.
+#[test]
+fn a_skeleton_that_is_finer_than_its_mesh_has_no_strays() {
+    const BONES: usize = 64;
+    const RINGS: usize = 20;
+    const SIDES: usize = 300;
+    const TUBE_RADIUS: f32 = 75.0;
+    let height = |vertex: usize| 1.0 + (vertex / SIDES) as f32 * 3.17;
+    let mut scene = crate::scene::fixtures::tube_with(BONES, |rig| {
+        let place = |vertex: usize| {
+            let (sin, cos) = ((vertex % SIDES) as f32 * std::f32::consts::TAU / SIDES as f32).sin_cos();
+            glam::Vec3::new(cos * TUBE_RADIUS, height(vertex), sin * TUBE_RADIUS)
+        };
+        let quad = |own: usize| {
+            let next = own - own % SIDES + (own + 1) % SIDES;
+            [own, own + SIDES, next, next, own + SIDES, next + SIDES].map(|corner| corner as u32)
+        };
+        let mut primitive = rig.surfaces[0].primitives[0].clone();
+        primitive.indices = Vec::from_iter((0..(RINGS - 1) * SIDES).flat_map(quad)).into();
+        let mut surface = Surface::default();
+        (0..RINGS * SIDES).for_each(|vertex| surface.positions.push(place(vertex)));
+        surface.primitives.push(primitive);
+        rig.surfaces[0] = surface.into();
+    });
+    let mut weights = Influences::blank(RINGS * SIDES, SET_WIDTH, WeightFormat::Float);
+    for vertex in 0..RINGS * SIDES {
+        let along = height(vertex) - 0.5;
+        let blend = [(along as u16, 1.0 - along.fract()), (along as u16 + 1, along.fract())];
+        weights.set_row(vertex, &crate::scene::fixtures::row(&blend));
+    }
+    scene.weights[0] = weights.into();
+    assert_eq!(strays(&scene).len(), 0);
 }
