@@ -1,5 +1,8 @@
 //! Bleeds and dabs that fade smoothly to nothing: those of the corpus, and more planted here in the same way.
 
+use std::f32::consts::TAU;
+
+use glam::Vec3;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -7,7 +10,9 @@ use super::corpus::{mean_distance, open, read_json};
 use super::*;
 use crate::document::tests::corpus::{corpus, models};
 use crate::pose::{MeshSkeleton, Posed};
-use crate::scene::{Bounds, Influences, JointSlot, Row, SET_WIDTH, Surface, VertexId, WeightFormat};
+use crate::scene::{
+    Bounds, Influences, JointSlot, Row, SET_WIDTH, Surface, VertexId, WeightFormat, fixtures,
+};
 
 /// No threshold was chosen with these in view. `docs/findings.md` names the one rule that was.
 const HELD_OUT: [&str; 7] = [
@@ -160,36 +165,45 @@ fn the_soft_strays_of_the_corpus_are_cured() {
     assert!(tally.shares()[0] == 1.0 && tally.shares()[1] >= 0.875, "{tally:?}");
 }
 
-/// Each bone then has one ring of vertices to itself or with the next, and that ring is a hill among unrelated bones.
-#[test]
-fn a_skeleton_that_is_finer_than_its_mesh_has_no_strays() {
+/// A wide tube with about three bones between one ring of vertices and the next.
+fn tube_with_few_rings() -> Scene {
     const BONES: usize = 64;
     const RINGS: usize = 20;
     const SIDES: usize = 300;
-    const TUBE_RADIUS: f32 = 75.0;
-    let height = |vertex: usize| 1.0 + (vertex / SIDES) as f32 * 3.17;
-    let mut scene = crate::scene::fixtures::tube_with(BONES, |rig| {
-        let place = |vertex: usize| {
-            let (sin, cos) = ((vertex % SIDES) as f32 * std::f32::consts::TAU / SIDES as f32).sin_cos();
-            glam::Vec3::new(cos * TUBE_RADIUS, height(vertex), sin * TUBE_RADIUS)
-        };
-        let quad = |own: usize| {
-            let next = own - own % SIDES + (own + 1) % SIDES;
-            [own, own + SIDES, next, next, own + SIDES, next + SIDES].map(|corner| corner as u32)
-        };
+    const RING_RADIUS: f32 = 75.0;
+    const RING_SPACING: f32 = 3.17;
+    let mut surface = Surface::default();
+    let mut weights = Influences::blank(RINGS * SIDES, SET_WIDTH, WeightFormat::Float);
+    let mut indices = Vec::new();
+    for ring in 0..RINGS {
+        let height = 1.0 + ring as f32 * RING_SPACING;
+        let along = height - 0.5;
+        let lower_bone = along as u16;
+        let blend = fixtures::row(&[(lower_bone, 1.0 - along.fract()), (lower_bone + 1, along.fract())]);
+        for side in 0..SIDES {
+            let angle = side as f32 * TAU / SIDES as f32;
+            let own = ring * SIDES + side;
+            let next = ring * SIDES + (side + 1) % SIDES;
+            surface.positions.push(Vec3::new(angle.cos() * RING_RADIUS, height, angle.sin() * RING_RADIUS));
+            weights.set_row(own, &blend);
+            if ring + 1 < RINGS {
+                let quad = [own, own + SIDES, next, next, own + SIDES, next + SIDES];
+                indices.extend(quad.map(|corner| corner as u32));
+            }
+        }
+    }
+    let mut scene = fixtures::tube_with(BONES, |rig| {
         let mut primitive = rig.surfaces[0].primitives[0].clone();
-        primitive.indices = Vec::from_iter((0..(RINGS - 1) * SIDES).flat_map(quad)).into();
-        let mut surface = Surface::default();
-        (0..RINGS * SIDES).for_each(|vertex| surface.positions.push(place(vertex)));
+        primitive.indices = indices.into();
         surface.primitives.push(primitive);
         rig.surfaces[0] = surface.into();
     });
-    let mut weights = Influences::blank(RINGS * SIDES, SET_WIDTH, WeightFormat::Float);
-    for vertex in 0..RINGS * SIDES {
-        let along = height(vertex) - 0.5;
-        let blend = [(along as u16, 1.0 - along.fract()), (along as u16 + 1, along.fract())];
-        weights.set_row(vertex, &crate::scene::fixtures::row(&blend));
-    }
     scene.weights[0] = weights.into();
-    assert_eq!(strays(&scene).len(), 0);
+    scene
+}
+
+/// Each bone then has one ring of vertices to itself or with the next, and that ring is a hill among unrelated bones.
+#[test]
+fn a_skeleton_that_is_finer_than_its_mesh_has_no_strays() {
+    assert_eq!(strays(&tube_with_few_rings()).len(), 0);
 }
