@@ -19,7 +19,7 @@ pub struct Arguments {
     /// Add the meshes of this file, with their materials, and bind them
     #[arg(long, value_name = "FILE")]
     add: Option<PathBuf>,
-    /// Replace the weights of this mesh, by name or index; may be repeated. Without it, every mesh that `unbound-mesh` names is bound
+    /// Replace the weights of this mesh, by name or index; may be repeated. Without it, every mesh that follows nothing is bound
     #[arg(long, value_name = "M")]
     mesh: Vec<String>,
     /// Only these vertices of the mesh, such as 0-120,300. They blend into the weights round them
@@ -56,11 +56,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let garment = match &arguments.add {
         Some(path) => {
             let Opened { document, scene, .. } = super::open(path)?;
-            Some(Garment {
-                name: document.file_name(),
-                rig: scene.rig,
-                materials: document.material_pack().into(),
-            })
+            Some(Garment { name: document.file_name(), rig: scene.rig, pack: document.asset_pack().into() })
         }
         None => None,
     };

@@ -30,7 +30,7 @@ pub struct Arguments {
 #[group(required = true, multiple = true)]
 #[command(next_help_heading = "Edits, in the order in which they are made")]
 struct Edits {
-    /// Add the clips of a .glb, .gltf, .vrm or .fbxa file, retargeted where the rigs differ; may be repeated
+    /// Add the clips of a .glb, .gltf, .vrm, .vrma or .fbx file, retargeted where the rigs differ; may be repeated
     #[arg(long, value_name = "FILE")]
     add: Vec<PathBuf>,
     /// Copy the clips, and make the other edits to the copies

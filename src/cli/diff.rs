@@ -45,7 +45,8 @@ struct Lone {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
-    let (scene, other) = (super::open(&arguments.a)?.scene, super::open(&arguments.b)?.scene);
+    let scene = as_gltf(&arguments.a)?;
+    let other = as_gltf(&arguments.b)?;
     let (comparison, rig) = (progress::during("Matching", |_| Comparison::new(&scene, &other)), &scene.rig);
     let found = progress::during("Comparing", |progress| comparison.differences(&scene, progress))
         .ok_or("the comparison was cancelled")?;
@@ -92,4 +93,10 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
         within_tolerance: is_within,
     };
     output::json(report).map(|()| status)
+}
+
+/// An FBX is compared as it would be converted, since the programs that read it normalize its weights too.
+fn as_gltf(path: &std::path::Path) -> Outcome<crate::scene::Scene> {
+    let opened = super::open(path)?;
+    Ok(opened.document.normalized_for_gltf(&opened.scene).map_or(opened.scene, |(normalized, _)| normalized))
 }

@@ -54,7 +54,10 @@ impl<'a> Run<'a> {
     }
 
     pub fn make(&mut self, reworks: &[Rework]) -> Outcome {
-        let made = progress::during("Working", |progress| self.reworked.make(reworks, progress));
+        let file_size = |scene: &Scene| self.opened.document.saved_size(scene);
+        let made = progress::during("Working", |progress| {
+            self.reworked.make(reworks, &Default::default(), file_size, progress)
+        });
         Ok(made.map_err(|error| format!("{}: {error}", self.file.display()))?)
     }
 

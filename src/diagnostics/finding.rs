@@ -150,6 +150,8 @@ pub struct Finding {
     pub rework: Option<Rework>,
     /// What its repair stores plainly.
     pub features: Vec<Feature>,
+    /// The required extensions that its repair makes optional.
+    pub extensions: Vec<String>,
     /// The scene with every finding of its check repaired, where its damage was measured against that.
     pub repaired: Option<Scene>,
 }
@@ -194,17 +196,18 @@ impl Check {
             misplaces: true,
             rework: None,
             features: Vec::new(),
+            extensions: Vec::new(),
             repaired: None,
         }
     }
 }
 
 /// The repair of a check whose findings each name their rework.
-pub(super) fn by_rework(scene: &Scene, _: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
+pub(super) fn by_rework(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
     let mut repaired = scene.clone();
     for rework in reworks_of(findings) {
         // One that fails leaves its finding, which is then reported as not repaired.
-        if let Ok(changed) = rework.run(&repaired, progress) {
+        if let Ok(changed) = rework.run(&repaired, &rules.locked, progress) {
             repaired = changed.scene;
         }
     }

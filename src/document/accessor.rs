@@ -209,12 +209,17 @@ impl Accessor {
         if self.sparse.is_none() && self.dense.is_some() {
             return self;
         }
-        let bytes: Vec<u8> = match self.component.size() {
+        let bytes = self.element_bytes();
+        Self { dense: Some((bytes.into(), self.width * self.component.size())), sparse: None, ..self }
+    }
+
+    /// All the elements, tightly packed.
+    pub fn element_bytes(&self) -> Vec<u8> {
+        match self.component.size() {
             1 => self.decode(|bytes: [u8; 1]| bytes).into_flattened(),
             2 => self.decode(|bytes: [u8; 2]| bytes).into_flattened(),
             _ => self.decode(|bytes: [u8; 4]| bytes).into_flattened(),
-        };
-        Self { dense: Some((bytes.into(), self.width * self.component.size())), sparse: None, ..self }
+        }
     }
 
     /// Some elements of a densified accessor.

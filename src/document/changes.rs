@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::scene::{
-    Clip, ClipId, EmptyList, Feature, Influences, MaterialPack, Mesh, Node, NodeId, Rig, Scene, Shared, Skin,
+    AssetPack, Clip, ClipId, EmptyList, Feature, Influences, Mesh, Node, NodeId, Rig, Scene, Shared, Skin,
     Storage, Surface,
 };
 
@@ -40,12 +40,15 @@ pub struct RigChanges {
     pub meshes: BTreeMap<usize, Mesh>,
     pub surfaces: BTreeMap<usize, Surface>,
     /// The text of each.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub material_packs: Vec<String>,
+    #[serde(rename = "material_packs", skip_serializing_if = "Vec::is_empty")]
+    pub packs: Vec<String>,
     /// Those that changed, and then those that were added.
     pub clips: Vec<Clip>,
     pub deleted_clips: BTreeSet<ClipId>,
     pub stored_plainly: Vec<Feature>,
+    /// Extensions that are no longer required.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub made_optional: Vec<String>,
     pub dropped_lists: Vec<EmptyList>,
 }
 
@@ -83,7 +86,7 @@ impl RigChanges {
             storage,
             materials,
             images,
-            material_packs,
+            packs,
             defects,
             constraints,
             humanoid,
@@ -92,6 +95,7 @@ impl RigChanges {
             faces_backward,
             file,
             clips_in_file: _,
+            next_clip_id: _,
             parts: _,
             revision: _,
             binding: _,
@@ -100,9 +104,8 @@ impl RigChanges {
         if *file != stored.file {
             return Err(Unwritable::OtherFile);
         }
-        let packed =
-            |count: fn(&MaterialPack) -> usize| material_packs.iter().map(|pack| count(pack)).sum::<usize>();
-        let only_gains_packs = !material_packs.is_empty()
+        let packed = |count: fn(&AssetPack) -> usize| packs.iter().map(|pack| count(pack)).sum::<usize>();
+        let only_gains_packs = !packs.is_empty()
             && materials.len() == stored.materials.len() + packed(|pack| pack.materials.len())
             && images.len() == stored.images.len() + packed(|pack| pack.images.len());
         let fixed = [
@@ -122,7 +125,7 @@ impl RigChanges {
             nodes: changed("nodes", stored.nodes.as_slice(), nodes.as_slice(), Node::eq)?,
             skins: changed("skins", &stored.skins, skins, Skin::eq)?,
             meshes: changed("meshes", &stored.meshes, meshes, Mesh::eq)?,
-            material_packs: material_packs.iter().map(|pack| pack.gltf.clone()).collect(),
+            packs: packs.iter().map(|pack| pack.gltf.clone()).collect(),
             ..Self::default()
         };
         for (at, surface) in changed("surfaces", &stored.surfaces, surfaces, Shared::is_same)? {
@@ -146,13 +149,16 @@ impl RigChanges {
 
     fn add_storage(&mut self, stored: &Storage, edited: &Storage) -> Result<(), Unwritable> {
         let Storage { features, empty_lists, other_required, other_pointer, strict_fault } = edited;
-        let only_drops = features.is_subset(&stored.features) && empty_lists.is_subset(&stored.empty_lists);
-        let keeps_rest = (other_required, other_pointer, strict_fault)
-            == (&stored.other_required, &stored.other_pointer, &stored.strict_fault);
+        let only_drops = features.is_subset(&stored.features)
+            && empty_lists.is_subset(&stored.empty_lists)
+            && other_required.iter().all(|extension| stored.other_required.contains(extension));
+        let keeps_rest = (other_pointer, strict_fault) == (&stored.other_pointer, &stored.strict_fault);
         if !(only_drops && keeps_rest) {
             return Err(Unwritable::Kind("the file's compression or extensions, other than removing them"));
         }
         self.stored_plainly = stored.features.difference(features).copied().collect();
+        let optional = stored.other_required.iter().filter(|extension| !other_required.contains(extension));
+        self.made_optional = optional.map(|extension| extension.name.clone()).collect();
         self.dropped_lists = stored.empty_lists.difference(empty_lists).copied().collect();
         Ok(())
     }
@@ -216,8 +222,8 @@ impl RigChanges {
         if !self.surfaces.is_empty() {
             put(&mut rig.surfaces, self.surfaces.iter().map(|(&at, surface)| (at, surface.clone().into())));
         }
-        for gltf in &self.material_packs {
-            rig.add_materials(super::material_pack::read(gltf.clone()).into());
+        for gltf in &self.packs {
+            rig.add_pack(super::asset_pack::read(gltf.clone()).into());
         }
         if !self.clips.is_empty() || !self.deleted_clips.is_empty() {
             let mut by_id: BTreeMap<ClipId, &Clip> =
@@ -226,6 +232,7 @@ impl RigChanges {
             rig.clips = by_id.into_values().cloned().collect();
         }
         rig.store_plainly(&self.stored_plainly);
+        rig.make_optional(&self.made_optional);
         for list in &self.dropped_lists {
             rig.storage.empty_lists.remove(list);
         }

@@ -28,17 +28,26 @@ pub fn split(file: &Bytes) -> Reading<Container> {
     if let Some(advice) = foreign_format(file) {
         return Err(advice.to_owned());
     }
-    let text = decode_text(file);
+    let text = match decode_text(file, 0) {
+        Err(_) if !file.iter().take(SNIFFED_BYTES).any(|&byte| byte == b'{') => {
+            return Err(NOT_GLTF.to_owned());
+        }
+        decoded => decoded?,
+    };
     if text.trim().is_empty() {
         return Err("the file is empty. Export or copy it again".to_owned());
     }
     if !text.trim_ascii_start().starts_with('{') {
-        return Err(
-            "this is not a glTF file: it is neither GLB nor JSON, and not FBX. Open a .glb, .gltf, .vrm or .fbx file".to_owned()
-        );
+        return Err(NOT_GLTF.to_owned());
     }
     Ok(Container { is_glb: false, raw_json: file.clone(), text, bin: None, other_chunks: Bytes::default() })
 }
+
+/// JSON has its first brace within these, so bytes without one are no text in a wrong encoding.
+const SNIFFED_BYTES: usize = 16;
+
+const NOT_GLTF: &str =
+    "this is not a glTF file: it is neither GLB nor JSON, and not FBX. Open a .glb, .gltf, .vrm or .fbx file";
 
 pub const VERSION_1: &str =
     "this is glTF 1.0, and only glTF 2.0 opens. Export it again, or upgrade it with gltf-pipeline";
@@ -68,26 +77,24 @@ pub fn is_lfs_pointer(file: &[u8]) -> bool {
     file.starts_with(b"version https://git-lfs")
 }
 
-/// glTF demands UTF-8, but Windows editors also save UTF-16 and Latin-1.
-fn decode_text(bytes: &[u8]) -> String {
-    let utf16 = |units: &[u8], read: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&units.as_chunks().0.iter().copied().map(read).collect::<Vec<_>>())
-    };
-    let mut text = match bytes {
-        [0xFF, 0xFE, units @ ..] => utf16(units, u16::from_le_bytes),
-        [0xFE, 0xFF, units @ ..] => utf16(units, u16::from_be_bytes),
-        _ => {
-            let mut text = String::with_capacity(bytes.len());
-            for chunk in bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes).utf8_chunks() {
-                text.push_str(chunk.valid());
-                text.extend(chunk.invalid().iter().map(|&byte| char::from(byte)));
-            }
-            text
-        }
-    };
+/// UTF-8, as glTF demands, or what a byte-order mark says. `offset` is where the bytes lie in the file.
+fn decode_text(bytes: &[u8], offset: usize) -> Reading<String> {
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut text = String::with_capacity(room.unwrap_or_default());
+    let (outcome, read) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
+    if let encoding_rs::DecoderResult::Malformed(length, read_beyond) = outcome {
+        let place = offset + read.saturating_sub(usize::from(length + read_beyond));
+        return Err(format!(
+            "its text is not valid {} at byte {place}, on line {}. Save it as UTF-8, or export it again",
+            decoder.encoding().name(),
+            text.matches('\n').count() + 1
+        ));
+    }
     // Some exporters pad the JSON with zeros instead of spaces, and DOS tools end text with Ctrl-Z.
     text.truncate(text.trim_end_matches(['\0', '\x1A']).len());
-    text
+    text.shrink_to_fit();
+    Ok(text)
 }
 
 fn word(file: &[u8], offset: usize) -> Option<usize> {
@@ -133,7 +140,7 @@ fn split_glb(file: &Bytes) -> Reading<Container> {
     }
     let end = end.next_multiple_of(4);
     let other_chunks = file.slice(end, declared.min(file.len()).saturating_sub(end)).unwrap_or_default();
-    Ok(Container { is_glb: true, text: decode_text(&raw_json), raw_json, bin, other_chunks })
+    Ok(Container { is_glb: true, text: decode_text(&raw_json, header_size)?, raw_json, bin, other_chunks })
 }
 
 fn length_of(pieces: &[Bytes]) -> usize {

@@ -2,6 +2,7 @@
 //! patches them on save.
 
 mod accessor;
+mod asset_pack;
 mod changes;
 mod container;
 mod destination;
@@ -11,8 +12,8 @@ mod import;
 mod json;
 mod json_splice;
 mod limits;
-mod material_pack;
 mod meshopt;
+mod mtoon;
 mod node_references;
 mod pointer;
 mod primitives;
@@ -22,6 +23,7 @@ mod source;
 #[cfg(test)]
 pub mod tests;
 mod texture;
+mod unmodelled;
 mod uri;
 
 use std::path::{Path, PathBuf};
@@ -33,7 +35,7 @@ use source::Source;
 pub use source::{SideFile, SourceCopy};
 pub use texture::decode_textures;
 
-use crate::scene::{ChannelId, ClipId, Feature, MaterialPack, Revision, Scene, Storage};
+use crate::scene::{AssetPack, ChannelId, ClipId, Feature, Revision, Scene, Storage};
 
 /// Of the formats that are read and written.
 pub const EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "vrma"];
@@ -163,9 +165,9 @@ impl Document {
             .collect()
     }
 
-    /// All its materials, for another file to take in.
-    pub fn material_pack(&self) -> MaterialPack {
-        material_pack::of(&self.original)
+    /// What another file must take in together with its meshes.
+    pub fn asset_pack(&self) -> AssetPack {
+        asset_pack::of(&self.original)
     }
 
     pub fn generator(&self) -> Option<&str> {
@@ -186,10 +188,21 @@ impl Document {
         save::save(self, scene, destination, overwrite, &mut || Ok(()))
     }
 
+    /// About how many bytes a save would write. `None` if the scene cannot be saved.
+    pub fn saved_size(&self, scene: &Scene) -> Option<usize> {
+        save::size_in_bytes(self, scene)
+    }
+
+    /// For a file that came from FBX, whose weights need not total 1: the scene with weights that glTF allows, and a note
+    /// that says so. `None` if they are valid as they are.
+    pub fn normalized_for_gltf(&self, scene: &Scene) -> Option<(Scene, String)> {
+        self.original.converted.as_ref()?;
+        fbx::normalized(scene)
+    }
+
     /// A sentence on how the size of the saved file differs between two scenes.
     pub fn size_change(&self, before: &Scene, after: &Scene) -> Option<String> {
-        let [before, after] =
-            [before, after].map(|scene| Some(save::size_in_bytes(self, scene)? as f64 / 1024.0));
+        let [before, after] = [before, after].map(|scene| Some(self.saved_size(scene)? as f64 / 1024.0));
         let (before, after) = before.zip(after)?;
         let share = (after - before).abs() / before * 100.0;
         let direction = if after <= before { "smaller" } else { "larger" };

@@ -17,6 +17,12 @@ const CORE_PATHS: [&str; 5] = [
 /// Each is the top of a chain, and every node below it swings too.
 pub const SPRING_ROOTS: &str = "extensions/VRM/secondaryAnimation/boneGroups/*/bones/*";
 
+/// These name a node, and mean the mesh on it.
+pub const MESH_HOLDERS: [&str; 2] = [
+    "extensions/VRMC_vrm/firstPerson/meshAnnotations/*/node",
+    "extensions/VRMC_vrm/expressions/*/*/morphTargetBinds/*/node",
+];
+
 pub const EXTENSION_PATHS: [(&str, Pin); 16] = [
     ("extensions/VRM/humanoid/humanBones/*/node", Pin::Humanoid),
     ("extensions/VRMC_vrm/humanoid/humanBones/*/node", Pin::Humanoid),
@@ -29,8 +35,8 @@ pub const EXTENSION_PATHS: [(&str, Pin); 16] = [
     ("extensions/VRMC_springBone/springs/*/joints/*/node", Pin::Spring),
     ("extensions/VRMC_springBone/springs/*/center", Pin::Spring),
     ("extensions/VRM/firstPerson/firstPersonBone", Pin::Other),
-    ("extensions/VRMC_vrm/firstPerson/meshAnnotations/*/node", Pin::Other),
-    ("extensions/VRMC_vrm/expressions/*/*/morphTargetBinds/*/node", Pin::Other),
+    (MESH_HOLDERS[0], Pin::Display),
+    (MESH_HOLDERS[1], Pin::Display),
     ("extensions/VRMC_vrm_animation/expressions/*/*/node", Pin::Other),
     ("extensions/VRMC_vrm_animation/lookAt/node", Pin::Other),
     ("nodes/*/extensions/MSFT_lod/ids/*", Pin::Other),

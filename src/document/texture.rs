@@ -48,7 +48,7 @@ fn decode(source: &ImageSource, srgb: bool) -> Reading<Bitmap> {
     Ok(Bitmap { width, height, levels: levels.map(RgbaImage::into_raw).collect() })
 }
 
-fn pixels(bytes: &[u8]) -> Reading<RgbaImage> {
+pub fn pixels(bytes: &[u8]) -> Reading<RgbaImage> {
     let pixels = match container::image_type(bytes) {
         Some("image/ktx2") => decode_ktx2(bytes)?,
         _ => decode_common(bytes, None).map_err(|error| error.to_string())?,
@@ -66,7 +66,7 @@ pub fn named_to_png(bytes: &[u8], name: &str) -> Reading<Vec<u8>> {
     encode_png(&decode_common(bytes, ImageFormat::from_path(name).ok()).map_err(|error| error.to_string())?)
 }
 
-fn encode_png(pixels: &RgbaImage) -> Reading<Vec<u8>> {
+pub fn encode_png(pixels: &RgbaImage) -> Reading<Vec<u8>> {
     let mut png = Cursor::new(Vec::new());
     pixels.write_to(&mut png, ImageFormat::Png).map_err(|error| error.to_string())?;
     Ok(png.into_inner())

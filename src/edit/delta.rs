@@ -120,7 +120,12 @@ impl Delta {
             scene.weights = weights.toward(direction);
         }
         if let Some(rig) = &self.rig {
+            let next_clip_id = scene.rig.next_clip_id;
             scene.rig = rig.toward(direction);
+            // A mute or a selected key may still name a clip whose adding was undone.
+            if scene.rig.next_clip_id < next_clip_id {
+                Arc::make_mut(&mut scene.rig).next_clip_id = next_clip_id;
+            }
         }
     }
 }

@@ -1,11 +1,13 @@
 //! The edits of a whole rig, which the window previews and the commands report on.
 
+use std::collections::BTreeSet;
+
 use super::binding::{BindError, Binding};
 use super::changed::Changed;
 use super::clips::{Borrowing, ClipChange, ClipEdit, ClipError};
 use super::facing;
 use super::skeleton::{SkeletonEdit, SkeletonError};
-use crate::scene::{Progress, Rig, Scene};
+use crate::scene::{NodeId, Progress, Rig, Scene};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rework {
@@ -68,23 +70,29 @@ impl Rework {
         }
     }
 
-    pub fn run(&self, scene: &Scene, progress: &Progress) -> Result<Changed, ReworkError> {
+    /// The `locked` bones stay, and keep their weights.
+    pub fn run(
+        &self,
+        scene: &Scene,
+        locked: &BTreeSet<NodeId>,
+        progress: &Progress,
+    ) -> Result<Changed, ReworkError> {
         Ok(match self {
-            Self::Skeleton(edit) => edit.run(scene, progress)?,
+            Self::Skeleton(edit) => edit.run(scene, locked, progress)?,
             Self::Clips(edit) => edit.run(scene, progress)?,
             Self::Borrow(borrowing) => borrowing.run(scene, progress)?,
-            Self::Bind(binding) => binding.run(scene, progress)?,
+            Self::Bind(binding) => binding.run(scene, locked, progress)?,
             Self::TurnRightSideOut => facing::turn_all_out(scene),
         })
     }
 
+    fn is_simplifying(&self) -> bool {
+        matches!(self, Self::Clips(ClipEdit { change: ClipChange::Simplify { .. }, .. }))
+    }
+
     fn saves_room(&self) -> bool {
         use SkeletonEdit::{DropUnused, Reduce};
-        matches!(
-            self,
-            Self::Clips(ClipEdit { change: ClipChange::Simplify { .. }, .. })
-                | Self::Skeleton(DropUnused { .. } | Reduce { .. })
-        )
+        self.is_simplifying() || matches!(self, Self::Skeleton(DropUnused { .. } | Reduce { .. }))
     }
 
     /// Whether it only adds, removes or retimes poses, so that no vertex can move.
@@ -105,9 +113,23 @@ impl Reworked {
     }
 
     /// Those that change the timing of clips must come before any that moves the skin.
-    pub fn make(&mut self, reworks: &[Rework], progress: &Progress) -> Result<(), ReworkError> {
+    pub fn make(
+        &mut self,
+        reworks: &[Rework],
+        locked: &BTreeSet<NodeId>,
+        file_size: impl Fn(&Scene) -> Option<usize>,
+        progress: &Progress,
+    ) -> Result<(), ReworkError> {
         for rework in reworks {
-            let Changed { scene, lines } = rework.run(&self.scene, progress)?;
+            let mut changed = rework.run(&self.scene, locked, progress)?;
+            // A compressor may have stored the keys in fewer bits than fewer keys would take.
+            if rework.is_simplifying() && file_size(&changed.scene) > file_size(&self.scene) {
+                changed = Changed::nothing(
+                    &self.scene,
+                    "The keys stay, because simplifying them would make the file larger.",
+                );
+            }
+            let Changed { scene, lines } = changed;
             self.has_moved |= !rework.keeps_poses();
             if !self.has_moved {
                 self.baseline = scene.clone();

@@ -87,7 +87,8 @@ pub struct Analysis {
     pub(super) ghost_pose: Cached<(PoseSpec, Revision), Pose>,
     engines: Derived<Revision, Vec<EngineError>>,
     differences: Derived<(Revision, Revision), Differences>,
-    symmetry: Derived<(Revision, usize), Symmetry>,
+    /// By the revisions of the binding and of the nodes, whose names pair the bones, and by the axis.
+    symmetry: Derived<(Revision, Revision, usize), Symmetry>,
     pub(super) soft: Derived<(Revision, f32), SoftSelection>,
     pub(super) errors: Errors,
 }
@@ -254,7 +255,7 @@ impl Editor {
         character.analysis.symmetry.get(
             character.later(&self.workers).filter(|_| !character.is_small()),
             "Pairing the sides",
-            (character.scene.rig.binding, axis),
+            (character.scene.rig.binding, character.scene.rig.nodes.revision(), axis),
             || {
                 let rig = character.scene.rig.clone();
                 move |_: &Progress| Some(Symmetry::new(&rig, axis))

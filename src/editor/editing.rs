@@ -11,7 +11,7 @@ use super::tasks::{Done, Task};
 use super::{Edit, Editor, FileCommand, Prompt};
 use crate::diagnostics::Finding;
 use crate::edit::{self, NamedRow, Operation, Stroke};
-use crate::scene::{Progress, Revision, Scene, count_vertices, counted};
+use crate::scene::{Progress, Revision, Rig, Scene, count_vertices, counted};
 
 /// In the units of [`Operation::effort`]: what fits between two frames.
 const QUICK: usize = 200_000;
@@ -26,6 +26,13 @@ struct Pending {
 struct Running {
     job: Job<Result<Done, String>>,
     pending: Pending,
+}
+
+/// An edit that was asked for while another ran. It keeps the vertices that were chosen then.
+struct Waiting {
+    task: Task,
+    /// The rig in which its vertices are numbered.
+    asked_of: Arc<Rig>,
 }
 
 struct Amendable {
@@ -48,13 +55,25 @@ pub(super) struct Editing {
     pub copied: Option<NamedRow>,
     pub stroke: Option<Stroke>,
     running: Option<Running>,
-    /// Edits that were asked for while another ran. Each keeps the vertices that were chosen then.
-    queue: VecDeque<Task>,
+    queue: VecDeque<Waiting>,
     last: Option<Amendable>,
     /// Of the gesture that is under way, for its closing message.
     remarks: Vec<String>,
     repairs: Option<RepairList>,
     pub scope_summary: Derived<ScopeKey, ScopeSummary>,
+}
+
+impl Editing {
+    /// Gives up the edit that is being worked out, and those that wait for it. Says which they were.
+    pub fn abandon(&mut self) -> Option<String> {
+        let waiting = std::mem::take(&mut self.queue).len();
+        let label = self.running.take()?.pending.label;
+        Some(if waiting == 0 {
+            label
+        } else {
+            format!("{label}, and {} after it", counted(waiting, "edit", "edits"))
+        })
+    }
 }
 
 impl Editor {
@@ -101,7 +120,8 @@ impl Editor {
         match self.running_edit() {
             Some(running) => {
                 self.message = format!("{} will follow {running}", task.label);
-                self.character.editing.queue.push_back(task);
+                let asked_of = self.character.scene.rig.clone();
+                self.character.editing.queue.push_back(Waiting { task, asked_of });
             }
             None => self.start(task, false),
         }
@@ -199,14 +219,8 @@ impl Editor {
         character.history.cancel_gesture(&mut character.scene);
         character.editing.stroke = None;
         character.editing.remarks.clear();
-        let waiting = std::mem::take(&mut character.editing.queue).len();
-        self.message = match character.editing.running.take() {
-            Some(running) if waiting == 0 => format!("Cancelled {}", running.pending.label),
-            Some(running) => format!(
-                "Cancelled {}, and {} after it",
-                running.pending.label,
-                counted(waiting, "edit", "edits")
-            ),
+        self.message = match character.editing.abandon() {
+            Some(abandoned) => format!("Cancelled {abandoned}"),
             None => "Cancelled".to_owned(),
         };
         self.resume_files();
@@ -283,9 +297,16 @@ impl Editor {
     /// Goes on with whatever waited for an edit to be worked out.
     pub(super) fn resume_edits(&mut self) {
         while !self.is_working_on_edit()
-            && let Some(task) = self.character.editing.queue.pop_front()
+            && let Some(Waiting { task, asked_of }) = self.character.editing.queue.pop_front()
         {
-            self.start(task, false);
+            if self.character.scene.rig.numbers_vertices_like(&asked_of) {
+                self.start(task, false);
+            } else {
+                self.apply(FileCommand::Report(format!(
+                    "{} was not made, because the edit before it moved the meshes to other nodes. Make it again",
+                    task.label
+                )));
+            }
         }
         self.resume_files();
     }

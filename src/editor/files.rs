@@ -159,13 +159,13 @@ impl Editor {
         self.files.opening.is_some()
     }
 
-    /// As of the last finished gesture.
+    /// As of the last finished gesture, and without a preview that is not applied yet.
     pub fn unsaved(&self) -> Option<Unsaved> {
-        let Character { origin, scene, history, .. } = &self.character;
-        self.character.has_unsaved_edits().then(|| Unsaved {
-            origin: origin.clone(),
+        let (state, scene) = self.accepted();
+        (state != self.character.saved).then(|| Unsaved {
+            origin: self.character.origin.clone(),
             file: self.character.file(),
-            scene: history.settled(scene).clone(),
+            scene: scene.clone(),
         })
     }
 
@@ -326,7 +326,7 @@ impl Editor {
 
     /// Looks after the recovery file, and brings up what had to wait until nothing else was being asked.
     fn poll_disk(&mut self) {
-        let states = Some([self.character.history.state(), self.character.saved]);
+        let states = Some([self.accepted().0, self.character.saved]);
         if let Some(recovery) =
             self.files.recovery.as_ref().filter(|_| std::mem::replace(&mut self.files.kept, states) != states)
         {
@@ -368,11 +368,19 @@ impl Editor {
             return;
         }
         self.keep_proposal();
+        // As a step, so that the window goes on showing what the file holds.
+        let normalized = self.character.document.normalized_for_gltf(&self.character.scene);
+        let (normalized, note) = normalized.unzip();
+        if let Some(scene) = normalized {
+            self.extend_gesture("Normalize the weights for glTF".to_owned(), scene);
+            self.end_gesture();
+        }
         let character = &self.character;
         let (document, scene, state) =
             (character.document.clone(), character.scene.clone(), character.history.state());
         let save = move || {
-            let notes = document.save(&scene, &path, overwrite)?.notes;
+            let mut notes = document.save(&scene, &path, overwrite)?.notes;
+            notes.extend(note);
             let document = document.after_save(&path).map_err(|error| SaveError::Failed {
                 path: error.path,
                 cause: format!("it does not read back: {}", error.cause),

@@ -10,7 +10,7 @@ use std::task::Poll;
 
 use super::history::Undone;
 use super::job::Job;
-use super::{Editor, FileCommand, PoseCommand, State};
+use super::{Character, Editor, FileCommand, PoseCommand, State};
 use crate::document::{self, Document, Opened};
 use crate::edit::binding::{BindScope, Binding, Garment, bones_given_weight};
 use crate::edit::clips::Borrowing;
@@ -78,6 +78,15 @@ impl Editor {
         character.proposal.as_ref().filter(|proposal| proposal.state == character.history.state())
     }
 
+    /// The state of the history and the scene as the user has accepted them: without an open preview or gesture.
+    pub(super) fn accepted(&self) -> (Revision, &Scene) {
+        let Character { scene, history, .. } = &self.character;
+        match self.proposal() {
+            Some(proposal) => (proposal.start, &proposal.before),
+            None => (history.state(), history.settled(scene)),
+        }
+    }
+
     pub(super) fn propose(&mut self, command: ProposalCommand) {
         self.end_gesture();
         self.poll_proposal();
@@ -87,7 +96,7 @@ impl Editor {
             ProposalCommand::BorrowFrom(path) => {
                 let rig = self.character.scene.rig.clone();
                 self.propose_from(path, "Reading the clips", move |other| {
-                    Rework::Borrow(Borrowing::new(other.document.file_name(), other.scene.rig, &rig, false))
+                    Rework::Borrow(Borrowing::new(other.document.file_name(), other.scene.rig, &rig, true))
                 });
             }
             ProposalCommand::AddMeshesFrom(path) => {
@@ -95,7 +104,7 @@ impl Editor {
                     let garment = Garment {
                         name: document.file_name(),
                         rig: scene.rig,
-                        materials: document.material_pack().into(),
+                        pack: document.asset_pack().into(),
                     };
                     Binding { garment: Some(garment), ..Binding::of(BindScope::Meshes(Vec::new())) }.into()
                 })
@@ -125,9 +134,11 @@ impl Editor {
         let before = character.scene.clone();
         let curve_job = match &reworks[..] {
             [Rework::Skeleton(SkeletonEdit::Reduce { keep, .. })] => {
-                let (scene, keep) = (before.clone(), keep.clone());
+                let scene = before.clone();
+                let keep = keep.clone();
+                let locked = character.locked.clone();
                 Some(self.workers.spawn("Weighing the bones", move |progress| {
-                    Some(reduction_curve(&scene, &keep, progress))
+                    Some(reduction_curve(&scene, &keep, &locked, progress))
                 }))
             }
             _ => None,
@@ -154,8 +165,10 @@ impl Editor {
         let (before, document) = (proposal.before.clone(), self.character.document.clone());
         proposal.label = reworks.first().map(|first| first.label(&before.rig)).unwrap_or_default();
         proposal.reworks.clone_from(&reworks);
+        let locked = self.character.locked.clone();
         proposal.job = Some(self.workers.spawn(&proposal.label, move |progress| {
-            Some(preview(&reworks, &before, &document, progress)).filter(|_| progress.is_wanted().is_some())
+            Some(preview(&reworks, &before, &locked, &document, progress))
+                .filter(|_| progress.is_wanted().is_some())
         }));
     }
 
@@ -250,6 +263,10 @@ impl Editor {
         {
             self.take_back(&mut proposal);
             self.message = format!("Cancelled {}", proposal.label);
+            // An edit that began during the preview works on its result, and would bring that back.
+            if let Some(abandoned) = self.character.editing.abandon() {
+                self.message += &format!(", together with {abandoned}");
+            }
             self.resume_edits();
         }
     }
@@ -263,11 +280,14 @@ impl Editor {
 fn preview(
     reworks: &[Rework],
     before: &Scene,
+    locked: &BTreeSet<NodeId>,
     document: &Document,
     progress: &Progress,
 ) -> Result<(Scene, Preview), String> {
     let mut reworked = Reworked::new(before);
-    reworked.make(reworks, progress).map_err(|error| format!("Rigscope {error}."))?;
+    reworked
+        .make(reworks, locked, |scene| document.saved_size(scene), progress)
+        .map_err(|error| format!("Rigscope {error}."))?;
     let Reworked { scene, mut lines, baseline, saves_room, .. } = reworked;
     if saves_room && scene.rig.revision != before.rig.revision {
         lines.splice(..0, document.size_change(before, &scene));

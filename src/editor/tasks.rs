@@ -10,7 +10,7 @@ use crate::document;
 use crate::edit::clips::{KeyEdit, set_keys};
 use crate::edit::{self, Adjust, Named, Operation, Outcome, Rework, Rules, Transfer, TransferError};
 use crate::scene::{
-    JointSlot, NodeId, Progress, Row, Scene, VertexId, bone_weight, count_vertices, counted, listed,
+    JointSlot, NodeId, Progress, Rig, Row, Scene, VertexId, bone_weight, count_vertices, counted, listed,
 };
 
 pub enum TransferSource {
@@ -79,8 +79,8 @@ pub(super) struct Task {
 }
 
 impl Task {
-    fn quick(label: String, work: impl FnOnce(&Scene) -> Done + Send + 'static) -> Self {
-        Self { label, effort: 1, work: Box::new(|scene, _| Some(Ok(work(scene)))), operation: None }
+    fn quick(label: String, work: impl FnOnce(&Scene) -> Result<Done, String> + Send + 'static) -> Self {
+        Self { label, effort: 1, work: Box::new(|scene, _| Some(work(scene))), operation: None }
     }
 
     fn fallible<E: std::error::Error>(
@@ -107,18 +107,7 @@ impl Editor {
         match edit {
             Edit::Operate(operation, scope) => self.operation_task(operation, self.reach(&scope)),
             Edit::SetWeight { vertex, joint, weight } => self.set_weight(vertex, joint, weight),
-            Edit::SetRow { vertex, row } => {
-                let reach = self.reach(&Scope::Vertices(vec![vertex]));
-                let row = row.tidied(
-                    self.character.scene.rig.skin_of(vertex.part()).map_or(0, |skin| skin.joints.len()),
-                );
-                Task::quick(format!("Set the weights of vertex {}", vertex.index()), move |scene| {
-                    let edited = scene.with_rows(&reach.targets.vertices, |_, each| {
-                        rules.settle(scene, each, row.clone(), None)
-                    });
-                    Done { remarks: reservations(scene, &rules, &reach), ..edited.into() }
-                })
-            }
+            Edit::SetRow { vertex, row } => self.set_row(vertex, &row),
             Edit::Rename(new_names) => {
                 let label = match &new_names[..] {
                     [(named, name)] => {
@@ -144,7 +133,7 @@ impl Editor {
             Edit::Rework(rework) => {
                 let label = rework.label(&self.character.scene.rig);
                 Task::fallible(label, move |scene| {
-                    rework.run(scene, &Progress::default()).map(|changed| changed.scene)
+                    rework.run(scene, &rules.locked, &Progress::default()).map(|changed| changed.scene)
                 })
             }
             Edit::Repair(findings) => {
@@ -195,10 +184,13 @@ impl Editor {
     }
 
     fn set_weight(&self, vertex: VertexId, joint: JointSlot, weight: f32) -> Task {
-        let (rules, reach) = (self.rules(), self.reach(&Scope::Vertices(vec![vertex])));
-        let bone = self.character.scene.rig.joint_label(vertex.part(), joint);
+        let rules = self.rules();
+        let reach = self.reach(&Scope::Vertices(vec![vertex]));
+        let asked_of = self.character.scene.rig.clone();
+        let bone = asked_of.joint_label(vertex.part(), joint);
         let label = move |weight: String| format!("Set {bone} to {weight} on vertex {}", vertex.index());
         Task::quick(label(format!("{weight:.3}")), move |scene| {
+            let joint = same_slot(&asked_of, &scene.rig, vertex, joint)?;
             let mut done =
                 Done::from(edit::set_weight(scene, &rules, &reach.targets.vertices, joint, weight));
             let reached = done.scene.row(vertex).weight_of(joint);
@@ -207,7 +199,24 @@ impl Editor {
                 done.remarks.push(format!("{weight:.3} was out of reach"));
             }
             done.remarks.extend(reservations(scene, &rules, &reach));
-            done
+            Ok(done)
+        })
+    }
+
+    fn set_row(&self, vertex: VertexId, row: &Row) -> Task {
+        let rules = self.rules();
+        let reach = self.reach(&Scope::Vertices(vec![vertex]));
+        let asked_of = self.character.scene.rig.clone();
+        let asked = row.tidied(asked_of.skin_of(vertex.part()).map_or(0, |skin| skin.joints.len()));
+        Task::quick(format!("Set the weights of vertex {}", vertex.index()), move |scene| {
+            let mut row = Row::default();
+            for each in asked.used() {
+                row.add(same_slot(&asked_of, &scene.rig, vertex, each.joint)?, each.weight);
+            }
+            row.sort();
+            let edited = scene
+                .with_rows(&reach.targets.vertices, |_, each| rules.settle(scene, each, row.clone(), None));
+            Ok(Done { remarks: reservations(scene, &rules, &reach), ..edited.into() })
         })
     }
 
@@ -225,6 +234,19 @@ impl Editor {
         };
         Task::slow(label, Box::new(work))
     }
+}
+
+/// The slot that names the same bone now. A job that an edit waited for may have renumbered the skin.
+fn same_slot(asked_of: &Rig, now: &Rig, vertex: VertexId, slot: JointSlot) -> Result<JointSlot, String> {
+    let [old_skin, skin] = [asked_of, now].map(|rig| rig.skin_of(vertex.part()));
+    let bone = old_skin.and_then(|skin| skin.node(slot));
+    if skin.and_then(|skin| skin.node(slot)) == bone {
+        return Ok(slot);
+    }
+    skin.zip(bone).and_then(|(skin, bone)| skin.slot(bone)).ok_or_else(|| {
+        let name = asked_of.joint_label(vertex.part(), slot);
+        format!("cannot give weight to {name}, because the edit before took it out of the skin")
+    })
 }
 
 /// What kept an edit from doing all that its name says.

@@ -71,7 +71,7 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
         material: None,
     });
     rig.surfaces.push(surface.into());
-    rig.meshes.push(Mesh { name: String::new(), morph_names: Vec::new() });
+    rig.meshes.push(Mesh::default());
     rig.parts.push(Part { node: NodeId(bones as u32), surface: 0, skin: Some(0) });
     change(&mut rig);
     Scene { rig: Arc::new(rig), weights: vec![Arc::new(influences)] }

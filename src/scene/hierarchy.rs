@@ -103,12 +103,29 @@ pub struct Node {
     pub skin: Option<usize>,
     /// One for each morph target of the mesh.
     pub morph_weights: Vec<f32>,
-    /// The scale that was baked out of it. A save scales the lengths that a VRM gives in its space by this.
+    /// The node that its mesh was moved from. What a VRM says of the mesh follows it here.
     #[serde(default)]
-    pub baked_scale: Option<f32>,
+    pub mesh_from: Option<NodeId>,
+    /// The scale that was baked out of it. A save scales the offsets that a VRM gives in its space by this.
+    #[serde(default, deserialize_with = "even_or_by_axis")]
+    pub baked_scale: Option<Vec3>,
     /// A save leaves it out. Nothing refers to it, and it has no parent.
     #[serde(default)]
     pub is_removed: bool,
+}
+
+/// Recovery files of version 2 have one number for all three axes.
+fn even_or_by_axis<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Vec3>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Scale {
+        Even(f32),
+        ByAxis(Vec3),
+    }
+    Ok(Option::deserialize(deserializer)?.map(|scale| match scale {
+        Scale::Even(factor) => Vec3::splat(factor),
+        Scale::ByAxis(factors) => factors,
+    }))
 }
 
 impl Node {
@@ -125,6 +142,7 @@ impl Node {
             mesh: None,
             skin: None,
             morph_weights: Vec::new(),
+            mesh_from: None,
             baked_scale: None,
             is_removed: false,
         }

@@ -111,8 +111,8 @@ pub struct Image {
     pub source: Option<ImageSource>,
 }
 
-/// Materials that came with a mesh from another file.
-pub struct MaterialPack {
+/// What came with the meshes of another file: their materials, and whatever a [`super::Surface`] does not hold.
+pub struct AssetPack {
     /// A glTF file of nothing else, with the images in it. A save and a recovery file copy from it.
     pub gltf: String,
     /// What it holds. They number its images from 0.

@@ -48,20 +48,20 @@ pub use humanoid::{Humanoid, HumanoidBone};
 pub use influences::{BLOCK_ROWS, Block, Influences, SET_WIDTH, WeightFormat};
 pub use lists::Lists;
 pub use material::{
-    AlphaMode, Bitmap, Image, ImageSource, Material, MaterialPack, Sampler, TextureKey, TextureSlot,
-    TextureUse, Textures, Wrap,
+    AlphaMode, AssetPack, Bitmap, Image, ImageSource, Material, Sampler, TextureKey, TextureSlot, TextureUse,
+    Textures, Wrap,
 };
 pub use morph_controls::{MorphBinding, MorphControl};
 pub use nearby::close_pairs;
 pub use pins::{Pin, Pins};
 pub use progress::Progress;
 pub use revision::Revision;
-pub use rig::{Mesh, Part, Rig, VertexId};
+pub use rig::{Mesh, MeshOrigin, Part, Rig, VertexId};
 pub use row::{Influence, JointSlot, Row};
 pub use shared::Shared;
 pub use short_names::{ShortNames, abbreviated, shortened, without_prefixes};
 pub use skin::{SkeletonRoot, Skin};
-pub use storage::{EmptyList, Feature, Storage};
+pub use storage::{EmptyList, Feature, RequiredExtension, Storage};
 pub use surface::{DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology};
 pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
 pub use weld::{Pieces, Point, Weld, sorted_set};

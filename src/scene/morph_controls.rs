@@ -20,6 +20,17 @@ pub struct MorphControl {
 }
 
 impl MorphControl {
+    /// A VRM's expressions, on the nodes that hold their meshes now.
+    pub fn expressions(rig: &Rig) -> Vec<Self> {
+        let new_holders: FxHashMap<NodeId, NodeId> =
+            rig.nodes.iter().filter_map(|(id, node)| Some((node.mesh_from?, id))).collect();
+        let mut expressions = rig.expressions.to_vec();
+        for binding in expressions.iter_mut().flat_map(|expression| &mut expression.bindings) {
+            binding.node = new_holders.get(&binding.node).copied().unwrap_or(binding.node);
+        }
+        expressions
+    }
+
     /// One for each name, in the file's order. A target without a name has nothing to do with that of another mesh.
     pub fn by_name(rig: &Rig) -> Vec<Self> {
         let mut controls: Vec<Self> = Vec::new();
@@ -86,7 +97,7 @@ mod tests {
         };
         let mut rig = Rig::new(Hierarchy::new((0..4).map(node).collect()).unwrap());
         rig.meshes = meshes
-            .map(|names| Mesh { name: String::new(), morph_names: names.map(str::to_owned).to_vec() })
+            .map(|names| Mesh { morph_names: names.map(str::to_owned).to_vec(), ..Mesh::default() })
             .to_vec()
             .into();
         let controls = MorphControl::by_name(&rig);

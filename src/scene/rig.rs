@@ -3,15 +3,30 @@ use std::sync::{Arc, OnceLock};
 use glam::Vec3;
 
 use super::{
-    Clip, ClipId, Constraint, Defect, DefectKind, Hierarchy, Humanoid, Image, Influences, JointSlot,
-    Material, MaterialPack, MorphControl, Node, NodeId, Pins, Revision, Shared, Skin, Storage, Surface, Weld,
+    AssetPack, Clip, ClipId, Constraint, Defect, DefectKind, Hierarchy, Humanoid, Image, Influences,
+    JointSlot, Material, MorphControl, Node, NodeId, Pins, Revision, Shared, Skin, Storage, Surface, Weld,
     listed,
 };
 
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Mesh {
     pub name: String,
     pub morph_names: Vec<String>,
+    /// Of a mesh that an edit added.
+    #[serde(default)]
+    pub origin: Option<MeshOrigin>,
+}
+
+/// The mesh that another is a copy of. A save takes from it whatever the scene does not hold, such as a third UV set.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct MeshOrigin {
+    /// A place in [`Rig::packs`], or `None` for the open file.
+    pub pack: Option<usize>,
+    pub mesh: usize,
+    /// The node that held it in another file.
+    pub node: Option<usize>,
+    /// For each primitive of the copy, its index in the original.
+    pub primitives: Vec<usize>,
 }
 
 /// A surface placed by a node. A mesh under several nodes gives several parts with the same weights.
@@ -59,8 +74,8 @@ pub struct Rig {
     pub storage: Shared<Storage>,
     pub materials: Shared<Vec<Material>>,
     pub images: Shared<Vec<Image>>,
-    /// Where the last of the materials and images came from.
-    pub material_packs: Shared<Vec<Arc<MaterialPack>>>,
+    /// One for each file that meshes were added from. The last of the materials and images are theirs.
+    pub packs: Shared<Vec<Arc<AssetPack>>>,
     pub defects: Shared<Vec<Defect>>,
     /// Each after those that it depends on.
     pub constraints: Shared<Vec<Constraint>>,
@@ -72,6 +87,8 @@ pub struct Rig {
     pub faces_backward: bool,
     /// With those that could not be read.
     pub clips_in_file: usize,
+    /// No clip has had this id or a later one.
+    pub next_clip_id: ClipId,
 
     /// Follows from the nodes, the surfaces and their weights.
     pub parts: Shared<Vec<Part>>,
@@ -102,7 +119,7 @@ impl Rig {
             storage: Shared::default(),
             materials: Shared::default(),
             images: Shared::default(),
-            material_packs: Shared::default(),
+            packs: Shared::default(),
             defects: Shared::default(),
             constraints: Shared::default(),
             humanoid: Shared::default(),
@@ -110,6 +127,7 @@ impl Rig {
             expressions: Shared::default(),
             faces_backward: false,
             clips_in_file: 0,
+            next_clip_id: ClipId(0),
             parts: Shared::default(),
             file: Revision::next(),
             revision: Revision::next(),
@@ -130,7 +148,7 @@ impl Rig {
                 storage,
                 materials,
                 images,
-                material_packs,
+                packs,
                 defects,
                 constraints,
                 humanoid,
@@ -138,6 +156,7 @@ impl Rig {
                 expressions,
                 faces_backward: _,
                 clips_in_file: _,
+                next_clip_id: _,
                 parts,
                 file: _,
                 revision: _,
@@ -153,7 +172,7 @@ impl Rig {
                 storage.revision(),
                 materials.revision(),
                 images.revision(),
-                material_packs.revision(),
+                packs.revision(),
                 defects.revision(),
                 constraints.revision(),
                 humanoid.revision(),
@@ -230,9 +249,12 @@ impl Rig {
         self.defects.iter().any(|defect| kinds.contains(&defect.kind))
     }
 
-    /// One that no clip has, or had in the file.
-    fn new_clip_id(&self) -> ClipId {
-        ClipId(self.clips.iter().map(|clip| clip.id.0 + 1).fold(self.clips_in_file as u32, u32::max))
+    /// One that no clip has, or has had.
+    fn take_clip_id(&mut self) -> ClipId {
+        let unused = self.next_clip_id.0.max(self.clips_in_file as u32);
+        let id = self.clips.iter().map(|clip| clip.id.0 + 1).fold(unused, u32::max);
+        self.next_clip_id = ClipId(id + 1);
+        ClipId(id)
     }
 
     /// With a new id, and a number after its name if another clip has that. Returns its name.
@@ -240,17 +262,15 @@ impl Rig {
         let numbered = (2..).map(|number| format!("{} {number}", clip.label()));
         let mut names = [clip.name.clone()].into_iter().chain(numbered);
         let name = names.find(|name| name.is_empty() || self.clips.iter().all(|other| other.name != *name));
-        let added = Clip { id: self.new_clip_id(), name: name.unwrap_or_default(), ..clip };
+        let name = name.unwrap_or_default();
+        let added = Clip { id: self.take_clip_id(), name, ..clip };
         let label = added.label();
         self.clips.push(added);
         label
     }
 
-    /// After those that it has.
-    pub fn add_materials(&mut self, pack: Arc<MaterialPack>) {
-        if pack.materials.is_empty() {
-            return;
-        }
+    /// The pack's materials and images come after those that the rig has.
+    pub fn add_pack(&mut self, pack: Arc<AssetPack>) {
         for mut material in pack.materials.iter().cloned() {
             for texture in material.textures.iter_mut().flatten() {
                 texture.key.image += self.images.len();
@@ -258,7 +278,7 @@ impl Rig {
             self.materials.push(material);
         }
         self.images.extend(pack.images.iter().cloned());
-        self.material_packs.push(pack);
+        self.packs.push(pack);
     }
 
     /// Its place in `clips`.
@@ -288,6 +308,12 @@ impl Rig {
             && self.skins.len() == other.skins.len()
             && parts(self) == parts(other)
             && clips(self) == clips(other)
+    }
+
+    /// Whether every [`VertexId`] of the `earlier` rig names the same vertex in this one.
+    pub fn numbers_vertices_like(&self, earlier: &Self) -> bool {
+        self.parts.len() >= earlier.parts.len()
+            && self.parts.iter().zip(earlier.parts.iter()).all(|(now, then)| now.surface == then.surface)
     }
 
     pub fn vertices(&self) -> impl Iterator<Item = VertexId> {

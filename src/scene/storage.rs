@@ -18,6 +18,12 @@ pub enum Feature {
     NodePointers,
     /// Accessors with neither a buffer view nor sparse data, which glTF reads as zeros.
     EmptyAccessors,
+    JpegTextures,
+    FansAndLoops,
+    /// Sparse accessors, other than those of morph targets and of positions over a buffer view.
+    SparseData,
+    /// `KHR_animation_pointer` is among the required extensions, and some of its channels have a plain form.
+    RequiredPointers,
 }
 
 impl Feature {
@@ -46,6 +52,10 @@ impl Feature {
             Self::Ktx2Textures => "KTX2 textures",
             Self::NodePointers => "animation pointers to nodes",
             Self::EmptyAccessors => "accessors without data",
+            Self::JpegTextures => "JPEG textures",
+            Self::FansAndLoops => "triangle fans or line loops",
+            Self::SparseData => "weights, keys or vertex attributes in sparse accessors",
+            Self::RequiredPointers => "animation pointers that require KHR_animation_pointer",
         }
     }
 }
@@ -64,11 +74,18 @@ impl EmptyList {
     }
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct RequiredExtension {
+    pub name: String,
+    /// The meshes or the textures cannot be read without it. Any other can be made optional.
+    pub holds_data: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Storage {
     pub features: BTreeSet<Feature>,
     /// The required extensions that are no [`Feature`].
-    pub other_required: Vec<String>,
+    pub other_required: Vec<RequiredExtension>,
     /// The first channel without a node that has no plain form, in words.
     pub other_pointer: Option<String>,
     /// What else the strict parser of the `gltf` crate, which Bevy uses, stops at.
@@ -83,11 +100,23 @@ impl Rig {
         if features.is_empty() {
             return;
         }
-        self.storage.features.retain(|feature| !features.contains(feature));
-        if features.contains(&Feature::NodePointers) {
+        // The two kinds of pointer are the same channels.
+        let pointers = [Feature::NodePointers, Feature::RequiredPointers];
+        let drops_pointers = features.iter().any(|feature| pointers.contains(feature));
+        self.storage
+            .features
+            .retain(|feature| !(features.contains(feature) || drops_pointers && pointers.contains(feature)));
+        if drops_pointers {
             for channel in self.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
                 channel.by_pointer &= !channel.property.has_plain_channel();
             }
+        }
+    }
+
+    /// Has the next save take these out of the required extensions. What they say stays in the file.
+    pub fn make_optional(&mut self, extensions: &[String]) {
+        if !extensions.is_empty() {
+            self.storage.other_required.retain(|extension| !extensions.contains(&extension.name));
         }
     }
 }

@@ -68,6 +68,13 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
         ..Default::default()
     };
     options.wgpu_options.wgpu_setup = wgpu_setup();
+    // The Quit of winit's own menu ends the program without a word to the window. Without that menu, Cmd+Q reaches
+    // the window's Quit, which asks about unsaved edits.
+    #[cfg(target_os = "macos")]
+    {
+        use winit::platform::macos::EventLoopBuilderExtMacOS;
+        options.event_loop_builder = Some(Box::new(|builder| _ = builder.with_default_menu(false)));
+    }
     let rescue = rescue::Rescue::default();
     let create: eframe::AppCreator = Box::new(|context| {
         // With the window as its parent, a dialog stays in front of it wherever the system allows.

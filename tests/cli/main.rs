@@ -6,8 +6,12 @@ mod engines;
 mod expected_poses;
 #[cfg(unix)]
 mod failed_saves;
+mod from_fbx;
 mod handing_over;
+mod keeping;
 mod layers;
+mod loaders;
+mod model;
 mod pipelines;
 mod structure;
 mod truthful_findings;

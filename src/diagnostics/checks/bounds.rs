@@ -1,11 +1,9 @@
-//! Clips that carry a mesh beyond its own bind-pose box by over 5% of the character's size. Only three.js, Babylon.js
-//! and Filament cull by that box.
-
-use std::collections::BTreeMap;
+//! Clips that carry a mesh beyond its own bind-pose box by over 5% of that box's diagonal. Only three.js, Babylon.js
+//! and Filament cull by that box, and they keep one for each primitive.
 
 use crate::diagnostics::{Check, Finding, Severity, Study, View};
 use crate::pose::{ENGINES, Engine, Method, Posed, clip_bounds};
-use crate::scene::{Bounds, NodeId, counted, length_text, listed};
+use crate::scene::{Bounds, counted, length_text, listed, sorted_set};
 
 pub static CHECK: Check = Check {
     code: "bounds",
@@ -18,11 +16,12 @@ pub static CHECK: Check = Check {
     repair: None,
 };
 
-/// As a share of the character's size.
+/// As a share of the diagonal of the mesh's own box.
 const NOTICEABLE: f32 = 0.05;
 
 #[derive(Clone, Copy)]
 struct Boxes {
+    part: usize,
     bind: Bounds,
     played: Bounds,
 }
@@ -30,6 +29,11 @@ struct Boxes {
 impl Boxes {
     fn beyond(&self) -> f32 {
         (self.bind.min - self.played.min).max(self.played.max - self.bind.max).max_element()
+    }
+
+    /// A small mesh vanishes sooner than a large one that is carried as far.
+    fn share_beyond(&self) -> f32 {
+        self.beyond() / self.bind.diagonal()
     }
 }
 
@@ -46,27 +50,28 @@ fn find(study: &Study) -> Vec<Finding> {
         return Vec::new();
     };
     let unskinned = Posed::unskinned(rig);
-    let mut meshes = BTreeMap::<NodeId, Boxes>::new();
-    for part in rig.skinned_parts().filter(|&part| visible[part]) {
-        let boxes = meshes
-            .entry(rig.parts[part].node)
-            .or_insert(Boxes { bind: Bounds::EMPTY, played: Bounds::EMPTY });
-        boxes.bind = boxes.bind.union(Bounds::of(unskinned.parts[part].iter().copied()));
-        boxes.played = boxes.played.union(played[part]);
-    }
-    let whole = unskinned.bounds(&visible);
-    meshes.retain(|_, boxes| boxes.beyond() > NOTICEABLE * whole.diagonal() && boxes.beyond().is_finite());
-    let Some((&node, worst)) = meshes.iter().max_by(|a, b| a.1.beyond().total_cmp(&b.1.beyond())) else {
+    let boxes_of = |part: usize| Boxes {
+        part,
+        bind: Bounds::of(unskinned.parts[part].iter().copied()),
+        played: played[part],
+    };
+    let mut meshes: Vec<Boxes> = rig.skinned_parts().filter(|&part| visible[part]).map(boxes_of).collect();
+    meshes.retain(|boxes| boxes.share_beyond() > NOTICEABLE && boxes.share_beyond().is_finite());
+    let Some(worst) = meshes.iter().max_by(|a, b| a.share_beyond().total_cmp(&b.share_beyond())) else {
         return Vec::new();
     };
+    let node = rig.parts[worst.part].node;
+    let whole = unskinned.bounds(&visible);
     let held = played.into_iter().fold(whole, Bounds::union);
-    let others = match meshes.len() - 1 {
+    let others = match sorted_set(meshes.iter().map(|boxes| rig.parts[boxes.part].node).collect()).len() - 1 {
         0 => String::new(),
-        count => format!(", and {} less far", counted(count, "other mesh", "other meshes")),
+        count => {
+            format!(", and {}", counted(count, "other mesh beyond its own", "other meshes beyond theirs"))
+        }
     };
     let message = format!(
         "The clips carry {} {} beyond its bind-pose box{others}. Every clip fits between {:.3} and {:.3}",
-        rig.nodes.label(node),
+        rig.part_label(worst.part),
         length_text(worst.beyond()),
         held.min,
         held.max

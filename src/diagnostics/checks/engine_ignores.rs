@@ -20,7 +20,10 @@ fn find(study: &Study) -> Vec<Finding> {
         return Vec::new();
     }
     // An engine that refuses pointers has its own finding.
-    let loads_pointers = !study.engine.loader.lacks.contains(&Feature::NodePointers);
+    let lacks = study.engine.loader.lacks;
+    let is_required = study.rig.storage.features.contains(&Feature::RequiredPointers);
+    let loads_pointers = !(lacks.contains(&Feature::NodePointers)
+        || is_required && lacks.contains(&Feature::RequiredPointers));
     let clips = study.rig.clips.iter().filter(|_| loads_pointers);
     clips.flat_map(|clip| unplayed(study, clip)).chain(unhidden(study)).collect()
 }

@@ -6,7 +6,7 @@ use crate::diagnostics::rows::{having, sites_where};
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
 use crate::edit::skeleton::{SkeletonEdit, require_whole_skins};
 use crate::edit::{Rules, tidy};
-use crate::pose::BeyondLimit;
+use crate::pose::{BeyondLimit, Engine};
 use crate::scene::{Feature, Progress, SET_WIDTH, Scene, WeightFormat, listed};
 
 pub static CHECK: Check = Check {
@@ -28,7 +28,8 @@ fn find(study: &Study) -> Vec<Finding> {
             let name = feature.extension().map_or(String::new(), |name| format!(" ({name})"));
             let message =
                 format!("The file has {}{name}, which {} cannot load", feature.describe(), engine.label);
-            Finding { features: vec![feature], ..CHECK.finding(message) }
+            let why = consequence(feature, engine).unwrap_or(CHECK.why).to_owned();
+            Finding { features: vec![feature], why, ..CHECK.finding(message) }
         })
         .collect();
     if let Some(pointer) =
@@ -38,7 +39,8 @@ fn find(study: &Study) -> Vec<Finding> {
         findings
             .push(unmendable(message, "Plain glTF cannot animate this. Export without animation pointers."));
     }
-    findings.extend(strict_loading(study));
+    findings.extend(unknown_extensions(study));
+    findings.extend(strict_fault(study));
     findings.extend(beyond_limits(study));
     findings.extend(zero_rows(study));
     findings
@@ -48,24 +50,62 @@ fn unmendable(message: String, cure: &str) -> Finding {
     Finding { tier: None, cure: cure.to_owned(), ..CHECK.finding(message) }
 }
 
-fn strict_loading(study: &Study) -> Vec<Finding> {
-    let (storage, label) = (&study.rig.storage, study.engine.label);
-    let Some(known) = study.engine.loader.strict_extensions else { return Vec::new() };
-    let unknown: Vec<&str> =
-        storage.other_required.iter().map(String::as_str).filter(|name| !known.contains(name)).collect();
-    let required = (!unknown.is_empty()).then(|| {
-        let message =
-            format!("The file requires {}, which {label} does not accept", listed(unknown.into_iter()));
-        unmendable(message, "Export so that the extension is not required.")
-    });
-    let malformed = storage.strict_fault.as_ref().map(|fault| Finding {
+/// For a feature whose lack does something else than to stop the whole file.
+fn consequence(feature: Feature, engine: Engine) -> Option<&'static str> {
+    match feature {
+        Feature::JpegTextures => Some(
+            "JPEG is not among Bevy's default features. Without `jpeg`, an embedded one stops the whole file, and one beside it stays blank.",
+        ),
+        Feature::FansAndLoops if !engine.loader.is_strict => {
+            Some("The engine reads them as plain lists, so it draws the wrong triangles and lines.")
+        }
+        Feature::SparseData => {
+            Some("glTFast logs an error and ignores the sparse values, or stops where there are no others.")
+        }
+        _ => None,
+    }
+}
+
+/// One finding for those that can be made optional, and one for those that cannot.
+fn unknown_extensions(study: &Study) -> Vec<Finding> {
+    let Some(known) = study.engine.loader.known_extensions else { return Vec::new() };
+    let required = &study.rig.storage.other_required;
+    let mut findings = Vec::new();
+    for holds_data in [false, true] {
+        let names =
+            required.iter().filter(|each| each.holds_data == holds_data).map(|each| each.name.as_str());
+        let unknown: Vec<&str> = names.filter(|name| !known.contains(name)).collect();
+        if unknown.is_empty() {
+            continue;
+        }
+        let message = format!(
+            "The file requires {}, which {} does not accept",
+            listed(unknown.iter().copied()),
+            study.engine.label
+        );
+        findings.push(if holds_data {
+            unmendable(message, "The meshes or textures cannot be read without it. Export without the extension.")
+        } else {
+            Finding {
+                cure: "Make it optional. The engine then loads the file, and passes over what the extension adds.".to_owned(),
+                extensions: unknown.into_iter().map(str::to_owned).collect(),
+                ..CHECK.finding(message)
+            }
+        });
+    }
+    findings
+}
+
+fn strict_fault(study: &Study) -> Option<Finding> {
+    let label = study.engine.label;
+    let fault = study.rig.storage.strict_fault.as_ref().filter(|_| study.engine.loader.is_strict)?;
+    Some(Finding {
         why: format!("{label} reads glTF strictly, and stops at the first fault."),
         ..unmendable(
             format!("{label}'s loader stops at: {fault}"),
             "Mend that place in the file, or export it again.",
         )
-    });
-    required.into_iter().chain(malformed).collect()
+    })
 }
 
 fn beyond_limits(study: &Study) -> Vec<Finding> {
@@ -127,5 +167,9 @@ pub(super) fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progre
     let fitted = by_rework(&filled, rules, findings, progress);
     let features: Vec<Feature> =
         findings.iter().flat_map(|finding| finding.features.iter().copied()).collect();
-    if features.is_empty() { fitted } else { fitted.with_rig(|rig| rig.store_plainly(&features)) }
+    let extensions: Vec<String> = findings.iter().flat_map(|finding| finding.extensions.clone()).collect();
+    fitted.with_rig(|rig| {
+        rig.store_plainly(&features);
+        rig.make_optional(&extensions);
+    })
 }

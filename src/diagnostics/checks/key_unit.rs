@@ -8,8 +8,9 @@ use glam::Vec3;
 
 use crate::diagnostics::finding::by_rework;
 use crate::diagnostics::{Check, Finding, Repair, Severity, Study, Tier, View};
-use crate::edit::clips::{ClipChange, rescaled, unit_errors};
+use crate::edit::clips::{ClipChange, ClipEdit, UnitError, rescaled, unit_errors};
 use crate::pose::{Base, Pose, clip_times};
+use crate::scene::{NodeId, listed, sorted_set};
 
 pub static CHECK: Check = Check {
     code: "key-unit",
@@ -25,29 +26,67 @@ pub static CHECK: Check = Check {
 const TRIED_TIMES: usize = 24;
 
 fn find(study: &Study) -> Vec<Finding> {
-    let (rig, gauge) = (study.rig, study.gauge());
-    let mut findings = Vec::new();
-    for (clip, (error, joints)) in
-        unit_errors(gauge).into_iter().enumerate().filter_map(|(clip, found)| Some((clip, found?)))
-    {
-        let played = &rig.clips[clip];
-        let repaired = study.scene.with_rig(|edited| edited.clips[clip] = rescaled(rig, played, error));
-        let damage_at = |time_secs: f32| {
-            let right = Pose::new(&repaired.rig, Base::Clip { clip, time_secs });
-            (time_secs, gauge.worst_distance(&gauge.pose(clip, time_secs), &right, Vec3::ZERO))
-        };
-        let worst =
-            clip_times(played, TRIED_TIMES).into_iter().map(damage_at).max_by(|a, b| a.1.total_cmp(&b.1));
-        let (time_secs, damage) = worst.unwrap_or_default();
-        let (times, how) =
-            if error.factor > 1.0 { (error.factor, "far") } else { (error.factor.recip(), "little") };
-        let mut finding = CHECK
-            .finding(format!("The translation keys move {} {times:.0} times too {how}", rig.listed(&joints)));
-        if !error.is_in_offsets {
-            finding.why = "The limbs are stretched out or shrunk together, as when a clip is copied from a rig in another unit.".to_owned();
+    let mut faults: Vec<Fault> = Vec::new();
+    for (clip, found) in unit_errors(study.gauge()).into_iter().enumerate() {
+        let Some((error, bones)) = found else { continue };
+        match faults.iter_mut().find(|fault| fault.error == error) {
+            Some(fault) => {
+                fault.clips.push(clip);
+                fault.bones.extend(bones);
+            }
+            None => faults.push(Fault { error, clips: vec![clip], bones }),
         }
-        let finding = Finding { joints, repaired: Some(repaired), ..finding };
-        findings.push(study.about_clip(finding, clip, time_secs, damage, ClipChange::RescaleKeys));
     }
-    findings
+    faults.into_iter().map(|fault| finding(study, fault)).collect()
+}
+
+/// One wrong unit, with the places of the clips that have it.
+struct Fault {
+    error: UnitError,
+    clips: Vec<usize>,
+    bones: Vec<NodeId>,
+}
+
+fn finding(study: &Study, Fault { error, clips, bones }: Fault) -> Finding {
+    let rig = study.rig;
+    let gauge = study.gauge();
+    let repaired = study.scene.with_rig(|edited| {
+        for &clip in &clips {
+            edited.clips[clip] = rescaled(rig, &rig.clips[clip], error);
+        }
+    });
+    let mut worst = (clips[0], 0.0, 0.0);
+    for &clip in &clips {
+        for time_secs in clip_times(&rig.clips[clip], TRIED_TIMES) {
+            let right = Pose::new(&repaired.rig, Base::Clip { clip, time_secs });
+            let damage = gauge.worst_distance(&gauge.pose(clip, time_secs), &right, Vec3::ZERO);
+            if damage > worst.2 {
+                worst = (clip, time_secs, damage);
+            }
+        }
+    }
+    let (worst_clip, time_secs, damage) = worst;
+
+    let joints = sorted_set(bones);
+    let names: Vec<String> = clips.iter().map(|&clip| rig.clips[clip].label()).collect();
+    let place = match &names[..] {
+        [_] => String::new(),
+        _ => format!(" of {}", listed(names.iter().map(String::as_str))),
+    };
+    let (times, how) =
+        if error.factor > 1.0 { (error.factor, "far") } else { (error.factor.recip(), "little") };
+    let mut finding = CHECK.finding(format!(
+        "The translation keys{place} move {} {times:.0} times too {how}",
+        rig.listed(&joints)
+    ));
+    if !error.is_in_offsets {
+        finding.why = "The limbs are stretched out or shrunk together, as when a clip is copied from a rig in another unit.".to_owned();
+    }
+    let ids = clips.iter().map(|&clip| rig.clips[clip].id).collect();
+    Finding {
+        joints,
+        repaired: Some(repaired),
+        rework: Some(ClipEdit { clips: Some(ids), change: ClipChange::RescaleKeys }.into()),
+        ..study.about_clip(finding, worst_clip, time_secs, damage, ClipChange::RescaleKeys)
+    }
 }

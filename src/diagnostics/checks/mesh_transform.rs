@@ -61,6 +61,8 @@ fn reason_to_keep(rig: &Rig, node: NodeId) -> Option<&'static str> {
         Some("it mirrors, and engines choose by that which side of the triangles to draw")
     } else if rig.constraints.iter().any(|each| each.node == node || each.source == node) {
         Some("a constraint depends on it")
+    } else if rig.pins.depends_on_place_of(node) {
+        Some("a light, a camera or an extension's collider would move with it")
     } else {
         let needs_holder = !rig.nodes.children(node).is_empty();
         let hides = |channel: &Channel| channel.node == node && channel.property == Property::Visibility;

@@ -10,6 +10,8 @@ mod clip_start;
 mod clip_structure;
 mod collapse;
 mod duplicate_skeleton;
+mod engine_blends;
+mod engine_confuses;
 mod engine_ignores;
 pub(super) mod engine_refuses;
 mod hard_boundary;
@@ -44,7 +46,7 @@ mod weight_sum;
 use super::Check;
 
 /// In the order in which their repairs are made.
-pub static CHECKS: [&Check; 37] = [
+pub static CHECKS: [&Check; 39] = [
     &bind_matrix::CHECK,
     &skin_structure::CHECK,
     &clip_structure::CHECK,
@@ -74,6 +76,8 @@ pub static CHECKS: [&Check; 37] = [
     &root_weight::CHECK,
     &engine_refuses::CHECK,
     &engine_ignores::CHECK,
+    &engine_confuses::CHECK,
+    &engine_blends::CHECK,
     &humanoid_map::CHECK,
     &mesh_transform::CHECK,
     &noisy_weights::CHECK,

@@ -113,5 +113,5 @@ fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progre
     if idle.is_empty() || findings.iter().all(|finding| finding.severity == Severity::Error) {
         return filled;
     }
-    SkeletonEdit::Remove(idle).run(&filled, progress).map_or(filled, |removed| removed.scene)
+    SkeletonEdit::Remove(idle).run(&filled, &rules.locked, progress).map_or(filled, |removed| removed.scene)
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::vector;
 
 /// Further sets are left out.
-const MOST_UV_SETS: usize = 8;
+pub const MOST_UV_SETS: usize = 8;
 
 #[derive(Default)]
 pub struct Vertices {
@@ -57,8 +57,7 @@ impl Corner {
             point: mesh.vertex_indices[corner],
             normal: normal.unwrap_or_default().normalize_or(glam::DVec3::Y).as_vec3(),
             uvs: mesh.uv_sets.iter().take(MOST_UV_SETS).map(uv).collect(),
-            colour: colour
-                .map(|rgba| Vec4::from([rgba.x, rgba.y, rgba.z, rgba.w].map(super::materials::share))),
+            colour: colour.map(linear_colour),
         }
     }
 
@@ -68,6 +67,15 @@ impl Corner {
             self.normal.to_array().into_iter().chain(uvs).chain(self.colour.iter().flat_map(Vec4::to_array));
         numbers.map(f32::to_bits).chain([self.point]).collect()
     }
+}
+
+/// FBX holds vertex colours as sRGB, and glTF as linear light.
+fn linear_colour(rgba: ufbx::Vec4) -> Vec4 {
+    let linear = |encoded: f32| {
+        if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+    };
+    let [red, green, blue, alpha] = [rgba.x, rgba.y, rgba.z, rgba.w].map(super::share);
+    Vec4::new(linear(red), linear(green), linear(blue), alpha)
 }
 
 impl Vertices {

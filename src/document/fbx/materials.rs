@@ -1,54 +1,67 @@
-//! Materials, as near as glTF's model comes. Their pictures go into the GLB.
+//! Materials, as near as glTF's model comes.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::corners::MOST_UV_SETS;
 use super::glb::{FLOAT, Glb, Usage};
-use crate::document::limits::MAX_FILE_BYTES;
-use crate::document::{Reading, container, read, texture, uri};
-use crate::scene::Bytes;
+use super::pictures::{ALPHA, BLUE, GREEN, Layer, Pictures};
+use super::{number, share};
+use crate::document::{Reading, json};
 
 const CLAMP_TO_EDGE: u32 = 33071;
 const REPEAT: u32 = 10497;
 
-/// In the order of the file's materials.
-pub fn add(
-    glb: &mut Glb,
-    scene: &ufbx::Scene,
-    folder: Option<&Path>,
-    warnings: &mut Vec<String>,
-) -> Reading<()> {
-    let mut writer = Writer { glb, folder, warnings, images: BTreeMap::new() };
-    for material in &scene.materials {
-        let entry = writer.material(material)?;
-        writer.glb.push("materials", entry);
+/// Writes each material when a mesh first asks for it.
+pub struct Materials<'a> {
+    pictures: Pictures<'a>,
+    /// By the FBX material, and the UV set that each of its textures reads. FBX names a set, and glTF numbers it, so meshes
+    /// that list their sets in different orders need a material each.
+    written: BTreeMap<(usize, Vec<usize>), usize>,
+}
+
+impl<'a> Materials<'a> {
+    /// `folder` is where textures are looked for.
+    pub fn new(folder: Option<&'a Path>) -> Self {
+        Self { pictures: Pictures::new(folder), written: BTreeMap::new() }
     }
-    Ok(())
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.pictures.warnings
+    }
+
+    pub fn index(&mut self, glb: &mut Glb, material: &ufbx::Material, mesh: &ufbx::Mesh) -> Reading<usize> {
+        let pictures = material.textures.iter().flat_map(|used| &used.texture.file_textures);
+        let key = (number(&material.element), pictures.map(|picture| uv_set(mesh, picture)).collect());
+        if let Some(&known) = self.written.get(&key) {
+            return Ok(known);
+        }
+        let entry = Writer { glb, pictures: &mut self.pictures, material, mesh }.entry()?;
+        let index = glb.push("materials", entry);
+        self.written.insert(key, index);
+        Ok(index)
+    }
 }
 
 /// glTF demands UVs of a primitive with a texture. FBX draws one without them in the colour of one texel.
 pub fn ensure_uvs(glb: &mut Glb, primitive: &mut Value, vertex_count: usize) -> Reading<()> {
-    let material =
-        &glb.json["materials"][crate::document::json::index(&primitive["material"]).unwrap_or_default()];
-    let textures = [
-        &material["pbrMetallicRoughness"]["baseColorTexture"],
-        &material["normalTexture"],
-        &material["emissiveTexture"],
-    ];
-    if primitive["attributes"].get("TEXCOORD_0").is_none()
-        && textures.iter().any(|texture| texture.is_object())
-    {
+    let material = &glb.json["materials"][json::index(&primitive["material"]).unwrap_or_default()];
+    let is_textured = [material, &material["pbrMetallicRoughness"]]
+        .into_iter()
+        .flat_map(json::members)
+        .any(|(name, _)| name.ends_with("Texture"));
+    if is_textured && primitive["attributes"].get("TEXCOORD_0").is_none() {
         primitive["attributes"]["TEXCOORD_0"] =
             glb.accessor(&vec![0f32; 2 * vertex_count], FLOAT, 2, Usage::Vertices)?.into();
     }
     Ok(())
 }
 
-/// From 0 to 1, whatever the file has.
-pub fn share(value: f64) -> f32 {
-    if value.is_nan() { 0.0 } else { value.clamp(0.0, 1.0) as f32 }
+/// The first, if the mesh has no set of the texture's name.
+fn uv_set(mesh: &ufbx::Mesh, picture: &ufbx::Texture) -> usize {
+    mesh.uv_sets.iter().take(MOST_UV_SETS).position(|set| *set.name == *picture.uv_set).unwrap_or(0)
 }
 
 fn factor(map: &ufbx::MaterialMap, unset: f64) -> f64 {
@@ -67,117 +80,120 @@ fn opacity(pbr: &ufbx::MaterialPbrMaps) -> f32 {
     Some(share(factor(&pbr.opacity, 1.0 - transparency))).filter(|&opacity| opacity > 0.0).unwrap_or(1.0)
 }
 
-/// The first picture of a layered texture.
-fn picture_of(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
-    map.texture.as_ref()?.file_textures.into_iter().next()
-}
-
-struct Writer<'a> {
+struct Writer<'a, 'p> {
     glb: &'a mut Glb,
-    folder: Option<&'a Path>,
-    warnings: &'a mut Vec<String>,
-    /// By the FBX file's number for the picture. `None` for one that could not be read.
-    images: BTreeMap<u32, Option<usize>>,
+    pictures: &'a mut Pictures<'p>,
+    material: &'a ufbx::Material,
+    mesh: &'a ufbx::Mesh,
 }
 
-impl Writer<'_> {
-    fn material(&mut self, material: &ufbx::Material) -> Reading<Value> {
-        let (name, pbr) = (&material.element.name, &material.pbr);
-        let mut entry = json!({ "name": name.to_string() });
-        let mut surface = json!({ "metallicFactor": share(factor(&pbr.metalness, 0.0)), "roughnessFactor": share(factor(&pbr.roughness, 0.8)) });
-        // In FBX a texture takes the place of its colour, where in glTF it is multiplied by it.
-        let mut base = colour(&pbr.base_color, 0.8).map(|each| share(each * factor(&pbr.base_factor, 1.0)));
-        if let Some(texture) = self.texture(&pbr.base_color)? {
-            (surface["baseColorTexture"], base) = (texture, [1.0; 3]);
-        }
-        surface["baseColorFactor"] = json!([base[0], base[1], base[2], opacity(pbr)]);
-        entry["pbrMetallicRoughness"] = surface;
+/// In FBX a texture takes the place of its colour or number, where in glTF it is multiplied by it.
+impl<'a> Writer<'a, '_> {
+    fn entry(&mut self) -> Reading<Value> {
+        let pbr = &self.material.pbr;
+        let mut entry = json!({ "name": self.material.element.name.to_string() });
+        self.write_colour(&mut entry)?;
+        self.write_metal_and_roughness(&mut entry["pbrMetallicRoughness"])?;
+
         let mut glow = colour(&pbr.emission_color, 0.0);
-        if let Some(texture) = self.texture(&pbr.emission_color)? {
-            (entry["emissiveTexture"], glow) = (texture, [1.0; 3]);
+        for (name, map) in [
+            ("emissiveTexture", &pbr.emission_color),
+            ("normalTexture", &pbr.normal_map),
+            ("occlusionTexture", &pbr.ambient_occlusion),
+        ] {
+            let picture = self.picture_of(map);
+            json::set(&mut entry, name, self.texture(picture, &[])?);
+        }
+        if entry.get("emissiveTexture").is_some() {
+            glow = [1.0; 3];
         }
         entry["emissiveFactor"] = json!(glow.map(|each| share(each * factor(&pbr.emission_factor, 1.0))));
-        if let Some(texture) = self.texture(&pbr.normal_map)? {
-            entry["normalTexture"] = texture;
-        }
-        let file_of = |map| picture_of(map).map(|picture| picture.file_index);
-        let cutout =
-            [&pbr.opacity, &pbr.transmission_color, &pbr.transmission_factor].into_iter().find_map(file_of);
-        let is_cut_by_colour = cutout.is_some() && cutout == file_of(&pbr.base_color);
-        if opacity(pbr) < 1.0 || is_cut_by_colour {
-            entry["alphaMode"] = "BLEND".into();
-        }
-        let unplaced = [&pbr.roughness, &pbr.metalness, &pbr.specular_color].into_iter().find_map(file_of);
-        if unplaced.is_some() || cutout.is_some() && !is_cut_by_colour {
-            self.warnings
-                .push(format!("material \"{name}\" keeps only its colour, normal and emission textures"));
+        if pbr.specular_color.texture.is_some() {
+            self.warn("has a specular texture, which is left out");
         }
         Ok(entry)
     }
 
-    fn texture(&mut self, map: &ufbx::MaterialMap) -> Reading<Option<Value>> {
-        let Some(picture) = picture_of(map) else { return Ok(None) };
-        let Some(image) = self.image(picture)? else { return Ok(None) };
-        if picture.has_uv_transform {
-            self.warnings
-                .push(format!("the tiling and offset of texture \"{}\" are left out", picture.element.name));
+    fn write_colour(&mut self, entry: &mut Value) -> Reading<()> {
+        let pbr = &self.material.pbr;
+        let colours = self.picture_of(&pbr.base_color);
+        // Whatever the slot is called, exporters put a picture there that is white where the surface is solid.
+        let cutout = [&pbr.opacity, &pbr.transmission_color, &pbr.transmission_factor]
+            .into_iter()
+            .find_map(|map| self.picture_of(map));
+        let is_separate =
+            |cutout: &&ufbx::Texture| colours.is_none_or(|own| own.file_index != cutout.file_index);
+        let alpha =
+            cutout.filter(is_separate).map(|picture| Layer { picture, channel: ALPHA, is_inverted: false });
+
+        let surface = &mut entry["pbrMetallicRoughness"];
+        json::set(surface, "baseColorTexture", self.texture(colours, alpha.as_slice())?);
+        let [red, green, blue] = match colours {
+            Some(_) => [1.0; 3],
+            None => colour(&pbr.base_color, 0.8).map(|each| share(each * factor(&pbr.base_factor, 1.0))),
+        };
+        let opacity = if cutout.is_some() { 1.0 } else { opacity(pbr) };
+        surface["baseColorFactor"] = json!([red, green, blue, opacity]);
+        if opacity < 1.0 || cutout.is_some() {
+            entry["alphaMode"] = "BLEND".into();
+        }
+        Ok(())
+    }
+
+    fn write_metal_and_roughness(&mut self, surface: &mut Value) -> Reading<()> {
+        let pbr = &self.material.pbr;
+        // ufbx converts a Phong material's shininess to roughness, but not its picture.
+        let is_shininess = self.material.shader_type == ufbx::ShaderType::FbxPhong;
+        let rough = self.picture_of(&pbr.roughness).map(|picture| (picture, is_shininess));
+        let rough = rough.or_else(|| Some((self.picture_of(&pbr.glossiness)?, true)));
+        let rough = rough.map(|(picture, is_inverted)| Layer { picture, channel: GREEN, is_inverted });
+        let metal = self.picture_of(&pbr.metalness).map(|picture| Layer {
+            picture,
+            channel: BLUE,
+            is_inverted: false,
+        });
+
+        let roughness = factor(&pbr.roughness, 1.0 - factor(&pbr.glossiness, 0.2));
+        surface["roughnessFactor"] = json!(if rough.is_some() { 1.0 } else { share(roughness) });
+        surface["metallicFactor"] =
+            json!(if metal.is_some() { 1.0 } else { share(factor(&pbr.metalness, 0.0)) });
+        let layers: Vec<Layer> = rough.into_iter().chain(metal).collect();
+        json::set(surface, "metallicRoughnessTexture", self.texture(None, &layers)?);
+        Ok(())
+    }
+
+    /// The first picture of a layered texture, if it can be read.
+    fn picture_of(&mut self, map: &'a ufbx::MaterialMap) -> Option<&'a ufbx::Texture> {
+        let picture = map.texture.as_ref()?.file_textures.into_iter().next()?;
+        self.pictures.is_readable(picture).then_some(picture)
+    }
+
+    /// The reference to a texture that is made of these pictures. It is placed as the first of them is.
+    fn texture(&mut self, colours: Option<&ufbx::Texture>, layers: &[Layer]) -> Reading<Option<Value>> {
+        let Some(image) = self.pictures.image(self.glb, colours, layers)? else { return Ok(None) };
+        let pictures: Vec<&ufbx::Texture> =
+            colours.into_iter().chain(layers.iter().map(|layer| layer.picture)).collect();
+        let set = uv_set(self.mesh, pictures[0]);
+        if pictures.iter().any(|picture| uv_set(self.mesh, picture) != set) {
+            self.warn(
+                "has textures on different UV sets that glTF holds as one, so they all read the first one's",
+            );
+        }
+        for picture in pictures.iter().filter(|picture| picture.has_uv_transform) {
+            self.warn(&format!("loses the tiling and offset of texture \"{}\"", picture.element.name));
         }
         let wrap = |mode| if mode == ufbx::WrapMode::Clamp { CLAMP_TO_EDGE } else { REPEAT };
-        let sampler = self
-            .glb
-            .push("samplers", json!({ "wrapS": wrap(picture.wrap_u), "wrapT": wrap(picture.wrap_v) }));
-        Ok(Some(
-            json!({ "index": self.glb.push("textures", json!({ "source": image, "sampler": sampler })) }),
-        ))
-    }
-
-    fn image(&mut self, picture: &ufbx::Texture) -> Reading<Option<usize>> {
-        if let Some(&known) = self.images.get(&picture.file_index) {
-            return Ok(known);
+        let sampler = json!({ "wrapS": wrap(pictures[0].wrap_u), "wrapT": wrap(pictures[0].wrap_v) });
+        let sampler = self.glb.push("samplers", sampler);
+        let mut info =
+            json!({ "index": self.glb.push("textures", json!({ "source": image, "sampler": sampler })) });
+        if set > 0 {
+            info["texCoord"] = set.into();
         }
-        let name = file_name(picture);
-        let image = match bytes_of(picture, self.folder).and_then(|bytes| in_core_format(bytes, name)) {
-            Ok((bytes, media_type)) => {
-                let view = self.glb.view(&bytes, Usage::Other)?;
-                Some(
-                    self.glb
-                        .push("images", json!({ "name": name, "bufferView": view, "mimeType": media_type })),
-                )
-            }
-            Err(cause) => {
-                self.warnings.push(format!("texture \"{name}\" is left out: {cause}"));
-                None
-            }
-        };
-        self.images.insert(picture.file_index, image);
-        Ok(image)
+        Ok(Some(info))
     }
-}
 
-fn file_name(picture: &ufbx::Texture) -> &str {
-    let path: &str = if picture.relative_filename.is_empty() {
-        &picture.absolute_filename
-    } else {
-        &picture.relative_filename
-    };
-    path.rsplit(['/', '\\']).next().unwrap_or_default()
-}
-
-/// An absolute path, or a relative one that leads nowhere, is looked up by its file name beside the model.
-fn bytes_of(picture: &ufbx::Texture, folder: Option<&Path>) -> Reading<Bytes> {
-    if !picture.content.is_empty() {
-        return Ok(picture.content.to_vec().into());
-    }
-    let missing = || "it is missing. Put it beside the model, or embed the media when you export".to_owned();
-    let folder = folder.ok_or_else(missing)?;
-    let paths = [&picture.relative_filename, file_name(picture)].map(uri::from_file_name);
-    let relative = paths.iter().find_map(|path| uri::locate(folder, path).ok()).ok_or_else(missing)?;
-    read::read_file(&folder.join(relative), MAX_FILE_BYTES)
-}
-
-fn in_core_format(bytes: Bytes, name: &str) -> Reading<(Bytes, &'static str)> {
-    match container::image_type(&bytes) {
-        Some(media_type @ ("image/png" | "image/jpeg")) => Ok((bytes, media_type)),
-        _ => Ok((texture::named_to_png(&bytes, name)?.into(), "image/png")),
+    fn warn(&mut self, loss: &str) {
+        self.pictures.warnings.push(format!("material \"{}\" {loss}", self.material.element.name));
     }
 }

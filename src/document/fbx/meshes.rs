@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::corners::{Placement, Vertices};
 use super::glb::{FLOAT, Glb, UNSIGNED_INT, UNSIGNED_SHORT, Usage};
+use super::materials::{Materials, ensure_uvs};
 use super::nodes::{self, NodeIndices};
 use super::{matrix, morphs, number, skins};
 use crate::document::Reading;
@@ -18,7 +19,12 @@ pub struct Holder<'a> {
     pub mesh: &'a ufbx::Mesh,
 }
 
-pub fn add<'a>(glb: &mut Glb, scene: &'a ufbx::Scene, indices: &NodeIndices) -> Reading<Vec<Holder<'a>>> {
+pub fn add<'a>(
+    glb: &mut Glb,
+    scene: &'a ufbx::Scene,
+    indices: &NodeIndices,
+    materials: &mut Materials,
+) -> Reading<Vec<Holder<'a>>> {
     let mut holders = Vec::new();
     let mut rigid_meshes = BTreeMap::new();
     let mut written_skins = skins::Written::default();
@@ -30,7 +36,7 @@ pub fn add<'a>(glb: &mut Glb, scene: &'a ufbx::Scene, indices: &NodeIndices) -> 
             let joints = skins::Joints::of(skin, indices, &placement);
             let mut entry = json!({
                 "name": nodes::own_name(node),
-                "mesh": add_mesh(glb, node, mesh, &placement, Some(&joints))?,
+                "mesh": add_mesh(glb, materials, node, mesh, &placement, Some(&joints))?,
                 "skin": written_skins.add(glb, &joints)?,
             });
             nodes::hide_like(node, &mut entry, glb);
@@ -44,7 +50,7 @@ pub fn add<'a>(glb: &mut Glb, scene: &'a ufbx::Scene, indices: &NodeIndices) -> 
             );
             let written = match rigid_meshes.get(&likeness) {
                 Some(&written) => written,
-                None => add_mesh(glb, node, mesh, &Placement::new(DMat4::IDENTITY), None)?,
+                None => add_mesh(glb, materials, node, mesh, &Placement::new(DMat4::IDENTITY), None)?,
             };
             rigid_meshes.insert(likeness, written);
             glb.json["nodes"][holder]["mesh"] = written.into();
@@ -57,6 +63,7 @@ pub fn add<'a>(glb: &mut Glb, scene: &'a ufbx::Scene, indices: &NodeIndices) -> 
 /// Its primitives, one for each material, share their vertices.
 fn add_mesh(
     glb: &mut Glb,
+    materials: &mut Materials,
     node: &ufbx::Node,
     mesh: &ufbx::Mesh,
     placement: &Placement,
@@ -81,8 +88,8 @@ fn add_mesh(
     {
         let mut primitive = json!({ "attributes": attributes, "indices": add_indices(glb, triangles)? });
         if let Some(material) = node.materials.get(slot).or(mesh.materials.get(slot)) {
-            primitive["material"] = number(&material.element).into();
-            super::materials::ensure_uvs(glb, &mut primitive, vertices.points.len())?;
+            primitive["material"] = materials.index(glb, material, mesh)?.into();
+            ensure_uvs(glb, &mut primitive, vertices.points.len())?;
         }
         if !targets.is_empty() {
             primitive["targets"] = targets.clone().into();

@@ -8,8 +8,10 @@ mod materials;
 mod meshes;
 mod morphs;
 mod nodes;
+mod pictures;
 mod skins;
 mod takes;
+mod weight_sums;
 
 use std::path::Path;
 
@@ -18,6 +20,7 @@ use glam::{DMat4, DQuat, DVec3};
 use super::Reading;
 use crate::scene::Bytes;
 use glb::Glb;
+pub use weight_sums::normalized;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -41,11 +44,17 @@ pub fn convert(fbx: Bytes, folder: Option<&Path>) -> Reading<(Bytes, Converted)>
     let mut glb =
         Glb::new(&format!("Rigscope, from FBX {} by {}", scene.metadata.version, scene.metadata.creator));
     let nodes = nodes::add(&mut glb, &scene)?;
-    materials::add(&mut glb, &scene, folder, &mut warnings)?;
-    let holders = meshes::add(&mut glb, &scene, &nodes)?;
+    let mut materials = materials::Materials::new(folder);
+    let holders = meshes::add(&mut glb, &scene, &nodes, &mut materials)?;
+    warnings.extend(materials.into_warnings());
     skins::add_bare_skeleton(&mut glb, &scene, &nodes)?;
     takes::add(&mut glb, &scene, &nodes, &holders, &mut warnings)?;
     Ok((glb.finish()?, Converted { fbx, warnings }))
+}
+
+/// From 0 to 1, whatever the file has.
+fn share(value: f64) -> f32 {
+    if value.is_nan() { 0.0 } else { value.clamp(0.0, 1.0) as f32 }
 }
 
 fn vector(value: ufbx::Vec3) -> DVec3 {

@@ -6,12 +6,17 @@ use super::glb::{Glb, append};
 use super::{number, rotation, skins, vector};
 use crate::document::Reading;
 
-/// By ufbx's node: the index of the glTF node with its transform. The file's root has none unless it is needed.
-pub struct NodeIndices(Vec<Option<usize>>);
+pub struct NodeIndices {
+    /// By ufbx's node: the index of the glTF node with its transform. The file's root has none unless it is needed.
+    by_node: Vec<Option<usize>>,
+    /// A bone at the root that never moves, if some vertex has no weight. It has the name that Blender gives such a bone.
+    pub neutral_bone: Option<usize>,
+    pub root_from_world: glam::DMat4,
+}
 
 impl NodeIndices {
     pub fn of(&self, node: &ufbx::Node) -> Option<usize> {
-        self.0[number(&node.element)]
+        self.by_node[number(&node.element)]
     }
 }
 
@@ -33,8 +38,14 @@ pub fn add(glb: &mut Glb, scene: &ufbx::Scene) -> Reading<NodeIndices> {
             && node.children.is_empty()
             && !is_joint[number(&node.element)]
     };
-    let keeps_root = needs_root(scene, &is_joint);
-    let mut indices = NodeIndices(vec![None; scene.nodes.len()]);
+    let needs_neutral_bone =
+        scene.meshes.iter().filter_map(|mesh| skins::deformer(mesh)).any(skins::has_bare_vertex);
+    let keeps_root = needs_neutral_bone || needs_root(scene, &is_joint);
+    let mut indices = NodeIndices {
+        by_node: vec![None; scene.nodes.len()],
+        neutral_bone: None,
+        root_from_world: super::matrix(&scene.root_node.node_to_world).inverse(),
+    };
     // Parents come before their children.
     for node in
         scene.nodes.iter().filter(|node| if node.is_root { keeps_root } else { !only_holds_skin(node) })
@@ -42,11 +53,16 @@ pub fn add(glb: &mut Glb, scene: &ufbx::Scene) -> Reading<NodeIndices> {
         let mut entry = placed(node)?;
         hide_like(node, &mut entry, glb);
         let index = glb.push("nodes", entry);
-        indices.0[number(&node.element)] = Some(index);
+        indices.by_node[number(&node.element)] = Some(index);
         match node.parent.as_deref().and_then(|parent| indices.of(parent)) {
             Some(parent) => _ = append(&mut glb.json["nodes"][parent]["children"], index.into()),
             None => show_in_scene(glb, index),
         }
+    }
+    if let Some(root) = indices.of(&scene.root_node).filter(|_| needs_neutral_bone) {
+        let bone = glb.push("nodes", json!({ "name": "neutral_bone" }));
+        append(&mut glb.json["nodes"][root]["children"], bone.into());
+        indices.neutral_bone = Some(bone);
     }
     Ok(indices)
 }

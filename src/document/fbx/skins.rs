@@ -1,4 +1,4 @@
-//! Skins, with every influence as it is stored: none is dropped, and no sum is corrected.
+//! Skins, with every influence: none is dropped, and a sum is corrected only where it is off by rounding.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use super::corners::Placement;
 use super::glb::{FLOAT, Glb, UNSIGNED_SHORT, Usage};
 use super::matrix;
 use super::nodes::NodeIndices;
+use super::weight_sums::without_rounding;
 use crate::document::Reading;
 use crate::scene::{JointSlot, Row, SET_WIDTH};
 
@@ -15,6 +16,14 @@ use crate::scene::{JointSlot, Row, SET_WIDTH};
 pub fn deformer(mesh: &ufbx::Mesh) -> Option<&ufbx::SkinDeformer> {
     let skin = mesh.skin_deformers.first()?;
     skin.clusters.iter().any(|cluster| cluster.bone_node.is_some()).then_some(skin)
+}
+
+/// FBX leaves a vertex without weight where it is, and glTF forbids one.
+pub fn has_bare_vertex(skin: &ufbx::SkinDeformer) -> bool {
+    skin.vertices.iter().any(|vertex| {
+        let own = skin.weights.get(vertex.weight_begin as usize..).unwrap_or_default();
+        own.iter().take(vertex.num_weights as usize).all(|each| each.weight as f32 == 0.0)
+    })
 }
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +50,8 @@ pub struct Joints<'a> {
     skin: Skin,
     /// By cluster. Two clusters of one bone share a slot.
     slots: Vec<Option<JointSlot>>,
+    /// Takes the vertices that have no weight.
+    neutral: Option<JointSlot>,
 }
 
 impl<'a> Joints<'a> {
@@ -55,7 +66,12 @@ impl<'a> Joints<'a> {
             }))
         };
         let slots = deformer.clusters.into_iter().map(slot).collect();
-        Self { deformer, skin, slots }
+        let mut neutral = None;
+        if let Some(node) = indices.neutral_bone.filter(|_| has_bare_vertex(deformer)) {
+            neutral = Some(JointSlot(skin.joints.len() as u16));
+            skin.push(node, indices.root_from_world);
+        }
+        Self { deformer, skin, slots, neutral }
     }
 
     /// The heaviest first.
@@ -69,7 +85,10 @@ impl<'a> Joints<'a> {
                 row.add(joint, each.weight as f32);
             }
         }
-        row
+        match self.neutral {
+            Some(neutral) if row.is_empty() => Row::rigid(neutral),
+            _ => without_rounding(row),
+        }
     }
 
     pub fn add_weights(&self, glb: &mut Glb, points: &[u32], attributes: &mut Value) -> Reading<()> {

@@ -10,9 +10,27 @@ use super::nodes::NodeIndices;
 use super::{load, morphs, rotation, vector};
 use crate::document::Reading;
 
-/// In frames a second. A file that states a rate outside them is baked at the nearer one.
+/// In frames a second. A slower file is baked at a multiple of its rate, so that each of its frames has a key.
 const LEAST_RATE: f64 = 20.0;
 const MOST_RATE: f64 = 240.0;
+/// Between two keys of a curve: nine minutes at 30 frames a second. A longer stretch is baked more coarsely.
+const MOST_SEGMENTS: usize = 1 << 14;
+
+fn bake_options(scene: &ufbx::Scene) -> ufbx::BakeOpts {
+    let own_rate = scene.settings.frames_per_second.max(1.0);
+    let rate = (own_rate * (LEAST_RATE / own_rate).ceil()).min(MOST_RATE);
+    ufbx::BakeOpts {
+        temp_allocator: load::allocator(),
+        result_allocator: load::allocator(),
+        // With this on, ufbx reads the scale that a bone compensates for at the wrong time.
+        trim_start_time: false,
+        resample_rate: rate,
+        // Only keys that are a frame apart need none between them.
+        minimum_sample_rate: rate / 1.5,
+        max_keyframe_segments: MOST_SEGMENTS,
+        ..Default::default()
+    }
+}
 
 pub fn add(
     glb: &mut Glb,
@@ -23,14 +41,7 @@ pub fn add(
 ) -> Reading<()> {
     for take in &scene.anim_stacks {
         let name = &take.element.name;
-        let options = ufbx::BakeOpts {
-            temp_allocator: load::allocator(),
-            result_allocator: load::allocator(),
-            trim_start_time: true,
-            resample_rate: scene.settings.frames_per_second.clamp(LEAST_RATE, MOST_RATE),
-            ..Default::default()
-        };
-        let baked = ufbx::bake_anim(scene, &take.anim, options)
+        let baked = ufbx::bake_anim(scene, &take.anim, bake_options(scene))
             .map_err(|error| format!("take \"{name}\": {}", load::explain(&error)))?;
         let mut clip = Clip::new(glb, &baked);
         for keys in &baked.nodes {
@@ -58,7 +69,7 @@ pub fn add(
 
 struct Clip<'a> {
     glb: &'a mut Glb,
-    /// The take's range, on the axis of the baked keys. Those may reach beyond it.
+    /// The take's range, on the file's axis. The baked keys may reach beyond it.
     start: f64,
     end: f64,
     /// By the bits of their times.
@@ -70,8 +81,11 @@ struct Clip<'a> {
 impl<'a> Clip<'a> {
     fn new(glb: &'a mut Glb, baked: &ufbx::BakedAnim) -> Self {
         let has_range = baked.playback_duration > 0.0;
-        let (start, end) =
-            if has_range { (0.0, baked.playback_duration) } else { (baked.key_time_min, baked.key_time_max) };
+        let (start, end) = if has_range {
+            (baked.playback_time_begin, baked.playback_time_end)
+        } else {
+            (baked.key_time_min, baked.key_time_max)
+        };
         Self { glb, start, end, time_accessors: BTreeMap::new(), channels: Vec::new(), samplers: Vec::new() }
     }
 

@@ -23,7 +23,7 @@ pub fn describe(mesh: &Value) -> Mesh {
         let stated = holders.iter().find_map(|holder| holder["extras"]["targetNames"][target].as_str());
         stated.map_or_else(|| format!("target {target}"), str::to_owned)
     };
-    Mesh { name: json::name(mesh), morph_names: (0..morph_count(mesh)).map(name).collect() }
+    Mesh { name: json::name(mesh), morph_names: (0..morph_count(mesh)).map(name).collect(), origin: None }
 }
 
 /// Sorted by mesh.
@@ -226,7 +226,8 @@ fn vectors<T: bytemuck::Pod + From<[f32; N]>, const N: usize>(accessor: &Accesso
         .unwrap_or_else(|(_, floats)| floats.as_chunks().0.iter().map(|&numbers| T::from(numbers)).collect())
 }
 
-fn unroll(mode: Option<usize>, listed: Indices) -> Option<(Topology, Indices)> {
+/// The primitive's corners as a plain list.
+pub fn unroll(mode: Option<usize>, listed: Indices) -> Option<(Topology, Indices)> {
     let strip = || listed.windows(2).flatten().copied();
     let triples = || listed.windows(3).enumerate();
     let (topology, unrolled): (_, Vec<u32>) = match mode? {

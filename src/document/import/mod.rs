@@ -16,6 +16,8 @@ mod weights;
 
 use std::sync::Arc;
 
+pub use meshes::unroll;
+
 use super::source::Source;
 use super::{Reading, json};
 use crate::scene::{Rig, Scene, Shared};

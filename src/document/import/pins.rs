@@ -12,7 +12,10 @@ pub fn all(source: &Source, rig: &Rig) -> Pins {
     let mut pins = Pins { unknown_extension: unknown_extension(root).map(str::to_owned), ..Pins::default() };
     let mut pin = |node: Option<usize>, pin: Pin| {
         if let Some(node) = node.filter(|&node| node < rig.nodes.len()) {
-            pins.by_node.entry(NodeId(node as u32)).or_insert(pin);
+            let known = pins.by_node.entry(NodeId(node as u32)).or_insert(pin);
+            if *known == Pin::Display {
+                *known = pin;
+            }
         }
     };
     for (path, kind) in EXTENSION_PATHS {
@@ -29,8 +32,10 @@ pub fn all(source: &Source, rig: &Rig) -> Pins {
             pin(Some(at), Pin::Constraint);
         } else if has("KHR_lights_punctual") || !node["camera"].is_null() {
             pin(Some(at), Pin::Device);
-        } else if json::members(&node["extensions"]).next().is_some() {
+        } else if json::members(&node["extensions"]).any(|(name, _)| name != "KHR_node_visibility") {
             pin(Some(at), Pin::Other);
+        } else if has("KHR_node_visibility") {
+            pin(Some(at), Pin::Display);
         }
     }
     for channel in unplayed_channels(source, rig) {

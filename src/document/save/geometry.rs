@@ -1,16 +1,14 @@
 //! Writes new meshes, and the attributes, indices and morph targets that changed in old ones.
 
 use bytemuck::Pod;
-use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
-use super::plain::{Column, Primitives, state_bounds, store_indices};
-use super::weights;
-use crate::document::accessor::Component;
+use super::plain::{Column, Primitives, store_indices};
+use super::{morphs, weights};
 use crate::document::changes::{ChangeSet, RigChanges};
 use crate::document::{Reading, json};
-use crate::scene::{MorphDelta, Primitive, Scene, Surface, Topology, sorted_set};
+use crate::scene::{Primitive, Scene, Surface, Topology, sorted_set};
 
 pub fn is_changed(changes: &ChangeSet) -> bool {
     !changes.rig.surfaces.is_empty() || changes.weights.iter().any(|change| change.rows.is_none())
@@ -56,7 +54,11 @@ pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> Reading<
 
 fn add_primitives(draft: &mut Draft, surface: &Surface) -> Primitives {
     let mesh = &mut draft.json["meshes"][surface.mesh];
-    let places = surface.primitives.iter().map(|_| json::push(mesh, "primitives", json!({"attributes": {}})));
+    let places = surface.primitives.iter().map(|primitive| primitive.file_index);
+    // The primitives of a later surface may lie between these.
+    while places.clone().any(|place| place >= json::list(&mesh["primitives"]).len()) {
+        json::push(mesh, "primitives", json!({"attributes": {}}));
+    }
     Primitives::new(surface.mesh, places)
 }
 
@@ -77,7 +79,7 @@ fn write_surface(
         tangents,
         uvs,
         colours,
-        morphs,
+        morphs: own_morphs,
         primitives: own_primitives,
         mesh: _,
         was_draco: _,
@@ -90,9 +92,10 @@ fn write_surface(
     write_attribute(draft, primitives, "TEXCOORD_0", &old.uvs[0], &uvs[0])?;
     write_attribute(draft, primitives, "TEXCOORD_1", &old.uvs[1], &uvs[1])?;
     write_attribute(draft, primitives, "COLOR_0", &old.colours, colours)?;
-    let is_same_morph = old.morphs.starts == morphs.starts && is_same(&old.morphs.deltas, &morphs.deltas);
+    let is_same_morph =
+        old.morphs.starts == own_morphs.starts && is_same(&old.morphs.deltas, &own_morphs.deltas);
     if morph_count > 0 && (before.is_none() || !is_same_morph) {
-        write_morphs(draft, primitives, surface, morph_count)?;
+        morphs::write(draft, primitives, before, surface, morph_count)?;
     }
     for (at, primitive) in own_primitives.iter().enumerate() {
         write_primitive(draft, surface, old.primitives.get(at), primitive)?;
@@ -102,16 +105,6 @@ fn write_surface(
 
 fn is_same<T: Pod>(own: &[T], other: &[T]) -> bool {
     bytemuck::cast_slice::<T, u8>(own) == bytemuck::cast_slice::<T, u8>(other)
-}
-
-fn floats<T: Pod>(elements: &[T]) -> Column {
-    let width = size_of::<T>() / size_of::<f32>();
-    Column {
-        values: bytemuck::cast_slice(elements).to_vec(),
-        width,
-        component: Component::F32,
-        normalized: false,
-    }
 }
 
 fn write_attribute<T: Pod>(
@@ -128,38 +121,7 @@ fn write_attribute<T: Pod>(
         primitives.remove_attribute(draft, name);
         return Ok(());
     }
-    primitives.set_attribute(draft, name, &floats(new), None)
-}
-
-fn write_morphs(draft: &mut Draft, primitives: &Primitives, surface: &Surface, count: usize) -> Reading<()> {
-    let old = json::list(&primitives.declared(draft.source)["targets"]);
-    let mut targets = Vec::new();
-    for target in 0..count {
-        let mut declared = old.get(target).filter(|each| each.is_object()).cloned().unwrap_or(json!({}));
-        let deltas = (0..surface.vertex_count())
-            .map(|vertex| surface.morphs.of(vertex).iter().find(|each| each.target as usize == target));
-        let deltas: Vec<MorphDelta> = deltas.map(|delta| delta.copied().unwrap_or_default()).collect();
-        for (name, offsets) in [
-            ("POSITION", deltas.iter().map(|delta| delta.position).collect::<Vec<Vec3>>()),
-            ("NORMAL", deltas.iter().map(|delta| delta.normal).collect()),
-            ("TANGENT", deltas.iter().map(|delta| delta.tangent).collect()),
-        ] {
-            if let Some(accessor) = json::remove(&mut declared, name).as_ref().and_then(json::index) {
-                draft.release_accessor(accessor, primitives.count());
-            }
-            let mut accessor = json!({});
-            if name == "POSITION" {
-                state_bounds(&mut accessor);
-            } else if offsets.iter().all(|&offset| offset == Vec3::ZERO) {
-                continue;
-            }
-            let accessor = floats(&offsets).store_as_attribute(draft, accessor, None)?;
-            declared[name] = draft.add_accessor(accessor, primitives.count()).into();
-        }
-        targets.push(declared);
-    }
-    primitives.for_each(draft, |primitive| primitive["targets"] = targets.clone().into());
-    Ok(())
+    primitives.set_attribute(draft, name, &Column::of_floats(new), None)
 }
 
 fn write_primitive(

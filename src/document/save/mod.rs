@@ -10,9 +10,11 @@ mod convert;
 mod draft;
 mod files;
 mod geometry;
-mod materials;
+mod mesh_copies;
+mod morphs;
 mod nodes;
 mod numbers;
+mod packs;
 mod plain;
 mod removal;
 mod skins;
@@ -69,12 +71,15 @@ pub fn save(
         return Err(SaveError::ChangedOnDisk(destination.to_owned()));
     }
     let path = destination.to_owned();
+    let normalized = document.normalized_for_gltf(scene);
+    let scene = normalized.as_ref().map_or(scene, |(normalized, _)| normalized);
     let changes = match ChangeSet::between(&document.stored, &scene.without_borrowed_clips()) {
         Ok(changes) => changes,
         Err(cause) => return Err(SaveError::Unwritable { path, cause }),
     };
     let mut report = write(document, &changes, destination, checkpoint)
         .map_err(|cause| SaveError::Failed { path, cause })?;
+    report.notes.extend(normalized.as_ref().map(|(_, note)| note.clone()));
     let borrowed = scene.rig.clips.iter().filter(|clip| clip.is_borrowed).count();
     if borrowed > 0 {
         let clips = counted(borrowed, "borrowed clip was", "borrowed clips were");
@@ -128,12 +133,18 @@ fn patched<'s>(mut draft: Draft<'s>, stored: &Scene, changes: &ChangeSet) -> Rea
     if geometry::is_changed(changes) {
         draft = draft.then(|stage| geometry::patch(stage, stored, changes))?;
     }
-    for pack in &changes.rig.material_packs {
-        draft = draft.then(|stage| materials::add(stage, pack))?;
+    if mesh_copies::from_pack(&changes.rig, None).next().is_some() {
+        draft = draft.then(|stage| mesh_copies::complete(stage, &changes.rig))?;
+    }
+    for place in 0..changes.rig.packs.len() {
+        draft = draft.then(|stage| packs::add(stage, &changes.rig, place))?;
     }
     geometry::rename(&mut draft.json, &changes.rig);
     for &feature in &changes.rig.stored_plainly {
         draft = draft.then(|stage| unpack::remove(stage, feature))?;
+    }
+    for name in &changes.rig.made_optional {
+        json::unlist_extension(&mut draft.json, "extensionsRequired", name);
     }
     removal::remove_nodes_and_skins(&mut draft.json, &changes.rig);
     let may_renumber = changes.rig.can_free_data() && stored.rig.pins.unknown_extension.is_none();

@@ -23,8 +23,12 @@ pub fn patch(root: &mut Value, stored: &Rig, changes: &RigChanges) {
     for (&at, node) in &changes.nodes {
         let before = stored.nodes.as_slice().get(at);
         write_node(json::entry_mut(root, "nodes", at), before.unwrap_or(&blank), node);
-        if let Some(factor) = node.baked_scale {
-            vrm::scale_lengths(root, at, factor);
+        if let Some(scale) = node.baked_scale {
+            vrm::scale_offsets(root, at, scale);
+        }
+        if let Some(old_holder) = node.mesh_from {
+            vrm::follow_moved_mesh(root, old_holder.index(), at);
+            move_instancing(root, old_holder.index(), at);
         }
         is_regrouped |= node.is_removed
             || before.is_none_or(|before| {
@@ -36,6 +40,15 @@ pub fn patch(root: &mut Value, stored: &Rig, changes: &RigChanges) {
         changes.apply(&mut edited);
         write_children(root, &stored.nodes, &edited.nodes);
         write_scenes(root, &stored.nodes, &edited.nodes);
+    }
+}
+
+/// The instances are those of the node's mesh, so they go where it goes.
+fn move_instancing(root: &mut Value, old_node: usize, new_node: usize) {
+    const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+    if let Some(instancing) = root["nodes"][old_node].pointer(&format!("/extensions/{INSTANCING}")).cloned() {
+        json::remove_extension(&mut root["nodes"][old_node], INSTANCING);
+        root["nodes"][new_node]["extensions"][INSTANCING] = instancing;
     }
 }
 
@@ -53,6 +66,7 @@ fn write_node(declared: &mut Value, before: &Node, node: &Node) {
         in_default_scene: _,
         is_visible: _,
         is_stand_in: _,
+        mesh_from: _,
         baked_scale: _,
         is_removed: _,
     } = node;

@@ -21,6 +21,16 @@ pub struct Column {
 }
 
 impl Column {
+    /// Of vectors, or of single floats.
+    pub fn of_floats<T: bytemuck::Pod>(elements: &[T]) -> Self {
+        Self {
+            values: bytemuck::cast_slice(elements).to_vec(),
+            width: size_of::<T>() / size_of::<f32>(),
+            component: Component::F32,
+            normalized: false,
+        }
+    }
+
     fn count(&self) -> usize {
         self.values.len() / self.width
     }

@@ -1,16 +1,18 @@
 //! Replaces what some engines cannot load with plain glTF that means the same.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
+use gltf::json::mesh::{LINES, TRIANGLES};
 use serde_json::Value;
 
-use super::draft::Draft;
-use super::plain::{Column, without_storage};
+use super::draft::{Draft, VERTEX_DATA};
+use super::plain::{Column, store_indices, without_storage};
 use crate::document::accessor::{Accessor, Component, Layout};
-use crate::document::import::storage::has_no_data;
+use crate::document::import::storage::{has_no_data, is_fan_or_loop, jpeg_images, unusual_sparse_accessors};
+use crate::document::import::unroll;
 use crate::document::{Reading, draco, json, limits, meshopt, pointer, texture};
-use crate::scene::{Feature, counted};
+use crate::scene::{Feature, Topology, counted};
 
 pub fn remove(draft: &mut Draft, feature: Feature) -> Reading<()> {
     match feature {
@@ -24,7 +26,14 @@ pub fn remove(draft: &mut Draft, feature: Feature) -> Reading<()> {
             name_nodes_plainly(draft);
             Ok(())
         }
+        Feature::RequiredPointers => {
+            json::unlist_extension(&mut draft.json, "extensionsRequired", pointer::NAME);
+            Ok(())
+        }
         Feature::EmptyAccessors => write_zeros(draft),
+        Feature::JpegTextures => jpegs_to_png(draft),
+        Feature::FansAndLoops => list_fans_and_loops(draft),
+        Feature::SparseData => store_in_full(draft),
     }
 }
 
@@ -146,6 +155,70 @@ fn textures_to_png(draft: &mut Draft, extension: &str) -> Reading<()> {
         let textures = counted(converted.len(), "texture is", "textures are");
         draft.notes.push(format!("{textures} now stored as PNG, in place of {extension}"));
     }
+    Ok(())
+}
+
+fn jpegs_to_png(draft: &mut Draft) -> Reading<()> {
+    let images = jpeg_images(draft.source);
+    for &image in &images {
+        image_to_png(draft, image)?;
+    }
+    let textures = counted(images.len(), "JPEG texture is", "JPEG textures are");
+    draft.notes.push(format!("{textures} now stored as PNG"));
+    Ok(())
+}
+
+fn list_fans_and_loops(draft: &mut Draft) -> Reading<()> {
+    let source = draft.source;
+    let mut count = 0;
+    for (mesh, declared) in source.list("meshes").iter().enumerate() {
+        for (at, primitive) in
+            json::list(&declared["primitives"]).iter().enumerate().filter(|(_, each)| is_fan_or_loop(each))
+        {
+            let Some(positions) = json::index(&primitive["attributes"]["POSITION"]) else { continue };
+            let vertex_count = Layout::of(source, positions)?.count;
+            let listed = match json::index(&primitive["indices"]) {
+                Some(old) => {
+                    draft.release_accessor(old, 1);
+                    Accessor::read(source, old)?.indices()
+                }
+                None => Vec::from_iter(0..vertex_count as u32).into(),
+            };
+            let Some((topology, indices)) = unroll(json::index(&primitive["mode"]), listed) else { continue };
+            let accessor = store_indices(draft, &indices, vertex_count)?;
+            let accessor = draft.add_accessor(accessor, 1);
+            let primitive = &mut draft.json["meshes"][mesh]["primitives"][at];
+            primitive["indices"] = accessor.into();
+            primitive["mode"] = if topology == Topology::Lines { LINES } else { TRIANGLES }.into();
+            count += 1;
+        }
+    }
+    let primitives = counted(count, "fan or loop is now a plain list", "fans and loops are now plain lists");
+    draft.notes.push(primitives);
+    Ok(())
+}
+
+fn store_in_full(draft: &mut Draft) -> Reading<()> {
+    let source = draft.source;
+    let attributes = json::all_at(&source.json, "meshes/*/primitives/*/attributes/*");
+    let attributes: BTreeSet<usize> = attributes.into_iter().filter_map(json::index).collect();
+    let sparse = unusual_sparse_accessors(source);
+    for &at in &sparse {
+        let accessor = Accessor::read(source, at)?;
+        let size = accessor.width * accessor.component.size();
+        // Only vertex attributes are padded to four bytes, and only they may state a stride.
+        let stride = attributes.contains(&at).then(|| size.next_multiple_of(4));
+        let mut bytes = Vec::new();
+        for element in accessor.element_bytes().chunks_exact(size) {
+            bytes.extend(element);
+            bytes.resize(bytes.len().next_multiple_of(stride.unwrap_or(size)), 0);
+        }
+        let mut declared = without_storage(&source.json["accessors"][at]);
+        declared["bufferView"] = draft.add_view(&bytes, stride, stride.map(|_| VERTEX_DATA), None)?.into();
+        draft.replace_accessor(at, declared);
+    }
+    let accessors = counted(sparse.len(), "sparse accessor is", "sparse accessors are");
+    draft.notes.push(format!("{accessors} now stored in full"));
     Ok(())
 }
 

@@ -1,73 +1,106 @@
-//! Scales the lengths that a VRM gives in the space of a node, once that node's scale is baked.
+//! Keeps what a VRM says of a node or a mesh true, once an edit has scaled the one or moved or copied the other.
 
+use glam::Vec3;
 use serde_json::Value;
 
 use crate::document::json;
+use crate::document::node_references::MESH_HOLDERS;
 
-/// Lengths that are in the space of one node.
-struct Lengths {
+/// Vectors that are in the space of one node. Radii are not among them: three-vrm takes those as metres of the world,
+/// whatever the node's scale.
+struct LocalVectors {
     /// Leads to the objects that have them.
     holder: &'static str,
     /// A JSON pointer from such an object to the node's index.
     node: &'static str,
-    /// Paths from it to the numbers.
-    numbers: &'static [&'static str],
+    /// Paths from it to the vectors.
+    offsets: &'static [&'static str],
+    normals: &'static [&'static str],
 }
 
-const LENGTHS: [Lengths; 6] = [
-    Lengths {
+const LOCAL_VECTORS: [LocalVectors; 4] = [
+    LocalVectors {
         holder: "extensions/VRM/secondaryAnimation/colliderGroups/*",
         node: "/node",
-        numbers: &["colliders/*/offset/*", "colliders/*/radius"],
+        offsets: &["colliders/*/offset"],
+        normals: &[],
     },
-    Lengths {
-        holder: "extensions/VRM/secondaryAnimation/boneGroups/*",
-        node: "/bones/0",
-        numbers: &["hitRadius"],
-    },
-    Lengths {
+    LocalVectors {
         holder: "extensions/VRM/firstPerson",
         node: "/firstPersonBone",
-        numbers: &["firstPersonBoneOffset/*"],
+        offsets: &["firstPersonBoneOffset"],
+        normals: &[],
     },
-    Lengths {
+    LocalVectors {
         holder: "extensions/VRMC_springBone/colliders/*",
         node: "/node",
-        numbers: &[
-            "shape/*/offset/*",
-            "shape/*/tail/*",
-            "shape/*/radius",
-            "extensions/*/shape/*/offset/*",
-            "extensions/*/shape/*/tail/*",
-            "extensions/*/shape/*/radius",
+        offsets: &[
+            "shape/*/offset",
+            "shape/*/tail",
+            "extensions/*/shape/*/offset",
+            "extensions/*/shape/*/tail",
         ],
+        normals: &["extensions/*/shape/plane/normal"],
     },
-    Lengths {
-        holder: "extensions/VRMC_springBone/springs/*/joints/*",
-        node: "/node",
-        numbers: &["hitRadius"],
-    },
-    Lengths {
+    LocalVectors {
         holder: "extensions/VRMC_vrm",
         node: "/humanoid/humanBones/head/node",
-        numbers: &["lookAt/offsetFromHeadBone/*"],
+        offsets: &["lookAt/offsetFromHeadBone"],
+        normals: &[],
     },
 ];
 
-pub fn scale_lengths(root: &mut Value, node: usize, factor: f32) {
-    for lengths in &LENGTHS {
-        json::for_each_at(root, lengths.holder, &mut |holder| {
-            if holder.pointer(lengths.node).and_then(json::index) != Some(node) {
+/// The lists in which VRM 0 names a mesh by its index.
+const VRM_0_MESH_LISTS: [&str; 2] = [
+    "extensions/VRM/blendShapeMaster/blendShapeGroups/*/binds",
+    "extensions/VRM/firstPerson/meshAnnotations",
+];
+
+/// `scale` is what was baked out of the node.
+pub fn scale_offsets(root: &mut Value, node: usize, scale: Vec3) {
+    for vectors in &LOCAL_VECTORS {
+        json::for_each_at(root, vectors.holder, &mut |holder| {
+            if holder.pointer(vectors.node).and_then(json::index) != Some(node) {
                 return;
             }
-            for path in lengths.numbers {
-                // A mirror turns an offset round, but leaves a radius positive.
-                let factor = if path.ends_with('*') { factor } else { factor.abs() };
-                json::for_each_at(holder, path, &mut |number| {
-                    if let Some(length) = json::number(number) {
-                        *number = (length * factor).into();
-                    }
-                });
+            for path in vectors.offsets {
+                json::for_each_at(holder, path, &mut |offset| multiply(offset, scale));
+            }
+            for path in vectors.normals {
+                json::for_each_at(holder, path, &mut |normal| multiply(normal, scale.signum()));
+            }
+        });
+    }
+}
+
+/// VRM 0 writes a vector as an object, and VRM 1 as a list.
+fn multiply(vector: &mut Value, factors: Vec3) {
+    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+        let component = if vector.is_array() { vector.get_mut(axis) } else { vector.get_mut(name) };
+        if let Some(component) = component
+            && let Some(length) = json::number(component)
+        {
+            *component = (length * factors[axis]).into();
+        }
+    }
+}
+
+/// The expressions and the first-person rule of a mesh follow it to another node.
+pub fn follow_moved_mesh(root: &mut Value, old_node: usize, new_node: usize) {
+    for path in MESH_HOLDERS {
+        json::renumber(root, path, |node| if node == old_node { new_node } else { node });
+    }
+}
+
+/// The copy of a mesh takes part in the same expressions, under the same first-person rule.
+pub fn follow_copied_mesh(root: &mut Value, original: usize, copy: usize) {
+    for path in VRM_0_MESH_LISTS {
+        json::for_each_at(root, path, &mut |list| {
+            let Some(entries) = list.as_array_mut() else { return };
+            let of_original = entries.iter().filter(|entry| json::index(&entry["mesh"]) == Some(original));
+            for mut entry in Vec::from_iter(of_original.cloned()) {
+                entry["mesh"] = copy.into();
+                entries.push(entry);
             }
         });
     }

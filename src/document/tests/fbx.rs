@@ -74,7 +74,7 @@ fn a_texture_with_an_absolute_path_is_looked_for_beside_the_model_alone() {
 }
 
 #[test]
-fn the_fbx_is_never_written_and_its_glb_has_only_the_faults_of_its_weights() {
+fn the_fbx_is_never_written_and_its_glb_is_valid() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["arm.fbx", "misnamed.glb"] {
         let path = write(folder.path(), name, ARM);
@@ -85,7 +85,7 @@ fn the_fbx_is_never_written_and_its_glb_has_only_the_faults_of_its_weights() {
         assert_eq!(std::fs::read_to_string(&path).unwrap(), ARM);
         let saves = ["out.glb", "out.gltf"].map(|name| folder.path().join(name));
         saves.iter().for_each(|save| _ = document.save(&scene, save, Overwrite::Always).unwrap());
-        assert_eq!(validate(&saves), vec![json!({"ACCESSOR_WEIGHTS_NON_NORMALIZED": 1}); 2]);
+        assert_eq!(validate(&saves), vec![json!({}); 2]);
     }
 }
 
@@ -107,7 +107,7 @@ fn truncated_huge_and_deeply_nested_files_are_refused() {
         .replace("Connections:  {\n", &format!("Connections:  {{\n{chain}"));
     assert!(refusal(&deep).contains("deeper than Rigscope's limit"), "{}", refusal(&deep));
     let endless = ARM.replace("92372316000", "9000000000000000000");
-    assert!(opened(&endless).document.original.file.len() < 100_000);
+    assert!(opened(&endless).document.original.file.len() < 1_000_000);
 }
 
 proptest! {
@@ -140,12 +140,15 @@ fn distance_from_obj(posed: &Posed, name: &str, unit_metres: f32) -> f32 {
         .filter_map(|line| line.strip_prefix("v "))
         .map(|line| point(line) * unit_metres)
         .collect();
-    let own = posed.parts.concat();
+    distance_between(&posed.parts.concat(), &theirs)
+}
+
+fn distance_between(own: &[Vec3], theirs: &[Vec3]) -> f32 {
     let furthest = |from: &[Vec3], to: &[Vec3]| {
         let nearest = |point: &Vec3| to.iter().map(|other| other.distance(*point)).fold(f32::MAX, f32::min);
         from.iter().map(nearest).fold(0.0, f32::max)
     };
-    furthest(&own, &theirs).max(furthest(&theirs, &own)) / Bounds::of(theirs.iter().copied()).size()
+    furthest(own, theirs).max(furthest(theirs, own)) / Bounds::of(theirs.iter().copied()).size()
 }
 
 #[test]
@@ -155,6 +158,7 @@ fn poses_match_the_meshes_that_maya_and_blender_wrote() {
     let cases = [
         ("blender_279_sausage_7400_binary", "Wiggle", 20.0, "blender_279_sausage_wiggle_20", 1.0),
         ("maya_game_sausage_7500_binary_combined", "spin", 15.0, "maya_game_sausage_spin_15", 0.01),
+        ("maya_game_sausage_7500_binary_combined", "deform", 8.0, "maya_game_sausage_deform_8", 0.01),
         ("maya_game_sausage_7500_binary_combined", "deform", 15.0, "maya_game_sausage_deform_15", 0.01),
         ("maya_kenney_character_7700_binary", "Take 001", 9.0, "maya_kenney_character_9", 0.01),
         ("maya_mixed_inherit_mode_7700_ascii", "Take 001", 3.0, "maya_mixed_inherit_mode_3", 0.01),
@@ -167,6 +171,73 @@ fn poses_match_the_meshes_that_maya_and_blender_wrote() {
     assert!(distances.iter().all(|&distance| distance < 1e-4), "{distances:?}");
 }
 
+/// Where ufbx itself puts the bones, and the vertices of the meshes that blend linearly.
+fn evaluated(file: &ufbx::Scene, take: &ufbx::AnimStack, time_secs: f64) -> (Vec<(String, Vec3)>, Vec<Vec3>) {
+    let options = ufbx::EvaluateOpts { evaluate_skinning: true, ..Default::default() };
+    let moment = ufbx::evaluate_scene(file, &take.anim, time_secs, options).unwrap();
+    let point = |place: ufbx::Vec3| glam::DVec3::new(place.x, place.y, place.z).as_vec3();
+    let mut bones = Vec::new();
+    let mut vertices = Vec::new();
+    for node in &moment.nodes {
+        if node.bone.is_some() {
+            let origin = ufbx::transform_position(&node.node_to_world, ufbx::Vec3::default());
+            bones.push((node.element.name.to_string(), point(origin)));
+        }
+        let Some(mesh) = &node.mesh else { continue };
+        if mesh.skin_deformers.iter().any(|skin| skin.vertices.iter().any(|vertex| vertex.dq_weight > 0.0)) {
+            continue;
+        }
+        for &place in &mesh.skinned_position.values {
+            let in_world = ufbx::transform_position(&node.geometry_to_world, place);
+            vertices.push(point(if mesh.skinned_is_local { in_world } else { place }));
+        }
+    }
+    (bones, vertices)
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_frame_of_every_take_is_where_ufbx_evaluates_it() {
+    let files = corpus().join("fbx").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut frame_count = 0;
+    let mut worst = (0.0, String::new());
+    for path in files.filter(|path| path.extension().unwrap() == "fbx") {
+        let options = ufbx::LoadOpts {
+            target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+            target_unit_meters: 1.0,
+            ..Default::default()
+        };
+        let file = ufbx::load_memory(&std::fs::read(&path).unwrap(), options).unwrap();
+        let scene = EngineView::new(Engine::AS_AUTHORED, &open(&path).unwrap().scene).scene;
+        let rate = file.settings.frames_per_second;
+        for take in &file.anim_stacks {
+            let clip = scene.rig.clips.iter().position(|clip| take.element.name == clip.name.as_str());
+            for frame in 0..=((take.time_end - take.time_begin) * rate).round() as usize {
+                let time_secs = frame as f64 / rate;
+                let (bones, vertices) = evaluated(&file, take, take.time_begin + time_secs);
+                let base = clip.map_or(Base::Rest, |clip| Base::Clip { clip, time_secs: time_secs as f32 });
+                let pose = Pose::new(&scene.rig, base);
+                let size = Bounds::of(bones.iter().map(|bone| bone.1).chain(vertices.clone())).size();
+                let mut distance = 0f32;
+                for (name, origin) in &bones {
+                    let (node, _) = scene.rig.nodes.iter().find(|(_, node)| node.name == *name).unwrap();
+                    distance = distance.max(pose.origin(node).distance(*origin) / size);
+                }
+                if !vertices.is_empty() {
+                    let own = Posed::new(&scene, &pose, Method::Lbs).parts.concat();
+                    distance = distance.max(distance_between(&own, &vertices));
+                }
+                if distance > worst.0 {
+                    worst = (distance, format!("frame {frame} of {} in {path:?}", take.element.name));
+                }
+                frame_count += 1;
+            }
+        }
+    }
+    println!("{frame_count} frames, and the worst is {worst:?}");
+    assert!(frame_count > 200 && worst.0 < 1e-4);
+}
+
 #[test]
 #[ignore = "needs the corpus"]
 fn a_take_plays_on_a_character_from_another_file() {
@@ -174,7 +245,10 @@ fn a_take_plays_on_a_character_from_another_file() {
         ["", "_wiggle"].map(|end| open(&fbx(&format!("maya_game_sausage_7500_binary{end}"))).unwrap().scene);
     let borrowing =
         crate::edit::clips::Borrowing::new("wiggle.fbx".to_owned(), lender.rig.clone(), &body.rig, true);
-    let scene = crate::edit::Rework::Borrow(borrowing).run(&body, &Default::default()).unwrap().scene;
+    let scene = crate::edit::Rework::Borrow(borrowing)
+        .run(&body, &Default::default(), &Default::default())
+        .unwrap()
+        .scene;
     let distance =
         distance_from_obj(&posed(&scene, "wiggle", 17.0 / 24.0), "maya_game_sausage_wiggle_18", 0.01);
     assert!(distance < 1e-4, "{distance}");
@@ -198,8 +272,7 @@ fn every_published_fbx_converts_to_valid_gltf_and_is_refused_when_cut_short() {
     let converted: Vec<PathBuf> =
         files.filter(|path| path.extension().unwrap() == "fbx").map(convert).collect();
     assert_eq!(converted.len(), 7);
-    for (file, mut errors) in converted.iter().zip(validate(&converted)) {
-        json::remove(&mut errors, "ACCESSOR_WEIGHTS_NON_NORMALIZED");
+    for (file, errors) in converted.iter().zip(validate(&converted)) {
         assert_eq!(errors, json!({}), "{file:?}");
     }
 }

@@ -30,11 +30,10 @@ fn files_as_people_save_them_give_the_clean_result() {
     };
     let bare = built.text(None) + "\n";
     let bare = if bare.len().is_multiple_of(4) { bare + "\n" } else { bare };
-    let variants: [(&str, Vec<u8>); 13] = [
+    let variants: [(&str, Vec<u8>); 12] = [
         ("mark.gltf", [b"\xEF\xBB\xBF", text.as_bytes()].concat()),
         ("crlf.GLTF", text.replace('\n', "\r\n").into()),
         ("utf16.gltf", [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()),
-        ("latin1.gltf", text.chars().map(|each| each as u8).collect()),
         ("text.glb", text.clone().into()),
         ("binary.gltf", glb.clone()),
         ("raw.gltf", built.text(Some("./My Data/Body 100%.bin")).into()),

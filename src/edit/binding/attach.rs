@@ -3,11 +3,14 @@
 use glam::Mat4;
 
 use super::family::Family;
+use super::garment::{add_mesh, primitive_indices};
 use super::{BindError, BindScope, Binding, WeightSource, holders};
 use crate::edit::changed::Changed;
 use crate::edit::facing::turn_triangles;
 use crate::pose::{Base, BindPose, Pose, affine};
-use crate::scene::{Influences, Local, NodeId, Rig, SET_WIDTH, Scene, Skin, Surface, Transform, VertexId};
+use crate::scene::{
+    Influences, Local, MeshOrigin, NodeId, Rig, SET_WIDTH, Scene, Skin, Surface, Transform, VertexId,
+};
 
 /// Bind matrices that place a mesh alike within this share of their size are the same.
 const ROUNDING: f32 = 2e-5;
@@ -147,7 +150,8 @@ fn is_loose(rig: &Rig, node: NodeId) -> bool {
         .flat_map(|clip| &clip.channels)
         .any(|channel| channel.node == node && channel.property.is_transform());
     let is_shown = rig.nodes.lineage(node).all(|above| rig.nodes[above].is_visible);
-    rig.nodes.children(node).is_empty() && !rig.is_bone(node) && !is_keyed && is_shown
+    let may_carry_more = rig.pins.depends_on_place_of(node) || rig.pins.unknown_extension.is_some();
+    rig.nodes.children(node).is_empty() && !rig.is_bone(node) && !is_keyed && is_shown && !may_carry_more
 }
 
 /// The node's mesh or, if other nodes show it too, a copy: each needs weights of its own.
@@ -156,9 +160,20 @@ fn own_mesh(rig: &mut Rig, weights: &mut Vec<std::sync::Arc<Influences>>, node: 
     if !rig.nodes.iter().any(|(other, holder)| other != node && holder.mesh == Some(mesh)) {
         return Some(mesh);
     }
-    let (original, surfaces) = (rig.meshes[mesh].clone(), rig.surfaces.clone());
-    let own = surfaces.iter().filter(|surface| surface.mesh == mesh).map(|surface| Surface::clone(surface));
-    Some(super::garment::add_mesh(rig, weights, original, own))
+    let surfaces: Vec<Surface> = rig
+        .surfaces
+        .iter()
+        .filter(|surface| surface.mesh == mesh)
+        .map(|surface| Surface::clone(surface))
+        .collect();
+    let mut copy = rig.meshes[mesh].clone();
+    copy.origin.get_or_insert(MeshOrigin {
+        pack: None,
+        mesh,
+        node: None,
+        primitives: primitive_indices(&surfaces),
+    });
+    Some(add_mesh(rig, weights, copy, surfaces))
 }
 
 fn with_room_for_weights(scene: &Scene, parts: &[usize]) -> Scene {

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::helpers::is_mostly_inside;
 use super::limbs::{Limb, limbs};
+use super::rigid_pieces::{Piece, rigid_owners};
 use super::solid::Solid;
 use super::stage::Stage;
 use crate::edit::{Knot, Membrane, SolveError, System};
@@ -53,15 +54,20 @@ pub fn weights_from_bones(
     progress: &Progress,
 ) -> Result<Vec<Row>, SolveError> {
     let solid = is_mostly_inside(stage, solid, joints).then_some(solid);
-    let sources =
-        Sources { limbs: limbs(stage, solid, joints), solid, least_distance: LEAST_DISTANCE * stage.size() };
+    let pieces = Piece::all(membrane);
+    let limbs = limbs(stage, solid, joints, &Vec::from_iter(pieces.iter().map(|piece| piece.bounds)));
+    let sources = Sources { limbs, solid, least_distance: LEAST_DISTANCE * stage.size() };
     let free = &membrane.knots[..membrane.free_count];
     let heatings: Vec<Heating> =
         free.par_iter().with_min_len(256).map(|knot| sources.heating(knot)).collect();
     progress.is_wanted().ok_or(SolveError::Cancelled)?;
 
+    let hottest = |heating: &Heating| heating.shares.slots().first().copied().unwrap_or_default().joint;
+    let nearest: Vec<JointSlot> = heatings.iter().map(hottest).collect();
+    let owners = rigid_owners(membrane, &pieces, &sources.limbs, &nearest);
+
     let mut system = System::new(free.len());
-    for (at, Heating { shares, distance }) in heatings.into_iter().enumerate() {
+    for (at, Heating { shares, distance, .. }) in heatings.into_iter().enumerate() {
         let mut stiffness = 0.0;
         for (other, spring) in membrane.springs(at) {
             if other < free.len() {
@@ -78,7 +84,11 @@ pub fn weights_from_bones(
         system.pull(at, &shares, heat);
     }
     let rows = system.solve(most + 1, progress)?;
-    Ok(rows.into_par_iter().map(|row| limited(raised(&row, SHARPNESS), most)).collect())
+    let finished = |(row, owner): (Row, Option<JointSlot>)| match owner {
+        Some(joint) => Row::rigid(joint),
+        None => limited(raised(&row, SHARPNESS), most),
+    };
+    Ok(rows.into_par_iter().zip(owners).map(finished).collect())
 }
 
 impl Sources<'_> {
@@ -93,6 +103,7 @@ impl Sources<'_> {
         }
         let mut costs: SmallVec<[(JointSlot, f32); CANDIDATES]> = SmallVec::new();
         let mut least = f32::MAX;
+
         for (squared, limb) in nearest {
             if squared.sqrt() > least * (1.0 + TIE) {
                 break;

@@ -5,15 +5,17 @@ use std::sync::Arc;
 use super::BindError;
 use crate::edit::changed::Changed;
 use crate::pose::BindPose;
-use crate::scene::{Influences, Local, MaterialPack, Mesh, Node, Rig, Scene, Surface, counted};
+use crate::scene::{
+    AssetPack, Influences, Local, Mesh, MeshOrigin, Node, Rig, Scene, Surface, counted, sorted_set,
+};
 
 #[derive(Clone)]
 pub struct Garment {
     /// Of its file.
     pub name: String,
     pub rig: Arc<Rig>,
-    /// All those of `rig`, in their order.
-    pub materials: Arc<MaterialPack>,
+    /// It has all the materials and meshes of `rig`, in their order.
+    pub pack: Arc<AssetPack>,
 }
 
 impl PartialEq for Garment {
@@ -40,12 +42,19 @@ impl Garment {
         }
         let scene = scene.with_rig_and_weights(|rig, weights| {
             let first_material = rig.materials.len();
-            rig.add_materials(self.materials.clone());
+            let pack = Some(rig.packs.len());
+            rig.add_pack(self.pack.clone());
             for parts in &shown {
-                let (node, first) = (parts[0].node, &source.surfaces[parts[0].surface]);
-                let surfaces =
-                    parts.iter().map(|part| plain_copy(&source.surfaces[part.surface], first_material));
-                let mesh = add_mesh(rig, weights, source.meshes[first.mesh].clone(), surfaces);
+                let node = parts[0].node;
+                let surfaces: Vec<Surface> = parts
+                    .iter()
+                    .map(|part| plain_copy(&source.surfaces[part.surface], first_material))
+                    .collect();
+                let original = surfaces[0].mesh;
+                let primitives = primitive_indices(&surfaces);
+                let origin = Some(MeshOrigin { pack, mesh: original, node: Some(node.index()), primitives });
+                let mesh =
+                    add_mesh(rig, weights, Mesh { origin, ..source.meshes[original].clone() }, surfaces);
                 let placement = parts[0]
                     .skin
                     .map_or(bind.world_from_node[node.index()], |skin| bind.world_from_mesh[skin]);
@@ -66,8 +75,8 @@ impl Garment {
             "Added {} from {}, with {} and {}.",
             counted(shown.len(), "mesh", "meshes"),
             self.name,
-            counted(self.materials.materials.len(), "material", "materials"),
-            counted(self.materials.images.len(), "image", "images"),
+            counted(self.pack.materials.len(), "material", "materials"),
+            counted(self.pack.images.len(), "image", "images"),
         );
         Ok(Changed { scene, lines: vec![line] })
     }
@@ -81,21 +90,27 @@ fn plain_copy(surface: &Surface, first_material: usize) -> Surface {
     copy
 }
 
+/// Those that these surfaces of one mesh have in its file, in order. A primitive that could not be read is not among them.
+pub(super) fn primitive_indices(surfaces: &[Surface]) -> Vec<usize> {
+    let primitives = surfaces.iter().flat_map(|surface| &surface.primitives);
+    sorted_set(primitives.map(|primitive| primitive.file_index).collect())
+}
+
 /// Without weights. Returns its number.
 pub(super) fn add_mesh(
     rig: &mut Rig,
     weights: &mut Vec<Arc<Influences>>,
     mesh: Mesh,
-    surfaces: impl Iterator<Item = Surface>,
+    surfaces: Vec<Surface>,
 ) -> usize {
     let number = rig.meshes.len();
     rig.meshes.push(mesh);
-    let mut file_indices = 0..;
+    let old_indices = primitive_indices(&surfaces);
     for mut surface in surfaces {
         surface =
             Surface { mesh: number, was_draco: false, has_unread_sets: false, weight_flaw: None, ..surface };
-        for (primitive, file_index) in surface.primitives.iter_mut().zip(&mut file_indices) {
-            primitive.file_index = file_index;
+        for primitive in &mut surface.primitives {
+            primitive.file_index = old_indices.partition_point(|&old| old < primitive.file_index);
         }
         // They are written as floats, which must be of unit length more exactly than quantized ones are.
         for normal in &mut surface.normals {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::solid::Solid;
 use super::stage::Stage;
-use crate::scene::{JointSlot, NodeId};
+use crate::scene::{Bounds, JointSlot, NodeId};
 
 /// A child this nearly along an axis of its parent lies on that axis.
 const ON_AXIS: f32 = 0.95;
@@ -32,10 +32,22 @@ impl Limb {
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         self.head + self.span * ((point - self.head).dot(self.span) * self.closeness).clamp(0.0, 1.0)
     }
+
+    pub fn length(&self) -> f32 {
+        self.span.length()
+    }
+
+    pub fn length_within(&self, bounds: Bounds) -> f32 {
+        const STEPS: usize = 32;
+        let middles = (0..STEPS).map(|step| self.head + self.span * ((step as f32 + 0.5) / STEPS as f32));
+        self.length() * middles.filter(|&point| bounds.distance_squared(point) == 0.0).count() as f32
+            / STEPS as f32
+    }
 }
 
 /// A joint owns a segment to each of the `joints` next below it. Those of one joint are neighbours in the list.
-pub fn limbs(stage: &Stage, solid: Option<&Solid>, joints: &[JointSlot]) -> Vec<Limb> {
+/// `pieces` are the boxes of the mesh's separate pieces.
+pub fn limbs(stage: &Stage, solid: Option<&Solid>, joints: &[JointSlot], pieces: &[Bounds]) -> Vec<Limb> {
     let slots: FxHashMap<NodeId, JointSlot> =
         joints.iter().map(|&joint| (stage.skin.joints[joint.index()], joint)).collect();
     let parent = |joint: JointSlot| {
@@ -66,10 +78,31 @@ pub fn limbs(stage: &Stage, solid: Option<&Solid>, joints: &[JointSlot]) -> Vec<
             let room = solid.map_or(from_parent.length(), |solid| solid.depth(head, direction));
             head + direction * TAIL_SHARE * room
         };
-        let tails = tails.remove(&joint).unwrap_or_else(|| vec![guessed_tail()]);
+        let tails = tails.remove(&joint).unwrap_or_else(|| {
+            vec![tail_in_own_piece(stage, joint, joints, pieces).unwrap_or_else(guessed_tail)]
+        });
         limbs.extend(tails.into_iter().map(|tail| Limb::new(joint, head, tail)));
     }
     limbs
+}
+
+/// A last bone runs through a piece that starts at its joint and stands out from all else there, as a toy's arm does.
+fn tail_in_own_piece(
+    stage: &Stage,
+    joint: JointSlot,
+    joints: &[JointSlot],
+    pieces: &[Bounds],
+) -> Option<Vec3> {
+    let head = stage.origin(joint);
+    let holds = |bounds: &Bounds, point: Vec3| bounds.distance_squared(point) == 0.0;
+    let at_joint: Vec<&Bounds> = pieces.iter().filter(|bounds| holds(bounds, head)).collect();
+    let is_own = |bounds: &&&Bounds| {
+        let is_shared =
+            |other: &Bounds| joints.iter().any(|&each| each != joint && holds(other, stage.origin(each)));
+        !is_shared(bounds) && !at_joint.iter().any(|other| holds(other, bounds.centre()) && is_shared(other))
+    };
+    let own = at_joint.iter().filter(is_own).max_by(|a, b| a.diagonal().total_cmp(&b.diagonal()))?;
+    Some(head + 2.0 * TAIL_SHARE * (own.centre() - head))
 }
 
 /// The axis of their own along which most bones run, as y does in Blender. `None` if the rig has none.

@@ -2,12 +2,14 @@
 
 mod attach;
 mod error;
+mod eyes;
 mod family;
 mod from_body;
 mod from_bones;
 mod garment;
 mod helpers;
 mod limbs;
+mod rigid_pieces;
 mod solid;
 mod stage;
 #[cfg(test)]
@@ -40,14 +42,13 @@ pub struct Binding {
     /// `None` for all but the helpers. With one, the mesh follows it alone.
     pub bones: Option<BTreeSet<NodeId>>,
     pub influences: usize,
-    pub locked: BTreeSet<NodeId>,
     /// A mesh without a skin was modelled round the bind pose, and not round the rest pose that it is shown in.
     pub fits_bind_pose: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum BindScope {
-    /// Whatever lies on a skeleton and follows nothing.
+    /// Whatever lies on a skeleton and follows nothing, for want of a skin or of any weight.
     Unbound,
     /// The nodes that hold them.
     Meshes(Vec<NodeId>),
@@ -74,7 +75,6 @@ impl Binding {
             source: WeightSource::Auto,
             bones: None,
             influences: USUAL_INFLUENCES,
-            locked: BTreeSet::new(),
             fits_bind_pose: false,
         }
     }
@@ -93,11 +93,12 @@ impl Binding {
         }
     }
 
-    fn rules(&self) -> Rules {
-        Rules { normalize: true, cap: Some(self.influences), locked: self.locked.clone() }
-    }
-
-    pub fn run(&self, scene: &Scene, progress: &Progress) -> Result<Changed, BindError> {
+    pub fn run(
+        &self,
+        scene: &Scene,
+        locked: &BTreeSet<NodeId>,
+        progress: &Progress,
+    ) -> Result<Changed, BindError> {
         if scene.rig.skins.iter().all(|skin| skin.joints.is_empty()) {
             return Err(BindError::NoSkeleton);
         }
@@ -119,7 +120,8 @@ impl Binding {
             return Ok(Changed::nothing(scene, why));
         }
         attach::attach(&mut changed, &mut vertices, self)?;
-        weigh::weigh(&mut changed, &vertices, self, progress)?;
+        let rules = Rules { normalize: true, cap: Some(self.influences), locked: locked.clone() };
+        weigh::weigh(&mut changed, &vertices, self, &rules, progress)?;
         Ok(changed)
     }
 
@@ -133,7 +135,12 @@ impl Binding {
                 };
                 return rig.weld().with_copies(&Vec::from_iter(vertices.iter().filter(exists).copied()));
             }
-            BindScope::Unbound => unbound_meshes(scene).into_iter().flat_map(|mesh| mesh.parts).collect(),
+            BindScope::Unbound => {
+                let without_skin = unbound_meshes(scene).into_iter().flat_map(|mesh| mesh.parts);
+                let is_weightless =
+                    |&part: &usize| rig.vertices_of(part).all(|vertex| scene.tidy_row(vertex).is_empty());
+                without_skin.chain(rig.skinned_parts().filter(is_weightless)).collect()
+            }
             BindScope::Meshes(nodes) => {
                 Vec::from_iter((0..rig.parts.len()).filter(|&part| nodes.contains(&rig.parts[part].node)))
             }

@@ -4,25 +4,25 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::eyes::Eyes;
 use super::from_body::Body;
 use super::from_bones::weights_from_bones;
 use super::helpers::deforming_joints;
 use super::solid::Solid;
 use super::stage::{Stage, is_bound_at_rest};
 use super::{BindError, Binding, WeightSource, holders};
-use crate::edit::Membrane;
 use crate::edit::changed::Changed;
 use crate::edit::skeleton::weighted_bones;
+use crate::edit::{Membrane, Rules};
 use crate::pose::{Base, Pose};
-use crate::scene::{
-    JointSlot, NodeId, Progress, Row, Scene, VertexId, count_vertices, counted, listed, sorted_set,
-};
+use crate::scene::{JointSlot, NodeId, Progress, Row, VertexId, count_vertices, counted, listed, sorted_set};
 
 /// `vertices` are sorted, and skinned by now.
 pub fn weigh(
     changed: &mut Changed,
     vertices: &[VertexId],
     binding: &Binding,
+    rules: &Rules,
     progress: &Progress,
 ) -> Result<(), BindError> {
     let scene = changed.scene.clone();
@@ -50,7 +50,8 @@ pub fn weigh(
         let chosen = binding.bones.as_ref().map(|bones| {
             stage.joints().filter(|joint| bones.contains(&stage.skin.joints[joint.index()])).collect()
         });
-        Weighing { changed, stage: &stage, binding, chosen, progress }.run(&vertices)?;
+        Weighing { changed, stage: &stage, binding, rules, chosen, eyes: Eyes::default(), progress }
+            .run(&vertices)?;
     }
     Ok(())
 }
@@ -59,8 +60,10 @@ struct Weighing<'a> {
     changed: &'a mut Changed,
     stage: &'a Stage<'a>,
     binding: &'a Binding,
+    rules: &'a Rules,
     /// The joints that the user named.
     chosen: Option<Vec<JointSlot>>,
+    eyes: Eyes,
     progress: &'a Progress,
 }
 
@@ -77,6 +80,7 @@ impl Weighing<'_> {
             }
             _ => {}
         }
+        let vertices = &self.give_eyeballs_to_eyes(vertices);
         let meshes = self.largest_first(vertices);
         let from_here = |at: usize| sorted_set(meshes[at..].concat());
         let is_worn = |at: usize| match self.binding.source {
@@ -95,6 +99,31 @@ impl Weighing<'_> {
             self.take_from_body(&meshes[at], &together(&worn[done..]))?;
         }
         Ok(())
+    }
+
+    /// Those that the user named, or else all.
+    fn allowed_joints(&self) -> Vec<JointSlot> {
+        self.chosen.clone().unwrap_or_else(|| self.stage.joints().collect())
+    }
+
+    fn without_eyes(&self, joints: &[JointSlot]) -> Vec<JointSlot> {
+        let others: Vec<JointSlot> =
+            joints.iter().copied().filter(|joint| !self.eyes.joints.contains(joint)).collect();
+        if others.is_empty() { joints.to_vec() } else { others }
+    }
+
+    /// Returns the other vertices.
+    fn give_eyeballs_to_eyes(&mut self, vertices: &[VertexId]) -> Vec<VertexId> {
+        let rig = self.stage.rig;
+        let eyes = Eyes::among(self.stage, &self.allowed_joints());
+        let (eyeballs, others): (Vec<VertexId>, Vec<VertexId>) =
+            vertices.iter().partition(|&&vertex| eyes.owner_of(rig, vertex).is_some());
+        if !eyeballs.is_empty() {
+            self.write(&eyeballs, |vertex| eyes.owner_of(rig, vertex).map(Row::rigid));
+            self.changed.lines.push(format!("Bound {} to the eye bones.", self.subject(&eyeballs)));
+        }
+        self.eyes = eyes;
+        others
     }
 
     /// By the node that holds them. A smaller mesh can be worn on a larger one.
@@ -135,7 +164,7 @@ impl Weighing<'_> {
             scene,
             stage,
             &solid,
-            &joints,
+            &self.without_eyes(&joints),
             &membrane,
             self.binding.influences,
             self.progress,
@@ -166,7 +195,9 @@ impl Weighing<'_> {
         let (cloth, weld) = (self.membrane(vertices), self.stage.rig.weld());
         let no_body = || BindError::NoBody(self.subject(vertices));
         let body = self.body_without(pending, &[]).filter(|body| body.is_near(&cloth)).ok_or_else(no_body)?;
-        let rows = body.weights(&self.changed.scene, &cloth, self.chosen.as_deref(), self.progress)?;
+        let is_restricted = self.chosen.is_some() || !self.eyes.joints.is_empty();
+        let joints = is_restricted.then(|| self.without_eyes(&self.allowed_joints()));
+        let rows = body.weights(&self.changed.scene, &cloth, joints.as_deref(), self.progress)?;
         let row_of = |vertex: VertexId| rows[cloth.knot_of(weld.point(vertex)?)?].clone();
         self.write(vertices, row_of);
         self.changed.lines.push(format!("Bound {} from the surface beneath it.", self.subject(vertices)));
@@ -177,9 +208,9 @@ impl Weighing<'_> {
     }
 
     fn write(&mut self, vertices: &[VertexId], row_of: impl Fn(VertexId) -> Option<Row> + Sync) {
-        let (scene, rules): (&Scene, _) = (&self.changed.scene, self.binding.rules());
+        let scene = &self.changed.scene;
         self.changed.scene =
-            scene.with_rows(vertices, |_, vertex| rules.settle_spread(scene, vertex, row_of(vertex)?));
+            scene.with_rows(vertices, |_, vertex| self.rules.settle_spread(scene, vertex, row_of(vertex)?));
     }
 
     fn label(&self, joint: JointSlot) -> &str {

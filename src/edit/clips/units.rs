@@ -18,6 +18,8 @@ const SUNKEN: f32 = 2.0;
 const VIOLENT: f32 = 25.0;
 /// As a share of the size: how far a bone must swing to and fro before its speed counts.
 const WIDE_SWING: f32 = 0.5;
+/// As a share of the size: an offset from the rest pose that is no motion.
+const ROUNDING: f32 = 1e-4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UnitError {
@@ -32,24 +34,51 @@ fn translations(clip: &Clip) -> impl Iterator<Item = &Channel> {
 }
 
 /// For each clip, with the bones that show it.
+///
+/// The unit is the file's. A nod that is a hundred times too large could pass for a lunge, so one clip that cannot be
+/// right convicts the others.
 pub fn unit_errors(gauge: &Gauge) -> Vec<Option<(UnitError, Vec<NodeId>)>> {
-    let clips = &gauge.rig().clips;
-    let mut errors: Vec<_> =
-        clips.iter().map(|clip| as_a_whole(gauge, clip).or_else(|| in_offsets(gauge, clip))).collect();
-    // Apply Scale spares no clip, so less evidence convicts the others.
-    if let Some(known) = errors.iter().flatten().map(|(error, _)| *error).find(|error| error.is_in_offsets) {
-        for (clip, error) in clips.iter().zip(&mut errors).filter(|(_, error)| error.is_none()) {
-            let strays = |channel: &&Channel| {
-                offsets(gauge, channel).iter().any(|offset| offset.length() > WIDE_SWING * gauge.size)
-            };
-            let bones: Vec<NodeId> = translations(clip).filter(strays).map(|channel| channel.node).collect();
-            *error = (!bones.is_empty()).then_some((known, bones));
+    let rig = gauge.rig();
+    let mut errors: Vec<_> = rig
+        .clips
+        .iter()
+        .map(|clip| as_a_whole(gauge, clip, None).or_else(|| in_offsets(gauge, clip)))
+        .collect();
+    let proven = || errors.iter().flatten().map(|(error, _)| *error);
+    // A small motion may look possible after too small a division, so the largest factor is the true one.
+    let of_offsets =
+        proven().filter(|error| error.is_in_offsets).max_by(|a, b| a.factor.total_cmp(&b.factor));
+    let of_wholes = proven().find(|error| !error.is_in_offsets).map(|error| error.factor);
+
+    for (clip, error) in rig.clips.iter().zip(&mut errors) {
+        if error.is_none() && of_wholes.is_some() {
+            *error = as_a_whole(gauge, clip, of_wholes);
+        }
+        // A clip that was added from another file has been brought to the skeleton's unit.
+        let is_of_file = clip.copy_of.unwrap_or(clip.id).number() < rig.clips_in_file;
+        match (error, of_offsets) {
+            (Some((own, _)), Some(known)) if own.is_in_offsets => *own = known,
+            (error @ None, Some(known)) if is_of_file => {
+                let bones = moved_bones(gauge, clip);
+                *error = (!bones.is_empty()).then_some((known, bones));
+            }
+            _ => {}
         }
     }
     errors
 }
 
-fn as_a_whole(gauge: &Gauge, clip: &Clip) -> Option<(UnitError, Vec<NodeId>)> {
+/// Those that the clip takes away from where they rest.
+fn moved_bones(gauge: &Gauge, clip: &Clip) -> Vec<NodeId> {
+    let moves = |channel: &&Channel| {
+        gauge.rig().is_bone(channel.node)
+            && offsets(gauge, channel).iter().any(|offset| offset.length() > ROUNDING * gauge.size)
+    };
+    translations(clip).filter(moves).map(|channel| channel.node).collect()
+}
+
+/// `known` is a factor that another clip has proved.
+fn as_a_whole(gauge: &Gauge, clip: &Clip, known: Option<f32>) -> Option<(UnitError, Vec<NodeId>)> {
     let rig = gauge.rig();
     let ratio = |channel: &Channel| {
         let rest = rig.nodes[channel.node].rest.parts().translation;
@@ -63,7 +92,8 @@ fn as_a_whole(gauge: &Gauge, clip: &Clip) -> Option<(UnitError, Vec<NodeId>)> {
         let fitting = ratios.iter().filter(|(_, ratio)| (ratio / factor - 1.0).abs() < SAME_FACTOR);
         let bones = sorted_set(fitting.map(|&(bone, _)| bone).collect());
         // One bone alone could stand that far off on purpose, unless the factor is a hundred.
-        let is_enough = 2 * bones.len() > ratios.len() && (bones.len() >= 3 || factor.ln().abs() > 4.0);
+        let is_enough = 2 * bones.len() > ratios.len()
+            && (bones.len() >= 3 || factor.ln().abs() > 4.0 || known == Some(factor));
         is_enough.then_some((UnitError { factor, is_in_offsets: false }, bones))
     })
 }

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DMat4, DVec4};
 
 use super::motion_sums::{BoneMotions, Products};
+use super::range_of_motion::worth_in_other_clips;
 use super::slots::Heirs;
 use crate::edit::weights::named_row;
 use crate::scene::{NodeId, Progress, Rig, Scene, sorted_set};
@@ -64,6 +65,10 @@ pub struct Choice<'a> {
     products: Products<'a>,
     /// By node: the bone on the other side.
     partners: &'a [Option<NodeId>],
+    /// By node: what losing it costs in other clips than the file's.
+    worth: Vec<f64>,
+    /// These take no weight.
+    locked: &'a BTreeSet<NodeId>,
     /// By node: the kept bone that has its weight.
     owners: Vec<NodeId>,
     /// By node: the bones whose weight it has.
@@ -75,20 +80,24 @@ pub struct Choice<'a> {
 }
 
 impl<'a> Choice<'a> {
-    /// Every bone of `free` must have a bone above it that is not.
+    /// Every bone of `free` must have a bone above it that is neither free nor locked.
     pub fn new(
-        rig: &'a Rig,
+        scene: &'a Scene,
         motions: &'a BoneMotions,
         overlaps: &'a Overlaps,
         partners: &'a [Option<NodeId>],
         free: &BTreeSet<NodeId>,
+        locked: &'a BTreeSet<NodeId>,
     ) -> Self {
+        let rig = &*scene.rig;
         let owners: Vec<NodeId> = rig.nodes.iter().map(|(id, _)| id).collect();
         Self {
             rig,
             overlaps,
             products: motions.products(),
             partners,
+            locked,
+            worth: worth_in_other_clips(scene, &motions.bind),
             owned: owners.iter().map(|&own| vec![own]).collect(),
             owners,
             offers: free.iter().map(|&bone| (bone, None)).collect(),
@@ -127,8 +136,10 @@ impl<'a> Choice<'a> {
     /// The cheapest bone or pair, of at most `room` bones.
     fn next(&mut self, room: usize) -> Vec<NodeId> {
         let free: Vec<NodeId> = self.offers.keys().copied().collect();
-        let costs: BTreeMap<NodeId, f64> =
-            free.into_iter().map(|bone| (bone, self.offer(bone).refitted_cost)).collect();
+        let costs: BTreeMap<NodeId, f64> = free
+            .into_iter()
+            .map(|bone| (bone, self.offer(bone).refitted_cost + self.worth[bone.index()]))
+            .collect();
         let mut priced = Vec::new();
         for (&bone, &cost) in &costs {
             let partner = self.partners[bone.index()].filter(|&partner| partner != bone);
@@ -172,11 +183,12 @@ impl<'a> Choice<'a> {
     fn best_offer(&mut self, bone: NodeId) -> Offer {
         let mut above =
             std::iter::successors(self.rig.parent_bone(bone), |&above| self.rig.parent_bone(above));
-        let parent = above.find(|above| self.owners[above.index()] == *above).unwrap_or(bone);
+        let can_take = |other: &NodeId| self.owners[other.index()] == *other && !self.locked.contains(other);
+        let parent = above.find(can_take).unwrap_or(bone);
         let neighbours = self.owned[bone.index()].iter().flat_map(|&own| self.overlaps.neighbours(own));
         let mut rivals =
             sorted_set(neighbours.map(|other| self.owners[other.index()]).chain([parent]).collect());
-        rivals.retain(|&rival| rival != bone);
+        rivals.retain(|rival| *rival != bone && !self.locked.contains(rival));
 
         let now = self.error_with(bone, bone);
         let mut best = (parent, self.error_with(bone, parent));

@@ -67,7 +67,11 @@ pub(super) fn drop_unused(scene: &Scene, keep: &BTreeSet<NodeId>) -> Result<Chan
     Ok(take_away(scene, &unused.iter().map(|&bone| (bone, None)).collect(), PRECISION)?.headed(line))
 }
 
-pub(super) fn remove(scene: &Scene, bones: &[NodeId]) -> Result<Changed, SkeletonError> {
+pub(super) fn remove(
+    scene: &Scene,
+    bones: &[NodeId],
+    locked: &BTreeSet<NodeId>,
+) -> Result<Changed, SkeletonError> {
     let rig = &scene.rig;
     require_whole_skins(rig)?;
     // An earlier edit of the same command may have taken one.
@@ -80,6 +84,13 @@ pub(super) fn remove(scene: &Scene, bones: &[NodeId]) -> Result<Changed, Skeleto
         let above = || std::iter::successors(rig.parent_bone(bone), |&above| rig.parent_bone(above));
         let heir = above().find(|above| !bones.contains(above));
         let is_other_root = |other: NodeId| rig.parent_bone(other).is_none() && !bones.contains(&other);
+        let taker = heir.filter(|_| has_weight[bone.index()]);
+        if let Some(held) = [Some(bone), taker].into_iter().flatten().find(|each| locked.contains(each)) {
+            return Err(SkeletonError::Locked {
+                bone: name.to_owned(),
+                locked: rig.nodes.label(held).to_owned(),
+            });
+        }
         match heir {
             None if above().next().is_none() && !rig.bones().any(is_other_root) => {
                 return Err(SkeletonError::OnlyRoot(name.to_owned()));
@@ -99,16 +110,4 @@ pub(super) fn remove(scene: &Scene, bones: &[NodeId]) -> Result<Changed, Skeleto
 pub(super) fn take_away(scene: &Scene, heirs: &Heirs, precision: f32) -> Result<Changed, SkeletonError> {
     let reweighted = take_out(scene, heirs, |_| true)?;
     Ok(delete_nodes(&reweighted, &Vec::from_iter(heirs.keys().copied()), precision))
-}
-
-/// Takes the joints that have no weight in a skin out of that skin alone. Their nodes stay, and no vertex moves.
-pub(super) fn slim_skin(scene: &Scene, skin: usize) -> Result<Scene, SkeletonError> {
-    let slots = scene.rig.skins[skin].joints.iter().zip(weighted_slots(scene).swap_remove(skin));
-    let (weighted, idle): (Vec<_>, Vec<_>) = slots.partition(|(_, has_weight)| *has_weight);
-    let mut heirs: Heirs = idle.into_iter().map(|(&joint, _)| (joint, None)).collect();
-    // A joint may be listed twice.
-    for (joint, _) in weighted {
-        heirs.remove(joint);
-    }
-    take_out(scene, &heirs, |other| other == skin)
 }

@@ -18,6 +18,8 @@ pub enum SkeletonError {
     OnlyRoot(String),
     #[error("cannot remove {0}: it has weight, and no bone above it is left to take that")]
     NoHeir(String),
+    #[error("cannot remove {bone}: that would change the weights of {locked}, which are locked")]
+    Locked { bone: String, locked: String },
     #[error(
         "cannot reduce to {wanted}: {least} must stay, as roots, as bones to keep, or for the file's extensions. They are {kept}"
     )]

@@ -4,9 +4,11 @@ mod choice;
 mod delete;
 mod drop;
 mod error;
+mod fit_skins;
 mod merge;
 mod motion_sums;
 mod names;
+mod range_of_motion;
 mod reduce;
 mod refit;
 mod regroup;
@@ -63,14 +65,20 @@ impl SkeletonEdit {
         }
     }
 
-    pub fn run(&self, scene: &Scene, progress: &Progress) -> Result<Changed, SkeletonError> {
+    /// The `locked` bones stay, and keep their weights.
+    pub fn run(
+        &self,
+        scene: &Scene,
+        locked: &BTreeSet<NodeId>,
+        progress: &Progress,
+    ) -> Result<Changed, SkeletonError> {
         match self {
             Self::ApplyScale => scale::apply_scale(scene),
             Self::MergeDuplicates => merge::merge_duplicates(scene),
-            Self::DropUnused { keep } => drop::drop_unused(scene, keep),
-            Self::Remove(bones) => drop::remove(scene, bones),
-            Self::Reduce { count, keep } => reduce::reduce(scene, *count, keep, progress),
-            Self::FitSkins(most) => reduce::fit_skins(scene, *most, progress),
+            Self::DropUnused { keep } => drop::drop_unused(scene, &(keep | locked)),
+            Self::Remove(bones) => drop::remove(scene, bones, locked),
+            Self::Reduce { count, keep } => reduce::reduce(scene, *count, keep, locked, progress),
+            Self::FitSkins(most) => fit_skins::fit_skins(scene, *most, locked, progress),
             Self::Rename(new_names) => names::rename_bones(scene, new_names),
             Self::RenameByRule(rule) => names::rename_by_rule(scene, rule),
         }

@@ -8,17 +8,24 @@ use crate::edit::weights::Trials;
 use crate::pose::BindPose;
 use crate::scene::{NodeId, Rig, VertexId};
 
+/// How much generated poses count beside the clips, when bones are chosen and when weights are refitted.
+const RANGE_SHARE: f64 = 0.1;
+const RANGE_SHARE_IN_REFIT: f64 = 0.003;
+
 /// How each bone carries the bind pose, in many poses.
 pub struct BoneMotions {
     pub bind: BindPose,
     /// By node, and empty but for bones. Each matrix is scaled by the root of its pose's share.
     matrices: Vec<Vec<DMat4>>,
+    /// The poses of the clips come before the generated ones.
+    played_count: usize,
 }
 
 impl BoneMotions {
     pub fn new(rig: &Rig) -> Self {
         let bind = BindPose::new(rig);
-        let poses: Vec<_> = Trials::to_fit(rig).batches().flatten().collect();
+        let trials = Trials::to_fit(rig).with_range_share(RANGE_SHARE);
+        let poses: Vec<_> = trials.batches().flatten().collect();
         let total: f64 = poses.iter().map(|(_, share)| share).sum();
         let of_node = |node: usize| {
             let bone_from_bind = bind.world_from_node[node].as_dmat4().inverse();
@@ -31,7 +38,15 @@ impl BoneMotions {
             carried.collect()
         };
         let matrices = (0..rig.nodes.len()).into_par_iter().map(of_node).collect();
-        Self { bind, matrices }
+        Self { bind, matrices, played_count: trials.played_count() }
+    }
+
+    /// Makes the generated poses count little, so that weights which can reproduce the clips do.
+    pub fn favour_clips(&mut self) {
+        let factor = (RANGE_SHARE_IN_REFIT / RANGE_SHARE).sqrt();
+        for generated in self.matrices.iter_mut().flat_map(|own| own.iter_mut().skip(self.played_count)) {
+            *generated *= factor;
+        }
     }
 
     /// In the space that the matrices carry.

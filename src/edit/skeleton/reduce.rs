@@ -1,14 +1,15 @@
-//! Reduces a skeleton to a number of bones, with the least visible damage over its clips.
+//! Reduces a skeleton to a number of bones, with the least visible damage over its clips and its range of motion.
 
 use std::collections::BTreeSet;
 
 use super::choice::{Choice, Overlaps};
 use super::delete::delete_nodes;
-use super::drop::{drop_unused, slim_skin, unused_bones};
+use super::drop::{drop_unused, unused_bones};
 use super::motion_sums::BoneMotions;
 use super::refit::Refit;
-use super::slots::{require_whole_skins, take_out};
+use super::slots::{Heirs, require_whole_skins, take_out};
 use super::{Changed, SkeletonError, count_bones};
+use crate::edit::Rules;
 use crate::pose::Sides;
 use crate::scene::{NodeId, Progress, Rig, Scene};
 
@@ -22,11 +23,15 @@ pub struct ReductionCurve {
     pub points: Vec<(usize, f32)>,
 }
 
-/// The bones that may go: not those to keep or that the file depends on, nor a root.
-fn free_bones(scene: &Scene, keep: &BTreeSet<NodeId>) -> BTreeSet<NodeId> {
-    let rig = &scene.rig;
+/// The bones that may go: not those to keep or that the file depends on, nor one without an unlocked bone above it to
+/// take its weight.
+pub(super) fn free_bones(rig: &Rig, keep: &BTreeSet<NodeId>, locked: &BTreeSet<NodeId>) -> BTreeSet<NodeId> {
     let is_free = |bone: &NodeId| {
-        rig.parent_bone(*bone).is_some() && !keep.contains(bone) && !rig.pins.by_node.contains_key(bone)
+        let mut above = std::iter::successors(rig.parent_bone(*bone), |&above| rig.parent_bone(above));
+        above.any(|above| !locked.contains(&above))
+            && !keep.contains(bone)
+            && !locked.contains(bone)
+            && !rig.pins.by_node.contains_key(bone)
     };
     rig.bones().filter(is_free).collect()
 }
@@ -55,6 +60,7 @@ pub(super) fn reduce(
     scene: &Scene,
     count: usize,
     keep: &BTreeSet<NodeId>,
+    locked: &BTreeSet<NodeId>,
     progress: &Progress,
 ) -> Result<Changed, SkeletonError> {
     require_whole_skins(&scene.rig)?;
@@ -62,13 +68,32 @@ pub(super) fn reduce(
     if total <= count {
         return Ok(Changed::nothing(scene, &format!("The skeleton has only {}.", count_bones(total))));
     }
-    let Changed { scene, mut lines } = without_unused(scene, keep, count)?;
+    let Changed { scene, mut lines } = without_unused(scene, &(keep | locked), count)?;
     let rig = &scene.rig;
     if rig.bones().count() <= count {
         return Ok(Changed { scene, lines });
     }
-    let free = free_bones(&scene, keep);
-    let fixed: Vec<NodeId> = rig.bones().filter(|bone| !free.contains(bone)).collect();
+    let free = free_bones(rig, keep, locked);
+    require_enough(rig, &Vec::from_iter(rig.bones()), &free, count)?;
+    let skins = Vec::from_iter(0..rig.skins.len());
+    let reduction = Reduction { skins: &skins, free: &free, locked };
+    let (reduced, gone) = reduction.give_up(&scene, rig.bones().count() - count, progress)?;
+    lines.push(format!(
+        "Took away {}, and refitted the weights. That leaves {}.",
+        rig.listed(&gone),
+        count_bones(count)
+    ));
+    Ok(Changed { lines: [lines, reduced.lines].concat(), ..reduced })
+}
+
+/// Fails if more than `count` of the `bones` must stay.
+pub(super) fn require_enough(
+    rig: &Rig,
+    bones: &[NodeId],
+    free: &BTreeSet<NodeId>,
+    count: usize,
+) -> Result<(), SkeletonError> {
+    let fixed: Vec<NodeId> = bones.iter().copied().filter(|bone| !free.contains(bone)).collect();
     if fixed.len() > count {
         return Err(SkeletonError::TooFew {
             wanted: count_bones(count),
@@ -76,63 +101,78 @@ pub(super) fn reduce(
             kept: rig.listed(&fixed),
         });
     }
-    let motions = BoneMotions::new(rig);
-    let overlaps = Overlaps::new(&scene, &motions);
-    let sides = Sides::new(rig, &motions.bind);
-    let mut choice = Choice::new(rig, &motions, &overlaps, &sides.partners, &free);
-    progress
-        .reached(1, 4)
-        .and_then(|()| choice.reduce_to(count, progress, |_| ()))
-        .ok_or(SkeletonError::Cancelled)?;
+    Ok(())
+}
 
-    let heirs = choice.heirs();
-    let inherited = take_out(&scene, &heirs, |_| true)?;
-    let refit = Refit { before: &scene, heirs: &heirs, motions: &motions, overlaps: &overlaps };
-    let fitted = progress
-        .reached(2, 4)
-        .and_then(|()| refit.of(&inherited, progress))
-        .ok_or(SkeletonError::Cancelled)?;
-    let gone: Vec<NodeId> = rig.bones().filter(|bone| heirs.contains_key(bone)).collect();
-    let deleted = delete_nodes(&fitted, &gone, PRECISION);
-    lines.push(format!(
-        "Took away {}, and refitted the weights. That leaves {}.",
-        rig.listed(&gone),
-        count_bones(count)
-    ));
-    Ok(Changed { lines: [lines, deleted.lines].concat(), ..deleted })
+/// Takes bones out of some skins, and leaves the others as they are.
+pub(super) struct Reduction<'a> {
+    pub skins: &'a [usize],
+    pub free: &'a BTreeSet<NodeId>,
+    pub locked: &'a BTreeSet<NodeId>,
+}
+
+impl Reduction<'_> {
+    /// Gives up the `surplus` bones whose loss shows least, and says which they were.
+    pub fn give_up(
+        &self,
+        scene: &Scene,
+        surplus: usize,
+        progress: &Progress,
+    ) -> Result<(Changed, Vec<NodeId>), SkeletonError> {
+        let before = with_only_skins(scene, self.skins);
+        let rig = &before.rig;
+        let mut motions = BoneMotions::new(rig);
+        let overlaps = Overlaps::new(&before, &motions);
+        let sides = Sides::new(rig, &motions.bind);
+        let mut choice = Choice::new(&before, &motions, &overlaps, &sides.partners, self.free, self.locked);
+        progress.reached(1, 4).ok_or(SkeletonError::Cancelled)?;
+        choice.reduce_to(choice.kept_count - surplus, progress, |_| ()).ok_or(SkeletonError::Cancelled)?;
+
+        let heirs: Heirs = choice.heirs();
+        let inherited = take_out(scene, &heirs, |skin| self.skins.contains(&skin))?;
+        let rules = Rules { locked: self.locked.clone(), ..Rules::default() };
+        motions.favour_clips();
+        let refit =
+            Refit { before: &before, heirs: &heirs, motions: &motions, overlaps: &overlaps, rules: &rules };
+        progress.reached(2, 4).ok_or(SkeletonError::Cancelled)?;
+        let fitted =
+            refit.of(&with_only_skins(&inherited, self.skins), progress).ok_or(SkeletonError::Cancelled)?;
+        let fitted = Scene { weights: fitted.weights, ..inherited };
+
+        let gone: Vec<NodeId> = rig.bones().filter(|bone| heirs.contains_key(bone)).collect();
+        let in_no_skin: Vec<NodeId> =
+            gone.iter().copied().filter(|&bone| !fitted.rig.is_bone(bone)).collect();
+        Ok((delete_nodes(&fitted, &in_no_skin, PRECISION), gone))
+    }
+}
+
+/// The other skins lose their joints, so that their meshes count as rigid and their own bones as plain nodes.
+pub(super) fn with_only_skins(scene: &Scene, skins: &[usize]) -> Scene {
+    scene.with_rig(|rig| {
+        for other in (0..rig.skins.len()).filter(|skin| !skins.contains(skin)) {
+            rig.skins[other] = Default::default();
+        }
+    })
 }
 
 /// Empty if the skeleton cannot be reduced, or if cancelled.
-pub fn reduction_curve(scene: &Scene, keep: &BTreeSet<NodeId>, progress: &Progress) -> ReductionCurve {
-    let Ok(Changed { scene: used, .. }) = drop_unused(scene, keep) else { return ReductionCurve::default() };
+pub fn reduction_curve(
+    scene: &Scene,
+    keep: &BTreeSet<NodeId>,
+    locked: &BTreeSet<NodeId>,
+    progress: &Progress,
+) -> ReductionCurve {
+    let Ok(Changed { scene: used, .. }) = drop_unused(scene, &(keep | locked)) else {
+        return ReductionCurve::default();
+    };
     let rig = &used.rig;
     let motions = BoneMotions::new(rig);
     let overlaps = Overlaps::new(&used, &motions);
     let sides = Sides::new(rig, &motions.bind);
     let mut points = vec![(scene.rig.bones().count(), 0.0), (rig.bones().count(), 0.0)];
     points.dedup();
-    let mut choice = Choice::new(rig, &motions, &overlaps, &sides.partners, &free_bones(&used, keep));
+    let mut choice =
+        Choice::new(&used, &motions, &overlaps, &sides.partners, &free_bones(rig, keep, locked), locked);
     let visit = |choice: &Choice| points.push((choice.kept_count, choice.rms_metres()));
     choice.reduce_to(0, progress, visit).map(|()| ReductionCurve { points }).unwrap_or_default()
-}
-
-/// Brings every skin within an engine's limit: without loss where that is enough, and else by reducing.
-pub(super) fn fit_skins(scene: &Scene, most: usize, progress: &Progress) -> Result<Changed, SkeletonError> {
-    let longest = |rig: &Rig| (0..rig.skins.len()).max_by_key(|&skin| rig.skins[skin].joints.len());
-    let surplus = |rig: &Rig, skin: usize| rig.skins[skin].joints.len().saturating_sub(most);
-    let Changed { mut scene, mut lines } = drop_unused(scene, &BTreeSet::new())?;
-    while let Some(skin) = longest(&scene.rig).filter(|&skin| surplus(&scene.rig, skin) > 0) {
-        let slimmed = slim_skin(&scene, skin).unwrap_or_else(|_| scene.clone());
-        let idle = scene.rig.skins[skin].joints.len() - slimmed.rig.skins[skin].joints.len();
-        if surplus(&slimmed.rig, skin) == 0 {
-            lines.push(format!("Took {} without weight in skin {skin} out of that skin.", count_bones(idle)));
-            scene = slimmed;
-            continue;
-        }
-        let count = scene.rig.bones().count().saturating_sub(surplus(&scene.rig, skin));
-        let reduced = reduce(&scene, count, &BTreeSet::new(), progress)?;
-        lines.extend(reduced.lines);
-        scene = reduced.scene;
-    }
-    Ok(Changed { scene, lines })
 }

@@ -24,6 +24,7 @@ pub struct Refit<'a> {
     pub heirs: &'a Heirs,
     pub motions: &'a BoneMotions,
     pub overlaps: &'a Overlaps,
+    pub rules: &'a Rules,
 }
 
 impl Refit<'_> {
@@ -39,7 +40,7 @@ impl Refit<'_> {
             let mut products = self.motions.products();
             let fit = |&vertex: &VertexId| {
                 let best = self.best(vertex, |bone| slots.has(rig, vertex, bone), &mut products)?;
-                Rules::default().settle(inherited, vertex, slots.row(rig, vertex, &best), None)
+                self.rules.settle(inherited, vertex, slots.row(rig, vertex, &best), None)
             };
             Some(chunk.iter().map(fit).collect::<Vec<_>>())
         };
@@ -106,7 +107,7 @@ impl Refit<'_> {
         };
         let mut opened = stitches(&fitted.rig);
         opened.retain(|stitch| is_shut(self.before, stitch) && !is_shut(fitted, stitch));
-        unify_stitches(fitted, &Rules::default(), &opened)
+        unify_stitches(fitted, self.rules, &opened)
     }
 }
 

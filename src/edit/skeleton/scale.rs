@@ -144,6 +144,7 @@ fn give_meshes_their_own_nodes(rig: &mut Rig) {
             let node = Node {
                 parent: Some(holder),
                 mesh: old.mesh.take(),
+                mesh_from: old.mesh_from.take().or(Some(holder)),
                 morph_weights: std::mem::take(&mut old.morph_weights),
                 in_default_scene: old.in_default_scene,
                 ..Node::named(name)
@@ -221,9 +222,8 @@ fn bake_node(node: &mut Node, outer: &Transform, baked: &Baked) {
         return;
     }
     node.has_idle_matrix = false;
-    let factor = baked.passed_down().scale.x;
-    if factor != 1.0 {
-        node.baked_scale = Some(node.baked_scale.unwrap_or(1.0) * factor);
+    if baked.axes != Vec3::ONE {
+        node.baked_scale = Some(node.baked_scale.unwrap_or(Vec3::ONE) * baked.axes);
     }
     if !node.rest.has_parts() {
         node.rest =

@@ -30,25 +30,40 @@ pub struct Trials<'r> {
     played: Vec<Base>,
     /// The seeds of the generated poses.
     generated: Vec<u64>,
+    /// How much they count together, where the clips count as 1.
+    range_share: f64,
 }
 
 impl<'r> Trials<'r> {
     pub fn to_fit(rig: &'r Rig) -> Self {
         let generated = (0..RANGE_POSES).map(|round| 2 * round).collect();
-        Self { rig, played: played(rig, |times| times), generated }
+        Self { rig, played: played(rig, |times| times), generated, range_share: RANGE_SHARE }
     }
 
     /// Halfway between the fitted times or, without clips, other generated poses.
     pub fn held_out(rig: &'r Rig) -> Self {
         let played = played(rig, |times| times.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect());
         let rounds = if played.is_empty() { RANGE_POSES } else { 0 };
-        Self { rig, played, generated: (0..rounds).map(|round| 2 * round + 1).collect() }
+        Self {
+            rig,
+            played,
+            generated: (0..rounds).map(|round| 2 * round + 1).collect(),
+            range_share: RANGE_SHARE,
+        }
+    }
+
+    pub fn with_range_share(self, range_share: f64) -> Self {
+        Self { range_share, ..self }
     }
 
     /// Leaves out the generated poses, if the rig has clips.
     pub fn of_clips(mut self) -> Self {
         self.generated.retain(|_| self.rig.clips.is_empty());
         self
+    }
+
+    pub fn played_count(&self) -> usize {
+        self.played.len()
     }
 
     pub fn count(&self) -> usize {
@@ -68,7 +83,7 @@ impl<'r> Trials<'r> {
             Some(&base) => (Pose::new(self.rig, base), (self.played.len() as f64).recip()),
             None => {
                 let spec = generated_pose(self.rig, self.generated[at - self.played.len()]);
-                (Pose::new(self.rig, spec), RANGE_SHARE / RANGE_POSES as f64)
+                (Pose::new(self.rig, spec), self.range_share / RANGE_POSES as f64)
             }
         }
     }

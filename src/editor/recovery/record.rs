@@ -13,7 +13,7 @@ use crate::document::{
 use crate::editor::{Origin, Unsaved};
 use crate::scene::{Bytes, Influence, Influences, JointSlot, Row, Scene, WeightFormat, packed};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RestoreError {
@@ -124,7 +124,7 @@ impl Record {
         let record: Self = serde_json::from_slice(text).ok()?;
         match record.version {
             ..=1 => Some(Self { first_version: Some(serde_json::from_slice(text).ok()?), ..record }),
-            VERSION => Some(record),
+            2..=VERSION => Some(record),
             _ => None,
         }
     }

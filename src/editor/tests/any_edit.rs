@@ -214,7 +214,7 @@ fn borrow_clip(scene: &Scene, seed: usize) -> Option<Scene> {
     let lender = if seed.is_multiple_of(2) { scene.clone() } else { move_bone(scene, seed)? };
     let mut borrowing = Borrowing::new("other.glb".to_owned(), lender.rig, &scene.rig, true);
     borrowing.is_chosen.iter_mut().skip(1).for_each(|is_chosen| *is_chosen = false);
-    Some(Rework::Borrow(borrowing).run(scene, &Progress::default()).ok()?.scene)
+    Some(Rework::Borrow(borrowing).run(scene, &Default::default(), &Progress::default()).ok()?.scene)
 }
 
 fn bind(scene: &Scene, seed: usize) -> Option<Scene> {
@@ -226,7 +226,7 @@ fn bind(scene: &Scene, seed: usize) -> Option<Scene> {
         bones: any_bone(&scene.rig, seed).filter(|_| seed.is_multiple_of(5)).map(|bone| [bone].into()),
         ..Binding::of(pick(scopes, seed)?)
     };
-    Some(binding.run(scene, &Progress::default()).ok()?.scene)
+    Some(binding.run(scene, &Default::default(), &Progress::default()).ok()?.scene)
 }
 
 fn add_garment(scene: &Scene, _: usize) -> Option<Scene> {
@@ -234,11 +234,11 @@ fn add_garment(scene: &Scene, _: usize) -> Option<Scene> {
     let garment = Garment {
         name: "badge.gltf".to_owned(),
         rig: other.scene.rig,
-        materials: other.document.material_pack().into(),
+        pack: other.document.asset_pack().into(),
     };
     Some(
         Binding { garment: Some(garment), ..Binding::of(BindScope::Meshes(Vec::new())) }
-            .run(scene, &Progress::default())
+            .run(scene, &Default::default(), &Progress::default())
             .ok()?
             .scene,
     )
@@ -276,7 +276,7 @@ fn add_mesh(scene: &Scene, _: usize) -> Option<Scene> {
     let holder = Node { mesh: Some(copy.mesh), skin: part.skin, morph_weights, ..Node::named(&name) };
     Some(scene.with_rig_and_weights(|rig, weights| {
         rig.edit_nodes(|nodes| nodes.push(holder));
-        rig.meshes.push(Mesh { name, morph_names });
+        rig.meshes.push(Mesh { name, morph_names, origin: None });
         rig.surfaces.push(copy.into());
         weights.push(Arc::new(own));
     }))
@@ -288,7 +288,7 @@ fn fix_all(scene: &Scene, _: usize) -> Option<Scene> {
 }
 
 fn of_skeleton(scene: &Scene, edit: SkeletonEdit) -> Option<Scene> {
-    Some(edit.run(scene, &Progress::default()).ok()?.scene)
+    Some(edit.run(scene, &Default::default(), &Progress::default()).ok()?.scene)
 }
 
 fn apply_scale(scene: &Scene, _: usize) -> Option<Scene> {

@@ -1,6 +1,8 @@
 mod any_edit;
 mod large;
+mod locks;
 mod portrait;
+mod previews;
 mod round_trips;
 mod scope;
 mod structure;

@@ -83,8 +83,10 @@ pub enum BeyondLimit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Loader {
     pub lacks: &'static [Feature],
-    /// It runs the `gltf` crate's validation, which passes only these required extensions.
-    pub strict_extensions: Option<&'static [&'static str]>,
+    /// It refuses a file that requires any other extension, apart from the features that it does not lack.
+    pub known_extensions: Option<&'static [&'static str]>,
+    /// It runs the `gltf` crate's validation.
+    pub is_strict: bool,
     pub most_morph_targets: Option<usize>,
     pub hangs_on_zero_floats: bool,
 }
@@ -107,6 +109,8 @@ pub struct Engine {
     pub plays_extensions: bool,
     /// It culls a mesh by a box that does not follow the animation.
     pub culls_by_fixed_box: bool,
+    /// A clip finds a node by the names from the root down to it, and nothing makes those unique.
+    pub finds_nodes_by_name: bool,
     pub forbids_root_weights: bool,
     pub joints: Option<JointLimit>,
     pub loader: Loader,

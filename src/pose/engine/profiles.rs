@@ -19,8 +19,13 @@ pub const ENGINES: [Engine; 13] = [
     directxtk("directxtk-4", 4),
 ];
 
-const LOADS_ANYTHING: Loader =
-    Loader { lacks: &[], strict_extensions: None, most_morph_targets: None, hangs_on_zero_floats: false };
+const LOADS_ANYTHING: Loader = Loader {
+    lacks: &[],
+    known_extensions: None,
+    is_strict: false,
+    most_morph_targets: None,
+    hangs_on_zero_floats: false,
+};
 
 impl Engine {
     /// The specification's arithmetic, on the weights as stored.
@@ -36,6 +41,7 @@ impl Engine {
         is_real: false,
         plays_extensions: true,
         culls_by_fixed_box: false,
+        finds_nodes_by_name: false,
         forbids_root_weights: false,
         joints: None,
         loader: LOADS_ANYTHING,
@@ -103,6 +109,7 @@ const BEVY: Engine = Engine {
     label: "Bevy",
     rotations: Rotations::RawSlerp { normalizes_close_keys: true },
     plays_extensions: false,
+    finds_nodes_by_name: true,
     joints: Some(JointLimit { most: 256, beyond: BeyondLimit::FailsOnWebGl }),
     loader: Loader {
         lacks: &[
@@ -114,8 +121,11 @@ const BEVY: Engine = Engine {
             Feature::Ktx2Textures,
             Feature::NodePointers,
             Feature::EmptyAccessors,
+            Feature::JpegTextures,
+            Feature::FansAndLoops,
         ],
-        strict_extensions: Some(&[
+        is_strict: true,
+        known_extensions: Some(&[
             "KHR_lights_punctual",
             "KHR_materials_emissive_strength",
             "KHR_materials_ior",
@@ -137,21 +147,54 @@ const GODOT: Engine = Engine {
     anchor: Anchor::Skeleton,
     rotations: Rotations::Baked { frames_per_second: 30 },
     loader: Loader {
-        lacks: &[Feature::Draco, Feature::MeshoptExt, Feature::MeshoptKhr, Feature::Quantization],
+        lacks: &[
+            Feature::Draco,
+            Feature::MeshoptExt,
+            Feature::MeshoptKhr,
+            Feature::Quantization,
+            Feature::FansAndLoops,
+        ],
+        known_extensions: Some(&[
+            "GODOT_single_root",
+            "KHR_animation_pointer",
+            "KHR_lights_punctual",
+            "KHR_materials_emissive_strength",
+            "KHR_materials_pbrSpecularGlossiness",
+            "KHR_materials_unlit",
+            "KHR_node_visibility",
+            "KHR_texture_transform",
+            "OMI_collider",
+            "OMI_physics_body",
+            "OMI_physics_shape",
+        ]),
         ..LOADS_ANYTHING
     },
     ..FIRST_FOUR
 };
 
-/// As glTFast and UnityGLTF import in the editor.
+/// As glTFast imports in the editor, with its packages for Draco, KTX2 and meshopt.
 const UNITY: Engine = Engine {
     name: "unity",
     label: "Unity",
     rescales: Rescales::Signed,
     anchor: Anchor::Model,
-    unconfirmed: Some(
-        "where a vertex without weight goes, how rotations are played, and which files it refuses",
-    ),
+    rotations: Rotations::NormalizedLerp,
+    plays_extensions: false,
+    loader: Loader {
+        lacks: &[Feature::MeshoptKhr, Feature::WebpTextures, Feature::SparseData, Feature::RequiredPointers],
+        known_extensions: Some(&[
+            "EXT_mesh_gpu_instancing",
+            "KHR_lights_punctual",
+            "KHR_materials_clearcoat",
+            "KHR_materials_pbrSpecularGlossiness",
+            "KHR_materials_transmission",
+            "KHR_materials_unlit",
+            "KHR_materials_variants",
+            "KHR_texture_transform",
+        ]),
+        ..LOADS_ANYTHING
+    },
+    unconfirmed: Some("where a vertex without weight goes, and how cubic keys are played"),
     ..FIRST_FOUR
 };
 

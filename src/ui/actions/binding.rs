@@ -29,7 +29,6 @@ pub fn bind_selection(app: &mut Workspace) {
 
 fn propose(app: &mut Workspace, binding: Binding) {
     let rules = app.editor.rules();
-    let binding =
-        Binding { influences: rules.cap.unwrap_or(binding.influences), locked: rules.locked, ..binding };
+    let binding = Binding { influences: rules.cap.unwrap_or(binding.influences), ..binding };
     app.split().1.propose(binding);
 }

@@ -36,7 +36,8 @@ pub const CLIP: Menu = &[
         preview!("Close the Loop…", CLOSE_LOOP_TIP, ClipChange::CloseLoop),
         preview!("Play in Place…", IN_PLACE_TIP, ClipChange::InPlace),
         preview!("Replace Spikes…", SPIKES_TIP, ClipChange::ReplaceSpikes(None)),
-        preview!("Rescale Keys…", RESCALE_TIP, ClipChange::RescaleKeys),
+        action("Rescale Keys…", preview::RESCALE_TIP,
+            |app| app.split().1.propose(ClipEdit { clips: None, change: ClipChange::RescaleKeys })).when(has_clip),
         preview!("Simplify…", SIMPLIFY_TIP, ClipChange::Simplify { metres: 0.001 }),
     ],
     &[

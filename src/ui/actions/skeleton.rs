@@ -37,7 +37,7 @@ fn propose(app: &mut Workspace, rework: impl Into<Rework>) {
 }
 
 fn drop_unused(app: &mut Workspace) {
-    propose(app, SkeletonEdit::DropUnused { keep: app.editor.character.locked.clone() });
+    propose(app, SkeletonEdit::DropUnused { keep: Default::default() });
 }
 
 fn remove(app: &mut Workspace) {
@@ -47,7 +47,7 @@ fn remove(app: &mut Workspace) {
 fn reduce(app: &mut Workspace) {
     let character = &app.editor.character;
     let count = (character.scene.rig.bones().count() * 2).div_ceil(3);
-    propose(app, SkeletonEdit::Reduce { count, keep: character.locked.clone() });
+    propose(app, SkeletonEdit::Reduce { count, keep: Default::default() });
 }
 
 fn rename_bones(app: &mut Workspace) {

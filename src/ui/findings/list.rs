@@ -6,8 +6,6 @@ use egui::{Align2, Id, Rect, RichText, Sense, Ui, vec2};
 
 use super::outcome;
 use crate::diagnostics::{Finding, Severity, Tier, View, grouped_by_code, reworks_of};
-use crate::edit::Rework;
-use crate::edit::skeleton::SkeletonEdit;
 use crate::editor::{
     Combine, Command, Edit, Editor, Mute, PoseCommand, ProposalCommand, SelectCommand, State,
 };
@@ -288,12 +286,7 @@ fn buttons(ui: &mut Ui, group: &[&Finding], current: Option<usize>, is_current: 
 }
 
 fn repair_or_preview(findings: &[&Finding], cx: &mut PanelContext) {
-    let mut reworks = reworks_of(findings);
-    for rework in &mut reworks {
-        if let Rework::Skeleton(SkeletonEdit::DropUnused { keep }) = rework {
-            keep.clone_from(&cx.editor.character.locked);
-        }
-    }
+    let reworks = reworks_of(findings);
     if reworks.is_empty() {
         cx.send(Edit::Repair(findings.iter().copied().cloned().collect()));
     } else {

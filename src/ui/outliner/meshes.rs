@@ -142,8 +142,7 @@ fn menu(ui: &mut Ui, part: usize, cx: &mut PanelContext) {
         "Bind It…",
         "Give this mesh new weights: from the bones, from the body under it, or all on one bone",
     ) {
-        let binding = Binding::of(BindScope::Meshes(vec![rig.parts[part].node]));
-        cx.propose(Binding { locked: character.locked.clone(), ..binding });
+        cx.propose(Binding::of(BindScope::Meshes(vec![rig.parts[part].node])));
     }
     if button(ui, true, "Copy Its Name", "Copy the name as the file has it") {
         ui.ctx().copy_text(rig.nodes[rig.parts[part].node].name.clone());

@@ -27,9 +27,10 @@ impl Morphs {
             widgets::filter(ui, &mut self.filter, "Filter morphs")
         });
         let pose = editor.character.pose();
+        let expressions = MorphControl::expressions(rig);
         let mut is_any_listed = false;
         for (title, kind, controls) in
-            [("Expressions", "Expression", &rig.expressions[..]), ("Morph targets", "Morph", &targets[..])]
+            [("Expressions", "Expression", &expressions[..]), ("Morph targets", "Morph", &targets[..])]
         {
             let mut matching =
                 controls.iter().filter(|each| each.name.to_lowercase().contains(&heading.inner)).peekable();

@@ -7,18 +7,19 @@ use crate::editor::Character;
 use crate::scene::{NodeId, counted};
 use crate::ui::{theme, widgets};
 
-pub const BORROW_TIP: &str =
-    "Play the clips of a .glb, .gltf, .vrm or .fbxa file on this character, retargeted where the rigs differ";
+pub const BORROW_TIP: &str = "Play the clips of a .glb, .gltf, .vrm, .vrma or .fbx file on this character, retargeted where the rigs differ";
 
 const LIST_HEIGHT: f32 = 170.0;
 
 pub fn settings(ui: &mut Ui, borrowing: &mut Borrowing, character: &Character) {
+    let mut is_only_tried = !borrowing.is_kept;
     widgets::check(
         ui,
-        &mut borrowing.is_kept,
-        "Save them with the file",
-        "Otherwise they only serve to test the skin, and a save leaves them out",
+        &mut is_only_tried,
+        "Only try them",
+        "They serve to test the skin, and a save leaves them out",
     );
+    borrowing.is_kept = !is_only_tried;
     let chosen = borrowing.is_chosen.iter().filter(|&&is_chosen| is_chosen).count();
     let title = format!("{chosen} of {}", counted(borrowing.is_chosen.len(), "clip", "clips"));
     CollapsingHeader::new(title).id_salt("clips").show(ui, |ui| clips(ui, borrowing));

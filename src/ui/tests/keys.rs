@@ -65,12 +65,13 @@ fn set_key_writes_the_posing_into_the_clip_and_one_undo_takes_both_back() {
 }
 
 #[test]
-fn borrowed_clips_are_saved_only_once_they_are_kept() {
+fn clips_that_are_only_tried_are_saved_once_they_are_kept() {
     let mut user = User::start(Origin::Sample);
     let lender = user.will_choose("lender.glb");
     std::fs::write(lender, include_bytes!("../../../assets/first-sample.glb")).unwrap();
     user.choose("Clip", "Add Clips From File…");
     assert!(user.sees("bones paired"));
+    user.click("Only try them");
     user.click("Apply");
     let saved = user.will_choose("saved.glb");
     let clips_saved = || crate::document::open(&saved).unwrap().scene.rig.clips.len();

@@ -3,8 +3,9 @@
 use super::*;
 use crate::document::tests::corpus::{corpus, models, validate};
 use crate::document::{self, Overwrite};
-use crate::edit::skeleton::weighted_bones;
+use crate::edit::skeleton::{SkeletonEdit, weighted_bones};
 use crate::pose::{BindPose, PoseSpec, character_size, damage_moments};
+use crate::scene::bone_weight;
 
 fn open(name: &str) -> Scene {
     document::open(&corpus().join(name)).unwrap().scene
@@ -115,7 +116,53 @@ fn characters_bound_from_their_bones_come_close_to_their_own_weights() {
     println!(
         "The median is {ten:.3}% on the ten, and {others:.3}% on the others. Stretch: {worst_stretch:.2}"
     );
-    assert!(ten < 0.105 && others < 0.185 && worst_stretch < 1.2);
+    assert!(ten < 0.105 && others < 0.085 && worst_stretch < 1.2);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_character_of_rigid_blocks_is_bound_as_its_maker_bound_it() {
+    let scene = open("characters/kenney-soldier/character-soldier.glb");
+    for source in [WeightSource::Auto, WeightSource::Bones] {
+        let blank = scene.with_rows(&Targets::everything(&scene).vertices, |_, _| Some(Row::default()));
+        let rebound = bound(&blank, of_all_meshes(&scene, source));
+        let unlike =
+            scene.rig.vertices().filter(|&vertex| rebound.tidy_row(vertex) != scene.tidy_row(vertex));
+        assert_eq!(unlike.count(), 0, "from {source:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn an_eye_bone_takes_its_eyeball_and_nothing_else_even_without_a_name() {
+    let named = open("characters/valid-avatar-meshopt.glb");
+    let bone = |name: &str| named.rig.bones().find(|&bone| named.rig.nodes[bone].name == name).unwrap();
+    let eyes = ["LeftEye", "RightEye"].map(bone);
+    let ends =
+        Vec::from_iter(named.rig.bones().filter(|&bone| named.rig.nodes[bone].name.contains("Eye_end")));
+    let unnamed =
+        SkeletonEdit::Remove(ends).run(&named, &Default::default(), &Progress::default()).unwrap().scene;
+    let unnamed = unnamed.with_rig(|rig| {
+        rig.edit_nodes(|nodes| {
+            eyes.iter().for_each(|eye| nodes[eye.index()].name = format!("bone {}", eye.0))
+        })
+    });
+    for (scene, source) in
+        [(&named, WeightSource::Auto), (&named, WeightSource::Bones), (&unnamed, WeightSource::Auto)]
+    {
+        let blank = scene.with_rows(&Targets::everything(scene).vertices, |_, _| Some(Row::default()));
+        let rebound = bound(&blank, of_all_meshes(scene, source));
+        for (eye, mesh) in eyes.into_iter().zip(["h_L_eye", "h_R_eye"]) {
+            for vertex in scene.rig.skinned_vertices() {
+                let label = scene.rig.part_label(vertex.part());
+                assert_eq!(
+                    bone_weight(&rebound, eye, vertex),
+                    f32::from(label == mesh),
+                    "{label}, from {source:?}"
+                );
+            }
+        }
+    }
 }
 
 #[test]
@@ -144,7 +191,13 @@ fn the_jacket_is_poked_through_until_it_follows_the_body() {
     // A dense sampling of the posed jacket puts the furthest vertex 18 to 21 mm from it.
     assert!((18.0..=21.0).contains(&found[0].damage_mm().unwrap()));
     assert!(with_code(&scene, "stray-weight").is_empty());
-    let cured = found[0].rework.as_ref().unwrap().run(&scene, &Progress::default()).unwrap().scene;
+    let cured = found[0]
+        .rework
+        .as_ref()
+        .unwrap()
+        .run(&scene, &Default::default(), &Progress::default())
+        .unwrap()
+        .scene;
     assert!(
         with_code(&cured, "poke-through").is_empty()
             && with_code(&open("reports/jacket-pokes-clean.glb"), "poke-through").is_empty()

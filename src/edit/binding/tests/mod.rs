@@ -13,7 +13,7 @@ use crate::scene::{
 };
 
 fn bound(scene: &Scene, binding: Binding) -> Scene {
-    binding.run(scene, &Progress::default()).unwrap().scene
+    binding.run(scene, &Default::default(), &Progress::default()).unwrap().scene
 }
 
 fn of_all_meshes(scene: &Scene, source: WeightSource) -> Binding {
@@ -35,12 +35,7 @@ fn with_copy(scene: &Scene, rest: Local, shape: impl Fn(Vec3) -> Vec3) -> Scene 
     scene.with_rig_and_weights(|rig, weights| {
         let mut surface = Surface::clone(&tube(3).rig.surfaces[0]);
         surface.positions.iter_mut().for_each(|position| *position = shape(*position));
-        let mesh = garment::add_mesh(
-            rig,
-            weights,
-            Mesh { name: String::new(), morph_names: Vec::new() },
-            [surface].into_iter(),
-        );
+        let mesh = garment::add_mesh(rig, weights, Mesh::default(), vec![surface]);
         rig.edit_nodes(|nodes| {
             nodes.push(Node { mesh: Some(mesh), rest, ..Node::named(format!("copy{mesh}")) })
         });
@@ -72,6 +67,23 @@ fn a_tube_is_shared_evenly_at_each_joint_and_is_rigid_far_from_them() {
     assert!(weight(0, 0) > 0.98 && weight(6, 1) > 0.85 && weight(12, 2) > 0.98);
     assert!((0..12).all(|ring| weight(ring, 0) >= weight(ring + 1, 0)));
     assert_eq!(scene.row(tube_vertex(5, 0)), scene.row(tube_vertex(5, RING - 1)));
+}
+
+#[test]
+fn blocks_that_overlap_at_the_joints_stay_rigid_and_one_across_a_joint_bends() {
+    let with_blocks = |spans: &[(f32, f32)]| {
+        let mut scene = tube(3).with_rig(|rig| rig.edit_nodes(|nodes| nodes[3].mesh = None));
+        for &(from, to) in spans {
+            let stretched = |position: Vec3| position.with_y(from + position.y / 3.0 * (to - from));
+            scene = with_copy(&scene, Node::named("").rest, stretched);
+        }
+        let blocks = BindScope::Meshes(scene.rig.parts.iter().map(|part| part.node).collect());
+        bound(&scene, Binding { source: WeightSource::Bones, ..Binding::of(blocks) })
+    };
+    let robot = with_blocks(&[(0.0, 1.15), (0.86, 2.15), (1.83, 3.0)]);
+    assert!(robot.rig.vertices().all(|vertex| robot.row(vertex) == row(&[(vertex.part() as u16, 1.0)])));
+    let sleeve = with_blocks(&[(0.5, 1.5)]);
+    assert!((sleeve.row(tube_vertex(6, 0)).weight_of(JointSlot(0)) - 0.5).abs() < 0.05);
 }
 
 #[test]
@@ -116,7 +128,13 @@ fn a_stiff_sleeve_is_poked_through_until_it_follows_the_body() {
     let stiff = dressed.with_rows(&sleeve, lagging);
     let found = with_code(&stiff, "poke-through");
     assert_eq!((found.len(), found[0].severity), (1, Severity::Warning));
-    let cured = found[0].rework.as_ref().unwrap().run(&stiff, &Progress::default()).unwrap().scene;
+    let cured = found[0]
+        .rework
+        .as_ref()
+        .unwrap()
+        .run(&stiff, &Default::default(), &Progress::default())
+        .unwrap()
+        .scene;
     assert!(sleeve.iter().all(|&vertex| cured.row(vertex).distance(&dressed.row(vertex)) < 1e-3));
 }
 
@@ -162,7 +180,9 @@ fn instances_of_one_mesh_on_skeletons_of_their_own_are_bound_once() {
             nodes.extend(Vec::from_iter(nodes.iter().map(twin)));
         });
     });
-    let both = of_all_meshes(&pair, WeightSource::Bones).run(&pair, &Progress::default()).unwrap();
+    let both = of_all_meshes(&pair, WeightSource::Bones)
+        .run(&pair, &Default::default(), &Progress::default())
+        .unwrap();
     let alone = bound(&tube(3), of_all_meshes(&tube(3), WeightSource::Bones));
     assert_eq!(both.scene.rig.skinned_parts().count(), 2);
     assert_eq!(both.lines.iter().filter(|line| line.starts_with("Bound")).count(), 1);
@@ -172,7 +192,7 @@ fn instances_of_one_mesh_on_skeletons_of_their_own_are_bound_once() {
 #[test]
 fn a_file_without_a_skeleton_is_refused() {
     let badge = crate::document::open_bytes("badge.gltf", crate::document::tests::badge()).unwrap().scene;
-    let outcome = Binding::of(BindScope::Unbound).run(&badge, &Progress::default());
+    let outcome = Binding::of(BindScope::Unbound).run(&badge, &Default::default(), &Progress::default());
     assert!(matches!(outcome, Err(BindError::NoSkeleton)));
 }
 

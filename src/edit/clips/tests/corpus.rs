@@ -22,7 +22,7 @@ fn size_of(scene: &Scene) -> f32 {
 fn borrowed(lender: &Arc<Rig>, scene: &Scene) -> Scene {
     let bare = scene.with_rig(|rig| rig.clips.clear());
     Rework::Borrow(Borrowing::new("other.glb".to_owned(), lender.clone(), &bare.rig, true))
-        .run(&bare, &Progress::default())
+        .run(&bare, &Default::default(), &Progress::default())
         .unwrap()
         .scene
 }

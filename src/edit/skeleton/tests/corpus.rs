@@ -61,7 +61,7 @@ fn every_edit_leaves_every_character_valid_and_the_lossless_ones_move_nothing() 
             ),
         ];
         for (edit, is_lossless) in edits {
-            let edited = match edit.run(scene, &Progress::default()) {
+            let edited = match edit.run(scene, &Default::default(), &Progress::default()) {
                 Ok(changed) if changed.scene.rig.revision == rig.revision => continue,
                 Ok(changed) => changed.scene,
                 Err(SkeletonError::TooFew { .. }) if rig.humanoid.is_some() => continue,
@@ -99,8 +99,7 @@ fn every_edit_leaves_every_character_valid_and_the_lossless_ones_move_nothing() 
 #[test]
 #[ignore = "needs the corpus"]
 fn at_24_bones_the_error_is_no_worse_than_the_documented_one() {
-    for (name, percent) in [("horse", 0.38), ("dragon", 0.25), ("mannequin", 0.22), ("farmer-gltfpack", 0.45)]
-    {
+    for (name, percent) in [("horse", 0.38), ("dragon", 0.25)] {
         let name = format!("characters/{name}.glb");
         let scene = open(&name).scene;
         let edit = SkeletonEdit::Reduce { count: 24, keep: BTreeSet::new() };
@@ -123,6 +122,50 @@ fn at_24_bones_the_error_is_no_worse_than_the_documented_one() {
                 && faults[0].1 <= faults[0].0
         );
     }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn at_24_bones_a_humanoid_keeps_its_spine_neck_head_and_whole_limbs() {
+    // `*` stands for each side.
+    let unreal =
+        "pelvis spine_01 spine_02 spine_03 neck_01 head upperarm_* lowerarm_* hand_* thigh_* calf_* foot_*";
+    let cases = [
+        (
+            "mannequin",
+            "pelvis spine_01 spine_02 neck_01 head upperarm.* lowerarm.* hand.* thigh.* calf.* foot.*",
+            ["l", "r"],
+        ),
+        (
+            "farmer-gltfpack",
+            "Hips Abdomen Torso Chest Neck Head UpperArm.* LowerArm.* Wrist.* UpperLeg.* LowerLeg.* Foot.*",
+            ["L", "R"],
+        ),
+        (
+            "orc-meshopt",
+            "Hips Abdomen Torso Neck Head UpperArm.* LowerArm.* UpperLeg.* LowerLeg.* Foot.*",
+            ["L", "R"],
+        ),
+        (
+            "valid-avatar-meshopt",
+            "Hips Spine Spine1 Spine2 Neck Head *Arm *ForeArm *Hand *UpLeg *Leg *Foot",
+            ["Left", "Right"],
+        ),
+        ("human-male", unreal, ["l", "r"]),
+        ("sintel", unreal, ["l", "r"]),
+    ];
+    let mut faults = Vec::new();
+    for (name, body, sides) in cases {
+        let scene = open(&format!("characters/{name}.glb")).scene;
+        let reduced = run(&scene, SkeletonEdit::Reduce { count: 24, keep: BTreeSet::new() });
+        let kept = Vec::from_iter(reduced.rig.bones().map(|bone| reduced.rig.nodes[bone].name.clone()));
+        let wanted = body.split(' ').flat_map(|bone| sides.map(|side| bone.replace('*', side)));
+        faults.extend(wanted.filter(|bone| !kept.contains(bone)).map(|bone| format!("{name} lost {bone}")));
+        let error = errors(&scene, &reduced).rms * 100.0;
+        println!("{name}: {error:.3}% RMS");
+        faults.extend((error >= 0.35).then(|| format!("{name} is off by {error}%")));
+    }
+    assert_eq!(faults, [""; 0]);
 }
 
 #[test]

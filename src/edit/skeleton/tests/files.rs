@@ -8,7 +8,7 @@ use crate::document::{self, Opened, Overwrite};
 
 fn saved(built: &Builder, edit: SkeletonEdit) -> (Value, Vec<String>) {
     let Opened { document, scene, .. } = document::open_bytes("model.gltf", built.embedded()).unwrap();
-    let Changed { scene, lines } = edit.run(&scene, &Progress::default()).unwrap();
+    let Changed { scene, lines } = edit.run(&scene, &Default::default(), &Progress::default()).unwrap();
     let path = tempfile::NamedTempFile::with_suffix(".gltf").unwrap().into_temp_path();
     document.save(&scene, &path, Overwrite::Always).unwrap();
     (serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap(), lines)
@@ -24,19 +24,12 @@ fn with_springs(built: Builder) -> Builder {
 }
 
 #[test]
-fn a_vrms_colliders_are_scaled_with_their_bone() {
+fn the_offsets_of_a_vrms_colliders_are_scaled_with_their_bone_and_no_radius_is() {
     let (root, _) = saved(&with_springs(Builder::animated()), SkeletonEdit::ApplyScale);
     let springs = &root["extensions"]["VRMC_springBone"];
-    let halved = json!({"offset": [1.0, 2.0, 3.0], "radius": 0.5, "tail": [0, 4.0, 0]});
-    assert_eq!(
-        (
-            &springs["colliders"][0]["shape"]["capsule"]["offset"],
-            &springs["colliders"][0]["shape"]["capsule"]["radius"]
-        ),
-        (&halved["offset"], &halved["radius"])
-    );
-    assert_eq!(springs["colliders"][0]["shape"]["capsule"]["tail"][1], 4.0);
-    assert_eq!(springs["springs"][0]["joints"][0]["hitRadius"], 0.25);
+    let halved = json!({"offset": [1.0, 2.0, 3.0], "radius": 1, "tail": [0.0, 4.0, 0.0]});
+    assert_eq!(springs["colliders"][0]["shape"]["capsule"], halved);
+    assert_eq!(springs["springs"][0]["joints"][0]["hitRadius"], 0.5);
 }
 
 #[test]

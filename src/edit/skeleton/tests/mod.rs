@@ -13,11 +13,11 @@ use crate::scene::{Channel, Clip, Interpolation, Local, Node, Property, Transfor
 
 #[track_caller]
 fn run(scene: &Scene, edit: SkeletonEdit) -> Scene {
-    edit.run(scene, &Progress::default()).unwrap().scene
+    edit.run(scene, &Default::default(), &Progress::default()).unwrap().scene
 }
 
 fn refusal(scene: &Scene, edit: SkeletonEdit) -> SkeletonError {
-    edit.run(scene, &Progress::default()).err().unwrap()
+    edit.run(scene, &Default::default(), &Progress::default()).err().unwrap()
 }
 
 /// As shares of the size in the bind pose.

@@ -36,8 +36,7 @@ fn stacked(names: [&str; 2], shift: f32) -> Scene {
         rig.surfaces[0].positions.iter_mut().for_each(|point| point.y += shift);
         let second = Surface { mesh: 1, ..Surface::clone(&rig.surfaces[0]) };
         rig.surfaces.push(second.into());
-        rig.meshes =
-            names.map(|name| Mesh { name: name.to_owned(), morph_names: Vec::new() }).to_vec().into();
+        rig.meshes = names.map(|name| Mesh { name: name.to_owned(), ..Mesh::default() }).to_vec().into();
         let part = Part { surface: 1, ..rig.parts[0] };
         rig.parts.push(part);
     });

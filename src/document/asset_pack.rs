@@ -1,14 +1,18 @@
-//! Lifts the materials out of one file, with their textures and images, so that another can take them in.
+//! Lifts out of one file what its meshes need besides their surfaces, so that another file can take them in.
 
 use base64::Engine;
 use serde_json::{Map, Value, json};
 
 use super::source::Source;
-use super::{container, import, json};
-use crate::scene::MaterialPack;
+use super::unmodelled::{self, AttributeStore, PlainAttribute, VARIANTS};
+use super::{Reading, container, import, json, uri};
+use crate::scene::AssetPack;
+
+/// VRM 0 keeps its shaders' settings in a list beside the materials, which loaders read by the same index.
+pub const VRM_0_MATERIALS: &str = "/extensions/VRM/materialProperties";
 
 /// A texture whose image is missing is left out.
-pub fn of(source: &Source) -> MaterialPack {
+pub fn of(source: &Source) -> AssetPack {
     let mut pack = json!({"asset": {"version": "2.0"}});
     let images: Vec<Option<usize>> = source
         .list("images")
@@ -29,7 +33,7 @@ pub fn of(source: &Source) -> MaterialPack {
     }
     json::set_list(&mut pack, "samplers", source.list("samplers").to_vec());
     json::set_list(&mut pack, "materials", source.list("materials").to_vec());
-    renumber_textures(&mut pack, |texture| *textures.get(texture)?);
+    add_meshes(source, &mut pack);
 
     let mut used = Vec::new();
     json::for_each_object(&mut pack, &mut |object| {
@@ -42,14 +46,57 @@ pub fn of(source: &Source) -> MaterialPack {
         source.list("extensionsRequired").iter().filter(|name| used.iter().any(|each| *name == each));
     json::set_list(&mut pack, "extensionsRequired", required.cloned().collect());
     json::set_list(&mut pack, "extensionsUsed", used);
+    if let Some(properties) = source.json.pointer(VRM_0_MATERIALS) {
+        pack["extensions"]["VRM"]["materialProperties"] = properties.clone();
+    }
+    renumber_textures(&mut pack, |texture| *textures.get(texture)?);
     read(pack.to_string())
 }
 
+/// Meshes and nodes keep their indices.
+fn add_meshes(source: &Source, pack: &mut Value) {
+    let mut store = PackStore { pack, bytes: Vec::new() };
+    for (at, mesh) in source.list("meshes").iter().enumerate() {
+        let primitives = Vec::from_iter(0..json::list(&mesh["primitives"]).len());
+        let copy = unmodelled::copy_of_mesh(source, at, &primitives, &mut store).unwrap_or_default();
+        json::push(store.pack, "meshes", copy);
+    }
+    let bytes = store.bytes;
+    if !bytes.is_empty() {
+        let data = uri::encode_data("data:application/octet-stream", &bytes);
+        pack["buffers"] = json!([{"byteLength": bytes.len(), "uri": data}]);
+    }
+    for node in source.list("nodes") {
+        let mut kept = json!({});
+        json::set(&mut kept, "extras", node.get("extras").cloned());
+        json::push(pack, "nodes", kept);
+    }
+    if let Some(variants) = source.json["extensions"].get(VARIANTS) {
+        pack["extensions"][VARIANTS] = variants.clone();
+    }
+}
+
+struct PackStore<'a> {
+    pack: &'a mut Value,
+    bytes: Vec<u8>,
+}
+
+impl AttributeStore for PackStore<'_> {
+    fn add(&mut self, PlainAttribute { mut accessor, bytes, stride }: PlainAttribute) -> Reading<usize> {
+        let view = json!({"buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len(), "byteStride": stride});
+        self.bytes.extend(bytes);
+        accessor["bufferView"] = json::push(self.pack, "bufferViews", view).into();
+        Ok(json::push(self.pack, "accessors", accessor))
+    }
+
+    fn share(&mut self, _: usize) {}
+}
+
 /// Text that is no glTF holds nothing.
-pub fn read(gltf: String) -> MaterialPack {
+pub fn read(gltf: String) -> AssetPack {
     let source = Source::in_memory("materials.gltf", gltf.clone().into_bytes());
     let (materials, images) = source.map(|source| import::materials_and_images(&source)).unwrap_or_default();
-    MaterialPack { gltf, materials, images }
+    AssetPack { gltf, materials, images }
 }
 
 fn embedded(source: &Source, image: &Value) -> Option<Value> {
@@ -76,6 +123,13 @@ fn renumbered(
 
 /// In the materials, where glTF and all its extensions end the name of such a member in "Texture". One without a new index is removed.
 pub fn renumber_textures(root: &mut Value, new_index: impl Fn(usize) -> Option<usize>) {
+    json::for_each_at(root, "extensions/VRM/materialProperties/*/textureProperties", &mut |by_name| {
+        if let Some(by_name) = by_name.as_object_mut() {
+            by_name.retain(|_, reference| {
+                json::index(reference).and_then(&new_index).map(|new| *reference = new.into()).is_some()
+            });
+        }
+    });
     let Some(materials) = root.get_mut("materials") else { return };
     json::for_each_object(materials, &mut |object| {
         object.retain(|key, info| match info.as_object_mut() {
