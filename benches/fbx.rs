@@ -1,7 +1,7 @@
 //! Converting an FBX file, beside Blender's import and export.
 
-use crate::document::tests::corpus::corpus;
 use crate::measure::{blender, header, rigscope, work_folder};
+use rigscope::formats::tests::corpus::corpus;
 
 pub fn run() {
     let file = corpus().join("fbx/maya_kenney_character_7700_binary.fbx");
@@ -12,5 +12,8 @@ pub fn run() {
     runs.sort_by(|a, b| a.secs.total_cmp(&b.secs));
     let (own, peer) = (rigscope(9, "convert IN -o OUT", &file), &runs[1]);
     header(&["Job", "Rigscope", "Blender", "Times as fast"]);
-    println!("| `convert` on the Kenney character | {own} | {peer} | {:.0} |", peer.secs / own.secs);
+    println!(
+        "| `convert` on the Kenney character | {own} | {peer} | {:.0} |",
+        peer.secs / own.secs
+    );
 }

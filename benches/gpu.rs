@@ -1,12 +1,13 @@
 //! The GPU's time for one frame of playback, from timestamp queries.
 
 use crate::measure::{header, median, time_text};
-use crate::pose::{Base, Method, Pose};
-use crate::render::{Frame, Renderer, device_descriptor};
 use crate::rig::Rig;
+use rigscope::animation::{Method, Pose, PoseSource};
+use rigscope::render::{Frame, Renderer, device_descriptor};
 
 pub fn run() {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()
@@ -16,10 +17,14 @@ pub fn run() {
         adapter.get_info(),
         wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS,
     );
-    println!("{} ({:?}, {:?})\n", info.name, info.device_type, info.backend);
-    let Ok((device, queue)) = pollster::block_on(
-        adapter.request_device(&wgpu::DeviceDescriptor { required_features, ..device_descriptor(&adapter) }),
-    ) else {
+    println!(
+        "{} ({:?}, {:?})\n",
+        info.name, info.device_type, info.backend
+    );
+    let Ok((device, queue)) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+        required_features,
+        ..device_descriptor(&adapter)
+    })) else {
         return println!("It has no timestamp queries, so nothing was measured.");
     };
     let queries = device.create_query_set(&wgpu::QuerySetDescriptor {
@@ -39,11 +44,22 @@ pub fn run() {
     let mut renderer = Renderer::new(&adapter, &device, &queue);
     header(&["Vertices", "Skinning and drawing at 1920x1080"]);
     for rig in [Rig::SMALL, Rig::MEDIUM, Rig::LARGE] {
-        let scene = crate::document::open(&rig.file()).unwrap().scene;
-        let mut frame =
-            Frame::presenting(&scene, Pose::new(&scene.rig, Base::Rest), Method::Lbs, [1920, 1080]);
+        let scene = rigscope::formats::open(&rig.file()).unwrap().scene;
+        let mut frame = Frame::presenting(
+            &scene,
+            Pose::new(&scene.rig, PoseSource::Rest),
+            Method::Lbs,
+            [1920, 1080],
+        );
         let once = |step: usize| {
-            frame.pose = Pose::new(&scene.rig, Base::Clip { clip: 0, time_secs: step as f32 / 30.0 }).into();
+            frame.pose = Pose::new(
+                &scene.rig,
+                PoseSource::Clip {
+                    clip: 0,
+                    time_secs: step as f32 / 30.0,
+                },
+            )
+            .into();
             let (mut encoder, read) = (
                 device.create_command_encoder(&Default::default()),
                 buffer(wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST),
@@ -56,12 +72,13 @@ pub fn run() {
             queue.submit([encoder.finish()]);
             read.map_async(wgpu::MapMode::Read, .., |_| ());
             device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-            let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&read.get_mapped_range(..).unwrap());
+            let [start, end]: [u64; 2] =
+                bytemuck::pod_read_unaligned(&read.get_mapped_range(..).unwrap());
             (end - start) as f64 * f64::from(queue.get_timestamp_period()) * 1e-9
         };
         println!(
             "| {} | {} |",
-            crate::scene::grouped(rig.vertices),
+            rigscope::text::grouped(rig.vertices),
             time_text(median((0..7).map(once).collect()))
         );
         assert_eq!(renderer.problems(), [""; 0]);

@@ -34,13 +34,43 @@ pub fn run() {
     let base = Rig::MEDIUM;
     for (name, rig) in [
         ("256 joints, 4 influences, 1 primitive, 1 clip", base),
-        ("1,000 joints", Rig { joints: 1000, ..base }),
-        ("16 influences", Rig { influences: 16, ..base }),
-        ("50 primitives", Rig { primitives: 50, ..base }),
-        ("500 primitives", Rig { primitives: 500, ..base }),
+        (
+            "1,000 joints",
+            Rig {
+                joints: 1000,
+                ..base
+            },
+        ),
+        (
+            "16 influences",
+            Rig {
+                influences: 16,
+                ..base
+            },
+        ),
+        (
+            "50 primitives",
+            Rig {
+                primitives: 50,
+                ..base
+            },
+        ),
+        (
+            "500 primitives",
+            Rig {
+                primitives: 500,
+                ..base
+            },
+        ),
         ("20 clips", Rig { clips: 20, ..base }),
         ("200 clips", Rig { clips: 200, ..base }),
-        ("One vertex with 50 influences", Rig { outlier: 50, ..base }),
+        (
+            "One vertex with 50 influences",
+            Rig {
+                outlier: 50,
+                ..base
+            },
+        ),
     ] {
         let file = rig.file();
         println!(
@@ -49,10 +79,16 @@ pub fn run() {
             rigscope(3, "fix IN -o OUT --all", &file)
         );
     }
-    let one = Rig { joints: 64, ..Rig::SMALL }.file();
+    let one = Rig {
+        joints: 64,
+        ..Rig::SMALL
+    }
+    .file();
     for count in [100, 1000] {
         let folder = tempfile::tempdir_in(work_folder()).unwrap();
-        (0..count).for_each(|at| std::fs::hard_link(&one, folder.path().join(format!("{at}.glb"))).unwrap());
+        (0..count).for_each(|at| {
+            std::fs::hard_link(&one, folder.path().join(format!("{at}.glb"))).unwrap()
+        });
         println!(
             "| A folder of {count} files of 10,000 vertices | {} | |",
             rigscope(1, "check IN", folder.path())

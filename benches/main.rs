@@ -1,29 +1,5 @@
-//! Rigscope beside its peers, on rigs that it generates. `scripts/bench.sh` installs the peers and runs this.
-//!
-//! The product's modules are compiled in, so that timing them needs nothing exported. Most of their items, and their
-//! tests' helpers, go unused here.
-#![allow(dead_code, unused_imports, unused_macros)]
-
-#[path = "../src/diagnostics/mod.rs"]
-mod diagnostics;
-#[path = "../src/document/mod.rs"]
-mod document;
-#[path = "../src/edit/mod.rs"]
-mod edit;
-#[path = "../src/editor/mod.rs"]
-mod editor;
-#[path = "../src/fuzzing.rs"]
-mod fuzzing;
-#[path = "../src/pose/mod.rs"]
-mod pose;
-#[path = "../src/render/mod.rs"]
-mod render;
-#[path = "../src/report/mod.rs"]
-mod report;
-#[path = "../src/scene/mod.rs"]
-mod scene;
-#[path = "../src/ui/mod.rs"]
-mod ui;
+//! Rigscope beside its peers, on rigs that it generates. `scripts/bench.sh` installs the peers and
+//! runs this.
 
 mod assets;
 mod binding;
@@ -41,7 +17,10 @@ mod window;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let sections: [(&str, fn()); 8] = [
         ("jobs", jobs::run),
         ("binding", binding::run),
@@ -52,8 +31,9 @@ fn main() {
         ("gpu", gpu::run),
         ("simplify", simplify::run),
     ];
-    for (name, run) in
-        sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    for (name, run) in sections
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
     {
         println!("\n## {name}\n");
         run();

@@ -43,17 +43,28 @@ pub fn process(runs: usize, words: &[&dyn AsRef<OsStr>]) -> Cost {
             .stdout(Stdio::null())
             .output()
             .expect("GNU time");
-        // `check` and `diff` exit with 1 when they find something, and say nothing on standard error.
+        // `check` and `diff` exit with 1 when they find something, and say nothing on standard
+        // error.
         assert!(
-            output.status.success() || (output.status.code() == Some(1) && output.stderr.is_empty()),
+            output.status.success()
+                || (output.status.code() == Some(1) && output.stderr.is_empty()),
             "{}",
             String::from_utf8_lossy(&output.stderr)
         );
     });
-    Cost { secs, peak_mib: std::fs::read_to_string(peak).unwrap().trim().parse::<f64>().unwrap() / 1024.0 }
+    Cost {
+        secs,
+        peak_mib: std::fs::read_to_string(peak)
+            .unwrap()
+            .trim()
+            .parse::<f64>()
+            .unwrap()
+            / 1024.0,
+    }
 }
 
-/// `words` are split at spaces. `IN` stands for the file, `OTHER` for its reordered twin and `OUT` for a scratch file.
+/// `words` are split at spaces. `IN` stands for the file, `OTHER` for its reordered twin and `OUT`
+/// for a scratch file.
 pub fn rigscope(runs: usize, words: &str, file: &Path) -> Cost {
     program(env!("CARGO_BIN_EXE_rigscope").as_ref(), runs, words, file)
 }
@@ -65,15 +76,26 @@ pub fn program(program: &OsStr, runs: usize, words: &str, file: &Path) -> Cost {
         Some("report") => "out.html",
         _ => "out.glb",
     });
-    let other = file.with_file_name(format!("{}-reordered.glb", file.file_stem().unwrap().display()));
+    let other = file.with_file_name(format!(
+        "{}-reordered.glb",
+        file.file_stem().unwrap().display()
+    ));
     let word = |word| match word {
         "IN" => file.as_os_str(),
         "OTHER" => other.as_os_str(),
         "OUT" => out.as_os_str(),
         word => OsStr::new(word),
     };
-    let all: Vec<&OsStr> = [program].into_iter().chain(words.split(' ').map(word)).collect();
-    process(runs, &all.iter().map(|word| word as &dyn AsRef<OsStr>).collect::<Vec<_>>())
+    let all: Vec<&OsStr> = [program]
+        .into_iter()
+        .chain(words.split(' ').map(word))
+        .collect();
+    process(
+        runs,
+        &all.iter()
+            .map(|word| word as &dyn AsRef<OsStr>)
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub fn time_text(secs: f64) -> String {
@@ -86,12 +108,21 @@ pub fn time_text(secs: f64) -> String {
 
 impl std::fmt::Display for Cost {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{}, {:.0} MiB", time_text(self.secs), self.peak_mib)
+        write!(
+            formatter,
+            "{}, {:.0} MiB",
+            time_text(self.secs),
+            self.peak_mib
+        )
     }
 }
 
 pub fn header(titles: &[&str]) {
-    println!("| {} |\n|{}", titles.join(" | "), " --- |".repeat(titles.len()));
+    println!(
+        "| {} |\n|{}",
+        titles.join(" | "),
+        " --- |".repeat(titles.len())
+    );
 }
 
 /// Runs a task of `peers/blender.py` once.

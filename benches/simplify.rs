@@ -1,47 +1,104 @@
-//! Simplify beside gltfpack and glTF-Transform: the bytes that the clips take, at the error that each peer leaves.
+//! Simplify beside gltfpack and glTF-Transform: the bytes that the clips take, at the error that
+//! each peer leaves.
 
 use std::path::Path;
 
-use crate::document::{self, Overwrite};
-use crate::edit::clips::{ClipChange, ClipEdit};
 use crate::measure::{header, process, work_folder};
-use crate::pose::{Base, Method, Pose, Posed};
-use crate::scene::{Channel, Progress, Scene};
+use rigscope::animation::{Method, Pose, PoseSource, Posed};
+use rigscope::formats;
+use rigscope::formats::Overwrite;
+use rigscope::model::{Channel, Scene};
+use rigscope::ops::clips::{ClipChange, ClipEdit};
+use rigscope::progress::Progress;
 
-const CHARACTERS: [&str; 7] =
-    ["cesium-man", "dragon", "fox-49-joints", "horse", "kaykit-knight", "mannequin", "platformer-player"];
+const CHARACTERS: [&str; 7] = [
+    "cesium-man",
+    "dragon",
+    "fox-49-joints",
+    "horse",
+    "kaykit-knight",
+    "mannequin",
+    "platformer-player",
+];
 const TIMES_IN_A_CLIP: usize = 97;
 
 pub fn run() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (peers, out) = (project.join("benches/peers"), work_folder().join("peer.glb"));
-    let corpus = CHARACTERS.map(|name| project.join(format!("../shared/corpus/characters/{name}.glb")));
-    header(&["Character", "Its clips", "gltfpack", "Rigscope", "`resample`", "Rigscope"]);
-    for file in [project.join("assets/sample.glb")].into_iter().chain(corpus).filter(|file| file.exists()) {
+    let (peers, out) = (
+        project.join("benches/peers"),
+        work_folder().join("peer.glb"),
+    );
+    let corpus =
+        CHARACTERS.map(|name| project.join(format!("../shared/corpus/characters/{name}.glb")));
+    header(&[
+        "Character",
+        "Its clips",
+        "gltfpack",
+        "Rigscope",
+        "`resample`",
+        "Rigscope",
+    ]);
+    for file in [project.join("assets/sample.glb")]
+        .into_iter()
+        .chain(corpus)
+        .filter(|file| file.exists())
+    {
         let mut cells = vec![format!("{:.0} KiB", clips_kib(&file))];
         process(
             1,
-            &[&"node", &peers.join("node_modules/gltfpack/cli.js"), &"-kn", &"-i", &file, &"-o", &out],
+            &[
+                &"node",
+                &peers.join("node_modules/gltfpack/cli.js"),
+                &"-kn",
+                &"-i",
+                &file,
+                &"-o",
+                &out,
+            ],
         );
         cells.extend(beside_peer(&file, &out));
         process(1, &[&"node", &peers.join("resample.mjs"), &file, &out]);
         cells.extend(beside_peer(&file, &out));
-        println!("| {} | {} |", file.file_stem().unwrap().display(), cells.join(" | "));
+        println!(
+            "| {} | {} |",
+            file.file_stem().unwrap().display(),
+            cells.join(" | ")
+        );
     }
 }
 
 /// The peer's result, and ours when asked for the peer's error.
 fn beside_peer(original: &Path, peers: &Path) -> [String; 2] {
     let own = work_folder().join("simplified.glb");
-    save_edited(original, ClipChange::Simplify { metres: worst_error(original, peers) }, &own);
-    [peers, &own]
-        .map(|file| format!("{:.0} KiB, {:.2} mm", clips_kib(file), worst_error(original, file) * 1000.0))
+    save_edited(
+        original,
+        ClipChange::Simplify {
+            metres: worst_error(original, peers),
+        },
+        &own,
+    );
+    [peers, &own].map(|file| {
+        format!(
+            "{:.0} KiB, {:.2} mm",
+            clips_kib(file),
+            worst_error(original, file) * 1000.0
+        )
+    })
 }
 
 fn save_edited(file: &Path, change: ClipChange, out: &Path) {
-    let opened = document::open(file).unwrap();
-    let edited = ClipEdit { clips: None, change }.run(&opened.scene, &Progress::default()).unwrap().scene;
-    opened.document.save(&edited, out, Overwrite::Always).unwrap();
+    let opened = formats::open(file).unwrap();
+    let edited = ClipEdit {
+        clips: None,
+        change,
+    }
+    .run(&opened.scene, &Progress::default())
+    .unwrap()
+    .scene;
+    opened
+        .document
+        .save(&edited, out, Overwrite::Always)
+        .unwrap();
 }
 
 /// What the file loses when its clips are deleted, JSON included.
@@ -51,29 +108,49 @@ fn clips_kib(file: &Path) -> f64 {
     (file.metadata().unwrap().len() - bare.metadata().unwrap().len()) as f64 / 1024.0
 }
 
-/// Of any vertex of the original, when it plays the other file's clips. gltfpack reorders the vertices and the nodes.
+/// Of any vertex of the original, when it plays the other file's clips. gltfpack reorders the
+/// vertices and the nodes.
 fn worst_error(original: &Path, other: &Path) -> f32 {
-    let [scene, other] = [original, other].map(|file| document::open(file).unwrap().scene);
+    let [scene, other] = [original, other].map(|file| formats::open(file).unwrap().scene);
     let namesake = |channel: &Channel| {
-        let (node, _) =
-            scene.rig.nodes.iter().find(|(_, node)| node.name == other.rig.nodes[channel.node].name)?;
-        Some(Channel { node, ..channel.clone() })
+        let (node, _) = scene
+            .rig
+            .nodes
+            .iter()
+            .find(|(_, node)| node.name == other.rig.nodes[channel.node].name)?;
+        Some(Channel {
+            node,
+            ..channel.clone()
+        })
     };
     let replayed = scene.with_rig(|rig| {
         for (at, clip) in rig.clips.iter_mut().enumerate() {
-            let same = other.rig.clips.iter().find(|each| each.name == clip.name).or(other.rig.clips.get(at));
-            clip.channels = same.into_iter().flat_map(|same| &same.channels).filter_map(namesake).collect();
+            let same = other
+                .rig
+                .clips
+                .iter()
+                .find(|each| each.name == clip.name)
+                .or(other.rig.clips.get(at));
+            clip.channels = same
+                .into_iter()
+                .flat_map(|same| &same.channels)
+                .filter_map(namesake)
+                .collect();
         }
     });
     let mut worst = 0.0f32;
     for (clip, played) in scene.rig.clips.iter().enumerate() {
         for step in 0..=TIMES_IN_A_CLIP {
-            let base = Base::Clip {
+            let base = PoseSource::Clip {
                 clip,
-                time_secs: played.start_secs + played.length_secs() * step as f32 / TIMES_IN_A_CLIP as f32,
+                time_secs: played.start_secs
+                    + played.length_secs() * step as f32 / TIMES_IN_A_CLIP as f32,
             };
-            let posed =
-                |scene: &Scene| Posed::new(scene, &Pose::new(&scene.rig, base), Method::Lbs).parts.concat();
+            let posed = |scene: &Scene| {
+                Posed::new(scene, &Pose::new(&scene.rig, base), Method::Lbs)
+                    .parts
+                    .concat()
+            };
             worst = posed(&scene)
                 .iter()
                 .zip(posed(&replayed))

@@ -1,4 +1,5 @@
-/// It asks for huge pages and keeps what is freed. With the system's allocator, page faults are most of a command's time.
+/// It asks for huge pages and keeps what is freed. With the system's allocator, page faults are
+/// most of a command's time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

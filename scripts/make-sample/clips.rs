@@ -27,7 +27,11 @@ pub fn all(skeleton: &Skeleton) -> Vec<Clip> {
                 let value = skeleton
                     .local_rotation(skeleton.bone(name), turn(name, side, degrees.to_radians()))
                     .to_array();
-                if cubic { [[0.0; 4], value, [0.0; 4]].concat() } else { value.to_vec() }
+                if cubic {
+                    [[0.0; 4], value, [0.0; 4]].concat()
+                } else {
+                    value.to_vec()
+                }
             };
             Track {
                 bone: skeleton.index(name),
@@ -59,7 +63,11 @@ pub fn all(skeleton: &Skeleton) -> Vec<Clip> {
 }
 
 fn elbow_hinge(skeleton: &Skeleton, forearm: &str) -> Vec3 {
-    skeleton.bone(forearm).direction().cross(Vec3::Z).normalize()
+    skeleton
+        .bone(forearm)
+        .direction()
+        .cross(Vec3::Z)
+        .normalize()
 }
 
 /// Metres in one cycle of two steps.
@@ -70,21 +78,32 @@ const KEYS_PER_CYCLE: usize = 36;
 const STANCE: f32 = 0.6;
 
 fn walk(skeleton: &Skeleton) -> Clip {
-    let cycles: Vec<f32> = (0..=2 * KEYS_PER_CYCLE).map(|key| key as f32 / KEYS_PER_CYCLE as f32).collect();
+    let cycles: Vec<f32> = (0..=2 * KEYS_PER_CYCLE)
+        .map(|key| key as f32 / KEYS_PER_CYCLE as f32)
+        .collect();
     let mut rotations = BTreeMap::<usize, Vec<f32>>::new();
     let mut travel = Vec::new();
     for &cycle in &cycles {
         let dip = 0.027 + 0.017 * ((cycle - 0.02) * 2.0 * TAU).cos();
         travel.extend((skeleton.bone("Hips").head + vec3(0.0, -dip, cycle * STRIDE)).to_array());
         for (name, turn) in walk_turns(skeleton, cycle, dip) {
-            rotations
-                .entry(skeleton.index(&name))
-                .or_default()
-                .extend(skeleton.local_rotation(skeleton.bone(&name), turn).to_array());
+            rotations.entry(skeleton.index(&name)).or_default().extend(
+                skeleton
+                    .local_rotation(skeleton.bone(&name), turn)
+                    .to_array(),
+            );
         }
     }
-    let mut tracks = vec![Track { bone: skeleton.index("Hips"), path: "translation", values: travel }];
-    tracks.extend(rotations.into_iter().map(|(bone, values)| Track { bone, path: "rotation", values }));
+    let mut tracks = vec![Track {
+        bone: skeleton.index("Hips"),
+        path: "translation",
+        values: travel,
+    }];
+    tracks.extend(rotations.into_iter().map(|(bone, values)| Track {
+        bone,
+        path: "rotation",
+        values,
+    }));
     Clip {
         name: "Walk",
         interpolation: "LINEAR",
@@ -98,9 +117,15 @@ fn walk_turns(skeleton: &Skeleton, cycle: f32, dip: f32) -> Vec<(String, Quat)> 
     let pelvis = Quat::from_rotation_y(-0.07 * swing);
     let mut turns = vec![
         ("Hips".to_owned(), pelvis),
-        ("Spine".to_owned(), Quat::from_rotation_y(0.07 * swing) * Quat::from_rotation_x(0.04)),
+        (
+            "Spine".to_owned(),
+            Quat::from_rotation_y(0.07 * swing) * Quat::from_rotation_x(0.04),
+        ),
         ("Chest".to_owned(), Quat::from_rotation_y(0.09 * swing)),
-        ("Head".to_owned(), Quat::from_rotation_y(-0.08 * swing) * Quat::from_rotation_x(-0.03)),
+        (
+            "Head".to_owned(),
+            Quat::from_rotation_y(-0.08 * swing) * Quat::from_rotation_x(-0.03),
+        ),
     ];
     for (suffix, side, lag) in [("L", 1.0, 0.0), ("R", -1.0, 0.5)] {
         let name = |bone: &str| format!("{bone}.{suffix}");
@@ -108,15 +133,27 @@ fn walk_turns(skeleton: &Skeleton, cycle: f32, dip: f32) -> Vec<(String, Quat)> 
         let (step, toes_down) = foot_path((cycle + lag).fract());
         let hip = pelvis * thigh.head - Vec3::Y * dip;
         let sideways = |vector: Vec3| vec2(vector.z, vector.y);
-        let (upper, lower) = (sideways(thigh.tail - thigh.head), sideways(shin.tail - shin.head));
+        let (upper, lower) = (
+            sideways(thigh.tail - thigh.head),
+            sideways(shin.tail - shin.head),
+        );
         let [thigh_pitch, shin_pitch] = reach(upper, lower, sideways(shin.tail - hip) + step);
         let inward = Quat::from_rotation_z(-side * 0.035);
         let back = side * swing;
         turns.extend([
-            (name("Thigh"), pelvis.inverse() * inward * Quat::from_rotation_x(thigh_pitch)),
-            (name("Shin"), Quat::from_rotation_x(shin_pitch - thigh_pitch)),
+            (
+                name("Thigh"),
+                pelvis.inverse() * inward * Quat::from_rotation_x(thigh_pitch),
+            ),
+            (
+                name("Shin"),
+                Quat::from_rotation_x(shin_pitch - thigh_pitch),
+            ),
             (name("Foot"), Quat::from_rotation_x(toes_down - shin_pitch)),
-            (name("Toe"), Quat::from_rotation_x(-0.8 * toes_down.max(0.0))),
+            (
+                name("Toe"),
+                Quat::from_rotation_x(-0.8 * toes_down.max(0.0)),
+            ),
             (name("Shoulder"), Quat::from_rotation_z(-side * 0.07)),
             (
                 name("UpperArm"),
@@ -142,7 +179,10 @@ fn foot_path(phase: f32) -> (Vec2, f32) {
     let clearance = 0.035 * (ease(STANCE, 1.0) * PI).sin();
     // The heel rises by rolling over the ball of the foot.
     let roll = toes_down.max(0.0);
-    (vec2(forward + 0.07 * roll * roll, clearance + 0.105 * roll.sin()), toes_down)
+    (
+        vec2(forward + 0.07 * roll * roll, clearance + 0.105 * roll.sin()),
+        toes_down,
+    )
 }
 
 /// The turns about x that bring two bones, seen from the side, to `target` with the knee forward.
@@ -151,5 +191,8 @@ fn reach(upper: Vec2, lower: Vec2, target: Vec2) -> [f32; 2] {
     let distance = target.length().min((a + b) * 0.998);
     let at_hip = ((a * a + distance * distance - b * b) / (2.0 * a * distance)).acos();
     let knee = Vec2::from_angle(at_hip).rotate(target.normalize()) * a;
-    [-upper.angle_to(knee), -lower.angle_to(target.normalize() * distance - knee)]
+    [
+        -upper.angle_to(knee),
+        -lower.angle_to(target.normalize() * distance - knee),
+    ]
 }

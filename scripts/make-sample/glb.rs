@@ -37,8 +37,11 @@ impl Store {
         target: Option<u32>,
     ) -> usize {
         let bytes: &[u8] = bytemuck::cast_slice(elements);
-        let mut view = json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len()});
-        target.into_iter().for_each(|target| view["target"] = target.into());
+        let mut view =
+            json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len()});
+        target
+            .into_iter()
+            .for_each(|target| view["target"] = target.into());
         self.bin.extend(bytes);
         self.bin.resize(self.bin.len().next_multiple_of(4), 0);
         self.accessors.push(json!({"bufferView": self.views.len(), "componentType": component, "count": elements.len(), "type": shape}));
@@ -51,13 +54,27 @@ impl Store {
         self.accessors[accessor]["max"] = max.into();
     }
 
-    fn mesh(&mut self, Piece { name, mesh, rows, .. }: &Piece, material: usize) -> Value {
+    fn mesh(
+        &mut self,
+        Piece {
+            name, mesh, rows, ..
+        }: &Piece,
+        material: usize,
+    ) -> Value {
         let positions = self.add(&mesh.positions, FLOAT, "VEC3", VERTEX_DATA);
-        let [min, max] = [Vec3::min, Vec3::max]
-            .map(|extreme| mesh.positions.iter().copied().reduce(extreme).expect("vertices"));
+        let [min, max] = [Vec3::min, Vec3::max].map(|extreme| {
+            mesh.positions
+                .iter()
+                .copied()
+                .reduce(extreme)
+                .expect("vertices")
+        });
         self.bound(positions, &min.to_array(), &max.to_array());
         let joints: Vec<[u8; 4]> = rows.iter().map(|row| row.map(|(joint, _)| joint)).collect();
-        let weights: Vec<[f32; 4]> = rows.iter().map(|row| row.map(|(_, weight)| weight)).collect();
+        let weights: Vec<[f32; 4]> = rows
+            .iter()
+            .map(|row| row.map(|(_, weight)| weight))
+            .collect();
         let attributes = json!({
             "POSITION": positions,
             "NORMAL": self.add(&mesh.normals, FLOAT, "VEC3", VERTEX_DATA),
@@ -70,7 +87,11 @@ impl Store {
 
     fn animation(&mut self, clip: &Clip) -> Value {
         let input = self.add(&clip.times_secs, FLOAT, "SCALAR", None);
-        self.bound(input, &clip.times_secs[..1], &clip.times_secs[clip.times_secs.len() - 1..]);
+        self.bound(
+            input,
+            &clip.times_secs[..1],
+            &clip.times_secs[clip.times_secs.len() - 1..],
+        );
         let (mut samplers, mut channels) = (Vec::new(), Vec::new());
         for track in &clip.tracks {
             let output = match track.path {
@@ -79,7 +100,9 @@ impl Store {
             };
             channels
                 .push(json!({"sampler": samplers.len(), "target": {"node": track.bone, "path": track.path}}));
-            samplers.push(json!({"input": input, "output": output, "interpolation": clip.interpolation}));
+            samplers.push(
+                json!({"input": input, "output": output, "interpolation": clip.interpolation}),
+            );
         }
         json!({"name": clip.name, "samplers": samplers, "channels": channels})
     }
@@ -87,7 +110,11 @@ impl Store {
 
 pub fn write(skeleton: &Skeleton, pieces: &[Piece], clips: &[Clip]) -> Vec<u8> {
     let mut store = Store::default();
-    let meshes: Vec<Value> = pieces.iter().enumerate().map(|(at, piece)| store.mesh(piece, at)).collect();
+    let meshes: Vec<Value> = pieces
+        .iter()
+        .enumerate()
+        .map(|(at, piece)| store.mesh(piece, at))
+        .collect();
     let material = |piece: &Piece| {
         let [red, green, blue] = piece.colour;
         let surface = json!({"baseColorFactor": [red, green, blue, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.7});
@@ -102,16 +129,24 @@ pub fn write(skeleton: &Skeleton, pieces: &[Piece], clips: &[Clip]) -> Vec<u8> {
     let bind_matrices = store.add(&bind_matrices, FLOAT, "MAT4", None);
     let node = |(at, bone): (usize, &crate::skeleton::Bone)| {
         let mut node = json!({"name": bone.name, "translation": skeleton.local_translation(bone), "rotation": skeleton.local_rotation(bone, Quat::IDENTITY)});
-        let children: Vec<usize> =
-            (0..bones.len()).filter(|&child| bones[child].parent == Some(at)).collect();
+        let children: Vec<usize> = (0..bones.len())
+            .filter(|&child| bones[child].parent == Some(at))
+            .collect();
         if !children.is_empty() {
             node["children"] = children.into();
         }
         node
     };
-    let mesh_nodes =
-        pieces.iter().enumerate().map(|(at, piece)| json!({"name": piece.name, "mesh": at, "skin": 0}));
-    let nodes: Vec<Value> = bones.iter().enumerate().map(node).chain(mesh_nodes).collect();
+    let mesh_nodes = pieces
+        .iter()
+        .enumerate()
+        .map(|(at, piece)| json!({"name": piece.name, "mesh": at, "skin": 0}));
+    let nodes: Vec<Value> = bones
+        .iter()
+        .enumerate()
+        .map(node)
+        .chain(mesh_nodes)
+        .collect();
     let roots: Vec<usize> = [0].into_iter().chain(bones.len()..nodes.len()).collect();
     let animations: Vec<Value> = clips.iter().map(|clip| store.animation(clip)).collect();
     let root = json!({

@@ -28,13 +28,23 @@ fn main() -> std::io::Result<()> {
     let field = weights::Field::diffuse(&skeleton, &body, &skin);
     let clothes = clothes::all(&skeleton, &body);
     let is_clothed = |point: Vec3, but: &str| {
-        clothes.iter().any(|each| each.name != but && (each.distance)(point) < COVERED)
+        clothes
+            .iter()
+            .any(|each| each.name != but && (each.distance)(point) < COVERED)
     };
-    let piece = |name, colour, mesh: Mesh| Piece { name, colour, rows: field.rows(&mesh), mesh };
+    let piece = |name, colour, mesh: Mesh| Piece {
+        name,
+        colour,
+        rows: field.rows(&mesh),
+        mesh,
+    };
 
     // The soles of the feet are as thin as the boots' own, so they would count as bare.
-    let mut pieces =
-        vec![piece("Body", SKIN_COLOUR, skin.without(|point| point.y < 0.1 || is_clothed(point, ""), 3))];
+    let mut pieces = vec![piece(
+        "Body",
+        SKIN_COLOUR,
+        skin.without(|point| point.y < 0.1 || is_clothed(point, ""), 3),
+    )];
     for garment in &clothes {
         let is_covered = |point| body.distance(point) < COVERED || is_clothed(point, garment.name);
         pieces.push(piece(
@@ -45,9 +55,15 @@ fn main() -> std::io::Result<()> {
     }
     let clips = clips::all(&skeleton);
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
-    std::fs::write(folder.join("sample.glb"), glb::write(&skeleton, &pieces, &clips))?;
+    std::fs::write(
+        folder.join("sample.glb"),
+        glb::write(&skeleton, &pieces, &clips),
+    )?;
     faults::plant(&skeleton, &mut pieces);
-    std::fs::write(folder.join("sample-faulty.glb"), glb::write(&skeleton, &pieces, &clips))?;
+    std::fs::write(
+        folder.join("sample-faulty.glb"),
+        glb::write(&skeleton, &pieces, &clips),
+    )?;
     for piece in &pieces {
         println!("{}: {} vertices", piece.name, piece.rows.len());
     }

@@ -24,7 +24,9 @@ pub fn normal(distance: Distance, point: Vec3, step: f32) -> Vec3 {
 }
 
 pub fn onto_surface(distance: Distance, point: Vec3) -> Vec3 {
-    (0..2).fold(point, |point, _| point - normal(distance, point, 0.001) * distance(point))
+    (0..2).fold(point, |point, _| {
+        point - normal(distance, point, 0.001) * distance(point)
+    })
 }
 
 impl Mesh {
@@ -32,14 +34,25 @@ impl Mesh {
         let mut mesh = net(distance, cell);
         let neighbours = mesh.neighbours();
         for _ in 0..10 {
-            let relaxed = mesh.positions.par_iter().zip(&neighbours).map(|(point, around)| {
-                let centre =
-                    around.iter().map(|&other| mesh.positions[other]).sum::<Vec3>() / around.len() as f32;
-                onto_surface(distance, point.lerp(centre, 0.5))
-            });
+            let relaxed = mesh
+                .positions
+                .par_iter()
+                .zip(&neighbours)
+                .map(|(point, around)| {
+                    let centre = around
+                        .iter()
+                        .map(|&other| mesh.positions[other])
+                        .sum::<Vec3>()
+                        / around.len() as f32;
+                    onto_surface(distance, point.lerp(centre, 0.5))
+                });
             mesh.positions = relaxed.collect();
         }
-        mesh.normals = mesh.positions.iter().map(|&point| normal(distance, point, cell * 0.35)).collect();
+        mesh.normals = mesh
+            .positions
+            .iter()
+            .map(|&point| normal(distance, point, cell * 0.35))
+            .collect();
         mesh
     }
 
@@ -55,7 +68,11 @@ impl Mesh {
 
     /// Without what cannot be seen, but for some rings of quads that tuck it under what covers it.
     pub fn without(&self, is_covered: impl Fn(Vec3) -> bool, rings: usize) -> Self {
-        let mut is_kept: Vec<bool> = self.positions.iter().map(|&point| !is_covered(point)).collect();
+        let mut is_kept: Vec<bool> = self
+            .positions
+            .iter()
+            .map(|&point| !is_covered(point))
+            .collect();
         let mut quads = Vec::new();
         for _ in 0..rings {
             quads = self
@@ -68,7 +85,9 @@ impl Mesh {
                 is_kept[corner] = true;
             }
         }
-        let kept: Vec<usize> = (0..is_kept.len()).filter(|&vertex| is_kept[vertex]).collect();
+        let kept: Vec<usize> = (0..is_kept.len())
+            .filter(|&vertex| is_kept[vertex])
+            .collect();
         Self {
             positions: kept.iter().map(|&vertex| self.positions[vertex]).collect(),
             normals: kept.iter().map(|&vertex| self.normals[vertex]).collect(),
@@ -82,13 +101,22 @@ impl Mesh {
     pub fn triangles(&self) -> Vec<[u16; 3]> {
         let length = |from: usize, to: usize| self.positions[from].distance(self.positions[to]);
         let split = |&[a, b, c, d]: &[usize; 4]| {
-            if length(a, c) < length(b, d) { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] }
+            if length(a, c) < length(b, d) {
+                [[a, b, c], [a, c, d]]
+            } else {
+                [[a, b, d], [b, c, d]]
+            }
         };
-        self.quads.iter().flat_map(split).map(|corners| corners.map(|corner| corner as u16)).collect()
+        self.quads
+            .iter()
+            .flat_map(split)
+            .map(|corners| corners.map(|corner| corner as u16))
+            .collect()
     }
 }
 
-/// A vertex in each grid cell that the surface crosses, and a quad across each grid edge that it crosses.
+/// A vertex in each grid cell that the surface crosses, and a quad across each grid edge that it
+/// crosses.
 fn net(distance: Distance, cell: f32) -> Mesh {
     // Cells straddle x = 0, so that a line of vertices runs down the middle.
     let distance_at = |corner: IVec3| distance((corner.as_vec3() - 0.5) * cell);
@@ -96,12 +124,20 @@ fn net(distance: Distance, cell: f32) -> Mesh {
     let corners = (least.y..most.y).into_par_iter().flat_map_iter(|y| {
         (least.x..most.x).flat_map(move |x| (least.z..most.z).map(move |z| ivec3(x, y, z)))
     });
-    let near: Vec<IVec3> = corners.filter(|&corner| distance_at(corner).abs() < 3.0 * cell).collect();
+    let near: Vec<IVec3> = corners
+        .filter(|&corner| distance_at(corner).abs() < 3.0 * cell)
+        .collect();
     let mut vertex_of = BTreeMap::new();
-    let mut mesh = Mesh { positions: Vec::new(), normals: Vec::new(), quads: Vec::new() };
+    let mut mesh = Mesh {
+        positions: Vec::new(),
+        normals: Vec::new(),
+        quads: Vec::new(),
+    };
     for corner in near {
         let is_inside = distance_at(corner) < 0.0;
-        for axis in (0..3).filter(|&axis| (distance_at(corner + IVec3::AXES[axis]) < 0.0) != is_inside) {
+        for axis in
+            (0..3).filter(|&axis| (distance_at(corner + IVec3::AXES[axis]) < 0.0) != is_inside)
+        {
             let (u, v) = (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
             let mut quad = [corner - u - v, corner - v, corner, corner - u].map(|place| {
                 *vertex_of.entry(place.to_array()).or_insert_with(|| {

@@ -15,11 +15,41 @@ pub struct Finger {
 }
 
 pub const FINGERS: [Finger; 5] = [
-    Finger { name: "Thumb", root: vec3(0.018, 0.02, 0.006), spread: 0.72, length: 0.098, radius: 0.0125 },
-    Finger { name: "Index", root: vec3(0.088, 0.032, 0.0), spread: 0.22, length: 0.082, radius: 0.0098 },
-    Finger { name: "Middle", root: vec3(0.092, 0.01, 0.0), spread: 0.04, length: 0.09, radius: 0.0098 },
-    Finger { name: "Ring", root: vec3(0.089, -0.012, 0.0), spread: -0.14, length: 0.083, radius: 0.0094 },
-    Finger { name: "Little", root: vec3(0.08, -0.032, 0.0), spread: -0.36, length: 0.068, radius: 0.0088 },
+    Finger {
+        name: "Thumb",
+        root: vec3(0.018, 0.02, 0.006),
+        spread: 0.72,
+        length: 0.098,
+        radius: 0.0125,
+    },
+    Finger {
+        name: "Index",
+        root: vec3(0.088, 0.032, 0.0),
+        spread: 0.22,
+        length: 0.082,
+        radius: 0.0098,
+    },
+    Finger {
+        name: "Middle",
+        root: vec3(0.092, 0.01, 0.0),
+        spread: 0.04,
+        length: 0.09,
+        radius: 0.0098,
+    },
+    Finger {
+        name: "Ring",
+        root: vec3(0.089, -0.012, 0.0),
+        spread: -0.14,
+        length: 0.083,
+        radius: 0.0094,
+    },
+    Finger {
+        name: "Little",
+        root: vec3(0.08, -0.032, 0.0),
+        spread: -0.36,
+        length: 0.068,
+        radius: 0.0088,
+    },
 ];
 
 impl Finger {
@@ -33,7 +63,10 @@ impl Finger {
         let palm = along.cross(Vec3::Z).normalize();
         let world_from_hand = Mat3::from_cols(along, palm.cross(along), palm);
         let mut joints = [self.root; 4];
-        for (bone, (share, curl)) in [(0.44, 0.1f32), (0.31, 0.3), (0.25, 0.5)].into_iter().enumerate() {
+        for (bone, (share, curl)) in [(0.44, 0.1f32), (0.31, 0.3), (0.25, 0.5)]
+            .into_iter()
+            .enumerate()
+        {
             let way = vec3(self.spread.cos(), self.spread.sin(), curl.tan()).normalize();
             joints[bone + 1] = joints[bone] + way * share * self.length;
         }
@@ -59,7 +92,9 @@ impl Bone {
 
     pub fn rotation(&self) -> Quat {
         let y = self.direction();
-        let x = y.cross(if y.z.abs() < 0.7 { Vec3::Z } else { Vec3::Y }).normalize();
+        let x = y
+            .cross(if y.z.abs() < 0.7 { Vec3::Z } else { Vec3::Y })
+            .normalize();
         Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize()
     }
 
@@ -75,7 +110,14 @@ pub struct Skeleton {
 impl Skeleton {
     pub fn new() -> Self {
         let mut skeleton = Self { bones: Vec::new() };
-        let spine = [(0.96, 0.0), (1.08, -0.005), (1.25, -0.01), (1.5, -0.02), (1.61, -0.005), (1.79, 0.0)];
+        let spine = [
+            (0.96, 0.0),
+            (1.08, -0.005),
+            (1.25, -0.01),
+            (1.5, -0.02),
+            (1.61, -0.005),
+            (1.79, 0.0),
+        ];
         let spine = spine.map(|(y, z)| vec3(0.0, y, z));
         let arm = [
             vec3(0.035, 1.455, -0.005),
@@ -101,7 +143,12 @@ impl Skeleton {
                 &leg.map(|point| point * flip),
             );
         }
-        skeleton.chain(&["Spine", "Chest", "Neck", "Head"], "", Some("Hips"), &spine[1..]);
+        skeleton.chain(
+            &["Spine", "Chest", "Neck", "Head"],
+            "",
+            Some("Hips"),
+            &spine[1..],
+        );
         for (side, flip) in sides {
             skeleton.chain(
                 &["Shoulder", "UpperArm", "Forearm", "Hand"],
@@ -126,13 +173,21 @@ impl Skeleton {
     fn chain(&mut self, names: &[&str], side: &str, parent: Option<&str>, points: &[Vec3]) {
         let mut parent = parent.map(|name| self.index(name));
         for (name, ends) in names.iter().zip(points.windows(2)) {
-            self.bones.push(Bone { name: format!("{name}{side}"), parent, head: ends[0], tail: ends[1] });
+            self.bones.push(Bone {
+                name: format!("{name}{side}"),
+                parent,
+                head: ends[0],
+                tail: ends[1],
+            });
             parent = Some(self.bones.len() - 1);
         }
     }
 
     pub fn index(&self, name: &str) -> usize {
-        self.bones.iter().position(|bone| bone.name == name).expect("a bone of this skeleton")
+        self.bones
+            .iter()
+            .position(|bone| bone.name == name)
+            .expect("a bone of this skeleton")
     }
 
     pub fn bone(&self, name: &str) -> &Bone {
@@ -140,12 +195,16 @@ impl Skeleton {
     }
 
     pub fn parent_rotation(&self, bone: &Bone) -> Quat {
-        bone.parent.map_or(Quat::IDENTITY, |parent| self.bones[parent].rotation())
+        bone.parent
+            .map_or(Quat::IDENTITY, |parent| self.bones[parent].rotation())
     }
 
     pub fn local_translation(&self, bone: &Bone) -> Vec3 {
         self.parent_rotation(bone).inverse()
-            * (bone.head - bone.parent.map_or(Vec3::ZERO, |parent| self.bones[parent].head))
+            * (bone.head
+                - bone
+                    .parent
+                    .map_or(Vec3::ZERO, |parent| self.bones[parent].head))
     }
 
     /// The local rotation of a bone after `turn`, which is given in the axes of the unposed figure.

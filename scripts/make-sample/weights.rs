@@ -1,4 +1,5 @@
-//! Weights that diffuse over the bare skin from each bone's own patch of it. The clothes take those beneath them.
+//! Weights that diffuse over the bare skin from each bone's own patch of it. The clothes take those
+//! beneath them.
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -36,7 +37,11 @@ fn rate(bone: &str) -> f32 {
 
 impl<'a> Field<'a> {
     pub fn diffuse(skeleton: &Skeleton, body: &'a Body, skin: &'a Mesh) -> Self {
-        let owners: Vec<String> = skin.positions.iter().map(|&point| body.owner(point)).collect();
+        let owners: Vec<String> = skin
+            .positions
+            .iter()
+            .map(|&point| body.owner(point))
+            .collect();
         let rates: Vec<f32> = owners.iter().map(|owner| rate(owner)).collect();
         let neighbours = skin.neighbours();
         let spread = |heat: Vec<f32>, _| {
@@ -48,19 +53,34 @@ impl<'a> Field<'a> {
             });
             next.collect()
         };
-        let own_patch = |name: &String| owners.iter().map(|owner| f32::from(owner == name)).collect();
-        let heat =
-            skeleton.bones.par_iter().map(|bone| (0..ROUNDS).fold(own_patch(&bone.name), spread)).collect();
+        let own_patch = |name: &String| {
+            owners
+                .iter()
+                .map(|owner| f32::from(owner == name))
+                .collect()
+        };
+        let heat = skeleton
+            .bones
+            .par_iter()
+            .map(|bone| (0..ROUNDS).fold(own_patch(&bone.name), spread))
+            .collect();
         Self { body, skin, heat }
     }
 
     pub fn rows(&self, mesh: &Mesh) -> Vec<Row> {
-        mesh.positions.par_iter().map(|&point| self.row(point)).collect()
+        mesh.positions
+            .par_iter()
+            .map(|&point| self.row(point))
+            .collect()
     }
 
     fn row(&self, point: Vec3) -> Row {
         let beneath = onto_surface(&|point| self.body.distance(point), point);
-        let distances = self.skin.positions.iter().map(|vertex| vertex.distance(beneath));
+        let distances = self
+            .skin
+            .positions
+            .iter()
+            .map(|vertex| vertex.distance(beneath));
         let reach = distances.clone().fold(f32::MAX, f32::min) + REACH;
         let near: Vec<(usize, f32)> = distances
             .map(|distance| reach - distance)
@@ -69,14 +89,22 @@ impl<'a> Field<'a> {
             .collect();
         let total: f32 = near.iter().map(|(_, share)| share * share).sum();
         let mean = |heat: &[f32]| {
-            near.iter().map(|&(vertex, share)| heat[vertex] * share * share).sum::<f32>() / total
+            near.iter()
+                .map(|&(vertex, share)| heat[vertex] * share * share)
+                .sum::<f32>()
+                / total
         };
         let mut all: Vec<(u8, f32)> = (0..).zip(self.heat.iter().map(|heat| mean(heat))).collect();
         all.sort_by(|a, b| b.1.total_cmp(&a.1));
-        // Lowering all by the first one dropped lets an influence fade out instead of stopping short.
+        // Lowering all by the first one dropped lets an influence fade out instead of stopping
+        // short.
         let floor = all[4].1.max(0.01);
         let kept: Row = std::array::from_fn(|slot| {
-            if all[slot].1 > floor + 1e-4 { (all[slot].0, all[slot].1 - floor) } else { BLANK }
+            if all[slot].1 > floor + 1e-4 {
+                (all[slot].0, all[slot].1 - floor)
+            } else {
+                BLANK
+            }
         });
         let total: f64 = kept.iter().map(|&(_, weight)| f64::from(weight)).sum();
         kept.map(|(bone, weight)| (bone, (f64::from(weight) / total) as f32))

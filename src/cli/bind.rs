@@ -6,9 +6,11 @@ use serde::Serialize;
 
 use super::rework::{Destination, Run};
 use super::{Outcome, lookup};
-use crate::document::Opened;
-use crate::edit::binding::{BindScope, Binding, Garment, USUAL_INFLUENCES, WeightSource, bones_given_weight};
-use crate::scene::{NodeId, Rig, Scene, VertexId, sorted_set};
+use crate::formats::Opened;
+use crate::model::{NodeId, Rig, Scene, VertexId, sorted_set};
+use crate::ops::binding::{
+    BindScope, Binding, Garment, USUAL_INFLUENCES, WeightSource, bones_given_weight,
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,13 +21,15 @@ pub struct Arguments {
     /// Add the meshes of this file, with their materials, and bind them
     #[arg(long, value_name = "FILE")]
     add: Option<PathBuf>,
-    /// Replace the weights of this mesh, by name or index; may be repeated. Without it, every mesh that follows nothing is bound
+    /// Replace the weights of this mesh, by name or index; may be repeated. Without it, every mesh
+    /// that follows nothing is bound
     #[arg(long, value_name = "M")]
     mesh: Vec<String>,
     /// Only these vertices of the mesh, such as 0-120,300. They blend into the weights round them
     #[arg(long, value_name = "RANGE", value_delimiter = ',', value_parser = range, requires = "mesh", conflicts_with = "add")]
     vertices: Vec<RangeInclusive<usize>>,
-    /// The bones that may get weight; one alone makes a rigid prop. Without it, all but the helper bones
+    /// The bones that may get weight; one alone makes a rigid prop. Without it, all but the helper
+    /// bones
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     joints: Vec<String>,
     /// Where the weights come from
@@ -47,16 +51,28 @@ struct Bound {
 
 fn range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let range = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
-    range.filter(|range| !range.is_empty()).ok_or("expected an index such as 300, or a range such as 0-120")
+    let range = first
+        .parse()
+        .ok()
+        .zip(last.parse().ok())
+        .map(|(first, last)| first..=last);
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or("expected an index such as 300, or a range such as 0-120")
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let opened = super::open(&arguments.file)?;
     let garment = match &arguments.add {
         Some(path) => {
-            let Opened { document, scene, .. } = super::open(path)?;
-            Some(Garment { name: document.file_name(), rig: scene.rig, pack: document.asset_pack().into() })
+            let Opened {
+                document, scene, ..
+            } = super::open(path)?;
+            Some(Garment {
+                name: document.file_name(),
+                rig: scene.rig,
+                pack: document.asset_pack().into(),
+            })
         }
         None => None,
     };
@@ -77,7 +93,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let joints = bones_given_weight(&opened.scene, run.scene())
         .into_iter()
         .map(|bone| run.scene().rig.nodes.label(bone).to_owned());
-    let bound = Bound { joints: joints.collect() };
+    let bound = Bound {
+        joints: joints.collect(),
+    };
     run.finish(&arguments.destination, bound)
 }
 
@@ -86,7 +104,9 @@ fn scope(arguments: &Arguments, scene: &Scene, garment: Option<&Garment>) -> Out
         return Ok(BindScope::Unbound);
     }
     let with_garment = garment.and_then(|garment| garment.added_to(scene).ok());
-    let rig = with_garment.as_ref().map_or(&scene.rig, |changed| &changed.scene.rig);
+    let rig = with_garment
+        .as_ref()
+        .map_or(&scene.rig, |changed| &changed.scene.rig);
     let nodes = arguments
         .mesh
         .iter()
@@ -96,18 +116,39 @@ fn scope(arguments: &Arguments, scene: &Scene, garment: Option<&Garment>) -> Out
     if arguments.vertices.is_empty() {
         return Ok(BindScope::Meshes(nodes));
     }
-    Ok(BindScope::Vertices(vertices(rig, &nodes, &arguments.vertices)?.into()))
+    Ok(BindScope::Vertices(
+        vertices(rig, &nodes, &arguments.vertices)?.into(),
+    ))
 }
 
-fn vertices(rig: &Rig, nodes: &[NodeId], ranges: &[RangeInclusive<usize>]) -> Outcome<Vec<VertexId>> {
-    let &[part] =
-        &Vec::from_iter(rig.skinned_parts().filter(|&part| nodes.contains(&rig.parts[part].node)))[..]
-    else {
-        return Err("--vertices needs one skinned mesh whose primitives share their vertices".into());
+fn vertices(
+    rig: &Rig,
+    nodes: &[NodeId],
+    ranges: &[RangeInclusive<usize>],
+) -> Outcome<Vec<VertexId>> {
+    let &[part] = &Vec::from_iter(
+        rig.skinned_parts()
+            .filter(|&part| nodes.contains(&rig.parts[part].node)),
+    )[..] else {
+        return Err(
+            "--vertices needs one skinned mesh whose primitives share their vertices".into(),
+        );
     };
     let count = rig.surface_of(part).vertex_count();
     if let Some(beyond) = ranges.iter().find(|range| *range.end() >= count) {
-        return Err(format!("{} has no vertex {}: it has {count}", rig.part_label(part), beyond.end()).into());
+        return Err(format!(
+            "{} has no vertex {}: it has {count}",
+            rig.part_label(part),
+            beyond.end()
+        )
+        .into());
     }
-    Ok(sorted_set(ranges.iter().cloned().flatten().map(|index| VertexId::new(part, index)).collect()))
+    Ok(sorted_set(
+        ranges
+            .iter()
+            .cloned()
+            .flatten()
+            .map(|index| VertexId::new(part, index))
+            .collect(),
+    ))
 }

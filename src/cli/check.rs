@@ -3,14 +3,17 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::findings::{self, Entry};
+use super::findings;
+use super::findings::Entry;
 use super::lookup::{EngineArgument, Ignored};
 use super::output::Line;
-use super::search::{self, Input};
+use super::search;
+use super::search::Input;
 use super::{Outcome, Status, output, progress};
-use crate::diagnostics::{Finding, Severity, Summary, diagnose, grouped_by_code};
-use crate::document;
-use crate::scene::{Progress, counted};
+use crate::checks::{Finding, Severity, Summary, diagnose, grouped_by_code};
+use crate::formats;
+use crate::progress::Progress;
+use crate::text::counted;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -62,24 +65,40 @@ struct File {
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let inputs = search::models(&arguments.paths, None);
     let files: Vec<File> = progress::over_files("Checking", inputs.len(), |progress, one_done| {
-        let checked = inputs.into_par_iter().with_max_len(1).map(|Input { path, failure, .. }| {
-            let file = failure
-                .map_or_else(|| check(&path, arguments, progress), Err)
-                .unwrap_or_else(|cause| File { error: Some(cause), ..File::default() });
-            one_done();
-            File { path: path.display().to_string(), ..file }
-        });
+        let checked =
+            inputs
+                .into_par_iter()
+                .with_max_len(1)
+                .map(|Input { path, failure, .. }| {
+                    let file = failure
+                        .map_or_else(|| check(&path, arguments, progress), Err)
+                        .unwrap_or_else(|cause| File {
+                            error: Some(cause),
+                            ..File::default()
+                        });
+                    one_done();
+                    File {
+                        path: path.display().to_string(),
+                        ..file
+                    }
+                });
         checked.collect()
     });
 
     for file in &files {
-        file.warnings.iter().for_each(|warning| output::warn(Path::new(&file.path), warning));
-        file.error
+        file.warnings
             .iter()
-            .for_each(|cause| output::remark("error", &format!("cannot open {}: {cause}", file.path)));
+            .for_each(|warning| output::warn(Path::new(&file.path), warning));
+        file.error.iter().for_each(|cause| {
+            output::remark("error", &format!("cannot open {}: {cause}", file.path))
+        });
     }
-    let severities =
-        || files.iter().flat_map(|file| file.findings.iter().flatten()).map(|entry| entry.severity);
+    let severities = || {
+        files
+            .iter()
+            .flat_map(|file| file.findings.iter().flatten())
+            .map(|entry| entry.severity)
+    };
     let unread = files.iter().filter(|file| file.error.is_some()).count();
     let status = if unread > 0 {
         Status::Failed
@@ -89,10 +108,18 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
         Status::Done
     };
     if arguments.json {
-        return output::json(Report { engine: arguments.engine.profile.name, files }).map(|()| status);
+        return output::json(Report {
+            engine: arguments.engine.profile.name,
+            files,
+        })
+        .map(|()| status);
     }
     let count = |severity, singular, plural| {
-        counted(severities().filter(|&each| each == severity).count(), singular, plural)
+        counted(
+            severities().filter(|&each| each == severity).count(),
+            singular,
+            plural,
+        )
     };
     let counts = [
         count(Severity::Error, "error", "errors"),
@@ -100,13 +127,28 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
         count(Severity::Info, "note", "notes"),
     ]
     .join(", ");
-    let failures = if unread > 0 { format!("; {unread} could not be read") } else { String::new() };
-    let summary = format!("Checked {}: {counts}{failures}.", counted(files.len() - unread, "file", "files"));
-    output::lines(files.into_iter().flat_map(|file| file.text).chain([summary.into()])).map(|()| status)
+    let failures = if unread > 0 {
+        format!("; {unread} could not be read")
+    } else {
+        String::new()
+    };
+    let summary = format!(
+        "Checked {}: {counts}{failures}.",
+        counted(files.len() - unread, "file", "files")
+    );
+    output::lines(
+        files
+            .into_iter()
+            .flat_map(|file| file.text)
+            .chain([summary.into()]),
+    )
+    .map(|()| status)
 }
 
 fn check(path: &Path, arguments: &Arguments, progress: &Progress) -> Result<File, String> {
-    let document::Opened { scene, warnings, .. } = document::open(path).map_err(|error| error.cause)?;
+    let formats::Opened {
+        scene, warnings, ..
+    } = formats::open(path).map_err(|error| error.cause)?;
     let engine = arguments.engine.profile;
     let (ignored, findings): (Vec<Finding>, Vec<Finding>) = diagnose(&scene, engine, progress)
         .unwrap_or_default()
@@ -114,25 +156,48 @@ fn check(path: &Path, arguments: &Arguments, progress: &Progress) -> Result<File
         .partition(|finding| arguments.ignored.covers(finding));
     let summary = Summary::of(&findings, engine);
     let shows_notes = arguments.notes || arguments.fail_on == Severity::Info;
-    let (shown, folded): (Vec<&Finding>, Vec<&Finding>) =
-        findings.iter().partition(|finding| shows_notes || finding.severity > Severity::Info);
-    let mut text = vec![Line::from(format!("{}: {}", path.display(), summary.sentence))];
+    let (shown, folded): (Vec<&Finding>, Vec<&Finding>) = findings
+        .iter()
+        .partition(|finding| shows_notes || finding.severity > Severity::Info);
+    let mut text = vec![Line::from(format!(
+        "{}: {}",
+        path.display(),
+        summary.sentence
+    ))];
     text.extend(findings::text(&scene.rig, shown, |finding| {
-        vec![format!("Why: {}", finding.why), findings::cure(finding, engine)]
+        vec![
+            format!("Why: {}", finding.why),
+            findings::cure(finding, engine),
+        ]
     }));
     text.extend(folded_notes(folded));
     if !ignored.is_empty() {
-        let codes: Vec<&str> = grouped_by_code(&ignored).iter().map(|group| group[0].check.code).collect();
+        let codes: Vec<&str> = grouped_by_code(&ignored)
+            .iter()
+            .map(|group| group[0].check.code)
+            .collect();
         text.push(
-            format!("  {} ignored: {}.", counted(ignored.len(), "finding", "findings"), codes.join(", "))
-                .into(),
+            format!(
+                "  {} ignored: {}.",
+                counted(ignored.len(), "finding", "findings"),
+                codes.join(", ")
+            )
+            .into(),
         );
     }
     Ok(File {
         fine: Some(summary.is_fine()),
         summary: Some(summary.sentence),
-        findings: Some(findings.iter().map(|finding| Entry::new(&scene.rig, finding)).collect()),
-        ignored: ignored.iter().map(|finding| Entry::new(&scene.rig, finding)).collect(),
+        findings: Some(
+            findings
+                .iter()
+                .map(|finding| Entry::new(&scene.rig, finding))
+                .collect(),
+        ),
+        ignored: ignored
+            .iter()
+            .map(|finding| Entry::new(&scene.rig, finding))
+            .collect(),
         warnings,
         text,
         ..File::default()
@@ -141,7 +206,9 @@ fn check(path: &Path, arguments: &Arguments, progress: &Progress) -> Result<File
 
 fn folded_notes(notes: Vec<&Finding>) -> Option<Line> {
     let count = counted(notes.len(), "note", "notes");
-    let title = |group: Vec<&Finding>| format!("{} ({})", group[0].check.title, group[0].check.code);
+    let title =
+        |group: Vec<&Finding>| format!("{} ({})", group[0].check.title, group[0].check.code);
     let titles: Vec<String> = grouped_by_code(notes).into_iter().map(title).collect();
-    (!titles.is_empty()).then(|| format!("  {count}, which --notes unfolds: {}.", titles.join("; ")).into())
+    (!titles.is_empty())
+        .then(|| format!("  {count}, which --notes unfolds: {}.", titles.join("; ")).into())
 }

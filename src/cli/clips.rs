@@ -6,9 +6,9 @@ use serde::Serialize;
 use super::renames::{Pair, pair};
 use super::rework::{Destination, Run};
 use super::{Outcome, lookup};
-use crate::edit::Rework;
-use crate::edit::clips::{Borrowing, ClipChange, ClipEdit, pairable_nodes};
-use crate::scene::{Clip, ClipId, Rig};
+use crate::model::{Clip, ClipId, Rig};
+use crate::ops::Rework;
+use crate::ops::clips::{Borrowing, ClipChange, ClipEdit, pairable_nodes};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,7 +30,8 @@ pub struct Arguments {
 #[group(required = true, multiple = true)]
 #[command(next_help_heading = "Edits, in the order in which they are made")]
 struct Edits {
-    /// Add the clips of a .glb, .gltf, .vrm, .vrma or .fbx file, retargeted where the rigs differ; may be repeated
+    /// Add the clips of a .glb, .gltf, .vrm, .vrma or .fbx file, retargeted where the rigs differ;
+    /// may be repeated
     #[arg(long, value_name = "FILE")]
     add: Vec<PathBuf>,
     /// Copy the clips, and make the other edits to the copies
@@ -79,21 +80,39 @@ struct RotationKey {
 }
 
 fn positive(text: &str) -> Result<f32, &'static str> {
-    lookup::finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above zero")
+    lookup::finite(text)
+        .ok()
+        .filter(|&number| number > 0.0)
+        .ok_or("expected a number above zero")
 }
 
 fn trim(text: &str) -> Result<ClipChange, &'static str> {
-    let (from, to) = text.split_once(':').ok_or("expected two times, such as 0.5:1.25")?;
-    let time = |text: &str| Some(text).filter(|text| !text.is_empty()).map(lookup::finite).transpose();
-    Ok(ClipChange::Trim { from_secs: time(from)?.unwrap_or(0.0), to_secs: time(to)? })
+    let (from, to) = text
+        .split_once(':')
+        .ok_or("expected two times, such as 0.5:1.25")?;
+    let time = |text: &str| {
+        Some(text)
+            .filter(|text| !text.is_empty())
+            .map(lookup::finite)
+            .transpose()
+    };
+    Ok(ClipChange::Trim {
+        from_secs: time(from)?.unwrap_or(0.0),
+        to_secs: time(to)?,
+    })
 }
 
 fn rotation_key(text: &str) -> Result<RotationKey, &'static str> {
     const EXPECTED: &str = "expected a bone, a time and three angles, such as Head@0.5=0,30,0";
     let (bone, rest) = text.rsplit_once('@').ok_or(EXPECTED)?;
     let (time, angles) = rest.split_once('=').ok_or(EXPECTED)?;
-    let radians = angles.split(',').map(|angle| lookup::finite(angle).map(f32::to_radians));
-    let [x, y, z] = radians.collect::<Result<Vec<_>, _>>()?.try_into().map_err(|_| EXPECTED)?;
+    let radians = angles
+        .split(',')
+        .map(|angle| lookup::finite(angle).map(f32::to_radians));
+    let [x, y, z] = radians
+        .collect::<Result<Vec<_>, _>>()?
+        .try_into()
+        .map_err(|_| EXPECTED)?;
     Ok(RotationKey {
         bone: bone.to_owned(),
         time_secs: lookup::not_negative(time)?,
@@ -139,24 +158,43 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let mut run = Run::new(&arguments.file, &opened);
     run.make(&first)?;
-    let chosen =
-        arguments.clip.iter().map(|name| Ok(run.scene().rig.clips[lookup::clip(&run.scene().rig, name)?].id));
+    let chosen = arguments
+        .clip
+        .iter()
+        .map(|name| Ok(run.scene().rig.clips[lookup::clip(&run.scene().rig, name)?].id));
     let mut clips = Some(chosen.collect::<Outcome<Vec<ClipId>>>()?).filter(|ids| !ids.is_empty());
     if arguments.edits.duplicate {
         let originals = run.scene().rig.clips.len();
-        run.make(&[ClipEdit { clips, change: ClipChange::Duplicate }.into()])?;
-        clips = Some(run.scene().rig.clips[originals..].iter().map(|clip| clip.id).collect());
+        run.make(&[ClipEdit {
+            clips,
+            change: ClipChange::Duplicate,
+        }
+        .into()])?;
+        clips = Some(
+            run.scene().rig.clips[originals..]
+                .iter()
+                .map(|clip| clip.id)
+                .collect(),
+        );
     }
-    let changes = changes(&arguments.edits, rig)?
-        .into_iter()
-        .map(|change| ClipEdit { clips: clips.clone(), change }.into());
+    let changes = changes(&arguments.edits, rig)?.into_iter().map(|change| {
+        ClipEdit {
+            clips: clips.clone(),
+            change,
+        }
+        .into()
+    });
     run.make(&Vec::from_iter(changes))?;
 
     let entry = |clip: &Clip| ClipEntry {
         name: clip.name.clone(),
         start: clip.start_secs,
         end: clip.end_secs,
-        keys: clip.channels.iter().map(|channel| channel.times_secs.len()).sum(),
+        keys: clip
+            .channels
+            .iter()
+            .map(|channel| channel.times_secs.len())
+            .sum(),
     };
     let clips = run.scene().rig.clips.iter().map(entry).collect();
     run.finish(&arguments.destination, Clips { clips, pairs })
@@ -164,11 +202,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 fn borrowing(path: &Path, rig: &Rig, corrections: &[Pair]) -> Outcome<Borrowing> {
     let other = super::open(path)?;
-    let mut borrowing = Borrowing::new(other.document.file_name(), other.scene.rig.clone(), rig, true);
+    let mut borrowing = Borrowing::new(
+        other.document.file_name(),
+        other.scene.rig.clone(),
+        rig,
+        true,
+    );
     let source = &other.scene.rig;
-    for Pair { old: bone, new: driver } in corrections {
-        let driver =
-            (!driver.is_empty()).then(|| lookup::node_among(source, &pairable_nodes(source), driver));
+    for Pair {
+        old: bone,
+        new: driver,
+    } in corrections
+    {
+        let driver = (!driver.is_empty())
+            .then(|| lookup::node_among(source, &pairable_nodes(source), driver));
         borrowing.pair(lookup::bone(rig, bone)?, driver.transpose()?);
     }
     Ok(borrowing)
@@ -178,7 +225,12 @@ fn changes(edits: &Edits, rig: &Rig) -> Outcome<Vec<ClipChange>> {
     let mut changes = Vec::from_iter(edits.trim.clone());
     changes.extend(edits.start_at_zero.then_some(ClipChange::StartAtZero));
     changes.extend(edits.speed.map(ClipChange::Speed));
-    for RotationKey { bone, time_secs, turn } in &edits.set_key {
+    for RotationKey {
+        bone,
+        time_secs,
+        turn,
+    } in &edits.set_key
+    {
         changes.push(ClipChange::Turn {
             bone: lookup::bone(rig, bone)?,
             time_secs: *time_secs,
@@ -187,10 +239,14 @@ fn changes(edits: &Edits, rig: &Rig) -> Outcome<Vec<ClipChange>> {
     }
     let later = [
         edits.rescale_keys.then_some(ClipChange::RescaleKeys),
-        edits.replace_spikes.then_some(ClipChange::ReplaceSpikes(None)),
+        edits
+            .replace_spikes
+            .then_some(ClipChange::ReplaceSpikes(None)),
         edits.in_place.then_some(ClipChange::InPlace),
         edits.close_loop.then_some(ClipChange::CloseLoop),
-        edits.simplify.map(|mm| ClipChange::Simplify { metres: mm / 1000.0 }),
+        edits.simplify.map(|mm| ClipChange::Simplify {
+            metres: mm / 1000.0,
+        }),
         edits.rename.clone().map(ClipChange::Rename),
         edits.delete.then_some(ClipChange::Delete),
     ];

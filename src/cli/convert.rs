@@ -2,13 +2,14 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::rework::{Destination, Run};
-use crate::scene::Feature;
+use crate::model::Feature;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A .fbx, .glb, .gltf or .vrm file
     file: PathBuf,
-    /// Store meshes, numbers and textures plainly, without Draco, meshopt, quantization, KTX2 or WebP
+    /// Store meshes, numbers and textures plainly, without Draco, meshopt, quantization, KTX2 or
+    /// WebP
     #[arg(long)]
     decompress: bool,
     #[command(flatten)]
@@ -23,7 +24,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     if arguments.decompress {
         let used = opened.scene.rig.storage.features.iter().copied();
-        let packed: Vec<Feature> = used.filter(|feature| feature.extension().is_some()).collect();
+        let packed: Vec<Feature> = used
+            .filter(|feature| feature.extension().is_some())
+            .collect();
         if packed.is_empty() {
             run.say("Nothing in it is compressed.".to_owned());
         }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::findings::{Moment, Place};
 use super::{Outcome, Status, lookup, output, progress};
-use crate::diagnostics::Comparison;
+use crate::checks::Comparison;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -47,11 +47,21 @@ struct Lone {
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let scene = as_gltf(&arguments.a)?;
     let other = as_gltf(&arguments.b)?;
-    let (comparison, rig) = (progress::during("Matching", |_| Comparison::new(&scene, &other)), &scene.rig);
-    let found = progress::during("Comparing", |progress| comparison.differences(&scene, progress))
-        .ok_or("the comparison was cancelled")?;
-    let is_within = found.worst_metres * 1000.0 <= arguments.tolerance && found.lone_vertices == [0, 0];
-    let status = if is_within { Status::Done } else { Status::Found };
+    let (comparison, rig) = (
+        progress::during("Matching", |_| Comparison::new(&scene, &other)),
+        &scene.rig,
+    );
+    let found = progress::during("Comparing", |progress| {
+        comparison.differences(&scene, progress)
+    })
+    .ok_or("the comparison was cancelled")?;
+    let is_within =
+        found.worst_metres * 1000.0 <= arguments.tolerance && found.lone_vertices == [0, 0];
+    let status = if is_within {
+        Status::Done
+    } else {
+        Status::Found
+    };
     if !arguments.json {
         let names = [&arguments.a, &arguments.b].map(|path| path.display().to_string());
         let conclusion = format!(
@@ -60,7 +70,10 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
             arguments.tolerance
         );
         return output::lines(
-            found.lines(rig, comparison.by_position, [&names[0], &names[1]]).into_iter().chain([conclusion]),
+            found
+                .lines(rig, comparison.by_position, [&names[0], &names[1]])
+                .into_iter()
+                .chain([conclusion]),
         )
         .map(|()| status);
     }
@@ -71,7 +84,11 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     };
     let parts = found.changed.chunk_by(|a, b| a.part() == b.part());
     let report = Report {
-        matched_by: if comparison.by_position { "position" } else { "index" },
+        matched_by: if comparison.by_position {
+            "position"
+        } else {
+            "index"
+        },
         matched_vertices: found.matched_vertices,
         only_in_a: lone(0),
         only_in_b: lone(1),
@@ -95,8 +112,12 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     output::json(report).map(|()| status)
 }
 
-/// An FBX is compared as it would be converted, since the programs that read it normalize its weights too.
-fn as_gltf(path: &std::path::Path) -> Outcome<crate::scene::Scene> {
+/// An FBX is compared as it would be converted, since the programs that read it normalize its
+/// weights too.
+fn as_gltf(path: &std::path::Path) -> Outcome<crate::model::Scene> {
     let opened = super::open(path)?;
-    Ok(opened.document.normalized_for_gltf(&opened.scene).map_or(opened.scene, |(normalized, _)| normalized))
+    Ok(opened
+        .document
+        .normalized_for_gltf(&opened.scene)
+        .map_or(opened.scene, |(normalized, _)| normalized))
 }

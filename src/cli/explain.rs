@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::lookup::PoseArguments;
 use super::{Outcome, output};
-use crate::diagnostics::{Blame, diagnose, verdict};
-use crate::pose::{Posed, Working, working_text};
-use crate::scene::{Rig, VertexId};
+use crate::animation::Posed;
+use crate::checks::{Blame, diagnose, verdict};
+use crate::inspect::{BlendBreakdown, working_text};
+use crate::model::{Rig, VertexId};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -72,19 +73,24 @@ struct Influence<'a> {
 pub fn run(arguments: &Arguments) -> Outcome {
     let scene = super::open(&arguments.file)?.scene;
     let rig = &scene.rig;
-    let vertex =
-        find_vertex(rig, arguments).map_err(|cause| format!("{}: {cause}", arguments.file.display()))?;
+    let vertex = find_vertex(rig, arguments)
+        .map_err(|cause| format!("{}: {cause}", arguments.file.display()))?;
     let pose = arguments.pose.pose(rig)?;
     let engine = arguments.pose.engine.profile;
     let row = engine.read(&scene.row(vertex), scene.influences(vertex.part()).format());
-    let working = Working::new(&scene, &pose, vertex, &row, arguments.pose.method());
-    let findings = super::progress::during("Checking", |progress| diagnose(&scene, engine, progress))
-        .unwrap_or_default();
-    let size = Posed::unskinned(rig).bounds(&rig.default_visibility()).size();
+    let working = BlendBreakdown::new(&scene, &pose, vertex, &row, arguments.pose.method());
+    let findings =
+        super::progress::during("Checking", |progress| diagnose(&scene, engine, progress))
+            .unwrap_or_default();
+    let size = Posed::unskinned(rig)
+        .bounds(&rig.default_visibility())
+        .size();
     let (blame, verdict) = verdict(&scene, &findings, &pose, vertex, size);
     if !arguments.json {
         return output::lines(
-            working_text(rig, &pose, &working, arguments.chain).into_iter().chain([String::new(), verdict]),
+            working_text(rig, &pose, &working, arguments.chain)
+                .into_iter()
+                .chain([String::new(), verdict]),
         );
     }
     let influences = working.terms.iter().map(|term| Influence {
@@ -102,7 +108,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     output::json(Report {
         node: rig.parts[vertex.part()].node.0,
         mesh: surface.mesh,
-        primitive: arguments.primitive.unwrap_or_else(|| surface.primitive_of(vertex.index())),
+        primitive: arguments
+            .primitive
+            .unwrap_or_else(|| surface.primitive_of(vertex.index())),
         vertex: vertex.index(),
         position: working.stored_position,
         morph_offset: working.morph_offset,
@@ -122,13 +130,24 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 fn find_vertex(
     rig: &Rig,
-    Arguments { vertex, mesh, primitive, node, .. }: &Arguments,
+    Arguments {
+        vertex,
+        mesh,
+        primitive,
+        node,
+        ..
+    }: &Arguments,
 ) -> Result<VertexId, String> {
     let matching = (0..rig.parts.len()).filter(|&part| {
         let surface = rig.surface_of(part);
         mesh.is_none_or(|mesh| mesh == surface.mesh)
             && node.is_none_or(|node| node == rig.parts[part].node.0)
-            && primitive.is_none_or(|wanted| surface.primitives.iter().any(|each| each.file_index == wanted))
+            && primitive.is_none_or(|wanted| {
+                surface
+                    .primitives
+                    .iter()
+                    .any(|each| each.file_index == wanted)
+            })
     });
     let preference = |&part: &usize| {
         (
@@ -137,15 +156,19 @@ fn find_vertex(
             rig.surface_of(part).mesh,
         )
     };
-    let part = matching
-        .min_by_key(preference)
-        .ok_or("no node places such a mesh and primitive. `rigscope pose` lists those that exist")?;
+    let part = matching.min_by_key(preference).ok_or(
+        "no node places such a mesh and primitive. `rigscope pose` lists those that exist",
+    )?;
     let surface = rig.surface_of(part);
     if *vertex >= surface.vertex_count() {
-        let (mesh, primitive, last) =
-            (surface.mesh, primitive.unwrap_or(surface.primitives[0].file_index), surface.vertex_count() - 1);
+        let (mesh, primitive, last) = (
+            surface.mesh,
+            primitive.unwrap_or(surface.primitives[0].file_index),
+            surface.vertex_count() - 1,
+        );
         return Err(format!(
-            "mesh {mesh}, primitive {primitive} has vertices 0 to {last}, so there is no vertex {vertex}"
+            "mesh {mesh}, primitive {primitive} has vertices 0 to {last}, so there is no vertex \
+             {vertex}"
         ));
     }
     Ok(VertexId::new(part, *vertex))

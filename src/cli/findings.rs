@@ -4,9 +4,11 @@ use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 
 use super::output::Line;
-use crate::diagnostics::{BindCause, Finding, Severity, Tier, grouped_by, grouped_by_code};
-use crate::pose::{Base, Engine, PoseSpec};
-use crate::scene::{ClipId, Rig, grouped};
+use crate::animation::{PoseSource, PoseSpec};
+use crate::checks::{BindCause, Finding, Severity, Tier, grouped_by, grouped_by_code};
+use crate::engines::Engine;
+use crate::model::{ClipId, Rig};
+use crate::text::grouped;
 
 #[derive(Serialize)]
 pub struct Entry {
@@ -51,7 +53,11 @@ impl Place {
     /// Primitives that share their vertices are named by the first that draws the first of these.
     pub fn new(rig: &Rig, surface: usize, vertices: Vec<u32>) -> Self {
         let surface = &rig.surfaces[surface];
-        Self { mesh: surface.mesh, primitive: surface.primitive_of(vertices[0] as usize), vertices }
+        Self {
+            mesh: surface.mesh,
+            primitive: surface.primitive_of(vertices[0] as usize),
+            vertices,
+        }
     }
 }
 
@@ -71,29 +77,43 @@ pub struct Moment {
 
 impl Moment {
     pub fn new(rig: &Rig, spec: &PoseSpec) -> Self {
-        let (clip, time) = if let Base::Clip { clip, time_secs } = spec.base {
+        let (clip, time) = if let PoseSource::Clip { clip, time_secs } = spec.base {
             Some((rig.clips[clip].id.number(), time_secs))
         } else {
             None
         }
         .unzip();
-        Self { clip, time, pose: spec.describe(rig) }
+        Self {
+            clip,
+            time,
+            pose: spec.describe(rig),
+        }
     }
 
     pub fn described(self, pose: &str) -> Self {
-        Self { pose: pose.to_owned(), ..self }
+        Self {
+            pose: pose.to_owned(),
+            ..self
+        }
     }
 }
 
 impl Entry {
     pub fn repaired(rig: &Rig, finding: &Finding) -> Self {
-        Self { judgement: Some(finding.is_judgement()), ..Self::new(rig, finding) }
+        Self {
+            judgement: Some(finding.is_judgement()),
+            ..Self::new(rig, finding)
+        }
     }
 
     pub fn new(rig: &Rig, finding: &Finding) -> Self {
-        let name = |&joint: &crate::scene::NodeId| {
-            if rig.nodes[joint].name.is_empty() { rig.nodes.label(joint) } else { &rig.nodes[joint].name }
-                .to_owned()
+        let name = |&joint: &crate::model::NodeId| {
+            if rig.nodes[joint].name.is_empty() {
+                rig.nodes.label(joint)
+            } else {
+                &rig.nodes[joint].name
+            }
+            .to_owned()
         };
         Self {
             code: finding.check.code,
@@ -103,13 +123,19 @@ impl Entry {
             cure: finding.cure.clone(),
             vanishes: finding.vanishes,
             judgement: None,
-            place: finding.site.as_ref().map(|site| Place::new(rig, site.surface, site.indices.clone())),
+            place: finding
+                .site
+                .as_ref()
+                .map(|site| Place::new(rig, site.surface, site.indices.clone())),
             joints: finding.joints.iter().map(name).collect(),
             skin: finding.skin,
             clip: finding.clip.map(ClipId::number),
             node: finding.node.map(|node| node.0),
             cause: finding.cause,
-            bounds: finding.bounds.map(|bounds| Corners { min: bounds.min, max: bounds.max }),
+            bounds: finding.bounds.map(|bounds| Corners {
+                min: bounds.min,
+                max: bounds.max,
+            }),
             damage_mm: finding.damage_mm(),
             worst: finding.worst.as_ref().map(|worst| Moment::new(rig, worst)),
         }
@@ -124,7 +150,8 @@ pub fn colour(severity: Severity) -> AnsiColor {
     }
 }
 
-/// A heading for each code, and then its worst few findings. Those with the same `advice` stand together above it.
+/// A heading for each code, and then its worst few findings. Those with the same `advice` stand
+/// together above it.
 pub fn text<'a>(
     rig: &Rig,
     findings: impl IntoIterator<Item = &'a Finding>,
@@ -133,14 +160,37 @@ pub fn text<'a>(
     const SHOWN: usize = 5;
     let mut lines = Vec::new();
     for group in grouped_by_code(findings) {
-        let severity = group.iter().map(|finding| finding.severity).fold(Severity::Info, Ord::max);
-        let heading = format!("  {} {}: {}", severity.name(), group[0].check.code, group[0].check.title);
-        lines.push(Line { colour: Some(colour(severity)), text: heading });
+        let severity = group
+            .iter()
+            .map(|finding| finding.severity)
+            .fold(Severity::Info, Ord::max);
+        let heading = format!(
+            "  {} {}: {}",
+            severity.name(),
+            group[0].check.code,
+            group[0].check.title
+        );
+        lines.push(Line {
+            colour: Some(colour(severity)),
+            text: heading,
+        });
         for (advice, alike) in grouped_by(group, &advice) {
-            let more = (alike.len() > SHOWN)
-                .then(|| format!("And {} more, which --json lists.", grouped(alike.len() - SHOWN)));
-            let sentences = alike.iter().take(SHOWN).map(|finding| finding.sentence(rig));
-            lines.extend(sentences.chain(more).chain(advice).map(|line| format!("    {line}").into()));
+            let more = (alike.len() > SHOWN).then(|| {
+                format!(
+                    "And {} more, which --json lists.",
+                    grouped(alike.len() - SHOWN)
+                )
+            });
+            let sentences = alike
+                .iter()
+                .take(SHOWN)
+                .map(|finding| finding.sentence(rig));
+            lines.extend(
+                sentences
+                    .chain(more)
+                    .chain(advice)
+                    .map(|line| format!("    {line}").into()),
+            );
         }
     }
     lines

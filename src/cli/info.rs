@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{Outcome, output};
-use crate::document::Opened;
-use crate::pose::BindPose;
-use crate::scene::{Influences, Rig, SET_WIDTH, Scene};
+use crate::animation::BindPose;
+use crate::formats::Opened;
+use crate::model::{Influences, Rig, SET_WIDTH, Scene};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -77,9 +77,13 @@ struct Clip<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let Opened { document, scene, warnings } = &super::open(&arguments.file)?;
+    let Opened {
+        document,
+        scene,
+        warnings,
+    } = &super::open(&arguments.file)?;
     let rig = &scene.rig;
-    let joint = |&node: &crate::scene::NodeId| Joint {
+    let joint = |&node: &crate::model::NodeId| Joint {
         node: node.0,
         name: &rig.nodes[node].name,
         parent: rig.nodes[node].parent.map(|parent| parent.0),
@@ -105,7 +109,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
         clips: clips.collect(),
         warnings,
     };
-    if arguments.json { output::json(info) } else { output::lines(text(&info, rig)) }
+    if arguments.json {
+        output::json(info)
+    } else {
+        output::lines(text(&info, rig))
+    }
 }
 
 fn meshes(scene: &Scene) -> Vec<Mesh<'_>> {
@@ -120,14 +128,18 @@ fn meshes(scene: &Scene) -> Vec<Mesh<'_>> {
         .collect();
     for (surface, influences) in scene.rig.surfaces.iter().zip(&scene.weights) {
         let weights = weights(influences);
-        meshes[surface.mesh].primitives.extend(surface.primitives.iter().map(|primitive| Primitive {
-            primitive: primitive.file_index,
-            vertices: surface.vertex_count(),
-            triangles: primitive.triangle_count(),
-            weights: weights.clone(),
-        }));
+        meshes[surface.mesh]
+            .primitives
+            .extend(surface.primitives.iter().map(|primitive| Primitive {
+                primitive: primitive.file_index,
+                vertices: surface.vertex_count(),
+                triangles: primitive.triangle_count(),
+                weights: weights.clone(),
+            }));
     }
-    meshes.iter_mut().for_each(|mesh| mesh.primitives.sort_by_key(|primitive| primitive.primitive));
+    meshes
+        .iter_mut()
+        .for_each(|mesh| mesh.primitives.sort_by_key(|primitive| primitive.primitive));
     meshes
 }
 
@@ -135,21 +147,32 @@ fn weights(influences: &Influences) -> Weights {
     let vertices = || 0..influences.vertex_count();
     let mut influence_counts = vec![0; influences.width() + 1];
     vertices().for_each(|vertex| influence_counts[influences.used_count(vertex)] += 1);
-    influence_counts
-        .truncate(influence_counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
+    influence_counts.truncate(
+        influence_counts
+            .iter()
+            .rposition(|&count| count > 0)
+            .map_or(0, |last| last + 1),
+    );
     Weights {
         sets: influences.width() / SET_WIDTH,
         weight_type: (influences.width() > 0).then(|| influences.format().name()),
         influence_counts,
-        bad_sums: vertices().filter(|&vertex| !influences.sums_to_one(vertex)).count(),
+        bad_sums: vertices()
+            .filter(|&vertex| !influences.sums_to_one(vertex))
+            .count(),
     }
 }
 
 fn text(info: &Info, rig: &Rig) -> Vec<String> {
     let mut lines = Vec::new();
-    lines.extend(info.generator.map(|generator| format!("Generator: {generator}")));
-    lines
-        .extend((!info.extensions.is_empty()).then(|| format!("Extensions: {}", info.extensions.join(", "))));
+    lines.extend(
+        info.generator
+            .map(|generator| format!("Generator: {generator}")),
+    );
+    lines.extend(
+        (!info.extensions.is_empty())
+            .then(|| format!("Extensions: {}", info.extensions.join(", "))),
+    );
     lines.push(format!("Meshes: {}", info.meshes.len()));
     for mesh in &info.meshes {
         let targets = if mesh.morph_targets.is_empty() {
@@ -158,29 +181,56 @@ fn text(info: &Info, rig: &Rig) -> Vec<String> {
             format!(" ({} morph targets)", mesh.morph_targets.len())
         };
         lines.push(format!("  mesh {} {}{targets}", mesh.mesh, mesh.name));
-        for Primitive { primitive, vertices, triangles, weights } in &mesh.primitives {
+        for Primitive {
+            primitive,
+            vertices,
+            triangles,
+            weights,
+        } in &mesh.primitives
+        {
             let skinning = weights.weight_type.map_or("no weights".to_owned(), |kind| {
-                format!("{} slots of {kind} weights, {} bad sums", weights.sets * SET_WIDTH, weights.bad_sums)
+                format!(
+                    "{} slots of {kind} weights, {} bad sums",
+                    weights.sets * SET_WIDTH,
+                    weights.bad_sums
+                )
             });
             lines.push(format!(
                 "    primitive {primitive}: {vertices} vertices, {triangles} triangles, {skinning}"
             ));
-            let counts = weights.influence_counts.iter().enumerate().filter(|&(_, &vertices)| vertices > 0);
-            let counts: Vec<String> =
-                counts.map(|(influences, vertices)| format!("{influences} on {vertices}")).collect();
+            let counts = weights
+                .influence_counts
+                .iter()
+                .enumerate()
+                .filter(|&(_, &vertices)| vertices > 0);
+            let counts: Vec<String> = counts
+                .map(|(influences, vertices)| format!("{influences} on {vertices}"))
+                .collect();
             lines.extend(
-                (!counts.is_empty()).then(|| format!("      influences on vertices: {}", counts.join(", "))),
+                (!counts.is_empty())
+                    .then(|| format!("      influences on vertices: {}", counts.join(", "))),
             );
         }
     }
     lines.push(format!(
         "Skins: {}{}",
         info.skins.len(),
-        if info.bind_pose_differs { " (the rest pose is not the bind pose)" } else { "" }
+        if info.bind_pose_differs {
+            " (the rest pose is not the bind pose)"
+        } else {
+            ""
+        }
     ));
     for (at, skin) in rig.skins.iter().enumerate() {
-        lines.push(format!("  skin {at} {} ({} bones)", skin.name, skin.joints.len()).replace("  (", " ("));
-        let top = skin.joints.iter().map(|&joint| rig.nodes.depth(joint)).min().unwrap_or(0);
+        lines.push(
+            format!("  skin {at} {} ({} bones)", skin.name, skin.joints.len()).replace("  (", " ("),
+        );
+        let top = skin
+            .joints
+            .iter()
+            .map(|&joint| rig.nodes.depth(joint))
+            .min()
+            .unwrap_or(0);
         for (slot, &joint) in skin.joints.iter().enumerate() {
             let indent = " ".repeat((rig.nodes.depth(joint) - top).min(32) as usize);
             lines.push(format!("    {slot:>4} {indent}{}", rig.nodes.label(joint)));

@@ -5,9 +5,10 @@ use clap::{Args, ValueEnum};
 use clap::builder::PossibleValuesParser;
 
 use super::{Outcome, output};
-use crate::diagnostics::{CHECKS, Finding};
-use crate::pose::{Base, ENGINES, Engine, EngineView, Method, Pose};
-use crate::scene::{NodeId, Rig, Scene};
+use crate::animation::{EngineView, Method, Pose, PoseSource};
+use crate::checks::{CHECKS, Finding};
+use crate::engines::{ENGINES, Engine};
+use crate::model::{NodeId, Rig, Scene};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum MethodName {
@@ -38,8 +39,9 @@ pub struct PoseArguments {
 
 #[derive(Args)]
 pub struct EngineArgument {
-    /// Read the skin as this engine does: gltf, threejs, babylon, playcanvas, filament, bevy, godot, unity, unreal,
-    /// roblox, directxtk-1, directxtk-2, directxtk-4, or custom:COUNT[,largest][,rescale]
+    /// Read the skin as this engine does: gltf, threejs, babylon, playcanvas, filament, bevy,
+    /// godot, unity, unreal, roblox, directxtk-1, directxtk-2, directxtk-4, or
+    /// custom:COUNT[,largest][,rescale]
     #[arg(long = "engine", value_name = "E", default_value = "gltf", value_parser = engine)]
     pub profile: Engine,
 }
@@ -54,22 +56,34 @@ pub fn engine(text: &str) -> Result<Engine, String> {
 }
 
 pub fn not_negative(text: &str) -> Result<f32, &'static str> {
-    finite(text).ok().filter(|&number| number >= 0.0).ok_or("expected a number that is not negative")
+    finite(text)
+        .ok()
+        .filter(|&number| number >= 0.0)
+        .ok_or("expected a number that is not negative")
 }
 
-/// For each part, whether it is one of the meshes with these names or indices. Without any, all are.
+/// For each part, whether it is one of the meshes with these names or indices. Without any, all
+/// are.
 pub fn parts(rig: &Rig, wanted: &[String]) -> Outcome<Vec<bool>> {
     let names = |part: usize| {
-        [rig.meshes[rig.surface_of(part).mesh].name.as_str(), rig.nodes.label(rig.parts[part].node)]
+        [
+            rig.meshes[rig.surface_of(part).mesh].name.as_str(),
+            rig.nodes.label(rig.parts[part].node),
+        ]
     };
     let is_named = |part: usize, wanted: &str| {
         names(part).contains(&wanted) || wanted.parse() == Ok(rig.surface_of(part).mesh)
     };
-    if let Some(absent) =
-        wanted.iter().find(|wanted| !(0..rig.parts.len()).any(|part| is_named(part, wanted)))
+    if let Some(absent) = wanted
+        .iter()
+        .find(|wanted| !(0..rig.parts.len()).any(|part| is_named(part, wanted)))
     {
-        let known = (0..rig.parts.len())
-            .map(|part| (names(part)[1], format!("\"{}\" ({})", names(part)[1], rig.surface_of(part).mesh)));
+        let known = (0..rig.parts.len()).map(|part| {
+            (
+                names(part)[1],
+                format!("\"{}\" ({})", names(part)[1], rig.surface_of(part).mesh),
+            )
+        });
         return Err(not_found("mesh", absent, known).into());
     }
     Ok((0..rig.parts.len())
@@ -78,7 +92,10 @@ pub fn parts(rig: &Rig, wanted: &[String]) -> Outcome<Vec<bool>> {
 }
 
 pub fn finite(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|number: &f32| number.is_finite()).ok_or("expected a number, such as 0.5")
+    text.parse()
+        .ok()
+        .filter(|number: &f32| number.is_finite())
+        .ok_or("expected a number, such as 0.5")
 }
 
 impl PoseArguments {
@@ -101,30 +118,48 @@ impl PoseArguments {
             }
             return Ok(Pose::in_engine(
                 rig,
-                if self.bind { Base::Bind } else { Base::Rest },
+                if self.bind {
+                    PoseSource::Bind
+                } else {
+                    PoseSource::Rest
+                },
                 self.engine.profile,
             ));
         };
         let clip = clip(rig, wanted)?;
         let time_secs = rig.clips[clip].clamp(self.time.unwrap_or(f32::MIN));
-        Ok(Pose::in_engine(rig, Base::Clip { clip, time_secs }, self.engine.profile))
+        Ok(Pose::in_engine(
+            rig,
+            PoseSource::Clip { clip, time_secs },
+            self.engine.profile,
+        ))
     }
 }
 
 /// Its place in the rig, by its index in the file or else by its name.
 pub fn clip(rig: &Rig, wanted: &str) -> Outcome<usize> {
-    let by_index = rig.clips.iter().position(|clip| wanted.parse() == Ok(clip.id.number()));
-    let found = by_index.or_else(|| rig.clips.iter().position(|clip| clip.name == wanted));
-    let labels = rig
+    let by_index = rig
         .clips
         .iter()
-        .map(|clip| (clip.name.as_str(), format!("\"{}\" ({})", clip.name, clip.id.number())));
+        .position(|clip| wanted.parse() == Ok(clip.id.number()));
+    let found = by_index.or_else(|| rig.clips.iter().position(|clip| clip.name == wanted));
+    let labels = rig.clips.iter().map(|clip| {
+        (
+            clip.name.as_str(),
+            format!("\"{}\" ({})", clip.name, clip.id.number()),
+        )
+    });
     Ok(found.ok_or_else(|| not_found("clip", wanted, labels))?)
 }
 
-/// The nodes that hold a mesh, by a node's name, or else by the mesh's index in the file or its name.
+/// The nodes that hold a mesh, by a node's name, or else by the mesh's index in the file or its
+/// name.
 pub fn mesh_nodes(rig: &Rig, wanted: &str) -> Outcome<Vec<NodeId>> {
-    let holders = || rig.nodes.iter().filter_map(|(id, node)| Some((id, node.mesh?)));
+    let holders = || {
+        rig.nodes
+            .iter()
+            .filter_map(|(id, node)| Some((id, node.mesh?)))
+    };
     let by_node: Vec<NodeId> = holders()
         .filter(|&(id, _)| rig.mesh_label(id) == wanted || rig.nodes[id].name == wanted)
         .map(|(id, _)| id)
@@ -132,10 +167,18 @@ pub fn mesh_nodes(rig: &Rig, wanted: &str) -> Outcome<Vec<NodeId>> {
     let by_mesh = holders()
         .filter(|&(_, mesh)| wanted.parse() == Ok(mesh) || rig.meshes[mesh].name == wanted)
         .map(|(id, _)| id);
-    let found = if by_node.is_empty() { by_mesh.collect() } else { by_node };
+    let found = if by_node.is_empty() {
+        by_mesh.collect()
+    } else {
+        by_node
+    };
     if found.is_empty() {
-        let labels =
-            holders().map(|(id, mesh)| (rig.mesh_label(id), format!("\"{}\" ({mesh})", rig.mesh_label(id))));
+        let labels = holders().map(|(id, mesh)| {
+            (
+                rig.mesh_label(id),
+                format!("\"{}\" ({mesh})", rig.mesh_label(id)),
+            )
+        });
         return Err(not_found("mesh", wanted, labels).into());
     }
     Ok(found)
@@ -148,8 +191,14 @@ pub fn bone(rig: &Rig, wanted: &str) -> Outcome<NodeId> {
 
 /// The same, among some nodes.
 pub fn node_among(rig: &Rig, nodes: &[NodeId], wanted: &str) -> Outcome<NodeId> {
-    let labels = nodes.iter().map(|&node| (rig.nodes.label(node), format!("\"{}\"", rig.nodes.label(node))));
-    let is_named = |&node: &NodeId| rig.nodes.label(node) == wanted || rig.nodes[node].name == wanted;
+    let labels = nodes.iter().map(|&node| {
+        (
+            rig.nodes.label(node),
+            format!("\"{}\"", rig.nodes.label(node)),
+        )
+    });
+    let is_named =
+        |&node: &NodeId| rig.nodes.label(node) == wanted || rig.nodes[node].name == wanted;
     let named: Vec<_> = nodes.iter().copied().filter(is_named).collect();
     match named[..] {
         [] => Err(not_found("bone", wanted, labels).into()),
@@ -165,13 +214,19 @@ pub fn node_among(rig: &Rig, nodes: &[NodeId], wanted: &str) -> Outcome<NodeId> 
     }
 }
 
-fn not_found<'a>(kind: &str, wanted: &str, known: impl Iterator<Item = (&'a str, String)>) -> String {
+fn not_found<'a>(
+    kind: &str,
+    wanted: &str,
+    known: impl Iterator<Item = (&'a str, String)>,
+) -> String {
     let lower = wanted.to_lowercase();
     let likeness = |name: &str| {
         let name = name.to_lowercase();
-        strsim::normalized_damerau_levenshtein(&name, &lower) + f64::from(u8::from(name.contains(&lower)))
+        strsim::normalized_damerau_levenshtein(&name, &lower)
+            + f64::from(u8::from(name.contains(&lower)))
     };
-    let mut known: Vec<(f64, String)> = known.map(|(name, shown)| (likeness(name), shown)).collect();
+    let mut known: Vec<(f64, String)> =
+        known.map(|(name, shown)| (likeness(name), shown)).collect();
     if known.is_empty() {
         return format!("there is no {kind} \"{wanted}\": the file has none");
     }

@@ -8,12 +8,20 @@ use serde::Serialize;
 
 use super::Outcome;
 
-/// Names come from the user's file. Escaped, they cannot move the cursor, start a line or reorder text.
+/// Names come from the user's file. Escaped, they cannot move the cursor, start a line or reorder
+/// text.
 fn printable(text: &str) -> String {
-    let is_unsafe =
-        |each: char| each.is_control() || matches!(each, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let is_unsafe = |each: char| {
+        each.is_control() || matches!(each, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
     text.chars()
-        .map(|each| if is_unsafe(each) { each.escape_default().to_string() } else { each.to_string() })
+        .map(|each| {
+            if is_unsafe(each) {
+                each.escape_default().to_string()
+            } else {
+                each.to_string()
+            }
+        })
         .collect()
 }
 
@@ -40,7 +48,8 @@ impl From<String> for Line {
 
 /// Colour shows only on a terminal, and never under `NO_COLOR`.
 pub fn lines(lines: impl IntoIterator<Item = impl Into<Line>>) -> Outcome {
-    let mut out = anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+    let mut out =
+        anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
     for Line { colour, text } in lines.into_iter().map(Into::into) {
         let mut text = printable(text.trim_end());
         if let Some((colour, word)) = colour.zip(text.split_whitespace().next()) {

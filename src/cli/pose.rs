@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::lookup::PoseArguments;
 use super::{Outcome, output};
-use crate::pose::{Posed, format_numbers};
-use crate::scene::Bounds;
+use crate::animation::Posed;
+use crate::geometry::Bounds;
+use crate::inspect::format_numbers;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,7 +38,11 @@ struct Primitive<'a> {
 
 /// A vertex that the engine does not draw is `null`.
 fn drawn_points<S: serde::Serializer>(points: &[Vec3], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(points.iter().map(|point| (!point.is_nan_mask().all()).then_some(point)))
+    serializer.collect_seq(
+        points
+            .iter()
+            .map(|point| (!point.is_nan_mask().all()).then_some(point)),
+    )
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
@@ -46,11 +51,17 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let pose = arguments.pose.pose(rig)?;
     let posed = Posed::new(&scene, &pose, arguments.pose.method());
     let mut primitives = Vec::new();
-    for (part, positions) in
-        rig.parts.iter().zip(&posed.parts).filter(|(part, _)| rig.nodes[part.node].in_default_scene)
+    for (part, positions) in rig
+        .parts
+        .iter()
+        .zip(&posed.parts)
+        .filter(|(part, _)| rig.nodes[part.node].in_default_scene)
     {
         let surface = &rig.surfaces[part.surface];
-        let indices = surface.primitives.iter().map(|primitive| primitive.file_index);
+        let indices = surface
+            .primitives
+            .iter()
+            .map(|primitive| primitive.file_index);
         primitives.extend(indices.map(|primitive| Primitive {
             node: part.node.0,
             mesh: surface.mesh,
@@ -71,14 +82,22 @@ pub fn run(arguments: &Arguments) -> Outcome {
             format_numbers(&bounds.max.to_array())
         ),
     };
-    let each = primitives.iter().map(|Primitive { node, mesh, primitive, visible, positions }| {
-        let label = format!("node {node} mesh {mesh} primitive {primitive}");
-        if *visible {
-            row(label, Bounds::of(positions.iter().copied()))
-        } else {
-            format!("{label:<28} hidden")
-        }
-    });
+    let each = primitives.iter().map(
+        |Primitive {
+             node,
+             mesh,
+             primitive,
+             visible,
+             positions,
+         }| {
+            let label = format!("node {node} mesh {mesh} primitive {primitive}");
+            if *visible {
+                row(label, Bounds::of(positions.iter().copied()))
+            } else {
+                format!("{label:<28} hidden")
+            }
+        },
+    );
     let shown = pose.shown_parts(rig, &rig.default_visibility());
     output::lines(each.chain([row("all".to_owned(), posed.bounds(&shown))]))
 }

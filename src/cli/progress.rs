@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish};
 
-use crate::scene::Progress;
+use crate::progress::Progress;
 
 const TICK: Duration = Duration::from_millis(100);
 /// A command that is done sooner shows nothing.
@@ -35,16 +35,26 @@ fn spin(step: &str, progress: &Progress, ended: &Receiver<()>) {
         if FIRST_STEP.elapsed() < QUIET {
             continue;
         }
-        let spinner =
-            spinner.get_or_insert_with(|| ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear));
+        let spinner = spinner.get_or_insert_with(|| {
+            ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear)
+        });
         let percent = progress.share() * 100.0;
-        spinner.set_message(if percent > 0.0 { format!("{step}: {percent:.0}%") } else { step.to_owned() });
+        spinner.set_message(if percent > 0.0 {
+            format!("{step}: {percent:.0}%")
+        } else {
+            step.to_owned()
+        });
         spinner.tick();
     }
 }
 
-/// One file shows how far its own work is. Several show how many are done, each time that `work` calls `one_done`.
-pub fn over_files<T>(step: &str, count: usize, work: impl FnOnce(&Progress, &(dyn Fn() + Sync)) -> T) -> T {
+/// One file shows how far its own work is. Several show how many are done, each time that `work`
+/// calls `one_done`.
+pub fn over_files<T>(
+    step: &str,
+    count: usize,
+    work: impl FnOnce(&Progress, &(dyn Fn() + Sync)) -> T,
+) -> T {
     if count <= 1 {
         return during(step, |progress| work(progress, &|| ()));
     }

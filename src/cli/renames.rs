@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{Outcome, lookup};
-use crate::edit::Named;
-use crate::scene::Rig;
+use crate::model::Rig;
+use crate::ops::Named;
 
 #[derive(Clone)]
 pub struct Pair {
@@ -14,7 +14,10 @@ pub struct Pair {
 
 pub fn pair(text: &str) -> Result<Pair, String> {
     let (old, new) = text.rsplit_once('=').ok_or("expected OLD=NEW")?;
-    Ok(Pair { old: old.to_owned(), new: new.to_owned() })
+    Ok(Pair {
+        old: old.to_owned(),
+        new: new.to_owned(),
+    })
 }
 
 #[derive(clap::Args)]
@@ -38,11 +41,16 @@ impl Renames {
         }
         for Pair { old, new } in &self.rename_mesh {
             names.extend(
-                lookup::mesh_nodes(rig, old)?.into_iter().map(|node| (Named::Mesh(node), new.clone())),
+                lookup::mesh_nodes(rig, old)?
+                    .into_iter()
+                    .map(|node| (Named::Mesh(node), new.clone())),
             );
         }
         for Pair { old, new } in &self.rename_clip {
-            names.push((Named::Clip(rig.clips[lookup::clip(rig, old)?].id), new.clone()));
+            names.push((
+                Named::Clip(rig.clips[lookup::clip(rig, old)?].id),
+                new.clone(),
+            ));
         }
         Ok(names)
     }
@@ -62,7 +70,11 @@ impl Renamed {
             Named::Mesh(_) => "mesh",
             Named::Clip(_) => "clip",
         };
-        Self { kind, old: named.label(rig), new: new.trim().to_owned() }
+        Self {
+            kind,
+            old: named.label(rig),
+            new: new.trim().to_owned(),
+        }
     }
 
     pub fn sentence(&self) -> String {

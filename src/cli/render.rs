@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 
-use super::lookup::{self, PoseArguments};
+use super::lookup;
+use super::lookup::PoseArguments;
 use super::{Outcome, output};
-use crate::document;
-use crate::pose::{Distances, Engine, EngineView, Posed};
+use crate::animation::{Distances, EngineView, Posed};
+use crate::engines::Engine;
+use crate::formats;
 use crate::render::{Background, Bones, Frame, Mode, Offscreen, Wireframe};
 
 const MAX_SIDE: u32 = 8192;
@@ -38,34 +40,72 @@ pub struct Arguments {
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let parsed = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    parsed.ok_or_else(|| format!("expected a width and height from 1 to {MAX_SIDE}, such as 800x600"))
+    let side = |text: &str| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|side| (1..=MAX_SIDE).contains(side))
+    };
+    let parsed = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    parsed
+        .ok_or_else(|| format!("expected a width and height from 1 to {MAX_SIDE}, such as 800x600"))
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let document::Opened { document, scene: stored, .. } = super::open(&arguments.file)?;
-    let unwritable = |cause: String| format!("cannot write {}: {cause}", arguments.output.display());
-    document.check_export(&arguments.output, "png").map_err(unwritable)?;
+    let formats::Opened {
+        document,
+        scene: stored,
+        ..
+    } = super::open(&arguments.file)?;
+    let unwritable =
+        |cause: String| format!("cannot write {}: {cause}", arguments.output.display());
+    document
+        .check_export(&arguments.output, "png")
+        .map_err(unwritable)?;
     let scene = arguments.pose.as_read(&stored);
-    let mut frame =
-        Frame::presenting(&scene, arguments.pose.pose(&scene.rig)?, arguments.pose.method(), arguments.size);
-    frame.bone = arguments.joint.as_ref().map(|name| lookup::bone(&scene.rig, name)).transpose()?;
+    let mut frame = Frame::presenting(
+        &scene,
+        arguments.pose.pose(&scene.rig)?,
+        arguments.pose.method(),
+        arguments.size,
+    );
+    frame.bone = arguments
+        .joint
+        .as_ref()
+        .map(|name| lookup::bone(&scene.rig, name))
+        .transpose()?;
     frame.look.mode = arguments.mode;
     if arguments.mode == Mode::Error && arguments.pose.engine.profile != Engine::GLTF {
         let as_authored = EngineView::new(Engine::AS_AUTHORED, &stored);
         let seen = Posed::new(&scene, &frame.pose, frame.method);
-        let truth = Posed::new(&as_authored.scene, &as_authored.pose(frame.pose.spec.clone()), frame.method);
+        let truth = Posed::new(
+            &as_authored.scene,
+            &as_authored.pose(frame.pose.spec.clone()),
+            frame.method,
+        );
         frame.distances = Some(Distances::between(&seen, &truth).into());
     }
-    frame.look.bones =
-        if arguments.skeleton || scene.rig.parts.is_empty() { Bones::Lines } else { Bones::Hidden };
-    frame.look.wireframe = if arguments.wireframe { Wireframe::OnTop } else { Wireframe::Off };
-    frame.look.background = if arguments.light { Background::Light } else { Background::Dark };
+    frame.look.bones = if arguments.skeleton || scene.rig.parts.is_empty() {
+        Bones::Lines
+    } else {
+        Bones::Hidden
+    };
+    frame.look.wireframe = if arguments.wireframe {
+        Wireframe::OnTop
+    } else {
+        Wireframe::Off
+    };
+    frame.look.background = if arguments.light {
+        Background::Light
+    } else {
+        Background::Dark
+    };
     let mut offscreen = Offscreen::new()?;
     let mut warnings = Vec::new();
     if arguments.mode == Mode::Shaded {
-        (frame.textures, warnings) = document::decode_textures(&scene.rig);
+        (frame.textures, warnings) = formats::decode_textures(&scene.rig);
     }
     let picture = super::progress::during("Drawing", |_| offscreen.render(&frame))?;
     warnings
@@ -75,7 +115,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.mode == Mode::Error {
         output::remark(
             "legend",
-            &format!("the ramp runs from 0 to {} mm", frame.look.error_range(frame.model_size) * 1000.0),
+            &format!(
+                "the ramp runs from 0 to {} mm",
+                frame.look.error_range(frame.model_size) * 1000.0
+            ),
         );
     }
     let written = picture.save_with_format(&arguments.output, image::ImageFormat::Png);

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::lookup::{EngineArgument, Ignored};
 use super::{Outcome, output, progress};
-use crate::document::Opened;
+use crate::formats::Opened;
 use crate::report::{Request, Subject};
 
 #[derive(clap::Args)]
@@ -39,9 +39,19 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let output = arguments.output.display().to_string();
     let unwritable = |cause: String| format!("cannot write {output}: {cause}");
     let subject = |path: &Path| -> Outcome<Subject> {
-        let Opened { document, scene, warnings } = super::open(path)?;
-        document.check_export(&arguments.output, "html").map_err(unwritable)?;
-        Ok(Subject { name: document.file_name(), scene, warnings })
+        let Opened {
+            document,
+            scene,
+            warnings,
+        } = super::open(path)?;
+        document
+            .check_export(&arguments.output, "html")
+            .map_err(unwritable)?;
+        Ok(Subject {
+            name: document.file_name(),
+            scene,
+            warnings,
+        })
     };
     let ignored = arguments.ignored.clone();
     let request = Request {
@@ -53,10 +63,19 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let page = progress::during("Making the report", |progress| request.page(progress))
         .ok_or("the report was cancelled")?;
     std::fs::write(&arguments.output, page.html).map_err(|error| unwritable(error.to_string()))?;
-    let written = Written { output, summary: page.verdict, pictures: page.picture_count, notes: page.notes };
+    let written = Written {
+        output,
+        summary: page.verdict,
+        pictures: page.picture_count,
+        notes: page.notes,
+    };
     if arguments.json {
         return output::json(written);
     }
     let notes = written.notes.iter().map(|note| format!("  {note}"));
-    output::lines([written.summary, format!("Wrote {}", written.output)].into_iter().chain(notes))
+    output::lines(
+        [written.summary, format!("Wrote {}", written.output)]
+            .into_iter()
+            .chain(notes),
+    )
 }

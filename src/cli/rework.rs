@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::findings::Moment;
 use super::{Outcome, output, progress};
-use crate::document::Opened;
-use crate::edit::{Rework, Reworked};
-use crate::pose::Juxtaposition;
-use crate::scene::{Feature, Scene};
+use crate::formats::Opened;
+use crate::inspect::SideBySide;
+use crate::model::{Feature, Scene};
+use crate::ops::{Rework, Reworked};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -46,7 +46,11 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(file: &'a Path, opened: &'a Opened) -> Self {
-        Self { file, opened, reworked: Reworked::new(&opened.scene) }
+        Self {
+            file,
+            opened,
+            reworked: Reworked::new(&opened.scene),
+        }
     }
 
     pub fn scene(&self) -> &Scene {
@@ -56,7 +60,8 @@ impl<'a> Run<'a> {
     pub fn make(&mut self, reworks: &[Rework]) -> Outcome {
         let file_size = |scene: &Scene| self.opened.document.saved_size(scene);
         let made = progress::during("Working", |progress| {
-            self.reworked.make(reworks, &Default::default(), file_size, progress)
+            self.reworked
+                .make(reworks, &Default::default(), file_size, progress)
         });
         Ok(made.map_err(|error| format!("{}: {error}", self.file.display()))?)
     }
@@ -74,10 +79,26 @@ impl<'a> Run<'a> {
 
     /// Saves the result and reports on it. `own` has the command's further JSON fields.
     pub fn finish(self, destination: &Destination, own: impl Serialize) -> Outcome {
-        let Reworked { scene, mut lines, baseline, saves_room, .. } = self.reworked;
-        let Opened { document, scene: original, .. } = self.opened;
-        let movement = progress::during("Measuring", |_| Juxtaposition::new(&baseline, &scene).movement());
-        lines.extend(saves_room.then(|| document.size_change(original, &scene)).flatten());
+        let Reworked {
+            scene,
+            mut lines,
+            baseline,
+            saves_room,
+            ..
+        } = self.reworked;
+        let Opened {
+            document,
+            scene: original,
+            ..
+        } = self.opened;
+        let movement = progress::during("Measuring", |_| {
+            SideBySide::new(&baseline, &scene).movement()
+        });
+        lines.extend(
+            saves_room
+                .then(|| document.size_change(original, &scene))
+                .flatten(),
+        );
         let path = destination.output.as_ref().filter(|_| !destination.dry_run);
         let notes = match path {
             Some(path) => super::save(document, &scene, path)?,
@@ -95,9 +116,15 @@ impl<'a> Run<'a> {
                 notes,
             });
         }
-        let ending =
-            written.map_or("Dry run: nothing was written.".to_owned(), |path| format!("Wrote {path}"));
+        let ending = written.map_or("Dry run: nothing was written.".to_owned(), |path| {
+            format!("Wrote {path}")
+        });
         let notes = notes.into_iter().map(|note| format!("  {note}"));
-        output::lines(lines.into_iter().chain([movement.sentence(), ending]).chain(notes))
+        output::lines(
+            lines
+                .into_iter()
+                .chain([movement.sentence(), ending])
+                .chain(notes),
+        )
     }
 }

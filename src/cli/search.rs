@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::document::{EXTENSIONS, FBX_EXTENSION};
+use crate::formats::{EXTENSIONS, FBX_EXTENSION};
 
 pub struct Input {
     pub path: PathBuf,
@@ -12,11 +12,13 @@ pub struct Input {
     pub failure: Option<String>,
 }
 
-/// In order of name. Hidden names are passed over, and so are links to folders, which may lead round in a circle.
-/// So is the folder `skipped`, unless it is one of the paths.
+/// In order of name. Hidden names are passed over, and so are links to folders, which may lead
+/// round in a circle. So is the folder `skipped`, unless it is one of the paths.
 pub fn models(paths: &[PathBuf], skipped: Option<&Path>) -> Vec<Input> {
-    let mut search =
-        Search { skipped: skipped.and_then(|folder| folder.canonicalize().ok()), found: Vec::new() };
+    let mut search = Search {
+        skipped: skipped.and_then(|folder| folder.canonicalize().ok()),
+        found: Vec::new(),
+    };
     for path in paths {
         let before = search.found.len();
         if path.is_dir() {
@@ -36,7 +38,8 @@ pub fn models(paths: &[PathBuf], skipped: Option<&Path>) -> Vec<Input> {
 }
 
 pub fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 struct Search {
@@ -46,7 +49,11 @@ struct Search {
 
 impl Search {
     fn add(&mut self, path: &Path, relative: &Path, failure: Option<String>) {
-        self.found.push(Input { path: path.to_owned(), relative: relative.to_owned(), failure });
+        self.found.push(Input {
+            path: path.to_owned(),
+            relative: relative.to_owned(),
+            failure,
+        });
     }
 
     fn folder(&mut self, folder: &Path, relative: &Path) {
@@ -58,8 +65,10 @@ impl Search {
         entries.sort_by_key(std::fs::DirEntry::file_name);
         for entry in entries {
             let (path, relative) = (entry.path(), relative.join(entry.file_name()));
-            let is_model =
-                EXTENSIONS.into_iter().chain([FBX_EXTENSION]).any(|known| has_extension(&path, known));
+            let is_model = EXTENSIONS
+                .into_iter()
+                .chain([FBX_EXTENSION])
+                .any(|known| has_extension(&path, known));
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 if self.skipped.is_none() || path.canonicalize().ok() != self.skipped {
                     self.folder(&path, &relative);

@@ -6,9 +6,9 @@ use serde::Serialize;
 use super::renames::{Pair, pair};
 use super::rework::{Destination, Run};
 use super::{Outcome, lookup};
-use crate::edit::Rework;
-use crate::edit::skeleton::{NameRule, SkeletonEdit};
-use crate::scene::{NodeId, Rig};
+use crate::model::{NodeId, Rig};
+use crate::ops::Rework;
+use crate::ops::skeleton::{NameRule, SkeletonEdit};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -70,8 +70,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let mut run = Run::new(&arguments.file, &opened);
     run.make(&reworks(arguments, rig)?)?;
     let after = &run.scene().rig;
-    let removed =
-        rig.bones().filter(|&bone| !after.is_bone(bone)).map(|bone| rig.nodes.label(bone).to_owned());
+    let removed = rig
+        .bones()
+        .filter(|&bone| !after.is_bone(bone))
+        .map(|bone| rig.nodes.label(bone).to_owned());
     let bones = Bones {
         bones_before: rig.bones().count(),
         bones_after: after.bones().count(),
@@ -82,13 +84,23 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 fn reworks(Arguments { keep, edits, .. }: &Arguments, rig: &Rig) -> Outcome<Vec<Rework>> {
     let bones = |names: &[String]| {
-        names.iter().map(|name| lookup::bone(rig, name)).collect::<Outcome<BTreeSet<NodeId>>>()
+        names
+            .iter()
+            .map(|name| lookup::bone(rig, name))
+            .collect::<Outcome<BTreeSet<NodeId>>>()
     };
     let (keep, removed) = (bones(keep)?, bones(&edits.remove)?);
     if let Some(&both) = keep.intersection(&removed).next() {
-        return Err(format!("{} is named by both --keep and --remove", rig.nodes.label(both)).into());
+        return Err(format!(
+            "{} is named by both --keep and --remove",
+            rig.nodes.label(both)
+        )
+        .into());
     }
-    let new_names = edits.rename.iter().map(|Pair { old, new }| Ok((lookup::bone(rig, old)?, new.clone())));
+    let new_names = edits
+        .rename
+        .iter()
+        .map(|Pair { old, new }| Ok((lookup::bone(rig, old)?, new.clone())));
     let new_names: Vec<_> = new_names.collect::<Outcome<_>>()?;
     let replacements = edits.replace.iter().map(|Pair { old, new }| NameRule {
         strips_prefix: false,
@@ -97,7 +109,10 @@ fn reworks(Arguments { keep, edits, .. }: &Arguments, rig: &Rig) -> Outcome<Vec<
     });
     let rules = edits
         .strip_prefix
-        .then(|| NameRule { strips_prefix: true, ..NameRule::default() })
+        .then(|| NameRule {
+            strips_prefix: true,
+            ..NameRule::default()
+        })
         .into_iter()
         .chain(replacements);
 
@@ -105,11 +120,24 @@ fn reworks(Arguments { keep, edits, .. }: &Arguments, rig: &Rig) -> Outcome<Vec<
         edits.merge.then_some(SkeletonEdit::MergeDuplicates),
         edits.apply_scale.then_some(SkeletonEdit::ApplyScale),
         (!removed.is_empty()).then(|| SkeletonEdit::Remove(Vec::from_iter(removed))),
-        edits.drop_unused.then(|| SkeletonEdit::DropUnused { keep: keep.clone() }),
-        edits.max_joints.map(|count| SkeletonEdit::Reduce { count: count as usize, keep }),
+        edits
+            .drop_unused
+            .then(|| SkeletonEdit::DropUnused { keep: keep.clone() }),
+        edits.max_joints.map(|count| SkeletonEdit::Reduce {
+            count: count as usize,
+            keep,
+        }),
         (!new_names.is_empty()).then_some(SkeletonEdit::Rename(new_names)),
     ];
-    let of_skeleton =
-        chosen.into_iter().flatten().chain(rules.map(SkeletonEdit::RenameByRule)).map(Rework::from);
-    Ok(edits.right_side_out.then_some(Rework::TurnRightSideOut).into_iter().chain(of_skeleton).collect())
+    let of_skeleton = chosen
+        .into_iter()
+        .flatten()
+        .chain(rules.map(SkeletonEdit::RenameByRule))
+        .map(Rework::from);
+    Ok(edits
+        .right_side_out
+        .then_some(Rework::TurnRightSideOut)
+        .into_iter()
+        .chain(of_skeleton)
+        .collect())
 }

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{Outcome, lookup, output, progress};
-use crate::document::Opened;
-use crate::edit::{Rules, Targets, Transfer, TransferReport};
+use crate::formats::Opened;
+use crate::ops::{Rules, Targets, Transfer, TransferReport};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,16 +42,24 @@ struct Report {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let source = super::open(&arguments.source)?.scene;
-    let Opened { document, scene, .. } = super::open(&arguments.target)?;
-    let (mut from_parts, to_parts) =
-        (lookup::parts(&source.rig, &arguments.from_mesh)?, lookup::parts(&scene.rig, &arguments.to_mesh)?);
+    let Opened {
+        document, scene, ..
+    } = super::open(&arguments.target)?;
+    let (mut from_parts, to_parts) = (
+        lookup::parts(&source.rig, &arguments.from_mesh)?,
+        lookup::parts(&scene.rig, &arguments.to_mesh)?,
+    );
     // Within one file, a mesh would only find itself.
     let is_same_file = arguments.source.canonicalize().ok() == arguments.target.canonicalize().ok();
     if is_same_file && arguments.from_mesh.is_empty() && !arguments.to_mesh.is_empty() {
         from_parts = to_parts.iter().map(|is_target| !is_target).collect();
     }
     let targets = Targets::from(
-        scene.rig.skinned_vertices().filter(|vertex| to_parts[vertex.part()]).collect::<Vec<_>>(),
+        scene
+            .rig
+            .skinned_vertices()
+            .filter(|vertex| to_parts[vertex.part()])
+            .collect::<Vec<_>>(),
     );
     let transfer = Transfer {
         from_parts,
@@ -69,10 +77,16 @@ pub fn run(arguments: &Arguments) -> Outcome {
         transfer.run(&source, &scene, &Rules::default(), &targets, progress)
     })
     .map_err(failed)?;
-    let (notes, written) =
-        (super::save(&document, &result, &arguments.output)?, arguments.output.display().to_string());
+    let (notes, written) = (
+        super::save(&document, &result, &arguments.output)?,
+        arguments.output.display().to_string(),
+    );
     if arguments.json {
-        return output::json(Report { output: written, transfer, notes });
+        return output::json(Report {
+            output: written,
+            transfer,
+            notes,
+        });
     }
     output::lines(
         transfer

@@ -1,20 +1,28 @@
-//! What is worked out about the character in the background: findings, strain, engines and a comparison.
+//! What is worked out about the character in the background: findings, strain, engines and a
+//! comparison.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::cache::{Cached, Derived};
+use super::background::cache::{Cached, Derived};
+use super::background::job::Job;
 use super::errors::Errors;
-use super::job::Job;
-use super::soft_selection::SoftSelection;
+use super::selection::soft_selection::SoftSelection;
 use super::{Editor, FileCommand};
-use crate::diagnostics::{self, Comparison, Differences, EngineError, Finding, WeightAnalysis};
-use crate::document::{self, OpenError};
-use crate::edit::Symmetry;
-use crate::pose::{self, Activity, Base, BindPose, Engine, EngineView, Pose, PoseSpec, Strain, Trail};
-use crate::scene::{ClipId, Hues, NodeId, Progress, Revision, Scene};
+use crate::animation::{BindPose, EngineView, Pose, PoseSource, PoseSpec};
+use crate::checks;
+use crate::checks::{Comparison, Differences, EngineError, Finding, WeightAnalysis};
+use crate::engines::Engine;
+use crate::formats;
+use crate::formats::OpenError;
+use crate::inspect;
+use crate::inspect::Hues;
+use crate::inspect::{Activity, Strain, Trail};
+use crate::model::{ClipId, NodeId, Revision, Scene};
+use crate::ops::Symmetry;
+use crate::progress::Progress;
 
 /// Names findings in a way that outlasts a new diagnosis.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +43,14 @@ struct Place {
 
 impl Mute {
     pub fn one(finding: &Finding) -> Self {
-        let Finding { joints, site, skin, clip, node, .. } = finding;
+        let Finding {
+            joints,
+            site,
+            skin,
+            clip,
+            node,
+            ..
+        } = finding;
         let place = Place {
             joints: joints.clone(),
             surface: site.as_ref().map(|site| site.surface),
@@ -43,15 +58,22 @@ impl Mute {
             clip: *clip,
             node: *node,
         };
-        Self { code: finding.check.code, place: Some(place) }
+        Self {
+            code: finding.check.code,
+            place: Some(place),
+        }
     }
 
     pub fn all_like(finding: &Finding) -> Self {
-        Self { code: finding.check.code, place: None }
+        Self {
+            code: finding.check.code,
+            place: None,
+        }
     }
 
     pub fn covers(muted: &BTreeSet<Self>, finding: &Finding) -> bool {
-        !muted.is_empty() && (muted.contains(&Self::all_like(finding)) || muted.contains(&Self::one(finding)))
+        !muted.is_empty()
+            && (muted.contains(&Self::all_like(finding)) || muted.contains(&Self::one(finding)))
     }
 }
 
@@ -87,7 +109,8 @@ pub struct Analysis {
     pub(super) ghost_pose: Cached<(PoseSpec, Revision), Pose>,
     engines: Derived<Revision, Vec<EngineError>>,
     differences: Derived<(Revision, Revision), Differences>,
-    /// By the revisions of the binding and of the nodes, whose names pair the bones, and by the axis.
+    /// By the revisions of the binding and of the nodes, whose names pair the bones, and by the
+    /// axis.
     symmetry: Derived<(Revision, Revision, usize), Symmetry>,
     pub(super) soft: Derived<(Revision, f32), SoftSelection>,
     pub(super) errors: Errors,
@@ -129,8 +152,10 @@ impl Editor {
     pub(super) fn poll_analysis(&mut self) {
         match Job::finish(&mut self.character.analysis.comparing) {
             Some(Ok(compared)) => {
-                (self.message, self.character.analysis.compared) =
-                    (format!("Comparing with {}", compared.name), Some(compared.into()))
+                (self.message, self.character.analysis.compared) = (
+                    format!("Comparing with {}", compared.name),
+                    Some(compared.into()),
+                )
             }
             Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
             None => {}
@@ -139,14 +164,18 @@ impl Editor {
         character.analysis.findings.get(
             character.later(&self.workers),
             "Diagnosing",
-            (character.history.state(), character.document.revision(), engine),
+            (
+                character.history.state(),
+                character.document.revision(),
+                engine,
+            ),
             || {
                 let scene = character.diagnosed_scene();
                 let kept = character.analysis.weights.clone();
                 move |progress: &Progress| {
                     let kept = || kept.lock().unwrap_or_else(PoisonError::into_inner);
                     let mut weights = kept().clone();
-                    let findings = diagnostics::diagnose_again(&scene, engine, &mut weights, progress)?;
+                    let findings = checks::diagnose_again(&scene, engine, &mut weights, progress)?;
                     *kept() = weights;
                     Some(findings)
                 }
@@ -158,7 +187,8 @@ impl Editor {
     /// Over the chosen clip; `None` until it is first worked out.
     pub fn strain(&self) -> Option<Arc<(usize, Vec<Strain>)>> {
         let (character, engine) = (&self.character, self.settings.engine);
-        let clip = Some(character.playback.clip).filter(|&clip| clip < character.scene.rig.clips.len())?;
+        let clip =
+            Some(character.playback.clip).filter(|&clip| clip < character.scene.rig.clips.len())?;
         character.analysis.strain.get(
             character.later(&self.workers),
             "Measuring strain",
@@ -166,11 +196,22 @@ impl Editor {
             || {
                 let scene = character.scene.clone();
                 move |progress: &Progress| {
-                    Some((clip, pose::strain_over_clip(&EngineView::new(engine, &scene), clip, progress)?))
+                    Some((
+                        clip,
+                        inspect::strain_over_clip(
+                            &EngineView::new(engine, &scene),
+                            clip,
+                            progress,
+                        )?,
+                    ))
                 }
             },
         );
-        character.analysis.strain.latest().filter(|strain| strain.0 == clip)
+        character
+            .analysis
+            .strain
+            .latest()
+            .filter(|strain| strain.0 == clip)
     }
 
     /// Of the chosen clip; `None` until it is worked out.
@@ -179,21 +220,34 @@ impl Editor {
         let (rig, size) = (&character.scene.rig, character.size);
         let clip = Some(character.playback.clip).filter(|&clip| clip < rig.clips.len())?;
         let workers = Some((&self.workers, std::time::Duration::ZERO));
-        character.analysis.activity.get(workers, "Reading the clip", (rig.revision, clip), || {
-            let rig = rig.clone();
-            move |progress: &Progress| Activity::of(&rig, clip, size, progress)
-        })
+        character
+            .analysis
+            .activity
+            .get(workers, "Reading the clip", (rig.revision, clip), || {
+                let rig = rig.clone();
+                move |progress: &Progress| Activity::of(&rig, clip, size, progress)
+            })
     }
 
     /// Of the selected bone, while a clip is shown as the file has it.
     pub fn trail(&self) -> Option<Arc<Trail>> {
         let character = &self.character;
-        let (view, spec, bone) = (&character.view, &character.playback.spec, character.selection.bone?);
-        let Base::Clip { clip, time_secs } = spec.base else { return None };
+        let (view, spec, bone) = (
+            &character.view,
+            &character.playback.spec,
+            character.selection.bone?,
+        );
+        let PoseSource::Clip { clip, time_secs } = spec.base else {
+            return None;
+        };
         if !spec.offsets.is_empty() || spec.motion.is_some() || spec.away_metres != 0.0 {
             return None;
         }
-        let frames = Trail::frames(&view.scene.rig.clips[clip], character.frames().rate, time_secs);
+        let frames = Trail::frames(
+            &view.scene.rig.clips[clip],
+            character.frames().rate,
+            time_secs,
+        );
         let key = TrailKey {
             keys: view.scene.rig.revision,
             engine: view.engine,
@@ -201,7 +255,12 @@ impl Editor {
             bone,
             frames: frames.clone(),
         };
-        Some(character.analysis.trail.get(key, || Trail::of(view, clip, bone, frames)))
+        Some(
+            character
+                .analysis
+                .trail
+                .get(key, || Trail::of(view, clip, bone, frames)),
+        )
     }
 
     pub fn engine_errors(&self) -> Option<Arc<Vec<EngineError>>> {
@@ -212,7 +271,7 @@ impl Editor {
             character.history.state(),
             || {
                 let scene = character.scene.clone();
-                move |progress: &Progress| diagnostics::engine_errors(&scene, progress)
+                move |progress: &Progress| checks::engine_errors(&scene, progress)
             },
         )
     }
@@ -220,7 +279,7 @@ impl Editor {
     pub(super) fn compare_with(&mut self, path: Option<PathBuf>) {
         let scene = self.character.scene.clone();
         let compare = move |path: PathBuf| {
-            let other = document::open(&path)?;
+            let other = formats::open(&path)?;
             Ok(Compared {
                 name: other.document.file_name(),
                 comparison: Comparison::new(&scene, &other.scene),
@@ -232,8 +291,10 @@ impl Editor {
         if let Some(compared) = self.character.analysis.compared.take() {
             self.message = format!("Stopped comparing with {}", compared.name);
         }
-        self.character.analysis.comparing =
-            path.map(|path| self.workers.spawn("Matching the files", move |_| Some(compare(path))));
+        self.character.analysis.comparing = path.map(|path| {
+            self.workers
+                .spawn("Matching the files", move |_| Some(compare(path)))
+        });
     }
 
     pub fn differences(&self) -> Option<Arc<Differences>> {
@@ -253,9 +314,15 @@ impl Editor {
     pub fn symmetry(&self) -> Option<Arc<Symmetry>> {
         let (character, axis) = (&self.character, self.settings.symmetry?);
         character.analysis.symmetry.get(
-            character.later(&self.workers).filter(|_| !character.is_small()),
+            character
+                .later(&self.workers)
+                .filter(|_| !character.is_small()),
             "Pairing the sides",
-            (character.scene.rig.binding, character.scene.rig.nodes.revision(), axis),
+            (
+                character.scene.rig.binding,
+                character.scene.rig.nodes.revision(),
+                axis,
+            ),
             || {
                 let rig = character.scene.rig.clone();
                 move |_: &Progress| Some(Symmetry::new(&rig, axis))

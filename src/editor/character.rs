@@ -7,26 +7,33 @@ use std::time::Duration;
 use glam::Vec3;
 
 use super::analysis::Analysis;
-use super::cache::{Cached, Derived};
-use super::cutaway::Cutaway;
-use super::editing::Editing;
-use super::history::History;
-use super::job::{Job, Workers};
-use super::playback::Playback;
-use super::posing::PoseHistory;
-use super::proposal::Proposal;
+use super::background::cache::{Cached, Derived};
+use super::background::job::{Job, Workers};
+use super::edits::editing::Editing;
+use super::edits::history::History;
+use super::edits::preview::EditPreview;
 use super::selection::Selection;
-use super::skinned::Skinned;
+use super::view::cutaway::Cutaway;
+use super::view::playback::Playback;
+use super::view::posing::PoseHistory;
+use super::view::skinned::Skinned;
 use super::{OpenFile, Origin, Sheet, TableQuery};
-use crate::document::{self, Document, OpenError, Opened};
-use crate::pose::{
-    self, Base, BindPose, BodySide, Engine, EngineView, Hit, Method, Pose, PoseSpec, Posed, Probe, Ray,
-    Sides, TriangleTree,
+use crate::animation;
+use crate::animation::{
+    BindPose, BodySide, EngineView, Method, Pose, PoseSource, PoseSpec, Posed, Sides,
 };
-use crate::scene::{
-    Bounds, FrameGrid, Hues, JointSlot, NodeId, Progress, Revision, Rig, Scene, ShortNames, Territories,
-    Textures, VertexId, WeightsRevision,
+use crate::engines::Engine;
+use crate::formats;
+use crate::formats::{Document, OpenError, Opened};
+use crate::geometry::Bounds;
+use crate::inspect::{Hues, ShortNames};
+use crate::model::{
+    FrameGrid, JointSlot, NodeId, Revision, Rig, Scene, Territories, Textures, VertexId,
+    WeightsRevision,
 };
+use crate::progress::Progress;
+use crate::spatial;
+use crate::spatial::{Hit, PosedTree, Ray, TriangleTree};
 
 /// Up to this many vertices, a pass over all of them fits between two frames.
 const SMALL_VERTEX_COUNT: usize = 60_000;
@@ -77,9 +84,9 @@ pub struct Character {
     /// The state of the history that the file on disk holds.
     pub(super) saved: Revision,
     pub(super) editing: Editing,
-    pub(super) proposal: Option<Proposal>,
+    pub(super) proposal: Option<EditPreview>,
     /// Reads the file whose clips are to be borrowed.
-    pub(super) lender: Option<Job<Result<crate::edit::Rework, OpenError>>>,
+    pub(super) lender: Option<Job<Result<crate::ops::Rework, OpenError>>>,
     pub locked: BTreeSet<NodeId>,
     /// Names the file across reloads, so that the window can keep its camera.
     pub session: Revision,
@@ -94,7 +101,8 @@ pub struct Character {
     pub shows_before: bool,
 
     // What follows from the two.
-    /// What the viewport draws: the weights as the engine reads them, and from before the last step if that is shown.
+    /// What the viewport draws: the weights as the engine reads them, and from before the last step
+    /// if that is shown.
     pub view: EngineView,
     viewed: Viewed,
     /// The rig that the fields below, and the user's selection, refer to.
@@ -136,13 +144,26 @@ pub(super) struct Caches {
 }
 
 impl Character {
-    pub(super) fn new(origin: Origin, Opened { document, scene, warnings }: Opened) -> Self {
+    pub(super) fn new(
+        origin: Origin,
+        Opened {
+            document,
+            scene,
+            warnings,
+        }: Opened,
+    ) -> Self {
         let (rig, history) = (&scene.rig, History::default());
         let bind = BindPose::new(rig);
         let mut character = Self {
-            origin: document.path().map_or(origin, |path| Origin::File(path.to_owned())),
+            origin: document
+                .path()
+                .map_or(origin, |path| Origin::File(path.to_owned())),
             // After a save, the file on disk is no longer the one that the history starts from.
-            saved: if document.has_other_file_than_opened() { Revision::next() } else { history.state() },
+            saved: if document.has_other_file_than_opened() {
+                Revision::next()
+            } else {
+                history.state()
+            },
             document: Arc::new(document),
             view: EngineView::new(Engine::GLTF, &scene),
             shows_before: false,
@@ -152,7 +173,11 @@ impl Character {
             editing: Editing::default(),
             proposal: None,
             lender: None,
-            viewed: Viewed { weights: scene.weights_revision(), rig: rig.revision, before: None },
+            viewed: Viewed {
+                weights: scene.weights_revision(),
+                rig: rig.revision,
+                before: None,
+            },
             followed: rig.clone(),
             layout: Revision::next(),
             caches: Caches::default(),
@@ -177,8 +202,11 @@ impl Character {
     }
 
     fn measure(&mut self) {
-        let (scene, rest) = (&self.view.scene, Pose::new(&self.view.scene.rig, Base::Rest));
-        self.size = Bounds::of(pose::framing_points(
+        let (scene, rest) = (
+            &self.view.scene,
+            Pose::new(&self.view.scene.rig, PoseSource::Rest),
+        );
+        self.size = Bounds::of(animation::framing_points(
             scene,
             &rest,
             &Posed::new(scene, &rest, Method::Lbs),
@@ -187,8 +215,8 @@ impl Character {
         .size();
     }
 
-    /// Brings `view`, and all else that follows from the scene, up to date. A large mesh keeps its engine until the
-    /// weights have been read for the new one.
+    /// Brings `view`, and all else that follows from the scene, up to date. A large mesh keeps its
+    /// engine until the weights have been read for the new one.
     pub(super) fn refresh(&mut self, engine: Engine, workers: &Workers) {
         if self.followed.revision != self.scene.rig.revision {
             self.follow_rig();
@@ -202,8 +230,11 @@ impl Character {
         if std::mem::replace(&mut self.viewed, wanted) == wanted && switched.is_none() {
             return;
         }
-        let shown =
-            if self.shows_before { self.history.before_last_step(&self.scene) } else { self.scene.clone() };
+        let shown = if self.shows_before {
+            self.history.before_last_step(&self.scene)
+        } else {
+            self.scene.clone()
+        };
         let last = &self.view.scene.rig;
         let is_rebound = shown.rig.binding != last.binding || !shown.rig.nodes.is_same(&last.nodes);
         if !(shown.rig.surfaces.is_same(&last.surfaces) && shown.rig.parts.is_same(&last.parts)) {
@@ -217,15 +248,21 @@ impl Character {
         }
     }
 
-    fn view_for_other_engine(&mut self, engine: Engine, workers: &Workers) -> Option<Arc<EngineView>> {
+    fn view_for_other_engine(
+        &mut self,
+        engine: Engine,
+        workers: &Workers,
+    ) -> Option<Arc<EngineView>> {
         if self.view.engine == engine {
             self.caches.next_view = Derived::default();
             return None;
         }
-        self.caches.next_view.get(self.soon(workers), "Switching the engine", engine, || {
-            let stored = self.view.stored().clone();
-            move |_: &Progress| Some(EngineView::new(engine, &stored))
-        })
+        self.caches
+            .next_view
+            .get(self.soon(workers), "Switching the engine", engine, || {
+                let stored = self.view.stored().clone();
+                move |_: &Progress| Some(EngineView::new(engine, &stored))
+            })
     }
 
     /// Starts on what the first pick and the first edit of a large mesh would otherwise wait for.
@@ -249,11 +286,12 @@ impl Character {
         self.is_small() || (!self.playback.playing && self.caches.tree.get().is_some())
     }
 
-    pub fn probed(&self, method: Method) -> (Arc<Posed>, Arc<Probe>) {
+    pub fn probed(&self, method: Method) -> (Arc<Posed>, Arc<PosedTree>) {
         let posed = self.posed(method);
         (
             posed.clone(),
-            self.caches.posed[method as usize].probe(Self::tree(&self.caches.tree, &self.scene.rig), &posed),
+            self.caches.posed[method as usize]
+                .probe(Self::tree(&self.caches.tree, &self.scene.rig), &posed),
         )
     }
 
@@ -264,34 +302,56 @@ impl Character {
         move |vertex| cutaway.spares(scene, bone, vertex)
     }
 
-    pub fn pick(&self, method: Method, ray: Ray, isolated: bool, reach: impl Fn(f32) -> f32) -> Option<Hit> {
+    pub fn pick(
+        &self,
+        method: Method,
+        ray: Ray,
+        isolated: bool,
+        reach: impl Fn(f32) -> f32,
+    ) -> Option<Hit> {
         let (posed, probe) = self.probed(method);
         let is_unhidden = self.is_unhidden(isolated);
         let is_shown = |vertex, point| {
             is_unhidden(vertex) && self.cutaway.section.is_none_or(|plane| plane.keeps(point))
         };
-        pose::pick(&self.scene.rig, (&posed, &probe), ray, &self.shown_parts(), is_shown, reach)
+        spatial::pick(
+            &self.scene.rig,
+            (&posed, &probe),
+            ray,
+            &self.shown_parts(),
+            is_shown,
+            reach,
+        )
     }
 
     /// Of the chosen clip.
     pub fn frames(&self) -> FrameGrid {
         let (rig, clip) = (&self.scene.rig, self.playback.clip);
         *self.caches.frames.get((rig.revision, clip), || {
-            rig.clips.get(clip).map_or(FrameGrid::SECONDS, |clip| clip.frames())
+            rig.clips
+                .get(clip)
+                .map_or(FrameGrid::SECONDS, |clip| clip.frames())
         })
     }
 
     /// The short name of the bone in a slot of this part's skin.
     pub fn slot_name(&self, part: usize, slot: JointSlot) -> String {
-        match self.scene.rig.skin_of(part).and_then(|skin| skin.node(slot)) {
+        match self
+            .scene
+            .rig
+            .skin_of(part)
+            .and_then(|skin| skin.node(slot))
+        {
             Some(bone) => self.names.of(bone).to_owned(),
             None => self.scene.rig.joint_label(part, slot),
         }
     }
 
-    /// As the findings see it: without a gesture that is still going on, or compression that a save took out.
+    /// As the findings see it: without a gesture that is still going on, or compression that a save
+    /// took out.
     pub fn diagnosed_scene(&self) -> Scene {
-        self.document.without_lost_storage(self.history.settled(&self.scene))
+        self.document
+            .without_lost_storage(self.history.settled(&self.scene))
     }
 
     pub fn file(&self) -> OpenFile {
@@ -308,17 +368,28 @@ impl Character {
 
     pub fn pose(&self) -> Arc<Pose> {
         let (rig, spec) = (&self.view.scene.rig, &self.playback.spec);
-        self.caches.pose.get((spec.clone(), rig.revision, self.view.engine), || self.view.pose(spec.clone()))
+        self.caches
+            .pose
+            .get((spec.clone(), rig.revision, self.view.engine), || {
+                self.view.pose(spec.clone())
+            })
     }
 
-    /// For each part, whether it is drawn: the user has it switched on, and the file does not hide it in this pose.
+    /// For each part, whether it is drawn: the user has it switched on, and the file does not hide
+    /// it in this pose.
     pub fn shown_parts(&self) -> Arc<[bool]> {
-        self.pose().shown_parts(&self.scene.rig, &self.visible).into()
+        self.pose()
+            .shown_parts(&self.scene.rig, &self.visible)
+            .into()
     }
 
     /// The side of the body that clearly has the most of these vertices.
     pub fn side_of(&self, vertices: impl IntoIterator<Item = VertexId>) -> Option<BodySide> {
-        self.sides.side_of_most(vertices.into_iter().map(|vertex| self.bind.place(&self.scene.rig, vertex)))
+        self.sides.side_of_most(
+            vertices
+                .into_iter()
+                .map(|vertex| self.bind.place(&self.scene.rig, vertex)),
+        )
     }
 
     pub fn posed(&self, method: Method) -> Arc<Posed> {
@@ -326,7 +397,7 @@ impl Character {
     }
 
     pub fn framing_points(&self, posed: &Posed) -> Vec<Vec3> {
-        pose::framing_points(&self.scene, &self.pose(), posed, &self.shown_parts())
+        animation::framing_points(&self.scene, &self.pose(), posed, &self.shown_parts())
     }
 
     /// On a large mesh it lags behind the pose by a few frames.
@@ -338,18 +409,25 @@ impl Character {
             method,
             visible: visible.clone(),
         };
-        let bounds =
-            self.caches.current_bounds.trailing(self.soon(workers), "Measuring the box", key, || {
+        let bounds = self.caches.current_bounds.trailing(
+            self.soon(workers),
+            "Measuring the box",
+            key,
+            || {
                 let scene = self.view.scene.clone();
                 move |_: &Progress| Some(Posed::new(&scene, &pose, method).bounds(&visible))
-            });
+            },
+        );
         bounds.map(|bounds| *bounds)
     }
 
     pub fn bind_bounds(&self) -> Bounds {
-        *self.caches.bind_bounds.get((self.history.state(), self.visible.clone()), || {
-            Posed::unskinned(&self.scene.rig).bounds(&self.visible)
-        })
+        *self
+            .caches
+            .bind_bounds
+            .get((self.history.state(), self.visible.clone()), || {
+                Posed::unskinned(&self.scene.rig).bounds(&self.visible)
+            })
     }
 
     pub fn clip_bounds(&self, workers: &Workers, method: Method) -> Option<Bounds> {
@@ -361,13 +439,22 @@ impl Character {
             method,
             visible: self.visible.clone(),
         };
-        let bounds = self.caches.clip_bounds.get(self.later(workers), "Measuring the clip", key, || {
-            let (view, visible) = (self.view.clone(), self.visible.clone());
-            move |progress: &Progress| {
-                let parts = pose::clip_bounds(&view, clip..clip + 1, method, &visible, progress)?;
-                Some(parts.into_iter().fold(Bounds::EMPTY, Bounds::union))
-            }
-        });
+        let bounds =
+            self.caches
+                .clip_bounds
+                .get(self.later(workers), "Measuring the clip", key, || {
+                    let (view, visible) = (self.view.clone(), self.visible.clone());
+                    move |progress: &Progress| {
+                        let parts = animation::clip_bounds(
+                            &view,
+                            clip..clip + 1,
+                            method,
+                            &visible,
+                            progress,
+                        )?;
+                        Some(parts.into_iter().fold(Bounds::EMPTY, Bounds::union))
+                    }
+                });
         bounds.map(|bounds| *bounds)
     }
 
@@ -385,15 +472,29 @@ impl Character {
         current.or_else(|| self.caches.territories.latest())
     }
 
-    /// The selection as a sheet. After an edit, a large one keeps its columns until it has been read again.
+    /// The selection as a sheet. After an edit, a large one keeps its columns until it has been
+    /// read again.
     pub fn sheet(&self, workers: &Workers) -> Option<Arc<Sheet>> {
-        let Selection { vertices, revision, .. } = &self.selection;
-        let workers = self.soon(workers).filter(|_| vertices.len() > SMALL_VERTEX_COUNT);
-        self.caches.sheet.get(workers, "Reading the selection", (*revision, self.history.state()), || {
-            let (scene, vertices, revision) = (self.scene.clone(), vertices.clone(), *revision);
-            move |_: &Progress| Some((revision, Arc::new(Sheet::new(&scene, &vertices))))
-        });
-        self.caches.sheet.latest().filter(|latest| latest.0 == *revision).map(|latest| latest.1.clone())
+        let Selection {
+            vertices, revision, ..
+        } = &self.selection;
+        let workers = self
+            .soon(workers)
+            .filter(|_| vertices.len() > SMALL_VERTEX_COUNT);
+        self.caches.sheet.get(
+            workers,
+            "Reading the selection",
+            (*revision, self.history.state()),
+            || {
+                let (scene, vertices, revision) = (self.scene.clone(), vertices.clone(), *revision);
+                move |_: &Progress| Some((revision, Arc::new(Sheet::new(&scene, &vertices))))
+            },
+        );
+        self.caches
+            .sheet
+            .latest()
+            .filter(|latest| latest.0 == *revision)
+            .map(|latest| latest.1.clone())
     }
 
     /// The order holds still during a gesture, so that a dragged row stays under the pointer.
@@ -408,20 +509,35 @@ impl Character {
             bone,
             selection: query.only_selection.then_some(revision),
         };
-        let current =
-            self.caches.table.get(self.later(workers).filter(|_| !self.is_small()), "Sorting", key, || {
+        let current = self.caches.table.get(
+            self.later(workers).filter(|_| !self.is_small()),
+            "Sorting",
+            key,
+            || {
                 let (scene, selected) = (self.scene.clone(), self.selection.vertices.clone());
                 move |_: &Progress| Some(query.rows(&scene, bone, &selected))
-            });
-        current.or_else(|| self.caches.table.latest()).unwrap_or_default()
+            },
+        );
+        current
+            .or_else(|| self.caches.table.latest())
+            .unwrap_or_default()
     }
 
-    /// For work over the whole mesh. On a large one it lets the frame go first, and a next edit make it needless.
+    /// For work over the whole mesh. On a large one it lets the frame go first, and a next edit
+    /// make it needless.
     pub(super) fn later<'w>(&self, workers: &'w Workers) -> Option<(&'w Workers, Duration)> {
-        Some((workers, if self.is_small() { Duration::ZERO } else { LULL }))
+        Some((
+            workers,
+            if self.is_small() {
+                Duration::ZERO
+            } else {
+                LULL
+            },
+        ))
     }
 
-    /// For work that the user is waiting for: between two frames on a small mesh, and else in the background.
+    /// For work that the user is waiting for: between two frames on a small mesh, and else in the
+    /// background.
     pub(super) fn soon<'w>(&self, workers: &'w Workers) -> Option<(&'w Workers, Duration)> {
         (!self.is_small()).then_some((workers, Duration::ZERO))
     }
@@ -435,8 +551,9 @@ impl Character {
         let images = Some(self.scene.rig.images.revision());
         if std::mem::replace(&mut self.caches.textures_wanted, images) != images {
             let rig = self.scene.rig.clone();
-            self.caches.decoding =
-                Some(workers.spawn("Decoding textures", move |_| Some(document::decode_textures(&rig))));
+            self.caches.decoding = Some(workers.spawn("Decoding textures", move |_| {
+                Some(formats::decode_textures(&rig))
+            }));
         }
     }
 

@@ -2,11 +2,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{
-    Combine, CutawayCommand, Edit, FileCommand, Mute, PoseCommand, ProposalCommand, Reselect, Search,
-    SelectCommand, Settings, Touch,
+    Combine, CutawayCommand, Edit, FileCommand, Mute, PoseCommand, PreviewCommand, Reselect,
+    Search, SelectCommand, Settings, Touch,
 };
-use crate::edit::Operation;
-use crate::scene::NodeId;
+use crate::model::NodeId;
+use crate::ops::Operation;
 
 pub enum Command {
     File(FileCommand),
@@ -22,7 +22,7 @@ pub enum Command {
     Preview(Edit),
     /// Makes the last operation again with other parameters, in place of its step.
     Amend(Operation),
-    Proposal(ProposalCommand),
+    EditPreview(PreviewCommand),
     /// Starts or continues a stroke.
     Paint(Touch),
     EndGesture,
@@ -77,9 +77,9 @@ impl From<CutawayCommand> for Command {
     }
 }
 
-impl From<ProposalCommand> for Command {
-    fn from(command: ProposalCommand) -> Self {
-        Self::Proposal(command)
+impl From<PreviewCommand> for Command {
+    fn from(command: PreviewCommand) -> Self {
+        Self::EditPreview(command)
     }
 }
 

@@ -1,59 +1,43 @@
 //! The only writer. Everything else reads an [`Editor`] and sends it [`Command`]s.
 
 mod analysis;
-mod cache;
+mod background;
 mod character;
 mod command;
-mod cutaway;
-mod editing;
+mod edits;
 mod errors;
 mod files;
-mod following;
-mod ghost;
-mod history;
-mod job;
-mod open_file;
-mod painting;
-mod playback;
-mod posing;
-mod proposal;
-mod recovery;
-mod scope;
 mod selection;
-mod sheet;
-mod skinned;
-mod soft_selection;
-mod table;
-mod tasks;
 #[cfg(test)]
 mod tests;
-mod watch;
+mod view;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use analysis::Mute;
-pub use cache::Cached;
+pub use background::cache::Cached;
+pub use background::job::Workers;
 pub use character::Character;
 pub use command::{Command, Outbox};
-pub use cutaway::CutawayCommand;
-pub use editing::RepairList;
+pub use edits::editing::RepairList;
+pub use edits::painting::Touch;
+pub use edits::preview::{EditPreview, PreviewCommand};
+pub use edits::scope::Scope;
+pub use edits::tasks::{Edit, TransferSource};
 pub use errors::ErrorSource;
+pub use files::open_file::{OpenFile, Origin, Unsaved};
 pub use files::{Answer, FileCommand, Prompt, Request};
-pub use ghost::{Ghost, GhostSource};
-pub use job::Workers;
-pub use open_file::{OpenFile, Origin, Unsaved};
-pub use painting::Touch;
-pub use playback::{Playback, PoseCommand, State};
-pub use proposal::{Proposal, ProposalCommand};
-pub use scope::Scope;
+pub use selection::sheet::Sheet;
+pub use selection::table::{SortBy, TableQuery, table_columns};
 pub use selection::{Combine, Reselect, Search, SelectCommand};
-pub use sheet::Sheet;
-pub use table::{SortBy, TableQuery, table_columns};
-pub use tasks::{Edit, TransferSource};
+pub use view::cutaway::CutawayCommand;
+pub use view::ghost::{Ghost, GhostSource};
+pub use view::playback::{Playback, PoseCommand, State};
 
-use crate::edit::{NamedRow, Rules};
-use crate::pose::{Engine, Method, Posed};
+use crate::animation::{Method, Posed};
+use crate::engines::Engine;
+use crate::ops::{NamedRow, Rules};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -85,12 +69,12 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// `wake` is called from another thread when background work has finished. Unsaved edits are kept in
-    /// `recovery_folder`, if there is one.
+    /// `wake` is called from another thread when background work has finished. Unsaved edits are
+    /// kept in `recovery_folder`, if there is one.
     pub fn new(recovery_folder: Option<PathBuf>, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let workers = Workers::new(wake);
         Self {
-            character: Character::new(Origin::Sample, crate::document::empty()),
+            character: Character::new(Origin::Sample, crate::formats::empty()),
             settings: Settings {
                 auto_normalize: true,
                 across_seams: true,
@@ -110,7 +94,10 @@ impl Editor {
 
     pub fn apply(&mut self, command: impl Into<Command>) {
         let command = command.into();
-        if !matches!(command, Command::Pose(_) | Command::Configure(_) | Command::Say(_)) {
+        if !matches!(
+            command,
+            Command::Pose(_) | Command::Configure(_) | Command::Say(_)
+        ) {
             self.character.selection.await_search();
         }
         let character = &mut self.character;
@@ -124,7 +111,7 @@ impl Editor {
             Command::Edit(edit) => self.edit(edit),
             Command::Preview(edit) => self.preview(edit),
             Command::Amend(operation) => self.amend(operation),
-            Command::Proposal(command) => self.propose(command),
+            Command::EditPreview(command) => self.propose(command),
             Command::Paint(touch) => self.paint(&touch),
             Command::EndGesture => self.end_gesture(),
             Command::Cancel => self.cancel(),

@@ -1,12 +1,15 @@
-//! An orbit camera. Every distance in it scales with the model, so a millimetre and a kilometre behave alike.
+//! An orbit camera. Every distance in it scales with the model, so a millimetre and a kilometre
+//! behave alike.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::camera::rh::proj::directx as projection;
 use glam::{Mat4, Quat, Vec2, Vec3};
 
-use crate::pose::{Deformer, Method, Pose, Ray};
-use crate::scene::{Bounds, Scene, VertexId};
+use crate::animation::{Deformer, Method, Pose};
+use crate::geometry::Bounds;
+use crate::model::{Scene, VertexId};
+use crate::spatial::Ray;
 
 const FIELD_OF_VIEW: f32 = 28.0 * PI / 180.0;
 /// The near plane, and the depth of an orthographic view, against the distance to the target.
@@ -33,12 +36,19 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: Vec3::ZERO, yaw: 0.42, pitch: 0.14, distance: 4.0, orthographic: false }
+        Self {
+            target: Vec3::ZERO,
+            yaw: 0.42,
+            pitch: 0.14,
+            distance: 4.0,
+            orthographic: false,
+        }
     }
 }
 
 impl Camera {
-    /// A three-quarter view of the front; more from the side for an animal, which is longer than it is wide.
+    /// A three-quarter view of the front; more from the side for an animal, which is longer than it
+    /// is wide.
     pub fn presenting(points: &[Vec3], front: Vec3, aspect: f32) -> Self {
         let Bounds { min, max } = Bounds::of(points.iter().copied());
         let extent = (Quat::from_rotation_y(-yaw_of(front)) * (max - min)).abs();
@@ -77,17 +87,32 @@ impl Camera {
 
     /// Depth is reversed: 1 is near.
     pub fn clip_from_world(&self, aspect: f32) -> Mat4 {
-        let (half, depth) = (self.distance * Self::slope(), self.distance * ORTHOGRAPHIC_DEPTH);
+        let (half, depth) = (
+            self.distance * Self::slope(),
+            self.distance * ORTHOGRAPHIC_DEPTH,
+        );
         let clip_from_view = match self.orthographic {
-            true => projection::orthographic(-half * aspect, half * aspect, -half, half, depth, -depth),
-            false => projection::perspective_infinite_reverse(FIELD_OF_VIEW, aspect, self.distance * NEAR),
+            true => {
+                projection::orthographic(-half * aspect, half * aspect, -half, half, depth, -depth)
+            }
+            false => projection::perspective_infinite_reverse(
+                FIELD_OF_VIEW,
+                aspect,
+                self.distance * NEAR,
+            ),
         };
         clip_from_view * self.view_from_world()
     }
 
     /// World units across one screen unit, this far in front of the eye.
     pub fn scale_at_depth(&self, depth: f32, size: Vec2) -> f32 {
-        2.0 * Self::slope() * if self.orthographic { self.distance } else { depth } / size.y
+        2.0 * Self::slope()
+            * if self.orthographic {
+                self.distance
+            } else {
+                depth
+            }
+            / size.y
     }
 
     pub fn scale_at(&self, point: Vec3, size: Vec2) -> f32 {
@@ -121,9 +146,10 @@ impl Camera {
                 origin: point + self.backward() * self.distance * ORTHOGRAPHIC_DEPTH,
                 direction: -self.backward(),
             },
-            false => {
-                Ray { origin: self.eye(), direction: (point - self.eye()).normalize_or(-self.backward()) }
-            }
+            false => Ray {
+                origin: self.eye(),
+                direction: (point - self.eye()).normalize_or(-self.backward()),
+            },
         }
     }
 
@@ -140,10 +166,13 @@ impl Camera {
         self.target = self.unproject(size / 2.0 - drag, size);
     }
 
-    /// `anchor` stays where it is on screen. The distance stays within reach of a model of `model_size`.
+    /// `anchor` stays where it is on screen. The distance stays within reach of a model of
+    /// `model_size`.
     pub fn zoom(&mut self, factor: f32, anchor: Vec3, model_size: f32) {
-        let distance = (self.distance * factor)
-            .clamp((model_size * 1e-3).min(self.distance), (model_size * 1e3).max(self.distance));
+        let distance = (self.distance * factor).clamp(
+            (model_size * 1e-3).min(self.distance),
+            (model_size * 1e3).max(self.distance),
+        );
         self.target = anchor + (self.target - anchor) * (distance / self.distance);
         self.distance = distance;
     }
@@ -172,7 +201,9 @@ impl Camera {
             let deformer = Deformer::new(scene, pose, of_part[0].part(), Method::Lbs);
             for &vertex in of_part {
                 points.push(deformer.position(vertex.index()));
-                outward += deformer.normal_with(vertex.index(), scene.row(vertex).used()).unwrap_or_default();
+                outward += deformer
+                    .normal_with(vertex.index(), scene.row(vertex).used())
+                    .unwrap_or_default();
             }
         }
         if outward.length() > 0.3 * vertices.len() as f32 {
@@ -186,8 +217,12 @@ impl Camera {
     /// Fits the points in from the present direction, showing at least `least_radius` round them.
     pub fn frame(&mut self, points: &[Vec3], aspect: f32, least_radius: f32) {
         let view_from_world = self.rotation().inverse();
-        let in_view =
-            || points.iter().filter(|point| point.is_finite()).map(|&point| view_from_world * point);
+        let in_view = || {
+            points
+                .iter()
+                .filter(|point| point.is_finite())
+                .map(|&point| view_from_world * point)
+        };
         let bounds = Bounds::of(in_view());
         if bounds.is_empty() {
             return;
@@ -198,8 +233,10 @@ impl Camera {
             offset.y.abs().max(offset.x.abs() / aspect) * MARGIN / Self::slope()
                 + if self.orthographic { 0.0 } else { offset.z }
         };
-        let distance =
-            in_view().map(needed).fold(least_radius / Self::slope(), f32::max).max(bounds.diagonal() * 0.6);
+        let distance = in_view()
+            .map(needed)
+            .fold(least_radius / Self::slope(), f32::max)
+            .max(bounds.diagonal() * 0.6);
         self.target = self.rotation() * centre;
         if distance.is_normal() {
             self.distance = distance;
@@ -217,7 +254,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::scene::fixtures::seeded;
+    use crate::model::fixtures::seeded;
 
     const SIZE: Vec2 = Vec2::new(800.0, 500.0);
 

@@ -12,7 +12,11 @@ pub struct Compositor {
 impl Compositor {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
         let module = &shaders::compile(device, shaders::COMPOSITE);
-        let fragment = if format.is_srgb() { "decode_fragment" } else { "copy_fragment" };
+        let fragment = if format.is_srgb() {
+            "decode_fragment"
+        } else {
+            "copy_fragment"
+        };
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("composite"),
             layout: None,
@@ -34,16 +38,30 @@ impl Compositor {
             multiview_mask: None,
             cache: None,
         });
-        Self { pipeline, sampler: device.create_sampler(&Default::default()) }
+        Self {
+            pipeline,
+            sampler: device.create_sampler(&Default::default()),
+        }
     }
 
     /// Fills the pass's viewport.
     pub fn paint(&self, renderer: &Renderer, pane: usize, pass: &mut wgpu::RenderPass) {
-        let Some(picture) = renderer.picture(pane) else { return };
+        let Some(picture) = renderer.picture(pane) else {
+            return;
+        };
         let view = picture.create_view(&Default::default());
-        let inputs = [BindingResource::TextureView(&view), BindingResource::Sampler(&self.sampler)];
+        let inputs = [
+            BindingResource::TextureView(&view),
+            BindingResource::Sampler(&self.sampler),
+        ];
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &renderer.gpu.bind(&self.pipeline.get_bind_group_layout(0), inputs), &[]);
+        pass.set_bind_group(
+            0,
+            &renderer
+                .gpu
+                .bind(&self.pipeline.get_bind_group_layout(0), inputs),
+            &[],
+        );
         pass.draw(0..3, 0..1);
     }
 }

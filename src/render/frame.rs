@@ -3,8 +3,11 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Camera, Look};
-use crate::pose::{BindPose, Distances, Method, Plane, Pose, Sides};
-use crate::scene::{Bounds, Hues, NodeId, Revision, Scene, Textures, VertexId};
+use crate::animation::{BindPose, Distances, Method, Pose, Sides};
+use crate::geometry::Bounds;
+use crate::inspect::Hues;
+use crate::model::{NodeId, Revision, Scene, Textures, VertexId};
+use crate::spatial::Plane;
 
 /// Vertices to mark, sorted. The revision changes with them.
 #[derive(Clone, Default)]
@@ -48,10 +51,10 @@ impl Frame {
     /// A plain view of the default scene, framed.
     pub fn presenting(scene: &Scene, pose: Pose, method: Method, size_px: [u32; 2]) -> Self {
         let visible = pose.shown_parts(&scene.rig, &scene.rig.default_visibility());
-        let points = crate::pose::framing_points(
+        let points = crate::animation::framing_points(
             scene,
             &pose,
-            &crate::pose::Posed::new(scene, &pose, method),
+            &crate::animation::Posed::new(scene, &pose, method),
             &visible,
         );
         let bind = BindPose::new(&scene.rig);
@@ -81,6 +84,7 @@ impl Frame {
 
     /// Grey for a mesh that no bone carries.
     pub(super) fn bone_colour(&self, node: Option<NodeId>) -> Vec3 {
-        node.and_then(|node| self.hues.colour(node)).unwrap_or(Vec3::splat(0.62))
+        node.and_then(|node| self.hues.colour(node))
+            .unwrap_or(Vec3::splat(0.62))
     }
 }

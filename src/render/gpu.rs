@@ -25,13 +25,16 @@ fn lacking(flags: wgpu::DownlevelFlags, limits: &wgpu::Limits) -> Option<String>
         Some("cannot read storage buffers in a vertex shader".to_owned())
     } else {
         let offered = limits.max_storage_buffers_per_shader_stage;
-        (offered < STORAGE_BUFFERS)
-            .then(|| format!("offers {offered} storage buffers to a shader, of the {STORAGE_BUFFERS} needed"))
+        (offered < STORAGE_BUFFERS).then(|| {
+            format!("offers {offered} storage buffers to a shader, of the {STORAGE_BUFFERS} needed")
+        })
     }
 }
 
 /// The best of the adapters that can do the drawing, or what the best one lacks.
-pub fn choose_adapter(adapters: impl IntoIterator<Item = wgpu::Adapter>) -> Result<wgpu::Adapter, String> {
+pub fn choose_adapter(
+    adapters: impl IntoIterator<Item = wgpu::Adapter>,
+) -> Result<wgpu::Adapter, String> {
     use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu};
     let mut adapters: Vec<_> = adapters.into_iter().collect();
     adapters.sort_by_key(|adapter| {
@@ -45,7 +48,10 @@ pub fn choose_adapter(adapters: impl IntoIterator<Item = wgpu::Adapter>) -> Resu
     });
     let mut failure = None;
     for adapter in adapters {
-        let Some(lack) = lacking(adapter.get_downlevel_capabilities().flags, &adapter.limits()) else {
+        let Some(lack) = lacking(
+            adapter.get_downlevel_capabilities().flags,
+            &adapter.limits(),
+        ) else {
             return Ok(adapter);
         };
         let info = adapter.get_info();
@@ -54,7 +60,10 @@ pub fn choose_adapter(adapters: impl IntoIterator<Item = wgpu::Adapter>) -> Resu
             info.name, info.backend
         ));
     }
-    Err(format!("{}. {NO_GPU_ADVICE}", failure.unwrap_or("no GPU driver was found".to_owned())))
+    Err(format!(
+        "{}. {NO_GPU_ADVICE}",
+        failure.unwrap_or("no GPU driver was found".to_owned())
+    ))
 }
 
 /// Asks for all that the adapter has, since the default limit on buffers is low for a large mesh.
@@ -90,10 +99,24 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             _ = first.set(format!("The GPU could not draw this view: {error}"))
         }));
-        let multisampled =
-            |format| adapter.get_texture_format_features(format).flags.sample_count_supported(4);
-        let samples = if multisampled(COLOUR_FORMAT) && multisampled(DEPTH_FORMAT) { 4 } else { 1 };
-        Self { work: Mutex::default(), device: device.clone(), queue: queue.clone(), samples, failure }
+        let multisampled = |format| {
+            adapter
+                .get_texture_format_features(format)
+                .flags
+                .sample_count_supported(4)
+        };
+        let samples = if multisampled(COLOUR_FORMAT) && multisampled(DEPTH_FORMAT) {
+            4
+        } else {
+            1
+        };
+        Self {
+            work: Mutex::default(),
+            device: device.clone(),
+            queue: queue.clone(),
+            samples,
+            failure,
+        }
     }
 
     /// Returns the tally as `add` leaves it.
@@ -109,12 +132,19 @@ impl Gpu {
 
     pub fn largest_binding(&self) -> usize {
         let limits = self.device.limits();
-        usize::try_from(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size))
-            .unwrap_or(usize::MAX)
+        usize::try_from(
+            limits
+                .max_storage_buffer_binding_size
+                .min(limits.max_buffer_size),
+        )
+        .unwrap_or(usize::MAX)
     }
 
     pub fn buffer(&self, size: usize, usage: BufferUsages) -> wgpu::Buffer {
-        let (size, usage) = (size.max(SMALLEST_BUFFER) as u64, usage | BufferUsages::COPY_DST);
+        let (size, usage) = (
+            size.max(SMALLEST_BUFFER) as u64,
+            usage | BufferUsages::COPY_DST,
+        );
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size,
@@ -123,19 +153,34 @@ impl Gpu {
         })
     }
 
-    pub fn filled<T: bytemuck::NoUninit>(&self, contents: &[T], usage: BufferUsages) -> wgpu::Buffer {
+    pub fn filled<T: bytemuck::NoUninit>(
+        &self,
+        contents: &[T],
+        usage: BufferUsages,
+    ) -> wgpu::Buffer {
         if size_of_val(contents) < SMALLEST_BUFFER {
             let buffer = self.buffer(0, usage);
             self.write(&buffer, contents);
             return buffer;
         }
-        let (contents, usage) = (bytemuck::cast_slice(contents), usage | BufferUsages::COPY_DST);
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        let (contents, usage) = (
+            bytemuck::cast_slice(contents),
+            usage | BufferUsages::COPY_DST,
+        );
+        self.device
+            .create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents,
+                usage,
+            })
     }
 
     /// The lists end to end, each a whole number of words.
     pub fn joined(&self, lists: &[&[u8]], usage: BufferUsages) -> wgpu::Buffer {
-        let (buffer, mut offset) = (self.buffer(lists.iter().map(|list| list.len()).sum(), usage), 0);
+        let (buffer, mut offset) = (
+            self.buffer(lists.iter().map(|list| list.len()).sum(), usage),
+            0,
+        );
         for list in lists.iter().filter(|list| !list.is_empty()) {
             self.queue.write_buffer(&buffer, offset, list);
             offset += list.len() as u64;
@@ -145,7 +190,8 @@ impl Gpu {
 
     pub fn write<T: bytemuck::NoUninit>(&self, buffer: &wgpu::Buffer, contents: &[T]) {
         if !contents.is_empty() {
-            self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(contents));
+            self.queue
+                .write_buffer(buffer, 0, bytemuck::cast_slice(contents));
         }
     }
 
@@ -159,7 +205,11 @@ impl Gpu {
             .zip(resources)
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
             .collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
     }
 
     pub fn texture(
@@ -172,7 +222,11 @@ impl Gpu {
     ) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
             mip_level_count: levels,
             sample_count: samples,
             dimension: wgpu::TextureDimension::D2,
@@ -191,8 +245,10 @@ mod tests {
     fn an_old_driver_is_told_what_it_lacks() {
         let all = wgpu::DownlevelFlags::all();
         assert_eq!(lacking(all, &wgpu::Limits::default()), None);
-        let old_gl =
-            lacking(all - wgpu::DownlevelFlags::COMPUTE_SHADERS, &wgpu::Limits::downlevel_webgl2_defaults());
+        let old_gl = lacking(
+            all - wgpu::DownlevelFlags::COMPUTE_SHADERS,
+            &wgpu::Limits::downlevel_webgl2_defaults(),
+        );
         assert_eq!(old_gl.unwrap(), "has no compute shaders");
         assert!(
             lacking(all, &wgpu::Limits::downlevel_defaults())

@@ -1,4 +1,5 @@
-//! What the user chose to see, and the colours that stand for it. Legends read the same ramps as the shader.
+//! What the user chose to see, and the colours that stand for it. Legends read the same ramps as
+//! the shader.
 
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -116,15 +117,24 @@ impl Default for Look {
 }
 
 pub const fn rgb(hex: u32) -> Vec3 {
-    Vec3::new((hex >> 16) as f32 / 255.0, (hex >> 8 & 0xFF) as f32 / 255.0, (hex & 0xFF) as f32 / 255.0)
+    Vec3::new(
+        (hex >> 16) as f32 / 255.0,
+        (hex >> 8 & 0xFF) as f32 / 255.0,
+        (hex & 0xFF) as f32 / 255.0,
+    )
 }
 
 /// Neighbours in the list are far apart in hue, and a second lap is paler.
 pub fn mesh_colour(part: usize) -> Vec3 {
-    const COLOURS: [u32; 10] =
-        [0x5B9BE8, 0xF0993E, 0x5CBF6E, 0xE0605E, 0xA884E0, 0xE3CF4F, 0x4FC6C9, 0xE887BE, 0xA67C5B, 0xA9C94F];
+    const COLOURS: [u32; 10] = [
+        0x5B9BE8, 0xF0993E, 0x5CBF6E, 0xE0605E, 0xA884E0, 0xE3CF4F, 0x4FC6C9, 0xE887BE, 0xA67C5B,
+        0xA9C94F,
+    ];
     let lap = part / COLOURS.len() % 3;
-    rgb(COLOURS[part % COLOURS.len()]).lerp([Vec3::ZERO, Vec3::ONE, Vec3::ZERO][lap], [0.0, 0.5, 0.4][lap])
+    rgb(COLOURS[part % COLOURS.len()]).lerp(
+        [Vec3::ZERO, Vec3::ONE, Vec3::ZERO][lap],
+        [0.0, 0.5, 0.4][lap],
+    )
 }
 
 /// Five evenly spaced sRGB colours.
@@ -167,12 +177,15 @@ impl Look {
             (Mode::Error, true) => [0x24306B, 0x4E5B7E, 0x8A8778, 0xC8B866, 0xFFEA46],
             (Mode::Strain, false) => [0x1F45D6, 0x6BA3F0, 0xD6D6D6, 0xF0936B, 0xD61F1F],
             (Mode::Strain, true) => [0x542788, 0x998EC3, 0xDDDDDD, 0xF1A340, 0xA84E06],
-            (Mode::Territory | Mode::Blend | Mode::Clay | Mode::Shaded | Mode::Mesh, _) => return None,
+            (Mode::Territory | Mode::Blend | Mode::Clay | Mode::Shaded | Mode::Mesh, _) => {
+                return None;
+            }
         };
         Some(Ramp(stops.map(rgb)))
     }
 
-    /// Whether a selected bone greys what it does not move. On a ramp that starts at grey, that would read as "no difference".
+    /// Whether a selected bone greys what it does not move. On a ramp that starts at grey, that
+    /// would read as "no difference".
     pub fn greys_others(&self) -> bool {
         match self.mode {
             Mode::Error | Mode::Strain => false,
@@ -201,12 +214,17 @@ impl Look {
     }
 
     pub fn error_range(&self, model_size: f32) -> f32 {
-        self.error_range_metres.unwrap_or_else(|| round_down(model_size * 0.01))
+        self.error_range_metres
+            .unwrap_or_else(|| round_down(model_size * 0.01))
     }
 }
 
 /// The largest of 1, 2 and 5 times a power of ten that is not above `number`.
 fn round_down(number: f32) -> f32 {
     let power = 10f32.powf(number.max(f32::MIN_POSITIVE).log10().floor());
-    [5.0, 2.0].into_iter().map(|step| step * power).find(|&step| step <= number).unwrap_or(power)
+    [5.0, 2.0]
+        .into_iter()
+        .map(|step| step * power)
+        .find(|&step| step <= number)
+        .unwrap_or(power)
 }

@@ -8,7 +8,7 @@ use wgpu::{AddressMode, BindingResource, FilterMode, TextureFormat, TextureUsage
 use super::Frame;
 use super::gpu::Gpu;
 use super::pipelines::Pipelines;
-use crate::scene::{AlphaMode, Bitmap, Material, Revision, Sampler, TextureKey, TextureSlot, Wrap};
+use crate::model::{AlphaMode, Bitmap, Material, Revision, Sampler, TextureKey, TextureSlot, Wrap};
 
 /// `Material` in `shaders/material.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -41,8 +41,22 @@ pub struct Materials {
 
 impl Materials {
     pub fn new(gpu: &Gpu) -> Self {
-        let white = upload(gpu, &Bitmap { width: 1, height: 1, levels: vec![vec![255; 4]] }, false);
-        Self { groups: Vec::new(), made_for: None, textures: HashMap::new(), samplers: HashMap::new(), white }
+        let white = upload(
+            gpu,
+            &Bitmap {
+                width: 1,
+                height: 1,
+                levels: vec![vec![255; 4]],
+            },
+            false,
+        );
+        Self {
+            groups: Vec::new(),
+            made_for: None,
+            textures: HashMap::new(),
+            samplers: HashMap::new(),
+            white,
+        }
     }
 
     pub fn group(&self, material: Option<usize>) -> &wgpu::BindGroup {
@@ -71,10 +85,15 @@ impl Materials {
     }
 
     fn bind(&mut self, gpu: &Gpu, pipelines: &Pipelines, material: &Material) -> wgpu::BindGroup {
-        let uses = material.textures.map(|used| used.filter(|used| self.textures.contains_key(&used.key)));
+        let uses = material
+            .textures
+            .map(|used| used.filter(|used| self.textures.contains_key(&used.key)));
         let samplers = uses.map(|used| {
             let wanted = used.map(|used| used.sampler).unwrap_or_default();
-            self.samplers.entry(wanted).or_insert_with(|| sampler(gpu, wanted)).clone()
+            self.samplers
+                .entry(wanted)
+                .or_insert_with(|| sampler(gpu, wanted))
+                .clone()
         });
         let (alpha_mode, alpha_cutoff) = match material.alpha {
             AlphaMode::Opaque => (0, 0.0),
@@ -86,9 +105,15 @@ impl Materials {
         let lacks_glow_map = material.textures[glow].is_some() && uses[glow].is_none();
         let uniform = Uniform {
             base_colour: material.base_colour,
-            emissive: if lacks_glow_map { Vec3::ZERO } else { material.emissive },
+            emissive: if lacks_glow_map {
+                Vec3::ZERO
+            } else {
+                material.emissive
+            },
             metallic: material.metallic,
-            f0: material.specular_glossiness.unwrap_or(material.dielectric_f0),
+            f0: material
+                .specular_glossiness
+                .unwrap_or(material.dielectric_f0),
             roughness: material.roughness,
             specular_strength: material.specular_strength,
             normal_scale: material.normal_scale,
@@ -101,25 +126,42 @@ impl Materials {
             maps: uses.map(|used| {
                 used.map_or([Vec4::ZERO; 2], |used| {
                     let rows = glam::Mat3::from(used.texture_from_uv);
-                    [rows.row(0).extend(used.uv_set as f32), rows.row(1).extend(1.0)]
+                    [
+                        rows.row(0).extend(used.uv_set as f32),
+                        rows.row(1).extend(1.0),
+                    ]
                 })
             }),
         };
         let buffer = gpu.filled(&[uniform], wgpu::BufferUsages::UNIFORM);
         let views = uses.map(|used| used.map_or(&self.white, |used| &self.textures[&used.key]));
-        let maps = views.into_iter().zip(&samplers).flat_map(|(view, sampler)| {
-            [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
-        });
-        gpu.bind(&pipelines.material_layout, [buffer.as_entire_binding()].into_iter().chain(maps))
+        let maps = views
+            .into_iter()
+            .zip(&samplers)
+            .flat_map(|(view, sampler)| {
+                [
+                    BindingResource::TextureView(view),
+                    BindingResource::Sampler(sampler),
+                ]
+            });
+        gpu.bind(
+            &pipelines.material_layout,
+            [buffer.as_entire_binding()].into_iter().chain(maps),
+        )
     }
 }
 
 fn upload(gpu: &Gpu, bitmap: &Bitmap, srgb: bool) -> wgpu::TextureView {
     let size = |level: usize| [bitmap.width, bitmap.height].map(|side| (side >> level).max(1));
     let limit = gpu.device.limits().max_texture_dimension_2d;
-    let first =
-        (0..bitmap.levels.len()).find(|&level| size(level).iter().all(|&side| side <= limit)).unwrap_or(0);
-    let format = if srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+    let first = (0..bitmap.levels.len())
+        .find(|&level| size(level).iter().all(|&side| side <= limit))
+        .unwrap_or(0);
+    let format = if srgb {
+        TextureFormat::Rgba8UnormSrgb
+    } else {
+        TextureFormat::Rgba8Unorm
+    };
     let texture = gpu.texture(
         size(first),
         format,
@@ -129,14 +171,23 @@ fn upload(gpu: &Gpu, bitmap: &Bitmap, srgb: bool) -> wgpu::TextureView {
     );
     for (level, pixels) in bitmap.levels.iter().enumerate().skip(first) {
         let [width, height] = size(level);
-        let target =
-            wgpu::TexelCopyTextureInfo { mip_level: (level - first) as u32, ..texture.as_image_copy() };
-        let rows = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(width * 4), ..Default::default() };
+        let target = wgpu::TexelCopyTextureInfo {
+            mip_level: (level - first) as u32,
+            ..texture.as_image_copy()
+        };
+        let rows = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(width * 4),
+            ..Default::default()
+        };
         gpu.queue.write_texture(
             target,
             pixels,
             rows,
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
         );
     }
     texture.create_view(&Default::default())
@@ -151,7 +202,11 @@ fn sampler(gpu: &Gpu, wanted: Sampler) -> wgpu::Sampler {
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,
-        mag_filter: if wanted.nearest { FilterMode::Nearest } else { FilterMode::Linear },
+        mag_filter: if wanted.nearest {
+            FilterMode::Nearest
+        } else {
+            FilterMode::Linear
+        },
         min_filter: FilterMode::Linear,
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
         // Not zero, which some drivers take to mean that the texture is never minified.

@@ -9,7 +9,7 @@ use wgpu::BufferUsages;
 use super::Frame;
 use super::gpu::Gpu;
 use super::weights::WeightBuffer;
-use crate::scene::{Influences, MorphDelta, NodeId, Revision, Scene, Surface, Topology};
+use crate::model::{Influences, MorphDelta, NodeId, Revision, Scene, Surface, Topology};
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -20,7 +20,10 @@ pub struct Bone {
 
 impl Bone {
     pub fn new(frame: &Frame, node: Option<NodeId>) -> Self {
-        Self { colour: frame.bone_colour(node), node: node.map_or(u32::MAX, |node| node.0) }
+        Self {
+            colour: frame.bone_colour(node),
+            node: node.map_or(u32::MAX, |node| node.0),
+        }
     }
 }
 
@@ -66,8 +69,11 @@ pub struct Meshes {
 impl Meshes {
     pub fn upload(gpu: &Gpu, frame: &Frame) -> Self {
         let rig = &frame.scene.rig;
-        let bones = |skin: &crate::scene::Skin| {
-            skin.joints.iter().map(|&node| Bone::new(frame, Some(node))).collect::<Vec<_>>()
+        let bones = |skin: &crate::model::Skin| {
+            skin.joints
+                .iter()
+                .map(|&node| Bone::new(frame, Some(node)))
+                .collect::<Vec<_>>()
         };
         Self {
             binding: rig.binding,
@@ -77,13 +83,20 @@ impl Meshes {
                 .zip(&frame.scene.weights)
                 .map(|(surface, weights)| SurfaceBuffers::new(gpu, surface, weights))
                 .collect(),
-            bones: rig.skins.iter().map(|skin| gpu.filled(&bones(skin), BufferUsages::STORAGE)).collect(),
+            bones: rig
+                .skins
+                .iter()
+                .map(|skin| gpu.filled(&bones(skin), BufferUsages::STORAGE))
+                .collect(),
         }
     }
 
     pub fn follow_weights(&mut self, gpu: &Gpu, scene: &Scene) {
-        for ((slot, surface), weights) in
-            self.surfaces.iter_mut().zip(&scene.rig.surfaces).zip(&scene.weights)
+        for ((slot, surface), weights) in self
+            .surfaces
+            .iter_mut()
+            .zip(&scene.rig.surfaces)
+            .zip(&scene.weights)
         {
             let Ok(buffers) = slot else { continue };
             if !buffers.weights.follow(gpu, weights) {
@@ -96,7 +109,9 @@ impl Meshes {
     }
 
     pub fn problems(&self) -> impl Iterator<Item = String> {
-        self.surfaces.iter().filter_map(|surface| surface.as_ref().err().cloned())
+        self.surfaces
+            .iter()
+            .filter_map(|surface| surface.as_ref().err().cloned())
     }
 }
 
@@ -111,8 +126,14 @@ impl SurfaceBuffers {
         ];
         let has_attributes = !(surface.uvs.iter().all(Vec::is_empty) && surface.colours.is_empty());
         let attributes = vertices().filter(|_| has_attributes).map(|at| {
-            let [first, second] = surface.uvs.each_ref().map(|set| set.get(at).copied().unwrap_or_default());
-            [Vec4::from((first, second)), surface.colours.get(at).copied().unwrap_or(Vec4::ONE)]
+            let [first, second] = surface
+                .uvs
+                .each_ref()
+                .map(|set| set.get(at).copied().unwrap_or_default());
+            [
+                Vec4::from((first, second)),
+                surface.colours.get(at).copied().unwrap_or(Vec4::ONE),
+            ]
         });
         let (indices, draws) = index_list(surface);
         let storage = BufferUsages::STORAGE;
@@ -123,7 +144,11 @@ impl SurfaceBuffers {
         Ok(Self {
             rest: gpu.joined(&rest, storage),
             morphs: gpu.filled(
-                &[&surface.morphs.starts[..], bytemuck::cast_slice(&surface.morphs.deltas)].concat(),
+                &[
+                    &surface.morphs.starts[..],
+                    bytemuck::cast_slice(&surface.morphs.deltas),
+                ]
+                .concat(),
                 storage,
             ),
             indices: gpu.filled(&indices, storage),
@@ -135,9 +160,19 @@ impl SurfaceBuffers {
     }
 }
 
-fn check_size(surface: &Surface, weights: &Influences, largest_binding: usize) -> Result<(), String> {
-    let index_count = |primitive: &crate::scene::Primitive| {
-        primitive.indices.len() * if primitive.topology == Topology::Points { 2 } else { 1 } + 6
+fn check_size(
+    surface: &Surface,
+    weights: &Influences,
+    largest_binding: usize,
+) -> Result<(), String> {
+    let index_count = |primitive: &crate::model::Primitive| {
+        primitive.indices.len()
+            * if primitive.topology == Topology::Points {
+                2
+            } else {
+                1
+            }
+            + 6
     };
     let needed = [
         surface.vertex_count() * size_of::<PosedVertex>(),
@@ -145,7 +180,11 @@ fn check_size(surface: &Surface, weights: &Influences, largest_binding: usize) -
         surface.primitives.iter().map(index_count).sum::<usize>() * 4,
         surface.morphs.starts.len() * 4 + surface.morphs.deltas.len() * size_of::<MorphDelta>(),
     ];
-    match needed.into_iter().max().filter(|&bytes| bytes > largest_binding) {
+    match needed
+        .into_iter()
+        .max()
+        .filter(|&bytes| bytes > largest_binding)
+    {
         None => Ok(()),
         Some(bytes) => Err(format!(
             "Mesh {} is not drawn: its {} vertices need a GPU buffer of {} MiB, and this GPU allows {} MiB. \
@@ -158,14 +197,17 @@ fn check_size(surface: &Surface, weights: &Influences, largest_binding: usize) -
     }
 }
 
-/// A triangle takes three vertex numbers for its three indices, and a line or point six for its pair.
+/// A triangle takes three vertex numbers for its three indices, and a line or point six for its
+/// pair.
 fn index_list(surface: &Surface) -> (Vec<u32>, Vec<Draw>) {
     let (mut indices, mut draws) = (Vec::new(), Vec::new());
     for primitive in &surface.primitives {
         indices.resize(indices.len().next_multiple_of(6), 0);
         let start = indices.len() as u32;
         match primitive.topology {
-            Topology::Points => indices.extend(primitive.indices.iter().flat_map(|&index| [index; 2])),
+            Topology::Points => {
+                indices.extend(primitive.indices.iter().flat_map(|&index| [index; 2]))
+            }
             Topology::Lines | Topology::Triangles => indices.extend_from_slice(&primitive.indices),
         }
         let lines = primitive.topology != Topology::Triangles;

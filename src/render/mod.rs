@@ -1,4 +1,5 @@
-//! wgpu without egui: a frame description in, a texture out. It serves the window and `render` alike.
+//! wgpu without egui: a frame description in, a texture out. It serves the window and `render`
+//! alike.
 
 mod camera;
 mod composite;
@@ -57,10 +58,16 @@ impl Renderer {
     pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, pane: usize, frame: &Frame) {
         let (gpu, pipelines) = (&self.gpu, &self.pipelines);
         let revision = frame.scene.rig.binding;
-        if self.meshes.take_if(|meshes| meshes.binding != revision).is_some() {
+        if self
+            .meshes
+            .take_if(|meshes| meshes.binding != revision)
+            .is_some()
+        {
             (self.materials, self.panes) = Default::default();
         }
-        let meshes = self.meshes.get_or_insert_with(|| Meshes::upload(gpu, frame));
+        let meshes = self
+            .meshes
+            .get_or_insert_with(|| Meshes::upload(gpu, frame));
         meshes.follow_weights(gpu, &frame.scene);
         let materials = (frame.look.mode == Mode::Shaded).then(|| {
             let materials = self.materials.get_or_insert_with(|| Materials::new(gpu));
@@ -68,16 +75,32 @@ impl Renderer {
             &*materials
         });
         let ghost_rig = frame.ghost.as_ref().map(|ghost| ghost.scene.rig.binding);
-        if self.ghost_meshes.take_if(|meshes| Some(meshes.binding) != ghost_rig).is_some() {
+        if self
+            .ghost_meshes
+            .take_if(|meshes| Some(meshes.binding) != ghost_rig)
+            .is_some()
+        {
             self.panes.iter_mut().for_each(Pane::forget_ghost);
         }
         let pane = &mut self.panes[pane];
         let ghost_meshes = frame.ghost.as_ref().map(|ghost| {
-            let meshes = self.ghost_meshes.get_or_insert_with(|| Meshes::upload(gpu, ghost));
+            let meshes = self
+                .ghost_meshes
+                .get_or_insert_with(|| Meshes::upload(gpu, ghost));
             meshes.follow_weights(gpu, &ghost.scene);
             &*meshes
         });
-        pane.draw(gpu, pipelines, Buffers { meshes, ghost_meshes, materials }, encoder, frame);
+        pane.draw(
+            gpu,
+            pipelines,
+            Buffers {
+                meshes,
+                ghost_meshes,
+                materials,
+            },
+            encoder,
+            frame,
+        );
     }
 
     pub fn picture(&self, pane: usize) -> Option<&wgpu::Texture> {
@@ -90,6 +113,10 @@ impl Renderer {
 
     /// What could not be drawn, and why.
     pub fn problems(&self) -> Vec<String> {
-        self.meshes.iter().flat_map(|meshes| meshes.problems()).chain(self.gpu.failure()).collect()
+        self.meshes
+            .iter()
+            .flat_map(|meshes| meshes.problems())
+            .chain(self.gpu.failure())
+            .collect()
     }
 }

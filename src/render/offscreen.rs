@@ -14,13 +14,18 @@ impl Offscreen {
     }
 
     pub(super) fn with_limits(lower: impl FnOnce(&mut wgpu::Limits)) -> Result<Self, String> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter = choose_adapter(pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all())))?;
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = choose_adapter(pollster::block_on(
+            instance.enumerate_adapters(wgpu::Backends::all()),
+        ))?;
         let mut descriptor = device_descriptor(&adapter);
         lower(&mut descriptor.required_limits);
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| format!("the GPU driver could not start: {error}. {NO_GPU_ADVICE}"))?;
-        Ok(Self { renderer: Renderer::new(&adapter, &device, &queue) })
+        Ok(Self {
+            renderer: Renderer::new(&adapter, &device, &queue),
+        })
     }
 
     pub fn render(&mut self, frame: &Frame) -> Result<RgbImage, String> {
@@ -29,18 +34,29 @@ impl Offscreen {
         if width.max(height) > limit {
             return Err(format!("this GPU draws at most {limit} pixels a side"));
         }
-        let mut encoder = self.renderer.gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = self
+            .renderer
+            .gpu
+            .device
+            .create_command_encoder(&Default::default());
         self.renderer.draw(&mut encoder, 0, frame);
         let picture = self.renderer.picture(0).ok_or("nothing was drawn")?;
         let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let bytes = self.read_back(encoder, row_bytes as usize * height as usize, |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
-            encoder.copy_texture_to_buffer(
-                picture.as_image_copy(),
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                picture.size(),
-            );
-        })?;
+        let bytes = self.read_back(
+            encoder,
+            row_bytes as usize * height as usize,
+            |encoder, buffer| {
+                let layout = wgpu::TexelCopyBufferLayout {
+                    bytes_per_row: Some(row_bytes),
+                    ..Default::default()
+                };
+                encoder.copy_texture_to_buffer(
+                    picture.as_image_copy(),
+                    wgpu::TexelCopyBufferInfo { buffer, layout },
+                    picture.size(),
+                );
+            },
+        )?;
         Ok(RgbImage::from_fn(width, height, |x, y| {
             let at = y as usize * row_bytes as usize + x as usize * 4;
             image::Rgb([bytes[at], bytes[at + 1], bytes[at + 2]])
@@ -58,10 +74,15 @@ impl Offscreen {
         copy(&mut encoder, &buffer);
         gpu.queue.submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., |_| ());
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| error.to_string())?;
+        gpu.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map_err(|error| error.to_string())?;
         if let Some(failure) = gpu.failure() {
             return Err(failure);
         }
-        Ok(buffer.get_mapped_range(..).map_err(|error| error.to_string())?[..size].to_vec())
+        Ok(buffer
+            .get_mapped_range(..)
+            .map_err(|error| error.to_string())?[..size]
+            .to_vec())
     }
 }

@@ -11,7 +11,7 @@ use super::meshes::Meshes;
 use super::pipelines::{Pipeline, Pipelines};
 use super::sketch::{GHOST_COLOUR, Layer, Sketch};
 use super::skinning::Skinning;
-use crate::scene::{AlphaMode, Revision};
+use crate::model::{AlphaMode, Revision};
 
 /// `View` in `shaders/view.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -49,16 +49,28 @@ struct ViewUniform {
 
 impl ViewUniform {
     fn of(frame: &Frame) -> Self {
-        let Frame { camera, look, model_size, .. } = frame;
+        let Frame {
+            camera,
+            look,
+            model_size,
+            ..
+        } = frame;
         let (scenery, size_px) = (look.scenery(), glam::UVec2::from(frame.size_px).as_vec2());
         let opaque = |colour: Vec3| colour.extend(1.0);
         let grid_reach = model_size.max(camera.distance * 0.3) * 1.6;
         Self {
             clip_from_world: camera.clip_from_world(size_px.x / size_px.y),
             view_from_world: camera.view_from_world(),
-            eye: if camera.orthographic { camera.backward().extend(0.0) } else { camera.eye().extend(1.0) },
+            eye: if camera.orthographic {
+                camera.backward().extend(0.0)
+            } else {
+                camera.eye().extend(1.0)
+            },
             // A mode without a ramp gets the selected bone's colour there.
-            ramp: look.ramp().map_or([frame.bone_colour(frame.bone); 5], |ramp| ramp.0).map(opaque),
+            ramp: look
+                .ramp()
+                .map_or([frame.bone_colour(frame.bone); 5], |ramp| ramp.0)
+                .map(opaque),
             background_top: opaque(scenery.top),
             background_bottom: opaque(scenery.bottom),
             neutral: opaque(scenery.neutral),
@@ -77,7 +89,9 @@ impl ViewUniform {
                 10f32.powf((grid_reach / 5.0).log10().floor()),
                 grid_reach,
             ),
-            section: frame.section.map_or(Vec4::W, |plane| plane.normal.extend(plane.offset)),
+            section: frame
+                .section
+                .map_or(Vec4::W, |plane| plane.normal.extend(plane.offset)),
             ghost_colour: opaque(GHOST_COLOUR),
             size_px,
             px_per_point: frame.px_per_point,
@@ -109,12 +123,19 @@ struct Targets {
 impl Targets {
     fn new(gpu: &Gpu, pipelines: &Pipelines, size: [u32; 2]) -> Self {
         let attachment = |format| {
-            gpu.texture(size, format, gpu.samples, 1, TextureUsages::RENDER_ATTACHMENT)
-                .create_view(&Default::default())
+            gpu.texture(
+                size,
+                format,
+                gpu.samples,
+                1,
+                TextureUsages::RENDER_ATTACHMENT,
+            )
+            .create_view(&Default::default())
         };
         let view = gpu.buffer(size_of::<ViewUniform>(), BufferUsages::UNIFORM);
-        let usage =
-            TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
+        let usage = TextureUsages::RENDER_ATTACHMENT
+            | TextureUsages::TEXTURE_BINDING
+            | TextureUsages::COPY_SRC;
         Self {
             picture: gpu.texture(size, COLOUR_FORMAT, 1, 1, usage),
             multisampled: (gpu.samples > 1).then(|| attachment(COLOUR_FORMAT)),
@@ -126,13 +147,20 @@ impl Targets {
 
     fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
         let picture = self.picture.create_view(&Default::default());
-        let store = if self.multisampled.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
+        let store = if self.multisampled.is_some() {
+            wgpu::StoreOp::Discard
+        } else {
+            wgpu::StoreOp::Store
+        };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: self.multisampled.as_ref().unwrap_or(&picture),
                 resolve_target: self.multisampled.as_ref().map(|_| &picture),
                 depth_slice: None,
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store },
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                    store,
+                },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.depth,
@@ -177,14 +205,24 @@ impl Pane {
         &mut self,
         gpu: &Gpu,
         pipelines: &Pipelines,
-        Buffers { meshes, ghost_meshes, materials }: Buffers,
+        Buffers {
+            meshes,
+            ghost_meshes,
+            materials,
+        }: Buffers,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
     ) {
-        let size = frame.size_px.map(|side| side.clamp(1, gpu.device.limits().max_texture_dimension_2d));
-        self.targets.take_if(|targets| [targets.picture.width(), targets.picture.height()] != size);
-        let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, pipelines, size));
-        self.selected.take_if(|(revision, _)| *revision != frame.selected.revision);
+        let size = frame
+            .size_px
+            .map(|side| side.clamp(1, gpu.device.limits().max_texture_dimension_2d));
+        self.targets
+            .take_if(|targets| [targets.picture.width(), targets.picture.height()] != size);
+        let targets = self
+            .targets
+            .get_or_insert_with(|| Targets::new(gpu, pipelines, size));
+        self.selected
+            .take_if(|(revision, _)| *revision != frame.selected.revision);
         let (_, selected) = self.selected.get_or_insert_with(|| {
             let indices: Vec<u32> = frame
                 .selected
@@ -201,20 +239,30 @@ impl Pane {
                     faintness << 28 | vertex.index() as u32
                 })
                 .collect();
-            (frame.selected.revision, gpu.filled(&indices, BufferUsages::VERTEX))
+            (
+                frame.selected.revision,
+                gpu.filled(&indices, BufferUsages::VERTEX),
+            )
         });
         gpu.write(&targets.view, &[ViewUniform::of(frame)]);
         self.skinning.run(gpu, pipelines, meshes, encoder, frame);
 
         let ghost = frame.ghost.as_deref().zip(ghost_meshes);
         if let Some((ghost, meshes)) = ghost {
-            self.ghost_skinning.run(gpu, pipelines, meshes, encoder, ghost);
+            self.ghost_skinning
+                .run(gpu, pipelines, meshes, encoder, ghost);
         }
 
         let sketch = Sketch::of(frame);
-        let mut painter =
-            Painter { pass: targets.begin(encoder), gpu, pipelines, frame, skinning: &self.skinning };
-        // The scene takes the far half of the depth range, and what is drawn in front the near half.
+        let mut painter = Painter {
+            pass: targets.begin(encoder),
+            gpu,
+            pipelines,
+            frame,
+            skinning: &self.skinning,
+        };
+        // The scene takes the far half of the depth range, and what is drawn in front the near
+        // half.
         let [width, height] = size.map(|side| side as f32);
         painter.pass.set_viewport(0.0, 0.0, width, height, 0.0, 0.5);
         painter.pass.set_bind_group(0, &targets.view_group, &[]);
@@ -244,13 +292,19 @@ struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     fn select(&mut self, pipeline: Pipeline) -> &mut wgpu::RenderPass<'a> {
-        self.pass.set_pipeline(&self.pipelines.get(self.gpu, pipeline));
+        self.pass
+            .set_pipeline(&self.pipelines.get(self.gpu, pipeline));
         &mut self.pass
     }
 
     fn parts(&self) -> impl Iterator<Item = (usize, &'a wgpu::BindGroup)> + use<'a> {
         let visible = &self.frame.visible;
-        let posed = self.skinning.parts.iter().enumerate().filter(|&(part, _)| visible[part]);
+        let posed = self
+            .skinning
+            .parts
+            .iter()
+            .enumerate()
+            .filter(|&(part, _)| visible[part]);
         posed.filter_map(|(part, posed)| Some((part, &posed.as_ref()?.draw_group)))
     }
 
@@ -258,7 +312,10 @@ impl<'a> Painter<'a> {
     fn surfaces(&mut self, meshes: &Meshes, materials: Option<&Materials>, see_through: bool) {
         let rig = &self.frame.scene.rig;
         for (part, group) in self.parts() {
-            for draw in meshes.surfaces[rig.parts[part].surface].iter().flat_map(|buffers| &buffers.draws) {
+            for draw in meshes.surfaces[rig.parts[part].surface]
+                .iter()
+                .flat_map(|buffers| &buffers.draws)
+            {
                 let blends = materials.is_some()
                     && draw
                         .material
@@ -270,9 +327,9 @@ impl<'a> Painter<'a> {
                         see_through,
                     });
                     pass.set_bind_group(1, group, &[]);
-                    materials
-                        .into_iter()
-                        .for_each(|materials| pass.set_bind_group(2, materials.group(draw.material), &[]));
+                    materials.into_iter().for_each(|materials| {
+                        pass.set_bind_group(2, materials.group(draw.material), &[])
+                    });
                     pass.draw(draw.vertices.clone(), 0..1);
                 }
             }
@@ -281,10 +338,17 @@ impl<'a> Painter<'a> {
 
     fn ghost(&mut self, ghost: &Frame, meshes: &Meshes, skinning: &Skinning) {
         self.select(Pipeline::Ghost);
-        for ((part, posed), &is_visible) in
-            ghost.scene.rig.parts.iter().zip(&skinning.parts).zip(ghost.visible.iter())
+        for ((part, posed), &is_visible) in ghost
+            .scene
+            .rig
+            .parts
+            .iter()
+            .zip(&skinning.parts)
+            .zip(ghost.visible.iter())
         {
-            if let (true, Some(posed), Ok(buffers)) = (is_visible, posed, &meshes.surfaces[part.surface]) {
+            if let (true, Some(posed), Ok(buffers)) =
+                (is_visible, posed, &meshes.surfaces[part.surface])
+            {
                 self.pass.set_bind_group(1, &posed.draw_group, &[]);
                 for draw in buffers.draws.iter().filter(|draw| !draw.lines) {
                     self.pass.draw(draw.vertices.clone(), 0..1);
@@ -294,7 +358,12 @@ impl<'a> Painter<'a> {
     }
 
     fn marks(&mut self, selected: &wgpu::Buffer) {
-        let Frame { look, scene, selected: highlight, .. } = self.frame;
+        let Frame {
+            look,
+            scene,
+            selected: highlight,
+            ..
+        } = self.frame;
         let overlays = [
             (look.points, Pipeline::Points),
             (look.normals, Pipeline::Normals),
@@ -303,12 +372,19 @@ impl<'a> Painter<'a> {
         for (part, group) in self.parts() {
             self.pass.set_bind_group(1, group, &[]);
             for (_, pipeline) in overlays.into_iter().filter(|&(shown, _)| shown) {
-                self.select(pipeline).draw(0..scene.rig.surface_of(part).vertex_count() as u32 * 6, 0..1);
+                self.select(pipeline).draw(
+                    0..scene.rig.surface_of(part).vertex_count() as u32 * 6,
+                    0..1,
+                );
             }
-            let [first, end] = [part, part + 1]
-                .map(|part| highlight.vertices.partition_point(|vertex| vertex.part() < part) as u64);
+            let [first, end] = [part, part + 1].map(|part| {
+                highlight
+                    .vertices
+                    .partition_point(|vertex| vertex.part() < part) as u64
+            });
             if first < end {
-                self.select(Pipeline::Selected).set_vertex_buffer(0, selected.slice(first * 4..end * 4));
+                self.select(Pipeline::Selected)
+                    .set_vertex_buffer(0, selected.slice(first * 4..end * 4));
                 self.pass.draw(0..6, 0..(end - first) as u32);
             }
         }
@@ -317,12 +393,14 @@ impl<'a> Painter<'a> {
     fn layer(&mut self, layer: &Layer) {
         if !layer.solids.is_empty() {
             let corners = self.gpu.filled(&layer.solids, BufferUsages::VERTEX);
-            self.select(Pipeline::Solids).set_vertex_buffer(0, corners.slice(..));
+            self.select(Pipeline::Solids)
+                .set_vertex_buffer(0, corners.slice(..));
             self.pass.draw(0..layer.solids.len() as u32, 0..1);
         }
         if !layer.strokes.is_empty() {
             let strokes = self.gpu.filled(&layer.strokes, BufferUsages::VERTEX);
-            self.select(Pipeline::Strokes).set_vertex_buffer(0, strokes.slice(..));
+            self.select(Pipeline::Strokes)
+                .set_vertex_buffer(0, strokes.slice(..));
             self.pass.draw(0..6, 0..layer.strokes.len() as u32);
         }
     }

@@ -5,7 +5,7 @@ use wgpu::{BindingType, ShaderStages};
 
 use super::gpu::{COLOUR_FORMAT, DEPTH_FORMAT, Gpu};
 use super::shaders;
-use crate::scene::TextureSlot;
+use crate::model::TextureSlot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pipeline {
@@ -13,7 +13,11 @@ pub enum Pipeline {
     Grid,
     Strokes,
     Solids,
-    Surface { lines: bool, shaded: bool, see_through: bool },
+    Surface {
+        lines: bool,
+        shaded: bool,
+        see_through: bool,
+    },
     Ghost,
     Points,
     Selected,
@@ -35,26 +39,35 @@ pub struct Pipelines {
 }
 
 fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
-    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+    BindingType::Buffer {
+        ty,
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    }
 }
 
 fn layout(
     device: &wgpu::Device,
     types: impl IntoIterator<Item = (ShaderStages, BindingType)>,
 ) -> wgpu::BindGroupLayout {
-    let entries = (0..).zip(types).map(|(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility,
-        ty,
-        count: None,
-    });
+    let entries = (0..)
+        .zip(types)
+        .map(|(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        });
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: None,
         entries: &entries.collect::<Vec<_>>(),
     })
 }
 
-fn pipeline_layout(device: &wgpu::Device, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+fn pipeline_layout(
+    device: &wgpu::Device,
+    groups: &[&wgpu::BindGroupLayout],
+) -> wgpu::PipelineLayout {
     let groups: Vec<_> = groups.iter().copied().map(Some).collect();
     device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,
@@ -73,9 +86,12 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let maps = TextureSlot::ALL
-            .into_iter()
-            .flat_map(|_| [texture, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]);
+        let maps = TextureSlot::ALL.into_iter().flat_map(|_| {
+            [
+                texture,
+                BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            ]
+        });
         let skin_layout = layout(
             device,
             [uniform, read, read, read, read, read, read, read, written]
@@ -95,11 +111,16 @@ impl Pipelines {
             view_layout: layout(device, [shared_uniform]),
             part_layout: layout(
                 device,
-                [shared_uniform].into_iter().chain([(ShaderStages::VERTEX, read); 6]),
+                [shared_uniform]
+                    .into_iter()
+                    .chain([(ShaderStages::VERTEX, read); 6]),
             ),
             material_layout: layout(
                 device,
-                [uniform].into_iter().chain(maps).map(|ty| (ShaderStages::FRAGMENT, ty)),
+                [uniform]
+                    .into_iter()
+                    .chain(maps)
+                    .map(|ty| (ShaderStages::FRAGMENT, ty)),
             ),
             stage: shaders::compile(device, shaders::STAGE),
             surface: shaders::compile(device, shaders::SURFACE),
@@ -110,7 +131,10 @@ impl Pipelines {
 
     pub fn get(&self, gpu: &Gpu, pipeline: Pipeline) -> wgpu::RenderPipeline {
         let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);
-        built.entry(pipeline).or_insert_with(|| self.build(gpu, pipeline)).clone()
+        built
+            .entry(pipeline)
+            .or_insert_with(|| self.build(gpu, pipeline))
+            .clone()
     }
 
     fn build(&self, gpu: &Gpu, pipeline: Pipeline) -> wgpu::RenderPipeline {
@@ -120,7 +144,11 @@ impl Pipelines {
             Pipeline::Strokes => (&self.stage, 1, "stroke_vertex", "coloured_fragment"),
             Pipeline::Solids => (&self.stage, 1, "solid_vertex", "coloured_fragment"),
             Pipeline::Surface { lines, shaded, .. } => {
-                let vertex = if lines { "line_vertex" } else { "triangle_vertex" };
+                let vertex = if lines {
+                    "line_vertex"
+                } else {
+                    "triangle_vertex"
+                };
                 if shaded {
                     (&self.surface, 3, vertex, "shaded_fragment")
                 } else {
@@ -136,7 +164,11 @@ impl Pipelines {
         let vectors = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
         let index = wgpu::vertex_attr_array![0 => Uint32];
         let input = |array_stride, step_mode, attributes| {
-            vec![Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })]
+            vec![Some(wgpu::VertexBufferLayout {
+                array_stride,
+                step_mode,
+                attributes,
+            })]
         };
         let buffers = match pipeline {
             Pipeline::Strokes => input(48, wgpu::VertexStepMode::Instance, &vectors[..]),
@@ -144,45 +176,55 @@ impl Pipelines {
             Pipeline::Selected => input(4, wgpu::VertexStepMode::Instance, &index[..]),
             _ => Vec::new(),
         };
-        let is_opaque_surface = matches!(pipeline, Pipeline::Surface { see_through: false, .. });
+        let is_opaque_surface = matches!(
+            pipeline,
+            Pipeline::Surface {
+                see_through: false,
+                ..
+            }
+        );
         let blend = (!is_opaque_surface).then_some(wgpu::BlendState::ALPHA_BLENDING);
-        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(vertex),
-            layout: Some(&pipeline_layout(
-                &gpu.device,
-                &[&self.view_layout, &self.part_layout, &self.material_layout][..groups],
-            )),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some(vertex),
-                compilation_options: Default::default(),
-                buffers: &buffers,
-            },
-            primitive: wgpu::PrimitiveState {
-                cull_mode: (pipeline == Pipeline::Solids).then_some(wgpu::Face::Back),
-                ..Default::default()
-            },
-            // Depth is reversed, which keeps its precision at any scale of model.
-            depth_stencil: Some(wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
-                depth_write_enabled: Some(is_opaque_surface || pipeline == Pipeline::Solids),
-                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-            multisample: wgpu::MultisampleState { count: gpu.samples, ..Default::default() },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(fragment),
-                compilation_options: Default::default(),
-                targets: &[Some(wgpu::ColorTargetState {
-                    format: COLOUR_FORMAT,
-                    blend,
-                    write_mask: wgpu::ColorWrites::ALL,
-                })],
-            }),
-            multiview_mask: None,
-            cache: None,
-        })
+        gpu.device
+            .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(vertex),
+                layout: Some(&pipeline_layout(
+                    &gpu.device,
+                    &[&self.view_layout, &self.part_layout, &self.material_layout][..groups],
+                )),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(vertex),
+                    compilation_options: Default::default(),
+                    buffers: &buffers,
+                },
+                primitive: wgpu::PrimitiveState {
+                    cull_mode: (pipeline == Pipeline::Solids).then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
+                // Depth is reversed, which keeps its precision at any scale of model.
+                depth_stencil: Some(wgpu::DepthStencilState {
+                    format: DEPTH_FORMAT,
+                    depth_write_enabled: Some(is_opaque_surface || pipeline == Pipeline::Solids),
+                    depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }),
+                multisample: wgpu::MultisampleState {
+                    count: gpu.samples,
+                    ..Default::default()
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(fragment),
+                    compilation_options: Default::default(),
+                    targets: &[Some(wgpu::ColorTargetState {
+                        format: COLOUR_FORMAT,
+                        blend,
+                        write_mask: wgpu::ColorWrites::ALL,
+                    })],
+                }),
+                multiview_mask: None,
+                cache: None,
+            })
     }
 }

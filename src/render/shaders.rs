@@ -28,8 +28,13 @@ mod tests {
         for source in [SKIN, SURFACE, MARKS, STAGE, COMPOSITE] {
             let module = naga::front::wgsl::parse_str(source)
                 .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-            let checked = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
-            assert!(checked.is_ok(), "{}", checked.unwrap_err().emit_to_string(source));
+            let checked =
+                Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
+            assert!(
+                checked.is_ok(),
+                "{}",
+                checked.unwrap_err().emit_to_string(source)
+            );
         }
     }
 }

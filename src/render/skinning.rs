@@ -7,8 +7,8 @@ use super::gpu::Gpu;
 use super::meshes::{Bone, Meshes, PosedVertex, SurfaceBuffers};
 use super::pipelines::Pipelines;
 use super::{Frame, Mode, mesh_colour};
-use crate::pose::{DualJoint, Method};
-use crate::scene::Revision;
+use crate::animation::{DualJoint, Method};
+use crate::model::Revision;
 
 const WORKGROUP: usize = 64;
 const GROUPS_PER_ROW: usize = 32_768;
@@ -96,10 +96,17 @@ impl Skinning {
         if self.palettes.is_empty() {
             self.parts.resize_with(rig.parts.len(), || None);
             let joint_counts = rig.skins.iter().map(|skin| skin.joints.len()).chain([0]);
-            self.palettes = joint_counts.map(|joints| Palettes::new(gpu, joints)).collect();
+            self.palettes = joint_counts
+                .map(|joints| Palettes::new(gpu, joints))
+                .collect();
         }
         let mut stale = Vec::new();
-        for (at, part) in rig.parts.iter().enumerate().filter(|&(at, _)| frame.visible[at]) {
+        for (at, part) in rig
+            .parts
+            .iter()
+            .enumerate()
+            .filter(|&(at, _)| frame.visible[at])
+        {
             let slot = &mut self.parts[at];
             let Ok(buffers) = &meshes.surfaces[part.surface] else {
                 *slot = None;
@@ -107,9 +114,12 @@ impl Skinning {
             };
             let palettes = &mut self.palettes[part.skin.unwrap_or(rig.skins.len())];
             slot.take_if(|posed| posed.made_for != buffers.weights.made);
-            let bones = part.skin.map_or(&palettes.linear, |skin| &meshes.bones[skin]);
-            let posed = slot
-                .get_or_insert_with(|| PosedPart::new(gpu, pipelines, buffers, palettes, bones, frame, at));
+            let bones = part
+                .skin
+                .map_or(&palettes.linear, |skin| &meshes.bones[skin]);
+            let posed = slot.get_or_insert_with(|| {
+                PosedPart::new(gpu, pipelines, buffers, palettes, bones, frame, at)
+            });
             let key = Key {
                 pose: frame.pose.revision,
                 weights: buffers.weights.held.revision(),
@@ -127,7 +137,9 @@ impl Skinning {
                 gpu.write(&posed.hidden, &hidden_bits(frame, at));
             }
             if before != Some(key) {
-                part.skin.into_iter().for_each(|skin| palettes.follow(gpu, frame, skin, key));
+                part.skin
+                    .into_iter()
+                    .for_each(|skin| palettes.follow(gpu, frame, skin, key));
                 posed.describe(gpu, buffers, frame, at, key);
                 stale.push(at);
                 gpu.count(|work| work.skinned_vertices += rig.surface_of(at).vertex_count());
@@ -138,7 +150,10 @@ impl Skinning {
         }
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&pipelines.skin);
-        for (at, posed) in stale.into_iter().filter_map(|at| Some((at, self.parts[at].as_ref()?))) {
+        for (at, posed) in stale
+            .into_iter()
+            .filter_map(|at| Some((at, self.parts[at].as_ref()?)))
+        {
             let groups = rig.surface_of(at).vertex_count().div_ceil(WORKGROUP);
             pass.set_bind_group(0, &posed.skin_group, &[]);
             pass.dispatch_workgroups(
@@ -153,7 +168,12 @@ impl Skinning {
 /// One bit for each vertex of a part.
 fn hidden_bits(frame: &Frame, part: usize) -> Vec<u32> {
     let mut bits = vec![0; frame.scene.rig.surface_of(part).vertex_count().div_ceil(32)];
-    for vertex in frame.hidden.vertices.iter().filter(|vertex| vertex.part() == part) {
+    for vertex in frame
+        .hidden
+        .vertices
+        .iter()
+        .filter(|vertex| vertex.part() == part)
+    {
         bits[vertex.index() / 32] |= 1 << (vertex.index() % 32);
     }
     bits
@@ -163,7 +183,11 @@ impl Palettes {
     fn new(gpu: &Gpu, joints: usize) -> Self {
         let [linear, dual] = [size_of::<Mat4>(), size_of::<DualJoint>()]
             .map(|size| gpu.buffer(joints * size, BufferUsages::STORAGE));
-        Self { linear, dual, poses: [None; 2] }
+        Self {
+            linear,
+            dual,
+            poses: [None; 2],
+        }
     }
 
     fn follow(&mut self, gpu: &Gpu, frame: &Frame, skin: usize, key: Key) {
@@ -195,9 +219,14 @@ impl PosedPart {
         );
         let job = gpu.buffer(size_of::<Job>(), BufferUsages::UNIFORM);
         let uniform = gpu.buffer(size_of::<PartUniform>(), BufferUsages::UNIFORM);
-        let morph_weights = gpu.filled(&rig.nodes[rig.parts[part].node].morph_weights, BufferUsages::STORAGE);
-        let distances =
-            gpu.buffer(rig.surface_of(part).vertex_count() * size_of::<f32>(), BufferUsages::STORAGE);
+        let morph_weights = gpu.filled(
+            &rig.nodes[rig.parts[part].node].morph_weights,
+            BufferUsages::STORAGE,
+        );
+        let distances = gpu.buffer(
+            rig.surface_of(part).vertex_count() * size_of::<f32>(),
+            BufferUsages::STORAGE,
+        );
         let hidden = gpu.buffer(
             rig.surface_of(part).vertex_count().div_ceil(32) * size_of::<u32>(),
             BufferUsages::STORAGE,
@@ -223,8 +252,14 @@ impl PosedPart {
             &hidden,
         ];
         Self {
-            skin_group: gpu.bind(&pipelines.skin_layout, skin_inputs.map(wgpu::Buffer::as_entire_binding)),
-            draw_group: gpu.bind(&pipelines.part_layout, draw_inputs.map(wgpu::Buffer::as_entire_binding)),
+            skin_group: gpu.bind(
+                &pipelines.skin_layout,
+                skin_inputs.map(wgpu::Buffer::as_entire_binding),
+            ),
+            draw_group: gpu.bind(
+                &pipelines.part_layout,
+                draw_inputs.map(wgpu::Buffer::as_entire_binding),
+            ),
             #[cfg(test)]
             posed,
             job,
@@ -246,8 +281,9 @@ impl PosedPart {
         let is_skinned = part.skin.is_some().into();
         let joint_count = rig.skin_of(at).map_or(0, |skin| skin.joints.len() as u32);
         let rigid_world_from_mesh = frame.pose.world(part.node);
-        let bind_world_from_mesh =
-            part.skin.map_or(rigid_world_from_mesh, |skin| frame.bind.world_from_mesh[skin]);
+        let bind_world_from_mesh = part.skin.map_or(rigid_world_from_mesh, |skin| {
+            frame.bind.world_from_mesh[skin]
+        });
         let job = Job {
             rigid_world_from_mesh,
             bind_world_from_mesh,
@@ -259,7 +295,11 @@ impl PosedPart {
             has_morphs: has_morphs.into(),
             use_dqs: (key.method == Method::Dqs).into(),
             error_source: u32::from(key.measure_error) + u32::from(key.distances.is_some()),
-            normals: if surface.normals.is_empty() { 0 } else { 3 * surface.vertex_count() as u32 },
+            normals: if surface.normals.is_empty() {
+                0
+            } else {
+                3 * surface.vertex_count() as u32
+            },
             tangents: if surface.tangents.is_empty() {
                 0
             } else {

@@ -1,12 +1,17 @@
 //! Works out everything that the page says and shows.
 
 use super::Request;
-use super::picture::{self, Later, Picture};
+use super::picture;
+use super::picture::{Later, Picture};
 use super::studio::Studio;
-use crate::diagnostics::{self, Comparison, EngineError, Finding, Severity, Summary, Tier, grouped_by_code};
-use crate::edit::Rules;
-use crate::pose::{Base, Method, Pose, PoseSpec, Posed, framing_points};
-use crate::scene::{Bounds, Progress, Scene, counted};
+use crate::animation::{Method, Pose, PoseSource, PoseSpec, Posed, framing_points};
+use crate::checks;
+use crate::checks::{Comparison, EngineError, Finding, Severity, Summary, Tier, grouped_by_code};
+use crate::geometry::Bounds;
+use crate::model::Scene;
+use crate::ops::Rules;
+use crate::progress::Progress;
+use crate::text::counted;
 
 /// As text in the page they take a third more, which keeps it under 5 MB.
 const MOST_PICTURE_BYTES: usize = 3_300_000;
@@ -43,10 +48,16 @@ pub struct Contents {
 impl Contents {
     pub fn gather(request: &Request, progress: &Progress) -> Option<Self> {
         let scene = &request.subject.scene;
-        let found = diagnostics::diagnose(scene, request.engine, progress)?;
-        let (accepted, findings): (Vec<_>, Vec<_>) =
-            found.into_iter().partition(|finding| (request.is_accepted)(finding));
-        let mut album = Album { studio: Studio::new(scene, request.engine), count: 0, bytes: 0, left_out: 0 };
+        let found = checks::diagnose(scene, request.engine, progress)?;
+        let (accepted, findings): (Vec<_>, Vec<_>) = found
+            .into_iter()
+            .partition(|finding| (request.is_accepted)(finding));
+        let mut album = Album {
+            studio: Studio::new(scene, request.engine),
+            count: 0,
+            bytes: 0,
+            left_out: 0,
+        };
         let territories = album.take(Studio::territories);
         let later = match &request.after {
             Some(after) => Some(after.scene.clone()),
@@ -69,7 +80,7 @@ impl Contents {
             after,
             bounds: rest_bounds(scene),
             territories,
-            engines: diagnostics::engine_errors(scene, progress)?,
+            engines: checks::engine_errors(scene, progress)?,
             picture_count: album.count,
             picture_notes: album.notes(),
         })
@@ -77,18 +88,23 @@ impl Contents {
 }
 
 fn rest_bounds(scene: &Scene) -> Bounds {
-    let pose = Pose::new(&scene.rig, Base::Rest);
+    let pose = Pose::new(&scene.rig, PoseSource::Rest);
     let visible = pose.shown_parts(&scene.rig, &scene.rig.default_visibility());
-    Bounds::of(framing_points(scene, &pose, &Posed::new(scene, &pose, Method::Lbs), &visible))
+    Bounds::of(framing_points(
+        scene,
+        &pose,
+        &Posed::new(scene, &pose, Method::Lbs),
+        &visible,
+    ))
 }
 
 /// What Fix All makes, if it changes anything.
 fn fixed(request: &Request, progress: &Progress) -> Option<Option<Scene>> {
     let is_accepted = request.is_accepted.clone();
-    let plan = diagnostics::repairable(Tier::All)
+    let plan = checks::repairable(Tier::All)
         .for_engine(request.engine)
         .without(move |finding| is_accepted(finding));
-    let fixed = diagnostics::fix(&request.subject.scene, &Rules::default(), &plan, progress)?;
+    let fixed = checks::fix(&request.subject.scene, &Rules::default(), &plan, progress)?;
     Some((!fixed.repaired.is_empty()).then_some(fixed.scene))
 }
 
@@ -100,7 +116,7 @@ fn compare(
     progress: &Progress,
 ) -> Option<After> {
     let scene = &request.subject.scene;
-    let mut findings = diagnostics::diagnose(later, request.engine, progress)?;
+    let mut findings = checks::diagnose(later, request.engine, progress)?;
     findings.retain(|finding| !(request.is_accepted)(finding));
     let comparison = Comparison::new(scene, later);
     let is_compared = |finding: &&Finding| match request.after {
@@ -112,11 +128,24 @@ fn compare(
     let mut pairs = Vec::new();
     for group in grouped_by_code(before.iter().filter(is_compared)) {
         let worst = group[0].clone();
-        let moment = worst.worst.clone().unwrap_or_else(|| PoseSpec::from(Base::Rest));
+        let moment = worst
+            .worst
+            .clone()
+            .unwrap_or_else(|| PoseSpec::from(PoseSource::Rest));
         let bone = worst.joints.first().and_then(|&bone| comparison.bone(bone));
         pairs.push(match comparison.counterpart(&moment) {
-            Some(pose) => album.show(worst, Some(Later { scene: later, pose, bone })),
-            None => Shown { finding: worst, pictures: Vec::new() },
+            Some(pose) => album.show(
+                worst,
+                Some(Later {
+                    scene: later,
+                    pose,
+                    bone,
+                }),
+            ),
+            None => Shown {
+                finding: worst,
+                pictures: Vec::new(),
+            },
         });
     }
     let differences = match &request.after {
@@ -127,7 +156,12 @@ fn compare(
         ),
         None => Vec::new(),
     };
-    Some(After { verdict: Summary::of(&findings, request.engine), findings, differences, pairs })
+    Some(After {
+        verdict: Summary::of(&findings, request.engine),
+        findings,
+        differences,
+        pairs,
+    })
 }
 
 /// Takes pictures for as long as the studio works and the page has room.
@@ -148,8 +182,13 @@ impl Album {
         Shown { finding, pictures }
     }
 
-    fn take(&mut self, shoot: impl FnOnce(&mut Studio) -> Result<Vec<Picture>, String>) -> Vec<Picture> {
-        let Ok(studio) = &mut self.studio else { return Vec::new() };
+    fn take(
+        &mut self,
+        shoot: impl FnOnce(&mut Studio) -> Result<Vec<Picture>, String>,
+    ) -> Vec<Picture> {
+        let Ok(studio) = &mut self.studio else {
+            return Vec::new();
+        };
         if self.bytes > MOST_PICTURE_BYTES {
             self.left_out += 1;
             return Vec::new();
@@ -159,17 +198,31 @@ impl Album {
             Vec::new()
         });
         self.count += pictures.len();
-        self.bytes += pictures.iter().map(|picture| picture.jpeg.len()).sum::<usize>();
+        self.bytes += pictures
+            .iter()
+            .map(|picture| picture.jpeg.len())
+            .sum::<usize>();
         pictures
     }
 
     fn notes(&self) -> Vec<String> {
-        let lacking =
-            if self.count == 0 { "The report has no pictures" } else { "Some pictures are missing" };
-        let failure =
-            self.studio.as_ref().err().map(|cause| format!("{lacking}: {}.", cause.trim_end_matches('.')));
-        let left_out = counted(self.left_out, "mildest finding has", "mildest findings have");
-        let full = (self.left_out > 0).then(|| format!("The {left_out} no picture, to keep the page small."));
+        let lacking = if self.count == 0 {
+            "The report has no pictures"
+        } else {
+            "Some pictures are missing"
+        };
+        let failure = self
+            .studio
+            .as_ref()
+            .err()
+            .map(|cause| format!("{lacking}: {}.", cause.trim_end_matches('.')));
+        let left_out = counted(
+            self.left_out,
+            "mildest finding has",
+            "mildest findings have",
+        );
+        let full = (self.left_out > 0)
+            .then(|| format!("The {left_out} no picture, to keep the page small."));
         failure.into_iter().chain(full).collect()
     }
 }

@@ -3,6 +3,7 @@
 mod contents;
 #[cfg(feature = "gui")]
 mod legend;
+mod no_studio;
 mod page;
 mod picture;
 #[cfg_attr(not(feature = "gui"), path = "no_studio.rs")]
@@ -13,9 +14,10 @@ use std::sync::Arc;
 #[cfg(feature = "gui")]
 pub use studio::mode_showing;
 
-use crate::diagnostics::Finding;
-use crate::pose::Engine;
-use crate::scene::{Progress, Scene};
+use crate::checks::Finding;
+use crate::engines::Engine;
+use crate::model::Scene;
+use crate::progress::Progress;
 
 pub struct Subject {
     pub name: String,

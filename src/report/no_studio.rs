@@ -1,9 +1,9 @@
 //! Stands in for the studio in the build for servers, which cannot draw.
 
 use super::picture::{Later, Picture};
-use crate::diagnostics::Finding;
-use crate::pose::Engine;
-use crate::scene::Scene;
+use crate::checks::Finding;
+use crate::engines::Engine;
+use crate::model::Scene;
 
 pub enum Studio {}
 

@@ -6,9 +6,10 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::Request;
 use super::contents::{After, Contents, Shown};
 use super::picture::Picture;
-use crate::diagnostics::{Finding, Severity, Summary, grouped_by_code};
-use crate::pose::{ENGINES, Engine};
-use crate::scene::{Scene, counted, grouped, length_text};
+use crate::checks::{Finding, Severity, Summary, grouped_by_code};
+use crate::engines::{ENGINES, Engine};
+use crate::model::Scene;
+use crate::text::{counted, grouped, length_text};
 
 /// Keeps a browser from running or fetching anything.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -52,25 +53,34 @@ fn verdict(summary: &Summary) -> Markup {
 fn numbers(scene: &Scene, contents: &Contents) -> Markup {
     let rig = &scene.rig;
     let primitives = (0..rig.parts.len()).flat_map(|part| &rig.surface_of(part).primitives);
-    let influences =
-        rig.skinned_vertices().map(|vertex| scene.influences(vertex.part()).used_count(vertex.index()));
+    let influences = rig
+        .skinned_vertices()
+        .map(|vertex| scene.influences(vertex.part()).used_count(vertex.index()));
     let height = (contents.bounds.max.y - contents.bounds.min.y).max(0.0);
     let numbers = [
         ("Height", length_text(height)),
         ("Vertices", grouped(rig.vertex_count())),
-        ("Triangles", grouped(primitives.map(|primitive| primitive.triangle_count()).sum())),
+        (
+            "Triangles",
+            grouped(primitives.map(|primitive| primitive.triangle_count()).sum()),
+        ),
         ("Meshes", grouped(rig.meshes.len())),
         ("Bones", grouped(rig.bones().count())),
         ("Most influences", grouped(influences.max().unwrap_or(0))),
-        ("Morph targets", grouped(rig.meshes.iter().map(|mesh| mesh.morph_names.len()).sum())),
+        (
+            "Morph targets",
+            grouped(rig.meshes.iter().map(|mesh| mesh.morph_names.len()).sum()),
+        ),
         ("Clips", grouped(rig.clips.len())),
     ];
     html! { dl.numbers { @for (name, value) in numbers { div { dt { (name) } dd { (value) } } } } }
 }
 
 fn findings(scene: &Scene, contents: &Contents) -> Markup {
-    let (faults, notes): (Vec<&Shown>, Vec<&Shown>) =
-        contents.findings.iter().partition(|shown| shown.finding.severity > Severity::Info);
+    let (faults, notes): (Vec<&Shown>, Vec<&Shown>) = contents
+        .findings
+        .iter()
+        .partition(|shown| shown.finding.severity > Severity::Info);
     html! {
         @if !faults.is_empty() {
             section { h2 { "Findings, worst first" } @for shown in faults { (card(scene, shown)) } }
@@ -109,10 +119,14 @@ fn card(scene: &Scene, Shown { finding, pictures }: &Shown) -> Markup {
 
 /// Those with the same cause and cure, which need saying only once.
 fn alike_together(notes: Vec<&Shown>) -> Vec<Vec<&Shown>> {
-    let is_alike = |one: &Finding, other: &Finding| (&one.why, &one.cure) == (&other.why, &other.cure);
+    let is_alike =
+        |one: &Finding, other: &Finding| (&one.why, &one.cure) == (&other.why, &other.cure);
     let mut kinds: Vec<Vec<&Shown>> = Vec::new();
     for note in notes {
-        match kinds.iter_mut().find(|kind| is_alike(&kind[0].finding, &note.finding)) {
+        match kinds
+            .iter_mut()
+            .find(|kind| is_alike(&kind[0].finding, &note.finding))
+        {
             Some(kind) => kind.push(note),
             None => kinds.push(vec![note]),
         }
@@ -136,7 +150,11 @@ fn more_of_a_kind(scene: &Scene, notes: &[&Shown]) -> Markup {
 
 fn heading(finding: &Finding) -> Markup {
     let severity = finding.severity.name();
-    let word = if finding.severity == Severity::Info { "note" } else { severity };
+    let word = if finding.severity == Severity::Info {
+        "note"
+    } else {
+        severity
+    };
     html! { h3 { span.badge.(severity) { (word) } " " (finding.check.title) " " code { (finding.check.code) } } }
 }
 
@@ -146,7 +164,10 @@ fn comparison(request: &Request, contents: &Contents, after: &After) -> Markup {
     } else {
         format!("Fix All and Fix for {}", request.engine.label)
     };
-    let later = request.after.as_ref().map_or(repair.as_str(), |after| &after.name);
+    let later = request
+        .after
+        .as_ref()
+        .map_or(repair.as_str(), |after| &after.name);
     let rig = &request.subject.scene.rig;
     html! {
         section {
@@ -175,17 +196,27 @@ fn comparison(request: &Request, contents: &Contents, after: &After) -> Markup {
 fn outcome(before: usize, after: usize) -> String {
     match (before, after) {
         (1, 0) => "It is gone afterwards.".to_owned(),
-        (_, 0) => format!("All {} findings of this kind are gone afterwards.", grouped(before)),
+        (_, 0) => format!(
+            "All {} findings of this kind are gone afterwards.",
+            grouped(before)
+        ),
         _ => format!(
             "{} left afterwards.",
-            counted(after, "finding of this kind is", "findings of this kind are")
+            counted(
+                after,
+                "finding of this kind is",
+                "findings of this kind are"
+            )
         ),
     }
 }
 
 fn is_new(finding: &Finding, contents: &Contents) -> bool {
     finding.severity > Severity::Info
-        && contents.findings.iter().all(|shown| shown.finding.check.code != finding.check.code)
+        && contents
+            .findings
+            .iter()
+            .all(|shown| shown.finding.check.code != finding.check.code)
 }
 
 fn image(picture: &Picture, label: Option<&str>) -> Markup {
@@ -224,7 +255,9 @@ fn engines(chosen: Engine, contents: &Contents) -> Markup {
                     }
                 }
             }
-            p.small { "The error is the distance from what a modelling tool shows. Without other weights, it comes from how the engine plays the keys. A * marks an engine whose behaviour is partly assumed." }
+            p.small { "The error is the distance from what a modelling tool shows. Without other \
+                 weights, it comes from how the engine plays the keys. A * marks an engine \
+                 whose behaviour is partly assumed." }
         }
     }
 }

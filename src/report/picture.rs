@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use crate::diagnostics::Finding;
-use crate::pose::PoseSpec;
-use crate::scene::{NodeId, Scene};
+use crate::animation::PoseSpec;
+use crate::checks::Finding;
+use crate::model::{NodeId, Scene};
 
 pub struct Picture {
     pub jpeg: Vec<u8>,

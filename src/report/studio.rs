@@ -7,10 +7,11 @@ use image::codecs::jpeg::JpegEncoder;
 
 use super::legend;
 use super::picture::{Later, Picture};
-use crate::diagnostics::{Finding, View};
-use crate::pose::{Base, Distances, Engine, EngineView, Method, PoseSpec, Posed};
+use crate::animation::{Distances, EngineView, Method, PoseSource, PoseSpec, Posed};
+use crate::checks::{Finding, View};
+use crate::engines::Engine;
+use crate::model::{Revision, Scene, VertexId};
 use crate::render::{Background, Bones, Frame, Highlight, Mode, Offscreen};
-use crate::scene::{Revision, Scene, VertexId};
 
 const SIZE_PX: [u32; 2] = [720, 540];
 const ASPECT: f32 = SIZE_PX[0] as f32 / SIZE_PX[1] as f32;
@@ -40,19 +41,26 @@ pub struct Studio {
 
 impl Studio {
     pub fn new(scene: &Scene, engine: Engine) -> Result<Self, String> {
-        Ok(Self { offscreen: Offscreen::new()?, view: EngineView::new(engine, scene) })
+        Ok(Self {
+            offscreen: Offscreen::new()?,
+            view: EngineView::new(engine, scene),
+        })
     }
 
     /// From the front and from behind.
     pub fn territories(&mut self) -> Result<Vec<Picture>, String> {
-        let mut frame = frame_of(&self.view, Base::Rest.into());
+        let mut frame = frame_of(&self.view, PoseSource::Rest.into());
         let front = self.take(&frame)?;
         frame.camera.yaw += PI;
         Ok(vec![front, self.take(&frame)?])
     }
 
     /// At its worst moment. With `later`, a second picture follows, from the same place.
-    pub fn fault(&mut self, finding: &Finding, later: Option<Later>) -> Result<Vec<Picture>, String> {
+    pub fn fault(
+        &mut self,
+        finding: &Finding,
+        later: Option<Later>,
+    ) -> Result<Vec<Picture>, String> {
         let before = fault_frame(&self.view, finding);
         let mut pictures = vec![self.take(&before)?];
         if let Some(later) = later {
@@ -78,22 +86,37 @@ impl Studio {
         JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY)
             .encode_image(&pixels)
             .map_err(|error| error.to_string())?;
-        Ok(Picture { jpeg, legend: legend::of(frame) })
+        Ok(Picture {
+            jpeg,
+            legend: legend::of(frame),
+        })
     }
 }
 
 fn frame_of(view: &EngineView, pose: PoseSpec) -> Frame {
     let mut frame = Frame::presenting(&view.scene, view.pose(pose), Method::Lbs, SIZE_PX);
     frame.look.background = Background::Light;
-    frame.look.bones = if view.scene.rig.parts.is_empty() { Bones::Lines } else { Bones::Hidden };
+    frame.look.bones = if view.scene.rig.parts.is_empty() {
+        Bones::Lines
+    } else {
+        Bones::Hidden
+    };
     frame.selected.revision = Revision::next();
     frame
 }
 
 fn fault_frame(view: &EngineView, finding: &Finding) -> Frame {
     let kind = finding.check.view;
-    let mut frame = frame_of(view, finding.worst.clone().unwrap_or_else(|| Base::Rest.into()));
-    let distance = finding.damage.filter(|&metres| metres > 0.0 && view.engine != Engine::GLTF);
+    let mut frame = frame_of(
+        view,
+        finding
+            .worst
+            .clone()
+            .unwrap_or_else(|| PoseSource::Rest.into()),
+    );
+    let distance = finding
+        .damage
+        .filter(|&metres| metres > 0.0 && view.engine != Engine::GLTF);
     frame.look.mode = mode_showing(kind, distance.is_some()).unwrap_or(Mode::Territory);
     frame.look.error_range_metres = distance;
     measure_error(view, &mut frame);
@@ -103,18 +126,33 @@ fn fault_frame(view: &EngineView, finding: &Finding) -> Frame {
     if kind == View::Skeletons {
         frame.look.bones = Bones::Lines;
     }
-    frame.boxes.extend(finding.bounds.map(|bounds| (bounds, BOX_COLOUR)));
+    frame
+        .boxes
+        .extend(finding.bounds.map(|bounds| (bounds, BOX_COLOUR)));
     if let Some(part) = finding.site.as_ref().and_then(|site| site.part) {
-        frame.visible =
-            frame.visible.iter().enumerate().map(|(other, &shown)| shown || other == part).collect();
+        frame.visible = frame
+            .visible
+            .iter()
+            .enumerate()
+            .map(|(other, &shown)| shown || other == part)
+            .collect();
     }
     let vertices: Vec<VertexId> = finding.vertices().collect();
-    let sample: Vec<VertexId> = vertices.iter().copied().step_by(vertices.len() / MOST_MARKS + 1).collect();
-    let around = crate::edit::grown(view.scene.rig.weld(), &sample);
-    frame.camera.inspect(&view.scene, &frame.pose, &around, ASPECT, frame.model_size);
+    let sample: Vec<VertexId> = vertices
+        .iter()
+        .copied()
+        .step_by(vertices.len() / MOST_MARKS + 1)
+        .collect();
+    let around = crate::ops::grown(view.scene.rig.weld(), &sample);
+    frame
+        .camera
+        .inspect(&view.scene, &frame.pose, &around, ASPECT, frame.model_size);
     if vertices.len() <= MOST_MARKS {
-        frame.selected =
-            Highlight { revision: Revision::next(), vertices: vertices.into(), ..Highlight::default() };
+        frame.selected = Highlight {
+            revision: Revision::next(),
+            vertices: vertices.into(),
+            ..Highlight::default()
+        };
     }
     frame
 }
@@ -122,8 +160,13 @@ fn fault_frame(view: &EngineView, finding: &Finding) -> Frame {
 fn measure_error(view: &EngineView, frame: &mut Frame) {
     if frame.look.mode == Mode::Error {
         let truth = EngineView::new(Engine::AS_AUTHORED, view.stored());
-        let meant = Posed::new(&truth.scene, &truth.pose(frame.pose.spec.clone()), frame.method);
-        frame.distances =
-            Some(Distances::between(&Posed::new(&view.scene, &frame.pose, frame.method), &meant).into());
+        let meant = Posed::new(
+            &truth.scene,
+            &truth.pose(frame.pose.spec.clone()),
+            frame.method,
+        );
+        frame.distances = Some(
+            Distances::between(&Posed::new(&view.scene, &frame.pose, frame.method), &meant).into(),
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! The eframe app: it carries commands to the editor between frames, and follows the window and the preferences.
+//! The eframe app: it carries commands to the editor between frames, and follows the window and the
+//! preferences.
 
 use egui::{Ui, ViewportCommand};
 
@@ -11,7 +12,7 @@ use super::viewport::Viewport;
 use super::workspace::Workspace;
 use super::{actions, dropping, layout, prompts, theme};
 use crate::editor::{Command, Editor, FileCommand, Origin, PoseCommand, Request};
-use crate::pose::Engine;
+use crate::engines::Engine;
 
 /// After a stall, playback carries on from where it was instead of leaping ahead.
 const LONGEST_FRAME_SECS: f32 = 0.25;
@@ -39,10 +40,21 @@ pub struct App {
 impl App {
     pub fn new(
         context: &eframe::CreationContext,
-        Start { origin, chooser, folders, preferences, rescue }: Start,
+        Start {
+            origin,
+            chooser,
+            folders,
+            preferences,
+            rescue,
+        }: Start,
     ) -> Result<Self, String> {
-        let (ctx, gpu) =
-            (&context.egui_ctx, context.wgpu_render_state.as_ref().ok_or("the window has no wgpu device")?);
+        let (ctx, gpu) = (
+            &context.egui_ctx,
+            context
+                .wgpu_render_state
+                .as_ref()
+                .ok_or("the window has no wgpu device")?,
+        );
         theme::install(ctx, preferences.light_theme);
         ctx.set_zoom_factor(preferences.zoom);
         ctx.options_mut(|options| options.zoom_with_keyboard = false);
@@ -81,9 +93,16 @@ impl App {
 
     fn follow_window(&mut self, ctx: &egui::Context) {
         dropping::take(ctx, &mut self.workspace);
-        let Workspace { editor, dialogs, preferences, .. } = &mut self.workspace;
+        let Workspace {
+            editor,
+            dialogs,
+            preferences,
+            ..
+        } = &mut self.workspace;
         // The title is empty in the first frame only.
-        let screen = ctx.input(|input| input.viewport().monitor_size).filter(|_| self.title.is_empty());
+        let screen = ctx
+            .input(|input| input.viewport().monitor_size)
+            .filter(|_| self.title.is_empty());
         if screen.is_some_and(|screen| preferences.overflows(screen.y * ctx.zoom_factor())) {
             ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
         }
@@ -105,7 +124,11 @@ impl App {
         let character = &editor.character;
         let title = format!(
             "{}{} - Rigscope",
-            if character.has_unsaved_edits() { "*" } else { "" },
+            if character.has_unsaved_edits() {
+                "*"
+            } else {
+                ""
+            },
             character.file().name()
         );
         if title != self.title {
@@ -115,7 +138,13 @@ impl App {
     }
 
     fn follow_preferences(&mut self, ctx: &egui::Context) {
-        let Workspace { editor, viewport, tour, preferences, .. } = &mut self.workspace;
+        let Workspace {
+            editor,
+            viewport,
+            tour,
+            preferences,
+            ..
+        } = &mut self.workspace;
         preferences.view.clone_from(&viewport.options);
         preferences.view.look = viewport.own_look();
         preferences.view.look.error_range_metres = None;
@@ -124,9 +153,13 @@ impl App {
         if let Some(path) = editor.character.file().path() {
             preferences.note_opened(path);
         }
-        preferences.maximized = ctx.input(|input| input.viewport().maximized).unwrap_or(false);
+        preferences.maximized = ctx
+            .input(|input| input.viewport().maximized)
+            .unwrap_or(false);
         if !preferences.maximized && preferences.zoom == ctx.zoom_factor() {
-            preferences.window_size = (ctx.viewport_rect().size() * ctx.zoom_factor()).round().into();
+            preferences.window_size = (ctx.viewport_rect().size() * ctx.zoom_factor())
+                .round()
+                .into();
         }
         if *preferences == self.stored || ctx.input(|input| input.pointer.any_down()) {
             return;
@@ -165,7 +198,12 @@ impl eframe::App for App {
         let keys_are_taken = actions::keys_are_taken(ui.ctx(), workspace);
         layout::show(ui, workspace);
         workspace.tour.take_if(|tour| {
-            !tour.show(ui, workspace.viewport.rect, &workspace.editor, &workspace.panels.inspector)
+            !tour.show(
+                ui,
+                workspace.viewport.rect,
+                &workspace.editor,
+                &workspace.panels.inspector,
+            )
         });
         self.palette.show(ui.ctx(), workspace);
         workspace.dialogs.show(ui.ctx());
@@ -183,6 +221,8 @@ impl eframe::App for App {
             ui.ctx().request_repaint();
         }
         self.follow_preferences(ui.ctx());
-        self.workspace.frame_time.end(ui, &self.workspace.viewport, frame.info().cpu_usage);
+        self.workspace
+            .frame_time
+            .end(ui, &self.workspace.viewport, frame.info().cpu_usage);
     }
 }

@@ -1,11 +1,12 @@
 //! All that a panel can reach. It reads the editor, and asks for every change with a command.
 
 use super::dialogs::Purpose;
-use crate::diagnostics::{Finding, View};
-use crate::edit::Rework;
-use crate::editor::{Command, Editor, Outbox, ProposalCommand};
+use crate::checks::{Finding, View};
+use crate::editor::{Command, Editor, Outbox, PreviewCommand};
+use crate::ops::Rework;
 
-/// A change to the window and not to the character. These run after the editor's commands of the same frame.
+/// A change to the window and not to the character. These run after the editor's commands of the
+/// same frame.
 pub enum ViewCommand {
     OpenDialog(Purpose),
     /// Opens the finding in its list, selects what it names and goes to its worst moment.
@@ -41,7 +42,7 @@ impl PanelContext<'_> {
 
     /// Opens a preview of it.
     pub fn propose(&mut self, rework: impl Into<Rework>) {
-        self.send(ProposalCommand::Open(vec![rework.into()]));
+        self.send(PreviewCommand::Open(vec![rework.into()]));
     }
 
     pub fn view(&mut self, command: ViewCommand) {

@@ -1,23 +1,35 @@
-//! Files that are dropped on the window. One opens, unless it lands on the timeline or holds only clips.
+//! Files that are dropped on the window. One opens, unless it lands on the timeline or holds only
+//! clips.
 
 use egui::{Rect, Ui};
 
 use super::workspace::Workspace;
 use super::{theme, widgets};
-use crate::editor::{FileCommand, Origin, ProposalCommand};
+use crate::editor::{FileCommand, Origin, PreviewCommand};
 
 pub fn take(ctx: &egui::Context, workspace: &mut Workspace) {
-    let Some(path) = ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
-    else {
+    let Some(path) = ctx.input(|input| {
+        input
+            .raw
+            .dropped_files
+            .first()
+            .map(|file| file.path().to_owned())
+    }) else {
         return;
     };
     let pointer = ctx.input(|input| input.pointer.latest_pos());
     let is_on_timeline =
         pointer.is_some_and(|pointer| clip_zone(ctx.content_rect(), workspace).contains(pointer));
-    if is_on_timeline || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vrma")) {
-        workspace.editor.apply(ProposalCommand::BorrowFrom(path));
+    if is_on_timeline
+        || path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("vrma"))
+    {
+        workspace.editor.apply(PreviewCommand::BorrowFrom(path));
     } else {
-        workspace.editor.apply(FileCommand::Open(Origin::File(path)));
+        workspace
+            .editor
+            .apply(FileCommand::Open(Origin::File(path)));
     }
 }
 
@@ -28,8 +40,13 @@ pub fn show_zones(ui: &Ui, workspace: &Workspace) {
     let whole = ui.ctx().content_rect();
     let clips = clip_zone(whole, workspace);
     ui.painter().rect_filled(whole, 0.0, theme::plate());
-    ui.painter().hline(whole.x_range(), clips.top(), (1.0, theme::accent()));
-    widgets::advice(ui, whole.with_max_y(clips.top()), "Drop the file here to open it");
+    ui.painter()
+        .hline(whole.x_range(), clips.top(), (1.0, theme::accent()));
+    widgets::advice(
+        ui,
+        whole.with_max_y(clips.top()),
+        "Drop the file here to open it",
+    );
     widgets::advice(ui, clips, "Drop it here to add its clips to this character");
 }
 

@@ -5,30 +5,43 @@ use std::sync::Arc;
 
 use super::dialogs::Purpose;
 use crate::editor::{Editor, Mute};
+use crate::progress::Progress;
 use crate::report::{Request, Subject};
-use crate::scene::Progress;
 
 /// A file that is being compared with stands in for the result of Fix All.
 pub fn purpose(editor: &Editor) -> Purpose {
     let (character, muted) = (&editor.character, editor.character.analysis.muted.clone());
-    let edits = if character.has_unsaved_edits() { ", with unsaved edits" } else { "" };
+    let edits = if character.has_unsaved_edits() {
+        ", with unsaved edits"
+    } else {
+        ""
+    };
     let request = Request {
         subject: Subject {
             name: format!("{}{edits}", character.file().name()),
             scene: character.diagnosed_scene(),
             warnings: character.warnings.clone(),
         },
-        after: character.analysis.compared.as_ref().map(|compared| Subject {
-            name: compared.name.clone(),
-            scene: compared.comparison.other.clone(),
-            warnings: Vec::new(),
-        }),
+        after: character
+            .analysis
+            .compared
+            .as_ref()
+            .map(|compared| Subject {
+                name: compared.name.clone(),
+                scene: compared.comparison.other.clone(),
+                warnings: Vec::new(),
+            }),
         engine: editor.settings.engine,
         is_accepted: Arc::new(move |finding| Mute::covers(&muted, finding)),
     };
     let write = move |path: &Path| {
-        let page = request.page(&Progress::default()).ok_or("the report was cancelled")?;
+        let page = request
+            .page(&Progress::default())
+            .ok_or("the report was cancelled")?;
         std::fs::write(path, page.html).map_err(|error| error.to_string())
     };
-    Purpose::Export { extension: "html", write: Box::new(write) }
+    Purpose::Export {
+        extension: "html",
+        write: Box::new(write),
+    }
 }

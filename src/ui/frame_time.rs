@@ -9,7 +9,7 @@ use super::theme;
 use super::viewport::Viewport;
 use super::widgets::plate;
 use crate::render::Work;
-use crate::scene::grouped;
+use crate::text::grouped;
 
 const FRAMES: usize = 60;
 
@@ -27,10 +27,13 @@ impl FrameTime {
         self.began = Some(Instant::now());
     }
 
-    /// `whole_secs` is the last frame's time on this thread, with drawing. The overlay never asks for a repaint itself.
+    /// `whole_secs` is the last frame's time on this thread, with drawing. The overlay never asks
+    /// for a repaint itself.
     pub fn end(&mut self, ui: &Ui, viewport: &Viewport, whole_secs: Option<f32>) {
-        self.recent.extend(self.began.take().map(|began| began.elapsed()));
-        self.recent.drain(..self.recent.len().saturating_sub(FRAMES));
+        self.recent
+            .extend(self.began.take().map(|began| began.elapsed()));
+        self.recent
+            .drain(..self.recent.len().saturating_sub(FRAMES));
         let (before, work) = (self.work, viewport.gpu_work());
         self.work = work;
         if self.shown {
@@ -42,7 +45,8 @@ impl FrameTime {
             );
             let whole = whole_secs.unwrap_or(0.0) * 1000.0;
             let text = format!(
-                "Panels {last:.2} ms, at worst {worst:.2}\nWith drawing {whole:.2} ms\nSkinned {skinned} vertices\nUploaded {uploaded} bytes"
+                "Panels {last:.2} ms, at worst {worst:.2}\nWith drawing {whole:.2} ms\nSkinned \
+                 {skinned} vertices\nUploaded {uploaded} bytes"
             );
             plate(
                 &ui.painter_at(viewport.rect),

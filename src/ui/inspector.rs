@@ -10,7 +10,7 @@ use super::posing::PosePanel;
 use super::theme;
 use super::weights::Weights;
 use super::widgets::Icon;
-use crate::diagnostics::Severity;
+use crate::checks::Severity;
 use crate::editor::Editor;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,7 +24,13 @@ pub enum Tab {
 }
 
 impl Tab {
-    const ALL: [Self; 5] = [Self::Weights, Self::Calculator, Self::Findings, Self::Operations, Self::Pose];
+    const ALL: [Self; 5] = [
+        Self::Weights,
+        Self::Calculator,
+        Self::Findings,
+        Self::Operations,
+        Self::Pose,
+    ];
 
     fn label(self) -> &'static str {
         match self {
@@ -40,7 +46,9 @@ impl Tab {
         match self {
             Self::Weights => "Read and edit the weights of every vertex",
             Self::Calculator => "Follow the skinning arithmetic of the picked vertex",
-            Self::Findings => "See what is wrong, how each engine fares, and how another file differs",
+            Self::Findings => {
+                "See what is wrong, how each engine fares, and how another file differs"
+            }
             Self::Operations => "Change many weights at once, and go back through the history",
             Self::Pose => "Pose bones by numbers, run test motions and try morphs",
         }
@@ -61,7 +69,12 @@ pub struct Inspector {
 
 impl Inspector {
     pub fn for_next_file(&self) -> Self {
-        Self { tab: self.tab, pinned: self.pinned, weights: self.weights.for_next_file(), ..Self::default() }
+        Self {
+            tab: self.tab,
+            pinned: self.pinned,
+            weights: self.weights.for_next_file(),
+            ..Self::default()
+        }
     }
 
     pub fn shows(&self, tab: Tab) -> bool {
@@ -80,7 +93,10 @@ impl Inspector {
 
     /// What the calculator wants drawn in the viewport.
     pub fn working(&self) -> Option<&Drawing> {
-        self.calculator.drawing.as_ref().filter(|_| self.shows(Tab::Calculator))
+        self.calculator
+            .drawing
+            .as_ref()
+            .filter(|_| self.shows(Tab::Calculator))
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
@@ -88,7 +104,10 @@ impl Inspector {
         if let Some(pinned) = self.pinned {
             let height = ui.available_height();
             let panel = Panel::bottom("pinned tab")
-                .frame(egui::Frame::new().inner_margin(egui::Margin { top: 5, ..Default::default() }))
+                .frame(egui::Frame::new().inner_margin(egui::Margin {
+                    top: 5,
+                    ..Default::default()
+                }))
                 .resizable(true)
                 .default_size(height * 0.5)
                 .size_range(height * 0.25..=height * 0.7);
@@ -129,7 +148,11 @@ impl Inspector {
             "Pin the tab",
             "Keep this tab open below, and choose another above it",
         ) {
-            let other = if self.tab == Tab::Weights { Tab::Operations } else { Tab::Weights };
+            let other = if self.tab == Tab::Weights {
+                Tab::Operations
+            } else {
+                Tab::Weights
+            };
             let above = self.pinned.unwrap_or(other);
             self.pinned = Some(std::mem::replace(&mut self.tab, above));
         }
@@ -141,37 +164,70 @@ fn strip(ui: &mut Ui, tabs: impl FnOnce(&mut Ui)) {
         ui.spacing_mut().item_spacing.x = 0.0;
         tabs(ui);
     });
-    ui.painter().hline(ui.max_rect().x_range(), row.response.rect.bottom(), Stroke::new(1.0, theme::rule()));
+    ui.painter().hline(
+        ui.max_rect().x_range(),
+        row.response.rect.bottom(),
+        Stroke::new(1.0, theme::rule()),
+    );
     ui.add_space(2.0);
 }
 
 fn corner_button(ui: &mut Ui, icon: Icon, label: &str, tip: &str) -> bool {
-    ui.with_layout(Layout::right_to_left(Align::Min), |ui| icon.button(ui, label, tip).clicked()).inner
+    ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+        icon.button(ui, label, tip).clicked()
+    })
+    .inner
 }
 
 /// Returns whether it was clicked.
 fn tab_button(ui: &mut Ui, tab: Tab, is_open: bool, editor: &Editor) -> bool {
-    let text = ui.painter().layout_no_wrap(tab.label().to_owned(), theme::BODY, egui::Color32::PLACEHOLDER);
+    let text = ui.painter().layout_no_wrap(
+        tab.label().to_owned(),
+        theme::BODY,
+        egui::Color32::PLACEHOLDER,
+    );
     let (rect, response) = ui.allocate_exact_size(vec2(text.size().x + 18.0, 22.0), Sense::click());
-    let colour = if is_open || response.hovered() { theme::strong() } else { theme::weak() };
-    ui.painter().galley(rect.center() - text.size() / 2.0 - vec2(0.0, 2.0), text, colour);
+    let colour = if is_open || response.hovered() {
+        theme::strong()
+    } else {
+        theme::weak()
+    };
+    ui.painter().galley(
+        rect.center() - text.size() / 2.0 - vec2(0.0, 2.0),
+        text,
+        colour,
+    );
     if tab == Tab::Findings
         && let Some(worst) = worst_severity(editor)
     {
-        ui.painter().circle_filled(rect.right_top() + vec2(-4.0, 5.0), 3.0, theme::severity(worst));
+        ui.painter().circle_filled(
+            rect.right_top() + vec2(-4.0, 5.0),
+            3.0,
+            theme::severity(worst),
+        );
     }
     if is_open {
-        ui.painter().hline(rect.x_range(), rect.bottom() - 1.0, Stroke::new(2.0, theme::accent()));
+        ui.painter().hline(
+            rect.x_range(),
+            rect.bottom() - 1.0,
+            Stroke::new(2.0, theme::accent()),
+        );
     }
     response.widget_info(|| {
-        egui::WidgetInfo::selected(egui::Role::Tab, true, is_open, format!("{} tab", tab.label()))
+        egui::WidgetInfo::selected(
+            egui::Role::Tab,
+            true,
+            is_open,
+            format!("{} tab", tab.label()),
+        )
     });
     response.on_hover_text(tab.tip()).clicked()
 }
 
 fn worst_severity(editor: &Editor) -> Option<Severity> {
     let findings = editor.findings().0?;
-    let faults =
-        findings.iter().filter(|finding| finding.severity > Severity::Info && !editor.is_muted(finding));
+    let faults = findings
+        .iter()
+        .filter(|finding| finding.severity > Severity::Info && !editor.is_muted(finding));
     faults.map(|finding| finding.severity).max()
 }

@@ -17,10 +17,19 @@ struct Sizes {
 }
 
 pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
-    Panel::top("menu").frame(theme::bar_frame()).show(ui, |ui| menu::show(ui, workspace));
-    Panel::bottom("status").frame(theme::bar_frame()).show(ui, |ui| {
-        status_bar::show(ui, &workspace.editor, &workspace.viewport.under_pointer, &mut workspace.outbox)
-    });
+    Panel::top("menu")
+        .frame(theme::bar_frame())
+        .show(ui, |ui| menu::show(ui, workspace));
+    Panel::bottom("status")
+        .frame(theme::bar_frame())
+        .show(ui, |ui| {
+            status_bar::show(
+                ui,
+                &workspace.editor,
+                &workspace.viewport.under_pointer,
+                &mut workspace.outbox,
+            )
+        });
     let space = ui.available_size();
     let fitting = [
         theme::OUTLINER_WIDTH.max(space.x * 0.15),
@@ -28,14 +37,22 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
         theme::TIMELINE_HEIGHT.max(space.y * 0.28),
     ];
     let wanted = workspace.preferences.panel_sizes.unwrap_or(fitting);
-    let mut sizes = Sizes { outliner: wanted[0], inspector: wanted[1], timeline: wanted[2] };
+    let mut sizes = Sizes {
+        outliner: wanted[0],
+        inspector: wanted[1],
+        timeline: wanted[2],
+    };
 
     let (panels, mut cx) = workspace.split();
     panels.preview.follow(&mut cx);
-    if workspace.panels.curves.is_maximized && has_curves(workspace) && workspace.editor.proposal().is_none()
+    if workspace.panels.curves.is_maximized
+        && has_curves(workspace)
+        && workspace.editor.proposal().is_none()
     {
         outliner(ui, workspace, &mut sizes, space);
-        CentralPanel::default().frame(theme::panel_frame()).show(ui, |ui| timeline_contents(ui, workspace));
+        CentralPanel::default()
+            .frame(theme::panel_frame())
+            .show(ui, |ui| timeline_contents(ui, workspace));
     } else {
         // Two tabs need the whole height of the window.
         if workspace.panels.inspector.has_pinned_tab() {
@@ -47,7 +64,13 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
         }
         outliner(ui, workspace, &mut sizes, space);
         CentralPanel::no_frame().show(ui, |ui| {
-            let Workspace { viewport, editor, panels, outbox, .. } = workspace;
+            let Workspace {
+                viewport,
+                editor,
+                panels,
+                outbox,
+                ..
+            } = workspace;
             viewport.gizmo.is_wanted_by_tab = panels.inspector.shows(Tab::Pose);
             viewport.show(ui, editor, panels.inspector.working(), outbox);
         });
@@ -55,7 +78,10 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
 
     // Only sizes that the user chose, so that the defaults can go on suiting the window.
     let shown = [sizes.outliner, sizes.inspector, sizes.timeline].map(f32::round);
-    let is_resized = shown.iter().zip(wanted).any(|(size, before)| (size - before).abs() > 2.0);
+    let is_resized = shown
+        .iter()
+        .zip(wanted)
+        .any(|(size, before)| (size - before).abs() > 2.0);
     if is_resized && ui.ctx().dragged_id().is_some() {
         workspace.preferences.panel_sizes = Some(shown);
     }
@@ -77,7 +103,11 @@ fn outliner(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: eg
         .frame(theme::panel_frame())
         .default_size(sizes.outliner)
         .size_range(up_to(170.0, space.x * 0.3));
-    sizes.outliner = panel.show(ui, |ui| panels.outliner.show(ui, &mut cx)).response.rect.width();
+    sizes.outliner = panel
+        .show(ui, |ui| panels.outliner.show(ui, &mut cx))
+        .response
+        .rect
+        .width();
 }
 
 fn inspector(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: egui::Vec2) {
@@ -95,7 +125,9 @@ fn inspector(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: e
 
 fn timeline(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: egui::Vec2) {
     if !has_curves(workspace) {
-        let panel = Panel::bottom("transport").frame(theme::panel_frame()).resizable(false);
+        let panel = Panel::bottom("transport")
+            .frame(theme::panel_frame())
+            .resizable(false);
         panel.show(ui, |ui| timeline_contents(ui, workspace));
         return;
     }
@@ -104,7 +136,11 @@ fn timeline(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: eg
         .resizable(true)
         .default_size(sizes.timeline)
         .size_range(up_to(120.0, space.y * 0.7));
-    sizes.timeline = panel.show(ui, |ui| timeline_contents(ui, workspace)).response.rect.height();
+    sizes.timeline = panel
+        .show(ui, |ui| timeline_contents(ui, workspace))
+        .response
+        .rect
+        .height();
 }
 
 fn timeline_contents(ui: &mut Ui, workspace: &mut Workspace) {

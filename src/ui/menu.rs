@@ -29,9 +29,14 @@ pub fn show(ui: &mut Ui, app: &mut Workspace) {
 }
 
 fn item(ui: &mut Ui, app: &mut Workspace, action: &Action) {
-    let state = action.checked.map_or("", |checked| if checked(app) { "✔" } else { "" });
+    let state = action
+        .checked
+        .map_or("", |checked| if checked(app) { "✔" } else { "" });
     let hint = format!("{state}    {}", action.keys(ui.ctx()));
-    let response = ui.add_enabled((action.enabled)(app), Button::new(action.name).shortcut_text(hint.trim()));
+    let response = ui.add_enabled(
+        (action.enabled)(app),
+        Button::new(action.name).shortcut_text(hint.trim()),
+    );
     if response
         .accessible_name(action.name)
         .on_hover_text(action.tip)
@@ -49,7 +54,8 @@ fn recent(ui: &mut Ui, app: &mut Workspace) {
             .on_hover_text(path.display().to_string())
             .clicked()
         {
-            app.outbox.send(FileCommand::Open(Origin::File(path.clone())));
+            app.outbox
+                .send(FileCommand::Open(Origin::File(path.clone())));
         }
     }
 }

@@ -47,7 +47,11 @@ const NO_DISPLAY_ADVICE: &str = "Run Rigscope in a desktop session, or with `ssh
 pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let needs_server = cfg!(all(unix, not(target_os = "macos")));
-    if needs_server && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set) {
+    if needs_server
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+            .into_iter()
+            .any(is_set)
+    {
         let hint = file
             .filter(|file| !file.exists())
             .map(|file| format!("`{}` is neither a command nor a file, and ", file.display()));
@@ -64,12 +68,14 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
         .with_drag_and_drop(true)
         .with_min_inner_size([1024.0, 600.0]);
     let mut options = eframe::NativeOptions {
-        viewport: window.with_inner_size(preferences.window_size).with_maximized(preferences.maximized),
+        viewport: window
+            .with_inner_size(preferences.window_size)
+            .with_maximized(preferences.maximized),
         ..Default::default()
     };
     options.wgpu_options.wgpu_setup = wgpu_setup();
-    // The Quit of winit's own menu ends the program without a word to the window. Without that menu, Cmd+Q reaches
-    // the window's Quit, which asks about unsaved edits.
+    // The Quit of winit's own menu ends the program without a word to the window. Without that
+    // menu, Cmd+Q reaches the window's Quit, which asks about unsaved edits.
     #[cfg(target_os = "macos")]
     {
         use winit::platform::macos::EventLoopBuilderExtMacOS;
@@ -97,13 +103,15 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
             Err(rescue.offer(rescue.cause().unwrap_or("it could not go on"), &chooser))
         }
         Err(_) => Err(rescue.offer("a fault in Rigscope", &chooser)),
-        Ok(Err(eframe::Error::Wgpu(egui_wgpu::WgpuError::CustomNativeAdapterSelectionError(advice)))) => {
-            Err(advice)
-        }
-        Ok(Err(eframe::Error::Wgpu(error))) => {
-            Err(format!("no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}"))
-        }
-        Ok(Err(error)) => Err(format!("the window could not be opened ({error}). {NO_DISPLAY_ADVICE}")),
+        Ok(Err(eframe::Error::Wgpu(egui_wgpu::WgpuError::CustomNativeAdapterSelectionError(
+            advice,
+        )))) => Err(advice),
+        Ok(Err(eframe::Error::Wgpu(error))) => Err(format!(
+            "no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}"
+        )),
+        Ok(Err(error)) => Err(format!(
+            "the window could not be opened ({error}). {NO_DISPLAY_ADVICE}"
+        )),
         Ok(Ok(())) => Ok(()),
     }
 }

@@ -19,7 +19,10 @@ pub struct Folders {
 
 impl Folders {
     pub fn inside(home: &Path) -> Self {
-        Self { preferences_file: Some(home.join("preferences.json")), recovery: Some(home.join("recovery")) }
+        Self {
+            preferences_file: Some(home.join("preferences.json")),
+            recovery: Some(home.join("recovery")),
+        }
     }
 
     pub fn of_user() -> Self {
@@ -28,7 +31,8 @@ impl Folders {
             None => Self {
                 preferences_file: dirs::config_dir()
                     .map(|folder| folder.join("rigscope").join("preferences.json")),
-                recovery: dirs::data_local_dir().map(|folder| folder.join("rigscope").join("recovery")),
+                recovery: dirs::data_local_dir()
+                    .map(|folder| folder.join("rigscope").join("recovery")),
             },
         }
     }
@@ -75,25 +79,39 @@ impl Default for Preferences {
 impl Preferences {
     pub const ZOOMS: std::ops::RangeInclusive<f32> = 0.7..=2.5;
 
-    /// A file that is missing or damaged gives the defaults, and so does a number that would make the window unusable.
+    /// A file that is missing or damaged gives the defaults, and so does a number that would make
+    /// the window unusable.
     pub fn load(folders: &Folders) -> Self {
         let read = folders
             .preferences_file
             .as_ref()
             .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
         let (mut loaded, defaults): (Self, _) = (read.unwrap_or_default(), Self::default());
-        if !loaded.window_size.iter().all(|side| (400.0..=8000.0).contains(side)) {
+        if !loaded
+            .window_size
+            .iter()
+            .all(|side| (400.0..=8000.0).contains(side))
+        {
             loaded.window_size = defaults.window_size;
         }
-        loaded.zoom = Some(loaded.zoom).filter(|zoom| Self::ZOOMS.contains(zoom)).unwrap_or(defaults.zoom);
-        loaded.panel_sizes.take_if(|sizes| !sizes.iter().all(|size| (50.0..=8000.0).contains(size)));
+        loaded.zoom = Some(loaded.zoom)
+            .filter(|zoom| Self::ZOOMS.contains(zoom))
+            .unwrap_or(defaults.zoom);
+        loaded
+            .panel_sizes
+            .take_if(|sizes| !sizes.iter().all(|size| (50.0..=8000.0).contains(size)));
         loaded.view.tool.keep_in_range();
         loaded
     }
 
-    /// Losing a preference is no reason to interrupt the user, so failures are ignored. A later release's file is kept.
+    /// Losing a preference is no reason to interrupt the user, so failures are ignored. A later
+    /// release's file is kept.
     pub fn store(&self, folders: &Folders) {
-        let Some(path) = folders.preferences_file.as_ref().filter(|_| self.version <= VERSION) else {
+        let Some(path) = folders
+            .preferences_file
+            .as_ref()
+            .filter(|_| self.version <= VERSION)
+        else {
             return;
         };
         let write = |folder: &Path| {
@@ -105,10 +123,15 @@ impl Preferences {
         _ = path.parent().map(write);
     }
 
-    /// Whether the window's bottom would be off a screen this high. A size that the user chose gets no margin.
+    /// Whether the window's bottom would be off a screen this high. A size that the user chose gets
+    /// no margin.
     pub fn overflows(&self, screen_height: f32) -> bool {
         const TITLE_AND_TASK_BAR: f32 = 80.0;
-        let margin = if self.window_size == Self::default().window_size { TITLE_AND_TASK_BAR } else { 0.0 };
+        let margin = if self.window_size == Self::default().window_size {
+            TITLE_AND_TASK_BAR
+        } else {
+            0.0
+        };
         self.window_size[1] + margin >= screen_height
     }
 
@@ -136,8 +159,10 @@ mod tests {
     fn a_file_of_version_1_opens_whole() {
         let text = include_str!("../../tests/formats/preferences-1.json");
         assert_eq!(
-            serde_json::from_str::<serde_json::Value>(&serde_json::to_string(&loaded(text)).unwrap())
-                .unwrap(),
+            serde_json::from_str::<serde_json::Value>(
+                &serde_json::to_string(&loaded(text)).unwrap()
+            )
+            .unwrap(),
             serde_json::from_str::<serde_json::Value>(text).unwrap()
         );
     }
@@ -145,9 +170,15 @@ mod tests {
     #[test]
     fn the_default_size_overflows_a_laptop_and_a_chosen_one_only_a_smaller_screen() {
         let screens = [720.0, 864.0, 1080.0];
-        assert_eq!(screens.map(|height| loaded("{}").overflows(height)), [true, true, false]);
+        assert_eq!(
+            screens.map(|height| loaded("{}").overflows(height)),
+            [true, true, false]
+        );
         let chosen = loaded(r#"{"window_size": [1100, 840]}"#);
-        assert_eq!(screens.map(|height| chosen.overflows(height)), [true, false, false]);
+        assert_eq!(
+            screens.map(|height| chosen.overflows(height)),
+            [true, false, false]
+        );
     }
 
     #[test]

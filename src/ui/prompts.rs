@@ -11,7 +11,9 @@ const CANCEL: Choice = (Answer::Cancel, "Cancel", "Go back to the work as it is"
 const OK: Choice = (Answer::Cancel, "OK", "Close this message");
 
 pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
-    let Some(prompt) = editor.prompt() else { return };
+    let Some(prompt) = editor.prompt() else {
+        return;
+    };
     let name = editor.character.file().name();
     let (title, text, choices): (&str, _, &[Choice]) = match prompt {
         Prompt::UnsavedEdits => (
@@ -26,12 +28,17 @@ pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
         Prompt::ChangedOnDisk(path) => (
             "The file has changed on disk",
             format!(
-                "Something else wrote {} after it was opened here. Overwriting it loses that change.",
+                "Something else wrote {} after it was opened here. Overwriting it loses that \
+                 change.",
                 path.display()
             ),
             &[
                 (Answer::SaveElsewhere, "Save As…", "Keep both files"),
-                (Answer::Save, "Overwrite", "Replace the file on disk with this one"),
+                (
+                    Answer::Save,
+                    "Overwrite",
+                    "Replace the file on disk with this one",
+                ),
                 CANCEL,
             ],
         ),
@@ -39,38 +46,70 @@ pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
         Prompt::SaveFailed(cause) => (
             "The file was not saved",
             format!("{cause}.\n\nYour edits are still here, and can be saved elsewhere."),
-            &[(Answer::SaveElsewhere, "Save As…", "Choose another place"), CANCEL],
+            &[
+                (Answer::SaveElsewhere, "Save As…", "Choose another place"),
+                CANCEL,
+            ],
         ),
         Prompt::ModelNotFound(cause) => (
             "Where is the model now?",
             format!(
-                "{cause}\n\nThe edits are kept. If the model was moved or renamed, or you have a copy of it as it was, show Rigscope where."
+                "{cause}\n\nThe edits are kept. If the model was moved or renamed, or you have \
+                 a copy of it as it was, show Rigscope where."
             ),
             &[
-                (Answer::Locate, "Locate…", "Choose the model that the edits belong to"),
+                (
+                    Answer::Locate,
+                    "Locate…",
+                    "Choose the model that the edits belong to",
+                ),
                 (Answer::Discard, "Discard", "Delete the edits"),
                 (Answer::Cancel, "Later", "Ask again at the next start"),
             ],
         ),
-        Prompt::Report(title, lines) => {
-            (title, lines.iter().map(|line| format!("• {line}")).collect::<Vec<_>>().join("\n"), &[OK])
-        }
+        Prompt::Report(title, lines) => (
+            title,
+            lines
+                .iter()
+                .map(|line| format!("• {line}"))
+                .collect::<Vec<_>>()
+                .join("\n"),
+            &[OK],
+        ),
         Prompt::ExportedAgain => (
             "The file was exported again",
             format!(
-                "{name} has changed on disk. Reloading it loses your unsaved edits. To carry them over, save them under another name, open the new export, and transfer the weights."
+                "{name} has changed on disk. Reloading it loses your unsaved edits. To carry \
+                 them over, save them under another name, open the new export, and transfer the \
+                 weights."
             ),
             &[
-                (Answer::Cancel, "Keep Editing", "Stay with the file as it was opened"),
-                (Answer::SaveElsewhere, "Save As…", "Keep the edits in another file"),
-                (Answer::Discard, "Reload", "Open the new export, and lose the edits"),
+                (
+                    Answer::Cancel,
+                    "Keep Editing",
+                    "Stay with the file as it was opened",
+                ),
+                (
+                    Answer::SaveElsewhere,
+                    "Save As…",
+                    "Keep the edits in another file",
+                ),
+                (
+                    Answer::Discard,
+                    "Reload",
+                    "Open the new export, and lose the edits",
+                ),
             ],
         ),
         Prompt::Recovery(file) => (
             "Restore unsaved edits?",
             format!("Rigscope ended before your edits to {file} were saved."),
             &[
-                (Answer::Restore, "Restore", "Open the file with the edits, as one undo step"),
+                (
+                    Answer::Restore,
+                    "Restore",
+                    "Open the file with the edits, as one undo step",
+                ),
                 (Answer::Discard, "Discard", "Delete the edits"),
                 (Answer::Cancel, "Later", "Ask again at the next start"),
             ],
@@ -96,8 +135,13 @@ pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
             })
             .inner
         });
-    let by_enter = ctx.input(|input| input.key_pressed(egui::Key::Enter)).then_some(choices[0].0);
-    if let Some(answer) = modal.inner.or(by_enter).or_else(|| modal.should_close().then_some(Answer::Cancel))
+    let by_enter = ctx
+        .input(|input| input.key_pressed(egui::Key::Enter))
+        .then_some(choices[0].0);
+    if let Some(answer) = modal
+        .inner
+        .or(by_enter)
+        .or_else(|| modal.should_close().then_some(Answer::Cancel))
     {
         outbox.send(FileCommand::Answer(answer));
     }

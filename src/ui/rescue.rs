@@ -36,7 +36,8 @@ impl Rescue {
         self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Asks where to save, for as long as saving fails, and returns what to tell the user. The system's dialog needs no GPU.
+    /// Asks where to save, for as long as saving fails, and returns what to tell the user. The
+    /// system's dialog needs no GPU.
     pub fn offer(&self, cause: &str, chooser: &Chooser) -> String {
         let Some(unsaved) = self.unsaved().take() else {
             return format!("the window had to close: {cause}. No edits were lost");

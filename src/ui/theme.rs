@@ -5,7 +5,7 @@ use std::cell::Cell;
 use egui::{Color32, CornerRadius, FontFamily, FontId, Frame, Margin, Stroke, TextStyle, vec2};
 use glam::Vec3;
 
-use crate::diagnostics::Severity;
+use crate::checks::Severity;
 
 thread_local! {
     /// The window is drawn on one thread, and so is each window under test.
@@ -63,34 +63,56 @@ pub const INSPECTOR_WIDTH: f32 = 410.0;
 pub const TIMELINE_HEIGHT: f32 = 220.0;
 
 pub fn colour(srgb: Vec3) -> Color32 {
-    let [red, green, blue] = (srgb * 255.0).round().to_array().map(|channel| channel as u8);
+    let [red, green, blue] = (srgb * 255.0)
+        .round()
+        .to_array()
+        .map(|channel| channel as u8);
     Color32::from_rgb(red, green, blue)
 }
 
 /// A colour of the viewport, made to read as text or as a thin line on a panel.
 pub fn ink(srgb: Vec3) -> Color32 {
-    colour(if IS_LIGHT.get() { srgb * 0.68 } else { srgb.lerp(Vec3::ONE, 0.12) })
+    colour(if IS_LIGHT.get() {
+        srgb * 0.68
+    } else {
+        srgb.lerp(Vec3::ONE, 0.12)
+    })
 }
 
 pub fn panel_frame() -> Frame {
-    Frame::new().fill(panel()).inner_margin(Margin::symmetric(8, 6))
+    Frame::new()
+        .fill(panel())
+        .inner_margin(Margin::symmetric(8, 6))
 }
 
 pub fn bar_frame() -> Frame {
-    Frame::new().fill(bar()).inner_margin(Margin::symmetric(8, 3))
+    Frame::new()
+        .fill(bar())
+        .inner_margin(Margin::symmetric(8, 3))
 }
 
 pub fn card() -> Frame {
-    Frame::new().fill(well()).corner_radius(RADIUS).inner_margin(7)
+    Frame::new()
+        .fill(well())
+        .corner_radius(RADIUS)
+        .inner_margin(7)
 }
 
 pub fn install(ctx: &egui::Context, is_light: bool) {
     IS_LIGHT.set(is_light);
     // The text face lacks arrows and mathematical signs, which the number face has.
     let mut fonts = egui::FontDefinitions::default();
-    fonts.families.entry(FontFamily::Proportional).or_default().push("Hack".to_owned());
+    fonts
+        .families
+        .entry(FontFamily::Proportional)
+        .or_default()
+        .push("Hack".to_owned());
     ctx.set_fonts(fonts);
-    ctx.set_theme(if is_light { egui::Theme::Light } else { egui::Theme::Dark });
+    ctx.set_theme(if is_light {
+        egui::Theme::Light
+    } else {
+        egui::Theme::Dark
+    });
     ctx.all_styles_mut(|style| {
         style.text_styles.extend([
             (TextStyle::Body, BODY),
@@ -103,14 +125,27 @@ pub fn install(ctx: &egui::Context, is_light: bool) {
         style.interaction.selectable_labels = false;
         let spacing = &mut style.spacing;
         (spacing.item_spacing, spacing.button_padding) = (vec2(GAP, 4.0), vec2(7.0, 2.0));
-        (spacing.interact_size.y, spacing.indent, spacing.tooltip_width, spacing.combo_height) =
-            (ROW_HEIGHT, 14.0, 360.0, 420.0);
+        (
+            spacing.interact_size.y,
+            spacing.indent,
+            spacing.tooltip_width,
+            spacing.combo_height,
+        ) = (ROW_HEIGHT, 14.0, 360.0, 420.0);
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (panel(), panel(), well());
-        (visuals.weak_text_color, visuals.warn_fg_color, visuals.error_fg_color) =
-            (Some(weak()), warning(), error());
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (selected(), Stroke::new(1.0, strong()));
-        (visuals.window_stroke, visuals.slider_trailing_fill) = (Stroke::new(1.0, control_hover()), true);
+        (
+            visuals.panel_fill,
+            visuals.window_fill,
+            visuals.extreme_bg_color,
+        ) = (panel(), panel(), well());
+        (
+            visuals.weak_text_color,
+            visuals.warn_fg_color,
+            visuals.error_fg_color,
+        ) = (Some(weak()), warning(), error());
+        (visuals.selection.bg_fill, visuals.selection.stroke) =
+            (selected(), Stroke::new(1.0, strong()));
+        (visuals.window_stroke, visuals.slider_trailing_fill) =
+            (Stroke::new(1.0, control_hover()), true);
         let widgets = &mut visuals.widgets;
         for (widget, fill, text) in [
             (&mut widgets.noninteractive, panel(), text()),

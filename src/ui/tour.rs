@@ -4,17 +4,25 @@ use egui::{Rect, RichText, Ui, vec2};
 
 use super::inspector::{Inspector, Tab};
 use super::theme;
-use super::widgets::{self, Icon};
+use super::widgets;
+use super::widgets::Icon;
 use crate::editor::{Editor, Origin};
-use crate::scene::Revision;
+use crate::model::Revision;
 
 const STEPS: [(&str, &str); 5] = [
-    ("1 of 4: Find", "This sample has faults. Open the Findings tab, at the right."),
-    ("2 of 4: See", "Click a finding to go to it. Alt and drag, or the middle button, orbits."),
+    (
+        "1 of 4: Find",
+        "This sample has faults. Open the Findings tab, at the right.",
+    ),
+    (
+        "2 of 4: See",
+        "Click a finding to go to it. Alt and drag, or the middle button, orbits.",
+    ),
     ("3 of 4: Fix", "Click Fix All, at the top of the findings."),
     (
         "4 of 4: Save",
-        "Before, above the viewport, shows what changed. Then choose File > Save: only those weights change in the file.",
+        "Before, above the viewport, shows what changed. Then choose File > Save: only those \
+         weights change in the file.",
     ),
     ("Done", "Now drop one of your own characters on the window."),
 ];
@@ -28,7 +36,13 @@ pub struct Tour {
 
 impl Tour {
     /// Returns whether it goes on.
-    pub fn show(&mut self, ui: &Ui, viewport: Rect, editor: &Editor, inspector: &Inspector) -> bool {
+    pub fn show(
+        &mut self,
+        ui: &Ui,
+        viewport: Rect,
+        editor: &Editor,
+        inspector: &Inspector,
+    ) -> bool {
         let character = &editor.character;
         let Some(session) = self.session else {
             self.session = (character.origin == Origin::FaultySample && !editor.is_opening())
@@ -41,7 +55,12 @@ impl Tour {
             character.history.done() > 0,
             character.file().path().is_some(),
         ];
-        self.step = self.step.max(reached.iter().rposition(|&reached| reached).map_or(0, |last| last + 1));
+        self.step = self.step.max(
+            reached
+                .iter()
+                .rposition(|&reached| reached)
+                .map_or(0, |last| last + 1),
+        );
         let area = egui::Area::new(egui::Id::unique("tour"))
             .fade_in(false)
             .fixed_pos(viewport.left_top() + vec2(46.0, 8.0));
@@ -49,14 +68,20 @@ impl Tour {
             ui.set_width(176.0);
             let title = ui.horizontal(|ui| {
                 widgets::name(ui, STEPS[self.step].0, 146.0, theme::accent());
-                Icon::Cross.button(ui, "Close the hint", "Help > Take the Tour brings it back").clicked()
+                Icon::Cross
+                    .button(ui, "Close the hint", "Help > Take the Tour brings it back")
+                    .clicked()
             });
             ui.label(RichText::new(STEPS[self.step].1));
             title.inner
         };
         let closed = area
             .show(ui.ctx(), |ui| {
-                theme::card().fill(theme::plate()).stroke((1.0, theme::accent())).show(ui, card).inner
+                theme::card()
+                    .fill(theme::plate())
+                    .stroke((1.0, theme::accent()))
+                    .show(ui, card)
+                    .inner
             })
             .inner;
         !closed && session == character.session

@@ -11,8 +11,8 @@ use super::preview::PreviewPanel;
 use super::tour::Tour;
 use super::viewport::{Borrower, Viewport};
 use crate::editor::{Editor, Outbox};
+use crate::model::Revision;
 use crate::render::Mode;
-use crate::scene::Revision;
 
 /// A sheet that lists the actions, over the whole window.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,8 +47,21 @@ pub struct Panels {
 
 impl Workspace {
     pub fn split(&mut self) -> (&mut Panels, PanelContext<'_>) {
-        let Self { editor, outbox, view_commands, panels, .. } = self;
-        (panels, PanelContext { editor, outbox, view_commands })
+        let Self {
+            editor,
+            outbox,
+            view_commands,
+            panels,
+            ..
+        } = self;
+        (
+            panels,
+            PanelContext {
+                editor,
+                outbox,
+                view_commands,
+            },
+        )
     }
 
     pub fn has_commands(&self) -> bool {
@@ -67,14 +80,16 @@ impl Workspace {
         }
     }
 
-    /// Has the panels forget the last file once another is open, and the bones, parts and clips that an edit took away.
+    /// Has the panels forget the last file once another is open, and the bones, parts and clips
+    /// that an edit took away.
     pub fn follow_file(&mut self) {
         let (character, panels) = (&self.editor.character, &mut self.panels);
         if std::mem::replace(&mut panels.layout, character.layout) != character.layout {
             panels.inspector = panels.inspector.for_next_file();
             panels.curves = Curves::default();
         }
-        if std::mem::replace(&mut panels.file, character.scene.rig.file) != character.scene.rig.file {
+        if std::mem::replace(&mut panels.file, character.scene.rig.file) != character.scene.rig.file
+        {
             panels.outliner = Outliner::default();
         }
     }
@@ -88,7 +103,10 @@ impl Workspace {
                 panels.inspector.open(Tab::Findings);
                 panels.inspector.findings.visit(&finding, &mut cx);
             }
-            ViewCommand::ShowFault { view, damage_metres } => viewport.show_fault(view, damage_metres),
+            ViewCommand::ShowFault {
+                view,
+                damage_metres,
+            } => viewport.show_fault(view, damage_metres),
             ViewCommand::ShowError(metres) => viewport.show_error(metres),
             ViewCommand::ShowStrain => viewport.lend(Borrower::Finding, Mode::Strain),
             ViewCommand::RestoreView => viewport.take_back(Borrower::Finding),

@@ -20,14 +20,25 @@ fn a_folder_keeps_its_layout_and_a_bad_file_stops_nothing() {
     rigscope("fix {} --out-dir {} --dry-run", &[&models, &out]).exits(2);
     assert!(!out.exists());
     let first = rigscope("fix {} --out-dir {} --all", &[&models, &out]).exits(2);
-    assert!(first.text().contains("5 files: 3 repaired, 1 unchanged, 1 failed."), "{}", first.text());
+    assert!(
+        first
+            .text()
+            .contains("5 files: 3 repaired, 1 unchanged, 1 failed."),
+        "{}",
+        first.text()
+    );
     assert!(first.errors().contains("broken.glb"));
 
-    let again = rigscope("fix {} --out-dir {} --all --json", &[&models, &out]).exits(2).json();
-    let outputs = list(&again["files"]).iter().filter_map(|file| file["output"].as_str()).map(PathBuf::from);
-    assert!(
-        outputs.eq(["arm.glb", "cast/hero.fbx.glb", "cast/hero.glb", "fine.glb"].map(|name| out.join(name)))
-    );
+    let again = rigscope("fix {} --out-dir {} --all --json", &[&models, &out])
+        .exits(2)
+        .json();
+    let outputs = list(&again["files"])
+        .iter()
+        .filter_map(|file| file["output"].as_str())
+        .map(PathBuf::from);
+    assert!(outputs.eq(
+        ["arm.glb", "cast/hero.fbx.glb", "cast/hero.glb", "fine.glb"].map(|name| out.join(name))
+    ));
     let alone = folder.path().join("alone.tmp");
     rigscope("fix assets/sample-faulty.glb --all -o {}", &[&alone]).exits(0);
     assert!(std::fs::read(alone).unwrap() == std::fs::read(out.join("cast/hero.glb")).unwrap());
@@ -40,7 +51,8 @@ fn no_two_inputs_claim_one_output_and_no_output_replaces_another_input() {
     place(folder.path(), "b/hero.glb", "assets/sample-faulty.glb");
     let [a, b, out] = ["a", "b", "out"].map(|name| folder.path().join(name));
     let holds = |folder: &Path, source| {
-        std::fs::read(folder.join("hero.glb")).unwrap() == std::fs::read(in_project(source)).unwrap()
+        std::fs::read(folder.join("hero.glb")).unwrap()
+            == std::fs::read(in_project(source)).unwrap()
     };
     assert!(
         rigscope("fix {} {} --out-dir {}", &[&a, &b, &out])
@@ -62,13 +74,22 @@ fn no_two_inputs_claim_one_output_and_no_output_replaces_another_input() {
             .text()
             .contains("1 file:")
     );
-    assert!(rigscope("fix {} -o {}", &[&a, &out]).exits(2).errors().contains("--out-dir"));
+    assert!(
+        rigscope("fix {} -o {}", &[&a, &out])
+            .exits(2)
+            .errors()
+            .contains("--out-dir")
+    );
 }
 
 #[test]
 fn ignored_codes_do_not_fail_a_check() {
-    let check =
-        |codes: &str| rigscope(&format!("check assets/sample-faulty.glb --json --ignore {codes}"), &[]);
+    let check = |codes: &str| {
+        rigscope(
+            &format!("check assets/sample-faulty.glb --json --ignore {codes}"),
+            &[],
+        )
+    };
     check("unweighted").exits(1);
     let report = check("unweighted,weight-sum").exits(0).json();
     let file = &report["files"][0];
@@ -76,5 +97,10 @@ fn ignored_codes_do_not_fail_a_check() {
         (&file["findings"][0]["code"], &file["ignored"][0]["code"]),
         (&"stray-weight".into(), &"unweighted".into())
     );
-    assert!(check("weight-summ").exits(2).errors().contains("weight-sum'"));
+    assert!(
+        check("weight-summ")
+            .exits(2)
+            .errors()
+            .contains("weight-sum'")
+    );
 }

@@ -6,15 +6,21 @@ fn assert_matches(expected: &str, flags: &str, least_files: usize) {
     let expected = read_json(&corpus("expected").join(expected));
     let files = expected.as_object().unwrap();
     assert!(files.len() >= least_files);
-    for (file, case) in
-        files.iter().flat_map(|(file, cases)| list(cases).iter().map(move |case| (file, case)))
+    for (file, case) in files
+        .iter()
+        .flat_map(|(file, cases)| list(cases).iter().map(move |case| (file, case)))
     {
         let moment = if case["clip"].is_null() {
             String::new()
         } else {
             format!("--clip {} --time {}", case["clip"], case["time"])
         };
-        let posed = rigscope(&format!("pose {{}} --json {moment} {flags}"), &[&corpus(file)]).exits(0).json();
+        let posed = rigscope(
+            &format!("pose {{}} --json {moment} {flags}"),
+            &[&corpus(file)],
+        )
+        .exits(0)
+        .json();
         for point in list(&case["points"]) {
             let primitive = list(&posed["primitives"])
                 .iter()

@@ -23,7 +23,9 @@ impl Converted {
     }
 
     fn with_picture(self, name: &str, colour: [u8; 3]) -> Self {
-        image::RgbImage::from_pixel(2, 2, colour.into()).save(self.folder.path().join(name)).unwrap();
+        image::RgbImage::from_pixel(2, 2, colour.into())
+            .save(self.folder.path().join(name))
+            .unwrap();
         self
     }
 
@@ -31,14 +33,19 @@ impl Converted {
     #[track_caller]
     fn glb(&self) -> (Model, Value) {
         let out = self.folder.path().join("arm.glb");
-        let report = rigscope("convert {} -o {} --json", &[&self.fbx, &out]).exits(0).json();
+        let report = rigscope("convert {} -o {} --json", &[&self.fbx, &out])
+            .exits(0)
+            .json();
         assert_valid(&out);
         (Model::read(&out), report)
     }
 }
 
 fn with_in_geometry(text: &str, layers: &str) -> String {
-    text.replace("\t\tPolygonVertexIndex:", &format!("{layers}\n\t\tPolygonVertexIndex:"))
+    text.replace(
+        "\t\tPolygonVertexIndex:",
+        &format!("{layers}\n\t\tPolygonVertexIndex:"),
+    )
 }
 
 #[test]
@@ -51,11 +58,25 @@ fn rounding_in_the_weights_is_no_finding() {
 #[test]
 fn a_real_shortfall_is_named_and_is_not_written() {
     let arm = Converted::of(ARM);
-    assert!(findings(&arm.fbx, "gltf", "weight-sum")[0]["message"].as_str().unwrap().contains("0.750"));
+    assert!(
+        findings(&arm.fbx, "gltf", "weight-sum")[0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("0.750")
+    );
     let (model, report) = arm.glb();
-    assert!(report["notes"][0].as_str().unwrap().contains("1 vertex"), "{report}");
-    let weights = model.floats(&model.json["meshes"][0]["primitives"][0]["attributes"]["WEIGHTS_0"]);
-    assert!(weights.iter().any(|weight| (weight - 2.0 / 3.0).abs() < 1e-6), "{weights:?}");
+    assert!(
+        report["notes"][0].as_str().unwrap().contains("1 vertex"),
+        "{report}"
+    );
+    let weights =
+        model.floats(&model.json["meshes"][0]["primitives"][0]["attributes"]["WEIGHTS_0"]);
+    assert!(
+        weights
+            .iter()
+            .any(|weight| (weight - 2.0 / 3.0).abs() < 1e-6),
+        "{weights:?}"
+    );
 }
 
 #[test]
@@ -75,7 +96,11 @@ fn vertex_colours_become_linear() {
         Colors: *4 {\na: 0.5,1,0.02,0.5\n}\n}";
     let (model, _) = Converted::of(&with_in_geometry(ARM, colours)).glb();
     let written = model.floats(&model.json["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"]);
-    assert_alike(&json!(written[..4]), &json!([0.214_041, 1.0, 0.001_548, 0.5]), 1e-6);
+    assert_alike(
+        &json!(written[..4]),
+        &json!([0.214_041, 1.0, 0.001_548, 0.5]),
+        1e-6,
+    );
 }
 
 #[test]
@@ -86,24 +111,35 @@ fn a_texture_reads_the_uv_set_that_it_names() {
             ReferenceInformationType: \"Direct\"\nUV: *2 {{\na: {index},0\n}}\n}}"
         )
     });
-    let naming = "Properties70:  {\nP: \"UVSet\", \"KString\", \"\", \"\", \"second\"\n}\n\t\tFileName:";
+    let naming =
+        "Properties70:  {\nP: \"UVSet\", \"KString\", \"\", \"\", \"second\"\n}\n\t\tFileName:";
     let text = with_in_geometry(ARM, &sets.join("\n")).replace("\t\tFileName:", naming);
-    let (model, _) = Converted::of(&text).with_picture("skin.tga", [1, 2, 3]).glb();
-    assert_eq!(model.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["texCoord"], 1);
+    let (model, _) = Converted::of(&text)
+        .with_picture("skin.tga", [1, 2, 3])
+        .glb();
+    assert_eq!(
+        model.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["texCoord"],
+        1
+    );
 }
 
-/// With a texture on each of these properties of its material, whose picture has the property's name.
+/// With a texture on each of these properties of its material, whose picture has the property's
+/// name.
 fn with_maps(text: &str, properties: &[&str]) -> String {
     let mut objects = String::new();
     let mut connections = String::new();
     for (id, property) in (60..).zip(properties) {
         let file = property.replace('|', "-");
-        objects +=
-            &format!("Texture: {id}, \"Texture::{id}\", \"\" {{\nRelativeFilename: \"{file}.png\"\n}}\n");
+        objects += &format!(
+            "Texture: {id}, \"Texture::{id}\", \"\" {{\nRelativeFilename: \"{file}.png\"\n}}\n"
+        );
         connections += &format!("C: \"OP\",{id},40, \"{property}\"\n");
     }
     text.replace("Objects:  {\n", &format!("Objects:  {{\n{objects}"))
-        .replace("Connections:  {\n", &format!("Connections:  {{\n{connections}"))
+        .replace(
+            "Connections:  {\n",
+            &format!("Connections:  {{\n{connections}"),
+        )
 }
 
 #[test]
@@ -124,14 +160,30 @@ fn metalness_roughness_and_occlusion_maps_are_packed_as_gltf_wants_them() {
     let (model, _) = arm.glb();
     let material = &model.json["materials"][0];
     let surface = &material["pbrMetallicRoughness"];
-    assert_eq!(model.picture(&surface["metallicRoughnessTexture"]).get_pixel(0, 0).0[1..3], [100, 200]);
-    assert_eq!([&surface["metallicFactor"], &surface["roughnessFactor"]], [1.0, 1.0]);
-    assert_eq!(model.picture(&material["occlusionTexture"]).get_pixel(0, 0).0[0], 50);
+    assert_eq!(
+        model
+            .picture(&surface["metallicRoughnessTexture"])
+            .get_pixel(0, 0)
+            .0[1..3],
+        [100, 200]
+    );
+    assert_eq!(
+        [&surface["metallicFactor"], &surface["roughnessFactor"]],
+        [1.0, 1.0]
+    );
+    assert_eq!(
+        model
+            .picture(&material["occlusionTexture"])
+            .get_pixel(0, 0)
+            .0[0],
+        50
+    );
 }
 
 #[test]
 fn an_opacity_map_goes_into_the_colours_alpha_and_a_gloss_map_is_inverted() {
-    let text = with_maps(ARM, &["TransparentColor", "ShininessExponent"]).replace("lambert", "phong");
+    let text =
+        with_maps(ARM, &["TransparentColor", "ShininessExponent"]).replace("lambert", "phong");
     let (model, _) = Converted::of(&text)
         .with_picture("skin.tga", [9, 80, 200])
         .with_picture("TransparentColor.png", [60; 3])
@@ -140,8 +192,20 @@ fn an_opacity_map_goes_into_the_colours_alpha_and_a_gloss_map_is_inverted() {
     let material = &model.json["materials"][0];
     let surface = &material["pbrMetallicRoughness"];
     assert_eq!(material["alphaMode"], "BLEND");
-    assert_eq!(model.picture(&surface["baseColorTexture"]).get_pixel(0, 0).0, [9, 80, 200, 60]);
-    assert_eq!(model.picture(&surface["metallicRoughnessTexture"]).get_pixel(0, 0).0[1], 200);
+    assert_eq!(
+        model
+            .picture(&surface["baseColorTexture"])
+            .get_pixel(0, 0)
+            .0,
+        [9, 80, 200, 60]
+    );
+    assert_eq!(
+        model
+            .picture(&surface["metallicRoughnessTexture"])
+            .get_pixel(0, 0)
+            .0[1],
+        200
+    );
 }
 
 #[test]
@@ -149,9 +213,16 @@ fn a_long_stretch_between_two_keys_gets_a_key_on_every_frame() {
     // Ten seconds, at the file's 30 frames a second.
     let (model, _) = Converted::of(&ARM.replace("92372316000", "508047738000")).glb();
     let clip = &model.json["animations"][0];
-    let turn =
-        list(&clip["channels"]).iter().find(|channel| channel["target"]["path"] == "rotation").unwrap();
-    assert_eq!(model.floats(&clip["samplers"][index(&turn["sampler"])]["input"]).len(), 301);
+    let turn = list(&clip["channels"])
+        .iter()
+        .find(|channel| channel["target"]["path"] == "rotation")
+        .unwrap();
+    assert_eq!(
+        model
+            .floats(&clip["samplers"][index(&turn["sampler"])]["input"])
+            .len(),
+        301
+    );
 }
 
 #[test]

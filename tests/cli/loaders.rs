@@ -11,7 +11,10 @@ fn cured(model: &Model, engine: &str, code: &str, words: &str) -> Model {
     let folder = tempfile::tempdir().unwrap();
     let input = model.write(folder.path().join("in.glb"));
     let found = findings(&input, engine, code);
-    assert!(found.len() == 1 && found[0]["message"].as_str().unwrap().contains(words), "{found:?}");
+    assert!(
+        found.len() == 1 && found[0]["message"].as_str().unwrap().contains(words),
+        "{found:?}"
+    );
     assert_eq!(findings(&input, "gltf", code), [Value::Null; 0]);
 
     let out = folder.path().join("out.glb");
@@ -19,7 +22,9 @@ fn cured(model: &Model, engine: &str, code: &str, words: &str) -> Model {
     assert_eq!(findings(&out, engine, code), [Value::Null; 0]);
     assert_valid(&out);
     let [before, after] = [&input, &out].map(|file| {
-        let posed = rigscope("pose {} --clip 0 --time 0.3 --json", &[file]).exits(0).json();
+        let posed = rigscope("pose {} --clip 0 --time 0.3 --json", &[file])
+            .exits(0)
+            .json();
         posed["primitives"].clone()
     });
     assert_alike(&after, &before, 1e-5);
@@ -29,18 +34,29 @@ fn cured(model: &Model, engine: &str, code: &str, words: &str) -> Model {
 #[test]
 fn a_jpeg_becomes_a_png_for_bevy() {
     let mut model = Model::sample();
-    let texture =
-        model.add_texture(&image::RgbImage::from_pixel(8, 8, [90; 3].into()), image::ImageFormat::Jpeg);
+    let texture = model.add_texture(
+        &image::RgbImage::from_pixel(8, 8, [90; 3].into()),
+        image::ImageFormat::Jpeg,
+    );
     let fixed = cured(&model, "bevy", "engine-refuses", "JPEG");
     assert_eq!(fixed.json["images"][0]["mimeType"], "image/png");
-    assert_eq!(fixed.picture(&json!({"index": texture})).get_pixel(3, 3).0, [90, 90, 90, 255]);
+    assert_eq!(
+        fixed.picture(&json!({"index": texture})).get_pixel(3, 3).0,
+        [90, 90, 90, 255]
+    );
 }
 
 #[test]
 fn fans_and_loops_become_lists_for_bevy_and_godot() {
     let mut model = Model::sample();
-    let positions = model.add_floats(&[[9.0, 0.0, 0.0], [9.1, 0.0, 0.0], [9.1, 0.1, 0.0], [9.0, 0.1, 0.0]]);
-    let primitives = [6, 2].map(|mode| json!({"attributes": {"POSITION": positions}, "mode": mode}));
+    let positions = model.add_floats(&[
+        [9.0, 0.0, 0.0],
+        [9.1, 0.0, 0.0],
+        [9.1, 0.1, 0.0],
+        [9.0, 0.1, 0.0],
+    ]);
+    let primitives =
+        [6, 2].map(|mode| json!({"attributes": {"POSITION": positions}, "mode": mode}));
     let mesh = model.push("meshes", json!({"primitives": primitives}));
     model.add_node(None, json!({"name": "Sign", "mesh": mesh}));
     for engine in ["bevy", "godot"] {
@@ -67,14 +83,20 @@ fn siblings_of_one_name_are_told_apart_for_bevy_where_a_clip_moves_them() {
         model.add_node(Some("Head"), json!({"name": "Socket"}));
     }
     let fixed = cured(&model, "bevy", "engine-confuses", "Thigh");
-    let count = |name: &str| list(&fixed.json["nodes"]).iter().filter(|node| node["name"] == name).count();
+    let count = |name: &str| {
+        list(&fixed.json["nodes"])
+            .iter()
+            .filter(|node| node["name"] == name)
+            .count()
+    };
     assert_eq!([count("Thigh"), count("Socket")], [1, 2]);
 }
 
 #[test]
 fn an_extension_that_the_engine_does_not_know_is_no_longer_required() {
     let mut model = Model::sample();
-    model.json["materials"][0]["extensions"] = json!({"KHR_materials_sheen": {"sheenRoughnessFactor": 0.5}});
+    model.json["materials"][0]["extensions"] =
+        json!({"KHR_materials_sheen": {"sheenRoughnessFactor": 0.5}});
     model.use_extension("KHR_materials_sheen");
     model.push("extensionsRequired", "KHR_materials_sheen".into());
     for engine in ["godot", "unity", "bevy"] {
@@ -103,7 +125,10 @@ fn a_required_webp_becomes_a_png_for_unity() {
     model.json["textures"][texture] = json!({"extensions": {"EXT_texture_webp": {"source": 0}}});
     model.use_extension("EXT_texture_webp");
     model.push("extensionsRequired", "EXT_texture_webp".into());
-    assert_eq!(cured(&model, "unity", "engine-refuses", "WebP").json["images"][0]["mimeType"], "image/png");
+    assert_eq!(
+        cured(&model, "unity", "engine-refuses", "WebP").json["images"][0]["mimeType"],
+        "image/png"
+    );
 }
 
 #[test]
@@ -114,7 +139,12 @@ fn the_khr_form_of_meshopt_is_taken_out_for_unity() {
     let out = folder.path().join("out.glb");
     assert_eq!(findings(&input, "unity", "engine-refuses").len(), 1);
     rigscope("fix {} -o {} --engine unity", &[&input, &out]).exits(0);
-    assert!(!Model::read(&out).json.to_string().contains("meshopt_compression"));
+    assert!(
+        !Model::read(&out)
+            .json
+            .to_string()
+            .contains("meshopt_compression")
+    );
 }
 
 #[test]
@@ -138,8 +168,13 @@ fn sparse_weights_are_stored_in_full_for_unity_and_sparse_morphs_stay() {
 fn pointers_become_plain_channels_for_unity() {
     let mut model = Model::sample();
     let target = &mut model.json["animations"][0]["channels"][0]["target"];
-    let pointer = format!("/nodes/{}/{}", target["node"], target["path"].as_str().unwrap());
-    *target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+    let pointer = format!(
+        "/nodes/{}/{}",
+        target["node"],
+        target["path"].as_str().unwrap()
+    );
+    *target =
+        json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
     model.use_extension("KHR_animation_pointer");
     cured(&model, "unity", "engine-ignores", "KHR_animation_pointer");
     model.push("extensionsRequired", "KHR_animation_pointer".into());
@@ -156,10 +191,15 @@ fn a_wide_turn_runs_unevenly_in_unity_until_it_has_more_keys() {
         "output": model.add_floats(&[[0.0, 0.0, 0.0, 1.0], [0.0, sine, 0.0, cosine]]),
     });
     let channel = json!({"sampler": 0, "target": {"node": 0, "path": "rotation"}});
-    model.json["animations"] = json!([{"name": "Spin", "samplers": [sampler], "channels": [channel]}]);
+    model.json["animations"] =
+        json!([{"name": "Spin", "samplers": [sampler], "channels": [channel]}]);
     let degrees_turned = |file: &Path| {
         let bearing = |time: &str| {
-            let posed = rigscope("pose {} --clip 0 --time {} --engine unity --json", &[&file, &time]).json();
+            let posed = rigscope(
+                "pose {} --clip 0 --time {} --engine unity --json",
+                &[&file, &time],
+            )
+            .json();
             let place = &posed["primitives"][3]["positions"][0];
             let hips = &model.node("Hips")["translation"];
             let offset = |axis: usize| place[axis].as_f64().unwrap() - hips[axis].as_f64().unwrap();
@@ -167,7 +207,8 @@ fn a_wide_turn_runs_unevenly_in_unity_until_it_has_more_keys() {
         };
         (bearing("0.25") - bearing("0")).rem_euclid(360.0)
     };
-    // A quarter of the way, the blend is (0.25 sin 80°, 0.75 + 0.25 cos 80°), which turns by 34.48° and not by 40°.
+    // A quarter of the way, the blend is (0.25 sin 80°, 0.75 + 0.25 cos 80°), which turns by 34.48°
+    // and not by 40°.
     assert!((degrees_turned(&model.write(folder.path().join("in.glb"))) - 34.48).abs() < 0.01);
     let fixed = cured(&model, "unity", "engine-blends", "Hips");
     assert!((degrees_turned(&fixed.write(folder.path().join("out.glb"))) - 40.0).abs() < 0.05);

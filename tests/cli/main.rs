@@ -41,11 +41,19 @@ struct Run(Output);
 /// `words` are split at spaces, and each `{}` among them stands for the next of `fills`.
 fn rigscope(words: &str, fills: &[&dyn AsRef<OsStr>]) -> Run {
     let mut fills = fills.iter();
-    let arguments = words
-        .split_whitespace()
-        .map(|word| if word == "{}" { fills.next().unwrap().as_ref() } else { word.as_ref() });
+    let arguments = words.split_whitespace().map(|word| {
+        if word == "{}" {
+            fills.next().unwrap().as_ref()
+        } else {
+            word.as_ref()
+        }
+    });
     let mut command = Command::new(PROGRAM);
-    command.args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").current_dir(in_project(""));
+    command
+        .args(arguments)
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .current_dir(in_project(""));
     Run(command.output().unwrap())
 }
 
@@ -78,5 +86,9 @@ fn list(value: &Value) -> &[Value] {
 }
 
 fn distance(a: &[Value], b: &[Value]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a.as_f64().unwrap() - b.as_f64().unwrap()).powi(2)).sum::<f64>().sqrt()
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| (a.as_f64().unwrap() - b.as_f64().unwrap()).powi(2))
+        .sum::<f64>()
+        .sqrt()
 }

@@ -1,4 +1,5 @@
-//! A GLB that a test can take apart and change without Rigscope's help, and the peers that judge the results.
+//! A GLB that a test can take apart and change without Rigscope's help, and the peers that judge
+//! the results.
 
 use serde_json::json;
 
@@ -12,13 +13,19 @@ pub struct Model {
 
 impl Model {
     pub fn empty() -> Self {
-        Self { json: json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": []}]}), bin: Vec::new() }
+        Self {
+            json: json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": []}]}),
+            bin: Vec::new(),
+        }
     }
 
     pub fn read(path: &Path) -> Self {
         let file = std::fs::read(path).unwrap();
         let glb = gltf::Glb::from_slice(&file).unwrap();
-        Self { json: serde_json::from_slice(&glb.json).unwrap(), bin: glb.bin.unwrap().to_vec() }
+        Self {
+            json: serde_json::from_slice(&glb.json).unwrap(),
+            bin: glb.bin.unwrap().to_vec(),
+        }
     }
 
     pub fn sample() -> Self {
@@ -29,7 +36,11 @@ impl Model {
         let mut root = self.json.clone();
         root["buffers"] = json!([{"byteLength": self.bin.len()}]);
         let glb = gltf::Glb {
-            header: gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 },
+            header: gltf::binary::Header {
+                magic: *b"glTF",
+                version: 2,
+                length: 0,
+            },
             json: root.to_string().into_bytes().into(),
             bin: Some(self.bin.as_slice().into()),
         };
@@ -57,7 +68,10 @@ impl Model {
     }
 
     pub fn node_index(&self, name: &str) -> usize {
-        list(&self.json["nodes"]).iter().position(|node| node["name"] == name).expect(name)
+        list(&self.json["nodes"])
+            .iter()
+            .position(|node| node["name"] == name)
+            .expect(name)
     }
 
     pub fn node(&self, name: &str) -> &Value {
@@ -84,9 +98,21 @@ impl Model {
     pub fn add_floats<const N: usize>(&mut self, elements: &[[f32; N]]) -> usize {
         let view = self.add_view(bytemuck::cast_slice(elements.as_flattened()));
         let bound = |extreme: fn(f32, f32) -> f32| -> Vec<f32> {
-            (0..N).map(|at| elements.iter().map(|each| each[at]).reduce(extreme).unwrap()).collect()
+            (0..N)
+                .map(|at| {
+                    elements
+                        .iter()
+                        .map(|each| each[at])
+                        .reduce(extreme)
+                        .unwrap()
+                })
+                .collect()
         };
-        let kind = if N == 1 { "SCALAR".to_owned() } else { format!("VEC{N}") };
+        let kind = if N == 1 {
+            "SCALAR".to_owned()
+        } else {
+            format!("VEC{N}")
+        };
         let accessor = json!({
             "bufferView": view, "componentType": 5126, "count": elements.len(), "type": kind,
             "min": bound(f32::min), "max": bound(f32::max),
@@ -105,7 +131,10 @@ impl Model {
         let mut bytes = std::io::Cursor::new(Vec::new());
         picture.write_to(&mut bytes, format).unwrap();
         let view = self.add_view(bytes.get_ref());
-        let image = self.push("images", json!({"bufferView": view, "mimeType": format.to_mime_type()}));
+        let image = self.push(
+            "images",
+            json!({"bufferView": view, "mimeType": format.to_mime_type()}),
+        );
         self.push("textures", json!({"source": image}))
     }
 
@@ -117,16 +146,23 @@ impl Model {
     /// Of an accessor of tightly packed floats.
     pub fn floats(&self, reference: &Value) -> Vec<f32> {
         let accessor = self.at("accessors", reference);
-        let width = accessor["type"].as_str().unwrap().strip_prefix("VEC").map_or(1, |n| n.parse().unwrap());
+        let width = accessor["type"]
+            .as_str()
+            .unwrap()
+            .strip_prefix("VEC")
+            .map_or(1, |n| n.parse().unwrap());
         let start = accessor["byteOffset"].as_u64().unwrap_or(0) as usize;
-        let bytes = &self.view(&accessor["bufferView"])[start..][..4 * width * index(&accessor["count"])];
+        let bytes =
+            &self.view(&accessor["bufferView"])[start..][..4 * width * index(&accessor["count"])];
         bytemuck::pod_collect_to_vec(bytes)
     }
 
     /// The pixels that a material's reference to a texture leads to.
     pub fn picture(&self, info: &Value) -> image::RgbaImage {
         let image = self.at("images", &self.at("textures", &info["index"])["source"]);
-        image::load_from_memory(self.view(&image["bufferView"])).unwrap().into_rgba8()
+        image::load_from_memory(self.view(&image["bufferView"]))
+            .unwrap()
+            .into_rgba8()
     }
 }
 
@@ -147,14 +183,26 @@ pub fn index(reference: &Value) -> usize {
 /// One JSON value for each file, from a script in `tests/peers`.
 pub fn ask_peer(script: &str, files: &[&Path]) -> Vec<Value> {
     let script = in_project("tests/peers").join(script);
-    let output = Command::new("node").arg(script).args(files).output().expect("node should be installed");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = Command::new("node")
+        .arg(script)
+        .args(files)
+        .output()
+        .expect("node should be installed");
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
 #[track_caller]
 pub fn assert_valid(file: &Path) {
-    assert_eq!(ask_peer("validate.mjs", &[file]), [json!({})], "the Khronos validator's errors");
+    assert_eq!(
+        ask_peer("validate.mjs", &[file]),
+        [json!({})],
+        "the Khronos validator's errors"
+    );
 }
 
 /// Equal, but for numbers, which may differ by `tolerance`.
@@ -166,20 +214,33 @@ pub fn assert_alike(actual: &Value, expected: &Value, tolerance: f64) {
                 (one.as_f64().unwrap() - other.as_f64().unwrap()).abs() <= tolerance
             }
             (Value::Array(one), Value::Array(other)) => {
-                one.len() == other.len() && one.iter().zip(other).all(|(a, b)| is_alike(a, b, tolerance))
+                one.len() == other.len()
+                    && one
+                        .iter()
+                        .zip(other)
+                        .all(|(a, b)| is_alike(a, b, tolerance))
             }
             (Value::Object(fields), Value::Object(other_fields)) => {
                 fields.len() == other_fields.len()
-                    && fields.iter().all(|(key, field)| is_alike(field, &other[key], tolerance))
+                    && fields
+                        .iter()
+                        .all(|(key, field)| is_alike(field, &other[key], tolerance))
             }
             _ => one == other,
         }
     }
-    assert!(is_alike(actual, expected, tolerance), "{actual}\nis not\n{expected}");
+    assert!(
+        is_alike(actual, expected, tolerance),
+        "{actual}\nis not\n{expected}"
+    );
 }
 
 /// The findings of one code.
 pub fn findings(file: &Path, engine: &str, code: &str) -> Vec<Value> {
     let report = rigscope("check {} --json --engine {}", &[&file, &engine]).json();
-    list(&report["files"][0]["findings"]).iter().filter(|finding| finding["code"] == code).cloned().collect()
+    list(&report["files"][0]["findings"])
+        .iter()
+        .filter(|finding| finding["code"] == code)
+        .cloned()
+        .collect()
 }

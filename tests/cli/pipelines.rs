@@ -1,17 +1,30 @@
 use super::*;
 
 fn codes(findings: &Value) -> Vec<&str> {
-    list(findings).iter().map(|finding| finding["code"].as_str().unwrap()).collect()
+    list(findings)
+        .iter()
+        .map(|finding| finding["code"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
 fn check_ranks_findings_and_exits_by_their_severity() {
-    let report = rigscope("check assets/sample-faulty.glb --json", &[]).exits(1).json();
+    let report = rigscope("check assets/sample-faulty.glb --json", &[])
+        .exits(1)
+        .json();
     let findings = &report["files"][0]["findings"];
-    assert_eq!(codes(findings)[..4], ["unweighted", "stray-weight", "weight-sum", "hard-boundary"]);
+    assert_eq!(
+        codes(findings)[..4],
+        ["unweighted", "stray-weight", "weight-sum", "hard-boundary"]
+    );
     let stray = &findings[1];
     assert_eq!(
-        (&stray["severity"], &stray["mesh"], list(&stray["vertices"]).len(), &stray["joints"][0]),
+        (
+            &stray["severity"],
+            &stray["mesh"],
+            list(&stray["vertices"]).len(),
+            &stray["joints"][0]
+        ),
         (&"warning".into(), &0.into(), 9, &"Thigh.R".into())
     );
     let at_worst = |file: &str| {
@@ -24,8 +37,8 @@ fn check_ranks_findings_and_exits_by_their_severity() {
         )
         .json()
     };
-    let [faulty, clean] =
-        ["sample-faulty.glb", "sample.glb"].map(|file| at_worst(file)["primitives"][0]["positions"].take());
+    let [faulty, clean] = ["sample-faulty.glb", "sample.glb"]
+        .map(|file| at_worst(file)["primitives"][0]["positions"].take());
     let off = list(&stray["vertices"])
         .iter()
         .map(|vertex| vertex.as_u64().unwrap() as usize)
@@ -40,7 +53,10 @@ fn check_ranks_findings_and_exits_by_their_severity() {
         ("--engine doom", 2),
     ] {
         assert!(
-            !rigscope(&format!("check assets/sample.glb {flags}"), &[]).exits(status).text().contains('\x1b')
+            !rigscope(&format!("check assets/sample.glb {flags}"), &[])
+                .exits(status)
+                .text()
+                .contains('\x1b')
         );
     }
 }
@@ -49,10 +65,20 @@ fn check_ranks_findings_and_exits_by_their_severity() {
 fn check_searches_folders_and_goes_on_past_a_broken_file() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("b")).unwrap();
-    std::fs::copy(in_project("assets/sample.glb"), folder.path().join("b/HERO.GLB")).unwrap();
-    ["a.glb", "notes.txt"].into_iter().for_each(|name| std::fs::write(folder.path().join(name), "").unwrap());
-    let report = rigscope("check {} --json", &[&folder.path()]).exits(2).json();
-    let [broken, hero] = list(&report["files"]) else { panic!("{report}") };
+    std::fs::copy(
+        in_project("assets/sample.glb"),
+        folder.path().join("b/HERO.GLB"),
+    )
+    .unwrap();
+    ["a.glb", "notes.txt"]
+        .into_iter()
+        .for_each(|name| std::fs::write(folder.path().join(name), "").unwrap());
+    let report = rigscope("check {} --json", &[&folder.path()])
+        .exits(2)
+        .json();
+    let [broken, hero] = list(&report["files"]) else {
+        panic!("{report}")
+    };
     assert!(
         broken["error"].as_str().unwrap().contains("empty")
             && broken["findings"].is_null()
@@ -64,14 +90,33 @@ fn check_searches_folders_and_goes_on_past_a_broken_file() {
 fn fix_reports_what_it_did_and_left_and_a_dry_run_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("out.glb");
-    let plain = rigscope("fix assets/sample-faulty.glb -o {} --dry-run --json", &[&out]).exits(0).json();
+    let plain = rigscope(
+        "fix assets/sample-faulty.glb -o {} --dry-run --json",
+        &[&out],
+    )
+    .exits(0)
+    .json();
     assert_eq!(
-        (codes(&plain["repaired"]), codes(&plain["unrepaired"]), out.exists()),
-        (vec!["weight-sum", "unweighted"], vec!["stray-weight", "hard-boundary"], false)
+        (
+            codes(&plain["repaired"]),
+            codes(&plain["unrepaired"]),
+            out.exists()
+        ),
+        (
+            vec!["weight-sum", "unweighted"],
+            vec!["stray-weight", "hard-boundary"],
+            false
+        )
     );
-    let limited =
-        rigscope("fix assets/sample-faulty.glb -o {} --all --limit 2 --json", &[&out]).exits(0).json();
-    assert!(limited["limit"]["fit"]["rms_mm"].as_f64() < limited["limit"]["top"]["rms_mm"].as_f64());
+    let limited = rigscope(
+        "fix assets/sample-faulty.glb -o {} --all --limit 2 --json",
+        &[&out],
+    )
+    .exits(0)
+    .json();
+    assert!(
+        limited["limit"]["fit"]["rms_mm"].as_f64() < limited["limit"]["top"]["rms_mm"].as_f64()
+    );
     assert_eq!(
         list(&rigscope("info {} --json", &[&out]).json()["meshes"][0]["primitives"][0]["influence_counts"])
             .len(),
@@ -86,12 +131,25 @@ fn fix_reports_what_it_did_and_left_and_a_dry_run_writes_nothing() {
 fn diff_tells_the_twins_apart_until_the_weights_are_transferred() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("out.glb");
-    let report = rigscope("diff assets/sample.glb assets/sample-faulty.glb --json", &[]).exits(1).json();
+    let report = rigscope(
+        "diff assets/sample.glb assets/sample-faulty.glb --json",
+        &[],
+    )
+    .exits(1)
+    .json();
     assert!(report["matched_by"] == "index" && list(&report["changed"][0]["vertices"]).len() > 52);
-    rigscope("diff assets/sample.glb assets/sample-faulty.glb --tolerance 5000", &[]).exits(0);
+    rigscope(
+        "diff assets/sample.glb assets/sample-faulty.glb --tolerance 5000",
+        &[],
+    )
+    .exits(0);
     assert_eq!(
-        rigscope("transfer assets/sample.glb assets/sample-faulty.glb -o {} --json", &[&out]).exits(0).json()
-            ["copied"],
+        rigscope(
+            "transfer assets/sample.glb assets/sample-faulty.glb -o {} --json",
+            &[&out]
+        )
+        .exits(0)
+        .json()["copied"],
         29_591
     );
     assert!(
@@ -105,7 +163,9 @@ fn diff_tells_the_twins_apart_until_the_weights_are_transferred() {
 #[test]
 fn every_command_has_examples_and_is_completed() {
     let script = rigscope("completions bash", &[]).exits(0).text();
-    for command in ["info", "pose", "explain", "check", "fix", "diff", "transfer"] {
+    for command in [
+        "info", "pose", "explain", "check", "fix", "diff", "transfer",
+    ] {
         assert!(
             script.contains(command)
                 && rigscope("{} --help", &[&command])
@@ -123,13 +183,30 @@ fn every_command_has_examples_and_is_completed() {
 #[test]
 fn a_mistaken_command_is_named_and_not_the_word_after_it() {
     for (words, said) in [
-        ("chekc assets", "`chekc` is not a command. Did you mean `check`?"),
-        ("validate assets --json", "`validate` is not a command. `rigscope --help` lists them"),
-        ("assets/sample.glb check", "A command comes first: `rigscope check assets/sample.glb`"),
-        ("check --no-such-flag assets", "unexpected argument '--no-such-flag'"),
+        (
+            "chekc assets",
+            "`chekc` is not a command. Did you mean `check`?",
+        ),
+        (
+            "validate assets --json",
+            "`validate` is not a command. `rigscope --help` lists them",
+        ),
+        (
+            "assets/sample.glb check",
+            "A command comes first: `rigscope check assets/sample.glb`",
+        ),
+        (
+            "check --no-such-flag assets",
+            "unexpected argument '--no-such-flag'",
+        ),
     ] {
         let errors = rigscope(words, &[]).exits(2).errors();
         assert!(errors.contains(said), "{errors}");
     }
-    assert!(rigscope("assets/sample.glb --help", &[]).exits(0).text().contains("Examples:"));
+    assert!(
+        rigscope("assets/sample.glb --help", &[])
+            .exits(0)
+            .text()
+            .contains("Examples:")
+    );
 }

@@ -6,12 +6,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 
 use super::Arguments;
-use super::claims::{self, Job};
+use super::claims;
+use super::claims::Job;
 use super::one_file::{Repaired, Report};
-use crate::cli::output::{self, Line};
+use crate::cli::output;
+use crate::cli::output::Line;
 use crate::cli::{Outcome, Status, progress, search};
-use crate::document;
-use crate::scene::{Progress, counted, grouped};
+use crate::formats;
+use crate::progress::Progress;
+use crate::text::{counted, grouped};
 
 /// With the rule that large files take turns, this bounds the memory however many files there are.
 const MOST_OPEN_FILES: usize = 8;
@@ -46,20 +49,40 @@ struct Summary {
 
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let folder = arguments.out_dir.as_deref();
-    let jobs = claims::assign(search::models(&arguments.paths, folder), folder.unwrap_or(Path::new("DIR")));
+    let jobs = claims::assign(
+        search::models(&arguments.paths, folder),
+        folder.unwrap_or(Path::new("DIR")),
+    );
     let files = progress::over_files("Repairing", jobs.len(), |progress, one_done| {
-        Workshop { arguments, progress, large: Mutex::new(()), disk: Mutex::new(()) }.fix_all(&jobs, one_done)
+        Workshop {
+            arguments,
+            progress,
+            large: Mutex::new(()),
+            disk: Mutex::new(()),
+        }
+        .fix_all(&jobs, one_done)
     });
     for file in &files {
-        file.warnings.iter().for_each(|warning| output::warn(Path::new(&file.path), warning));
-        file.error.iter().for_each(|error| output::remark("error", error));
+        file.warnings
+            .iter()
+            .for_each(|warning| output::warn(Path::new(&file.path), warning));
+        file.error
+            .iter()
+            .for_each(|error| output::remark("error", error));
     }
     let summary = Summary::of(&files);
-    let status = if summary.failed > 0 { Status::Failed } else { Status::Done };
+    let status = if summary.failed > 0 {
+        Status::Failed
+    } else {
+        Status::Done
+    };
     if arguments.json {
         return output::json(Batch { files, summary }).map(|()| status);
     }
-    let lines = files.into_iter().flat_map(File::lines).chain([summary.sentence(arguments.dry_run).into()]);
+    let lines = files
+        .into_iter()
+        .flat_map(File::lines)
+        .chain([summary.sentence(arguments.dry_run).into()]);
     output::lines(lines).map(|()| status)
 }
 
@@ -72,11 +95,15 @@ struct Workshop<'a> {
 }
 
 impl Workshop<'_> {
-    /// On threads of their own: one of rayon's that waits for a lock may be holding it further up its stack.
+    /// On threads of their own: one of rayon's that waits for a lock may be holding it further up
+    /// its stack.
     fn fix_all(&self, jobs: &[Job], one_done: &(dyn Fn() + Sync)) -> Vec<File> {
         let mut files: Vec<File> = jobs
             .iter()
-            .map(|job| File { path: job.input.display().to_string(), ..File::default() })
+            .map(|job| File {
+                path: job.input.display().to_string(),
+                ..File::default()
+            })
             .collect();
         let waiting = Mutex::new(jobs.iter().zip(&mut files));
         let next = || lock(&waiting).next();
@@ -99,7 +126,7 @@ impl Workshop<'_> {
 
     fn fix(&self, job: &Job, warnings: &mut Vec<String>) -> Outcome<Report> {
         let output = job.output.clone()?;
-        let opened = document::open(&job.input)?;
+        let opened = formats::open(&job.input)?;
         warnings.clone_from(&opened.warnings);
         let _turn = (opened.scene.rig.vertex_count() > LARGE_VERTICES).then(|| lock(&self.large));
         let repaired = Repaired::new(opened, self.arguments, self.progress)
@@ -119,9 +146,17 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl File {
     fn lines(self) -> Vec<Line> {
-        let Some(report) = self.report else { return Vec::new() };
-        let indented = report.text.into_iter().map(|line| Line { text: format!("  {}", line.text), ..line });
-        [format!("{}:", self.path).into()].into_iter().chain(indented).collect()
+        let Some(report) = self.report else {
+            return Vec::new();
+        };
+        let indented = report.text.into_iter().map(|line| Line {
+            text: format!("  {}", line.text),
+            ..line
+        });
+        [format!("{}:", self.path).into()]
+            .into_iter()
+            .chain(indented)
+            .collect()
     }
 }
 
@@ -133,7 +168,9 @@ impl Summary {
             changed,
             unchanged: reports().count() - changed,
             failed: files.len() - reports().count(),
-            with_faults_left: reports().filter(|report| !report.unrepaired.is_empty()).count(),
+            with_faults_left: reports()
+                .filter(|report| !report.unrepaired.is_empty())
+                .count(),
         }
     }
 
@@ -142,13 +179,19 @@ impl Summary {
             "{}: {} {}, {} unchanged, {} failed.",
             counted(self.changed + self.unchanged + self.failed, "file", "files"),
             grouped(self.changed),
-            if is_dry_run { "would be repaired" } else { "repaired" },
+            if is_dry_run {
+                "would be repaired"
+            } else {
+                "repaired"
+            },
             grouped(self.unchanged),
             grouped(self.failed),
         );
         if self.with_faults_left > 0 {
-            sentence +=
-                &format!(" Findings are left in {}.", counted(self.with_faults_left, "file", "files"));
+            sentence += &format!(
+                " Findings are left in {}.",
+                counted(self.with_faults_left, "file", "files")
+            );
         }
         sentence
     }

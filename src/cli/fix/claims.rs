@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::cli::search::{Input, has_extension};
-use crate::document::FBX_EXTENSION;
+use crate::formats::FBX_EXTENSION;
 
 pub struct Job {
     pub input: PathBuf,
@@ -14,14 +14,26 @@ pub struct Job {
 
 /// A file that was found twice gets one job.
 pub fn assign(mut inputs: Vec<Input>, folder: &Path) -> Vec<Job> {
-    let mut claims = Claims { folder, inputs: BTreeSet::new(), owners: BTreeMap::new() };
+    let mut claims = Claims {
+        folder,
+        inputs: BTreeSet::new(),
+        owners: BTreeMap::new(),
+    };
     inputs.retain(|input| claims.inputs.insert(resolved(&input.path)));
     // An FBX often lies beside its own export, which then keeps its name.
-    let (fbx, gltf): (Vec<_>, Vec<_>) = inputs.iter().enumerate().partition(|(_, input)| is_fbx(input));
-    let jobs = gltf
-        .into_iter()
-        .chain(fbx)
-        .map(|(at, input)| (at, Job { input: input.path.clone(), output: claims.output_of(input) }));
+    let (fbx, gltf): (Vec<_>, Vec<_>) = inputs
+        .iter()
+        .enumerate()
+        .partition(|(_, input)| is_fbx(input));
+    let jobs = gltf.into_iter().chain(fbx).map(|(at, input)| {
+        (
+            at,
+            Job {
+                input: input.path.clone(),
+                output: claims.output_of(input),
+            },
+        )
+    });
     BTreeMap::from_iter(jobs).into_values().collect()
 }
 
@@ -63,10 +75,14 @@ impl<'a> Claims<'a> {
                 output.display()
             ));
         }
-        let owner = *self.owners.entry(target.to_string_lossy().to_lowercase()).or_insert(input);
+        let owner = *self
+            .owners
+            .entry(target.to_string_lossy().to_lowercase())
+            .or_insert(input);
         if owner != input {
             return Err(format!(
-                "{} is already the output of {}. Rename one of them, or name a folder that holds both",
+                "{} is already the output of {}. Rename one of them, or name a folder that \
+                 holds both",
                 output.display(),
                 owner.display()
             ));

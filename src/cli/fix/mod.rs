@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use super::renames::Renames;
 use super::{Outcome, Status, lookup, output, progress};
-use crate::diagnostics::LimitMethod;
-use crate::pose::Engine;
+use crate::checks::LimitMethod;
+use crate::engines::Engine;
 use one_file::Repaired;
 
 #[derive(clap::Args)]
@@ -24,17 +24,25 @@ pub struct Arguments {
     /// Make just these repairs
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = lookup::finding_code())]
     only: Vec<String>,
-    /// Also repair stray weights, split seams, bind matrices, flipped or unordered keys, mesh transforms, duplicate skeletons and inside-out pieces
+    /// Also repair stray weights, split seams, bind matrices, flipped or unordered keys, mesh
+    /// transforms, duplicate skeletons and inside-out pieces
     #[arg(long, conflicts_with = "only")]
     all: bool,
-    /// Also make the file right for this engine: fit the influences and bones to its limits, and undo compression that it lacks
+    /// Also make the file right for this engine: fit the influences and bones to its limits, and
+    /// undo compression that it lacks
     #[arg(long, value_name = "E", default_value = "gltf", hide_default_value = true, value_parser = lookup::engine)]
     engine: Engine,
     /// Leave at most this many influences on a vertex
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     limit: Option<u16>,
     /// How --limit chooses them
-    #[arg(long, value_enum, value_name = "METHOD", default_value = "fit", requires = "limit")]
+    #[arg(
+        long,
+        value_enum,
+        value_name = "METHOD",
+        default_value = "fit",
+        requires = "limit"
+    )]
     limit_method: LimitMethod,
     #[command(flatten)]
     renames: Renames,
@@ -50,7 +58,9 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let file = match &arguments.paths[..] {
         [file] if arguments.out_dir.is_none() && !file.is_dir() => file,
         _ if arguments.output.is_some() => {
-            return Err("-o names one file. For several files or a folder, use --out-dir DIR".into());
+            return Err(
+                "-o names one file. For several files or a folder, use --out-dir DIR".into(),
+            );
         }
         _ => return batch::run(arguments),
     };
@@ -58,5 +68,10 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let report = progress::during("Repairing", |progress| {
         Repaired::new(opened, arguments, progress)?.save(arguments.output.as_deref())
     })?;
-    if arguments.json { output::json(report) } else { output::lines(report.text) }.map(|()| Status::Done)
+    if arguments.json {
+        output::json(report)
+    } else {
+        output::lines(report.text)
+    }
+    .map(|()| Status::Done)
 }

@@ -5,14 +5,19 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Arguments;
+use crate::checks;
+use crate::checks::{Finding, FixRequest, Fixed, Limited, Unmet};
 use crate::cli::Outcome;
-use crate::cli::findings::{self, Entry};
+use crate::cli::findings;
+use crate::cli::findings::Entry;
 use crate::cli::output::Line;
 use crate::cli::renames::Renamed;
-use crate::diagnostics::{self, Finding, FixRequest, Fixed, Limited, Unmet};
-use crate::document::{Document, Opened, Overwrite};
-use crate::edit::{self, Rules};
-use crate::scene::{Progress, Scene, count_vertices};
+use crate::formats::{Document, Opened, Overwrite};
+use crate::model::Scene;
+use crate::ops;
+use crate::ops::Rules;
+use crate::progress::Progress;
+use crate::text::count_vertices;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -47,49 +52,78 @@ pub struct Repaired {
 
 impl Repaired {
     pub fn new(
-        Opened { document, scene, .. }: Opened,
+        Opened {
+            document, scene, ..
+        }: Opened,
         arguments: &Arguments,
         progress: &Progress,
     ) -> Outcome<Self> {
         let new_names = arguments.renames.look_up(&scene.rig)?;
-        let renamed: Vec<Renamed> = new_names.iter().map(|each| Renamed::new(&scene.rig, each)).collect();
-        let scene = edit::rename(&scene, &new_names)?;
+        let renamed: Vec<Renamed> = new_names
+            .iter()
+            .map(|each| Renamed::new(&scene.rig, each))
+            .collect();
+        let scene = ops::rename(&scene, &new_names)?;
         let request = FixRequest {
             only: &arguments.only,
             all: arguments.all,
             engine: arguments.engine,
-            limit: arguments.limit.map(|count| (count.into(), arguments.limit_method)),
+            limit: arguments
+                .limit
+                .map(|count| (count.into(), arguments.limit_method)),
         };
         let plan = request.plan();
-        let fixed =
-            diagnostics::fix(&scene, &Rules::default(), &plan, progress).ok_or("the repair was cancelled")?;
+        let fixed = checks::fix(&scene, &Rules::default(), &plan, progress)
+            .ok_or("the repair was cancelled")?;
         let (left, rig) = (plan.left_in(&fixed.scene), &fixed.scene.rig);
         let mut text = describe(arguments, &fixed, &left);
         text.extend(renamed.iter().map(|each| each.sentence().into()));
         let report = Report {
             output: None,
             engine: arguments.engine.name,
-            repaired: fixed.repaired.iter().map(|finding| Entry::repaired(rig, finding)).collect(),
-            unrepaired: left.iter().map(|finding| Entry::new(rig, finding)).collect(),
+            repaired: fixed
+                .repaired
+                .iter()
+                .map(|finding| Entry::repaired(rig, finding))
+                .collect(),
+            unrepaired: left
+                .iter()
+                .map(|finding| Entry::new(rig, finding))
+                .collect(),
             limit: fixed.limited,
             renamed,
             notes: request.unmet_code().map(advise).into_iter().collect(),
             text,
         };
-        Ok(Self { document, scene: fixed.scene, report, is_dry_run: arguments.dry_run })
+        Ok(Self {
+            document,
+            scene: fixed.scene,
+            report,
+            is_dry_run: arguments.dry_run,
+        })
     }
 
     pub fn save(self, destination: Option<&Path>) -> Outcome<Report> {
-        let Self { document, scene, mut report, is_dry_run } = self;
+        let Self {
+            document,
+            scene,
+            mut report,
+            is_dry_run,
+        } = self;
         let mut ending = "Dry run: nothing was written.".to_owned();
         if let Some(path) = destination.filter(|_| !is_dry_run) {
-            report.notes =
-                [document.save(&scene, path, Overwrite::IfUnchanged)?.notes, report.notes].concat();
+            report.notes = [
+                document.save(&scene, path, Overwrite::IfUnchanged)?.notes,
+                report.notes,
+            ]
+            .concat();
             report.output = Some(path.display().to_string());
             ending = format!("Wrote {}", path.display());
         }
         report.text.push(ending.into());
-        report.text.extend(report.notes.iter().map(|note| format!("  {note}").into()));
+        report
+            .text
+            .extend(report.notes.iter().map(|note| format!("  {note}").into()));
         Ok(report)
     }
 }
@@ -97,7 +131,9 @@ impl Repaired {
 fn advise(unmet: Unmet) -> String {
     let advice = "depends on the engine: name it with --engine E";
     match unmet {
-        Unmet::InfluenceLimit => format!("influence-limit {advice}, or say how many it reads with --limit N"),
+        Unmet::InfluenceLimit => {
+            format!("influence-limit {advice}, or say how many it reads with --limit N")
+        }
         Unmet::Engine(code) => format!("{code} {advice}"),
     }
 }
@@ -113,19 +149,33 @@ fn describe(arguments: &Arguments, fixed: &Fixed, left: &[Finding]) -> Vec<Line>
     let mut lines = vec![Line::from(heading.to_owned())];
     lines.extend(findings::text(rig, &fixed.repaired, |finding| {
         Vec::from_iter(
-            finding.is_judgement().then(|| "This repair is a judgement, so look at the result.".to_owned()),
+            finding
+                .is_judgement()
+                .then(|| "This repair is a judgement, so look at the result.".to_owned()),
         )
     }));
-    if let Some(Limited { influences, vertices_changed, fit, top, .. }) = fixed.limited {
+    if let Some(Limited {
+        influences,
+        vertices_changed,
+        fit,
+        top,
+        ..
+    }) = fixed.limited
+    {
         let vertices = count_vertices(vertices_changed);
         lines.push(
-            format!("Limited {vertices} to {influences} influences. Their distance from the true motion:")
-                .into(),
+            format!(
+                "Limited {vertices} to {influences} influences. Their distance from the \
+                 true motion:"
+            )
+            .into(),
         );
         lines.extend(fit.map(|fit| format!("  by best fit: {fit}").into()));
         lines.push(format!("  by the largest {influences}: {top}").into());
     }
     lines.extend((!left.is_empty()).then(|| "Not repaired:".to_owned().into()));
-    lines.extend(findings::text(rig, left, |finding| vec![findings::cure(finding, arguments.engine)]));
+    lines.extend(findings::text(rig, left, |finding| {
+        vec![findings::cure(finding, arguments.engine)]
+    }));
     lines
 }

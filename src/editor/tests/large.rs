@@ -1,7 +1,7 @@
 //! The paths that only a mesh too large for one frame takes.
 
 use super::*;
-use crate::scene::NodeId;
+use crate::model::NodeId;
 
 const VERTICES: usize = 60_003;
 
@@ -16,7 +16,9 @@ fn large() -> (tempfile::TempPath, Editor) {
             built.accessor(&vec![[0u8, 1, 0, 0]; VERTICES], of(5121, "VEC4")).into();
         built.attributes()["WEIGHTS_0"] = built.accessor(&weights, of(5126, "VEC4")).into();
     });
-    let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
+    let path = tempfile::NamedTempFile::with_suffix(".glb")
+        .unwrap()
+        .into_temp_path();
     std::fs::write(&path, built.glb()).unwrap();
     let editor = opened(Origin::File(path.to_path_buf()));
     (path, editor)
@@ -26,17 +28,38 @@ fn large() -> (tempfile::TempPath, Editor) {
 fn an_edit_waits_for_the_marquee_and_the_soft_edge_that_came_before_it() {
     let (_path, mut editor) = large();
     let (release, held) = std::sync::mpsc::channel();
-    editor.apply(Command::SelectFound(Box::new(move || held.recv().unwrap()), Combine::Replace));
-    editor.apply(Command::Configure(Settings { softness: Some(1e-4), ..editor.settings }));
+    editor.apply(Command::SelectFound(
+        Box::new(move || held.recv().unwrap()),
+        Combine::Replace,
+    ));
+    editor.apply(Command::Configure(Settings {
+        softness: Some(1e-4),
+        ..editor.settings
+    }));
     assert!(editor.character.selection.vertices.is_empty());
     release.send(vec![VertexId::new(0, 0)]).unwrap();
     run(
         &mut editor,
-        Edit::Operate(Operation::Move { from: NodeId(1), to: NodeId(2), share: 1.0 }, Scope::Selection),
+        Edit::Operate(
+            Operation::Move {
+                from: NodeId(1),
+                to: NodeId(2),
+                share: 1.0,
+            },
+            Scope::Selection,
+        ),
     );
-    let moved =
-        [0, 1, 9].map(|index| editor.character.scene.row(VertexId::new(0, index)).weight_of(JointSlot(2)));
-    assert!(moved[0] == 0.5 && (0.1..0.5).contains(&moved[1]) && moved[2] == 0.0, "{moved:?}");
+    let moved = [0, 1, 9].map(|index| {
+        editor
+            .character
+            .scene
+            .row(VertexId::new(0, index))
+            .weight_of(JointSlot(2))
+    });
+    assert!(
+        moved[0] == 0.5 && (0.1..0.5).contains(&moved[1]) && moved[2] == 0.0,
+        "{moved:?}"
+    );
 }
 
 #[test]
@@ -44,22 +67,34 @@ fn the_engine_its_error_the_box_and_the_sheet_arrive_from_the_background() {
     let (_path, mut editor) = large();
     run(&mut editor, Reselect::All);
     editor.apply(Command::Configure(Settings {
-        engine: Engine::custom(1, crate::pose::Keeps::First, false),
+        engine: Engine::custom(1, crate::engines::Keeps::First, false),
         ..editor.settings
     }));
     settle(&mut editor);
-    assert_eq!(editor.character.view.scene.row(VertexId::new(0, 0)), row(&[(0, 0.5)]));
+    assert_eq!(
+        editor.character.view.scene.row(VertexId::new(0, 0)),
+        row(&[(0, 0.5)])
+    );
     let results = |editor: &Editor| {
         let (character, workers) = (&editor.character, &editor.workers);
         (
-            editor.distances(Method::Lbs).map(|distances| distances.parts[0][100]),
-            character.current_bounds(workers, Method::Lbs).map(|bounds| bounds.max.y),
-            character.sheet(workers).map(|sheet| (sheet.vertices.len(), sheet.bones.len())),
+            editor
+                .distances(Method::Lbs)
+                .map(|distances| distances.parts[0][100]),
+            character
+                .current_bounds(workers, Method::Lbs)
+                .map(|bounds| bounds.max.y),
+            character
+                .sheet(workers)
+                .map(|sheet| (sheet.vertices.len(), sheet.bones.len())),
         )
     };
     results(&editor);
     settle(&mut editor);
-    assert_eq!(results(&editor), (Some(50.0), Some(30_001.0), Some((VERTICES, 2))));
+    assert_eq!(
+        results(&editor),
+        (Some(50.0), Some(30_001.0), Some((VERTICES, 2)))
+    );
 }
 
 #[test]
@@ -67,22 +102,54 @@ fn above_60_000_vertices_counting_sorting_and_editing_run_in_the_background_to_t
     let (path, mut editor) = large();
     assert!(!editor.character.is_small() && editor.character.can_hover());
 
-    let query = TableQuery { only_bad_sums: true, ..TableQuery::default() };
+    let query = TableQuery {
+        only_bad_sums: true,
+        ..TableQuery::default()
+    };
     let bad_rows = |editor: &Editor| editor.character.table_rows(&editor.workers, query).to_vec();
-    let bad_count =
-        |editor: &Editor| editor.character.territories(&editor.workers).map(|counts| counts.bad_sums);
+    let bad_count = |editor: &Editor| {
+        editor
+            .character
+            .territories(&editor.workers)
+            .map(|counts| counts.bad_sums)
+    };
     assert_eq!((bad_rows(&editor), bad_count(&editor)), (Vec::new(), None));
     settle(&mut editor);
-    assert_eq!((bad_rows(&editor), bad_count(&editor)), (vec![VertexId::new(0, 59_999)], Some(1)));
+    assert_eq!(
+        (bad_rows(&editor), bad_count(&editor)),
+        (vec![VertexId::new(0, 59_999)], Some(1))
+    );
 
-    run(&mut editor, Edit::Operate(Operation::Normalize, Scope::Visible));
-    assert_eq!((bad_rows(&editor).len(), bad_count(&editor)), (1, Some(1)), "the last ones stand meanwhile");
+    run(
+        &mut editor,
+        Edit::Operate(Operation::Normalize, Scope::Visible),
+    );
+    assert_eq!(
+        (bad_rows(&editor).len(), bad_count(&editor)),
+        (1, Some(1)),
+        "the last ones stand meanwhile"
+    );
     settle(&mut editor);
-    assert_eq!((bad_rows(&editor), bad_count(&editor)), (Vec::new(), Some(0)));
+    assert_eq!(
+        (bad_rows(&editor), bad_count(&editor)),
+        (Vec::new(), Some(0))
+    );
 
-    editor
-        .apply(Edit::Operate(Operation::Move { from: NodeId(1), to: NodeId(2), share: 1.0 }, Scope::Visible));
-    editor.apply(Edit::Operate(Operation::Smooth { amount: 0.5, rounds: 8 }, Scope::Visible));
+    editor.apply(Edit::Operate(
+        Operation::Move {
+            from: NodeId(1),
+            to: NodeId(2),
+            share: 1.0,
+        },
+        Scope::Visible,
+    ));
+    editor.apply(Edit::Operate(
+        Operation::Smooth {
+            amount: 0.5,
+            rounds: 8,
+        },
+        Scope::Visible,
+    ));
     assert!(editor.is_working_on_edit());
     run(&mut editor, FileCommand::Save);
     assert_eq!(first_row_on_disk(&path), row(&[(0, 0.5), (2, 0.5)]));

@@ -11,11 +11,12 @@ mod waiting;
 use std::path::{Path, PathBuf};
 
 use super::*;
-use crate::document::{self, tests::Builder};
-use crate::edit::Operation;
-use crate::pose::Base;
-use crate::scene::fixtures::row;
-use crate::scene::{JointSlot, Row, VertexId};
+use crate::animation::PoseSource;
+use crate::formats;
+use crate::formats::tests::Builder;
+use crate::model::fixtures::row;
+use crate::model::{JointSlot, Row, VertexId};
+use crate::ops::Operation;
 
 fn settle(editor: &mut Editor) {
     loop {
@@ -48,7 +49,11 @@ fn on_disk() -> (tempfile::TempDir, PathBuf, Editor) {
 }
 
 fn set(weight: f32) -> Edit {
-    Edit::SetWeight { vertex: VertexId::new(0, 0), joint: JointSlot(0), weight }
+    Edit::SetWeight {
+        vertex: VertexId::new(0, 0),
+        joint: JointSlot(0),
+        weight,
+    }
 }
 
 fn first_row(editor: &Editor) -> Row {
@@ -56,7 +61,7 @@ fn first_row(editor: &Editor) -> Row {
 }
 
 fn first_row_on_disk(path: &Path) -> Row {
-    document::open(path).unwrap().scene.row(VertexId::new(0, 0))
+    formats::open(path).unwrap().scene.row(VertexId::new(0, 0))
 }
 
 #[test]
@@ -67,13 +72,21 @@ fn a_drag_is_one_step_and_escape_or_no_change_leaves_none() {
         editor.apply(Command::Preview(set(1.0)));
         editor.apply(ending);
         editor.apply(Command::EndGesture);
-        assert_eq!((first_row(&editor), editor.character.history.undo_label()), (before.clone(), None));
+        assert_eq!(
+            (first_row(&editor), editor.character.history.undo_label()),
+            (before.clone(), None)
+        );
     }
-    [1.0, 0.0, 0.75].into_iter().for_each(|weight| editor.apply(Command::Preview(set(weight))));
+    [1.0, 0.0, 0.75]
+        .into_iter()
+        .for_each(|weight| editor.apply(Command::Preview(set(weight))));
     editor.apply(Command::EndGesture);
     assert!(editor.character.has_unsaved_edits());
     editor.apply(Command::Step(-1));
-    assert_eq!((first_row(&editor), editor.character.has_unsaved_edits()), (before, false));
+    assert_eq!(
+        (first_row(&editor), editor.character.has_unsaved_edits()),
+        (before, false)
+    );
     editor.apply(Command::Step(1));
     assert_eq!(first_row(&editor), row(&[(0, 0.75), (1, 0.25)]));
 }
@@ -82,12 +95,20 @@ fn a_drag_is_one_step_and_escape_or_no_change_leaves_none() {
 fn a_file_that_does_not_open_leaves_the_scene_and_its_edits() {
     let (folder, _, mut editor) = on_disk();
     editor.apply(set(0.75));
-    run(&mut editor, FileCommand::Open(Origin::File(folder.path().join("absent.glb"))));
+    run(
+        &mut editor,
+        FileCommand::Open(Origin::File(folder.path().join("absent.glb"))),
+    );
     assert_eq!(editor.prompt(), Some(&Prompt::UnsavedEdits));
     run(&mut editor, FileCommand::Answer(Answer::Discard));
-    assert!(matches!(editor.prompt(), Some(Prompt::Failure(cause)) if cause.contains("absent.glb")));
+    assert!(
+        matches!(editor.prompt(), Some(Prompt::Failure(cause)) if cause.contains("absent.glb"))
+    );
     assert_eq!(
-        (first_row(&editor).weight_of(JointSlot(0)), editor.character.has_unsaved_edits()),
+        (
+            first_row(&editor).weight_of(JointSlot(0)),
+            editor.character.has_unsaved_edits()
+        ),
         (0.75, true)
     );
 }
@@ -110,10 +131,16 @@ fn a_failed_save_keeps_the_edits_and_does_not_quit() {
     let (folder, _, mut editor) = on_disk();
     editor.apply(set(0.75));
     editor.apply(FileCommand::Quit);
-    run(&mut editor, FileCommand::SaveAs(Some(folder.path().join("absent/out.glb"))));
+    run(
+        &mut editor,
+        FileCommand::SaveAs(Some(folder.path().join("absent/out.glb"))),
+    );
     assert!(matches!(editor.prompt(), Some(Prompt::SaveFailed(_))));
     run(&mut editor, FileCommand::Answer(Answer::Cancel));
-    assert_eq!((editor.take_request(), editor.character.has_unsaved_edits()), (None, true));
+    assert_eq!(
+        (editor.take_request(), editor.character.has_unsaved_edits()),
+        (None, true)
+    );
 }
 
 #[test]
@@ -136,37 +163,64 @@ fn a_file_that_changed_on_disk_is_overwritten_only_on_request() {
 fn playback_loops_or_stops_at_the_end() {
     let mut editor = opened(Origin::Sample);
     let length = editor.character.scene.rig.clips[0].end_secs;
-    [PoseCommand::TogglePlay, PoseCommand::Speed(2.0), PoseCommand::Advance(length * 0.625)]
-        .into_iter()
-        .for_each(|command| editor.apply(command));
+    [
+        PoseCommand::TogglePlay,
+        PoseCommand::Speed(2.0),
+        PoseCommand::Advance(length * 0.625),
+    ]
+    .into_iter()
+    .for_each(|command| editor.apply(command));
     assert!((editor.character.playback.time_secs - length * 0.25).abs() < 1e-5);
     editor.apply(PoseCommand::Loop(false));
     editor.apply(PoseCommand::Advance(length));
     let playback = &editor.character.playback;
-    assert_eq!((playback.spec.base, playback.playing), (Base::Clip { clip: 0, time_secs: length }, false));
+    assert_eq!(
+        (playback.spec.base, playback.playing),
+        (
+            PoseSource::Clip {
+                clip: 0,
+                time_secs: length
+            },
+            false
+        )
+    );
 }
 
 #[test]
 fn the_table_filters_and_sorts_the_faulty_sample() {
     let mut editor = opened(Origin::FaultySample);
-    let query = TableQuery { only_bad_sums: true, sort_by: SortBy::Sum, ..TableQuery::default() };
+    let query = TableQuery {
+        only_bad_sums: true,
+        sort_by: SortBy::Sum,
+        ..TableQuery::default()
+    };
     let rows = editor.character.table_rows(&editor.workers, query);
-    let sums: Vec<f32> =
-        rows.iter().map(|&vertex| (editor.character.scene.row(vertex).total() * 100.0).round()).collect();
+    let sums: Vec<f32> = rows
+        .iter()
+        .map(|&vertex| (editor.character.scene.row(vertex).total() * 100.0).round())
+        .collect();
     assert_eq!(sums, [[0.0; 3].as_slice(), &[97.0; 40]].concat());
     editor.apply(Edit::Operate(Operation::Normalize, Scope::Visible));
     assert_eq!(
         editor.message,
-        "Normalize: 43 vertices changed; 3 without any weight took that of the surface round them, or of the nearest bone"
+        "Normalize: 43 vertices changed; 3 without any weight took that of the surface round \
+         them, or of the nearest bone"
     );
-    assert!(editor.character.table_rows(&editor.workers, query).is_empty());
+    assert!(
+        editor
+            .character
+            .table_rows(&editor.workers, query)
+            .is_empty()
+    );
 }
 
 #[test]
 fn a_job_that_panics_is_reported_and_the_file_still_saves() {
     let (_folder, path, mut editor) = on_disk();
     editor.apply(set(0.75));
-    let _job = editor.workers.spawn::<()>("Testing", |_| panic!("on purpose"));
+    let _job = editor
+        .workers
+        .spawn::<()>("Testing", |_| panic!("on purpose"));
     settle(&mut editor);
     assert!(editor.message.starts_with("Testing failed"));
     run(&mut editor, FileCommand::Save);
@@ -190,7 +244,10 @@ fn a_new_export_is_reloaded_with_its_bone_and_clip_unless_edits_would_be_lost() 
     let (_folder, path, mut editor) = on_disk();
     std::fs::write(&path, include_bytes!("../../../assets/sample.glb")).unwrap();
     until(&mut editor, |editor| editor.character.vertex_count > 6);
-    let (session, bone) = (editor.character.session, editor.character.scene.rig.bones().nth(5));
+    let (session, bone) = (
+        editor.character.session,
+        editor.character.scene.rig.bones().nth(5),
+    );
     [
         SelectCommand::Bone(bone).into(),
         PoseCommand::ChooseClip(2).into(),
@@ -200,14 +257,30 @@ fn a_new_export_is_reloaded_with_its_bone_and_clip_unless_edits_would_be_lost() 
     .for_each(|command| editor.apply(command));
     editor.apply(set(0.75));
     std::fs::write(&path, include_bytes!("../../../assets/sample-faulty.glb")).unwrap();
-    until(&mut editor, |editor| editor.prompt() == Some(&Prompt::ExportedAgain));
+    until(&mut editor, |editor| {
+        editor.prompt() == Some(&Prompt::ExportedAgain)
+    });
     run(&mut editor, FileCommand::Answer(Answer::Discard));
     let character = &editor.character;
     assert_eq!(
-        (character.session, character.selection.bone, character.playback.spec.base),
-        (session, bone, Base::Clip { clip: 2, time_secs: 0.5 })
+        (
+            character.session,
+            character.selection.bone,
+            character.playback.spec.base
+        ),
+        (
+            session,
+            bone,
+            PoseSource::Clip {
+                clip: 2,
+                time_secs: 0.5
+            }
+        )
     );
-    assert_eq!(crate::scene::Territories::count(&character.scene).bad_sums, 43);
+    assert_eq!(
+        crate::model::Territories::count(&character.scene).bad_sums,
+        43
+    );
 }
 
 fn records(folder: &Path) -> usize {
@@ -247,21 +320,30 @@ fn edits_outlive_their_window_and_only_an_ended_window_has_them_offered() {
     );
     run(&mut third, FileCommand::Save);
     drop(third);
-    assert_eq!((records(&recovery), first_row_on_disk(&path)), (0, row(&[(0, 0.75), (1, 0.25)])));
+    assert_eq!(
+        (records(&recovery), first_row_on_disk(&path)),
+        (0, row(&[(0, 0.75), (1, 0.25)]))
+    );
 }
 
 #[test]
 fn edits_are_not_restored_onto_a_file_that_has_changed() {
     let (folder, path, _) = on_disk();
     let recovery = folder.path().join("recovery");
-    run(&mut window(&recovery, Origin::File(path.clone())), set(0.75));
+    run(
+        &mut window(&recovery, Origin::File(path.clone())),
+        set(0.75),
+    );
     std::fs::write(&path, Builder::skinned(5).glb()).unwrap();
     let mut next = window(&recovery, Origin::Sample);
     run(&mut next, FileCommand::Answer(Answer::Restore));
     assert!(
         matches!(next.prompt(), Some(Prompt::ModelNotFound(cause)) if cause.contains("the file has changed since"))
     );
-    assert_eq!((next.character.has_unsaved_edits(), records(&recovery)), (false, 1));
+    assert_eq!(
+        (next.character.has_unsaved_edits(), records(&recovery)),
+        (false, 1)
+    );
 }
 
 #[test]
@@ -276,7 +358,10 @@ fn edits_to_the_sample_of_the_first_release_are_restored_onto_that_sample() {
     std::fs::write(folder.path().join("edits.json"), record.to_string()).unwrap();
     let mut editor = window(folder.path(), Origin::Sample);
     run(&mut editor, FileCommand::Answer(Answer::Restore));
-    assert_eq!((first_row(&editor), editor.character.vertex_count), (row(&[(3, 1.0)]), 15_300));
+    assert_eq!(
+        (first_row(&editor), editor.character.vertex_count),
+        (row(&[(3, 1.0)]), 15_300)
+    );
 }
 
 #[test]
@@ -293,6 +378,9 @@ fn a_recovery_file_of_version_1_opens_whole() {
         (first_row(&editor), rig.skins[0].joint_from_mesh[0].w_axis.x),
         (row(&[(1, 0.75), (0, 0.25)]), 2.0)
     );
-    assert_eq!((rig.clips[0].channels[0].value(0), rig.defects.len()), (&[0.0, 0.0, 0.0, 1.0][..], 0));
-    assert_eq!(rig.nodes[crate::scene::NodeId(1)].raw_rotation, None);
+    assert_eq!(
+        (rig.clips[0].channels[0].value(0), rig.defects.len()),
+        (&[0.0, 0.0, 0.0, 1.0][..], 0)
+    );
+    assert_eq!(rig.nodes[crate::model::NodeId(1)].raw_rotation, None);
 }

@@ -1,13 +1,14 @@
-//! A preview leaves nothing behind until it is applied, and what waits behind a job still means what it meant.
+//! A preview leaves nothing behind until it is applied, and what waits behind a job still means
+//! what it meant.
 
 use super::*;
-use crate::edit::clips::{ClipChange, ClipEdit};
-use crate::edit::skeleton::SkeletonEdit;
-use crate::edit::{Named, Rework};
-use crate::scene::{ClipId, NodeId, bone_weight};
+use crate::model::{ClipId, NodeId, bone_weight};
+use crate::ops::clips::{ClipChange, ClipEdit};
+use crate::ops::skeleton::SkeletonEdit;
+use crate::ops::{Named, Rework};
 
-fn deleting_first_clip() -> ProposalCommand {
-    ProposalCommand::Open(vec![ClipChange::Delete.of(ClipId(0)).into()])
+fn deleting_first_clip() -> PreviewCommand {
+    PreviewCommand::Open(vec![ClipChange::Delete.of(ClipId(0)).into()])
 }
 
 #[test]
@@ -16,7 +17,7 @@ fn a_preview_that_is_cancelled_during_fix_all_stays_cancelled() {
     let clip_count = editor.character.scene.rig.clips.len();
     run(&mut editor, deleting_first_clip());
     editor.apply(Edit::FixAll);
-    run(&mut editor, ProposalCommand::Cancel);
+    run(&mut editor, PreviewCommand::Cancel);
     assert_eq!(editor.character.scene.rig.clips.len(), clip_count);
 }
 
@@ -25,11 +26,11 @@ fn recovery_holds_a_preview_only_once_it_is_applied() {
     let mut editor = opened(Origin::Sample);
     run(&mut editor, deleting_first_clip());
     assert!(editor.unsaved().is_none());
-    run(&mut editor, ProposalCommand::Cancel);
+    run(&mut editor, PreviewCommand::Cancel);
     run(&mut editor, set(0.75));
     run(&mut editor, deleting_first_clip());
     assert_eq!(editor.unsaved().unwrap().scene.rig.clips.len(), 3);
-    run(&mut editor, ProposalCommand::Apply);
+    run(&mut editor, PreviewCommand::Apply);
     assert_eq!(editor.unsaved().unwrap().scene.rig.clips.len(), 2);
 }
 
@@ -44,8 +45,18 @@ fn a_typed_weight_that_waits_behind_a_job_lands_on_the_bone_that_was_meant() {
     let mut editor = opened(Origin::File(path));
     let vertex = VertexId::new(0, 0);
     editor.apply(Edit::FixAll);
-    editor.apply(Edit::SetWeight { vertex, joint: JointSlot(3), weight: 0.25 });
-    run(&mut editor, Edit::SetRow { vertex: VertexId::new(0, 1), row: row(&[(2, 1.0)]) });
+    editor.apply(Edit::SetWeight {
+        vertex,
+        joint: JointSlot(3),
+        weight: 0.25,
+    });
+    run(
+        &mut editor,
+        Edit::SetRow {
+            vertex: VertexId::new(0, 1),
+            row: row(&[(2, 1.0)]),
+        },
+    );
     let scene = &editor.character.scene;
     assert_eq!(scene.rig.skins[0].joints.len(), 4);
     assert_eq!(bone_weight(scene, NodeId(2), vertex), 0.25);
@@ -57,11 +68,27 @@ fn mirror_pairs_follow_a_rename() {
     let mut editor = opened(Origin::Sample);
     editor.settings.symmetry = Some(0);
     let rig = editor.character.scene.rig.clone();
-    let bone = |name: &str| rig.bones().find(|&bone| rig.nodes[bone].name == name).unwrap();
-    assert_eq!(editor.symmetry().unwrap().partner(bone("Index1.L")), bone("Index1.R"));
+    let bone = |name: &str| {
+        rig.bones()
+            .find(|&bone| rig.nodes[bone].name == name)
+            .unwrap()
+    };
+    assert_eq!(
+        editor.symmetry().unwrap().partner(bone("Index1.L")),
+        bone("Index1.R")
+    );
     let swap = [("Index1.R", "Ring1.R"), ("Ring1.R", "Index1.R")];
-    run(&mut editor, Edit::Rename(swap.map(|(old, new)| (Named::Bone(bone(old)), new.to_owned())).into()));
-    assert_eq!(editor.symmetry().unwrap().partner(bone("Index1.L")), bone("Ring1.R"));
+    run(
+        &mut editor,
+        Edit::Rename(
+            swap.map(|(old, new)| (Named::Bone(bone(old)), new.to_owned()))
+                .into(),
+        ),
+    );
+    assert_eq!(
+        editor.symmetry().unwrap().partner(bone("Index1.L")),
+        bone("Ring1.R")
+    );
 }
 
 #[test]
@@ -69,14 +96,23 @@ fn a_clip_id_is_never_given_twice() {
     let mut editor = opened(Origin::Sample);
     let mut ids = Vec::new();
     for round in 0..3 {
-        run(&mut editor, Edit::Rework(ClipChange::Duplicate.of(ClipId(0)).into()));
+        run(
+            &mut editor,
+            Edit::Rework(ClipChange::Duplicate.of(ClipId(0)).into()),
+        );
         let id = editor.character.scene.rig.clips[3].id;
         assert!(!ids.contains(&id), "{id:?} in round {round}");
         ids.push(id);
         if round == 0 {
             run(
                 &mut editor,
-                Edit::Rework(ClipEdit { clips: Some(vec![id]), change: ClipChange::Delete }.into()),
+                Edit::Rework(
+                    ClipEdit {
+                        clips: Some(vec![id]),
+                        change: ClipChange::Delete,
+                    }
+                    .into(),
+                ),
             );
         } else {
             run(&mut editor, Command::Undo);
@@ -90,30 +126,32 @@ fn clips_from_another_file_are_saved() {
     let mut editor = opened(Origin::Sample);
     run(
         &mut editor,
-        ProposalCommand::BorrowFrom(Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/sample.glb")),
+        PreviewCommand::BorrowFrom(Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/sample.glb")),
     );
-    run(&mut editor, ProposalCommand::Apply);
+    run(&mut editor, PreviewCommand::Apply);
     let path = folder.path().join("saved.glb");
     run(&mut editor, FileCommand::SaveAs(Some(path.clone())));
-    assert_eq!(document::open(&path).unwrap().scene.rig.clips.len(), 6);
+    assert_eq!(formats::open(&path).unwrap().scene.rig.clips.len(), 6);
 }
 
 #[test]
 fn a_locked_bone_keeps_its_weights_through_a_reduction() {
     let mut editor = opened(Origin::Sample);
     let before = editor.character.scene.clone();
-    let hand = before.rig.bones().find(|&bone| before.rig.nodes[bone].name == "Hand.L").unwrap();
+    let hand = before
+        .rig
+        .bones()
+        .find(|&bone| before.rig.nodes[bone].name == "Hand.L")
+        .unwrap();
     run(&mut editor, Command::Lock([hand].into()));
-    let reduce = Rework::from(SkeletonEdit::Reduce { count: 20, keep: [hand].into() });
-    run(&mut editor, ProposalCommand::Open(vec![reduce]));
+    let reduce = Rework::from(SkeletonEdit::Reduce {
+        count: 20,
+        keep: [hand].into(),
+    });
+    run(&mut editor, PreviewCommand::Open(vec![reduce]));
     let after = &editor.character.scene;
     assert_eq!(after.rig.bones().count(), 20);
-    assert!(
-        before
-            .rig
-            .vertices()
-            .all(
-                |vertex| (bone_weight(after, hand, vertex) - bone_weight(&before, hand, vertex)).abs() < 1e-6
-            )
-    );
+    assert!(before.rig.vertices().all(|vertex| {
+        (bone_weight(after, hand, vertex) - bone_weight(&before, hand, vertex)).abs() < 1e-6
+    }));
 }

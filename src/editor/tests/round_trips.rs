@@ -1,4 +1,5 @@
-//! Whatever is edited, undone and redone, the saved file and the recovery file hold what was in memory.
+//! Whatever is edited, undone and redone, the saved file and the recovery file hold what was in
+//! memory.
 
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -6,8 +7,8 @@ use proptest::test_runner::TestRunner;
 use super::any_edit::EDITS;
 use super::portrait::assert_same_scene;
 use super::*;
-use crate::document::tests::corpus::{corpus, validate};
-use crate::scene::fixtures::seeded;
+use crate::formats::tests::corpus::{corpus, validate};
+use crate::model::fixtures::seeded;
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -34,7 +35,7 @@ fn save_as(editor: &mut Editor, path: &Path) {
         Some(Prompt::Report(..)) => run(editor, FileCommand::Answer(Answer::Cancel)),
         Some(other) => panic!("{other:?}"),
     }
-    assert_same_scene(&document::open(path).unwrap().scene, &editor.character.scene);
+    assert_same_scene(&formats::open(path).unwrap().scene, &editor.character.scene);
 }
 
 /// Leaves the result of the steps at `result`.
@@ -53,9 +54,10 @@ fn follow(model: &Path, steps: &[Step], result: &Path) {
             }
             Step::Undo => run(&mut editor, Command::Step(-1)),
             Step::Redo => run(&mut editor, Command::Step(1)),
-            Step::Save { as_glb } => {
-                save_as(&mut editor, &folder.path().join(if as_glb { "a.glb" } else { "a.gltf" }))
-            }
+            Step::Save { as_glb } => save_as(
+                &mut editor,
+                &folder.path().join(if as_glb { "a.glb" } else { "a.gltf" }),
+            ),
         }
     }
     if editor.character.has_unsaved_edits() {
@@ -79,20 +81,29 @@ fn holds_on(models: &[PathBuf], cases_each: u32) {
     let folder = tempfile::tempdir().unwrap();
     let results = std::cell::RefCell::new(Vec::new());
     let cases = (0..models.len(), steps());
-    let outcome = TestRunner::new(seeded(cases_each * models.len() as u32)).run(&cases, |(model, steps)| {
-        let result = folder.path().join(format!("{}.glb", results.borrow().len()));
-        follow(&models[model], &steps, &result);
-        results.borrow_mut().push((result, model, steps));
-        Ok(())
-    });
+    let outcome =
+        TestRunner::new(seeded(cases_each * models.len() as u32)).run(&cases, |(model, steps)| {
+            let result = folder
+                .path()
+                .join(format!("{}.glb", results.borrow().len()));
+            follow(&models[model], &steps, &result);
+            results.borrow_mut().push((result, model, steps));
+            Ok(())
+        });
     outcome.unwrap();
 
     let results = results.into_inner();
     let before = validate(models);
-    let after = validate(&Vec::from_iter(results.iter().map(|(path, ..)| path.clone())));
+    let after = validate(&Vec::from_iter(
+        results.iter().map(|(path, ..)| path.clone()),
+    ));
     for ((_, model, steps), report) in results.iter().zip(after) {
         for code in report.as_object().unwrap().keys() {
-            assert!(!before[*model][code].is_null(), "{code} is new in {:?} after {steps:?}", models[*model]);
+            assert!(
+                !before[*model][code].is_null(),
+                "{code} is new in {:?} after {steps:?}",
+                models[*model]
+            );
         }
     }
 }
@@ -100,14 +111,17 @@ fn holds_on(models: &[PathBuf], cases_each: u32) {
 #[test]
 fn any_edits_to_plain_interleaved_sparse_and_meshopt_files_come_back_whole() {
     let folder = tempfile::tempdir().unwrap();
-    let unpointed =
-        Builder::animated().with(|built| _ = built.json["animations"].as_array_mut().unwrap().pop());
+    let unpointed = Builder::animated()
+        .with(|built| _ = built.json["animations"].as_array_mut().unwrap().pop());
     let built = [
         ("plain.glb", Builder::animated()),
         ("as-bevy-reads.glb", unpointed),
         ("interleaved.glb", Builder::animated().interleaved()),
         ("sparse.glb", Builder::animated().sparse()),
-        ("meshopt.glb", Builder::animated().compressed("EXT_meshopt_compression")),
+        (
+            "meshopt.glb",
+            Builder::animated().compressed("EXT_meshopt_compression"),
+        ),
     ];
     let models = built.map(|(name, built)| {
         std::fs::write(folder.path().join(name), built.glb()).unwrap();

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::*;
-use crate::edit::Adjust;
-use crate::pose::BodySide;
-use crate::scene::{NodeId, bone_weight};
+use crate::animation::BodySide;
+use crate::model::{NodeId, bone_weight};
+use crate::ops::Adjust;
 
 fn opened_bytes(bytes: Vec<u8>) -> (tempfile::TempDir, Editor) {
     let folder = tempfile::tempdir().unwrap();
@@ -18,9 +18,14 @@ fn opened_bytes(bytes: Vec<u8>) -> (tempfile::TempDir, Editor) {
 fn layered() -> (tempfile::TempDir, Editor) {
     let built = Builder::skinned(4).with(|built| {
         let mesh = built.json["meshes"][0].clone();
-        built.json["meshes"] = json!([mesh, mesh, mesh, {"primitives": [{"attributes": {"POSITION": 0}}]}]);
+        built.json["meshes"] =
+            json!([mesh, mesh, mesh, {"primitives": [{"attributes": {"POSITION": 0}}]}]);
         let nodes = built.json["nodes"].as_array_mut().unwrap();
-        nodes.extend([json!({"mesh": 1, "skin": 0}), json!({"mesh": 2, "skin": 0}), json!({"mesh": 3})]);
+        nodes.extend([
+            json!({"mesh": 1, "skin": 0}),
+            json!({"mesh": 2, "skin": 0}),
+            json!({"mesh": 3}),
+        ]);
         built.json["scenes"][0]["nodes"] = json!([0, 4, 5, 6, 7]);
     });
     opened_bytes(built.glb())
@@ -31,27 +36,49 @@ fn changed_parts(editor: &Editor) -> Vec<usize> {
     scene
         .rig
         .skinned_parts()
-        .filter(|&part| !scene.influences(part).rows_unlike(stored.influences(part)).is_empty())
+        .filter(|&part| {
+            !scene
+                .influences(part)
+                .rows_unlike(stored.influences(part))
+                .is_empty()
+        })
         .collect()
 }
 
 #[test]
 fn no_operation_reaches_a_hidden_mesh_even_across_a_seam() {
-    let set = Operation::Adjust { bones: vec![NodeId(2)], how: Adjust::Set(0.5) };
-    let mirror = Operation::Mirror { axis: 0, from: BodySide::Right };
+    let set = Operation::Adjust {
+        bones: vec![NodeId(2)],
+        how: Adjust::Set(0.5),
+    };
+    let mirror = Operation::Mirror {
+        axis: 0,
+        from: BodySide::Right,
+    };
     for scope in [Scope::Visible, Scope::Selection] {
         let (_folder, mut editor) = layered();
-        editor.apply(SelectCommand::Vertices(vec![VertexId::new(1, 0)], Combine::Replace));
+        editor.apply(SelectCommand::Vertices(
+            vec![VertexId::new(1, 0)],
+            Combine::Replace,
+        ));
         editor.apply(Command::ShowParts(vec![false, true, false, false]));
         run(&mut editor, Edit::Operate(set.clone(), scope.clone()));
         assert_eq!(
-            editor.message.contains("left 2 vertices on hidden meshes alone"),
+            editor
+                .message
+                .contains("left 2 vertices on hidden meshes alone"),
             scope == Scope::Selection,
             "{}",
             editor.message
         );
-        for operation in [Operation::Smooth { amount: 1.0, rounds: 1 }, mirror.clone(), Operation::UnifySeams]
-        {
+        for operation in [
+            Operation::Smooth {
+                amount: 1.0,
+                rounds: 1,
+            },
+            mirror.clone(),
+            Operation::UnifySeams,
+        ] {
             assert_eq!(changed_parts(&editor), [1]);
             run(&mut editor, Edit::Operate(operation, scope.clone()));
         }
@@ -62,7 +89,10 @@ fn no_operation_reaches_a_hidden_mesh_even_across_a_seam() {
 #[test]
 fn a_transfer_between_meshes_writes_only_the_one_that_was_named() {
     let (_folder, mut editor) = layered();
-    run(&mut editor, Edit::Operate(Operation::Rigid(Some(NodeId(3))), Scope::Parts(vec![0])));
+    run(
+        &mut editor,
+        Edit::Operate(Operation::Rigid(Some(NodeId(3))), Scope::Parts(vec![0])),
+    );
     let scope = Scope::Parts(vec![2]);
     run(
         &mut editor,
@@ -79,23 +109,46 @@ fn a_transfer_between_meshes_writes_only_the_one_that_was_named() {
 #[test]
 fn a_selection_never_empties_by_surprise() {
     let (_folder, mut editor) = layered();
-    editor.apply(SelectCommand::Vertices(vec![VertexId::new(3, 1)], Combine::Replace));
-    for how in [Reselect::Grow, Reselect::Connected, Reselect::Shrink, Reselect::BadSums] {
+    editor.apply(SelectCommand::Vertices(
+        vec![VertexId::new(3, 1)],
+        Combine::Replace,
+    ));
+    for how in [
+        Reselect::Grow,
+        Reselect::Connected,
+        Reselect::Shrink,
+        Reselect::BadSums,
+    ] {
         editor.apply(how);
     }
     assert_eq!(
         *editor.character.selection.vertices,
-        *editor.character.scene.rig.vertices_of(3).collect::<Vec<_>>()
+        *editor
+            .character
+            .scene
+            .rig
+            .vertices_of(3)
+            .collect::<Vec<_>>()
     );
-    run(&mut editor, Edit::Operate(Operation::Rigid(Some(NodeId(3))), Scope::Selection));
-    assert_eq!(editor.message, "Nothing changed; on joint3; no skinned vertex was chosen");
+    run(
+        &mut editor,
+        Edit::Operate(Operation::Rigid(Some(NodeId(3))), Scope::Selection),
+    );
+    assert_eq!(
+        editor.message,
+        "Nothing changed; on joint3; no skinned vertex was chosen"
+    );
 }
 
 #[test]
 fn a_weight_that_a_lock_holds_back_is_reported_as_it_came_out() {
     let (_folder, _, mut editor) = on_disk();
     editor.apply(set(0.9915));
-    editor.apply(Edit::SetWeight { vertex: VertexId::new(0, 0), joint: JointSlot(2), weight: 0.5 });
+    editor.apply(Edit::SetWeight {
+        vertex: VertexId::new(0, 0),
+        joint: JointSlot(2),
+        weight: 0.5,
+    });
     editor.apply(Command::Lock([NodeId(1)].into()));
     editor.apply(set(1.0));
     let reached = first_row(&editor).weight_of(JointSlot(0));
@@ -104,15 +157,24 @@ fn a_weight_that_a_lock_holds_back_is_reported_as_it_came_out() {
         format!("Set joint0 to {reached:.4} on vertex 0")
     );
     assert!(
-        reached < 0.999 && editor.message.contains("the locked weights of joint1 were kept"),
+        reached < 0.999
+            && editor
+                .message
+                .contains("the locked weights of joint1 were kept"),
         "{}",
         editor.message
     );
     editor.apply(Edit::Operate(
-        Operation::Adjust { bones: vec![NodeId(3)], how: Adjust::Set(1.0) },
+        Operation::Adjust {
+            bones: vec![NodeId(3)],
+            how: Adjust::Set(1.0),
+        },
         Scope::Visible,
     ));
-    assert_eq!(editor.character.history.undo_label(), Some("Set joint3 to 1.000, held back on 6 vertices"));
+    assert_eq!(
+        editor.character.history.undo_label(),
+        Some("Set joint3 to 1.000, held back on 6 vertices")
+    );
 }
 
 #[test]
@@ -120,7 +182,8 @@ fn mirror_goes_from_the_side_just_edited_whichever_way_the_character_faces() {
     let sample = include_bytes!("../../../assets/sample.glb");
     let swapped = |bytes: &[u8]| {
         let mut bytes = bytes.to_vec();
-        for at in (0..bytes.len().min(20_000) - 2).filter(|&at| sample[at] == b'.' && sample[at + 2] == b'"')
+        for at in (0..bytes.len().min(20_000) - 2)
+            .filter(|&at| sample[at] == b'.' && sample[at + 2] == b'"')
         {
             bytes[at + 1] = [(b'L', b'R'), (b'R', b'L')]
                 .iter()
@@ -136,7 +199,11 @@ fn mirror_goes_from_the_side_just_edited_whichever_way_the_character_faces() {
         ] {
             let (_folder, mut editor) = opened_bytes(bytes.clone());
             let rig = editor.character.scene.rig.clone();
-            let bone = |name: &str| rig.bones().find(|&bone| rig.nodes[bone].name == name).unwrap();
+            let bone = |name: &str| {
+                rig.bones()
+                    .find(|&bone| rig.nodes[bone].name == name)
+                    .unwrap()
+            };
             assert_eq!(editor.character.sides.left_is_positive, left_is_positive);
             let painted: Vec<_> = rig
                 .vertices()
@@ -144,18 +211,30 @@ fn mirror_goes_from_the_side_just_edited_whichever_way_the_character_faces() {
                 .collect();
             run(
                 &mut editor,
-                Edit::Operate(Operation::Rigid(Some(bone("Head"))), Scope::Vertices(painted.clone())),
+                Edit::Operate(
+                    Operation::Rigid(Some(bone("Head"))),
+                    Scope::Vertices(painted.clone()),
+                ),
             );
             for _ in 0..2 {
                 assert_eq!(editor.side_to_mirror_from(), side);
-                run(&mut editor, Edit::Operate(Operation::Mirror { axis: 0, from: side }, Scope::Visible));
+                run(
+                    &mut editor,
+                    Edit::Operate(
+                        Operation::Mirror {
+                            axis: 0,
+                            from: side,
+                        },
+                        Scope::Visible,
+                    ),
+                );
             }
             assert_eq!(editor.character.history.undo_label(), Some(label));
-            assert!(
-                painted
-                    .iter()
-                    .all(|&vertex| bone_weight(&editor.character.scene, bone("Head"), vertex) == 1.0)
-            );
+            assert!(painted.iter().all(|&vertex| bone_weight(
+                &editor.character.scene,
+                bone("Head"),
+                vertex
+            ) == 1.0));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Nothing is lost to a job that is still running, or to a folder that has moved.
 
 use super::*;
-use crate::pose::Engine;
-use crate::scene::Feature;
+use crate::engines::Engine;
+use crate::model::Feature;
 
 fn faulty_on_disk() -> (tempfile::TempDir, PathBuf, Editor) {
     let folder = tempfile::tempdir().unwrap();
@@ -24,8 +24,13 @@ fn an_edit_and_a_save_wait_for_fix_all_and_a_stroke_says_why_it_cannot() {
         labels.len() == 2 && labels[0] == "Fix All" && !editor.character.has_unsaved_edits(),
         "{labels:?}"
     );
-    let saved = document::open(&path).unwrap().scene;
-    assert!(saved.rig.vertices().all(|vertex| !saved.has_bad_sum(vertex)));
+    let saved = formats::open(&path).unwrap().scene;
+    assert!(
+        saved
+            .rig
+            .vertices()
+            .all(|vertex| !saved.has_bad_sum(vertex))
+    );
     assert_eq!(first_row_on_disk(&path).weight_of(JointSlot(0)), 0.75);
 }
 
@@ -41,21 +46,37 @@ fn quitting_waits_for_fix_all_and_then_asks_and_cancelling_names_what_it_dropped
     );
     editor.apply(Edit::FixAll);
     run(&mut editor, FileCommand::Quit);
-    assert_eq!((editor.take_request(), editor.prompt()), (None, Some(&Prompt::UnsavedEdits)));
+    assert_eq!(
+        (editor.take_request(), editor.prompt()),
+        (None, Some(&Prompt::UnsavedEdits))
+    );
 }
 
 #[test]
 fn a_fix_for_an_engine_is_one_step_that_is_restored_to_a_model_that_has_moved() {
     let home = tempfile::tempdir().unwrap();
     let (old, new) = (home.path().join("old.glb"), home.path().join("new.glb"));
-    std::fs::write(&old, Builder::skinned(2).compressed("EXT_meshopt_compression").glb()).unwrap();
+    std::fs::write(
+        &old,
+        Builder::skinned(2)
+            .compressed("EXT_meshopt_compression")
+            .glb(),
+    )
+    .unwrap();
     let start = || {
         let mut editor = Editor::new(Some(home.path().join("recovery")), || ());
         editor.settings.engine = Engine::parse("bevy").unwrap();
         editor
     };
-    let is_compressed =
-        |editor: &Editor| editor.character.scene.rig.storage.features.contains(&Feature::MeshoptExt);
+    let is_compressed = |editor: &Editor| {
+        editor
+            .character
+            .scene
+            .rig
+            .storage
+            .features
+            .contains(&Feature::MeshoptExt)
+    };
     let mut crashed = start();
     run(&mut crashed, FileCommand::Open(Origin::File(old.clone())));
     run(&mut crashed, Edit::FixForEngine);
@@ -78,5 +99,12 @@ fn a_fix_for_an_engine_is_one_step_that_is_restored_to_a_model_that_has_moved() 
 
     // Undoing does not compress the saved file again, so Bevy still loads it.
     run(&mut editor, Command::Step(-1));
-    assert!(editor.findings().0.unwrap().iter().all(|finding| finding.check.code != "engine-refuses"));
+    assert!(
+        editor
+            .findings()
+            .0
+            .unwrap()
+            .iter()
+            .all(|finding| finding.check.code != "engine-refuses")
+    );
 }

@@ -3,8 +3,8 @@
 use egui::{Key, Modifiers};
 
 use super::{Menu, action};
-use crate::edit::clips::{ClipChange, ClipEdit, KeyChange};
 use crate::editor::{Edit, State};
+use crate::ops::clips::{ClipChange, ClipEdit, KeyChange};
 use crate::ui::dialogs::Purpose;
 use crate::ui::workspace::Workspace;
 use crate::ui::{curves, preview};
@@ -71,7 +71,8 @@ fn propose(app: &mut Workspace, change: ClipChange) {
 }
 
 fn make(app: &mut Workspace, change: ClipChange) {
-    app.outbox.send(Edit::Rework(of_chosen_clip(app, change).into()));
+    app.outbox
+        .send(Edit::Rework(of_chosen_clip(app, change).into()));
 }
 
 fn edit_keys(app: &mut Workspace, change: KeyChange) {
@@ -83,5 +84,7 @@ fn edit_keys(app: &mut Workspace, change: KeyChange) {
 fn rename(app: &mut Workspace) {
     let character = &app.editor.character;
     let rig = &character.scene.rig;
-    app.panels.outliner.rename_clip(rig.clips[character.playback.clip].id, rig);
+    app.panels
+        .outliner
+        .rename_clip(rig.clips[character.playback.clip].id, rig);
 }

@@ -29,26 +29,40 @@ fn has_bone(app: &Workspace) -> bool {
 }
 
 const fn action(name: &'static str, tip: &'static str, run: fn(&mut Workspace)) -> Action {
-    Action { name, tip, shortcut: None, run, enabled: |_| true, checked: None }
+    Action {
+        name,
+        tip,
+        shortcut: None,
+        run,
+        enabled: |_| true,
+        checked: None,
+    }
 }
 
 impl Action {
     /// With Cmd for Ctrl on macOS. Empty if it has none.
     pub fn keys(&self, ctx: &egui::Context) -> String {
-        let Some(shortcut) = self.shortcut else { return String::new() };
+        let Some(shortcut) = self.shortcut else {
+            return String::new();
+        };
         let (text, key) = (ctx.format_shortcut(&shortcut), shortcut.logical_key);
-        // The sign on the key, where egui would spell out `OpenBracket`, unless it is too small to see.
+        // The sign on the key, where egui would spell out `OpenBracket`, unless it is too small to
+        // see.
         let sign = match key {
             Key::Minus => "-",
             Key::Period | Key::Comma => key.name(),
             _ if key.symbol_or_name().is_ascii() => key.symbol_or_name(),
             _ => key.name(),
         };
-        text.strip_suffix(key.name()).map_or_else(|| text.clone(), |modifiers| format!("{modifiers}{sign}"))
+        text.strip_suffix(key.name())
+            .map_or_else(|| text.clone(), |modifiers| format!("{modifiers}{sign}"))
     }
 
     const fn key(self, modifiers: Modifiers, key: Key) -> Self {
-        Self { shortcut: Some(KeyboardShortcut::new(modifiers, key)), ..self }
+        Self {
+            shortcut: Some(KeyboardShortcut::new(modifiers, key)),
+            ..self
+        }
     }
 
     const fn when(self, enabled: fn(&Workspace) -> bool) -> Self {
@@ -56,15 +70,23 @@ impl Action {
     }
 
     const fn checked(self, checked: fn(&Workspace) -> bool) -> Self {
-        Self { checked: Some(checked), ..self }
+        Self {
+            checked: Some(checked),
+            ..self
+        }
     }
 }
 
 pub fn all() -> impl Iterator<Item = &'static Action> {
-    MENUS.into_iter().flat_map(|(_, groups)| groups).copied().flatten()
+    MENUS
+        .into_iter()
+        .flat_map(|(_, groups)| groups)
+        .copied()
+        .flatten()
 }
 
-/// Asked before the panels are drawn, because the key that closes a field or a menu belongs to it too.
+/// Asked before the panels are drawn, because the key that closes a field or a menu belongs to it
+/// too.
 pub fn keys_are_taken(ctx: &egui::Context, app: &Workspace) -> bool {
     let were_taken = ctx.data(|data| data.get_temp(taken_id())).unwrap_or(false);
     were_taken
@@ -79,7 +101,11 @@ fn taken_id() -> egui::Id {
 }
 
 /// Returns what was typed after the key that opened the palette.
-pub fn run_shortcuts(ctx: &egui::Context, app: &mut Workspace, keys_are_taken: bool) -> Vec<egui::Event> {
+pub fn run_shortcuts(
+    ctx: &egui::Context,
+    app: &mut Workspace,
+    keys_are_taken: bool,
+) -> Vec<egui::Event> {
     let are_taken_now = ctx.text_edit_focused() || ctx.any_popup_open();
     ctx.data_mut(|data| data.insert_temp(taken_id(), are_taken_now));
     if keys_are_taken || are_taken_now {
@@ -87,7 +113,15 @@ pub fn run_shortcuts(ctx: &egui::Context, app: &mut Workspace, keys_are_taken: b
     }
     let mut events = ctx.input(|input| input.events.clone()).into_iter();
     while let Some(event) = events.next() {
-        let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { continue };
+        let egui::Event::Key {
+            key,
+            pressed: true,
+            modifiers,
+            ..
+        } = event
+        else {
+            continue;
+        };
         let matches = |shortcut: KeyboardShortcut| {
             shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
         };
@@ -97,7 +131,8 @@ pub fn run_shortcuts(ctx: &egui::Context, app: &mut Workspace, keys_are_taken: b
             (action.run)(app);
             ctx.request_repaint();
         }
-        // On a slow frame, what was typed for the palette arrives together with the key that opened it.
+        // On a slow frame, what was typed for the palette arrives together with the key that opened
+        // it.
         if app.overlay.is_some() {
             return events.collect();
         }
@@ -119,7 +154,10 @@ mod tests {
             .map(|action| (action.name, action.keys(&ctx)))
             .chain(POINTER.map(|(what, how)| (what, how.to_owned())))
         {
-            assert!(page.contains(&format!("| {name} | {keys} |")), "docs/keys.md lacks | {name} | {keys} |");
+            assert!(
+                page.contains(&format!("| {name} | {keys} |")),
+                "docs/keys.md lacks | {name} | {keys} |"
+            );
         }
     }
 

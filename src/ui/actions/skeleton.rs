@@ -3,8 +3,8 @@
 use egui::{Key, Modifiers};
 
 use super::{Menu, action, has_bone};
-use crate::edit::Rework;
-use crate::edit::skeleton::{NameRule, SkeletonEdit};
+use crate::ops::Rework;
+use crate::ops::skeleton::{NameRule, SkeletonEdit};
 use crate::ui::preview;
 use crate::ui::workspace::Workspace;
 
@@ -37,21 +37,41 @@ fn propose(app: &mut Workspace, rework: impl Into<Rework>) {
 }
 
 fn drop_unused(app: &mut Workspace) {
-    propose(app, SkeletonEdit::DropUnused { keep: Default::default() });
+    propose(
+        app,
+        SkeletonEdit::DropUnused {
+            keep: Default::default(),
+        },
+    );
 }
 
 fn remove(app: &mut Workspace) {
-    propose(app, SkeletonEdit::Remove(app.editor.character.selection.bones().collect()));
+    propose(
+        app,
+        SkeletonEdit::Remove(app.editor.character.selection.bones().collect()),
+    );
 }
 
 fn reduce(app: &mut Workspace) {
     let character = &app.editor.character;
     let count = (character.scene.rig.bones().count() * 2).div_ceil(3);
-    propose(app, SkeletonEdit::Reduce { count, keep: Default::default() });
+    propose(
+        app,
+        SkeletonEdit::Reduce {
+            count,
+            keep: Default::default(),
+        },
+    );
 }
 
 fn rename_bones(app: &mut Workspace) {
-    propose(app, SkeletonEdit::RenameByRule(NameRule { strips_prefix: true, ..NameRule::default() }));
+    propose(
+        app,
+        SkeletonEdit::RenameByRule(NameRule {
+            strips_prefix: true,
+            ..NameRule::default()
+        }),
+    );
 }
 
 fn rename_bone(app: &mut Workspace) {

@@ -3,18 +3,21 @@ use egui::{Key, Modifiers};
 use super::clip::CLIP;
 use super::skeleton::SKELETON;
 use super::{Menu, action, has_bone};
-use crate::edit::Operation;
 use crate::editor::{
-    Command, CutawayCommand, Edit, FileCommand, Origin, PoseCommand, Reselect, Scope, SelectCommand, Settings,
+    Command, CutawayCommand, Edit, FileCommand, Origin, PoseCommand, Reselect, Scope,
+    SelectCommand, Settings,
 };
-use crate::pose::Engine;
+use crate::engines::Engine;
+use crate::ops::Operation;
 use crate::render::{Background, Mode, Side};
 use crate::ui::dialogs::Purpose;
 use crate::ui::inspector::Tab;
-use crate::ui::operations::{self, Verb};
+use crate::ui::operations;
+use crate::ui::operations::Verb;
 use crate::ui::preferences::Preferences;
 use crate::ui::preview;
-use crate::ui::viewport::{self, Borrower, ToolKind};
+use crate::ui::viewport;
+use crate::ui::viewport::{Borrower, ToolKind};
 use crate::ui::workspace::{Overlay, Workspace};
 use crate::ui::{export_report, findings, weights};
 
@@ -62,7 +65,12 @@ macro_rules! operate {
             let (panels, mut cx) = app.split();
             panels.inspector.operations.run(Verb::$verb, &mut cx);
         })
-        .when(|app| app.panels.inspector.operations.can_run(Verb::$verb, &app.editor))
+        .when(|app| {
+            app.panels
+                .inspector
+                .operations
+                .can_run(Verb::$verb, &app.editor)
+        })
     };
 }
 
@@ -308,23 +316,33 @@ fn fix(app: &mut Workspace, edit: Edit) {
 }
 
 fn look_from(app: &mut Workspace, side: Side) {
-    app.viewport.camera.look_from(side, app.editor.character.sides.front);
+    app.viewport
+        .camera
+        .look_from(side, app.editor.character.sides.front);
 }
 
 fn toggle_symmetry(app: &mut Workspace) {
     let settings = app.editor.settings;
     let symmetry = settings.symmetry.xor(Some(app.editor.character.sides.axis));
-    app.outbox.send(Command::Configure(Settings { symmetry, ..settings }));
+    app.outbox.send(Command::Configure(Settings {
+        symmetry,
+        ..settings
+    }));
 }
 
 fn toggle_lock(app: &mut Workspace) {
     let character = &app.editor.character;
-    app.outbox.send(Command::Lock(&character.locked ^ &character.selection.bones().collect()));
+    app.outbox.send(Command::Lock(
+        &character.locked ^ &character.selection.bones().collect(),
+    ));
 }
 
 fn escape(app: &mut Workspace) {
     let editor = &app.editor;
-    if editor.character.history.in_gesture() || editor.is_working_on_edit() || editor.proposal().is_some() {
+    if editor.character.history.in_gesture()
+        || editor.is_working_on_edit()
+        || editor.proposal().is_some()
+    {
         app.outbox.send(Command::Cancel);
     } else if !app.panels.curves.selection.keys.is_empty() {
         app.panels.curves.selection.keys.clear();
@@ -347,8 +365,11 @@ fn step_mode(app: &mut Workspace, steps: usize) {
 
 fn toggle_theme(app: &mut Workspace) {
     app.preferences.light_theme ^= true;
-    app.viewport.options.look.background =
-        if app.preferences.light_theme { Background::Light } else { Background::Dark };
+    app.viewport.options.look.background = if app.preferences.light_theme {
+        Background::Light
+    } else {
+        Background::Dark
+    };
 }
 
 fn zoom(app: &mut Workspace, change: f32) {

@@ -3,7 +3,7 @@
 use egui::{Color32, RichText, Ui};
 use glam::{Mat4, Vec3};
 
-use crate::pose::{format_matrix, format_numbers};
+use crate::inspect::{format_matrix, format_numbers};
 use crate::ui::{theme, widgets};
 
 pub fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
@@ -18,11 +18,28 @@ pub fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 pub fn line(ui: &mut Ui, label: &str, figures: &str, colour: Color32) {
     let (mut rect, response) =
         ui.allocate_exact_size(egui::vec2(ui.available_width(), 14.0), egui::Sense::hover());
-    let written =
-        ui.painter().text(rect.right_center(), egui::Align2::RIGHT_CENTER, figures, theme::NUMBERS, colour);
+    let written = ui.painter().text(
+        rect.right_center(),
+        egui::Align2::RIGHT_CENTER,
+        figures,
+        theme::NUMBERS,
+        colour,
+    );
     widgets::cut_right(&mut rect, written.width());
-    widgets::elided(ui.painter(), rect, egui::Align2::LEFT_CENTER, label, theme::SMALL, theme::weak());
-    let spoken = || format!("{label}: {}", figures.split_whitespace().collect::<Vec<_>>().join(" "));
+    widgets::elided(
+        ui.painter(),
+        rect,
+        egui::Align2::LEFT_CENTER,
+        label,
+        theme::SMALL,
+        theme::weak(),
+    );
+    let spoken = || {
+        format!(
+            "{label}: {}",
+            figures.split_whitespace().collect::<Vec<_>>().join(" ")
+        )
+    };
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, spoken()));
 }
 
@@ -36,5 +53,7 @@ pub fn vector(ui: &mut Ui, label: &str, vector: Vec3, colour: Color32) {
 
 pub fn matrix(ui: &mut Ui, title: &str, matrix: &Mat4) {
     ui.label(RichText::new(title).small().color(theme::accent()));
-    format_matrix(matrix).iter().for_each(|row| line(ui, "", row, theme::text()));
+    format_matrix(matrix)
+        .iter()
+        .for_each(|row| line(ui, "", row, theme::text()));
 }

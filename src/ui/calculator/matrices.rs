@@ -4,11 +4,13 @@ use egui::{CollapsingHeader, RichText, Ui};
 
 use super::figures::{card, line, matrix, vector};
 use crate::editor::Editor;
-use crate::pose::{self, Term, Working};
-use crate::scene::{NodeId, length_text};
+use crate::inspect;
+use crate::inspect::{BlendBreakdown, Term};
+use crate::model::NodeId;
+use crate::text::length_text;
 use crate::ui::theme;
 
-pub fn show(ui: &mut Ui, editor: &Editor, working: &Working) {
+pub fn show(ui: &mut Ui, editor: &Editor, working: &BlendBreakdown) {
     fold(
         ui,
         "The vertex as stored, and its normal",
@@ -18,7 +20,12 @@ pub fn show(ui: &mut Ui, editor: &Editor, working: &Working) {
     for (at, term) in working.terms.iter().enumerate() {
         let title = format!("Matrices of {}", editor.character.names.of(term.node));
         ui.push_id((at, term.node), |ui| {
-            fold(ui, &title, "How this bone takes the vertex to its point", |ui| steps(ui, editor, term))
+            fold(
+                ui,
+                &title,
+                "How this bone takes the vertex to its point",
+                |ui| steps(ui, editor, term),
+            )
         });
     }
 }
@@ -33,14 +40,32 @@ fn fold(ui: &mut Ui, title: &str, tip: &str, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn stored(ui: &mut Ui, editor: &Editor, working: &Working) {
-    vector(ui, "Position, mesh space", working.stored_position, theme::text());
-    if !editor.character.scene.rig.surface_of(working.vertex.part()).morphs.deltas.is_empty() {
+fn stored(ui: &mut Ui, editor: &Editor, working: &BlendBreakdown) {
+    vector(
+        ui,
+        "Position, mesh space",
+        working.stored_position,
+        theme::text(),
+    );
+    if !editor
+        .character
+        .scene
+        .rig
+        .surface_of(working.vertex.part())
+        .morphs
+        .deltas
+        .is_empty()
+    {
         vector(ui, "+ morph offset", working.morph_offset, theme::text());
     }
     vector(ui, "LBS, world space", working.lbs, theme::text());
     vector(ui, "DQS, world space", working.dqs, theme::text());
-    line(ui, "From LBS to DQS", &length_text(working.lbs.distance(working.dqs)), theme::text());
+    line(
+        ui,
+        "From LBS to DQS",
+        &length_text(working.lbs.distance(working.dqs)),
+        theme::text(),
+    );
     if let Some((stored, skinned)) = working.stored_normal.zip(working.normal) {
         vector(ui, "Normal, mesh space", stored, theme::text());
         vector(ui, "Normal, world space", skinned, theme::text());
@@ -48,12 +73,26 @@ fn stored(ui: &mut Ui, editor: &Editor, working: &Working) {
 }
 
 fn steps(ui: &mut Ui, editor: &Editor, term: &Term) {
-    matrix(ui, "Inverse bind matrix: mesh space → bone space", &term.joint_from_mesh);
-    matrix(ui, "Bone's world matrix: bone space → world space", &term.world_from_joint);
+    matrix(
+        ui,
+        "Inverse bind matrix: mesh space → bone space",
+        &term.joint_from_mesh,
+    );
+    matrix(
+        ui,
+        "Bone's world matrix: bone space → world space",
+        &term.world_from_joint,
+    );
     let unfolded = CollapsingHeader::new(RichText::new("as a chain of local transforms").small())
         .show(ui, |ui| chain(ui, editor, term.node));
-    unfolded.header_response.on_hover_text("Show the matrices that multiply to this one, from the root down");
-    matrix(ui, "Their product: mesh space → world space", &term.world_from_mesh);
+    unfolded
+        .header_response
+        .on_hover_text("Show the matrices that multiply to this one, from the root down");
+    matrix(
+        ui,
+        "Their product: mesh space → world space",
+        &term.world_from_mesh,
+    );
     vector(ui, "Its point, world space", term.point, theme::strong());
 }
 
@@ -61,19 +100,29 @@ fn chain(ui: &mut Ui, editor: &Editor, joint: NodeId) {
     let rig = &editor.character.scene.rig;
     egui::ScrollArea::horizontal().show(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        for link in pose::chain(rig, &editor.character.pose(), joint) {
+        for link in inspect::chain(rig, &editor.character.pose(), joint) {
             let (name, parent) = (
                 editor.character.names.of(link.node),
-                rig.nodes[link.node].parent.map_or("world", |parent| editor.character.names.of(parent)),
+                rig.nodes[link.node]
+                    .parent
+                    .map_or("world", |parent| editor.character.names.of(parent)),
             );
-            ui.label(RichText::new(format!("{name} space → {parent} space")).small().color(theme::accent()));
+            ui.label(
+                RichText::new(format!("{name} space → {parent} space"))
+                    .small()
+                    .color(theme::accent()),
+            );
             ui.monospace(link.lines().join("\n"));
             for blend in &link.played {
-                let title = RichText::new(format!("keys of {name}'s {}", blend.property.name())).small();
+                let title =
+                    RichText::new(format!("keys of {name}'s {}", blend.property.name())).small();
                 let keys = CollapsingHeader::new(title).show_unindented(ui, |ui| {
-                    ui.label(RichText::new(blend.lines().join("\n")).font(egui::FontId::monospace(9.5)))
+                    ui.label(
+                        RichText::new(blend.lines().join("\n")).font(egui::FontId::monospace(9.5)),
+                    )
                 });
-                keys.header_response.on_hover_text("The two keys and the factor that gave this value");
+                keys.header_response
+                    .on_hover_text("The two keys and the factor that gave this value");
             }
         }
     });

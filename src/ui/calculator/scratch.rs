@@ -3,9 +3,10 @@
 use egui::{RichText, Ui};
 use glam::Vec3;
 
-use crate::pose::format_numbers;
+use crate::inspect::format_numbers;
 use crate::ui::theme;
-use crate::ui::widgets::{self, Icon, Number};
+use crate::ui::widgets;
+use crate::ui::widgets::{Icon, Number};
 
 pub struct Scratch {
     /// Where each joint alone would put the vertex, and its weight.
@@ -14,7 +15,9 @@ pub struct Scratch {
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { terms: vec![(Vec3::ZERO, 0.75), (Vec3::new(0.0, 4.0, 0.0), 0.25)] }
+        Self {
+            terms: vec![(Vec3::ZERO, 0.75), (Vec3::new(0.0, 4.0, 0.0), 0.25)],
+        }
     }
 }
 
@@ -22,7 +25,8 @@ impl Scratch {
     pub fn show(&mut self, ui: &mut Ui) {
         widgets::note(
             ui,
-            "Each point is where one bone alone would put a vertex. Linear blending adds them up by weight.",
+            "Each point is where one bone alone would put a vertex. Linear blending adds them \
+             up by weight.",
         );
         let mut removed = None;
         for (at, (point, weight)) in self.terms.iter_mut().enumerate() {
@@ -38,20 +42,32 @@ impl Scratch {
                     .steps(0.004, 3)
                     .width(56.0)
                     .edit(ui, weight);
-                if Icon::Cross.button(ui, &format!("Remove point {}", at + 1), "Remove this point").clicked()
+                if Icon::Cross
+                    .button(ui, &format!("Remove point {}", at + 1), "Remove this point")
+                    .clicked()
                 {
                     removed = Some(at);
                 }
             });
         }
         removed.into_iter().for_each(|at| _ = self.terms.remove(at));
-        let total: f32 = self.terms.iter().fold(0.0, |total, (_, weight)| total + weight);
+        let total: f32 = self
+            .terms
+            .iter()
+            .fold(0.0, |total, (_, weight)| total + weight);
         ui.horizontal(|ui| {
             if widgets::button(ui, true, "Add point", "Blend one more point") {
                 self.terms.push((Vec3::ZERO, 0.0));
             }
-            if widgets::button(ui, total.is_normal(), "Normalize", "Scale the weights to total 1") {
-                self.terms.iter_mut().for_each(|(_, weight)| *weight /= total);
+            if widgets::button(
+                ui,
+                total.is_normal(),
+                "Normalize",
+                "Scale the weights to total 1",
+            ) {
+                self.terms
+                    .iter_mut()
+                    .for_each(|(_, weight)| *weight /= total);
             }
             if widgets::button(ui, true, "Start over", "Go back to the first example") {
                 *self = Self::default();
@@ -63,13 +79,21 @@ impl Scratch {
                 RichText::new(format!("{label:<14}{}", format_numbers(numbers))).monospace()
             };
             for (at, (point, weight)) in self.terms.iter().enumerate() {
-                ui.label(line(&format!("Share {}", at + 1), &(point * weight).to_array()));
+                ui.label(line(
+                    &format!("Share {}", at + 1),
+                    &(point * weight).to_array(),
+                ));
             }
             ui.label(line("Weight total", &[total]));
             ui.label(
                 line(
                     "Result",
-                    &self.terms.iter().map(|(point, weight)| point * weight).sum::<Vec3>().to_array(),
+                    &self
+                        .terms
+                        .iter()
+                        .map(|(point, weight)| point * weight)
+                        .sum::<Vec3>()
+                        .to_array(),
                 )
                 .strong(),
             );

@@ -3,17 +3,24 @@
 use egui::{Align2, Color32, Rect, Sense, Ui, vec2};
 use glam::Vec3;
 
+use crate::animation::Method;
 use crate::editor::Character;
-use crate::pose::{Method, Working, format_numbers};
+use crate::inspect::{BlendBreakdown, format_numbers};
 use crate::ui::theme;
-use crate::ui::widgets::{self, cut_left, cut_right};
+use crate::ui::widgets;
+use crate::ui::widgets::{cut_left, cut_right};
 
 const LINE_HEIGHT: f32 = 15.0;
 const FIGURE_WIDTH: f32 = 62.0;
 
-pub fn show(ui: &mut Ui, character: &Character, working: &Working) {
+pub fn show(ui: &mut Ui, character: &Character, working: &BlendBreakdown) {
     ui.spacing_mut().item_spacing.y = 0.0;
-    let heading = row(ui, "Axes", ["x", "y", "z"].map(str::to_owned), theme::weak());
+    let heading = row(
+        ui,
+        "Axes",
+        ["x", "y", "z"].map(str::to_owned),
+        theme::weak(),
+    );
     ui.painter().text(
         heading.left_center(),
         Align2::LEFT_CENTER,
@@ -23,11 +30,18 @@ pub fn show(ui: &mut Ui, character: &Character, working: &Working) {
     );
     for term in &working.terms {
         let name = character.names.of(term.node);
-        let colour = character.hues.colour(term.node).map_or(theme::text(), theme::ink);
+        let colour = character
+            .hues
+            .colour(term.node)
+            .map_or(theme::text(), theme::ink);
         ui.add_space(3.0);
         let mut label = point(ui, &format!("Point of {name}"), term.point, theme::weak());
-        let bar = Rect::from_min_size(label.min + vec2(0.0, 1.0), vec2(3.0, 2.0 * LINE_HEIGHT - 2.0));
-        ui.painter().rect_filled(bar, 1.0, widgets::bone_colour(character, Some(term.node)));
+        let bar = Rect::from_min_size(
+            label.min + vec2(0.0, 1.0),
+            vec2(3.0, 2.0 * LINE_HEIGHT - 2.0),
+        );
+        ui.painter()
+            .rect_filled(bar, 1.0, widgets::bone_colour(character, Some(term.node)));
         cut_left(&mut label, 8.0);
         let written = ui.painter().text(
             label.right_center(),
@@ -37,7 +51,14 @@ pub fn show(ui: &mut Ui, character: &Character, working: &Working) {
             theme::weak(),
         );
         cut_right(&mut label, written.width() + 4.0);
-        widgets::bone_name(ui.painter(), label, character, term.node, theme::BODY, colour);
+        widgets::bone_name(
+            ui.painter(),
+            label,
+            character,
+            term.node,
+            theme::BODY,
+            colour,
+        );
 
         let label = point(ui, &format!("Share of {name}"), term.share, colour);
         times(ui, label, term.weight, colour);
@@ -46,11 +67,20 @@ pub fn show(ui: &mut Ui, character: &Character, working: &Working) {
         ui.add_space(3.0);
         let label = point(ui, "Point of the missing weight", anchor, theme::weak());
         caption(ui, label, "The missing weight pulls to", theme::error());
-        let label = point(ui, "Share of the missing weight", anchor * missing, theme::error());
+        let label = point(
+            ui,
+            "Share of the missing weight",
+            anchor * missing,
+            theme::error(),
+        );
         times(ui, label, missing, theme::error());
     }
     ui.add_space(3.0);
-    ui.painter().hline(ui.max_rect().x_range(), ui.cursor().top(), (1.0, theme::weak()));
+    ui.painter().hline(
+        ui.max_rect().x_range(),
+        ui.cursor().top(),
+        (1.0, theme::weak()),
+    );
     ui.add_space(3.0);
     let label = point(ui, "Sum", working.lbs, theme::strong());
     caption(ui, label, "Added up", theme::strong());
@@ -61,7 +91,11 @@ pub fn show(ui: &mut Ui, character: &Character, working: &Working) {
         Align2::RIGHT_CENTER,
         total,
         theme::SMALL,
-        if is_whole { theme::weak() } else { theme::error() },
+        if is_whole {
+            theme::weak()
+        } else {
+            theme::error()
+        },
     );
     if working.method == Method::Dqs {
         let label = point(ui, "With DQS", working.dqs, theme::accent());
@@ -70,7 +104,14 @@ pub fn show(ui: &mut Ui, character: &Character, working: &Working) {
 }
 
 fn caption(ui: &Ui, rect: Rect, text: &str, colour: Color32) {
-    widgets::elided(ui.painter(), rect, Align2::LEFT_CENTER, text, theme::BODY, colour);
+    widgets::elided(
+        ui.painter(),
+        rect,
+        Align2::LEFT_CENTER,
+        text,
+        theme::BODY,
+        colour,
+    );
 }
 
 fn times(ui: &Ui, rect: Rect, weight: f32, colour: Color32) {
@@ -99,7 +140,11 @@ fn row(ui: &mut Ui, spoken: &str, figures: [String; 3], colour: Color32) -> Rect
     let (mut rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), LINE_HEIGHT), Sense::hover());
     response.widget_info(|| {
-        egui::WidgetInfo::labeled(egui::Role::Label, true, format!("{spoken}: {}", figures.join(" ")))
+        egui::WidgetInfo::labeled(
+            egui::Role::Label,
+            true,
+            format!("{spoken}: {}", figures.join(" ")),
+        )
     });
     for figure in figures.iter().rev() {
         ui.painter().text(

@@ -2,7 +2,7 @@
 
 use egui::{PointerButton, Rangef, Rect, Ui};
 
-use crate::scene::{Clip, FrameGrid};
+use crate::model::{Clip, FrameGrid};
 
 /// In points.
 const TICK_SPACING: f32 = 70.0;
@@ -22,17 +22,38 @@ pub struct TimeAxis {
 }
 
 impl TimeAxis {
-    pub fn new(clip: &Clip, zoomed: Option<[f64; 2]>, x_range: Rangef, frames: Option<FrameGrid>) -> Self {
-        let margin = (f64::from(clip.length_secs()) * 0.012).max(f64::from(clip.end_secs.abs()) * 1e-6);
-        let margin = if clip.length_secs() > 0.0 { margin } else { margin.max(0.1) };
-        let limits_secs = [f64::from(clip.start_secs) - margin, f64::from(clip.end_secs) + margin];
+    pub fn new(
+        clip: &Clip,
+        zoomed: Option<[f64; 2]>,
+        x_range: Rangef,
+        frames: Option<FrameGrid>,
+    ) -> Self {
+        let margin =
+            (f64::from(clip.length_secs()) * 0.012).max(f64::from(clip.end_secs.abs()) * 1e-6);
+        let margin = if clip.length_secs() > 0.0 {
+            margin
+        } else {
+            margin.max(0.1)
+        };
+        let limits_secs = [
+            f64::from(clip.start_secs) - margin,
+            f64::from(clip.end_secs) + margin,
+        ];
         let [from_secs, to_secs] = zoomed.unwrap_or(limits_secs);
         let units = frames.unwrap_or(FrameGrid::SECONDS);
-        let whole_frames =
-            frames.map_or(usize::MAX, |frames| ((to_secs - from_secs) * frames.rate) as usize + 1);
+        let whole_frames = frames.map_or(usize::MAX, |frames| {
+            ((to_secs - from_secs) * frames.rate) as usize + 1
+        });
         let most = ((x_range.span() / TICK_SPACING) as usize).min(whole_frames);
         let ticks = Ticks::within(units.frame_at(from_secs), units.frame_at(to_secs), most);
-        Self { x_range, from_secs, to_secs, limits_secs, frames, ticks }
+        Self {
+            x_range,
+            from_secs,
+            to_secs,
+            limits_secs,
+            frames,
+            ticks,
+        }
     }
 
     pub fn x(&self, time_secs: f64) -> f32 {
@@ -42,43 +63,68 @@ impl TimeAxis {
 
     pub fn time_at(&self, x: f32) -> f64 {
         self.from_secs
-            + f64::from((x - self.x_range.min) / self.x_range.span()) * (self.to_secs - self.from_secs)
+            + f64::from((x - self.x_range.min) / self.x_range.span())
+                * (self.to_secs - self.from_secs)
     }
 
     /// On a whole frame, while the ruler counts frames.
     pub fn snapped_time_at(&self, x: f32) -> f64 {
         let time_secs = self.time_at(x);
-        self.frames.map_or(time_secs, |frames| frames.time_of(frames.frame_at(time_secs).round()))
+        self.frames.map_or(time_secs, |frames| {
+            frames.time_of(frames.frame_at(time_secs).round())
+        })
     }
 
     /// The x and the label of each.
     pub fn ticks(&self) -> impl Iterator<Item = (f32, String)> {
         let unit = if self.frames.is_some() { "" } else { " s" };
         self.ticks.values().map(move |value| {
-            (self.x(self.frames.unwrap_or(FrameGrid::SECONDS).time_of(value)), self.ticks.label(value) + unit)
+            (
+                self.x(self.frames.unwrap_or(FrameGrid::SECONDS).time_of(value)),
+                self.ticks.label(value) + unit,
+            )
         })
     }
 
     /// Ends a sentence.
     pub fn describe(&self, time_secs: f64) -> String {
         match self.frames {
-            Some(frames) => format!("frame {}", (frames.frame_at(time_secs) * 10.0).round() / 10.0),
+            Some(frames) => format!(
+                "frame {}",
+                (frames.frame_at(time_secs) * 10.0).round() / 10.0
+            ),
             None => format!("{time_secs:.3} s"),
         }
     }
 
-    /// The times in view after this frame's wheel over `zoomable` and right or middle drag in `pannable`.
+    /// The times in view after this frame's wheel over `zoomable` and right or middle drag in
+    /// `pannable`.
     pub fn navigated(&self, ui: &Ui, zoomable: Rect, pannable: Rect) -> Option<[f64; 2]> {
         let is_zoomable = ui.rect_contains_pointer(zoomable);
         let (pointer, zoom, pan_points) = ui.input(|input| {
             let is_panning = [PointerButton::Secondary, PointerButton::Middle]
                 .iter()
                 .any(|&button| input.pointer.button_down(button))
-                && input.pointer.press_origin().is_some_and(|origin| pannable.contains(origin));
-            let dragged = if is_panning { input.pointer.delta().x } else { 0.0 };
-            let wheel = if is_zoomable { input.smooth_scroll_delta() } else { egui::Vec2::ZERO };
+                && input
+                    .pointer
+                    .press_origin()
+                    .is_some_and(|origin| pannable.contains(origin));
+            let dragged = if is_panning {
+                input.pointer.delta().x
+            } else {
+                0.0
+            };
+            let wheel = if is_zoomable {
+                input.smooth_scroll_delta()
+            } else {
+                egui::Vec2::ZERO
+            };
             let pinch = if is_zoomable { input.zoom_delta() } else { 1.0 };
-            (input.pointer.latest_pos(), (-wheel.y * ZOOM_PER_POINT).exp() / pinch, dragged + wheel.x)
+            (
+                input.pointer.latest_pos(),
+                (-wheel.y * ZOOM_PER_POINT).exp() / pinch,
+                dragged + wheel.x,
+            )
         });
         if zoom == 1.0 && pan_points == 0.0 {
             return None;
@@ -88,7 +134,9 @@ impl TimeAxis {
         let span = (before * f64::from(zoom)).clamp((last - first) * NARROWEST_SHARE, last - first);
         let anchor = self.time_at(pointer?.x);
         let panned = f64::from(pan_points / self.x_range.span()) * span;
-        let start = (anchor - (anchor - self.from_secs) * span / before - panned).min(last - span).max(first);
+        let start = (anchor - (anchor - self.from_secs) * span / before - panned)
+            .min(last - span)
+            .max(first);
         Some([start, start + span])
     }
 }
@@ -108,18 +156,28 @@ impl Ticks {
     pub fn within(low: f64, high: f64, most: usize) -> Self {
         let mut chosen = None;
         for ticks in Self::candidates(low, high) {
-            if ticks.count > most && chosen.is_some_and(|chosen: Self| chosen.count >= Self::FEWEST) {
+            if ticks.count > most && chosen.is_some_and(|chosen: Self| chosen.count >= Self::FEWEST)
+            {
                 break;
             }
             chosen = Some(ticks);
         }
-        chosen.unwrap_or(Self { step: 1.0, first: low, count: 0 })
+        chosen.unwrap_or(Self {
+            step: 1.0,
+            first: low,
+            count: 0,
+        })
     }
 
     /// At least three and at most `most`. Where the range holds too few, they reach beyond it.
     pub fn around(low: f64, high: f64, most: usize) -> Self {
-        let fitting = Self::candidates(low, high).take_while(|ticks| ticks.count <= most.max(Self::FEWEST));
-        let mut ticks = fitting.last().unwrap_or(Self { step: 1.0, first: low, count: 0 });
+        let fitting =
+            Self::candidates(low, high).take_while(|ticks| ticks.count <= most.max(Self::FEWEST));
+        let mut ticks = fitting.last().unwrap_or(Self {
+            step: 1.0,
+            first: low,
+            count: 0,
+        });
         while ticks.count < Self::FEWEST {
             let [lowest, highest] = ticks.ends();
             if lowest - low > high - highest {
@@ -136,14 +194,23 @@ impl Ticks {
         let powers = largest
             .into_iter()
             .flat_map(|largest| (0..3).map(move |lower| 10f64.powf(largest - f64::from(lower))));
-        powers.flat_map(|power| [power, power / 2.0, power / 5.0]).map(move |step| {
-            let first = (low / step).ceil();
-            Self { step, first: first * step, count: ((high / step).floor() - first + 1.0) as usize }
-        })
+        powers
+            .flat_map(|power| [power, power / 2.0, power / 5.0])
+            .map(move |step| {
+                let first = (low / step).ceil();
+                Self {
+                    step,
+                    first: first * step,
+                    count: ((high / step).floor() - first + 1.0) as usize,
+                }
+            })
     }
 
     pub fn ends(&self) -> [f64; 2] {
-        [self.first, self.first + (self.count as f64 - 1.0) * self.step]
+        [
+            self.first,
+            self.first + (self.count as f64 - 1.0) * self.step,
+        ]
     }
 
     pub fn values(&self) -> impl Iterator<Item = f64> + use<> {
@@ -154,7 +221,11 @@ impl Ticks {
     /// With the decimals that the step needs, and no exponent.
     pub fn label(&self, value: f64) -> String {
         let decimals = (-self.step.log10() - 1e-9).ceil().max(0.0) as usize;
-        if value.abs() < self.step / 2.0 { "0".to_owned() } else { format!("{value:.decimals$}") }
+        if value.abs() < self.step / 2.0 {
+            "0".to_owned()
+        } else {
+            format!("{value:.decimals$}")
+        }
     }
 }
 
@@ -163,7 +234,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::scene::fixtures::seeded;
+    use crate::model::fixtures::seeded;
 
     fn labels(ticks: Ticks) -> Vec<String> {
         ticks.values().map(|value| ticks.label(value)).collect()
@@ -171,8 +242,14 @@ mod tests {
 
     #[test]
     fn labels_are_round_numbers() {
-        assert_eq!(labels(Ticks::within(-0.4, 32.4, 8)), ["0", "5", "10", "15", "20", "25", "30"]);
-        assert_eq!(labels(Ticks::around(-0.00012, 0.00031, 3)), ["-0.0002", "0", "0.0002"]);
+        assert_eq!(
+            labels(Ticks::within(-0.4, 32.4, 8)),
+            ["0", "5", "10", "15", "20", "25", "30"]
+        );
+        assert_eq!(
+            labels(Ticks::around(-0.00012, 0.00031, 3)),
+            ["-0.0002", "0", "0.0002"]
+        );
     }
 
     proptest! {

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use egui::{Align2, Id, Rect, Ui, vec2};
 
 use super::tracks::{Source, Track};
-use crate::scene::counted;
+use crate::text::counted;
 use crate::ui::theme;
-use crate::ui::widgets::{self, Icon, VirtualList, cut_left, cut_right};
+use crate::ui::widgets;
+use crate::ui::widgets::{Icon, VirtualList, cut_left, cut_right};
 
 const ROW_HEIGHT: f32 = 17.0;
 
@@ -23,12 +24,15 @@ impl ChannelList {
     pub fn is_plotted(&self, track: &Track) -> bool {
         match self.solo {
             Some(solo) => solo == track.source,
-            None => (self.shows_constant || !track.is_constant) && !self.hidden.contains(&track.source),
+            None => {
+                (self.shows_constant || !track.is_constant) && !self.hidden.contains(&track.source)
+            }
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, tracks: &[Track], time_secs: f32) {
-        self.solo.take_if(|solo| tracks.iter().all(|track| track.source != *solo));
+        self.solo
+            .take_if(|solo| tracks.iter().all(|track| track.source != *solo));
         let (constant, changing): (Vec<&Track>, Vec<&Track>) =
             tracks.iter().partition(|track| track.is_constant);
         // `None` stands for the line that folds.
@@ -50,15 +54,35 @@ impl ChannelList {
     fn fold(&mut self, ui: &Ui, mut rect: Rect, count: usize) {
         let label = counted(count, "constant channel", "constant channels");
         let row = widgets::row(ui, rect, Id::unique("constant channels"), &label, None);
-        self.shows_constant ^=
-            row.on_hover_text("Show or fold away the channels that never change in this clip").clicked();
-        let icon = if self.shows_constant { Icon::Unfolded } else { Icon::Folded };
-        icon.paint(ui.painter(), cut_left(&mut rect, 18.0).center(), theme::weak());
-        ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, label, theme::SMALL, theme::weak());
+        self.shows_constant ^= row
+            .on_hover_text("Show or fold away the channels that never change in this clip")
+            .clicked();
+        let icon = if self.shows_constant {
+            Icon::Unfolded
+        } else {
+            Icon::Folded
+        };
+        icon.paint(
+            ui.painter(),
+            cut_left(&mut rect, 18.0).center(),
+            theme::weak(),
+        );
+        ui.painter().text(
+            rect.left_center(),
+            Align2::LEFT_CENTER,
+            label,
+            theme::SMALL,
+            theme::weak(),
+        );
     }
 
     fn channel(&mut self, ui: &Ui, mut rect: Rect, track: &Track, time_secs: f32) {
-        let Track { source, name, interpolation, .. } = track;
+        let Track {
+            source,
+            name,
+            interpolation,
+            ..
+        } = track;
         let is_solo = self.solo == Some(*source);
         let row = widgets::row(
             ui,
@@ -76,7 +100,8 @@ impl ChannelList {
         }
         row.on_hover_ui(|ui| {
             _ = ui.label(format!(
-                "{name}, {interpolation}\nClick to hide or show it. Ctrl+click or right-click shows it alone."
+                "{name}, {interpolation}\nClick to hide or show it. Ctrl+click or right-click \
+                 shows it alone."
             ))
         });
         let fade = if self.is_plotted(track) { 1.0 } else { 0.35 };
@@ -96,6 +121,13 @@ impl ChannelList {
                 text,
             );
         }
-        widgets::elided(ui.painter(), rect, Align2::LEFT_CENTER, name, theme::SMALL, text);
+        widgets::elided(
+            ui.painter(),
+            rect,
+            Align2::LEFT_CENTER,
+            name,
+            theme::SMALL,
+            text,
+        );
     }
 }

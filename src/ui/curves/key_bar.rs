@@ -5,15 +5,18 @@ use egui::Ui;
 use super::axis::TimeAxis;
 use super::key_editing::KeySelection;
 use super::tracks::Track;
-use crate::edit::clips::KeyChange;
 use crate::editor::Command;
-use crate::scene::{FrameGrid, Interpolation, counted};
+use crate::model::{FrameGrid, Interpolation};
+use crate::ops::clips::KeyChange;
+use crate::text::counted;
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
-use crate::ui::widgets::{self, Number};
+use crate::ui::widgets;
+use crate::ui::widgets::Number;
 
 pub const SMOOTH_TIP: &str = "Move each selected key halfway to the line between its neighbours";
-pub const FLATTEN_TIP: &str = "Give the selected keys of each curve their mean value, and level tangents";
+pub const FLATTEN_TIP: &str =
+    "Give the selected keys of each curve their mean value, and level tangents";
 pub const DELETE_TIP: &str = "Delete the selected keys, with all their components";
 
 pub fn show(
@@ -23,20 +26,44 @@ pub fn show(
     axis: &TimeAxis,
     cx: &mut PanelContext,
 ) {
-    let Some(first) = selection.shown().next() else { return };
-    let Some((track, key)) = tracks.iter().find_map(|track| Some((track, track.key_at(&first)?))) else {
+    let Some(first) = selection.shown().next() else {
         return;
     };
-    ui.colored_label(theme::strong(), counted(selection.keys.len(), "key", "keys"));
+    let Some((track, key)) = tracks
+        .iter()
+        .find_map(|track| Some((track, track.key_at(&first)?)))
+    else {
+        return;
+    };
+    ui.colored_label(
+        theme::strong(),
+        counted(selection.keys.len(), "key", "keys"),
+    );
 
     let grid = axis.frames.unwrap_or(FrameGrid::SECONDS);
-    let (word, decimals) = if axis.frames.is_some() { ("Frame", 1) } else { ("Time", 3) };
+    let (word, decimals) = if axis.frames.is_some() {
+        ("Frame", 1)
+    } else {
+        ("Time", 3)
+    };
     ui.weak(word);
-    let time =
-        Number::new("Time of the key", grid.frame_at(f64::from(first.time_secs)) as f32).steps(0.0, decimals);
+    let time = Number::new(
+        "Time of the key",
+        grid.frame_at(f64::from(first.time_secs)) as f32,
+    )
+    .steps(0.0, decimals);
     if let Some(typed) = time.show(ui) {
-        let secs = selection.room_to_move(grid.time_of(f64::from(typed.value)) as f32 - first.time_secs);
-        send(selection, KeyChange::Move { secs, property: first.property, by: 0.0 }, cx);
+        let secs =
+            selection.room_to_move(grid.time_of(f64::from(typed.value)) as f32 - first.time_secs);
+        send(
+            selection,
+            KeyChange::Move {
+                secs,
+                property: first.property,
+                by: 0.0,
+            },
+            cx,
+        );
         for key in &mut selection.keys {
             key.time_secs += secs;
         }
@@ -50,7 +77,11 @@ pub fn show(
         // Keys in another lane are in another unit.
         selection.keys.retain(|key| key.property == first.property);
         if let Some(edit) = selection.edit(KeyChange::SetValue(change.value)) {
-            cx.send(if change.dragging { Command::Preview(edit) } else { Command::Edit(edit) });
+            cx.send(if change.dragging {
+                Command::Preview(edit)
+            } else {
+                Command::Edit(edit)
+            });
         }
     }
     for (label, tip, change) in [
@@ -63,8 +94,16 @@ pub fn show(
         }
     }
     let kinds = [
-        (Interpolation::Step, "Step", "Have the whole channel hold each key until the next"),
-        (Interpolation::Linear, "Linear", "Have the whole channel go straight from key to key"),
+        (
+            Interpolation::Step,
+            "Step",
+            "Have the whole channel hold each key until the next",
+        ),
+        (
+            Interpolation::Linear,
+            "Linear",
+            "Have the whole channel go straight from key to key",
+        ),
         (
             Interpolation::CubicSpline,
             "Cubic",

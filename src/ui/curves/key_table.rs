@@ -4,9 +4,10 @@ use egui::{Align2, Id, Ui, vec2};
 
 use super::tracks::Track;
 use crate::editor::{Editor, Outbox, PoseCommand};
-use crate::pose::format_numbers;
+use crate::inspect::format_numbers;
 use crate::ui::theme;
-use crate::ui::widgets::{self, VirtualList, cut_left};
+use crate::ui::widgets;
+use crate::ui::widgets::{VirtualList, cut_left};
 
 const ROW_HEIGHT: f32 = 17.0;
 const COLUMN_WIDTH: f32 = 112.0;
@@ -19,26 +20,38 @@ pub struct KeyTable {
 impl KeyTable {
     /// The components of one channel share their times, so each key of a channel is one row.
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, tracks: &[&Track], outbox: &mut Outbox) {
-        let same_channel =
-            |a: &&Track, b: &&Track| (a.source.node, a.source.kind) == (b.source.node, b.source.kind);
-        let channels: Vec<&[&Track]> =
-            tracks.chunk_by(same_channel).filter(|channel| !channel[0].curve.keys.is_empty()).collect();
+        let same_channel = |a: &&Track, b: &&Track| {
+            (a.source.node, a.source.kind) == (b.source.node, b.source.kind)
+        };
+        let channels: Vec<&[&Track]> = tracks
+            .chunk_by(same_channel)
+            .filter(|channel| !channel[0].curve.keys.is_empty())
+            .collect();
         let rows_of = |channel: &[&Track]| channel[0].curve.keys.len() + 1;
         let count = channels.iter().map(|channel| rows_of(channel)).sum();
         let now = editor.character.playback.time_secs;
         self.list.show(ui, ROW_HEIGHT, count, |ui, row, mut rect| {
             let mut within = row;
-            let Some(channel) = channels
-                .iter()
-                .find(|channel| within.checked_sub(rows_of(channel)).map(|rest| within = rest).is_none())
-            else {
+            let Some(channel) = channels.iter().find(|channel| {
+                within
+                    .checked_sub(rows_of(channel))
+                    .map(|rest| within = rest)
+                    .is_none()
+            }) else {
                 return;
             };
             let Some(key) = within.checked_sub(1) else {
                 ui.painter().rect_filled(rect, theme::RADIUS, theme::well());
-                let titles = [(channel[0].interpolation, theme::weak()), ("time, s", theme::weak())]
-                    .into_iter()
-                    .chain(channel.iter().map(|track| (&track.name[..], track.colour())));
+                let titles = [
+                    (channel[0].interpolation, theme::weak()),
+                    ("time, s", theme::weak()),
+                ]
+                .into_iter()
+                .chain(
+                    channel
+                        .iter()
+                        .map(|track| (&track.name[..], track.colour())),
+                );
                 return titles.for_each(|(title, colour)| {
                     widgets::elided(
                         ui.painter(),
@@ -61,10 +74,13 @@ impl KeyTable {
             if response.on_hover_text("Click to go to this key").clicked() {
                 outbox.send(PoseCommand::Seek(time_secs));
             }
-            let numbers = std::iter::once(time_secs)
-                .chain(channel.iter().filter_map(|track| Some(track.curve.keys.get(key)?[1] as f32)));
-            for text in
-                std::iter::once(format!("key {key}")).chain(numbers.map(|number| format_numbers(&[number])))
+            let numbers = std::iter::once(time_secs).chain(
+                channel
+                    .iter()
+                    .filter_map(|track| Some(track.curve.keys.get(key)?[1] as f32)),
+            );
+            for text in std::iter::once(format!("key {key}"))
+                .chain(numbers.map(|number| format_numbers(&[number])))
             {
                 ui.painter().text(
                     cut_left(&mut rect, COLUMN_WIDTH).right_center() - vec2(3.0, 0.0),

@@ -7,8 +7,8 @@ use egui_plot::{Line, LineStyle, MarkerShape, PlotBounds, PlotUi, Points};
 
 use super::axis::{Ticks, TimeAxis};
 use super::tracks::{Kind, Track};
-use crate::edit::clips::KeyAddress;
-use crate::pose::Curve;
+use crate::inspect::Curve;
+use crate::ops::clips::KeyAddress;
 use crate::ui::theme;
 
 /// How near, in points, the pointer must be to a key or a curve.
@@ -47,11 +47,25 @@ impl<'a> Trace<'a> {
         let keys = &track.curve.keys;
         let in_view = keys.partition_point(|key| key[0] < axis.from_secs)
             ..keys.partition_point(|key| key[0] <= axis.to_secs);
-        let keys = if in_view.len() as f32 * KEY_SPACING < axis.x_range.span() { in_view } else { 0..0 };
-        let mut trace =
-            Self { track, scale: 1.0, shift: 0.0, line: Vec::new(), ghost_line: Vec::new(), keys };
+        let keys = if in_view.len() as f32 * KEY_SPACING < axis.x_range.span() {
+            in_view
+        } else {
+            0..0
+        };
+        let mut trace = Self {
+            track,
+            scale: 1.0,
+            shift: 0.0,
+            line: Vec::new(),
+            ghost_line: Vec::new(),
+            keys,
+        };
         if let Some([low, high]) = track.curve.extent().filter(|_| style.fills_lane) {
-            trace.scale = if high - low > track.unit.noise { 1.0 / (high - low) } else { 0.0 };
+            trace.scale = if high - low > track.unit.noise {
+                1.0 / (high - low)
+            } else {
+                0.0
+            };
             trace.shift = 0.5 - low.midpoint(high) * trace.scale;
         }
         trace.line = trace.outline(&track.curve, 0.0, axis);
@@ -70,7 +84,9 @@ impl<'a> Trace<'a> {
             .iter()
             .filter(|point| (from..=to).contains(&point[0]));
         let points = held(from).into_iter().chain(inner.copied()).chain(held(to));
-        points.map(|[time, value]| self.place([time - lead_secs, value])).collect()
+        points
+            .map(|[time, value]| self.place([time - lead_secs, value]))
+            .collect()
     }
 
     fn place(&self, [time, value]: [f64; 2]) -> [f64; 2] {
@@ -84,18 +100,34 @@ impl<'a> Trace<'a> {
             plot.line(ghost.style(LineStyle::dashed_dense()).width(1.2));
         }
         plot.line(Line::new("", self.line.clone()).color(colour).width(1.5));
-        let keys: Vec<_> = curve.keys[self.keys.clone()].iter().map(|&key| self.place(key)).collect();
+        let keys: Vec<_> = curve.keys[self.keys.clone()]
+            .iter()
+            .map(|&key| self.place(key))
+            .collect();
         if let Some(reach) = tangent_secs {
-            for (&[time, value], slopes) in keys.iter().zip(curve.slopes.iter().skip(self.keys.start)) {
+            for (&[time, value], slopes) in
+                keys.iter().zip(curve.slopes.iter().skip(self.keys.start))
+            {
                 let arriving = [time - reach, value - slopes[0] * self.scale * reach];
                 let leaving = [time + reach, value + slopes[1] * self.scale * reach];
                 plot.line(
-                    Line::new("", vec![arriving, [time, value], leaving]).color(theme::weak()).width(1.0),
+                    Line::new("", vec![arriving, [time, value], leaving])
+                        .color(theme::weak())
+                        .width(1.0),
                 );
-                plot.points(Points::new("", vec![arriving, leaving]).color(theme::text()).radius(1.5));
+                plot.points(
+                    Points::new("", vec![arriving, leaving])
+                        .color(theme::text())
+                        .radius(1.5),
+                );
             }
         }
-        plot.points(Points::new("", keys).color(colour).shape(MarkerShape::Diamond).radius(2.8));
+        plot.points(
+            Points::new("", keys)
+                .color(colour)
+                .shape(MarkerShape::Diamond)
+                .radius(2.8),
+        );
     }
 }
 
@@ -109,8 +141,16 @@ struct Lane<'a> {
 
 impl<'a> Lane<'a> {
     fn held_at(self, range: [f64; 2]) -> Self {
-        let ticks = Ticks::within(range[0], range[1], (self.rect.height() / LABEL_SPACING) as usize);
-        Self { range, ticks, ..self }
+        let ticks = Ticks::within(
+            range[0],
+            range[1],
+            (self.rect.height() / LABEL_SPACING) as usize,
+        );
+        Self {
+            range,
+            ticks,
+            ..self
+        }
     }
 
     fn new(rect: Rect, traces: Vec<Trace<'a>>, style: Style) -> Self {
@@ -118,15 +158,30 @@ impl<'a> Lane<'a> {
             .iter()
             .flat_map(|trace| trace.line.iter().chain(&trace.ghost_line))
             .map(|point| [point[1]; 2]);
-        let [low, high] = values.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
-        let least = if style.fills_lane { 0.1 } else { traces[0].track.unit.noise * LEAST_SPAN };
+        let [low, high] = values
+            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+            .unwrap_or_default();
+        let least = if style.fills_lane {
+            0.1
+        } else {
+            traces[0].track.unit.noise * LEAST_SPAN
+        };
         let reach = (high - low).max(least).max(high.abs() * 1e-4) / 2.0;
         let (low, high) = (low.midpoint(high) - reach, low.midpoint(high) + reach);
         let ticks = Ticks::around(low, high, (rect.height() / LABEL_SPACING) as usize);
         let (low, high) = (low.min(ticks.ends()[0]), high.max(ticks.ends()[1]));
-        let per_point = (high - low) / f64::from((rect.height() - HEADROOM - FOOTROOM).max(FOOTROOM));
-        let range = [low - per_point * f64::from(FOOTROOM), high + per_point * f64::from(HEADROOM)];
-        Self { rect, traces, range, ticks }
+        let per_point =
+            (high - low) / f64::from((rect.height() - HEADROOM - FOOTROOM).max(FOOTROOM));
+        let range = [
+            low - per_point * f64::from(FOOTROOM),
+            high + per_point * f64::from(HEADROOM),
+        ];
+        Self {
+            rect,
+            traces,
+            range,
+            ticks,
+        }
     }
 
     fn y(&self, value: f64) -> f32 {
@@ -138,17 +193,32 @@ impl<'a> Lane<'a> {
         let track = self.traces[0].track;
         let painter = ui.painter();
         painter.rect_filled(self.rect, 0.0, theme::well());
-        painter.hline(self.rect.x_range(), self.rect.bottom(), (1.0, theme::control_hover()));
+        painter.hline(
+            self.rect.x_range(),
+            self.rect.bottom(),
+            (1.0, theme::control_hover()),
+        );
         for (x, _) in axis.ticks() {
             painter.vline(x, self.rect.y_range(), (1.0, theme::grid()));
         }
-        let suffix = if style.fills_lane { "" } else { track.unit.suffix };
+        let suffix = if style.fills_lane {
+            ""
+        } else {
+            track.unit.suffix
+        };
         for value in self.ticks.values() {
             let (y, label) = (self.y(value), self.ticks.label(value));
             painter.hline(
                 self.rect.x_range(),
                 y,
-                (1.0, if label == "0" { theme::control_hover() } else { theme::grid() }),
+                (
+                    1.0,
+                    if label == "0" {
+                        theme::control_hover()
+                    } else {
+                        theme::grid()
+                    },
+                ),
             );
             painter.text(
                 pos2(self.rect.left() - 5.0, y),
@@ -158,8 +228,11 @@ impl<'a> Lane<'a> {
                 theme::weak(),
             );
         }
-        let title =
-            if style.fills_lane { "Each curve from its lowest to its highest" } else { track.unit.title };
+        let title = if style.fills_lane {
+            "Each curve from its lowest to its highest"
+        } else {
+            track.unit.title
+        };
         painter.text(
             self.rect.left_top() + vec2(18.0, 0.0),
             Align2::LEFT_TOP,
@@ -178,18 +251,25 @@ impl<'a> Lane<'a> {
             .allow_zoom(false)
             .allow_scroll(false)
             .sense(Sense::hover());
-        let tangent_secs = style.tangents.then_some((axis.to_secs - axis.from_secs) * 0.025);
-        let shown = plot.show(&mut ui.new_child(UiBuilder::new().max_rect(self.rect)), |plot| {
-            plot.set_plot_bounds(PlotBounds::from_min_max(
-                [axis.from_secs, self.range[0]],
-                [axis.to_secs, self.range[1]],
-            ));
-            for trace in &self.traces {
-                trace.draw(plot, tangent_secs);
-            }
-        });
+        let tangent_secs = style
+            .tangents
+            .then_some((axis.to_secs - axis.from_secs) * 0.025);
+        let shown = plot.show(
+            &mut ui.new_child(UiBuilder::new().max_rect(self.rect)),
+            |plot| {
+                plot.set_plot_bounds(PlotBounds::from_min_max(
+                    [axis.from_secs, self.range[0]],
+                    [axis.to_secs, self.range[1]],
+                ));
+                for trace in &self.traces {
+                    trace.draw(plot, tangent_secs);
+                }
+            },
+        );
         let label = || format!("Lane: {}", track.unit.title);
-        shown.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, label()));
+        shown
+            .response
+            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, label()));
     }
 }
 
@@ -220,7 +300,9 @@ impl Near<'_> {
     pub fn describe(&self, axis: &TimeAxis) -> String {
         let key = match self.key {
             Some(key) => {
-                format!("\nClick to select key {key}, or drag it. Shift keeps a drag level or upright.")
+                format!(
+                    "\nClick to select key {key}, or drag it. Shift keeps a drag level or upright."
+                )
             }
             None => "\nDouble-click to add a key.".to_owned(),
         };
@@ -235,17 +317,29 @@ impl Near<'_> {
 
 impl<'a> Lanes<'a> {
     pub fn new(rect: Rect, axis: &'a TimeAxis, tracks: &[&'a Track], style: Style) -> Self {
-        let groups: Vec<&[&Track]> = tracks.chunk_by(|a, b| a.source.kind == b.source.kind).collect();
+        let groups: Vec<&[&Track]> = tracks
+            .chunk_by(|a, b| a.source.kind == b.source.kind)
+            .collect();
         // Most of what goes wrong in a clip is in its rotations.
-        let share = |group: &[&Track]| if group[0].source.kind == Kind::Rotation { 1.5 } else { 1.0 };
+        let share = |group: &[&Track]| {
+            if group[0].source.kind == Kind::Rotation {
+                1.5
+            } else {
+                1.0
+            }
+        };
         let height_per_share = rect.height() / groups.iter().map(|group| share(group)).sum::<f32>();
         let mut lanes = Vec::new();
         let mut top = rect.top();
         for group in groups {
             let bottom = top + share(group) * height_per_share;
-            let traces = group.iter().map(|track| Trace::new(track, axis, style)).collect();
+            let traces = group
+                .iter()
+                .map(|track| Trace::new(track, axis, style))
+                .collect();
             lanes.push(Lane::new(
-                rect.with_min_y(top + GAP).with_max_y(bottom.max(top + GAP + 1.0)),
+                rect.with_min_y(top + GAP)
+                    .with_max_y(bottom.max(top + GAP + 1.0)),
                 traces,
                 style,
             ));
@@ -262,14 +356,20 @@ impl<'a> Lanes<'a> {
     /// Keeps earlier ranges, so that a dragged key stays under the pointer.
     pub fn held_at(mut self, ranges: &[[f64; 2]]) -> Self {
         if ranges.len() == self.lanes.len() {
-            self.lanes =
-                self.lanes.into_iter().zip(ranges).map(|(lane, &range)| lane.held_at(range)).collect();
+            self.lanes = self
+                .lanes
+                .into_iter()
+                .zip(ranges)
+                .map(|(lane, &range)| lane.held_at(range))
+                .collect();
         }
         self
     }
 
     fn traces(&self) -> impl Iterator<Item = (&Lane<'a>, &Trace<'a>)> {
-        self.lanes.iter().flat_map(|lane| lane.traces.iter().map(move |trace| (lane, trace)))
+        self.lanes
+            .iter()
+            .flat_map(|lane| lane.traces.iter().map(move |trace| (lane, trace)))
     }
 
     /// `None` if no plotted curve has that key.
@@ -277,13 +377,18 @@ impl<'a> Lanes<'a> {
         self.traces().find_map(|(lane, trace)| {
             let key = trace.track.key_at(address)?;
             let point = trace.track.curve.keys[key];
-            let per_point = (lane.range[1] - lane.range[0]) / f64::from(lane.rect.height()) / trace.scale;
+            let per_point =
+                (lane.range[1] - lane.range[0]) / f64::from(lane.rect.height()) / trace.scale;
             let at = pos2(self.axis.x(point[0]), lane.y(trace.place(point)[1]));
             Some(PlottedKey {
                 track: trace.track,
                 key,
                 at,
-                value_per_point: if per_point.is_finite() { per_point } else { 0.0 },
+                value_per_point: if per_point.is_finite() {
+                    per_point
+                } else {
+                    0.0
+                },
             })
         })
     }
@@ -320,8 +425,11 @@ impl<'a> Lanes<'a> {
         for trace in &lane.traces {
             let curve = &trace.track.curve;
             let keys = trace.keys.clone().map(|key| (curve.keys[key], Some(key)));
-            for (point, key) in keys.chain(curve.value_at(time_secs).map(|value| ([time_secs, value], None)))
-            {
+            for (point, key) in keys.chain(
+                curve
+                    .value_at(time_secs)
+                    .map(|value| ([time_secs, value], None)),
+            ) {
                 let at = pos2(self.axis.x(point[0]), lane.y(trace.place(point)[1]));
                 if at.distance(pointer) <= REACH {
                     candidates.push(Near {
@@ -334,7 +442,10 @@ impl<'a> Lanes<'a> {
                 }
             }
         }
-        let rank = |near: &Near| near.at.distance(pointer) + if near.key.is_some() { 0.0 } else { REACH };
-        candidates.into_iter().min_by(|a, b| rank(a).total_cmp(&rank(b)))
+        let rank =
+            |near: &Near| near.at.distance(pointer) + if near.key.is_some() { 0.0 } else { REACH };
+        candidates
+            .into_iter()
+            .min_by(|a, b| rank(a).total_cmp(&rank(b)))
     }
 }

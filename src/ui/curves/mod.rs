@@ -1,4 +1,5 @@
-//! The curve panel: one ruler and one playhead over the selected bones' lanes, or over an overview of the clip.
+//! The curve panel: one ruler and one playhead over the selected bones' lanes, or over an overview
+//! of the clip.
 
 mod axis;
 mod channels;
@@ -23,9 +24,10 @@ use tracks::{Track, Wanted};
 
 use super::context::PanelContext;
 use super::theme;
-use super::widgets::{self, VirtualList, cut_left, cut_right};
+use super::widgets;
+use super::widgets::{VirtualList, cut_left, cut_right};
 use crate::editor::{Cached, Editor};
-use crate::scene::Clip;
+use crate::model::Clip;
 
 /// At the left of the time axis: the names, and then the labels of each lane's own axis.
 const NAMES_WIDTH: f32 = 214.0;
@@ -63,13 +65,18 @@ impl Curves {
         let editor = cx.editor;
         let (_, whole) = ui.allocate_space(ui.available_size());
         let playback = &editor.character.playback;
-        let Some(clip) = editor.character.scene.rig.clips.get(playback.clip) else { return };
+        let Some(clip) = editor.character.scene.rig.clips.get(playback.clip) else {
+            return;
+        };
         let (ruler_row, below) = whole.split_top_bottom_at_y(whole.top() + ruler::HEIGHT);
         let (body, strain_row) = below.split_top_bottom_at_y(whole.bottom() - strain_strip::HEIGHT);
         let mut timed = whole;
         cut_left(&mut timed, NAMES_WIDTH + LABELS_WIDTH);
         cut_right(&mut timed, VirtualList::GUTTER);
-        let zoomed = self.zoomed.filter(|(zoomed, _)| *zoomed == playback.clip).map(|(_, times)| times);
+        let zoomed = self
+            .zoomed
+            .filter(|(zoomed, _)| *zoomed == playback.clip)
+            .map(|(_, times)| times);
         self.selection.follow(clip.id, options.raw);
         let zoomed = self.selection.held_view().map(|view| view.times).or(zoomed);
         let frames = (!options.in_seconds).then(|| editor.character.frames());
@@ -95,14 +102,27 @@ impl Curves {
             strain_strip::show(ui, strain_row, &axis, cx);
         } else {
             let row = strain_row.with_min_y(strain_row.bottom() - theme::ROW_HEIGHT);
-            let bar = UiBuilder::new().max_rect(row).layout(Layout::left_to_right(Align::Center));
-            key_bar::show(&mut ui.new_child(bar), &mut self.selection, &tracks, &axis, cx);
+            let bar = UiBuilder::new()
+                .max_rect(row)
+                .layout(Layout::left_to_right(Align::Center));
+            key_bar::show(
+                &mut ui.new_child(bar),
+                &mut self.selection,
+                &tracks,
+                &axis,
+                cx,
+            );
             under_playhead.max.y = body.bottom();
         }
         ruler::playhead(ui, under_playhead, &axis, playback);
 
-        // The wheel scrolls the rows of the overview and the table, so there it zooms only over the ruler.
-        let zoomable = if wanted.is_empty() || is_table { ruler_row } else { whole };
+        // The wheel scrolls the rows of the overview and the table, so there it zooms only over the
+        // ruler.
+        let zoomable = if wanted.is_empty() || is_table {
+            ruler_row
+        } else {
+            whole
+        };
         if let Some(times) = axis.navigated(ui, zoomable.with_min_x(timed.left()), timed) {
             self.zoomed = Some((playback.clip, times));
             ui.ctx().request_repaint();
@@ -124,7 +144,10 @@ impl Curves {
             tracks,
             cx.editor.character.playback.time_secs,
         );
-        let shown: Vec<&Track> = tracks.iter().filter(|track| self.channels.is_plotted(track)).collect();
+        let shown: Vec<&Track> = tracks
+            .iter()
+            .filter(|track| self.channels.is_plotted(track))
+            .collect();
         if self.as_table {
             return self.table.show(
                 &mut ui.new_child(UiBuilder::new().max_rect(rect)),
@@ -138,7 +161,8 @@ impl Curves {
         let lanes = lanes.held_at(self.selection.held_view().map_or(&[], |view| &view.ranges));
         lanes.draw(ui);
         if shown.is_empty() {
-            ui.painter().rect_filled(frame, theme::RADIUS, theme::well());
+            ui.painter()
+                .rect_filled(frame, theme::RADIUS, theme::well());
             widgets::advice(ui, frame, &self.why_empty(cx.editor, tracks, clip));
         }
         let response = ui.interact(frame, Id::unique("curve plot"), Sense::CLICK | Sense::DRAG);
@@ -150,12 +174,14 @@ impl Curves {
         self.selection.interact(ui, &response, &lanes, axis, cx);
         match near.filter(|_| !response.dragged()) {
             Some(near) => {
-                ui.painter().circle_stroke(near.at, 4.5, (1.2, theme::strong()));
+                ui.painter()
+                    .circle_stroke(near.at, 4.5, (1.2, theme::strong()));
                 response.on_hover_text_at_pointer(near.describe(axis));
             }
             None => {
                 _ = response.on_hover_text_at_pointer(
-                    "Click to move the playhead, or drag a box round keys. The wheel zooms, and a right drag pans",
+                    "Click to move the playhead, or drag a box round keys. The wheel zooms, and \
+                     a right drag pans",
                 )
             }
         }
@@ -163,14 +189,24 @@ impl Curves {
 
     fn why_empty(&self, editor: &Editor, tracks: &[Track], clip: &Clip) -> String {
         let character = &editor.character;
-        match character.selection.bone.map(|bone| character.names.of(bone)) {
+        match character
+            .selection
+            .bone
+            .map(|bone| character.names.of(bone))
+        {
             _ if tracks.iter().any(|track| !track.is_constant) => {
                 "Every channel is hidden. Click one in the list to show it.".to_owned()
             }
             Some(bone) if tracks.is_empty() => {
-                format!("{bone} has no keys in {}. Press Escape to see which bones do.", clip.label())
+                format!(
+                    "{bone} has no keys in {}. Press Escape to see which bones do.",
+                    clip.label()
+                )
             }
-            Some(bone) => format!("{bone} holds still in {}: none of its channels changes.", clip.label()),
+            Some(bone) => format!(
+                "{bone} holds still in {}: none of its channels changes.",
+                clip.label()
+            ),
             None if self.shows_path => "Click the mesh to plot the path of a vertex.".to_owned(),
             None => format!("No morph changes in {}.", clip.label()),
         }

@@ -4,11 +4,12 @@ use egui::{Align2, Id, Rect, Ui, pos2, vec2};
 
 use super::axis::TimeAxis;
 use crate::editor::{PoseCommand, SelectCommand};
-use crate::pose::BoneActivity;
-use crate::scene::Clip;
+use crate::inspect::BoneActivity;
+use crate::model::Clip;
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
-use crate::ui::widgets::{self, VirtualList, cut_left, cut_right};
+use crate::ui::widgets;
+use crate::ui::widgets::{VirtualList, cut_left, cut_right};
 
 const ROW_HEIGHT: f32 = 16.0;
 /// In points. Slices and keys that lie closer than this are merged or left out.
@@ -24,52 +25,84 @@ impl Overview {
         let character = &cx.editor.character;
         let frame = Rect::from_x_y_ranges(axis.x_range, ui.max_rect().y_range());
         ui.painter().rect_filled(frame, 0.0, theme::well());
-        let Some(activity) = cx.editor.activity() else { return };
+        let Some(activity) = cx.editor.activity() else {
+            return;
+        };
         let clip = &character.scene.rig.clips[activity.clip];
         if activity.bones.is_empty() {
-            widgets::advice(ui, frame, "No bone has keys in this clip. Its morphs are under Options.");
-        }
-        self.list.show(ui, ROW_HEIGHT, activity.bones.len(), |ui, at, rect| {
-            let moving = &activity.bones[at];
-            let name = character.names.of(moving.bone);
-            let response = widgets::row(
+            widgets::advice(
                 ui,
-                rect,
-                Id::unique(("overview", moving.bone)),
-                &format!("Motion of {name}"),
-                None,
+                frame,
+                "No bone has keys in this clip. Its morphs are under Options.",
             );
-            if response.clicked() {
-                cx.send(SelectCommand::Bone(Some(moving.bone)));
-                if let Some(pointer) =
-                    response.interact_pointer_pos().filter(|at| axis.x_range.contains(at.x))
-                {
-                    cx.send(PoseCommand::Seek(axis.snapped_time_at(pointer.x) as f32));
+        }
+        self.list
+            .show(ui, ROW_HEIGHT, activity.bones.len(), |ui, at, rect| {
+                let moving = &activity.bones[at];
+                let name = character.names.of(moving.bone);
+                let response = widgets::row(
+                    ui,
+                    rect,
+                    Id::unique(("overview", moving.bone)),
+                    &format!("Motion of {name}"),
+                    None,
+                );
+                if response.clicked() {
+                    cx.send(SelectCommand::Bone(Some(moving.bone)));
+                    if let Some(pointer) = response
+                        .interact_pointer_pos()
+                        .filter(|at| axis.x_range.contains(at.x))
+                    {
+                        cx.send(PoseCommand::Seek(axis.snapped_time_at(pointer.x) as f32));
+                    }
                 }
-            }
-            response.on_hover_text_at_pointer(format!(
-                "{name}: a taller bar is a faster move, and a dot is a key.\nClick to see its curves."
-            ));
-            let colour = widgets::bone_colour(character, Some(moving.bone));
-            let mut label = rect.with_max_x(axis.x_range.min);
-            ui.painter().rect_filled(cut_left(&mut label, 15.0).shrink2(vec2(3.0, 3.5)), 2.0, colour);
-            let peak = moving.speeds.iter().copied().fold(0.0, f32::max);
-            let peak = if peak < 0.5 { "still".to_owned() } else { format!("up to {peak:.0}°/s") };
-            ui.painter().text(
-                cut_right(&mut label, 92.0).right_center() - vec2(6.0, 0.0),
-                Align2::RIGHT_CENTER,
-                peak,
-                theme::SMALL,
-                theme::weak(),
-            );
-            widgets::bone_name(ui.painter(), label, character, moving.bone, theme::SMALL, theme::text());
+                response.on_hover_text_at_pointer(format!(
+                    "{name}: a taller bar is a faster move, and a dot is a key.\nClick to see its \
+                 curves."
+                ));
+                let colour = widgets::bone_colour(character, Some(moving.bone));
+                let mut label = rect.with_max_x(axis.x_range.min);
+                ui.painter().rect_filled(
+                    cut_left(&mut label, 15.0).shrink2(vec2(3.0, 3.5)),
+                    2.0,
+                    colour,
+                );
+                let peak = moving.speeds.iter().copied().fold(0.0, f32::max);
+                let peak = if peak < 0.5 {
+                    "still".to_owned()
+                } else {
+                    format!("up to {peak:.0}°/s")
+                };
+                ui.painter().text(
+                    cut_right(&mut label, 92.0).right_center() - vec2(6.0, 0.0),
+                    Align2::RIGHT_CENTER,
+                    peak,
+                    theme::SMALL,
+                    theme::weak(),
+                );
+                widgets::bone_name(
+                    ui.painter(),
+                    label,
+                    character,
+                    moving.bone,
+                    theme::SMALL,
+                    theme::text(),
+                );
 
-            let strip = Rect::from_x_y_ranges(axis.x_range, rect.y_range());
-            let mut mesh = egui::Mesh::default();
-            add_speeds(&mut mesh, strip, axis, clip, moving, activity.top_speed, colour);
-            add_keys(&mut mesh, strip, axis, clip, moving);
-            ui.painter_at(strip).add(mesh);
-        });
+                let strip = Rect::from_x_y_ranges(axis.x_range, rect.y_range());
+                let mut mesh = egui::Mesh::default();
+                add_speeds(
+                    &mut mesh,
+                    strip,
+                    axis,
+                    clip,
+                    moving,
+                    activity.top_speed,
+                    colour,
+                );
+                add_keys(&mut mesh, strip, axis, clip, moving);
+                ui.painter_at(strip).add(mesh);
+            });
     }
 }
 
@@ -89,7 +122,8 @@ fn add_speeds(
     for (at, speeds) in moving.speeds.chunks(merged).enumerate() {
         let x = left + at as f32 * width;
         // By the root, a slow sway still shows beside a pop.
-        let height = (speeds.iter().copied().fold(0.0, f32::max) / top_speed).sqrt() * (ROW_HEIGHT - 2.0);
+        let height =
+            (speeds.iter().copied().fold(0.0, f32::max) / top_speed).sqrt() * (ROW_HEIGHT - 2.0);
         if height >= 0.5 && x < strip.right() && x + width > strip.left() {
             mesh.add_colored_rect(
                 Rect::from_x_y_ranges(x..=x + width, strip.bottom() - height..=strip.bottom()),
@@ -99,9 +133,23 @@ fn add_speeds(
     }
 }
 
-fn add_keys(mesh: &mut egui::Mesh, strip: Rect, axis: &TimeAxis, clip: &Clip, moving: &BoneActivity) {
-    let own = clip.channels.iter().filter(|channel| channel.node == moving.bone);
-    let Some(times) = own.map(|channel| &channel.times_secs).max_by_key(|times| times.len()) else { return };
+fn add_keys(
+    mesh: &mut egui::Mesh,
+    strip: Rect,
+    axis: &TimeAxis,
+    clip: &Clip,
+    moving: &BoneActivity,
+) {
+    let own = clip
+        .channels
+        .iter()
+        .filter(|channel| channel.node == moving.bone);
+    let Some(times) = own
+        .map(|channel| &channel.times_secs)
+        .max_by_key(|times| times.len())
+    else {
+        return;
+    };
     let index_at = |time_secs: f64| times.partition_point(|&time| f64::from(time) < time_secs);
     let in_view = &times[index_at(axis.from_secs)..index_at(axis.to_secs)];
     if in_view.len() as f32 * FINEST < strip.width() {

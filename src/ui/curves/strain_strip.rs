@@ -4,7 +4,7 @@ use egui::{Align2, Id, Rect, Sense, Ui, pos2, vec2};
 
 use super::axis::TimeAxis;
 use crate::editor::{Combine, PoseCommand, SelectCommand};
-use crate::pose::Strain;
+use crate::inspect::Strain;
 use crate::render::{Look, Mode, Ramp};
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
@@ -14,7 +14,8 @@ pub const HEIGHT: f32 = 21.0;
 /// The scale spans at least this change of length, so that a clip which hardly strains stays flat.
 const LEAST_SPAN: f32 = 0.25;
 
-/// Every skin strains somewhere all the time, so the strip shows only what rises above the clip's median.
+/// Every skin strains somewhere all the time, so the strip shows only what rises above the clip's
+/// median.
 #[derive(Debug, PartialEq)]
 struct Scale {
     usual: f32,
@@ -25,7 +26,10 @@ impl Scale {
     fn of(mut changes: Vec<f32>) -> Option<Self> {
         changes.sort_by(f32::total_cmp);
         let usual = *changes.get(changes.len() / 2)?;
-        Some(Self { usual, top: changes.last()?.max(usual + (usual / 2.0).max(LEAST_SPAN)) })
+        Some(Self {
+            usual,
+            top: changes.last()?.max(usual + (usual / 2.0).max(LEAST_SPAN)),
+        })
     }
 
     fn share(&self, change: f32) -> f32 {
@@ -38,10 +42,20 @@ pub fn show(ui: &Ui, mut row: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
     let rect = Rect::from_x_y_ranges(axis.x_range, row.y_range());
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, theme::RADIUS, theme::well());
-    let Some(measured) = cx.editor.strain() else { return };
+    let Some(measured) = cx.editor.strain() else {
+        return;
+    };
     let strains = &measured.1;
-    let Some(scale) = Scale::of(strains.iter().map(Strain::change).collect()) else { return };
-    let Some(ramp) = (Look { mode: Mode::Error, ..Look::default() }).ramp() else { return };
+    let Some(scale) = Scale::of(strains.iter().map(Strain::change).collect()) else {
+        return;
+    };
+    let Some(ramp) = (Look {
+        mode: Mode::Error,
+        ..Look::default()
+    })
+    .ramp() else {
+        return;
+    };
     legend(ui, row.with_max_x(rect.left() - 6.0), &scale, ramp);
 
     let x = |strain: &Strain| axis.x(f64::from(strain.time_secs));
@@ -51,10 +65,16 @@ pub fn show(ui: &Ui, mut row: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
     });
     painter.add(band(rect.bottom(), ramp, columns));
     let response = ui.interact(rect, Id::unique("strain strip"), Sense::CLICK);
-    response
-        .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Worst strain over the clip"));
-    let Some(pointer) = response.hover_pos() else { return };
-    let Some(near) = strains.iter().min_by_key(|strain| (x(strain) - pointer.x).abs().to_bits()) else {
+    response.widget_info(|| {
+        egui::WidgetInfo::labeled(egui::Role::Button, true, "Worst strain over the clip")
+    });
+    let Some(pointer) = response.hover_pos() else {
+        return;
+    };
+    let Some(near) = strains
+        .iter()
+        .min_by_key(|strain| (x(strain) - pointer.x).abs().to_bits())
+    else {
         return;
     };
     if response.clicked() {
@@ -66,7 +86,11 @@ pub fn show(ui: &Ui, mut row: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
         axis.describe(f64::from(near.time_secs)),
         near.vertex.index(),
         near.change() * 100.0,
-        if near.ratio > 1.0 { "longer" } else { "shorter" },
+        if near.ratio > 1.0 {
+            "longer"
+        } else {
+            "shorter"
+        },
     ));
 }
 
@@ -75,7 +99,8 @@ fn band(bottom: f32, ramp: Ramp, columns: impl Iterator<Item = (f32, f32, f32)>)
     let mut mesh = egui::Mesh::default();
     for (x, height, share) in columns {
         if let Some(before) = (mesh.vertices.len() as u32).checked_sub(2) {
-            mesh.indices.extend([0, 1, 2, 2, 1, 3].map(|corner| before + corner));
+            mesh.indices
+                .extend([0, 1, 2, 2, 1, 3].map(|corner| before + corner));
         }
         let colour = theme::colour(ramp.at(share));
         mesh.colored_vertex(pos2(x, bottom - height), colour);
@@ -86,10 +111,17 @@ fn band(bottom: f32, ramp: Ramp, columns: impl Iterator<Item = (f32, f32, f32)>)
 
 fn legend(ui: &Ui, mut rect: Rect, scale: &Scale, ramp: Ramp) {
     let painter = ui.painter_at(rect);
-    let tip = "How far the most stretched or squeezed edge is from its length in the bind pose. The strip is flat at what is usual for this clip, so a peak marks a moment to look at";
-    ui.interact(rect, Id::unique("strain legend"), Sense::hover()).on_hover_text(tip);
+    let tip = "How far the most stretched or squeezed edge is from its length in the bind pose. \
+         The strip is flat at what is usual for this clip, so a peak marks a moment to look \
+         at";
+    ui.interact(rect, Id::unique("strain legend"), Sense::hover())
+        .on_hover_text(tip);
     let percent = |change: f32| {
-        if change < 9.0 { format!("{:.0}%", change * 100.0) } else { format!("{:.0}×", change + 1.0) }
+        if change < 9.0 {
+            format!("{:.0}%", change * 100.0)
+        } else {
+            format!("{:.0}×", change + 1.0)
+        }
     };
     painter.text(
         cut_left(&mut rect, 70.0).left_center(),

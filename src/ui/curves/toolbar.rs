@@ -5,7 +5,8 @@ use egui::{Button, Ui};
 use super::{CurveOptions, Curves};
 use crate::editor::{Edit, GhostSource, PoseCommand, State};
 use crate::ui::context::PanelContext;
-use crate::ui::widgets::{self, Icon, check};
+use crate::ui::widgets;
+use crate::ui::widgets::{Icon, check};
 
 pub const SET_KEY_TIP: &str = "Write what you posed by hand into the clip, as keys at the playhead";
 
@@ -17,15 +18,21 @@ impl Curves {
         } else {
             (Icon::Maximize, "Maximize the panel")
         };
-        self.is_maximized ^= icon.button(ui, label, &format!("{label} (Ctrl+Space)")).clicked();
-        widgets::options_menu(ui, Button::new("Options"), "Choose what is plotted, and how", |ui| {
-            self.options(ui, options)
-        });
+        self.is_maximized ^= icon
+            .button(ui, label, &format!("{label} (Ctrl+Space)"))
+            .clicked();
+        widgets::options_menu(
+            ui,
+            Button::new("Options"),
+            "Choose what is plotted, and how",
+            |ui| self.options(ui, options),
+        );
         widgets::toggle(
             ui,
             &mut options.raw,
             "Raw",
-            "Plot the numbers that the file stores: quaternions, and translations in the parent's units",
+            "Plot the numbers that the file stores: quaternions, and translations in the \
+             parent's units",
         );
         ghost_menu(ui, cx);
         let playback = &cx.editor.character.playback;
@@ -35,7 +42,9 @@ impl Curves {
         {
             cx.send(Edit::SetKeys);
         }
-        let is_zoomed = self.zoomed.is_some_and(|(clip, _)| clip == cx.editor.character.playback.clip);
+        let is_zoomed = self
+            .zoomed
+            .is_some_and(|(clip, _)| clip == cx.editor.character.playback.clip);
         if is_zoomed && widgets::button(ui, true, "Fit", "Show the whole clip again") {
             self.zoomed = None;
         }
@@ -44,13 +53,22 @@ impl Curves {
     fn options(&mut self, ui: &mut Ui, options: &mut CurveOptions) {
         ui.horizontal(|ui| {
             let units = [
-                (false, "Frames", "Count frames at the rate of the clip's own keys"),
+                (
+                    false,
+                    "Frames",
+                    "Count frames at the rate of the clip's own keys",
+                ),
                 (true, "Seconds", "Count seconds"),
             ];
             widgets::choice(ui, &mut options.in_seconds, &units);
         });
         ui.separator();
-        check(ui, &mut self.shows_morphs, "Morph weights", "Plot the morph weights that the clip animates");
+        check(
+            ui,
+            &mut self.shows_morphs,
+            "Morph weights",
+            "Plot the morph weights that the clip animates",
+        );
         check(
             ui,
             &mut self.shows_path,
@@ -70,14 +88,24 @@ impl Curves {
             "Cubic tangents",
             "Draw the tangents of every cubic key, and not only of the selected ones",
         );
-        check(ui, &mut self.as_table, "Table of keys", "List the keys instead of plotting them");
+        check(
+            ui,
+            &mut self.as_table,
+            "Table of keys",
+            "List the keys instead of plotting them",
+        );
     }
 }
 
 fn ghost_menu(ui: &mut Ui, cx: &mut PanelContext) {
     let character = &cx.editor.character;
-    let clips =
-        character.scene.rig.clips.iter().enumerate().filter(|(clip, _)| *clip != character.playback.clip);
+    let clips = character
+        .scene
+        .rig
+        .clips
+        .iter()
+        .enumerate()
+        .filter(|(clip, _)| *clip != character.playback.clip);
     let button = Button::new("Ghost").selected(character.playback.ghost.is_some());
     let (response, _) = egui::containers::menu::MenuButton::from_button(button).ui(ui, |ui| {
         let compared = character
@@ -86,14 +114,27 @@ fn ghost_menu(ui: &mut Ui, cx: &mut PanelContext) {
             .as_ref()
             .map(|file| (Some(GhostSource::ComparedFile), file.name.clone()));
         let clips = clips.map(|(at, clip)| (Some(GhostSource::Clip(at)), clip.label()));
-        egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
-            for (source, label) in [(None, "No ghost".to_owned())].into_iter().chain(compared).chain(clips) {
-                let item = Button::selectable(character.playback.ghost == source, &label);
-                if ui.add(item).accessible_name(format!("Ghost: {label}")).clicked() {
-                    cx.send(PoseCommand::Ghost(source));
+        egui::ScrollArea::vertical()
+            .max_height(300.0)
+            .show(ui, |ui| {
+                for (source, label) in [(None, "No ghost".to_owned())]
+                    .into_iter()
+                    .chain(compared)
+                    .chain(clips)
+                {
+                    let item = Button::selectable(character.playback.ghost == source, &label);
+                    if ui
+                        .add(item)
+                        .accessible_name(format!("Ghost: {label}"))
+                        .clicked()
+                    {
+                        cx.send(PoseCommand::Ghost(source));
+                    }
                 }
-            }
-        });
+            });
     });
-    response.on_hover_text("Lay another clip, or the compared file, over this one: dashed in the curves, and pale blue in the viewport");
+    response.on_hover_text(
+        "Lay another clip, or the compared file, over this one: dashed in the curves, and \
+         pale blue in the viewport",
+    );
 }

@@ -3,11 +3,12 @@
 use egui::Color32;
 use egui::ecolor::Hsva;
 
-use crate::edit::clips::KeyAddress;
 use crate::editor::{Editor, Ghost, GhostSource, Settings};
-use crate::pose::{Curve, CurveForm, PlotSpace};
+use crate::inspect::{Curve, CurveForm, PlotSpace};
+use crate::model::{Channel, NodeId, Property, Revision, Rig, VertexId};
+use crate::ops::clips::KeyAddress;
 use crate::render::AXIS_COLOURS;
-use crate::scene::{Channel, NodeId, Property, Revision, Rig, VertexId, listed};
+use crate::text::listed;
 use crate::ui::theme;
 
 const AXES: [&str; 4] = ["X", "Y", "Z", "W"];
@@ -68,7 +69,9 @@ struct Shade {
 
 impl Track {
     pub fn colour(&self) -> Color32 {
-        let base = AXIS_COLOURS.get(self.shade.axis).map_or(theme::warning(), |&colour| theme::ink(colour));
+        let base = AXIS_COLOURS
+            .get(self.shade.axis)
+            .map_or(theme::warning(), |&colour| theme::ink(colour));
         let mut colour = Hsva::from(base);
         colour.h = (colour.h + self.shade.hue_shift).fract();
         colour.into()
@@ -76,8 +79,17 @@ impl Track {
 
     pub fn address(&self, time_secs: f64) -> Option<KeyAddress> {
         let property = self.property?;
-        let component = if let Property::MorphWeight(_) = property { 0 } else { self.source.component };
-        Some(KeyAddress { node: self.source.node, property, component, time_secs: time_secs as f32 })
+        let component = if let Property::MorphWeight(_) = property {
+            0
+        } else {
+            self.source.component
+        };
+        Some(KeyAddress {
+            node: self.source.node,
+            property,
+            component,
+            time_secs: time_secs as f32,
+        })
     }
 
     /// The number of the key at this address, if it is one of this curve's.
@@ -88,8 +100,14 @@ impl Track {
     }
 
     pub fn format(&self, value: f64) -> String {
-        let Unit { decimals, suffix, .. } = self.unit;
-        let value = if value.abs() < 0.5 * 0.1f64.powi(decimals as i32) { 0.0 } else { value };
+        let Unit {
+            decimals, suffix, ..
+        } = self.unit;
+        let value = if value.abs() < 0.5 * 0.1f64.powi(decimals as i32) {
+            0.0
+        } else {
+            value
+        };
         format!("{value:.decimals$}{suffix}")
     }
 }
@@ -119,7 +137,10 @@ impl Wanted {
             morphs,
             wants_path,
             path: picked.map(|vertex| (vertex, character.view.revision, editor.settings)),
-            ghost: character.playback.ghost.zip(editor.ghost().map(|ghost| ghost.scene.rig.revision)),
+            ghost: character
+                .playback
+                .ghost
+                .zip(editor.ghost().map(|ghost| ghost.scene.rig.revision)),
         }
     }
 
@@ -128,7 +149,11 @@ impl Wanted {
     }
 
     pub fn title(&self, editor: &Editor) -> String {
-        let names = listed(self.bones.iter().map(|&bone| editor.character.names.of(bone)));
+        let names = listed(
+            self.bones
+                .iter()
+                .map(|&bone| editor.character.names.of(bone)),
+        );
         match (self.bones.is_empty(), self.raw) {
             (true, _) => "Channels".to_owned(),
             (false, true) => format!("{names}, as stored"),
@@ -153,13 +178,20 @@ impl Wanted {
     }
 
     fn unit(&self, kind: Kind, size: f32) -> Unit {
-        let unit = |title, suffix, decimals, noise| Unit { title, suffix, decimals, noise };
+        let unit = |title, suffix, decimals, noise| Unit {
+            title,
+            suffix,
+            decimals,
+            noise,
+        };
         let still_metres = f64::from(size) * 2e-5;
         match (kind, self.raw) {
             (Kind::Rotation, false) => unit("Rotation, in degrees", "°", 1, 0.02),
             (Kind::Rotation, true) => unit("Rotation, as a quaternion", "", 4, 1e-4),
             (Kind::Translation, false) => unit("Translation, in metres", " m", 3, still_metres),
-            (Kind::Translation, true) => unit("Translation, in the parent's units", "", 4, still_metres),
+            (Kind::Translation, true) => {
+                unit("Translation, in the parent's units", "", 4, still_metres)
+            }
             (Kind::Scale, _) => unit("Scale", "×", 3, 2e-4),
             (Kind::Morph, _) => unit("Morph weights", "", 3, 1e-4),
             (Kind::Path, _) => unit("Place of the vertex, in metres", " m", 3, still_metres),
@@ -184,39 +216,61 @@ impl Wanted {
         let character = &editor.character;
         let rig = &character.view.scene.rig;
         let node = self.bones[place];
-        let Some(channel) = rig.clips[self.clip].channel(node, property) else { return Vec::new() };
+        let Some(channel) = rig.clips[self.clip].channel(node, property) else {
+            return Vec::new();
+        };
         let (kind, word) = match property {
             Property::Rotation => (Kind::Rotation, "Rotation"),
             Property::Translation => (Kind::Translation, "Translation"),
             _ => (Kind::Scale, "Scale"),
         };
         let ghost_curves = ghost.and_then(|ghost| {
-            let channel = ghost.scene.rig.clips[ghost.clip?].channel(editor.ghost_bone(node)?, property)?;
+            let channel =
+                ghost.scene.rig.clips[ghost.clip?].channel(editor.ghost_bone(node)?, property)?;
             let curves = self.curves(&ghost.scene.rig, ghost.clip?, channel);
-            Some(curves.into_iter().map(|curve| GhostCurve { curve, lead_secs: f64::from(ghost.lead_secs) }))
+            Some(curves.into_iter().map(|curve| GhostCurve {
+                curve,
+                lead_secs: f64::from(ghost.lead_secs),
+            }))
         });
         let mut ghost_curves = ghost_curves.into_iter().flatten();
-        let owner =
-            if self.bones.len() > 1 { format!("{} ", character.names.of(node)) } else { String::new() };
+        let owner = if self.bones.len() > 1 {
+            format!("{} ", character.names.of(node))
+        } else {
+            String::new()
+        };
         let unit = self.unit(kind, character.size);
         let track = |(component, curve): (usize, Curve)| {
             let ghost = ghost_curves.next();
             Track {
-                source: Source { kind, node, component },
+                source: Source {
+                    kind,
+                    node,
+                    component,
+                },
                 property: Some(property),
                 name: format!("{owner}{word} {}", AXES[component]),
                 interpolation: channel.interpolation.name(),
                 unit,
-                shade: Shade { axis: component, hue_shift: place as f32 * 0.13 },
+                shade: Shade {
+                    axis: component,
+                    hue_shift: place as f32 * 0.13,
+                },
                 is_constant: holds_still(
-                    [&curve].into_iter().chain(ghost.as_ref().map(|ghost| &ghost.curve)),
+                    [&curve]
+                        .into_iter()
+                        .chain(ghost.as_ref().map(|ghost| &ghost.curve)),
                     unit,
                 ),
                 curve,
                 ghost,
             }
         };
-        self.curves(rig, self.clip, channel).into_iter().enumerate().map(track).collect()
+        self.curves(rig, self.clip, channel)
+            .into_iter()
+            .enumerate()
+            .map(track)
+            .collect()
     }
 
     fn morph_tracks(&self, editor: &Editor) -> Vec<Track> {
@@ -229,16 +283,28 @@ impl Wanted {
                 Property::MorphWeight(target) => target,
                 _ => continue,
             };
-            let names = rig.nodes[channel.node].mesh.map_or(&[][..], |mesh| &rig.meshes[mesh].morph_names);
+            let names = rig.nodes[channel.node]
+                .mesh
+                .map_or(&[][..], |mesh| &rig.meshes[mesh].morph_names);
             for (target, curve) in (first..).zip(Curve::of_channel(channel, CurveForm::AsStored)) {
-                let name = names.get(target).cloned().unwrap_or_else(|| format!("target {target}"));
+                let name = names
+                    .get(target)
+                    .cloned()
+                    .unwrap_or_else(|| format!("target {target}"));
                 tracks.push(Track {
-                    source: Source { kind: Kind::Morph, node: channel.node, component: target },
+                    source: Source {
+                        kind: Kind::Morph,
+                        node: channel.node,
+                        component: target,
+                    },
                     property: Some(channel.property),
                     name: format!("{} {name}", rig.nodes.label(channel.node)),
                     interpolation: channel.interpolation.name(),
                     unit,
-                    shade: Shade { axis: 0, hue_shift: target as f32 * 0.382 },
+                    shade: Shade {
+                        axis: 0,
+                        hue_shift: target as f32 * 0.382,
+                    },
                     is_constant: holds_still([&curve].into_iter(), unit),
                     curve,
                     ghost: None,
@@ -249,16 +315,25 @@ impl Wanted {
     }
 
     fn path_tracks(&self, editor: &Editor) -> Vec<Track> {
-        let Some((vertex, _, settings)) = self.path else { return Vec::new() };
+        let Some((vertex, _, settings)) = self.path else {
+            return Vec::new();
+        };
         let view = &editor.character.view;
         let unit = self.unit(Kind::Path, editor.character.size);
         let track = |(component, curve): (usize, Curve)| Track {
-            source: Source { kind: Kind::Path, node: view.scene.rig.parts[vertex.part()].node, component },
+            source: Source {
+                kind: Kind::Path,
+                node: view.scene.rig.parts[vertex.part()].node,
+                component,
+            },
             property: None,
             name: format!("Vertex {} {}", vertex.index(), AXES[component]),
             interpolation: "in world space",
             unit,
-            shade: Shade { axis: component, hue_shift: 0.0 },
+            shade: Shade {
+                axis: component,
+                hue_shift: 0.0,
+            },
             is_constant: holds_still([&curve].into_iter(), unit),
             curve,
             ghost: None,
@@ -273,7 +348,9 @@ impl Wanted {
 
 /// Whether all of these curves stay at one value.
 fn holds_still<'a>(curves: impl Iterator<Item = &'a Curve>, unit: Unit) -> bool {
-    let extent = curves.filter_map(Curve::extent).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let extent = curves
+        .filter_map(Curve::extent)
+        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
     // Stored as `f32`, a large value flickers in its last digits.
     extent.is_none_or(|[low, high]| high - low <= unit.noise.max(high.abs() * 1e-5))
 }

@@ -1,4 +1,5 @@
-//! File dialogs, on their own thread so that the window keeps drawing, and a way round one that is lost or fails.
+//! File dialogs, on their own thread so that the window keeps drawing, and a way round one that is
+//! lost or fails.
 
 pub mod native;
 mod reminder;
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use crate::editor::{Command, Editor, FileCommand, OpenFile, Origin, ProposalCommand};
+use crate::editor::{Command, Editor, FileCommand, OpenFile, Origin, PreviewCommand};
 
 const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "GLB", "GLTF", "VRM", "VRMA"];
 const FBX_EXTENSIONS: [&str; 2] = ["fbx", "FBX"];
@@ -34,14 +35,14 @@ impl Purpose {
     pub fn borrow() -> Self {
         Self::Read {
             title: "Add clips from",
-            then: Box::new(|path| ProposalCommand::BorrowFrom(path).into()),
+            then: Box::new(|path| PreviewCommand::BorrowFrom(path).into()),
         }
     }
 
     pub fn add_meshes() -> Self {
         Self::Read {
             title: "Add meshes from",
-            then: Box::new(|path| ProposalCommand::AddMeshesFrom(path).into()),
+            then: Box::new(|path| PreviewCommand::AddMeshesFrom(path).into()),
         }
     }
 
@@ -63,9 +64,12 @@ pub struct Question {
 }
 
 impl Question {
-    /// It starts in the model's folder or, if that was renamed or removed, the nearest one above that is there.
+    /// It starts in the model's folder or, if that was renamed or removed, the nearest one above
+    /// that is there.
     pub fn saving(file: &OpenFile, title: String) -> Self {
-        let folder = file.path().and_then(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()));
+        let folder = file
+            .path()
+            .and_then(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()));
         Self {
             title,
             folder: folder.map(Path::to_owned),
@@ -88,9 +92,12 @@ impl Question {
             Purpose::Locate => reading("Locate the model"),
             Purpose::Export { extension, .. } => Self {
                 title: "Save as".to_owned(),
-                name: saving
-                    .name
-                    .map(|name| Path::new(&name).with_extension(extension).display().to_string()),
+                name: saving.name.map(|name| {
+                    Path::new(&name)
+                        .with_extension(extension)
+                        .display()
+                        .to_string()
+                }),
                 folder: saving.folder,
                 extensions: vec![extension],
             },
@@ -124,7 +131,13 @@ pub struct Dialogs {
 
 impl Dialogs {
     pub fn new(chooser: Chooser, ctx: egui::Context) -> Self {
-        Self { chooser, ctx, asking: None, concluding: None, newly_exported: None }
+        Self {
+            chooser,
+            ctx,
+            asking: None,
+            concluding: None,
+            newly_exported: None,
+        }
     }
 
     /// Whether an answer is still to come from another thread.
@@ -134,7 +147,9 @@ impl Dialogs {
     }
 
     pub fn takes_keys(&self) -> bool {
-        self.asking.as_ref().is_some_and(|asking| asking.reminder.is_shown())
+        self.asking
+            .as_ref()
+            .is_some_and(|asking| asking.reminder.is_shown())
     }
 
     /// While a dialog is open, asking again points the user to it.
@@ -146,7 +161,14 @@ impl Dialogs {
         let question = Question::about(&purpose, &file);
         let (sender, answers) = channel();
         let reminder = reminder::Reminder::new(&question);
-        self.asking = Some(Asking { purpose, question, file, answers, sender, reminder });
+        self.asking = Some(Asking {
+            purpose,
+            question,
+            file,
+            answers,
+            sender,
+            reminder,
+        });
         self.open_system_dialog();
     }
 
@@ -178,7 +200,9 @@ impl Dialogs {
     }
 
     pub fn show(&mut self, ctx: &egui::Context) {
-        let Some(asking) = &mut self.asking else { return };
+        let Some(asking) = &mut self.asking else {
+            return;
+        };
         match asking.reminder.show(ctx, &asking.question) {
             Some(reminder::Choice::OpenAgain) => self.open_system_dialog(),
             Some(reminder::Choice::Path(path)) => self.conclude(Some(path)),
@@ -188,7 +212,15 @@ impl Dialogs {
     }
 
     fn conclude(&mut self, path: Option<PathBuf>) {
-        let Some(Asking { purpose, question, file, .. }) = self.asking.take() else { return };
+        let Some(Asking {
+            purpose,
+            question,
+            file,
+            ..
+        }) = self.asking.take()
+        else {
+            return;
+        };
         let path = path.map(|path| with_extension(path, &question));
         if let (Purpose::Export { .. }, Some(path)) = (&purpose, &path) {
             self.newly_exported = Some(path.display().to_string());
@@ -203,8 +235,8 @@ impl Dialogs {
     }
 }
 
-/// Some dialogs do not add the extension. The dialog did not ask about replacing the longer name, so
-/// an existing file of that name is left alone.
+/// Some dialogs do not add the extension. The dialog did not ask about replacing the longer name,
+/// so an existing file of that name is left alone.
 fn with_extension(path: PathBuf, question: &Question) -> PathBuf {
     let suggested = question
         .name
@@ -224,11 +256,16 @@ fn outcome(purpose: Purpose, path: Option<PathBuf>, file: &OpenFile) -> Command 
         (_, None) => Command::Say("No file was chosen".to_owned()),
         (Purpose::Read { then, .. }, Some(path)) => then(path),
         (Purpose::Export { extension, write }, Some(path)) => {
-            match file.check_export(&path, extension).and_then(|()| write(&path)) {
+            match file
+                .check_export(&path, extension)
+                .and_then(|()| write(&path))
+            {
                 Ok(()) => Command::Say(format!("Wrote {}", path.display())),
-                Err(cause) => {
-                    FileCommand::Report(format!("Rigscope cannot write {}: {cause}", path.display())).into()
-                }
+                Err(cause) => FileCommand::Report(format!(
+                    "Rigscope cannot write {}: {cause}",
+                    path.display()
+                ))
+                .into(),
             }
         }
     }

@@ -9,17 +9,25 @@ use super::{Chooser, Question};
 pub fn chooser(template: rfd::AsyncFileDialog) -> Chooser {
     let template = Mutex::new(template);
     Arc::new(move |question| {
-        let dialog = template.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let dialog = template
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
         ask(dialog, question)
     })
 }
 
-fn ask(dialog: rfd::AsyncFileDialog, question: &Question) -> Result<Option<std::path::PathBuf>, String> {
+fn ask(
+    dialog: rfd::AsyncFileDialog,
+    question: &Question,
+) -> Result<Option<std::path::PathBuf>, String> {
     let kind = match question.extensions[..] {
         [only] => only.to_uppercase(),
         _ => "glTF and VRM".to_owned(),
     };
-    let mut dialog = dialog.set_title(&question.title).add_filter(kind, &question.extensions);
+    let mut dialog = dialog
+        .set_title(&question.title)
+        .add_filter(kind, &question.extensions);
     // macOS joins all filters into one list of extensions, and would take the star for one.
     if !cfg!(target_os = "macos") {
         dialog = dialog.add_filter("All files", &["*"]);
@@ -32,10 +40,13 @@ fn ask(dialog: rfd::AsyncFileDialog, question: &Question) -> Result<Option<std::
         Some(name) => pollster::block_on(dialog.set_file_name(name).save_file()),
         None => pollster::block_on(dialog.pick_file()),
     };
-    // rfd gives the same answer for "cancelled" and "no dialog to show", but nobody cancels this fast.
-    if chosen.is_none() && cfg!(target_os = "linux") && asked.elapsed() < Duration::from_millis(150) {
+    // rfd gives the same answer for "cancelled" and "no dialog to show", but nobody cancels this
+    // fast.
+    if chosen.is_none() && cfg!(target_os = "linux") && asked.elapsed() < Duration::from_millis(150)
+    {
         return Err(
-            "The system showed no file dialog. On Linux that takes `xdg-desktop-portal` or `zenity`."
+            "The system showed no file dialog. On Linux that takes `xdg-desktop-portal` or \
+             `zenity`."
                 .to_owned(),
         );
     }

@@ -1,4 +1,5 @@
-//! Says that a file dialog is open somewhere, and takes a typed path when it cannot be found or shown.
+//! Says that a file dialog is open somewhere, and takes a typed path when it cannot be found or
+//! shown.
 
 use std::path::PathBuf;
 
@@ -22,9 +23,20 @@ pub struct Reminder {
 
 impl Reminder {
     pub fn new(question: &Question) -> Self {
-        let folder = question.folder.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-        let typed = folder.join(question.name.as_deref().unwrap_or_default()).display().to_string();
-        Self { is_shown: false, failure: None, typed }
+        let folder = question
+            .folder
+            .clone()
+            .or_else(|| std::env::current_dir().ok())
+            .unwrap_or_default();
+        let typed = folder
+            .join(question.name.as_deref().unwrap_or_default())
+            .display()
+            .to_string();
+        Self {
+            is_shown: false,
+            failure: None,
+            typed,
+        }
     }
 
     pub fn is_shown(&self) -> bool {
@@ -47,40 +59,57 @@ impl Reminder {
             return None;
         }
         let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(16);
-        let modal = Modal::new(Id::unique("dialog reminder")).frame(frame).show(ctx, |ui| {
-            ui.set_width(520.0);
-            ui.heading(&question.title);
-            ui.add_space(6.0);
-            let situation = self
-                .failure
-                .as_deref()
-                .unwrap_or("A file dialog is open for this, perhaps behind the window.");
-            ui.label(format!("{situation} You can type the path here instead."));
-            ui.add_space(6.0);
-            let field = ui
-                .add(TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY))
-                .accessible_name("Path");
-            let path = PathBuf::from(self.typed.trim());
-            let verb = match &question.name {
-                None => "Open",
-                Some(_) if path.exists() => "Replace",
-                Some(_) => "Save",
-            };
-            let is_usable = !path.is_dir() && path.file_name().is_some();
-            let by_enter = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-            ui.add_space(12.0);
-            let buttons = ui.horizontal(|ui| {
-                ui.spacing_mut().button_padding = egui::vec2(14.0, 4.0);
-                let use_path =
-                    widgets::button(ui, is_usable, verb, "Use the typed path") || (by_enter && is_usable);
-                let again =
-                    widgets::button(ui, true, "Show the Dialog", "Open the system's dialog again, in front");
-                let cancel = widgets::button(ui, true, "Cancel", "Choose no file");
-                [(use_path, Choice::Path(path)), (again, Choice::OpenAgain), (cancel, Choice::Cancel)]
+        let modal = Modal::new(Id::unique("dialog reminder"))
+            .frame(frame)
+            .show(ctx, |ui| {
+                ui.set_width(520.0);
+                ui.heading(&question.title);
+                ui.add_space(6.0);
+                let situation = self
+                    .failure
+                    .as_deref()
+                    .unwrap_or("A file dialog is open for this, perhaps behind the window.");
+                ui.label(format!("{situation} You can type the path here instead."));
+                ui.add_space(6.0);
+                let field = ui
+                    .add(TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY))
+                    .accessible_name("Path");
+                let path = PathBuf::from(self.typed.trim());
+                let verb = match &question.name {
+                    None => "Open",
+                    Some(_) if path.exists() => "Replace",
+                    Some(_) => "Save",
+                };
+                let is_usable = !path.is_dir() && path.file_name().is_some();
+                let by_enter =
+                    field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+                ui.add_space(12.0);
+                let buttons = ui.horizontal(|ui| {
+                    ui.spacing_mut().button_padding = egui::vec2(14.0, 4.0);
+                    let use_path = widgets::button(ui, is_usable, verb, "Use the typed path")
+                        || (by_enter && is_usable);
+                    let again = widgets::button(
+                        ui,
+                        true,
+                        "Show the Dialog",
+                        "Open the system's dialog again, in front",
+                    );
+                    let cancel = widgets::button(ui, true, "Cancel", "Choose no file");
+                    [
+                        (use_path, Choice::Path(path)),
+                        (again, Choice::OpenAgain),
+                        (cancel, Choice::Cancel),
+                    ]
+                });
+                buttons
+                    .inner
+                    .into_iter()
+                    .find(|(is_chosen, _)| *is_chosen)
+                    .map(|(_, choice)| choice)
             });
-            buttons.inner.into_iter().find(|(is_chosen, _)| *is_chosen).map(|(_, choice)| choice)
-        });
-        let by_escape = ctx.input(|input| input.key_pressed(Key::Escape)).then_some(Choice::Cancel);
+        let by_escape = ctx
+            .input(|input| input.key_pressed(Key::Escape))
+            .then_some(Choice::Cancel);
         let choice = modal.inner.or(by_escape);
         if matches!(choice, Some(Choice::OpenAgain)) {
             self.is_shown = false;

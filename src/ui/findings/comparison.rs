@@ -7,11 +7,15 @@ use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::dialogs::Purpose;
 use crate::ui::widgets;
 
-pub const COMPARE_TIP: &str = "Colour how far each vertex lies from its counterpart in another file";
+pub const COMPARE_TIP: &str =
+    "Colour how far each vertex lies from its counterpart in another file";
 
 pub fn ask_for_file(cx: &mut PanelContext) {
     let then = Box::new(|path| Command::CompareWith(Some(path)));
-    cx.view(ViewCommand::OpenDialog(Purpose::Read { title: "Compare with", then }));
+    cx.view(ViewCommand::OpenDialog(Purpose::Read {
+        title: "Compare with",
+        then,
+    }));
 }
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
@@ -33,7 +37,8 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let Some(compared) = compared else {
         widgets::note(
             ui,
-            "Choose another export of this character. Bones are matched by name, and vertices by index or, where their order changed, by position.",
+            "Choose another export of this character. Bones are matched by name, and vertices \
+             by index or, where their order changed, by position.",
         );
         return;
     };
@@ -50,7 +55,12 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
         ui.add(egui::Label::new(format!("• {}", character.names.within(&line))).wrap());
     }
     ui.horizontal(|ui| {
-        if widgets::button(ui, true, "Worst moment", "Go to where the two files are furthest apart") {
+        if widgets::button(
+            ui,
+            true,
+            "Worst moment",
+            "Go to where the two files are furthest apart",
+        ) {
             cx.send(PoseCommand::Visit(differences.worst.clone()));
             cx.view(ViewCommand::ShowError(Some(differences.worst_metres)));
         }
@@ -60,7 +70,10 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
             "Select changed",
             "Select the vertices whose weights differ",
         ) {
-            cx.send(SelectCommand::Vertices(differences.changed.clone(), Combine::Replace));
+            cx.send(SelectCommand::Vertices(
+                differences.changed.clone(),
+                Combine::Replace,
+            ));
         }
         let is_ghost = character.playback.ghost == Some(GhostSource::ComparedFile);
         if widgets::chip(
@@ -69,7 +82,9 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
             "Show as ghost",
             "Draw the other file over this one, in the viewport and in the curves",
         ) {
-            cx.send(PoseCommand::Ghost((!is_ghost).then_some(GhostSource::ComparedFile)));
+            cx.send(PoseCommand::Ghost(
+                (!is_ghost).then_some(GhostSource::ComparedFile),
+            ));
         }
     });
 }

@@ -3,20 +3,29 @@
 use egui::{Align2, Id, Sense, Ui, vec2};
 
 use crate::editor::{Command, PoseCommand, Settings};
-use crate::pose::{ENGINES, Engine, Keeps, Rescales};
-use crate::scene::grouped;
+use crate::engines::{ENGINES, Engine, Keeps, Rescales};
+use crate::text::grouped;
 use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::theme;
-use crate::ui::widgets::{self, Number, cut_left, cut_right};
+use crate::ui::widgets;
+use crate::ui::widgets::{Number, cut_left, cut_right};
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let (editor, character) = (cx.editor, &cx.editor.character);
     let mut away = character.playback.spec.away_metres;
     widgets::labelled(ui, "Off origin", |ui| {
-        let number =
-            Number::new("Stand the character this far from the origin. Weights that total less than 1 pull toward the origin", away)
-                .range(0.0..=100f32.max(character.size * 50.0));
-        widgets::slide(ui, number.steps(0.1, 1).suffix(" m").width(70.0), &mut away, false);
+        let number = Number::new(
+            "Stand the character this far from the origin. Weights that total less than \
+                 1 pull toward the origin",
+            away,
+        )
+        .range(0.0..=100f32.max(character.size * 50.0));
+        widgets::slide(
+            ui,
+            number.steps(0.1, 1).suffix(" m").width(70.0),
+            &mut away,
+            false,
+        );
     });
     if away != character.playback.spec.away_metres {
         cx.view(ViewCommand::FollowCharacter);
@@ -28,7 +37,11 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
         widgets::labelled(ui, "Weights read", |ui| directxtk_weights(ui, &mut engine));
     }
     widgets::labelled(ui, "Custom", |ui| {
-        let before = (engine.influences.unwrap_or(4), engine.keeps, engine.rescales != Rescales::Never);
+        let before = (
+            engine.influences.unwrap_or(4),
+            engine.keeps,
+            engine.rescales != Rescales::Never,
+        );
         let (mut count, mut keeps, mut rescales) = before;
         widgets::count(ui, "How many influences the engine reads", &mut count, 64);
         widgets::choice(
@@ -39,25 +52,42 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
                 (Keeps::Largest, "Largest", "It reads the largest weights"),
             ],
         );
-        widgets::check(ui, &mut rescales, "Normalized", "It scales what it reads to total 1");
+        widgets::check(
+            ui,
+            &mut rescales,
+            "Normalized",
+            "It scales what it reads to total 1",
+        );
         if (count, keeps, rescales) != before {
             engine = Engine::custom(count, keeps, rescales);
         }
     });
     widgets::note(
         ui,
-        "The error is the distance from what a modelling tool shows: every influence, normalized. A * marks a profile that is partly assumed; its tooltip says which part.",
+        "The error is the distance from what a modelling tool shows: every influence, \
+         normalized. A * marks a profile that is partly assumed; its tooltip says which part.",
     );
     if engine != editor.settings.engine {
-        cx.send(Command::Configure(Settings { engine, ..editor.settings }));
+        cx.send(Command::Configure(Settings {
+            engine,
+            ..editor.settings
+        }));
     }
 }
 
-/// The profiles that the window offers. DirectXTK is one entry, which stands for its variant that is chosen.
+/// The profiles that the window offers. DirectXTK is one entry, which stands for its variant that
+/// is chosen.
 pub fn engine_entries(chosen: Engine) -> impl Iterator<Item = Engine> {
     let usual = ENGINES.into_iter().rfind(Engine::is_directxtk);
-    let directxtk = if chosen.is_directxtk() { Some(chosen) } else { usual };
-    ENGINES.into_iter().filter(|engine| !engine.is_directxtk()).chain(directxtk)
+    let directxtk = if chosen.is_directxtk() {
+        Some(chosen)
+    } else {
+        usual
+    };
+    ENGINES
+        .into_iter()
+        .filter(|engine| !engine.is_directxtk())
+        .chain(directxtk)
 }
 
 /// Shows nothing for another engine.
@@ -66,13 +96,17 @@ pub fn directxtk_weights(ui: &mut Ui, engine: &mut Engine) {
         return;
     }
     let variants = ENGINES.into_iter().filter(Engine::is_directxtk);
-    let counts: Vec<(Engine, String)> =
-        variants.map(|each| (each, each.influences.unwrap_or(0).to_string())).collect();
+    let counts: Vec<(Engine, String)> = variants
+        .map(|each| (each, each.influences.unwrap_or(0).to_string()))
+        .collect();
     let tip = "How many weights SkinnedEffect is set to read for a vertex";
     widgets::choice(
         ui,
         engine,
-        &counts.iter().map(|(each, count)| (*each, count.as_str(), tip)).collect::<Vec<_>>(),
+        &counts
+            .iter()
+            .map(|(each, count)| (*each, count.as_str(), tip))
+            .collect::<Vec<_>>(),
     );
 }
 
@@ -89,17 +123,39 @@ fn table(ui: &mut Ui, chosen: &mut Engine, cx: &mut PanelContext) {
                 colour,
             );
         }
-        ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, texts[0], theme::BODY, colours[0]);
+        ui.painter().text(
+            rect.left_center(),
+            Align2::LEFT_CENTER,
+            texts[0],
+            theme::BODY,
+            colours[0],
+        );
     };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let (header, _) =
-            ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW_HEIGHT), Sense::hover());
-        ui.painter().rect_filled(header, theme::RADIUS, theme::well());
-        cells(ui, header, ["Engine", "Vertices off", "Worst error"], [theme::weak(); 2]);
+        let (header, _) = ui.allocate_exact_size(
+            vec2(ui.available_width(), theme::ROW_HEIGHT),
+            Sense::hover(),
+        );
+        ui.painter()
+            .rect_filled(header, theme::RADIUS, theme::well());
+        cells(
+            ui,
+            header,
+            ["Engine", "Vertices off", "Worst error"],
+            [theme::weak(); 2],
+        );
         for engine in engine_entries(*chosen) {
             let at = ENGINES.iter().position(|each| *each == engine).unwrap_or(0);
-            let name = format!("{}{}", engine.label, if engine.unconfirmed.is_some() { " *" } else { "" });
+            let name = format!(
+                "{}{}",
+                engine.label,
+                if engine.unconfirmed.is_some() {
+                    " *"
+                } else {
+                    ""
+                }
+            );
             let ((_, rect), error) = (
                 ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT)),
                 errors.as_ref().map(|errors| &errors[at]),
@@ -111,9 +167,16 @@ fn table(ui: &mut Ui, chosen: &mut Engine, cx: &mut PanelContext) {
                 &format!("Try {}", engine.label),
                 (*chosen == engine).then_some(theme::selected()),
             );
-            if row.on_hover_text(format!("{}.\nClick to see its worst moment", engine.describe())).clicked() {
+            if row
+                .on_hover_text(format!(
+                    "{}.\nClick to see its worst moment",
+                    engine.describe()
+                ))
+                .clicked()
+            {
                 *chosen = engine;
-                // glTF itself has no other result to colour the distance to, but a bad sum shows as strain.
+                // glTF itself has no other result to colour the distance to, but a bad sum shows as
+                // strain.
                 if engine == Engine::GLTF {
                     cx.view(ViewCommand::ShowStrain)
                 } else {
@@ -128,8 +191,17 @@ fn table(ui: &mut Ui, chosen: &mut Engine, cx: &mut PanelContext) {
                 continue;
             };
             let worst = error.describe();
-            let colour = if error.is_visible(size) { theme::warning() } else { theme::text() };
-            cells(ui, rect, [&name, &grouped(error.vertex_count), &worst], [theme::text(), colour]);
+            let colour = if error.is_visible(size) {
+                theme::warning()
+            } else {
+                theme::text()
+            };
+            cells(
+                ui,
+                rect,
+                [&name, &grouped(error.vertex_count), &worst],
+                [theme::text(), colour],
+            );
         }
     });
 }

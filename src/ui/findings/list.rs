@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use egui::{Align2, Id, Rect, RichText, Sense, Ui, vec2};
 
 use super::outcome;
-use crate::diagnostics::{Finding, Severity, Tier, View, grouped_by_code, reworks_of};
+use crate::checks::{Finding, Severity, Tier, View, grouped_by_code, reworks_of};
 use crate::editor::{
-    Combine, Command, Edit, Editor, Mute, PoseCommand, ProposalCommand, SelectCommand, State,
+    Combine, Command, Edit, Editor, Mute, PoseCommand, PreviewCommand, SelectCommand, State,
 };
-use crate::scene::{counted, grouped, length_text};
+use crate::text::{counted, grouped, length_text};
 use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::theme;
-use crate::ui::widgets::{self, Icon, cut_left, cut_right};
+use crate::ui::widgets;
+use crate::ui::widgets::{Icon, cut_left, cut_right};
 
 /// The rest of a long group is reached by stepping.
 const MOST_SHOWN: usize = 12;
@@ -33,10 +34,9 @@ fn identity(finding: &Finding) -> (Mute, String) {
 pub fn has_fixable(editor: &Editor) -> bool {
     let (findings, is_current) = editor.findings();
     is_current
-        && findings
-            .unwrap_or_default()
-            .iter()
-            .any(|finding| finding.tier.is_some_and(|tier| tier <= Tier::All) && !editor.is_muted(finding))
+        && findings.unwrap_or_default().iter().any(|finding| {
+            finding.tier.is_some_and(|tier| tier <= Tier::All) && !editor.is_muted(finding)
+        })
 }
 
 impl List {
@@ -59,8 +59,10 @@ impl List {
         if !forward {
             order.reverse();
         }
-        let next =
-            order.iter().position(|finding| self.is_current(finding)).map_or(0, |at| (at + 1) % order.len());
+        let next = order
+            .iter()
+            .position(|finding| self.is_current(finding))
+            .map_or(0, |at| (at + 1) % order.len());
         match order.get(next) {
             Some(finding) => self.visit(finding, cx),
             None => cx.send(Command::Say("There is no finding to go to".to_owned())),
@@ -74,20 +76,40 @@ impl List {
         let (view, character) = (finding.check.view, &cx.editor.character);
         // A stray bone's territory greys all else, and the curves of a bone with bad keys come up.
         let shows_bone = view == View::Territory || finding.clip.is_some();
-        cx.send(SelectCommand::Bone(finding.joints.first().copied().filter(|_| shows_bone)));
-        cx.send(SelectCommand::Vertices(finding.vertices().collect(), Combine::Replace));
+        cx.send(SelectCommand::Bone(
+            finding.joints.first().copied().filter(|_| shows_bone),
+        ));
+        cx.send(SelectCommand::Vertices(
+            finding.vertices().collect(),
+            Combine::Replace,
+        ));
         match &finding.worst {
             Some(worst) => cx.send(PoseCommand::Visit(worst.clone())),
-            None => cx.send(PoseCommand::Show(if view == View::Boxes { State::Clip } else { State::Rest })),
+            None => cx.send(PoseCommand::Show(if view == View::Boxes {
+                State::Clip
+            } else {
+                State::Rest
+            })),
         }
-        if let Some(part) =
-            finding.site.as_ref().and_then(|site| site.part).filter(|&part| !character.visible[part])
+        if let Some(part) = finding
+            .site
+            .as_ref()
+            .and_then(|site| site.part)
+            .filter(|&part| !character.visible[part])
         {
             cx.send(Command::ShowParts(
-                character.visible.iter().enumerate().map(|(other, &shown)| shown || other == part).collect(),
+                character
+                    .visible
+                    .iter()
+                    .enumerate()
+                    .map(|(other, &shown)| shown || other == part)
+                    .collect(),
             ));
         }
-        cx.view(ViewCommand::ShowFault { view, damage_metres: finding.damage });
+        cx.view(ViewCommand::ShowFault {
+            view,
+            damage_metres: finding.damage,
+        });
     }
 
     pub fn show(&mut self, ui: &mut Ui, space: Rect, cx: &mut PanelContext) {
@@ -98,8 +120,19 @@ impl List {
             ui.multiply_opacity(0.55);
         }
         outcome::summary(ui, &findings, is_current, cx);
-        if cx.editor.character.scene.rig.skinned_parts().next().is_none() {
-            widgets::note(ui, "This file has no skinned mesh, so there are no weights to check.");
+        if cx
+            .editor
+            .character
+            .scene
+            .rig
+            .skinned_parts()
+            .next()
+            .is_none()
+        {
+            widgets::note(
+                ui,
+                "This file has no skinned mesh, so there are no weights to check.",
+            );
         }
         if let Some(list) = cx.editor.repair_list() {
             outcome::repairs(ui, cx.editor, list);
@@ -107,7 +140,11 @@ impl List {
         // A code with any error or warning is listed whole, with its notes.
         let (notes, faults): (Vec<_>, Vec<_>) = grouped_by_code(findings.iter())
             .into_iter()
-            .partition(|group| group.iter().all(|finding| finding.severity == Severity::Info));
+            .partition(|group| {
+                group
+                    .iter()
+                    .all(|finding| finding.severity == Severity::Info)
+            });
         self.groups(ui, &faults, is_current, cx);
         if !notes.is_empty() {
             let count = counted(notes.len(), "note", "notes");
@@ -125,7 +162,13 @@ impl List {
         }
     }
 
-    fn groups(&mut self, ui: &mut Ui, groups: &[Vec<&Finding>], is_current: bool, cx: &mut PanelContext) {
+    fn groups(
+        &mut self,
+        ui: &mut Ui,
+        groups: &[Vec<&Finding>],
+        is_current: bool,
+        cx: &mut PanelContext,
+    ) {
         for group in groups {
             self.header(ui, group, cx);
             if self.unfolded.contains(group[0].check.code) {
@@ -136,16 +179,26 @@ impl List {
 
     fn header(&mut self, ui: &mut Ui, group: &[&Finding], cx: &mut PanelContext) {
         let (check, editor) = (group[0].check, cx.editor);
-        let (id, is_unfolded) = (Id::unique(("finding", check.code)), self.unfolded.contains(check.code));
-        let unmuted: Vec<&Finding> =
-            group.iter().copied().filter(|finding| !editor.is_muted(finding)).collect();
+        let (id, is_unfolded) = (
+            Id::unique(("finding", check.code)),
+            self.unfolded.contains(check.code),
+        );
+        let unmuted: Vec<&Finding> = group
+            .iter()
+            .copied()
+            .filter(|finding| !editor.is_muted(finding))
+            .collect();
         let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), 24.0));
         let row = widgets::row(
             ui,
             rect,
             id,
             check.title,
-            Some(if is_unfolded { theme::selected_faint() } else { theme::stripe() }),
+            Some(if is_unfolded {
+                theme::selected_faint()
+            } else {
+                theme::stripe()
+            }),
         );
         if row
             .on_hover_text(format!(
@@ -167,7 +220,12 @@ impl List {
             4.0,
             severity.map_or(theme::control_hover(), theme::severity),
         );
-        let (icon, verb) = if editor.character.analysis.muted.contains(&Mute::all_like(group[0])) {
+        let (icon, verb) = if editor
+            .character
+            .analysis
+            .muted
+            .contains(&Mute::all_like(group[0]))
+        {
             (Icon::Hidden, "Unmute")
         } else {
             (Icon::Shown, "Mute")
@@ -185,7 +243,9 @@ impl List {
         }
         let damage = match unmuted.first() {
             Some(worst) if worst.vanishes => "not drawn".to_owned(),
-            Some(worst) if !worst.moves_nothing() => worst.damage.map(length_text).unwrap_or_default(),
+            Some(worst) if !worst.moves_nothing() => {
+                worst.damage.map(length_text).unwrap_or_default()
+            }
             _ => String::new(),
         };
         let figure = ui.painter().text(
@@ -207,26 +267,46 @@ impl List {
             Align2::LEFT_CENTER,
             &title,
             theme::BODY,
-            if severity.is_some() { theme::text() } else { theme::weak() },
+            if severity.is_some() {
+                theme::text()
+            } else {
+                theme::weak()
+            },
         );
     }
 
-    fn details(&mut self, ui: &mut Ui, group: &[&Finding], is_current: bool, cx: &mut PanelContext) {
+    fn details(
+        &mut self,
+        ui: &mut Ui,
+        group: &[&Finding],
+        is_current: bool,
+        cx: &mut PanelContext,
+    ) {
         let editor = cx.editor;
         ui.set_width(ui.available_width());
         let current = group.iter().position(|finding| self.is_current(finding));
         buttons(ui, group, current, is_current, cx);
         let first = current.map_or(0, |at| at / MOST_SHOWN * MOST_SHOWN);
         for (at, finding) in group.iter().enumerate().skip(first).take(MOST_SHOWN) {
-            let text =
-                RichText::new(editor.character.names.within(&finding.sentence(&editor.character.scene.rig)))
-                    .color(if editor.is_muted(finding) { theme::weak() } else { theme::text() });
+            let text = RichText::new(
+                editor
+                    .character
+                    .names
+                    .within(&finding.sentence(&editor.character.scene.rig)),
+            )
+            .color(if editor.is_muted(finding) {
+                theme::weak()
+            } else {
+                theme::text()
+            });
             let line = egui::Button::selectable(current == Some(at), text)
                 .wrap()
                 .min_size(vec2(ui.available_width(), 0.0))
                 .right_text("")
                 .sense(Sense::click());
-            let response = ui.add(line).on_hover_text("Select it, frame it and go to its worst moment");
+            let response = ui
+                .add(line)
+                .on_hover_text("Select it, frame it and go to its worst moment");
             if current == Some(at) && std::mem::take(&mut self.scroll_to_current) {
                 response.scroll_to_me(None);
             }
@@ -237,27 +317,47 @@ impl List {
         if group.len() > MOST_SHOWN {
             widgets::note(
                 ui,
-                format!("{} in all. The period key goes to the next one.", grouped(group.len())),
+                format!(
+                    "{} in all. The period key goes to the next one.",
+                    grouped(group.len())
+                ),
             );
         }
         let explained = group[current.unwrap_or(0)];
-        widgets::note(ui, editor.character.names.within(&format!("{} {}", explained.why, explained.cure)));
+        widgets::note(
+            ui,
+            editor
+                .character
+                .names
+                .within(&format!("{} {}", explained.why, explained.cure)),
+        );
     }
 }
 
 /// The repairs of one code, and muting the chosen finding.
-fn buttons(ui: &mut Ui, group: &[&Finding], current: Option<usize>, is_current: bool, cx: &mut PanelContext) {
+fn buttons(
+    ui: &mut Ui,
+    group: &[&Finding],
+    current: Option<usize>,
+    is_current: bool,
+    cx: &mut PanelContext,
+) {
     let (check, editor) = (group[0].check, cx.editor);
     ui.horizontal_wrapped(|ui| {
         let (chosen, mendable) = (current.map(|at| group[at]), |finding: &&Finding| {
             finding.tier.is_some() && !editor.is_muted(finding)
         });
-        if let Some(repair) =
-            check.repair.as_ref().filter(|_| group.iter().any(|finding| finding.tier.is_some()))
+        if let Some(repair) = check
+            .repair
+            .as_ref()
+            .filter(|_| group.iter().any(|finding| finding.tier.is_some()))
         {
             let all: Vec<&Finding> = group.iter().copied().filter(mendable).collect();
-            let one =
-                if group.len() == 1 { all.clone() } else { chosen.into_iter().filter(mendable).collect() };
+            let one = if group.len() == 1 {
+                all.clone()
+            } else {
+                chosen.into_iter().filter(mendable).collect()
+            };
             let buttons = [(repair.verb.to_owned(), one)]
                 .into_iter()
                 .chain((all.len() > 1).then(|| (format!("All {}", grouped(all.len())), all)));
@@ -291,6 +391,6 @@ fn repair_or_preview(findings: &[&Finding], cx: &mut PanelContext) {
         cx.send(Edit::Repair(findings.iter().copied().cloned().collect()));
     } else {
         cx.view(ViewCommand::RestoreView);
-        cx.send(ProposalCommand::Open(reworks));
+        cx.send(PreviewCommand::Open(reworks));
     }
 }

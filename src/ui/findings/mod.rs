@@ -12,10 +12,11 @@ pub use outcome::FIX_FOR_ENGINE_TIP;
 
 use super::context::PanelContext;
 use super::widgets;
-use crate::diagnostics::Finding;
+use crate::checks::Finding;
 use crate::editor::Edit;
 
-pub const FIX_ALL_TIP: &str = "Repair the errors, stray weights, split seams and flipped keys of the whole file as one undo step. Muted findings are left alone";
+pub const FIX_ALL_TIP: &str = "Repair the errors, stray weights, split seams and flipped keys of the whole file as \
+     one undo step. Muted findings are left alone";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Page {
@@ -65,8 +66,16 @@ impl Findings {
                     "Faults",
                     "What is wrong, worst first. The period and comma keys step through the list",
                 ),
-                (Page::Engines, "Engines", "How far each engine is from the true result"),
-                (Page::Compare, "Compare", "What an exporter or optimizer did to the skin"),
+                (
+                    Page::Engines,
+                    "Engines",
+                    "How far each engine is from the true result",
+                ),
+                (
+                    Page::Compare,
+                    "Compare",
+                    "What an exporter or optimizer did to the skin",
+                ),
             ];
             widgets::choice(ui, &mut self.page, &pages);
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
@@ -78,12 +87,13 @@ impl Findings {
             });
         });
         let space = ui.available_rect_before_wrap();
-        egui::ScrollArea::vertical().auto_shrink(false).id_salt(self.page as u8).show(ui, |ui| {
-            match self.page {
+        egui::ScrollArea::vertical()
+            .auto_shrink(false)
+            .id_salt(self.page as u8)
+            .show(ui, |ui| match self.page {
                 Page::Faults => self.list.show(ui, space, cx),
                 Page::Engines => engines::show(ui, cx),
                 Page::Compare => comparison::show(ui, cx),
-            }
-        });
+            });
     }
 }

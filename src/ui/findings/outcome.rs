@@ -2,25 +2,36 @@
 
 use egui::{Label, RichText, Ui};
 
-use crate::diagnostics::{Finding, Severity, Summary, Tier, grouped_by};
+use crate::checks::{Finding, Severity, Summary, Tier, grouped_by};
 use crate::editor::{Edit, Editor, RepairList};
-use crate::pose::Engine;
-use crate::scene::{count_vertices, counted, listed};
+use crate::engines::Engine;
+use crate::text::{count_vertices, counted, listed};
 use crate::ui::context::PanelContext;
 use crate::ui::{theme, widgets};
 
-pub const FIX_FOR_ENGINE_TIP: &str = "Make the file right for the chosen engine: repair its errors, fit the influences to the limit, and undo compression that the engine lacks";
+pub const FIX_FOR_ENGINE_TIP: &str = "Make the file right for the chosen engine: repair its errors, fit the influences to \
+     the limit, and undo compression that the engine lacks";
 
 pub fn summary(ui: &mut Ui, findings: &[Finding], is_current: bool, cx: &mut PanelContext) {
     let (editor, engine) = (cx.editor, cx.editor.settings.engine);
     let Summary { severity, sentence } = Summary::of(findings, engine);
-    let colour = if severity == Severity::Info { theme::strong() } else { theme::severity(severity) };
+    let colour = if severity == Severity::Info {
+        theme::strong()
+    } else {
+        theme::severity(severity)
+    };
     ui.add_space(2.0);
     ui.add(Label::new(RichText::new(sentence).color(colour)).wrap());
-    let is_for_engine = |finding: &Finding| finding.tier == Some(Tier::Engine) && !editor.is_muted(finding);
+    let is_for_engine =
+        |finding: &Finding| finding.tier == Some(Tier::Engine) && !editor.is_muted(finding);
     if engine != Engine::GLTF && findings.iter().any(is_for_engine) {
         let label = format!("Fix for {}", engine.label);
-        if widgets::button(ui, is_current && !editor.is_working_on_edit(), &label, FIX_FOR_ENGINE_TIP) {
+        if widgets::button(
+            ui,
+            is_current && !editor.is_working_on_edit(),
+            &label,
+            FIX_FOR_ENGINE_TIP,
+        ) {
             cx.send(Edit::FixForEngine);
         }
     }
@@ -33,29 +44,45 @@ pub fn repairs(ui: &mut Ui, editor: &Editor, list: &RepairList) {
         ui.set_width(ui.available_width());
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.label(RichText::new(format!("{} repaired:", list.title)).color(theme::strong()));
-        let groups = grouped_by(&list.findings, |finding| (finding.check.title, finding.is_judgement()));
+        let groups = grouped_by(&list.findings, |finding| {
+            (finding.check.title, finding.is_judgement())
+        });
         for ((title, is_judgement), group) in &groups {
-            let vertices: usize =
-                group.iter().filter_map(|each| each.site.as_ref()).map(|site| site.indices.len()).sum();
+            let vertices: usize = group
+                .iter()
+                .filter_map(|each| each.site.as_ref())
+                .map(|site| site.indices.len())
+                .sum();
             let line = match (vertices, group[0].features.first()) {
                 (_, Some(_)) => {
-                    let features: Vec<_> =
-                        group.iter().flat_map(|each| &each.features).map(|each| each.describe()).collect();
+                    let features: Vec<_> = group
+                        .iter()
+                        .flat_map(|each| &each.features)
+                        .map(|each| each.describe())
+                        .collect();
                     format!("Plain glTF in place of {}", listed(features.into_iter()))
                 }
                 (0, _) => format!("{title} ({})", counted(group.len(), "place", "places")),
                 _ => format!("{title} ({})", count_vertices(vertices)),
             };
-            let sentences: Vec<String> = group.iter().take(8).map(|finding| finding.sentence(rig)).collect();
+            let sentences: Vec<String> = group
+                .iter()
+                .take(8)
+                .map(|finding| finding.sentence(rig))
+                .collect();
             ui.horizontal_wrapped(|ui| {
-                ui.label(format!("• {line}")).on_hover_text(sentences.join("\n"));
+                ui.label(format!("• {line}"))
+                    .on_hover_text(sentences.join("\n"));
                 if *is_judgement {
                     ui.label(RichText::new("judgement").small().color(theme::warning()));
                 }
             });
         }
         if groups.iter().any(|((_, is_judgement), _)| *is_judgement) {
-            widgets::note(ui, "A judgement is a guess at what was meant. Press B to compare with before.");
+            widgets::note(
+                ui,
+                "A judgement is a guess at what was meant. Press B to compare with before.",
+            );
         }
     });
 }

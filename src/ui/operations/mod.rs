@@ -1,4 +1,5 @@
-//! The Operations tab: each operation with its form, the rules that every edit keeps, and the history.
+//! The Operations tab: each operation with its form, the rules that every edit keeps, and the
+//! history.
 
 mod history;
 mod parameters;
@@ -10,9 +11,10 @@ pub use verb::Verb;
 
 use super::context::PanelContext;
 use super::theme;
-use super::widgets::{self, Icon, cut_left};
+use super::widgets;
+use super::widgets::{Icon, cut_left};
 use crate::editor::{Command, Edit, Editor, Scope};
-use crate::scene::{count_vertices, listed};
+use crate::text::{count_vertices, listed};
 
 pub const NORMALIZE_TIP: &str =
     "When a weight changes, the vertex's other unlocked weights absorb the difference";
@@ -57,24 +59,32 @@ impl Operations {
             return self.history.show(ui, cx);
         }
         egui::Panel::bottom("rules")
-            .frame(egui::Frame::new().inner_margin(egui::Margin { top: 5, ..Default::default() }))
+            .frame(egui::Frame::new().inner_margin(egui::Margin {
+                top: 5,
+                ..Default::default()
+            }))
             .resizable(false)
             .show(ui, |ui| ui.horizontal(|ui| rules(ui, cx)));
-        egui::ScrollArea::vertical().id_salt("operations").auto_shrink(false).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 1.0;
-            for verb in Verb::ALL {
-                let is_chosen = heading(ui, verb, self.open == verb);
-                if is_chosen {
-                    self.open = verb;
-                }
-                if self.open == verb {
-                    let card = theme::card().show(ui, |ui| self.form(ui, verb, cx)).response;
+        egui::ScrollArea::vertical()
+            .id_salt("operations")
+            .auto_shrink(false)
+            .show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 1.0;
+                for verb in Verb::ALL {
+                    let is_chosen = heading(ui, verb, self.open == verb);
                     if is_chosen {
-                        card.scroll_to_me(None);
+                        self.open = verb;
+                    }
+                    if self.open == verb {
+                        let card = theme::card()
+                            .show(ui, |ui| self.form(ui, verb, cx))
+                            .response;
+                        if is_chosen {
+                            card.scroll_to_me(None);
+                        }
                     }
                 }
-            }
-        });
+            });
     }
 
     fn form(&mut self, ui: &mut Ui, verb: Verb, cx: &mut PanelContext) {
@@ -93,9 +103,15 @@ impl Operations {
         ui.horizontal_top(|ui| {
             let apply = ui.add_enabled(
                 operation.is_ok(),
-                egui::Button::new("Apply").fill(theme::selected()).min_size(vec2(widgets::LABEL_WIDTH, 0.0)),
+                egui::Button::new("Apply")
+                    .fill(theme::selected())
+                    .min_size(vec2(widgets::LABEL_WIDTH, 0.0)),
             );
-            if apply.accessible_name(format!("Apply {}", verb.name())).on_hover_text(verb.tip()).clicked() {
+            if apply
+                .accessible_name(format!("Apply {}", verb.name()))
+                .on_hover_text(verb.tip())
+                .clicked()
+            {
                 self.run(verb, cx);
             }
             let scope = match &operation {
@@ -104,9 +120,14 @@ impl Operations {
             };
             ui.add(Label::new(scope).wrap());
         });
-        let Some(done) = editor.amendable().filter(|_| self.last == Some(verb)) else { return };
+        let Some(done) = editor.amendable().filter(|_| self.last == Some(verb)) else {
+            return;
+        };
         widgets::note(ui, editor.character.names.within(&editor.message));
-        if matches!(verb, Verb::Prune | Verb::Limit | Verb::Smooth | Verb::Mirror | Verb::Move) {
+        if matches!(
+            verb,
+            Verb::Prune | Verb::Limit | Verb::Smooth | Verb::Mirror | Verb::Move
+        ) {
             widgets::note(ui, "Change the settings above to adjust that result.");
         }
         if before != operation
@@ -128,8 +149,16 @@ fn heading(ui: &mut Ui, verb: Verb, is_open: bool) -> bool {
         verb.name(),
         is_open.then_some(theme::selected_faint()),
     );
-    let icon = if is_open { Icon::Unfolded } else { Icon::Folded };
-    icon.paint(ui.painter(), cut_left(&mut rect, 16.0).center(), theme::weak());
+    let icon = if is_open {
+        Icon::Unfolded
+    } else {
+        Icon::Folded
+    };
+    icon.paint(
+        ui.painter(),
+        cut_left(&mut rect, 16.0).center(),
+        theme::weak(),
+    );
     ui.painter().text(
         cut_left(&mut rect, 82.0).left_center(),
         Align2::LEFT_CENTER,
@@ -137,12 +166,21 @@ fn heading(ui: &mut Ui, verb: Verb, is_open: bool) -> bool {
         theme::BODY,
         theme::strong(),
     );
-    widgets::elided(ui.painter(), rect, Align2::LEFT_CENTER, verb.summary(), theme::SMALL, theme::weak());
+    widgets::elided(
+        ui.painter(),
+        rect,
+        Align2::LEFT_CENTER,
+        verb.summary(),
+        theme::SMALL,
+        theme::weak(),
+    );
     row.on_hover_text(verb.tip()).clicked()
 }
 
 fn scope_sentence(editor: &Editor, verb: Verb) -> String {
-    let Some(summary) = editor.scope_summary() else { return "Counting the vertices in reach.".to_owned() };
+    let Some(summary) = editor.scope_summary() else {
+        return "Counting the vertices in reach.".to_owned();
+    };
     if summary.vertex_count == 0 {
         return "No skinned vertex is in reach.".to_owned();
     }
@@ -150,17 +188,25 @@ fn scope_sentence(editor: &Editor, verb: Verb) -> String {
     let count = count_vertices(summary.vertex_count);
     match (&summary.scope, verb) {
         (Scope::Visible, _) => format!("Works on all that is visible: {count} of {meshes}."),
-        (_, Verb::Mirror) => format!("Works on the selection and its mirror image: {count} of {meshes}."),
+        (_, Verb::Mirror) => {
+            format!("Works on the selection and its mirror image: {count} of {meshes}.")
+        }
         _ => format!("Works on the selection: {count} of {meshes}."),
     }
 }
 
 fn rules(ui: &mut Ui, cx: &mut PanelContext) {
     let mut settings = cx.editor.settings;
-    widgets::check(ui, &mut settings.auto_normalize, "Auto-normalize", NORMALIZE_TIP);
+    widgets::check(
+        ui,
+        &mut settings.auto_normalize,
+        "Auto-normalize",
+        NORMALIZE_TIP,
+    );
     widgets::check(ui, &mut settings.across_seams, "Across seams", SEAMS_TIP);
     let mut is_capped = settings.cap.is_some();
-    let tip = "No edit leaves more than this many bones on a vertex. While this is off, brushes and operations keep to the slots that the file has";
+    let tip = "No edit leaves more than this many bones on a vertex. While this is off, brushes \
+         and operations keep to the slots that the file has";
     widgets::check(ui, &mut is_capped, "Max. bones", tip);
     settings.cap = is_capped.then(|| settings.cap.unwrap_or(4));
     if let Some(cap) = &mut settings.cap {

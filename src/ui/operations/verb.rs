@@ -67,7 +67,8 @@ impl Verb {
     pub const fn tip(self) -> &'static str {
         match self {
             Self::Normalize => {
-                "Scale the weights to total 1. A vertex with no weight takes that of the surface around it or, on a detached piece, of the nearest surface or bone"
+                "Scale the weights to total 1. A vertex with no weight takes that of the \
+                 surface around it or, on a detached piece, of the nearest surface or bone"
             }
             Self::Prune => "Remove the weights below a threshold",
             Self::Limit => "Leave at most a given number of bones on each vertex",
@@ -76,12 +77,14 @@ impl Verb {
             Self::Mirror => "Copy the weights across the middle, onto the opposite bones",
             Self::Move => "Hand the selected bone's weight to another bone",
             Self::Rigid => {
-                "Put the selection wholly on the selected bone or, without one, on the bone that is strongest there"
+                "Put the selection wholly on the selected bone or, without one, on the bone \
+                 that is strongest there"
             }
             Self::Unify => "Give all copies of a vertex at a seam the same weights",
             Self::Paste => "Give the selection the copied weights",
             Self::Transfer => {
-                "Copy weights from the nearest surface of another file or mesh, and fill in smoothly where it does not fit. Bones are matched by name"
+                "Copy weights from the nearest surface of another file or mesh, and fill in \
+                 smoothly where it does not fit. Bones are matched by name"
             }
         }
     }

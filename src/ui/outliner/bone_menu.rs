@@ -2,13 +2,15 @@
 
 use egui::Ui;
 
-use super::renaming::{self, Renaming};
-use crate::edit::Named;
-use crate::edit::skeleton::SkeletonEdit;
+use super::renaming;
+use super::renaming::Renaming;
 use crate::editor::{Combine, Command, PoseCommand, Reselect, SelectCommand};
-use crate::scene::{NodeId, Transform};
+use crate::model::{NodeId, Transform};
+use crate::ops::Named;
+use crate::ops::skeleton::SkeletonEdit;
 use crate::ui::context::{PanelContext, ViewCommand};
-use crate::ui::widgets::{self, button};
+use crate::ui::widgets;
+use crate::ui::widgets::button;
 use crate::ui::{preview, theme};
 
 pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelContext) {
@@ -18,16 +20,35 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
     ui.set_width(210.0);
     widgets::bone(ui, character, bone, 200.0, theme::strong());
     ui.separator();
-    if button(ui, true, "Frame It", "Fill the view with what this bone moves") {
+    if button(
+        ui,
+        true,
+        "Frame It",
+        "Fill the view with what this bone moves",
+    ) {
         cx.send(SelectCommand::Vertices(Vec::new(), Combine::Replace));
         cx.view(ViewCommand::FrameSelection);
     }
-    let isolation = if editor.settings.isolates { "Show the Rest Again" } else { "Hide All Else" };
-    if button(ui, true, isolation, "Hide what the selected bone does not move, or show it again") {
+    let isolation = if editor.settings.isolates {
+        "Show the Rest Again"
+    } else {
+        "Hide All Else"
+    };
+    if button(
+        ui,
+        true,
+        isolation,
+        "Hide what the selected bone does not move, or show it again",
+    ) {
         cx.view(ViewCommand::ToggleIsolation);
     }
     ui.separator();
-    if button(ui, true, "Select Its Vertices", "Select every vertex that this bone moves") {
+    if button(
+        ui,
+        true,
+        "Select Its Vertices",
+        "Select every vertex that this bone moves",
+    ) {
         cx.send(Reselect::WeightRange(f32::MIN, f32::MAX));
     }
     if button(
@@ -39,12 +60,26 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
         cx.send(Reselect::Led);
     }
     let partner = character.sides.partners[bone.index()];
-    if button(ui, partner.is_some(), "Select the Opposite Bone", "Go to the same bone on the other side") {
+    if button(
+        ui,
+        partner.is_some(),
+        "Select the Opposite Bone",
+        "Go to the same bone on the other side",
+    ) {
         cx.send(SelectCommand::Bone(partner));
     }
     ui.separator();
-    let locking = if character.locked.contains(&bone) { "Unlock Its Weights" } else { "Lock Its Weights" };
-    if button(ui, true, locking, "No edit changes the weights of a locked bone") {
+    let locking = if character.locked.contains(&bone) {
+        "Unlock Its Weights"
+    } else {
+        "Lock Its Weights"
+    };
+    if button(
+        ui,
+        true,
+        locking,
+        "No edit changes the weights of a locked bone",
+    ) {
         cx.send(Command::Lock(&character.locked ^ &[bone].into()));
     }
     if button(
@@ -54,12 +89,21 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
         "Leave only this bone and those joined to it free to trade weight",
     ) {
         let is_free = |other| {
-            other == bone || rig.parent_bone(bone) == Some(other) || rig.parent_bone(other) == Some(bone)
+            other == bone
+                || rig.parent_bone(bone) == Some(other)
+                || rig.parent_bone(other) == Some(bone)
         };
-        cx.send(Command::Lock(rig.bones().filter(|&other| !is_free(other)).collect()));
+        cx.send(Command::Lock(
+            rig.bones().filter(|&other| !is_free(other)).collect(),
+        ));
     }
     let is_posed = character.playback.spec.offsets.contains_key(&bone);
-    if button(ui, is_posed, "Reset Its Pose", "Take back the posing of this bone") {
+    if button(
+        ui,
+        is_posed,
+        "Reset Its Pose",
+        "Take back the posing of this bone",
+    ) {
         cx.send(PoseCommand::Offset(bone, Transform::IDENTITY));
     }
     ui.separator();
@@ -79,7 +123,12 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
     if button(ui, true, "Rename It", renaming::TIP) {
         renaming.begin(Named::Bone(bone), rig);
     }
-    if button(ui, true, "Copy Its Name", "Copy the name as the file has it") {
+    if button(
+        ui,
+        true,
+        "Copy Its Name",
+        "Copy the name as the file has it",
+    ) {
         ui.ctx().copy_text(rig.nodes[bone].name.clone());
     }
 }

@@ -6,12 +6,14 @@ use rustc_hash::FxHashSet;
 use super::bone_menu;
 use super::lines::{Line, outline};
 use super::renaming::Renaming;
-use crate::edit::Named;
 use crate::editor::{Cached, Character, SelectCommand};
-use crate::scene::{NodeId, Revision, Rig, Territories, count_vertices, grouped};
+use crate::model::{NodeId, Revision, Rig, Territories};
+use crate::ops::Named;
+use crate::text::{count_vertices, grouped};
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
-use crate::ui::widgets::{self, Icon, VirtualList, cut_left, cut_right};
+use crate::ui::widgets;
+use crate::ui::widgets::{Icon, VirtualList, cut_left, cut_right};
 
 const INDENT: f32 = 10.0;
 /// All the levels share at most this much of the width.
@@ -53,12 +55,20 @@ impl BoneTree {
         });
         let wanted = heading.inner;
         let newly_selected = widgets::newly(&mut self.seen, character.selection.bone);
-        for above in newly_selected.into_iter().flat_map(|bone| rig.nodes.lineage(bone).skip(1)) {
+        for above in newly_selected
+            .into_iter()
+            .flat_map(|bone| rig.nodes.lineage(bone).skip(1))
+        {
             self.fold(above, false);
         }
-        let lines =
-            self.lines.get((wanted.clone(), self.folding, rig.revision), || self.lines(character, &wanted));
-        let at = lines.iter().position(|line| Some(line.bone) == character.selection.bone);
+        let lines = self
+            .lines
+            .get((wanted.clone(), self.folding, rig.revision), || {
+                self.lines(character, &wanted)
+            });
+        let at = lines
+            .iter()
+            .position(|line| Some(line.bone) == character.selection.bone);
         self.list.reveal(newly_selected.and(at));
 
         let focus = take_focus(ui);
@@ -69,7 +79,12 @@ impl BoneTree {
         }
         let clip = character.playback.clip;
         let keyed = self.keyed.get((rig.revision, clip), || {
-            rig.clips.get(clip).iter().flat_map(|clip| &clip.channels).map(|channel| channel.node).collect()
+            rig.clips
+                .get(clip)
+                .iter()
+                .flat_map(|clip| &clip.channels)
+                .map(|channel| channel.node)
+                .collect()
         });
         let deepest = lines.iter().map(|line| line.level).fold(1, u32::max);
         let territories = character.territories(&editor.workers);
@@ -81,13 +96,16 @@ impl BoneTree {
             folded: &self.folded,
         };
         let mut toggled = None;
-        let space = self.list.show(ui, theme::ROW_HEIGHT, lines.len(), |ui, row, rect| {
-            let line = lines[row];
-            if !renaming.show(ui, rect, Named::Bone(line.bone), cx) && rows.show(ui, rect, line, renaming, cx)
-            {
-                toggled = Some(line.bone);
-            }
-        });
+        let space = self
+            .list
+            .show(ui, theme::ROW_HEIGHT, lines.len(), |ui, row, rect| {
+                let line = lines[row];
+                if !renaming.show(ui, rect, Named::Bone(line.bone), cx)
+                    && rows.show(ui, rect, line, renaming, cx)
+                {
+                    toggled = Some(line.bone);
+                }
+            });
         if let Some(bone) = toggled {
             self.fold(bone, !self.folded.contains(&bone));
         }
@@ -102,7 +120,11 @@ impl BoneTree {
     }
 
     fn fold(&mut self, bone: NodeId, folded: bool) {
-        let has_changed = if folded { self.folded.insert(bone) } else { self.folded.remove(&bone) };
+        let has_changed = if folded {
+            self.folded.insert(bone)
+        } else {
+            self.folded.remove(&bone)
+        };
         if has_changed {
             self.folding = Revision::next();
         }
@@ -115,9 +137,13 @@ impl BoneTree {
             return outline(rig, &self.folded);
         }
         let matching = |name_of: &dyn Fn(NodeId) -> String| -> Vec<Line> {
-            rig.bones().filter(|&bone| name_of(bone).contains(wanted)).map(Line::alone).collect()
+            rig.bones()
+                .filter(|&bone| name_of(bone).contains(wanted))
+                .map(Line::alone)
+                .collect()
         };
-        // "rig" is in every name that starts with `mixamorig:`, but a pasted full name must be found too.
+        // "rig" is in every name that starts with `mixamorig:`, but a pasted full name must be
+        // found too.
         let by_short_name = matching(&|bone| character.names.of(bone).to_lowercase());
         if by_short_name.is_empty() {
             matching(&|bone| rig.nodes.label(bone).to_lowercase())
@@ -127,11 +153,25 @@ impl BoneTree {
     }
 
     /// The bone that the arrow keys move to.
-    fn follow_keys(&mut self, ui: &Ui, rig: &Rig, lines: &[Line], at: Option<usize>) -> Option<NodeId> {
-        let keys = [Key::ArrowUp, Key::ArrowDown, Key::ArrowLeft, Key::ArrowRight];
-        let key =
-            keys.into_iter().find(|&key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)))?;
-        let Some(at) = at else { return lines.first().map(|line| line.bone) };
+    fn follow_keys(
+        &mut self,
+        ui: &Ui,
+        rig: &Rig,
+        lines: &[Line],
+        at: Option<usize>,
+    ) -> Option<NodeId> {
+        let keys = [
+            Key::ArrowUp,
+            Key::ArrowDown,
+            Key::ArrowLeft,
+            Key::ArrowRight,
+        ];
+        let key = keys
+            .into_iter()
+            .find(|&key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)))?;
+        let Some(at) = at else {
+            return lines.first().map(|line| line.bone);
+        };
         let bone = lines[at].bone;
         let has_children = lines[at].child_count > 0;
         match (key, self.folded.contains(&bone)) {
@@ -141,7 +181,10 @@ impl BoneTree {
                 None
             }
             (Key::ArrowLeft, _) => rig.parent_bone(bone),
-            _ => lines.get(at + 1).filter(|_| key == Key::ArrowDown || has_children).map(|line| line.bone),
+            _ => lines
+                .get(at + 1)
+                .filter(|_| key == Key::ArrowDown || has_children)
+                .map(|line| line.bone),
         }
     }
 }
@@ -155,8 +198,11 @@ fn take_focus(ui: &Ui) -> Response {
     );
     focus.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Tree, true, "Bone tree"));
     if focus.has_focus() {
-        let arrows =
-            egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
+        let arrows = egui::EventFilter {
+            horizontal_arrows: true,
+            vertical_arrows: true,
+            ..Default::default()
+        };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(focus.id, arrows));
     }
     focus
@@ -179,37 +225,69 @@ impl Rows<'_> {
 
         let is_folded = self.folded.contains(&bone);
         let arrow = cut_left(&mut rect, 12.0);
-        let (icon, verb) = if is_folded { (Icon::Folded, "Unfold") } else { (Icon::Unfolded, "Fold") };
+        let (icon, verb) = if is_folded {
+            (Icon::Folded, "Unfold")
+        } else {
+            (Icon::Unfolded, "Fold")
+        };
         let starts_chain = line.parent_level != Some(line.level);
-        let has_arrow =
-            line.child_count > 0 && (line.child_count > 1 || starts_chain || is_folded || is_hovered);
+        let has_arrow = line.child_count > 0
+            && (line.child_count > 1 || starts_chain || is_folded || is_hovered);
         let is_toggled = has_arrow
             && icon
-                .in_row(ui, arrow, id.with("fold"), &format!("{verb} {}", character.names.of(bone)))
+                .in_row(
+                    ui,
+                    arrow,
+                    id.with("fold"),
+                    &format!("{verb} {}", character.names.of(bone)),
+                )
                 .clicked();
-        self.guides(ui, cut_left(&mut rect, line.level as f32 * self.indent + 15.0), line, character);
+        self.guides(
+            ui,
+            cut_left(&mut rect, line.level as f32 * self.indent + 15.0),
+            line,
+            character,
+        );
 
         let mark = cut_right(&mut rect, 12.0);
         if self.keyed.contains(&bone) {
-            Icon::Key.paint(ui.painter(), mark.center(), theme::weak().gamma_multiply(0.7));
+            Icon::Key.paint(
+                ui.painter(),
+                mark.center(),
+                theme::weak().gamma_multiply(0.7),
+            );
         }
-        let count = self.territories.map(|territories| territories.moved[bone.index()] as usize);
+        let count = self
+            .territories
+            .map(|territories| territories.moved[bone.index()] as usize);
         if is_hovered || character.locked.contains(&bone) {
-            if let Some(command) =
-                widgets::lock(ui, cut_right(&mut rect, 16.0), id, character, bone, is_hovered)
-            {
+            if let Some(command) = widgets::lock(
+                ui,
+                cut_right(&mut rect, 16.0),
+                id,
+                character,
+                bone,
+                is_hovered,
+            ) {
                 cx.send(command);
             }
         } else if let Some(count) = count.filter(|&count| count > 0) {
             // The name comes first, and the tooltip has the count too.
-            let name =
-                ui.painter().layout_no_wrap(character.names.of(bone).to_owned(), theme::BODY, theme::text());
+            let name = ui.painter().layout_no_wrap(
+                character.names.of(bone).to_owned(),
+                theme::BODY,
+                theme::text(),
+            );
             let figure = grouped(count);
             if name.size().x + figure.len() as f32 * 6.5 + 4.0 <= rect.width() {
                 widgets::trailing_figure(ui, &mut rect, figure);
             }
         }
-        let colour = if count == Some(0) { theme::weak() } else { theme::text() };
+        let colour = if count == Some(0) {
+            theme::weak()
+        } else {
+            theme::text()
+        };
         widgets::bone_name(ui.painter(), rect, character, bone, theme::BODY, colour);
         is_toggled
     }
@@ -225,9 +303,19 @@ impl Rows<'_> {
     ) -> bool {
         let character = &cx.editor.character;
         let is_selected = character.selection.bone == Some(bone);
-        let companion = character.selection.companions.contains(&bone).then_some(theme::selected_faint());
+        let companion = character
+            .selection
+            .companions
+            .contains(&bone)
+            .then_some(theme::selected_faint());
         let fill = is_selected.then_some(theme::selected()).or(companion);
-        let response = widgets::row(ui, rect, self.focus.id.with(bone), character.names.of(bone), fill);
+        let response = widgets::row(
+            ui,
+            rect,
+            self.focus.id.with(bone),
+            character.names.of(bone),
+            fill,
+        );
         if response.double_clicked() {
             cx.send(SelectCommand::Bone(Some(bone)));
             renaming.begin(Named::Bone(bone), &character.scene.rig);
@@ -254,8 +342,11 @@ impl Rows<'_> {
         let middle = rect.center().y.floor() + 0.5;
         let stroke = Stroke::new(1.0, theme::weak().gamma_multiply(0.45));
         for level in (0..=line.level).filter(|level| line.guides_below & 1 << level != 0) {
-            let top =
-                if level == line.level || Some(level) == line.parent_level { middle } else { rect.top() };
+            let top = if level == line.level || Some(level) == line.parent_level {
+                middle
+            } else {
+                rect.top()
+            };
             ui.painter().vline(x(level), top..=rect.bottom(), stroke);
         }
         if let Some(level) = line.parent_level {
@@ -263,7 +354,11 @@ impl Rows<'_> {
             ui.painter().hline(x(level)..=x(line.level), middle, stroke);
         }
         let swatch = Rect::from_center_size(pos2(x(line.level), middle), vec2(9.0, 9.0));
-        ui.painter().rect_filled(swatch, 2.0, widgets::bone_colour(character, Some(line.bone)));
+        ui.painter().rect_filled(
+            swatch,
+            2.0,
+            widgets::bone_colour(character, Some(line.bone)),
+        );
     }
 
     fn describe(&self, rig: &Rig, bone: NodeId) -> String {
@@ -271,13 +366,16 @@ impl Rows<'_> {
         if let Some(territories) = self.territories {
             let moved = count_vertices(territories.moved[bone.index()] as usize);
             let dominated = grouped(territories.dominated[bone.index()] as usize);
-            lines.push(format!("It moves {moved}, and has the largest weight on {dominated}."));
+            lines.push(format!(
+                "It moves {moved}, and has the largest weight on {dominated}."
+            ));
         }
         if self.keyed.contains(&bone) {
             lines.push("It has keys in this clip.".to_owned());
         }
         lines.push(
-            "Click to see its territory, Ctrl+click to add its curves, or right-click for more.".to_owned(),
+            "Click to see its territory, Ctrl+click to add its curves, or right-click for more."
+                .to_owned(),
         );
         lines.join("\n")
     }

@@ -2,15 +2,18 @@
 
 use egui::{Id, Rect, Ui};
 
-use super::renaming::{self, Renaming};
-use crate::edit::Named;
-use crate::edit::clips::ClipChange;
+use super::renaming;
+use super::renaming::Renaming;
 use crate::editor::{Cached, Edit, GhostSource, PoseCommand};
+use crate::inspect::shortened;
+use crate::model::{Clip, Revision};
+use crate::ops::Named;
+use crate::ops::clips::ClipChange;
 use crate::render::GHOST_COLOUR;
-use crate::scene::{Clip, Revision, shortened};
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
-use crate::ui::widgets::{self, VirtualList, button, cut_left};
+use crate::ui::widgets;
+use crate::ui::widgets::{VirtualList, button, cut_left};
 
 #[derive(Default)]
 pub struct ClipList {
@@ -20,7 +23,13 @@ pub struct ClipList {
 }
 
 impl ClipList {
-    pub fn show(&mut self, ui: &mut Ui, wanted: &str, renaming: &mut Renaming, cx: &mut PanelContext) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        wanted: &str,
+        renaming: &mut Renaming,
+        cx: &mut PanelContext,
+    ) {
         let character = &cx.editor.character;
         let rig = &character.scene.rig;
         let names = self.names.get(rig.revision, || short_names(&rig.clips));
@@ -28,16 +37,23 @@ impl ClipList {
             .filter(|&clip| wanted.is_empty() || names[clip].to_lowercase().contains(wanted))
             .collect();
         if let Some(chosen) = widgets::newly(&mut self.seen, Some(character.playback.clip)) {
-            self.list.reveal(listed.iter().position(|&clip| clip == chosen));
+            self.list
+                .reveal(listed.iter().position(|&clip| clip == chosen));
         }
-        let space = self.list.show(ui, theme::ROW_HEIGHT, listed.len(), |ui, at, rect| {
-            row(ui, rect, &names, listed[at], renaming, cx)
-        });
+        let space = self
+            .list
+            .show(ui, theme::ROW_HEIGHT, listed.len(), |ui, at, rect| {
+                row(ui, rect, &names, listed[at], renaming, cx)
+            });
         if listed.is_empty() {
             widgets::advice(
                 ui,
                 space,
-                if names.is_empty() { "This file has no clips." } else { "No clip has that in its name." },
+                if names.is_empty() {
+                    "This file has no clips."
+                } else {
+                    "No clip has that in its name."
+                },
             );
         }
     }
@@ -48,7 +64,14 @@ fn short_names(clips: &[Clip]) -> Vec<String> {
     let labels: Vec<String> = clips.iter().map(Clip::label).collect();
     let labels: Vec<&str> = labels.iter().map(String::as_str).collect();
     let has_take_names = labels.iter().all(|label| label.contains('|'));
-    if has_take_names { shortened(&labels) } else { labels }.into_iter().map(str::to_owned).collect()
+    if has_take_names {
+        shortened(&labels)
+    } else {
+        labels
+    }
+    .into_iter()
+    .map(str::to_owned)
+    .collect()
 }
 
 fn row(
@@ -66,7 +89,13 @@ fn row(
     let character = &cx.editor.character;
     let (clip, playback) = (&character.scene.rig.clips[at], &character.playback);
     let fill = (playback.clip == at).then_some(theme::selected());
-    let response = widgets::row(ui, rect, Id::unique(("clip", at)), &format!("Clip {}", names[at]), fill);
+    let response = widgets::row(
+        ui,
+        rect,
+        Id::unique(("clip", at)),
+        &format!("Clip {}", names[at]),
+        fill,
+    );
     if response.clicked() {
         cx.send(PoseCommand::ChooseClip(at));
     }
@@ -80,13 +109,20 @@ fn row(
         renaming.begin(named, &character.scene.rig);
     }
     response.on_hover_ui(|ui| {
-        _ = ui.label(format!("{}\nClick to choose it, or right-click for more.", clip.label()))
+        _ = ui.label(format!(
+            "{}\nClick to choose it, or right-click for more.",
+            clip.label()
+        ))
     });
     cut_left(&mut rect, 5.0);
     widgets::trailing_figure(
         ui,
         &mut rect,
-        format!("{}{:.2} s ", if clip.is_borrowed { "borrowed, " } else { "" }, clip.length_secs()),
+        format!(
+            "{}{:.2} s ",
+            if clip.is_borrowed { "borrowed, " } else { "" },
+            clip.length_secs()
+        ),
     );
     let is_ghost = playback.ghost == Some(GhostSource::Clip(at));
     widgets::elided_among(
@@ -94,7 +130,11 @@ fn row(
         rect,
         names,
         at,
-        if is_ghost { theme::ink(GHOST_COLOUR) } else { theme::text() },
+        if is_ghost {
+            theme::ink(GHOST_COLOUR)
+        } else {
+            theme::text()
+        },
     );
 }
 
@@ -107,21 +147,53 @@ fn menu(ui: &mut Ui, at: usize, cx: &mut PanelContext) {
         }
     }
     let is_ghost = character.playback.ghost == Some(GhostSource::Clip(at));
-    let label = if is_ghost { "Remove the Ghost" } else { "Show as Ghost" };
-    if button(ui, true, label, "Draw this clip over the chosen one, in the viewport and in the curves") {
-        cx.send(PoseCommand::Ghost((!is_ghost).then_some(GhostSource::Clip(at))));
+    let label = if is_ghost {
+        "Remove the Ghost"
+    } else {
+        "Show as Ghost"
+    };
+    if button(
+        ui,
+        true,
+        label,
+        "Draw this clip over the chosen one, in the viewport and in the curves",
+    ) {
+        cx.send(PoseCommand::Ghost(
+            (!is_ghost).then_some(GhostSource::Clip(at)),
+        ));
     }
     let clip = &character.scene.rig.clips[at];
     for (is_offered, label, tip, change) in [
-        (clip.is_borrowed, "Keep It", "Have a save write this borrowed clip", ClipChange::Keep),
-        (true, "Duplicate It", "Add a copy of this clip", ClipChange::Duplicate),
-        (true, "Delete It", "Take this clip out of the file", ClipChange::Delete),
+        (
+            clip.is_borrowed,
+            "Keep It",
+            "Have a save write this borrowed clip",
+            ClipChange::Keep,
+        ),
+        (
+            true,
+            "Duplicate It",
+            "Add a copy of this clip",
+            ClipChange::Duplicate,
+        ),
+        (
+            true,
+            "Delete It",
+            "Take this clip out of the file",
+            ClipChange::Delete,
+        ),
     ] {
         if is_offered && button(ui, true, label, tip) {
             cx.send(Edit::Rework(change.of(clip.id).into()));
         }
     }
-    if button(ui, true, "Copy Its Name", "Copy the name as the file has it") {
-        ui.ctx().copy_text(character.scene.rig.clips[at].name.clone());
+    if button(
+        ui,
+        true,
+        "Copy Its Name",
+        "Copy the name as the file has it",
+    ) {
+        ui.ctx()
+            .copy_text(character.scene.rig.clips[at].name.clone());
     }
 }

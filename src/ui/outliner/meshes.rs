@@ -2,15 +2,18 @@
 
 use egui::{Id, Rect, Ui, vec2};
 
-use super::renaming::{self, Renaming};
-use crate::edit::Named;
-use crate::edit::binding::{BindScope, Binding};
+use super::renaming;
+use super::renaming::Renaming;
 use crate::editor::{Cached, Combine, Command, SelectCommand};
+use crate::model::Revision;
+use crate::ops::Named;
+use crate::ops::binding::{BindScope, Binding};
 use crate::render::mesh_colour;
-use crate::scene::{Revision, grouped};
+use crate::text::grouped;
 use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::theme;
-use crate::ui::widgets::{self, Icon, VirtualList, button, cut_left};
+use crate::ui::widgets;
+use crate::ui::widgets::{Icon, VirtualList, button, cut_left};
 
 #[derive(Default)]
 pub struct MeshList {
@@ -19,21 +22,36 @@ pub struct MeshList {
 }
 
 impl MeshList {
-    pub fn show(&mut self, ui: &mut Ui, wanted: &str, renaming: &mut Renaming, cx: &mut PanelContext) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        wanted: &str,
+        renaming: &mut Renaming,
+        cx: &mut PanelContext,
+    ) {
         let rig = &cx.editor.character.scene.rig;
-        let names =
-            self.names.get(rig.revision, || (0..rig.parts.len()).map(|part| rig.part_label(part)).collect());
+        let names = self.names.get(rig.revision, || {
+            (0..rig.parts.len())
+                .map(|part| rig.part_label(part))
+                .collect()
+        });
         let listed: Vec<usize> = (0..names.len())
             .filter(|&part| wanted.is_empty() || names[part].to_lowercase().contains(wanted))
             .collect();
-        let space = self.list.show(ui, theme::ROW_HEIGHT, listed.len(), |ui, at, rect| {
-            row(ui, rect, &names, listed[at], renaming, cx)
-        });
+        let space = self
+            .list
+            .show(ui, theme::ROW_HEIGHT, listed.len(), |ui, at, rect| {
+                row(ui, rect, &names, listed[at], renaming, cx)
+            });
         if listed.is_empty() {
             widgets::advice(
                 ui,
                 space,
-                if names.is_empty() { "This file has no mesh." } else { "No mesh has that in its name." },
+                if names.is_empty() {
+                    "This file has no mesh."
+                } else {
+                    "No mesh has that in its name."
+                },
             );
         }
     }
@@ -49,7 +67,8 @@ fn row(
 ) {
     let named = Named::Mesh(cx.editor.character.scene.rig.parts[part].node);
     // The parts of one node share its name, so the first of them holds the field.
-    let is_first = part == 0 || Named::Mesh(cx.editor.character.scene.rig.parts[part - 1].node) != named;
+    let is_first =
+        part == 0 || Named::Mesh(cx.editor.character.scene.rig.parts[part - 1].node) != named;
     if is_first && renaming.show(ui, rect, named, cx) {
         return;
     }
@@ -57,10 +76,18 @@ fn row(
     let (rig, visible) = (&character.scene.rig, &character.visible);
     let id = Id::unique(("mesh", part));
     let name = &names[part];
-    let is_alone =
-        visible.len() > 1 && visible.iter().enumerate().all(|(other, &shown)| shown == (other == part));
-    let response =
-        widgets::row(ui, rect, id, &format!("Solo {name}"), is_alone.then_some(theme::selected_faint()));
+    let is_alone = visible.len() > 1
+        && visible
+            .iter()
+            .enumerate()
+            .all(|(other, &shown)| shown == (other == part));
+    let response = widgets::row(
+        ui,
+        rect,
+        id,
+        &format!("Solo {name}"),
+        is_alone.then_some(theme::selected_faint()),
+    );
     response.context_menu(|ui| {
         menu(ui, part, cx);
         if button(ui, true, "Rename It", renaming::TIP) {
@@ -71,17 +98,37 @@ fn row(
         renaming.begin(named, &character.scene.rig);
     }
     if response.clicked() {
-        cx.send(if is_alone { Command::ShowParts(rig.default_visibility()) } else { solo(part, visible) });
+        cx.send(if is_alone {
+            Command::ShowParts(rig.default_visibility())
+        } else {
+            solo(part, visible)
+        });
     }
     response.on_hover_ui(|ui| {
-        let kind = if rig.parts[part].skin.is_some() { "skinned" } else { "rigid" };
+        let kind = if rig.parts[part].skin.is_some() {
+            "skinned"
+        } else {
+            "rigid"
+        };
         let mesh = rig.surface_of(part).mesh;
         ui.label(format!(
             "{name} (mesh {mesh}, {kind})\nClick to show it alone, and click again to show all."
         ));
     });
-    let (icon, verb) = if visible[part] { (Icon::Shown, "Hide") } else { (Icon::Hidden, "Show") };
-    if icon.in_row(ui, cut_left(&mut rect, 20.0), id.with("eye"), &format!("{verb} {name}")).clicked() {
+    let (icon, verb) = if visible[part] {
+        (Icon::Shown, "Hide")
+    } else {
+        (Icon::Hidden, "Show")
+    };
+    if icon
+        .in_row(
+            ui,
+            cut_left(&mut rect, 20.0),
+            id.with("eye"),
+            &format!("{verb} {name}"),
+        )
+        .clicked()
+    {
         cx.send(toggle(part, visible));
     }
     ui.painter().rect_filled(
@@ -95,7 +142,11 @@ fn row(
         rect,
         names,
         part,
-        if visible[part] { theme::text() } else { theme::weak() },
+        if visible[part] {
+            theme::text()
+        } else {
+            theme::weak()
+        },
     );
 }
 
@@ -123,7 +174,12 @@ fn menu(ui: &mut Ui, part: usize, cx: &mut PanelContext) {
     if button(ui, true, "Show It Alone", "Hide every other mesh") {
         cx.send(solo(part, visible));
     }
-    if button(ui, visible.contains(&false), "Show All Meshes", "Show every mesh of the file") {
+    if button(
+        ui,
+        visible.contains(&false),
+        "Show All Meshes",
+        "Show every mesh of the file",
+    ) {
         cx.send(Command::ShowParts(vec![true; visible.len()]));
     }
     ui.separator();
@@ -133,7 +189,10 @@ fn menu(ui: &mut Ui, part: usize, cx: &mut PanelContext) {
         "Select and Frame It",
         "Select every vertex of this mesh, and fill the view with it",
     ) {
-        cx.send(SelectCommand::Vertices(rig.vertices_of(part).collect(), Combine::Replace));
+        cx.send(SelectCommand::Vertices(
+            rig.vertices_of(part).collect(),
+            Combine::Replace,
+        ));
         cx.view(ViewCommand::FrameSelection);
     }
     if button(
@@ -144,7 +203,13 @@ fn menu(ui: &mut Ui, part: usize, cx: &mut PanelContext) {
     ) {
         cx.propose(Binding::of(BindScope::Meshes(vec![rig.parts[part].node])));
     }
-    if button(ui, true, "Copy Its Name", "Copy the name as the file has it") {
-        ui.ctx().copy_text(rig.nodes[rig.parts[part].node].name.clone());
+    if button(
+        ui,
+        true,
+        "Copy Its Name",
+        "Copy the name as the file has it",
+    ) {
+        ui.ctx()
+            .copy_text(rig.nodes[rig.parts[part].node].name.clone());
     }
 }

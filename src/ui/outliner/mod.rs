@@ -11,8 +11,8 @@ use egui::{Panel, Ui};
 
 use super::context::PanelContext;
 use super::{theme, widgets};
-use crate::edit::Named;
-use crate::scene::{ClipId, NodeId, Rig};
+use crate::model::{ClipId, NodeId, Rig};
+use crate::ops::Named;
 
 /// Of the lower list, until the user drags it.
 const SHARE_OF_HEIGHT: f32 = 0.32;
@@ -47,7 +47,10 @@ impl Outliner {
             let needed = (rows + 1) as f32 * theme::ROW_HEIGHT + 2.0 * theme::GAP;
             let height = needed.min(ui.available_height() * SHARE_OF_HEIGHT);
             Panel::bottom(egui::Id::unique(("meshes and clips", rig.file)))
-                .frame(egui::Frame::new().inner_margin(egui::Margin { top: 5, ..Default::default() }))
+                .frame(egui::Frame::new().inner_margin(egui::Margin {
+                    top: 5,
+                    ..Default::default()
+                }))
                 .resizable(true)
                 .default_size(height)
                 .size_range(height.min(66.0)..=ui.available_height() * 0.75)
@@ -63,7 +66,11 @@ impl Outliner {
                 (true, "Clips", "Choose the clip to play"),
             ];
             widgets::choice(ui, &mut self.shows_clips, &lists);
-            let label = if self.shows_clips { "Filter the clip list" } else { "Filter meshes" };
+            let label = if self.shows_clips {
+                "Filter the clip list"
+            } else {
+                "Filter meshes"
+            };
             widgets::filter(ui, &mut self.filters[usize::from(self.shows_clips)], label)
         });
         if self.shows_clips {

@@ -3,9 +3,9 @@
 use egui::text::{CCursor, CCursorRange};
 use egui::{Id, Key, Rect, TextEdit, Ui, UiBuilder};
 
-use crate::edit::Named;
 use crate::editor::Edit;
-use crate::scene::Rig;
+use crate::model::Rig;
+use crate::ops::Named;
 use crate::ui::context::PanelContext;
 
 pub const TIP: &str = "Give it another name in the file. A double click does the same";
@@ -23,14 +23,22 @@ struct Draft {
 
 impl Renaming {
     pub fn begin(&mut self, named: Named, rig: &Rig) {
-        self.draft = Some(Draft { named, text: named.name(rig).to_owned(), has_begun: false });
+        self.draft = Some(Draft {
+            named,
+            text: named.name(rig).to_owned(),
+            has_begun: false,
+        });
     }
 
     /// Returns whether the row is the one being renamed, and so has been drawn.
     pub fn show(&mut self, ui: &mut Ui, rect: Rect, named: Named, cx: &mut PanelContext) -> bool {
-        let Some(draft) = self.draft.as_mut().filter(|draft| draft.named == named) else { return false };
+        let Some(draft) = self.draft.as_mut().filter(|draft| draft.named == named) else {
+            return false;
+        };
         let id = Id::unique("new name");
-        let field = TextEdit::singleline(&mut draft.text).id(id).desired_width(f32::INFINITY);
+        let field = TextEdit::singleline(&mut draft.text)
+            .id(id)
+            .desired_width(f32::INFINITY);
         let mut shown = field.show(&mut ui.new_child(UiBuilder::new().max_rect(rect)));
         let response = shown.response.response.accessible_name("New name");
         if !std::mem::replace(&mut draft.has_begun, true) {

@@ -6,11 +6,12 @@ use egui::Ui;
 use glam::{EulerRot, Quat, Vec3};
 
 use super::theme;
-use super::widgets::{self, Number};
+use super::widgets;
+use super::widgets::Number;
+use crate::animation::{Motion, MotionKind};
 use crate::editor::{Editor, Outbox, PoseCommand};
-use crate::pose::{Motion, MotionKind};
+use crate::model::{NodeId, Transform};
 use crate::render::AXIS_COLOURS;
-use crate::scene::{NodeId, Transform};
 
 #[derive(Default)]
 pub struct PosePanel {
@@ -23,48 +24,64 @@ pub struct PosePanel {
 impl PosePanel {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         let character = &editor.character;
-        egui::ScrollArea::vertical().id_salt("pose").auto_shrink(false).show(ui, |ui| {
-            match character.selection.bone {
-                Some(bone) => self.bone(ui, editor, bone, outbox),
-                None => _ = ui.weak("Select a bone in the tree or the viewport to pose it."),
-            }
-            ui.horizontal(|ui| {
-                let posed = character
-                    .selection
-                    .bone
-                    .filter(|bone| character.playback.spec.offsets.contains_key(bone));
-                if widgets::button(ui, posed.is_some(), "Reset bone", "Take back the posing of this bone")
-                    && let Some(bone) = posed
-                {
-                    outbox.send(PoseCommand::Offset(bone, Transform::IDENTITY));
+        egui::ScrollArea::vertical()
+            .id_salt("pose")
+            .auto_shrink(false)
+            .show(ui, |ui| {
+                match character.selection.bone {
+                    Some(bone) => self.bone(ui, editor, bone, outbox),
+                    None => _ = ui.weak("Select a bone in the tree or the viewport to pose it."),
                 }
-                let tip = "Take back all posing, the morph sliders and the test motion";
-                if widgets::button(ui, character.playback.is_posed_by_hand(), "Reset all", tip) {
-                    outbox.send(PoseCommand::ResetAll);
-                }
-                widgets::note(ui, "Posing is saved only by Clip > Set Key.");
+                ui.horizontal(|ui| {
+                    let posed = character
+                        .selection
+                        .bone
+                        .filter(|bone| character.playback.spec.offsets.contains_key(bone));
+                    if widgets::button(
+                        ui,
+                        posed.is_some(),
+                        "Reset bone",
+                        "Take back the posing of this bone",
+                    ) && let Some(bone) = posed
+                    {
+                        outbox.send(PoseCommand::Offset(bone, Transform::IDENTITY));
+                    }
+                    let tip = "Take back all posing, the morph sliders and the test motion";
+                    if widgets::button(ui, character.playback.is_posed_by_hand(), "Reset all", tip)
+                    {
+                        outbox.send(PoseCommand::ResetAll);
+                    }
+                    widgets::note(ui, "Posing is saved only by Clip > Set Key.");
+                });
+                ui.separator();
+                motions(ui, editor, outbox);
+                self.morphs.show(ui, editor, outbox);
             });
-            ui.separator();
-            motions(ui, editor, outbox);
-            self.morphs.show(ui, editor, outbox);
-        });
     }
 
     fn bone(&mut self, ui: &mut Ui, editor: &Editor, bone: NodeId, outbox: &mut Outbox) {
         let character = &editor.character;
         widgets::bone(ui, character, bone, ui.available_width(), theme::strong());
-        let before = character.playback.spec.offsets.get(&bone).copied().unwrap_or(Transform::IDENTITY);
+        let before = character
+            .playback
+            .spec
+            .offsets
+            .get(&bone)
+            .copied()
+            .unwrap_or(Transform::IDENTITY);
         if self.typed_rotation != before.rotation {
             self.typed_rotation = before.rotation;
-            self.typed_degrees = Vec3::from(before.rotation.to_euler(EulerRot::XYZEx)).map(f32::to_degrees);
+            self.typed_degrees =
+                Vec3::from(before.rotation.to_euler(EulerRot::XYZEx)).map(f32::to_degrees);
         }
         let parent = character.scene.rig.nodes[bone].parent;
-        let metres_per_unit =
-            parent.map_or(1.0, |parent| character.pose().world(parent).x_axis.length().max(1e-6));
+        let metres_per_unit = parent.map_or(1.0, |parent| {
+            character.pose().world(parent).x_axis.length().max(1e-6)
+        });
         let mut offset = before;
-        if let Some(degrees) =
-            triple(ui, "Rotate", self.typed_degrees, |number| number.steps(0.5, 1).suffix("°"))
-        {
+        if let Some(degrees) = triple(ui, "Rotate", self.typed_degrees, |number| {
+            number.steps(0.5, 1).suffix("°")
+        }) {
             let [x, y, z] = degrees.to_array().map(f32::to_radians);
             offset.rotation = Quat::from_euler(EulerRot::XYZEx, x, y, z);
             self.typed_rotation = offset.rotation;
@@ -76,7 +93,9 @@ impl PosePanel {
         }) {
             offset.translation = metres / metres_per_unit;
         }
-        if let Some(scale) = triple(ui, "Scale", before.scale, |number| number.steps(0.005, 3).suffix("×")) {
+        if let Some(scale) = triple(ui, "Scale", before.scale, |number| {
+            number.steps(0.005, 3).suffix("×")
+        }) {
             offset.scale = scale;
         }
         if offset != before {
@@ -86,7 +105,12 @@ impl PosePanel {
 }
 
 /// A field for each axis. Gives the new values if one was changed.
-fn triple(ui: &mut Ui, label: &str, before: Vec3, style: impl Fn(Number) -> Number) -> Option<Vec3> {
+fn triple(
+    ui: &mut Ui,
+    label: &str,
+    before: Vec3,
+    style: impl Fn(Number) -> Number,
+) -> Option<Vec3> {
     let mut values = before;
     widgets::labelled(ui, label, |ui| {
         let width = (ui.available_width() - 3.0 * theme::GAP) / 3.0;
@@ -113,32 +137,54 @@ fn motions(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
     widgets::heading(ui, "Test motions");
     ui.horizontal(|ui| {
         for (kind, label, tip) in [
-            (bone.map(MotionKind::Bend), "Bend", "Fold the selected bone about its hinge, like an elbow"),
-            (bone.map(MotionKind::Twist), "Twist", "Turn the selected bone about its length, like a forearm"),
+            (
+                bone.map(MotionKind::Bend),
+                "Bend",
+                "Fold the selected bone about its hinge, like an elbow",
+            ),
+            (
+                bone.map(MotionKind::Twist),
+                "Twist",
+                "Turn the selected bone about its length, like a forearm",
+            ),
             (
                 bone.map(MotionKind::Sweep),
                 "Sweep",
                 "Swing the selected bone both ways about each of its axes",
             ),
             (
-                Some(MotionKind::Travel { radius: character.size * 2.0 }),
+                Some(MotionKind::Travel {
+                    radius: character.size * 2.0,
+                }),
                 "Root motion",
-                "Carry the whole character around in a circle. Weights that do not total 1 lag behind as it leaves the origin",
+                "Carry the whole character around in a circle. Weights that do not total 1 lag \
+                 behind as it leaves the origin",
             ),
         ] {
             let is_running = kind.is_some() && kind == running.map(|motion| motion.kind);
-            if ui.add_enabled_ui(kind.is_some(), |ui| widgets::chip(ui, is_running, label, tip)).inner {
-                outbox.send(PoseCommand::Motion(kind.filter(|_| !is_running).map(Motion::new)));
+            if ui
+                .add_enabled_ui(kind.is_some(), |ui| {
+                    widgets::chip(ui, is_running, label, tip)
+                })
+                .inner
+            {
+                outbox.send(PoseCommand::Motion(
+                    kind.filter(|_| !is_running).map(Motion::new),
+                ));
             }
         }
     });
-    if let Some(motion) = running.filter(|motion| !matches!(motion.kind, MotionKind::Travel { .. })) {
+    if let Some(motion) = running.filter(|motion| !matches!(motion.kind, MotionKind::Travel { .. }))
+    {
         let reach = Number::new("How far the bone turns", motion.reach_degrees)
             .range(-180.0..=180.0)
             .steps(0.5, 0)
             .suffix("°");
         if let Some(change) = widgets::labelled(ui, "Turn by", |ui| reach.show(ui)) {
-            outbox.send(PoseCommand::Motion(Some(Motion { reach_degrees: change.value, ..motion })));
+            outbox.send(PoseCommand::Motion(Some(Motion {
+                reach_degrees: change.value,
+                ..motion
+            })));
         }
     }
 }

@@ -2,11 +2,13 @@
 
 use egui::Ui;
 
+use crate::animation::Pose;
 use crate::editor::{Cached, Editor, Outbox, PoseCommand};
-use crate::pose::Pose;
-use crate::scene::{MorphControl, Revision, Rig, listed};
+use crate::model::{MorphControl, Revision, Rig};
+use crate::text::listed;
 use crate::ui::theme;
-use crate::ui::widgets::{self, Number};
+use crate::ui::widgets;
+use crate::ui::widgets::Number;
 
 #[derive(Default)]
 pub struct Morphs {
@@ -17,7 +19,9 @@ pub struct Morphs {
 impl Morphs {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         let rig = &editor.character.scene.rig;
-        let targets = self.targets.get(rig.revision, || MorphControl::by_name(rig));
+        let targets = self
+            .targets
+            .get(rig.revision, || MorphControl::by_name(rig));
         if targets.is_empty() {
             return;
         }
@@ -29,11 +33,14 @@ impl Morphs {
         let pose = editor.character.pose();
         let expressions = MorphControl::expressions(rig);
         let mut is_any_listed = false;
-        for (title, kind, controls) in
-            [("Expressions", "Expression", &expressions[..]), ("Morph targets", "Morph", &targets[..])]
-        {
-            let mut matching =
-                controls.iter().filter(|each| each.name.to_lowercase().contains(&heading.inner)).peekable();
+        for (title, kind, controls) in [
+            ("Expressions", "Expression", &expressions[..]),
+            ("Morph targets", "Morph", &targets[..]),
+        ] {
+            let mut matching = controls
+                .iter()
+                .filter(|each| each.name.to_lowercase().contains(&heading.inner))
+                .peekable();
             is_any_listed |= matching.peek().is_some();
             if matching.peek().is_some() && !rig.expressions.is_empty() {
                 widgets::note(ui, title);
@@ -63,15 +70,26 @@ fn slider(ui: &mut Ui, rig: &Rig, pose: &Pose, kind: &str, control: &MorphContro
         let free = ui.available_width() - 84.0;
         widgets::name(ui, &control.name, free * 0.55, theme::text());
         ui.spacing_mut().slider_width = free * 0.45;
-        let slider =
-            egui::Slider::new(&mut value, 0.0..=1.0).show_value(false).clamping(egui::SliderClamping::Edits);
-        ui.add(slider).accessible_name(format!("Slide {}", control.name)).on_hover_ui(|ui| {
-            let mut meshes: Vec<&str> =
-                control.bindings.iter().map(|each| rig.nodes.label(each.node)).collect();
-            meshes.dedup();
-            ui.label(format!("How much of this shape to add. It moves {}", listed(meshes.into_iter())));
-        });
-        Number::new(&format!("{kind} {}", control.name), value).range(-10.0..=10.0).edit(ui, &mut value);
+        let slider = egui::Slider::new(&mut value, 0.0..=1.0)
+            .show_value(false)
+            .clamping(egui::SliderClamping::Edits);
+        ui.add(slider)
+            .accessible_name(format!("Slide {}", control.name))
+            .on_hover_ui(|ui| {
+                let mut meshes: Vec<&str> = control
+                    .bindings
+                    .iter()
+                    .map(|each| rig.nodes.label(each.node))
+                    .collect();
+                meshes.dedup();
+                ui.label(format!(
+                    "How much of this shape to add. It moves {}",
+                    listed(meshes.into_iter())
+                ));
+            });
+        Number::new(&format!("{kind} {}", control.name), value)
+            .range(-10.0..=10.0)
+            .edit(ui, &mut value);
     });
     (value != before && !value.is_nan()).then_some(value)
 }

@@ -3,23 +3,29 @@ use glam::{Quat, Vec3};
 use serde_json::json;
 
 use super::driver::{User, is_like};
-use crate::document::tests::Builder;
 use crate::editor::Origin;
+use crate::formats::tests::Builder;
 use crate::render::AXIS_COLOURS;
 use crate::ui::preferences::Folders;
 
-/// The second bone turns about x by these degrees at 30 frames a second, and travels 150 units along z.
+/// The second bone turns about x by these degrees at 30 frames a second, and travels 150 units
+/// along z.
 fn start_with_keys(degrees: &[f32]) -> User {
     let built = Builder::skinned(2).with(|built| {
-        let times: Vec<f32> = (0..degrees.len()).map(|frame| frame as f32 / 30.0).collect();
+        let times: Vec<f32> = (0..degrees.len())
+            .map(|frame| frame as f32 / 30.0)
+            .collect();
         let input = built.accessor(
             &times,
             json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [times.last()]}),
         );
-        let turns: Vec<[f32; 4]> =
-            degrees.iter().map(|turn| Quat::from_rotation_x(turn.to_radians()).to_array()).collect();
-        let travel: Vec<[f32; 3]> =
-            (0..times.len()).map(|key| [0.0, 0.0, 150.0 * key as f32 / times.len() as f32]).collect();
+        let turns: Vec<[f32; 4]> = degrees
+            .iter()
+            .map(|turn| Quat::from_rotation_x(turn.to_radians()).to_array())
+            .collect();
+        let travel: Vec<[f32; 3]> = (0..times.len())
+            .map(|key| [0.0, 0.0, 150.0 * key as f32 / times.len() as f32])
+            .collect();
         let turns = built.accessor(&turns, json!({"componentType": 5126, "type": "VEC4"}));
         let travel = built.accessor(&travel, json!({"componentType": 5126, "type": "VEC3"}));
         built.json["nodes"][1]["name"] = "Arm".into();
@@ -66,7 +72,10 @@ fn a_pop_of_one_key_in_ten_minutes_fills_its_lane_beside_large_translations() {
     user.harness.hover_at(lane.left_center() + vec2(20.0, 0.0));
     user.harness.event(Event::Zoom(4.0));
     user.wait();
-    assert!(height_of_x_curve(&mut user, lane) < 8, "the pop is out of view");
+    assert!(
+        height_of_x_curve(&mut user, lane) < 8,
+        "the pop is out of view"
+    );
     user.click("Fit");
     user.press(Modifiers::COMMAND, Key::Space);
     let lane = user.area_of("Lane: Rotation, in degrees");
@@ -76,7 +85,13 @@ fn a_pop_of_one_key_in_ten_minutes_fills_its_lane_beside_large_translations() {
 #[test]
 fn the_ruler_lands_on_whole_frames_and_raw_values_are_kept_for_the_next_start() {
     let home = tempfile::tempdir().unwrap();
-    let start = || User::start_with(Some(Origin::Sample), [1280.0, 720.0], Folders::inside(home.path()));
+    let start = || {
+        User::start_with(
+            Some(Origin::Sample),
+            [1280.0, 720.0],
+            Folders::inside(home.path()),
+        )
+    };
     let mut user = start();
     user.click("Hips");
     user.click_at(user.place_of("Ruler") + vec2(4.0, 0.0));
@@ -96,7 +111,10 @@ fn another_clip_shows_as_a_ghost_in_the_plot_and_the_viewport() {
     let mut user = User::start(Origin::Sample);
     user.select_bone("Forearm.L");
     user.type_into("Time", "0.2");
-    let areas = [user.area_of("Curve plot"), user.app().viewport.rect.shrink2(vec2(215.0, 0.0))];
+    let areas = [
+        user.area_of("Curve plot"),
+        user.app().viewport.rect.shrink2(vec2(215.0, 0.0)),
+    ];
     let crops = |user: &mut User| areas.map(|area| user.crop(area));
     let before = crops(&mut user);
     user.click("Ghost");

@@ -1,10 +1,10 @@
 use egui::{Event, Key, Modifiers};
 
 use super::driver::User;
-use crate::document;
 use crate::editor::Origin;
+use crate::formats;
+use crate::model::Territories;
 use crate::render::Mode;
-use crate::scene::Territories;
 use crate::ui::preferences::Folders;
 
 const SIZE: [f32; 2] = [1280.0, 720.0];
@@ -14,7 +14,11 @@ fn the_first_start_leads_through_the_faulty_sample_and_the_next_remembers() {
     let home = tempfile::tempdir().unwrap();
     let mut user = User::start_with(None, SIZE, Folders::inside(home.path()));
     let saved = user.will_choose("mended.glb");
-    for (step, control) in [("Find", "Findings tab"), ("See", "Stray weights"), ("Fix", "Fix All")] {
+    for (step, control) in [
+        ("Find", "Findings tab"),
+        ("See", "Stray weights"),
+        ("Fix", "Fix All"),
+    ] {
         assert!(user.sees(&format!("of 4: {step}")));
         user.click(control);
     }
@@ -34,7 +38,10 @@ fn the_first_start_leads_through_the_faulty_sample_and_the_next_remembers() {
     again.click("File");
     again.click("Open Recent");
     again.click("mended.glb");
-    assert_eq!((again.character().file().path(), again.faults()), (Some(&*saved), vec!["hard-boundary"]));
+    assert_eq!(
+        (again.character().file().path(), again.faults()),
+        (Some(&*saved), vec!["hard-boundary"])
+    );
 }
 
 #[test]
@@ -50,9 +57,14 @@ fn after_the_gpu_is_lost_the_edits_can_still_be_saved() {
     );
     let path = user.will_choose("rescued.glb");
     assert!(
-        user.rescue.offer(user.rescue.cause().unwrap(), &user.chooser).contains("Your edits are saved in")
+        user.rescue
+            .offer(user.rescue.cause().unwrap(), &user.chooser)
+            .contains("Your edits are saved in")
     );
-    assert_eq!(Territories::count(&document::open(&path).unwrap().scene).bad_sums, 0);
+    assert_eq!(
+        Territories::count(&formats::open(&path).unwrap().scene).bad_sums,
+        0
+    );
 }
 
 /// The driver has the harness fail on any control without a label.
@@ -86,7 +98,11 @@ fn every_page_has_its_labels_and_stays_inside_a_small_window() {
         "Raw",
     ] {
         user.click(control);
-        assert_eq!(user.app().viewport.rect.width(), width, "{control} widens its panel");
+        assert_eq!(
+            user.app().viewport.rect.width(),
+            width,
+            "{control} widens its panel"
+        );
     }
     user.press(Modifiers::NONE, Key::F1);
     assert!(user.sees("Frame Selection"));
@@ -99,9 +115,18 @@ fn escape_closes_a_menu_and_keeps_the_selection_and_another_file_opens_in_the_ch
     user.click("View");
     user.press(Modifiers::NONE, Key::Escape);
     assert!(!user.sees("Frame All") && user.character().selection.bone.is_some());
-    user.harness.state_mut().workspace.viewport.options.look.mode = crate::render::Mode::Strain;
+    user.harness
+        .state_mut()
+        .workspace
+        .viewport
+        .options
+        .look
+        .mode = crate::render::Mode::Strain;
     user.choose("Help", "Take the Tour");
-    assert_eq!(user.app().viewport.options.look.mode, crate::render::Mode::Strain);
+    assert_eq!(
+        user.app().viewport.options.look.mode,
+        crate::render::Mode::Strain
+    );
 }
 
 #[test]
@@ -118,14 +143,19 @@ fn keys_typed_in_the_same_frame_as_the_palettes_go_to_the_palette() {
     events.push(key(Key::P, Modifiers::COMMAND));
     for letter in "light theme".chars() {
         events.extend([
-            key(Key::from_name(&letter.to_string()).unwrap(), Modifiers::NONE),
+            key(
+                Key::from_name(&letter.to_string()).unwrap(),
+                Modifiers::NONE,
+            ),
             egui::Event::Text(letter.to_string()),
         ]);
     }
     events.push(key(Key::Enter, Modifiers::NONE));
     user.wait();
     let options = &user.app().viewport.options;
-    assert!(user.app().preferences.light_theme && !options.look.hide_others && !options.tool.through);
+    assert!(
+        user.app().preferences.light_theme && !options.look.hide_others && !options.tool.through
+    );
 }
 
 #[test]
@@ -133,9 +163,14 @@ fn edits_are_saved_by_a_typed_path_when_their_folder_is_gone_and_no_dialog_shows
     let home = tempfile::tempdir().unwrap();
     let folder = home.path().join("assets");
     std::fs::create_dir(&folder).unwrap();
-    std::fs::write(folder.join("hero.glb"), include_bytes!("../../../assets/sample-faulty.glb")).unwrap();
+    std::fs::write(
+        folder.join("hero.glb"),
+        include_bytes!("../../../assets/sample-faulty.glb"),
+    )
+    .unwrap();
     let mut user = User::start(Origin::File(folder.join("hero.glb")));
-    let no_dialog: crate::ui::dialogs::Chooser = std::sync::Arc::new(|_| Err("No dialog.".to_owned()));
+    let no_dialog: crate::ui::dialogs::Chooser =
+        std::sync::Arc::new(|_| Err("No dialog.".to_owned()));
     user.harness.state_mut().workspace.dialogs =
         crate::ui::dialogs::Dialogs::new(no_dialog, user.harness.ctx.clone());
     user.press(Modifiers::SHIFT, Key::N);

@@ -3,22 +3,28 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 
 use super::driver::{User, is_like};
+use crate::animation::PoseSource;
 use crate::editor::Origin;
-use crate::pose::Base;
+use crate::model::bone_weight;
 use crate::render::Mode;
-use crate::scene::bone_weight;
 
 #[test]
 fn a_finding_is_visited_explained_repaired_and_compared_with_before() {
     let mut user = User::start(Origin::FaultySample);
-    assert_eq!(user.faults(), ["unweighted", "stray-weight", "weight-sum", "hard-boundary"]);
+    assert_eq!(
+        user.faults(),
+        ["unweighted", "stray-weight", "weight-sum", "hard-boundary"]
+    );
     user.click("Findings tab");
     user.click("Stray weights");
     assert!(user.sees("9 vertices of Body near Hand.L follow Thigh.R"));
-    let (stray, thigh) = (user.character().selection.picked.unwrap(), user.bone("Thigh.R"));
+    let (stray, thigh) = (
+        user.character().selection.picked.unwrap(),
+        user.bone("Thigh.R"),
+    );
     assert!(
         user.character().selection.vertices.len() == 9
-            && matches!(user.character().playback.spec.base, Base::Clip { .. })
+            && matches!(user.character().playback.spec.base, PoseSource::Clip { .. })
     );
     let astray = user.app().editor.posed().at(stray);
     assert!(
@@ -30,7 +36,13 @@ fn a_finding_is_visited_explained_repaired_and_compared_with_before() {
 
     user.click("Findings tab");
     user.click("Remove and fill");
-    assert_eq!((bone_weight(&user.character().scene, thigh, stray), user.faults().len()), (0.0, 3));
+    assert_eq!(
+        (
+            bone_weight(&user.character().scene, thigh, stray),
+            user.faults().len()
+        ),
+        (0.0, 3)
+    );
     assert!(user.app().editor.posed().at(stray).distance(astray) > 0.1);
     user.click("Before");
     assert_eq!(user.app().editor.posed().at(stray), astray);
@@ -48,7 +60,10 @@ fn keys_step_past_muted_findings_and_fix_all_leaves_them() {
     });
     assert_eq!(counts, [3, 40]);
     user.click("Fix All");
-    assert_eq!((user.faults(), user.character().history.done()), (vec!["stray-weight", "hard-boundary"], 1));
+    assert_eq!(
+        (user.faults(), user.character().history.done()),
+        (vec!["stray-weight", "hard-boundary"], 1)
+    );
 }
 
 #[test]
@@ -78,7 +93,11 @@ fn an_engine_deforms_the_view_colours_its_error_and_leaves_the_data() {
         .unwrap();
     let share = user.character().scene.row(blended).slots()[0].weight;
     assert!(
-        user.app().editor.posed().at(blended).distance(user.character().scene.rig.position(blended) * share)
+        user.app()
+            .editor
+            .posed()
+            .at(blended)
+            .distance(user.character().scene.rig.position(blended) * share)
             < 1e-5
     );
     let (place, ramp) = (
@@ -91,12 +110,18 @@ fn an_engine_deforms_the_view_colours_its_error_and_leaves_the_data() {
 #[test]
 fn a_compared_file_colours_just_where_it_differs() {
     let mut user = User::start(Origin::Sample);
-    std::fs::write(user.will_choose("twin.glb"), include_bytes!("../../../assets/sample-faulty.glb"))
-        .unwrap();
+    std::fs::write(
+        user.will_choose("twin.glb"),
+        include_bytes!("../../../assets/sample-faulty.glb"),
+    )
+    .unwrap();
     user.choose("File", "Compare With…");
     user.click("Select changed");
     user.click("Worst moment");
-    let (editor, distances) = (&user.app().editor, user.app().editor.distances(Default::default()).unwrap());
+    let (editor, distances) = (
+        &user.app().editor,
+        user.app().editor.distances(Default::default()).unwrap(),
+    );
     let apart: Vec<_> = editor
         .character
         .scene
@@ -104,7 +129,12 @@ fn a_compared_file_colours_just_where_it_differs() {
         .skinned_vertices()
         .filter(|vertex| distances.parts[vertex.part()][vertex.index()] > 1e-5)
         .collect();
-    assert!(apart.len() >= 52 && apart.iter().all(|&vertex| editor.character.selection.contains(vertex)));
+    assert!(
+        apart.len() >= 52
+            && apart
+                .iter()
+                .all(|&vertex| editor.character.selection.contains(vertex))
+    );
 }
 
 #[test]
@@ -126,7 +156,12 @@ fn the_findings_lead_with_one_line_and_fix_all_lists_its_judgements() {
 #[test]
 fn a_finding_a_comparison_and_the_brush_give_the_view_mode_back() {
     let mut user = User::start(Origin::FaultySample);
-    let mode = |user: &User| (user.app().viewport.options.look.mode, user.app().preferences.view.look.mode);
+    let mode = |user: &User| {
+        (
+            user.app().viewport.options.look.mode,
+            user.app().preferences.view.look.mode,
+        )
+    };
     let own = (Mode::Territory, Mode::Territory);
     user.click("Findings tab");
     user.click("Weights do not total 1");
@@ -136,11 +171,18 @@ fn a_finding_a_comparison_and_the_brush_give_the_view_mode_back() {
 
     user.choose("File", "Compare With…");
     assert_eq!(mode(&user), own, "no file was chosen");
-    std::fs::write(user.will_choose("twin.glb"), include_bytes!("../../../assets/sample.glb")).unwrap();
+    std::fs::write(
+        user.will_choose("twin.glb"),
+        include_bytes!("../../../assets/sample.glb"),
+    )
+    .unwrap();
     user.choose("File", "Compare With…");
     assert_eq!(mode(&user).0, Mode::Error);
     user.click("Stop comparing");
-    assert_eq!((mode(&user), user.app().editor.message.as_str()), (own, "Stopped comparing with twin.glb"));
+    assert_eq!(
+        (mode(&user), user.app().editor.message.as_str()),
+        (own, "Stopped comparing with twin.glb")
+    );
 
     user.press(Modifiers::NONE, Key::P);
     assert_eq!(mode(&user).0, Mode::Joint);

@@ -8,9 +8,9 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 
-use crate::diagnostics::Severity;
+use crate::checks::Severity;
 use crate::editor::{Character, Origin, SelectCommand};
-use crate::scene::{NodeId, VertexId};
+use crate::model::{NodeId, VertexId};
 use crate::ui::app::{App, Start};
 use crate::ui::dialogs::Chooser;
 use crate::ui::preferences::{Folders, Preferences};
@@ -34,7 +34,9 @@ impl User {
 
     pub fn start_on_corpus(file: &str) -> Self {
         Self::start(Origin::File(
-            PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(file),
+            PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+                .join("../shared/corpus")
+                .join(file),
         ))
     }
 
@@ -43,8 +45,11 @@ impl User {
     }
 
     pub fn start_with(origin: Option<Origin>, size: [f32; 2], folders: Folders) -> Self {
-        let (chosen, folder, rescue) =
-            (Arc::new(Mutex::new(None)), tempfile::tempdir().unwrap(), Rescue::default());
+        let (chosen, folder, rescue) = (
+            Arc::new(Mutex::new(None)),
+            tempfile::tempdir().unwrap(),
+            Rescue::default(),
+        );
         let answer = chosen.clone();
         let chooser: Chooser = Arc::new(move |_| Ok(answer.lock().unwrap().take()));
         let start = Start {
@@ -63,7 +68,13 @@ impl User {
             .with_accessibility_check(true)
             .wgpu_setup(crate::ui::wgpu_setup())
             .build_eframe(|context| App::new(context, start).unwrap());
-        let mut user = Self { harness, folder, rescue, chooser, chosen };
+        let mut user = Self {
+            harness,
+            folder,
+            rescue,
+            chooser,
+            chosen,
+        };
         user.wait();
         user
     }
@@ -96,18 +107,27 @@ impl User {
             let app = self.app();
             let is_busy = app.dialogs.is_busy() || !app.editor.workers.running().is_empty();
             calm_frames = if is_busy { 0 } else { calm_frames + 1 };
-            std::thread::sleep(std::time::Duration::from_millis(if is_busy { 5 } else { 0 }));
+            std::thread::sleep(std::time::Duration::from_millis(if is_busy {
+                5
+            } else {
+                0
+            }));
         }
     }
 
     pub fn sees(&self, text: &str) -> bool {
-        self.harness.query_all_by_label_contains(text).next().is_some()
+        self.harness
+            .query_all_by_label_contains(text)
+            .next()
+            .is_some()
     }
 
     #[track_caller]
     pub fn place_of(&self, label: &str) -> Pos2 {
         let last = self.harness.query_all_by_label(label).last();
-        last.unwrap_or_else(|| panic!("nothing is labelled {label:?}")).rect().center()
+        last.unwrap_or_else(|| panic!("nothing is labelled {label:?}"))
+            .rect()
+            .center()
     }
 
     #[track_caller]
@@ -138,7 +158,11 @@ impl User {
         // The tree scrolls to a bone when it becomes the selected one.
         let bone = self.character().selection.bone;
         for selected in [None, bone] {
-            self.harness.state_mut().workspace.outbox.send(SelectCommand::Bone(selected));
+            self.harness
+                .state_mut()
+                .workspace
+                .outbox
+                .send(SelectCommand::Bone(selected));
             self.wait();
         }
     }
@@ -205,24 +229,44 @@ impl User {
     }
 
     pub fn will_choose(&self, name: &str) -> PathBuf {
-        self.chosen.lock().unwrap().insert(self.folder.path().join(name)).clone()
+        self.chosen
+            .lock()
+            .unwrap()
+            .insert(self.folder.path().join(name))
+            .clone()
     }
 
     pub fn bone(&self, name: &str) -> NodeId {
-        self.character().scene.rig.nodes.iter().find(|(_, node)| node.name == name).unwrap().0
+        self.character()
+            .scene
+            .rig
+            .nodes
+            .iter()
+            .find(|(_, node)| node.name == name)
+            .unwrap()
+            .0
     }
 
     pub fn on_screen(&self, point: Vec3) -> Pos2 {
         let viewport = &self.app().viewport;
-        Pane { rect: viewport.rect, camera: viewport.camera, method: Default::default() }.projector()(point)
-            .unwrap()
+        Pane {
+            rect: viewport.rect,
+            camera: viewport.camera,
+            method: Default::default(),
+        }
+        .projector()(point)
+        .unwrap()
     }
 
-    /// The vertex that faces the camera beside a joint, clear of the bone that is drawn over the mesh.
+    /// The vertex that faces the camera beside a joint, clear of the bone that is drawn over the
+    /// mesh.
     pub fn vertex_beside(&self, bone: &str) -> (VertexId, Pos2) {
         let (editor, camera) = (&self.app().editor, self.app().viewport.camera);
         let aside = camera.rotation() * Vec3::new(0.7, 0.0, 0.7);
-        let (posed, aim) = (editor.posed(), editor.character.pose().origin(self.bone(bone)) + aside * 0.06);
+        let (posed, aim) = (
+            editor.posed(),
+            editor.character.pose().origin(self.bone(bone)) + aside * 0.06,
+        );
         let nearest = editor
             .character
             .scene
@@ -244,7 +288,13 @@ impl User {
     }
 
     pub fn colour_at(&mut self, at: Pos2) -> Vec3 {
-        Vec3::from_slice(&self.picture().get_pixel(at.x as u32, at.y as u32).0.map(f32::from)) / 255.0
+        Vec3::from_slice(
+            &self
+                .picture()
+                .get_pixel(at.x as u32, at.y as u32)
+                .0
+                .map(f32::from),
+        ) / 255.0
     }
 }
 

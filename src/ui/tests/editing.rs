@@ -1,9 +1,9 @@
 use egui::{Key, Modifiers, Pos2, vec2};
 
 use super::driver::User;
-use crate::edit::Delta;
 use crate::editor::Origin;
-use crate::scene::{Scene, Territories, bone_weight};
+use crate::model::{Scene, Territories, bone_weight};
+use crate::ops::Delta;
 
 fn stroke(steps: usize, is_symmetric: bool) -> (User, Scene) {
     let mut user = User::start(Origin::Sample);
@@ -13,7 +13,9 @@ fn stroke(steps: usize, is_symmetric: bool) -> (User, Scene) {
     is_symmetric.then(|| user.press(Modifiers::NONE, Key::X));
     let start = user.vertex_beside("Shin.L").1 + vec2(-3.0, 25.0);
     user.drag(
-        &(0..=steps).map(|step| start + vec2(0.0, 36.0 * step as f32 / steps as f32)).collect::<Vec<Pos2>>(),
+        &(0..=steps)
+            .map(|step| start + vec2(0.0, 36.0 * step as f32 / steps as f32))
+            .collect::<Vec<Pos2>>(),
     );
     (user, before)
 }
@@ -33,14 +35,17 @@ fn a_stroke_is_one_undo_step_and_the_same_at_any_frame_rate() {
             && gains.iter().all(|gain| (0.0..=0.3001).contains(gain))
             && gains.iter().any(|&gain| gain > 0.25)
     );
-    assert!(
+    assert!(scene.rig.skinned_vertices().all(|vertex| {
         scene
-            .rig
-            .skinned_vertices()
-            .all(|vertex| scene.row(vertex).distance(&slow.character().scene.row(vertex)) < 1e-4)
-    );
+            .row(vertex)
+            .distance(&slow.character().scene.row(vertex))
+            < 1e-4
+    }));
     assert_eq!(
-        (Territories::count(&scene).bad_sums, user.character().history.labels().collect::<Vec<_>>()),
+        (
+            Territories::count(&scene).bad_sums,
+            user.character().history.labels().collect::<Vec<_>>()
+        ),
         (0, vec!["Paint Thigh.L: Add"])
     );
     user.press(Modifiers::COMMAND, Key::Z);
@@ -66,9 +71,23 @@ fn symmetry_paints_the_opposite_bone() {
 fn select_knee(user: &mut User) -> usize {
     let knee = user.on_screen(user.character().pose().origin(user.bone("Shin.L")));
     user.drag(
-        &[[-22.0, -8.0], [0.0, -8.0], [22.0, -8.0], [22.0, 8.0], [-22.0, 8.0], [-22.0, 7.0], [22.0, 8.0]]
-            .map(|offset| knee + offset.into())
-            [..if user.app().viewport.options.tool.shape as u8 == 0 { 4 } else { 5 }],
+        &[
+            [-22.0, -8.0],
+            [0.0, -8.0],
+            [22.0, -8.0],
+            [22.0, 8.0],
+            [-22.0, 8.0],
+            [-22.0, 7.0],
+            [22.0, 8.0],
+        ]
+        .map(|offset| knee + offset.into())[..if user.app().viewport.options.tool.shape
+            as u8
+            == 0
+        {
+            4
+        } else {
+            5
+        }],
     );
     user.character().selection.vertices.len()
 }
@@ -93,20 +112,31 @@ fn changing_a_parameter_redoes_the_operation_in_the_same_step() {
             .scene
             .rig
             .skinned_vertices()
-            .flat_map(|vertex| user.character().scene.row(vertex).used().collect::<Vec<_>>())
+            .flat_map(|vertex| {
+                user.character()
+                    .scene
+                    .row(vertex)
+                    .used()
+                    .collect::<Vec<_>>()
+            })
             .map(|each| each.weight)
             .fold(1.0, f32::min)
     };
     user.click("Operations tab");
     user.click("Prune");
-    assert!(user.sees("Works on all that is visible: 29,591 vertices of Body, Shirt, Trousers and 2 more."));
+    assert!(user.sees(
+        "Works on all that is visible: 29,591 vertices of Body, Shirt, Trousers and 2 more."
+    ));
     user.click("Apply Prune");
     user.type_into("Prune the weights below this", "0.3");
     assert!(lightest(&user) >= 0.3);
     user.type_into("Prune the weights below this", "0.1");
     assert!((0.1..0.11).contains(&lightest(&user)));
     user.click("History");
-    assert_eq!(user.character().history.labels().collect::<Vec<_>>(), ["Prune below 0.100"]);
+    assert_eq!(
+        user.character().history.labels().collect::<Vec<_>>(),
+        ["Prune below 0.100"]
+    );
     user.click("As opened");
     assert!(!user.character().has_unsaved_edits());
 }
@@ -116,13 +146,20 @@ fn the_sheet_sets_swept_cells_respects_a_locked_column_and_exports() {
     let mut user = User::start(Origin::Sample);
     select_knee(&mut user);
     user.click("Sheet");
-    let (vertices, shin) = (user.character().selection.vertices.clone(), user.bone("Shin.L"));
+    let (vertices, shin) = (
+        user.character().selection.vertices.clone(),
+        user.bone("Shin.L"),
+    );
     let cell = |user: &User, row: usize| {
-        user.place_of(&format!("Cell of Shin.L on vertex {}", vertices[row].index()))
+        user.place_of(&format!(
+            "Cell of Shin.L on vertex {}",
+            vertices[row].index()
+        ))
     };
     user.drag(&[0, 1, 2, 2].map(|row| cell(&user, row)));
-    let weights =
-        |user: &User| [0, 1, 2, 3].map(|row| bone_weight(&user.character().scene, shin, vertices[row]));
+    let weights = |user: &User| {
+        [0, 1, 2, 3].map(|row| bone_weight(&user.character().scene, shin, vertices[row]))
+    };
     let untouched = weights(&user)[3];
     user.press(Modifiers::NONE, Key::Period);
     user.harness.event(egui::Event::Text(".5".to_owned()));
@@ -148,7 +185,11 @@ fn the_sheet_sets_swept_cells_respects_a_locked_column_and_exports() {
 #[test]
 fn weights_come_across_from_a_clean_file() {
     let mut user = User::start(Origin::FaultySample);
-    std::fs::write(user.will_choose("clean.glb"), include_bytes!("../../../assets/sample.glb")).unwrap();
+    std::fs::write(
+        user.will_choose("clean.glb"),
+        include_bytes!("../../../assets/sample.glb"),
+    )
+    .unwrap();
     user.choose("Weights", "Transfer from File…");
     assert!(user.sees("Copied the weights of 29,591 vertices"));
     user.click("OK");

@@ -3,9 +3,9 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 
 use super::driver::{User, is_like};
-use crate::document;
 use crate::editor::Origin;
-use crate::scene::{Territories, bone_weight};
+use crate::formats;
+use crate::model::{Territories, bone_weight};
 
 #[test]
 fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
@@ -15,18 +15,31 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     user.choose("File", "Open…");
     assert_eq!(user.character().file().path(), Some(&*path));
 
-    let (head, shin) = (user.vertex_beside("Head").1 - vec2(0.0, 18.0), user.bone("Shin.L"));
+    let (head, shin) = (
+        user.vertex_beside("Head").1 - vec2(0.0, 18.0),
+        user.bone("Shin.L"),
+    );
     let head_hue = user.character().hues.colour(user.bone("Head")).unwrap();
     assert!(is_like(user.colour_at(head), head_hue));
     user.type_into("Filter bones", "shin");
     user.click("Shin.L");
     assert_eq!(user.character().selection.bone, Some(shin));
-    assert!(is_like(user.colour_at(head), Vec3::ONE), "the rest is greyed");
+    assert!(
+        is_like(user.colour_at(head), Vec3::ONE),
+        "the rest is greyed"
+    );
 
     let (vertex, knee) = user.vertex_beside("Shin.L");
     user.click_at(knee);
     let picked = user.character().selection.picked.unwrap();
-    assert!(user.character().scene.rig.weld().with_copies(&[vertex]).contains(&picked));
+    assert!(
+        user.character()
+            .scene
+            .rig
+            .weld()
+            .with_copies(&[vertex])
+            .contains(&picked)
+    );
     assert!(user.sees(&format!("Row of vertex {}", picked.index())));
     user.type_into("Weight of Shin.L", "0.125");
     assert_eq!(bone_weight(&user.character().scene, shin, picked), 0.125);
@@ -56,8 +69,14 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     assert!(user.sees("Result           0.0000    1.0000    0.0000"));
 
     user.press(Modifiers::COMMAND, Key::S);
-    let saved = document::open(&path).unwrap().scene;
-    assert_eq!((bone_weight(&saved, shin, picked), Territories::count(&saved).bad_sums), (0.125, 0));
+    let saved = formats::open(&path).unwrap().scene;
+    assert_eq!(
+        (
+            bone_weight(&saved, shin, picked),
+            Territories::count(&saved).bad_sums
+        ),
+        (0.125, 0)
+    );
 }
 
 #[test]
@@ -66,7 +85,10 @@ fn dragging_a_weight_recolours_the_mesh_at_once_and_escape_takes_it_back() {
     let (_, knee) = user.vertex_beside("Shin.L");
     user.click_at(knee);
     user.press(Modifiers::NONE, Key::F);
-    let (picked, area) = (user.character().selection.picked.unwrap(), user.app().viewport.rect);
+    let (picked, area) = (
+        user.character().selection.picked.unwrap(),
+        user.app().viewport.rect,
+    );
     let view = |user: &mut User| {
         image::imageops::crop_imm(
             &user.picture(),
@@ -77,12 +99,20 @@ fn dragging_a_weight_recolours_the_mesh_at_once_and_escape_takes_it_back() {
         )
         .to_image()
     };
-    let (row, before, field) =
-        (user.character().scene.row(picked), view(&mut user), user.place_of("Weight of Shin.L"));
-    let way =
-        if bone_weight(&user.character().scene, user.bone("Shin.L"), picked) > 0.5 { -1.0 } else { 1.0 };
+    let (row, before, field) = (
+        user.character().scene.row(picked),
+        view(&mut user),
+        user.place_of("Weight of Shin.L"),
+    );
+    let way = if bone_weight(&user.character().scene, user.bone("Shin.L"), picked) > 0.5 {
+        -1.0
+    } else {
+        1.0
+    };
     user.button(field, true);
-    [20.0, 60.0, 110.0].into_iter().for_each(|x| user.harness.hover_at(field + vec2(x * way, 0.0)));
+    [20.0, 60.0, 110.0]
+        .into_iter()
+        .for_each(|x| user.harness.hover_at(field + vec2(x * way, 0.0)));
     user.wait();
     assert!(user.character().scene.row(picked) != row && view(&mut user) != before);
     user.press(Modifiers::NONE, Key::Escape);
@@ -99,7 +129,9 @@ fn bones_are_picked_in_the_viewport_and_walked_with_the_keys() {
     user.click_at(knee);
     assert_eq!(user.character().selection.bone, Some(user.bone("Shin.R")));
     user.click("Thigh.R");
-    [Key::ArrowDown, Key::ArrowDown].into_iter().for_each(|key| user.press(Modifiers::NONE, key));
+    [Key::ArrowDown, Key::ArrowDown]
+        .into_iter()
+        .for_each(|key| user.press(Modifiers::NONE, key));
     assert_eq!(user.character().selection.bone, Some(user.bone("Foot.R")));
 }
 
@@ -128,12 +160,18 @@ fn the_table_sorts_by_its_headers_and_keeps_its_columns() {
     let mut user = User::start(Origin::FaultySample);
     user.click("Sort by the sum of the weights");
     let scene = user.character().scene.clone();
-    let unweighted = scene.rig.skinned_vertices().find(|&vertex| scene.row(vertex).total() == 0.0).unwrap();
+    let unweighted = scene
+        .rig
+        .skinned_vertices()
+        .find(|&vertex| scene.row(vertex).total() == 0.0)
+        .unwrap();
     assert!(user.sees(&format!("Row of vertex {}", unweighted.index())));
 
     user.click("Shin.L");
     user.click("Sort by the weight of the selected bone");
-    let column = user.area_of("Sort by the weight of the selected bone").x_range();
+    let column = user
+        .area_of("Sort by the weight of the selected bone")
+        .x_range();
     let cells: Vec<_> = user
         .harness
         .query_all_by_label_contains("Shin.L on vertex")
@@ -143,7 +181,8 @@ fn the_table_sorts_by_its_headers_and_keeps_its_columns() {
         cells.len() > 5
             && cells
                 .iter()
-                .all(|cell| (cell.min - column.min).abs() < 1.0 && (cell.max - column.max).abs() < 1.0)
+                .all(|cell| (cell.min - column.min).abs() < 1.0
+                    && (cell.max - column.max).abs() < 1.0)
     );
 }
 
@@ -175,17 +214,27 @@ fn the_table_opens_on_skinned_rows_though_the_first_mesh_is_rigid() {
 fn an_fbx_is_saved_as_a_glb_and_a_report_is_exported() {
     let mut user = User::start(Origin::Sample);
     let fbx = user.will_choose("arm.fbx");
-    std::fs::write(&fbx, crate::document::tests::fbx::ARM).unwrap();
+    std::fs::write(&fbx, crate::formats::tests::fbx::ARM).unwrap();
     user.press(Modifiers::COMMAND, Key::O);
     assert_eq!(
-        (user.character().has_unsaved_edits(), user.character().file().name_to_save()),
+        (
+            user.character().has_unsaved_edits(),
+            user.character().file().name_to_save()
+        ),
         (false, "arm.glb".to_owned())
     );
     let report = user.will_choose("arm.html");
     user.choose("File", "Export Report…");
-    assert!(std::fs::read_to_string(report).unwrap().contains("weight-sum"));
+    assert!(
+        std::fs::read_to_string(report)
+            .unwrap()
+            .contains("weight-sum")
+    );
     let glb = user.will_choose("arm.glb");
     user.press(Modifiers::COMMAND, Key::S);
     assert!(std::fs::read(glb).unwrap().starts_with(b"glTF"));
-    assert_eq!(std::fs::read_to_string(fbx).unwrap(), crate::document::tests::fbx::ARM);
+    assert_eq!(
+        std::fs::read_to_string(fbx).unwrap(),
+        crate::formats::tests::fbx::ARM
+    );
 }

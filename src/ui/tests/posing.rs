@@ -2,9 +2,9 @@ use egui::{Key, Modifiers, vec2};
 use serde_json::json;
 
 use super::driver::User;
-use crate::document::tests::Builder;
 use crate::editor::Origin;
-use crate::scene::bone_weight;
+use crate::formats::tests::Builder;
+use crate::model::bone_weight;
 
 #[test]
 fn a_joint_turns_by_numbers_and_by_gizmo_and_posing_is_no_edit() {
@@ -25,7 +25,11 @@ fn a_joint_turns_by_numbers_and_by_gizmo_and_posing_is_no_edit() {
     let world = user.character().pose().world(user.bone("Forearm.L"));
     let (centre, axis) = (user.on_screen(elbow), world.y_axis.truncate());
     let way = (user.on_screen(elbow + axis * 0.01) - centre).normalized();
-    user.drag(&[centre + way * 40.0, centre + way * 55.0, centre + way * 70.0]);
+    user.drag(&[
+        centre + way * 40.0,
+        centre + way * 55.0,
+        centre + way * 70.0,
+    ]);
     assert!((hand(&user) - at_rest).normalize().dot(axis) > 0.999);
     assert!(!user.character().has_unsaved_edits());
 }
@@ -36,11 +40,15 @@ fn side_by_side_the_methods_differ_only_once_the_forearm_twists() {
     user.click("Both");
     let differing_pixels = |user: &mut User| {
         let (picture, pane) = (user.picture(), user.app().viewport.rect);
-        let wrist = user.on_screen(user.character().pose().origin(user.bone("Hand.L"))) - vec2(30.0, 30.0);
-        let places = (0..60).flat_map(|x| (0..60).map(move |y| (wrist.x as u32 + x, wrist.y as u32 + y)));
+        let wrist =
+            user.on_screen(user.character().pose().origin(user.bone("Hand.L"))) - vec2(30.0, 30.0);
+        let places =
+            (0..60).flat_map(|x| (0..60).map(move |y| (wrist.x as u32 + x, wrist.y as u32 + y)));
         places
             .filter(|&(x, y)| {
-                picture.get_pixel(x, y)[1].abs_diff(picture.get_pixel(x + pane.width() as u32, y)[1]) > 30
+                picture.get_pixel(x, y)[1]
+                    .abs_diff(picture.get_pixel(x + pane.width() as u32, y)[1])
+                    > 30
             })
             .count()
     };
@@ -62,7 +70,14 @@ fn tried_weights_edit_nothing_until_they_are_applied_as_one_step() {
     assert!(!user.character().has_unsaved_edits());
     user.click("Apply");
     let character = user.character();
-    assert_eq!(bone_weight(&character.scene, user.bone("Shin.L"), character.selection.picked.unwrap()), 0.25);
+    assert_eq!(
+        bone_weight(
+            &character.scene,
+            user.bone("Shin.L"),
+            character.selection.picked.unwrap()
+        ),
+        0.25
+    );
     user.press(Modifiers::COMMAND, Key::Z);
     assert!(!user.character().has_unsaved_edits());
 }
@@ -74,18 +89,28 @@ fn the_transport_plays_steps_and_changes_clip() {
     user.click("Elbow Bend");
     user.click("Next key");
     let character = user.character();
-    assert_eq!(Some(character.playback.time_secs), character.scene.rig.clips[1].neighbouring_key(0.0, true));
+    assert_eq!(
+        Some(character.playback.time_secs),
+        character.scene.rig.clips[1].neighbouring_key(0.0, true)
+    );
     let stepped = character.playback.time_secs;
-    [Key::Space, Key::Space].into_iter().for_each(|key| user.press(Modifiers::NONE, key));
+    [Key::Space, Key::Space]
+        .into_iter()
+        .for_each(|key| user.press(Modifiers::NONE, key));
     assert!(user.character().playback.time_secs > stepped && !user.character().playback.playing);
 }
 
 #[test]
 fn one_of_many_clips_is_chosen_by_typing_part_of_its_name() {
     let built = Builder::skinned(2).with(|built| {
-        let input = built
-            .accessor(&[0.0f32], json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [0]}));
-        let output = built.accessor(&[[0.0f32; 3]], json!({"componentType": 5126, "type": "VEC3"}));
+        let input = built.accessor(
+            &[0.0f32],
+            json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [0]}),
+        );
+        let output = built.accessor(
+            &[[0.0f32; 3]],
+            json!({"componentType": 5126, "type": "VEC3"}),
+        );
         let clip = |at| {
             json!({
                 "name": format!("Take {at}"),
@@ -95,7 +120,9 @@ fn one_of_many_clips_is_chosen_by_typing_part_of_its_name() {
         };
         built.json["animations"] = (0..200).map(clip).collect();
     });
-    let path = tempfile::NamedTempFile::with_suffix(".glb").unwrap().into_temp_path();
+    let path = tempfile::NamedTempFile::with_suffix(".glb")
+        .unwrap()
+        .into_temp_path();
     std::fs::write(&path, built.glb()).unwrap();
     let mut user = User::start(Origin::File(path.to_path_buf()));
     user.click("Choose a clip");
@@ -110,8 +137,9 @@ fn one_of_many_clips_is_chosen_by_typing_part_of_its_name() {
 #[test]
 fn posing_is_mirrored_and_undone_in_turn_with_the_edits() {
     let mut user = User::start(Origin::FaultySample);
-    let hands =
-        |user: &User| ["Hand.L", "Hand.R"].map(|hand| user.character().pose().origin(user.bone(hand)));
+    let hands = |user: &User| {
+        ["Hand.L", "Hand.R"].map(|hand| user.character().pose().origin(user.bone(hand)))
+    };
     let at_rest = hands(&user);
     user.press(Modifiers::SHIFT, Key::N);
     user.select_bone("Forearm.L");

@@ -16,10 +16,19 @@ fn reducing_is_previewed_in_colour_at_any_count_and_is_one_step() {
     let (all, mode) = (bone_count(&user), user.app().viewport.options.look.mode);
     user.choose("Skeleton", "Reduce Bones…");
     user.type_into("Bones to keep", "12");
-    assert_eq!((bone_count(&user), user.app().viewport.options.look.mode), (12, Mode::Error));
+    assert_eq!(
+        (bone_count(&user), user.app().viewport.options.look.mode),
+        (12, Mode::Error)
+    );
     assert!(user.sees("The worst vertex moves"));
     user.click("Apply");
-    assert_eq!((user.character().history.labels().len(), user.app().viewport.options.look.mode), (1, mode));
+    assert_eq!(
+        (
+            user.character().history.labels().len(),
+            user.app().viewport.options.look.mode
+        ),
+        (1, mode)
+    );
     user.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(bone_count(&user), all);
 }
@@ -34,7 +43,10 @@ fn a_cancelled_preview_leaves_no_trace_and_what_was_undone_can_still_be_redone()
     user.press(Modifiers::COMMAND, Key::Z);
     user.choose("Skeleton", "Reduce Bones…");
     user.press(Modifiers::NONE, Key::Escape);
-    assert_eq!((bone_count(&user), user.character().has_unsaved_edits()), (all, false));
+    assert_eq!(
+        (bone_count(&user), user.character().has_unsaved_edits()),
+        (all, false)
+    );
     user.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
     assert_eq!(bone_count(&user), all - 1);
 }
@@ -45,7 +57,13 @@ fn binding_again_is_previewed_with_its_bones_and_is_one_step() {
     user.choose("Weights", "Bind…");
     assert!(user.sees("The worst vertex moves") && user.sees("Bound "));
     user.click("Apply");
-    assert_eq!((user.character().history.labels().len(), user.character().has_unsaved_edits()), (1, true));
+    assert_eq!(
+        (
+            user.character().history.labels().len(),
+            user.character().has_unsaved_edits()
+        ),
+        (1, true)
+    );
     user.press(Modifiers::COMMAND, Key::Z);
     assert!(!user.character().has_unsaved_edits());
 }

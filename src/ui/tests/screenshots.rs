@@ -1,4 +1,5 @@
-//! The pictures in `screenshots/` are also the reference images. `scripts/screenshots.sh` draws them again.
+//! The pictures in `screenshots/` are also the reference images. `scripts/screenshots.sh` draws
+//! them again.
 
 use std::path::Path;
 
@@ -9,7 +10,8 @@ use super::driver::User;
 use crate::editor::Origin;
 
 pub const SIZE: [f32; 2] = [1440.0, 860.0];
-/// Pictures are compared by the mean colours of blocks this wide, which hides how a driver smooths edges.
+/// Pictures are compared by the mean colours of blocks this wide, which hides how a driver smooths
+/// edges.
 const BLOCK_PX: u32 = 8;
 const SAME_LEVELS: u8 = 12;
 const MOST_CHANGED_BLOCKS: usize = 60;
@@ -167,7 +169,11 @@ fn editing_keys() {
     user.click("Shin.L");
     user.type_into("Frame number", "30");
     let plot = user.area_of("Curve plot");
-    user.drag(&[plot.lerp_inside([0.38, 0.01]), plot.center(), plot.lerp_inside([0.44, 0.99])]);
+    user.drag(&[
+        plot.lerp_inside([0.38, 0.01]),
+        plot.center(),
+        plot.lerp_inside([0.44, 0.99]),
+    ]);
     user.click("Cubic");
     matches_reference(&mut user, "keys");
 }

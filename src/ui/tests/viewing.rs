@@ -18,23 +18,33 @@ fn facing_the_chest() -> (User, Pos2) {
 
 fn depth_of_pick(user: &mut User, at: Pos2) -> f32 {
     user.click_at(at);
-    user.app().editor.posed().at(user.character().selection.picked.unwrap()).z
+    user.app()
+        .editor
+        .posed()
+        .at(user.character().selection.picked.unwrap())
+        .z
 }
 
 #[test]
 fn hidden_faces_and_a_section_let_a_click_reach_the_far_side() {
     let (mut user, chest) = facing_the_chest();
-    assert!(is_like(user.colour_at(chest), mesh_colour(1)) && depth_of_pick(&mut user, chest) > 0.05);
+    assert!(
+        is_like(user.colour_at(chest), mesh_colour(1)) && depth_of_pick(&mut user, chest) > 0.05
+    );
     let whole = user.colour_at(chest + vec2(6.0, 12.0));
     user.drag(&[chest - vec2(18.0, 18.0), chest, chest + vec2(18.0, 18.0)]);
     user.click("Hide faces");
-    assert!(user.colour_at(chest + vec2(6.0, 12.0)) != whole && depth_of_pick(&mut user, chest) < -0.05);
+    assert!(
+        user.colour_at(chest + vec2(6.0, 12.0)) != whole && depth_of_pick(&mut user, chest) < -0.05
+    );
     user.click("Reveal");
     assert!(depth_of_pick(&mut user, chest) > 0.05);
 
     user.press(Modifiers::NONE, Key::Escape);
     user.press(Modifiers::NONE, Key::C);
-    assert!(user.colour_at(chest + vec2(6.0, 12.0)) != whole && depth_of_pick(&mut user, chest) < -0.05);
+    assert!(
+        user.colour_at(chest + vec2(6.0, 12.0)) != whole && depth_of_pick(&mut user, chest) < -0.05
+    );
     assert!(!user.character().has_unsaved_edits());
 }
 
@@ -52,8 +62,11 @@ fn x_ray_selects_through() {
 #[test]
 fn while_comparing_a_selected_bone_greys_nothing() {
     let (mut user, _) = facing_the_chest();
-    std::fs::write(user.will_choose("twin.glb"), include_bytes!("../../../assets/sample-faulty.glb"))
-        .unwrap();
+    std::fs::write(
+        user.will_choose("twin.glb"),
+        include_bytes!("../../../assets/sample-faulty.glb"),
+    )
+    .unwrap();
     user.choose("File", "Compare With…");
     let area = user.app().viewport.rect.shrink2(vec2(225.0, 0.0));
     let before = user.crop(area);
@@ -65,7 +78,15 @@ fn while_comparing_a_selected_bone_greys_nothing() {
 #[ignore = "needs the corpus"]
 fn a_vrm_0_opens_facing_the_camera_and_key_1_agrees() {
     let mut user = User::start_on_corpus("characters/godette.vrm");
-    assert!(user.character().scene.rig.faces_backward && user.app().viewport.camera.backward().z < -0.8);
+    assert!(
+        user.character().scene.rig.faces_backward && user.app().viewport.camera.backward().z < -0.8
+    );
     user.press(Modifiers::NONE, Key::Num1);
-    assert!(user.app().viewport.camera.backward().abs_diff_eq(Vec3::NEG_Z, 1e-5));
+    assert!(
+        user.app()
+            .viewport
+            .camera
+            .backward()
+            .abs_diff_eq(Vec3::NEG_Z, 1e-5)
+    );
 }

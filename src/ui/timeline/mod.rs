@@ -5,10 +5,11 @@ mod clip_menu;
 use egui::{Sense, Ui, pos2, vec2};
 
 use super::theme;
-use super::widgets::{self, Icon, Number};
+use super::widgets;
+use super::widgets::{Icon, Number};
+use crate::animation::Motion;
 use crate::editor::{Editor, Outbox, PoseCommand, State};
-use crate::pose::Motion;
-use crate::scene::Clip;
+use crate::model::Clip;
 
 pub fn show(ui: &mut Ui, editor: &Editor, in_seconds: bool, outbox: &mut Outbox) {
     let (rig, playback) = (&editor.character.scene.rig, &editor.character.playback);
@@ -17,15 +18,27 @@ pub fn show(ui: &mut Ui, editor: &Editor, in_seconds: bool, outbox: &mut Outbox)
         let differs = editor.character.bind.differs_from_rest;
         let bind_tip = format!(
             "The pose that the bind matrices describe. In this file it {} the rest pose",
-            if differs { "differs from" } else { "is the same as" }
+            if differs {
+                "differs from"
+            } else {
+                "is the same as"
+            }
         );
         let states = [
             (State::Bind, "Bind", &bind_tip[..]),
-            (State::Rest, "Rest", "The nodes' own transforms, which an engine shows when nothing plays"),
+            (
+                State::Rest,
+                "Rest",
+                "The nodes' own transforms, which an engine shows when nothing plays",
+            ),
             (State::Clip, "Clip", "The chosen clip, at the current time"),
         ];
         let mut state = playback.state();
-        if widgets::choice(ui, &mut state, &states[..if clip.is_some() { 3 } else { 2 }]) {
+        if widgets::choice(
+            ui,
+            &mut state,
+            &states[..if clip.is_some() { 3 } else { 2 }],
+        ) {
             outbox.send(PoseCommand::Show(state));
         }
         let menu = |ui: &mut Ui| clip_menu::show(ui, &rig.clips, playback.clip);
@@ -44,14 +57,21 @@ pub fn show(ui: &mut Ui, editor: &Editor, in_seconds: bool, outbox: &mut Outbox)
                     outbox.send(PoseCommand::Motion(None));
                 }
                 let moment = editor.character.names.within(&playback.spec.describe(rig));
-                widgets::name(ui, &moment, (ui.available_width() * 0.6).min(220.0), theme::weak());
+                widgets::name(
+                    ui,
+                    &moment,
+                    (ui.available_width() * 0.6).min(220.0),
+                    theme::weak(),
+                );
                 if let Some(phase) = scrubber(ui, motion.phase) {
                     outbox.send(PoseCommand::Motion(Some(Motion { phase, ..motion })));
                     if playback.playing {
                         outbox.send(PoseCommand::TogglePlay);
                     }
                 }
-            } else if let Some(time_secs) = clip.and_then(|clip| moment(ui, editor, clip, in_seconds)) {
+            } else if let Some(time_secs) =
+                clip.and_then(|clip| moment(ui, editor, clip, in_seconds))
+            {
                 outbox.send(PoseCommand::Seek(time_secs));
             }
         });
@@ -76,8 +96,9 @@ fn moment(ui: &mut Ui, editor: &Editor, clip: &Clip, in_seconds: bool) -> Option
     if !in_seconds || !is_narrow {
         ui.weak("Frame");
         let frame = frame_at(time_secs);
-        let decimals =
-            usize::from(!editor.character.playback.playing && (frame - frame.round()).abs() >= 0.05);
+        let decimals = usize::from(
+            !editor.character.playback.playing && (frame - frame.round()).abs() >= 0.05,
+        );
         let field = Number::new("Frame number", frame)
             .range(frame_at(clip.start_secs).floor()..=frame_at(clip.end_secs).ceil());
         chosen = field
@@ -88,32 +109,60 @@ fn moment(ui: &mut Ui, editor: &Editor, clip: &Clip, in_seconds: bool) -> Option
     }
     if in_seconds || !is_narrow {
         let field = Number::new("Time", time_secs).range(clip.start_secs..=clip.end_secs);
-        let typed = field.steps(clip.length_secs() / 400.0, 3).suffix(" s").width(72.0).show(ui);
+        let typed = field
+            .steps(clip.length_secs() / 400.0, 3)
+            .suffix(" s")
+            .width(72.0)
+            .show(ui);
         chosen = chosen.or(typed.map(|change| change.value));
     }
     let length = format!("of {:.2} s, at {} fps", clip.end_secs, frames.rate);
     if !is_narrow {
-        ui.add(egui::Label::new(egui::RichText::new(length).small().color(theme::weak())).truncate());
+        ui.add(
+            egui::Label::new(egui::RichText::new(length).small().color(theme::weak())).truncate(),
+        );
     }
     chosen
 }
 
 fn transport(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
     let playback = &editor.character.playback;
-    let (icon, label) = if playback.playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
+    let (icon, label) = if playback.playing {
+        (Icon::Pause, "Pause")
+    } else {
+        (Icon::Play, "Play")
+    };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.x = 1.0;
         for (icon, label, key, command) in [
-            (Icon::StepBack, "Previous key", "Left", PoseCommand::StepKey { forward: false }),
+            (
+                Icon::StepBack,
+                "Previous key",
+                "Left",
+                PoseCommand::StepKey { forward: false },
+            ),
             (icon, label, "Space", PoseCommand::TogglePlay),
-            (Icon::StepForward, "Next key", "Right", PoseCommand::StepKey { forward: true }),
+            (
+                Icon::StepForward,
+                "Next key",
+                "Right",
+                PoseCommand::StepKey { forward: true },
+            ),
         ] {
-            if icon.button(ui, label, &format!("{label} ({key})")).clicked() {
+            if icon
+                .button(ui, label, &format!("{label} ({key})"))
+                .clicked()
+            {
                 outbox.send(command);
             }
         }
     });
-    if widgets::chip(ui, playback.looping, "Loop", "Start again at the end of the clip") {
+    if widgets::chip(
+        ui,
+        playback.looping,
+        "Loop",
+        "Start again at the end of the clip",
+    ) {
         outbox.send(PoseCommand::Loop(!playback.looping));
     }
     if let Some(change) = Number::new("Playback speed", playback.speed)
@@ -137,8 +186,13 @@ fn scrubber(ui: &mut Ui, share: f32) -> Option<f32> {
     let x = egui::lerp(rail.x_range(), share.clamp(0.0, 1.0));
     let colour = theme::accent();
     ui.painter().rect_filled(rail, 2.0, theme::control());
-    ui.painter().rect_filled(rail.with_max_x(x), 2.0, colour.gamma_multiply(0.6));
-    ui.painter().circle_filled(pos2(x, rail.center().y), if response.hovered() { 7.0 } else { 6.0 }, colour);
+    ui.painter()
+        .rect_filled(rail.with_max_x(x), 2.0, colour.gamma_multiply(0.6));
+    ui.painter().circle_filled(
+        pos2(x, rail.center().y),
+        if response.hovered() { 7.0 } else { 6.0 },
+        colour,
+    );
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Scrub"));
     response
         .on_hover_text("Drag to scrub")

@@ -1,4 +1,5 @@
-//! The bridge to the renderer: it draws off screen in `prepare`, and the result is copied in `paint`.
+//! The bridge to the renderer: it draws off screen in `prepare`, and the result is copied in
+//! `paint`.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -12,7 +13,10 @@ pub struct Feedback(Arc<Mutex<(Vec<String>, Work)>>);
 
 impl Feedback {
     pub fn read(&self) -> (Vec<String>, Work) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 }
 
@@ -50,7 +54,10 @@ impl CallbackTrait for Draw {
         encoder: &mut wgpu::CommandEncoder,
         resources: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
-        if let Some(Resources { renderer, feedback, .. }) = resources.get_mut() {
+        if let Some(Resources {
+            renderer, feedback, ..
+        }) = resources.get_mut()
+        {
             renderer.draw(encoder, self.pane, &self.frame);
             *feedback.0.lock().unwrap_or_else(PoisonError::into_inner) =
                 (renderer.problems(), renderer.work());
@@ -64,7 +71,12 @@ impl CallbackTrait for Draw {
         pass: &mut wgpu::RenderPass<'static>,
         resources: &CallbackResources,
     ) {
-        if let Some(Resources { renderer, compositor, .. }) = resources.get() {
+        if let Some(Resources {
+            renderer,
+            compositor,
+            ..
+        }) = resources.get()
+        {
             compositor.paint(renderer, self.pane, pass);
         }
     }

@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::{Pane, Viewport};
 use crate::editor::{Editor, ErrorSource};
+use crate::geometry::Bounds;
 use crate::render::{Frame, Highlight, Mode};
-use crate::scene::Bounds;
 
 pub struct ShownBox {
     pub name: &'static str,
@@ -15,9 +15,21 @@ pub struct ShownBox {
 
 /// The name, the tooltip and the colour of each.
 pub const BOXES: [(&str, &str, Vec3); 3] = [
-    ("Bind-pose box", "The box that some engines cull by, unless told otherwise", Vec3::new(0.45, 0.8, 1.0)),
-    ("Current box", "The box around the posed mesh", Vec3::new(0.5, 0.85, 0.4)),
-    ("Clip box", "The box that holds the whole of the chosen clip", Vec3::new(0.96, 0.55, 0.75)),
+    (
+        "Bind-pose box",
+        "The box that some engines cull by, unless told otherwise",
+        Vec3::new(0.45, 0.8, 1.0),
+    ),
+    (
+        "Current box",
+        "The box around the posed mesh",
+        Vec3::new(0.5, 0.85, 0.4),
+    ),
+    (
+        "Clip box",
+        "The box that holds the whole of the chosen clip",
+        Vec3::new(0.96, 0.55, 0.75),
+    ),
 ];
 
 impl Viewport {
@@ -26,17 +38,32 @@ impl Viewport {
         let [bind, current, clip] = self.boxes;
         let measured = [
             bind.then(|| character.bind_bounds()),
-            current.then(|| character.current_bounds(&editor.workers, editor.settings.method)).flatten(),
-            clip.then(|| character.clip_bounds(&editor.workers, editor.settings.method)).flatten(),
+            current
+                .then(|| character.current_bounds(&editor.workers, editor.settings.method))
+                .flatten(),
+            clip.then(|| character.clip_bounds(&editor.workers, editor.settings.method))
+                .flatten(),
         ];
         let boxes = BOXES
             .into_iter()
             .zip(measured)
-            .filter_map(|((name, _, colour), bounds)| Some(ShownBox { name, bounds: bounds?, colour }));
+            .filter_map(|((name, _, colour), bounds)| {
+                Some(ShownBox {
+                    name,
+                    bounds: bounds?,
+                    colour,
+                })
+            });
         boxes.filter(|shown| !shown.bounds.is_empty()).collect()
     }
 
-    pub(super) fn frame(&self, editor: &Editor, pane: &Pane, boxes: &[ShownBox], px_per_point: f32) -> Frame {
+    pub(super) fn frame(
+        &self,
+        editor: &Editor,
+        pane: &Pane,
+        boxes: &[ShownBox],
+        px_per_point: f32,
+    ) -> Frame {
         let character = &editor.character;
         let (selection, cutaway) = (&character.selection, &character.cutaway);
         let selected = match editor.soft_selection() {
@@ -71,7 +98,10 @@ impl Viewport {
             },
             section: cutaway.section,
             ghost: None,
-            boxes: boxes.iter().map(|shown| (shown.bounds, shown.colour)).collect(),
+            boxes: boxes
+                .iter()
+                .map(|shown| (shown.bounds, shown.colour))
+                .collect(),
             look: self.options.look.clone(),
             camera: pane.camera,
             model_size: character.size,
@@ -99,8 +129,14 @@ fn ghost_frame(editor: &Editor, own: &Frame) -> Option<Frame> {
         hues: ghost.hues,
         distances: None,
         bone: None,
-        selected: Highlight { revision: editor.character.session, ..Default::default() },
-        hidden: Highlight { revision: editor.character.session, ..Default::default() },
+        selected: Highlight {
+            revision: editor.character.session,
+            ..Default::default()
+        },
+        hidden: Highlight {
+            revision: editor.character.session,
+            ..Default::default()
+        },
         ..own.clone()
     })
 }

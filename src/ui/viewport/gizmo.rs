@@ -8,8 +8,8 @@ use glam::{Mat4, Quat, Vec3};
 use super::picking::distance_to_segment;
 use super::{Pane, ToolKind};
 use crate::editor::{Editor, Outbox, PoseCommand};
+use crate::model::{NodeId, Transform};
 use crate::render::AXIS_COLOURS;
-use crate::scene::{NodeId, Transform};
 use crate::ui::theme;
 
 /// In points.
@@ -82,8 +82,8 @@ impl Gizmo {
         let pose = character.pose();
         let length = pane.camera.scale_at(pose.origin(bone), pane.size()) * RADIUS;
         let paths = [0, 1, 2].map(|axis| self.path(pane, &pose.world(bone), axis, length));
-        let starts =
-            response.drag_started_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.alt);
+        let starts = response.drag_started_by(PointerButton::Primary)
+            && !ui.input(|input| input.modifiers.alt);
         let pointer = if starts {
             ui.input(|input| input.pointer.press_origin())
         } else {
@@ -94,18 +94,40 @@ impl Gizmo {
         };
         let hovered = pointer.and_then(|pointer| self.grip(&paths, pointer));
         if let Some(((axis, unit), grabbed_at)) = hovered.zip(pointer).filter(|_| starts) {
-            let parent =
-                character.scene.rig.nodes[bone].parent.map_or(Mat4::IDENTITY, |parent| pose.world(parent));
-            let reach_in_parent = parent
-                .inverse()
-                .transform_vector3(pose.world(bone).col(axis).truncate().normalize_or_zero() * length);
-            let before = character.playback.spec.offsets.get(&bone).copied().unwrap_or(Transform::IDENTITY);
-            self.drag =
-                Some(Drag { pane: response.id, bone, axis, grabbed_at, unit, reach_in_parent, before });
+            let parent = character.scene.rig.nodes[bone]
+                .parent
+                .map_or(Mat4::IDENTITY, |parent| pose.world(parent));
+            let reach_in_parent = parent.inverse().transform_vector3(
+                pose.world(bone).col(axis).truncate().normalize_or_zero() * length,
+            );
+            let before = character
+                .playback
+                .spec
+                .offsets
+                .get(&bone)
+                .copied()
+                .unwrap_or(Transform::IDENTITY);
+            self.drag = Some(Drag {
+                pane: response.id,
+                bone,
+                axis,
+                grabbed_at,
+                unit,
+                reach_in_parent,
+                before,
+            });
         }
-        let lit = self.drag.map(|drag| drag.axis).or(hovered.map(|(axis, _)| axis));
-        paths.iter().enumerate().for_each(|(axis, path)| self.draw(ui, pane, axis, path, lit == Some(axis)));
-        let Some(drag) = self.drag.filter(|drag| drag.pane == response.id) else { return hovered.is_some() };
+        let lit = self
+            .drag
+            .map(|drag| drag.axis)
+            .or(hovered.map(|(axis, _)| axis));
+        paths
+            .iter()
+            .enumerate()
+            .for_each(|(axis, path)| self.draw(ui, pane, axis, path, lit == Some(axis)));
+        let Some(drag) = self.drag.filter(|drag| drag.pane == response.id) else {
+            return hovered.is_some();
+        };
         if ui.input(|input| input.key_pressed(egui::Key::Escape)) {
             outbox.send(PoseCommand::Offset(drag.bone, drag.before));
         } else if let Some(pointer) = response.interact_pointer_pos() {
@@ -117,35 +139,62 @@ impl Gizmo {
 
     fn path(&self, pane: &Pane, world_from_joint: &Mat4, axis: usize, length: f32) -> Vec<Pos2> {
         let origin = world_from_joint.w_axis.truncate();
-        let along =
-            |step: usize| world_from_joint.col((axis + step) % 3).truncate().normalize_or_zero() * length;
+        let along = |step: usize| {
+            world_from_joint
+                .col((axis + step) % 3)
+                .truncate()
+                .normalize_or_zero()
+                * length
+        };
         let ring = (0..=RING_STEPS)
             .map(|step| (step as f32 * TAU / RING_STEPS as f32).sin_cos())
             .map(|(sin, cos)| origin + along(1) * cos + along(2) * sin);
-        let points: Vec<Vec3> =
-            if self.handle == Handle::Rotate { ring.collect() } else { vec![origin, origin + along(0)] };
-        points.into_iter().map(pane.projector()).collect::<Option<_>>().unwrap_or_default()
+        let points: Vec<Vec3> = if self.handle == Handle::Rotate {
+            ring.collect()
+        } else {
+            vec![origin, origin + along(0)]
+        };
+        points
+            .into_iter()
+            .map(pane.projector())
+            .collect::<Option<_>>()
+            .unwrap_or_default()
     }
 
     /// The axis under the pointer, and which way the pointer must go to work it.
     fn grip(&self, paths: &[Vec<Pos2>; 3], pointer: Pos2) -> Option<(usize, Vec2)> {
         let pieces = paths.iter().enumerate().flat_map(|(axis, path)| {
-            path.windows(2)
-                .map(move |ends| (distance_to_segment(pointer, ends[0], ends[1]), axis, ends[1] - ends[0]))
+            path.windows(2).map(move |ends| {
+                (
+                    distance_to_segment(pointer, ends[0], ends[1]),
+                    axis,
+                    ends[1] - ends[0],
+                )
+            })
         });
         let (_, axis, way) = pieces
             .filter(|piece| piece.0 <= REACH && piece.2.length() > 0.5)
             .min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((axis, if self.handle == Handle::Rotate { way.normalized() * RADIUS } else { way }))
+        Some((
+            axis,
+            if self.handle == Handle::Rotate {
+                way.normalized() * RADIUS
+            } else {
+                way
+            },
+        ))
     }
 
     fn offset(&self, drag: &Drag, pointer: Pos2) -> Transform {
-        let (amount, mut offset) =
-            ((pointer - drag.grabbed_at).dot(drag.unit) / drag.unit.length_sq(), drag.before);
+        let (amount, mut offset) = (
+            (pointer - drag.grabbed_at).dot(drag.unit) / drag.unit.length_sq(),
+            drag.before,
+        );
         match self.handle {
             Handle::Rotate => {
-                offset.rotation =
-                    (offset.rotation * Quat::from_axis_angle(Vec3::AXES[drag.axis], amount)).normalize()
+                offset.rotation = (offset.rotation
+                    * Quat::from_axis_angle(Vec3::AXES[drag.axis], amount))
+                .normalize()
             }
             Handle::Move if drag.reach_in_parent.is_finite() => {
                 offset.translation += drag.reach_in_parent * amount
@@ -159,9 +208,16 @@ impl Gizmo {
     fn draw(&self, ui: &Ui, pane: &Pane, axis: usize, path: &[Pos2], is_lit: bool) {
         let (painter, colour) = (
             ui.painter_at(pane.rect),
-            if is_lit { theme::strong() } else { theme::colour(AXIS_COLOURS[axis]) },
+            if is_lit {
+                theme::strong()
+            } else {
+                theme::colour(AXIS_COLOURS[axis])
+            },
         );
-        painter.line(path.to_vec(), Stroke::new(4.0, theme::plate().gamma_multiply(0.6)));
+        painter.line(
+            path.to_vec(),
+            Stroke::new(4.0, theme::plate().gamma_multiply(0.6)),
+        );
         painter.line(path.to_vec(), Stroke::new(2.0, colour));
         match (self.handle, path) {
             (Handle::Move, &[start, tip]) => {

@@ -5,10 +5,11 @@ use rayon::prelude::*;
 
 use super::picking::{combine, distance_to_segment};
 use super::{Pane, Shape, ViewOptions};
+use crate::animation::Posed;
 use crate::editor::{Command, Editor, Outbox, Search};
-use crate::pose::{DepthMap, Posed};
+use crate::model::VertexId;
 use crate::render::SELECTION_COLOUR;
-use crate::scene::VertexId;
+use crate::spatial::DepthMap;
 use crate::ui::theme;
 
 /// In points. A finer path would only slow the test of each vertex.
@@ -35,23 +36,37 @@ impl Marquee {
         options: &ViewOptions,
         outbox: &mut Outbox,
     ) -> bool {
-        let (shape, painter, colour) =
-            (options.tool.shape, ui.painter_at(pane.rect), theme::colour(SELECTION_COLOUR));
+        let (shape, painter, colour) = (
+            options.tool.shape,
+            ui.painter_at(pane.rect),
+            theme::colour(SELECTION_COLOUR),
+        );
         let radius = options.tool.radius * editor.character.size
             / pane.camera.scale_at(pane.camera.target, pane.size());
         if let Some(pointer) = response.hover_pos().filter(|_| shape == Shape::Brush) {
             painter.circle_stroke(pointer, radius, Stroke::new(1.0, colour));
         }
-        let is_dab = shape == Shape::Brush && response.clicked() && !ui.input(|input| input.key_down(Key::S));
+        let is_dab = shape == Shape::Brush
+            && response.clicked()
+            && !ui.input(|input| input.key_down(Key::S));
         if (response.drag_started_by(PointerButton::Primary) || is_dab)
             && !ui.input(|input| input.modifiers.alt)
         {
             self.drag = ui
-                .input(|input| input.pointer.press_origin().or(input.pointer.interact_pos()))
+                .input(|input| {
+                    input
+                        .pointer
+                        .press_origin()
+                        .or(input.pointer.interact_pos())
+                })
                 .map(|start| (response.id, vec![start]));
         }
-        let Some((_, path)) = self.drag.as_mut().filter(|(id, _)| *id == response.id) else { return false };
-        let pointer = ui.input(|input| input.pointer.latest_pos()).unwrap_or(path[0]);
+        let Some((_, path)) = self.drag.as_mut().filter(|(id, _)| *id == response.id) else {
+            return false;
+        };
+        let pointer = ui
+            .input(|input| input.pointer.latest_pos())
+            .unwrap_or(path[0]);
         path.extend((pointer.distance(path[path.len() - 1]) >= PATH_STEP).then_some(pointer));
         let outline = [&path[..], &[pointer]].concat();
         match shape {
@@ -62,7 +77,10 @@ impl Marquee {
                 Stroke::new(1.0, colour),
                 egui::StrokeKind::Inside,
             ),
-            Shape::Lasso => painter.add(egui::Shape::closed_line(outline.clone(), Stroke::new(1.0, colour))),
+            Shape::Lasso => painter.add(egui::Shape::closed_line(
+                outline.clone(),
+                Stroke::new(1.0, colour),
+            )),
             Shape::Brush => painter.add(
                 outline
                     .iter()
@@ -81,14 +99,18 @@ impl Marquee {
                     && match shape {
                         Shape::Box => true,
                         Shape::Lasso => encloses(&outline, at),
-                        Shape::Brush => {
-                            outline.windows(2).any(|ends| distance_to_segment(at, ends[0], ends[1]) <= radius)
-                        }
+                        Shape::Brush => outline
+                            .windows(2)
+                            .any(|ends| distance_to_segment(at, ends[0], ends[1]) <= radius),
                     }
             };
-            outbox.send(Command::SelectFound(search(*pane, editor, options, inside), combine(ui)));
+            outbox.send(Command::SelectFound(
+                search(*pane, editor, options, inside),
+                combine(ui),
+            ));
         }
-        self.drag.take_if(|_| !response.dragged() || ui.input(|input| input.key_pressed(Key::Escape)));
+        self.drag
+            .take_if(|_| !response.dragged() || ui.input(|input| input.key_pressed(Key::Escape)));
         true
     }
 }
@@ -105,7 +127,8 @@ fn encloses(outline: &[Pos2], at: Pos2) -> bool {
         == 1
 }
 
-/// For the vertices that are drawn `inside` an area and, unless the tool reaches through, that nothing covers.
+/// For the vertices that are drawn `inside` an area and, unless the tool reaches through, that
+/// nothing covers.
 fn search(
     pane: Pane,
     editor: &Editor,
@@ -113,20 +136,32 @@ fn search(
     inside: impl Fn(Pos2) -> bool + Send + Sync + 'static,
 ) -> Search {
     let character = &editor.character;
-    let (scene, pose, cutaway) = (character.view.scene.clone(), character.pose(), character.cutaway.clone());
-    let (shown_parts, isolated) =
-        (character.shown_parts(), character.selection.bone.filter(|_| options.look.hide_others));
+    let (scene, pose, cutaway) = (
+        character.view.scene.clone(),
+        character.pose(),
+        character.cutaway.clone(),
+    );
+    let (shown_parts, isolated) = (
+        character.shown_parts(),
+        character
+            .selection
+            .bone
+            .filter(|_| options.look.hide_others),
+    );
     let is_opaque = !options.tool.through && !options.look.is_see_through();
     Box::new(move || {
         let (rig, posed) = (&scene.rig, Posed::new(&scene, &pose, pane.method));
         let is_drawn = |vertex| {
             cutaway.spares(&scene, isolated, vertex)
-                && cutaway.section.is_none_or(|plane| plane.keeps(posed.at(vertex)))
+                && cutaway
+                    .section
+                    .is_none_or(|plane| plane.keeps(posed.at(vertex)))
         };
         let (camera, size, project) = (pane.camera, pane.size(), pane.projector());
         let (on_pane, eye, backward) = (camera.projector(size), camera.eye(), camera.backward());
         let place = |point| Some(on_pane(point)?.extend((eye - point).dot(backward)));
-        let depths = is_opaque.then(|| DepthMap::new(rig, &posed, &shown_parts, is_drawn, size, place));
+        let depths =
+            is_opaque.then(|| DepthMap::new(rig, &posed, &shown_parts, is_drawn, size, place));
         let is_uncovered = |point| {
             depths
                 .as_ref()
@@ -138,7 +173,10 @@ fn search(
                 && is_drawn(vertex)
                 && is_uncovered(posed.at(vertex))
         };
-        let shown: Vec<VertexId> = rig.vertices().filter(|vertex| shown_parts[vertex.part()]).collect();
+        let shown: Vec<VertexId> = rig
+            .vertices()
+            .filter(|vertex| shown_parts[vertex.part()])
+            .collect();
         shown.into_par_iter().filter(is_found).collect()
     })
 }

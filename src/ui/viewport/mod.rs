@@ -6,7 +6,6 @@ mod frame;
 mod gizmo;
 mod labels;
 mod legend;
-mod loan;
 mod marquee;
 mod navigate;
 mod notices;
@@ -19,24 +18,26 @@ mod snapshot;
 mod tool;
 mod tool_bar;
 mod view_bar;
+mod view_override;
 
 use egui::{Panel, Pos2, Rect, Response, Sense, Ui};
 use frame::{BOXES, ShownBox};
 use glam::{Vec2, Vec3};
 use labels::Labels;
-pub use loan::Borrower;
 pub use paint_options::SYMMETRY_TIP;
 pub use select_options::THROUGH_TIP;
 pub use tool::{Shape, Tool, ToolKind};
 pub use tool_bar::MIRROR_POSING_TIP;
 pub use view_bar::X_RAY_TIP;
+pub use view_override::Borrower;
 
 use super::calculator::Drawing;
 use super::{theme, widgets};
+use crate::animation::Method;
 use crate::editor::{Command, Editor, Outbox};
-use crate::pose::Method;
+use crate::geometry::Bounds;
+use crate::model::Revision;
 use crate::render::{Camera, Look, Mode, Work};
-use crate::scene::{Bounds, Revision};
 
 /// What is remembered between starts.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -78,7 +79,7 @@ pub struct Viewport {
     pub boxes: [bool; 3],
     /// Turn to the selection and frame it, once the size of the pane is known.
     will_inspect: bool,
-    loan: Option<loan::Loan>,
+    loan: Option<view_override::ViewOverride>,
     /// Whether a file was being compared in the last frame.
     was_comparing: bool,
     last_tool: ToolKind,
@@ -146,16 +147,28 @@ impl Viewport {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, drawing: Option<&Drawing>, outbox: &mut Outbox) {
-        Panel::top("toolbar").frame(theme::panel_frame().inner_margin(4)).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.x = 5.0;
-            view_bar::show(ui, self, editor, outbox);
-            tool_bar::options(ui, self, editor, outbox);
-        });
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        editor: &Editor,
+        drawing: Option<&Drawing>,
+        outbox: &mut Outbox,
+    ) {
+        Panel::top("toolbar")
+            .frame(theme::panel_frame().inner_margin(4))
+            .show(ui, |ui| {
+                ui.spacing_mut().item_spacing.x = 5.0;
+                view_bar::show(ui, self, editor, outbox);
+                tool_bar::options(ui, self, editor, outbox);
+            });
         let (_, whole) = ui.allocate_space(ui.available_size());
         let (left, right) = whole.split_left_right_at_x(whole.center().x.round());
         let halves = [(left, Method::Lbs), (right, Method::Dqs)];
-        let layout = if self.side_by_side { &halves[..] } else { &[(whole, editor.settings.method)] };
+        let layout = if self.side_by_side {
+            &halves[..]
+        } else {
+            &[(whole, editor.settings.method)]
+        };
         self.rect = layout[0].0;
         self.snapshot.area = whole;
         self.follow_editor(editor, outbox);
@@ -166,16 +179,28 @@ impl Viewport {
         // Both panes share the camera, so it must have moved before either is drawn.
         let mut responses = Vec::new();
         for (index, &(rect, method)) in layout.iter().enumerate() {
-            let response = ui.interact(rect, egui::Id::unique(("pane", index)), Sense::CLICK | Sense::DRAG);
+            let response = ui.interact(
+                rect,
+                egui::Id::unique(("pane", index)),
+                Sense::CLICK | Sense::DRAG,
+            );
             response.widget_info(|| {
-                egui::WidgetInfo::labeled(egui::Role::Canvas, true, format!("{} viewport", method.label()))
+                egui::WidgetInfo::labeled(
+                    egui::Role::Canvas,
+                    true,
+                    format!("{} viewport", method.label()),
+                )
             });
             self.navigate(ui, &response, editor, method);
             responses.push(response);
         }
         let boxes = self.shown_boxes(editor);
         for (index, (&(rect, method), response)) in layout.iter().zip(responses).enumerate() {
-            let pane = Pane { rect, camera: self.camera, method };
+            let pane = Pane {
+                rect,
+                camera: self.camera,
+                method,
+            };
             let painter = ui.painter_at(rect);
             painter.add(callback::shape(
                 rect,
@@ -186,7 +211,11 @@ impl Viewport {
             self.use_tool(ui, &response, &pane, editor, outbox);
         }
         if self.side_by_side {
-            ui.painter().vline(right.left(), whole.y_range(), egui::Stroke::new(2.0, theme::bar()));
+            ui.painter().vline(
+                right.left(),
+                whole.y_range(),
+                egui::Stroke::new(2.0, theme::bar()),
+            );
         }
         self.overlays(ui, whole, editor, &boxes);
         if self.under_pointer != under_pointer {
@@ -202,14 +231,20 @@ impl Viewport {
     fn follow_editor(&mut self, editor: &Editor, outbox: &mut Outbox) {
         self.track_character(editor);
         let is_comparing = editor.character.analysis.compared.is_some();
-        match (std::mem::replace(&mut self.was_comparing, is_comparing), is_comparing) {
+        match (
+            std::mem::replace(&mut self.was_comparing, is_comparing),
+            is_comparing,
+        ) {
             (false, true) => self.lend(Borrower::Comparison, Mode::Error),
             (true, false) => self.take_back(Borrower::Comparison),
             _ => {}
         }
         let tool = self.options.tool.kind;
         if std::mem::replace(&mut self.last_tool, tool) != tool {
-            let shows_weights = matches!(self.options.look.mode, Mode::Blend | Mode::Strain | Mode::Joint);
+            let shows_weights = matches!(
+                self.options.look.mode,
+                Mode::Blend | Mode::Strain | Mode::Joint
+            );
             match tool {
                 ToolKind::Paint if !shows_weights => self.lend(Borrower::Painting, Mode::Joint),
                 ToolKind::Paint => {}
@@ -225,7 +260,13 @@ impl Viewport {
         }
     }
 
-    fn annotate(&self, painter: &egui::Painter, pane: &Pane, editor: &Editor, drawing: Option<&Drawing>) {
+    fn annotate(
+        &self,
+        painter: &egui::Painter,
+        pane: &Pane,
+        editor: &Editor,
+        drawing: Option<&Drawing>,
+    ) {
         let mut labels = Labels::new(painter, self.covered.clone());
         if self.side_by_side {
             let at = pane.rect.center_top() + egui::vec2(0.0, 8.0);
@@ -251,14 +292,23 @@ impl Viewport {
 
     fn overlays(&mut self, ui: &mut Ui, whole: Rect, editor: &Editor, boxes: &[ShownBox]) {
         self.covered.clear();
-        self.covered.extend(legend::show(ui, whole, &mut self.options.look, editor, boxes));
-        self.covered.push(annotations::axes(ui, whole, &mut self.camera));
+        self.covered.extend(legend::show(
+            ui,
+            whole,
+            &mut self.options.look,
+            editor,
+            boxes,
+        ));
+        self.covered
+            .push(annotations::axes(ui, whole, &mut self.camera));
         if !self.snapshot.is_pending() {
-            self.covered.push(tool_bar::icons(ui, whole, &mut self.options.tool.kind));
+            self.covered
+                .push(tool_bar::icons(ui, whole, &mut self.options.tool.kind));
         }
         let notices = self.notices(editor);
         if !notices.is_empty() {
-            let at = whole.center_top() + egui::vec2(0.0, if self.side_by_side { 32.0 } else { 8.0 });
+            let at =
+                whole.center_top() + egui::vec2(0.0, if self.side_by_side { 32.0 } else { 8.0 });
             let text = editor.character.names.within(&notices.join("\n"));
             self.covered.push(widgets::plate(
                 &ui.painter_at(whole),
@@ -274,19 +324,43 @@ impl Viewport {
         }
     }
 
-    fn use_tool(&mut self, ui: &Ui, response: &Response, pane: &Pane, editor: &Editor, outbox: &mut Outbox) {
+    fn use_tool(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        pane: &Pane,
+        editor: &Editor,
+        outbox: &mut Outbox,
+    ) {
         let options = &self.options;
         if !self.gizmo.is_shown(options.tool.kind) {
             self.gizmo.let_go();
-        } else if self.gizmo.show(ui, response, pane, editor, outbox) && !self.painter.is_painting() {
+        } else if self.gizmo.show(ui, response, pane, editor, outbox) && !self.painter.is_painting()
+        {
             return;
         }
         let picks_bone =
             options.tool.kind == ToolKind::Pose || ui.input(|input| input.key_down(egui::Key::S));
         let description = match options.tool.kind {
-            ToolKind::Paint if !picks_bone => self.painter.show(ui, response, pane, editor, options, outbox),
-            ToolKind::Select if self.marquee.show(ui, response, pane, editor, options, outbox) => None,
-            _ => picking::show(ui, response, pane, editor, &options.look, picks_bone, outbox),
+            ToolKind::Paint if !picks_bone => self
+                .painter
+                .show(ui, response, pane, editor, options, outbox),
+            ToolKind::Select
+                if self
+                    .marquee
+                    .show(ui, response, pane, editor, options, outbox) =>
+            {
+                None
+            }
+            _ => picking::show(
+                ui,
+                response,
+                pane,
+                editor,
+                &options.look,
+                picks_bone,
+                outbox,
+            ),
         };
         self.under_pointer.extend(description);
     }

@@ -4,24 +4,42 @@ use egui::{PointerButton, Response, Ui};
 use glam::{Vec2, Vec3};
 
 use super::{Pane, Viewport, picking};
+use crate::animation::Method;
 use crate::editor::Editor;
-use crate::pose::Method;
+use crate::model::moves_vertex;
 use crate::render::Camera;
-use crate::scene::moves_vertex;
 
 const RADIANS_PER_POINT: f32 = 0.008;
 const ZOOM_PER_POINT: f32 = 0.003;
-/// The character may sway this far, as a share of the camera's distance, before the camera goes with it.
+/// The character may sway this far, as a share of the camera's distance, before the camera goes
+/// with it.
 const LEASH: f32 = 0.03;
 
 impl Viewport {
-    pub(super) fn navigate(&mut self, ui: &Ui, response: &Response, editor: &Editor, method: Method) {
-        let pane = Pane { rect: response.rect, camera: self.camera, method };
-        let (modifiers, wheel, pinch) =
-            ui.input(|input| (input.modifiers, input.smooth_scroll_delta(), input.zoom_delta()));
+    pub(super) fn navigate(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        editor: &Editor,
+        method: Method,
+    ) {
+        let pane = Pane {
+            rect: response.rect,
+            camera: self.camera,
+            method,
+        };
+        let (modifiers, wheel, pinch) = ui.input(|input| {
+            (
+                input.modifiers,
+                input.smooth_scroll_delta(),
+                input.zoom_delta(),
+            )
+        });
         let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y);
         let middle = response.dragged_by(PointerButton::Middle);
-        if response.dragged_by(PointerButton::Secondary) || (middle && (modifiers.shift || modifiers.alt)) {
+        if response.dragged_by(PointerButton::Secondary)
+            || (middle && (modifiers.shift || modifiers.alt))
+        {
             self.camera.pan(drag, pane.size());
         } else if middle || (response.dragged_by(PointerButton::Primary) && modifiers.alt) {
             self.camera.orbit(drag * RADIANS_PER_POINT);
@@ -34,8 +52,8 @@ impl Viewport {
                 .then(|| picking::surface_under(&pane, editor, &self.options.look, pointer))
                 .flatten()
                 .map(|hit| hit.point);
-            let anchor =
-                on_surface.unwrap_or_else(|| self.camera.unproject(pane.local(pointer), pane.size()));
+            let anchor = on_surface
+                .unwrap_or_else(|| self.camera.unproject(pane.local(pointer), pane.size()));
             self.camera.zoom(factor, anchor, editor.character.size);
         }
     }
@@ -47,8 +65,12 @@ impl Viewport {
     /// The selected vertices, else the selected bone's territory, else everything.
     pub fn frame_selection(&mut self, editor: &Editor) {
         let (character, posed) = (&editor.character, editor.posed());
-        let mut points: Vec<Vec3> =
-            character.selection.vertices.iter().map(|&vertex| posed.at(vertex)).collect();
+        let mut points: Vec<Vec3> = character
+            .selection
+            .vertices
+            .iter()
+            .map(|&vertex| posed.at(vertex))
+            .collect();
         if let Some(bone) = character.selection.bone.filter(|_| points.is_empty()) {
             let shown = (0..character.visible.len())
                 .filter(|&part| character.visible[part])
@@ -60,7 +82,11 @@ impl Viewport {
             );
             points.push(character.pose().origin(bone));
         }
-        if points.is_empty() { self.frame_all(editor) } else { self.frame_points(editor, &points) }
+        if points.is_empty() {
+            self.frame_all(editor)
+        } else {
+            self.frame_points(editor, &points)
+        }
     }
 
     /// Frames the selection with the skin that it is joined to, from the side that this skin faces.
@@ -68,24 +94,41 @@ impl Viewport {
         const SAMPLES: usize = 2000;
         let character = &editor.character;
         let (scene, selected) = (&character.view.scene, &character.selection.vertices);
-        let sample: Vec<_> = selected.iter().copied().step_by(selected.len() / SAMPLES + 1).collect();
-        let around = crate::edit::grown(scene.rig.weld(), &sample);
+        let sample: Vec<_> = selected
+            .iter()
+            .copied()
+            .step_by(selected.len() / SAMPLES + 1)
+            .collect();
+        let around = crate::ops::grown(scene.rig.weld(), &sample);
         if around.is_empty() {
             return self.frame_all(editor);
         }
-        self.camera.inspect(scene, &character.pose(), &around, self.rect.aspect_ratio(), character.size);
+        self.camera.inspect(
+            scene,
+            &character.pose(),
+            &around,
+            self.rect.aspect_ratio(),
+            character.size,
+        );
         self.followed = None;
     }
 
     fn frame_points(&mut self, editor: &Editor, points: &[Vec3]) {
-        self.camera.frame(points, self.rect.aspect_ratio(), editor.character.size * 0.06);
+        self.camera.frame(
+            points,
+            self.rect.aspect_ratio(),
+            editor.character.size * 0.06,
+        );
         self.followed = None;
     }
 
     pub(super) fn track_character(&mut self, editor: &Editor) {
         let character = &editor.character;
         let rig = &character.scene.rig;
-        if self.framed.is_none_or(|(session, _)| session != character.session) {
+        if self
+            .framed
+            .is_none_or(|(session, _)| session != character.session)
+        {
             self.end_loan();
             (self.side_by_side, self.boxes) = (false, [false; 3]);
         }
@@ -103,17 +146,25 @@ impl Viewport {
         }
         // The median joint, so that neither a waving arm nor a root left behind moves the camera.
         let pose = character.pose();
-        let mut origins: Vec<Vec3> =
-            rig.bones().map(|bone| pose.origin(bone)).filter(|origin| origin.is_finite()).collect();
+        let mut origins: Vec<Vec3> = rig
+            .bones()
+            .map(|bone| pose.origin(bone))
+            .filter(|origin| origin.is_finite())
+            .collect();
         let (middle, by_hand) = (origins.len() / 2, self.gizmo.is_dragging());
         if !self.options.follows || by_hand || origins.is_empty() {
             self.followed = None;
             return;
         }
-        let [x, z] = [0, 2]
-            .map(|axis| origins.select_nth_unstable_by(middle, |a, b| a[axis].total_cmp(&b[axis])).1[axis]);
-        let (centre, slack) =
-            (Vec3::new(x, 0.0, z), (self.camera.distance * LEASH).max(character.size * 0.05));
+        let [x, z] = [0, 2].map(|axis| {
+            origins
+                .select_nth_unstable_by(middle, |a, b| a[axis].total_cmp(&b[axis]))
+                .1[axis]
+        });
+        let (centre, slack) = (
+            Vec3::new(x, 0.0, z),
+            (self.camera.distance * LEASH).max(character.size * 0.05),
+        );
         let anchor = self.followed.get_or_insert(centre);
         let step = (centre - *anchor) - (centre - *anchor).clamp_length_max(slack);
         *anchor += step;

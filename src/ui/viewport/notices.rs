@@ -1,10 +1,10 @@
 //! What the picture cannot say by itself: why it looks as it does.
 
 use super::Viewport;
+use crate::animation::Method;
 use crate::editor::{Editor, ErrorSource};
-use crate::pose::Method;
 use crate::render::Mode;
-use crate::scene::listed;
+use crate::text::listed;
 
 impl Viewport {
     pub(super) fn notices(&self, editor: &Editor) -> Vec<String> {
@@ -21,42 +21,68 @@ impl Viewport {
             && character.selection.bone.is_none()
             && character.vertex_count > 0
         {
-            notices
-                .push("To see weights, select a bone in the tree, or hold S and click the skin.".to_owned());
+            notices.push(
+                "To see weights, select a bone in the tree, or hold S and click the skin."
+                    .to_owned(),
+            );
         }
         notices.extend(self.loan_notice());
         let shown = character.shown_parts();
         let hidden = (0..shown.len()).filter(|&part| character.visible[part] && !shown[part]);
-        let hidden: Vec<String> = hidden.map(|part| character.scene.rig.part_label(part)).collect();
+        let hidden: Vec<String> = hidden
+            .map(|part| character.scene.rig.part_label(part))
+            .collect();
         if !hidden.is_empty() {
             let names = listed(hidden.iter().map(String::as_str));
-            notices.push(format!("The file hides {names} in this pose. The bind pose shows every mesh."));
+            notices.push(format!(
+                "The file hides {names} in this pose. The bind pose shows every mesh."
+            ));
         }
         if !character.cutaway.hidden.is_empty() {
             notices.push("Some faces are hidden. View > Reveal Faces shows them.".to_owned());
         }
-        if let Some(ghost) = editor.ghost().filter(|ghost| editor.ghost_pose(ghost).is_none()) {
-            notices.push(format!("The ghost of {} has no pose for this moment.", ghost.name));
+        if let Some(ghost) = editor
+            .ghost()
+            .filter(|ghost| editor.ghost_pose(ghost).is_none())
+        {
+            notices.push(format!(
+                "The ghost of {} has no pose for this moment.",
+                ghost.name
+            ));
         }
         let spec = &character.playback.spec;
         if !spec.offsets.is_empty() {
-            let posed = listed(spec.offsets.keys().map(|&bone| character.scene.rig.nodes.label(bone)));
-            notices.push(format!("Posed by hand: {posed}. Pose > Reset Posing takes it back."));
+            let posed = listed(
+                spec.offsets
+                    .keys()
+                    .map(|&bone| character.scene.rig.nodes.label(bone)),
+            );
+            notices.push(format!(
+                "Posed by hand: {posed}. Pose > Reset Posing takes it back."
+            ));
         }
         let shows_error = self.options.look.mode == Mode::Error;
         if let Some(compared) = character.analysis.compared.as_ref().filter(|compared| {
-            shows_error && compared.comparison.counterpart(&character.playback.spec).is_none()
+            shows_error
+                && compared
+                    .comparison
+                    .counterpart(&character.playback.spec)
+                    .is_none()
         }) {
             notices.push(format!("{} has no clip of this name.", compared.name));
         }
         let uses_dqs = self.side_by_side
             || editor.settings.method == Method::Dqs
             || (shows_error && matches!(editor.error_source(), ErrorSource::OtherMethod));
-        if let Some(joint) =
-            uses_dqs.then(|| character.pose().oddly_scaled_joint(&character.scene.rig)).flatten()
+        if let Some(joint) = uses_dqs
+            .then(|| character.pose().oddly_scaled_joint(&character.scene.rig))
+            .flatten()
         {
             let name = character.scene.rig.nodes.label(joint);
-            notices.push(format!("{name} is scaled unlike the other bones. Engines differ on scale under DQS, so this comparison is unreliable near it."));
+            notices.push(format!(
+                "{name} is scaled unlike the other bones. Engines differ on scale under \
+                 DQS, so this comparison is unreliable near it."
+            ));
         }
         notices
     }

@@ -4,19 +4,40 @@ use egui::{Button, Ui};
 
 use super::Tool;
 use super::gizmo::Gizmo;
-use crate::edit::{Adjust, Brush, BrushKind, Falloff, Operation, Reach};
 use crate::editor::{Edit, Editor, Outbox, Settings};
-use crate::scene::NodeId;
-use crate::ui::widgets::{self, Number, choice, labelled};
+use crate::model::NodeId;
+use crate::ops::{Adjust, Brush, BrushExtent, BrushKind, Falloff, Operation};
+use crate::ui::widgets;
+use crate::ui::widgets::{Number, choice, labelled};
 
 pub const SYMMETRY_TIP: &str = "Paint the other side of the body too, on the opposite bone";
 const KINDS: [(BrushKind, &str, &str); 6] = [
     (BrushKind::Add, "Add", "Add to the selected bone's weight"),
-    (BrushKind::Subtract, "Subtract", "Take from the selected bone's weight"),
-    (BrushKind::Replace, "Replace", "Bring the selected bone's weight toward a value"),
-    (BrushKind::Scale, "Scale", "Multiply the selected bone's weight, which never spreads it"),
-    (BrushKind::Smooth, "Smooth", "Blend all weights with those of the neighbours"),
-    (BrushKind::Sharpen, "Sharpen", "Tighten the falloff between bones"),
+    (
+        BrushKind::Subtract,
+        "Subtract",
+        "Take from the selected bone's weight",
+    ),
+    (
+        BrushKind::Replace,
+        "Replace",
+        "Bring the selected bone's weight toward a value",
+    ),
+    (
+        BrushKind::Scale,
+        "Scale",
+        "Multiply the selected bone's weight, which never spreads it",
+    ),
+    (
+        BrushKind::Smooth,
+        "Smooth",
+        "Blend all weights with those of the neighbours",
+    ),
+    (
+        BrushKind::Sharpen,
+        "Sharpen",
+        "Tighten the falloff between bones",
+    ),
 ];
 
 pub fn show(
@@ -29,12 +50,19 @@ pub fn show(
 ) {
     let character = &editor.character;
     let brush = &mut tool.brush;
-    let name = KINDS.iter().find(|(kind, ..)| *kind == brush.kind).map_or("", |(_, name, _)| name);
-    let kinds = egui::ComboBox::from_id_salt("brush").width(78.0).selected_text(name).show_ui(ui, |ui| {
-        for (kind, name, tip) in KINDS {
-            ui.selectable_value(&mut brush.kind, kind, name).on_hover_text(tip);
-        }
-    });
+    let name = KINDS
+        .iter()
+        .find(|(kind, ..)| *kind == brush.kind)
+        .map_or("", |(_, name, _)| name);
+    let kinds = egui::ComboBox::from_id_salt("brush")
+        .width(78.0)
+        .selected_text(name)
+        .show_ui(ui, |ui| {
+            for (kind, name, tip) in KINDS {
+                ui.selectable_value(&mut brush.kind, kind, name)
+                    .on_hover_text(tip);
+            }
+        });
     kinds
         .response
         .accessible_name("Kind of brush")
@@ -61,7 +89,12 @@ pub fn show(
         character.size,
     );
     ui.weak("Strength");
-    widgets::percent(ui, "How much one stroke does", &mut tool.brush.strength, 0.0..=100.0);
+    widgets::percent(
+        ui,
+        "How much one stroke does",
+        &mut tool.brush.strength,
+        0.0..=100.0,
+    );
     if widgets::chip(ui, settings.symmetry.is_some(), "Mirror", SYMMETRY_TIP) {
         settings.symmetry = settings.symmetry.xor(Some(character.sides.axis));
     }
@@ -81,30 +114,51 @@ pub fn show(
     {
         outbox.send(Edit::Operate(operation, editor.usual_scope()));
     }
-    widgets::options_menu(ui, Button::new("More"), "The brush's falloff, reach and mask", |ui| {
-        more(ui, tool, settings)
-    });
+    widgets::options_menu(
+        ui,
+        Button::new("More"),
+        "The brush's falloff, reach and mask",
+        |ui| more(ui, tool, settings),
+    );
 }
 
 fn more(ui: &mut Ui, tool: &mut Tool, settings: &mut Settings) {
     let falloffs = [
         (Falloff::Smooth, "Soft", "Ease out toward the rim"),
         (Falloff::Linear, "Linear", "Fall evenly to the rim"),
-        (Falloff::Constant, "Hard", "Paint at full strength up to the rim"),
+        (
+            Falloff::Constant,
+            "Hard",
+            "Paint at full strength up to the rim",
+        ),
     ];
-    labelled(ui, "Falloff", |ui| choice(ui, &mut tool.brush.falloff, &falloffs));
+    labelled(ui, "Falloff", |ui| {
+        choice(ui, &mut tool.brush.falloff, &falloffs)
+    });
     let reaches = [
-        (Reach::Surface, "Surface", "Paint only the skin that is joined to the middle of the brush"),
-        (Reach::Volume, "Volume", "Paint everything inside the brush's sphere"),
+        (
+            BrushExtent::Surface,
+            "Surface",
+            "Paint only the skin that is joined to the middle of the brush",
+        ),
+        (
+            BrushExtent::Volume,
+            "Volume",
+            "Paint everything inside the brush's sphere",
+        ),
     ];
-    labelled(ui, "Reach", |ui| choice(ui, &mut tool.brush.reach, &reaches));
+    labelled(ui, "Reach", |ui| {
+        choice(ui, &mut tool.brush.reach, &reaches)
+    });
     let axes = [
         (None, "Off", "Paint one side only"),
         (Some(0), "X", SYMMETRY_TIP),
         (Some(1), "Y", SYMMETRY_TIP),
         (Some(2), "Z", SYMMETRY_TIP),
     ];
-    labelled(ui, "Mirror axis", |ui| choice(ui, &mut settings.symmetry, &axes));
+    labelled(ui, "Mirror axis", |ui| {
+        choice(ui, &mut settings.symmetry, &axes)
+    });
     widgets::check(
         ui,
         &mut tool.only_selection,
@@ -117,12 +171,19 @@ fn flood(brush: &Brush, bone: Option<NodeId>) -> Option<Operation> {
     let how = match brush.adjust() {
         None => {
             return Some(Operation::Smooth {
-                amount: if brush.kind == BrushKind::Smooth { brush.strength } else { -brush.strength },
+                amount: if brush.kind == BrushKind::Smooth {
+                    brush.strength
+                } else {
+                    -brush.strength
+                },
                 rounds: 1,
             });
         }
         Some(Adjust::Add(sign)) => Adjust::Add(sign * brush.strength),
         Some(exact) => exact,
     };
-    Some(Operation::Adjust { bones: vec![bone?], how })
+    Some(Operation::Adjust {
+        bones: vec![bone?],
+        how,
+    })
 }

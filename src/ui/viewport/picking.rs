@@ -3,10 +3,11 @@
 use egui::{Pos2, Response, Stroke, Ui};
 
 use super::Pane;
+use crate::animation;
 use crate::editor::{Combine, Editor, Outbox, SelectCommand};
-use crate::pose::{self, Hit};
+use crate::model::{NodeId, VertexId, dominant_bone};
 use crate::render::{Bones, Look};
-use crate::scene::{NodeId, VertexId, dominant_bone};
+use crate::spatial::Hit;
 use crate::ui::theme;
 
 /// In points. A bone lies over the mesh, so it is hit only when the pointer is nearly on it.
@@ -42,11 +43,20 @@ pub fn show(
     let pointer = response
         .hover_pos()
         .filter(|_| (editor.character.can_hover() || response.clicked()) && !response.dragged())?;
-    let target = target_under(pane, editor, look, pointer, wants_bone, combine == Combine::Replace);
+    let target = target_under(
+        pane,
+        editor,
+        look,
+        pointer,
+        wants_bone,
+        combine == Combine::Replace,
+    );
     if response.clicked() {
         match target {
             Some(Target::Bone(bone)) => outbox.send(SelectCommand::Bone(Some(bone))),
-            Some(Target::Vertex(vertex)) => outbox.send(SelectCommand::Vertices(vec![vertex], combine)),
+            Some(Target::Vertex(vertex)) => {
+                outbox.send(SelectCommand::Vertices(vec![vertex], combine))
+            }
             None if combine == Combine::Replace => outbox.send(SelectCommand::Clear),
             None => {}
         }
@@ -74,28 +84,40 @@ fn target_under(
 ) -> Option<Target> {
     let character = &editor.character;
     let vertex = surface_under(pane, editor, look, pointer).map(|hit| hit.vertex);
-    let bones_are_seen =
-        look.bones != Bones::Hidden && (look.bones_in_front || vertex.is_none() || look.is_see_through());
-    let bone = (bones_are_seen && bones_count).then(|| bone_under(pane, editor, pointer)).flatten();
+    let bones_are_seen = look.bones != Bones::Hidden
+        && (look.bones_in_front || vertex.is_none() || look.is_see_through());
+    let bone = (bones_are_seen && bones_count)
+        .then(|| bone_under(pane, editor, pointer))
+        .flatten();
     if wants_bone {
-        return bone.or_else(|| dominant_bone(&character.scene, vertex?)).map(Target::Bone);
+        return bone
+            .or_else(|| dominant_bone(&character.scene, vertex?))
+            .map(Target::Bone);
     }
     bone.map(Target::Bone).or(vertex.map(Target::Vertex))
 }
 
 fn bone_under(pane: &Pane, editor: &Editor, pointer: Pos2) -> Option<NodeId> {
     let project = pane.projector();
-    let segments = pose::bone_segments(&editor.character.scene.rig, &editor.character.pose().world_from_node);
+    let segments = animation::bone_segments(
+        &editor.character.scene.rig,
+        &editor.character.pose().world_from_node,
+    );
     let ranked = segments.into_iter().filter_map(|(bone, head, tail)| {
         let (head, tail) = (project(head)?, project(tail)?);
         // A joint beats the bone that ends at it.
-        match (head.distance(pointer), distance_to_segment(pointer, head, tail)) {
+        match (
+            head.distance(pointer),
+            distance_to_segment(pointer, head, tail),
+        ) {
             (to_joint @ ..=JOINT_REACH, _) => Some((to_joint, bone)),
             (_, to_bone @ ..=BONE_REACH) => Some((JOINT_REACH + to_bone, bone)),
             _ => None,
         }
     });
-    ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, bone)| bone)
+    ranked
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, bone)| bone)
 }
 
 pub fn distance_to_segment(point: Pos2, start: Pos2, end: Pos2) -> f32 {
@@ -105,17 +127,24 @@ pub fn distance_to_segment(point: Pos2, start: Pos2, end: Pos2) -> f32 {
 
 /// Marks what a click would pick, and describes it.
 pub fn preview(ui: &Ui, pane: &Pane, editor: &Editor, target: Target) -> String {
-    let (character, painter, project) = (&editor.character, ui.painter_at(pane.rect), pane.projector());
+    let (character, painter, project) = (
+        &editor.character,
+        ui.painter_at(pane.rect),
+        pane.projector(),
+    );
     let (rig, stroke) = (&character.scene.rig, Stroke::new(1.5, theme::strong()));
     match target {
         Target::Bone(bone) => {
-            for (_, head, tail) in pose::bone_segments(rig, &character.pose().world_from_node)
+            for (_, head, tail) in animation::bone_segments(rig, &character.pose().world_from_node)
                 .into_iter()
                 .filter(|segment| segment.0 == bone)
             {
-                project(head).zip(project(tail)).into_iter().for_each(|ends| {
-                    _ = painter.line_segment(ends.into(), Stroke::new(3.0, theme::accent()))
-                });
+                project(head)
+                    .zip(project(tail))
+                    .into_iter()
+                    .for_each(|ends| {
+                        _ = painter.line_segment(ends.into(), Stroke::new(3.0, theme::accent()))
+                    });
             }
             format!("Bone {}", character.names.of(bone))
         }
@@ -126,9 +155,19 @@ pub fn preview(ui: &Ui, pane: &Pane, editor: &Editor, target: Target) -> String 
             let row = character.scene.row(vertex);
             let weights: Vec<String> = row
                 .used()
-                .map(|each| format!("{} {:.2}", character.slot_name(vertex.part(), each.joint), each.weight))
+                .map(|each| {
+                    format!(
+                        "{} {:.2}",
+                        character.slot_name(vertex.part(), each.joint),
+                        each.weight
+                    )
+                })
                 .collect();
-            let detail = if weights.is_empty() { rig.part_label(vertex.part()) } else { weights.join(", ") };
+            let detail = if weights.is_empty() {
+                rig.part_label(vertex.part())
+            } else {
+                weights.join(", ")
+            };
             format!("Vertex {}: {detail}", vertex.index())
         }
     }

@@ -5,9 +5,10 @@ use glam::Vec3;
 
 use super::Viewport;
 use crate::editor::{CutawayCommand, Editor, Outbox};
-use crate::pose::Plane;
-use crate::scene::Bounds;
-use crate::ui::widgets::{self, Number};
+use crate::geometry::Bounds;
+use crate::spatial::Plane;
+use crate::ui::widgets;
+use crate::ui::widgets::Number;
 
 impl Viewport {
     pub fn toggle_section(&mut self, editor: &Editor, outbox: &mut Outbox) {
@@ -20,23 +21,44 @@ impl Viewport {
     fn plane_facing(&mut self, normal: Vec3, editor: &Editor) -> Plane {
         let (character, posed) = (&editor.character, editor.posed());
         self.section_bounds = Bounds::of(character.framing_points(&posed));
-        let selected = character.selection.vertices.iter().map(|&vertex| normal.dot(posed.at(vertex)));
-        let in_front = selected.reduce(f32::max).map(|nearest| nearest + character.size * 1e-3);
-        let at_bone = character.selection.bone.map(|bone| normal.dot(character.pose().origin(bone)));
-        Plane { normal, offset: in_front.or(at_bone).unwrap_or(normal.dot(self.section_bounds.centre())) }
+        let selected = character
+            .selection
+            .vertices
+            .iter()
+            .map(|&vertex| normal.dot(posed.at(vertex)));
+        let in_front = selected
+            .reduce(f32::max)
+            .map(|nearest| nearest + character.size * 1e-3);
+        let at_bone = character
+            .selection
+            .bone
+            .map(|bone| normal.dot(character.pose().origin(bone)));
+        Plane {
+            normal,
+            offset: in_front
+                .or(at_bone)
+                .unwrap_or(normal.dot(self.section_bounds.centre())),
+        }
     }
 
     pub(super) fn section_menu(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         let before = editor.character.cutaway.section;
         let mut section = before;
         let button = Button::new("Section").selected(before.is_some());
-        widgets::options_menu(ui, button, "Cut the character open with a plane (C)", |ui| {
-            ui.set_width(340.0);
-            widgets::labelled(ui, "Cut from", |ui| self.direction(ui, &mut section, editor));
-            if let Some(plane) = &mut section {
-                widgets::labelled(ui, "Depth", |ui| depth(ui, plane, &self.section_bounds));
-            }
-        });
+        widgets::options_menu(
+            ui,
+            button,
+            "Cut the character open with a plane (C)",
+            |ui| {
+                ui.set_width(340.0);
+                widgets::labelled(ui, "Cut from", |ui| {
+                    self.direction(ui, &mut section, editor)
+                });
+                if let Some(plane) = &mut section {
+                    widgets::labelled(ui, "Depth", |ui| depth(ui, plane, &self.section_bounds));
+                }
+            },
+        );
         if section != before {
             outbox.send(CutawayCommand::Section(section));
         }
@@ -50,9 +72,17 @@ impl Viewport {
         }
         for (label, normal, tip) in [
             ("Front", front, "Cut away the character's front"),
-            ("Side", Vec3::Y.cross(front), "Cut away the character's left side"),
+            (
+                "Side",
+                Vec3::Y.cross(front),
+                "Cut away the character's left side",
+            ),
             ("Top", Vec3::Y, "Cut away the top"),
-            ("View", self.camera.backward(), "Cut away what is nearest to you"),
+            (
+                "View",
+                self.camera.backward(),
+                "Cut away what is nearest to you",
+            ),
         ] {
             let is_chosen = section.is_some_and(|plane| plane.normal.dot(normal).abs() > 0.9999);
             if widgets::chip(ui, is_chosen, label, tip) {
@@ -61,7 +91,10 @@ impl Viewport {
         }
         ui.add_space(6.0);
         if widgets::button(ui, section.is_some(), "Flip", "Cut away the other side") {
-            *section = section.map(|plane| Plane { normal: -plane.normal, offset: -plane.offset });
+            *section = section.map(|plane| Plane {
+                normal: -plane.normal,
+                offset: -plane.offset,
+            });
         }
     }
 }

@@ -4,7 +4,8 @@ use egui::{Button, Ui};
 
 use super::{Shape, Tool};
 use crate::editor::{CutawayCommand, Editor, Outbox, Reselect, Settings};
-use crate::ui::widgets::{self, Number, labelled};
+use crate::ui::widgets;
+use crate::ui::widgets::{Number, labelled};
 
 pub const THROUGH_TIP: &str = "Also select what faces away or is covered";
 
@@ -15,7 +16,10 @@ pub struct SelectOptions {
 
 impl Default for SelectOptions {
     fn default() -> Self {
-        Self { least_weight: 0.0, most_weight: 0.1 }
+        Self {
+            least_weight: 0.0,
+            most_weight: 0.1,
+        }
     }
 }
 
@@ -30,7 +34,11 @@ impl SelectOptions {
     ) {
         let character = &editor.character;
         let shapes = [
-            (Shape::Box, "Box", "Drag a rectangle. Shift adds to the selection, and Ctrl takes from it"),
+            (
+                Shape::Box,
+                "Box",
+                "Drag a rectangle. Shift adds to the selection, and Ctrl takes from it",
+            ),
             (Shape::Lasso, "Lasso", "Draw around the vertices"),
             (Shape::Brush, "Brush", "Sweep over the vertices"),
         ];
@@ -46,8 +54,22 @@ impl SelectOptions {
         }
         widgets::toggle(ui, &mut tool.through, "Through", THROUGH_TIP);
         let has_vertices = !character.selection.vertices.is_empty();
-        offer(ui, outbox, has_vertices, "Grow", "Add the next ring of vertices (G)", Reselect::Grow);
-        offer(ui, outbox, has_vertices, "Shrink", "Take away the outer ring (Shift+G)", Reselect::Shrink);
+        offer(
+            ui,
+            outbox,
+            has_vertices,
+            "Grow",
+            "Add the next ring of vertices (G)",
+            Reselect::Grow,
+        );
+        offer(
+            ui,
+            outbox,
+            has_vertices,
+            "Shrink",
+            "Take away the outer ring (Shift+G)",
+            Reselect::Shrink,
+        );
         if widgets::button(
             ui,
             has_vertices,
@@ -62,9 +84,12 @@ impl SelectOptions {
             outbox.send(CutawayCommand::RevealFaces);
         }
         let more = Button::new("More").selected(settings.softness.is_some());
-        widgets::options_menu(ui, more, "Select by bone or by weight, and soften the selection", |ui| {
-            self.more(ui, settings, editor, outbox)
-        });
+        widgets::options_menu(
+            ui,
+            more,
+            "Select by bone or by weight, and soften the selection",
+            |ui| self.more(ui, settings, editor, outbox),
+        );
     }
 
     fn more(&mut self, ui: &mut Ui, settings: &mut Settings, editor: &Editor, outbox: &mut Outbox) {
@@ -79,7 +104,14 @@ impl SelectOptions {
                 "Select the whole of each piece that has a selected vertex",
                 Reselect::Connected,
             );
-            offer(ui, outbox, true, "Invert", "Select the vertices that are not selected", Reselect::Invert);
+            offer(
+                ui,
+                outbox,
+                true,
+                "Invert",
+                "Select the vertices that are not selected",
+                Reselect::Invert,
+            );
         });
         labelled(ui, "By bone", |ui| {
             offer(
@@ -100,9 +132,11 @@ impl SelectOptions {
             );
         });
         labelled(ui, "By weight", |ui| {
-            Number::weight("The least weight to select", self.least_weight).edit(ui, &mut self.least_weight);
+            Number::weight("The least weight to select", self.least_weight)
+                .edit(ui, &mut self.least_weight);
             ui.label("to");
-            Number::weight("The most weight to select", self.most_weight).edit(ui, &mut self.most_weight);
+            Number::weight("The most weight to select", self.most_weight)
+                .edit(ui, &mut self.most_weight);
             let range = Reselect::WeightRange(self.least_weight, self.most_weight);
             offer(
                 ui,

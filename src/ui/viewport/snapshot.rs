@@ -18,7 +18,11 @@ pub struct Snapshot {
 
 impl Default for Snapshot {
     fn default() -> Self {
-        Self { area: Rect::ZERO, countdown: None, arriving: None }
+        Self {
+            area: Rect::ZERO,
+            countdown: None,
+            arriving: None,
+        }
     }
 }
 
@@ -61,6 +65,9 @@ impl Snapshot {
                 .save_with_format(path, image::ImageFormat::Png)
                 .map_err(|error| error.to_string())
         };
-        Some(Purpose::Export { extension: "png", write: Box::new(write) })
+        Some(Purpose::Export {
+            extension: "png",
+            write: Box::new(write),
+        })
     }
 }

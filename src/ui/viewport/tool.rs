@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::edit::Brush;
+use crate::ops::Brush;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shape {
@@ -57,14 +57,26 @@ impl Tool {
 
     pub fn keep_in_range(&mut self) {
         self.resize(1.0);
-        let Brush { strength, weight, factor, .. } = &mut self.brush;
-        (*strength, *weight, *factor) =
-            (strength.clamp(0.0, 1.0), weight.clamp(0.0, 1.0), factor.clamp(0.0, 2.0));
+        let Brush {
+            strength,
+            weight,
+            factor,
+            ..
+        } = &mut self.brush;
+        (*strength, *weight, *factor) = (
+            strength.clamp(0.0, 1.0),
+            weight.clamp(0.0, 1.0),
+            factor.clamp(0.0, 2.0),
+        );
     }
 
     /// Takes this tool or, if it is in hand, puts it down for the select tool.
     pub fn toggle(&mut self, kind: ToolKind) {
-        self.kind = if self.kind == kind { ToolKind::Select } else { kind };
+        self.kind = if self.kind == kind {
+            ToolKind::Select
+        } else {
+            kind
+        };
     }
 
     /// From another tool, back to the shape last used.

@@ -6,7 +6,8 @@ use super::gizmo::{Gizmo, Handle};
 use super::{ToolKind, Viewport, paint_options};
 use crate::editor::{Command, Editor, Outbox, PoseCommand, Settings};
 use crate::ui::theme;
-use crate::ui::widgets::{self, Icon};
+use crate::ui::widgets;
+use crate::ui::widgets::Icon;
 
 pub const MIRROR_POSING_TIP: &str = "Pose the bone on the other side too, as a mirror image";
 const BUTTON_SIZE: f32 = 30.0;
@@ -17,8 +18,18 @@ const TOOLS: [(ToolKind, Icon, &str, &str); 3] = [
         "Select tool",
         "Select (Q): click a bone or a vertex, or drag over many",
     ),
-    (ToolKind::Paint, Icon::Brush, "Paint tool", "Paint (P): drag to paint the selected bone's weight"),
-    (ToolKind::Pose, Icon::Turn, "Pose tool", "Pose (R): click a bone, then drag its handles"),
+    (
+        ToolKind::Paint,
+        Icon::Brush,
+        "Paint tool",
+        "Paint (P): drag to paint the selected bone's weight",
+    ),
+    (
+        ToolKind::Pose,
+        Icon::Turn,
+        "Pose tool",
+        "Pose (R): click a bone, then drag its handles",
+    ),
 ];
 
 /// Returns the room that they take.
@@ -29,20 +40,35 @@ pub fn icons(ui: &Ui, viewport: Rect, chosen: &mut ToolKind) -> Rect {
     );
     ui.painter().rect_filled(bar, theme::RADIUS, theme::plate());
     for (at, (kind, icon, label, tip)) in TOOLS.into_iter().enumerate() {
-        let rect =
-            Rect::from_min_size(bar.min + vec2(0.0, at as f32 * BUTTON_SIZE), egui::Vec2::splat(BUTTON_SIZE));
+        let rect = Rect::from_min_size(
+            bar.min + vec2(0.0, at as f32 * BUTTON_SIZE),
+            egui::Vec2::splat(BUTTON_SIZE),
+        );
         // It takes drags too, so that none reaches the tool in the viewport beneath.
         let response = ui.interact(rect, Id::unique(label), Sense::CLICK | Sense::DRAG);
         let is_chosen = *chosen == kind;
-        response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_chosen, label));
+        response
+            .widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_chosen, label));
         if is_chosen || response.hovered() {
             ui.painter().rect_filled(
                 rect,
                 theme::RADIUS,
-                if is_chosen { theme::selected() } else { theme::control() },
+                if is_chosen {
+                    theme::selected()
+                } else {
+                    theme::control()
+                },
             );
         }
-        icon.paint(ui.painter(), rect.center(), if is_chosen { theme::strong() } else { theme::text() });
+        icon.paint(
+            ui.painter(),
+            rect.center(),
+            if is_chosen {
+                theme::strong()
+            } else {
+                theme::text()
+            },
+        );
         if response.on_hover_text(tip).clicked() {
             *chosen = kind;
         }
@@ -54,8 +80,12 @@ pub fn options(ui: &mut Ui, viewport: &mut Viewport, editor: &Editor, outbox: &m
     let mut settings = editor.settings;
     let tool = &mut viewport.options.tool;
     ui.horizontal_wrapped(|ui| match tool.kind {
-        ToolKind::Select => viewport.select_options.show(ui, tool, &mut settings, editor, outbox),
-        ToolKind::Paint => paint_options::show(ui, tool, &mut viewport.gizmo, &mut settings, editor, outbox),
+        ToolKind::Select => viewport
+            .select_options
+            .show(ui, tool, &mut settings, editor, outbox),
+        ToolKind::Paint => {
+            paint_options::show(ui, tool, &mut viewport.gizmo, &mut settings, editor, outbox)
+        }
         ToolKind::Pose => pose_options(ui, &mut viewport.gizmo, &mut settings, editor, outbox),
     });
     if settings != editor.settings {
@@ -71,12 +101,25 @@ fn pose_options(
     outbox: &mut Outbox,
 ) {
     let handles = [
-        (Handle::Rotate, "Rotate", "Show rings that turn the bone about its own axes"),
+        (
+            Handle::Rotate,
+            "Rotate",
+            "Show rings that turn the bone about its own axes",
+        ),
         (Handle::Move, "Move", "Show arrows that move the bone"),
-        (Handle::Scale, "Scale", "Show handles that scale the bone along its own axes"),
+        (
+            Handle::Scale,
+            "Scale",
+            "Show handles that scale the bone along its own axes",
+        ),
     ];
     widgets::choice(ui, &mut gizmo.handle, &handles);
-    widgets::toggle(ui, &mut settings.mirrors_posing, "Both sides", MIRROR_POSING_TIP);
+    widgets::toggle(
+        ui,
+        &mut settings.mirrors_posing,
+        "Both sides",
+        MIRROR_POSING_TIP,
+    );
     if widgets::button(
         ui,
         editor.character.playback.is_posed_by_hand(),

@@ -22,17 +22,28 @@ pub struct Weights {
 
 impl Weights {
     pub fn for_next_file(&self) -> Self {
-        Self { as_sheet: self.as_sheet, ..Self::default() }
+        Self {
+            as_sheet: self.as_sheet,
+            ..Self::default()
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
         ui.horizontal(|ui| {
             let views = [
                 (false, "List", "Every vertex with its bones and weights"),
-                (true, "Sheet", "The selected vertices, with a column for each bone"),
+                (
+                    true,
+                    "Sheet",
+                    "The selected vertices, with a column for each bone",
+                ),
             ];
             widgets::choice(ui, &mut self.as_sheet, &views);
-            if self.as_sheet { self.sheet.toolbar(ui, cx) } else { self.table.filters(ui, cx.editor) }
+            if self.as_sheet {
+                self.sheet.toolbar(ui, cx)
+            } else {
+                self.table.filters(ui, cx.editor)
+            }
         });
         if self.as_sheet {
             self.sheet.show(ui, cx);

@@ -4,10 +4,12 @@ use egui::{Align2, Color32, Id, Rect, Ui, vec2};
 
 use super::vertex::{HeldRow, send_weight};
 use crate::editor::{Editor, Outbox, table_columns};
+use crate::model::{Influence, Scene, VertexId, dominant_bone};
 use crate::render::mesh_colour;
-use crate::scene::{Influence, Scene, VertexId, counted, dominant_bone};
+use crate::text::counted;
 use crate::ui::theme;
-use crate::ui::widgets::{self, Icon, Number, cut_left, cut_right};
+use crate::ui::widgets;
+use crate::ui::widgets::{Icon, Number, cut_left, cut_right};
 
 pub const ROW_HEIGHT: f32 = 33.0;
 const VERTEX_WIDTH: f32 = 50.0;
@@ -34,20 +36,35 @@ pub struct Cells {
 impl Columns {
     /// As many as the file has slots, or else as fit.
     pub fn fitting(scene: &Scene, width: f32) -> Self {
-        let in_file = scene.weights.iter().map(|weights| weights.widest()).max().unwrap_or(0);
+        let in_file = scene
+            .weights
+            .iter()
+            .map(|weights| weights.widest())
+            .max()
+            .unwrap_or(0);
         let fitting = ((width - VERTEX_WIDTH - SUM_WIDTH) / NARROWEST_SLOT) as usize;
-        Self { slot_count: in_file.max(4).min(fitting).max(1) }
+        Self {
+            slot_count: in_file.max(4).min(fitting).max(1),
+        }
     }
 
     pub fn cut(&self, mut rect: Rect) -> Cells {
         let cell = |rect: Rect| {
-            let (upper, lower) = rect.shrink2(vec2(1.5, 1.0)).split_top_bottom_at_y(rect.top() + 15.0);
+            let (upper, lower) = rect
+                .shrink2(vec2(1.5, 1.0))
+                .split_top_bottom_at_y(rect.top() + 15.0);
             Cell { upper, lower }
         };
         let vertex = cell(cut_left(&mut rect, VERTEX_WIDTH));
         let sum = cell(cut_right(&mut rect, SUM_WIDTH));
         let width = (rect.width() / self.slot_count as f32).floor();
-        Cells { vertex, slots: (0..self.slot_count).map(|_| cell(cut_left(&mut rect, width))).collect(), sum }
+        Cells {
+            vertex,
+            slots: (0..self.slot_count)
+                .map(|_| cell(cut_left(&mut rect, width)))
+                .collect(),
+            sum,
+        }
     }
 
     pub fn cells(
@@ -69,14 +86,32 @@ impl Columns {
             theme::colour(mesh_colour(vertex.part())),
         );
         let index_at = cells.vertex.lower.right_center() - vec2(3.0, 7.0);
-        painter.text(index_at, Align2::RIGHT_CENTER, vertex.index(), theme::NUMBERS, theme::text());
+        painter.text(
+            index_at,
+            Align2::RIGHT_CENTER,
+            vertex.index(),
+            theme::NUMBERS,
+            theme::text(),
+        );
         let remark = |text: &str, colour| {
-            let space = rect.with_min_x(cells.slots[0].upper.left() + 2.0).with_max_x(cells.sum.upper.left());
-            widgets::elided(&painter, space, Align2::LEFT_CENTER, text, theme::SMALL, colour);
+            let space = rect
+                .with_min_x(cells.slots[0].upper.left() + 2.0)
+                .with_max_x(cells.sum.upper.left());
+            widgets::elided(
+                &painter,
+                space,
+                Align2::LEFT_CENTER,
+                text,
+                theme::SMALL,
+                colour,
+            );
         };
         let Some(skin) = rig.skin_of(vertex.part()) else {
             let carrier = dominant_bone(scene, vertex).unwrap_or(rig.parts[vertex.part()].node);
-            return remark(&format!("Rigid: it follows {}", character.names.of(carrier)), theme::weak());
+            return remark(
+                &format!("Rigid: it follows {}", character.names.of(carrier)),
+                theme::weak(),
+            );
         };
         let influences = held.influences(editor, vertex);
         let count = influences.len();
@@ -84,7 +119,11 @@ impl Columns {
             remark("No weight at all", theme::error());
         }
         let columns = table_columns(influences.into_iter(), skin, character.selection.bone);
-        let count_colour = if columns.len() > self.slot_count { theme::accent() } else { theme::weak() };
+        let count_colour = if columns.len() > self.slot_count {
+            theme::accent()
+        } else {
+            theme::weak()
+        };
         painter.text(
             cells.sum.upper.right_center(),
             Align2::RIGHT_CENTER,
@@ -96,9 +135,14 @@ impl Columns {
         ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
         for (column, (cell, influence)) in cells.slots.iter().zip(columns).enumerate() {
             let Some(influence) = influence else { continue };
-            if let Some(change) =
-                slot(ui, *cell, editor, vertex, influence, Id::unique(("cell", vertex, column)))
-            {
+            if let Some(change) = slot(
+                ui,
+                *cell,
+                editor,
+                vertex,
+                influence,
+                Id::unique(("cell", vertex, column)),
+            ) {
                 send_weight(outbox, held, editor, vertex, influence.joint, change);
             }
         }
@@ -118,7 +162,11 @@ fn sum(painter: &egui::Painter, rect: Rect, scene: &Scene, vertex: VertexId) {
         Align2::RIGHT_CENTER,
         &text,
         theme::NUMBERS,
-        if is_bad { theme::error() } else { theme::weak() },
+        if is_bad {
+            theme::error()
+        } else {
+            theme::weak()
+        },
     );
 }
 
@@ -137,19 +185,40 @@ fn slot(
     let painter = ui.painter();
     match bone {
         Some(bone) => {
-            let colour = if character.selection.bone == Some(bone) { theme::strong() } else { theme::weak() };
+            let colour = if character.selection.bone == Some(bone) {
+                theme::strong()
+            } else {
+                theme::weak()
+            };
             widgets::bone_name(painter, cell.upper, character, bone, theme::SMALL, colour);
         }
-        None => {
-            widgets::elided(painter, cell.upper, Align2::LEFT_CENTER, &name, theme::SMALL, theme::error())
-        }
+        None => widgets::elided(
+            painter,
+            cell.upper,
+            Align2::LEFT_CENTER,
+            &name,
+            theme::SMALL,
+            theme::error(),
+        ),
     }
     let mut field = cell.lower;
     let filled = field.with_max_x(field.left() + field.width() * influence.weight.abs().min(1.0));
     painter.rect_filled(field, theme::RADIUS, theme::well());
-    painter.rect_filled(filled, theme::RADIUS, widgets::bone_colour(character, bone).gamma_multiply(0.4));
+    painter.rect_filled(
+        filled,
+        theme::RADIUS,
+        widgets::bone_colour(character, bone).gamma_multiply(0.4),
+    );
     if bone.is_some_and(|bone| character.locked.contains(&bone)) {
-        Icon::Locked.paint(painter, cut_left(&mut field, 14.0).center(), theme::warning());
+        Icon::Locked.paint(
+            painter,
+            cut_left(&mut field, 14.0).center(),
+            theme::warning(),
+        );
     }
-    Number::weight(&format!("{name} on vertex {}", vertex.index()), influence.weight).show_at(ui, field, id)
+    Number::weight(
+        &format!("{name} on vertex {}", vertex.index()),
+        influence.weight,
+    )
+    .show_at(ui, field, id)
 }

@@ -8,10 +8,12 @@ use super::header;
 use super::row::{Columns, ROW_HEIGHT};
 use super::vertex::HeldRow;
 use crate::editor::{Combine, Editor, Outbox, SelectCommand, TableQuery};
+use crate::model::{NodeId, VertexId};
 use crate::render::mesh_colour;
-use crate::scene::{NodeId, VertexId, count_vertices, grouped};
+use crate::text::{count_vertices, grouped};
 use crate::ui::theme;
-use crate::ui::widgets::{self, VirtualList, cut_right};
+use crate::ui::widgets;
+use crate::ui::widgets::{VirtualList, cut_right};
 
 #[derive(Default)]
 pub struct WeightTable {
@@ -19,7 +21,8 @@ pub struct WeightTable {
     list: VirtualList,
     held: HeldRow,
     seen: Option<VertexId>,
-    /// The rows in which the picked vertex was last looked for, and whether it is missing from them.
+    /// The rows in which the picked vertex was last looked for, and whether it is missing from
+    /// them.
     searched: (Arc<Vec<VertexId>>, bool),
     seen_query: Option<(TableQuery, Option<NodeId>)>,
 }
@@ -35,7 +38,8 @@ impl WeightTable {
         }
         let pinned = self.follow_pick(&rows, selection.picked);
         let query = self.query;
-        let columns = Columns::fitting(&character.scene, ui.available_width() - VirtualList::GUTTER);
+        let columns =
+            Columns::fitting(&character.scene, ui.available_width() - VirtualList::GUTTER);
         ui.horizontal(|ui| self.caption(ui, editor, &rows));
         header::show(ui, &columns, character, &mut self.query);
         ui.add_space(-3.0);
@@ -47,8 +51,14 @@ impl WeightTable {
             let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
             cut_right(&mut rect, VirtualList::GUTTER);
             let label = format!("Row of vertex {}", vertex.index());
-            widgets::row(ui, rect, Id::unique(("row", vertex)), &label, Some(theme::selected()))
-                .on_hover_text("The picked vertex, which the filters would leave out");
+            widgets::row(
+                ui,
+                rect,
+                Id::unique(("row", vertex)),
+                &label,
+                Some(theme::selected()),
+            )
+            .on_hover_text("The picked vertex, which the filters would leave out");
             ui.scope(|ui| columns.cells(ui, rect, editor, vertex, held, outbox));
         }
         let space = self.list.show(ui, ROW_HEIGHT, rows.len(), |ui, at, rect| {
@@ -58,7 +68,9 @@ impl WeightTable {
                 (selection.contains(vertex), theme::selected_faint()),
                 (at % 2 == 0, theme::stripe()),
             ];
-            let fill = fills.into_iter().find_map(|(applies, fill)| applies.then_some(fill));
+            let fill = fills
+                .into_iter()
+                .find_map(|(applies, fill)| applies.then_some(fill));
             if widgets::row(
                 ui,
                 rect,
@@ -68,7 +80,13 @@ impl WeightTable {
             )
             .clicked()
             {
-                outbox.send(click(ui, &rows, at, selection.picked, selection.contains(vertex)));
+                outbox.send(click(
+                    ui,
+                    &rows,
+                    at,
+                    selection.picked,
+                    selection.contains(vertex),
+                ));
             }
             columns.cells(ui, rect, editor, vertex, held, outbox);
         });
@@ -77,23 +95,42 @@ impl WeightTable {
                 ui,
                 space,
                 match query {
-                    _ if character.vertex_count == 0 => "This file has no mesh. Open a skinned character.",
-                    TableQuery { only_selection: true, .. } if selection.vertices.is_empty() => {
+                    _ if character.vertex_count == 0 => {
+                        "This file has no mesh. Open a skinned character."
+                    }
+                    TableQuery {
+                        only_selection: true,
+                        ..
+                    } if selection.vertices.is_empty() => {
                         "Click the mesh, or drag a box over it, to select vertices."
                     }
-                    TableQuery { only_bad_sums: true, .. } => "Every sum here is 1.",
-                    _ => "The selected bone moves none of these vertices. Press Escape to list them all.",
+                    TableQuery {
+                        only_bad_sums: true,
+                        ..
+                    } => "Every sum here is 1.",
+                    _ => {
+                        "The selected bone moves none of these vertices. Press Escape to list \
+                         them all."
+                    }
                 },
             );
         }
     }
 
-    /// Scrolls to a newly picked vertex. Gives it back if the filters leave it out, to be shown above the list.
-    fn follow_pick(&mut self, rows: &Arc<Vec<VertexId>>, picked: Option<VertexId>) -> Option<VertexId> {
+    /// Scrolls to a newly picked vertex. Gives it back if the filters leave it out, to be shown
+    /// above the list.
+    fn follow_pick(
+        &mut self,
+        rows: &Arc<Vec<VertexId>>,
+        picked: Option<VertexId>,
+    ) -> Option<VertexId> {
         let is_new = widgets::newly(&mut self.seen, picked).is_some();
         let picked = picked?;
         if is_new || !Arc::ptr_eq(&self.searched.0, rows) {
-            let at = rows.binary_search(&picked).ok().or_else(|| rows.iter().position(|&row| row == picked));
+            let at = rows
+                .binary_search(&picked)
+                .ok()
+                .or_else(|| rows.iter().position(|&row| row == picked));
             self.searched = (rows.clone(), at.is_none());
             is_new.then(|| self.list.reveal(at));
         }
@@ -101,8 +138,10 @@ impl WeightTable {
     }
 
     pub fn filters(&mut self, ui: &mut Ui, editor: &Editor) {
-        let bad_sums =
-            editor.character.territories(&editor.workers).map_or(0, |territories| territories.bad_sums);
+        let bad_sums = editor
+            .character
+            .territories(&editor.workers)
+            .map_or(0, |territories| territories.bad_sums);
         ui.add_space(4.0);
         widgets::note(ui, "Only");
         widgets::toggle(
@@ -111,17 +150,29 @@ impl WeightTable {
             "Bone",
             "While a bone is selected, list only the vertices that it moves",
         );
-        widgets::toggle(ui, &mut self.query.only_selection, "Selection", "List only the selected vertices");
-        let label = egui::RichText::new(format!("Bad sums: {}", grouped(bad_sums))).color(if bad_sums > 0 {
-            theme::error()
-        } else {
-            theme::text()
-        });
+        widgets::toggle(
+            ui,
+            &mut self.query.only_selection,
+            "Selection",
+            "List only the selected vertices",
+        );
+        let label = egui::RichText::new(format!("Bad sums: {}", grouped(bad_sums))).color(
+            if bad_sums > 0 {
+                theme::error()
+            } else {
+                theme::text()
+            },
+        );
         let chip = ui
-            .add(egui::Button::new(label).selected(self.query.only_bad_sums).truncate())
+            .add(
+                egui::Button::new(label)
+                    .selected(self.query.only_bad_sums)
+                    .truncate(),
+            )
             .accessible_name("Only bad sums");
-        self.query.only_bad_sums ^=
-            chip.on_hover_text("List only the vertices whose weights do not total 1").clicked();
+        self.query.only_bad_sums ^= chip
+            .on_hover_text("List only the vertices whose weights do not total 1")
+            .clicked();
     }
 
     /// Chooses the mesh, and names the one that the top row belongs to.
@@ -129,8 +180,9 @@ impl WeightTable {
         const WIDTH: f32 = 120.0;
         let rig = &editor.character.scene.rig;
         if rig.parts.len() > 1 {
-            let name =
-                |part: Option<usize>| part.map_or("All meshes".to_owned(), |part| rig.part_label(part));
+            let name = |part: Option<usize>| {
+                part.map_or("All meshes".to_owned(), |part| rig.part_label(part))
+            };
             let menu = egui::ComboBox::from_id_salt("table mesh")
                 .width(WIDTH)
                 .truncate()
@@ -148,8 +200,15 @@ impl WeightTable {
                 .accessible_name("Mesh to list")
                 .on_hover_text("List the vertices of one mesh, or of all");
         }
-        ui.label(egui::RichText::new(count_vertices(rows.len())).small().color(theme::weak()));
-        if let Some(top) = rows.get(self.list.top_row()).filter(|_| self.query.part.is_none()) {
+        ui.label(
+            egui::RichText::new(count_vertices(rows.len()))
+                .small()
+                .color(theme::weak()),
+        );
+        if let Some(top) = rows
+            .get(self.list.top_row())
+            .filter(|_| self.query.part.is_none())
+        {
             widgets::swatch(ui, theme::colour(mesh_colour(top.part())));
             let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
             widgets::elided(
@@ -182,5 +241,8 @@ fn click(
         _ if modifiers.command || modifiers.shift => Combine::Add,
         _ => Combine::Replace,
     };
-    SelectCommand::Vertices([&rows[at..=at], &rows[anchor.min(at)..=anchor.max(at)]].concat(), combine)
+    SelectCommand::Vertices(
+        [&rows[at..=at], &rows[anchor.min(at)..=anchor.max(at)]].concat(),
+        combine,
+    )
 }

@@ -2,12 +2,14 @@
 
 use egui::{Panel, RichText, Ui};
 
-use crate::edit::Operation;
 use crate::editor::{Command, Edit, Editor, Outbox, Scope, SelectCommand};
-use crate::scene::{Influence, JointSlot, Skin, VertexId, counted};
+use crate::model::{Influence, JointSlot, Skin, VertexId};
+use crate::ops::Operation;
+use crate::text::counted;
 use crate::ui::operations::Verb;
 use crate::ui::theme;
-use crate::ui::widgets::{self, Change, Icon, Number};
+use crate::ui::widgets;
+use crate::ui::widgets::{Change, Icon, Number};
 
 /// What a new influence starts with: enough to see, and little enough not to disturb.
 const FIRST_WEIGHT: f32 = 0.1;
@@ -27,8 +29,12 @@ impl HeldRow {
         let Some((_, joints)) = self.0.as_ref().filter(|(held, _)| *held == vertex) else {
             return row.largest_first().into_iter().collect();
         };
-        let held = joints.iter().map(|&joint| Influence { joint, weight: row.weight_of(joint) });
-        held.chain(row.used().filter(|each| !joints.contains(&each.joint))).collect()
+        let held = joints.iter().map(|&joint| Influence {
+            joint,
+            weight: row.weight_of(joint),
+        });
+        held.chain(row.used().filter(|each| !joints.contains(&each.joint)))
+            .collect()
     }
 }
 
@@ -40,14 +46,29 @@ pub fn send_weight(
     joint: JointSlot,
     change: Change,
 ) {
-    let edit = Edit::SetWeight { vertex, joint, weight: change.value };
+    let edit = Edit::SetWeight {
+        vertex,
+        joint,
+        weight: change.value,
+    };
     held.0.get_or_insert_with(|| {
         (
             vertex,
-            editor.character.scene.row(vertex).largest_first().into_iter().map(|each| each.joint).collect(),
+            editor
+                .character
+                .scene
+                .row(vertex)
+                .largest_first()
+                .into_iter()
+                .map(|each| each.joint)
+                .collect(),
         )
     });
-    outbox.send(if change.dragging { Command::Preview(edit) } else { Command::Edit(edit) });
+    outbox.send(if change.dragging {
+        Command::Preview(edit)
+    } else {
+        Command::Edit(edit)
+    });
 }
 
 #[derive(Default)]
@@ -66,45 +87,89 @@ impl VertexEditor {
             .and_then(|vertex| Some((vertex, character.scene.rig.skin_of(vertex.part())?)));
         let influences = picked.map(|(vertex, _)| self.held.influences(editor, vertex));
         let pitch = theme::ROW_HEIGHT + ui.spacing().item_spacing.y;
-        let spare_rows = ((ui.available_height() - TABLE_HEIGHT) / pitch - 2.0).clamp(1.5, MOST_ROWS);
-        let list_height =
-            influences.as_ref().map_or(0.0, |each| (each.len() as f32).max(1.0).min(spare_rows) * pitch);
-        let height = if picked.is_some() { 2.0 * pitch + list_height } else { pitch };
-        let frame = egui::Frame::new().inner_margin(egui::Margin { top: 6, ..Default::default() });
-        Panel::bottom("vertex").frame(frame).exact_size(height + 4.0).show(ui, |ui| {
-            if let Some(((vertex, skin), influences)) = picked.zip(influences) {
-                self.title(ui, editor, vertex, skin, outbox);
-                let list = egui::ScrollArea::vertical()
-                    .auto_shrink(false)
-                    .min_scrolled_height(0.0)
-                    .max_height(list_height - ui.spacing().item_spacing.y);
-                list.show(ui, |ui| {
-                    for influence in influences {
-                        self.influence(ui, editor, vertex, skin, influence, outbox);
-                    }
-                });
-            }
-            ui.horizontal(|ui| normalize_buttons(ui, editor, picked.map(|(vertex, _)| vertex), outbox));
+        let spare_rows =
+            ((ui.available_height() - TABLE_HEIGHT) / pitch - 2.0).clamp(1.5, MOST_ROWS);
+        let list_height = influences.as_ref().map_or(0.0, |each| {
+            (each.len() as f32).max(1.0).min(spare_rows) * pitch
         });
+        let height = if picked.is_some() {
+            2.0 * pitch + list_height
+        } else {
+            pitch
+        };
+        let frame = egui::Frame::new().inner_margin(egui::Margin {
+            top: 6,
+            ..Default::default()
+        });
+        Panel::bottom("vertex")
+            .frame(frame)
+            .exact_size(height + 4.0)
+            .show(ui, |ui| {
+                if let Some(((vertex, skin), influences)) = picked.zip(influences) {
+                    self.title(ui, editor, vertex, skin, outbox);
+                    let list = egui::ScrollArea::vertical()
+                        .auto_shrink(false)
+                        .min_scrolled_height(0.0)
+                        .max_height(list_height - ui.spacing().item_spacing.y);
+                    list.show(ui, |ui| {
+                        for influence in influences {
+                            self.influence(ui, editor, vertex, skin, influence, outbox);
+                        }
+                    });
+                }
+                ui.horizontal(|ui| {
+                    normalize_buttons(ui, editor, picked.map(|(vertex, _)| vertex), outbox)
+                });
+            });
     }
 
-    fn title(&mut self, ui: &mut Ui, editor: &Editor, vertex: VertexId, skin: &Skin, outbox: &mut Outbox) {
+    fn title(
+        &mut self,
+        ui: &mut Ui,
+        editor: &Editor,
+        vertex: VertexId,
+        skin: &Skin,
+        outbox: &mut Outbox,
+    ) {
         let scene = &editor.character.scene;
         ui.horizontal(|ui| {
-            let copies =
-                || counted(scene.rig.weld().with_copies(&[vertex]).len() - 1, "seam copy", "seam copies");
+            let copies = || {
+                counted(
+                    scene.rig.weld().with_copies(&[vertex]).len() - 1,
+                    "seam copy",
+                    "seam copies",
+                )
+            };
             widgets::heading(ui, &format!("Vertex {}", vertex.index())).on_hover_ui(|ui| {
-                _ = ui.label(format!("Of {}, with {}", scene.rig.part_label(vertex.part()), copies()))
+                _ = ui.label(format!(
+                    "Of {}, with {}",
+                    scene.rig.part_label(vertex.part()),
+                    copies()
+                ))
             });
-            let colour = if scene.has_bad_sum(vertex) { theme::error() } else { theme::weak() };
+            let colour = if scene.has_bad_sum(vertex) {
+                theme::error()
+            } else {
+                theme::weak()
+            };
             ui.label(
-                RichText::new(format!("sum {:.7}", scene.row(vertex).total())).monospace().color(colour),
+                RichText::new(format!("sum {:.7}", scene.row(vertex).total()))
+                    .monospace()
+                    .color(colour),
             );
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                if let Some(joint) =
-                    widgets::influence_menu(ui, &editor.character, vertex, skin, &mut self.joint_filter)
-                {
-                    outbox.send(Edit::SetWeight { vertex, joint, weight: FIRST_WEIGHT });
+                if let Some(joint) = widgets::influence_menu(
+                    ui,
+                    &editor.character,
+                    vertex,
+                    skin,
+                    &mut self.joint_filter,
+                ) {
+                    outbox.send(Edit::SetWeight {
+                        vertex,
+                        joint,
+                        weight: FIRST_WEIGHT,
+                    });
                 }
             });
         });
@@ -119,11 +184,16 @@ impl VertexEditor {
         Influence { joint, weight }: Influence,
         outbox: &mut Outbox,
     ) {
-        let (node, name) = (skin.node(joint), editor.character.slot_name(vertex.part(), joint));
+        let (node, name) = (
+            skin.node(joint),
+            editor.character.slot_name(vertex.part(), joint),
+        );
         ui.horizontal(|ui| {
             let free = ui.available_width() - 128.0;
             let label = match node {
-                Some(bone) => widgets::bone(ui, &editor.character, bone, free * 0.58, theme::text()),
+                Some(bone) => {
+                    widgets::bone(ui, &editor.character, bone, free * 0.58, theme::text())
+                }
                 None => widgets::name(ui, &name, free * 0.58, theme::error()),
             };
             if label.clicked() {
@@ -144,12 +214,18 @@ impl VertexEditor {
                 .add(slider)
                 .accessible_name(format!("Slide {name}"))
                 .on_hover_text("Drag to change the weight");
-            let slid = slider.changed().then(|| Change { value: slid, dragging: slider.dragged() });
+            let slid = slider.changed().then(|| Change {
+                value: slid,
+                dragging: slider.dragged(),
+            });
             let typed = Number::weight(&format!("Weight of {name}"), weight).show(ui);
-            let removed =
-                Icon::Cross.button(ui, &format!("Remove {name}"), "Remove this influence").clicked();
-            if let Some(change) = slid.or(typed).or(removed.then_some(Change { value: 0.0, dragging: false }))
-            {
+            let removed = Icon::Cross
+                .button(ui, &format!("Remove {name}"), "Remove this influence")
+                .clicked();
+            if let Some(change) = slid.or(typed).or(removed.then_some(Change {
+                value: 0.0,
+                dragging: false,
+            })) {
                 send_weight(outbox, &mut self.held, editor, vertex, joint, change);
             }
         });
@@ -160,8 +236,14 @@ fn normalize_buttons(ui: &mut Ui, editor: &Editor, picked: Option<VertexId>, out
     let tip = Verb::Normalize.tip();
     ui.label("Normalize").on_hover_text(tip);
     for (label, scope) in [
-        ("This vertex", picked.map(|vertex| Scope::Vertices(vec![vertex]))),
-        ("Selected", (!editor.character.selection.vertices.is_empty()).then_some(Scope::Selection)),
+        (
+            "This vertex",
+            picked.map(|vertex| Scope::Vertices(vec![vertex])),
+        ),
+        (
+            "Selected",
+            (!editor.character.selection.vertices.is_empty()).then_some(Scope::Selection),
+        ),
         ("All visible", Some(Scope::Visible)),
     ] {
         if widgets::button(ui, scope.is_some(), label, tip)

@@ -29,28 +29,39 @@ pub enum Icon {
 
 impl Icon {
     pub fn paint(self, painter: &Painter, centre: Pos2, colour: Color32) {
-        let points =
-            |points: &[[f32; 2]]| points.iter().map(|&[x, y]| centre + vec2(x, y)).collect::<Vec<_>>();
+        let points = |points: &[[f32; 2]]| {
+            points
+                .iter()
+                .map(|&[x, y]| centre + vec2(x, y))
+                .collect::<Vec<_>>()
+        };
         let fill = |corners: &[[f32; 2]]| {
             _ = painter.add(Shape::convex_polygon(points(corners), colour, Stroke::NONE))
         };
-        let line =
-            |width: f32, along: &[[f32; 2]]| _ = painter.line(points(along), Stroke::new(width, colour));
+        let line = |width: f32, along: &[[f32; 2]]| {
+            _ = painter.line(points(along), Stroke::new(width, colour))
+        };
         match self {
             Self::Play => fill(&[[-3.5, -5.5], [5.5, 0.0], [-3.5, 5.5]]),
-            Self::Pause => [-2.5, 2.5].into_iter().for_each(|x| line(3.0, &[[x, -5.0], [x, 5.0]])),
+            Self::Pause => [-2.5, 2.5]
+                .into_iter()
+                .for_each(|x| line(3.0, &[[x, -5.0], [x, 5.0]])),
             Self::StepBack | Self::StepForward => {
                 let x = if self == Self::StepBack { -4.0 } else { 4.0 };
                 fill(&[[-x, -x * 1.1], [x * 0.7, 0.0], [-x, x * 1.1]]);
                 line(1.6, &[[x, -4.5], [x, 4.5]]);
             }
-            Self::Cross => [-3.5, 3.5].into_iter().for_each(|x| line(1.3, &[[x, -3.5], [-x, 3.5]])),
+            Self::Cross => [-3.5, 3.5]
+                .into_iter()
+                .for_each(|x| line(1.3, &[[x, -3.5], [-x, 3.5]])),
             Self::Folded => fill(&[[-2.0, -3.5], [3.0, 0.0], [-2.0, 3.5]]),
             Self::Unfolded => fill(&[[-3.5, -2.0], [3.5, -2.0], [0.0, 3.0]]),
             Self::Ascending => fill(&[[0.0, -3.0], [3.5, 2.0], [-3.5, 2.0]]),
             Self::Shown | Self::Hidden => {
                 let lid = |sign: f32| {
-                    (-6..=6).map(|x| [x as f32, sign * (3.6 - (x * x) as f32 / 10.0)]).collect::<Vec<_>>()
+                    (-6..=6)
+                        .map(|x| [x as f32, sign * (3.6 - (x * x) as f32 / 10.0)])
+                        .collect::<Vec<_>>()
                 };
                 line(1.1, &lid(1.0));
                 if self == Self::Shown {
@@ -78,9 +89,20 @@ impl Icon {
                 line(1.2, &[[0.0, 1.0], [0.0, 6.5]]);
             }
             Self::Maximize | Self::Restore => {
-                let (corner, arm) = if self == Self::Maximize { (5.0, 1.5) } else { (2.0, 5.5) };
+                let (corner, arm) = if self == Self::Maximize {
+                    (5.0, 1.5)
+                } else {
+                    (2.0, 5.5)
+                };
                 for [x, y] in [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]] {
-                    line(1.3, &[[x * arm, y * corner], [x * corner, y * corner], [x * corner, y * arm]]);
+                    line(
+                        1.3,
+                        &[
+                            [x * arm, y * corner],
+                            [x * corner, y * corner],
+                            [x * corner, y * arm],
+                        ],
+                    );
                 }
             }
             Self::Pointer => {
@@ -94,7 +116,11 @@ impl Icon {
             }
             Self::Turn => {
                 let arc = (0..=18).map(|step| (step as f32 * 0.27 + 0.5).sin_cos());
-                line(1.7, &arc.map(|(sin, cos)| [cos * 6.8, sin * 6.8]).collect::<Vec<_>>());
+                line(
+                    1.7,
+                    &arc.map(|(sin, cos)| [cos * 6.8, sin * 6.8])
+                        .collect::<Vec<_>>(),
+                );
                 fill(&[[6.4, -8.2], [7.6, -1.8], [1.6, -3.4]]);
                 painter.circle_filled(centre, 1.8, colour);
             }
@@ -103,11 +129,14 @@ impl Icon {
     }
 
     pub fn button(self, ui: &mut Ui, label: &str, tip: &str) -> Response {
-        let (rect, response) = ui.allocate_exact_size(vec2(24.0, theme::ROW_HEIGHT), Sense::click());
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(24.0, theme::ROW_HEIGHT), Sense::click());
         let visuals = ui.style().interact(&response);
-        ui.painter().rect_filled(rect, theme::RADIUS, visuals.weak_bg_fill);
+        ui.painter()
+            .rect_filled(rect, theme::RADIUS, visuals.weak_bg_fill);
         self.paint(ui.painter(), rect.center(), visuals.text_color());
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, ui.is_enabled(), label));
+        response
+            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, ui.is_enabled(), label));
         response.on_hover_text(tip)
     }
 
@@ -117,7 +146,11 @@ impl Icon {
         self.paint(
             ui.painter(),
             rect.center(),
-            if response.hovered() { theme::strong() } else { theme::weak() },
+            if response.hovered() {
+                theme::strong()
+            } else {
+                theme::weak()
+            },
         );
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, label));
         response.on_hover_text(label)

@@ -1,5 +1,5 @@
-//! A list that lays out only its visible rows. It scrolls in rows, as `f64`: the `f32` offset of egui's
-//! own scroll area moves in steps of several pixels once a list has a million rows.
+//! A list that lays out only its visible rows. It scrolls in rows, as `f64`: the `f32` offset of
+//! egui's own scroll area moves in steps of several pixels once a list has a million rows.
 
 use egui::{Rect, Sense, Ui, UiBuilder, pos2, vec2};
 
@@ -38,13 +38,17 @@ impl VirtualList {
         count: usize,
         mut show_row: impl FnMut(&mut Ui, usize, Rect),
     ) -> Rect {
-        let (whole, area) = ui.allocate_exact_size(ui.available_size().max(vec2(0.0, 0.0)), Sense::hover());
+        let (whole, area) =
+            ui.allocate_exact_size(ui.available_size().max(vec2(0.0, 0.0)), Sense::hover());
         let fitting = f64::from(whole.height() / row_height);
         let last_top = (count as f64 - fitting).max(0.0);
         if let Some(row) = self.reveal.take().map(|row| row as f64) {
             let nudged = self.top_row.max(row + 1.0 - fitting).min(row);
-            self.top_row =
-                if (nudged - self.top_row).abs() > 2.0 { row - (fitting / 2.0).floor() } else { nudged };
+            self.top_row = if (nudged - self.top_row).abs() > 2.0 {
+                row - (fitting / 2.0).floor()
+            } else {
+                nudged
+            };
         }
         if ui.rect_contains_pointer(whole) {
             self.top_row -= f64::from(ui.input(|input| input.smooth_scroll_delta().y) / row_height);
@@ -76,16 +80,22 @@ impl VirtualList {
             let top = track.top() + ((top_row / last_top).clamp(0.0, 1.0) * travel) as f32;
             Rect::from_x_y_ranges(track.left() + 3.0..=track.right(), top..=top + length)
         };
-        let jump = response
-            .interact_pointer_pos()
-            .filter(|at| response.drag_started() && !thumb_at(self.top_row).y_range().contains(at.y));
-        let moved = jump.map_or(response.drag_delta().y, |at| at.y - thumb_at(self.top_row).center().y);
+        let jump = response.interact_pointer_pos().filter(|at| {
+            response.drag_started() && !thumb_at(self.top_row).y_range().contains(at.y)
+        });
+        let moved = jump.map_or(response.drag_delta().y, |at| {
+            at.y - thumb_at(self.top_row).center().y
+        });
         self.top_row += f64::from(moved) / travel * last_top;
         let lit = response.hovered() || response.dragged();
         ui.painter().rect_filled(
             thumb_at(self.top_row),
             theme::RADIUS,
-            if lit { theme::weak() } else { theme::control_hover() },
+            if lit {
+                theme::weak()
+            } else {
+                theme::control_hover()
+            },
         );
     }
 }

@@ -15,7 +15,7 @@ pub use number::{Change, Number};
 
 use super::theme;
 use crate::editor::{Character, Command};
-use crate::scene::NodeId;
+use crate::model::NodeId;
 
 pub const LABEL_WIDTH: f32 = 84.0;
 
@@ -37,12 +37,19 @@ pub fn advice(ui: &Ui, rect: Rect, text: &str) {
     );
     job.halign = egui::Align::Center;
     let galley = ui.painter().layout_job(job);
-    ui.painter_at(rect).galley(rect.center() - vec2(0.0, galley.size().y / 2.0), galley, theme::weak());
+    ui.painter_at(rect).galley(
+        rect.center() - vec2(0.0, galley.size().y / 2.0),
+        galley,
+        theme::weak(),
+    );
 }
 
 /// A button that stays down while `on`. Returns whether it was clicked.
 pub fn chip(ui: &mut Ui, on: bool, label: &str, tip: &str) -> bool {
-    ui.add(Button::new(label).selected(on)).on_hover_text(tip).on_disabled_hover_text(tip).clicked()
+    ui.add(Button::new(label).selected(on))
+        .on_hover_text(tip)
+        .on_disabled_hover_text(tip)
+        .clicked()
 }
 
 pub fn toggle(ui: &mut Ui, on: &mut bool, label: &str, tip: &str) {
@@ -50,7 +57,10 @@ pub fn toggle(ui: &mut Ui, on: &mut bool, label: &str, tip: &str) {
 }
 
 pub fn button(ui: &mut Ui, enabled: bool, label: &str, tip: &str) -> bool {
-    ui.add_enabled(enabled, Button::new(label)).on_hover_text(tip).on_disabled_hover_text(tip).clicked()
+    ui.add_enabled(enabled, Button::new(label))
+        .on_hover_text(tip)
+        .on_disabled_hover_text(tip)
+        .clicked()
 }
 
 pub fn check(ui: &mut Ui, on: &mut bool, label: &str, tip: &str) {
@@ -58,7 +68,11 @@ pub fn check(ui: &mut Ui, on: &mut bool, label: &str, tip: &str) {
 }
 
 /// Buttons side by side, of which one is down. Returns whether one was clicked.
-pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &str, &str)]) -> bool {
+pub fn choice<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    value: &mut T,
+    options: &[(T, &str, &str)],
+) -> bool {
     let gap = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 1.0);
     let mut clicked = false;
     for (at, &(option, label, tip)) in options.iter().enumerate() {
@@ -81,7 +95,12 @@ pub const PLATE_PADDING: egui::Vec2 = vec2(4.0, 1.5);
 
 /// Text that floats over a picture. Returns the room that it takes.
 pub fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) -> Rect {
-    let galley = painter.layout(text.to_owned(), theme::SMALL, colour, painter.clip_rect().width() * 0.7);
+    let galley = painter.layout(
+        text.to_owned(),
+        theme::SMALL,
+        colour,
+        painter.clip_rect().width() * 0.7,
+    );
     let rect = anchor.anchor_size(at, galley.size() + PLATE_PADDING * 2.0);
     painter.rect_filled(rect, theme::RADIUS, theme::plate());
     painter.galley(rect.min + PLATE_PADDING, galley, colour);
@@ -93,22 +112,32 @@ pub fn options_menu(ui: &mut Ui, button: Button, tip: &str, contents: impl FnOnc
     let config = egui::containers::menu::MenuConfig::new()
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
         .style(egui::style::StyleModifier::default());
-    let (response, _) =
-        egui::containers::menu::MenuButton::from_button(button).config(config).ui(ui, contents);
+    let (response, _) = egui::containers::menu::MenuButton::from_button(button)
+        .config(config)
+        .ui(ui, contents);
     response.on_hover_text(tip);
 }
 
 /// Fills the rest of the line. Returns what was typed, in lower case.
 pub fn filter(ui: &mut Ui, text: &mut String, label: &str) -> String {
-    let field = egui::TextEdit::singleline(text).hint_text("Filter").desired_width(f32::INFINITY);
-    ui.add(field).accessible_name(label).on_hover_text("List only the names that contain this");
+    let field = egui::TextEdit::singleline(text)
+        .hint_text("Filter")
+        .desired_width(f32::INFINITY);
+    ui.add(field)
+        .accessible_name(label)
+        .on_hover_text("List only the names that contain this");
     text.trim().to_lowercase()
 }
 
 /// A small figure at the right of a row, which it takes off `rect`.
 pub fn trailing_figure(ui: &Ui, rect: &mut Rect, figure: String) {
-    let written =
-        ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, figure, theme::SMALL, theme::weak());
+    let written = ui.painter().text(
+        rect.right_center(),
+        Align2::RIGHT_CENTER,
+        figure,
+        theme::SMALL,
+        theme::weak(),
+    );
     cut_right(rect, written.width() + 4.0);
 }
 
@@ -116,7 +145,12 @@ pub fn trailing_figure(ui: &Ui, rect: &mut Rect, figure: String) {
 pub fn row(ui: &Ui, rect: Rect, id: egui::Id, label: &str, fill: Option<Color32>) -> Response {
     let response = ui.interact(rect, id, Sense::CLICK);
     response.widget_info(|| {
-        egui::WidgetInfo::selected(egui::Role::ListItem, true, fill == Some(theme::selected()), label)
+        egui::WidgetInfo::selected(
+            egui::Role::ListItem,
+            true,
+            fill == Some(theme::selected()),
+            label,
+        )
     });
     let hovered = response.contains_pointer() && fill.is_none_or(|fill| fill == theme::stripe());
     if let Some(fill) = hovered.then_some(theme::hover()).or(fill) {
@@ -154,9 +188,20 @@ pub fn lock(
     hovered: bool,
 ) -> Option<Command> {
     let is_locked = character.locked.contains(&bone);
-    let (icon, verb) = if is_locked { (Icon::Locked, "Unlock") } else { (Icon::Unlocked, "Lock") };
+    let (icon, verb) = if is_locked {
+        (Icon::Locked, "Unlock")
+    } else {
+        (Icon::Unlocked, "Lock")
+    };
     let clicked = (is_locked || hovered)
-        && icon.in_row(ui, rect, id.with("lock"), &format!("{verb} {}", character.names.of(bone))).clicked();
+        && icon
+            .in_row(
+                ui,
+                rect,
+                id.with("lock"),
+                &format!("{verb} {}", character.names.of(bone)),
+            )
+            .clicked();
     clicked.then(|| Command::Lock(&character.locked ^ &[bone].into()))
 }
 
@@ -164,7 +209,13 @@ pub fn lock(
 pub fn labelled<T>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
     ui.horizontal(|ui| {
         let (_, rect) = ui.allocate_space(vec2(LABEL_WIDTH, theme::ROW_HEIGHT));
-        ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, label, theme::BODY, theme::weak());
+        ui.painter().text(
+            rect.left_center(),
+            Align2::LEFT_CENTER,
+            label,
+            theme::BODY,
+            theme::weak(),
+        );
         controls(ui)
     })
     .inner
@@ -172,18 +223,24 @@ pub fn labelled<T>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> T
 
 /// A slider that fills the line, and its number.
 pub fn slide(ui: &mut Ui, number: Number, value: &mut f32, logarithmic: bool) {
-    ui.spacing_mut().slider_width = (ui.available_width() - number.width - 2.0 * theme::GAP).max(30.0);
+    ui.spacing_mut().slider_width =
+        (ui.available_width() - number.width - 2.0 * theme::GAP).max(30.0);
     let slider = egui::Slider::new(value, number.range.clone())
         .show_value(false)
         .logarithmic(logarithmic)
         .clamping(egui::SliderClamping::Edits);
-    ui.add(slider).accessible_name(format!("Slide: {}", number.label)).on_hover_text(number.label);
+    ui.add(slider)
+        .accessible_name(format!("Slide: {}", number.label))
+        .on_hover_text(number.label);
     number.edit(ui, value);
 }
 
 pub fn count(ui: &mut Ui, label: &str, value: &mut usize, most: usize) {
-    let change =
-        Number::new(label, *value as f32).range(1.0..=most as f32).steps(0.05, 0).width(34.0).show(ui);
+    let change = Number::new(label, *value as f32)
+        .range(1.0..=most as f32)
+        .steps(0.05, 0)
+        .width(34.0)
+        .show(ui);
     *value = change.map_or(*value, |change| change.value.round() as usize);
 }
 
@@ -202,7 +259,11 @@ pub fn length(ui: &mut Ui, label: &str, share: &mut f32, shares: [f32; 2], size:
 
 /// Edits a share from 0 to 1 as a percentage.
 pub fn percent(ui: &mut Ui, label: &str, share: &mut f32, range: std::ops::RangeInclusive<f32>) {
-    let number = Number::new(label, *share * 100.0).range(range).steps(0.4, 0).suffix("%").width(46.0);
+    let number = Number::new(label, *share * 100.0)
+        .range(range)
+        .steps(0.4, 0)
+        .suffix("%")
+        .width(46.0);
     if let Some(change) = number.show(ui) {
         *share = change.value / 100.0;
     }

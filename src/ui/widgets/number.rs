@@ -4,8 +4,8 @@ use egui::{DragValue, Rect, Ui, UiBuilder, vec2};
 
 use crate::ui::theme;
 
-/// A number to type or drag. It shows a value out of its range as it is, and never rounds one that was
-/// only clicked.
+/// A number to type or drag. It shows a value out of its range as it is, and never rounds one that
+/// was only clicked.
 pub struct Number<'a> {
     pub(super) label: &'a str,
     value: f32,
@@ -25,7 +25,15 @@ pub struct Change {
 impl<'a> Number<'a> {
     /// The label is the tooltip and the name for a screen reader.
     pub fn new(label: &'a str, value: f32) -> Self {
-        Self { label, value, range: -1e9..=1e9, per_point: 0.01, decimals: 3, suffix: "", width: 62.0 }
+        Self {
+            label,
+            value,
+            range: -1e9..=1e9,
+            per_point: 0.01,
+            decimals: 3,
+            suffix: "",
+            width: 62.0,
+        }
     }
 
     pub fn weight(label: &'a str, value: f32) -> Self {
@@ -37,7 +45,11 @@ impl<'a> Number<'a> {
     }
 
     pub fn steps(self, per_point: f32, decimals: usize) -> Self {
-        Self { per_point, decimals, ..self }
+        Self {
+            per_point,
+            decimals,
+            ..self
+        }
     }
 
     pub fn suffix(self, suffix: &'a str) -> Self {
@@ -59,7 +71,9 @@ impl<'a> Number<'a> {
 
     /// `id` keeps a drag or a half-typed number with its cell while a list scrolls.
     pub fn show_at(self, ui: &mut Ui, rect: Rect, id: egui::Id) -> Option<Change> {
-        let Self { value, decimals, .. } = self;
+        let Self {
+            value, decimals, ..
+        } = self;
         let format = move |value: f64| match format!("{value:.decimals$}") {
             text if text.len() > 12 => format!("{value:.1e}"),
             text if text.bytes().all(|each| b"-0.".contains(&each)) => text.replace('-', ""),
@@ -71,7 +85,12 @@ impl<'a> Number<'a> {
             f64::from(changed.unwrap_or(value))
         });
         let parse = |text: &str| {
-            let typed = text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
+            let typed = text
+                .trim()
+                .replace(',', ".")
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite());
             typed.filter(|_| text != format(f64::from(value)))
         };
         let field = field
@@ -86,13 +105,19 @@ impl<'a> Number<'a> {
             .suffix(self.suffix);
         let layout = egui::Layout::centered_and_justified(egui::Direction::TopDown);
         let mut cell = ui.new_child(UiBuilder::new().scope_id(id).max_rect(rect).layout(layout));
-        (cell.spacing_mut().interact_size, cell.spacing_mut().button_padding) = (rect.size(), vec2(2.0, 0.0));
+        (
+            cell.spacing_mut().interact_size,
+            cell.spacing_mut().button_padding,
+        ) = (rect.size(), vec2(2.0, 0.0));
         let response = cell
             .add(field)
             .accessible_name(self.label)
             .on_hover_text(format!("{}\nDrag, or click to type", self.label));
         changed
             .filter(|new| *new != value && new.is_finite())
-            .map(|value| Change { value, dragging: response.dragged() })
+            .map(|value| Change {
+                value,
+                dragging: response.dragged(),
+            })
     }
 }

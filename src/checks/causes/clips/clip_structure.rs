@@ -1,0 +1,256 @@
+//! Clips against glTF's rules. The cure leaves every clip playing as Rigscope plays it.
+//!
+//! It finds a target that is missing, repeated or impossible, and keys of the wrong type, count or
+//! layout.
+
+use rustc_hash::FxHashSet;
+
+use crate::checks::defects::{Breach, Effect};
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
+use crate::model::{
+    Channel, ChannelId, Clip, DefectKind, EmptyList, Idleness, KeyFlaw, Local, Node, Rig, Scene,
+};
+use crate::ops::Rules;
+use crate::progress::Progress;
+
+pub static CHECK: Check = Check {
+    code: "clip-structure",
+    title: "A clip is not declared correctly",
+    severity: Severity::Error,
+    why: "Part of the clip cannot be read, so an engine drops that part, or the clip, or the \
+         whole file.",
+    cure: "The data is gone from the file, so export the clip again.",
+    view: View::Skeletons,
+    find,
+    repair: Repair::exact(Tier::Safe, "Correct it", repair),
+};
+
+const STORE_PLAINLY: Option<&str> = Some("Store the same keys plainly.");
+
+fn find(context: &CheckContext) -> Vec<Finding> {
+    let rig = context.rig;
+    let finding = |clip, breach: Breach| Finding {
+        clip,
+        ..breach.finding(&CHECK, "clip")
+    };
+    let mut findings = Vec::new();
+    if rig.storage.empty_lists.contains(&EmptyList::Animations) {
+        let message = "The file has an empty list of animations".to_owned();
+        findings.push(finding(
+            None,
+            Breach::new(Effect::RuleOnly, message, Some("Leave the list out.")),
+        ));
+    }
+    for (clip, defect) in context.defects(|kind| {
+        if let DefectKind::Clip(clip) = kind {
+            Some(clip)
+        } else {
+            None
+        }
+    }) {
+        findings.push(finding(
+            Some(clip),
+            Breach::new(Effect::DataLost, defect.message.clone(), None),
+        ));
+    }
+    for clip in &rig.clips {
+        let mut breaches = breaches(rig, clip);
+        // The first of each kind stands for the rest, so that a harmless one hides none that
+        // matters.
+        let kind = |breach: &Breach| std::cmp::Reverse((breach.effect, breach.cure.is_none()));
+        breaches.sort_by_key(kind);
+        for alike in breaches.chunk_by(|a, b| kind(a) == kind(b)) {
+            let message = format!("{}: {}", clip.title(), alike[0].message);
+            let nodes = alike
+                .iter()
+                .flat_map(|breach| &breach.nodes)
+                .copied()
+                .collect();
+            findings.push(finding(
+                Some(clip.id),
+                Breach {
+                    nodes,
+                    message,
+                    ..alike[0]
+                },
+            ));
+        }
+    }
+    findings
+}
+
+fn breaches(rig: &Rig, clip: &Clip) -> Vec<Breach> {
+    let mut breaches = Vec::new();
+    let mut targets = FxHashSet::default();
+    for channel in &clip.channels {
+        let is_repeat = !targets.insert((channel.node, channel.property));
+        let moved = Vec::from_iter(channel.property.is_transform().then_some(channel.node));
+        breaches.extend(
+            channel_breaches(rig, channel, is_repeat)
+                .into_iter()
+                .map(|breach| Breach {
+                    nodes: moved.clone(),
+                    ..breach
+                }),
+        );
+    }
+    for other in &clip.other_channels {
+        let subject = channel_name(Some(other.id));
+        let idle = other.idleness.map(|idleness| {
+            let (effect, fault) = match idleness {
+                Idleness::NoSuchMorph => (
+                    Effect::RuleOnly,
+                    "animates morph targets that its node does not have",
+                ),
+                Idleness::NoSuchNode => (Effect::DataLost, "animates a node that does not exist"),
+                Idleness::NoTarget => (Effect::DataLost, "has no target"),
+                Idleness::NoSampler => (Effect::DataLost, "names no keys that exist"),
+            };
+            Breach::new(
+                effect,
+                format!("{subject} {fault}"),
+                Some("Drop the channel, which can have no effect."),
+            )
+        });
+        breaches.extend(idle.or(other.flaw.map(|flaw| flaw_breach(&subject, flaw))));
+    }
+    if let Some(flaw) = clip.spare_flaw {
+        let unused = flaw_breach("a sampler that no channel uses", flaw);
+        breaches.push(Breach {
+            effect: Effect::RuleOnly,
+            cure: Some("Drop the sampler."),
+            ..unused
+        });
+    }
+    if clip.is_empty() {
+        breaches.push(Breach::new(
+            Effect::RuleOnly,
+            "it has no channels".to_owned(),
+            Some("Delete the clip."),
+        ));
+    }
+    breaches
+}
+
+fn channel_name(id: Option<ChannelId>) -> String {
+    id.map_or("a new channel".to_owned(), |id| format!("channel {}", id.0))
+}
+
+fn has_matrix(node: &Node) -> bool {
+    node.has_idle_matrix || matches!(node.rest, Local::Matrix(_))
+}
+
+fn channel_breaches(rig: &Rig, channel: &Channel, is_repeat: bool) -> Vec<Breach> {
+    let node = &rig.nodes[channel.node];
+    let mut breaches = Vec::new();
+    let mut add = |effect, fault: &str, cure| {
+        breaches.push(Breach::new(
+            effect,
+            format!("{} {fault}", channel_name(channel.id)),
+            cure,
+        ))
+    };
+    if !channel.values.iter().all(|value| value.is_finite()) {
+        add(Effect::DataLost, "has NaN or infinite key values", None);
+    }
+    if is_repeat {
+        add(
+            Effect::Ambiguous,
+            "animates the same target as an earlier one",
+            Some("Drop the earlier channel, which the later one overrides."),
+        );
+    }
+    if channel.property.is_transform() && has_matrix(node) {
+        let cure = node
+            .rest
+            .has_parts()
+            .then_some("Store the matrix as a translation, a rotation and a scale.");
+        add(Effect::Ambiguous, "animates a node that has a matrix", cure);
+    }
+    if channel.is_cubic_with_one_key() {
+        add(
+            Effect::RuleOnly,
+            "is cubic, but has only one key",
+            STORE_PLAINLY,
+        );
+    }
+    breaches.extend(
+        channel
+            .flaw
+            .map(|flaw| flaw_breach(&channel_name(channel.id), flaw)),
+    );
+    breaches
+}
+
+fn flaw_breach(subject: &str, flaw: KeyFlaw) -> Breach {
+    let (effect, fault) = match flaw {
+        KeyFlaw::ValueType => (Effect::Ambiguous, "has key values of the wrong type"),
+        KeyFlaw::TimeType => (
+            Effect::Ambiguous,
+            "has key times that are not single floats",
+        ),
+        KeyFlaw::NoTimeBounds => (Effect::RuleOnly, "has key times without `min` and `max`"),
+        KeyFlaw::Strided => (
+            Effect::RuleOnly,
+            "has its keys in a buffer view with a stride",
+        ),
+        KeyFlaw::NoKeys => (Effect::DataLost, "names no keys that exist"),
+    };
+    Breach::new(effect, format!("{subject} {fault}"), STORE_PLAINLY)
+}
+
+fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    let named: FxHashSet<_> = findings.iter().map(|finding| finding.clip).collect();
+    let is_named = |clip: &Clip| named.contains(&Some(clip.id));
+    scene.with_rig(|rig| {
+        if named.contains(&None) {
+            rig.storage.empty_lists.remove(&EmptyList::Animations);
+        }
+        let channels = scene
+            .rig
+            .clips
+            .iter()
+            .filter(|clip| is_named(clip))
+            .flat_map(|clip| &clip.channels);
+        rig.edit_nodes(|nodes| {
+            for channel in channels.filter(|channel| channel.property.is_transform()) {
+                let node = &mut nodes[channel.node.index()];
+                if has_matrix(node) && node.rest.has_parts() {
+                    node.rest = Local::Parts(node.rest.parts());
+                    node.has_idle_matrix = false;
+                }
+            }
+        });
+        rig.clips
+            .iter_mut()
+            .filter(|clip| is_named(clip))
+            .for_each(correct);
+        rig.clips
+            .retain(|clip| !(is_named(clip) && clip.is_empty()));
+    })
+}
+
+fn correct(clip: &mut Clip) {
+    let mut targets = FxHashSet::default();
+    let last_of_each = clip
+        .channels
+        .iter()
+        .rev()
+        .filter(|channel| targets.insert((channel.node, channel.property)));
+    let mut channels: Vec<Channel> = last_of_each
+        .map(|channel| {
+            Channel {
+                flaw: None,
+                ..channel.clone()
+            }
+            .with_valid_interpolation()
+        })
+        .collect();
+    channels.reverse();
+    clip.set_channels(channels);
+    clip.other_channels.retain(|other| other.idleness.is_none());
+    for other in &mut clip.other_channels {
+        other.flaw = None;
+    }
+    clip.spare_flaw = None;
+}

@@ -1,0 +1,76 @@
+//! Neighbouring rotation keys with opposite signs. The repair negates linear and step keys.
+
+use glam::Vec4;
+
+use crate::checks::rotations::{by_clip, keys, mended};
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
+use crate::model::{Channel, Interpolation, Scene};
+use crate::ops::Rules;
+use crate::progress::Progress;
+
+pub static CHECK: Check = Check {
+    code: "quaternion-flip",
+    title: "Rotation keys change sign",
+    severity: Severity::Info,
+    why: "Every engine tried takes the short way between keys, so nothing moves. Only code \
+         that blends the numbers as they are spins the bone the long way.",
+    cure: "Negate the keys that oppose the one before.",
+    view: View::Skeletons,
+    find,
+    repair: Repair::exact(Tier::All, "Align signs", repair),
+};
+
+fn opposes(key: Vec4, previous: Vec4) -> bool {
+    key.dot(previous) < 0.0
+}
+
+fn first_flip(channel: &Channel) -> Option<usize> {
+    keys(channel)
+        .skip(1)
+        .zip(keys(channel))
+        .position(|(key, previous)| opposes(key, previous))
+}
+
+fn can_be_mended(channel: &Channel) -> bool {
+    channel.interpolation != Interpolation::CubicSpline
+}
+
+fn find(context: &CheckContext) -> Vec<Finding> {
+    let fault = "neighbouring keys of opposite sign";
+    let straight = by_clip(
+        context,
+        &CHECK,
+        fault,
+        |channel| first_flip(channel).filter(|_| can_be_mended(channel)),
+        |_| true,
+    );
+    let cubic = by_clip(
+        context,
+        &CHECK,
+        fault,
+        |channel| first_flip(channel).filter(|_| !can_be_mended(channel)),
+        |_| false,
+    );
+    let cubic = cubic.into_iter().map(|finding| Finding {
+        why: "A cubic curve does not take the short way, so between such keys the bone turns \
+             by more than half a turn."
+            .to_owned(),
+        cure: "If the spin is not meant, export the clip sampled. Negating the keys would \
+             change their curve."
+            .to_owned(),
+        ..finding
+    });
+    straight.into_iter().chain(cubic).collect()
+}
+
+fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    let aligned = |previous: &mut Vec4, key: Vec4| {
+        *previous = if opposes(key, *previous) { -key } else { key };
+        Some(*previous)
+    };
+    mended(scene, findings, |channel| {
+        first_flip(channel)
+            .filter(|_| can_be_mended(channel))
+            .map(|_| keys(channel).scan(Vec4::ZERO, aligned).collect())
+    })
+}

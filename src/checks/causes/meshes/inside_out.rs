@@ -1,0 +1,92 @@
+//! Pieces that show their inside. `edit::facing` finds them, and passes over outline shells.
+//!
+//! Nine tenths of such a piece wind against its normals, or it is closed and one-sided and faces
+//! inward. An outline shell has the box of a sound piece. A cavity inside the body is passed over
+//! too.
+
+use crate::checks::finding::vertices_of;
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
+use crate::model::{Scene, sorted_set};
+use crate::ops::Rules;
+use crate::ops::facing::{InsideOut, inside_out_pieces, turn_out};
+use crate::progress::Progress;
+
+pub static CHECK: Check = Check {
+    code: "inside-out",
+    title: "A piece is inside out",
+    severity: Severity::Warning,
+    why: "Its triangles face inward, as a mirrored copy's do, so an engine culls its outside \
+         and draws its inside.",
+    cure: "Turn it right side out, which moves nothing.",
+    view: View::Skeletons,
+    find,
+    repair: Repair::judged(Tier::All, "Turn right side out", repair),
+};
+
+/// Pieces that have the same fault are one finding on each mesh.
+fn find(context: &CheckContext) -> Vec<Finding> {
+    let mut pieces = inside_out_pieces(context.rig);
+    let kind = |piece: &InsideOut| (piece.turns_triangles, piece.turns_normals, piece.is_sure);
+    pieces.sort_by_key(kind);
+    let mut findings = Vec::new();
+    for alike in pieces.chunk_by(|a, b| kind(a) == kind(b)) {
+        let InsideOut {
+            turns_triangles,
+            turns_normals,
+            is_sure,
+            ..
+        } = alike[0];
+        for site in context.sites(&sorted_set(
+            alike
+                .iter()
+                .flat_map(|piece| &piece.vertices)
+                .copied()
+                .collect(),
+        )) {
+            let message = match (turns_triangles, turns_normals) {
+                (true, true) => {
+                    format!(
+                        "{} a closed piece that faces inward",
+                        context.subject(&site, ["is on", "are on"])
+                    )
+                }
+                (true, false) => format!(
+                    "{} on triangles that wind against their normals",
+                    context.subject(&site, ["is", "are"])
+                ),
+                (false, _) => {
+                    format!(
+                        "{} normals that point inward",
+                        context.subject(&site, ["has", "have"])
+                    )
+                }
+            };
+            let mut finding = CHECK.finding(message);
+            if !turns_triangles {
+                finding.why =
+                    "The triangles face outward and their normals inward, so the piece is \
+                     lit from the wrong side."
+                        .to_owned();
+            }
+            findings.push(Finding {
+                site: Some(site),
+                tier: Some(if is_sure { Tier::All } else { Tier::Offered }),
+                misplaces: false,
+                ..finding
+            });
+        }
+    }
+    findings
+}
+
+fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    let named = vertices_of(findings);
+    let mut pieces = inside_out_pieces(&scene.rig);
+    pieces.retain(|piece| {
+        piece
+            .vertices
+            .iter()
+            .any(|vertex| named.binary_search(vertex).is_ok())
+    });
+    turn_out(scene, &pieces)
+}

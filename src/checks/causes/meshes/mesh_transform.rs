@@ -1,0 +1,121 @@
+//! A skinned node with a transform of its own, other than a quantizer's. Every engine tried ignores
+//! it. The repair keeps the node's children where they are.
+
+use glam::{Quat, Vec3};
+
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
+use crate::model::{Channel, NodeId, Property, Rig, Scene, sorted_set};
+use crate::ops::{Rules, skeleton};
+use crate::progress::Progress;
+use crate::text::listed;
+
+pub static CHECK: Check = Check {
+    code: "mesh-transform",
+    title: "A transform on a skinned mesh",
+    severity: Severity::Info,
+    why: "glTF ignores the transform of a skinned node, and so does every engine tried, so \
+         it moves nothing.",
+    cure: "Clear it, and keep its children where they are. To move the character, move its \
+         armature.",
+    view: View::Skeletons,
+    find,
+    repair: Repair::exact(Tier::All, "Clear the transform", repair),
+};
+
+const NOTICEABLE: f32 = 1e-3;
+
+fn find(context: &CheckContext) -> Vec<Finding> {
+    let rig = context.rig;
+    // A quantizer leaves the way back from its integer grid on the node, besides folding it into
+    // the bind matrices.
+    let is_quantized = |part: usize| {
+        rig.surface_of(part)
+            .positions
+            .iter()
+            .all(|position| position.fract() == Vec3::ZERO)
+            && rig.nodes[rig.parts[part].node]
+                .rest
+                .parts()
+                .scale
+                .max_element()
+                < 0.5
+    };
+    let finding = |node: NodeId| {
+        let local = rig.nodes[node].rest.parts();
+        let changes = [
+            (local.translation.length(), "moved"),
+            (local.rotation.angle_between(Quat::IDENTITY), "turned"),
+            (local.scale.distance(Vec3::ONE), "scaled"),
+        ];
+        let words: Vec<&str> = changes
+            .into_iter()
+            .filter(|&(amount, _)| amount > NOTICEABLE)
+            .map(|(_, word)| word)
+            .collect();
+        // A joint's transform does count, through the skin.
+        let message = (!words.is_empty() && !rig.is_bone(node)).then(|| {
+            format!(
+                "{}, which holds a skinned mesh, is {}",
+                rig.nodes.label(node),
+                listed(words.into_iter())
+            )
+        })?;
+        let finding = Finding {
+            node: Some(node),
+            ..CHECK.finding(message)
+        };
+        Some(match reason_to_keep(rig, node) {
+            Some(reason) => Finding {
+                tier: None,
+                cure: format!("Leave it, since {reason}."),
+                ..finding
+            },
+            None => finding,
+        })
+    };
+    sorted_set(
+        rig.skinned_parts()
+            .filter(|&part| !is_quantized(part))
+            .map(|part| rig.parts[part].node)
+            .collect(),
+    )
+    .into_iter()
+    .filter_map(finding)
+    .collect()
+}
+
+fn reason_to_keep(rig: &Rig, node: NodeId) -> Option<&'static str> {
+    if rig
+        .parts
+        .iter()
+        .any(|part| part.node == node && part.skin.is_none())
+    {
+        Some("it places a part of the mesh that has no weights")
+    } else if rig.nodes[node].rest.parent_from_node().determinant() < 0.0 {
+        Some("it mirrors, and engines choose by that which side of the triangles to draw")
+    } else if rig
+        .constraints
+        .iter()
+        .any(|each| each.node == node || each.source == node)
+    {
+        Some("a constraint depends on it")
+    } else if rig.pins.depends_on_place_of(node) {
+        Some("a light, a camera or an extension's collider would move with it")
+    } else {
+        let needs_holder = !rig.nodes.children(node).is_empty();
+        let hides =
+            |channel: &Channel| channel.node == node && channel.property == Property::Visibility;
+        let is_ever_hidden = !rig.nodes[node].is_visible
+            || rig.clips.iter().flat_map(|clip| &clip.channels).any(hides);
+        (needs_holder && (is_ever_hidden || rig.nodes.has_stand_in()))
+            .then_some("its children cannot be moved to another node")
+    }
+}
+
+fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    scene.with_rig(|rig| {
+        for node in findings.iter().filter_map(|finding| finding.node) {
+            skeleton::clear_transform(rig, node);
+        }
+    })
+}

@@ -1,0 +1,7 @@
+//! Faults in how meshes face, follow the skeleton and lie on one another.
+
+pub mod bounds;
+pub mod inside_out;
+pub mod mesh_transform;
+pub mod poke_through;
+pub mod unbound_mesh;

@@ -1,0 +1,30 @@
+//! A rest pose that is not the bind pose, which is legal. Bind matrices that are wrong in no known
+//! way show as this too.
+
+use crate::animation::BindPose;
+use crate::checks::{Check, CheckContext, Finding, Severity, View};
+
+pub static CHECK: Check = Check {
+    code: "bind-pose-differs",
+    title: "The rest pose is not the bind pose",
+    severity: Severity::Info,
+    why: "This is legal. It matters to importers that take one for the other, as retargeting \
+         often does.",
+    cure: "Compare Bind and Rest. If they should agree, export the armature in its rest position.",
+    view: View::Skeletons,
+    find,
+    repair: None,
+};
+
+fn find(context: &CheckContext) -> Vec<Finding> {
+    // Wrong bind matrices describe no pose at all.
+    let differs = context.bind_faults().iter().all(Option::is_none)
+        && BindPose::new(context.rig).differs_from_rest;
+    differs
+        .then(|| {
+            CHECK
+                .finding("The bones do not rest where they were when the mesh was bound".to_owned())
+        })
+        .into_iter()
+        .collect()
+}

@@ -1,0 +1,56 @@
+//! A bone that has weight where it has no business. `diagnostics::strays` finds the places.
+
+use std::collections::BTreeMap;
+
+use crate::checks::strays::Patch;
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
+use crate::model::{NodeId, Scene, VertexId};
+use crate::ops::{Rules, refill};
+use crate::progress::Progress;
+
+pub static CHECK: Check = Check {
+    code: "stray-weight",
+    title: "Stray weights",
+    severity: Severity::Warning,
+    why: "They leave the surface around them whenever the two bones move apart, as a spike \
+         or a web.",
+    cure: "Remove the stray bone, and fill from the surface around the patch.",
+    view: View::Territory,
+    find,
+    repair: Repair::judged(Tier::All, "Remove and fill", repair),
+};
+
+fn find(context: &CheckContext) -> Vec<Finding> {
+    let weld = context.rig.weld();
+    let findings_of = |patch: &Patch| {
+        let bone = context.rig.skins[patch.skin].joints[patch.joint.index()];
+        let mut vertices = weld.vertices_of(&patch.points);
+        vertices.retain(|&vertex| context.scene.row(vertex).weight_of(patch.joint) > 0.0);
+        context.sites(&vertices).into_iter().map(move |site| {
+            let message = format!(
+                "{} {}",
+                context.subject(&site, ["follows", "follow"]),
+                context.rig.nodes.label(bone)
+            );
+            Finding {
+                site: Some(site),
+                joints: vec![bone],
+                ..CHECK.finding(message)
+            }
+        })
+    };
+    context.strays().iter().flat_map(findings_of).collect()
+}
+
+fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    let mut strays: BTreeMap<VertexId, Vec<NodeId>> = BTreeMap::new();
+    findings.iter().for_each(|finding| {
+        finding
+            .vertices()
+            .for_each(|vertex| strays.entry(vertex).or_default().extend(&finding.joints))
+    });
+    let vertices: Vec<VertexId> = strays.keys().copied().collect();
+    refill(scene, rules, &vertices, |vertex, bone| {
+        strays[&vertex].contains(&bone)
+    })
+}

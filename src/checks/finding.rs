@@ -1,0 +1,335 @@
+//! A fault as data: its code, its place, its damage and its repair.
+
+use super::CheckContext;
+use crate::animation::PoseSpec;
+use crate::geometry::Bounds;
+use crate::model::{ClipId, Feature, NodeId, Rig, Scene, VertexId};
+use crate::ops::{Rework, Rules};
+use crate::progress::Progress;
+use crate::text::length_text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Info,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        ["info", "warning", "error"][self as usize]
+    }
+}
+
+/// Who asks for a repair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    /// Plain `fix` makes it.
+    Safe,
+    /// `fix --all` and Fix All make it.
+    All,
+    /// `fix --engine` makes it.
+    Engine,
+    /// Made only when it is asked for by name.
+    Offered,
+}
+
+/// The picture that shows a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Territory,
+    Blend,
+    Distribution,
+    Strain,
+    EngineError,
+    BothMethods,
+    Skeletons,
+    Boxes,
+    /// Each mesh in a colour of its own.
+    Layers,
+    /// The view as it is, with the bone's curves.
+    Motion,
+}
+
+pub struct Check {
+    pub code: &'static str,
+    pub title: &'static str,
+    pub severity: Severity,
+    /// A finding starts with these two, and replaces them where they are not true of it.
+    pub why: &'static str,
+    pub cure: &'static str,
+    pub view: View,
+    pub(super) find: fn(&CheckContext) -> Vec<Finding>,
+    pub repair: Option<Repair>,
+}
+
+/// Mends findings of its own check, all at once, and touches no vertex that they do not name.
+type Mend = fn(&Scene, &Rules, &[&Finding], &Progress) -> Scene;
+
+pub struct Repair {
+    pub tier: Tier,
+    /// For a button.
+    pub verb: &'static str,
+    /// It guesses what was meant, so its result deserves a look.
+    pub is_judgement: bool,
+    pub(super) run: Mend,
+}
+
+impl Repair {
+    /// The data allows only one result.
+    pub(super) const fn exact(tier: Tier, verb: &'static str, run: Mend) -> Option<Self> {
+        Some(Self {
+            tier,
+            verb,
+            is_judgement: false,
+            run,
+        })
+    }
+
+    pub(super) const fn judged(tier: Tier, verb: &'static str, run: Mend) -> Option<Self> {
+        Some(Self {
+            tier,
+            verb,
+            is_judgement: true,
+            run,
+        })
+    }
+}
+
+/// Vertices of one surface.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub surface: usize,
+    /// `None` where no node skins the surface.
+    pub part: Option<usize>,
+    /// Sorted, and never empty.
+    pub indices: Vec<u32>,
+}
+
+impl Site {
+    pub fn vertices(&self) -> impl Iterator<Item = VertexId> {
+        self.part.into_iter().flat_map(|part| {
+            self.indices
+                .iter()
+                .map(move |&index| VertexId::new(part, index as usize))
+        })
+    }
+
+    pub fn contains(&self, rig: &Rig, vertex: VertexId) -> bool {
+        rig.parts[vertex.part()].surface == self.surface
+            && self.indices.binary_search(&(vertex.index() as u32)).is_ok()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BindCause {
+    Transposed,
+    NotInverted,
+    Permuted,
+    UnitScale,
+    Singular,
+    Malformed,
+}
+
+#[derive(Clone)]
+pub struct Finding {
+    pub check: &'static Check,
+    pub severity: Severity,
+    /// What is wrong, and where.
+    pub message: String,
+    pub why: String,
+    pub cure: String,
+    /// The Khronos validator rejects it, so it is an error even where it moves nothing.
+    pub breaks_rule: bool,
+    /// `None` if its check's repair cannot mend this one.
+    pub tier: Option<Tier>,
+    pub site: Option<Site>,
+    pub joints: Vec<NodeId>,
+    pub skin: Option<usize>,
+    pub clip: Option<ClipId>,
+    pub node: Option<NodeId>,
+    pub cause: Option<BindCause>,
+    /// The number of influences that the engine reads.
+    pub limit: Option<usize>,
+    pub bounds: Option<Bounds>,
+    /// In metres: how far a vertex lies from where the repair would put it, at `worst`.
+    pub damage: Option<f32>,
+    pub worst: Option<PoseSpec>,
+    /// The engine does not draw some of its vertices at all.
+    pub vanishes: bool,
+    /// False where the fault is not that of a vertex being in the wrong place, so that it has no
+    /// damage.
+    pub misplaces: bool,
+    /// Its repair, where that is an edit of the whole rig, which the window previews.
+    pub rework: Option<Rework>,
+    /// What its repair stores plainly.
+    pub features: Vec<Feature>,
+    /// The required extensions that its repair makes optional.
+    pub extensions: Vec<String>,
+    /// The scene with every finding of its check repaired, where its damage was measured against
+    /// that.
+    pub repaired: Option<Scene>,
+}
+
+impl Check {
+    /// Whether its findings are weights that can leave an engine nothing to divide by.
+    pub(super) fn is_about_weights(&self) -> bool {
+        matches!(
+            self.code,
+            "unweighted" | "weight-invalid" | "influence-limit"
+        )
+    }
+
+    pub(super) fn run(&self, context: &CheckContext) -> Vec<Finding> {
+        let mut findings = (self.find)(context);
+        // A repair would work from part of a vertex's weights, and leave the rest in the file on
+        // top of it.
+        let is_partial = |site: &Site| context.rig.surfaces[site.surface].has_unread_sets;
+        findings
+            .iter_mut()
+            .filter(|each| each.site.as_ref().is_some_and(is_partial))
+            .for_each(|each| each.tier = None);
+        findings
+    }
+
+    pub(super) fn finding(&'static self, message: String) -> Finding {
+        Finding {
+            check: self,
+            severity: self.severity,
+            message,
+            why: self.why.to_owned(),
+            cure: self.cure.to_owned(),
+            breaks_rule: self.severity == Severity::Error,
+            tier: self.repair.as_ref().map(|repair| repair.tier),
+            site: None,
+            joints: Vec::new(),
+            skin: None,
+            clip: None,
+            node: None,
+            cause: None,
+            limit: None,
+            bounds: None,
+            damage: None,
+            worst: None,
+            vanishes: false,
+            misplaces: true,
+            rework: None,
+            features: Vec::new(),
+            extensions: Vec::new(),
+            repaired: None,
+        }
+    }
+}
+
+/// The repair of a check whose findings each name their rework.
+pub(super) fn by_rework(
+    scene: &Scene,
+    rules: &Rules,
+    findings: &[&Finding],
+    progress: &Progress,
+) -> Scene {
+    let mut repaired = scene.clone();
+    for rework in reworks_of(findings) {
+        // One that fails leaves its finding, which is then reported as not repaired.
+        if let Ok(changed) = rework.run(&repaired, &rules.locked, progress) {
+            repaired = changed.scene;
+        }
+    }
+    repaired
+}
+
+/// Each once.
+pub fn reworks_of(findings: &[&Finding]) -> Vec<Rework> {
+    let mut reworks = Vec::new();
+    for rework in findings
+        .iter()
+        .filter_map(|finding| finding.rework.as_ref())
+    {
+        if !reworks.contains(rework) {
+            reworks.push(rework.clone());
+        }
+    }
+    reworks
+}
+
+impl Finding {
+    /// With this repair, unless something stands in its way. The cure then says what.
+    pub(super) fn mended_by(
+        self,
+        rework: impl Into<Rework>,
+        obstacle: Option<impl std::fmt::Display>,
+    ) -> Self {
+        match obstacle {
+            None => Self {
+                rework: Some(rework.into()),
+                ..self
+            },
+            Some(obstacle) => Self {
+                tier: None,
+                cure: format!("Rigscope {obstacle}."),
+                ..self
+            },
+        }
+    }
+
+    /// To a hundredth, so that rounding noise does not outrank a fault that has no distance.
+    pub fn damage_mm(&self) -> Option<f64> {
+        self.damage
+            .map(|metres| (f64::from(metres) * 1e5).round() / 100.0)
+    }
+
+    pub fn moves_nothing(&self) -> bool {
+        !self.vanishes && self.damage_mm() == Some(0.0)
+    }
+
+    pub fn is_judgement(&self) -> bool {
+        let is_guess = self
+            .check
+            .repair
+            .as_ref()
+            .is_some_and(|repair| repair.is_judgement);
+        is_guess && self.cause != Some(BindCause::Malformed)
+    }
+
+    /// The message with the damage and its moment.
+    pub fn sentence(&self, rig: &Rig) -> String {
+        match (self.damage.zip(self.damage_mm()), &self.worst) {
+            _ if self.vanishes => format!(
+                "{}, and the engine does not draw their triangles.",
+                self.message
+            ),
+            (Some((_, 0.0)), _) => format!("{}, with no visible effect.", self.message),
+            (Some((metres, _)), Some(worst)) => {
+                let sense = if self.check.view == View::Layers {
+                    "deep"
+                } else {
+                    "off"
+                };
+                format!(
+                    "{}, {} {sense} {}.",
+                    self.message,
+                    length_text(metres),
+                    worst.describe(rig)
+                )
+            }
+            (None, Some(worst)) => format!("{}, worst {}.", self.message, worst.describe(rig)),
+            (_, None) => format!("{}.", self.message),
+        }
+    }
+
+    pub fn vertices(&self) -> impl Iterator<Item = VertexId> {
+        self.site.iter().flat_map(Site::vertices)
+    }
+}
+
+/// Sorted, each once.
+pub fn vertices_of(findings: &[&Finding]) -> Vec<VertexId> {
+    crate::model::sorted_set(
+        findings
+            .iter()
+            .flat_map(|finding| finding.vertices())
+            .collect(),
+    )
+}

@@ -1,0 +1,329 @@
+//! Makes repairs, in an order in which none works from a fault that another is about to mend.
+
+use super::causes::engines::influence_limit;
+use super::{CHECKS, Check, CheckContext, Finding, Severity, Tier};
+use crate::engines::Engine;
+use crate::model::Scene;
+use crate::ops;
+use crate::ops::{Delta, LimitErrors, Rules, Targets};
+use crate::progress::Progress;
+
+/// A repair can uncover another fault, such as a stray that had only a hole round it.
+const MOST_ROUNDS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LimitMethod {
+    /// The joints and weights that best reproduce the motion
+    Fit,
+    /// The largest weights, normalized
+    Top,
+}
+
+pub struct Plan {
+    /// In the order of [`CHECKS`].
+    checks: Vec<&'static Check>,
+    up_to: Tier,
+    /// Whose own repairs are made too.
+    engine: Engine,
+    limit: Option<(usize, LimitMethod)>,
+    is_muted: Box<dyn Fn(&Finding) -> bool + Send + Sync>,
+}
+
+impl Plan {
+    pub fn only(is_wanted: impl Fn(&str) -> bool) -> Self {
+        Self {
+            checks: CHECKS
+                .into_iter()
+                .filter(|check| is_wanted(check.code))
+                .collect(),
+            up_to: Tier::Offered,
+            engine: Engine::GLTF,
+            limit: None,
+            is_muted: Box::new(|_| false),
+        }
+    }
+
+    pub fn without(self, is_muted: impl Fn(&Finding) -> bool + Send + Sync + 'static) -> Self {
+        Self {
+            is_muted: Box::new(is_muted),
+            ..self
+        }
+    }
+
+    /// Also makes the file right for this engine.
+    pub fn for_engine(self, engine: Engine) -> Self {
+        let is_for_engines = |check: &Check| {
+            check
+                .repair
+                .as_ref()
+                .is_some_and(|repair| repair.tier == Tier::Engine)
+        };
+        let is_wanted = |check: &&Check| {
+            self.checks.iter().any(|own| own.code == check.code)
+                || (engine != Engine::GLTF && is_for_engines(check))
+        };
+        Self {
+            checks: CHECKS.into_iter().filter(is_wanted).collect(),
+            engine,
+            ..self
+        }
+    }
+
+    /// Also leaves at most this many influences on a vertex.
+    pub fn limited_to(self, limit: Option<(usize, LimitMethod)>) -> Self {
+        Self { limit, ..self }
+    }
+
+    fn includes(&self, tier: Tier) -> bool {
+        if tier == Tier::Engine {
+            self.engine != Engine::GLTF
+        } else {
+            tier <= self.up_to
+        }
+    }
+
+    fn makes_repair_of(&self, check: &Check) -> bool {
+        check
+            .repair
+            .as_ref()
+            .is_some_and(|repair| self.includes(repair.tier))
+    }
+
+    fn mendable(&self, check: &Check, scene: &Scene, progress: &Progress) -> Vec<Finding> {
+        let mut findings = check.run(&CheckContext::new(scene, self.engine, progress));
+        findings.retain(|finding| {
+            finding.tier.is_some_and(|tier| self.includes(tier)) && !(self.is_muted)(finding)
+        });
+        findings
+    }
+
+    /// What the scene still has of the plan's checks: all of those named, and else the errors and
+    /// warnings.
+    pub fn left_in(&self, scene: &Scene) -> Vec<Finding> {
+        let progress = Progress::default();
+        let context = CheckContext::new(scene, self.engine, &progress);
+        let is_named = self.up_to == Tier::Offered;
+        let is_relevant = |check: &&&Check| {
+            is_named || check.severity > Severity::Info || self.makes_repair_of(check)
+        };
+        let found = self
+            .checks
+            .iter()
+            .filter(is_relevant)
+            .flat_map(|check| check.run(&context));
+        found
+            .filter(|finding| {
+                is_named || finding.severity > Severity::Info || finding.tier != Some(Tier::Engine)
+            })
+            .collect()
+    }
+}
+
+pub fn repairable(up_to: Tier) -> Plan {
+    Plan {
+        up_to,
+        ..Plan::only(|_| true)
+    }
+}
+
+/// The repairs that a user asked for.
+pub struct FixRequest<'a> {
+    /// Codes. If there are any, `all` does not count.
+    pub only: &'a [String],
+    pub all: bool,
+    pub engine: Engine,
+    pub limit: Option<(usize, LimitMethod)>,
+}
+
+/// A code was named whose repair depends on an engine, and no engine was.
+pub enum Unmet<'a> {
+    InfluenceLimit,
+    Engine(&'a str),
+}
+
+impl FixRequest<'_> {
+    pub fn plan(&self) -> Plan {
+        let repairs = match self.only {
+            [] => repairable(if self.all { Tier::All } else { Tier::Safe }),
+            codes => Plan::only(|code| codes.iter().any(|each| each == code)),
+        };
+        repairs.for_engine(self.engine).limited_to(self.limit)
+    }
+
+    pub fn unmet_code(&self) -> Option<Unmet<'_>> {
+        let mut codes = self.only.iter().filter(|_| self.engine == Engine::GLTF);
+        codes.find_map(|code| match code.as_str() {
+            "influence-limit" => self.limit.is_none().then_some(Unmet::InfluenceLimit),
+            code => code.starts_with("engine-").then_some(Unmet::Engine(code)),
+        })
+    }
+}
+
+pub struct Fixed {
+    pub scene: Scene,
+    /// Each with just the vertices that its repair changed.
+    pub repaired: Vec<Finding>,
+    pub limited: Option<Limited>,
+}
+
+/// What limiting the influences did.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Limited {
+    pub influences: usize,
+    pub method: LimitMethod,
+    pub vertices_changed: usize,
+    /// Not worked out for [`LimitMethod::Top`].
+    pub fit: Option<LimitErrors>,
+    pub top: LimitErrors,
+}
+
+/// Mends findings that are all of one check. Whatever the rules say, the result's sums are 1.
+pub fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
+    let mendable: Vec<&Finding> = findings
+        .iter()
+        .copied()
+        .filter(|finding| finding.tier.is_some())
+        .collect();
+    match mendable
+        .first()
+        .and_then(|finding| finding.check.repair.as_ref())
+    {
+        Some(repair) => (repair.run)(scene, &rules.normalizing(), &mendable, progress),
+        None => scene.clone(),
+    }
+}
+
+/// `None` if cancelled.
+pub fn fix(scene: &Scene, rules: &Rules, plan: &Plan, progress: &Progress) -> Option<Fixed> {
+    let mut fixed = Fixed {
+        scene: scene.clone(),
+        repaired: Vec::new(),
+        limited: None,
+    };
+    fixed.repair_until_settled(rules, plan, progress)?;
+    let over_engines_limit = match plan.includes(Tier::Engine) {
+        true => plan.mendable(&influence_limit::CHECK, &fixed.scene, progress),
+        false => Vec::new(),
+    };
+    let by_engine = over_engines_limit.first().and_then(|finding| finding.limit);
+    let Some(count) = plan
+        .limit
+        .map(|(count, _)| count)
+        .into_iter()
+        .chain(by_engine)
+        .min()
+    else {
+        return Some(fixed);
+    };
+    fixed.repaired.extend(over_engines_limit);
+    let rules = rules.normalizing().capped(count);
+    fixed.limit(
+        &rules,
+        count,
+        plan.limit.map_or(LimitMethod::Fit, |(_, method)| method),
+        progress,
+    )?;
+    // Other weights can bring a fault to light, and a second run must find nothing left to do.
+    fixed.repair_until_settled(&rules, plan, progress)?;
+    Some(fixed)
+}
+
+impl Fixed {
+    fn repair_until_settled(
+        &mut self,
+        rules: &Rules,
+        plan: &Plan,
+        progress: &Progress,
+    ) -> Option<()> {
+        let is_wanted = |check: &&&Check| {
+            plan.makes_repair_of(check) && check.code != influence_limit::CHECK.code
+        };
+        let checks: Vec<_> = plan.checks.iter().filter(is_wanted).collect();
+        let mut unchanged_steps = 0;
+        for (step, check) in checks
+            .iter()
+            .cycle()
+            .take(checks.len() * MOST_ROUNDS)
+            .enumerate()
+        {
+            progress.reached(step.min(2 * checks.len()), 2 * checks.len())?;
+            let findings = plan.mendable(check, &self.scene, progress);
+            let after = repair(
+                &self.scene,
+                rules,
+                &findings.iter().collect::<Vec<_>>(),
+                progress,
+            );
+            if Delta::between(&self.scene, &after).is_empty() {
+                unchanged_steps += 1;
+            } else {
+                unchanged_steps = 0;
+                self.repaired.extend(
+                    findings
+                        .into_iter()
+                        .filter_map(|finding| as_changed(finding, &self.scene, &after)),
+                );
+                self.follow_clips(&after);
+                self.scene = after;
+            }
+            if unchanged_steps == checks.len() {
+                break;
+            }
+        }
+        progress.is_wanted()
+    }
+
+    /// A moment names its clip by place, which changes when a repair deletes a clip.
+    fn follow_clips(&mut self, after: &Scene) {
+        for finding in &mut self.repaired {
+            finding.worst = finding
+                .worst
+                .take()
+                .and_then(|worst| worst.carried(&self.scene.rig, &after.rig));
+        }
+    }
+
+    fn limit(
+        &mut self,
+        rules: &Rules,
+        count: usize,
+        method: LimitMethod,
+        progress: &Progress,
+    ) -> Option<()> {
+        let before = self.scene.clone();
+        let vertices = Targets::everything(&before).vertices;
+        let largest = ops::top_limit(&before, rules, &vertices, count);
+        self.scene = match method {
+            LimitMethod::Fit => ops::fit_limit(&before, rules, &vertices, count, progress)?,
+            LimitMethod::Top => largest.clone(),
+        };
+        let [chosen, top] = LimitErrors::of(&before, &vertices, count, [&self.scene, &largest]);
+        self.limited = Some(Limited {
+            influences: count,
+            method,
+            vertices_changed: Delta::between(&before, &self.scene).vertex_count(),
+            fit: (method == LimitMethod::Fit).then_some(chosen),
+            top,
+        });
+        Some(())
+    }
+}
+
+/// The finding with just the vertices that its repair changed. `None` if that was none of them.
+fn as_changed(mut finding: Finding, before: &Scene, after: &Scene) -> Option<Finding> {
+    if let Some(site) = finding
+        .site
+        .as_mut()
+        .filter(|_| finding.misplaces && finding.rework.is_none())
+    {
+        let (old, new) = (&before.weights[site.surface], &after.weights[site.surface]);
+        site.indices
+            .retain(|&vertex| old.row(vertex as usize) != new.row(vertex as usize));
+    }
+    finding
+        .site
+        .as_ref()
+        .is_none_or(|site| !site.indices.is_empty())
+        .then_some(finding)
+}

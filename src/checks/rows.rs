@@ -1,0 +1,67 @@
+//! What the checks that look at one vertex at a time have in common.
+
+use std::sync::Arc;
+
+use super::finding::vertices_of;
+use super::{Check, CheckContext, Finding, Site};
+use crate::model::{Influences, Row, Scene, Skin};
+use crate::ops;
+use crate::ops::Rules;
+use crate::progress::Progress;
+
+pub const HAVE: [&str; 2] = ["has", "have"];
+
+/// The vertices of each surface for which `is_faulty` holds. It gets the surface's skin, if it has
+/// one.
+pub fn sites_where(
+    context: &CheckContext,
+    is_faulty: impl Fn(&Influences, usize, Option<&Skin>) -> bool + Sync,
+) -> Vec<Site> {
+    let site = |(surface, influences): (usize, &Arc<Influences>)| {
+        let part = context.holders[surface];
+        let skin = part.and_then(|part| context.rig.skin_of(part));
+        Site {
+            surface,
+            part,
+            indices: influences.rows_where(|vertex| is_faulty(influences, vertex, skin)),
+        }
+    };
+    context
+        .scene
+        .weights
+        .iter()
+        .enumerate()
+        .map(site)
+        .filter(|site| !site.indices.is_empty())
+        .collect()
+}
+
+/// "`subject` has `fault`".
+pub fn having(context: &CheckContext, check: &'static Check, site: Site, fault: &str) -> Finding {
+    let message = format!("{} {fault}", context.subject(&site, HAVE));
+    Finding {
+        site: Some(site),
+        ..check.finding(message)
+    }
+}
+
+/// [`edit::tidy`], also for meshes that no node skins.
+pub fn tidy(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    let (mut tidied, _) = ops::tidy(scene, rules, vertices_of(findings));
+    for site in findings
+        .iter()
+        .filter_map(|finding| finding.site.as_ref())
+        .filter(|site| site.part.is_none())
+    {
+        let stored = &scene.weights[site.surface];
+        let row = |&vertex: &u32| {
+            Row::tidy(stored.slots(vertex as usize), usize::MAX).normalized(stored.format())
+        };
+        Arc::make_mut(&mut tidied.weights[site.surface]).rewrite(
+            &site.indices,
+            |&vertex| vertex as usize,
+            row,
+        );
+    }
+    tidied
+}

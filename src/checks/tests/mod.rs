@@ -1,0 +1,59 @@
+mod binds;
+mod corpus;
+mod motion;
+mod seams;
+mod soft_strays;
+mod weights;
+
+use super::*;
+use crate::formats;
+use crate::ops::Rules;
+
+fn findings(scene: &Scene) -> Vec<Finding> {
+    diagnose(scene, Engine::GLTF, &Progress::default()).unwrap()
+}
+
+fn with_code(scene: &Scene, code: &str) -> Vec<Finding> {
+    findings(scene)
+        .into_iter()
+        .filter(|finding| finding.check.code == code)
+        .collect()
+}
+
+/// The codes of the errors and warnings, worst first.
+fn faults(scene: &Scene) -> Vec<&'static str> {
+    findings(scene)
+        .iter()
+        .filter(|finding| finding.severity > Severity::Info)
+        .map(|finding| finding.check.code)
+        .collect()
+}
+
+fn fixed(scene: &Scene, plan: Plan) -> Scene {
+    fix(scene, &Rules::default(), &plan, &Progress::default())
+        .unwrap()
+        .scene
+}
+
+/// One closed skin, so that a fault planted by place lies on one surface.
+fn sample() -> Scene {
+    formats::open_bytes(
+        "sample.glb",
+        include_bytes!("../../../assets/first-sample.glb").to_vec(),
+    )
+    .unwrap()
+    .scene
+}
+
+#[test]
+fn the_manual_explains_every_code() {
+    let page = include_str!("../../../docs/findings.md");
+    assert_eq!(
+        CHECKS
+            .iter()
+            .map(|check| check.code)
+            .filter(|code| !page.contains(&format!("| `{code}` |")))
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
+}

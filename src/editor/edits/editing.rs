@@ -1,0 +1,430 @@
+//! Runs edits here or in the background, one after another, and records them.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::task::Poll;
+
+use super::scope::{ResolvedScope, ScopeKey, ScopeSummary};
+use super::tasks::{Done, Task};
+use crate::checks::Finding;
+use crate::editor::background::cache::Derived;
+use crate::editor::background::job::Job;
+use crate::editor::{Edit, Editor, FileCommand, Prompt};
+use crate::model::{Revision, Rig, Scene};
+use crate::ops;
+use crate::ops::{NamedRow, Operation, Stroke};
+use crate::progress::Progress;
+use crate::text::{count_vertices, counted};
+
+/// In the units of [`Operation::effort`]: what fits between two frames.
+const QUICK: usize = 200_000;
+
+/// What becomes of a task's result.
+struct Pending {
+    label: String,
+    operation: Option<(Operation, Arc<ResolvedScope>)>,
+    replaces_last_step: bool,
+}
+
+struct Running {
+    job: Job<Result<Done, String>>,
+    pending: Pending,
+}
+
+/// An edit that was asked for while another ran. It keeps the vertices that were chosen then.
+struct Waiting {
+    task: Task,
+    /// The rig in which its vertices are numbered.
+    asked_of: Arc<Rig>,
+}
+
+struct Amendable {
+    operation: Operation,
+    reach: Arc<ResolvedScope>,
+    left_a_step: bool,
+    state: Revision,
+    selection: Revision,
+}
+
+/// What one run of Fix All repaired.
+pub struct RepairList {
+    pub title: String,
+    pub findings: Vec<Finding>,
+    state: Revision,
+}
+
+#[derive(Default)]
+pub(in crate::editor) struct Editing {
+    pub copied: Option<NamedRow>,
+    pub stroke: Option<Stroke>,
+    running: Option<Running>,
+    queue: VecDeque<Waiting>,
+    last: Option<Amendable>,
+    /// Of the gesture that is under way, for its closing message.
+    remarks: Vec<String>,
+    repairs: Option<RepairList>,
+    pub scope_summary: Derived<ScopeKey, ScopeSummary>,
+}
+
+impl Editing {
+    /// Gives up the edit that is being worked out, and those that wait for it. Says which they
+    /// were.
+    pub fn abandon(&mut self) -> Option<String> {
+        let waiting = std::mem::take(&mut self.queue).len();
+        let label = self.running.take()?.pending.label;
+        Some(if waiting == 0 {
+            label
+        } else {
+            format!(
+                "{label}, and {} after it",
+                counted(waiting, "edit", "edits")
+            )
+        })
+    }
+}
+
+impl Editor {
+    pub fn is_working_on_edit(&self) -> bool {
+        self.running_edit().is_some()
+    }
+
+    /// The name of the edit that is being worked out.
+    pub fn running_edit(&self) -> Option<&str> {
+        let running = self
+            .character
+            .editing
+            .running
+            .as_ref()
+            .map(|running| running.pending.label.as_str());
+        running.or(self
+            .proposal()
+            .filter(|proposal| proposal.is_working())
+            .map(|proposal| proposal.label.as_str()))
+    }
+
+    /// The last operation, for as long as neither the weights nor the selection have moved on.
+    pub fn amendable(&self) -> Option<&Operation> {
+        let character = &self.character;
+        let last = character.editing.last.as_ref().filter(|last| {
+            (last.state, last.selection)
+                == (character.history.state(), character.selection.revision)
+        });
+        last.map(|last| &last.operation)
+    }
+
+    /// For as long as that run is the last step.
+    pub fn repair_list(&self) -> Option<&RepairList> {
+        self.character
+            .editing
+            .repairs
+            .as_ref()
+            .filter(|list| list.state == self.character.history.state())
+    }
+
+    pub(in crate::editor) fn edit(&mut self, edit: Edit) {
+        self.end_gesture();
+        // Its findings would be out of date by the time that it ran.
+        // A preview may be about to take away the bones that it names.
+        let is_reworking = self
+            .proposal()
+            .is_some_and(|proposal| proposal.is_working());
+        if (is_reworking || matches!(edit, Edit::Repair(_))) && self.refuses_while_working() {
+            return;
+        }
+        let takes_posing = matches!(edit, Edit::SetKeys);
+        let task = self.task(edit);
+        if takes_posing {
+            self.forget_posing();
+        }
+        match self.running_edit() {
+            Some(running) => {
+                self.message = format!("{} will follow {running}", task.label);
+                let asked_of = self.character.scene.rig.clone();
+                self.character
+                    .editing
+                    .queue
+                    .push_back(Waiting { task, asked_of });
+            }
+            None => self.start(task, false),
+        }
+    }
+
+    /// For what cannot wait its turn, such as a stroke. Says why not.
+    pub(in crate::editor) fn refuses_while_working(&mut self) -> bool {
+        let Some(running) = self.running_edit() else {
+            return false;
+        };
+        self.message = format!("{running} is still running. Wait for it, or cancel it with Escape");
+        true
+    }
+
+    pub(in crate::editor) fn amend(&mut self, operation: Operation) {
+        let editing = &self.character.editing;
+        let Some(last) = editing.last.as_ref().filter(|_| self.amendable().is_some()) else {
+            return;
+        };
+        let (reach, left_a_step) = (last.reach.clone(), last.left_a_step);
+        // Only an earlier amendment of the same operation is given up for this one.
+        let is_amending = |running: &Running| {
+            running
+                .pending
+                .operation
+                .as_ref()
+                .is_some_and(|(_, own)| Arc::ptr_eq(own, &reach))
+        };
+        if editing.running.as_ref().is_some_and(is_amending) || !self.refuses_while_working() {
+            self.start(self.operation_task(operation, reach), left_a_step);
+        }
+    }
+
+    pub(in crate::editor) fn preview(&mut self, edit: Edit) {
+        if self.refuses_while_working() {
+            return;
+        }
+        let Task { label, work, .. } = self.task(edit);
+        if let Some(Ok(done)) = work(
+            self.character.history.settled(&self.character.scene),
+            &Progress::default(),
+        ) {
+            self.character.editing.remarks = done.remarks;
+            self.extend_gesture(done.label.unwrap_or(label), done.scene);
+        }
+    }
+
+    pub(in crate::editor) fn extend_gesture(&mut self, label: String, edited: Scene) {
+        // The user was asked about unsaved edits before the opening began; later ones would be
+        // lost.
+        if self.is_opening() {
+            self.message = format!("{label} was not made, because another file is opening");
+            return;
+        }
+        self.message.clone_from(&label);
+        self.character.shows_before = false;
+        self.character
+            .history
+            .extend_gesture(&mut self.character.scene, label, edited);
+        self.character.refresh(self.settings.engine, &self.workers);
+    }
+
+    /// Says what the gesture did.
+    pub(in crate::editor) fn end_gesture(&mut self) {
+        self.end_posing_gesture();
+        let character = &mut self.character;
+        character.editing.stroke = None;
+        let mut remarks = std::mem::take(&mut character.editing.remarks);
+        if !character.history.in_gesture() {
+            return;
+        }
+        let dropped_before = character.history.dropped();
+        let changed = character.history.end_gesture(&character.scene);
+        let changed = changed.map(|delta| {
+            (
+                delta.vertex_count(),
+                delta.sample_vertices(&character.scene.rig),
+            )
+        });
+        let outcome = match (&changed, character.history.undo_label()) {
+            (Some((0, _)), Some(label)) => label.to_owned(),
+            (Some((count, _)), Some(label)) => {
+                format!("{label}: {} changed", count_vertices(*count))
+            }
+            _ if character.locked.is_empty() || !remarks.is_empty() => "Nothing changed".to_owned(),
+            _ => format!(
+                "Nothing changed. {}",
+                counted(character.locked.len(), "bone is locked", "bones are locked")
+            ),
+        };
+        if let Some((_, vertices)) = changed {
+            let side = character.side_of(vertices);
+            character.history.set_last_side(side);
+        }
+        let dropped = character.history.dropped() - dropped_before;
+        if dropped > 0 {
+            remarks.push(format!(
+                "to save memory, the oldest {} no longer be undone",
+                counted(dropped, "step can", "steps can")
+            ));
+        }
+        self.message = [vec![outcome], remarks].concat().join("; ");
+    }
+
+    pub(in crate::editor) fn cancel(&mut self) {
+        if self.proposal().is_some()
+            && self.character.editing.running.is_none()
+            && !self.character.history.in_gesture()
+        {
+            return self.withdraw_proposal();
+        }
+        let character = &mut self.character;
+        character.history.cancel_gesture(&mut character.scene);
+        character.editing.stroke = None;
+        character.editing.remarks.clear();
+        self.message = match character.editing.abandon() {
+            Some(abandoned) => format!("Cancelled {abandoned}"),
+            None => "Cancelled".to_owned(),
+        };
+        self.resume_files();
+    }
+
+    pub(in crate::editor) fn step(&mut self, steps: isize) {
+        self.end_gesture();
+        // The last edit is the one that is running, so undoing takes back that.
+        if steps == -1 && self.is_working_on_edit() {
+            return self.cancel();
+        }
+        if self.refuses_while_working() {
+            return;
+        }
+        let character = &mut self.character;
+        character.history.go_to(
+            &mut character.scene,
+            character.history.done().saturating_add_signed(steps),
+        );
+        character.shows_before = false;
+        let (verb, label) = if steps < 0 {
+            ("Undone", character.history.redo_label())
+        } else {
+            ("Redone", character.history.undo_label())
+        };
+        self.message = format!("{verb}: {}", label.unwrap_or("nothing"));
+    }
+
+    /// The panels go on showing the scene as it is, so the one before must have the same nodes,
+    /// parts and clips.
+    pub(in crate::editor) fn show_before(&mut self, is_wanted: bool) {
+        let character = &mut self.character;
+        character.shows_before = is_wanted
+            && character
+                .history
+                .before_last_step(&character.scene)
+                .rig
+                .has_layout_of(&character.scene.rig);
+        if is_wanted && !character.shows_before {
+            self.message =
+                "The last step added or removed a node, a mesh or a clip. Undo and redo it to \
+                 compare"
+                    .to_owned();
+        }
+    }
+
+    pub(in crate::editor) fn copy_weights(&mut self) {
+        if let Some(vertex) = self.character.selection.picked {
+            self.character.editing.copied = Some(ops::named_row(&self.character.scene, vertex));
+            self.message = format!("Copied the weights of vertex {}", vertex.index());
+        }
+    }
+
+    fn start(
+        &mut self,
+        Task {
+            label,
+            effort,
+            work,
+            operation,
+        }: Task,
+        replaces_last_step: bool,
+    ) {
+        let character = &mut self.character;
+        let before = if replaces_last_step {
+            character.history.before_last_step(&character.scene)
+        } else {
+            character.scene.clone()
+        };
+        let pending = Pending {
+            label: label.clone(),
+            operation,
+            replaces_last_step,
+        };
+        character.editing.running = None;
+        if effort > QUICK {
+            let job = self
+                .workers
+                .spawn(label, move |progress| work(&before, progress));
+            character.editing.running = Some(Running { job, pending });
+        } else if let Some(outcome) = work(&before, &Progress::default()) {
+            self.finish(pending, outcome);
+        }
+    }
+
+    pub(in crate::editor) fn poll_edit(&mut self) {
+        let Some(Poll::Ready(outcome)) = self
+            .character
+            .editing
+            .running
+            .as_ref()
+            .map(|running| running.job.poll())
+        else {
+            return;
+        };
+        if let Some((running, outcome)) = self.character.editing.running.take().zip(outcome) {
+            self.finish(running.pending, outcome);
+        }
+        self.resume_edits();
+    }
+
+    /// Goes on with whatever waited for an edit to be worked out.
+    pub(in crate::editor) fn resume_edits(&mut self) {
+        while !self.is_working_on_edit()
+            && let Some(Waiting { task, asked_of }) = self.character.editing.queue.pop_front()
+        {
+            if self.character.scene.rig.numbers_vertices_like(&asked_of) {
+                self.start(task, false);
+            } else {
+                self.apply(FileCommand::Report(format!(
+                    "{} was not made, because the edit before it moved the meshes to other \
+                     nodes. Make it again",
+                    task.label
+                )));
+            }
+        }
+        self.resume_files();
+    }
+
+    fn finish(
+        &mut self,
+        Pending {
+            label,
+            operation,
+            replaces_last_step,
+        }: Pending,
+        outcome: Result<Done, String>,
+    ) {
+        let done = match outcome {
+            Ok(done) => done,
+            Err(cause) => return self.apply(FileCommand::Report(format!("Rigscope {cause}"))),
+        };
+        let character = &mut self.character;
+        if replaces_last_step {
+            character.history.forget_last_step(&mut character.scene);
+        }
+        let before = character.history.state();
+        let label = done.label.unwrap_or(label);
+        character.editing.remarks = done.remarks;
+        self.extend_gesture(label.clone(), done.scene);
+        self.end_gesture();
+
+        let character = &mut self.character;
+        let state = character.history.state();
+        // The side that Mirror wrote is the one to keep writing, not to copy from.
+        if state != before && matches!(operation, Some((Operation::Mirror { .. }, _))) {
+            character.history.set_last_side(None);
+        }
+        character.editing.last = operation.map(|(operation, reach)| Amendable {
+            operation,
+            reach,
+            left_a_step: state != before,
+            state,
+            selection: character.selection.revision,
+        });
+        if !done.repaired.is_empty() {
+            character.editing.repairs = Some(RepairList {
+                title: label.clone(),
+                findings: done.repaired,
+                state,
+            });
+        }
+        if !done.report.is_empty() {
+            self.files.ask(Prompt::Report(label, done.report));
+        }
+    }
+}

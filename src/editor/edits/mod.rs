@@ -1,0 +1,8 @@
+//! Runs edits, previews them and keeps their history.
+
+pub mod editing;
+pub mod history;
+pub mod painting;
+pub mod preview;
+pub mod scope;
+pub mod tasks;

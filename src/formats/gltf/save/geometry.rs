@@ -1,0 +1,190 @@
+//! Writes new meshes, and the attributes, indices and morph targets that changed in old ones.
+
+use bytemuck::Pod;
+use serde_json::{Value, json};
+
+use super::draft::Draft;
+use super::plain::{Column, Primitives, store_indices};
+use super::{morphs, weights};
+use crate::formats::Reading;
+use crate::formats::changes::{ChangeSet, RigChanges};
+use crate::formats::gltf::json;
+use crate::model::{Primitive, Scene, Surface, Topology, sorted_set};
+
+pub fn is_changed(changes: &ChangeSet) -> bool {
+    !changes.rig.surfaces.is_empty() || changes.weights.iter().any(|change| change.rows.is_none())
+}
+
+pub fn rename(root: &mut Value, changes: &RigChanges) {
+    for (&at, mesh) in &changes.meshes {
+        json::set_name(json::entry_mut(root, "meshes", at), &mesh.name);
+    }
+}
+
+pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> Reading<()> {
+    for (&at, mesh) in changes.rig.meshes.range(stored.rig.meshes.len()..) {
+        let declared = json::entry_mut(&mut draft.json, "meshes", at);
+        if !mesh.morph_names.is_empty() {
+            declared["extras"] = json!({"targetNames": mesh.morph_names});
+        }
+    }
+    let reshaped = changes
+        .weights
+        .iter()
+        .filter(|change| change.rows.is_none())
+        .map(|change| change.surface);
+    for at in sorted_set(
+        changes
+            .rig
+            .surfaces
+            .keys()
+            .copied()
+            .chain(reshaped)
+            .collect(),
+    ) {
+        let before = stored.rig.surfaces.get(at).map(|surface| &**surface);
+        let Some(surface) = changes.rig.surfaces.get(&at).or(before) else {
+            continue;
+        };
+        let primitives = match before {
+            Some(before) => Primitives::of(draft.source, before)?,
+            None => add_primitives(draft, surface),
+        };
+        let mesh = changes
+            .rig
+            .meshes
+            .get(&surface.mesh)
+            .or(stored.rig.meshes.get(surface.mesh));
+        write_surface(
+            draft,
+            &primitives,
+            before,
+            surface,
+            mesh.map_or(0, |mesh| mesh.morph_names.len()),
+        )?;
+
+        let change = changes.weights.iter().find(|change| change.surface == at);
+        let loses_flaw = before
+            .is_some_and(|before| before.weight_flaw != surface.weight_flaw && !before.was_draco);
+        if loses_flaw || change.is_some_and(|change| change.rows.is_none()) {
+            weights::write_whole(
+                draft,
+                &primitives,
+                change.map_or_else(|| &stored.weights[at], |change| &change.edited),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn add_primitives(draft: &mut Draft, surface: &Surface) -> Primitives {
+    let mesh = &mut draft.json["meshes"][surface.mesh];
+    let places = surface
+        .primitives
+        .iter()
+        .map(|primitive| primitive.file_index);
+    // The primitives of a later surface may lie between these.
+    while places
+        .clone()
+        .any(|place| place >= json::list(&mesh["primitives"]).len())
+    {
+        json::push(mesh, "primitives", json!({"attributes": {}}));
+    }
+    Primitives::new(surface.mesh, places)
+}
+
+/// `before` is `None` for a new surface.
+fn write_surface(
+    draft: &mut Draft,
+    primitives: &Primitives,
+    before: Option<&Surface>,
+    surface: &Surface,
+    morph_count: usize,
+) -> Reading<()> {
+    let blank = Surface::default();
+    let old = before.unwrap_or(&blank);
+    // The mesh cannot change, and the last three only describe how the file stores the weights.
+    let Surface {
+        positions,
+        normals,
+        tangents,
+        uvs,
+        colours,
+        morphs: own_morphs,
+        primitives: own_primitives,
+        mesh: _,
+        was_draco: _,
+        has_unread_sets: _,
+        weight_flaw: _,
+    } = surface;
+    write_attribute(draft, primitives, "POSITION", &old.positions, positions)?;
+    write_attribute(draft, primitives, "NORMAL", &old.normals, normals)?;
+    write_attribute(draft, primitives, "TANGENT", &old.tangents, tangents)?;
+    write_attribute(draft, primitives, "TEXCOORD_0", &old.uvs[0], &uvs[0])?;
+    write_attribute(draft, primitives, "TEXCOORD_1", &old.uvs[1], &uvs[1])?;
+    write_attribute(draft, primitives, "COLOR_0", &old.colours, colours)?;
+    let is_same_morph =
+        old.morphs.starts == own_morphs.starts && is_same(&old.morphs.deltas, &own_morphs.deltas);
+    if morph_count > 0 && (before.is_none() || !is_same_morph) {
+        morphs::write(draft, primitives, before, surface, morph_count)?;
+    }
+    for (at, primitive) in own_primitives.iter().enumerate() {
+        write_primitive(draft, surface, old.primitives.get(at), primitive)?;
+    }
+    Ok(())
+}
+
+fn is_same<T: Pod>(own: &[T], other: &[T]) -> bool {
+    bytemuck::cast_slice::<T, u8>(own) == bytemuck::cast_slice::<T, u8>(other)
+}
+
+fn write_attribute<T: Pod>(
+    draft: &mut Draft,
+    primitives: &Primitives,
+    name: &str,
+    old: &[T],
+    new: &[T],
+) -> Reading<()> {
+    if is_same(old, new) {
+        return Ok(());
+    }
+    if new.is_empty() {
+        primitives.remove_attribute(draft, name);
+        return Ok(());
+    }
+    primitives.set_attribute(draft, name, &Column::of_floats(new), None)
+}
+
+fn write_primitive(
+    draft: &mut Draft,
+    surface: &Surface,
+    before: Option<&Primitive>,
+    primitive: &Primitive,
+) -> Reading<()> {
+    let Primitive {
+        file_index,
+        topology,
+        indices,
+        material,
+    } = primitive;
+    let mut declared = draft.json["meshes"][surface.mesh]["primitives"][file_index].clone();
+    if before.is_none_or(|before| before.topology != *topology || before.indices[..] != indices[..])
+    {
+        if let Some(old) = json::index(&declared["indices"]) {
+            draft.release_accessor(old, 1);
+        }
+        let accessor = store_indices(draft, indices, surface.vertex_count())?;
+        declared["indices"] = draft.add_accessor(accessor, 1).into();
+        let mode = match topology {
+            Topology::Points => Some(gltf::json::mesh::POINTS),
+            Topology::Lines => Some(gltf::json::mesh::LINES),
+            Topology::Triangles => None,
+        };
+        json::set(&mut declared, "mode", mode.map(Value::from));
+    }
+    if before.and_then(|before| before.material) != *material {
+        json::set(&mut declared, "material", material.map(Value::from));
+    }
+    draft.json["meshes"][surface.mesh]["primitives"][file_index] = declared;
+    Ok(())
+}

@@ -1,0 +1,160 @@
+//! Writes the morph targets of a surface. What has not changed keeps its bytes, and what was sparse
+//! stays sparse.
+
+use glam::Vec3;
+use serde_json::{Value, json};
+
+use super::draft::Draft;
+use super::plain::{Column, Primitives, state_bounds, without_storage};
+use crate::formats::Reading;
+use crate::formats::gltf::accessor::Component;
+use crate::formats::gltf::json;
+use crate::model::{MorphDelta, Surface};
+
+/// One attribute of a morph target.
+struct Attribute {
+    name: &'static str,
+    offset_in: fn(&MorphDelta) -> Vec3,
+}
+
+const ATTRIBUTES: [Attribute; 3] = [
+    Attribute {
+        name: "POSITION",
+        offset_in: |delta| delta.position,
+    },
+    Attribute {
+        name: "NORMAL",
+        offset_in: |delta| delta.normal,
+    },
+    Attribute {
+        name: "TANGENT",
+        offset_in: |delta| delta.tangent,
+    },
+];
+
+/// The vertices that one attribute of one target moves, in order.
+#[derive(Clone, Default, PartialEq)]
+struct Offsets {
+    vertices: Vec<u32>,
+    values: Vec<Vec3>,
+}
+
+/// `before` is `None` for a new surface.
+pub fn write(
+    draft: &mut Draft,
+    primitives: &Primitives,
+    before: Option<&Surface>,
+    surface: &Surface,
+    target_count: usize,
+) -> Reading<()> {
+    let source = draft.source;
+    let declared = json::list(&primitives.declared(source)["targets"]);
+    let kept = |target: usize| {
+        declared
+            .get(target)
+            .filter(|each| each.is_object())
+            .cloned()
+            .unwrap_or(json!({}))
+    };
+    let mut targets: Vec<Value> = (0..target_count).map(kept).collect();
+    for attribute in &ATTRIBUTES {
+        let old = before.map(|before| by_target(before, attribute, target_count));
+        for (at, offsets) in by_target(surface, attribute, target_count)
+            .into_iter()
+            .enumerate()
+        {
+            let is_position = attribute.name == "POSITION";
+            let target = &mut targets[at];
+            if old.as_ref().is_some_and(|old| old[at] == offsets)
+                && (!is_position || target != &json!({}))
+            {
+                continue;
+            }
+            let old_accessor = source.referred("accessors", &target[attribute.name]);
+            if let Some(released) = json::index(&target[attribute.name]) {
+                draft.release_accessor(released, primitives.count());
+            }
+            if offsets.vertices.is_empty() && !is_position {
+                json::remove(target, attribute.name);
+                continue;
+            }
+            let mut accessor = old_accessor.map_or(json!({}), without_storage);
+            if is_position {
+                state_bounds(&mut accessor);
+            }
+            let may_be_sparse = old_accessor.is_none_or(|old| old["bufferView"].is_null());
+            let accessor = offsets.store(draft, accessor, surface.vertex_count(), may_be_sparse)?;
+            target[attribute.name] = draft.add_accessor(accessor, primitives.count()).into();
+        }
+    }
+    primitives.for_each(draft, |primitive| {
+        primitive["targets"] = targets.clone().into()
+    });
+    Ok(())
+}
+
+fn by_target(surface: &Surface, attribute: &Attribute, target_count: usize) -> Vec<Offsets> {
+    let mut targets = vec![Offsets::default(); target_count];
+    for vertex in 0..surface.vertex_count() {
+        for delta in surface.morphs.of(vertex) {
+            let offset = (attribute.offset_in)(delta);
+            if let Some(offsets) = targets.get_mut(delta.target as usize)
+                && offset != Vec3::ZERO
+            {
+                offsets.vertices.push(vertex as u32);
+                offsets.values.push(offset);
+            }
+        }
+    }
+    targets
+}
+
+impl Offsets {
+    /// Completes `accessor`, which has no storage yet. It is sparse if it may be, and that is
+    /// smaller.
+    fn store(
+        mut self,
+        draft: &mut Draft,
+        mut accessor: Value,
+        vertex_count: usize,
+        may_be_sparse: bool,
+    ) -> Reading<Value> {
+        let mut all = vec![Vec3::ZERO; vertex_count];
+        for (&vertex, &value) in self.vertices.iter().zip(&self.values) {
+            all[vertex as usize] = value;
+        }
+        let column = Column::of_floats(&all);
+        // glTF wants at least one sparse element.
+        if self.vertices.is_empty() {
+            self = Self {
+                vertices: vec![0],
+                values: vec![Vec3::ZERO],
+            };
+        }
+        let index_type = if vertex_count <= usize::from(u16::MAX) {
+            Component::U16
+        } else {
+            Component::U32
+        };
+        let indices: Vec<u8> = self
+            .vertices
+            .iter()
+            .flat_map(|vertex| vertex.to_le_bytes().into_iter().take(index_type.size()))
+            .collect();
+        let values: &[u8] = bytemuck::cast_slice(&self.values);
+        if !may_be_sparse || indices.len() + values.len() >= size_of_val(&all[..]) {
+            return column.store_as_attribute(draft, accessor, None);
+        }
+        json::remove(&mut accessor, "normalized");
+        accessor["componentType"] = (Component::F32 as u32).into();
+        accessor["count"] = vertex_count.into();
+        accessor["type"] = "VEC3".into();
+        accessor["sparse"] = json!({
+            "count": self.vertices.len(),
+            "indices": {"bufferView": draft.add_view(&indices, None, None, None)?, "componentType": index_type as u32},
+            "values": {"bufferView": draft.add_view(values, None, None, None)?},
+        });
+        Column::restate_bounds(&mut accessor, || &column);
+        Ok(accessor)
+    }
+}

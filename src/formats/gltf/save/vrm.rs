@@ -1,0 +1,120 @@
+//! Keeps what a VRM says of a node or a mesh true, once an edit has scaled the one or moved or
+//! copied the other.
+
+use glam::Vec3;
+use serde_json::Value;
+
+use crate::formats::gltf::json;
+use crate::formats::gltf::node_references::MESH_HOLDERS;
+
+/// Vectors that are in the space of one node. Radii are not among them: three-vrm takes those as
+/// metres of the world, whatever the node's scale.
+struct LocalVectors {
+    /// Leads to the objects that have them.
+    holder: &'static str,
+    /// A JSON pointer from such an object to the node's index.
+    node: &'static str,
+    /// Paths from it to the vectors.
+    offsets: &'static [&'static str],
+    normals: &'static [&'static str],
+}
+
+const LOCAL_VECTORS: [LocalVectors; 4] = [
+    LocalVectors {
+        holder: "extensions/VRM/secondaryAnimation/colliderGroups/*",
+        node: "/node",
+        offsets: &["colliders/*/offset"],
+        normals: &[],
+    },
+    LocalVectors {
+        holder: "extensions/VRM/firstPerson",
+        node: "/firstPersonBone",
+        offsets: &["firstPersonBoneOffset"],
+        normals: &[],
+    },
+    LocalVectors {
+        holder: "extensions/VRMC_springBone/colliders/*",
+        node: "/node",
+        offsets: &[
+            "shape/*/offset",
+            "shape/*/tail",
+            "extensions/*/shape/*/offset",
+            "extensions/*/shape/*/tail",
+        ],
+        normals: &["extensions/*/shape/plane/normal"],
+    },
+    LocalVectors {
+        holder: "extensions/VRMC_vrm",
+        node: "/humanoid/humanBones/head/node",
+        offsets: &["lookAt/offsetFromHeadBone"],
+        normals: &[],
+    },
+];
+
+/// The lists in which VRM 0 names a mesh by its index.
+const VRM_0_MESH_LISTS: [&str; 2] = [
+    "extensions/VRM/blendShapeMaster/blendShapeGroups/*/binds",
+    "extensions/VRM/firstPerson/meshAnnotations",
+];
+
+/// `scale` is what was baked out of the node.
+pub fn scale_offsets(root: &mut Value, node: usize, scale: Vec3) {
+    for vectors in &LOCAL_VECTORS {
+        json::for_each_at(root, vectors.holder, &mut |holder| {
+            if holder.pointer(vectors.node).and_then(json::index) != Some(node) {
+                return;
+            }
+            for path in vectors.offsets {
+                json::for_each_at(holder, path, &mut |offset| multiply(offset, scale));
+            }
+            for path in vectors.normals {
+                json::for_each_at(holder, path, &mut |normal| multiply(normal, scale.signum()));
+            }
+        });
+    }
+}
+
+/// VRM 0 writes a vector as an object, and VRM 1 as a list.
+fn multiply(vector: &mut Value, factors: Vec3) {
+    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+        let component = if vector.is_array() {
+            vector.get_mut(axis)
+        } else {
+            vector.get_mut(name)
+        };
+        if let Some(component) = component
+            && let Some(length) = json::number(component)
+        {
+            *component = (length * factors[axis]).into();
+        }
+    }
+}
+
+/// The expressions and the first-person rule of a mesh follow it to another node.
+pub fn follow_moved_mesh(root: &mut Value, old_node: usize, new_node: usize) {
+    for path in MESH_HOLDERS {
+        json::renumber(
+            root,
+            path,
+            |node| if node == old_node { new_node } else { node },
+        );
+    }
+}
+
+/// The copy of a mesh takes part in the same expressions, under the same first-person rule.
+pub fn follow_copied_mesh(root: &mut Value, original: usize, copy: usize) {
+    for path in VRM_0_MESH_LISTS {
+        json::for_each_at(root, path, &mut |list| {
+            let Some(entries) = list.as_array_mut() else {
+                return;
+            };
+            let of_original = entries
+                .iter()
+                .filter(|entry| json::index(&entry["mesh"]) == Some(original));
+            for mut entry in Vec::from_iter(of_original.cloned()) {
+                entry["mesh"] = copy.into();
+                entries.push(entry);
+            }
+        });
+    }
+}

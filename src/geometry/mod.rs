@@ -1,0 +1,9 @@
+//! Boxes, neighbours and packed lists, which know nothing of a character.
+
+mod bounds;
+mod jagged_array;
+mod nearby;
+
+pub use bounds::Bounds;
+pub use jagged_array::JaggedArray;
+pub use nearby::close_pairs;

@@ -1,0 +1,273 @@
+//! The arithmetic that puts one vertex where it is, step by step.
+
+use glam::{Mat4, Vec3};
+
+use crate::animation::Playhead;
+use crate::animation::Span;
+use crate::animation::apply;
+use crate::animation::{Deformer, Method, Pose, PoseSource};
+use crate::model::{
+    Interpolation, JointSlot, Local, NodeId, Property, Rig, Row, Scene, Transform, VertexId,
+};
+
+/// What one influence contributes.
+#[derive(Clone, Debug)]
+pub struct Term {
+    /// `None` on a rigid mesh, whose one term is its own node.
+    pub slot: Option<JointSlot>,
+    pub node: NodeId,
+    pub weight: f32,
+    pub joint_from_mesh: Mat4,
+    pub world_from_joint: Mat4,
+    pub world_from_mesh: Mat4,
+    /// Where this joint alone would put the vertex.
+    pub point: Vec3,
+    pub share: Vec3,
+}
+
+#[derive(Clone, Debug)]
+pub struct BlendBreakdown {
+    pub vertex: VertexId,
+    pub stored_position: Vec3,
+    pub morph_offset: Vec3,
+    pub terms: Vec<Term>,
+    /// Slots that move nothing, and why.
+    pub ignored: Vec<String>,
+    pub total: f32,
+    /// The share that the total leaves short of 1 and the point that it pulls to, where that is not
+    /// the origin.
+    pub pull: Option<(f32, Vec3)>,
+    pub lbs: Vec3,
+    pub dqs: Vec3,
+    pub stored_normal: Option<Vec3>,
+    pub method: Method,
+    /// Skinned by `method`.
+    pub normal: Option<Vec3>,
+}
+
+impl BlendBreakdown {
+    /// With the weights of `row`, which need not be those that the vertex has.
+    pub fn new(scene: &Scene, pose: &Pose, vertex: VertexId, row: &Row, method: Method) -> Self {
+        let (rig, part, index) = (&scene.rig, vertex.part(), vertex.index());
+        let deformer = |method| Deformer::new(scene, pose, part, method);
+        let stored_position = rig.surface_of(part).positions[index];
+        let morph_offset = deformer(method).morph(index).position;
+        let term = |slot, node, weight, joint_from_mesh| {
+            let world_from_joint = pose.world(node);
+            let world_from_mesh = world_from_joint * joint_from_mesh;
+            let point = apply(&world_from_mesh, stored_position + morph_offset);
+            Term {
+                slot,
+                node,
+                weight,
+                joint_from_mesh,
+                world_from_joint,
+                world_from_mesh,
+                point,
+                share: point * weight,
+            }
+        };
+        let (mut terms, mut ignored) = (Vec::new(), Vec::new());
+        match rig.skin_of(part) {
+            None => terms.push(term(None, rig.parts[part].node, 1.0, Mat4::IDENTITY)),
+            Some(skin) => {
+                for each in row.used() {
+                    match skin.node(each.joint) {
+                        Some(node) if each.weight.is_finite() => {
+                            terms.push(term(
+                                Some(each.joint),
+                                node,
+                                each.weight,
+                                skin.joint_from_mesh[each.joint.index()],
+                            ));
+                        }
+                        Some(_) if pose.engine.is_real => ignored.push(format!(
+                            "its weights come to NaN in {}, which does not draw it",
+                            pose.engine.title()
+                        )),
+                        Some(node) => ignored.push(format!(
+                            "{} has weight {}, so it moves nothing",
+                            rig.nodes.label(node),
+                            each.weight
+                        )),
+                        None => ignored.push(format!(
+                            "bone {} is not among the skin's {} bones, so its weight of {} \
+                             moves nothing",
+                            each.joint.0,
+                            skin.joints.len(),
+                            each.weight
+                        )),
+                    }
+                }
+            }
+        }
+        let slots = || row.slots().iter().copied();
+        let total = terms.iter().fold(0.0, |total, term| total + term.weight);
+        let anchor = pose.anchor(rig, part);
+        Self {
+            vertex,
+            stored_position,
+            morph_offset,
+            total,
+            pull: (anchor != Vec3::ZERO && (total - 1.0).abs() > 1e-5)
+                .then_some((1.0 - total, anchor)),
+            terms,
+            ignored,
+            lbs: deformer(Method::Lbs).position_with(index, slots()),
+            dqs: deformer(Method::Dqs).position_with(index, slots()),
+            stored_normal: rig.surface_of(part).normals.get(index).copied(),
+            method,
+            normal: deformer(method).normal_with(index, slots()),
+        }
+    }
+
+    pub fn result(&self) -> Vec3 {
+        if self.method == Method::Lbs {
+            self.lbs
+        } else {
+            self.dqs
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Key {
+    pub index: usize,
+    pub time_secs: f32,
+    pub value: Vec<f32>,
+}
+
+/// The two keys and the factor that gave one property its value.
+#[derive(Clone, Debug)]
+pub struct KeyBlend {
+    pub property: Property,
+    pub interpolation: Interpolation,
+    pub keys: [Key; 2],
+    pub factor: f32,
+    /// The first key's out-tangent and the second's in-tangent.
+    pub tangents: Option<[Vec<f32>; 2]>,
+    pub value: Vec<f32>,
+}
+
+/// One node on the way from the world to a joint.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub node: NodeId,
+    pub local: Local,
+    /// The properties that the clip drives; the others come from the base pose.
+    pub played: Vec<KeyBlend>,
+    /// What was posed by hand on top.
+    pub offset: Option<Transform>,
+    /// "its roll constraint, from Forearm", where one sets its rotation.
+    pub constraint: Option<String>,
+}
+
+/// The links whose product is the joint's world matrix, root first.
+pub fn chain(rig: &Rig, pose: &Pose, joint: NodeId) -> Vec<Link> {
+    let played = |node| {
+        let PoseSource::Clip { clip, time_secs } = pose.spec.base else {
+            return Vec::new();
+        };
+        let channels = [Property::Translation, Property::Rotation, Property::Scale]
+            .map(|each| rig.clips[clip].channel(node, each));
+        let blend = |channel: &crate::model::Channel| {
+            let span = Span::at(channel, time_secs);
+            let key = |index: usize| Key {
+                index,
+                time_secs: channel.times_secs[index],
+                value: channel.value(index).to_vec(),
+            };
+            let tangents = channel
+                .tangents(span.before)
+                .zip(channel.tangents(span.after));
+            KeyBlend {
+                property: channel.property,
+                interpolation: channel.interpolation,
+                keys: [key(span.before), key(span.after)],
+                factor: span.factor,
+                tangents: tangents
+                    .map(|((_, leaving), (arriving, _))| [leaving.to_vec(), arriving.to_vec()]),
+                value: Playhead::new(channel, time_secs, rig.clips[clip].end_secs, &pose.engine)
+                    .values(),
+            }
+        };
+        channels
+            .into_iter()
+            .flatten()
+            .filter(|each| pose.engine.plays_extensions || !each.by_pointer)
+            .map(blend)
+            .collect()
+    };
+    let link = |node: NodeId| Link {
+        node,
+        local: pose.locals[node.index()],
+        played: played(node),
+        offset: pose.spec.offsets.get(&node).copied(),
+        constraint: rig
+            .constraints
+            .iter()
+            .find(|each| each.node == node && pose.spec.base != PoseSource::Bind)
+            .map(|each| {
+                format!(
+                    "its {} constraint, from {}",
+                    each.kind.name(),
+                    rig.nodes.label(each.source)
+                )
+            }),
+    };
+    let mut links: Vec<Link> = rig.nodes.lineage(joint).map(link).collect();
+    links.reverse();
+    links
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Clip;
+    use crate::model::fixtures::{assert_near, channel, row, tube_vertex, tube_with};
+
+    #[test]
+    fn the_shares_add_up_and_the_chain_multiplies_out() {
+        let slide = channel(
+            Property::Translation,
+            Interpolation::Linear,
+            &[0.0, 2.0],
+            &[0.0, 1.0, 0.0, 8.0, 1.0, 0.0],
+        );
+        let scene = tube_with(3, |rig| {
+            rig.clips.push(Clip::new(0, String::new(), vec![slide]))
+        });
+        let pose = Pose::new(
+            &scene.rig,
+            PoseSource::Clip {
+                clip: 0,
+                time_secs: 0.5,
+            },
+        );
+        let working = BlendBreakdown::new(
+            &scene,
+            &pose,
+            tube_vertex(4, 0),
+            &row(&[(0, 0.75), (2, 0.25), (9, 0.5)]),
+            Method::Lbs,
+        );
+        assert_near(working.terms[1].point, [2.25, 1.0, 0.0]);
+        assert_near(
+            working.terms[0].share + working.terms[1].share,
+            [0.75, 1.0, 0.0],
+        );
+        assert_near(working.lbs, [0.75, 1.0, 0.0]);
+        assert_eq!((working.total, working.ignored.len()), (1.0, 1));
+
+        let links = chain(&scene.rig, &pose, NodeId(2));
+        let product: Mat4 = links
+            .iter()
+            .map(|link| link.local.parent_from_node())
+            .product();
+        assert_eq!(product, working.terms[1].world_from_joint);
+        assert_eq!(
+            (links[1].played[0].factor, &links[1].played[0].value[..]),
+            (0.25, &[2.0, 1.0, 0.0][..])
+        );
+    }
+}

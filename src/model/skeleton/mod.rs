@@ -1,0 +1,7 @@
+//! The nodes, the skins over them, and what else in the file depends on them.
+
+pub mod constraint;
+pub mod hierarchy;
+pub mod humanoid;
+pub mod pins;
+pub mod skin;

@@ -1,0 +1,27 @@
+use crate::ops::SolveError;
+use crate::ops::skeleton::SkeletonError;
+
+/// Each reads on from "Rigscope".
+#[derive(Debug, thiserror::Error)]
+pub enum BindError {
+    #[error(
+        "cannot bind, because the file has no skeleton. It needs a skin that lists the bones, \
+         even one that no mesh uses"
+    )]
+    NoSkeleton,
+    #[error("cannot bind to no bone at all. Choose one or more")]
+    NoBoneChosen,
+    #[error("cannot bind {0}, because its bones have no size, or no place that is a number")]
+    NoBoneFrames(String),
+    #[error(
+        "finds no skinned surface under {0}. Both must stand in the same place. Otherwise, bind \
+         it from the bones"
+    )]
+    NoBody(String),
+    #[error("finds no mesh in {0}")]
+    NoMesh(String),
+    #[error(transparent)]
+    Skeleton(#[from] SkeletonError),
+    #[error(transparent)]
+    Solve(#[from] SolveError),
+}

@@ -1,0 +1,224 @@
+//! Gives a mesh its weights from nothing: from the bones, from the body under it, or all on one
+//! bone.
+
+mod attach;
+mod error;
+mod eyes;
+mod family;
+mod from_body;
+mod from_bones;
+mod garment;
+mod helpers;
+mod limbs;
+mod posed_character;
+mod rigid_pieces;
+mod solid;
+#[cfg(test)]
+mod tests;
+mod unbound;
+mod weigh;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub use error::BindError;
+pub use garment::Garment;
+pub use helpers::has_helper_name;
+pub use unbound::{Unbound, unbound_meshes};
+
+use super::Rules;
+use super::changed::Changed;
+use super::skeleton::require_whole_skins;
+use crate::model::{NodeId, Rig, Scene, VertexId, sorted_set};
+use crate::progress::Progress;
+
+/// What nearly every engine reads.
+pub const USUAL_INFLUENCES: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binding {
+    /// Meshes of another file, which are added and bound too.
+    pub garment: Option<Garment>,
+    pub scope: BindScope,
+    pub source: WeightSource,
+    /// `None` for all but the helpers. With one, the mesh follows it alone.
+    pub bones: Option<BTreeSet<NodeId>>,
+    pub influences: usize,
+    /// A mesh without a skin was modelled round the bind pose, and not round the rest pose that it
+    /// is shown in.
+    pub fits_bind_pose: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum BindScope {
+    /// Whatever lies on a skeleton and follows nothing, for want of a skin or of any weight.
+    Unbound,
+    /// The nodes that hold them.
+    Meshes(Vec<NodeId>),
+    /// Sorted. Their new weights blend into those round them.
+    Vertices(Arc<[VertexId]>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum WeightSource {
+    /// From a skinned body where one lies under the mesh, and else from the bones
+    #[default]
+    Auto,
+    /// From the skinned surface under the mesh, as for clothes and hair
+    Body,
+    /// From the bones inside the mesh
+    Bones,
+}
+
+impl Binding {
+    pub fn of(scope: BindScope) -> Self {
+        Self {
+            garment: None,
+            scope,
+            source: WeightSource::Auto,
+            bones: None,
+            influences: USUAL_INFLUENCES,
+            fits_bind_pose: false,
+        }
+    }
+
+    pub fn label(&self, rig: &Rig) -> String {
+        match (&self.garment, &self.scope) {
+            (Some(garment), _) => format!("Add Mesh from {}", garment.name),
+            (None, BindScope::Meshes(nodes)) if nodes.len() == 1 => {
+                format!("Bind {}", rig.mesh_label(nodes[0]))
+            }
+            (None, BindScope::Vertices(_)) if self.source == WeightSource::Body => {
+                "Follow What Is Beneath".to_owned()
+            }
+            (None, BindScope::Vertices(_)) => "Bind Selection".to_owned(),
+            (None, _) => "Bind Meshes".to_owned(),
+        }
+    }
+
+    pub fn run(
+        &self,
+        scene: &Scene,
+        locked: &BTreeSet<NodeId>,
+        progress: &Progress,
+    ) -> Result<Changed, BindError> {
+        if scene.rig.skins.iter().all(|skin| skin.joints.is_empty()) {
+            return Err(BindError::NoSkeleton);
+        }
+        require_whole_skins(&scene.rig)?;
+        if self.bones.as_ref().is_some_and(BTreeSet::is_empty) {
+            return Err(BindError::NoBoneChosen);
+        }
+        let mut changed = match &self.garment {
+            Some(garment) => garment.added_to(scene)?,
+            None => Changed {
+                scene: scene.clone(),
+                lines: Vec::new(),
+            },
+        };
+        let added = changed
+            .scene
+            .rig
+            .vertices()
+            .filter(|vertex| vertex.part() >= scene.rig.parts.len());
+        let mut vertices = sorted_set(
+            self.vertices(&changed.scene)
+                .into_iter()
+                .chain(added)
+                .collect(),
+        );
+        if vertices.is_empty() {
+            let why = match self.scope {
+                BindScope::Unbound => "Every mesh on the skeleton follows it already.",
+                _ => "There is nothing to bind.",
+            };
+            return Ok(Changed::nothing(scene, why));
+        }
+        attach::attach(&mut changed, &mut vertices, self)?;
+        let rules = Rules {
+            normalize: true,
+            cap: Some(self.influences),
+            locked: locked.clone(),
+        };
+        weigh::weigh(&mut changed, &vertices, self, &rules, progress)?;
+        Ok(changed)
+    }
+
+    fn vertices(&self, scene: &Scene) -> Vec<VertexId> {
+        let rig = &scene.rig;
+        let parts = match &self.scope {
+            BindScope::Vertices(vertices) => {
+                let exists = |vertex: &&VertexId| {
+                    vertex.part() < rig.parts.len()
+                        && vertex.index() < rig.surface_of(vertex.part()).vertex_count()
+                };
+                return rig
+                    .weld()
+                    .with_copies(&Vec::from_iter(vertices.iter().filter(exists).copied()));
+            }
+            BindScope::Unbound => {
+                let without_skin = unbound_meshes(scene)
+                    .into_iter()
+                    .flat_map(|mesh| mesh.parts);
+                let is_weightless = |&part: &usize| {
+                    rig.vertices_of(part)
+                        .all(|vertex| scene.tidy_row(vertex).is_empty())
+                };
+                without_skin
+                    .chain(rig.skinned_parts().filter(is_weightless))
+                    .collect()
+            }
+            BindScope::Meshes(nodes) => Vec::from_iter(
+                (0..rig.parts.len()).filter(|&part| nodes.contains(&rig.parts[part].node)),
+            ),
+        };
+        parts
+            .into_iter()
+            .flat_map(|part| rig.vertices_of(part))
+            .collect()
+    }
+}
+
+/// Sorted, each once: the nodes that hold these sorted vertices.
+fn holders(rig: &Rig, vertices: &[VertexId]) -> Vec<NodeId> {
+    sorted_set(
+        vertices
+            .chunk_by(|a, b| a.part() == b.part())
+            .map(|same| rig.parts[same[0].part()].node)
+            .collect(),
+    )
+}
+
+/// The bones that move any vertex whose weights differ between the scenes.
+pub fn bones_given_weight(before: &Scene, after: &Scene) -> BTreeSet<NodeId> {
+    let mut bones = BTreeSet::new();
+    for part in after.rig.skinned_parts() {
+        let Some(skin) = after.rig.skin_of(part) else {
+            continue;
+        };
+        let (old, new) = (
+            before.weights.get(after.rig.parts[part].surface),
+            after.influences(part),
+        );
+        let rows = match old.filter(|old| old.has_shape_of(new)) {
+            Some(old) => new.rows_unlike(old),
+            None => Vec::from_iter(0..new.vertex_count() as u32),
+        };
+        let mut is_used = vec![false; skin.joints.len()];
+        for each in rows
+            .into_iter()
+            .flat_map(|row| new.slots(row as usize))
+            .filter(|each| each.takes_effect(skin.joints.len()))
+        {
+            is_used[each.joint.index()] = true;
+        }
+        bones.extend(
+            skin.joints
+                .iter()
+                .zip(is_used)
+                .filter(|&(_, is_used)| is_used)
+                .map(|(&bone, _)| bone),
+        );
+    }
+    bones
+}

@@ -1,0 +1,170 @@
+//! What is inside a character, whether or not its surface is closed.
+//!
+//! A voxel is solid if the surface encloses it in two of the three slices through it. That forgives
+//! holes and overlaps.
+
+use glam::{IVec3, Vec3};
+use rayon::prelude::*;
+
+use super::posed_character::PosedCharacter;
+
+/// Along the longest side.
+const VOXELS: f32 = 128.0;
+/// Triangles are sampled at this spacing, in voxels, or more coarsely where that would pass the
+/// budget.
+const SPACING: f32 = 0.7;
+const SAMPLE_BUDGET: f32 = 1e8;
+const MOST_STEPS: usize = 24;
+
+pub struct Solid {
+    origin: Vec3,
+    pub voxel_metres: f32,
+    counts: IVec3,
+    is_solid: Vec<bool>,
+}
+
+impl Solid {
+    pub fn new(character: &PosedCharacter) -> Self {
+        let extent = if character.bounds.is_empty() {
+            Vec3::ZERO
+        } else {
+            character.bounds.max - character.bounds.min
+        };
+        let voxel_metres = Some(extent.max_element() / VOXELS)
+            .filter(|metres| metres.is_normal())
+            .unwrap_or(1.0);
+        // An empty layer all round lets the outside reach everywhere.
+        let counts = (extent / voxel_metres).min(Vec3::splat(VOXELS)).as_ivec3() + 4;
+        let is_solid = vec![false; counts.element_product() as usize];
+        let mut solid = Self {
+            origin: character.bounds.min - 1.5 * voxel_metres,
+            voxel_metres,
+            counts,
+            is_solid,
+        };
+        solid.draw_surface(character);
+        solid.fill();
+        solid
+    }
+
+    fn index(&self, voxel: IVec3) -> Option<usize> {
+        let is_within = voxel.cmpge(IVec3::ZERO).all() && voxel.cmplt(self.counts).all();
+        is_within.then(|| (voxel.x + self.counts.x * (voxel.y + self.counts.y * voxel.z)) as usize)
+    }
+
+    fn voxel(&self, point: Vec3) -> IVec3 {
+        ((point - self.origin) / self.voxel_metres)
+            .floor()
+            .clamp(Vec3::splat(-VOXELS), Vec3::splat(2.0 * VOXELS))
+            .as_ivec3()
+    }
+
+    fn draw_surface(&mut self, character: &PosedCharacter) {
+        let triangles = || {
+            character
+                .parts
+                .iter()
+                .flat_map(|&part| character.triangles(part))
+                .filter(|corners| corners.iter().all(|corner| corner.is_finite()))
+        };
+        let finest = SPACING * self.voxel_metres;
+        let samples: f32 = triangles()
+            .map(|[a, b, c]| (a.distance(b) / finest) * (a.distance(c).max(b.distance(c)) / finest))
+            .sum();
+        let spacing = finest * (samples / SAMPLE_BUDGET).sqrt().max(1.0);
+        let along = |from: Vec3, to: Vec3| {
+            let steps = (from.distance(to) / spacing).min(4.0 * VOXELS) as usize + 1;
+            (0..=steps).map(move |step| from.lerp(to, step as f32 / steps as f32))
+        };
+        for [a, b, c] in triangles() {
+            for point in along(a, b).flat_map(|start| along(start, c)) {
+                if let Some(index) = self.index(self.voxel(point)) {
+                    self.is_solid[index] = true;
+                }
+            }
+        }
+    }
+
+    fn fill(&mut self) {
+        let slices: Vec<(usize, i32)> = (0..3)
+            .flat_map(|axis| (0..self.counts[axis]).map(move |level| (axis, level)))
+            .collect();
+        let enclosed: Vec<Vec<usize>> = slices
+            .into_par_iter()
+            .map(|(axis, level)| self.enclosed_in_slice(axis, level))
+            .collect();
+        let mut votes = vec![0u8; self.is_solid.len()];
+        for index in enclosed.into_iter().flatten() {
+            votes[index] += 1;
+        }
+        for (is_solid, votes) in self.is_solid.iter_mut().zip(votes) {
+            *is_solid |= votes >= 2;
+        }
+    }
+
+    /// The empty voxels that cannot be reached from the slice's corner.
+    fn enclosed_in_slice(&self, axis: usize, level: i32) -> Vec<usize> {
+        let strides =
+            [1, self.counts.x, self.counts.x * self.counts.y].map(|stride| stride as usize);
+        let (across, up) = ((axis + 1) % 3, (axis + 2) % 3);
+        let (width, height) = (self.counts[across] as usize, self.counts[up] as usize);
+        let index = |cell: usize| {
+            level as usize * strides[axis]
+                + cell % width * strides[across]
+                + cell / width * strides[up]
+        };
+        let mut is_unreached: Vec<bool> = (0..width * height)
+            .map(|cell| !self.is_solid[index(cell)])
+            .collect();
+        let mut open = vec![0usize];
+        while let Some(cell) = open.pop() {
+            // A step off one side comes in at the other, which is outside too.
+            let neighbours = [
+                cell + 1,
+                cell + width,
+                cell.wrapping_sub(1),
+                cell.wrapping_sub(width),
+            ];
+            open.extend(
+                neighbours
+                    .into_iter()
+                    .filter(|&next| is_unreached.get_mut(next).is_some_and(std::mem::take)),
+            );
+        }
+        (0..width * height)
+            .filter(|&cell| is_unreached[cell])
+            .map(index)
+            .collect()
+    }
+
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.index(self.voxel(point))
+            .is_some_and(|index| self.is_solid[index])
+    }
+
+    /// Whether it lies within a voxel of the solid.
+    pub fn touches(&self, point: Vec3) -> bool {
+        let around =
+            (0..27).map(|at| self.voxel(point) + IVec3::new(at % 3, at / 3 % 3, at / 9) - 1);
+        around
+            .filter_map(|voxel| self.index(voxel))
+            .any(|index| self.is_solid[index])
+    }
+
+    /// How much of a straight way lies outside.
+    pub fn share_outside(&self, from: Vec3, to: Vec3) -> f32 {
+        let steps = ((from.distance(to) / self.voxel_metres) as usize).clamp(1, MOST_STEPS);
+        let outside = (0..steps)
+            .filter(|&step| !self.contains(from.lerp(to, (step as f32 + 0.5) / steps as f32)));
+        outside.count() as f32 / steps as f32
+    }
+
+    /// How far it is from a point to the outside, in this direction.
+    pub fn depth(&self, from: Vec3, direction: Vec3) -> f32 {
+        let distances = (1..4 * VOXELS as usize).map(|step| step as f32 * 0.5 * self.voxel_metres);
+        distances
+            .take_while(|&distance| self.contains(from + direction * distance))
+            .last()
+            .unwrap_or(0.0)
+    }
+}

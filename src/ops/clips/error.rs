@@ -1,0 +1,41 @@
+//! Why an edit of clips cannot be made. Each holds names as the user knows them.
+
+use crate::ops::rename::RenameError;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum ClipError {
+    #[error("cannot edit clips: the file has none")]
+    NoClips,
+    #[error(
+        "cannot trim {clip} to {from_secs:.3} to {to_secs:.3} s: it runs from {start_secs:.3} \
+         to {end_secs:.3} s"
+    )]
+    TrimOutside {
+        clip: String,
+        from_secs: f32,
+        to_secs: f32,
+        start_secs: f32,
+        end_secs: f32,
+    },
+    #[error("cannot trim {0}: nothing would be left between those two times")]
+    EmptyTrim(String),
+    #[error("cannot change the speed of {0} by so much: its keys would run together, or never end")]
+    Speed(String),
+    #[error("cannot give {0} clips one name. Choose one of them")]
+    OneName(usize),
+    #[error("cannot delete every key of {0}. Delete the clip instead")]
+    LastKeys(String),
+    #[error("cannot give {0} keys: it is sheared, and no key can hold shear")]
+    Sheared(String),
+    #[error("cannot add clips from {0}: it has none")]
+    NothingToBorrow(String),
+    #[error(
+        "cannot add clips from {0}: none of the bones that they move pairs with a bone of this \
+         character"
+    )]
+    NoBoneInCommon(String),
+    #[error(transparent)]
+    Rename(#[from] RenameError),
+    #[error("it was cancelled")]
+    Cancelled,
+}

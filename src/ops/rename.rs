@@ -1,0 +1,158 @@
+//! Gives bones, meshes and clips other names.
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{ClipId, NodeId, Rig, Scene};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Named {
+    Bone(NodeId),
+    /// The node that holds it, whose name is the one that tools show.
+    Mesh(NodeId),
+    Clip(ClipId),
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum RenameError {
+    #[error("cannot rename {0}: the new name is empty")]
+    Empty(String),
+    #[error("cannot rename {old} to {new}: another {kind} has that name")]
+    Taken {
+        old: String,
+        new: String,
+        kind: &'static str,
+    },
+}
+
+impl Named {
+    pub fn label(self, rig: &Rig) -> String {
+        match self {
+            Self::Bone(node) => rig.nodes.label(node).to_owned(),
+            Self::Mesh(node) => rig.mesh_label(node).to_owned(),
+            Self::Clip(id) => rig
+                .clip_place(id)
+                .map(|at| rig.clips[at].label())
+                .unwrap_or_default(),
+        }
+    }
+
+    /// As the file has it, which may be empty.
+    pub fn name(self, rig: &Rig) -> &str {
+        match self {
+            Self::Bone(node) | Self::Mesh(node) => &rig.nodes[node].name,
+            Self::Clip(id) => rig.clip_place(id).map_or("", |at| &rig.clips[at].name),
+        }
+    }
+}
+
+/// All at once, so that two can swap their names. Engines find nodes and clips by name, so no two
+/// may end up alike.
+pub fn rename(scene: &Scene, new_names: &[(Named, String)]) -> Result<Scene, RenameError> {
+    let before = &scene.rig;
+    let changes: Vec<(Named, &str)> = new_names
+        .iter()
+        .map(|(named, name)| (*named, name.trim()))
+        .filter(|(named, name)| named.name(before) != *name || name.is_empty())
+        .collect();
+    if let Some((named, _)) = changes.iter().find(|(_, name)| name.is_empty()) {
+        return Err(RenameError::Empty(named.label(before)));
+    }
+    let renamed = scene.with_rig(|rig| {
+        rig.edit_nodes(|nodes| {
+            for &(named, name) in &changes {
+                if let Named::Bone(node) | Named::Mesh(node) = named {
+                    name.clone_into(&mut nodes[node.index()].name);
+                }
+            }
+        });
+        for &(named, name) in &changes {
+            match named {
+                Named::Bone(_) => {}
+                Named::Mesh(node) => rename_own_mesh(rig, node, name),
+                Named::Clip(id) => {
+                    if let Some(at) = rig.clip_place(id) {
+                        name.clone_into(&mut rig.clips[at].name);
+                    }
+                }
+            }
+        }
+    });
+    refuse_collisions(before, &renamed.rig, &changes)?;
+    Ok(renamed)
+}
+
+/// A mesh that other nodes hold too keeps its name.
+fn rename_own_mesh(rig: &mut Rig, node: NodeId, name: &str) {
+    let Some(mesh) = rig.nodes[node].mesh else {
+        return;
+    };
+    if rig
+        .nodes
+        .iter()
+        .filter(|(_, other)| other.mesh == Some(mesh))
+        .count()
+        == 1
+    {
+        name.clone_into(&mut rig.meshes[mesh].name);
+    }
+}
+
+fn refuse_collisions(
+    before: &Rig,
+    after: &Rig,
+    changes: &[(Named, &str)],
+) -> Result<(), RenameError> {
+    let mut node_uses = FxHashMap::<&str, usize>::default();
+    for (_, node) in after.nodes.iter().filter(|(_, node)| !node.is_removed) {
+        *node_uses.entry(&node.name).or_default() += 1;
+    }
+    for &(named, name) in changes {
+        let (uses, kind) = match named {
+            Named::Clip(_) => (
+                after.clips.iter().filter(|clip| clip.name == name).count(),
+                "clip",
+            ),
+            Named::Bone(_) | Named::Mesh(_) => (
+                node_uses.get(name).copied().unwrap_or(0),
+                "bone, mesh or node",
+            ),
+        };
+        if uses > 1 {
+            return Err(RenameError::Taken {
+                old: named.label(before),
+                new: name.to_owned(),
+                kind,
+            });
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixtures::tube;
+
+    #[test]
+    fn names_can_be_swapped_but_not_shared_or_emptied() {
+        let scene = tube(2);
+        let to = |bone, name: &str| (Named::Bone(NodeId(bone)), name.to_owned());
+        let swapped = rename(&scene, &[to(0, "bone1"), to(1, " bone0 ")]).unwrap();
+        assert_eq!(
+            [0, 1].map(|bone| swapped.rig.nodes.label(NodeId(bone))),
+            ["bone1", "bone0"]
+        );
+        assert!(
+            swapped.rig.surfaces.is_same(&scene.rig.surfaces)
+                && swapped.rig.binding == scene.rig.binding
+        );
+        assert!(matches!(
+            rename(&scene, &[to(0, "tube")]),
+            Err(RenameError::Taken { .. })
+        ));
+        assert_eq!(
+            rename(&scene, &[to(0, "  ")]).err(),
+            Some(RenameError::Empty("bone0".to_owned()))
+        );
+    }
+}

@@ -1,0 +1,159 @@
+//! Takes bones away: those that move nothing, or named ones into their parents.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::delete::{delete_nodes, is_tail_marker};
+use super::slots::{BoneRemap, require_whole_skins, take_out, weighted_bones, weighted_slots};
+use super::{SkeletonError, count_bones};
+use crate::model::{NodeId, Rig, Scene};
+use crate::ops::changed::Changed;
+
+/// As a share of the size: how far the keys that are baked for a removed bone's children may stray.
+const PRECISION: f32 = 7e-5;
+
+/// The bones that have no weight, and from which nothing hangs that has a use.
+pub fn unused_bones(scene: &Scene, keep: &BTreeSet<NodeId>) -> Vec<NodeId> {
+    let rig = &scene.rig;
+    let mut is_needed = weighted_bones(scene);
+    for (id, node) in rig.nodes.iter() {
+        let is_socket =
+            !rig.is_bone(id) && rig.nodes.children(id).is_empty() && !is_tail_marker(rig, id);
+        is_needed[id.index()] |= is_socket
+            || node.mesh.is_some()
+            || keep.contains(&id)
+            || rig.pins.by_node.contains_key(&id);
+    }
+    // A skeleton that no vertex follows is there for its clips, or for a mesh that is yet to be
+    // bound.
+    for (skin, _) in rig
+        .skins
+        .iter()
+        .zip(weighted_slots(scene))
+        .filter(|(_, slots)| !slots.contains(&true))
+    {
+        for joint in &skin.joints {
+            is_needed[joint.index()] = true;
+        }
+    }
+    loop {
+        for &node in rig.nodes.parents_first().iter().rev() {
+            if let Some(parent) = rig.nodes[node].parent {
+                is_needed[parent.index()] |= is_needed[node.index()];
+            }
+        }
+        if !share_among_instances(rig, &mut is_needed) {
+            return rig
+                .bones()
+                .filter(|bone| !is_needed[bone.index()] && !rig.skins.is_empty())
+                .collect();
+        }
+    }
+}
+
+/// Skins that read the same weights must keep the same slots. Returns whether that made another
+/// bone needed.
+fn share_among_instances(rig: &Rig, is_needed: &mut [bool]) -> bool {
+    let mut first_skins = FxHashMap::default();
+    let mut has_grown = false;
+    for (surface, skin) in rig
+        .parts
+        .iter()
+        .filter_map(|part| Some((part.surface, part.skin?)))
+    {
+        let first = *first_skins.entry(surface).or_insert(skin);
+        for (one, other) in rig.skins[first].joints.iter().zip(&rig.skins[skin].joints) {
+            if is_needed[one.index()] != is_needed[other.index()] {
+                is_needed[one.index()] = true;
+                is_needed[other.index()] = true;
+                has_grown = true;
+            }
+        }
+    }
+    has_grown
+}
+
+pub(super) fn drop_unused(
+    scene: &Scene,
+    keep: &BTreeSet<NodeId>,
+) -> Result<Changed, SkeletonError> {
+    require_whole_skins(&scene.rig)?;
+    let unused = unused_bones(scene, keep);
+    if unused.is_empty() {
+        return Ok(Changed::nothing(scene, "Every bone is in use."));
+    }
+    let left = count_bones(scene.rig.bones().count() - unused.len());
+    let line = format!("Dropped {}. That leaves {left}.", scene.rig.listed(&unused));
+    Ok(take_away(
+        scene,
+        &unused.iter().map(|&bone| (bone, None)).collect(),
+        PRECISION,
+    )?
+    .headed(line))
+}
+
+pub(super) fn remove(
+    scene: &Scene,
+    bones: &[NodeId],
+    locked: &BTreeSet<NodeId>,
+) -> Result<Changed, SkeletonError> {
+    let rig = &scene.rig;
+    require_whole_skins(rig)?;
+    // An earlier edit of the same command may have taken one.
+    let bones = &Vec::from_iter(bones.iter().copied().filter(|&bone| rig.is_bone(bone)));
+    let has_weight = weighted_bones(scene);
+    let mut remap = BoneRemap::new();
+    let mut lines = Vec::new();
+    for &bone in bones {
+        let name = rig.nodes.label(bone);
+        let above =
+            || std::iter::successors(rig.parent_bone(bone), |&above| rig.parent_bone(above));
+        let new_owner = above().find(|above| !bones.contains(above));
+        let is_other_root =
+            |other: NodeId| rig.parent_bone(other).is_none() && !bones.contains(&other);
+        let taker = new_owner.filter(|_| has_weight[bone.index()]);
+        if let Some(held) = [Some(bone), taker]
+            .into_iter()
+            .flatten()
+            .find(|each| locked.contains(each))
+        {
+            return Err(SkeletonError::Locked {
+                bone: name.to_owned(),
+                locked: rig.nodes.label(held).to_owned(),
+            });
+        }
+        match new_owner {
+            None if above().next().is_none() && !rig.bones().any(is_other_root) => {
+                return Err(SkeletonError::OnlyRoot(name.to_owned()));
+            }
+            None if has_weight[bone.index()] => {
+                return Err(SkeletonError::NoBoneAbove(name.to_owned()));
+            }
+            Some(new_owner) if has_weight[bone.index()] => lines.push(format!(
+                "Removed {name}. Its weights went to {}.",
+                rig.nodes.label(new_owner)
+            )),
+            _ => lines.push(format!("Removed {name}, which had no weight.")),
+        }
+        remap.insert(bone, new_owner);
+    }
+    let removed = take_away(scene, &remap, PRECISION)?;
+    Ok(Changed {
+        lines: [lines, removed.lines].concat(),
+        ..removed
+    })
+}
+
+pub(super) fn take_away(
+    scene: &Scene,
+    remap: &BoneRemap,
+    precision: f32,
+) -> Result<Changed, SkeletonError> {
+    let reweighted = take_out(scene, remap, |_| true)?;
+    Ok(delete_nodes(
+        &reweighted,
+        &Vec::from_iter(remap.keys().copied()),
+        precision,
+    ))
+}

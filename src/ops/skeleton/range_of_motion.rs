@@ -1,0 +1,139 @@
+//! What a bone is worth in the clips that a game plays and the file does not have.
+//!
+//! The file's own clips are baked when a bone goes. Another clip is not: its turn of that bone is
+//! lost, for all the skin below. So a neck or a thigh is worth far more than a fingertip, however
+//! little the file's clips turn it.
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use crate::animation::{BindPose, character_size};
+use crate::model::{NodeId, Rig, Scene, VertexId};
+use crate::ops::clips::{Part, roles_of};
+use crate::ops::weights::named_row;
+
+/// As a share of the size: the RMS distance in the file's clips that it takes to give up a limb,
+/// the spine or the head.
+const FULL_WORTH: f64 = 0.006;
+/// The share of that for a bone of which only the shape is known, and for the middle of a human
+/// spine.
+const UNKNOWN_RANGE: f64 = 0.5;
+/// The share for the other bones of a human: collarbones, fingers, toes and helpers, which other
+/// clips turn little.
+const NARROW_RANGE: f64 = 0.15;
+/// A bone has its whole share if a turn of one radian moves the skin as a whole (RMS) by this share
+/// of the size.
+const WIDE_SWEEP: f64 = 0.006;
+const SAMPLED_TRIANGLES: usize = 100_000;
+
+/// The skin below a bone, as sums from which its spread round any point follows.
+#[derive(Clone, Copy, Default)]
+struct Skin {
+    area: f64,
+    /// Of area times place.
+    first_moment: DVec3,
+    /// Of area times the square of the distance from the origin.
+    second_moment: f64,
+}
+
+impl Skin {
+    fn add(&mut self, other: Self) {
+        self.area += other.area;
+        self.first_moment += other.first_moment;
+        self.second_moment += other.second_moment;
+    }
+
+    fn inertia_round(&self, pivot: DVec3) -> f64 {
+        self.second_moment - 2.0 * self.first_moment.dot(pivot) + self.area * pivot.length_squared()
+    }
+}
+
+/// By node, in square metres, to be added to the mean squared distance that its loss causes in the
+/// file's clips.
+pub fn worth_in_other_clips(scene: &Scene, bind: &BindPose) -> Vec<f64> {
+    let rig = &scene.rig;
+    let mut below = own_skin(scene, bind);
+    let whole_area: f64 = below.iter().map(|skin| skin.area).sum();
+    for &node in rig.nodes.parents_first().iter().rev() {
+        if let Some(parent) = rig.nodes[node].parent {
+            let skin = below[node.index()];
+            below[parent.index()].add(skin);
+        }
+    }
+    let size = f64::from(character_size(rig, bind));
+    let parts = human_parts(rig);
+    let worth = |(node, skin): (usize, &Skin)| {
+        let pivot = bind.world_from_node[node].w_axis.truncate().as_dvec3();
+        let sweep = (skin.inertia_round(pivot) / whole_area).sqrt() / size;
+        let by_shape = if sweep > 0.0 {
+            (sweep / WIDE_SWEEP).powi(2).min(1.0)
+        } else {
+            0.0
+        };
+        let importance = match parts.as_ref().map(|parts| parts.get(&NodeId(node as u32))) {
+            None => UNKNOWN_RANGE * by_shape,
+            Some(Some(Part::Hips | Part::Spine | Part::UpperChest | Part::Neck | Part::Head)) => {
+                1.0
+            }
+            Some(Some(
+                Part::UpperArm
+                | Part::LowerArm
+                | Part::Hand
+                | Part::UpperLeg
+                | Part::LowerLeg
+                | Part::Foot,
+            )) => 1.0,
+            Some(Some(Part::Chest)) => UNKNOWN_RANGE,
+            Some(_) => NARROW_RANGE * by_shape,
+        };
+        (FULL_WORTH * size * importance).powi(2)
+    };
+    below.iter().enumerate().map(worth).collect()
+}
+
+/// `None` unless the names, or a VRM's map, show a human body.
+fn human_parts(rig: &Rig) -> Option<FxHashMap<NodeId, Part>> {
+    let roles = roles_of(rig, &Vec::from_iter(rig.bones()));
+    let count = |part: Part| roles.keys().filter(|role| role.part == part).count();
+    let is_human =
+        count(Part::Head) == 1 && count(Part::UpperArm) == 2 && count(Part::UpperLeg) == 2;
+    is_human.then(|| {
+        roles
+            .iter()
+            .map(|(role, &bone)| (bone, role.part))
+            .collect()
+    })
+}
+
+/// By node. It goes by area, because fingers and faces have many vertices for their size.
+fn own_skin(scene: &Scene, bind: &BindPose) -> Vec<Skin> {
+    let rig = &scene.rig;
+    let triangles = || {
+        rig.skinned_parts().flat_map(|part| {
+            rig.surface_of(part)
+                .triangles()
+                .map(move |corners| corners.map(|corner| VertexId::new(part, corner as usize)))
+        })
+    };
+    let mut skins = vec![Skin::default(); rig.nodes.len()];
+    for corners in triangles().step_by(triangles().count() / SAMPLED_TRIANGLES + 1) {
+        let places = corners.map(|vertex| bind.place(rig, vertex).as_dvec3());
+        let triangle_area = (places[1] - places[0])
+            .cross(places[2] - places[0])
+            .length();
+        if !triangle_area.is_finite() {
+            continue;
+        }
+        for (vertex, place) in corners.into_iter().zip(places) {
+            for (bone, weight) in named_row(scene, vertex) {
+                let area = triangle_area * f64::from(weight);
+                skins[bone.index()].add(Skin {
+                    area,
+                    first_moment: area * place,
+                    second_moment: area * place.length_squared(),
+                });
+            }
+        }
+    }
+    skins
+}

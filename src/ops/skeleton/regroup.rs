@@ -1,0 +1,162 @@
+//! Changes what hangs from what, while everything stays where it is.
+
+use rustc_hash::FxHashSet;
+
+use crate::animation::BindPose;
+use crate::model::{Channel, Local, Node, NodeId, Rig, SkeletonRoot, Transform};
+
+/// The roots that a skin's joints hang under, each once.
+pub fn tops_of(rig: &Rig, skin: usize) -> Vec<NodeId> {
+    let mut visited = FxHashSet::default();
+    let mut tops = Vec::new();
+    for &joint in &rig.skins[skin].joints {
+        let unvisited = rig
+            .nodes
+            .lineage(joint)
+            .take_while(|&node| visited.insert(node));
+        tops.extend(
+            unvisited
+                .last()
+                .filter(|&node| rig.nodes[node].parent.is_none()),
+        );
+    }
+    tops
+}
+
+/// Hangs the separate trees of a skin's joints under one new node.
+pub fn give_common_root(rig: &mut Rig, skin: usize) {
+    let tops = tops_of(rig, skin);
+    if tops.len() < 2 {
+        return;
+    }
+    let is_shown = tops.iter().any(|&top| rig.nodes[top].in_default_scene);
+    let root = Node {
+        in_default_scene: is_shown,
+        ..Node::named(unused_name(rig, "Armature"))
+    };
+    rig.edit_nodes(|nodes| {
+        let id = NodeId(nodes.len() as u32);
+        nodes.push(root);
+        for top in tops {
+            nodes[top.index()].parent = Some(id);
+        }
+    });
+    if is_shown {
+        add_to_scene(rig, skin);
+    }
+}
+
+/// Gives a root bone a new parent bone without weight, in every skin that has it.
+pub fn add_root_above(rig: &mut Rig, bone: NodeId) {
+    let root = NodeId(rig.nodes.len() as u32);
+    let Node {
+        parent,
+        in_default_scene,
+        ..
+    } = rig.nodes[bone];
+    let node = Node {
+        parent,
+        in_default_scene,
+        ..Node::named(unused_name(rig, "Root"))
+    };
+    rig.edit_nodes(|nodes| {
+        nodes.push(node);
+        nodes[bone.index()].parent = Some(root);
+    });
+    let bind = BindPose::new(rig);
+    for (at, skin) in rig
+        .skins
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, skin)| skin.joints.contains(&bone))
+    {
+        skin.add_joint(root, bind.joint_from_mesh(root, at));
+        if skin.skeleton_root == SkeletonRoot::Node(bone) {
+            skin.skeleton_root = SkeletonRoot::Node(root);
+        }
+    }
+}
+
+/// Puts the whole trees of a skin's joints in the default scene.
+pub fn add_to_scene(rig: &mut Rig, skin: usize) {
+    let mut is_added = vec![false; rig.nodes.len()];
+    for top in tops_of(rig, skin) {
+        is_added[top.index()] = true;
+    }
+    for &node in rig.nodes.parents_first() {
+        is_added[node.index()] |= rig.nodes[node]
+            .parent
+            .is_some_and(|parent| is_added[parent.index()]);
+    }
+    rig.edit_nodes(|nodes| {
+        for (node, is_added) in nodes.iter_mut().zip(is_added) {
+            node.in_default_scene |= is_added;
+        }
+    });
+}
+
+/// The node's children move to a new node beside it, which takes over its transform and the
+/// channels on that.
+pub fn clear_transform(rig: &mut Rig, node: NodeId) {
+    let old = rig.nodes[node].clone();
+    let children = rig.nodes.children(node).to_vec();
+    let holder = (!children.is_empty()).then_some(NodeId(rig.nodes.len() as u32));
+    let name = unused_name(rig, &format!("{} children", rig.nodes.label(node)));
+    rig.edit_nodes(|nodes| {
+        nodes[node.index()] = Node {
+            rest: Local::Parts(Transform::IDENTITY),
+            raw_rotation: None,
+            has_idle_matrix: false,
+            ..old.clone()
+        };
+        if holder.is_some() {
+            let Node {
+                parent,
+                rest,
+                raw_rotation,
+                in_default_scene,
+                ..
+            } = old;
+            nodes.push(Node {
+                parent,
+                rest,
+                raw_rotation,
+                in_default_scene,
+                ..Node::named(name)
+            });
+        }
+        for child in children {
+            nodes[child.index()].parent = holder;
+        }
+    });
+    let moves_it = |channel: &Channel| channel.node == node && channel.property.is_transform();
+    if let Some(holder) = holder.filter(|_| {
+        rig.clips
+            .iter()
+            .flat_map(|clip| &clip.channels)
+            .any(moves_it)
+    }) {
+        for channel in rig
+            .clips
+            .iter_mut()
+            .flat_map(|clip| &mut clip.channels)
+            .filter(|channel| moves_it(channel))
+        {
+            channel.node = holder;
+        }
+    }
+}
+
+pub fn unused_name(rig: &Rig, wanted: &str) -> String {
+    let taken: FxHashSet<&str> = rig
+        .nodes
+        .iter()
+        .map(|(_, node)| node.name.as_str())
+        .collect();
+    let numbered = (2..).map(|number| format!("{wanted} {number}"));
+    [wanted.to_owned()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| !taken.contains(name.as_str()))
+        .unwrap_or_default()
+}

@@ -1,0 +1,259 @@
+//! Limits influences by choosing, for each vertex, the joints and weights that best reproduce its
+//! motion.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::errors::{Choice, MOST_VERTICES, WorstCase};
+use super::pose_samples::{mixed, scramble};
+use super::products::Products;
+use super::vertex::{Cohesion, Fit};
+use crate::model::{Point, Row, Scene, VertexId, Weld, sorted_set};
+use crate::ops::weights::{Rules, top_limit};
+use crate::progress::Progress;
+
+/// How much error a vertex accepts, relative to its own least, to resemble its neighbours.
+const COHESION: f64 = 4.0;
+const COHESION_ROUNDS: usize = 6;
+
+/// `None` if cancelled.
+pub fn fit_limit(
+    scene: &Scene,
+    rules: &Rules,
+    vertices: &[VertexId],
+    count: usize,
+    progress: &Progress,
+) -> Option<Scene> {
+    let rules = rules.normalizing().capped(count);
+    let count = rules.cap.unwrap_or(count);
+    let top = top_limit(scene, &rules, vertices, count);
+    let over: Vec<VertexId> = vertices
+        .par_iter()
+        .copied()
+        .filter(|&vertex| scene.tidy_row(vertex).slots().len() > count)
+        .collect();
+    let Leaders { leaders, leader_of } = Leaders::among(scene, &over);
+    let fit = Fit {
+        scene,
+        rules: &rules,
+        count,
+        products: Products::new(scene, &leaders, progress)?,
+    };
+
+    let best_alone = |&vertex: &VertexId| match progress.is_wanted() {
+        Some(()) => fit
+            .best(vertex, None)
+            .unwrap_or_else(|| (top.tidy_row(vertex), 0.0)),
+        None => Default::default(),
+    };
+    let (mut rows, least_errors): (Vec<Row>, Vec<f64>) = leaders.par_iter().map(best_alone).unzip();
+    agree_with_neighbours(&fit, &leaders, &least_errors, &mut rows, progress)?;
+
+    // Of very many, those that the report measures and those that fit worst.
+    let measured = (0..over.len())
+        .step_by(over.len() / MOST_VERTICES + 1)
+        .map(|at| (over[at], leader_of[at]));
+    let worst_fits = greatest(&least_errors, MOST_VERTICES)
+        .into_iter()
+        .map(|at| (leaders[at], at));
+    let suspects = sorted_set(measured.chain(worst_fits).collect());
+    let choice = |&(vertex, leader): &(VertexId, usize)| {
+        let fitted = rules.settle(scene, vertex, rows[leader].clone(), None);
+        Choice {
+            vertex,
+            fitted: fitted.unwrap_or_else(|| top.row(vertex)),
+            top: top.row(vertex),
+        }
+    };
+    let choices: Vec<Choice> = suspects.iter().map(choice).collect();
+    for (at, row) in WorstCase::new(scene, &top, &over).corrections(&choices) {
+        rows[suspects[at].1] = row;
+    }
+    progress.is_wanted()?;
+    Some(top.with_rows(&over, |at, vertex| {
+        rules.settle(scene, vertex, rows[leader_of[at]].clone(), None)
+    }))
+}
+
+/// The places of the `count` greatest values.
+fn greatest(values: &[f64], count: usize) -> Vec<usize> {
+    let mut places: Vec<usize> = (0..values.len()).collect();
+    if count < values.len() {
+        places.select_nth_unstable_by(count, |&a, &b| {
+            values[b].total_cmp(&values[a]).then(a.cmp(&b))
+        });
+        places.truncate(count);
+    }
+    places
+}
+
+/// One fit serves the seam copies of a vertex that have its weights, and the vertex in every
+/// instance of its mesh.
+struct Leaders {
+    /// The vertices that are fitted, in order.
+    leaders: Vec<VertexId>,
+    /// For each vertex, the place of its leader.
+    leader_of: Vec<usize>,
+}
+
+impl Leaders {
+    fn among(scene: &Scene, vertices: &[VertexId]) -> Self {
+        let (rig, weld) = (&scene.rig, scene.rig.weld());
+        let mut first_instances = vec![None; rig.surfaces.len()];
+        let mut on_seams = FxHashMap::default();
+        let (mut leaders, mut leader_of) = (Vec::new(), Vec::with_capacity(vertices.len()));
+        for &vertex in vertices {
+            let first =
+                *first_instances[rig.parts[vertex.part()].surface].get_or_insert(vertex.part());
+            let in_first = || {
+                vertices
+                    .binary_search(&VertexId::new(first, vertex.index()))
+                    .ok()
+            };
+            let leader = if let Some(at) = (first != vertex.part()).then(in_first).flatten() {
+                leader_of[at]
+            } else if let Some(point) = weld
+                .point(vertex)
+                .filter(|&point| weld.copies(point).len() > 1)
+            {
+                let row = Vec::from_iter(
+                    scene
+                        .row(vertex)
+                        .used()
+                        .map(|each| (each.joint, each.weight.to_bits())),
+                );
+                *on_seams.entry((point, row)).or_insert(leaders.len())
+            } else {
+                leaders.len()
+            };
+            if leader == leaders.len() {
+                leaders.push(vertex);
+            }
+            leader_of.push(leader);
+        }
+        Self { leaders, leader_of }
+    }
+}
+
+/// Removes speckle: fits again the vertices beside one that has other joints. `None` if cancelled.
+fn agree_with_neighbours(
+    fit: &Fit,
+    leaders: &[VertexId],
+    least_errors: &[f64],
+    rows: &mut [Row],
+    progress: &Progress,
+) -> Option<()> {
+    let weld = fit.scene.rig.weld();
+    let fitted_at = fits_by_point(weld, leaders);
+    let mean_of = |rows: &[Row], points: &[Point]| {
+        let (mut mean, share) = (Row::default(), 1.0 / points.len() as f32);
+        let mut add = |row: &Row| {
+            row.used()
+                .for_each(|each| mean.add(each.joint, each.weight * share))
+        };
+        for &point in points {
+            match fitted_at[point.index()] {
+                Some(at) => add(&rows[at as usize]),
+                None => add(&fit.scene.tidy_row(weld.vertex(point))),
+            }
+        }
+        mean
+    };
+    let mut marks: Vec<u64> = rows.par_iter().map(mark_of_joints).collect();
+    for round in 0..COHESION_ROUNDS {
+        progress.reached(round + 2, COHESION_ROUNDS + 2)?;
+        // Half at a time, or two neighbours would swap their choices for ever.
+        let has_turn = |at: usize| {
+            (scramble(at as u64 + (round as u64 / 2) * 0x9E37) > 0.0) == (round % 2 == 0)
+        };
+        let revised = |at: usize| {
+            let around = weld.neighbours(weld.point(leaders[at])?);
+            let agrees = |other: &Point| {
+                fitted_at[other.index()].is_some_and(|other| marks[other as usize] == marks[at])
+            };
+            if around.iter().all(agrees) {
+                return None;
+            }
+            let cohesion = Cohesion {
+                mean: mean_of(rows, around),
+                price: COHESION * least_errors[at],
+            };
+            Some((at, fit.best(leaders[at], Some(&cohesion))?.0))
+        };
+        let revisions: Vec<(usize, Row)> = (0..leaders.len())
+            .into_par_iter()
+            .filter(|&at| has_turn(at))
+            .filter_map(revised)
+            .collect();
+        for (at, row) in revisions {
+            (marks[at], rows[at]) = (mark_of_joints(&row), row);
+        }
+    }
+    Some(())
+}
+
+/// For each welded point, the place among the leaders of the copy that stands for it.
+fn fits_by_point(weld: &Weld, leaders: &[VertexId]) -> Vec<Option<u32>> {
+    let mut places = vec![None; weld.len()];
+    for (at, &vertex) in leaders.iter().enumerate() {
+        if let Some(point) = weld
+            .point(vertex)
+            .filter(|&point| weld.vertex(point) == vertex)
+        {
+            places[point.index()] = Some(at as u32);
+        }
+    }
+    places
+}
+
+/// Equal for rows with the same joints, in any order.
+fn mark_of_joints(row: &Row) -> u64 {
+    row.used().fold(0, |mark, each| {
+        mark.wrapping_add(mixed(each.joint.0.into()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixtures::{channel, set_row, tube_vertex, tube_with};
+    use crate::model::{Clip, Interpolation, JointSlot, NodeId, Property};
+    use crate::ops::LimitErrors;
+
+    #[test]
+    fn a_light_joint_that_moves_is_kept_over_a_heavy_one_that_does_not() {
+        let slide = channel(
+            Property::Translation,
+            Interpolation::Linear,
+            &[0.0, 1.0],
+            &[0.0, 1.0, 0.0, 9.0, 1.0, 0.0],
+        );
+        let mut scene = tube_with(3, |rig| {
+            rig.clips.push(Clip::new(
+                0,
+                String::new(),
+                vec![crate::model::Channel {
+                    node: NodeId(2),
+                    ..slide
+                }],
+            ))
+        });
+        let (vertex, rules) = (tube_vertex(5, 3), Rules::default());
+        set_row(&mut scene, vertex, &[(0, 0.5), (1, 0.4), (2, 0.1)]);
+        let fitted = fit_limit(&scene, &rules, &[vertex], 2, &Progress::default()).unwrap();
+        assert!(
+            (fitted.row(vertex).weight_of(JointSlot(2)) - 0.1).abs() < 1e-3
+                && fitted.row(vertex).slots().len() == 2
+        );
+        let [fit, top] = LimitErrors::of(
+            &scene,
+            &[vertex],
+            2,
+            [&fitted, &top_limit(&scene, &rules, &[vertex], 2)],
+        );
+        assert!(
+            fit.rms_mm < 5.0 && (top.rms_mm - 900.0 / 3f32.sqrt()).abs() < 1.0,
+            "{fit}; {top}"
+        );
+    }
+}

@@ -1,0 +1,149 @@
+//! The poses over which limiting influences is fitted and judged.
+
+use glam::{Quat, Vec3};
+use rayon::prelude::*;
+
+use crate::animation::{Pose, PoseSource, PoseSpec, clip_times, most_moments};
+use crate::model::{NodeId, Rig, Transform};
+
+const MOST_CLIP_POSES: usize = 400;
+const RANGE_POSES: u64 = 64;
+const RANGE_DEGREES: f32 = 30.0;
+/// How much generated poses count beside the clips. They keep the fit honest on motion that it has
+/// not seen.
+const RANGE_SHARE: f64 = 0.003;
+
+/// Bits that look random, and are the same on every run.
+pub(in crate::ops::weights) fn mixed(seed: u64) -> u64 {
+    [30, 27, 31]
+        .iter()
+        .fold(seed.wrapping_add(0x9E37_79B9_7F4A_7C15), |bits, shift| {
+            (bits ^ bits >> shift).wrapping_mul(0xBF58_476D_1CE4_E5B9)
+        })
+}
+
+/// The same, from -1 to 1.
+pub(in crate::ops::weights) fn scramble(seed: u64) -> f32 {
+    (mixed(seed) >> 40) as f32 / (1 << 23) as f32 - 1.0
+}
+
+/// Poses with their shares, of which only as many are held at once as the rig's size allows.
+pub struct PoseSamples<'r> {
+    rig: &'r Rig,
+    played: Vec<PoseSource>,
+    /// The seeds of the generated poses.
+    generated: Vec<u64>,
+    /// How much they count together, where the clips count as 1.
+    range_share: f64,
+}
+
+impl<'r> PoseSamples<'r> {
+    pub fn to_fit(rig: &'r Rig) -> Self {
+        let generated = (0..RANGE_POSES).map(|round| 2 * round).collect();
+        Self {
+            rig,
+            played: played(rig, |times| times),
+            generated,
+            range_share: RANGE_SHARE,
+        }
+    }
+
+    /// Halfway between the fitted times or, without clips, other generated poses.
+    pub fn held_out(rig: &'r Rig) -> Self {
+        let played = played(rig, |times| {
+            times
+                .windows(2)
+                .map(|pair| pair[0].midpoint(pair[1]))
+                .collect()
+        });
+        let rounds = if played.is_empty() { RANGE_POSES } else { 0 };
+        Self {
+            rig,
+            played,
+            generated: (0..rounds).map(|round| 2 * round + 1).collect(),
+            range_share: RANGE_SHARE,
+        }
+    }
+
+    pub fn with_range_share(self, range_share: f64) -> Self {
+        Self {
+            range_share,
+            ..self
+        }
+    }
+
+    /// Leaves out the generated poses, if the rig has clips.
+    pub fn of_clips(mut self) -> Self {
+        self.generated.retain(|_| self.rig.clips.is_empty());
+        self
+    }
+
+    pub fn played_count(&self) -> usize {
+        self.played.len()
+    }
+
+    pub fn count(&self) -> usize {
+        self.played.len() + self.generated.len()
+    }
+
+    /// In order, so that sums over them do not depend on the number of threads.
+    pub fn batches(&self) -> impl Iterator<Item = Vec<(Pose, f64)>> {
+        let size = most_moments(self.rig);
+        (0..self.count()).step_by(size).map(move |first| {
+            (first..self.count().min(first + size))
+                .into_par_iter()
+                .map(|at| self.pose(at))
+                .collect()
+        })
+    }
+
+    fn pose(&self, at: usize) -> (Pose, f64) {
+        match self.played.get(at) {
+            Some(&base) => (
+                Pose::new(self.rig, base),
+                (self.played.len() as f64).recip(),
+            ),
+            None => {
+                let spec = generated_pose(self.rig, self.generated[at - self.played.len()]);
+                (
+                    Pose::new(self.rig, spec),
+                    self.range_share / RANGE_POSES as f64,
+                )
+            }
+        }
+    }
+}
+
+/// `choose` gets the times of each clip.
+fn played(rig: &Rig, choose: impl Fn(Vec<f32>) -> Vec<f32>) -> Vec<PoseSource> {
+    let each = (MOST_CLIP_POSES / rig.clips.len().max(1)).max(2);
+    let times = rig.clips.iter().map(|clip| choose(clip_times(clip, each)));
+    times
+        .enumerate()
+        .flat_map(|(clip, times)| {
+            times
+                .into_iter()
+                .map(move |time_secs| PoseSource::Clip { clip, time_secs })
+        })
+        .collect()
+}
+
+/// Every bone turned at random.
+fn generated_pose(rig: &Rig, seed: u64) -> PoseSpec {
+    let turn = |bone: NodeId| {
+        let axis =
+            Vec3::from([0, 1, 2].map(|axis| scramble((seed << 40) + u64::from(bone.0) * 3 + axis)));
+        let rotation = Quat::from_scaled_axis(axis * RANGE_DEGREES.to_radians());
+        (
+            bone,
+            Transform {
+                rotation,
+                ..Transform::IDENTITY
+            },
+        )
+    };
+    PoseSpec {
+        offsets: rig.bones().map(turn).collect(),
+        ..PoseSpec::default()
+    }
+}

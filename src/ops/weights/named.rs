@@ -1,0 +1,65 @@
+//! Weights by bone instead of by slot, to carry them from one skin to another.
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{JointSlot, NodeId, Rig, Row, Scene, Skin, VertexId};
+
+pub type NamedRow = smallvec::SmallVec<[(NodeId, f32); 8]>;
+
+/// Scaled to total 1; empty if nothing moves the vertex.
+pub fn named_row(scene: &Scene, vertex: VertexId) -> NamedRow {
+    let Some((skin, row)) = scene.rig.skin_of(vertex.part()).zip(scene.unit_row(vertex)) else {
+        return NamedRow::new();
+    };
+    row.used()
+        .map(|each| (skin.joints[each.joint.index()], each.weight))
+        .collect()
+}
+
+/// For each skin, the slots of its bones.
+pub struct SlotMap(Vec<FxHashMap<NodeId, JointSlot>>);
+
+impl SlotMap {
+    pub fn new(rig: &Rig) -> Self {
+        Self::among(rig, |_| true)
+    }
+
+    /// As if the skins had only the wanted slots.
+    pub fn among(rig: &Rig, is_wanted: impl Fn(JointSlot) -> bool) -> Self {
+        let of_skin = |skin: &Skin| {
+            let slots = skin
+                .joints
+                .iter()
+                .enumerate()
+                .rev()
+                .map(|(slot, &node)| (node, JointSlot(slot as u16)));
+            slots.filter(|&(_, slot)| is_wanted(slot)).collect()
+        };
+        Self(rig.skins.iter().map(of_skin).collect())
+    }
+
+    pub fn has(&self, rig: &Rig, vertex: VertexId, bone: NodeId) -> bool {
+        rig.parts[vertex.part()]
+            .skin
+            .is_some_and(|skin| self.0[skin].contains_key(&bone))
+    }
+
+    /// A tidy row for `vertex`. The weight of a bone that its skin lacks goes to the nearest one
+    /// above that it has.
+    pub fn row(&self, rig: &Rig, vertex: VertexId, named: &[(NodeId, f32)]) -> Row {
+        let mut row = Row::default();
+        for (skin, &(bone, weight)) in rig.parts[vertex.part()]
+            .skin
+            .into_iter()
+            .flat_map(|skin| named.iter().map(move |each| (skin, each)))
+        {
+            rig.nodes
+                .lineage(bone)
+                .find_map(|node| self.0[skin].get(&node))
+                .into_iter()
+                .for_each(|&joint| row.add(joint, weight));
+        }
+        row.sort();
+        row
+    }
+}

@@ -1,0 +1,5 @@
+//! Spreads weights smoothly over a surface, by solving a sparse linear system.
+
+pub mod inpaint;
+pub mod membrane;
+pub mod system;
