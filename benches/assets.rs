@@ -1,6 +1,6 @@
 //! How each command grows on the shapes of real assets.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::measure::{Cost, header, rigscope, time_text};
 use crate::shapes::Shape;
@@ -17,43 +17,76 @@ const COMMANDS: [&str; 9] = [
     "report IN -o OUT",
 ];
 
+/// One shape of asset, at a smaller and a larger size.
+struct Series {
+    name: &'static str,
+    /// What the sizes count.
+    unit: &'static str,
+    make: fn(usize) -> Shape,
+    sizes: [usize; 2],
+}
+
+const SERIES: [Series; 7] = [
+    Series {
+        name: "collapsed",
+        unit: "vertices at one point",
+        make: Shape::collapsed,
+        sizes: [2000, 20_000],
+    },
+    Series {
+        name: "crowd",
+        unit: "characters",
+        make: Shape::crowd,
+        sizes: [20, 200],
+    },
+    Series {
+        name: "hair",
+        unit: "hair cards",
+        make: Shape::with_hair,
+        sizes: [500, 5000],
+    },
+    Series {
+        name: "subdivided",
+        unit: "times the triangles",
+        make: |times| Shape::subdivided(times.isqrt() as u32),
+        sizes: [9, 100],
+    },
+    Series {
+        name: "soup",
+        unit: "times the triangles, as a soup",
+        make: |times| Shape::soup(times.isqrt() as u32),
+        sizes: [1, 9],
+    },
+    Series {
+        name: "morphs",
+        unit: "morph targets",
+        make: Shape::with_morphs,
+        sizes: [30, 300],
+    },
+    Series {
+        name: "long",
+        unit: "seconds of clip",
+        make: Shape::with_long_clip,
+        sizes: [60, 600],
+    },
+];
+
+impl Series {
+    /// Writes the shape at one size, with its reordered twin beside it.
+    fn file(&self, size: usize) -> PathBuf {
+        let name = format!("{}-{size}", self.name);
+        let shape = (self.make)(size);
+        shape.clone().reordered().file(&format!("{name}-reordered"));
+        shape.file(&name)
+    }
+
+    fn title(&self) -> String {
+        format!("{} and {} {}", self.sizes[0], self.sizes[1], self.unit)
+    }
+}
+
 pub fn run() {
-    type Make = fn(usize) -> Shape;
-    let shapes: [(&str, &str, Make, [usize; 2]); 7] = [
-        (
-            "collapsed",
-            "vertices at one point",
-            Shape::collapsed,
-            [2000, 20_000],
-        ),
-        ("crowd", "characters", Shape::crowd, [20, 200]),
-        ("hair", "hair cards", Shape::with_hair, [500, 5000]),
-        (
-            "subdivided",
-            "times the triangles",
-            |times| Shape::subdivided(times.isqrt() as u32),
-            [9, 100],
-        ),
-        (
-            "soup",
-            "times the triangles, as a soup",
-            |times| Shape::soup(times.isqrt() as u32),
-            [1, 9],
-        ),
-        ("morphs", "morph targets", Shape::with_morphs, [30, 300]),
-        ("long", "seconds of clip", Shape::with_long_clip, [60, 600]),
-    ];
-    let made = shapes.map(|(name, unit, make, sizes)| {
-        let files = sizes.map(|size| {
-            let shape = make(size);
-            shape
-                .clone()
-                .reordered()
-                .file(&format!("{name}-{size}-reordered"));
-            shape.file(&format!("{name}-{size}"))
-        });
-        (format!("{} and {} {unit}", sizes[0], sizes[1]), files)
-    });
+    let made = SERIES.map(|series| (series.title(), series.sizes.map(|size| series.file(size))));
     header(&["Shape", "Command", "Smaller", "Larger", "Time"]);
     for (title, files) in made {
         for words in COMMANDS {

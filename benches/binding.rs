@@ -13,10 +13,8 @@ pub fn run() {
         "Times as fast",
     ]);
     let file = Rig::MEDIUM.file();
-    let (own, peer) = (
-        rigscope(3, BIND, &file),
-        blender_figures("bind", &file)["bind"].as_f64().unwrap(),
-    );
+    let own = rigscope(3, BIND, &file);
+    let peer = blender_figures("bind", &file)["bind"].as_f64().unwrap();
     println!(
         "| 100,000 vertices | {own} | {} | {:.1} |",
         time_text(peer),

@@ -4,6 +4,12 @@ use crate::measure::{header, rigscope, work_folder};
 use crate::rig::Rig;
 
 pub fn run() {
+    with_vertices();
+    println!();
+    with_other_sizes();
+}
+
+fn with_vertices() {
     header(&["Command", "100,000 vertices", "1,000,000", "Time", "Memory"]);
     let files = [Rig::MEDIUM, Rig::LARGE].map(|rig| rig.file());
     let commands = [
@@ -28,8 +34,9 @@ pub fn run() {
             large.peak_mib / medium.peak_mib
         );
     }
+}
 
-    println!();
+fn with_other_sizes() {
     header(&["At 100,000 vertices", "`check`", "`fix --all`"]);
     let base = Rig::MEDIUM;
     for (name, rig) in [
@@ -79,16 +86,16 @@ pub fn run() {
             rigscope(3, "fix IN -o OUT --all", &file)
         );
     }
-    let one = Rig {
+    let small_rig = Rig {
         joints: 64,
         ..Rig::SMALL
-    }
-    .file();
+    };
+    let small_file = small_rig.file();
     for count in [100, 1000] {
         let folder = tempfile::tempdir_in(work_folder()).unwrap();
-        (0..count).for_each(|at| {
-            std::fs::hard_link(&one, folder.path().join(format!("{at}.glb"))).unwrap()
-        });
+        for at in 0..count {
+            std::fs::hard_link(&small_file, folder.path().join(format!("{at}.glb"))).unwrap();
+        }
         println!(
             "| A folder of {count} files of 10,000 vertices | {} | |",
             rigscope(1, "check IN", folder.path())

@@ -1,177 +1,152 @@
 //! Each job on the large rig, beside the peer that does the same.
 
 use std::path::Path;
+use std::time::Duration;
 
-use crate::measure::{
-    blender, blender_figures, header, process, rigscope, secs, time_text, work_folder,
-};
-use crate::rig::Rig;
 use rigscope::animation::{Method, Pose, PoseSource, Posed};
 use rigscope::editor::{Editor, FileCommand, Origin};
+use rigscope::formats;
+use rigscope::model::Scene;
 use rigscope::ops::{Delta, Operation, Rules, Targets};
 use rigscope::progress::Progress;
+use rigscope::render::{Camera, Frame, Offscreen};
+
+use crate::measure::{
+    Cost, blender, blender_figures, header, in_project, median, process, rigscope, secs, time_text,
+    work_folder,
+};
+use crate::rig::Rig;
+
+const MIB: f64 = 1024.0 * 1024.0;
 
 pub fn run() {
-    let (file, out, peers) = (
-        Rig::LARGE.file(),
-        work_folder().join("peer.glb"),
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers"),
-    );
+    let file = Rig::LARGE.file();
+    let out = work_folder().join("peer.glb");
     let round_trip = blender("round-trip", &file, &out);
-    let blender = blender_figures("operators", &file);
-    let transform = process(3, &[&"node", &peers.join("renormalize.mjs"), &file, &out]);
-    let validator = process(
-        3,
-        &[
-            &"node",
-            &peers.join("../../tests/peers/validate.mjs"),
-            &file,
-        ],
-    );
+    let blender_secs = blender_figures("operators", &file);
+    let renormalize = in_project("benches/peers/renormalize.mjs");
+    let transform = process(3, &[&"node", &renormalize, &file, &out]);
+    let validate = in_project("tests/peers/validate.mjs");
+    let validator = process(3, &[&"node", &validate, &file]);
     let copy = secs(5, || {
-        std::fs::copy(&file, &out)
-            .and_then(|_| std::fs::File::open(&out)?.sync_all())
-            .unwrap()
+        std::fs::copy(&file, &out).unwrap();
+        std::fs::File::open(&out).unwrap().sync_all().unwrap();
     });
 
     println!(
         "The file has {:.0} MiB. A plain copy with fsync takes {}.\n",
-        file.metadata().unwrap().len() as f64 / 1048576.0,
+        file.metadata().unwrap().len() as f64 / MIB,
         time_text(copy)
     );
     header(&["Job", "Rigscope", "Peer", "Times as fast"]);
-    let [fix, check] =
-        ["fix IN -o OUT --only weight-sum", "check IN"].map(|words| rigscope(7, words, &file));
-    for (job, own, name, peer) in [
-        ("`fix --only weight-sum`", &fix, "Blender", round_trip),
-        ("The same", &fix, "glTF-Transform", transform),
-        ("`check`", &check, "Khronos validator", validator),
-    ] {
-        println!(
-            "| {job} | {own} | {name}: {peer} | {:.1} |",
-            peer.secs / own.secs
-        );
-    }
-    let scene = rigscope::formats::open(&file).unwrap().scene;
-    scene.rig.weld();
-    let operate = |operation: Operation| {
-        secs(9, || {
-            let edited = operation
-                .run(
-                    &scene,
-                    &Rules::default(),
-                    &Targets::everything(&scene),
-                    &Progress::default(),
-                )
-                .unwrap()
-                .scene;
-            Delta::between(&scene, &edited)
-        })
-    };
-    let in_process = [
-        (
-            "Pose and skin a frame on the CPU",
-            "frame",
-            secs(31, || {
-                Posed::new(
-                    &scene,
-                    &Pose::new(
-                        &scene.rig,
-                        PoseSource::Clip {
-                            clip: 0,
-                            time_secs: 0.7,
-                        },
-                    ),
-                    Method::Lbs,
-                )
-            }),
-        ),
-        (
-            "Normalize all, with its undo record",
-            "normalize",
-            operate(Operation::Normalize),
-        ),
-        (
-            "Smooth all, likewise",
-            "smooth",
-            operate(Operation::Smooth {
-                amount: 1.0,
-                rounds: 1,
-            }),
-        ),
-        (
-            "Limit to the largest 3, likewise",
-            "limit",
-            operate(Operation::Limit {
-                count: 3,
-                fit: false,
-            }),
-        ),
-        (
-            "Open to the first frame's data on the GPU",
-            "import",
-            first_frame(&file),
-        ),
-    ];
-    for (job, key, own) in in_process {
-        let peer = blender[key].as_f64().unwrap();
+    let fix = rigscope(7, "fix IN -o OUT --only weight-sum", &file);
+    let check = rigscope(7, "check IN", &file);
+    print_processes("`fix --only weight-sum`", &fix, "Blender", &round_trip);
+    print_processes("The same", &fix, "glTF-Transform", &transform);
+    print_processes("`check`", &check, "Khronos validator", &validator);
+    print_in_process(&file, &blender_secs);
+}
+
+fn print_processes(job: &str, own: &Cost, peer_name: &str, peer: &Cost) {
+    let ratio = peer.secs / own.secs;
+    println!("| {job} | {own} | {peer_name}: {peer} | {ratio:.1} |");
+}
+
+/// Times the jobs on a file that is already open, beside Blender's times for them.
+fn print_in_process(file: &Path, blender_secs: &serde_json::Value) {
+    let print = |job: &str, key: &str, own: f64| {
+        let peer = blender_secs[key].as_f64().unwrap();
         println!(
             "| {job} | {} | Blender: {} | {:.1} |",
             time_text(own),
             time_text(peer),
             peer / own
         );
-    }
+    };
+    let scene = formats::open(file).unwrap().scene;
+    scene.rig.weld();
+
+    let frame = secs(31, || {
+        let source = PoseSource::Clip {
+            clip: 0,
+            time_secs: 0.7,
+        };
+        Posed::new(&scene, &Pose::new(&scene.rig, source), Method::Lbs)
+    });
+    print("Pose and skin a frame on the CPU", "frame", frame);
+    let normalize = operation_secs(&scene, Operation::Normalize);
+    print(
+        "Normalize all, with its undo record",
+        "normalize",
+        normalize,
+    );
+    let smooth = operation_secs(
+        &scene,
+        Operation::Smooth {
+            amount: 1.0,
+            rounds: 1,
+        },
+    );
+    print("Smooth all, likewise", "smooth", smooth);
+    let limit = operation_secs(
+        &scene,
+        Operation::Limit {
+            count: 3,
+            fit: false,
+        },
+    );
+    print("Limit to the largest 3, likewise", "limit", limit);
+    let open = first_frame_secs(file);
+    print("Open to the first frame's data on the GPU", "import", open);
 }
 
-/// As the window opens it. The mesh is hidden, so that its buffers are filled but nothing is drawn
-/// in software.
-fn first_frame(file: &Path) -> f64 {
-    let mut offscreen = rigscope::render::Offscreen::new().unwrap();
-    let blank = rigscope::formats::empty().scene;
-    let template = rigscope::render::Frame::presenting(
-        &blank,
-        Pose::new(&blank.rig, PoseSource::Rest),
-        Method::Lbs,
-        [8, 8],
-    );
+/// Times an operation on every vertex, with the making of its undo record.
+fn operation_secs(scene: &Scene, operation: Operation) -> f64 {
+    secs(9, || {
+        let targets = Targets::everything(scene);
+        let edited = operation.run(scene, &Rules::default(), &targets, &Progress::default());
+        Delta::between(scene, &edited.unwrap().scene)
+    })
+}
+
+/// Times the opening of a file as the window does it, up to its first frame.
+fn first_frame_secs(file: &Path) -> f64 {
+    let mut offscreen = Offscreen::new().unwrap();
+    let blank = formats::empty().scene;
+    let rest = Pose::new(&blank.rig, PoseSource::Rest);
+    let template = Frame::presenting(&blank, rest, Method::Lbs, [8, 8]);
     offscreen.render(&template).unwrap();
-    let once = |_| {
+    let mut times = Vec::new();
+    for _ in 0..5 {
         let mut editor = Editor::new(None, || ());
-        let time = secs(1, || {
+        times.push(secs(1, || {
             editor.apply(FileCommand::Open(Origin::File(file.to_owned())));
             while editor.is_opening() {
-                std::thread::sleep(std::time::Duration::from_millis(1));
+                std::thread::sleep(Duration::from_millis(1));
                 editor.poll();
             }
-            let character = &editor.character;
-            let camera = rigscope::render::Camera::presenting(
-                &character.framing_points(&editor.posed()),
-                character.sides.front,
-                1.5,
-            );
-            let (scene, pose, bind, hues) = (
-                character.view.scene.clone(),
-                character.pose(),
-                character.bind.clone(),
-                character.hues.clone(),
-            );
-            offscreen
-                .render(&rigscope::render::Frame {
-                    scene,
-                    pose,
-                    bind,
-                    hues,
-                    camera,
-                    visible: [false].into(),
-                    ..template.clone()
-                })
-                .unwrap()
-        });
+            offscreen.render(&hidden_frame(&editor, &template)).unwrap()
+        }));
         while !editor.workers.running().is_empty() {
-            std::thread::sleep(std::time::Duration::from_millis(20));
+            std::thread::sleep(Duration::from_millis(20));
         }
-        time
-    };
-    crate::measure::median((0..5).map(once).collect())
+    }
+    median(times)
+}
+
+/// The character with its mesh hidden, so that its buffers are filled but nothing is drawn in
+/// software.
+fn hidden_frame(editor: &Editor, template: &Frame) -> Frame {
+    let character = &editor.character;
+    let derived = &character.derived;
+    let points = character.framing_points(&editor.posed());
+    Frame {
+        scene: derived.engine_view.scene.clone(),
+        pose: character.pose(),
+        bind: derived.bind.clone(),
+        hues: derived.hues.clone(),
+        camera: Camera::presenting(&points, derived.sides.front, 1.5),
+        visible: [false].into(),
+        ..template.clone()
+    }
 }

@@ -3,7 +3,9 @@
 
 mod assets;
 mod binding;
+mod driver;
 mod fbx;
+mod glb;
 mod gpu;
 mod growth;
 mod jobs;
@@ -31,11 +33,10 @@ fn main() {
         ("gpu", gpu::run),
         ("simplify", simplify::run),
     ];
-    for (name, run) in sections
-        .into_iter()
-        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
-    {
-        println!("\n## {name}\n");
-        run();
+    for (name, run) in sections {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("\n## {name}\n");
+            run();
+        }
     }
 }

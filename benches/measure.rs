@@ -1,7 +1,19 @@
+//! Times closures and whole processes, and prints the figures as Markdown tables.
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
+
+/// A path below the root of the repository.
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A file of the corpus of published characters, which lies beside the repository.
+pub fn in_corpus(path: &str) -> PathBuf {
+    in_project("../shared/corpus").join(path)
+}
 
 pub fn work_folder() -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench");
@@ -14,7 +26,7 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// The median of several runs.
+/// The median time of several runs. Dropping the result is not timed.
 pub fn secs<T>(runs: usize, mut job: impl FnMut() -> T) -> f64 {
     let once = |_| {
         let started = Instant::now();
@@ -31,7 +43,7 @@ pub struct Cost {
     pub peak_mib: f64,
 }
 
-/// A whole process, from its start. GNU time gives its peak memory.
+/// Times a whole process, from its start. GNU time gives its peak memory.
 pub fn process(runs: usize, words: &[&dyn AsRef<OsStr>]) -> Cost {
     let peak = work_folder().join("peak");
     let secs = secs(runs, || {
@@ -52,25 +64,21 @@ pub fn process(runs: usize, words: &[&dyn AsRef<OsStr>]) -> Cost {
             String::from_utf8_lossy(&output.stderr)
         );
     });
+    let peak_kib: f64 = std::fs::read_to_string(peak)
+        .unwrap()
+        .trim()
+        .parse()
+        .unwrap();
     Cost {
         secs,
-        peak_mib: std::fs::read_to_string(peak)
-            .unwrap()
-            .trim()
-            .parse::<f64>()
-            .unwrap()
-            / 1024.0,
+        peak_mib: peak_kib / 1024.0,
     }
 }
 
-/// `words` are split at spaces. `IN` stands for the file, `OTHER` for its reordered twin and `OUT`
-/// for a scratch file.
+/// Times a command of Rigscope. `words` are split at spaces. `IN` stands for the file, `OTHER` for
+/// its reordered twin and `OUT` for a scratch file.
 pub fn rigscope(runs: usize, words: &str, file: &Path) -> Cost {
-    program(env!("CARGO_BIN_EXE_rigscope").as_ref(), runs, words, file)
-}
-
-/// The same, with another build of Rigscope.
-pub fn program(program: &OsStr, runs: usize, words: &str, file: &Path) -> Cost {
+    let program = OsStr::new(env!("CARGO_BIN_EXE_rigscope"));
     let out = work_folder().join(match words.split(' ').next() {
         Some("render") => "out.png",
         Some("report") => "out.html",
@@ -90,12 +98,8 @@ pub fn program(program: &OsStr, runs: usize, words: &str, file: &Path) -> Cost {
         .into_iter()
         .chain(words.split(' ').map(word))
         .collect();
-    process(
-        runs,
-        &all.iter()
-            .map(|word| word as &dyn AsRef<OsStr>)
-            .collect::<Vec<_>>(),
-    )
+    let all: Vec<&dyn AsRef<OsStr>> = all.iter().map(|word| word as _).collect();
+    process(runs, &all)
 }
 
 pub fn time_text(secs: f64) -> String {
@@ -128,11 +132,11 @@ pub fn header(titles: &[&str]) {
 /// Runs a task of `peers/blender.py` once.
 pub fn blender(task: &str, source: &Path, destination: &Path) -> Cost {
     let python = std::env::var_os("BLENDER_PYTHON").expect("scripts/bench.sh sets BLENDER_PYTHON");
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers/blender.py");
+    let script = in_project("benches/peers/blender.py");
     process(1, &[&python, &script, &task, &source, &destination])
 }
 
-/// What a task that times its own steps found.
+/// Runs a task that times its own steps, and returns its figures.
 pub fn blender_figures(task: &str, source: &Path) -> serde_json::Value {
     let figures = work_folder().join("blender.json");
     blender(task, source, &figures);

@@ -4,12 +4,19 @@
 use std::path::PathBuf;
 
 use glam::{Quat, Vec3};
+use rigscope::animation::{Pose, PoseSource};
+use rigscope::model::{Influence, NodeId, PartId, Property, Row, Scene};
 use serde_json::{Value, json};
 
+use crate::glb::{FLOAT, GlbBuilder, U16, U32};
 use crate::measure::work_folder;
-use rigscope::formats::tests::Builder;
-use rigscope::geometry::Bounds;
-use rigscope::model::{Influence, Property, Row, Scene};
+
+/// The sample's body, from which every shape is made.
+const BODY: PartId = PartId(0);
+const KEYS_PER_SEC: usize = 30;
+/// A crowd stands in rows of this many, this many metres apart.
+const CROWD_ROW: usize = 20;
+const CROWD_SPACING: usize = 2;
 
 #[derive(Clone)]
 pub struct Shape {
@@ -17,7 +24,7 @@ pub struct Shape {
     positions: Vec<Vec3>,
     rows: Vec<Row>,
     triangles: Vec<[u32; 3]>,
-    /// Each with its own skeleton and clip.
+    /// The number of characters. Each has its own skeleton and clip.
     instances: usize,
     morphs: usize,
     clip_secs: usize,
@@ -31,12 +38,12 @@ impl Shape {
         )
         .unwrap()
         .scene;
-        let surface = sample.rig.surface_of(0);
+        let surface = sample.rig.surface_of(BODY);
         Self {
             positions: surface.positions.to_vec(),
             rows: sample
                 .rig
-                .vertices_of(0)
+                .vertices_of(BODY)
                 .map(|vertex| sample.tidy_row(vertex))
                 .collect(),
             triangles: surface.triangles().collect(),
@@ -89,12 +96,11 @@ impl Shape {
         let top = (0..shape.positions.len())
             .max_by(|&a, &b| shape.positions[a].y.total_cmp(&shape.positions[b].y))
             .unwrap();
-        let (crown, row) = (shape.positions[top], shape.rows[top].clone());
+        let crown = shape.positions[top];
+        let row = shape.rows[top].clone();
         for card in 0..cards {
-            let (turn, spread) = (
-                Quat::from_rotation_y(card as f32 * 2.4),
-                (card as f32 / cards as f32).sqrt(),
-            );
+            let turn = Quat::from_rotation_y(card as f32 * 2.4);
+            let spread = (card as f32 / cards as f32).sqrt();
             let first = shape.positions.len() as u32;
             for (step, side) in (0..6).flat_map(|step| [(step as f32, -0.01), (step as f32, 0.01)])
             {
@@ -145,16 +151,16 @@ impl Shape {
             let mut pieces = Vec::new();
             for (u, v) in (0..cuts).flat_map(|u| (0..cuts - u).map(move |v| (u, v))) {
                 pieces.push([at(u, v), at(u + 1, v), at(u, v + 1)]);
-                pieces.extend(
-                    (u + v + 1 < cuts).then(|| [at(u + 1, v), at(u + 1, v + 1), at(u, v + 1)]),
-                );
+                if u + v + 1 < cuts {
+                    pieces.push([at(u + 1, v), at(u + 1, v + 1), at(u, v + 1)]);
+                }
             }
             shape.triangles.extend(pieces);
         }
         shape
     }
 
-    /// No two triangles touch.
+    /// The subdivided body with each triangle shrunk, so that no two touch.
     pub fn soup(cuts: u32) -> Self {
         let whole = Self::subdivided(cuts);
         let mut shape = Self {
@@ -190,15 +196,10 @@ impl Shape {
         let last = self.positions.len() as u32 - 1;
         self.positions.reverse();
         self.rows.reverse();
-        self.triangles
-            .iter_mut()
-            .flatten()
-            .for_each(|corner| *corner = last - *corner);
+        for corner in self.triangles.iter_mut().flatten() {
+            *corner = last - *corner;
+        }
         self
-    }
-
-    pub fn vertex_count(&self) -> usize {
-        self.positions.len() * self.instances
     }
 
     fn add(&mut self, position: Vec3, mut row: Row) -> u32 {
@@ -209,75 +210,80 @@ impl Shape {
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
-        let mut built = Builder {
-            json: json!({"asset": {"version": "2.0"}, "scene": 0}),
-            bin: Vec::new(),
-        };
-        built.json["meshes"] =
-            json!([{"name": "Body", "primitives": [self.primitive(&mut built)]}]);
-        let (rig, skin) = (&self.sample.rig, self.sample.rig.skin_of(0).unwrap());
-        let binds = built.accessor(
-            &skin.joint_from_mesh,
-            json!({"componentType": 5126, "type": "MAT4"}),
-        );
-        let (bones, samplers) = self.samplers(&mut built);
-        let (mut nodes, mut skins, mut clips, mut roots) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut built = GlbBuilder::new();
+        let primitive = self.primitive(&mut built);
+        built.json["meshes"] = json!([{"name": "Body", "primitives": [primitive]}]);
+        let rig = &self.sample.rig;
+        let skin = rig.skin_of(BODY).unwrap();
+        let binds = built.accessor(&skin.joint_from_mesh, FLOAT, "MAT4");
+        let (keyed_bones, samplers) = self.samplers(&mut built);
+
+        let mut nodes = Vec::new();
+        let mut skins = Vec::new();
+        let mut clips = Vec::new();
+        let mut roots = Vec::new();
         for instance in 0..self.instances {
             let first = nodes.len();
-            let index = |bone| Some(first + skin.joints.iter().position(|&joint| joint == bone)?);
-            for &bone in &skin.joints {
-                let (node, rest) = (&rig.nodes[bone], rig.nodes[bone].rest.parts());
-                let mut entry = json!({"name": node.name, "translation": rest.translation, "rotation": rest.rotation});
-                let children: Vec<usize> = rig
-                    .nodes
-                    .children(bone)
+            let index_of = |bone: NodeId| Some(first + skin.slot(bone)?.index());
+            nodes.extend(
+                skin.joints
                     .iter()
-                    .filter_map(|&child| index(child))
-                    .collect();
-                if !children.is_empty() {
-                    entry["children"] = children.into();
-                }
-                nodes.push(entry);
-            }
-            skins.push(
-                json!({"joints": Vec::from_iter(first..nodes.len()), "inverseBindMatrices": binds}),
+                    .map(|&bone| self.bone_node(bone, index_of)),
             );
-            roots.extend([nodes.len(), nodes.len() + 1]);
-            let tops = skin
+            let joints: Vec<usize> = (first..nodes.len()).collect();
+            skins.push(json!({"joints": joints, "inverseBindMatrices": binds}));
+
+            let tops: Vec<usize> = skin
                 .joints
                 .iter()
                 .filter(|&&bone| rig.parent_bone(bone).is_none())
-                .map(|&bone| index(bone));
-            nodes.push(json!({"translation": [instance % 20 * 2, 0, instance / 20 * 2], "children": Vec::from_iter(tops)}));
+                .filter_map(|&bone| index_of(bone))
+                .collect();
+            let x = instance % CROWD_ROW * CROWD_SPACING;
+            let z = instance / CROWD_ROW * CROWD_SPACING;
+            roots.extend([nodes.len(), nodes.len() + 1]);
+            nodes.push(json!({"translation": [x, 0, z], "children": tops}));
             nodes.push(json!({"name": "Body", "mesh": 0, "skin": instance}));
-            let channel = |(sampler, &bone)| json!({"sampler": sampler, "target": {"node": index(bone), "path": "rotation"}});
-            let channels: Vec<Value> = bones.iter().enumerate().map(channel).collect();
-            clips.push(
-                json!({"name": format!("Walk {instance}"), "samplers": samplers, "channels": channels}),
-            );
+
+            let mut channels = Vec::new();
+            for (sampler, &bone) in keyed_bones.iter().enumerate() {
+                let target = json!({"node": index_of(bone), "path": "rotation"});
+                channels.push(json!({"sampler": sampler, "target": target}));
+            }
+            let name = format!("Walk {instance}");
+            clips.push(json!({"name": name, "samplers": samplers, "channels": channels}));
         }
-        for (key, list) in [
-            ("nodes", nodes),
-            ("skins", skins),
-            ("animations", clips),
-            ("scenes", vec![json!({"nodes": roots})]),
-        ] {
-            built.json[key] = list.into();
-        }
+        built.json["nodes"] = nodes.into();
+        built.json["skins"] = skins.into();
+        built.json["animations"] = clips.into();
+        built.json["scenes"] = json!([{"nodes": roots}]);
+
         let path = work_folder().join(name).with_extension("glb");
-        std::fs::write(&path, built.glb()).unwrap();
+        std::fs::write(&path, built.into_bytes()).unwrap();
         path
     }
 
-    fn primitive(&self, built: &mut Builder) -> Value {
-        let points = |built: &mut Builder, points: &[Vec3]| {
-            let Bounds { min, max } = Bounds::of(points.iter().copied());
-            built.accessor(
-                points,
-                json!({"componentType": 5126, "type": "VEC3", "min": min, "max": max}),
-            )
-        };
+    /// The node of one of the sample's bones. `index_of` gives a bone's index in the new file.
+    fn bone_node(&self, bone: NodeId, index_of: impl Fn(NodeId) -> Option<usize>) -> Value {
+        let nodes = &self.sample.rig.nodes;
+        let rest = nodes[bone].rest.parts();
+        let mut node = json!({
+            "name": nodes[bone].name,
+            "translation": rest.translation,
+            "rotation": rest.rotation,
+        });
+        let children: Vec<usize> = nodes
+            .children(bone)
+            .iter()
+            .filter_map(|&child| index_of(child))
+            .collect();
+        if !children.is_empty() {
+            node["children"] = children.into();
+        }
+        node
+    }
+
+    fn primitive(&self, built: &mut GlbBuilder) -> Value {
         let slots = |row: &Row| -> [Influence; 4] {
             std::array::from_fn(|at| row.slots().get(at).copied().unwrap_or_default())
         };
@@ -293,58 +299,57 @@ impl Shape {
             .collect();
         let mut primitive = json!({
             "attributes": {
-                "POSITION": points(built, &self.positions),
-                "JOINTS_0": built.accessor(&joints, json!({"componentType": 5123, "type": "VEC4"})),
-                "WEIGHTS_0": built.accessor(&weights, json!({"componentType": 5126, "type": "VEC4"})),
+                "POSITION": built.positions(&self.positions),
+                "JOINTS_0": built.accessor(&joints, U16, "VEC4"),
+                "WEIGHTS_0": built.accessor(&weights, FLOAT, "VEC4"),
             },
-            "indices": built.accessor(self.triangles.as_flattened(), json!({"componentType": 5125, "type": "SCALAR"})),
+            "indices": built.accessor(self.triangles.as_flattened(), U32, "SCALAR"),
         });
-        let target = |target: usize| {
-            let centre = self.positions[target * 17 % self.positions.len()];
-            let bulge = |point: &Vec3| Vec3::Z * (0.2 - point.distance(centre)).max(0.0) * 0.1;
-            json!({"POSITION": points(built, &Vec::from_iter(self.positions.iter().map(bulge)))})
-        };
         if self.morphs > 0 {
-            primitive["targets"] = (0..self.morphs).map(target).collect();
+            primitive["targets"] = (0..self.morphs)
+                .map(|target| json!({"POSITION": built.positions(&self.bulge(target))}))
+                .collect();
         }
         primitive
     }
 
-    /// The turns of the sample's first clip, over and over at 30 keys a second, with the bone of
+    /// The offsets of a morph target, which pushes a patch round one vertex forward.
+    fn bulge(&self, target: usize) -> Vec<Vec3> {
+        const RADIUS: f32 = 0.2;
+        const SLOPE: f32 = 0.1;
+        let centre = self.positions[target * 17 % self.positions.len()];
+        let offset = |point: &Vec3| Vec3::Z * (RADIUS - point.distance(centre)).max(0.0) * SLOPE;
+        self.positions.iter().map(offset).collect()
+    }
+
+    /// Repeats the turns of the sample's first clip. Returns the keyed bones, and a sampler for
     /// each.
-    fn samplers(&self, built: &mut Builder) -> (Vec<rigscope::model::NodeId>, Vec<Value>) {
-        let (rig, clip) = (&self.sample.rig, &self.sample.rig.clips[0]);
-        let times: Vec<f32> = (0..=self.clip_secs * 30)
-            .map(|key| key as f32 / 30.0)
+    fn samplers(&self, built: &mut GlbBuilder) -> (Vec<NodeId>, Vec<Value>) {
+        let rig = &self.sample.rig;
+        let clip = &rig.clips[0];
+        let times: Vec<f32> = (0..=self.clip_secs * KEYS_PER_SEC)
+            .map(|key| key as f32 / KEYS_PER_SEC as f32)
             .collect();
-        let input = built.accessor(
-            &times,
-            json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [self.clip_secs]}),
-        );
-        let pose = |time: &f32| {
-            rigscope::animation::Pose::new(
-                rig,
-                rigscope::animation::PoseSource::Clip {
-                    clip: 0,
-                    time_secs: time.fract() * clip.end_secs,
-                },
-            )
+        let input = built.times(&times, self.clip_secs);
+        let pose_at = |time: &f32| {
+            let time_secs = time.fract() * clip.end_secs;
+            Pose::new(rig, PoseSource::Clip { clip: 0, time_secs })
         };
-        let poses: Vec<_> = times.iter().map(pose).collect();
-        let bones: Vec<_> = clip
+        let poses: Vec<Pose> = times.iter().map(pose_at).collect();
+        let bones: Vec<NodeId> = clip
             .channels
             .iter()
             .filter(|channel| channel.property == Property::Rotation)
             .map(|channel| channel.node)
             .collect();
-        let sampler = |bone: &rigscope::model::NodeId| {
+        let mut samplers = Vec::new();
+        for bone in &bones {
             let keys: Vec<Quat> = poses
                 .iter()
                 .map(|pose| pose.locals[bone.index()].parts().rotation)
                 .collect();
-            json!({"input": input, "output": built.accessor(&keys, json!({"componentType": 5126, "type": "VEC4"}))})
-        };
-        let samplers = bones.iter().map(sampler).collect();
+            samplers.push(json!({"input": input, "output": built.accessor(&keys, FLOAT, "VEC4")}));
+        }
         (bones, samplers)
     }
 }

@@ -3,13 +3,14 @@
 
 use std::path::Path;
 
-use crate::measure::{header, process, work_folder};
 use rigscope::animation::{Method, Pose, PoseSource, Posed};
 use rigscope::formats;
 use rigscope::formats::Overwrite;
 use rigscope::model::{Channel, Scene};
 use rigscope::ops::clips::{ClipChange, ClipEdit};
 use rigscope::progress::Progress;
+
+use crate::measure::{header, in_corpus, in_project, process, work_folder};
 
 const CHARACTERS: [&str; 7] = [
     "cesium-man",
@@ -23,13 +24,10 @@ const CHARACTERS: [&str; 7] = [
 const TIMES_IN_A_CLIP: usize = 97;
 
 pub fn run() {
-    let project = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (peers, out) = (
-        project.join("benches/peers"),
-        work_folder().join("peer.glb"),
-    );
-    let corpus =
-        CHARACTERS.map(|name| project.join(format!("../shared/corpus/characters/{name}.glb")));
+    let gltfpack = in_project("benches/peers/node_modules/gltfpack/cli.js");
+    let resample = in_project("benches/peers/resample.mjs");
+    let out = work_folder().join("peer.glb");
+    let corpus = CHARACTERS.map(|name| in_corpus(&format!("characters/{name}.glb")));
     header(&[
         "Character",
         "Its clips",
@@ -38,26 +36,15 @@ pub fn run() {
         "`resample`",
         "Rigscope",
     ]);
-    for file in [project.join("assets/sample.glb")]
+    for file in [in_project("assets/sample.glb")]
         .into_iter()
         .chain(corpus)
         .filter(|file| file.exists())
     {
         let mut cells = vec![format!("{:.0} KiB", clips_kib(&file))];
-        process(
-            1,
-            &[
-                &"node",
-                &peers.join("node_modules/gltfpack/cli.js"),
-                &"-kn",
-                &"-i",
-                &file,
-                &"-o",
-                &out,
-            ],
-        );
+        process(1, &[&"node", &gltfpack, &"-kn", &"-i", &file, &"-o", &out]);
         cells.extend(beside_peer(&file, &out));
-        process(1, &[&"node", &peers.join("resample.mjs"), &file, &out]);
+        process(1, &[&"node", &resample, &file, &out]);
         cells.extend(beside_peer(&file, &out));
         println!(
             "| {} | {} |",
@@ -67,16 +54,11 @@ pub fn run() {
     }
 }
 
-/// The peer's result, and ours when asked for the peer's error.
+/// The cells for the peer's result, and for ours when asked for the peer's error.
 fn beside_peer(original: &Path, peers: &Path) -> [String; 2] {
     let own = work_folder().join("simplified.glb");
-    save_edited(
-        original,
-        ClipChange::Simplify {
-            metres: worst_error(original, peers),
-        },
-        &own,
-    );
+    let metres = worst_error(original, peers);
+    save_edited(original, ClipChange::Simplify { metres }, &own);
     [peers, &own].map(|file| {
         format!(
             "{:.0} KiB, {:.2} mm",
@@ -88,13 +70,11 @@ fn beside_peer(original: &Path, peers: &Path) -> [String; 2] {
 
 fn save_edited(file: &Path, change: ClipChange, out: &Path) {
     let opened = formats::open(file).unwrap();
-    let edited = ClipEdit {
+    let edit = ClipEdit {
         clips: None,
         change,
-    }
-    .run(&opened.scene, &Progress::default())
-    .unwrap()
-    .scene;
+    };
+    let edited = edit.run(&opened.scene, &Progress::default()).unwrap().scene;
     opened
         .document
         .save(&edited, out, Overwrite::Always)
@@ -108,10 +88,9 @@ fn clips_kib(file: &Path) -> f64 {
     (file.metadata().unwrap().len() - bare.metadata().unwrap().len()) as f64 / 1024.0
 }
 
-/// Of any vertex of the original, when it plays the other file's clips. gltfpack reorders the
-/// vertices and the nodes.
-fn worst_error(original: &Path, other: &Path) -> f32 {
-    let [scene, other] = [original, other].map(|file| formats::open(file).unwrap().scene);
+/// The scene with the keys of the other's clips. They are matched by name, because gltfpack
+/// reorders the nodes.
+fn with_clips_of(scene: &Scene, other: &Scene) -> Scene {
     let namesake = |channel: &Channel| {
         let (node, _) = scene
             .rig
@@ -123,7 +102,7 @@ fn worst_error(original: &Path, other: &Path) -> f32 {
             ..channel.clone()
         })
     };
-    let replayed = scene.with_rig(|rig| {
+    scene.with_rig(|rig| {
         for (at, clip) in rig.clips.iter_mut().enumerate() {
             let same = other
                 .rig
@@ -137,25 +116,25 @@ fn worst_error(original: &Path, other: &Path) -> f32 {
                 .filter_map(namesake)
                 .collect();
         }
-    });
+    })
+}
+
+/// The furthest that a vertex of the original moves when it plays the other file's clips.
+fn worst_error(original: &Path, other: &Path) -> f32 {
+    let [scene, other] = [original, other].map(|file| formats::open(file).unwrap().scene);
+    let replayed = with_clips_of(&scene, &other);
     let mut worst = 0.0f32;
     for (clip, played) in scene.rig.clips.iter().enumerate() {
         for step in 0..=TIMES_IN_A_CLIP {
-            let base = PoseSource::Clip {
-                clip,
-                time_secs: played.start_secs
-                    + played.length_secs() * step as f32 / TIMES_IN_A_CLIP as f32,
+            let time_secs =
+                played.start_secs + played.length_secs() * step as f32 / TIMES_IN_A_CLIP as f32;
+            let points_of = |scene: &Scene| {
+                let pose = Pose::new(&scene.rig, PoseSource::Clip { clip, time_secs });
+                Posed::new(scene, &pose, Method::Lbs).parts.concat()
             };
-            let posed = |scene: &Scene| {
-                Posed::new(scene, &Pose::new(&scene.rig, base), Method::Lbs)
-                    .parts
-                    .concat()
-            };
-            worst = posed(&scene)
-                .iter()
-                .zip(posed(&replayed))
-                .map(|(one, other)| one.distance(other))
-                .fold(worst, f32::max);
+            for (one, other) in points_of(&scene).iter().zip(points_of(&replayed)) {
+                worst = worst.max(one.distance(other));
+            }
         }
     }
     worst

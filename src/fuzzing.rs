@@ -3,104 +3,54 @@
 
 use std::path::Path;
 
-use crate::animation;
 use crate::animation::{Method, Pose, PoseSource, Posed};
-use crate::engines;
-use crate::formats;
+use crate::engines::ENGINES;
 use crate::formats::{Opened, Overwrite};
-use crate::inspect;
-use crate::inspect::BlendBreakdown;
-use crate::inspect::Hues;
-use crate::model::{JointSlot, Territories};
+use crate::inspect::{BlendBreakdown, Hues};
+use crate::model::{JointSlot, Scene, Territories, VertexId};
 use crate::progress::Progress;
-use crate::{checks, ops};
+use crate::{animation, checks, formats, inspect, ops};
 
-/// Bigger claims are within the limits and only make a run slow.
+/// Bigger files are within the limits and only make a run slow.
 const MAX_EXERCISED_VERTICES: usize = 20_000;
+const MAX_EXERCISED_CLIPS: usize = 2;
+const MAX_EXERCISED_CHANNELS: usize = 3;
+/// An edit sets the weights of up to this many joints, which takes a second influence set.
+const MAX_EDITED_JOINTS: usize = 6;
+const EDITED_WEIGHT: f32 = 0.3;
+/// How far a weight may move in a save, which can round and rescale it.
+const SAVED_WEIGHT_TOLERANCE: f32 = 0.02;
 
 /// Panics if anything does, or if a save fails or loses an edit. `folder` must be empty.
 pub fn exercise(bytes: &[u8], folder: &Path) {
     let Ok(Opened {
-        document,
-        mut scene,
-        ..
+        document, scene, ..
     }) = formats::open_bytes("input.glb", bytes.to_vec())
     else {
         return;
     };
-    let rig = scene.rig.clone();
-    if (0..rig.parts.len())
-        .map(|part| rig.surface_of(part).vertex_count())
-        .sum::<usize>()
-        > MAX_EXERCISED_VERTICES
-    {
+    let rig = &scene.rig;
+    let vertex_counts = rig
+        .part_ids()
+        .map(|part| rig.surface_of(part).vertex_count());
+    if vertex_counts.sum::<usize>() > MAX_EXERCISED_VERTICES {
         return;
     }
-    Hues::assign(&scene.rig);
-    Territories::count(&scene);
-    let clips = rig
-        .clips
-        .iter()
-        .enumerate()
-        .take(2)
-        .map(|(at, clip)| PoseSource::Clip {
-            clip: at,
-            time_secs: clip.start_secs.midpoint(clip.end_secs),
-        });
-    let first = rig.skinned_vertices().next();
-    for base in [PoseSource::Bind, PoseSource::Rest]
-        .into_iter()
-        .chain(clips)
-    {
-        let pose = Pose::new(&rig, base);
-        animation::bone_segments(&rig, &pose.world_from_node);
-        for method in [Method::Lbs, Method::Dqs] {
-            Posed::new(&scene, &pose, method);
-        }
-        if let Some(vertex) = first {
-            inspect::working_text(
-                &rig,
-                &pose,
-                &BlendBreakdown::new(&scene, &pose, vertex, &scene.row(vertex), Method::Lbs),
-                true,
-            );
-        }
-    }
-    for channel in rig.clips.iter().flat_map(|clip| &clip.channels).take(3) {
-        inspect::Curve::of_channel(channel, inspect::CurveForm::Euler);
-    }
+    let vertex = rig.skinned_vertices().next();
+    pose_and_inspect(&scene, vertex);
 
-    // The input's length chooses the edit and the container, so that the fuzzer reaches each.
-    let rules = ops::Rules::default();
-    checks::diagnose(
-        &scene,
-        engines::ENGINES[bytes.len() % engines::ENGINES.len()],
-        &Progress::default(),
-    );
-    scene = checks::fix(
-        &scene,
-        &rules,
-        &checks::repairable(checks::Tier::All),
-        &Progress::default(),
-    )
-    .expect("not cancelled")
-    .scene;
-    for joint in 0..bytes.len() % 7 {
-        scene = ops::set_weight(
-            &scene,
-            &rules,
-            first.as_slice(),
-            JointSlot(joint as u16),
-            0.3,
-        );
-    }
-    let path = folder.join(if bytes.len().is_multiple_of(2) {
+    // The input's length chooses the engine, the edit and the container, so that the fuzzer reaches
+    // each.
+    let choice = bytes.len();
+    let edited = repair_and_edit(&scene, vertex, choice);
+    let file_name = if choice.is_multiple_of(2) {
         "out.glb"
     } else {
         "out.gltf"
-    });
+    };
+    let path = folder.join(file_name);
     document
-        .save(&scene, &path, Overwrite::Always)
+        .save(&edited, &path, Overwrite::Always)
         .expect("what opens can be repaired and saved");
     let saved = formats::open(&path).expect("a saved file opens").scene;
     if *rig.storage == Default::default() {
@@ -111,11 +61,61 @@ pub fn exercise(bytes: &[u8], folder: &Path) {
     }
     // A save can complete a buffer whose padding was missing, and so bring back a part that was
     // left out.
-    if let Some(vertex) = first.filter(|_| saved.rig.surfaces.len() == rig.surfaces.len()) {
-        let (edited, reopened) = (scene.row(vertex), saved.row(vertex));
-        let close = edited.used().all(|each| {
-            (reopened.weight_of(each.joint) - edited.weight_of(each.joint)).abs() < 0.02
-        });
-        assert!(close, "saved {edited:?} and read back {reopened:?}");
+    if let Some(vertex) = vertex
+        && saved.rig.surfaces.len() == rig.surfaces.len()
+    {
+        assert_row_survived(&edited, &saved, vertex);
     }
+}
+
+fn pose_and_inspect(scene: &Scene, vertex: Option<VertexId>) {
+    let rig = &scene.rig;
+    Hues::assign(rig);
+    Territories::count(scene);
+    let mut sources = vec![PoseSource::Bind, PoseSource::Rest];
+    for (at, clip) in rig.clips.iter().enumerate().take(MAX_EXERCISED_CLIPS) {
+        sources.push(PoseSource::Clip {
+            clip: at,
+            time_secs: clip.start_secs.midpoint(clip.end_secs),
+        });
+    }
+    for source in sources {
+        let pose = Pose::new(rig, source);
+        animation::bone_segments(rig, &pose.world_from_node);
+        for method in [Method::Lbs, Method::Dqs] {
+            Posed::new(scene, &pose, method);
+        }
+        if let Some(vertex) = vertex {
+            let row = scene.row(vertex);
+            let breakdown = BlendBreakdown::new(scene, &pose, vertex, &row, Method::Lbs);
+            inspect::working_text(rig, &pose, &breakdown, true);
+        }
+    }
+    let channels = rig.clips.iter().flat_map(|clip| &clip.channels);
+    for channel in channels.take(MAX_EXERCISED_CHANNELS) {
+        inspect::Curve::of_channel(channel, inspect::CurveForm::Euler);
+    }
+}
+
+fn repair_and_edit(scene: &Scene, vertex: Option<VertexId>, choice: usize) -> Scene {
+    let rules = ops::Rules::default();
+    checks::diagnose(scene, ENGINES[choice % ENGINES.len()], &Progress::default());
+    let plan = checks::repairable(checks::Tier::All);
+    let fixed = checks::fix(scene, &rules, &plan, &Progress::default());
+    let mut scene = fixed.expect("not cancelled").scene;
+    for joint in 0..choice % (MAX_EDITED_JOINTS + 1) {
+        let joint = JointSlot(joint as u16);
+        scene = ops::set_weight(&scene, &rules, vertex.as_slice(), joint, EDITED_WEIGHT);
+    }
+    scene
+}
+
+fn assert_row_survived(edited: &Scene, saved: &Scene, vertex: VertexId) {
+    let edited = edited.row(vertex);
+    let reopened = saved.row(vertex);
+    let is_close = edited.used().all(|each| {
+        (reopened.weight_of(each.joint) - edited.weight_of(each.joint)).abs()
+            < SAVED_WEIGHT_TOLERANCE
+    });
+    assert!(is_close, "saved {edited:?} and read back {reopened:?}");
 }

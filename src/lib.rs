@@ -53,7 +53,6 @@ pub fn run() -> std::process::ExitCode {
     #[cfg(feature = "gui")]
     let open_window = ui::open_window;
     #[cfg(not(feature = "gui"))]
-    let open_window =
-        |_| Err("this build has no window. Give a command: see `rigscope --help`".to_owned());
+    let open_window = |_| Err(cli::CommandError::NoWindow);
     cli::run(open_window)
 }

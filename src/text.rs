@@ -1,6 +1,6 @@
-//! Numbers as they stand in a sentence.
+//! Numbers and names as they stand in a sentence.
 
-/// With a comma between thousands.
+/// A number with a comma between thousands.
 pub fn grouped(number: usize) -> String {
     match number {
         ..1000 => number.to_string(),
@@ -8,6 +8,7 @@ pub fn grouped(number: usize) -> String {
     }
 }
 
+/// A number and the noun that agrees with it.
 pub fn counted(number: usize, singular: &str, plural: &str) -> String {
     format!(
         "{} {}",
@@ -25,7 +26,9 @@ pub fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 3;
     let more = names.len().saturating_sub(SHOWN);
     let mut shown: Vec<String> = names.take(SHOWN).map(str::to_owned).collect();
-    shown.extend((more > 0).then(|| format!("{} more", grouped(more))));
+    if more > 0 {
+        shown.push(format!("{} more", grouped(more)));
+    }
     match shown.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => shown.concat(),
@@ -36,29 +39,28 @@ pub fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
 pub fn words_of(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();
     let mut words: Vec<String> = Vec::new();
-    for (at, letter) in letters
-        .iter()
-        .enumerate()
-        .filter(|(_, letter)| letter.is_alphanumeric())
-    {
-        let goes_on = at
-            .checked_sub(1)
-            .map(|before| letters[before])
-            .is_some_and(|before| {
-                // In `LArm`, the second capital starts a word.
-                let starts_word = letter.is_uppercase()
-                    && (before.is_lowercase()
-                        || letters.get(at + 1).is_some_and(|next| next.is_lowercase()));
-                before.is_alphanumeric()
-                    && before.is_numeric() == letter.is_numeric()
-                    && !starts_word
-            });
-        match words.last_mut().filter(|_| goes_on) {
-            Some(word) => word.extend(letter.to_lowercase()),
-            None => words.push(letter.to_lowercase().collect()),
+    for (at, letter) in letters.iter().enumerate() {
+        if !letter.is_alphanumeric() {
+            continue;
+        }
+        match words.last_mut() {
+            Some(word) if continues_word(&letters, at) => word.extend(letter.to_lowercase()),
+            _ => words.push(letter.to_lowercase().collect()),
         }
     }
     words
+}
+
+/// Whether the letter or digit at this place belongs to the same word as the one before it.
+fn continues_word(letters: &[char], at: usize) -> bool {
+    let Some(before) = letters[..at].last() else {
+        return false;
+    };
+    let letter = letters[at];
+    // In `LArm`, the second capital starts a word.
+    let precedes_lower_case = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
+    let starts_word = letter.is_uppercase() && (before.is_lowercase() || precedes_lower_case);
+    before.is_alphanumeric() && before.is_numeric() == letter.is_numeric() && !starts_word
 }
 
 /// A distance to two or three figures. glTF's unit is the metre.

@@ -4,6 +4,9 @@ use glam::{Quat, Vec3, vec3};
 
 use crate::skeleton::{FINGERS, Skeleton};
 
+/// The width over which the two halves are rounded into each other, in metres.
+const MIDLINE_ROUNDING: f32 = 0.004;
+
 #[derive(Clone)]
 enum Shape {
     Taper {
@@ -239,7 +242,7 @@ impl Body {
         Self { masses }
     }
 
-    /// The masses of some bones alone.
+    /// A body made only of the masses of these bones.
     pub fn part(&self, bones: &[&str]) -> Self {
         Self {
             masses: self
@@ -252,8 +255,8 @@ impl Body {
     }
 
     pub fn distance(&self, point: Vec3) -> f32 {
-        // A rounded absolute value, so that the halves meet without a crease.
-        let left = point.with_x(point.x.hypot(0.004));
+        // This is a rounded absolute value, so that the halves meet without a crease.
+        let left = point.with_x(point.x.hypot(MIDLINE_ROUNDING));
         self.masses.iter().fold(f32::MAX, |so_far, mass| {
             melted(so_far, mass.shape.distance(left), mass.melt)
         })

@@ -21,26 +21,6 @@ pub struct Clip {
 }
 
 pub fn all(skeleton: &Skeleton) -> Vec<Clip> {
-    let forearms = |turn: &dyn Fn(&str, f32, f32) -> Quat, degrees: &[f32], cubic: bool| {
-        let track = |(name, side): (&str, f32)| {
-            let key = |degrees: &f32| {
-                let value = skeleton
-                    .local_rotation(skeleton.bone(name), turn(name, side, degrees.to_radians()))
-                    .to_array();
-                if cubic {
-                    [[0.0; 4], value, [0.0; 4]].concat()
-                } else {
-                    value.to_vec()
-                }
-            };
-            Track {
-                bone: skeleton.index(name),
-                path: "rotation",
-                values: degrees.iter().flat_map(key).collect(),
-            }
-        };
-        [("Forearm.L", 1.0), ("Forearm.R", -1.0)].map(track).into()
-    };
     let bend = |name: &str, _, angle| Quat::from_axis_angle(elbow_hinge(skeleton, name), angle);
     let twist = |name: &str, side: f32, angle: f32| {
         Quat::from_axis_angle(skeleton.bone(name).direction(), -side * angle)
@@ -51,15 +31,46 @@ pub fn all(skeleton: &Skeleton) -> Vec<Clip> {
             name: "Elbow Bend",
             interpolation: "CUBICSPLINE",
             times_secs: vec![0.0, 1.2, 2.4],
-            tracks: forearms(&bend, &[0.0, 125.0, 0.0], true),
+            tracks: forearm_tracks(skeleton, &bend, &[0.0, 125.0, 0.0], true),
         },
         Clip {
             name: "Forearm Twist",
             interpolation: "LINEAR",
             times_secs: vec![0.0, 0.75, 1.5, 2.25, 3.0],
-            tracks: forearms(&twist, &[0.0, 85.0, 170.0, 85.0, 0.0], false),
+            tracks: forearm_tracks(skeleton, &twist, &[0.0, 85.0, 170.0, 85.0, 0.0], false),
         },
     ]
+}
+
+/// Keys both forearms at these angles. `turn` takes the bone's name, its side as 1 or -1, and the
+/// angle in radians.
+fn forearm_tracks(
+    skeleton: &Skeleton,
+    turn: &dyn Fn(&str, f32, f32) -> Quat,
+    degrees: &[f32],
+    is_cubic: bool,
+) -> Vec<Track> {
+    let mut tracks = Vec::new();
+    for (name, side) in [("Forearm.L", 1.0), ("Forearm.R", -1.0)] {
+        let mut values: Vec<f32> = Vec::new();
+        for angle in degrees {
+            let turn = turn(name, side, angle.to_radians());
+            let value = skeleton
+                .local_rotation(skeleton.bone(name), turn)
+                .to_array();
+            if is_cubic {
+                values.extend([[0.0; 4], value, [0.0; 4]].as_flattened());
+            } else {
+                values.extend(value);
+            }
+        }
+        tracks.push(Track {
+            bone: skeleton.index(name),
+            path: "rotation",
+            values,
+        });
+    }
+    tracks
 }
 
 fn elbow_hinge(skeleton: &Skeleton, forearm: &str) -> Vec3 {
@@ -70,12 +81,14 @@ fn elbow_hinge(skeleton: &Skeleton, forearm: &str) -> Vec3 {
         .normalize()
 }
 
-/// Metres in one cycle of two steps.
+/// The metres that one cycle of two steps covers.
 const STRIDE: f32 = 1.04;
 const CYCLE_SECS: f32 = 1.2;
 const KEYS_PER_CYCLE: usize = 36;
 /// The share of a cycle that a foot is on the ground.
 const STANCE: f32 = 0.6;
+/// A leg reaches at most this share of its length, so that the knee never locks.
+const STRAIGHTEST_LEG: f32 = 0.998;
 
 fn walk(skeleton: &Skeleton) -> Clip {
     let cycles: Vec<f32> = (0..=2 * KEYS_PER_CYCLE)
@@ -112,6 +125,7 @@ fn walk(skeleton: &Skeleton) -> Clip {
     }
 }
 
+/// The turn of each bone at this point of the walk, in the axes of the unposed figure.
 fn walk_turns(skeleton: &Skeleton, cycle: f32, dip: f32) -> Vec<(String, Quat)> {
     let swing = (cycle * TAU).cos();
     let pelvis = Quat::from_rotation_y(-0.07 * swing);
@@ -129,15 +143,14 @@ fn walk_turns(skeleton: &Skeleton, cycle: f32, dip: f32) -> Vec<(String, Quat)> 
     ];
     for (suffix, side, lag) in [("L", 1.0, 0.0), ("R", -1.0, 0.5)] {
         let name = |bone: &str| format!("{bone}.{suffix}");
-        let (thigh, shin) = (skeleton.bone(&name("Thigh")), skeleton.bone(&name("Shin")));
+        let thigh = skeleton.bone(&name("Thigh"));
+        let shin = skeleton.bone(&name("Shin"));
         let (step, toes_down) = foot_path((cycle + lag).fract());
         let hip = pelvis * thigh.head - Vec3::Y * dip;
         let sideways = |vector: Vec3| vec2(vector.z, vector.y);
-        let (upper, lower) = (
-            sideways(thigh.tail - thigh.head),
-            sideways(shin.tail - shin.head),
-        );
-        let [thigh_pitch, shin_pitch] = reach(upper, lower, sideways(shin.tail - hip) + step);
+        let upper = sideways(thigh.tail - thigh.head);
+        let lower = sideways(shin.tail - shin.head);
+        let [thigh_pitch, shin_pitch] = two_bone_ik(upper, lower, sideways(shin.tail - hip) + step);
         let inward = Quat::from_rotation_z(-side * 0.035);
         let back = side * swing;
         turns.extend([
@@ -186,9 +199,10 @@ fn foot_path(phase: f32) -> (Vec2, f32) {
 }
 
 /// The turns about x that bring two bones, seen from the side, to `target` with the knee forward.
-fn reach(upper: Vec2, lower: Vec2, target: Vec2) -> [f32; 2] {
-    let (a, b) = (upper.length(), lower.length());
-    let distance = target.length().min((a + b) * 0.998);
+fn two_bone_ik(upper: Vec2, lower: Vec2, target: Vec2) -> [f32; 2] {
+    let a = upper.length();
+    let b = lower.length();
+    let distance = target.length().min((a + b) * STRAIGHTEST_LEG);
     let at_hip = ((a * a + distance * distance - b * b) / (2.0 * a * distance)).acos();
     let knee = Vec2::from_angle(at_hip).rotate(target.normalize()) * a;
     [

@@ -5,17 +5,20 @@ use glam::{Vec3, vec3};
 use crate::body::{Body, melted};
 use crate::skeleton::Skeleton;
 
+/// The width over which a cut edge is rounded, in metres.
+const HEM: f32 = 0.01;
+
 pub struct Garment {
     pub name: &'static str,
     pub colour: [f32; 3],
-    /// Of the grid that it is meshed on.
+    /// The cell size of the grid that it is meshed on, in metres.
     pub cell: f32,
     pub distance: Box<dyn Fn(Vec3) -> f32 + Sync>,
 }
 
 /// Keeps what lies where `beyond` is negative, with a rounded hem.
 fn cut(solid: f32, beyond: f32) -> f32 {
-    -melted(-solid, -beyond, 0.01)
+    -melted(-solid, -beyond, HEM)
 }
 
 fn ramp(from: f32, to: f32, value: f32) -> f32 {
@@ -35,7 +38,8 @@ fn shirt(skeleton: &Skeleton, body: &Body) -> Garment {
     let trunk = body.part(&["Hips", "Spine", "Chest", "Shoulder.L"]);
     let arm = body.part(&["UpperArm.L"]);
     let upper_arm = skeleton.bone("UpperArm.L");
-    let (cuff, down_the_arm) = (upper_arm.along(0.56), upper_arm.direction());
+    let cuff = upper_arm.along(0.56);
+    let down_the_arm = upper_arm.direction();
     let distance = move |point: Vec3| {
         let hangs_loose = 0.012 * ramp(1.3, 1.1, point.y);
         let trunk = cut(trunk.distance(point) - 0.011 - hangs_loose, 0.965 - point.y);

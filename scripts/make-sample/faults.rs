@@ -1,4 +1,4 @@
-//! The faults of the twin.
+//! Plants the faults of the sample's faulty twin.
 
 use glam::{Vec3, vec3};
 
@@ -8,6 +8,7 @@ use crate::weights::{BLANK, Row};
 
 pub fn plant(skeleton: &Skeleton, pieces: &mut [Piece]) {
     let joint = |name| skeleton.index(name) as u8;
+    // The back of the left hand follows the right thigh.
     let back_of_hand = skeleton.bone("Hand.L").along(0.6) + vec3(0.02, 0.025, 0.0);
     change_nearest(pieces, "Body", back_of_hand, 9, |_| {
         [
@@ -17,21 +18,23 @@ pub fn plant(skeleton: &Skeleton, pieces: &mut [Piece]) {
             BLANK,
         ]
     });
+    // The weights of a patch of the shirt do not sum to 1.
     change_nearest(pieces, "Shirt", vec3(-0.08, 1.37, 0.13), 40, |row| {
         row.map(|(bone, weight)| (bone, weight * 0.97))
     });
+    // A few vertices of a boot have no weight.
     change_nearest(pieces, "Boots", vec3(0.12, 0.16, -0.07), 3, |_| [BLANK; 4]);
-    // A right elbow with no falloff.
+    // The right elbow has no falloff.
     let elbow = [joint("UpperArm.R"), joint("Forearm.R")];
-    for row in pieces[0]
-        .rows
-        .iter_mut()
-        .filter(|row| elbow.contains(&row[0].0) && elbow.contains(&row[1].0))
-    {
-        *row = [(row[0].0, 1.0), BLANK, BLANK, BLANK];
+    for row in &mut pieces[0].rows {
+        let [(first, _), (second, _), ..] = *row;
+        if elbow.contains(&first) && elbow.contains(&second) {
+            *row = [(first, 1.0), BLANK, BLANK, BLANK];
+        }
     }
 }
 
+/// Changes the weights of the `count` vertices of a piece that lie nearest to a point.
 fn change_nearest(
     pieces: &mut [Piece],
     name: &str,

@@ -1,6 +1,6 @@
 //! Writes the character as a GLB file.
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 
 use crate::clips::Clip;
@@ -13,6 +13,8 @@ const U16: u32 = 5123;
 const FLOAT: u32 = 5126;
 const VERTEX_DATA: Option<u32> = Some(34962);
 const INDEX_DATA: Option<u32> = Some(34963);
+/// The file's header and those of its two chunks take this many bytes.
+const HEADER_BYTES: usize = 28;
 
 pub struct Piece {
     pub name: &'static str,
@@ -21,6 +23,7 @@ pub struct Piece {
     pub rows: Vec<Row>,
 }
 
+/// The binary chunk, with the views and accessors into it.
 #[derive(Default)]
 struct Store {
     bin: Vec<u8>,
@@ -39,12 +42,17 @@ impl Store {
         let bytes: &[u8] = bytemuck::cast_slice(elements);
         let mut view =
             json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len()});
-        target
-            .into_iter()
-            .for_each(|target| view["target"] = target.into());
+        if let Some(target) = target {
+            view["target"] = target.into();
+        }
         self.bin.extend(bytes);
         self.bin.resize(self.bin.len().next_multiple_of(4), 0);
-        self.accessors.push(json!({"bufferView": self.views.len(), "componentType": component, "count": elements.len(), "type": shape}));
+        self.accessors.push(json!({
+            "bufferView": self.views.len(),
+            "componentType": component,
+            "count": elements.len(),
+            "type": shape,
+        }));
         self.views.push(view);
         self.accessors.len() - 1
     }
@@ -54,13 +62,10 @@ impl Store {
         self.accessors[accessor]["max"] = max.into();
     }
 
-    fn mesh(
-        &mut self,
-        Piece {
+    fn mesh(&mut self, piece: &Piece, material: usize) -> Value {
+        let Piece {
             name, mesh, rows, ..
-        }: &Piece,
-        material: usize,
-    ) -> Value {
+        } = piece;
         let positions = self.add(&mesh.positions, FLOAT, "VEC3", VERTEX_DATA);
         let [min, max] = [Vec3::min, Vec3::max].map(|extreme| {
             mesh.positions
@@ -82,7 +87,8 @@ impl Store {
             "WEIGHTS_0": self.add(&weights, FLOAT, "VEC4", VERTEX_DATA),
         });
         let indices = self.add(mesh.triangles().as_flattened(), U16, "SCALAR", INDEX_DATA);
-        json!({"name": name, "primitives": [{"attributes": attributes, "indices": indices, "material": material}]})
+        let primitive = json!({"attributes": attributes, "indices": indices, "material": material});
+        json!({"name": name, "primitives": [primitive]})
     }
 
     fn animation(&mut self, clip: &Clip) -> Value {
@@ -92,20 +98,48 @@ impl Store {
             &clip.times_secs[..1],
             &clip.times_secs[clip.times_secs.len() - 1..],
         );
-        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+        let mut samplers = Vec::new();
+        let mut channels = Vec::new();
         for track in &clip.tracks {
             let output = match track.path {
                 "rotation" => self.add(track.values.as_chunks::<4>().0, FLOAT, "VEC4", None),
                 _ => self.add(track.values.as_chunks::<3>().0, FLOAT, "VEC3", None),
             };
-            channels
-                .push(json!({"sampler": samplers.len(), "target": {"node": track.bone, "path": track.path}}));
+            let target = json!({"node": track.bone, "path": track.path});
+            channels.push(json!({"sampler": samplers.len(), "target": target}));
             samplers.push(
                 json!({"input": input, "output": output, "interpolation": clip.interpolation}),
             );
         }
         json!({"name": clip.name, "samplers": samplers, "channels": channels})
     }
+}
+
+fn material(piece: &Piece) -> Value {
+    let [red, green, blue] = piece.colour;
+    let surface = json!({
+        "baseColorFactor": [red, green, blue, 1.0],
+        "metallicFactor": 0.0,
+        "roughnessFactor": 0.7,
+    });
+    json!({"name": piece.name, "pbrMetallicRoughness": surface, "doubleSided": true})
+}
+
+fn bone_node(skeleton: &Skeleton, at: usize) -> Value {
+    let bones = &skeleton.bones;
+    let bone = &bones[at];
+    let mut node = json!({
+        "name": bone.name,
+        "translation": skeleton.local_translation(bone),
+        "rotation": skeleton.local_rotation(bone, Quat::IDENTITY),
+    });
+    let children: Vec<usize> = (0..bones.len())
+        .filter(|&child| bones[child].parent == Some(at))
+        .collect();
+    if !children.is_empty() {
+        node["children"] = children.into();
+    }
+    node
 }
 
 pub fn write(skeleton: &Skeleton, pieces: &[Piece], clips: &[Clip]) -> Vec<u8> {
@@ -115,38 +149,19 @@ pub fn write(skeleton: &Skeleton, pieces: &[Piece], clips: &[Clip]) -> Vec<u8> {
         .enumerate()
         .map(|(at, piece)| store.mesh(piece, at))
         .collect();
-    let material = |piece: &Piece| {
-        let [red, green, blue] = piece.colour;
-        let surface = json!({"baseColorFactor": [red, green, blue, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.7});
-        json!({"name": piece.name, "pbrMetallicRoughness": surface, "doubleSided": true})
-    };
     let bones = &skeleton.bones;
     let bind_matrices: Vec<_> = bones
         .iter()
-        .map(|bone| glam::Affine3A::from_mat4(bone.world_from_joint()).inverse())
-        .map(glam::Mat4::from)
+        .map(|bone| Affine3A::from_mat4(bone.world_from_joint()).inverse())
+        .map(Mat4::from)
         .collect();
     let bind_matrices = store.add(&bind_matrices, FLOAT, "MAT4", None);
-    let node = |(at, bone): (usize, &crate::skeleton::Bone)| {
-        let mut node = json!({"name": bone.name, "translation": skeleton.local_translation(bone), "rotation": skeleton.local_rotation(bone, Quat::IDENTITY)});
-        let children: Vec<usize> = (0..bones.len())
-            .filter(|&child| bones[child].parent == Some(at))
-            .collect();
-        if !children.is_empty() {
-            node["children"] = children.into();
-        }
-        node
-    };
     let mesh_nodes = pieces
         .iter()
         .enumerate()
         .map(|(at, piece)| json!({"name": piece.name, "mesh": at, "skin": 0}));
-    let nodes: Vec<Value> = bones
-        .iter()
-        .enumerate()
-        .map(node)
-        .chain(mesh_nodes)
-        .collect();
+    let bone_nodes = (0..bones.len()).map(|at| bone_node(skeleton, at));
+    let nodes: Vec<Value> = bone_nodes.chain(mesh_nodes).collect();
     let roots: Vec<usize> = [0].into_iter().chain(bones.len()..nodes.len()).collect();
     let animations: Vec<Value> = clips.iter().map(|clip| store.animation(clip)).collect();
     let root = json!({
@@ -154,7 +169,11 @@ pub fn write(skeleton: &Skeleton, pieces: &[Piece], clips: &[Clip]) -> Vec<u8> {
         "scene": 0,
         "scenes": [{"nodes": roots}],
         "nodes": nodes,
-        "skins": [{"name": "Figure", "joints": (0..bones.len()).collect::<Vec<_>>(), "inverseBindMatrices": bind_matrices}],
+        "skins": [{
+            "name": "Figure",
+            "joints": (0..bones.len()).collect::<Vec<_>>(),
+            "inverseBindMatrices": bind_matrices,
+        }],
         "meshes": meshes,
         "materials": pieces.iter().map(material).collect::<Vec<_>>(),
         "animations": animations,
@@ -162,10 +181,14 @@ pub fn write(skeleton: &Skeleton, pieces: &[Piece], clips: &[Clip]) -> Vec<u8> {
         "bufferViews": store.views,
         "buffers": [{"byteLength": store.bin.len()}],
     });
+    container(&root, &store.bin)
+}
+
+fn container(root: &Value, bin: &[u8]) -> Vec<u8> {
     let mut text = root.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
     let word = |number: usize| (number as u32).to_le_bytes();
-    let total = 28 + text.len() + store.bin.len();
+    let total = HEADER_BYTES + text.len() + bin.len();
     [
         b"glTF",
         &word(2),
@@ -173,9 +196,9 @@ pub fn write(skeleton: &Skeleton, pieces: &[Piece], clips: &[Clip]) -> Vec<u8> {
         &word(text.len()),
         b"JSON",
         &text[..],
-        &word(store.bin.len()),
+        &word(bin.len()),
         b"BIN\0",
-        &store.bin,
+        bin,
     ]
     .concat()
 }

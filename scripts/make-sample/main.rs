@@ -15,11 +15,17 @@ use glam::Vec3;
 use glb::Piece;
 use mesh::Mesh;
 
-/// Fine enough to keep the fingers apart.
+/// This cell size is fine enough to keep the fingers apart.
 const SKIN_CELL: f32 = 0.007;
 const SKIN_COLOUR: [f32; 3] = [0.62, 0.38, 0.26];
 /// What lies this far inside another piece cannot be seen.
 const COVERED: f32 = -0.002;
+/// The skin below this height is left out. The soles of the feet are as thin as the boots' own, so
+/// they would count as bare.
+const ANKLE_HEIGHT: f32 = 0.1;
+/// This many rings of covered quads are kept, to tuck a piece under what covers it.
+const SKIN_TUCK: usize = 3;
+const GARMENT_TUCK: usize = 2;
 
 fn main() -> std::io::Result<()> {
     let skeleton = skeleton::Skeleton::new();
@@ -39,19 +45,13 @@ fn main() -> std::io::Result<()> {
         mesh,
     };
 
-    // The soles of the feet are as thin as the boots' own, so they would count as bare.
-    let mut pieces = vec![piece(
-        "Body",
-        SKIN_COLOUR,
-        skin.without(|point| point.y < 0.1 || is_clothed(point, ""), 3),
-    )];
+    let is_hidden = |point: Vec3| point.y < ANKLE_HEIGHT || is_clothed(point, "");
+    let bare_skin = skin.without(is_hidden, SKIN_TUCK);
+    let mut pieces = vec![piece("Body", SKIN_COLOUR, bare_skin)];
     for garment in &clothes {
         let is_covered = |point| body.distance(point) < COVERED || is_clothed(point, garment.name);
-        pieces.push(piece(
-            garment.name,
-            garment.colour,
-            Mesh::of(&garment.distance, garment.cell).without(is_covered, 2),
-        ));
+        let mesh = Mesh::of(&garment.distance, garment.cell).without(is_covered, GARMENT_TUCK);
+        pieces.push(piece(garment.name, garment.colour, mesh));
     }
     let clips = clips::all(&skeleton);
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");

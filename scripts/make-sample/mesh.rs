@@ -5,12 +5,22 @@ use std::collections::BTreeMap;
 use glam::{IVec3, Vec3, ivec3, vec3};
 use rayon::prelude::*;
 
-/// Negative inside.
+/// A signed distance, which is negative inside the solid.
 pub type Distance<'a> = &'a (dyn Fn(Vec3) -> f32 + Sync);
 
 /// The box that holds the figure.
 const LEAST: Vec3 = vec3(-0.8, -0.03, -0.18);
 const MOST: Vec3 = vec3(0.81, 1.88, 0.25);
+
+const RELAXING_ROUNDS: usize = 10;
+/// A point is brought onto the surface in this many steps, along a gradient that is measured over
+/// this many metres.
+const PROJECTION_STEPS: usize = 2;
+const GRADIENT_STEP: f32 = 0.001;
+/// Normals are measured over this share of a cell.
+const NORMAL_STEP: f32 = 0.35;
+/// Only grid corners within this many cells of the surface are searched for crossings.
+const NEAR_CELLS: f32 = 3.0;
 
 pub struct Mesh {
     pub positions: Vec<Vec3>,
@@ -24,16 +34,16 @@ pub fn normal(distance: Distance, point: Vec3, step: f32) -> Vec3 {
 }
 
 pub fn onto_surface(distance: Distance, point: Vec3) -> Vec3 {
-    (0..2).fold(point, |point, _| {
-        point - normal(distance, point, 0.001) * distance(point)
+    (0..PROJECTION_STEPS).fold(point, |point, _| {
+        point - normal(distance, point, GRADIENT_STEP) * distance(point)
     })
 }
 
 impl Mesh {
     pub fn of(distance: Distance, cell: f32) -> Self {
-        let mut mesh = net(distance, cell);
+        let mut mesh = surface_net(distance, cell);
         let neighbours = mesh.neighbours();
-        for _ in 0..10 {
+        for _ in 0..RELAXING_ROUNDS {
             let relaxed = mesh
                 .positions
                 .par_iter()
@@ -51,7 +61,7 @@ impl Mesh {
         mesh.normals = mesh
             .positions
             .iter()
-            .map(|&point| normal(distance, point, cell * 0.35))
+            .map(|&point| normal(distance, point, cell * NORMAL_STEP))
             .collect();
         mesh
     }
@@ -66,7 +76,8 @@ impl Mesh {
         neighbours
     }
 
-    /// Without what cannot be seen, but for some rings of quads that tuck it under what covers it.
+    /// Leaves out what cannot be seen, but for some rings of quads that tuck it under what covers
+    /// it.
     pub fn without(&self, is_covered: impl Fn(Vec3) -> bool, rings: usize) -> Self {
         let mut is_kept: Vec<bool> = self
             .positions
@@ -115,17 +126,18 @@ impl Mesh {
     }
 }
 
-/// A vertex in each grid cell that the surface crosses, and a quad across each grid edge that it
-/// crosses.
-fn net(distance: Distance, cell: f32) -> Mesh {
+/// Puts a vertex in each grid cell that the surface crosses, and a quad across each grid edge that
+/// it crosses.
+fn surface_net(distance: Distance, cell: f32) -> Mesh {
     // Cells straddle x = 0, so that a line of vertices runs down the middle.
     let distance_at = |corner: IVec3| distance((corner.as_vec3() - 0.5) * cell);
-    let (least, most) = ((LEAST / cell).as_ivec3(), (MOST / cell).as_ivec3());
+    let least = (LEAST / cell).as_ivec3();
+    let most = (MOST / cell).as_ivec3();
     let corners = (least.y..most.y).into_par_iter().flat_map_iter(|y| {
         (least.x..most.x).flat_map(move |x| (least.z..most.z).map(move |z| ivec3(x, y, z)))
     });
     let near: Vec<IVec3> = corners
-        .filter(|&corner| distance_at(corner).abs() < 3.0 * cell)
+        .filter(|&corner| distance_at(corner).abs() < NEAR_CELLS * cell)
         .collect();
     let mut vertex_of = BTreeMap::new();
     let mut mesh = Mesh {
@@ -138,7 +150,8 @@ fn net(distance: Distance, cell: f32) -> Mesh {
         for axis in
             (0..3).filter(|&axis| (distance_at(corner + IVec3::AXES[axis]) < 0.0) != is_inside)
         {
-            let (u, v) = (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
+            let u = IVec3::AXES[(axis + 1) % 3];
+            let v = IVec3::AXES[(axis + 2) % 3];
             let mut quad = [corner - u - v, corner - v, corner, corner - u].map(|place| {
                 *vertex_of.entry(place.to_array()).or_insert_with(|| {
                     mesh.positions.push(place.as_vec3() * cell);

@@ -4,7 +4,7 @@ use glam::{Mat3, Mat4, Quat, Vec3, vec3};
 
 pub const MIRROR: Vec3 = vec3(-1.0, 1.0, 1.0);
 
-/// On the left hand. Lengths are in metres, and angles in radians.
+/// A finger of the left hand. Lengths are in metres, and angles in radians.
 pub struct Finger {
     name: &'static str,
     /// Where it starts: along the hand, toward the thumb, and toward the palm.
@@ -57,16 +57,14 @@ impl Finger {
         [1, 2, 3].map(|place| format!("{}{place}", self.name))
     }
 
-    /// From its root to its tip, a little curled.
+    /// The joints from its root to its tip. The finger is a little curled.
     fn joints(&self, wrist: Vec3, knuckles: Vec3) -> [Vec3; 4] {
         let along = (knuckles - wrist).normalize();
         let palm = along.cross(Vec3::Z).normalize();
         let world_from_hand = Mat3::from_cols(along, palm.cross(along), palm);
         let mut joints = [self.root; 4];
-        for (bone, (share, curl)) in [(0.44, 0.1f32), (0.31, 0.3), (0.25, 0.5)]
-            .into_iter()
-            .enumerate()
-        {
+        let shares_and_curls = [(0.44, 0.1f32), (0.31, 0.3), (0.25, 0.5)];
+        for (bone, (share, curl)) in shares_and_curls.into_iter().enumerate() {
             let way = vec3(self.spread.cos(), self.spread.sin(), curl.tan()).normalize();
             joints[bone + 1] = joints[bone] + way * share * self.length;
         }
@@ -170,6 +168,7 @@ impl Skeleton {
         skeleton
     }
 
+    /// Adds a bone for each name, from each point to the next, each hanging from the one before.
     fn chain(&mut self, names: &[&str], side: &str, parent: Option<&str>, points: &[Vec3]) {
         let mut parent = parent.map(|name| self.index(name));
         for (name, ends) in names.iter().zip(points.windows(2)) {
@@ -200,11 +199,10 @@ impl Skeleton {
     }
 
     pub fn local_translation(&self, bone: &Bone) -> Vec3 {
-        self.parent_rotation(bone).inverse()
-            * (bone.head
-                - bone
-                    .parent
-                    .map_or(Vec3::ZERO, |parent| self.bones[parent].head))
+        let parent_head = bone
+            .parent
+            .map_or(Vec3::ZERO, |parent| self.bones[parent].head);
+        self.parent_rotation(bone).inverse() * (bone.head - parent_head)
     }
 
     /// The local rotation of a bone after `turn`, which is given in the axes of the unposed figure.

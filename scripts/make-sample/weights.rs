@@ -8,22 +8,26 @@ use crate::body::Body;
 use crate::mesh::{Mesh, onto_surface};
 use crate::skeleton::Skeleton;
 
-/// Largest first.
+/// A vertex's joints with their weights, the largest first.
 pub type Row = [(u8, f32); 4];
 pub const BLANK: (u8, f32) = (0, 0.0);
 
 const ROUNDS: usize = 130;
 /// A point takes the mean of the skin within this many metres.
-const REACH: f32 = 0.009;
+const SAMPLE_RADIUS: f32 = 0.009;
+/// Every weight is lowered by at least this.
+const LEAST_FLOOR: f32 = 0.01;
+/// A weight that is no larger than this after lowering is dropped.
+const LEAST_WEIGHT: f32 = 1e-4;
 
 pub struct Field<'a> {
     body: &'a Body,
     skin: &'a Mesh,
-    /// For each bone and vertex of the skin.
+    /// How much of each bone's weight has reached each vertex of the skin.
     heat: Vec<Vec<f32>>,
 }
 
-/// Thick parts bend over a longer stretch than wrists and fingers do.
+/// How fast weight diffuses. Thick parts bend over a longer stretch than wrists and fingers do.
 fn rate(bone: &str) -> f32 {
     match bone.split('.').next() {
         Some("Hips" | "Spine" | "Chest") => 0.9,
@@ -81,9 +85,9 @@ impl<'a> Field<'a> {
             .positions
             .iter()
             .map(|vertex| vertex.distance(beneath));
-        let reach = distances.clone().fold(f32::MAX, f32::min) + REACH;
+        let radius = distances.clone().fold(f32::MAX, f32::min) + SAMPLE_RADIUS;
         let near: Vec<(usize, f32)> = distances
-            .map(|distance| reach - distance)
+            .map(|distance| radius - distance)
             .enumerate()
             .filter(|(_, share)| *share > 0.0)
             .collect();
@@ -98,9 +102,9 @@ impl<'a> Field<'a> {
         all.sort_by(|a, b| b.1.total_cmp(&a.1));
         // Lowering all by the first one dropped lets an influence fade out instead of stopping
         // short.
-        let floor = all[4].1.max(0.01);
+        let floor = all[4].1.max(LEAST_FLOOR);
         let kept: Row = std::array::from_fn(|slot| {
-            if all[slot].1 > floor + 1e-4 {
+            if all[slot].1 > floor + LEAST_WEIGHT {
                 (all[slot].0, all[slot].1 - floor)
             } else {
                 BLANK

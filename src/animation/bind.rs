@@ -6,13 +6,28 @@
 
 use glam::{Mat4, Quat, Vec3};
 
-use super::evaluate::{rest_locals, to_world};
+use super::matrices::{affine, apply, rest_locals, to_world};
 use crate::geometry::Bounds;
-use crate::model::{Local, NodeId, Rig, Skin, VertexId};
+use crate::model::{Local, NodeId, Part, Rig, Skin, SkinId, VertexId};
 
-/// As a share of the character's size; above the noise of quantized bind matrices.
-const SAME_POSE: f32 = 1e-3;
+/// Two joints stand in the same place if they are within this share of the character's size. That
+/// is above the noise of quantized bind matrices.
+const SAME_ORIGIN: f32 = 1e-3;
+/// Two joints have the same axes if those differ by no more than this share of their length.
+const SAME_AXES: f32 = 5.0 * SAME_ORIGIN;
+/// A matrix becomes a translation, rotation and scale if those miss it by no more than this share
+/// of its scale.
+const DECOMPOSITION_TOLERANCE: f32 = 1e-5;
 
+/// A space may be the one that a mesh was bound in if its rotation is within this angle of the one
+/// that the root joint implies.
+const UPRIGHT_RADIANS: f32 = 1.0;
+/// Such a space is taken as it is if its scale is off by no more than this share.
+const FITTING_SCALE: f32 = 0.05;
+/// It must also put the root joint within this share of the skeleton's size from its rest position.
+const FITTING_ROOT: f32 = 0.2;
+
+/// The nodes as they stood when the meshes were bound. The first two lists are by node index.
 pub struct BindPose {
     pub locals: Vec<Local>,
     pub world_from_node: Vec<Mat4>,
@@ -23,159 +38,174 @@ pub struct BindPose {
 
 impl BindPose {
     pub fn new(rig: &Rig) -> Self {
-        let mut locals = rest_locals(rig);
+        let locals = rest_locals(rig);
         let rest = to_world(rig, &locals, Mat4::IDENTITY);
+        // By node index, the world matrix that the first skin with that joint gives it.
         let mut bound: Vec<Option<Mat4>> = vec![None; rest.len()];
-        let mut holders = vec![None; rig.skins.len()];
-        rig.parts.iter().rev().for_each(|part| {
-            part.skin
-                .into_iter()
-                .for_each(|skin| holders[skin] = Some(part))
-        });
-        let (mut world_from_mesh, mut differs_from_rest) = (Vec::new(), false);
-        for (skin, holder) in rig.skins.iter().zip(holders) {
+        let mut world_from_mesh = Vec::new();
+        let mut differs_from_rest = false;
+        for (skin, holder) in rig.skins.iter().zip(first_holders(rig)) {
             let joints = || usable_joints(skin);
-            let size =
-                Bounds::of(joints().map(|(node, _)| rest[node].w_axis.truncate())).diagonal();
-            let shared =
-                joints().find_map(|(node, joint_from_mesh)| Some(bound[node]? * joint_from_mesh));
-            let holder = holder.map(|part| rest[part.node.index()]);
-            let placement = shared.unwrap_or_else(|| place(rig, skin, &rest, holder, size));
+            let size = Bounds::of(joints().map(|(node, _)| rest[node.index()].w_axis.truncate()))
+                .diagonal();
+            // A skin that shares a joint with an earlier one is placed by that joint.
+            let shared = joints()
+                .find_map(|(node, joint_from_mesh)| Some(bound[node.index()]? * joint_from_mesh));
+            let holder = holder.map(|node| rest[node.index()]);
+            let placement =
+                shared.unwrap_or_else(|| mesh_placement(rig, skin, &rest, holder, size));
             for (node, joint_from_mesh) in joints() {
                 let world = placement * joint_from_mesh.inverse();
-                if bound[node].is_none() && world.is_finite() {
-                    differs_from_rest |= !same_frame(&world, &rest[node], size);
-                    bound[node] = Some(world);
+                if bound[node.index()].is_none() && world.is_finite() {
+                    differs_from_rest |= !same_frame(&world, &rest[node.index()], size);
+                    bound[node.index()] = Some(world);
                 }
             }
             world_from_mesh.push(placement);
         }
-        if !differs_from_rest {
-            return Self {
-                locals,
-                world_from_node: rest,
-                world_from_mesh,
-                differs_from_rest,
-            };
-        }
-        let mut world_from_node = rest;
-        for &node in rig.nodes.parents_first() {
-            let parent = rig.nodes[node]
-                .parent
-                .map_or(Mat4::IDENTITY, |parent| world_from_node[parent.index()]);
-            if let Some(local) = bound[node.index()]
-                .map(|world| parent.inverse() * world)
-                .filter(Mat4::is_finite)
-            {
-                let parts = Local::Matrix(local).parts();
-                let exact = parts
-                    .matrix()
-                    .abs_diff_eq(local, 1e-5 * parts.scale.abs().max_element());
-                locals[node.index()] = if exact {
-                    Local::Parts(parts)
-                } else {
-                    Local::Matrix(local)
-                };
-            }
-            world_from_node[node.index()] = parent * locals[node.index()].parent_from_node();
-        }
-        Self {
+        let mut pose = Self {
             locals,
-            world_from_node,
+            world_from_node: rest,
             world_from_mesh,
             differs_from_rest,
+        };
+        if differs_from_rest {
+            pose.move_joints_to(rig, &bound);
+        }
+        pose
+    }
+
+    /// Gives each node its world matrix in `bound`, if it has one. The others follow their parents.
+    fn move_joints_to(&mut self, rig: &Rig, bound: &[Option<Mat4>]) {
+        for &node in rig.nodes.parents_first() {
+            let world_from_parent = rig.nodes[node].parent.map_or(Mat4::IDENTITY, |parent| {
+                self.world_from_node[parent.index()]
+            });
+            let local = &mut self.locals[node.index()];
+            if let Some(world_from_node) = bound[node.index()] {
+                let parent_from_node = world_from_parent.inverse() * world_from_node;
+                if parent_from_node.is_finite() {
+                    *local = decomposed_if_exact(parent_from_node);
+                }
+            }
+            self.world_from_node[node.index()] = world_from_parent * local.parent_from_node();
         }
     }
 
     /// The bind matrix that a node would have in a skin.
-    pub fn joint_from_mesh(&self, node: NodeId, skin: usize) -> Mat4 {
+    pub fn joint_from_mesh(&self, node: NodeId, skin: SkinId) -> Mat4 {
         affine(self.world_from_node[node.index()].inverse() * self.world_from_mesh[skin])
     }
 
     /// Where a vertex stands, whatever its weights.
     pub fn place(&self, rig: &Rig, vertex: VertexId) -> Vec3 {
-        let part = rig.parts[vertex.part()];
-        let world_from_mesh = part
-            .skin
-            .map_or(self.world_from_node[part.node.index()], |skin| {
-                self.world_from_mesh[skin]
-            });
-        super::skinning::deform::apply(&world_from_mesh, rig.position(vertex))
+        apply(
+            &self.world_from_part(&rig.parts[vertex.part()]),
+            rig.position(vertex),
+        )
+    }
+
+    /// Where the undeformed surface of a part stands.
+    #[inline]
+    pub(super) fn world_from_part(&self, part: &Part) -> Mat4 {
+        match part.skin {
+            Some(skin) => self.world_from_mesh[skin],
+            None => self.world_from_node[part.node.index()],
+        }
     }
 }
 
-/// With the exact last row that glTF demands of a bind matrix, which an inverse rounds.
-pub fn affine(matrix: Mat4) -> Mat4 {
-    glam::Affine3A::from_mat4(matrix).into()
+/// For each skin, the node of the first part that uses it.
+fn first_holders(rig: &Rig) -> Vec<Option<NodeId>> {
+    let mut holders = vec![None; rig.skins.len()];
+    for part in &rig.parts {
+        if let Some(skin) = part.skin {
+            holders[skin].get_or_insert(part.node);
+        }
+    }
+    holders
 }
 
-fn usable_joints(skin: &Skin) -> impl Iterator<Item = (usize, Mat4)> {
+fn decomposed_if_exact(matrix: Mat4) -> Local {
+    let parts = Local::Matrix(matrix).parts();
+    let tolerance = DECOMPOSITION_TOLERANCE * parts.scale.abs().max_element();
+    if parts.matrix().abs_diff_eq(matrix, tolerance) {
+        Local::Parts(parts)
+    } else {
+        Local::Matrix(matrix)
+    }
+}
+
+/// The joints whose bind matrices have an inverse, each with its bind matrix.
+fn usable_joints(skin: &Skin) -> impl Iterator<Item = (NodeId, Mat4)> {
     let pairs = skin
         .joints
         .iter()
-        .map(|joint| joint.index())
+        .copied()
         .zip(skin.joint_from_mesh.iter().copied());
     pairs.filter(|(_, joint_from_mesh)| joint_from_mesh.inverse().is_finite())
 }
 
+/// Whether two world matrices have the same axes and origin, in a skeleton of this size.
 fn same_frame(a: &Mat4, b: &Mat4, size: f32) -> bool {
     let unit = (0..3).map(|axis| b.col(axis).length()).fold(0.0, f32::max);
-    let reach = if size > 0.0 { size } else { unit };
-    (0..3).all(|axis| a.col(axis).distance(b.col(axis)) <= 5.0 * SAME_POSE * unit)
-        && a.w_axis.distance(b.w_axis) <= SAME_POSE * reach
+    let extent = if size > 0.0 { size } else { unit };
+    (0..3).all(|axis| a.col(axis).distance(b.col(axis)) <= SAME_AXES * unit)
+        && a.w_axis.distance(b.w_axis) <= SAME_ORIGIN * extent
 }
 
+/// The `world_from_mesh` of a skin. `holder` is the world matrix of its mesh's node.
+///
 /// The root joint says where the mesh stands, unless the rest pose has moved the root too. So the
 /// spaces that exporters bind in are tried first, and the root only says how to fit one of them.
-fn place(rig: &Rig, skin: &Skin, rest: &[Mat4], holder: Option<Mat4>, size: f32) -> Mat4 {
-    let depth = |node: usize| rig.nodes.depth(NodeId(node as u32));
-    let Some((root, root_from_mesh)) = usable_joints(skin).min_by_key(|&(node, _)| depth(node))
-    else {
+fn mesh_placement(rig: &Rig, skin: &Skin, rest: &[Mat4], holder: Option<Mat4>, size: f32) -> Mat4 {
+    let highest_joint = usable_joints(skin).min_by_key(|&(node, _)| rig.nodes.depth(node));
+    let Some((root, root_from_mesh)) = highest_joint else {
         return Mat4::IDENTITY;
     };
-    let by_root = rest[root] * root_from_mesh;
+    let by_root = rest[root.index()] * root_from_mesh;
     if usable_joints(skin).all(|(node, joint_from_mesh)| {
-        same_frame(&(by_root * joint_from_mesh.inverse()), &rest[node], size)
+        same_frame(
+            &(by_root * joint_from_mesh.inverse()),
+            &rest[node.index()],
+            size,
+        )
     }) {
         return by_root;
     }
+
     let (scale, rotation, _) = by_root.to_scale_rotation_translation();
-    let armature = rig.nodes[NodeId(root as u32)]
-        .parent
-        .map(|parent| rest[parent.index()]);
-    let angle_to = |space: &Mat4| {
-        space
-            .to_scale_rotation_translation()
-            .1
-            .angle_between(rotation)
-    };
+    let armature = rig.nodes[root].parent.map(|parent| rest[parent.index()]);
+    let angle_to = |space: &Mat4| rotation_of(space).angle_between(rotation);
+    let by_angle = |a: &Mat4, b: &Mat4| angle_to(a).total_cmp(&angle_to(b));
     let spaces = [holder, armature, Some(Mat4::IDENTITY)]
         .into_iter()
         .flatten();
-    let upright = spaces.filter(|space| angle_to(space) < 1.0);
+    let upright = spaces.filter(|space| angle_to(space) < UPRIGHT_RADIANS);
     let root_in_mesh = root_from_mesh.inverse().w_axis.truncate();
-    let root_in_world = rest[root].w_axis.truncate();
+    let root_in_world = rest[root.index()].w_axis.truncate();
     let fits = |space: &Mat4| {
-        let space_scale = space.to_scale_rotation_translation().0;
-        (space_scale / scale).abs_diff_eq(Vec3::ONE, 0.05)
-            && space.transform_point3(root_in_mesh).distance(root_in_world) < 0.2 * size
+        let (space_scale, _, _) = space.to_scale_rotation_translation();
+        (space_scale / scale).abs_diff_eq(Vec3::ONE, FITTING_SCALE)
+            && space.transform_point3(root_in_mesh).distance(root_in_world) < FITTING_ROOT * size
     };
-    if let Some(space) = upright
-        .clone()
-        .filter(fits)
-        .min_by(|a, b| angle_to(a).total_cmp(&angle_to(b)))
-    {
+    if let Some(space) = upright.clone().filter(fits).min_by(by_angle) {
         return space;
     }
-    let Some(space) = upright.min_by(|a, b| angle_to(a).total_cmp(&angle_to(b))) else {
+    let Some(space) = upright.min_by(by_angle) else {
         return by_root;
     };
-    let rotation: Quat = space.to_scale_rotation_translation().1;
+    let rotation = rotation_of(&space);
     Mat4::from_scale_rotation_translation(
         scale,
         rotation,
         root_in_world - rotation * (scale * root_in_mesh),
     )
+}
+
+fn rotation_of(matrix: &Mat4) -> Quat {
+    let (_, rotation, _) = matrix.to_scale_rotation_translation();
+    rotation
 }
 
 #[cfg(test)]
@@ -204,14 +234,12 @@ mod tests {
             * Mat4::from_scale(Vec3::splat(1.0 / 4096.0));
         let scene = tube_with(3, |rig| {
             bend_rest_pose(rig);
-            rig.skins[0]
-                .joint_from_mesh
-                .iter_mut()
-                .for_each(|matrix| *matrix *= mesh_from_grid);
-            rig.surfaces[0]
-                .positions
-                .iter_mut()
-                .for_each(|point| *point = mesh_from_grid.inverse().transform_point3(*point));
+            for matrix in &mut rig.skins[0].joint_from_mesh {
+                *matrix *= mesh_from_grid;
+            }
+            for point in &mut rig.surfaces[0].positions {
+                *point = mesh_from_grid.inverse().transform_point3(*point);
+            }
         });
         assert!(BindPose::new(&scene.rig).differs_from_rest);
         let pose = Pose::new(&scene.rig, PoseSource::Bind);

@@ -1,8 +1,10 @@
+//! A scene as an engine sees it, kept in step with the edits of the stored one.
+
 use std::sync::Arc;
 
 use crate::animation::{Pose, PoseSpec};
 use crate::engines::Engine;
-use crate::model::{Revision, Scene};
+use crate::model::{Revision, Scene, SurfaceId, VertexIndex};
 
 /// A scene with the weights that an engine makes of the stored ones.
 #[derive(Clone)]
@@ -21,16 +23,11 @@ impl EngineView {
             stored: stored.clone(),
             revision: Revision::next(),
         };
-        for (surface, influences) in stored
-            .weights
-            .iter()
-            .enumerate()
-            .filter(|_| engine != Engine::GLTF)
-        {
-            view.read(
-                surface,
-                &(0..influences.vertex_count() as u32).collect::<Vec<_>>(),
-            );
+        if engine != Engine::GLTF {
+            for (surface, influences) in SurfaceId::enumerate(&stored.weights) {
+                let vertices: Vec<VertexIndex> = influences.vertices().collect();
+                view.read(surface, &vertices);
+            }
         }
         view
     }
@@ -49,14 +46,11 @@ impl EngineView {
             stored: stored.clone(),
             revision: Revision::next(),
         };
-        for (surface, (now, before)) in stored
-            .weights
-            .iter()
-            .zip(&self.stored.weights)
-            .enumerate()
-            .filter(|(_, (now, before))| !Arc::ptr_eq(now, before))
-        {
-            view.read(surface, &now.rows_unlike(before));
+        let pairs = stored.weights.iter().zip(&self.stored.weights);
+        for (surface, (now, before)) in SurfaceId::enumerate(pairs) {
+            if !Arc::ptr_eq(now, before) {
+                view.read(surface, &now.rows_unlike(before));
+            }
         }
         view
     }
@@ -70,14 +64,12 @@ impl EngineView {
         &self.stored
     }
 
-    fn read(&mut self, surface: usize, vertices: &[u32]) {
-        let (stored, engine) = (&self.stored.weights[surface], self.engine);
-        let read = |&vertex: &u32| Some(engine.read(&stored.row(vertex as usize), stored.format()));
-        Arc::make_mut(&mut self.scene.weights[surface]).rewrite(
-            vertices,
-            |&vertex| vertex as usize,
-            read,
-        );
+    /// Gives these vertices the weights that the engine makes of their stored ones.
+    fn read(&mut self, surface: SurfaceId, vertices: &[VertexIndex]) {
+        let stored = &self.stored.weights[surface];
+        let engine = self.engine;
+        let read = |&vertex: &VertexIndex| Some(engine.read(&stored.row(vertex), stored.format()));
+        Arc::make_mut(&mut self.scene.weights[surface]).rewrite(vertices, |&vertex| vertex, read);
     }
 }
 
@@ -88,7 +80,8 @@ mod tests {
 
     #[test]
     fn a_view_follows_edits_and_leaves_the_data_alone() {
-        let (mut scene, vertex) = (tube(2), tube_vertex(0, 1));
+        let mut scene = tube(2);
+        let vertex = tube_vertex(0, 1);
         let view = EngineView::new(Engine::THREE_JS, &scene);
         set_row(&mut scene, vertex, &[(1, 0.5)]);
         assert_eq!(

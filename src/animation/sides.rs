@@ -7,6 +7,9 @@ use super::{BindPose, Pose, PoseSource};
 use crate::geometry::Bounds;
 use crate::model::{NodeId, Rig, Transform};
 
+/// A point is on neither side within this share of the skeleton's size from the middle.
+const MARGIN: f32 = 1e-3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BodySide {
     Left,
@@ -23,13 +26,13 @@ impl BodySide {
     }
 }
 
-/// In the bind pose.
+/// Where the character's left and right lie in the bind pose.
 #[derive(Clone, Debug)]
 pub struct Sides {
     /// The axis that runs across the body.
     pub axis: usize,
     pub left_is_positive: bool,
-    /// By node: the bone whose name says that it is the same one on the other side.
+    /// For each node, the bone whose name says that it is the same one on the other side.
     pub partners: Vec<Option<NodeId>>,
     /// The level axis of the world that the character faces along.
     pub front: Vec3,
@@ -75,12 +78,14 @@ impl Sides {
         let leftward = leftward.try_normalize().unwrap_or(by_format);
         let axis = leftward.abs().max_position();
         middles.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
-        // A VRM must face as its version says.
-        let is_level = leftward_at_rest.abs().max_position() != 1 && rig.humanoid.is_none();
-        let left = leftward_at_rest
-            .try_normalize()
-            .filter(|_| is_level)
-            .unwrap_or(by_format);
+        // The bones say nothing if their left points up or down, and a VRM must face as its version
+        // says.
+        let is_level = leftward_at_rest.abs().max_position() != 1;
+        let left = if is_level && rig.humanoid.is_none() {
+            leftward_at_rest.try_normalize().unwrap_or(by_format)
+        } else {
+            by_format
+        };
         let left_axis = left.abs().max_position();
         Self {
             front: (Vec3::AXES[left_axis] * left[left_axis].signum()).cross(Vec3::Y),
@@ -91,7 +96,7 @@ impl Sides {
                 .get(middles.len() / 2)
                 .copied()
                 .unwrap_or(skeleton.centre()),
-            margin: skeleton.diagonal() * 1e-3,
+            margin: skeleton.diagonal() * MARGIN,
         }
     }
 
@@ -138,7 +143,8 @@ impl Sides {
     /// The side that clearly has the most of these points.
     pub fn side_of_most(&self, points: impl IntoIterator<Item = Vec3>) -> Option<BodySide> {
         const CLEAR_MAJORITY: usize = 2;
-        let (mut positive, mut negative) = (0, 0);
+        let mut positive = 0;
+        let mut negative = 0;
         for point in points {
             let offset = (point - self.middle)[self.axis];
             positive += usize::from(offset > self.margin);
@@ -161,7 +167,7 @@ struct OppositeName {
     side: BodySide,
 }
 
-/// One for each mark of a side in this name.
+/// One name for each mark of a side in this name, with that mark swapped.
 fn opposite_names(name: &str) -> Vec<OppositeName> {
     const MARKS: [[&str; 2]; 6] = [
         ["Left", "Right"],
@@ -178,14 +184,9 @@ fn opposite_names(name: &str) -> Vec<OppositeName> {
             (right, left, BodySide::Left),
         ] {
             for (at, _) in name.match_indices(own) {
-                let (before, after) = (&name[..at], &name[at + own.len()..]);
-                // A single letter counts only as a word of its own: `arm.L`, `l_hand`, `armL`,
-                // `LArm`, `lThigh`.
-                let starts_word = before.chars().next_back().is_none_or(|last| {
-                    !last.is_alphabetic() || (last.is_lowercase() && own == own.to_uppercase())
-                });
-                let ends_word = after.chars().next().is_none_or(|next| !next.is_lowercase());
-                if own.len() > 1 || (starts_word && ends_word) {
+                let before = &name[..at];
+                let after = &name[at + own.len()..];
+                if own.len() > 1 || is_word_of_its_own(before, own, after) {
                     names.push(OppositeName {
                         name: format!("{before}{other}{after}"),
                         side,
@@ -195,6 +196,16 @@ fn opposite_names(name: &str) -> Vec<OppositeName> {
         }
     }
     names
+}
+
+/// A single letter marks a side only as a word of its own, as in `arm.L`, `l_hand`, `armL`, `LArm`
+/// and `lThigh`.
+fn is_word_of_its_own(before: &str, letter: &str, after: &str) -> bool {
+    let starts_word = before.chars().next_back().is_none_or(|last| {
+        !last.is_alphabetic() || (last.is_lowercase() && letter == letter.to_uppercase())
+    });
+    let ends_word = after.chars().next().is_none_or(|next| !next.is_lowercase());
+    starts_word && ends_word
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::bind_faults;
-use super::bind_faults::Fault;
+use super::bind_faults::BindFault;
 use super::strays;
 use super::{Finding, Site};
 use crate::animation::{
@@ -16,12 +16,17 @@ use crate::animation::{
 use crate::engines::Engine;
 use crate::geometry::Bounds;
 use crate::model::{
-    Defect, DefectKind, Influence, JointSlot, Point, Revision, Rig, Scene, Skin, VertexId,
-    WeightsRevision, sorted_set,
+    Defect, DefectKind, Influence, JointSlot, NodeId, PartId, Point, Revision, Rig, Scene, Skin,
+    SkinId, VertexId, VertexIndex, WeightsRevision, sorted_set,
 };
 use crate::ops::clips::{ClipChange, Cycle, SampledSkin};
 use crate::progress::Progress;
-use crate::text::{count_vertices, listed};
+use crate::text::count_vertices;
+
+/// A message names the bones near its vertices if there are at most this many.
+const MOST_NEAR_BONES: usize = 3;
+/// Those bones are looked for from about this many of the vertices.
+const NEAR_BONE_SAMPLES: usize = 64;
 
 /// The lazy parts are made in parallel under a lock. Ask for them before a parallel loop, never
 /// first inside one.
@@ -30,8 +35,9 @@ pub struct CheckContext<'s> {
     pub rig: &'s Rig,
     pub engine: Engine,
     pub progress: &'s Progress,
-    /// For each surface, the skinned part with the fewest joints.
-    pub holders: Vec<Option<usize>>,
+    /// For each surface, the skinned part that places it. Of several, it is the one with the fewest
+    /// joints.
+    pub part_of_surface: Vec<Option<PartId>>,
     view: OnceLock<EngineView>,
     poses: OnceLock<Vec<Pose>>,
     sweeps: OnceLock<Vec<Pose>>,
@@ -40,14 +46,14 @@ pub struct CheckContext<'s> {
     analysis: WeightAnalysis,
 }
 
-/// The costly part of a study, which reads no clip.
+/// The costly part of a [`CheckContext`]. It reads no clip, so it outlasts an edit of the clips.
 #[derive(Clone, Default)]
 pub struct WeightAnalysis {
     /// The weights and the nodes that it was made from.
     made_from: Option<(WeightsRevision, Revision)>,
-    bind_faults: OnceLock<Arc<[Option<Fault>]>>,
+    bind_faults: OnceLock<Arc<[Option<BindFault>]>>,
     skeletons: OnceLock<Arc<[MeshSkeleton]>>,
-    leading: OnceLock<Arc<Vec<[Influence; 2]>>>,
+    heaviest_two: OnceLock<Arc<Vec<[Influence; 2]>>>,
     strays: OnceLock<Arc<[strays::Patch]>>,
 }
 
@@ -63,14 +69,14 @@ impl WeightAnalysis {
 
 impl<'s> CheckContext<'s> {
     pub fn new(scene: &'s Scene, engine: Engine, progress: &'s Progress) -> Self {
-        let (rig, mut holders) = (&*scene.rig, vec![None; scene.weights.len()]);
+        let rig = &*scene.rig;
+        let joint_count = |part: PartId| rig.skin_of(part).map(|skin| skin.joints.len());
+        let mut part_of_surface = vec![None; scene.weights.len()];
         for part in rig.skinned_parts() {
-            let holder: &mut Option<usize> = &mut holders[rig.parts[part].surface];
-            *holder = holder
-                .iter()
-                .copied()
-                .chain([part])
-                .min_by_key(|&part| rig.skin_of(part).map(|skin| skin.joints.len()));
+            let chosen: &mut Option<PartId> = &mut part_of_surface[rig.parts[part].surface];
+            if chosen.is_none_or(|earlier| joint_count(part) < joint_count(earlier)) {
+                *chosen = Some(part);
+            }
         }
         let analysis = WeightAnalysis {
             made_from: Some((scene.weights_revision(), rig.nodes.revision())),
@@ -81,7 +87,7 @@ impl<'s> CheckContext<'s> {
             rig,
             engine,
             progress,
-            holders,
+            part_of_surface,
             view: OnceLock::new(),
             poses: OnceLock::new(),
             sweeps: OnceLock::new(),
@@ -91,6 +97,7 @@ impl<'s> CheckContext<'s> {
         }
     }
 
+    /// Takes over an earlier analysis, if it was made from the same weights and nodes.
     pub fn reusing(mut self, earlier: &WeightAnalysis) -> Self {
         if earlier.made_from == self.analysis.made_from {
             self.analysis = earlier.clone();
@@ -102,6 +109,7 @@ impl<'s> CheckContext<'s> {
         self.analysis
     }
 
+    /// The scene as the engine reads it.
     pub fn view(&self) -> &EngineView {
         self.view
             .get_or_init(|| EngineView::new(self.engine, self.scene))
@@ -117,7 +125,7 @@ impl<'s> CheckContext<'s> {
         })
     }
 
-    /// For a fault on bones that the clips leave still.
+    /// Poses that turn each bone in turn. They show a fault on bones that the clips leave still.
     pub fn sweeps(&self) -> &[Pose] {
         self.sweeps.get_or_init(|| {
             sweeps(self.rig, most_moments(self.rig))
@@ -168,27 +176,26 @@ impl<'s> CheckContext<'s> {
         }
     }
 
-    /// For each skin.
-    pub fn bind_faults(&self) -> &[Option<Fault>] {
+    /// The fault in the bind matrices of each skin, if it has one.
+    pub fn bind_faults(&self) -> &[Option<BindFault>] {
         self.analysis
             .bind_faults
             .get_or_init(|| bind_faults::faults(self.scene).into())
     }
 
-    /// For each skin. Where its bind matrices are wrong in a known way, from the right ones.
+    /// The skeleton of each skin. Where its bind matrices are wrong in a known way, it is made from
+    /// the corrected ones.
     pub fn skeletons(&self) -> &[MeshSkeleton] {
-        let skeleton = |(skin, fault): (&Skin, &Option<Fault>)| match fault
-            .as_ref()
-            .and_then(|fault| fault.mended.clone())
-        {
-            Some(joint_from_mesh) => MeshSkeleton::new(
-                self.rig,
-                &Skin {
-                    joint_from_mesh,
-                    ..skin.clone()
-                },
-            ),
-            None => MeshSkeleton::new(self.rig, skin),
+        let skeleton = |(skin, fault): (&Skin, &Option<BindFault>)| {
+            let corrected = fault.as_ref().and_then(|fault| fault.corrected.clone());
+            let Some(joint_from_mesh) = corrected else {
+                return MeshSkeleton::new(self.rig, skin);
+            };
+            let corrected_skin = Skin {
+                joint_from_mesh,
+                ..skin.clone()
+            };
+            MeshSkeleton::new(self.rig, &corrected_skin)
         };
         self.analysis.skeletons.get_or_init(|| {
             self.rig
@@ -200,9 +207,9 @@ impl<'s> CheckContext<'s> {
         })
     }
 
-    /// For each welded point, its two heaviest joints with their shares of its total; weights of 0
-    /// where it has fewer.
-    pub fn leading(&self) -> &[[Influence; 2]] {
+    /// The two heaviest joints of each welded point, with their shares of its total. Where it has
+    /// fewer, the weights are 0.
+    pub fn heaviest_two(&self) -> &[[Influence; 2]] {
         let weld = self.rig.weld();
         let two = |point| {
             let row = self.scene.tidy_row(weld.vertex(point));
@@ -216,7 +223,7 @@ impl<'s> CheckContext<'s> {
             })
         };
         self.analysis
-            .leading
+            .heaviest_two
             .get_or_init(|| Arc::new(weld.par_all().map(two).collect()))
     }
 
@@ -234,6 +241,7 @@ impl<'s> CheckContext<'s> {
             .collect()
     }
 
+    /// The defects of the file for which `wanted` gives something, each with what it gave.
     pub fn defects<T>(
         &self,
         wanted: impl Fn(DefectKind) -> Option<T>,
@@ -246,14 +254,14 @@ impl<'s> CheckContext<'s> {
 
     /// For each skin, the diagonal of its meshes in their own space.
     pub fn mesh_sizes(&self) -> Vec<f32> {
-        let (weld, mut bounds) = (self.rig.weld(), vec![Bounds::EMPTY; self.rig.skins.len()]);
+        let weld = self.rig.weld();
+        let mut bounds = vec![Bounds::EMPTY; self.rig.skins.len()];
         for part in self.rig.skinned_parts() {
             let skin = weld
-                .point(VertexId::new(part, 0))
-                .map_or(0, |point| weld.skin(self.rig, point));
-            bounds[skin] = bounds[skin].union(Bounds::of(
-                self.rig.surface_of(part).positions.iter().copied(),
-            ));
+                .point(VertexId::new(part, VertexIndex(0)))
+                .map_or(SkinId(0), |point| weld.skin(self.rig, point));
+            let of_part = Bounds::of(self.rig.surface_of(part).positions.iter().copied());
+            bounds[skin] = bounds[skin].union(of_part);
         }
         bounds.iter().map(Bounds::size).collect()
     }
@@ -263,7 +271,7 @@ impl<'s> CheckContext<'s> {
         let site = |same: &[VertexId]| Site {
             surface: self.rig.parts[same[0].part()].surface,
             part: Some(same[0].part()),
-            indices: same.iter().map(|vertex| vertex.index() as u32).collect(),
+            indices: same.iter().map(|vertex| vertex.in_surface()).collect(),
         };
         let mut seen = FxHashSet::default();
         vertices
@@ -277,50 +285,45 @@ impl<'s> CheckContext<'s> {
         self.sites(&self.rig.weld().vertices_of(points))
     }
 
-    /// "9 vertices near Hand.L have": the start of a message, with the verb for one or for several.
+    /// The start of a message, such as "9 vertices near Hand.L have", with the verb for one vertex
+    /// or for several.
     pub fn subject(&self, site: &Site, [singular, plural]: [&str; 2]) -> String {
-        const SAMPLES: usize = 64;
-        let (count, verb) = (
-            count_vertices(site.indices.len()),
-            if site.indices.len() == 1 {
-                singular
-            } else {
-                plural
-            },
-        );
-        let Some((part, skin)) = site
-            .part
-            .and_then(|part| Some((part, self.rig.parts[part].skin?)))
-        else {
-            return format!(
-                "{count} of mesh {} {verb}",
-                self.rig.surfaces[site.surface].mesh
-            );
+        let rig = self.rig;
+        let count = count_vertices(site.indices.len());
+        let verb = if site.indices.len() == 1 {
+            singular
+        } else {
+            plural
         };
-        let sample = site.vertices().step_by(site.indices.len() / SAMPLES + 1);
-        let nearest: Vec<JointSlot> = sample
-            .map(|vertex| self.skeletons()[skin].nearest(self.rig.position(vertex)))
-            .collect();
-        let mut bones = sorted_set(nearest.clone());
-        bones.sort_by_key(|bone| {
-            std::cmp::Reverse(nearest.iter().filter(|&each| each == bone).count())
-        });
-        let near = match bones.len() {
-            ..=3 => format!(
-                " near {}",
-                listed(bones.iter().map(|bone| {
-                    self.rig
-                        .nodes
-                        .label(self.rig.skins[skin].joints[bone.index()])
-                }))
-            ),
-            _ => String::new(),
+        let skin = site.part.and_then(|part| rig.parts[part].skin);
+        let Some((part, skin)) = site.part.zip(skin) else {
+            return format!("{count} of mesh {} {verb}", rig.surfaces[site.surface].mesh);
         };
-        let mesh = if self.rig.parts.len() > 1 {
-            format!(" of {}", self.rig.part_label(part))
+        let bones = self.nearest_bones(site, skin);
+        let near = if bones.len() <= MOST_NEAR_BONES {
+            format!(" near {}", rig.listed(&bones))
+        } else {
+            String::new()
+        };
+        let mesh = if rig.parts.len() > 1 {
+            format!(" of {}", rig.part_label(part))
         } else {
             String::new()
         };
         format!("{count}{mesh}{near} {verb}")
+    }
+
+    /// The bones that are nearest to some vertex of the site, with the most frequent first.
+    fn nearest_bones(&self, site: &Site, skin: SkinId) -> Vec<NodeId> {
+        let nearest: Vec<JointSlot> = site
+            .vertices()
+            .step_by(site.indices.len() / NEAR_BONE_SAMPLES + 1)
+            .map(|vertex| self.skeletons()[skin].nearest(self.rig.position(vertex)))
+            .collect();
+        let frequency = |slot: &JointSlot| nearest.iter().filter(|&each| each == slot).count();
+        let mut slots = sorted_set(nearest.clone());
+        slots.sort_by_key(|slot| std::cmp::Reverse(frequency(slot)));
+        let joints = &self.rig.skins[skin].joints;
+        slots.iter().map(|slot| joints[slot.index()]).collect()
     }
 }

@@ -16,57 +16,73 @@ use crate::ops::Rules;
 /// A fault that the clips show by less than this is tried in sweeps too: another clip may be played
 /// on the rig.
 pub(super) const UNSEEN_METRES: f32 = 1e-4;
+/// The sweeps replace the clips as the measure of a fault if they show it by at least this.
+const LEAST_SWEPT_METRES: f32 = 10.0 * UNSEEN_METRES;
 
-/// The greatest distance between the vertices in two scenes, each in its own poses, and the moment
-/// of it.
+/// The greatest distance that a search found, and the pose in which it did.
+pub(super) struct WorstDistance {
+    pub metres: f32,
+    pub pose: PoseSpec,
+}
+
+impl WorstDistance {
+    /// The greater of the two, or `self` if they are equal.
+    pub fn max(self, other: Self) -> Self {
+        if other.metres > self.metres {
+            other
+        } else {
+            self
+        }
+    }
+
+    pub fn record_in(self, finding: &mut Finding) {
+        finding.damage = Some(self.metres);
+        finding.worst = Some(self.pose);
+    }
+}
+
+/// The greatest distance between the vertices in two scenes, each in its own poses.
 pub(super) fn worst_distance(
     scenes: [(&Scene, &[Pose]); 2],
     vertices: &[VertexId],
-) -> (f32, PoseSpec) {
+) -> WorstDistance {
     let [(one, poses), (other, other_poses)] = scenes;
-    let (distance, moment) = worst_of(poses.len(), vertices.len(), |moment, at| {
+    let (metres, moment) = worst_of(poses.len(), vertices.len(), |moment, at| {
         poses[moment]
             .place(one, vertices[at])
             .distance(other_poses[moment].place(other, vertices[at]))
     });
-    (
-        distance,
-        poses
-            .get(moment)
-            .map(|pose| pose.spec.clone())
-            .unwrap_or_default(),
-    )
+    let pose = poses.get(moment).map(|pose| pose.spec.clone());
+    WorstDistance {
+        metres,
+        pose: pose.unwrap_or_default(),
+    }
 }
 
-/// Gives a finding the distance of its vertices, as the engine reads them, from where other weights
-/// put them.
-pub(super) fn measure_against(context: &CheckContext, finding: &mut Finding, right: &Scene) {
+/// Gives a finding its damage: how far its vertices, as the engine reads them, lie from where the
+/// `correct` scene puts them.
+pub(super) fn measure_against(context: &CheckContext, finding: &mut Finding, correct: &Scene) {
     let seen = &context.view().scene;
     let vertices: Vec<VertexId> = finding.vertices().collect();
     let worst_in = |poses: &[Pose]| {
+        if correct.rig.skins.is_same(&seen.rig.skins) {
+            return worst_distance([(seen, poses), (correct, poses)], &vertices);
+        }
         // A repair that takes a bone out of the skin renumbers the slots.
-        let is_rebound = !right.rig.skins.is_same(&seen.rig.skins);
-        let rebound = poses
+        let correct_poses: Vec<Pose> = poses
             .par_iter()
-            .filter(|_| is_rebound)
-            .map(|pose| Pose::in_engine(&right.rig, pose.spec.clone(), pose.engine));
-        let rebound: Vec<Pose> = rebound.collect();
-        worst_distance(
-            [
-                (seen, poses),
-                (right, if is_rebound { &rebound } else { poses }),
-            ],
-            &vertices,
-        )
+            .map(|pose| Pose::in_engine(&correct.rig, pose.spec.clone(), pose.engine))
+            .collect();
+        worst_distance([(seen, poses), (correct, &correct_poses)], &vertices)
     };
     let mut worst = worst_in(context.poses());
-    if worst.0 < UNSEEN_METRES {
+    if worst.metres < UNSEEN_METRES {
         let swept = worst_in(context.sweeps());
-        if swept.0 >= 10.0 * UNSEEN_METRES {
+        if swept.metres >= LEAST_SWEPT_METRES {
             worst = swept;
         }
     }
-    (finding.damage, finding.worst) = Some(worst).unzip();
+    worst.record_in(finding);
 }
 
 /// Gives the findings of one check their damage, where it has not done so itself, and words that
@@ -77,9 +93,8 @@ pub(super) fn measure(context: &CheckContext, findings: &mut [Finding]) {
         if context.engine.is_real && finding.check.is_about_weights() {
             let seen = &context.view().scene;
             let is_lost = |vertex: VertexId| {
-                context
-                    .engine
-                    .loses(seen.influences(vertex.part()).slots(vertex.index()))
+                let slots = seen.influences(vertex.part()).slots(vertex.in_surface());
+                context.engine.loses(slots)
             };
             let vanishes = finding.vertices().any(is_lost);
             finding.vanishes = vanishes;
@@ -92,45 +107,57 @@ pub(super) fn measure(context: &CheckContext, findings: &mut [Finding]) {
     }
 }
 
+/// Whether a finding still lacks a damage that its repair can show.
+fn is_unmeasured(finding: &Finding) -> bool {
+    finding.tier.is_some()
+        && finding.misplaces
+        && finding.worst.is_none()
+        && finding.limit.is_none()
+        && (finding.vertices().next().is_some() || finding.cause.is_some())
+}
+
+/// Measures each finding against the scene in which all of them are repaired.
 fn measure_by_repair(context: &CheckContext, findings: &mut [Finding]) {
-    let is_open = |finding: &Finding| {
-        finding.tier.is_some()
-            && finding.misplaces
-            && finding.worst.is_none()
-            && finding.limit.is_none()
-            && (finding.vertices().next().is_some() || finding.cause.is_some())
-    };
-    let open: Vec<&Finding> = findings.iter().filter(|finding| is_open(finding)).collect();
-    if open.is_empty() {
+    let unmeasured: Vec<&Finding> = findings
+        .iter()
+        .filter(|finding| is_unmeasured(finding))
+        .collect();
+    if unmeasured.is_empty() {
         return;
     }
-    let repaired = repair(context.scene, &Rules::default(), &open, context.progress);
-    let view = context.view().followed(&repaired);
+    let rig = context.rig;
+    let repaired = repair(
+        context.scene,
+        &Rules::default(),
+        &unmeasured,
+        context.progress,
+    );
+    let repaired_view = context.view().followed(&repaired);
     let poses = context.poses();
-    let is_rebound = repaired.rig.revision != context.rig.revision;
-    let rebound: Vec<Pose> = poses
-        .par_iter()
-        .filter(|_| is_rebound)
-        .map(|pose| view.pose(pose.spec.clone()))
-        .collect();
-    for finding in findings.iter_mut().filter(|finding| is_open(finding)) {
+    let posed_again: Vec<Pose>;
+    let repaired_poses = if repaired.rig.revision == rig.revision {
+        poses
+    } else {
+        let pose_again = |pose: &Pose| repaired_view.pose(pose.spec.clone());
+        posed_again = poses.par_iter().map(pose_again).collect();
+        &posed_again
+    };
+    for finding in findings.iter_mut().filter(|finding| is_unmeasured(finding)) {
         finding.repaired = Some(repaired.clone());
         if finding.site.is_some() {
-            measure_against(context, finding, &view.scene);
+            measure_against(context, finding, &repaired_view.scene);
             continue;
         }
-        let of_skin = context
-            .rig
+        let vertices_of_skin: Vec<VertexId> = rig
             .skinned_parts()
-            .filter(|&part| context.rig.parts[part].skin == finding.skin);
-        let vertices: Vec<_> = of_skin
-            .flat_map(|part| context.rig.vertices_of(part))
+            .filter(|&part| rig.parts[part].skin == finding.skin)
+            .flat_map(|part| rig.vertices_of(part))
             .collect();
         let scenes = [
             (&context.view().scene, poses),
-            (&view.scene, if is_rebound { &rebound } else { poses }),
+            (&repaired_view.scene, repaired_poses),
         ];
-        (finding.damage, finding.worst) = Some(worst_distance(scenes, &vertices)).unzip();
+        worst_distance(scenes, &vertices_of_skin).record_in(finding);
     }
 }
 

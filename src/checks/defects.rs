@@ -14,16 +14,17 @@ pub enum Effect {
     DataLost,
 }
 
-pub struct Breach {
+/// One place in which a file breaks such a rule.
+pub struct RuleViolation {
     pub effect: Effect,
     pub message: String,
     /// The nodes that it concerns.
     pub nodes: Vec<NodeId>,
-    /// What the check's repair does about it; `None` if it can do nothing.
+    /// What the check's repair does about it, or `None` if it can do nothing.
     pub cure: Option<&'static str>,
 }
 
-impl Breach {
+impl RuleViolation {
     pub fn new(effect: Effect, message: String, cure: Option<&'static str>) -> Self {
         Self {
             effect,
@@ -33,7 +34,7 @@ impl Breach {
         }
     }
 
-    /// With the words that are true of a fault of its effect. `subject` is "skin" or "clip".
+    /// Makes a finding whose words are true of this effect. `subject` is "skin" or "clip".
     pub fn finding(self, check: &'static Check, subject: &str) -> Finding {
         let mut finding = Finding {
             joints: self.nodes,

@@ -1,24 +1,26 @@
-//! How far each engine is from the true result.
+//! Measures how far each engine is from the true result.
 
 use rayon::prelude::*;
 
 use super::CheckContext;
 use super::causes::engines::engine_refuses;
 use super::damage::worst_distance;
-use crate::animation::{EngineView, PoseSpec};
+use crate::animation::PoseSpec;
 use crate::engines::{ENGINES, Engine};
-use crate::model::{Scene, VertexId};
+use crate::model::{Scene, Skin, VertexId};
 use crate::ops::Targets;
 use crate::progress::Progress;
 use crate::text::{grouped, length_text};
 
-/// As a share of the character's size: an error that can be seen.
-const VISIBLE: f32 = 1e-3;
+/// An error of over this share of the character's size can be seen.
+const VISIBLE_DISTANCE: f32 = 1e-3;
+/// An engine misreads a vertex if the weights that it uses differ from the true ones by more.
+const MISREAD_WEIGHT: f32 = 1e-5;
 
 pub struct EngineError {
-    /// Those whose weights it reads otherwise.
+    /// The number of vertices whose weights the engine misreads.
     pub vertex_count: usize,
-    /// Of those, the ones that it does not draw.
+    /// How many of those it does not draw.
     pub lost_count: usize,
     pub metres: f32,
     pub worst: PoseSpec,
@@ -43,47 +45,58 @@ impl EngineError {
         self.refuses
             || self.lost_count > 0
             || self.too_many_joints
-            || self.metres > VISIBLE * character_size
+            || self.metres > VISIBLE_DISTANCE * character_size
     }
 }
 
-/// In the order of [`ENGINES`]. `None` if cancelled.
+/// The error of each of [`ENGINES`], in that order. It returns `None` if cancelled.
 pub fn engine_errors(scene: &Scene, progress: &Progress) -> Option<Vec<EngineError>> {
-    let as_authored = CheckContext::new(scene, Engine::AS_AUTHORED, progress);
-    let truth = EngineView::new(Engine::AS_AUTHORED, scene).scene;
-    let all = Targets::everything(scene).vertices;
-    let error = |(done, engine): (usize, Engine)| {
+    let authored_context = CheckContext::new(scene, Engine::AS_AUTHORED, progress);
+    let all_vertices = Targets::everything(scene).vertices;
+    let mut errors = Vec::new();
+    for (done, engine) in ENGINES.into_iter().enumerate() {
         progress.reached(done, ENGINES.len())?;
-        let context = CheckContext::new(scene, engine, progress);
-        let seen = &context.view().scene;
-        let is_lost = |vertex: &VertexId| engine.loses(seen.row(*vertex).used());
-        let is_misread = |vertex: &VertexId| {
-            is_lost(vertex) || seen.row(*vertex).distance(&truth.row(*vertex)) > 1e-5
-        };
-        let misread: Vec<VertexId> = all.par_iter().copied().filter(is_misread).collect();
-        let scenes = [(seen, context.poses()), (&truth, as_authored.poses())];
-        // Its way of playing keys can move any vertex, but a search among all could miss a few
-        // misread ones.
-        let [by_weights, by_keys] =
-            [&misread, &all].map(|vertices| worst_distance(scenes, vertices));
-        let (metres, worst) = if by_keys.0 > by_weights.0 {
-            by_keys
-        } else {
-            by_weights
-        };
-        let is_over = |joints: usize| engine.joints.is_some_and(|limit| joints > limit.most);
-        Some(EngineError {
-            vertex_count: misread.len(),
-            lost_count: misread.iter().filter(|vertex| is_lost(vertex)).count(),
-            metres,
-            worst,
-            too_many_joints: scene
-                .rig
-                .skins
-                .iter()
-                .any(|skin| is_over(skin.joints.len())),
-            refuses: !engine_refuses::CHECK.run(&context).is_empty(),
-        })
+        let engine_context = CheckContext::new(scene, engine, progress);
+        errors.push(error_of(&engine_context, &authored_context, &all_vertices));
+    }
+    Some(errors)
+}
+
+fn error_of(
+    engine_context: &CheckContext,
+    authored_context: &CheckContext,
+    all_vertices: &[VertexId],
+) -> EngineError {
+    let engine = engine_context.engine;
+    let seen = &engine_context.view().scene;
+    let truth = &authored_context.view().scene;
+    let is_lost = |vertex: &VertexId| engine.loses(seen.row(*vertex).used());
+    let is_misread = |vertex: &VertexId| {
+        is_lost(vertex) || seen.row(*vertex).distance(&truth.row(*vertex)) > MISREAD_WEIGHT
     };
-    ENGINES.into_iter().enumerate().map(error).collect()
+    let misread: Vec<VertexId> = all_vertices
+        .par_iter()
+        .copied()
+        .filter(is_misread)
+        .collect();
+    let scenes = [
+        (seen, engine_context.poses()),
+        (truth, authored_context.poses()),
+    ];
+    // Its way of playing keys can move any vertex, but a search among all could miss a few
+    // misread ones.
+    let worst = worst_distance(scenes, &misread).max(worst_distance(scenes, all_vertices));
+    let has_too_many_joints = |skin: &Skin| {
+        engine
+            .joints
+            .is_some_and(|limit| skin.joints.len() > limit.most)
+    };
+    EngineError {
+        vertex_count: misread.len(),
+        lost_count: misread.iter().filter(|vertex| is_lost(vertex)).count(),
+        metres: worst.metres,
+        worst: worst.pose,
+        too_many_joints: engine_context.rig.skins.iter().any(has_too_many_joints),
+        refuses: !engine_refuses::CHECK.run(engine_context).is_empty(),
+    }
 }

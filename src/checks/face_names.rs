@@ -5,7 +5,7 @@ const FACE_WORDS: [&str; 12] = [
 ];
 
 /// What may stand before one of those in a name without capitals or separators.
-const FACE_PLACES: [&str; 8] = ["upper", "lower", "left", "right", "l", "r", "top", "bottom"];
+const SIDE_PREFIXES: [&str; 8] = ["upper", "lower", "left", "right", "l", "r", "top", "bottom"];
 
 /// Whether a word of the name starts as a part of the face does: `UpperLip` and `lid.L`, but not
 /// `Flipper`.
@@ -20,10 +20,10 @@ pub fn names_the_face(name: &str) -> bool {
         .chunk_by(is_one_word)
         .map(|word| String::from_iter(word).to_lowercase())
         .any(|word| {
-            let rests = FACE_PLACES
+            let without_prefix = SIDE_PREFIXES
                 .iter()
                 .filter_map(|place| word.strip_prefix(place));
-            rests
+            without_prefix
                 .chain([&word[..]])
                 .any(|rest| FACE_WORDS.iter().any(|part| rest.starts_with(part)))
         })

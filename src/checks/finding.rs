@@ -3,7 +3,10 @@
 use super::CheckContext;
 use crate::animation::PoseSpec;
 use crate::geometry::Bounds;
-use crate::model::{ClipId, Feature, NodeId, Rig, Scene, VertexId};
+use crate::model::{
+    ClipId, Feature, NodeId, PartId, Rig, Scene, SkinId, SurfaceId, VertexId, VertexIndex,
+    sorted_set,
+};
 use crate::ops::{Rework, Rules};
 use crate::progress::Progress;
 use crate::text::length_text;
@@ -18,7 +21,11 @@ pub enum Severity {
 
 impl Severity {
     pub fn name(self) -> &'static str {
-        ["info", "warning", "error"][self as usize]
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
     }
 }
 
@@ -31,7 +38,7 @@ pub enum Tier {
     All,
     /// `fix --engine` makes it.
     Engine,
-    /// Made only when it is asked for by name.
+    /// It is made only when it is asked for by name.
     Offered,
 }
 
@@ -46,12 +53,13 @@ pub enum View {
     BothMethods,
     Skeletons,
     Boxes,
-    /// Each mesh in a colour of its own.
+    /// Each mesh has a colour of its own.
     Layers,
-    /// The view as it is, with the bone's curves.
+    /// The view stays as it is, and the bone's curves are shown.
     Motion,
 }
 
+/// One kind of fault, with the way to find it and to repair it.
 pub struct Check {
     pub code: &'static str,
     pub title: &'static str,
@@ -69,7 +77,7 @@ type Mend = fn(&Scene, &Rules, &[&Finding], &Progress) -> Scene;
 
 pub struct Repair {
     pub tier: Tier,
-    /// For a button.
+    /// The label of the button that makes it.
     pub verb: &'static str,
     /// It guesses what was meant, so its result deserves a look.
     pub is_judgement: bool,
@@ -77,7 +85,7 @@ pub struct Repair {
 }
 
 impl Repair {
-    /// The data allows only one result.
+    /// A repair for which the data allows only one result.
     pub(super) const fn exact(tier: Tier, verb: &'static str, run: Mend) -> Option<Self> {
         Some(Self {
             tier,
@@ -87,6 +95,7 @@ impl Repair {
         })
     }
 
+    /// A repair that guesses what was meant.
     pub(super) const fn judged(tier: Tier, verb: &'static str, run: Mend) -> Option<Self> {
         Some(Self {
             tier,
@@ -100,11 +109,11 @@ impl Repair {
 /// Vertices of one surface.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
-    pub surface: usize,
-    /// `None` where no node skins the surface.
-    pub part: Option<usize>,
-    /// Sorted, and never empty.
-    pub indices: Vec<u32>,
+    pub surface: SurfaceId,
+    /// It is `None` where no node skins the surface.
+    pub part: Option<PartId>,
+    /// They are sorted, and there is at least one.
+    pub indices: Vec<VertexIndex>,
 }
 
 impl Site {
@@ -112,16 +121,17 @@ impl Site {
         self.part.into_iter().flat_map(|part| {
             self.indices
                 .iter()
-                .map(move |&index| VertexId::new(part, index as usize))
+                .map(move |&index| VertexId::new(part, index))
         })
     }
 
     pub fn contains(&self, rig: &Rig, vertex: VertexId) -> bool {
         rig.parts[vertex.part()].surface == self.surface
-            && self.indices.binary_search(&(vertex.index() as u32)).is_ok()
+            && self.indices.binary_search(&vertex.in_surface()).is_ok()
     }
 }
 
+/// What is wrong with the bind matrices of a skin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BindCause {
@@ -143,24 +153,24 @@ pub struct Finding {
     pub cure: String,
     /// The Khronos validator rejects it, so it is an error even where it moves nothing.
     pub breaks_rule: bool,
-    /// `None` if its check's repair cannot mend this one.
+    /// It is `None` if its check's repair cannot mend this one.
     pub tier: Option<Tier>,
     pub site: Option<Site>,
     pub joints: Vec<NodeId>,
-    pub skin: Option<usize>,
+    pub skin: Option<SkinId>,
     pub clip: Option<ClipId>,
     pub node: Option<NodeId>,
     pub cause: Option<BindCause>,
     /// The number of influences that the engine reads.
     pub limit: Option<usize>,
     pub bounds: Option<Bounds>,
-    /// In metres: how far a vertex lies from where the repair would put it, at `worst`.
+    /// How many metres a vertex lies from where the repair would put it, at `worst`.
     pub damage: Option<f32>,
     pub worst: Option<PoseSpec>,
     /// The engine does not draw some of its vertices at all.
     pub vanishes: bool,
-    /// False where the fault is not that of a vertex being in the wrong place, so that it has no
-    /// damage.
+    /// It is false where the fault is not that of a vertex being in the wrong place, so that it has
+    /// no damage.
     pub misplaces: bool,
     /// Its repair, where that is an edit of the whole rig, which the window previews.
     pub rework: Option<Rework>,
@@ -187,10 +197,11 @@ impl Check {
         // A repair would work from part of a vertex's weights, and leave the rest in the file on
         // top of it.
         let is_partial = |site: &Site| context.rig.surfaces[site.surface].has_unread_sets;
-        findings
-            .iter_mut()
-            .filter(|each| each.site.as_ref().is_some_and(is_partial))
-            .for_each(|each| each.tier = None);
+        for finding in &mut findings {
+            if finding.site.as_ref().is_some_and(is_partial) {
+                finding.tier = None;
+            }
+        }
         findings
     }
 
@@ -240,7 +251,7 @@ pub(super) fn by_rework(
     repaired
 }
 
-/// Each once.
+/// The reworks that the findings name, each once.
 pub fn reworks_of(findings: &[&Finding]) -> Vec<Rework> {
     let mut reworks = Vec::new();
     for rework in findings
@@ -255,7 +266,7 @@ pub fn reworks_of(findings: &[&Finding]) -> Vec<Rework> {
 }
 
 impl Finding {
-    /// With this repair, unless something stands in its way. The cure then says what.
+    /// Gives the finding this repair, unless something stands in its way. The cure then says what.
     pub(super) fn mended_by(
         self,
         rework: impl Into<Rework>,
@@ -274,7 +285,8 @@ impl Finding {
         }
     }
 
-    /// To a hundredth, so that rounding noise does not outrank a fault that has no distance.
+    /// The damage, rounded to a hundredth of a millimetre so that rounding noise does not outrank a
+    /// fault that has no distance.
     pub fn damage_mm(&self) -> Option<f64> {
         self.damage
             .map(|metres| (f64::from(metres) * 1e5).round() / 100.0)
@@ -295,13 +307,17 @@ impl Finding {
 
     /// The message with the damage and its moment.
     pub fn sentence(&self, rig: &Rig) -> String {
-        match (self.damage.zip(self.damage_mm()), &self.worst) {
-            _ if self.vanishes => format!(
+        if self.vanishes {
+            return format!(
                 "{}, and the engine does not draw their triangles.",
                 self.message
-            ),
-            (Some((_, 0.0)), _) => format!("{}, with no visible effect.", self.message),
-            (Some((metres, _)), Some(worst)) => {
+            );
+        }
+        if self.moves_nothing() {
+            return format!("{}, with no visible effect.", self.message);
+        }
+        match (self.damage, &self.worst) {
+            (Some(metres), Some(worst)) => {
                 let sense = if self.check.view == View::Layers {
                     "deep"
                 } else {
@@ -324,9 +340,9 @@ impl Finding {
     }
 }
 
-/// Sorted, each once.
+/// The vertices of all the findings, sorted and each once.
 pub fn vertices_of(findings: &[&Finding]) -> Vec<VertexId> {
-    crate::model::sorted_set(
+    sorted_set(
         findings
             .iter()
             .flat_map(|finding| finding.vertices())

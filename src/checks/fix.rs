@@ -10,6 +10,8 @@ use crate::progress::Progress;
 
 /// A repair can uncover another fault, such as a stray that had only a hole round it.
 const MOST_ROUNDS: usize = 8;
+/// The progress bar counts on one round that repairs, and one that finds nothing left.
+const USUAL_ROUNDS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -20,11 +22,12 @@ pub enum LimitMethod {
     Top,
 }
 
+/// Which repairs to make.
 pub struct Plan {
-    /// In the order of [`CHECKS`].
+    /// They are in the order of [`CHECKS`].
     checks: Vec<&'static Check>,
     up_to: Tier,
-    /// Whose own repairs are made too.
+    /// The repairs that this engine needs are made too.
     engine: Engine,
     limit: Option<(usize, LimitMethod)>,
     is_muted: Box<dyn Fn(&Finding) -> bool + Send + Sync>,
@@ -98,8 +101,8 @@ impl Plan {
         findings
     }
 
-    /// What the scene still has of the plan's checks: all of those named, and else the errors and
-    /// warnings.
+    /// The findings of the plan's checks that the scene still has. Unless the checks were asked for
+    /// by name, notes that the plan would not repair are left out.
     pub fn left_in(&self, scene: &Scene) -> Vec<Finding> {
         let progress = Progress::default();
         let context = CheckContext::new(scene, self.engine, &progress);
@@ -129,7 +132,7 @@ pub fn repairable(up_to: Tier) -> Plan {
 
 /// The repairs that a user asked for.
 pub struct FixRequest<'a> {
-    /// Codes. If there are any, `all` does not count.
+    /// The codes of the checks to repair. If there are any, `all` does not count.
     pub only: &'a [String],
     pub all: bool,
     pub engine: Engine,
@@ -152,8 +155,10 @@ impl FixRequest<'_> {
     }
 
     pub fn unmet_code(&self) -> Option<Unmet<'_>> {
-        let mut codes = self.only.iter().filter(|_| self.engine == Engine::GLTF);
-        codes.find_map(|code| match code.as_str() {
+        if self.engine != Engine::GLTF {
+            return None;
+        }
+        self.only.iter().find_map(|code| match code.as_str() {
             "influence-limit" => self.limit.is_none().then_some(Unmet::InfluenceLimit),
             code => code.starts_with("engine-").then_some(Unmet::Engine(code)),
         })
@@ -162,7 +167,7 @@ impl FixRequest<'_> {
 
 pub struct Fixed {
     pub scene: Scene,
-    /// Each with just the vertices that its repair changed.
+    /// Each finding has just the vertices that its repair changed.
     pub repaired: Vec<Finding>,
     pub limited: Option<Limited>,
 }
@@ -173,7 +178,7 @@ pub struct Limited {
     pub influences: usize,
     pub method: LimitMethod,
     pub vertices_changed: usize,
-    /// Not worked out for [`LimitMethod::Top`].
+    /// It is not worked out for [`LimitMethod::Top`].
     pub fit: Option<LimitErrors>,
     pub top: LimitErrors,
 }
@@ -194,7 +199,7 @@ pub fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Pr
     }
 }
 
-/// `None` if cancelled.
+/// Makes the repairs of the plan, and then limits the influences. It returns `None` if cancelled.
 pub fn fix(scene: &Scene, rules: &Rules, plan: &Plan, progress: &Progress) -> Option<Fixed> {
     let mut fixed = Fixed {
         scene: scene.clone(),
@@ -202,28 +207,20 @@ pub fn fix(scene: &Scene, rules: &Rules, plan: &Plan, progress: &Progress) -> Op
         limited: None,
     };
     fixed.repair_until_settled(rules, plan, progress)?;
-    let over_engines_limit = match plan.includes(Tier::Engine) {
-        true => plan.mendable(&influence_limit::CHECK, &fixed.scene, progress),
-        false => Vec::new(),
+    let over_engines_limit = if plan.includes(Tier::Engine) {
+        plan.mendable(&influence_limit::CHECK, &fixed.scene, progress)
+    } else {
+        Vec::new()
     };
-    let by_engine = over_engines_limit.first().and_then(|finding| finding.limit);
-    let Some(count) = plan
-        .limit
-        .map(|(count, _)| count)
-        .into_iter()
-        .chain(by_engine)
-        .min()
-    else {
+    let engines_count = over_engines_limit.first().and_then(|finding| finding.limit);
+    let requested_count = plan.limit.map(|(count, _)| count);
+    let Some(count) = requested_count.into_iter().chain(engines_count).min() else {
         return Some(fixed);
     };
     fixed.repaired.extend(over_engines_limit);
     let rules = rules.normalizing().capped(count);
-    fixed.limit(
-        &rules,
-        count,
-        plan.limit.map_or(LimitMethod::Fit, |(_, method)| method),
-        progress,
-    )?;
+    let method = plan.limit.map_or(LimitMethod::Fit, |(_, method)| method);
+    fixed.limit(&rules, count, method, progress)?;
     // Other weights can bring a fault to light, and a second run must find nothing left to do.
     fixed.repair_until_settled(&rules, plan, progress)?;
     Some(fixed)
@@ -241,20 +238,12 @@ impl Fixed {
         };
         let checks: Vec<_> = plan.checks.iter().filter(is_wanted).collect();
         let mut unchanged_steps = 0;
-        for (step, check) in checks
-            .iter()
-            .cycle()
-            .take(checks.len() * MOST_ROUNDS)
-            .enumerate()
-        {
-            progress.reached(step.min(2 * checks.len()), 2 * checks.len())?;
+        let usual_steps = USUAL_ROUNDS * checks.len();
+        let steps = checks.iter().cycle().take(checks.len() * MOST_ROUNDS);
+        for (step, check) in steps.enumerate() {
+            progress.reached(step.min(usual_steps), usual_steps)?;
             let findings = plan.mendable(check, &self.scene, progress);
-            let after = repair(
-                &self.scene,
-                rules,
-                &findings.iter().collect::<Vec<_>>(),
-                progress,
-            );
+            let after = repair(&self.scene, rules, &Vec::from_iter(&findings), progress);
             if Delta::between(&self.scene, &after).is_empty() {
                 unchanged_steps += 1;
             } else {
@@ -310,20 +299,20 @@ impl Fixed {
     }
 }
 
-/// The finding with just the vertices that its repair changed. `None` if that was none of them.
+/// The finding with just the vertices that its repair changed, or `None` if it changed none.
 fn as_changed(mut finding: Finding, before: &Scene, after: &Scene) -> Option<Finding> {
-    if let Some(site) = finding
-        .site
-        .as_mut()
-        .filter(|_| finding.misplaces && finding.rework.is_none())
-    {
-        let (old, new) = (&before.weights[site.surface], &after.weights[site.surface]);
+    let Some(site) = &mut finding.site else {
+        return Some(finding);
+    };
+    if finding.misplaces && finding.rework.is_none() {
+        let old = &before.weights[site.surface];
+        let new = &after.weights[site.surface];
         site.indices
-            .retain(|&vertex| old.row(vertex as usize) != new.row(vertex as usize));
+            .retain(|&vertex| old.row(vertex) != new.row(vertex));
     }
-    finding
-        .site
-        .as_ref()
-        .is_none_or(|site| !site.indices.is_empty())
-        .then_some(finding)
+    if site.indices.is_empty() {
+        None
+    } else {
+        Some(finding)
+    }
 }

@@ -35,14 +35,14 @@ use crate::model::Scene;
 use crate::progress::Progress;
 
 /// Every finding, worst first: what stops the file from loading, what vanishes, and then by damage
-/// and severity. A note on a clip may be meant, so it comes last however far it moves the skin.
-/// `None` if cancelled.
+/// and severity. A note on a clip may be meant, so it comes last however far it moves the skin. It
+/// returns `None` if cancelled.
 pub fn diagnose(scene: &Scene, engine: Engine, progress: &Progress) -> Option<Vec<Finding>> {
     diagnose_again(scene, engine, &mut WeightAnalysis::default(), progress)
 }
 
-/// The same. It reuses `analysis` if no weight, skin or bone has changed since that was made, and
-/// leaves its own there.
+/// Does what [`diagnose`] does, but reuses `analysis` if no weight, skin or bone has changed since
+/// that was made. It leaves its own analysis there.
 pub fn diagnose_again(
     scene: &Scene,
     engine: Engine,
@@ -72,16 +72,16 @@ pub fn diagnose_again(
     Some(findings)
 }
 
-/// In the order of [`CHECKS`]. `None` if cancelled.
+/// The findings in the order of [`CHECKS`], or `None` if cancelled.
 fn run_checks(context: &CheckContext) -> Option<Vec<Finding>> {
-    let mut turns: Vec<(usize, &Check)> = CHECKS.into_iter().enumerate().collect();
-    turns.sort_by_key(|(_, check)| {
+    let mut running_order: Vec<(usize, &Check)> = CHECKS.into_iter().enumerate().collect();
+    running_order.sort_by_key(|(_, check)| {
         !causes::WITHOUT_WELD
             .iter()
             .any(|early| early.code == check.code)
     });
     let mut by_check = CHECKS.map(|_| Vec::new());
-    for (done, (place, check)) in turns.into_iter().enumerate() {
+    for (done, (place, check)) in running_order.into_iter().enumerate() {
         context.progress.reached(done, CHECKS.len())?;
         let mut found = check.run(context);
         damage::measure(context, &mut found);
@@ -90,7 +90,7 @@ fn run_checks(context: &CheckContext) -> Option<Vec<Finding>> {
     Some(by_check.into_iter().flatten().collect())
 }
 
-/// The findings of each code together, in the order of their worst.
+/// Groups the findings by code, in the order of the worst finding of each.
 pub fn grouped_by_code<'a>(
     findings: impl IntoIterator<Item = &'a Finding>,
 ) -> Vec<Vec<&'a Finding>> {
@@ -100,7 +100,7 @@ pub fn grouped_by_code<'a>(
         .collect()
 }
 
-/// The findings with the same key together, in the order of their first.
+/// Groups the findings by key, in the order of the first finding of each.
 pub fn grouped_by<'a, K: PartialEq>(
     findings: impl IntoIterator<Item = &'a Finding>,
     key_of: impl Fn(&'a Finding) -> K,
@@ -108,8 +108,8 @@ pub fn grouped_by<'a, K: PartialEq>(
     let mut groups: Vec<(K, Vec<&Finding>)> = Vec::new();
     for finding in findings {
         let key = key_of(finding);
-        match groups.iter_mut().find(|group| group.0 == key) {
-            Some(group) => group.1.push(finding),
+        match groups.iter_mut().find(|(group_key, _)| *group_key == key) {
+            Some((_, group)) => group.push(finding),
             None => groups.push((key, vec![finding])),
         }
     }

@@ -7,8 +7,8 @@ use glam::Vec4;
 use super::{Check, CheckContext, Finding};
 use crate::animation::PoseSource;
 use crate::model::{Channel, Interpolation, Property, Scene};
-use crate::text::listed;
 
+/// The rotation keys of a channel. A channel of another property has none.
 pub fn keys(channel: &Channel) -> impl Iterator<Item = Vec4> + Clone {
     let count = if channel.property == Property::Rotation {
         channel.times_secs.len()
@@ -24,43 +24,39 @@ pub fn by_clip(
     context: &CheckContext,
     check: &'static Check,
     fault: &str,
-    first_fault: fn(&Channel) -> Option<usize>,
-    can_be_mended: fn(&Channel) -> bool,
+    first_fault: impl Fn(&Channel) -> Option<usize>,
+    can_be_mended: impl Fn(&Channel) -> bool,
 ) -> Vec<Finding> {
-    let finding = |(at, clip): (usize, &crate::model::Clip)| {
-        let faulty: Vec<_> = clip
+    let mut findings = Vec::new();
+    for (place, clip) in context.rig.clips.iter().enumerate() {
+        let faulty: Vec<(&Channel, f32)> = clip
             .channels
             .iter()
             .filter_map(|channel| Some((channel, channel.times_secs[first_fault(channel)?])))
             .collect();
-        let worst = PoseSource::Clip {
-            clip: at,
-            time_secs: faulty.first()?.1,
-        }
-        .into();
+        let Some(&(_, time_secs)) = faulty.first() else {
+            continue;
+        };
         let joints: Vec<_> = faulty.iter().map(|(channel, _)| channel.node).collect();
-        let finding = check.finding(format!(
-            "There are {fault} on {}",
-            listed(joints.iter().map(|&joint| context.rig.nodes.label(joint)))
-        ));
-        let tier = finding
-            .tier
-            .filter(|_| faulty.iter().any(|(channel, _)| can_be_mended(channel)));
-        Some(Finding {
+        let message = format!("There are {fault} on {}", context.rig.listed(&joints));
+        let mut finding = Finding {
             clip: Some(clip.id),
             joints,
-            worst: Some(worst),
-            tier,
-            ..finding
-        })
-    };
-    context
-        .rig
-        .clips
-        .iter()
-        .enumerate()
-        .filter_map(finding)
-        .collect()
+            worst: Some(
+                PoseSource::Clip {
+                    clip: place,
+                    time_secs,
+                }
+                .into(),
+            ),
+            ..check.finding(message)
+        };
+        if !faulty.iter().any(|(channel, _)| can_be_mended(channel)) {
+            finding.tier = None;
+        }
+        findings.push(finding);
+    }
+    findings
 }
 
 /// Passes the keys of each channel that the findings name through `mend`. Cubic tangents are scaled
@@ -71,32 +67,32 @@ pub fn mended(
     mend: impl Fn(&Channel) -> Option<Vec<Vec4>>,
 ) -> Scene {
     scene.with_rig(|rig| {
-        for clip in rig
-            .clips
-            .iter_mut()
-            .filter(|clip| findings.iter().any(|finding| finding.clip == Some(clip.id)))
-        {
+        for clip in rig.clips.iter_mut() {
+            if !findings.iter().any(|finding| finding.clip == Some(clip.id)) {
+                continue;
+            }
             for channel in &mut clip.channels {
-                let Some(keys) = mend(channel) else { continue };
-                let per_key = if channel.interpolation == Interpolation::CubicSpline {
-                    3
-                } else {
-                    1
-                };
-                let stored = Arc::make_mut(&mut channel.values)
-                    .as_chunks_mut::<4>()
-                    .0
-                    .chunks_exact_mut(per_key);
-                for (stored, key) in stored.zip(keys) {
-                    let scale = key.length() / Vec4::from(stored[per_key / 2]).length();
-                    if scale.is_finite() {
-                        stored
-                            .iter_mut()
-                            .for_each(|each| *each = (Vec4::from(*each) * scale).to_array());
-                    }
-                    stored[per_key / 2] = key.to_array();
+                if let Some(keys) = mend(channel) {
+                    set_keys(channel, keys);
                 }
             }
         }
     })
+}
+
+fn set_keys(channel: &mut Channel, keys: Vec<Vec4>) {
+    // A cubic key is stored between its two tangents.
+    let is_cubic = channel.interpolation == Interpolation::CubicSpline;
+    let quaternions_per_key = if is_cubic { 3 } else { 1 };
+    let middle = quaternions_per_key / 2;
+    let (quaternions, _) = Arc::make_mut(&mut channel.values).as_chunks_mut::<4>();
+    for (stored, key) in quaternions.chunks_exact_mut(quaternions_per_key).zip(keys) {
+        let scale = key.length() / Vec4::from(stored[middle]).length();
+        if scale.is_finite() {
+            for quaternion in stored.iter_mut() {
+                *quaternion = (Vec4::from(*quaternion) * scale).to_array();
+            }
+        }
+        stored[middle] = key.to_array();
+    }
 }

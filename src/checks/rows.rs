@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::finding::vertices_of;
 use super::{Check, CheckContext, Finding, Site};
-use crate::model::{Influences, Row, Scene, Skin};
+use crate::model::{Influences, Row, Scene, Skin, SurfaceId, VertexIndex};
 use crate::ops;
 use crate::ops::Rules;
 use crate::progress::Progress;
@@ -15,10 +15,10 @@ pub const HAVE: [&str; 2] = ["has", "have"];
 /// one.
 pub fn sites_where(
     context: &CheckContext,
-    is_faulty: impl Fn(&Influences, usize, Option<&Skin>) -> bool + Sync,
+    is_faulty: impl Fn(&Influences, VertexIndex, Option<&Skin>) -> bool + Sync,
 ) -> Vec<Site> {
-    let site = |(surface, influences): (usize, &Arc<Influences>)| {
-        let part = context.holders[surface];
+    let site = |(surface, influences): (SurfaceId, &Arc<Influences>)| {
+        let part = context.part_of_surface[surface];
         let skin = part.and_then(|part| context.rig.skin_of(part));
         Site {
             surface,
@@ -26,17 +26,13 @@ pub fn sites_where(
             indices: influences.rows_where(|vertex| is_faulty(influences, vertex, skin)),
         }
     };
-    context
-        .scene
-        .weights
-        .iter()
-        .enumerate()
+    SurfaceId::enumerate(&context.scene.weights)
         .map(site)
         .filter(|site| !site.indices.is_empty())
         .collect()
 }
 
-/// "`subject` has `fault`".
+/// A finding whose message says that the vertices of the site have `fault`.
 pub fn having(context: &CheckContext, check: &'static Check, site: Site, fault: &str) -> Finding {
     let message = format!("{} {fault}", context.subject(&site, HAVE));
     Finding {
@@ -45,23 +41,17 @@ pub fn having(context: &CheckContext, check: &'static Check, site: Site, fault: 
     }
 }
 
-/// [`edit::tidy`], also for meshes that no node skins.
+/// Does what [`ops::tidy`] does, also on meshes that no node skins.
 pub fn tidy(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
     let (mut tidied, _) = ops::tidy(scene, rules, vertices_of(findings));
-    for site in findings
-        .iter()
-        .filter_map(|finding| finding.site.as_ref())
-        .filter(|site| site.part.is_none())
-    {
+    let sites = findings.iter().filter_map(|finding| finding.site.as_ref());
+    for site in sites.filter(|site| site.part.is_none()) {
         let stored = &scene.weights[site.surface];
-        let row = |&vertex: &u32| {
-            Row::tidy(stored.slots(vertex as usize), usize::MAX).normalized(stored.format())
+        let row = |&vertex: &VertexIndex| {
+            Row::tidy(stored.slots(vertex), usize::MAX).normalized(stored.format())
         };
-        Arc::make_mut(&mut tidied.weights[site.surface]).rewrite(
-            &site.indices,
-            |&vertex| vertex as usize,
-            row,
-        );
+        let weights = Arc::make_mut(&mut tidied.weights[site.surface]);
+        weights.rewrite(&site.indices, |&vertex| vertex, row);
     }
     tidied
 }

@@ -6,7 +6,7 @@ use crate::engines::Engine;
 use crate::text::{counted, length_text};
 
 pub struct Summary {
-    /// Of the worst finding; `Info` if the file is fine.
+    /// The severity of the worst finding, or `Info` if the file is fine.
     pub severity: Severity,
     pub sentence: String,
 }
@@ -22,36 +22,10 @@ impl Summary {
             .map(|finding| finding.severity)
             .max()
             .unwrap_or(Severity::Info);
-        let target = if engine == Engine::GLTF {
-            String::new()
-        } else {
-            format!(" for {}", engine.title())
-        };
-        let sentence = if faults.is_empty() {
-            format!("Fine{target}: no errors or warnings.")
-        } else if faults
-            .iter()
-            .any(|finding| finding.check.code == engine_refuses::CHECK.code)
-        {
-            format!("{} cannot load this file.", engine.label)
-        } else if faults.iter().all(|finding| finding.moves_nothing()) {
-            let place = if engine == Engine::GLTF {
-                String::new()
-            } else {
-                format!(" in {}", engine.title())
-            };
-            format!(
-                "Plays correctly{place}, but is not valid glTF: {}.",
-                tally(&faults)
-            )
-        } else {
-            format!(
-                "Needs repair{target}: {}{}.",
-                tally(&faults),
-                worst_effect(&faults)
-            )
-        };
-        Self { severity, sentence }
+        Self {
+            severity,
+            sentence: sentence(&faults, engine),
+        }
     }
 
     pub fn is_fine(&self) -> bool {
@@ -59,19 +33,48 @@ impl Summary {
     }
 }
 
+fn sentence(faults: &[&Finding], engine: Engine) -> String {
+    let naming_engine = |preposition: &str| {
+        if engine == Engine::GLTF {
+            String::new()
+        } else {
+            format!(" {preposition} {}", engine.title())
+        }
+    };
+    let is_refusal = |finding: &&Finding| finding.check.code == engine_refuses::CHECK.code;
+    if faults.is_empty() {
+        format!("Fine{}: no errors or warnings.", naming_engine("for"))
+    } else if faults.iter().any(is_refusal) {
+        format!("{} cannot load this file.", engine.label)
+    } else if faults.iter().all(|finding| finding.moves_nothing()) {
+        format!(
+            "Plays correctly{}, but is not valid glTF: {}.",
+            naming_engine("in"),
+            tally(faults)
+        )
+    } else {
+        format!(
+            "Needs repair{}: {}{}.",
+            naming_engine("for"),
+            tally(faults),
+            worst_effect(faults)
+        )
+    }
+}
+
+/// Counts the faults in words, such as "2 errors and 1 warning".
 fn tally(faults: &[&Finding]) -> String {
-    let kinds = [
-        (Severity::Error, "error", "errors"),
-        (Severity::Warning, "warning", "warnings"),
-    ];
-    let counts = kinds.into_iter().filter_map(|(severity, one, many)| {
+    let counted_of = |severity: Severity, one: &str, many: &str| {
         let count = faults
             .iter()
             .filter(|finding| finding.severity == severity)
             .count();
         (count > 0).then(|| counted(count, one, many))
-    });
-    counts.collect::<Vec<_>>().join(" and ")
+    };
+    let errors = counted_of(Severity::Error, "error", "errors");
+    let warnings = counted_of(Severity::Warning, "warning", "warnings");
+    let counts: Vec<String> = errors.into_iter().chain(warnings).collect();
+    counts.join(" and ")
 }
 
 fn worst_effect(faults: &[&Finding]) -> String {

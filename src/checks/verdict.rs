@@ -1,4 +1,4 @@
-//! What is to blame for where one vertex is. Only what moves that vertex is ever blamed.
+//! Says what is to blame for where one vertex is. Only what moves that vertex is ever blamed.
 
 use glam::Vec3;
 
@@ -8,10 +8,10 @@ use crate::engines::{BeyondLimit, Engine};
 use crate::model::{NodeId, Scene, VertexId};
 use crate::text::length_text;
 
-/// As shares of the character's size: a distance that can be seen, and one that is more than
-/// rounding.
-const VISIBLE: f32 = 2e-3;
-const MOVED: f32 = 5e-5;
+/// A distance of over this share of the character's size can be seen.
+const VISIBLE_DISTANCE: f32 = 2e-3;
+/// A distance of up to this share of the character's size is only rounding.
+const ROUNDING_DISTANCE: f32 = 5e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -26,7 +26,8 @@ pub enum Blame {
     Nothing,
 }
 
-/// One sentence. `findings` are those of the scene under the pose's engine, worst first.
+/// The blame, with one sentence that explains it. `findings` are those of the scene under the
+/// pose's engine, worst first.
 pub fn verdict(
     scene: &Scene,
     findings: &[Finding],
@@ -34,7 +35,7 @@ pub fn verdict(
     vertex: VertexId,
     size: f32,
 ) -> (Blame, String) {
-    let case = Case {
+    let subject = VertexInPose {
         scene,
         findings,
         pose,
@@ -42,23 +43,25 @@ pub fn verdict(
         size,
     };
     let steps = [
-        Case::binding,
-        Case::bind_matrices,
-        Case::weights,
-        Case::engine_limits,
-        Case::rotations,
-        Case::clip,
-        Case::keys,
-        Case::skeleton,
-        Case::blending,
+        VertexInPose::binding,
+        VertexInPose::bind_matrices,
+        VertexInPose::weights,
+        VertexInPose::engine_limits,
+        VertexInPose::rotations,
+        VertexInPose::clip,
+        VertexInPose::keys,
+        VertexInPose::skeleton,
+        VertexInPose::blending,
     ];
     steps
         .into_iter()
-        .find_map(|step| step(&case))
-        .unwrap_or_else(|| (Blame::Nothing, case.acquittal()))
+        .find_map(|step| step(&subject))
+        .unwrap_or_else(|| (Blame::Nothing, subject.blameless_sentence()))
 }
 
-struct Case<'a> {
+/// The vertex that a verdict is about. Each step looks for one cause, and the first to find its
+/// cause gives the verdict.
+struct VertexInPose<'a> {
     scene: &'a Scene,
     findings: &'a [Finding],
     pose: &'a Pose,
@@ -68,13 +71,14 @@ struct Case<'a> {
 
 type Verdict = Option<(Blame, String)>;
 
-impl Case<'_> {
+impl VertexInPose<'_> {
     fn place(&self, scene: &Scene, pose: &Pose, engine: Engine, method: Method) -> Vec3 {
-        let (part, index) = (self.vertex.part(), self.vertex.index());
+        let part = self.vertex.part();
         let row = engine.read(&scene.row(self.vertex), scene.influences(part).format());
-        Deformer::new(scene, pose, part, method).position_with(index, row.used())
+        Deformer::new(scene, pose, part, method).position_with(self.vertex.in_surface(), row.used())
     }
 
+    /// Where the engine draws the vertex.
     fn shown(&self) -> Vec3 {
         self.place(self.scene, self.pose, self.pose.engine, Method::Lbs)
     }
@@ -94,7 +98,8 @@ impl Case<'_> {
 
     /// Whether the node is one that the vertex follows, or lies above one.
     fn is_carried_by(&self, node: NodeId) -> bool {
-        let (rig, part) = (&self.scene.rig, self.vertex.part());
+        let rig = &self.scene.rig;
+        let part = self.vertex.part();
         let is_below = |own: NodeId| rig.nodes.lineage(own).any(|above| above == node);
         match rig.skin_of(part) {
             Some(skin) => self
@@ -111,24 +116,24 @@ impl Case<'_> {
     fn moved_in(&self, finding: &Finding, spec: &PoseSpec) -> Option<f32> {
         let engine = self.pose.engine;
         let [faulty, repaired] = [self.scene, finding.repaired.as_ref()?].map(|scene| {
-            self.place(
-                scene,
-                &Pose::in_engine(&scene.rig, spec.clone(), engine),
-                engine,
-                Method::Lbs,
-            )
+            let pose = Pose::in_engine(&scene.rig, spec.clone(), engine);
+            self.place(scene, &pose, engine, Method::Lbs)
         });
-        Some(faulty.distance(repaired)).filter(|&distance| distance > MOVED * self.size)
+        let distance = faulty.distance(repaired);
+        (distance > ROUNDING_DISTANCE * self.size).then_some(distance)
+    }
+
+    /// The end of a sentence that blames the finding, if it moves the vertex in this pose.
+    fn effect_now(&self, finding: &Finding) -> Option<String> {
+        let distance = length_text(self.moved_in(finding, &self.pose.spec)?);
+        Some(format!("That puts it {distance} off in this pose."))
     }
 
     /// The end of a sentence that blames the finding, if it moves the vertex now or at its own
     /// worst moment.
     fn effect(&self, finding: &Finding) -> Option<String> {
-        if let Some(distance) = self.moved_in(finding, &self.pose.spec) {
-            return Some(format!(
-                "That puts it {} off in this pose.",
-                length_text(distance)
-            ));
+        if let Some(effect) = self.effect_now(finding) {
+            return Some(effect);
         }
         let worst = finding.worst.as_ref()?;
         let distance = length_text(self.moved_in(finding, worst)?);
@@ -139,8 +144,10 @@ impl Case<'_> {
     }
 
     fn binding(&self) -> Verdict {
-        let part =
-            Some(self.scene.rig.parts[self.vertex.part()]).filter(|part| part.skin.is_none())?;
+        let part = self.scene.rig.parts[self.vertex.part()];
+        if part.skin.is_some() {
+            return None;
+        }
         let finding = self
             .with_code(&["unbound-mesh"])
             .find(|finding| finding.node == Some(part.node))?;
@@ -154,17 +161,20 @@ impl Case<'_> {
         let skin = self.scene.rig.parts[self.vertex.part()].skin?;
         let joints = &self.scene.rig.skins[skin].joints;
         let row = self.scene.tidy_row(self.vertex);
+        let follows_a_joint_of = |finding: &Finding| {
+            row.used()
+                .any(|each| finding.joints.contains(&joints[each.joint.index()]))
+        };
         self.with_code(&["bind-matrix"])
             .filter(|finding| finding.skin == Some(skin))
             .find_map(|finding| {
-                let follows_it = row
-                    .used()
-                    .any(|each| finding.joints.contains(&joints[each.joint.index()]));
                 let effect = if finding.repaired.is_some() {
-                    self.effect(finding)
+                    self.effect(finding)?
+                } else if follows_a_joint_of(finding) {
+                    String::new()
                 } else {
-                    follows_it.then(String::new)
-                }?;
+                    return None;
+                };
                 Some((
                     Blame::BindMatrix,
                     blaming("A bind matrix is", finding, &effect),
@@ -177,90 +187,94 @@ impl Case<'_> {
             finding.severity > Severity::Info && finding.limit.is_none() && self.names_it(finding)
         };
         self.findings.iter().filter(is_suspect).find_map(|finding| {
-            let effect = match finding.check.code {
-                _ if finding.vanishes && self.shown().is_nan() => {
-                    format!("{} does not draw it.", self.pose.engine.label)
-                }
-                "single-bone" => String::new(),
-                _ => self.effect(finding)?,
+            let effect = if finding.vanishes && self.shown().is_nan() {
+                format!("{} does not draw it.", self.pose.engine.label)
+            } else if finding.check.code == "single-bone" {
+                String::new()
+            } else {
+                self.effect(finding)?
             };
             Some((Blame::Weights, blaming("Its weights are", finding, &effect)))
         })
     }
 
     fn engine_limits(&self) -> Verdict {
+        let reason = self
+            .dropped_weights()
+            .or_else(|| self.bone_beyond_limit())?;
+        Some((
+            Blame::EngineLimit,
+            format!("The engine's limit is to blame: {reason}."),
+        ))
+    }
+
+    /// Says that the engine drops some of the vertex's weights, if that moves it.
+    fn dropped_weights(&self) -> Option<String> {
         let engine = self.pose.engine;
         let row = self.scene.row(self.vertex);
-        let blamed = |reason: String| {
-            Some((
-                Blame::EngineLimit,
-                format!("The engine's limit is to blame: {reason}."),
-            ))
-        };
-        if !row.is_empty()
-            && engine.drops_weight(
-                self.scene.influences(self.vertex.part()),
-                self.vertex.index(),
-            )
-        {
-            let dropping = format!(
-                "{} drops some of its {} weights",
-                engine.label,
-                row.used().count()
-            );
-            let distance = self.shown().distance(self.place(
-                self.scene,
-                self.pose,
-                Engine::AS_AUTHORED,
-                Method::Lbs,
-            ));
-            if distance.is_nan() {
-                return blamed(format!("{dropping}, and has none left to draw it with"));
-            } else if distance > MOVED * self.size {
-                return blamed(format!(
-                    "{dropping}, which puts it {} off",
-                    length_text(distance)
-                ));
-            }
+        let weights = self.scene.influences(self.vertex.part());
+        if row.is_empty() || !engine.drops_weight(weights, self.vertex.in_surface()) {
+            return None;
         }
+        let dropping = format!(
+            "{} drops some of its {} weights",
+            engine.label,
+            row.used().count()
+        );
+        let authored = self.place(self.scene, self.pose, Engine::AS_AUTHORED, Method::Lbs);
+        let distance = self.shown().distance(authored);
+        if distance.is_nan() {
+            Some(format!("{dropping}, and has none left to draw it with"))
+        } else if distance > ROUNDING_DISTANCE * self.size {
+            Some(format!(
+                "{dropping}, which puts it {} off",
+                length_text(distance)
+            ))
+        } else {
+            None
+        }
+    }
+
+    /// Says that the vertex follows a bone for which the engine has no room, if it does.
+    fn bone_beyond_limit(&self) -> Option<String> {
+        let engine = self.pose.engine;
         let limit = engine
             .joints
             .filter(|limit| limit.beyond == BeyondLimit::CannotBeDrawn)?
             .most;
-        row.used().find(|each| each.joint.index() >= limit)?;
-        blamed(format!(
+        let row = self.scene.row(self.vertex);
+        if row.used().all(|each| each.joint.index() < limit) {
+            return None;
+        }
+        Some(format!(
             "it follows a bone beyond the {limit} that {} allows",
             engine.label
         ))
     }
 
     fn is_in_played_clip(&self, finding: &Finding) -> bool {
-        matches!(self.pose.spec.base, PoseSource::Clip { clip, .. } if finding.clip == Some(self.scene.rig.clips[clip].id))
+        match self.pose.spec.base {
+            PoseSource::Clip { clip, .. } => finding.clip == Some(self.scene.rig.clips[clip].id),
+            _ => false,
+        }
+    }
+
+    fn is_carried_by_joints_of(&self, finding: &Finding) -> bool {
+        finding.joints.iter().any(|&node| self.is_carried_by(node))
     }
 
     fn rotations(&self) -> Verdict {
         self.with_code(&["quaternion-length"])
-            .filter(|finding| !finding.moves_nothing())
+            .filter(|finding| !finding.moves_nothing() && self.is_carried_by_joints_of(finding))
             .find_map(|finding| {
-                let (blame, subject) = match finding.node {
-                    Some(_) => (Blame::RestPose, "A bone's own rotation is"),
-                    None => self
-                        .is_in_played_clip(finding)
-                        .then_some((Blame::Clip, "The clip is"))?,
+                let (blame, subject) = if finding.node.is_some() {
+                    (Blame::RestPose, "A bone's own rotation is")
+                } else if self.is_in_played_clip(finding) {
+                    (Blame::Clip, "The clip is")
+                } else {
+                    return None;
                 };
-                finding
-                    .joints
-                    .iter()
-                    .find(|&&node| self.is_carried_by(node))?;
-                let distance = length_text(self.moved_in(finding, &self.pose.spec)?);
-                Some((
-                    blame,
-                    blaming(
-                        subject,
-                        finding,
-                        &format!("That puts it {distance} off in this pose."),
-                    ),
-                ))
+                Some((blame, blaming(subject, finding, &self.effect_now(finding)?)))
             })
     }
 
@@ -268,7 +282,7 @@ impl Case<'_> {
         let moves_it = |finding: &&Finding| {
             self.is_in_played_clip(finding)
                 && !finding.moves_nothing()
-                && finding.joints.iter().any(|&node| self.is_carried_by(node))
+                && self.is_carried_by_joints_of(finding)
         };
         let finding = self
             .with_code(&["key-order", "clip-structure", "engine-ignores"])
@@ -280,15 +294,8 @@ impl Case<'_> {
         self.with_code(&["key-unit", "key-spike"])
             .filter(|finding| self.is_in_played_clip(finding))
             .find_map(|finding| {
-                let distance = length_text(self.moved_in(finding, &self.pose.spec)?);
-                Some((
-                    Blame::Clip,
-                    blaming(
-                        "The clip is",
-                        finding,
-                        &format!("That puts it {distance} off in this pose."),
-                    ),
-                ))
+                let effect = self.effect_now(finding)?;
+                Some((Blame::Clip, blaming("The clip is", finding, &effect)))
             })
     }
 
@@ -303,27 +310,29 @@ impl Case<'_> {
     fn blending(&self) -> Verdict {
         let [linear, dual] = [Method::Lbs, Method::Dqs]
             .map(|method| self.place(self.scene, self.pose, Engine::AS_AUTHORED, method));
-        let lost = Some(linear.distance(dual)).filter(|&lost| lost > VISIBLE * self.size)?;
+        let distance = linear.distance(dual);
+        let is_visible = distance > VISIBLE_DISTANCE * self.size;
+        if !is_visible {
+            return None;
+        }
         let sentence = format!(
             "Linear blending pinches it here, because the pose turns its bones far apart. DQS \
              would put it {} away.",
-            length_text(lost)
+            length_text(distance)
         );
         Some((Blame::LinearBlending, sentence))
     }
 
-    fn acquittal(&self) -> String {
+    fn blameless_sentence(&self) -> String {
         if self.scene.rig.skin_of(self.vertex.part()).is_none() {
             return "This mesh has no skin, so the vertex only follows its node.".to_owned();
         }
-        match self
-            .findings
-            .iter()
-            .find(|finding| finding.severity > Severity::Info && self.names_it(finding))
-        {
+        let is_fault_here =
+            |finding: &&Finding| finding.severity > Severity::Info && self.names_it(finding);
+        match self.findings.iter().find(is_fault_here) {
             Some(finding) => format!(
                 "Nothing misplaces this vertex, though {}.",
-                lowered(&finding.message)
+                mid_sentence(&finding.message)
             ),
             None => "Nothing is wrong with this vertex in this pose.".to_owned(),
         }
@@ -333,14 +342,14 @@ impl Case<'_> {
 fn blaming(subject: &str, finding: &Finding, effect: &str) -> String {
     format!(
         "{subject} to blame: {}. {effect}",
-        lowered(&finding.message)
+        mid_sentence(&finding.message)
     )
     .trim_end()
     .to_owned()
 }
 
-/// A message may start with a name from the file, which keeps its case.
-fn lowered(message: &str) -> String {
+/// Lowers the first letter of a message, unless it starts with a name from the file.
+fn mid_sentence(message: &str) -> String {
     match message.split_once(' ') {
         Some((first @ ("The" | "There" | "Clip" | "Skin"), rest)) => {
             format!("{} {rest}", first.to_lowercase())

@@ -1,13 +1,16 @@
+//! `rigscope bind` gives meshes their weights.
+
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::error::Outcome;
 use super::rework::{Destination, Run};
-use super::{Outcome, lookup};
+use super::{files, lookup, values};
 use crate::formats::Opened;
-use crate::model::{NodeId, Rig, Scene, VertexId, sorted_set};
+use crate::model::{NodeId, Scene};
 use crate::ops::binding::{
     BindScope, Binding, Garment, USUAL_INFLUENCES, WeightSource, bones_given_weight,
 };
@@ -26,7 +29,8 @@ pub struct Arguments {
     #[arg(long, value_name = "M")]
     mesh: Vec<String>,
     /// Only these vertices of the mesh, such as 0-120,300. They blend into the weights round them
-    #[arg(long, value_name = "RANGE", value_delimiter = ',', value_parser = range, requires = "mesh", conflicts_with = "add")]
+    #[arg(long, value_name = "RANGE", value_delimiter = ',', value_parser = values::range)]
+    #[arg(requires = "mesh", conflicts_with = "add")]
     vertices: Vec<RangeInclusive<usize>>,
     /// The bones that may get weight; one alone makes a rigid prop. Without it, all but the helper
     /// bones
@@ -36,7 +40,8 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     from: WeightSource,
     /// The most bones on one vertex
-    #[arg(long, value_name = "N", default_value_t = USUAL_INFLUENCES as u8, value_parser = clap::value_parser!(u8).range(1..=16))]
+    #[arg(long, value_name = "N", default_value_t = USUAL_INFLUENCES as u8)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=16))]
     limit: u8,
     /// A mesh without a skin was modelled round the bind pose, and not round the rest pose
     #[arg(long)]
@@ -45,29 +50,17 @@ pub struct Arguments {
 
 #[derive(Serialize)]
 struct Bound {
-    /// Those that move the vertices whose weights changed.
+    /// The bones that move the vertices whose weights changed.
     joints: Vec<String>,
 }
 
-fn range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let range = first
-        .parse()
-        .ok()
-        .zip(last.parse().ok())
-        .map(|(first, last)| first..=last);
-    range
-        .filter(|range| !range.is_empty())
-        .ok_or("expected an index such as 300, or a range such as 0-120")
-}
-
 pub fn run(arguments: &Arguments) -> Outcome {
-    let opened = super::open(&arguments.file)?;
+    let opened = files::open(&arguments.file)?;
     let garment = match &arguments.add {
         Some(path) => {
             let Opened {
                 document, scene, ..
-            } = super::open(path)?;
+            } = files::open(path)?;
             Some(Garment {
                 name: document.file_name(),
                 rig: scene.rig,
@@ -76,14 +69,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         }
         None => None,
     };
-    let bones = arguments
-        .joints
-        .iter()
-        .map(|name| lookup::bone(&opened.scene.rig, name))
-        .collect::<Outcome<BTreeSet<NodeId>>>()?;
+    let bones: BTreeSet<NodeId> = lookup::bones(&opened.scene.rig, &arguments.joints)?;
     let binding = Binding {
         source: arguments.from,
-        bones: Some(bones).filter(|bones| !bones.is_empty()),
+        bones: (!bones.is_empty()).then_some(bones),
         influences: arguments.limit.into(),
         fits_bind_pose: arguments.in_bind_pose,
         ..Binding::of(scope(arguments, &opened.scene, garment.as_ref())?)
@@ -107,48 +96,11 @@ fn scope(arguments: &Arguments, scene: &Scene, garment: Option<&Garment>) -> Out
     let rig = with_garment
         .as_ref()
         .map_or(&scene.rig, |changed| &changed.scene.rig);
-    let nodes = arguments
-        .mesh
-        .iter()
-        .map(|name| lookup::mesh_nodes(rig, name))
-        .collect::<Outcome<Vec<_>>>()?
-        .concat();
+    let nodes = lookup::all_mesh_nodes(rig, &arguments.mesh)?;
     if arguments.vertices.is_empty() {
         return Ok(BindScope::Meshes(nodes));
     }
     Ok(BindScope::Vertices(
-        vertices(rig, &nodes, &arguments.vertices)?.into(),
-    ))
-}
-
-fn vertices(
-    rig: &Rig,
-    nodes: &[NodeId],
-    ranges: &[RangeInclusive<usize>],
-) -> Outcome<Vec<VertexId>> {
-    let &[part] = &Vec::from_iter(
-        rig.skinned_parts()
-            .filter(|&part| nodes.contains(&rig.parts[part].node)),
-    )[..] else {
-        return Err(
-            "--vertices needs one skinned mesh whose primitives share their vertices".into(),
-        );
-    };
-    let count = rig.surface_of(part).vertex_count();
-    if let Some(beyond) = ranges.iter().find(|range| *range.end() >= count) {
-        return Err(format!(
-            "{} has no vertex {}: it has {count}",
-            rig.part_label(part),
-            beyond.end()
-        )
-        .into());
-    }
-    Ok(sorted_set(
-        ranges
-            .iter()
-            .cloned()
-            .flatten()
-            .map(|index| VertexId::new(part, index))
-            .collect(),
+        lookup::vertices(rig, &nodes, &arguments.vertices)?.into(),
     ))
 }

@@ -1,15 +1,17 @@
+//! `rigscope check` finds the faults of files and folders.
+
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::findings;
+use super::error::Outcome;
 use super::findings::Entry;
-use super::lookup::{EngineArgument, Ignored};
+use super::options::{EngineArgument, Ignored};
 use super::output::Line;
-use super::search;
 use super::search::Input;
-use super::{Outcome, Status, output, progress};
+use super::status::Status;
+use super::{findings, output, progress, search};
 use crate::checks::{Finding, Severity, Summary, diagnose, grouped_by_code};
 use crate::formats;
 use crate::progress::Progress;
@@ -65,87 +67,89 @@ struct File {
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let inputs = search::models(&arguments.paths, None);
     let files: Vec<File> = progress::over_files("Checking", inputs.len(), |progress, one_done| {
-        let checked =
-            inputs
-                .into_par_iter()
-                .with_max_len(1)
-                .map(|Input { path, failure, .. }| {
-                    let file = failure
-                        .map_or_else(|| check(&path, arguments, progress), Err)
-                        .unwrap_or_else(|cause| File {
-                            error: Some(cause),
-                            ..File::default()
-                        });
-                    one_done();
-                    File {
-                        path: path.display().to_string(),
-                        ..file
-                    }
-                });
-        checked.collect()
+        let check_one = |input| {
+            let file = File::checked(input, arguments, progress);
+            one_done();
+            file
+        };
+        inputs
+            .into_par_iter()
+            .with_max_len(1)
+            .map(check_one)
+            .collect()
     });
-
     for file in &files {
-        file.warnings
-            .iter()
-            .for_each(|warning| output::warn(Path::new(&file.path), warning));
-        file.error.iter().for_each(|cause| {
-            output::remark("error", &format!("cannot open {}: {cause}", file.path))
-        });
+        for warning in &file.warnings {
+            output::warn(Path::new(&file.path), warning);
+        }
+        if let Some(cause) = &file.error {
+            output::remark("error", &format!("cannot open {}: {cause}", file.path));
+        }
     }
-    let severities = || {
-        files
-            .iter()
-            .flat_map(|file| file.findings.iter().flatten())
-            .map(|entry| entry.severity)
-    };
-    let unread = files.iter().filter(|file| file.error.is_some()).count();
-    let status = if unread > 0 {
+    let status = if files.iter().any(|file| file.error.is_some()) {
         Status::Failed
-    } else if severities().any(|severity| severity >= arguments.fail_on) {
+    } else if severities(&files).any(|severity| severity >= arguments.fail_on) {
         Status::Found
     } else {
         Status::Done
     };
     if arguments.json {
-        return output::json(Report {
+        output::json(Report {
             engine: arguments.engine.profile.name,
             files,
-        })
-        .map(|()| status);
+        })?;
+    } else {
+        let totals = totals(&files);
+        output::lines(
+            files
+                .into_iter()
+                .flat_map(|file| file.text)
+                .chain([totals.into()]),
+        )?;
     }
-    let count = |severity, singular, plural| {
-        counted(
-            severities().filter(|&each| each == severity).count(),
-            singular,
-            plural,
-        )
-    };
-    let counts = [
-        count(Severity::Error, "error", "errors"),
-        count(Severity::Warning, "warning", "warnings"),
-        count(Severity::Info, "note", "notes"),
-    ]
-    .join(", ");
+    Ok(status)
+}
+
+fn severities(files: &[File]) -> impl Iterator<Item = Severity> {
+    files
+        .iter()
+        .flat_map(|file| file.findings.iter().flatten())
+        .map(|entry| entry.severity)
+}
+
+fn totals(files: &[File]) -> String {
+    let count = |severity| severities(files).filter(|&each| each == severity).count();
+    let unread = files.iter().filter(|file| file.error.is_some()).count();
     let failures = if unread > 0 {
         format!("; {unread} could not be read")
     } else {
         String::new()
     };
-    let summary = format!(
-        "Checked {}: {counts}{failures}.",
-        counted(files.len() - unread, "file", "files")
-    );
-    output::lines(
-        files
-            .into_iter()
-            .flat_map(|file| file.text)
-            .chain([summary.into()]),
+    format!(
+        "Checked {}: {}, {}, {}{failures}.",
+        counted(files.len() - unread, "file", "files"),
+        counted(count(Severity::Error), "error", "errors"),
+        counted(count(Severity::Warning), "warning", "warnings"),
+        counted(count(Severity::Info), "note", "notes"),
     )
-    .map(|()| status)
 }
 
-fn check(path: &Path, arguments: &Arguments, progress: &Progress) -> Result<File, String> {
+impl File {
+    fn checked(input: Input, arguments: &Arguments, progress: &Progress) -> Self {
+        let checked = match input.failure {
+            Some(cause) => Err(cause.into()),
+            None => check(&input.path, arguments, progress),
+        };
+        let mut file = checked.unwrap_or_else(|cause| Self {
+            error: Some(cause.to_string()),
+            ..Self::default()
+        });
+        file.path = input.path.display().to_string();
+        file
+    }
+}
+
+fn check(path: &Path, arguments: &Arguments, progress: &Progress) -> Outcome<File> {
     let formats::Opened {
         scene, warnings, ..
     } = formats::open(path).map_err(|error| error.cause)?;

@@ -1,11 +1,14 @@
+//! `rigscope clips` edits clips, and adds those of other files.
+
 use std::path::{Path, PathBuf};
 
 use glam::{EulerRot, Quat};
 use serde::Serialize;
 
-use super::renames::{Pair, pair};
+use super::error::Outcome;
 use super::rework::{Destination, Run};
-use super::{Outcome, lookup};
+use super::values::{Expected, Pair, pair};
+use super::{files, lookup, values};
 use crate::model::{Clip, ClipId, Rig};
 use crate::ops::Rework;
 use crate::ops::clips::{Borrowing, ClipChange, ClipEdit, pairable_nodes};
@@ -79,21 +82,19 @@ struct RotationKey {
     turn: Quat,
 }
 
-fn positive(text: &str) -> Result<f32, &'static str> {
-    lookup::finite(text)
+fn positive(text: &str) -> Result<f32, Expected> {
+    values::finite(text)
         .ok()
         .filter(|&number| number > 0.0)
-        .ok_or("expected a number above zero")
+        .ok_or(Expected::Positive)
 }
 
-fn trim(text: &str) -> Result<ClipChange, &'static str> {
-    let (from, to) = text
-        .split_once(':')
-        .ok_or("expected two times, such as 0.5:1.25")?;
+fn trim(text: &str) -> Result<ClipChange, Expected> {
+    let (from, to) = text.split_once(':').ok_or(Expected::Number)?;
     let time = |text: &str| {
         Some(text)
             .filter(|text| !text.is_empty())
-            .map(lookup::finite)
+            .map(values::finite)
             .transpose()
     };
     Ok(ClipChange::Trim {
@@ -102,20 +103,20 @@ fn trim(text: &str) -> Result<ClipChange, &'static str> {
     })
 }
 
-fn rotation_key(text: &str) -> Result<RotationKey, &'static str> {
-    const EXPECTED: &str = "expected a bone, a time and three angles, such as Head@0.5=0,30,0";
+fn rotation_key(text: &str) -> Result<RotationKey, Expected> {
+    const EXPECTED: Expected = Expected::Number;
     let (bone, rest) = text.rsplit_once('@').ok_or(EXPECTED)?;
     let (time, angles) = rest.split_once('=').ok_or(EXPECTED)?;
     let radians = angles
         .split(',')
-        .map(|angle| lookup::finite(angle).map(f32::to_radians));
+        .map(|angle| values::finite(angle).map(f32::to_radians));
     let [x, y, z] = radians
         .collect::<Result<Vec<_>, _>>()?
         .try_into()
         .map_err(|_| EXPECTED)?;
     Ok(RotationKey {
         bone: bone.to_owned(),
-        time_secs: lookup::not_negative(time)?,
+        time_secs: values::not_negative(time)?,
         turn: Quat::from_euler(EulerRot::XYZEx, x, y, z),
     })
 }
@@ -143,7 +144,7 @@ struct PairEntry {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let opened = super::open(&arguments.file)?;
+    let opened = files::open(&arguments.file)?;
     let rig = &opened.scene.rig;
     let mut first = Vec::new();
     let mut pairs = Vec::new();
@@ -201,7 +202,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn borrowing(path: &Path, rig: &Rig, corrections: &[Pair]) -> Outcome<Borrowing> {
-    let other = super::open(path)?;
+    let other = files::open(path)?;
     let mut borrowing = Borrowing::new(
         other.document.file_name(),
         other.scene.rig.clone(),

@@ -1,6 +1,9 @@
+//! `rigscope convert` writes a file as glTF or GLB.
+
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::error::Outcome;
+use super::files;
 use super::rework::{Destination, Run};
 use crate::model::Feature;
 
@@ -17,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let opened = super::open(&arguments.file)?;
+    let opened = files::open(&arguments.file)?;
     let mut run = Run::new(&arguments.file, &opened);
     if opened.document.is_converted() {
         run.say("Converted from FBX, to metres and Y up.".to_owned());

@@ -1,9 +1,13 @@
+//! `rigscope diff` says what changed in the skin between two files.
+
 use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::error::{CommandError, Outcome};
 use super::findings::{Moment, Place};
-use super::{Outcome, Status, lookup, output, progress};
+use super::status::Status;
+use super::{files, output, progress, values};
 use crate::checks::Comparison;
 
 #[derive(clap::Args)]
@@ -13,7 +17,7 @@ pub struct Arguments {
     /// The file to compare it with
     b: PathBuf,
     /// Exit with status 1 if a vertex is further from its counterpart than this, or has none
-    #[arg(long, value_name = "MM", default_value_t = 1.0, value_parser = lookup::not_negative)]
+    #[arg(long, value_name = "MM", default_value_t = 1.0, value_parser = values::not_negative)]
     tolerance: f32,
     /// Print one JSON value
     #[arg(long)]
@@ -26,7 +30,7 @@ struct Report {
     matched_vertices: usize,
     only_in_a: Lone,
     only_in_b: Lone,
-    /// In A's numbering.
+    /// The vertices whose weights differ, in A's numbering.
     changed: Vec<Place>,
     largest_weight_change: f32,
     shared_clips: usize,
@@ -47,14 +51,12 @@ struct Lone {
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let scene = as_gltf(&arguments.a)?;
     let other = as_gltf(&arguments.b)?;
-    let (comparison, rig) = (
-        progress::during("Matching", |_| Comparison::new(&scene, &other)),
-        &scene.rig,
-    );
+    let rig = &scene.rig;
+    let comparison = progress::during("Matching", |_| Comparison::new(&scene, &other));
     let found = progress::during("Comparing", |progress| {
         comparison.differences(&scene, progress)
     })
-    .ok_or("the comparison was cancelled")?;
+    .ok_or(CommandError::Cancelled)?;
     let is_within =
         found.worst_metres * 1000.0 <= arguments.tolerance && found.lone_vertices == [0, 0];
     let status = if is_within {
@@ -97,7 +99,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
                 Place::new(
                     rig,
                     rig.parts[same[0].part()].surface,
-                    same.iter().map(|vertex| vertex.index() as u32).collect(),
+                    same.iter().map(|vertex| vertex.in_surface()),
                 )
             })
             .collect(),
@@ -115,7 +117,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
 /// An FBX is compared as it would be converted, since the programs that read it normalize its
 /// weights too.
 fn as_gltf(path: &std::path::Path) -> Outcome<crate::model::Scene> {
-    let opened = super::open(path)?;
+    let opened = files::open(path)?;
     Ok(opened
         .document
         .normalized_for_gltf(&opened.scene)

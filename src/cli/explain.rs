@@ -1,14 +1,17 @@
+//! `rigscope explain` prints the skinning arithmetic of one vertex.
+
 use std::path::PathBuf;
 
 use glam::{Mat4, Vec3};
 use serde::Serialize;
 
-use super::lookup::PoseArguments;
-use super::{Outcome, output};
+use super::error::{CommandError, Outcome};
+use super::options::PoseArguments;
+use super::{files, output, progress};
 use crate::animation::Posed;
 use crate::checks::{Blame, diagnose, verdict};
 use crate::inspect::{BlendBreakdown, working_text};
-use crate::model::{Rig, VertexId};
+use crate::model::{MeshId, PartId, Rig, VertexId, VertexIndex};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,10 +19,10 @@ pub struct Arguments {
     file: PathBuf,
     /// The vertex's index in its primitive
     #[arg(long, value_name = "V")]
-    vertex: usize,
+    vertex: u32,
     /// The mesh's index [default: the first skinned mesh]
     #[arg(long, value_name = "M")]
-    mesh: Option<usize>,
+    mesh: Option<u32>,
     /// The primitive's index in its mesh [default: the first]
     #[arg(long, value_name = "P")]
     primitive: Option<usize>,
@@ -39,9 +42,9 @@ pub struct Arguments {
 #[derive(Serialize)]
 struct Report<'a> {
     node: u32,
-    mesh: usize,
+    mesh: u32,
     primitive: usize,
-    vertex: usize,
+    vertex: u32,
     position: Vec3,
     morph_offset: Vec3,
     influences: Vec<Influence<'a>>,
@@ -71,29 +74,28 @@ struct Influence<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let scene = super::open(&arguments.file)?.scene;
+    let scene = files::open(&arguments.file)?.scene;
     let rig = &scene.rig;
     let vertex = find_vertex(rig, arguments)
-        .map_err(|cause| format!("{}: {cause}", arguments.file.display()))?;
+        .map_err(|cause| CommandError::in_file(&arguments.file, cause))?;
     let pose = arguments.pose.pose(rig)?;
     let engine = arguments.pose.engine.profile;
     let row = engine.read(&scene.row(vertex), scene.influences(vertex.part()).format());
-    let working = BlendBreakdown::new(&scene, &pose, vertex, &row, arguments.pose.method());
-    let findings =
-        super::progress::during("Checking", |progress| diagnose(&scene, engine, progress))
-            .unwrap_or_default();
+    let blend = BlendBreakdown::new(&scene, &pose, vertex, &row, arguments.pose.method());
+    let findings = progress::during("Checking", |progress| diagnose(&scene, engine, progress))
+        .unwrap_or_default();
     let size = Posed::unskinned(rig)
         .bounds(&rig.default_visibility())
         .size();
     let (blame, verdict) = verdict(&scene, &findings, &pose, vertex, size);
     if !arguments.json {
         return output::lines(
-            working_text(rig, &pose, &working, arguments.chain)
+            working_text(rig, &pose, &blend, arguments.chain)
                 .into_iter()
                 .chain([String::new(), verdict]),
         );
     }
-    let influences = working.terms.iter().map(|term| Influence {
+    let influences = blend.terms.iter().map(|term| Influence {
         joint: term.slot.map(|slot| slot.0),
         node: term.node.0,
         name: &rig.nodes[term.node].name,
@@ -107,69 +109,82 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let surface = rig.surface_of(vertex.part());
     output::json(Report {
         node: rig.parts[vertex.part()].node.0,
-        mesh: surface.mesh,
+        mesh: surface.mesh.0,
         primitive: arguments
             .primitive
-            .unwrap_or_else(|| surface.primitive_of(vertex.index())),
-        vertex: vertex.index(),
-        position: working.stored_position,
-        morph_offset: working.morph_offset,
+            .unwrap_or_else(|| surface.primitive_of(vertex.in_surface())),
+        vertex: vertex.in_surface().0,
+        position: blend.stored_position,
+        morph_offset: blend.morph_offset,
         influences: influences.collect(),
-        ignored: &working.ignored,
-        total: working.total,
-        method: working.method.label().to_lowercase(),
-        result: working.result(),
-        normal: working.normal,
-        lbs: working.lbs,
-        dqs: working.dqs,
+        ignored: &blend.ignored,
+        total: blend.total,
+        method: blend.method.label().to_lowercase(),
+        result: blend.result(),
+        normal: blend.normal,
+        lbs: blend.lbs,
+        dqs: blend.dqs,
         engine: engine.name,
         blame,
         verdict,
     })
 }
 
-fn find_vertex(
-    rig: &Rig,
-    Arguments {
-        vertex,
-        mesh,
-        primitive,
-        node,
-        ..
-    }: &Arguments,
-) -> Result<VertexId, String> {
-    let matching = (0..rig.parts.len()).filter(|&part| {
+#[derive(Debug, thiserror::Error)]
+enum NoVertex {
+    #[error("no node places such a mesh and primitive. `rigscope pose` lists those that exist")]
+    NoPart,
+    #[error(
+        "mesh {mesh}, primitive {primitive} has vertices 0 to {last}, so there is no vertex \
+         {wanted}"
+    )]
+    Beyond {
+        mesh: MeshId,
+        primitive: usize,
+        last: usize,
+        wanted: VertexIndex,
+    },
+}
+
+fn find_vertex(rig: &Rig, arguments: &Arguments) -> Result<VertexId, NoVertex> {
+    let is_match = |&part: &PartId| {
         let surface = rig.surface_of(part);
-        mesh.is_none_or(|mesh| mesh == surface.mesh)
-            && node.is_none_or(|node| node == rig.parts[part].node.0)
-            && primitive.is_none_or(|wanted| {
-                surface
-                    .primitives
-                    .iter()
-                    .any(|each| each.file_index == wanted)
-            })
-    });
-    let preference = |&part: &usize| {
+        let has_primitive = |wanted| {
+            surface
+                .primitives
+                .iter()
+                .any(|each| each.file_index == wanted)
+        };
+        arguments.mesh.is_none_or(|mesh| mesh == surface.mesh.0)
+            && arguments
+                .node
+                .is_none_or(|node| node == rig.parts[part].node.0)
+            && arguments.primitive.is_none_or(has_primitive)
+    };
+    // A skinned mesh of the default scene comes first.
+    let preference = |&part: &PartId| {
         (
             !rig.nodes[rig.parts[part].node].in_default_scene,
             rig.parts[part].skin.is_none(),
             rig.surface_of(part).mesh,
         )
     };
-    let part = matching.min_by_key(preference).ok_or(
-        "no node places such a mesh and primitive. `rigscope pose` lists those that exist",
-    )?;
+    let part = rig
+        .part_ids()
+        .filter(is_match)
+        .min_by_key(preference)
+        .ok_or(NoVertex::NoPart)?;
     let surface = rig.surface_of(part);
-    if *vertex >= surface.vertex_count() {
-        let (mesh, primitive, last) = (
-            surface.mesh,
-            primitive.unwrap_or(surface.primitives[0].file_index),
-            surface.vertex_count() - 1,
-        );
-        return Err(format!(
-            "mesh {mesh}, primitive {primitive} has vertices 0 to {last}, so there is no vertex \
-             {vertex}"
-        ));
+    let wanted = VertexIndex(arguments.vertex);
+    if wanted.index() >= surface.vertex_count() {
+        return Err(NoVertex::Beyond {
+            mesh: surface.mesh,
+            primitive: arguments
+                .primitive
+                .unwrap_or(surface.primitives[0].file_index),
+            last: surface.vertex_count() - 1,
+            wanted,
+        });
     }
-    Ok(VertexId::new(part, *vertex))
+    Ok(VertexId::new(part, wanted))
 }

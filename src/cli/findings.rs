@@ -7,7 +7,7 @@ use super::output::Line;
 use crate::animation::{PoseSource, PoseSpec};
 use crate::checks::{BindCause, Finding, Severity, Tier, grouped_by, grouped_by_code};
 use crate::engines::Engine;
-use crate::model::{ClipId, Rig};
+use crate::model::{ClipId, NodeId, Rig, SurfaceId, VertexIndex};
 use crate::text::grouped;
 
 #[derive(Serialize)]
@@ -27,7 +27,7 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     joints: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    skin: Option<usize>,
+    skin: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     clip: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -44,18 +44,19 @@ pub struct Entry {
 
 #[derive(Serialize)]
 pub struct Place {
-    mesh: usize,
+    mesh: u32,
     primitive: usize,
     vertices: Vec<u32>,
 }
 
 impl Place {
     /// Primitives that share their vertices are named by the first that draws the first of these.
-    pub fn new(rig: &Rig, surface: usize, vertices: Vec<u32>) -> Self {
+    pub fn new(rig: &Rig, surface: SurfaceId, vertices: impl Iterator<Item = VertexIndex>) -> Self {
         let surface = &rig.surfaces[surface];
+        let vertices: Vec<u32> = vertices.map(|vertex| vertex.0).collect();
         Self {
-            mesh: surface.mesh,
-            primitive: surface.primitive_of(vertices[0] as usize),
+            mesh: surface.mesh.0,
+            primitive: surface.primitive_of(VertexIndex(vertices[0])),
             vertices,
         }
     }
@@ -77,12 +78,12 @@ pub struct Moment {
 
 impl Moment {
     pub fn new(rig: &Rig, spec: &PoseSpec) -> Self {
-        let (clip, time) = if let PoseSource::Clip { clip, time_secs } = spec.base {
-            Some((rig.clips[clip].id.number(), time_secs))
-        } else {
-            None
-        }
-        .unzip();
+        let (clip, time) = match spec.base {
+            PoseSource::Clip { clip, time_secs } => {
+                (Some(rig.clips[clip].id.number()), Some(time_secs))
+            }
+            _ => (None, None),
+        };
         Self {
             clip,
             time,
@@ -107,7 +108,7 @@ impl Entry {
     }
 
     pub fn new(rig: &Rig, finding: &Finding) -> Self {
-        let name = |&joint: &crate::model::NodeId| {
+        let name = |&joint: &NodeId| {
             if rig.nodes[joint].name.is_empty() {
                 rig.nodes.label(joint)
             } else {
@@ -126,9 +127,9 @@ impl Entry {
             place: finding
                 .site
                 .as_ref()
-                .map(|site| Place::new(rig, site.surface, site.indices.clone())),
+                .map(|site| Place::new(rig, site.surface, site.indices.iter().copied())),
             joints: finding.joints.iter().map(name).collect(),
-            skin: finding.skin,
+            skin: finding.skin.map(|skin| skin.0),
             clip: finding.clip.map(ClipId::number),
             node: finding.node.map(|node| node.0),
             cause: finding.cause,

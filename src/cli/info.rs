@@ -1,11 +1,14 @@
+//! `rigscope info` lists what a file holds.
+
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Outcome, output};
+use super::error::Outcome;
+use super::{files, output};
 use crate::animation::BindPose;
 use crate::formats::Opened;
-use crate::model::{Influences, Rig, SET_WIDTH, Scene};
+use crate::model::{Influences, NodeId, Rig, SET_WIDTH, Scene};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,7 +32,7 @@ struct Info<'a> {
 
 #[derive(Serialize)]
 struct Mesh<'a> {
-    mesh: usize,
+    mesh: u32,
     name: &'a str,
     morph_targets: &'a [String],
     primitives: Vec<Primitive>,
@@ -55,7 +58,7 @@ struct Weights {
 
 #[derive(Serialize)]
 struct Skin<'a> {
-    skin: usize,
+    skin: u32,
     name: &'a str,
     joints: Vec<Joint<'a>>,
 }
@@ -81,15 +84,15 @@ pub fn run(arguments: &Arguments) -> Outcome {
         document,
         scene,
         warnings,
-    } = &super::open(&arguments.file)?;
+    } = &files::open(&arguments.file)?;
     let rig = &scene.rig;
-    let joint = |&node: &crate::model::NodeId| Joint {
+    let joint = |&node: &NodeId| Joint {
         node: node.0,
         name: &rig.nodes[node].name,
         parent: rig.nodes[node].parent.map(|parent| parent.0),
     };
-    let skins = rig.skins.iter().enumerate().map(|(at, skin)| Skin {
-        skin: at,
+    let skins = (0..).zip(&rig.skins).map(|(index, skin)| Skin {
+        skin: index,
         name: &skin.name,
         joints: skin.joints.iter().map(joint).collect(),
     });
@@ -117,7 +120,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn meshes(scene: &Scene) -> Vec<Mesh<'_>> {
-    let described = scene.rig.meshes.iter().enumerate();
+    let described = (0..).zip(&scene.rig.meshes);
     let mut meshes: Vec<Mesh> = described
         .map(|(at, mesh)| Mesh {
             mesh: at,
@@ -137,16 +140,17 @@ fn meshes(scene: &Scene) -> Vec<Mesh<'_>> {
                 weights: weights.clone(),
             }));
     }
-    meshes
-        .iter_mut()
-        .for_each(|mesh| mesh.primitives.sort_by_key(|primitive| primitive.primitive));
+    for mesh in &mut meshes {
+        mesh.primitives.sort_by_key(|primitive| primitive.primitive);
+    }
     meshes
 }
 
 fn weights(influences: &Influences) -> Weights {
-    let vertices = || 0..influences.vertex_count();
     let mut influence_counts = vec![0; influences.width() + 1];
-    vertices().for_each(|vertex| influence_counts[influences.used_count(vertex)] += 1);
+    for vertex in influences.vertices() {
+        influence_counts[influences.used_count(vertex)] += 1;
+    }
     influence_counts.truncate(
         influence_counts
             .iter()
@@ -157,7 +161,8 @@ fn weights(influences: &Influences) -> Weights {
         sets: influences.width() / SET_WIDTH,
         weight_type: (influences.width() > 0).then(|| influences.format().name()),
         influence_counts,
-        bad_sums: vertices()
+        bad_sums: influences
+            .vertices()
             .filter(|&vertex| !influences.sums_to_one(vertex))
             .count(),
     }
@@ -165,14 +170,12 @@ fn weights(influences: &Influences) -> Weights {
 
 fn text(info: &Info, rig: &Rig) -> Vec<String> {
     let mut lines = Vec::new();
-    lines.extend(
-        info.generator
-            .map(|generator| format!("Generator: {generator}")),
-    );
-    lines.extend(
-        (!info.extensions.is_empty())
-            .then(|| format!("Extensions: {}", info.extensions.join(", "))),
-    );
+    if let Some(generator) = info.generator {
+        lines.push(format!("Generator: {generator}"));
+    }
+    if !info.extensions.is_empty() {
+        lines.push(format!("Extensions: {}", info.extensions.join(", ")));
+    }
     lines.push(format!("Meshes: {}", info.meshes.len()));
     for mesh in &info.meshes {
         let targets = if mesh.morph_targets.is_empty() {
@@ -181,68 +184,74 @@ fn text(info: &Info, rig: &Rig) -> Vec<String> {
             format!(" ({} morph targets)", mesh.morph_targets.len())
         };
         lines.push(format!("  mesh {} {}{targets}", mesh.mesh, mesh.name));
-        for Primitive {
-            primitive,
-            vertices,
-            triangles,
-            weights,
-        } in &mesh.primitives
-        {
-            let skinning = weights.weight_type.map_or("no weights".to_owned(), |kind| {
-                format!(
-                    "{} slots of {kind} weights, {} bad sums",
-                    weights.sets * SET_WIDTH,
-                    weights.bad_sums
-                )
-            });
-            lines.push(format!(
-                "    primitive {primitive}: {vertices} vertices, {triangles} triangles, {skinning}"
-            ));
-            let counts = weights
-                .influence_counts
-                .iter()
-                .enumerate()
-                .filter(|&(_, &vertices)| vertices > 0);
-            let counts: Vec<String> = counts
-                .map(|(influences, vertices)| format!("{influences} on {vertices}"))
-                .collect();
-            lines.extend(
-                (!counts.is_empty())
-                    .then(|| format!("      influences on vertices: {}", counts.join(", "))),
-            );
-        }
+        lines.extend(mesh.primitives.iter().flat_map(primitive_text));
     }
-    lines.push(format!(
-        "Skins: {}{}",
-        info.skins.len(),
-        if info.bind_pose_differs {
-            " (the rest pose is not the bind pose)"
-        } else {
-            ""
-        }
-    ));
-    for (at, skin) in rig.skins.iter().enumerate() {
-        lines.push(
-            format!("  skin {at} {} ({} bones)", skin.name, skin.joints.len()).replace("  (", " ("),
-        );
-        let top = skin
-            .joints
-            .iter()
-            .map(|&joint| rig.nodes.depth(joint))
-            .min()
-            .unwrap_or(0);
-        for (slot, &joint) in skin.joints.iter().enumerate() {
-            let indent = " ".repeat((rig.nodes.depth(joint) - top).min(32) as usize);
-            lines.push(format!("    {slot:>4} {indent}{}", rig.nodes.label(joint)));
-        }
+    let bind_note = if info.bind_pose_differs {
+        " (the rest pose is not the bind pose)"
+    } else {
+        ""
+    };
+    lines.push(format!("Skins: {}{bind_note}", info.skins.len()));
+    for (index, skin) in rig.skins.iter().enumerate() {
+        let heading = format!("  skin {index} {} ({} bones)", skin.name, skin.joints.len());
+        lines.push(heading.replace("  (", " ("));
+        lines.extend(bone_tree(rig, &skin.joints));
     }
     lines.push(format!("Clips: {}", info.clips.len()));
-    let clip = |clip: &Clip| {
-        format!(
+    for clip in &info.clips {
+        lines.push(format!(
             "  clip {} {}: {:.3} to {:.3} s, {} channels",
             clip.clip, clip.name, clip.start, clip.end, clip.channels
-        )
-    };
-    lines.extend(info.clips.iter().map(clip));
+        ));
+    }
     lines
+}
+
+fn primitive_text(primitive: &Primitive) -> Vec<String> {
+    let Primitive {
+        primitive,
+        vertices,
+        triangles,
+        weights,
+    } = primitive;
+    let skinning = match weights.weight_type {
+        Some(kind) => format!(
+            "{} slots of {kind} weights, {} bad sums",
+            weights.sets * SET_WIDTH,
+            weights.bad_sums
+        ),
+        None => "no weights".to_owned(),
+    };
+    let mut lines = vec![format!(
+        "    primitive {primitive}: {vertices} vertices, {triangles} triangles, {skinning}"
+    )];
+    let counts: Vec<String> = weights
+        .influence_counts
+        .iter()
+        .enumerate()
+        .filter(|&(_, &vertices)| vertices > 0)
+        .map(|(influences, vertices)| format!("{influences} on {vertices}"))
+        .collect();
+    if !counts.is_empty() {
+        lines.push(format!(
+            "      influences on vertices: {}",
+            counts.join(", ")
+        ));
+    }
+    lines
+}
+
+/// A line for each joint of a skin, indented by its depth.
+fn bone_tree(rig: &Rig, joints: &[NodeId]) -> Vec<String> {
+    const DEEPEST_INDENT: u32 = 32;
+    let top = joints
+        .iter()
+        .map(|&joint| rig.nodes.depth(joint))
+        .min()
+        .unwrap_or(0);
+    let line = |(slot, &joint): (usize, &NodeId)| {
+        let indent = " ".repeat((rig.nodes.depth(joint) - top).min(DEEPEST_INDENT) as usize);
+        format!("    {slot:>4} {indent}{}", rig.nodes.label(joint))
+    };
+    joints.iter().enumerate().map(line).collect()
 }

@@ -5,11 +5,14 @@ mod check;
 mod clips;
 mod convert;
 mod diff;
+mod error;
 mod explain;
+mod files;
 mod findings;
 mod fix;
 mod info;
 mod lookup;
+mod options;
 mod output;
 mod pose;
 mod progress;
@@ -20,19 +23,19 @@ mod report;
 mod rework;
 mod search;
 mod skeleton;
+mod status;
 mod transfer;
+mod values;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::formats;
-use crate::formats::{Document, Opened, Overwrite};
-use crate::model::Scene;
-
-/// A message for the user. Every failure exits with status 2.
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+#[cfg(not(feature = "gui"))]
+pub use error::CommandError;
+use error::Outcome;
+use status::Status;
 
 /// Shows why a skinned glTF character deforms wrongly, and fixes it without a re-export.
 #[derive(Parser)]
@@ -47,7 +50,8 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
   rigscope check models --engine bevy        Find what will go wrong in Bevy
   rigscope fix hero.glb -o fixed.glb --all   Repair it
 
-Exit status: 0 done; 1 `check` or `diff` found something; 2 bad usage, or a file that could not be read or written.")]
+Exit status: 0 done; 1 `check` or `diff` found something; 2 bad usage, or a file that could not be \
+read or written.")]
 struct Arguments {
     /// A .glb, .gltf, .vrm or .fbx file to open in the window; without one, the built-in sample
     file: Option<PathBuf>,
@@ -58,107 +62,97 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// List a file's meshes, skins, bones, influence counts and clips
-    #[command(after_help = "Example:\n  rigscope info hero.glb --json")]
+    #[command(after_help = "Example:
+  rigscope info hero.glb --json")]
     Info(info::Arguments),
     /// Print posed world positions, or their bounds
-    #[command(
-        after_help = "Example:\n  rigscope pose hero.glb --clip Run --time 0.4 --engine threejs --json"
-    )]
+    #[command(after_help = "Example:
+  rigscope pose hero.glb --clip Run --time 0.4 --engine threejs --json")]
     Pose(pose::Arguments),
     /// Follow the skinning arithmetic of one vertex
-    #[command(
-        after_help = "Example:\n  rigscope explain hero.glb --vertex 412 --clip Run --time 0.4"
-    )]
+    #[command(after_help = "Example:
+  rigscope explain hero.glb --vertex 412 --clip Run --time 0.4")]
     Explain(explain::Arguments),
     /// Draw a view of the character to a PNG file
     #[cfg(feature = "gui")]
-    #[command(
-        after_help = "Example:\n  rigscope render hero.glb -o thigh.png --mode joint --joint Thigh.R"
-    )]
+    #[command(after_help = "Example:
+  rigscope render hero.glb -o thigh.png --mode joint --joint Thigh.R")]
     Render(render::Arguments),
     /// Find faults, worst first
-    #[command(
-        after_help = "Examples:\n  rigscope check hero.glb\n  rigscope check models --engine bevy \
-             --fail-on warning --json"
-    )]
+    #[command(after_help = "Examples:
+  rigscope check hero.glb
+  rigscope check models --engine bevy --fail-on warning --json")]
     Check(check::Arguments),
     /// Make repairs, and write a file in which only they changed
-    #[command(
-        after_help = "Examples:\n  rigscope fix hero.glb -o fixed.glb --all\n  rigscope fix hero.glb \
-             -o game.glb --engine bevy\n  rigscope fix hero.glb --only stray-weight \
-             --dry-run\n  rigscope fix models --out-dir fixed --all"
-    )]
+    #[command(after_help = "Examples:
+  rigscope fix hero.glb -o fixed.glb --all
+  rigscope fix hero.glb -o game.glb --engine bevy
+  rigscope fix hero.glb --only stray-weight --dry-run
+  rigscope fix models --out-dir fixed --all")]
     Fix(fix::Arguments),
     /// Write an FBX, glTF or GLB file as glTF or GLB
-    #[command(
-        after_help = "Examples:\n  rigscope convert hero.fbx -o hero.glb\n  rigscope convert \
-             packed.glb -o plain.gltf --decompress"
-    )]
+    #[command(after_help = "Examples:
+  rigscope convert hero.fbx -o hero.glb
+  rigscope convert packed.glb -o plain.gltf --decompress")]
     Convert(convert::Arguments),
     /// Write the findings, with pictures, as one HTML page
-    #[command(
-        after_help = "Examples:\n  rigscope report hero.glb -o hero.html --engine unity\n  rigscope \
-             report first.glb -o review.html --after second.glb"
-    )]
+    #[command(after_help = "Examples:
+  rigscope report hero.glb -o hero.html --engine unity
+  rigscope report first.glb -o review.html --after second.glb")]
     Report(report::Arguments),
     /// Apply an armature's scale, or merge, drop, reduce and rename bones
-    #[command(
-        after_help = "Examples:\n  rigscope skeleton hero.glb -o metres.glb --apply-scale \
-             --strip-prefix\n  rigscope skeleton hero.glb -o mobile.glb --max-joints 24 \
-             --keep Head"
-    )]
+    #[command(after_help = "Examples:
+  rigscope skeleton hero.glb -o metres.glb --apply-scale --strip-prefix
+  rigscope skeleton hero.glb -o mobile.glb --max-joints 24 --keep Head")]
     Skeleton(skeleton::Arguments),
     /// Mend, trim, simplify or delete clips, or add those of another file
-    #[command(
-        after_help = "Examples:\n  rigscope clips hero.glb -o out.glb --clip Walk --in-place \
-             --close-loop\n  rigscope clips avatar.vrm -o out.vrm --add dance.vrma \
-             --simplify 1"
-    )]
+    #[command(after_help = "Examples:
+  rigscope clips hero.glb -o out.glb --clip Walk --in-place --close-loop
+  rigscope clips avatar.vrm -o out.vrm --add dance.vrma --simplify 1")]
     Clips(clips::Arguments),
     /// Give a mesh weights: from the bones, from the body under it, or all on one bone
-    #[command(
-        after_help = "Examples:\n  rigscope bind hero.glb -o bound.glb\n  rigscope bind hero.glb -o \
-             dressed.glb --add coat.glb\n  rigscope bind hero.glb -o armed.glb --mesh Sword \
-             --joints Hand.R"
-    )]
+    #[command(after_help = "Examples:
+  rigscope bind hero.glb -o bound.glb
+  rigscope bind hero.glb -o dressed.glb --add coat.glb
+  rigscope bind hero.glb -o armed.glb --mesh Sword --joints Hand.R")]
     Bind(bind::Arguments),
     /// Say what changed in the skin between two files
-    #[command(after_help = "Example:\n  rigscope diff hero.glb hero-optimized.glb --tolerance 2")]
+    #[command(after_help = "Example:
+  rigscope diff hero.glb hero-optimized.glb --tolerance 2")]
     Diff(diff::Arguments),
     /// Carry weights from one file or mesh to another
-    #[command(
-        after_help = "Examples:\n  rigscope transfer fixed.glb export.glb -o out.glb\n  rigscope \
-             transfer hero.glb hero.glb --from-mesh Body --to-mesh Coat -o out.glb"
-    )]
+    #[command(after_help = "Examples:
+  rigscope transfer fixed.glb export.glb -o out.glb
+  rigscope transfer hero.glb hero.glb --from-mesh Body --to-mesh Coat -o out.glb")]
     Transfer(transfer::Arguments),
     /// Print a completion script for a shell
-    #[command(after_help = "Example:\n  source <(rigscope completions bash)")]
+    #[command(after_help = "Example:
+  source <(rigscope completions bash)")]
     Completions { shell: clap_complete::Shell },
 }
 
-/// How a command that could run ended.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    Done = 0,
-    Found = 1,
-    Failed = 2,
-}
-
 /// `open_window` runs when no command is given.
-pub fn run(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), String>) -> ExitCode {
+pub fn run<E>(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), E>) -> ExitCode
+where
+    E: std::error::Error,
+{
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) => {
-            let Some(mistake) = mistaken_command().filter(|_| error.use_stderr()) else {
-                error.exit()
-            };
-            output::remark("error", &mistake);
-            return ExitCode::from(Status::Failed as u8);
+            if error.use_stderr()
+                && let Some(mistake) = mistaken_command()
+            {
+                return fail(&mistake);
+            }
+            error.exit()
         }
     };
     let done = |outcome: Outcome| outcome.map(|()| Status::Done);
     let outcome = match arguments.command {
-        None => done(open_window(arguments.file).map_err(Into::into)),
+        None => match open_window(arguments.file) {
+            Ok(()) => Ok(Status::Done),
+            Err(error) => return fail(&error),
+        },
         Some(Command::Info(arguments)) => done(info::run(&arguments)),
         Some(Command::Pose(arguments)) => done(pose::run(&arguments)),
         Some(Command::Explain(arguments)) => done(explain::run(&arguments)),
@@ -175,11 +169,15 @@ pub fn run(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), String>) -> E
         Some(Command::Transfer(arguments)) => done(transfer::run(&arguments)),
         Some(Command::Completions { shell }) => done(completions(shell)),
     };
-    let status = outcome.unwrap_or_else(|error| {
-        output::remark("error", &error.to_string());
-        Status::Failed
-    });
-    ExitCode::from(status as u8)
+    match outcome {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(error) => fail(&error),
+    }
+}
+
+fn fail(error: &dyn std::fmt::Display) -> ExitCode {
+    output::remark("error", &error.to_string());
+    ExitCode::from(Status::Failed as u8)
 }
 
 /// A first word that is no command is parsed as the window's file, so clap would blame the word
@@ -188,7 +186,8 @@ fn mistaken_command() -> Option<String> {
     let mut words = std::env::args_os()
         .skip(1)
         .map(|word| word.to_string_lossy().into_owned());
-    let (first, program) = (words.next()?, Arguments::command());
+    let first = words.next()?;
+    let program = Arguments::command();
     let names = || {
         program
             .get_subcommands()
@@ -221,21 +220,4 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "rigscope", &mut script);
     output::to_stdout(|out| std::io::Write::write_all(out, &script))
-}
-
-fn open(path: &Path) -> Outcome<Opened> {
-    let opened = progress::during("Opening", |_| formats::open(path))?;
-    opened
-        .warnings
-        .iter()
-        .for_each(|warning| output::warn(path, warning));
-    Ok(opened)
-}
-
-/// Gives the notes on what else was written.
-fn save(document: &Document, scene: &Scene, path: &Path) -> Outcome<Vec<String>> {
-    Ok(progress::during("Saving", |_| {
-        document.save(scene, path, Overwrite::IfUnchanged)
-    })?
-    .notes)
 }

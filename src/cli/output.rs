@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 
-use super::Outcome;
+use super::error::{CommandError, Outcome};
 
 /// Names come from the user's file. Escaped, they cannot move the cursor, start a line or reorder
 /// text.
@@ -80,7 +80,7 @@ pub fn to_stdout(write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Resul
     match write(&mut out).and_then(|()| out.flush()) {
         // A reader such as `head` has seen enough.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write to standard output: {error}").into())
+            Err(CommandError::StandardOutput(error).into())
         }
         _ => Ok(()),
     }

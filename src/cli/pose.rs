@@ -1,10 +1,13 @@
+//! `rigscope pose` prints where the vertices are in a pose.
+
 use std::path::PathBuf;
 
 use glam::Vec3;
 use serde::Serialize;
 
-use super::lookup::PoseArguments;
-use super::{Outcome, output};
+use super::error::Outcome;
+use super::options::PoseArguments;
+use super::{files, output};
 use crate::animation::Posed;
 use crate::geometry::Bounds;
 use crate::inspect::format_numbers;
@@ -28,7 +31,7 @@ struct Report<'a> {
 #[derive(Serialize)]
 struct Primitive<'a> {
     node: u32,
-    mesh: usize,
+    mesh: u32,
     primitive: usize,
     /// False where `KHR_node_visibility` hides it.
     visible: bool,
@@ -46,7 +49,7 @@ fn drawn_points<S: serde::Serializer>(points: &[Vec3], serializer: S) -> Result<
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let scene = arguments.pose.as_read(&super::open(&arguments.file)?.scene);
+    let scene = arguments.pose.as_read(&files::open(&arguments.file)?.scene);
     let rig = &scene.rig;
     let pose = arguments.pose.pose(rig)?;
     let posed = Posed::new(&scene, &pose, arguments.pose.method());
@@ -64,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             .map(|primitive| primitive.file_index);
         primitives.extend(indices.map(|primitive| Primitive {
             node: part.node.0,
-            mesh: surface.mesh,
+            mesh: surface.mesh.0,
             primitive,
             visible: pose.is_visible[part.node.index()],
             positions,
@@ -74,30 +77,32 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.json {
         return output::json(Report { primitives });
     }
-    let row = |label: String, bounds: Bounds| match bounds.is_empty() {
-        true => format!("{label:<28} nothing to measure"),
-        false => format!(
-            "{label:<28} min {}   max {}",
-            format_numbers(&bounds.min.to_array()),
-            format_numbers(&bounds.max.to_array())
-        ),
-    };
-    let each = primitives.iter().map(
-        |Primitive {
-             node,
-             mesh,
-             primitive,
-             visible,
-             positions,
-         }| {
-            let label = format!("node {node} mesh {mesh} primitive {primitive}");
-            if *visible {
-                row(label, Bounds::of(positions.iter().copied()))
-            } else {
-                format!("{label:<28} hidden")
-            }
-        },
-    );
     let shown = pose.shown_parts(rig, &rig.default_visibility());
-    output::lines(each.chain([row("all".to_owned(), posed.bounds(&shown))]))
+    let all = bounds_row("all", posed.bounds(&shown));
+    output::lines(primitives.iter().map(Primitive::row).chain([all]))
+}
+
+impl Primitive<'_> {
+    fn row(&self) -> String {
+        let label = format!(
+            "node {} mesh {} primitive {}",
+            self.node, self.mesh, self.primitive
+        );
+        if self.visible {
+            bounds_row(&label, Bounds::of(self.positions.iter().copied()))
+        } else {
+            format!("{label:<28} hidden")
+        }
+    }
+}
+
+fn bounds_row(label: &str, bounds: Bounds) -> String {
+    if bounds.is_empty() {
+        return format!("{label:<28} nothing to measure");
+    }
+    format!(
+        "{label:<28} min {}   max {}",
+        format_numbers(&bounds.min.to_array()),
+        format_numbers(&bounds.max.to_array())
+    )
 }

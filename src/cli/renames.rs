@@ -2,23 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Outcome, lookup};
+use super::error::Outcome;
+use super::lookup;
+use super::values::{Pair, pair};
 use crate::model::Rig;
 use crate::ops::Named;
-
-#[derive(Clone)]
-pub struct Pair {
-    pub old: String,
-    pub new: String,
-}
-
-pub fn pair(text: &str) -> Result<Pair, String> {
-    let (old, new) = text.rsplit_once('=').ok_or("expected OLD=NEW")?;
-    Ok(Pair {
-        old: old.to_owned(),
-        new: new.to_owned(),
-    })
-}
 
 #[derive(clap::Args)]
 pub struct Renames {

@@ -1,8 +1,10 @@
+//! `rigscope render` draws the character to a PNG file.
+
 use std::path::PathBuf;
 
-use super::lookup;
-use super::lookup::PoseArguments;
-use super::{Outcome, output};
+use super::error::{CommandError, Outcome};
+use super::options::PoseArguments;
+use super::{files, lookup, output, progress, values};
 use crate::animation::{Distances, EngineView, Posed};
 use crate::engines::Engine;
 use crate::formats;
@@ -39,7 +41,7 @@ pub struct Arguments {
     pose: PoseArguments,
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
+fn size(text: &str) -> Result<[u32; 2], values::Expected> {
     let side = |text: &str| {
         text.trim()
             .parse()
@@ -49,8 +51,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     let parsed = text
         .split_once(['x', 'X'])
         .and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    parsed
-        .ok_or_else(|| format!("expected a width and height from 1 to {MAX_SIDE}, such as 800x600"))
+    parsed.ok_or(values::Expected::Size { most: MAX_SIDE })
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
@@ -58,12 +59,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         document,
         scene: stored,
         ..
-    } = super::open(&arguments.file)?;
-    let unwritable =
-        |cause: String| format!("cannot write {}: {cause}", arguments.output.display());
+    } = files::open(&arguments.file)?;
     document
         .check_export(&arguments.output, "png")
-        .map_err(unwritable)?;
+        .map_err(|cause| CommandError::writing(&arguments.output, cause))?;
     let scene = arguments.pose.as_read(&stored);
     let mut frame = Frame::presenting(
         &scene,
@@ -107,11 +106,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.mode == Mode::Shaded {
         (frame.textures, warnings) = formats::decode_textures(&scene.rig);
     }
-    let picture = super::progress::during("Drawing", |_| offscreen.render(&frame))?;
-    warnings
-        .into_iter()
-        .chain(offscreen.renderer.problems())
-        .for_each(|warning| output::warn(&arguments.file, &warning));
+    let picture = progress::during("Drawing", |_| offscreen.render(&frame))?;
+    for warning in warnings.into_iter().chain(offscreen.renderer.problems()) {
+        output::warn(&arguments.file, &warning);
+    }
     if arguments.mode == Mode::Error {
         output::remark(
             "legend",
@@ -122,5 +120,5 @@ pub fn run(arguments: &Arguments) -> Outcome {
         );
     }
     let written = picture.save_with_format(&arguments.output, image::ImageFormat::Png);
-    Ok(written.map_err(|error| unwritable(error.to_string()))?)
+    Ok(written.map_err(|cause| CommandError::writing(&arguments.output, cause))?)
 }

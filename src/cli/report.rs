@@ -1,10 +1,13 @@
+//! `rigscope report` writes the findings as an HTML page.
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::lookup::{EngineArgument, Ignored};
-use super::{Outcome, output, progress};
+use super::error::{CommandError, Outcome};
+use super::options::{EngineArgument, Ignored};
+use super::{files, output, progress};
 use crate::formats::Opened;
 use crate::report::{Request, Subject};
 
@@ -37,16 +40,15 @@ struct Written {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let output = arguments.output.display().to_string();
-    let unwritable = |cause: String| format!("cannot write {output}: {cause}");
     let subject = |path: &Path| -> Outcome<Subject> {
         let Opened {
             document,
             scene,
             warnings,
-        } = super::open(path)?;
+        } = files::open(path)?;
         document
             .check_export(&arguments.output, "html")
-            .map_err(unwritable)?;
+            .map_err(|cause| CommandError::writing(&arguments.output, cause))?;
         Ok(Subject {
             name: document.file_name(),
             scene,
@@ -61,8 +63,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         is_accepted: Arc::new(move |finding| ignored.covers(finding)),
     };
     let page = progress::during("Making the report", |progress| request.page(progress))
-        .ok_or("the report was cancelled")?;
-    std::fs::write(&arguments.output, page.html).map_err(|error| unwritable(error.to_string()))?;
+        .ok_or(CommandError::Cancelled)?;
+    std::fs::write(&arguments.output, page.html)
+        .map_err(|cause| CommandError::writing(&arguments.output, cause))?;
     let written = Written {
         output,
         summary: page.verdict,

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::error::{CommandError, Outcome};
 use super::findings::Moment;
-use super::{Outcome, output, progress};
+use super::{files, output, progress};
 use crate::formats::Opened;
 use crate::inspect::SideBySide;
 use crate::model::{Feature, Scene};
@@ -63,7 +64,7 @@ impl<'a> Run<'a> {
             self.reworked
                 .make(reworks, &Default::default(), file_size, progress)
         });
-        Ok(made.map_err(|error| format!("{}: {error}", self.file.display()))?)
+        Ok(made.map_err(|error| CommandError::in_file(self.file, error))?)
     }
 
     pub fn say(&mut self, line: String) {
@@ -101,7 +102,7 @@ impl<'a> Run<'a> {
         );
         let path = destination.output.as_ref().filter(|_| !destination.dry_run);
         let notes = match path {
-            Some(path) => super::save(document, &scene, path)?,
+            Some(path) => files::save(document, &scene, path)?,
             None => Vec::new(),
         };
         let written = path.map(|path| path.display().to_string());

@@ -1,19 +1,29 @@
 //! Finds the models that the paths of a command stand for.
 
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::formats::{EXTENSIONS, FBX_EXTENSION};
 
-pub struct Input {
-    pub path: PathBuf,
-    /// To the folder that was searched. For a file that was named itself, just its name.
-    pub relative: PathBuf,
-    /// Why this folder gave no model.
-    pub failure: Option<String>,
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum FolderError {
+    #[error("the folder has no .glb, .gltf, .vrm or .fbx file")]
+    NoModel,
+    #[error(transparent)]
+    Unreadable(Arc<io::Error>),
 }
 
-/// In order of name. Hidden names are passed over, and so are links to folders, which may lead
-/// round in a circle. So is the folder `skipped`, unless it is one of the paths.
+pub struct Input {
+    pub path: PathBuf,
+    /// The path from the folder that was searched. A file that was named itself has just its name.
+    pub relative: PathBuf,
+    /// Why this folder gave no model.
+    pub failure: Option<FolderError>,
+}
+
+/// The models in order of name. Hidden names are passed over, and so are links to folders, which
+/// may lead round in a circle. So is the folder `skipped`, unless it is one of the paths.
 pub fn models(paths: &[PathBuf], skipped: Option<&Path>) -> Vec<Input> {
     let mut search = Search {
         skipped: skipped.and_then(|folder| folder.canonicalize().ok()),
@@ -27,11 +37,7 @@ pub fn models(paths: &[PathBuf], skipped: Option<&Path>) -> Vec<Input> {
             search.add(path, Path::new(path.file_name().unwrap_or_default()), None);
         }
         if search.found.len() == before {
-            search.add(
-                path,
-                Path::new(""),
-                Some("the folder has no .glb, .gltf, .vrm or .fbx file".to_owned()),
-            );
+            search.add(path, Path::new(""), Some(FolderError::NoModel));
         }
     }
     search.found
@@ -48,7 +54,7 @@ struct Search {
 }
 
 impl Search {
-    fn add(&mut self, path: &Path, relative: &Path, failure: Option<String>) {
+    fn add(&mut self, path: &Path, relative: &Path, failure: Option<FolderError>) {
         self.found.push(Input {
             path: path.to_owned(),
             relative: relative.to_owned(),
@@ -59,12 +65,19 @@ impl Search {
     fn folder(&mut self, folder: &Path, relative: &Path) {
         let mut entries: Vec<_> = match folder.read_dir() {
             Ok(entries) => entries.flatten().collect(),
-            Err(error) => return self.add(folder, relative, Some(error.to_string())),
+            Err(error) => {
+                return self.add(
+                    folder,
+                    relative,
+                    Some(FolderError::Unreadable(error.into())),
+                );
+            }
         };
         entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
         entries.sort_by_key(std::fs::DirEntry::file_name);
         for entry in entries {
-            let (path, relative) = (entry.path(), relative.join(entry.file_name()));
+            let path = entry.path();
+            let relative = relative.join(entry.file_name());
             let is_model = EXTENSIONS
                 .into_iter()
                 .chain([FBX_EXTENSION])

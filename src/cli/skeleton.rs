@@ -1,11 +1,14 @@
+//! `rigscope skeleton` edits the bones.
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::renames::{Pair, pair};
+use super::error::{CommandError, Outcome};
 use super::rework::{Destination, Run};
-use super::{Outcome, lookup};
+use super::values::{Pair, pair};
+use super::{files, lookup};
 use crate::model::{NodeId, Rig};
 use crate::ops::Rework;
 use crate::ops::skeleton::{NameRule, SkeletonEdit};
@@ -65,7 +68,7 @@ struct Bones {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let opened = super::open(&arguments.file)?;
+    let opened = files::open(&arguments.file)?;
     let rig = &opened.scene.rig;
     let mut run = Run::new(&arguments.file, &opened);
     run.make(&reworks(arguments, rig)?)?;
@@ -83,18 +86,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn reworks(Arguments { keep, edits, .. }: &Arguments, rig: &Rig) -> Outcome<Vec<Rework>> {
-    let bones = |names: &[String]| {
-        names
-            .iter()
-            .map(|name| lookup::bone(rig, name))
-            .collect::<Outcome<BTreeSet<NodeId>>>()
-    };
-    let (keep, removed) = (bones(keep)?, bones(&edits.remove)?);
+    let keep: BTreeSet<NodeId> = lookup::bones(rig, keep)?;
+    let removed: BTreeSet<NodeId> = lookup::bones(rig, &edits.remove)?;
     if let Some(&both) = keep.intersection(&removed).next() {
-        return Err(format!(
-            "{} is named by both --keep and --remove",
-            rig.nodes.label(both)
-        )
+        return Err(CommandError::KeptAndRemoved {
+            bone: rig.nodes.label(both).to_owned(),
+        }
         .into());
     }
     let new_names = edits

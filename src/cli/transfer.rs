@@ -1,10 +1,13 @@
+//! `rigscope transfer` carries weights from one file or mesh to another.
+
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Outcome, lookup, output, progress};
+use super::error::{CommandError, Outcome};
+use super::{files, lookup, output, progress, values};
 use crate::formats::Opened;
-use crate::ops::{Rules, Targets, Transfer, TransferReport};
+use crate::ops::{Rules, Targets, Transfer, TransferError, TransferReport};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,10 +25,12 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME|INDEX")]
     to_mesh: Vec<String>,
     /// Inpaint vertices further than this from the source, as a percentage of its size
-    #[arg(long, value_name = "PERCENT", default_value_t = Transfer::DISTANCE * 100.0, value_parser = lookup::not_negative)]
+    #[arg(long, value_name = "PERCENT", default_value_t = Transfer::DISTANCE * 100.0)]
+    #[arg(value_parser = values::not_negative)]
     max_distance: f32,
     /// Inpaint vertices that face another way than the source by more than this
-    #[arg(long, value_name = "DEGREES", default_value_t = Transfer::ANGLE_DEGREES, value_parser = lookup::not_negative)]
+    #[arg(long, value_name = "DEGREES", default_value_t = Transfer::ANGLE_DEGREES)]
+    #[arg(value_parser = values::not_negative)]
     max_angle: f32,
     /// Print one JSON value
     #[arg(long)]
@@ -41,14 +46,12 @@ struct Report {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let source = super::open(&arguments.source)?.scene;
+    let source = files::open(&arguments.source)?.scene;
     let Opened {
         document, scene, ..
-    } = super::open(&arguments.target)?;
-    let (mut from_parts, to_parts) = (
-        lookup::parts(&source.rig, &arguments.from_mesh)?,
-        lookup::parts(&scene.rig, &arguments.to_mesh)?,
-    );
+    } = files::open(&arguments.target)?;
+    let mut from_parts = lookup::parts(&source.rig, &arguments.from_mesh)?;
+    let to_parts = lookup::parts(&scene.rig, &arguments.to_mesh)?;
     // Within one file, a mesh would only find itself.
     let is_same_file = arguments.source.canonicalize().ok() == arguments.target.canonicalize().ok();
     if is_same_file && arguments.from_mesh.is_empty() && !arguments.to_mesh.is_empty() {
@@ -66,21 +69,17 @@ pub fn run(arguments: &Arguments) -> Outcome {
         max_distance: arguments.max_distance / 100.0,
         max_angle_degrees: arguments.max_angle.min(180.0),
     };
-    let failed = |cause| {
-        format!(
-            "cannot transfer from {} to {}: {cause}",
-            arguments.source.display(),
-            arguments.target.display()
-        )
+    let failed = |cause: TransferError| CommandError::Transfer {
+        from: arguments.source.clone(),
+        to: arguments.target.clone(),
+        cause: cause.into(),
     };
     let (result, transfer) = progress::during("Transferring", |progress| {
         transfer.run(&source, &scene, &Rules::default(), &targets, progress)
     })
     .map_err(failed)?;
-    let (notes, written) = (
-        super::save(&document, &result, &arguments.output)?,
-        arguments.output.display().to_string(),
-    );
+    let notes = files::save(&document, &result, &arguments.output)?;
+    let written = arguments.output.display().to_string();
     if arguments.json {
         return output::json(Report {
             output: written,

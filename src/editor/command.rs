@@ -1,3 +1,5 @@
+//! All that the window can ask of the editor.
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -16,7 +18,7 @@ pub enum Command {
     Reselect(Reselect),
     Pose(PoseCommand),
     Cutaway(CutawayCommand),
-    /// One undo step.
+    /// Makes an edit, as one undo step.
     Edit(Edit),
     /// Starts a gesture, or replaces what the gesture has done so far.
     Preview(Edit),
@@ -26,24 +28,25 @@ pub enum Command {
     /// Starts or continues a stroke.
     Paint(Touch),
     EndGesture,
-    /// The gesture, or an edit that is still being worked out.
+    /// Gives up the gesture, or an edit that is still being worked out.
     Cancel,
-    /// The last edit or posing.
+    /// Takes back the last edit or posing.
     Undo,
     Redo,
     /// Redoes this many edits or, if negative, undoes them.
     Step(isize),
     /// Has the viewport show the character as it was before the last step.
     ShowBefore(bool),
-    /// Those of the picked vertex.
+    /// Copies the weights of the picked vertex.
     CopyWeights,
     Lock(BTreeSet<NodeId>),
     ToggleMute(Mute),
     CompareWith(Option<PathBuf>),
     Configure(Settings),
-    /// For each part.
+    /// Says for each part whether it is switched on.
     ShowParts(Vec<bool>),
     DecodeTextures,
+    /// Puts a message in the status bar.
     Say(String),
 }
 

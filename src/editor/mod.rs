@@ -5,17 +5,18 @@ mod background;
 mod character;
 mod command;
 mod edits;
-mod errors;
+mod error_distances;
 mod files;
+mod mute;
 mod selection;
 #[cfg(test)]
 mod tests;
 mod view;
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use analysis::Mute;
 pub use background::cache::Cached;
 pub use background::job::Workers;
 pub use character::Character;
@@ -25,20 +26,25 @@ pub use edits::painting::Touch;
 pub use edits::preview::{EditPreview, PreviewCommand};
 pub use edits::scope::Scope;
 pub use edits::tasks::{Edit, TransferSource};
-pub use errors::ErrorSource;
+pub use error_distances::ErrorSource;
 pub use files::open_file::{OpenFile, Origin, Unsaved};
 pub use files::{Answer, FileCommand, Prompt, Request};
+pub use mute::Mute;
+pub use selection::reselect::Reselect;
 pub use selection::sheet::Sheet;
 pub use selection::table::{SortBy, TableQuery, table_columns};
-pub use selection::{Combine, Reselect, Search, SelectCommand};
+pub use selection::{Combine, Search, SelectCommand};
 pub use view::cutaway::CutawayCommand;
 pub use view::ghost::{Ghost, GhostSource};
 pub use view::playback::{Playback, PoseCommand, State};
+
+pub use crate::formats::{ExportError, SaveError};
 
 use crate::animation::{Method, Posed};
 use crate::engines::Engine;
 use crate::ops::{NamedRow, Rules};
 
+/// The user's choices that decide how edits are made and shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// The other weights of a vertex absorb a change to one.
@@ -59,6 +65,7 @@ pub struct Settings {
     pub engine: Engine,
 }
 
+/// The open character, and all that changes it.
 pub struct Editor {
     pub character: Character,
     pub settings: Settings,
@@ -94,16 +101,17 @@ impl Editor {
 
     pub fn apply(&mut self, command: impl Into<Command>) {
         let command = command.into();
-        if !matches!(
+        let ignores_selection = matches!(
             command,
             Command::Pose(_) | Command::Configure(_) | Command::Say(_)
-        ) {
-            self.character.selection.await_search();
+        );
+        if !ignores_selection {
+            self.character.view.selection.await_search();
         }
         let character = &mut self.character;
         match command {
             Command::File(command) => self.handle_file(command),
-            Command::Select(command) => character.selection.apply(command),
+            Command::Select(command) => character.view.selection.apply(command),
             Command::SelectFound(search, combine) => self.select_found(search, combine),
             Command::Reselect(how) => self.reselect(how),
             Command::Pose(command) => self.pose(command),
@@ -121,14 +129,10 @@ impl Editor {
             Command::ShowBefore(is_wanted) => self.show_before(is_wanted),
             Command::CopyWeights => self.copy_weights(),
             Command::Lock(bones) => character.locked = bones,
-            Command::ToggleMute(mute) => {
-                if !character.analysis.muted.remove(&mute) {
-                    character.analysis.muted.insert(mute);
-                }
-            }
+            Command::ToggleMute(mute) => character.derived.analysis.toggle_mute(mute),
             Command::CompareWith(path) => self.compare_with(path),
             Command::Configure(settings) => self.settings = settings,
-            Command::ShowParts(visible) => character.visible = visible.into(),
+            Command::ShowParts(visible) => character.view.visible = visible.into(),
             Command::DecodeTextures => character.decode_textures(&self.workers),
             Command::Say(message) => self.message = message,
         }
@@ -138,7 +142,7 @@ impl Editor {
     /// Takes in the results of background work, and starts what the state now calls for.
     pub fn poll(&mut self) {
         self.poll_files();
-        self.character.selection.poll_search();
+        self.character.view.selection.poll_search();
         self.poll_edit();
         self.poll_proposal();
         self.poll_lender();
@@ -146,8 +150,13 @@ impl Editor {
         self.character.refresh(self.settings.engine, &self.workers);
         self.poll_analysis();
         if let Some(failure) = self.workers.take_failure() {
-            self.apply(FileCommand::Report(failure));
+            self.apply(FileCommand::Report(failure.to_string()));
         }
+    }
+
+    /// Shows the user a failure. The error's words end a sentence that begins with "Rigscope".
+    fn report_error(&mut self, error: impl Display) {
+        self.apply(FileCommand::Report(format!("Rigscope {error}")));
     }
 
     /// The vertices where the viewport shows them.

@@ -87,8 +87,27 @@ impl Engine {
         },
         ..FIRST_FOUR
     };
+
+    pub(super) const CUSTOM_NAME: &str = "custom";
+
+    /// An engine that the user describes, and that otherwise follows the specification.
+    pub fn custom(influences: usize, keeps: Keeps, rescales: bool) -> Self {
+        Self {
+            name: Self::CUSTOM_NAME,
+            label: "Custom",
+            influences: Some(influences),
+            keeps,
+            rescales: if rescales {
+                Rescales::Absolute
+            } else {
+                Rescales::Never
+            },
+            ..Self::GLTF
+        }
+    }
 }
 
+/// What most real engines do: they read the first four weights of a vertex.
 const FIRST_FOUR: Engine = Engine {
     influences: Some(4),
     is_real: true,
@@ -204,7 +223,7 @@ const GODOT: Engine = Engine {
     ..FIRST_FOUR
 };
 
-/// As glTFast imports in the editor, with its packages for Draco, KTX2 and meshopt.
+/// Unity as it imports with glTFast in the editor, with the packages for Draco, KTX2 and meshopt.
 const UNITY: Engine = Engine {
     name: "unity",
     label: "Unity",

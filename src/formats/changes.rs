@@ -4,26 +4,69 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    AssetPack, Clip, ClipId, EmptyList, Feature, Influences, Mesh, Node, NodeId, Rig, Scene,
-    Shared, Skin, Storage, Surface,
+    AssetPack, Clip, ClipId, EmptyList, Feature, Influences, Mesh, MeshId, Node, NodeId, Rig,
+    Scene, Shared, Skin, SkinId, Storage, Surface, SurfaceId, VertexIndex,
 };
 
 /// A change that no save could write. It is refused, so that an edit is never lost in silence.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Unwritable {
     #[error("Rigscope cannot write a change to {0}")]
-    Kind(&'static str),
+    Change(ReadOnly),
     #[error("Rigscope cannot write a change to the number of vertices or primitives of mesh {0}")]
-    MeshShape(usize),
+    MeshShape(MeshId),
     #[error("Rigscope cannot write the removal of {0}")]
-    Removal(&'static str),
+    Removal(Irremovable),
     #[error("Rigscope cannot write the clips in another order")]
     ClipOrder,
     #[error("the edits belong to another file")]
     OtherFile,
+}
+
+/// What a save cannot change.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum ReadOnly {
+    #[error("materials")]
+    Materials,
+    #[error("images")]
+    Images,
+    #[error("what the file lacks")]
+    Defects,
+    #[error("constraints")]
+    Constraints,
+    #[error("the humanoid map")]
+    Humanoid,
+    #[error("what extensions depend on")]
+    Pins,
+    #[error("expressions")]
+    Expressions,
+    #[error("the way that the character faces")]
+    Facing,
+    #[error("the file's compression or extensions, other than removing them")]
+    Storage,
+    #[error("a node's visibility")]
+    NodeVisibility,
+    #[error("the skeleton of a file that names a bone which it does not have")]
+    SkeletonWithStandIn,
+    #[error("the list of a mesh's morph targets")]
+    MorphTargetList,
+}
+
+/// What a save cannot take out. The rig's lists never shrink: a removed entry is only marked.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Irremovable {
+    #[error("nodes")]
+    Nodes,
+    #[error("skins")]
+    Skins,
+    #[error("meshes")]
+    Meshes,
+    #[error("surfaces")]
+    Surfaces,
+    #[error("a node that an extension may depend on")]
+    PinnedNode,
 }
 
 pub struct ChangeSet {
@@ -31,43 +74,41 @@ pub struct ChangeSet {
     pub weights: Vec<WeightChange>,
 }
 
-/// Each map holds the new value of what changed or was added, under its number.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+/// Each map holds the new value of what changed or was added, under its id.
+#[derive(Default)]
 pub struct RigChanges {
-    pub nodes: BTreeMap<usize, Node>,
-    pub skins: BTreeMap<usize, Skin>,
-    pub meshes: BTreeMap<usize, Mesh>,
-    pub surfaces: BTreeMap<usize, Surface>,
-    /// The text of each.
-    #[serde(rename = "material_packs", skip_serializing_if = "Vec::is_empty")]
+    pub nodes: BTreeMap<NodeId, Node>,
+    pub skins: BTreeMap<SkinId, Skin>,
+    pub meshes: BTreeMap<MeshId, Mesh>,
+    pub surfaces: BTreeMap<SurfaceId, Surface>,
+    /// The glTF text of each asset pack that was added.
     pub packs: Vec<String>,
-    /// Those that changed, and then those that were added.
+    /// The clips that changed come first, and then those that were added.
     pub clips: Vec<Clip>,
     pub deleted_clips: BTreeSet<ClipId>,
+    /// The storage features, such as Draco, that the save replaces with plain glTF.
     pub stored_plainly: Vec<Feature>,
     /// Extensions that are no longer required.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub made_optional: Vec<String>,
     pub dropped_lists: Vec<EmptyList>,
 }
 
 pub struct WeightChange {
-    pub surface: usize,
+    pub surface: SurfaceId,
     pub edited: Arc<Influences>,
     /// The rows that differ. `None` where the weights are new, or of another shape.
-    pub rows: Option<Vec<u32>>,
+    pub rows: Option<Vec<VertexIndex>>,
 }
 
 impl ChangeSet {
     pub fn between(stored: &Scene, edited: &Scene) -> Result<Self, Unwritable> {
-        // Without `..`, so that a new field cannot be forgotten here.
+        // The pattern has no `..`, so that a new field cannot be forgotten here.
         let Scene { rig, weights } = edited;
         let mut changed_weights = Vec::new();
-        for (surface, edited) in weights.iter().enumerate() {
+        for (surface, edited) in SurfaceId::enumerate(weights) {
             let before = stored
                 .weights
-                .get(surface)
+                .get(surface.index())
                 .filter(|before| before.has_shape_of(edited));
             let rows = before.map(|before| edited.rows_unlike(before));
             if rows.as_ref().is_none_or(|rows| !rows.is_empty()) {
@@ -119,34 +160,46 @@ impl RigChanges {
         let only_gains_packs = !packs.is_empty()
             && materials.len() == stored.materials.len() + packed(|pack| pack.materials.len())
             && images.len() == stored.images.len() + packed(|pack| pack.images.len());
-        let fixed = [
+        let read_only = [
             (
-                "materials",
+                ReadOnly::Materials,
                 only_gains_packs || materials.is_same(&stored.materials),
             ),
-            ("images", only_gains_packs || images.is_same(&stored.images)),
-            ("what the file lacks", defects.is_same(&stored.defects)),
-            ("constraints", constraints.is_same(&stored.constraints)),
-            ("the humanoid map", humanoid.is_same(&stored.humanoid)),
-            ("what extensions depend on", pins.is_same(&stored.pins)),
-            ("expressions", expressions.is_same(&stored.expressions)),
             (
-                "the way that the character faces",
-                *faces_backward == stored.faces_backward,
+                ReadOnly::Images,
+                only_gains_packs || images.is_same(&stored.images),
             ),
+            (ReadOnly::Defects, defects.is_same(&stored.defects)),
+            (
+                ReadOnly::Constraints,
+                constraints.is_same(&stored.constraints),
+            ),
+            (ReadOnly::Humanoid, humanoid.is_same(&stored.humanoid)),
+            (ReadOnly::Pins, pins.is_same(&stored.pins)),
+            (
+                ReadOnly::Expressions,
+                expressions.is_same(&stored.expressions),
+            ),
+            (ReadOnly::Facing, *faces_backward == stored.faces_backward),
         ];
-        if let Some((kind, _)) = fixed.into_iter().find(|(_, is_same)| !is_same) {
-            return Err(Unwritable::Kind(kind));
+        if let Some((what, _)) = read_only.into_iter().find(|(_, is_same)| !is_same) {
+            return Err(Unwritable::Change(what));
         }
+        let node_id = |index: usize| NodeId(index as u32);
         let mut changes = Self {
-            nodes: changed("nodes", stored.nodes.as_slice(), nodes.as_slice(), Node::eq)?,
-            skins: changed("skins", &stored.skins, skins, Skin::eq)?,
-            meshes: changed("meshes", &stored.meshes, meshes, Mesh::eq)?,
+            nodes: changed(stored.nodes.as_slice(), nodes.as_slice(), node_id, Node::eq)
+                .ok_or(Unwritable::Removal(Irremovable::Nodes))?,
+            skins: changed(&stored.skins, skins, SkinId::new, Skin::eq)
+                .ok_or(Unwritable::Removal(Irremovable::Skins))?,
+            meshes: changed(&stored.meshes, meshes, MeshId::new, Mesh::eq)
+                .ok_or(Unwritable::Removal(Irremovable::Meshes))?,
             packs: packs.iter().map(|pack| pack.gltf.clone()).collect(),
             ..Self::default()
         };
-        for (at, surface) in changed("surfaces", &stored.surfaces, surfaces, Shared::is_same)? {
-            changes.surfaces.insert(at, Surface::clone(&surface));
+        let changed_surfaces = changed(&stored.surfaces, surfaces, SurfaceId::new, Shared::is_same)
+            .ok_or(Unwritable::Removal(Irremovable::Surfaces))?;
+        for (id, surface) in changed_surfaces {
+            changes.surfaces.insert(id, Surface::clone(&surface));
         }
         changes.add_clips(&stored.clips, clips)?;
         changes.add_storage(&stored.storage, storage)?;
@@ -183,11 +236,9 @@ impl RigChanges {
                 .iter()
                 .all(|extension| stored.other_required.contains(extension));
         let keeps_rest =
-            (other_pointer, strict_fault) == (&stored.other_pointer, &stored.strict_fault);
+            *other_pointer == stored.other_pointer && *strict_fault == stored.strict_fault;
         if !(only_drops && keeps_rest) {
-            return Err(Unwritable::Kind(
-                "the file's compression or extensions, other than removing them",
-            ));
+            return Err(Unwritable::Change(ReadOnly::Storage));
         }
         self.stored_plainly = stored.features.difference(features).copied().collect();
         let optional = stored
@@ -203,55 +254,33 @@ impl RigChanges {
         Ok(())
     }
 
-    /// Refuses what is of a kind that can be written, but not in this way.
+    /// Nodes, surfaces and meshes can be written, but some changes to them cannot. This refuses
+    /// those.
     fn check_against(&self, stored: &Rig) -> Result<(), Unwritable> {
-        for (&at, node) in &self.nodes {
-            let before = stored.nodes.as_slice().get(at);
-            if node.is_visible != before.is_none_or(|before| before.is_visible) {
-                return Err(Unwritable::Kind("a node's visibility"));
-            }
-            let is_pinned = stored.pins.by_node.contains_key(&NodeId(at as u32));
-            if node.is_removed && (is_pinned || stored.pins.unknown_extension.is_some()) {
-                return Err(Unwritable::Removal(
-                    "a node that an extension may depend on",
-                ));
-            }
-            if node.is_stand_in || (before.is_none() && stored.nodes.has_stand_in()) {
-                return Err(Unwritable::Kind(
-                    "the skeleton of a file that names a bone which it does not have",
-                ));
-            }
+        for (&id, node) in &self.nodes {
+            check_node(stored, id, node)?;
         }
-        for (&at, surface) in &self.surfaces {
-            let shape = |surface: &Surface| {
-                let primitives: Vec<usize> = surface
-                    .primitives
-                    .iter()
-                    .map(|each| each.file_index)
-                    .collect();
-                (surface.mesh, surface.vertex_count(), primitives)
-            };
-            let fits = match stored.surfaces.get(at) {
-                Some(before) => shape(before) == shape(surface),
-                None => surface.mesh >= stored.meshes.len(),
+        for (&id, surface) in &self.surfaces {
+            let fits = match stored.surfaces.get(id.index()) {
+                Some(before) => has_same_shape(before, surface),
+                None => surface.mesh.index() >= stored.meshes.len(),
             };
             if !fits {
                 return Err(Unwritable::MeshShape(surface.mesh));
             }
         }
-        let changes_morphs = |(&at, mesh): (&usize, &Mesh)| {
-            stored
-                .meshes
-                .get(at)
-                .is_some_and(|before| before.morph_names != mesh.morph_names)
-        };
-        if self.meshes.iter().any(changes_morphs) {
-            return Err(Unwritable::Kind("the list of a mesh's morph targets"));
+        for (&id, mesh) in &self.meshes {
+            if let Some(before) = stored.meshes.get(id.index())
+                && before.morph_names != mesh.morph_names
+            {
+                return Err(Unwritable::Change(ReadOnly::MorphTargetList));
+            }
         }
         Ok(())
     }
 
-    /// Whether they can leave keys, bind matrices or vertices in the file that nothing reads.
+    /// Whether these changes can leave keys, bind matrices or vertices in the file that nothing
+    /// reads.
     pub fn can_free_data(&self) -> bool {
         !(self.clips.is_empty()
             && self.deleted_clips.is_empty()
@@ -261,20 +290,19 @@ impl RigChanges {
 
     /// Makes these changes to the rig that they were taken against.
     pub fn apply(&self, rig: &mut Rig) {
-        rig.edit_nodes(|nodes| put(nodes, self.nodes.clone()));
-        if !self.skins.is_empty() {
-            put(&mut rig.skins, self.skins.clone());
+        rig.edit_nodes(|nodes| {
+            for (id, node) in &self.nodes {
+                replace_or_push(nodes, id.index(), node.clone());
+            }
+        });
+        for (id, skin) in &self.skins {
+            replace_or_push(&mut rig.skins, id.index(), skin.clone());
         }
-        if !self.meshes.is_empty() {
-            put(&mut rig.meshes, self.meshes.clone());
+        for (id, mesh) in &self.meshes {
+            replace_or_push(&mut rig.meshes, id.index(), mesh.clone());
         }
-        if !self.surfaces.is_empty() {
-            put(
-                &mut rig.surfaces,
-                self.surfaces
-                    .iter()
-                    .map(|(&at, surface)| (at, surface.clone().into())),
-            );
+        for (id, surface) in &self.surfaces {
+            replace_or_push(&mut rig.surfaces, id.index(), surface.clone().into());
         }
         for gltf in &self.packs {
             rig.add_pack(super::gltf::asset_pack::read(gltf.clone()).into());
@@ -297,27 +325,54 @@ impl RigChanges {
     }
 }
 
-fn changed<T: Clone>(
-    kind: &'static str,
+fn check_node(stored: &Rig, id: NodeId, node: &Node) -> Result<(), Unwritable> {
+    let before = stored.nodes.as_slice().get(id.index());
+    if node.is_visible != before.is_none_or(|before| before.is_visible) {
+        return Err(Unwritable::Change(ReadOnly::NodeVisibility));
+    }
+    let is_pinned = stored.pins.by_node.contains_key(&id);
+    if node.is_removed && (is_pinned || stored.pins.unknown_extension.is_some()) {
+        return Err(Unwritable::Removal(Irremovable::PinnedNode));
+    }
+    if node.is_stand_in || (before.is_none() && stored.nodes.has_stand_in()) {
+        return Err(Unwritable::Change(ReadOnly::SkeletonWithStandIn));
+    }
+    Ok(())
+}
+
+/// Whether two surfaces are the same primitives of the same mesh, with equally many vertices.
+fn has_same_shape(before: &Surface, after: &Surface) -> bool {
+    let primitives_before = before.primitives.iter().map(|each| each.file_index);
+    let primitives_after = after.primitives.iter().map(|each| each.file_index);
+    before.mesh == after.mesh
+        && before.vertex_count() == after.vertex_count()
+        && primitives_before.eq(primitives_after)
+}
+
+/// The items that differ or were added, by their ids. `None` if the list has become shorter.
+fn changed<Id: Ord, T: Clone>(
     stored: &[T],
     edited: &[T],
+    id_at: fn(usize) -> Id,
     is_same: fn(&T, &T) -> bool,
-) -> Result<BTreeMap<usize, T>, Unwritable> {
+) -> Option<BTreeMap<Id, T>> {
     if edited.len() < stored.len() {
-        return Err(Unwritable::Removal(kind));
+        return None;
     }
     let differing = edited
         .iter()
         .enumerate()
         .filter(|&(at, item)| stored.get(at).is_none_or(|before| !is_same(before, item)));
-    Ok(differing.map(|(at, item)| (at, item.clone())).collect())
+    Some(
+        differing
+            .map(|(at, item)| (id_at(at), item.clone()))
+            .collect(),
+    )
 }
 
-fn put<T>(list: &mut Vec<T>, changes: impl IntoIterator<Item = (usize, T)>) {
-    for (at, item) in changes {
-        match list.get_mut(at) {
-            Some(old) => *old = item,
-            None => list.push(item),
-        }
+fn replace_or_push<T>(list: &mut Vec<T>, at: usize, item: T) {
+    match list.get_mut(at) {
+        Some(old) => *old = item,
+        None => list.push(item),
     }
 }

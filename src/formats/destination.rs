@@ -1,8 +1,9 @@
-//! Names that an output must not be given.
+//! Refuses the names that an output must not be given.
 
 use std::path::Path;
 
 use super::gltf::json;
+use super::gltf::save::{WriteError, WriteResult};
 use super::gltf::source::Source;
 use super::{Document, EXTENSIONS, uri};
 
@@ -14,64 +15,66 @@ const KNOWN_FORMATS: [&str; 39] = [
     "zip",
 ];
 
-fn extension_of(path: &Path) -> String {
+/// Why an output cannot have the name that it was given.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ExportError {
+    #[error("Rigscope does not write files to standard output. Name a .{wanted} file")]
+    StandardOutput { wanted: String },
+    #[error("it would not be a .{given} file. Give it the extension .{wanted}")]
+    WrongExtension { given: String, wanted: String },
+    #[error("that would overwrite a file of the model {model}. Choose another name")]
+    OverwritesModel { model: String },
+}
+
+/// The extension in lower case. It is empty if the path has none.
+pub(super) fn extension_of(path: &Path) -> String {
     path.extension()
         .unwrap_or_default()
         .to_string_lossy()
         .to_lowercase()
 }
 
-/// `fitting` are the extensions of the format that would be written.
-fn check_name(destination: &Path, fitting: &[&str]) -> Result<(), String> {
+/// `fitting` are the extensions of the format that would be written. An error suggests the first.
+fn check_name(destination: &Path, fitting: &[&str]) -> Result<(), ExportError> {
+    let wanted = fitting[0].to_owned();
     if destination == Path::new("-") {
-        return Err(format!(
-            "Rigscope does not write files to standard output. Name a .{} file",
-            fitting[0]
-        ));
+        return Err(ExportError::StandardOutput { wanted });
     }
-    let extension = extension_of(destination);
-    if KNOWN_FORMATS.contains(&extension.as_str()) && !fitting.contains(&extension.as_str()) {
-        return Err(format!(
-            "it would not be a .{extension} file. Give it the extension .{}",
-            fitting[0]
-        ));
+    let given = extension_of(destination);
+    if KNOWN_FORMATS.contains(&given.as_str()) && !fitting.contains(&given.as_str()) {
+        return Err(ExportError::WrongExtension { given, wanted });
     }
     Ok(())
 }
 
-/// A model whose own extension is wrong may keep it.
-pub(super) fn check_model_name(source: &Source, destination: &Path) -> Result<(), String> {
-    if source.converted.is_some() {
-        if uri::same_file(&source.path, destination) {
-            return Err(
-                "Rigscope never writes an FBX file. Save it under a name that ends in .glb"
-                    .to_owned(),
-            );
-        }
-        return check_name(destination, &EXTENSIONS);
+/// Refuses a name for a saved model. A model whose own extension is wrong may keep it.
+pub(super) fn check_model_name(source: &Source, destination: &Path) -> WriteResult<()> {
+    let own_extension = extension_of(&source.path);
+    let mut fitting: Vec<&str> = EXTENSIONS.to_vec();
+    if source.converted.is_none() {
+        fitting.push(&own_extension);
+    } else if uri::same_file(&source.path, destination) {
+        return Err(WriteError::OverwritesFbx);
     }
-    let own = extension_of(&source.path);
-    check_name(destination, &[&EXTENSIONS[..], &[own.as_str()]].concat())
+    Ok(check_name(destination, &fitting)?)
 }
 
 impl Document {
     /// Refuses a name for a picture or table that promises another format, or is a file of the
     /// model.
-    pub fn check_export(&self, destination: &Path, extension: &str) -> Result<(), String> {
+    pub fn check_export(&self, destination: &Path, extension: &str) -> Result<(), ExportError> {
         let source = &self.on_disk;
         let uris = ["buffers", "images"]
             .into_iter()
-            .flat_map(|key| json::list(&source.json[key]));
-        let uris = uris
+            .flat_map(|key| json::list(&source.json[key]))
             .filter_map(|entry| entry["uri"].as_str())
             .filter(|uri| !uri::is_data(uri));
         let beside = uris.filter_map(|uri| Some(source.folder().join(source.locate(uri).ok()?)));
         let mut own_files = self.path().map(Path::to_owned).into_iter().chain(beside);
         if own_files.any(|file| uri::same_file(&file, destination)) {
-            return Err(format!(
-                "that would overwrite a file of the model {}. Choose another name",
-                self.file_name()
-            ));
+            return Err(ExportError::OverwritesModel {
+                model: self.file_name(),
+            });
         }
         check_name(destination, &[extension])
     }

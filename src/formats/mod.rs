@@ -3,9 +3,11 @@
 
 mod changes;
 mod destination;
+mod error;
 mod fbx;
 mod gltf;
 mod limits;
+mod parse;
 mod read;
 #[cfg(test)]
 pub mod tests;
@@ -16,6 +18,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use changes::{ChangeSet, RigChanges, WeightChange};
+pub use destination::ExportError;
+pub use error::{ReadError, ReadResult};
 pub use gltf::save::{Overwrite, SaveError, SaveReport};
 use gltf::source::{self, Source};
 pub use gltf::source::{SideFile, SourceCopy};
@@ -24,19 +28,16 @@ pub use texture::decode_textures;
 
 use crate::model::{AssetPack, ChannelId, ClipId, Feature, Revision, Scene, Storage};
 
-/// Of the formats that are read and written.
+/// The file extensions of the formats that are read and written.
 pub const EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "vrma"];
-/// Of the format that is only read.
+/// The file extension of FBX, which is only read.
 pub const FBX_EXTENSION: &str = "fbx";
-
-/// Why something could not be read, with its place in the file, worded for the user.
-type Reading<T> = Result<T, String>;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot open {}: {cause}", path.display())]
 pub struct OpenError {
     pub path: PathBuf,
-    pub cause: String,
+    pub cause: ReadError,
 }
 
 /// An open file. Every save writes the file as it was opened plus all the changes since, so ids
@@ -47,7 +48,7 @@ pub struct Document {
     stored: Scene,
     /// The file as it was last read or saved.
     on_disk: Arc<Source>,
-    /// Of `on_disk`.
+    /// How `on_disk` stores its data.
     storage: Storage,
     revision: Revision,
 }
@@ -84,7 +85,7 @@ pub fn empty() -> Opened {
         .expect("the smallest valid glTF")
 }
 
-fn import(source: Source) -> Reading<Opened> {
+fn import(source: Source) -> ReadResult<Opened> {
     let (scene, warnings) = import::scene(&source)?;
     let original = Arc::new(source);
     let document = Document {
@@ -112,7 +113,7 @@ impl Document {
         self.on_disk.converted.is_some()
     }
 
-    /// Each save makes a document with a new one.
+    /// Each save makes a document with a new revision.
     pub fn revision(&self) -> Revision {
         self.revision
     }
@@ -180,7 +181,7 @@ impl Document {
         self.on_disk.changed_on_disk()
     }
 
-    /// For recovery files of version 1, which name keys by their sampler.
+    /// The channels that read a sampler. Recovery files of version 1 name keys by their sampler.
     pub fn channels_of_sampler(&self, clip: ClipId, sampler: usize) -> Vec<ChannelId> {
         let channels = (0..).map(ChannelId).zip(json::list(
             &self.original.json["animations"][clip.number()]["channels"],
@@ -230,13 +231,13 @@ impl Document {
 
     /// A sentence on how the size of the saved file differs between two scenes.
     pub fn size_change(&self, before: &Scene, after: &Scene) -> Option<String> {
-        let [before, after] =
-            [before, after].map(|scene| Some(self.saved_size(scene)? as f64 / 1024.0));
-        let (before, after) = before.zip(after)?;
-        let share = (after - before).abs() / before * 100.0;
+        let kibibytes = |scene| Some(self.saved_size(scene)? as f64 / 1024.0);
+        let before = kibibytes(before)?;
+        let after = kibibytes(after)?;
+        let percent = (after - before).abs() / before * 100.0;
         let direction = if after <= before { "smaller" } else { "larger" };
         Some(format!(
-            "The file goes from about {before:.0} to {after:.0} KiB, {share:.0}% {direction}."
+            "The file goes from about {before:.0} to {after:.0} KiB, {percent:.0}% {direction}."
         ))
     }
 
@@ -264,7 +265,7 @@ impl Document {
         (self.is_converted() || self.has_other_file_than_opened()).then(|| self.original.copy())
     }
 
-    /// Takes up the work on an `original` whose last save is this document.
+    /// Opens `original` again, as a document whose last save is the file that this one has open.
     pub fn resume(&self, original: SourceCopy) -> Result<Opened, OpenError> {
         let path = original.path.clone();
         let mut opened = Source::parse(original)

@@ -2,23 +2,25 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::{Reading, limits};
+use super::error::FileError;
+use super::{ReadResult, limits};
 use crate::model::Bytes;
 
 /// Refuses pipes and devices, which could block or never end, and checks the size before
 /// allocating.
-pub fn read_file(path: &Path, max_bytes: usize) -> Reading<Bytes> {
+pub fn read_file(path: &Path, max_bytes: usize) -> ReadResult<Bytes> {
     let explain = |error: std::io::Error| match error.kind() {
-        std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
-        _ => error.to_string(),
+        std::io::ErrorKind::NotFound => FileError::NotFound,
+        _ => FileError::Io(Arc::new(error)),
     };
     let metadata = path.metadata().map_err(explain)?;
     if metadata.is_dir() {
-        return Err("it is a folder. Open a .glb, .gltf, .vrm or .fbx file inside it".to_owned());
+        return Err(FileError::Folder.into());
     }
     if !metadata.is_file() {
-        return Err("it is not a regular file".to_owned());
+        return Err(FileError::NotRegular.into());
     }
     let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
     limits::within("bytes in the file", size, max_bytes)?;

@@ -1,4 +1,4 @@
-//! Decodes an image and makes its mipmaps.
+//! Recognizes, decodes and encodes images, and makes their mipmaps.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
@@ -8,14 +8,30 @@ use image::{ImageFormat, ImageReader, Limits, RgbaImage};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-use super::gltf::container;
-use super::{Reading, read};
+use super::error::TextureError;
+use super::{ReadError, ReadResult, read};
 use crate::model::{Bitmap, Image, ImageSource, Revision, Rig, TextureKey, Textures};
 
 const MAX_ENCODED_BYTES: usize = 512 << 20;
+const MAX_DECODED_BYTES: u64 = 1 << 30;
 const MAX_SIDE: u32 = 16_384;
 /// Larger levels are dropped: they cost hundreds of megabytes and show nothing about a skin.
 const MAX_KEPT_SIDE: u32 = 4096;
+
+/// The media type of an encoded image, from its first bytes.
+pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    if bytes.starts_with(b"\x89PNG") {
+        Some("image/png")
+    } else if bytes.starts_with(b"\xFF\xD8\xFF") {
+        Some("image/jpeg")
+    } else if bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP") {
+        Some("image/webp")
+    } else if bytes.starts_with(b"\xABKTX 20") {
+        Some("image/ktx2")
+    } else {
+        None
+    }
+}
 
 /// Every image that a material uses, and a warning for each that could not be decoded.
 pub fn decode_textures(rig: &Rig) -> (Textures, Vec<String>) {
@@ -34,17 +50,15 @@ pub fn decode_textures(rig: &Rig) -> (Textures, Vec<String>) {
         })
     });
     let (bitmaps, warnings): (BTreeMap<_, _>, Vec<_>) = decoded.partition_map(|either| either);
-    (
-        Textures {
-            revision: Revision::next(),
-            bitmaps: Arc::new(bitmaps),
-        },
-        warnings,
-    )
+    let textures = Textures {
+        revision: Revision::next(),
+        bitmaps: Arc::new(bitmaps),
+    };
+    (textures, warnings)
 }
 
 /// `srgb` says that the image holds colours, which must be averaged as light, not as numbers.
-fn decode(source: &ImageSource, srgb: bool) -> Reading<Bitmap> {
+fn decode(source: &ImageSource, srgb: bool) -> ReadResult<Bitmap> {
     let bytes = match source {
         ImageSource::Embedded(bytes) => bytes.clone(),
         ImageSource::File(path) => read::read_file(path, MAX_ENCODED_BYTES)?,
@@ -64,37 +78,39 @@ fn decode(source: &ImageSource, srgb: bool) -> Reading<Bitmap> {
     })
 }
 
-pub fn pixels(bytes: &[u8]) -> Reading<RgbaImage> {
-    let pixels = match container::image_type(bytes) {
+pub fn pixels(bytes: &[u8]) -> ReadResult<RgbaImage> {
+    let pixels = match image_type(bytes) {
         Some("image/ktx2") => decode_ktx2(bytes)?,
-        _ => decode_common(bytes, None).map_err(|error| error.to_string())?,
+        _ => decode_common(bytes, None).map_err(codec_error)?,
     };
     if pixels.is_empty() {
-        Err("it has no pixels".to_owned())
+        Err(TextureError::NoPixels.into())
     } else {
         Ok(pixels)
     }
 }
 
-/// The same pixels in a format that every engine reads.
-pub fn to_png(bytes: &[u8]) -> Reading<Vec<u8>> {
+/// Encodes an image anew as PNG, which every engine reads.
+pub fn to_png(bytes: &[u8]) -> ReadResult<Vec<u8>> {
     encode_png(&pixels(bytes)?)
 }
 
-/// The same for a format that only the file's name tells, such as TGA.
-pub fn named_to_png(bytes: &[u8], name: &str) -> Reading<Vec<u8>> {
-    encode_png(
-        &decode_common(bytes, ImageFormat::from_path(name).ok())
-            .map_err(|error| error.to_string())?,
-    )
+/// Like [`to_png`], for a format that only the file's name tells, such as TGA.
+pub fn named_to_png(bytes: &[u8], name: &str) -> ReadResult<Vec<u8>> {
+    let format = ImageFormat::from_path(name).ok();
+    encode_png(&decode_common(bytes, format).map_err(codec_error)?)
 }
 
-pub fn encode_png(pixels: &RgbaImage) -> Reading<Vec<u8>> {
+pub fn encode_png(pixels: &RgbaImage) -> ReadResult<Vec<u8>> {
     let mut png = Cursor::new(Vec::new());
     pixels
         .write_to(&mut png, ImageFormat::Png)
-        .map_err(|error| error.to_string())?;
+        .map_err(codec_error)?;
     Ok(png.into_inner())
+}
+
+fn codec_error(error: image::ImageError) -> ReadError {
+    TextureError::Codec(Arc::new(error)).into()
 }
 
 fn decode_common(bytes: &[u8], named: Option<ImageFormat>) -> image::ImageResult<RgbaImage> {
@@ -102,56 +118,57 @@ fn decode_common(bytes: &[u8], named: Option<ImageFormat>) -> image::ImageResult
         ImageReader::with_format(Cursor::new(bytes), named.unwrap_or(ImageFormat::Png))
             .with_guessed_format()?;
     let mut limits = Limits::default();
-    (
-        limits.max_image_width,
-        limits.max_image_height,
-        limits.max_alloc,
-    ) = (Some(MAX_SIDE), Some(MAX_SIDE), Some(1 << 30));
+    limits.max_image_width = Some(MAX_SIDE);
+    limits.max_image_height = Some(MAX_SIDE);
+    limits.max_alloc = Some(MAX_DECODED_BYTES);
     reader.limits(limits);
     Ok(reader.decode()?.into_rgba8())
 }
 
-fn decode_ktx2(bytes: &[u8]) -> Reading<RgbaImage> {
-    let explain = |error| format!("it is not a readable Basis Universal texture ({error:?})");
-    let transcoder = basisu::Transcoder::new(bytes).map_err(explain)?;
+fn decode_ktx2(bytes: &[u8]) -> ReadResult<RgbaImage> {
+    let transcoder = basisu::Transcoder::new(bytes).map_err(TextureError::Basis)?;
     let (width, height) = transcoder.base_dimensions();
     if width.max(height) > MAX_SIDE {
-        return Err(format!(
-            "it is {width} by {height} pixels, and the limit is {MAX_SIDE} a side"
-        ));
+        return Err(TextureError::TooLarge {
+            width,
+            height,
+            limit: MAX_SIDE,
+        }
+        .into());
     }
     let pixels = transcoder
         .transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE)
-        .map_err(explain)?;
-    RgbaImage::from_raw(width, height, pixels)
-        .ok_or_else(|| "its pixels do not fill its size".to_owned())
+        .map_err(TextureError::Basis)?;
+    Ok(RgbaImage::from_raw(width, height, pixels).ok_or(TextureError::TooFewPixels)?)
 }
 
+/// The next mipmap level, by a box filter.
 fn halve(level: &RgbaImage, srgb: bool) -> RgbaImage {
-    RgbaImage::from_fn(
-        (level.width() / 2).max(1),
-        (level.height() / 2).max(1),
-        |x, y| {
-            let texels = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| {
-                level
-                    .get_pixel(
-                        (x * 2 + right).min(level.width() - 1),
-                        (y * 2 + down).min(level.height() - 1),
-                    )
-                    .0
-            });
-            image::Rgba(std::array::from_fn(|channel| {
-                let values = texels.map(|texel| f32::from(texel[channel]));
-                // Squares stand in for the sRGB curve: within a few levels of it, at a fraction of
-                // the cost.
-                let mean = match srgb && channel < 3 {
-                    true => (values.iter().map(|value| value * value).sum::<f32>() / 4.0).sqrt(),
-                    false => values.iter().sum::<f32>() / 4.0,
-                };
-                (mean + 0.5) as u8
-            }))
-        },
-    )
+    let (width, height) = level.dimensions();
+    RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
+        let texels = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| {
+            let column = (x * 2 + right).min(width - 1);
+            let row = (y * 2 + down).min(height - 1);
+            level.get_pixel(column, row).0
+        });
+        average(texels, srgb)
+    })
+}
+
+#[inline]
+fn average(texels: [[u8; 4]; 4], srgb: bool) -> image::Rgba<u8> {
+    const ALPHA: usize = 3;
+    image::Rgba(std::array::from_fn(|channel| {
+        let values = texels.map(|texel| f32::from(texel[channel]));
+        // Squares stand in for the sRGB curve. They are within a few levels of it, at a fraction of
+        // the cost.
+        let mean = if srgb && channel != ALPHA {
+            (values.iter().map(|value| value * value).sum::<f32>() / 4.0).sqrt()
+        } else {
+            values.iter().sum::<f32>() / 4.0
+        };
+        (mean + 0.5) as u8
+    }))
 }
 
 #[cfg(test)]
@@ -227,7 +244,7 @@ mod tests {
     fn a_damaged_image_gives_its_cause() {
         for start in [&b"\x89PNG\r\n\x1a\n"[..], b"\xABKTX 20\xBB\r\n\x1a\n"] {
             let bytes = ImageSource::Embedded([start, &[7; 90]].concat().into());
-            assert!(decode(&bytes, true).is_err_and(|cause| cause.len() > 10));
+            assert!(decode(&bytes, true).is_err_and(|cause| cause.to_string().len() > 10));
         }
     }
 }

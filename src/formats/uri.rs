@@ -1,13 +1,15 @@
 //! Turns a URI from a file into bytes or a path. Nothing here touches the network, and only regular
 //! files at relative paths are found.
 
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::Reading;
+use super::ReadResult;
+use super::error::UriError;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -17,26 +19,25 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 pub fn is_data(uri: &str) -> bool {
-    uri.get(..5)
-        .is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+    const SCHEME: &str = "data:";
+    uri.get(..SCHEME.len())
+        .is_some_and(|scheme| scheme.eq_ignore_ascii_case(SCHEME))
 }
 
-pub fn decode_data(uri: &str) -> Reading<Vec<u8>> {
-    let (header, payload) = uri.split_once(',').ok_or("its data URI has no comma")?;
+pub fn decode_data(uri: &str) -> ReadResult<Vec<u8>> {
+    let (header, payload) = uri.split_once(',').ok_or(UriError::NoComma)?;
     let unescaped = || percent_decode_str(payload);
     if !header.to_ascii_lowercase().ends_with(";base64") {
         return Ok(unescaped().collect());
     }
-    BASE64
-        .decode(payload)
-        .or_else(|_| {
-            BASE64.decode(
-                unescaped()
-                    .filter(|byte| !byte.is_ascii_whitespace())
-                    .collect::<Vec<_>>(),
-            )
-        })
-        .map_err(|error| format!("its embedded data is not valid base64: {error}"))
+    if let Ok(bytes) = BASE64.decode(payload) {
+        return Ok(bytes);
+    }
+    // Some exporters escape the payload, or break it into lines.
+    let cleaned: Vec<u8> = unescaped()
+        .filter(|byte| !byte.is_ascii_whitespace())
+        .collect();
+    Ok(BASE64.decode(cleaned).map_err(UriError::Base64)?)
 }
 
 /// A data URI for `bytes` with the media type that `like` has.
@@ -59,26 +60,22 @@ pub fn from_file_name(name: &str) -> String {
 }
 
 /// The file that `uri` names, relative to `folder`, spelled as it is on disk.
-pub fn locate(folder: &Path, uri: &str) -> Reading<PathBuf> {
-    let decoded = percent_decode_str(uri).decode_utf8_lossy();
+pub fn locate(folder: &Path, uri: &str) -> ReadResult<PathBuf> {
+    let decoded = percent_decode_str(uri).decode_utf8_lossy().into_owned();
     if decoded.starts_with(['/', '\\']) || has_scheme(&decoded) {
-        return Err(format!(
-            "\"{decoded}\" is not a relative path. Rigscope reads no absolute path and nothing from the \
-             network: put the file beside the model and name it there"
-        ));
+        return Err(UriError::NotRelative { uri: decoded }.into());
     }
     // The second try is for exporters that write a name with a % in it unescaped.
-    let found = find(folder, &decoded).or_else(|| find(folder, uri));
-    let found = found.ok_or_else(|| {
-        format!("\"{decoded}\" is missing. Put it beside the model, or export as .glb")
-    })?;
+    let Some(found) = find(folder, &decoded).or_else(|| find(folder, uri)) else {
+        return Err(UriError::Missing { uri: decoded }.into());
+    };
     if !folder.join(&found).is_file() {
-        return Err(format!("\"{decoded}\" is not a regular file"));
+        return Err(UriError::NotRegularFile { uri: decoded }.into());
     }
     Ok(found)
 }
 
-/// True for a drive letter too.
+/// A drive letter counts as a scheme too.
 fn has_scheme(uri: &str) -> bool {
     uri.split_once(':').is_some_and(|(scheme, _)| {
         scheme.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -88,6 +85,7 @@ fn has_scheme(uri: &str) -> bool {
     })
 }
 
+/// Follows a relative path name by name, and ignores case where the exact name is missing.
 fn find(folder: &Path, relative: &str) -> Option<PathBuf> {
     let mut found = PathBuf::new();
     for name in relative
@@ -105,20 +103,20 @@ fn find(folder: &Path, relative: &str) -> Option<PathBuf> {
         if parent.join(name).exists() {
             found.push(name);
         } else {
-            let wanted = name.to_lowercase();
-            let names = parent
-                .read_dir()
-                .ok()?
-                .flatten()
-                .map(|entry| entry.file_name());
-            found.push(
-                names
-                    .filter(|name| name.to_string_lossy().to_lowercase() == wanted)
-                    .min()?,
-            );
+            found.push(entry_ignoring_case(&parent, name)?);
         }
     }
     Some(found)
+}
+
+/// Of several matches the first in order is taken, so that every run finds the same one.
+fn entry_ignoring_case(folder: &Path, name: &str) -> Option<OsString> {
+    let wanted = name.to_lowercase();
+    let entries = folder.read_dir().ok()?.flatten();
+    entries
+        .map(|entry| entry.file_name())
+        .filter(|name| name.to_string_lossy().to_lowercase() == wanted)
+        .min()
 }
 
 /// The folder that a model's URIs start from.

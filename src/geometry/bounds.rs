@@ -1,3 +1,5 @@
+//! Axis-aligned bounding boxes.
+
 use glam::{Vec3, Vec3A};
 
 /// An axis-aligned box around the finite points that it was given.
@@ -39,7 +41,7 @@ impl Bounds {
         other.min.cmpge(self.min).all() && other.max.cmple(self.max).all()
     }
 
-    /// Zero inside the box.
+    /// The squared distance from a point to the box, which is zero inside it.
     #[inline]
     pub fn distance_squared(&self, point: Vec3) -> f32 {
         (self.min - point)
@@ -68,11 +70,10 @@ impl Bounds {
         }
     }
 
-    /// The diagonal as a scale to work at: 1 where there is nothing to measure.
+    /// The diagonal as a scale to work at. It is 1 where there is nothing to measure.
     pub fn size(&self) -> f32 {
-        Some(self.diagonal())
-            .filter(|diagonal| diagonal.is_normal())
-            .unwrap_or(1.0)
+        let diagonal = self.diagonal();
+        if diagonal.is_normal() { diagonal } else { 1.0 }
     }
 
     /// Bit 0 of a corner's index picks the high x, bit 1 the high y, bit 2 the high z.

@@ -1,12 +1,14 @@
-/// Many short lists in one allocation.
+//! Many short lists in one allocation, as in a compressed sparse row matrix.
+
+/// List `n` is `items[starts[n]..starts[n + 1]]`.
 pub struct JaggedArray<T> {
     starts: Vec<u32>,
     items: Vec<T>,
 }
 
 impl<T: Copy + Default> JaggedArray<T> {
-    /// `pairs` is called twice, and must pass the same list numbers and items to its argument each
-    /// time.
+    /// Builds `count` lists. `pairs` is called twice, to count and then to fill, and must push the
+    /// same list numbers and items each time.
     pub fn gather(count: usize, pairs: impl Fn(&mut Sink<T>)) -> Self {
         let mut sink = Sink {
             cursors: vec![0; count + 2],
@@ -14,8 +16,11 @@ impl<T: Copy + Default> JaggedArray<T> {
             counting: true,
         };
         pairs(&mut sink);
-        (2..count + 2).for_each(|at| sink.cursors[at] += sink.cursors[at - 1]);
-        (sink.items, sink.counting) = (vec![T::default(); sink.cursors[count + 1] as usize], false);
+        for at in 2..count + 2 {
+            sink.cursors[at] += sink.cursors[at - 1];
+        }
+        sink.items = vec![T::default(); sink.cursors[count + 1] as usize];
+        sink.counting = false;
         pairs(&mut sink);
         sink.cursors.pop();
         Self {
@@ -24,11 +29,16 @@ impl<T: Copy + Default> JaggedArray<T> {
         }
     }
 
+    /// The number of lists.
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }
 
-    /// In all the lists together.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of items in all the lists together.
     pub fn item_count(&self) -> usize {
         self.items.len()
     }
@@ -51,13 +61,10 @@ impl<T: Copy + Default> JaggedArray<T> {
     {
         let mut kept = 0;
         for list in 0..self.len() {
-            let (start, end, first) = (
-                self.starts[list] as usize,
-                self.starts[list + 1] as usize,
-                kept,
-            );
-            self.items[start..end].sort_unstable();
-            for at in start..end {
+            let range = self.range(list);
+            let first = kept;
+            self.items[range.clone()].sort_unstable();
+            for at in range {
                 if kept == first || self.items[kept - 1] != self.items[at] {
                     self.items[kept] = self.items[at];
                     kept += 1;
@@ -65,17 +72,19 @@ impl<T: Copy + Default> JaggedArray<T> {
             }
             self.starts[list] = first as u32;
         }
-        self.starts
-            .last_mut()
-            .into_iter()
-            .for_each(|end| *end = kept as u32);
+        if let Some(end) = self.starts.last_mut() {
+            *end = kept as u32;
+        }
         self.items.truncate(kept);
         self.items.shrink_to_fit();
         self
     }
 }
 
+/// Takes the items of a [`JaggedArray`] while it is built.
 pub struct Sink<T> {
+    /// The first pass counts list `n` at `n + 2`. A running sum then leaves its start at `n + 1`,
+    /// and the second pass advances that to its end, which is where the next list starts.
     cursors: Vec<u32>,
     items: Vec<T>,
     counting: bool,

@@ -5,44 +5,47 @@ use rustc_hash::FxHashMap;
 
 /// A crowd in one cell is collapsed geometry, and comparing all of it would be quadratic.
 const MOST_TRIED: usize = 16;
+/// Cells are this many tolerances wide, so that most points have to look in only one.
+const CELL_WIDTH: f32 = 8.0;
 
-/// For each point, the nearest earlier one within `tolerance` that `may_pair` with it: the later
-/// index, then the earlier.
+/// Pairs each point with the nearest earlier one within `tolerance` that `may_pair` with it. A pair
+/// holds the later index, and then the earlier.
 pub fn close_pairs(
     points: &[Vec3],
     tolerance: f32,
     may_pair: impl Fn(usize, usize) -> bool,
 ) -> Vec<[usize; 2]> {
-    // Cells are much wider than the tolerance, so most points look in only one.
     let cell_of = |point: Vec3| {
-        (point / (8.0 * tolerance))
+        (point / (CELL_WIDTH * tolerance))
             .floor()
             .to_array()
             .map(|along| along as i32)
     };
-    let (mut last_in_cell, mut before) = (
-        FxHashMap::<[i32; 3], usize>::default(),
-        vec![None; points.len()],
-    );
+    // The points of a cell form a linked list, from the latest back to the earliest.
+    let mut last_in_cell = FxHashMap::<[i32; 3], usize>::default();
+    let mut previous_in_cell = vec![None; points.len()];
     let mut pairs = Vec::new();
     for (at, &point) in points
         .iter()
         .enumerate()
         .filter(|(_, point)| point.is_finite() && tolerance > 0.0)
     {
-        let (low, high) = (cell_of(point - tolerance), cell_of(point + tolerance));
+        let low = cell_of(point - tolerance);
+        let high = cell_of(point + tolerance);
         let along = |axis: usize| (low[axis]..=high[axis]).take(2);
         let cells =
             along(0).flat_map(|x| along(1).flat_map(move |y| along(2).map(move |z| [x, y, z])));
         let nearest = cells
             .flat_map(|cell| {
-                std::iter::successors(last_in_cell.get(&cell).copied(), |&other| before[other])
-                    .take(MOST_TRIED)
+                std::iter::successors(last_in_cell.get(&cell).copied(), |&other| {
+                    previous_in_cell[other]
+                })
+                .take(MOST_TRIED)
             })
             .filter(|&other| points[other].distance(point) <= tolerance && may_pair(at, other))
             .min_by_key(|&other| points[other].distance_squared(point).to_bits());
         pairs.extend(nearest.map(|other| [at, other]));
-        before[at] = last_in_cell.insert(cell_of(point), at);
+        previous_in_cell[at] = last_in_cell.insert(cell_of(point), at);
     }
     pairs
 }

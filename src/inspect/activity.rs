@@ -11,12 +11,15 @@ use crate::progress::Progress;
 const MOST_SLICES: usize = 2048;
 /// A move is counted as the turn of a limb of this share of the character's size.
 const LIMB_SHARE: f32 = 0.25;
+/// Keys lie on the borders of slices, give or take their last bits. So the time between two keys is
+/// shortened by this share of a slice at each end.
+const SLICE_MARGIN: f32 = 0.01;
 
 pub struct BoneActivity {
     pub bone: NodeId,
     /// For each of the clip's equal slices, the fastest turn in degrees a second.
     pub speeds: Vec<f32>,
-    /// Summed over the clip, in degrees.
+    /// How far the bone turns over the whole clip, in degrees.
     pub total: f32,
 }
 
@@ -27,8 +30,37 @@ pub struct Activity {
     pub top_speed: f32,
 }
 
+impl BoneActivity {
+    /// Counts in the steps between the keys of one of the bone's channels.
+    fn add(
+        &mut self,
+        channel: &Channel,
+        radians_per_unit: f32,
+        start_secs: f32,
+        slices_per_sec: f32,
+    ) {
+        let last_slice = self.speeds.len() - 1;
+        let slice_at = |time_secs: f32, margin: f32| {
+            (((time_secs - start_secs) * slices_per_sec + margin) as usize).min(last_slice)
+        };
+        for (key, ends) in channel.times_secs.windows(2).enumerate() {
+            let degrees = step_degrees(channel, key, radians_per_unit);
+            let speed = degrees / (ends[1] - ends[0]);
+            if !speed.is_finite() {
+                continue;
+            }
+            self.total += degrees;
+            let from = slice_at(ends[0], SLICE_MARGIN);
+            let to = slice_at(ends[1], -SLICE_MARGIN);
+            for fastest in &mut self.speeds[from..=to.max(from)] {
+                *fastest = fastest.max(speed);
+            }
+        }
+    }
+}
+
 impl Activity {
-    /// `None` if cancelled.
+    /// Measures a clip of a character of this size. `None` if cancelled.
     pub fn of(rig: &Rig, clip: usize, size: f32, progress: &Progress) -> Option<Self> {
         let played = &rig.clips[clip];
         let frames = (f64::from(played.length_secs()) * played.frame_rate()).round() as usize;
@@ -51,22 +83,8 @@ impl Activity {
             let metres_per_unit = rig.nodes[bone]
                 .parent
                 .map_or(1.0, |parent| rest.world(parent).x_axis.length());
-            for (key, ends) in channel.times_secs.windows(2).enumerate() {
-                let degrees = step_degrees(channel, key, metres_per_unit / (size * LIMB_SHARE));
-                let speed = degrees / (ends[1] - ends[0]);
-                if !speed.is_finite() {
-                    continue;
-                }
-                activity.total += degrees;
-                // Keys lie on the borders of slices, give or take their last bits.
-                let [from, to] = [(ends[0], 0.01), (ends[1], -0.01)].map(|(time, inward)| {
-                    (((time - played.start_secs) * slices_per_sec + inward) as usize)
-                        .min(slices - 1)
-                });
-                for fastest in &mut activity.speeds[from..=to.max(from)] {
-                    *fastest = fastest.max(speed);
-                }
-            }
+            let radians_per_unit = metres_per_unit / (size * LIMB_SHARE);
+            activity.add(channel, radians_per_unit, played.start_secs, slices_per_sec);
         }
         let mut bones: Vec<BoneActivity> = by_bone.into_values().collect();
         bones.sort_by(|a, b| b.total.total_cmp(&a.total));
@@ -85,7 +103,8 @@ impl Activity {
 
 /// The change from one key to the next.
 fn step_degrees(channel: &Channel, key: usize, radians_per_unit: f32) -> f32 {
-    let (from, to) = (channel.value(key), channel.value(key + 1));
+    let from = channel.value(key);
+    let to = channel.value(key + 1);
     let radians = match channel.property {
         Property::Rotation => {
             let turn = Quat::from_slice(from).conjugate() * Quat::from_slice(to);

@@ -2,13 +2,20 @@
 
 use glam::{EulerRot, Quat, Vec3, Vec4};
 
-use crate::animation::Span;
-use crate::animation::{Deformer, EngineView, Method, PoseSource};
+use crate::animation::{Deformer, EngineView, Method, PoseSource, Span};
 use crate::model::{Channel, Interpolation, Property, VertexId};
 
 /// Each coarser line keeps the lowest and the highest of this many points of the one before it.
 const POINTS_PER_BUCKET: usize = 8;
 const COARSEST_POINTS: usize = 1024;
+/// An outline has at most this many points for each column, unless it is the coarsest line.
+const POINTS_PER_COLUMN: usize = 4;
+/// A curved channel gets about this many points, within the two limits below.
+const POINTS_PER_CHANNEL: usize = 4096;
+const FEWEST_CUBIC_STEPS: usize = 4;
+const MOST_STEPS: usize = 48;
+/// The time over which the slope of an angle is taken.
+pub const SLOPE_SECS: f32 = 1e-3;
 
 /// Time in seconds, and a value.
 pub type Point = [f64; 2];
@@ -35,41 +42,16 @@ pub struct Curve {
 impl Curve {
     /// One curve for each component of the channel.
     pub fn of_channel(channel: &Channel, form: CurveForm) -> Vec<Self> {
-        let is_rotation = channel.property == Property::Rotation;
-        let as_euler = is_rotation && form == CurveForm::Euler;
+        let as_euler = channel.property == Property::Rotation && form == CurveForm::Euler;
         let times = &channel.times_secs;
-        let steps = match channel.interpolation {
-            Interpolation::Step => 1,
-            Interpolation::Linear if !is_rotation => 1,
-            Interpolation::Linear => (4096 / times.len()).clamp(1, 48),
-            Interpolation::CubicSpline => (4096 / times.len()).clamp(4, 48),
-        };
-        let mut curves = vec![Self::default(); if as_euler { 3 } else { channel.width }];
-        let mut angles = None;
-        let mut add = |time_secs: f32, values: &[f32], is_key: bool| {
-            if !values.iter().all(|value| value.is_finite()) {
-                return;
-            }
-            let degrees;
-            let values = if as_euler {
-                let Some(unit) = Vec4::from_slice(values).try_normalize() else {
-                    return;
-                };
-                degrees = angles
-                    .insert(nearest_euler(Quat::from_vec4(unit), angles))
-                    .to_array();
-                &degrees[..]
-            } else {
-                values
-            };
-            for (curve, &value) in curves.iter_mut().zip(values) {
-                let point = [f64::from(time_secs), f64::from(value)];
-                curve.line.push(point);
-                curve.keys.extend(is_key.then_some(point));
-            }
+        let steps = steps_between_keys(channel);
+        let mut plotter = Plotter {
+            curves: vec![Self::default(); if as_euler { 3 } else { channel.width }],
+            as_euler,
+            last_degrees: None,
         };
         for (key, &time_secs) in times.iter().enumerate() {
-            add(time_secs, channel.value(key), true);
+            plotter.add(time_secs, channel.value(key), true);
             let Some(&next_secs) = times.get(key + 1) else {
                 break;
             };
@@ -82,47 +64,38 @@ impl Curve {
                 .values(channel)
             };
             for factor in (1..steps).map(|step| step as f32 / steps as f32) {
-                add(
-                    time_secs + (next_secs - time_secs) * factor,
-                    &at(factor),
-                    false,
-                );
+                let between_secs = time_secs + (next_secs - time_secs) * factor;
+                plotter.add(between_secs, &at(factor), false);
             }
-            // A step holds its value to the next key, and slerp may arrive at that key's negation.
-            let flips = is_rotation
-                && Vec4::from_slice(channel.value(key))
-                    .dot(Vec4::from_slice(channel.value(key + 1)))
-                    < 0.0;
-            if channel.interpolation == Interpolation::Step
-                || (flips && channel.interpolation == Interpolation::Linear)
-            {
-                add(next_secs, &at(1.0), false);
+            if jumps_at_next_key(channel, key) {
+                plotter.add(next_secs, &at(1.0), false);
             }
         }
+        let mut curves = plotter.curves;
         if curves.iter().all(|curve| curve.keys.len() == times.len()) {
             add_slopes(&mut curves, channel, as_euler);
         }
-        curves.iter_mut().for_each(Self::add_coarser_lines);
+        for curve in &mut curves {
+            curve.add_coarser_lines();
+        }
         curves
     }
 
+    fn coarsest(&self) -> &[Point] {
+        self.coarser.last().unwrap_or(&self.line)
+    }
+
     fn add_coarser_lines(&mut self) {
-        while let Some(finer) =
-            Some(self.coarser.last().unwrap_or(&self.line)).filter(|it| it.len() > COARSEST_POINTS)
-        {
-            self.coarser
-                .push(finer.chunks(POINTS_PER_BUCKET).flat_map(extremes).collect());
+        while self.coarsest().len() > COARSEST_POINTS {
+            let buckets = self.coarsest().chunks(POINTS_PER_BUCKET);
+            let coarser = buckets.flat_map(extremes).collect();
+            self.coarser.push(coarser);
         }
     }
 
     /// The lowest and the highest value; `None` without a point.
     pub fn extent(&self) -> Option<[f64; 2]> {
-        let values = self
-            .coarser
-            .last()
-            .unwrap_or(&self.line)
-            .iter()
-            .map(|point| [point[1]; 2]);
+        let values = self.coarsest().iter().map(|point| [point[1]; 2]);
         values.reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])
     }
 
@@ -130,7 +103,7 @@ impl Curve {
     pub fn outline(&self, from_secs: f64, to_secs: f64, columns: usize) -> &[Point] {
         let mut shown = between(&self.line, from_secs, to_secs);
         for coarser in &self.coarser {
-            if shown.len() <= columns * 4 {
+            if shown.len() <= columns * POINTS_PER_COLUMN {
                 break;
             }
             shown = between(coarser, from_secs, to_secs);
@@ -145,8 +118,8 @@ impl Curve {
         vertex: VertexId,
         method: Method,
     ) -> Vec<Self> {
-        let scene = &view.scene;
         const STEPS: usize = 240;
+        let scene = &view.scene;
         let played = &scene.rig.clips[clip];
         let mut curves = vec![Self::default(); 3];
         for step in 0..=STEPS {
@@ -154,34 +127,86 @@ impl Curve {
                 + (played.end_secs - played.start_secs) * step as f32 / STEPS as f32;
             let pose = view.pose(PoseSource::Clip { clip, time_secs });
             let position =
-                Deformer::new(scene, &pose, vertex.part(), method).position(vertex.index());
-            for (curve, value) in curves
-                .iter_mut()
-                .zip(position.to_array())
-                .filter(|_| position.is_finite())
-            {
+                Deformer::new(scene, &pose, vertex.part(), method).position(vertex.in_surface());
+            if !position.is_finite() {
+                continue;
+            }
+            for (curve, value) in curves.iter_mut().zip(position.to_array()) {
                 curve.line.push([f64::from(time_secs), f64::from(value)]);
             }
         }
         curves
     }
 
-    /// Read off the line, and held at both ends.
+    /// The value of the line at a time. The first and the last value are held beyond the ends.
     pub fn value_at(&self, time_secs: f64) -> Option<f64> {
         let after = self.line.partition_point(|point| point[0] <= time_secs);
-        match (
-            after.checked_sub(1).map(|before| self.line[before]),
-            self.line.get(after),
-        ) {
+        let before = after.checked_sub(1).map(|before| self.line[before]);
+        match (before, self.line.get(after)) {
             (Some([t0, v0]), Some([t1, v1])) => Some(v0 + (v1 - v0) * (time_secs - t0) / (t1 - t0)),
             (before, after) => before.or(after.copied()).map(|point| point[1]),
         }
     }
 }
 
-/// The time over which the slope of an angle is taken.
-pub const SLOPE_SECS: f32 = 1e-3;
+/// Adds the values of a channel to its curves, in the order of their times.
+struct Plotter {
+    curves: Vec<Curve>,
+    as_euler: bool,
+    /// The angles that were added last, which the next ones stay near to.
+    last_degrees: Option<Vec3>,
+}
 
+impl Plotter {
+    /// Leaves out a value that is not finite, and a quaternion that gives no angles.
+    fn add(&mut self, time_secs: f32, values: &[f32], is_key: bool) {
+        if !values.iter().all(|value| value.is_finite()) {
+            return;
+        }
+        if !self.as_euler {
+            self.push(time_secs, values, is_key);
+        } else if let Some(unit) = Vec4::from_slice(values).try_normalize() {
+            let degrees = nearest_euler(Quat::from_vec4(unit), self.last_degrees);
+            self.last_degrees = Some(degrees);
+            self.push(time_secs, &degrees.to_array(), is_key);
+        }
+    }
+
+    fn push(&mut self, time_secs: f32, values: &[f32], is_key: bool) {
+        for (curve, &value) in self.curves.iter_mut().zip(values) {
+            let point = [f64::from(time_secs), f64::from(value)];
+            curve.line.push(point);
+            if is_key {
+                curve.keys.push(point);
+            }
+        }
+    }
+}
+
+/// How many straight pieces are drawn from one key to the next.
+fn steps_between_keys(channel: &Channel) -> usize {
+    let steps = |fewest| (POINTS_PER_CHANNEL / channel.times_secs.len()).clamp(fewest, MOST_STEPS);
+    match channel.interpolation {
+        Interpolation::Linear if channel.property == Property::Rotation => steps(1),
+        Interpolation::Step | Interpolation::Linear => 1,
+        Interpolation::CubicSpline => steps(FEWEST_CUBIC_STEPS),
+    }
+}
+
+/// Whether the line arrives at the next key with another value than that key's. A step holds its
+/// value until then, and slerp may arrive at the key's negation.
+fn jumps_at_next_key(channel: &Channel, key: usize) -> bool {
+    let quaternion = |key| Vec4::from_slice(channel.value(key));
+    match channel.interpolation {
+        Interpolation::Step => true,
+        Interpolation::Linear => {
+            channel.property == Property::Rotation && quaternion(key).dot(quaternion(key + 1)) < 0.0
+        }
+        Interpolation::CubicSpline => false,
+    }
+}
+
+/// Gives the curves of a cubic channel their slopes. Each curve must have all of its keys.
 fn add_slopes(curves: &mut [Curve], channel: &Channel, as_euler: bool) {
     for key in 0..channel.times_secs.len() {
         let Some((arriving, leaving)) = channel.tangents(key) else {
@@ -209,13 +234,15 @@ fn add_slopes(curves: &mut [Curve], channel: &Channel, as_euler: bool) {
 
 /// Of all the angle triples that give this rotation, the one nearest to `previous`.
 fn nearest_euler(rotation: Quat, previous: Option<Vec3>) -> Vec3 {
+    /// Beyond this angle about y, the rotation counts as being in gimbal lock.
+    const POLE_DEGREES: f32 = 89.9;
     let plain = Vec3::from(rotation.to_euler(EulerRot::XYZEx)).map(f32::to_degrees);
     let Some(previous) = previous else {
         return plain;
     };
     let flipped = Vec3::new(plain.x + 180.0, 180.0 - plain.y, plain.z + 180.0);
     // At the pole only the sum or difference of x and z is fixed, so x can stay where it was.
-    let at_pole = (plain.y.abs() > 89.9).then(|| {
+    let at_pole = (plain.y.abs() > POLE_DEGREES).then(|| {
         Vec3::new(
             previous.x,
             plain.y,
@@ -234,7 +261,8 @@ fn nearest_euler(rotation: Quat, previous: Option<Vec3>) -> Vec3 {
         .unwrap_or(plain)
 }
 
-/// With one point beyond each end, to draw the line to the edge.
+/// The points between two times, and one more beyond each end so that the line is drawn to the
+/// edge.
 fn between(points: &[Point], from_secs: f64, to_secs: f64) -> &[Point] {
     let first = points
         .partition_point(|point| point[0] < from_secs)
@@ -245,7 +273,8 @@ fn between(points: &[Point], from_secs: f64, to_secs: f64) -> &[Point] {
 
 /// The lowest and the highest point, in the order of their times.
 fn extremes(bucket: &[Point]) -> [Point; 2] {
-    let (mut lowest, mut highest) = (bucket[0], bucket[0]);
+    let mut lowest = bucket[0];
+    let mut highest = bucket[0];
     for &point in bucket {
         if point[1] < lowest[1] {
             lowest = point;
@@ -263,8 +292,6 @@ fn extremes(bucket: &[Point]) -> [Point; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::inspect::PlotSpace;
-    use crate::model::Rig;
     use crate::model::fixtures::channel;
 
     #[test]
@@ -326,7 +353,8 @@ mod tests {
     fn ten_minutes_at_120_hz_take_as_few_points_as_a_short_clip_at_any_zoom_and_keep_both_spikes() {
         let times: Vec<f32> = (0..72_000).map(|key| key as f32 / 120.0).collect();
         let mut values = vec![0.0; times.len() * 3];
-        (values[41_234 * 3], values[41_235 * 3]) = (7.0, -3.0);
+        values[41_234 * 3] = 7.0;
+        values[41_235 * 3] = -3.0;
         let keys = channel(
             Property::Translation,
             Interpolation::Linear,
@@ -344,57 +372,6 @@ mod tests {
                     .all(|&spike| outline.iter().any(|point| point[1] == spike)),
                 "{reach}"
             );
-        }
-    }
-
-    #[test]
-    fn centimetre_keys_under_a_turned_armature_plot_as_metres_of_the_world_from_rest() {
-        use crate::model::{Clip, Hierarchy, Local, Node, NodeId, Transform};
-        let lying = Quat::from_rotation_x(90f32.to_radians());
-        let armature = Transform {
-            rotation: lying,
-            scale: Vec3::splat(0.01),
-            ..Transform::IDENTITY
-        };
-        let hips = Transform {
-            translation: Vec3::new(0.0, 0.0, -100.0),
-            rotation: lying,
-            ..Transform::IDENTITY
-        };
-        let nodes = vec![
-            Node {
-                rest: Local::Parts(armature),
-                ..Node::named("Armature")
-            },
-            Node {
-                rest: Local::Parts(hips),
-                parent: Some(NodeId(0)),
-                ..Node::named("Hips")
-            },
-        ];
-        let mut rig = Rig::new(Hierarchy::new(nodes).unwrap());
-        let jump = channel(
-            Property::Translation,
-            Interpolation::Linear,
-            &[0.0],
-            &[0.0, 0.0, -150.0],
-        );
-        let turned = (lying * Quat::from_rotation_z(69f32.to_radians())).to_array();
-        let pop = channel(Property::Rotation, Interpolation::Linear, &[0.0], &turned);
-        rig.clips
-            .push(Clip::new(0, String::new(), vec![jump.clone(), pop.clone()]));
-        for (keys, expected) in [(jump, [0.0, 0.5, 0.0]), (pop, [0.0, 0.0, 69.0])] {
-            for (curve, expected) in PlotSpace::from_rest(&rig, 0, &keys)
-                .curves(&keys)
-                .iter()
-                .zip(expected)
-            {
-                assert!(
-                    (curve.keys[0][1] - expected).abs() < 1e-4,
-                    "{:?}",
-                    curve.keys
-                );
-            }
         }
     }
 }

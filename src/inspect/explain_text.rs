@@ -1,12 +1,13 @@
-//! A vertex's working as plain text, for the terminal and the clipboard.
+//! The breakdown of a vertex's blend as plain text, for the terminal and the clipboard.
 
 use glam::{Mat4, Vec3};
+use rustc_hash::FxHashSet;
 
-use super::{BlendBreakdown, KeyBlend, Link, chain};
+use super::explain::{BlendBreakdown, Key, KeyBlend, Link, Term, chain};
 use crate::animation::{Pose, PoseSource};
-use crate::model::{Local, Rig};
+use crate::model::{Local, Rig, VertexId};
 
-/// Four decimals, or an exponent where those would hide or swamp the number.
+/// A number with four decimals, or with an exponent where those would hide or swamp it.
 fn format_number(number: f32) -> String {
     match number.abs() {
         size if size < 1e-6 => "0.0000".to_owned(),
@@ -16,7 +17,7 @@ fn format_number(number: f32) -> String {
     }
 }
 
-/// In columns of equal width.
+/// Numbers in columns of equal width.
 pub fn format_numbers(numbers: &[f32]) -> String {
     numbers
         .iter()
@@ -25,7 +26,7 @@ pub fn format_numbers(numbers: &[f32]) -> String {
         .join(" ")
 }
 
-/// Row by row, as on paper: the translation is the last column.
+/// The rows of a matrix as on paper, where the translation is the last column.
 pub fn format_matrix(matrix: &Mat4) -> [String; 4] {
     std::array::from_fn(|row| format_numbers(&matrix.row(row).to_array()))
 }
@@ -35,7 +36,7 @@ impl KeyBlend {
         let [before, after] = &self.keys;
         let line =
             |label: String, numbers: &[f32]| format!("{label:<17}{}", format_numbers(numbers));
-        let key = |key: &super::explain::Key| {
+        let key = |key: &Key| {
             line(
                 format!("key {} {:.3} s", key.index, key.time_secs),
                 &key.value,
@@ -74,21 +75,57 @@ impl Link {
                 format!("S {}", format_numbers(&parts.scale.to_array())),
             ],
         };
-        lines.extend(
-            self.constraint
-                .iter()
-                .map(|constraint| format!("turned by {constraint}")),
-        );
-        lines.extend(self.offset.map(|_| "includes posing by hand".to_owned()));
+        if let Some(constraint) = &self.constraint {
+            lines.push(format!("turned by {constraint}"));
+        }
+        if self.offset.is_some() {
+            lines.push("includes posing by hand".to_owned());
+        }
         lines
     }
 }
 
-/// One entry for each line. With `unfold`, the chain of every joint follows, down to its keys.
-pub fn working_text(rig: &Rig, pose: &Pose, working: &BlendBreakdown, unfold: bool) -> Vec<String> {
-    let vector =
-        |label: &str, vector: Vec3| format!("{label:<34}{}", format_numbers(&vector.to_array()));
-    let (part, index) = (working.vertex.part(), working.vertex.index());
+/// The breakdown as lines of text. With `unfold`, the chain of every joint follows, down to its
+/// keys.
+pub fn working_text(
+    rig: &Rig,
+    pose: &Pose,
+    breakdown: &BlendBreakdown,
+    unfold: bool,
+) -> Vec<String> {
+    let mut lines = vec![
+        heading(rig, pose, breakdown.vertex),
+        vector_line("Position (mesh space)", breakdown.stored_position),
+    ];
+    if breakdown.morph_offset != Vec3::ZERO {
+        lines.push(vector_line(
+            "Morph offset (mesh space)",
+            breakdown.morph_offset,
+        ));
+    }
+    for term in &breakdown.terms {
+        lines.push(String::new());
+        lines.extend(term_lines(rig, term));
+    }
+    lines.push(String::new());
+    lines.extend(result_lines(breakdown));
+    if unfold {
+        lines.push(String::new());
+        lines.extend(chain_lines(rig, pose, &breakdown.terms));
+    }
+    lines
+}
+
+fn labelled_line(label: &str, value: &str) -> String {
+    format!("{label:<34}{value}")
+}
+
+fn vector_line(label: &str, vector: Vec3) -> String {
+    labelled_line(label, &format_numbers(&vector.to_array()))
+}
+
+fn heading(rig: &Rig, pose: &Pose, vertex: VertexId) -> String {
+    let part = vertex.part();
     let surface = rig.surface_of(part);
     let moment = match pose.spec.base {
         PoseSource::Bind => "in the bind pose".to_owned(),
@@ -97,116 +134,92 @@ pub fn working_text(rig: &Rig, pose: &Pose, working: &BlendBreakdown, unfold: bo
             format!("at {time_secs:.3} s of {}", rig.clips[clip].label())
         }
     };
-    let (node, primitive) = (rig.parts[part].node.0, surface.primitive_of(index));
-    let mut lines = vec![
-        format!(
-            "Vertex {index} of {} (node {node}, mesh {}, primitive {primitive}), {moment}",
-            rig.part_label(part),
-            surface.mesh
+    let index = vertex.in_surface();
+    let node = rig.parts[part].node.0;
+    let primitive = surface.primitive_of(index);
+    format!(
+        "Vertex {index} of {} (node {node}, mesh {}, primitive {primitive}), {moment}",
+        rig.part_label(part),
+        surface.mesh
+    )
+}
+
+fn term_lines(rig: &Rig, term: &Term) -> Vec<String> {
+    let role = match term.slot {
+        Some(slot) => format!("bone {}", slot.0),
+        None => "rigid".to_owned(),
+    };
+    let mut lines = vec![format!(
+        "{} ({role}, node {}), weight {}",
+        rig.nodes.label(term.node),
+        term.node.0,
+        term.weight
+    )];
+    let matrices = [
+        (
+            "Inverse bind matrix (mesh space to bone space)",
+            &term.joint_from_mesh,
         ),
-        vector("Position (mesh space)", working.stored_position),
+        (
+            "Bone's world matrix (bone space to world space)",
+            &term.world_from_joint,
+        ),
+        (
+            "Their product (mesh space to world space)",
+            &term.world_from_mesh,
+        ),
     ];
-    if working.morph_offset != Vec3::ZERO {
-        lines.push(vector("Morph offset (mesh space)", working.morph_offset));
+    for (label, matrix) in matrices {
+        lines.push(format!("  {label}"));
+        lines.extend(format_matrix(matrix).map(|row| format!("    {row}")));
     }
-    for term in &working.terms {
-        let role = term
-            .slot
-            .map_or("rigid".to_owned(), |slot| format!("bone {}", slot.0));
-        lines.extend([
-            String::new(),
-            format!(
-                "{} ({role}, node {}), weight {}",
-                rig.nodes.label(term.node),
-                term.node.0,
-                term.weight
-            ),
-        ]);
-        let matrices = [
-            (
-                "Inverse bind matrix (mesh space to bone space)",
-                &term.joint_from_mesh,
-            ),
-            (
-                "Bone's world matrix (bone space to world space)",
-                &term.world_from_joint,
-            ),
-            (
-                "Their product (mesh space to world space)",
-                &term.world_from_mesh,
-            ),
-        ];
-        for (label, matrix) in matrices {
-            lines.push(format!("  {label}"));
-            lines.extend(format_matrix(matrix).map(|row| format!("    {row}")));
+    lines.push(vector_line("  Transformed point (world space)", term.point));
+    lines.push(vector_line("  Weighted share", term.share));
+    lines
+}
+
+/// What the terms come to under each method.
+fn result_lines(breakdown: &BlendBreakdown) -> Vec<String> {
+    let mut lines: Vec<String> = breakdown
+        .ignored
+        .iter()
+        .map(|reason| format!("Ignored: {reason}"))
+        .collect();
+    let total = format_numbers(&[breakdown.total]);
+    lines.push(labelled_line("Weight total", &total));
+    if let Some((missing, anchor)) = breakdown.pull {
+        let label = format!("Missing {missing:.4} of weight pulls to");
+        lines.push(vector_line(&label, anchor));
+    }
+    lines.push(vector_line("LBS result (world space)", breakdown.lbs));
+    lines.push(vector_line("DQS result (world space)", breakdown.dqs));
+    if breakdown.lbs.is_finite() {
+        let gap_mm = breakdown.lbs.distance(breakdown.dqs) * 1000.0;
+        lines.push(labelled_line("LBS to DQS", &format!("{gap_mm:>9.3} mm")));
+    }
+    if let Some((stored, skinned)) = breakdown.stored_normal.zip(breakdown.normal) {
+        let label = format!("{} normal (world space)", breakdown.method.label());
+        lines.push(vector_line("Normal (mesh space)", stored));
+        lines.push(vector_line(&label, skinned));
+    }
+    lines
+}
+
+/// The links from the world to the joint of each term. A link that several share is shown once.
+fn chain_lines(rig: &Rig, pose: &Pose, terms: &[Term]) -> Vec<String> {
+    let mut lines = vec!["Local transforms (node space to parent space), parents first".to_owned()];
+    let mut seen = FxHashSet::default();
+    for link in terms.iter().flat_map(|term| chain(rig, pose, term.node)) {
+        if !seen.insert(link.node) {
+            continue;
         }
-        lines.extend([
-            vector("  Transformed point (world space)", term.point),
-            vector("  Weighted share", term.share),
-        ]);
-    }
-    lines.push(String::new());
-    lines.extend(
-        working
-            .ignored
-            .iter()
-            .map(|reason| format!("Ignored: {reason}")),
-    );
-    lines.push(format!(
-        "{:<34}{}",
-        "Weight total",
-        format_numbers(&[working.total])
-    ));
-    if let Some((missing, anchor)) = working.pull {
-        lines.push(vector(
-            &format!("Missing {missing:.4} of weight pulls to"),
-            anchor,
-        ));
-    }
-    lines.extend([
-        vector("LBS result (world space)", working.lbs),
-        vector("DQS result (world space)", working.dqs),
-    ]);
-    if working.lbs.is_finite() {
-        lines.push(format!(
-            "{:<34}{:>9.3} mm",
-            "LBS to DQS",
-            working.lbs.distance(working.dqs) * 1000.0
-        ));
-    }
-    if let Some((stored, skinned)) = working.stored_normal.zip(working.normal) {
-        lines.extend([
-            vector("Normal (mesh space)", stored),
-            vector(
-                &format!("{} normal (world space)", working.method.label()),
-                skinned,
-            ),
-        ]);
-    }
-    if unfold {
-        let mut seen = rustc_hash::FxHashSet::default();
-        lines.extend([
-            String::new(),
-            "Local transforms (node space to parent space), parents first".to_owned(),
-        ]);
-        for link in working
-            .terms
-            .iter()
-            .flat_map(|term| chain(rig, pose, term.node))
-            .filter(|link| seen.insert(link.node))
-        {
-            let parent = rig.nodes[link.node]
-                .parent
-                .map_or("the world", |parent| rig.nodes.label(parent));
-            lines.push(format!("{}, in {parent}", rig.nodes.label(link.node)));
-            lines.extend(link.lines().into_iter().map(|line| format!("  {line}")));
-            lines.extend(
-                link.played
-                    .iter()
-                    .flat_map(KeyBlend::lines)
-                    .map(|line| format!("    {line}")),
-            );
-        }
+        let parent = rig.nodes[link.node]
+            .parent
+            .map_or("the world", |parent| rig.nodes.label(parent));
+        lines.push(format!("{}, in {parent}", rig.nodes.label(link.node)));
+        lines.extend(link.lines().into_iter().map(|line| format!("  {line}")));
+        let keys = link.played.iter().flat_map(KeyBlend::lines);
+        lines.extend(keys.map(|line| format!("    {line}")));
     }
     lines
 }

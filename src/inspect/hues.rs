@@ -1,3 +1,5 @@
+//! Gives each bone a colour that its neighbours do not have.
+
 use glam::{Mat4, Vec3};
 
 use crate::model::{NodeId, Rig};
@@ -5,24 +7,38 @@ use crate::model::{NodeId, Rig};
 const WHEEL_STEPS: usize = 24;
 /// Neighbours this many steps apart are distinct enough; beyond it, variety counts for more.
 const FAR_ENOUGH: usize = 5;
+/// Steps are tried from this one on, by a stride that is coprime to the wheel. That spreads the
+/// first choices all round it.
+const FIRST_STEP: usize = 14;
+const STRIDE: usize = 11;
+/// The saturations and values that bones on the same step take in turn.
+const SHADES: [(f32, f32); 3] = [(0.66, 0.93), (0.76, 0.78), (0.48, 0.98)];
+
+/// A bone's place on the colour wheel.
+#[derive(Clone, Copy)]
+struct WheelPlace {
+    step: usize,
+    /// How many bones took the same step before this one.
+    lap: usize,
+}
 
 /// A colour for each bone from the HSV wheel, chosen so that bones whose territories may touch are
 /// far apart on it. Only the skeleton decides, so that a bone keeps its colour through edits,
 /// saving and reopening.
 pub struct Hues {
-    /// By node index: the step on the wheel, and how many bones took that step before.
-    places: Vec<Option<(usize, usize)>>,
+    /// For each node, its place if it is a bone.
+    places: Vec<Option<WheelPlace>>,
 }
 
 impl Hues {
     pub fn assign(rig: &Rig) -> Self {
         let neighbours = Neighbours::of(rig);
-        let mut places: Vec<Option<(usize, usize)>> = vec![None; rig.nodes.len()];
+        let mut places: Vec<Option<WheelPlace>> = vec![None; rig.nodes.len()];
         let mut uses = [0; WHEEL_STEPS];
         for bone in rig.bones() {
             let taken: Vec<(usize, usize)> = neighbours
                 .earlier_than(rig, bone)
-                .filter_map(|(other, importance)| Some((places[other.index()]?.0, importance)))
+                .filter_map(|(other, importance)| Some((places[other.index()]?.step, importance)))
                 .collect();
             let crowding = |step| -> usize {
                 let shortfall = |other| FAR_ENOUGH.saturating_sub(steps_apart(step, other));
@@ -31,21 +47,25 @@ impl Hues {
                     .map(|&(other, importance)| importance * shortfall(other).pow(2))
                     .sum()
             };
-            // A stride coprime to the wheel spreads the first choices all round it.
-            let candidates = (0..WHEEL_STEPS).map(|turn| (14 + turn * 11) % WHEEL_STEPS);
+            let candidates =
+                (0..WHEEL_STEPS).map(|turn| (FIRST_STEP + turn * STRIDE) % WHEEL_STEPS);
             let step = candidates
                 .min_by_key(|&step| (crowding(step), uses[step]))
                 .unwrap_or(0);
-            places[bone.index()] = Some((step, uses[step]));
+            places[bone.index()] = Some(WheelPlace {
+                step,
+                lap: uses[step],
+            });
             uses[step] += 1;
         }
         Self { places }
     }
 
-    /// In sRGB. `None` for a node that is no bone.
+    /// A bone's colour in sRGB. `None` for a node that is no bone.
     pub fn colour(&self, node: NodeId) -> Option<Vec3> {
-        let (step, lap) = self.places[node.index()]?;
-        let (saturation, value) = [(0.66, 0.93), (0.76, 0.78), (0.48, 0.98)][lap % 3];
+        let WheelPlace { step, lap } = self.places[node.index()]?;
+        let (saturation, value) = SHADES[lap % SHADES.len()];
+        // This is the usual conversion from HSV to RGB.
         let sector = step as f32 * 6.0 / WHEEL_STEPS as f32;
         let pure = (((Vec3::new(0.0, 4.0, 2.0) + sector) % 6.0 - 3.0).abs() - 1.0)
             .clamp(Vec3::ZERO, Vec3::ONE);
@@ -59,9 +79,9 @@ fn steps_apart(a: usize, b: usize) -> usize {
 
 /// Which bones are likely to share skin.
 struct Neighbours {
-    /// Parents first, each with the middle of its bone at rest.
+    /// The bones, parents first, each with its middle at rest.
     bones: Vec<(NodeId, Vec3)>,
-    /// By node, its place in `bones`.
+    /// For each node that is a bone, its place in `bones`.
     places: Vec<usize>,
 }
 
@@ -86,10 +106,12 @@ impl Neighbours {
         Self { bones, places }
     }
 
-    /// Its parent, its grandparent and the nearest in space, each with how much it matters that
-    /// they differ.
+    /// The bone's parent, its grandparent and the nearest of the bones before it, each with how
+    /// much it matters that their hues differ.
     fn earlier_than(&self, rig: &Rig, bone: NodeId) -> impl Iterator<Item = (NodeId, usize)> {
-        const NEAREST: [usize; 5] = [8, 6, 4, 2, 1];
+        const PARENT_IMPORTANCE: usize = 1000;
+        const GRANDPARENT_IMPORTANCE: usize = 4;
+        const NEAREST_IMPORTANCES: [usize; 5] = [8, 6, 4, 2, 1];
         /// In a crowd, the bones further back in the list belong to other characters.
         const LOOKBACK: usize = 256;
         let place = self.places[bone.index()];
@@ -98,10 +120,15 @@ impl Neighbours {
         let parent = rig.parent_bone(bone);
         let grandparent = parent.and_then(|parent| rig.parent_bone(parent));
         let above = parent
-            .map(|parent| (parent, 1000))
+            .map(|parent| (parent, PARENT_IMPORTANCE))
             .into_iter()
-            .chain(grandparent.map(|above| (above, 4)));
-        above.chain(earlier.into_iter().map(|(other, _)| other).zip(NEAREST))
+            .chain(grandparent.map(|above| (above, GRANDPARENT_IMPORTANCE)));
+        above.chain(
+            earlier
+                .into_iter()
+                .map(|(other, _)| other)
+                .zip(NEAREST_IMPORTANCES),
+        )
     }
 }
 
@@ -115,12 +142,14 @@ mod tests {
     #[test]
     #[ignore = "needs the corpus"]
     fn on_real_characters_nine_in_ten_border_edges_lie_between_hues_45_degrees_apart() {
-        let (mut apart, mut all) = (0, 0);
+        let mut apart = 0;
+        let mut all = 0;
         for path in crate::formats::tests::corpus::models("characters") {
             let scene = crate::formats::open(&path).unwrap().scene;
-            let (hues, weld) = (Hues::assign(&scene.rig), scene.rig.weld());
+            let hues = Hues::assign(&scene.rig);
+            let weld = scene.rig.weld();
             let bone = |point| crate::model::dominant_bone(&scene, weld.vertex(point));
-            let step = |bone: NodeId| hues.places[bone.index()].unwrap().0;
+            let step = |bone: NodeId| hues.places[bone.index()].unwrap().step;
             for (a, b) in weld.all().flat_map(|point| {
                 weld.neighbours(point)
                     .iter()
@@ -140,7 +169,7 @@ mod tests {
             .places
             .iter()
             .flatten()
-            .map(|&(step, _)| step)
+            .map(|place| place.step)
             .collect();
         assert_eq!(steps.len(), 60);
         assert!(

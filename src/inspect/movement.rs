@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 use crate::animation::{
     Distances, Method, Pose, PoseSource, PoseSpec, Posed, damage_moments, worst_of,
 };
-use crate::model::{Clip, Revision, Rig, Scene, VertexId};
+use crate::model::{Clip, PartId, Revision, Rig, Scene, VertexId};
 use crate::text::length_text;
 
 /// The mean is taken over at most this many vertices and moments.
 const SAMPLED_VERTICES: usize = 4000;
 const SAMPLED_MOMENTS: usize = 240;
-/// Vertices times moments that are skinned to colour the mesh.
+/// A limit on the vertices times the moments that are skinned to colour the mesh.
 const COLOURING_BUDGET: usize = 16_000_000;
 
 #[derive(Clone)]
@@ -20,7 +20,7 @@ pub struct Movement {
     pub worst_metres: f32,
     /// The root of the mean square.
     pub rms_metres: f32,
-    /// In the edited rig.
+    /// The moment of the worst movement, as a pose of the edited rig.
     pub worst: PoseSpec,
     /// That moment in words.
     pub moment: String,
@@ -32,8 +32,8 @@ pub struct SideBySide<'s> {
     before: &'s Scene,
     after: &'s Scene,
     moments: Vec<Moment>,
-    /// For each part of `after`, the one that it was.
-    parts_before: Vec<Option<usize>>,
+    /// For each part of `after`, the part of `before` that it was.
+    parts_before: Vec<Option<PartId>>,
 }
 
 struct Moment {
@@ -43,7 +43,8 @@ struct Moment {
 
 impl<'s> SideBySide<'s> {
     pub fn new(before: &'s Scene, after: &'s Scene) -> Self {
-        let (old, new) = (&*before.rig, &*after.rig);
+        let old = &*before.rig;
+        let new = &*after.rig;
         let rest = Pose::new(old, PoseSource::Rest);
         let moment = |spec: PoseSpec| {
             let before = Pose::new(old, spec.clone());
@@ -58,24 +59,11 @@ impl<'s> SideBySide<'s> {
             .filter_map(moment)
             .collect();
 
-        let places: FxHashMap<_, _> = old
-            .parts
-            .iter()
-            .enumerate()
-            .map(|(at, part)| ((part.node, part.surface), at))
-            .collect();
-        // A mesh may have moved from a bone to a new node below it.
-        let parts_before = new.parts.iter().map(|part| {
-            new.nodes
-                .lineage(part.node)
-                .take(2)
-                .find_map(|node| places.get(&(node, part.surface)).copied())
-        });
         Self {
             before,
             after,
             moments,
-            parts_before: parts_before.collect(),
+            parts_before: matching_parts(old, new),
         }
     }
 
@@ -85,7 +73,7 @@ impl<'s> SideBySide<'s> {
         };
         let was = moment
             .before
-            .place(self.before, VertexId::new(part, vertex.index()));
+            .place(self.before, VertexId::new(part, vertex.in_surface()));
         // A vertex that is not drawn has no distance.
         was.distance(moment.after.place(self.after, vertex))
             .max(0.0)
@@ -127,27 +115,21 @@ impl<'s> SideBySide<'s> {
     /// For each vertex, the furthest that it moves in an even sample of the moments.
     pub fn distances(&self) -> Distances {
         let rig = &self.after.rig;
-        let mut parts: Vec<Vec<f32>> = (0..rig.parts.len())
+        let mut parts: Vec<Vec<f32>> = rig
+            .part_ids()
             .map(|part| vec![0.0; rig.surface_of(part).vertex_count()])
             .collect();
-        for moment in evenly(
-            &self.moments,
-            (COLOURING_BUDGET / rig.vertex_count().max(1)).clamp(1, SAMPLED_MOMENTS),
-        ) {
-            let was = Posed::new(self.before, &moment.before, Method::Lbs);
-            let is = Posed::new(self.after, &moment.after, Method::Lbs);
-            for (part, old) in self
-                .parts_before
-                .iter()
-                .enumerate()
-                .filter_map(|(part, old)| Some((part, (*old)?)))
-            {
-                for ((furthest, was), is) in parts[part]
-                    .iter_mut()
-                    .zip(&was.parts[old])
-                    .zip(&is.parts[part])
-                {
-                    *furthest = furthest.max(was.distance(*is));
+        let affordable = (COLOURING_BUDGET / rig.vertex_count().max(1)).clamp(1, SAMPLED_MOMENTS);
+        for moment in evenly(&self.moments, affordable) {
+            let before = Posed::new(self.before, &moment.before, Method::Lbs);
+            let after = Posed::new(self.after, &moment.after, Method::Lbs);
+            for part in rig.part_ids() {
+                let Some(old_part) = self.parts_before[part] else {
+                    continue;
+                };
+                let moves = before.parts[old_part].iter().zip(&after.parts[part]);
+                for (furthest, (from, to)) in parts[part].iter_mut().zip(moves) {
+                    *furthest = furthest.max(from.distance(*to));
                 }
             }
         }
@@ -168,12 +150,14 @@ impl Movement {
 
     pub fn sentence(&self) -> String {
         if self.is_nothing() {
+            // The margin keeps rounding from making it read "under 0.01 mm".
             return format!(
                 "No vertex moves by as much as {}.",
                 length_text(Self::NOTHING_METRES * 1.001)
             );
         }
-        let (worst, rms) = (length_text(self.worst_metres), length_text(self.rms_metres));
+        let worst = length_text(self.worst_metres);
+        let rms = length_text(self.rms_metres);
         format!(
             "The worst vertex moves {worst}, {}. The skin as a whole moves {rms} (RMS).",
             self.moment
@@ -181,6 +165,22 @@ impl Movement {
     }
 }
 
+/// For each part of the new rig, the part of the old one that it was.
+fn matching_parts(old: &Rig, new: &Rig) -> Vec<Option<PartId>> {
+    let old_parts: FxHashMap<_, _> = PartId::enumerate(&old.parts)
+        .map(|(id, part)| ((part.node, part.surface), id))
+        .collect();
+    new.parts
+        .iter()
+        .map(|part| {
+            // A mesh may have moved from a bone to a new node below it.
+            let mut node_and_parent = new.nodes.lineage(part.node).take(2);
+            node_and_parent.find_map(|node| old_parts.get(&(node, part.surface)).copied())
+        })
+        .collect()
+}
+
+/// At most `most` of the items, evenly spaced.
 fn evenly<T>(items: &[T], most: usize) -> Vec<&T> {
     items
         .iter()
@@ -188,9 +188,11 @@ fn evenly<T>(items: &[T], most: usize) -> Vec<&T> {
         .collect()
 }
 
-/// Where only keys were edited, all the moments go to the clips that were.
+/// The moments to compare at. Where only keys were edited, all of them go to the clips that were
+/// edited.
 fn moments_that_may_differ(before: &Scene, after: &Scene) -> Vec<PoseSpec> {
-    let (old, new) = (&*before.rig, &*after.rig);
+    let old = &*before.rig;
+    let new = &*after.rig;
     if before.weights_revision() != after.weights_revision() || !old.nodes.is_same(&new.nodes) {
         return damage_moments(old);
     }
@@ -212,27 +214,30 @@ fn moments_that_may_differ(before: &Scene, after: &Scene) -> Vec<PoseSpec> {
 
 /// Adds a moment halfway between each two of a clip, since baked keys are exact on the old ones.
 fn on_and_between_keys(mut specs: Vec<PoseSpec>) -> Vec<PoseSpec> {
-    let between = specs
+    let between: Vec<PoseSpec> = specs
         .windows(2)
-        .filter_map(|pair| match (pair[0].base, pair[1].base) {
-            (
-                PoseSource::Clip { clip, time_secs },
-                PoseSource::Clip {
-                    clip: next,
-                    time_secs: next_secs,
-                },
-            ) if clip == next => Some(
-                PoseSource::Clip {
-                    clip,
-                    time_secs: time_secs.midpoint(next_secs),
-                }
-                .into(),
-            ),
-            _ => None,
-        });
-    let between: Vec<PoseSpec> = between.collect();
+        .filter_map(|pair| halfway(pair[0].base, pair[1].base))
+        .map(PoseSpec::from)
+        .collect();
     specs.extend(between);
     specs
+}
+
+/// `None` unless both are moments of one clip.
+fn halfway(one: PoseSource, other: PoseSource) -> Option<PoseSource> {
+    let PoseSource::Clip { clip, time_secs } = one else {
+        return None;
+    };
+    match other {
+        PoseSource::Clip {
+            clip: other_clip,
+            time_secs: other_secs,
+        } if other_clip == clip => Some(PoseSource::Clip {
+            clip,
+            time_secs: time_secs.midpoint(other_secs),
+        }),
+        _ => None,
+    }
 }
 
 /// The edited rig with each node moved as `pose` moves it from `rest`. A sweep may turn a bone that

@@ -20,7 +20,7 @@ pub enum PlotSpace {
 }
 
 impl PlotSpace {
-    /// How far a channel of this clip takes its node from the rest pose.
+    /// The space that shows how far a channel of this clip takes its node from the rest pose.
     pub fn from_rest(rig: &Rig, clip: usize, channel: &Channel) -> Self {
         let rest = rig.nodes[channel.node].rest.parts();
         match channel.property {
@@ -33,7 +33,7 @@ impl PlotSpace {
         }
     }
 
-    /// Rotations stay quaternions here.
+    /// The channel with its numbers in this space. Rotations stay quaternions here.
     fn shown(self, channel: &Channel) -> Channel {
         channel.with_numbers(|numbers, is_tangent| match self {
             Self::AsStored => {}
@@ -78,7 +78,7 @@ impl PlotSpace {
         }
     }
 
-    /// The tangent of such a key that is plotted with these slopes.
+    /// The tangent of a key that is plotted at these numbers and with these slopes.
     pub fn stored_tangent(self, plotted: &[f32], slopes: &[f32]) -> Vec<f32> {
         match self {
             Self::AsStored => slopes.to_vec(),
@@ -104,6 +104,7 @@ impl PlotSpace {
 /// Takes a translation to metres. Where no node above it turns in the clip, it also takes it to the
 /// world's axes.
 fn translation_space(rig: &Rig, clip: usize, channel: &Channel) -> Mat3 {
+    /// Rotation keys that differ by no more than this are the same rotation.
     const STILL: f32 = 1e-4;
     let Some(parent) = rig.nodes[channel.node].parent else {
         return Mat3::IDENTITY;
@@ -124,16 +125,73 @@ fn translation_space(rig: &Rig, clip: usize, channel: &Channel) -> Mat3 {
         };
         (1..channel.times_secs.len()).any(differs)
     };
-    if rig
+    let parent_turns = rig
         .nodes
         .lineage(parent)
         .filter_map(|node| played.channel(node, Property::Rotation))
-        .any(turns)
-    {
+        .any(turns);
+    if parent_turns {
         Mat3::from_diagonal(Vec3::from(
             [0, 1, 2].map(|axis| world_from_parent.col(axis).length()),
         ))
     } else {
         world_from_parent
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixtures::channel;
+    use crate::model::{Clip, Hierarchy, Interpolation, Local, Node, NodeId, Transform};
+
+    #[test]
+    fn centimetre_keys_under_a_turned_armature_plot_as_metres_of_the_world_from_rest() {
+        let lying = Quat::from_rotation_x(90f32.to_radians());
+        let armature = Transform {
+            rotation: lying,
+            scale: Vec3::splat(0.01),
+            ..Transform::IDENTITY
+        };
+        let hips = Transform {
+            translation: Vec3::new(0.0, 0.0, -100.0),
+            rotation: lying,
+            ..Transform::IDENTITY
+        };
+        let nodes = vec![
+            Node {
+                rest: Local::Parts(armature),
+                ..Node::named("Armature")
+            },
+            Node {
+                rest: Local::Parts(hips),
+                parent: Some(NodeId(0)),
+                ..Node::named("Hips")
+            },
+        ];
+        let mut rig = Rig::new(Hierarchy::new(nodes).unwrap());
+        let jump = channel(
+            Property::Translation,
+            Interpolation::Linear,
+            &[0.0],
+            &[0.0, 0.0, -150.0],
+        );
+        let turned = (lying * Quat::from_rotation_z(69f32.to_radians())).to_array();
+        let pop = channel(Property::Rotation, Interpolation::Linear, &[0.0], &turned);
+        rig.clips
+            .push(Clip::new(0, String::new(), vec![jump.clone(), pop.clone()]));
+        for (keys, expected) in [(jump, [0.0, 0.5, 0.0]), (pop, [0.0, 0.0, 69.0])] {
+            for (curve, expected) in PlotSpace::from_rest(&rig, 0, &keys)
+                .curves(&keys)
+                .iter()
+                .zip(expected)
+            {
+                assert!(
+                    (curve.keys[0][1] - expected).abs() < 1e-4,
+                    "{:?}",
+                    curve.keys
+                );
+            }
+        }
     }
 }

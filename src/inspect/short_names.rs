@@ -10,6 +10,9 @@ const LONGEST_AFFIX: usize = 80;
 /// An affix on this many different words names a rig, as `J_Bip_` does, and not a part of one, as
 /// `Hair_` does.
 const WORDS_OF_A_RIG: usize = 12;
+/// An affix is also shared if it is on more than three quarters of the names, and on more than this
+/// many.
+const FEW_NAMES: usize = 4;
 
 /// The names of a rig's nodes, as the window shows them.
 pub struct ShortNames {
@@ -96,7 +99,8 @@ pub fn shortened<'a>(names: &[&'a str]) -> Vec<&'a str> {
         .collect()
 }
 
-/// `split` cuts a name at a separator, into an affix and the rest.
+/// Each name without the longest affix that it shares with many. `split` cuts a name at a
+/// separator, into an affix and the rest.
 fn without_shared<'a>(
     names: &[&'a str],
     split: fn(&'a str, usize) -> (&'a str, &'a str),
@@ -123,7 +127,7 @@ fn without_shared<'a>(
             .iter()
             .map(|rest| rest.replace(char::is_numeric, ""))
             .collect();
-        let is_on_nearly_all = rests.len() > 4 && rests.len() * 4 > names.len() * 3;
+        let is_on_nearly_all = rests.len() > FEW_NAMES && rests.len() * 4 > names.len() * 3;
         // Without `.L`, the rest is also that of the name with `.R`.
         let tells_apart =
             rests.iter().filter(|rest| uses_of_rest[*rest] > 1).count() * 2 > rests.len();
@@ -139,8 +143,7 @@ fn without_shared<'a>(
     names.iter().map(|name| shortest_rest(name)).collect()
 }
 
-/// `name` in at most `letters` letters and marks. Of the ways to cut it, the first that none of
-/// `others` fits.
+/// Cuts `name` to at most `letters` letters and marks, in the first way that none of `others` fits.
 pub fn abbreviated<'a>(
     name: &str,
     letters: usize,
@@ -152,15 +155,10 @@ pub fn abbreviated<'a>(
     }
     let text = |range: std::ops::Range<usize>| all[range].iter().collect::<String>();
     let kept = letters.saturating_sub(1);
+    // The first choice gives two fifths of the letters to the head, and the rest to the tail.
+    let usual_head = kept * 2 / 5;
     let ends = |head: usize| (text(0..head), text(all.len() - (kept - head)..all.len()));
-    for head in [
-        kept * 2 / 5,
-        1.min(kept),
-        0,
-        kept * 3 / 5,
-        kept * 4 / 5,
-        kept,
-    ] {
+    for head in [usual_head, 1.min(kept), 0, kept * 3 / 5, kept * 4 / 5, kept] {
         let (head, tail) = ends(head);
         if !others
             .clone()
@@ -169,6 +167,7 @@ pub fn abbreviated<'a>(
             return format!("{head}…{tail}");
         }
     }
+    // No pair of ends tells the name apart, so a stretch of its middle is tried.
     let width = kept.saturating_sub(1).max(1);
     for start in 1..all.len().min(LONGEST_AFFIX).saturating_sub(width) {
         let middle = text(start..start + width);
@@ -176,7 +175,7 @@ pub fn abbreviated<'a>(
             return format!("…{middle}…");
         }
     }
-    let (head, tail) = ends(kept * 2 / 5);
+    let (head, tail) = ends(usual_head);
     format!("{head}…{tail}")
 }
 
@@ -258,7 +257,9 @@ mod tests {
     proptest! {
         #![proptest_config(seeded(300))]
         #[test]
-        fn different_names_never_come_out_alike(names in prop::collection::hash_set("(rig:|DEF-)?(rig:)?[a-d]{1,2}(_x|\\.L)?", 0..40)) {
+        fn different_names_never_come_out_alike(
+            names in prop::collection::hash_set("(rig:|DEF-)?(rig:)?[a-d]{1,2}(_x|\\.L)?", 0..40),
+        ) {
             let names: Vec<String> = names.into_iter().collect();
             prop_assert_eq!(short(&names).into_iter().collect::<FxHashSet<_>>().len(), names.len());
         }

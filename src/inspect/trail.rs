@@ -15,7 +15,7 @@ const STEP_FRAMES: u64 = 60;
 
 pub struct Trail {
     pub times_secs: Vec<f32>,
-    /// In the world, one for each time.
+    /// Where the tip is in the world at each of the times.
     pub points: Vec<Vec3>,
 }
 
@@ -39,8 +39,8 @@ impl Trail {
         let segments = bone_segments(rig, &rest.world_from_node);
         let tails: Vec<Vec3> = segments
             .iter()
-            .filter(|each| each.0 == bone)
-            .map(|each| each.2)
+            .filter(|&&(owner, _, _)| owner == bone)
+            .map(|&(_, _, tail)| tail)
             .collect();
         let tip = tails.iter().sum::<Vec3>() / tails.len() as f32;
         let tip_in_bone = rest.world(bone).inverse().transform_point3(tip);

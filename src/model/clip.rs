@@ -1,297 +1,11 @@
-use std::sync::Arc;
+//! A clip: its channels, its span of time, and the frames that its keys fall on.
 
-use serde::{Deserialize, Serialize};
-
-use super::storage::packed;
-use super::{Idleness, KeyFlaw, NodeId};
-
-/// How far the Khronos validator lets the length of a rotation miss 1.
-pub const UNIT_TOLERANCE: f32 = 0.00769;
-
-/// The nearest component of a rotation that 16 bits hold. A channel of only such numbers is saved
-/// at half the size.
-pub fn as_short(component: f32) -> f32 {
-    const STEPS: f32 = i16::MAX as f32;
-    // Adding zero turns -0, which an integer cannot hold, into 0.
-    (component * STEPS).round() / STEPS + 0.0
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Property {
-    Translation,
-    Rotation,
-    Scale,
-    MorphWeights,
-    /// The weight of one morph target, which only an animation pointer can name.
-    MorphWeight(usize),
-    /// Of `KHR_node_visibility`: 0 hides the node and all below it.
-    Visibility,
-    /// Something that Rigscope does not play, with how many of its numbers make one element in the
-    /// file.
-    Other(usize),
-}
-
-impl Property {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Translation => "translation",
-            Self::Rotation => "rotation",
-            Self::Scale => "scale",
-            Self::MorphWeights => "morph weights",
-            Self::MorphWeight(_) => "morph weight",
-            Self::Visibility => "visibility",
-            Self::Other(_) => "property",
-        }
-    }
-
-    pub fn is_transform(self) -> bool {
-        matches!(self, Self::Translation | Self::Rotation | Self::Scale)
-    }
-
-    /// Whether glTF can animate it without an extension.
-    pub fn has_plain_channel(self) -> bool {
-        self.is_transform() || self == Self::MorphWeights
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Interpolation {
-    Step,
-    Linear,
-    CubicSpline,
-}
-
-impl Interpolation {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Step => "STEP",
-            Self::Linear => "LINEAR",
-            Self::CubicSpline => "CUBICSPLINE",
-        }
-    }
-}
-
-/// Names a clip for as long as its file is open. The clips of the file have their index in it, as
-/// it was opened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ClipId(pub u32);
-
-impl ClipId {
-    /// The number that the user knows it by.
-    pub fn number(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// Names one of the channels that a clip has in the file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct ChannelId(pub u32);
-
-/// A channel that Rigscope does not play, such as one on a material. A save keeps it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct OtherChannel {
-    pub id: ChannelId,
-    /// So that they keep in step when the clip's timing changes. Their node means nothing. `None`
-    /// if they are unreadable.
-    #[serde(default)]
-    pub keys: Option<Channel>,
-    pub idleness: Option<Idleness>,
-    pub flaw: Option<KeyFlaw>,
-}
-
-/// The keys of one property of one node.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Channel {
-    /// `None` for one that an edit added.
-    pub id: Option<ChannelId>,
-    pub node: NodeId,
-    pub property: Property,
-    /// The file names the target through `KHR_animation_pointer`, which some engines do not play.
-    pub by_pointer: bool,
-    pub interpolation: Interpolation,
-    /// Never empty, finite and never decreasing.
-    #[serde(with = "packed")]
-    pub times_secs: Arc<[f32]>,
-    /// `width` numbers a key; a cubic key has three such groups: in-tangent, value, out-tangent.
-    #[serde(with = "packed")]
-    pub values: Arc<[f32]>,
-    pub width: usize,
-    pub flaw: Option<KeyFlaw>,
-    /// The file's times do not increase, so the keys here are in another order or share a time.
-    pub was_unordered: bool,
-}
-
-fn same_bits(own: &Arc<[f32]>, other: &Arc<[f32]>) -> bool {
-    Arc::ptr_eq(own, other)
-        || bytemuck::cast_slice::<_, u32>(own) == bytemuck::cast_slice::<_, u32>(other)
-}
-
-/// To the bit, so that a NaN equals itself.
-impl PartialEq for Channel {
-    fn eq(&self, other: &Self) -> bool {
-        let Self {
-            id,
-            node,
-            property,
-            by_pointer,
-            interpolation: _,
-            times_secs: _,
-            values: _,
-            width: _,
-            flaw: _,
-            was_unordered: _,
-        } = self;
-        (*id, *node, *property, *by_pointer)
-            == (other.id, other.node, other.property, other.by_pointer)
-            && self.has_keys_of(other)
-    }
-}
-
-impl Channel {
-    /// Whether one sampler could serve both.
-    pub fn has_keys_of(&self, other: &Self) -> bool {
-        let manner = |channel: &Self| {
-            (
-                channel.interpolation,
-                channel.width,
-                channel.flaw,
-                channel.was_unordered,
-            )
-        };
-        manner(self) == manner(other) && self.has_times_of(other) && self.has_values_of(other)
-    }
-
-    pub fn has_times_of(&self, other: &Self) -> bool {
-        same_bits(&self.times_secs, &other.times_secs)
-    }
-
-    pub fn has_values_of(&self, other: &Self) -> bool {
-        same_bits(&self.values, &other.values)
-    }
-
-    /// The same channel with other keys, whose times must increase. They are stored soundly,
-    /// however the old ones were.
-    pub fn with_keys(
-        &self,
-        times_secs: impl Into<Arc<[f32]>>,
-        values: impl Into<Arc<[f32]>>,
-    ) -> Self {
-        Self {
-            times_secs: times_secs.into(),
-            values: values.into(),
-            flaw: None,
-            was_unordered: false,
-            ..self.clone()
-        }
-    }
-
-    /// glTF wants two keys of a cubic curve. With one, it is a linear channel of the same value.
-    pub fn with_valid_interpolation(self) -> Self {
-        if !self.is_cubic_with_one_key() {
-            return self;
-        }
-        Self {
-            interpolation: Interpolation::Linear,
-            ..self.with_keys(self.times_secs.clone(), self.value(0))
-        }
-    }
-
-    pub fn is_cubic_with_one_key(&self) -> bool {
-        self.interpolation == Interpolation::CubicSpline && self.times_secs.len() == 1
-    }
-
-    /// The same keys with other numbers. `change` gets each value and each tangent, and whether it
-    /// is a tangent.
-    pub fn with_numbers(&self, change: impl Fn(&mut [f32], bool)) -> Self {
-        let mut values = self.values.to_vec();
-        for (at, group) in values.chunks_mut(self.width).enumerate() {
-            change(
-                group,
-                self.interpolation == Interpolation::CubicSpline && at % 3 != 1,
-            );
-        }
-        Self {
-            values: values.into(),
-            ..self.clone()
-        }
-    }
-
-    /// A linear channel of a node's transform.
-    pub fn new(
-        node: NodeId,
-        property: Property,
-        times_secs: impl Into<Arc<[f32]>>,
-        values: impl Into<Arc<[f32]>>,
-    ) -> Self {
-        Self {
-            id: None,
-            node,
-            property,
-            by_pointer: false,
-            interpolation: Interpolation::Linear,
-            times_secs: times_secs.into(),
-            values: values.into(),
-            width: if property == Property::Rotation { 4 } else { 3 },
-            flaw: None,
-            was_unordered: false,
-        }
-    }
-
-    /// Whether any key differs from the first by more than rounding.
-    pub fn moves(&self) -> bool {
-        const ROUNDING: f32 = 1e-5;
-        let first = self.value(0);
-        let limit = ROUNDING * first.iter().fold(0.0f32, |most, each| most.max(each.abs()));
-        (1..self.times_secs.len()).any(|key| {
-            self.value(key)
-                .iter()
-                .zip(first)
-                .any(|(a, b)| (a - b).abs() > limit)
-        })
-    }
-
-    /// Just these keys, in this order.
-    pub fn with_only(&self, keys: &[usize]) -> Self {
-        let times: Vec<f32> = keys.iter().map(|&key| self.times_secs[key]).collect();
-        let values: Vec<f32> = keys
-            .iter()
-            .flat_map(|&key| self.whole_key(key))
-            .copied()
-            .collect();
-        self.with_keys(times, values).with_valid_interpolation()
-    }
-
-    /// All the numbers of one key, with its tangents if it has any.
-    pub fn whole_key(&self, key: usize) -> &[f32] {
-        let size = self.values.len() / self.times_secs.len();
-        &self.values[key * size..][..size]
-    }
-
-    pub fn value(&self, key: usize) -> &[f32] {
-        self.group(if self.interpolation == Interpolation::CubicSpline {
-            key * 3 + 1
-        } else {
-            key
-        })
-    }
-
-    /// The in- and out-tangent of a cubic key, per second.
-    pub fn tangents(&self, key: usize) -> Option<(&[f32], &[f32])> {
-        (self.interpolation == Interpolation::CubicSpline)
-            .then(|| (self.group(key * 3), self.group(key * 3 + 2)))
-    }
-
-    fn group(&self, index: usize) -> &[f32] {
-        &self.values[index * self.width..][..self.width]
-    }
-}
+use super::{Channel, ClipId, KeyFlaw, NodeId, OtherChannel, Property};
 
 /// The frames that a clip's keys fall on.
 #[derive(Clone, Copy, Debug)]
 pub struct FrameGrid {
-    /// Frames a second.
+    /// The number of frames in a second.
     pub rate: f64,
     /// The time of frame 0.
     pub zero_secs: f64,
@@ -312,20 +26,20 @@ impl FrameGrid {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Clip {
     pub id: ClipId,
-    /// For a clip that an edit added: the clip of the file whose channels its channel ids name.
+    /// For a clip that an edit added, this is the clip of the file whose channels its channel ids
+    /// name.
     pub copy_of: Option<ClipId>,
     pub name: String,
     /// It came from another file, and a save leaves it out until the user keeps it.
-    #[serde(default)]
     pub is_borrowed: bool,
     pub channels: Vec<Channel>,
     pub other_channels: Vec<OtherChannel>,
-    /// Of a sampler that no channel uses.
+    /// The flaw of a sampler that no channel uses.
     pub spare_flaw: Option<KeyFlaw>,
-    /// These two follow from the channels: see [`Self::set_channels`].
+    /// The times of the first and the last key, which [`Self::set_channels`] keeps up to date.
     pub start_secs: f32,
     pub end_secs: f32,
 }
@@ -359,6 +73,7 @@ impl Clip {
         self.channels = channels;
     }
 
+    /// The clip's name, or its number if it has no name.
     pub fn label(&self) -> String {
         if self.name.trim().is_empty() {
             format!("clip {}", self.id.number())
@@ -367,7 +82,7 @@ impl Clip {
         }
     }
 
-    /// Starts a sentence.
+    /// Names the clip at the start of a sentence.
     pub fn title(&self) -> String {
         let number = self.id.number();
         if self.name.is_empty() {
@@ -396,14 +111,17 @@ impl Clip {
         self.end_secs - self.start_secs
     }
 
-    /// Its first key is on a whole frame, even where the exporter began it between two.
+    /// The grid on which the first key is on a whole frame, even where the exporter began the clip
+    /// between two.
     pub fn frames(&self) -> FrameGrid {
+        /// A start that misses a whole frame by less than this share of a frame is on it.
+        const ON_FRAME: f64 = 0.01;
         let rate = self.frame_rate();
         let start_secs = f64::from(self.start_secs);
         let offset_secs = start_secs - (start_secs * rate).round() / rate;
         FrameGrid {
             rate,
-            zero_secs: if offset_secs.abs() * rate < 0.01 {
+            zero_secs: if offset_secs.abs() * rate < ON_FRAME {
                 0.0
             } else {
                 offset_secs
@@ -411,12 +129,15 @@ impl Clip {
         }
     }
 
-    /// Frames a second: the rate that it was baked at or, for sparse keys, a common one whose
+    /// Frames a second: the rate that the clip was baked at or, for sparse keys, a common one whose
     /// frames they fall on.
     pub fn frame_rate(&self) -> f64 {
         const COMMON: [f64; 7] = [30.0, 24.0, 25.0, 60.0, 50.0, 48.0, 120.0];
         const SLOWEST_BAKE: f64 = 10.0;
+        const FASTEST_BAKE: f64 = 10_000.0;
         const KEYS_LOOKED_AT: usize = 200;
+        /// A key may miss its frame by this share of a frame.
+        const FRAME_TOLERANCE: f64 = 0.05;
         let Some(densest) = self
             .channels
             .iter()
@@ -434,11 +155,12 @@ impl Clip {
         let fits = |rate: &f64| {
             times
                 .iter()
-                .all(|time| (time * rate - (time * rate).round()).abs() < 0.05)
+                .all(|time| (time * rate - (time * rate).round()).abs() < FRAME_TOLERANCE)
         };
-        let even = (times.len() - 1) as f64 / times[times.len() - 1];
-        let baked = (times.len() > 2 && (SLOWEST_BAKE..=10_000.0).contains(&even))
-            .then(|| (even * 100.0).round() / 100.0);
+        let mean_rate = (times.len() - 1) as f64 / times[times.len() - 1];
+        let may_be_baked = times.len() > 2 && (SLOWEST_BAKE..=FASTEST_BAKE).contains(&mean_rate);
+        // Two decimals keep rates such as 29.97.
+        let baked = may_be_baked.then_some((mean_rate * 100.0).round() / 100.0);
         baked
             .into_iter()
             .chain(COMMON)
@@ -469,6 +191,7 @@ impl Clip {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Interpolation;
     use crate::model::fixtures::channel;
 
     #[test]

@@ -14,6 +14,7 @@ pub const TUBE_SIDES: usize = 16;
 pub const RING: usize = TUBE_SIDES + 1;
 pub const RINGS_PER_BONE: usize = 4;
 
+/// Settings that make a property test try the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
     Config {
         cases,
@@ -34,7 +35,7 @@ pub fn row(slots: &[(u16, f32)]) -> Row {
 }
 
 pub fn tube_vertex(ring: usize, side: usize) -> VertexId {
-    VertexId::new(0, ring * RING + side)
+    VertexId::new(PartId(0), VertexIndex::new(ring * RING + side))
 }
 
 /// A tube up the y axis round a chain of bones of length 1. Bone `n` starts at height `n`, where
@@ -43,6 +44,7 @@ pub fn tube(bones: usize) -> Scene {
     tube_with(bones, |_| ())
 }
 
+/// A [`tube`] whose rig has been changed.
 pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
     let bone = |index: usize| Node {
         parent: index.checked_sub(1).map(|parent| NodeId(parent as u32)),
@@ -53,8 +55,8 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
         ..Node::named(format!("bone{index}"))
     };
     let holder = Node {
-        mesh: Some(0),
-        skin: Some(0),
+        mesh: Some(MeshId(0)),
+        skin: Some(SkinId(0)),
         ..Node::named("tube")
     };
     let mut rig = Rig::new(Hierarchy::new((0..bones).map(bone).chain([holder]).collect()).unwrap());
@@ -66,6 +68,22 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
             .collect(),
         ..Skin::default()
     });
+    let (surface, influences) = tube_mesh(bones);
+    rig.surfaces.push(surface.into());
+    rig.meshes.push(Mesh::default());
+    rig.parts.push(Part {
+        node: NodeId(bones as u32),
+        surface: SurfaceId(0),
+        skin: Some(SkinId(0)),
+    });
+    change(&mut rig);
+    Scene {
+        rig: Arc::new(rig),
+        weights: vec![Arc::new(influences)],
+    }
+}
+
+fn tube_mesh(bones: usize) -> (Surface, Influences) {
     let rings = bones * RINGS_PER_BONE + 1;
     let mut surface = Surface::default();
     let mut influences = Influences::blank(rings * RING, SET_WIDTH, WeightFormat::Float);
@@ -83,9 +101,9 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
             (along as u16, 1.0 - along.fract()),
             (along as u16 + 1, along.fract()),
         ]);
-        influences.set_row(ring * RING + side, &blend.tidied(bones));
+        let corner = ring * RING + side;
+        influences.set_row(VertexIndex::new(corner), &blend.tidied(bones));
         if ring + 1 < rings && side < TUBE_SIDES {
-            let corner = ring * RING + side;
             indices.extend([0, RING, 1, 1, RING, RING + 1].map(|step| (corner + step) as u32));
         }
     }
@@ -95,25 +113,15 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
         indices: indices.into(),
         material: None,
     });
-    rig.surfaces.push(surface.into());
-    rig.meshes.push(Mesh::default());
-    rig.parts.push(Part {
-        node: NodeId(bones as u32),
-        surface: 0,
-        skin: Some(0),
-    });
-    change(&mut rig);
-    Scene {
-        rig: Arc::new(rig),
-        weights: vec![Arc::new(influences)],
-    }
+    (surface, influences)
 }
 
 pub fn set_row(scene: &mut Scene, vertex: VertexId, slots: &[(u16, f32)]) {
     let surface = scene.rig.parts[vertex.part()].surface;
-    Arc::make_mut(&mut scene.weights[surface]).set_row(vertex.index(), &row(slots));
+    Arc::make_mut(&mut scene.weights[surface]).set_row(vertex.in_surface(), &row(slots));
 }
 
+/// A channel on the second bone of a tube.
 pub fn channel(
     property: Property,
     interpolation: Interpolation,

@@ -1,5 +1,6 @@
 //! Plain data: what a character is, with no knowledge of files, poses or drawing.
 
+mod channel;
 mod clip;
 #[cfg(test)]
 pub mod fixtures;
@@ -7,18 +8,18 @@ mod ids;
 mod mesh;
 mod revision;
 mod rig;
+mod scene;
 mod shared;
 mod skeleton;
-pub mod storage;
+mod storage;
+mod territory;
 mod weights;
 
-use std::sync::Arc;
-
-pub use clip::{
-    Channel, ChannelId, Clip, ClipId, FrameGrid, Interpolation, OtherChannel, Property,
-    UNIT_TOLERANCE, as_short,
+pub use channel::{Channel, Interpolation, OtherChannel, Property, UNIT_TOLERANCE, as_short};
+pub use clip::{Clip, FrameGrid};
+pub use ids::{
+    ChannelId, ClipId, MeshId, NodeId, PartId, SkinId, SurfaceId, VertexId, VertexIndex,
 };
-pub use ids::{MeshId, PartId, SkinId, SurfaceId, VertexIndex};
 pub use mesh::bytes::{Bytes, Indices};
 pub use mesh::material::{
     AlphaMode, AssetPack, Bitmap, Image, ImageSource, Material, Sampler, TextureKey, TextureSlot,
@@ -26,160 +27,22 @@ pub use mesh::material::{
 };
 pub use mesh::morph_controls::{MorphBinding, MorphControl};
 pub use mesh::surface::{DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology};
-pub use mesh::weld::{Pieces, Point, Weld, sorted_set};
 pub use revision::Revision;
-pub use rig::{Mesh, MeshOrigin, Part, Rig, VertexId};
+pub use rig::weld::{Pieces, Point, Weld, sorted_set};
+pub use rig::{Mesh, MeshOrigin, Part, Rig};
+pub use scene::{Scene, WeightsRevision};
 pub use shared::Shared;
 pub use skeleton::constraint::{Constraint, ConstraintKind};
-pub use skeleton::hierarchy::{Hierarchy, Local, Node, NodeId, Transform};
+pub use skeleton::hierarchy::{Hierarchy, Node};
 pub use skeleton::humanoid::{Humanoid, HumanoidBone};
 pub use skeleton::pins::{Pin, Pins};
 pub use skeleton::skin::{SkeletonRoot, Skin};
+pub use skeleton::transform::{Local, Transform};
 pub use storage::defect::{Defect, DefectKind};
 pub use storage::features::{EmptyList, Feature, RequiredExtension, Storage};
-pub use storage::flaws::{Idleness, KeyFlaw, WeightFlaw};
-pub use weights::influences::{BLOCK_ROWS, Block, Influences, SET_WIDTH, WeightFormat};
+pub use storage::flaws::{KeyFlaw, UnplayedReason, WeightFlaw};
+pub use territory::{Territories, bone_weight, dominant_bone, moves_vertex};
+pub use weights::block::{BLOCK_ROWS, Block, SET_WIDTH};
+pub use weights::format::WeightFormat;
+pub use weights::influences::Influences;
 pub use weights::row::{Influence, JointSlot, Row};
-pub use weights::territory::{Territories, bone_weight, dominant_bone, moves_vertex};
-
-/// A character and its weights. Cloning takes a cheap copy-on-write snapshot.
-#[derive(Clone)]
-pub struct Scene {
-    pub rig: Arc<Rig>,
-    /// One entry for each of `rig.surfaces`.
-    pub weights: Vec<Arc<Influences>>,
-}
-
-impl Scene {
-    /// Works out what follows from the rig's other fields.
-    pub fn new(mut rig: Rig, weights: Vec<Arc<Influences>>) -> Self {
-        rig.parts = rig.placed_parts(&weights).into();
-        Self {
-            rig: Arc::new(rig),
-            weights,
-        }
-    }
-
-    pub fn influences(&self, part: usize) -> &Influences {
-        &self.weights[self.rig.parts[part].surface]
-    }
-
-    /// The stored weights of a vertex; empty on a rigid part.
-    pub fn row(&self, vertex: VertexId) -> Row {
-        match self.rig.skin_of(vertex.part()) {
-            Some(_) => self.influences(vertex.part()).row(vertex.index()),
-            None => Row::default(),
-        }
-    }
-
-    /// The weights that move a vertex, each joint once and the largest first.
-    #[inline]
-    pub fn tidy_row(&self, vertex: VertexId) -> Row {
-        let joint_count = self
-            .rig
-            .skin_of(vertex.part())
-            .map_or(0, |skin| skin.joints.len());
-        Row::tidy(
-            self.influences(vertex.part()).slots(vertex.index()),
-            joint_count,
-        )
-    }
-
-    /// The same, scaled to total 1. `None` if nothing moves the vertex.
-    pub fn unit_row(&self, vertex: VertexId) -> Option<Row> {
-        self.tidy_row(vertex).normalized(WeightFormat::Float)
-    }
-
-    /// A snapshot with new rows, where `row_for` gives any. It also gets the place in `vertices`,
-    /// which must be sorted.
-    pub fn with_rows(
-        &self,
-        vertices: &[VertexId],
-        row_for: impl Fn(usize, VertexId) -> Option<Row> + Sync,
-    ) -> Self {
-        let mut edited = self.clone();
-        for same_part in vertices.chunk_by(|a, b| a.part() == b.part()) {
-            let part = self.rig.parts[same_part[0].part()];
-            if part.skin.is_some() {
-                let row_for =
-                    |vertex: &VertexId| row_for(vertices.element_offset(vertex)?, *vertex);
-                Arc::make_mut(&mut edited.weights[part.surface]).rewrite(
-                    same_part,
-                    |vertex| vertex.index(),
-                    row_for,
-                );
-            }
-        }
-        edited
-    }
-
-    /// A snapshot with another skeleton, skins, geometry or clips. It shares all that `change` does
-    /// not write to.
-    pub fn with_rig(&self, change: impl FnOnce(&mut Rig)) -> Self {
-        self.with_rig_and_weights(|rig, _| change(rig))
-    }
-
-    /// The same, for a change that also adds surfaces or replaces their weights.
-    pub fn with_rig_and_weights(
-        &self,
-        change: impl FnOnce(&mut Rig, &mut Vec<Arc<Influences>>),
-    ) -> Self {
-        let mut rig = Rig::clone(&self.rig);
-        let mut weights = self.weights.clone();
-        change(&mut rig, &mut weights);
-        let keeps_shape = have_same_shape(&weights, &self.weights);
-        if rig.is_same(&self.rig) && keeps_shape {
-            return Self {
-                rig: self.rig.clone(),
-                weights,
-            };
-        }
-        rig.renew_since(&self.rig, &weights, keeps_shape);
-        Self {
-            rig: Arc::new(rig),
-            weights,
-        }
-    }
-
-    /// What a save writes.
-    pub fn without_borrowed_clips(&self) -> Self {
-        let has_any = self.rig.clips.iter().any(|clip| clip.is_borrowed);
-        if has_any {
-            self.with_rig(|rig| rig.clips.retain(|clip| !clip.is_borrowed))
-        } else {
-            self.clone()
-        }
-    }
-
-    /// Whether the weights of both can be compared row by row.
-    pub fn has_weights_shaped_like(&self, other: &Self) -> bool {
-        have_same_shape(&self.weights, &other.weights)
-    }
-
-    pub fn has_bad_sum(&self, vertex: VertexId) -> bool {
-        self.rig.skin_of(vertex.part()).is_some()
-            && !self.influences(vertex.part()).sums_to_one(vertex.index())
-    }
-
-    /// Changes whenever any weight does, or what the weights mean.
-    pub fn weights_revision(&self) -> WeightsRevision {
-        WeightsRevision {
-            binding: self.rig.binding,
-            rows: self.weights.iter().map(|each| each.revision()).max(),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WeightsRevision {
-    binding: Revision,
-    rows: Option<Revision>,
-}
-
-fn have_same_shape(weights: &[Arc<Influences>], others: &[Arc<Influences>]) -> bool {
-    weights.len() == others.len()
-        && weights
-            .iter()
-            .zip(others)
-            .all(|(own, other)| own.has_shape_of(other))
-}

@@ -1,3 +1,5 @@
+//! Stamps that tell a cache whether what it was made from has changed.
+
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Names one state of something. All come from one counter that never resets, so a cache keyed on a

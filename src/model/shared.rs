@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::Revision;
 
-/// Borrowing it mutably copies the value if it is shared, and gives it a new revision.
+/// A copy-on-write value. Borrowing it mutably copies the value if it is shared, and gives it a new
+/// revision.
 #[derive(Default)]
 pub struct Shared<T> {
     value: Arc<T>,

@@ -3,8 +3,12 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use crate::model::{BLOCK_ROWS, Block, Influences, Rig, Scene, VertexId};
+use crate::model::{BLOCK_ROWS, Block, Influences, Rig, Scene, SurfaceId, VertexId, VertexIndex};
+
+/// The fewest blocks that are worth a task of their own.
+const BLOCKS_PER_TASK: usize = 128;
 
 #[derive(Clone)]
 struct Change<T> {
@@ -27,9 +31,10 @@ impl<T: Clone> Change<T> {
     }
 }
 
+/// One block of a surface's weights that an edit replaced.
 #[derive(Clone)]
 struct ChangedBlock {
-    surface: usize,
+    surface: SurfaceId,
     index: usize,
     rows: Change<Arc<Block>>,
 }
@@ -40,12 +45,13 @@ impl ChangedBlock {
     }
 }
 
+/// What one edit changed, with the values from before and after it.
 #[derive(Clone, Default)]
 pub struct Delta {
     blocks: Vec<ChangedBlock>,
-    /// In place of `blocks`, where a surface was added or got weights of another shape.
+    /// Takes the place of `blocks` where a surface was added or got weights of another shape.
     all_weights: Option<Change<Vec<Arc<Influences>>>>,
-    /// The two share all that the edit left alone.
+    /// The two rigs share all that the edit left alone.
     rig: Option<Change<Arc<Rig>>>,
 }
 
@@ -65,21 +71,22 @@ impl Delta {
             });
             return delta;
         }
-        for (surface, (old, new)) in before.weights.iter().zip(&after.weights).enumerate() {
-            let replaced = new.blocks_unlike(old).map(|index| {
+        for (surface, (old, new)) in SurfaceId::enumerate(before.weights.iter().zip(&after.weights))
+        {
+            for index in new.blocks_unlike(old) {
                 let rows = Change {
                     before: old.blocks()[index].clone(),
                     after: new.blocks()[index].clone(),
                 };
-                ChangedBlock {
+                let block = ChangedBlock {
                     surface,
                     index,
                     rows,
+                };
+                if block.changed_rows().next().is_some() {
+                    delta.blocks.push(block);
                 }
-            });
-            delta
-                .blocks
-                .extend(replaced.filter(|block| block.changed_rows().next().is_some()));
+            }
         }
         delta
     }
@@ -88,11 +95,11 @@ impl Delta {
         self.blocks.is_empty() && self.all_weights.is_none() && self.rig.is_none()
     }
 
-    /// Those whose row was changed in place.
+    /// Counts the vertices whose row was changed in place.
     pub fn vertex_count(&self) -> usize {
         self.blocks
             .par_iter()
-            .with_min_len(128)
+            .with_min_len(BLOCKS_PER_TASK)
             .map(|block| block.changed_rows().count())
             .sum()
     }
@@ -101,21 +108,17 @@ impl Delta {
     pub fn sample_vertices(&self, rig: &Rig) -> Vec<VertexId> {
         const MOST_BLOCKS: usize = 64;
         let mut vertices = Vec::new();
-        for block in self
-            .blocks
-            .iter()
-            .step_by(self.blocks.len() / MOST_BLOCKS + 1)
-        {
-            if let Some(part) = rig
-                .parts
-                .iter()
-                .position(|part| part.surface == block.surface)
-            {
-                vertices.extend(
-                    block
-                        .changed_rows()
-                        .map(|row| VertexId::new(part, block.index * BLOCK_ROWS + row)),
-                );
+        let stride = self.blocks.len() / MOST_BLOCKS + 1;
+        for block in self.blocks.iter().step_by(stride) {
+            let Some(part) = rig
+                .part_ids()
+                .find(|&part| rig.parts[part].surface == block.surface)
+            else {
+                continue;
+            };
+            for row in block.changed_rows() {
+                let index = VertexIndex::new(block.index * BLOCK_ROWS + row);
+                vertices.push(VertexId::new(part, index));
             }
         }
         vertices
@@ -128,16 +131,9 @@ impl Delta {
             .iter()
             .map(|block| block.rows.before.size_in_bytes())
             .sum();
-        let replaced = self
-            .all_weights
-            .iter()
-            .flat_map(|all| all.before.iter().zip(&all.after));
-        let replaced = replaced
-            .filter(|(before, after)| !Arc::ptr_eq(before, after))
-            .flat_map(|(before, _)| before.blocks());
-        blocks
-            + replaced.map(|block| block.size_in_bytes()).sum::<usize>()
-            + self.rig.as_ref().map_or(0, unshared_bytes)
+        let weights = self.all_weights.as_ref().map_or(0, unshared_weight_bytes);
+        let rig = self.rig.as_ref().map_or(0, unshared_rig_bytes);
+        blocks + weights + rig
     }
 
     pub fn apply(&self, scene: &mut Scene) {
@@ -149,13 +145,9 @@ impl Delta {
     }
 
     fn write(&self, scene: &mut Scene, direction: Direction) {
-        for ChangedBlock {
-            surface,
-            index,
-            rows,
-        } in &self.blocks
-        {
-            Arc::make_mut(&mut scene.weights[*surface]).set_block(*index, rows.toward(direction));
+        for block in &self.blocks {
+            let weights = Arc::make_mut(&mut scene.weights[block.surface]);
+            weights.set_block(block.index, block.rows.toward(direction));
         }
         if let Some(weights) = &self.all_weights {
             scene.weights = weights.toward(direction);
@@ -171,41 +163,45 @@ impl Delta {
     }
 }
 
-/// Of the rig before, what the rig after no longer shares.
-fn unshared_bytes(Change { before, after }: &Change<Arc<Rig>>) -> usize {
+/// The size of the earlier weights that the later ones do not share.
+fn unshared_weight_bytes(Change { before, after }: &Change<Vec<Arc<Influences>>>) -> usize {
+    before
+        .iter()
+        .zip(after)
+        .filter(|(old, new)| !Arc::ptr_eq(old, new))
+        .flat_map(|(old, _)| old.blocks())
+        .map(|block| block.size_in_bytes())
+        .sum()
+}
+
+/// The size of all in the earlier rig that the later one does not share.
+fn unshared_rig_bytes(Change { before, after }: &Change<Arc<Rig>>) -> usize {
     let mut bytes = 0;
     if !before.nodes.is_same(&after.nodes) {
         bytes += 2 * size_of_val(before.nodes.as_slice());
     }
     if !before.skins.is_same(&after.skins) {
-        bytes += before
-            .skins
-            .iter()
-            .map(|skin| size_of_val(&skin.joint_from_mesh[..]))
-            .sum::<usize>();
+        for skin in before.skins.iter() {
+            bytes += size_of_val(&skin.joint_from_mesh[..]);
+        }
     }
-    for (old, _) in before
-        .surfaces
-        .iter()
-        .zip(&after.surfaces)
-        .filter(|(old, new)| !old.is_same(new))
-    {
-        bytes += old.size_in_bytes();
+    for (old, new) in before.surfaces.iter().zip(&after.surfaces) {
+        if !old.is_same(new) {
+            bytes += old.size_in_bytes();
+        }
     }
     if !before.clips.is_same(&after.clips) {
-        let kept: rustc_hash::FxHashSet<_> = after
+        let kept_values: FxHashSet<_> = after
             .clips
             .iter()
             .flat_map(|clip| &clip.channels)
-            .map(|each| each.values.as_ptr())
+            .map(|channel| channel.values.as_ptr())
             .collect();
         for channel in before.clips.iter().flat_map(|clip| &clip.channels) {
-            bytes += size_of_val(channel)
-                + if kept.contains(&channel.values.as_ptr()) {
-                    0
-                } else {
-                    size_of_val(&channel.values[..])
-                };
+            bytes += size_of_val(channel);
+            if !kept_values.contains(&channel.values.as_ptr()) {
+                bytes += size_of_val(&channel.values[..]);
+            }
         }
     }
     bytes

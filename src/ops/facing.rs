@@ -3,6 +3,8 @@
 //! A piece's triangles face one way and its normals one way. A closed piece's volume says which way
 //! is out. An open one's bulge only suggests it.
 
+use std::collections::BTreeMap;
+
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,21 +12,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::changed::Changed;
 use crate::animation::BindPose;
 use crate::geometry::Bounds;
-use crate::model::{Pieces, Point, Rig, Scene, Surface, Topology, VertexId, sorted_set};
+use crate::model::{
+    PartId, Point, Rig, Scene, SkinId, Surface, SurfaceId, Topology, VertexId, VertexIndex,
+    sorted_set,
+};
 use crate::text::{counted, listed};
 
-/// The share of a piece's area that must wind against its normals.
+/// A piece's triangles disagree with its normals if this share of its area winds against them.
 const MOSTLY: f64 = 0.9;
-/// A piece's volume about its own centre, as a share of a sphere's of the same area, from which it
-/// clearly has an outside.
+/// An open piece clearly has an outside if its [`Piece::bulge`] is further from 0 than this.
 const CLEAR_BULGE: f64 = 0.15;
-/// Below this, a closed piece is a flat sheet with two sides.
+/// A closed piece whose [`Piece::bulge`] is nearer to 0 than this is a flat sheet with two sides.
 const LEAST_VOLUME: f64 = 0.005;
 /// An outline shell's box is within this share of the box of what it outlines.
 const SHELL: f32 = 0.2;
 
+/// A connected piece that shows its inside, and what must be turned to mend it.
 pub struct InsideOut {
-    /// Sorted.
+    /// These are sorted.
     pub vertices: Vec<VertexId>,
     pub turns_triangles: bool,
     pub turns_normals: bool,
@@ -32,25 +37,25 @@ pub struct InsideOut {
     pub is_sure: bool,
 }
 
-/// Sums over the triangles of one piece.
+/// Sums over the triangles of one piece, in mesh space.
 #[derive(Clone)]
 struct Piece {
-    skin: usize,
-    /// In mesh space.
+    skin: SkinId,
     bounds: Bounds,
     area: f64,
     area_against_normals: f64,
-    /// The volume about the origin, and what it takes to move that to the centre.
+    /// The signed volume about the origin.
     volume: f64,
+    /// The sum of each triangle's normal times its area. It gives the volume about other points.
     vector_area: DVec3,
-    /// Zero where every edge is walked once in each direction.
+    /// A checksum that is zero where every edge is walked once in each direction.
     unmatched_edges: u64,
     is_double_sided: bool,
 }
 
 impl Piece {
     const BLANK: Self = Self {
-        skin: 0,
+        skin: SkinId(0),
         bounds: Bounds::EMPTY,
         area: 0.0,
         area_against_normals: 0.0,
@@ -72,7 +77,8 @@ impl Piece {
         self.is_double_sided |= more.is_double_sided;
     }
 
-    /// Positive if the triangles face outward, and 1 for a sphere.
+    /// The volume about the piece's centre, as a share of that of a sphere of the same area. It is
+    /// positive if the triangles face outward.
     fn bulge(&self) -> f64 {
         let volume = self.volume - self.bounds.centre().as_dvec3().dot(self.vector_area) / 3.0;
         volume / (self.area.powf(1.5) / (6.0 * std::f64::consts::PI.sqrt()))
@@ -80,119 +86,134 @@ impl Piece {
 }
 
 pub fn inside_out_pieces(rig: &Rig) -> Vec<InsideOut> {
-    let weld = rig.weld();
-    let Pieces {
-        of_point: piece_of,
-        count,
-    } = weld.pieces();
-    let count = *count;
-    let pieces = measure_pieces(rig, piece_of, count);
-    let suspects: Vec<(usize, InsideOut)> = pieces
-        .iter()
-        .enumerate()
-        .filter_map(|(at, piece)| Some((at, judge(piece)?)))
-        .collect();
-    if suspects.is_empty() {
+    let pieces = measure_pieces(rig);
+    let mut faults: Vec<Option<InsideOut>> = pieces.iter().map(judge).collect();
+    if faults.iter().all(Option::is_none) {
         return Vec::new();
     }
-    let bind = BindPose::new(rig);
-    let in_world = |piece: &Piece| {
-        Bounds::of(
-            piece
-                .bounds
-                .corners()
-                .map(|corner| bind.world_from_mesh[piece.skin].transform_point3(corner)),
-        )
-    };
-    let outward: Vec<Bounds> = pieces
-        .iter()
-        .filter(|piece| piece.bulge() > 0.0 && judge(piece).is_none())
-        .map(in_world)
-        .collect();
-
-    let mut found: Vec<Option<InsideOut>> = std::iter::repeat_with(|| None).take(count).collect();
-    for (at, mut fault) in suspects {
-        let (piece, own) = (&pieces[at], in_world(&pieces[at]));
-        let is_like = |other: &Bounds| {
-            own.min.distance(other.min) + own.max.distance(other.max) <= SHELL * own.diagonal()
-        };
-        // A mirror in the bind matrices turns the piece again, so that it may well be right.
-        let is_mirrored = bind.world_from_mesh[piece.skin].determinant() < 0.0;
-        if is_mirrored || (fault.turns_triangles && outward.iter().any(is_like)) {
-            continue;
-        }
-        // What faces inward throughout, inside something else, may be a mouth.
-        fault.is_sure &= !(fault.turns_triangles
-            && fault.turns_normals
-            && is_buried(rig, &bind, piece_of, at, own));
-        found[at] = Some(fault);
-    }
+    excuse_intended(rig, &pieces, &mut faults);
+    let weld = rig.weld();
     for vertex in rig.skinned_vertices() {
-        if let Some(fault) = weld
-            .point(vertex)
-            .and_then(|point| found[piece_of[point.index()] as usize].as_mut())
+        if let Some(piece) = weld.piece(vertex)
+            && let Some(fault) = &mut faults[piece]
         {
             fault.vertices.push(vertex);
         }
     }
-    found
+    faults
         .into_iter()
         .flatten()
         .filter(|fault| fault.is_sure || fault.turns_triangles != fault.turns_normals)
         .collect()
 }
 
-fn measure_pieces(rig: &Rig, piece_of: &[u32], count: usize) -> Vec<Piece> {
-    const TRIANGLES_PER_TASK: usize = 16_384;
-    let mut seen = FxHashSet::default();
-    let parts = rig
-        .skinned_parts()
-        .filter(|&part| seen.insert(rig.parts[part].surface));
-    let primitives = parts.flat_map(|part| {
-        rig.surface_of(part)
-            .primitives
-            .iter()
-            .map(move |each| (part, each))
-    });
-    let mut tasks = Vec::new();
-    for (part, primitive) in primitives.filter(|(_, each)| each.topology == Topology::Triangles) {
-        let material = primitive.material.and_then(|at| rig.materials.get(at));
-        let blank = Piece {
-            skin: rig.parts[part].skin.unwrap_or_default(),
-            is_double_sided: material.is_some_and(|material| material.double_sided),
-            ..Piece::BLANK
+/// Drops, or marks as unsure, the faults of the pieces that may be meant to face inward.
+fn excuse_intended(rig: &Rig, pieces: &[Piece], faults: &mut [Option<InsideOut>]) {
+    let bind = BindPose::new(rig);
+    let world_bounds = |piece: &Piece| {
+        let world_from_mesh = bind.world_from_mesh[piece.skin];
+        Bounds::of(
+            piece
+                .bounds
+                .corners()
+                .map(|corner| world_from_mesh.transform_point3(corner)),
+        )
+    };
+    let outward: Vec<Bounds> = pieces
+        .iter()
+        .filter(|piece| piece.bulge() > 0.0 && judge(piece).is_none())
+        .map(world_bounds)
+        .collect();
+
+    for (at, piece) in pieces.iter().enumerate() {
+        let Some(fault) = &mut faults[at] else {
+            continue;
         };
-        let triangles = primitive.indices.as_chunks::<3>().0;
-        tasks.extend(
-            triangles
-                .chunks(TRIANGLES_PER_TASK)
-                .map(|triangles| (part, triangles, blank.clone())),
-        );
+        let own = world_bounds(piece);
+        let is_outlined = |other: &Bounds| {
+            own.min.distance(other.min) + own.max.distance(other.max) <= SHELL * own.diagonal()
+        };
+        // A mirror in the bind matrices turns the piece again, so that it may well be right.
+        let is_mirrored = bind.world_from_mesh[piece.skin].determinant() < 0.0;
+        if is_mirrored || (fault.turns_triangles && outward.iter().any(is_outlined)) {
+            faults[at] = None;
+        } else if fault.turns_triangles && fault.turns_normals && is_buried(rig, &bind, at, own) {
+            // What faces inward throughout, inside something else, may be a mouth.
+            fault.is_sure = false;
+        }
     }
-    let weld = rig.weld();
-    let measure = |(part, triangles, blank): (usize, &[[u32; 3]], Piece)| {
-        let (surface, mut met) = (rig.surface_of(part), FxHashMap::default());
-        for corners in triangles {
+}
+
+/// Triangles of one primitive, which one thread measures.
+struct Batch<'r> {
+    part: PartId,
+    triangles: &'r [[u32; 3]],
+    /// The sums start from this, which has the primitive's skin and sidedness.
+    blank: Piece,
+}
+
+impl Batch<'_> {
+    /// The sums for each piece that these triangles belong to.
+    fn measure(self, rig: &Rig) -> FxHashMap<u32, Piece> {
+        let weld = rig.weld();
+        let piece_of = &weld.pieces().of_point;
+        let surface = rig.surface_of(self.part);
+        let mut sums = FxHashMap::default();
+        for corners in self.triangles {
             let points = corners.map(|corner| {
-                weld.point(VertexId::new(part, corner as usize))
+                weld.point(VertexId::new(self.part, VertexIndex(corner)))
                     .unwrap_or_default()
             });
-            let piece = met
+            let piece = sums
                 .entry(piece_of[points[0].index()])
-                .or_insert_with(|| blank.clone());
+                .or_insert_with(|| self.blank.clone());
             add_triangle(piece, surface, corners, points);
         }
-        met
-    };
-    let mut pieces = vec![Piece::BLANK; count];
-    for (at, share) in tasks
+        sums
+    }
+}
+
+/// Splits up the triangles of the skinned surfaces. A surface with several instances is taken once.
+fn batches(rig: &Rig) -> Vec<Batch<'_>> {
+    const TRIANGLES_PER_BATCH: usize = 16_384;
+    let mut seen = FxHashSet::default();
+    let mut batches = Vec::new();
+    for part in rig.skinned_parts() {
+        if !seen.insert(rig.parts[part].surface) {
+            continue;
+        }
+        for primitive in &rig.surface_of(part).primitives {
+            if primitive.topology != Topology::Triangles {
+                continue;
+            }
+            let material = primitive.material.and_then(|at| rig.materials.get(at));
+            let blank = Piece {
+                skin: rig.parts[part].skin.unwrap_or_default(),
+                is_double_sided: material.is_some_and(|material| material.double_sided),
+                ..Piece::BLANK
+            };
+            let (all, _) = primitive.indices.as_chunks::<3>();
+            for triangles in all.chunks(TRIANGLES_PER_BATCH) {
+                batches.push(Batch {
+                    part,
+                    triangles,
+                    blank: blank.clone(),
+                });
+            }
+        }
+    }
+    batches
+}
+
+/// The sums for each piece of the welded surface.
+fn measure_pieces(rig: &Rig) -> Vec<Piece> {
+    let mut pieces = vec![Piece::BLANK; rig.weld().pieces().count];
+    let measured: Vec<_> = batches(rig)
         .into_par_iter()
-        .map(measure)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .flatten()
-    {
-        pieces[at as usize].add(&share);
+        .map(|batch| batch.measure(rig))
+        .collect();
+    for (at, sums) in measured.into_iter().flatten() {
+        pieces[at as usize].add(&sums);
     }
     pieces
 }
@@ -216,19 +237,22 @@ fn add_triangle(piece: &mut Piece, surface: &Surface, corners: &[u32; 3], points
     piece.area_against_normals += if facing.dot(normal) < 0.0 { area } else { 0.0 };
     piece.volume += a.as_dvec3().dot(facing.as_dvec3()) / 3.0;
     piece.vector_area += facing.as_dvec3();
-    let mixed = |from: Point, to: Point| {
-        ((from.index() as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ to.index() as u64)
-            .wrapping_mul(0xBF58_476D_1CE4_E5B9)
-    };
-    for (from, to) in [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (points[from], points[to])) {
+    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
         piece.unmatched_edges = piece
             .unmatched_edges
-            .wrapping_add(mixed(from, to))
-            .wrapping_sub(mixed(to, from));
+            .wrapping_add(edge_hash(points[from], points[to]))
+            .wrapping_sub(edge_hash(points[to], points[from]));
     }
 }
 
-/// Without its vertices.
+/// A hash of an edge that depends on its direction. The factors are those of SplitMix64.
+#[inline]
+fn edge_hash(from: Point, to: Point) -> u64 {
+    ((from.index() as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ to.index() as u64)
+        .wrapping_mul(0xBF58_476D_1CE4_E5B9)
+}
+
+/// What is wrong with a piece, going by its own shape alone. The list of vertices is left empty.
 fn judge(piece: &Piece) -> Option<InsideOut> {
     let is_closed = piece.unmatched_edges == 0;
     let bulge = piece.bulge();
@@ -250,16 +274,13 @@ fn judge(piece: &Piece) -> Option<InsideOut> {
 }
 
 /// Whether other skinned surfaces lie beyond the piece on all six sides of its centre.
-fn is_buried(rig: &Rig, bind: &BindPose, piece_of: &[u32], piece: usize, own: Bounds) -> bool {
+fn is_buried(rig: &Rig, bind: &BindPose, piece: usize, own: Bounds) -> bool {
     let weld = rig.weld();
     let mut is_covered = [[false; 2]; 3];
     for part in rig.skinned_parts() {
         for corners in rig.surface_of(part).triangles() {
-            let vertices = corners.map(|corner| VertexId::new(part, corner as usize));
-            if weld
-                .point(vertices[0])
-                .is_some_and(|point| piece_of[point.index()] as usize == piece)
-            {
+            let vertices = corners.map(|corner| VertexId::new(part, VertexIndex(corner)));
+            if weld.piece(vertices[0]) == Some(piece) {
                 continue;
             }
             let triangle = Bounds::of(vertices.map(|vertex| bind.place(rig, vertex)));
@@ -275,47 +296,54 @@ fn is_buried(rig: &Rig, bind: &BindPose, piece_of: &[u32], piece: usize, own: Bo
     is_covered == [[true; 2]; 3]
 }
 
+/// Turns the pieces right side out.
 pub fn turn_out(scene: &Scene, pieces: &[InsideOut]) -> Scene {
-    let rig = &scene.rig;
-    let marked = |is_wanted: fn(&InsideOut) -> bool| {
-        let mut by_surface = std::collections::BTreeMap::<usize, Vec<bool>>::new();
-        for vertex in pieces
-            .iter()
-            .filter(|piece| is_wanted(piece))
-            .flat_map(|piece| &piece.vertices)
-        {
-            let surface = rig.parts[vertex.part()].surface;
-            by_surface
-                .entry(surface)
-                .or_insert_with(|| vec![false; rig.surfaces[surface].vertex_count()])
-                [vertex.index()] = true;
-        }
-        by_surface
-    };
+    let for_triangles = vertex_masks(
+        &scene.rig,
+        pieces.iter().filter(|piece| piece.turns_triangles),
+    );
+    let for_normals = vertex_masks(
+        &scene.rig,
+        pieces.iter().filter(|piece| piece.turns_normals),
+    );
     scene.with_rig(|rig| {
-        for (surface, is_marked) in marked(|piece| piece.turns_triangles) {
+        for (surface, is_marked) in for_triangles {
             turn_triangles(&mut rig.surfaces[surface], &is_marked);
         }
-        for (surface, is_marked) in marked(|piece| piece.turns_normals) {
+        for (surface, is_marked) in for_normals {
             turn_normals(&mut rig.surfaces[surface], &is_marked);
         }
     })
 }
 
+/// For each surface that has some of the pieces, which of its vertices are theirs.
+fn vertex_masks<'p>(
+    rig: &Rig,
+    pieces: impl Iterator<Item = &'p InsideOut>,
+) -> BTreeMap<SurfaceId, Vec<bool>> {
+    let mut masks = BTreeMap::new();
+    for vertex in pieces.flat_map(|piece| &piece.vertices) {
+        let surface = rig.parts[vertex.part()].surface;
+        let mask = masks
+            .entry(surface)
+            .or_insert_with(|| vec![false; rig.surfaces[surface].vertex_count()]);
+        mask[vertex.index()] = true;
+    }
+    masks
+}
+
+/// Reverses the winding of each triangle whose first corner is marked.
 pub(super) fn turn_triangles(surface: &mut Surface, is_marked: &[bool]) {
-    for primitive in surface
-        .primitives
-        .iter_mut()
-        .filter(|each| each.topology == Topology::Triangles)
-    {
+    for primitive in &mut surface.primitives {
+        if primitive.topology != Topology::Triangles {
+            continue;
+        }
         let mut indices = primitive.indices.to_vec();
-        for corners in indices
-            .as_chunks_mut::<3>()
-            .0
-            .iter_mut()
-            .filter(|corners| is_marked[corners[0] as usize])
-        {
-            corners.swap(1, 2);
+        let (triangles, _) = indices.as_chunks_mut::<3>();
+        for corners in triangles {
+            if is_marked[corners[0] as usize] {
+                corners.swap(1, 2);
+            }
         }
         primitive.indices = indices.into();
     }
@@ -330,7 +358,7 @@ fn turn_normals(surface: &mut Surface, is_marked: &[bool]) {
     } = surface;
     for vertex in (0..normals.len()).filter(|&vertex| is_marked[vertex]) {
         normals[vertex] = -normals[vertex];
-        // So that the bitangent stays as it was.
+        // The handedness flips too, so that the bitangent stays as it was.
         if let Some(tangent) = tangents.get_mut(vertex) {
             tangent.w = -tangent.w;
         }
@@ -391,7 +419,8 @@ mod tests {
             let faulty = tube_with(2, |rig| turn(&mut rig.surfaces[0], &all));
             assert_eq!(faults(&faulty), [expected]);
             let turned = turn_all_out(&faulty).scene;
-            let (own, right) = (turned.rig.surface_of(0), sound.rig.surface_of(0));
+            let own = turned.rig.surface_of(PartId(0));
+            let right = sound.rig.surface_of(PartId(0));
             assert!(
                 own.triangles().eq(right.triangles())
                     && own.normals == right.normals
@@ -405,7 +434,9 @@ mod tests {
     fn an_outline_shell_is_left_alone() {
         let outlined = tube(2).with_rig_and_weights(|rig, weights| {
             let mut shell = rig.surfaces[0].clone();
-            shell.positions.iter_mut().for_each(|point| *point *= 1.02);
+            for point in &mut shell.positions {
+                *point *= 1.02;
+            }
             turn_triangles(&mut shell, &vec![true; rig.vertex_count()]);
             rig.surfaces.push(shell);
             weights.extend_from_within(..);

@@ -1,8 +1,10 @@
-//! Which bone stands for which: in another file, or on the other side of the body.
+//! Pairs the bones and the parts of one file with those of another, by name.
+
+use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{NodeId, Rig};
+use crate::model::{NodeId, PartId, Rig};
 
 /// The name without its namespace, case and separators, which exporters change.
 pub(super) fn essence(name: &str) -> String {
@@ -21,55 +23,77 @@ pub(super) fn essence(name: &str) -> String {
 /// pair up in order.
 pub fn match_by_name(from: &Rig, to: &Rig) -> Vec<Option<NodeId>> {
     let mut matches = vec![None; from.nodes.len()];
-    let mut taken = vec![false; to.nodes.len()];
+    let mut is_taken = vec![false; to.nodes.len()];
+    // Exact names go first, so that a loose match cannot take a bone from an exact one.
     for key in [str::to_owned, essence] {
-        let mut free: FxHashMap<String, std::collections::VecDeque<NodeId>> = FxHashMap::default();
-        to.bones()
-            .filter(|bone| !taken[bone.index()])
-            .for_each(|bone| {
-                free.entry(key(&to.nodes[bone].name))
-                    .or_default()
-                    .push_back(bone)
-            });
+        let mut free: FxHashMap<String, VecDeque<NodeId>> = FxHashMap::default();
+        for bone in to.bones().filter(|bone| !is_taken[bone.index()]) {
+            free.entry(key(&to.nodes[bone].name))
+                .or_default()
+                .push_back(bone);
+        }
         for bone in from.bones() {
-            if matches[bone.index()].is_none() {
-                matches[bone.index()] = free
-                    .get_mut(&key(&from.nodes[bone].name))
-                    .and_then(|bones| bones.pop_front());
-                matches[bone.index()]
-                    .into_iter()
-                    .for_each(|other: NodeId| taken[other.index()] = true);
+            if matches[bone.index()].is_none()
+                && let Some(namesakes) = free.get_mut(&key(&from.nodes[bone].name))
+                && let Some(found) = namesakes.pop_front()
+            {
+                matches[bone.index()] = Some(found);
+                is_taken[found.index()] = true;
             }
         }
     }
     matches
 }
 
+/// What two parts must have in common to be paired. A name that is not compared is `None`.
+#[derive(PartialEq, Eq, Hash)]
+struct PartKey<'r> {
+    node_name: Option<&'r str>,
+    mesh_name: Option<&'r str>,
+    first_primitive: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ComparedNames {
+    Both,
+    Node,
+    Mesh,
+}
+
+impl<'r> PartKey<'r> {
+    fn new(rig: &'r Rig, part: PartId, compared: ComparedNames) -> Self {
+        let surface = rig.surface_of(part);
+        let node_name = rig.nodes[rig.parts[part].node].name.as_str();
+        let mesh_name = rig.meshes[surface.mesh].name.as_str();
+        Self {
+            node_name: (compared != ComparedNames::Mesh).then_some(node_name),
+            mesh_name: (compared != ComparedNames::Node).then_some(mesh_name),
+            first_primitive: surface.primitives[0].file_index,
+        }
+    }
+}
+
 /// For each skinned part of `own`, the one among the `allowed` parts of `other` with its name. The
 /// node's and the mesh's names are tried together and then each alone; parts that share a name, or
 /// have none, pair up in order.
-pub(super) fn match_parts(own: &Rig, other: &Rig, allowed: &[bool]) -> Vec<Option<usize>> {
+pub(super) fn match_parts(own: &Rig, other: &Rig, allowed: &[bool]) -> Vec<Option<PartId>> {
     let mut matches = vec![None; own.parts.len()];
     let mut is_free = allowed.to_vec();
-    for (by_node, by_mesh) in [(true, true), (true, false), (false, true)] {
-        let key = |rig: &Rig, part: usize| {
-            let surface = rig.surface_of(part);
-            let node = by_node.then(|| rig.nodes[rig.parts[part].node].name.clone());
-            (
-                node,
-                by_mesh.then(|| rig.meshes[surface.mesh].name.clone()),
-                surface.primitives[0].file_index,
-            )
-        };
-        let mut free: FxHashMap<_, std::collections::VecDeque<usize>> = FxHashMap::default();
+    for compared in [
+        ComparedNames::Both,
+        ComparedNames::Node,
+        ComparedNames::Mesh,
+    ] {
+        let mut free: FxHashMap<PartKey, VecDeque<PartId>> = FxHashMap::default();
         for part in other.skinned_parts().filter(|&part| is_free[part]) {
-            free.entry(key(other, part)).or_default().push_back(part);
+            free.entry(PartKey::new(other, part, compared))
+                .or_default()
+                .push_back(part);
         }
         for part in own.skinned_parts() {
             if matches[part].is_none()
-                && let Some(found) = free
-                    .get_mut(&key(own, part))
-                    .and_then(|parts| parts.pop_front())
+                && let Some(namesakes) = free.get_mut(&PartKey::new(own, part, compared))
+                && let Some(found) = namesakes.pop_front()
             {
                 matches[part] = Some(found);
                 is_free[found] = false;

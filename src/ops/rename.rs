@@ -4,24 +4,23 @@ use rustc_hash::FxHashMap;
 
 use crate::model::{ClipId, NodeId, Rig, Scene};
 
+/// Something that can be renamed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Named {
     Bone(NodeId),
-    /// The node that holds it, whose name is the one that tools show.
+    /// A mesh goes by the node that holds it, since tools show that node's name.
     Mesh(NodeId),
     Clip(ClipId),
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum RenameError {
-    #[error("cannot rename {0}: the new name is empty")]
-    Empty(String),
-    #[error("cannot rename {old} to {new}: another {kind} has that name")]
-    Taken {
-        old: String,
-        new: String,
-        kind: &'static str,
-    },
+    #[error("cannot rename {old}: the new name is empty")]
+    Empty { old: String },
+    #[error("cannot rename {old} to {new}: another bone, mesh or node has that name")]
+    TakenByNode { old: String, new: String },
+    #[error("cannot rename {old} to {new}: another clip has that name")]
+    TakenByClip { old: String, new: String },
 }
 
 impl Named {
@@ -36,7 +35,7 @@ impl Named {
         }
     }
 
-    /// As the file has it, which may be empty.
+    /// The name as the file has it, which may be empty.
     pub fn name(self, rig: &Rig) -> &str {
         match self {
             Self::Bone(node) | Self::Mesh(node) => &rig.nodes[node].name,
@@ -45,8 +44,8 @@ impl Named {
     }
 }
 
-/// All at once, so that two can swap their names. Engines find nodes and clips by name, so no two
-/// may end up alike.
+/// Renames all at once, so that two can swap their names. Engines find nodes and clips by name, so
+/// no two may end up alike.
 pub fn rename(scene: &Scene, new_names: &[(Named, String)]) -> Result<Scene, RenameError> {
     let before = &scene.rig;
     let changes: Vec<(Named, &str)> = new_names
@@ -55,7 +54,9 @@ pub fn rename(scene: &Scene, new_names: &[(Named, String)]) -> Result<Scene, Ren
         .filter(|(named, name)| named.name(before) != *name || name.is_empty())
         .collect();
     if let Some((named, _)) = changes.iter().find(|(_, name)| name.is_empty()) {
-        return Err(RenameError::Empty(named.label(before)));
+        return Err(RenameError::Empty {
+            old: named.label(before),
+        });
     }
     let renamed = scene.with_rig(|rig| {
         rig.edit_nodes(|nodes| {
@@ -86,13 +87,11 @@ fn rename_own_mesh(rig: &mut Rig, node: NodeId, name: &str) {
     let Some(mesh) = rig.nodes[node].mesh else {
         return;
     };
-    if rig
+    let holders = rig
         .nodes
         .iter()
-        .filter(|(_, other)| other.mesh == Some(mesh))
-        .count()
-        == 1
-    {
+        .filter(|(_, other)| other.mesh == Some(mesh));
+    if holders.count() == 1 {
         name.clone_into(&mut rig.meshes[mesh].name);
     }
 }
@@ -107,21 +106,19 @@ fn refuse_collisions(
         *node_uses.entry(&node.name).or_default() += 1;
     }
     for &(named, name) in changes {
-        let (uses, kind) = match named {
-            Named::Clip(_) => (
-                after.clips.iter().filter(|clip| clip.name == name).count(),
-                "clip",
-            ),
-            Named::Bone(_) | Named::Mesh(_) => (
-                node_uses.get(name).copied().unwrap_or(0),
-                "bone, mesh or node",
-            ),
+        let is_clip = matches!(named, Named::Clip(_));
+        let uses = if is_clip {
+            after.clips.iter().filter(|clip| clip.name == name).count()
+        } else {
+            node_uses.get(name).copied().unwrap_or(0)
         };
         if uses > 1 {
-            return Err(RenameError::Taken {
-                old: named.label(before),
-                new: name.to_owned(),
-                kind,
+            let old = named.label(before);
+            let new = name.to_owned();
+            return Err(if is_clip {
+                RenameError::TakenByClip { old, new }
+            } else {
+                RenameError::TakenByNode { old, new }
             });
         }
     }
@@ -148,11 +145,13 @@ mod tests {
         );
         assert!(matches!(
             rename(&scene, &[to(0, "tube")]),
-            Err(RenameError::Taken { .. })
+            Err(RenameError::TakenByNode { .. })
         ));
         assert_eq!(
             rename(&scene, &[to(0, "  ")]).err(),
-            Some(RenameError::Empty("bone0".to_owned()))
+            Some(RenameError::Empty {
+                old: "bone0".to_owned()
+            })
         );
     }
 }

@@ -54,14 +54,11 @@ impl Compositor {
             BindingResource::TextureView(&view),
             BindingResource::Sampler(&self.sampler),
         ];
+        let group = renderer
+            .gpu
+            .bind(&self.pipeline.get_bind_group_layout(0), inputs);
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(
-            0,
-            &renderer
-                .gpu
-                .bind(&self.pipeline.get_bind_group_layout(0), inputs),
-            &[],
-        );
+        pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);
     }
 }

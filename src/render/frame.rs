@@ -1,20 +1,26 @@
+//! Describes everything that one picture shows.
+
 use std::sync::Arc;
 
 use glam::Vec3;
 
 use super::{Camera, Look};
-use crate::animation::{BindPose, Distances, Method, Pose, Sides};
+use crate::animation::{BindPose, Distances, Method, Pose, Posed, Sides, framing_points};
 use crate::geometry::Bounds;
 use crate::inspect::Hues;
 use crate::model::{NodeId, Revision, Scene, Textures, VertexId};
 use crate::spatial::Plane;
+
+/// In a picture taller than this, lines and dots grow with it.
+const NOMINAL_HEIGHT_PX: f32 = 900.0;
+const NO_BONE_COLOUR: Vec3 = Vec3::splat(0.62);
 
 /// Vertices to mark, sorted. The revision changes with them.
 #[derive(Clone, Default)]
 pub struct Highlight {
     pub revision: Revision,
     pub vertices: Arc<[VertexId]>,
-    /// From 0 to 1 in a soft selection; empty if all are 1.
+    /// In a soft selection, each vertex has a strength from 0 to 1. The list is empty if all are 1.
     pub strengths: Arc<[f32]>,
 }
 
@@ -27,9 +33,9 @@ pub struct Frame {
     pub hues: Arc<Hues>,
     pub textures: Textures,
     pub method: Method,
-    /// What the error mode shows; without them, the distance between the two methods.
+    /// The error mode shows these or, without them, the distance between the two methods.
     pub distances: Option<Arc<Distances>>,
-    /// For each part.
+    /// Whether each part is drawn.
     pub visible: Arc<[bool]>,
     pub bone: Option<NodeId>,
     pub selected: Highlight,
@@ -38,6 +44,7 @@ pub struct Frame {
     pub section: Option<Plane>,
     /// A second character, drawn as a pale shell. Only its scene, pose and visible parts count.
     pub ghost: Option<Box<Frame>>,
+    /// Boxes to outline, each with its colour.
     pub boxes: Vec<(Bounds, Vec3)>,
     pub look: Look,
     pub camera: Camera,
@@ -51,12 +58,7 @@ impl Frame {
     /// A plain view of the default scene, framed.
     pub fn presenting(scene: &Scene, pose: Pose, method: Method, size_px: [u32; 2]) -> Self {
         let visible = pose.shown_parts(&scene.rig, &scene.rig.default_visibility());
-        let points = crate::animation::framing_points(
-            scene,
-            &pose,
-            &crate::animation::Posed::new(scene, &pose, method),
-            &visible,
-        );
+        let points = framing_points(scene, &pose, &Posed::new(scene, &pose, method), &visible);
         let bind = BindPose::new(&scene.rig);
         let front = Sides::new(&scene.rig, &bind).front;
         Self {
@@ -78,13 +80,13 @@ impl Frame {
             camera: Camera::presenting(&points, front, size_px[0] as f32 / size_px[1] as f32),
             model_size: Bounds::of(points).size(),
             size_px,
-            px_per_point: (size_px[1] as f32 / 900.0).max(1.0),
+            px_per_point: (size_px[1] as f32 / NOMINAL_HEIGHT_PX).max(1.0),
         }
     }
 
-    /// Grey for a mesh that no bone carries.
+    /// The colour is grey for a mesh that no bone carries.
     pub(super) fn bone_colour(&self, node: Option<NodeId>) -> Vec3 {
         node.and_then(|node| self.hues.colour(node))
-            .unwrap_or(Vec3::splat(0.62))
+            .unwrap_or(NO_BONE_COLOUR)
     }
 }

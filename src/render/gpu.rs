@@ -1,40 +1,45 @@
-//! The device, and shorthands for making things on it.
+//! Chooses the device, and has shorthands for making things on it.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
+
+use super::error::{GpuError, MissingCapability};
 
 pub const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 /// Shaders index even an empty list, and a binding must hold one element of the largest kind.
 const SMALLEST_BUFFER: usize = 128;
 
-pub const NO_GPU_ADVICE: &str = "Install or update your graphics driver (Vulkan, Metal or DirectX 12). Without a GPU, a \
-    software driver does: on Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers libvulkan1`. Every command but \
-    `render` works without one";
-
+/// The samples for each pixel, where the GPU can multisample.
+const MSAA_SAMPLES: u32 = 4;
 /// The skinning pass binds this many storage buffers.
 const STORAGE_BUFFERS: u32 = 8;
 
-/// What the drawing needs and a driver lacks, in words.
-fn lacking(flags: wgpu::DownlevelFlags, limits: &wgpu::Limits) -> Option<String> {
+fn missing_capability(
+    flags: wgpu::DownlevelFlags,
+    limits: &wgpu::Limits,
+) -> Option<MissingCapability> {
+    let offered = limits.max_storage_buffers_per_shader_stage;
     if !flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) {
-        Some("has no compute shaders".to_owned())
+        Some(MissingCapability::ComputeShaders)
     } else if !flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
-        Some("cannot read storage buffers in a vertex shader".to_owned())
-    } else {
-        let offered = limits.max_storage_buffers_per_shader_stage;
-        (offered < STORAGE_BUFFERS).then(|| {
-            format!("offers {offered} storage buffers to a shader, of the {STORAGE_BUFFERS} needed")
+        Some(MissingCapability::VertexStorage)
+    } else if offered < STORAGE_BUFFERS {
+        Some(MissingCapability::StorageBuffers {
+            offered,
+            needed: STORAGE_BUFFERS,
         })
+    } else {
+        None
     }
 }
 
 /// The best of the adapters that can do the drawing, or what the best one lacks.
 pub fn choose_adapter(
     adapters: impl IntoIterator<Item = wgpu::Adapter>,
-) -> Result<wgpu::Adapter, String> {
+) -> Result<wgpu::Adapter, GpuError> {
     use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu};
     let mut adapters: Vec<_> = adapters.into_iter().collect();
     adapters.sort_by_key(|adapter| {
@@ -48,22 +53,18 @@ pub fn choose_adapter(
     });
     let mut failure = None;
     for adapter in adapters {
-        let Some(lack) = lacking(
-            adapter.get_downlevel_capabilities().flags,
-            &adapter.limits(),
-        ) else {
+        let flags = adapter.get_downlevel_capabilities().flags;
+        let Some(missing) = missing_capability(flags, &adapter.limits()) else {
             return Ok(adapter);
         };
         let info = adapter.get_info();
-        failure.get_or_insert(format!(
-            "the driver {} ({}) {lack}, so it is too old for Rigscope",
-            info.name, info.backend
-        ));
+        failure.get_or_insert(GpuError::DriverTooOld {
+            name: info.name,
+            backend: info.backend,
+            missing,
+        });
     }
-    Err(format!(
-        "{}. {NO_GPU_ADVICE}",
-        failure.unwrap_or("no GPU driver was found".to_owned())
-    ))
+    Err(failure.unwrap_or(GpuError::NoDriver))
 }
 
 /// Asks for all that the adapter has, since the default limit on buffers is low for a large mesh.
@@ -78,7 +79,7 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
 /// What a renderer has had the GPU do since it was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Work {
-    /// Of vertices, indices and weights.
+    /// This counts vertices, indices and weights.
     pub uploaded_bytes: usize,
     pub skinned_vertices: usize,
 }
@@ -88,7 +89,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub samples: u32,
-    failure: Arc<OnceLock<String>>,
+    /// The first error that wgpu reported.
+    failure: Arc<OnceLock<Arc<wgpu::Error>>>,
 }
 
 impl Gpu {
@@ -97,16 +99,16 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let first = failure.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            _ = first.set(format!("The GPU could not draw this view: {error}"))
+            first.get_or_init(|| Arc::new(error));
         }));
         let multisampled = |format| {
             adapter
                 .get_texture_format_features(format)
                 .flags
-                .sample_count_supported(4)
+                .sample_count_supported(MSAA_SAMPLES)
         };
         let samples = if multisampled(COLOUR_FORMAT) && multisampled(DEPTH_FORMAT) {
-            4
+            MSAA_SAMPLES
         } else {
             1
         };
@@ -119,15 +121,13 @@ impl Gpu {
         }
     }
 
-    /// Returns the tally as `add` leaves it.
-    pub fn count(&self, add: impl FnOnce(&mut Work)) -> Work {
-        let mut work = self.work.lock().unwrap_or_else(PoisonError::into_inner);
-        add(&mut work);
-        *work
+    pub fn work(&self) -> MutexGuard<'_, Work> {
+        self.work.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn failure(&self) -> Option<String> {
-        self.failure.get().cloned()
+    pub fn failure(&self) -> Option<GpuError> {
+        let cause = self.failure.get()?.clone();
+        Some(GpuError::DrawFailed { cause })
     }
 
     pub fn largest_binding(&self) -> usize {
@@ -141,14 +141,10 @@ impl Gpu {
     }
 
     pub fn buffer(&self, size: usize, usage: BufferUsages) -> wgpu::Buffer {
-        let (size, usage) = (
-            size.max(SMALLEST_BUFFER) as u64,
-            usage | BufferUsages::COPY_DST,
-        );
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            size,
-            usage,
+            size: size.max(SMALLEST_BUFFER) as u64,
+            usage: usage | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         })
     }
@@ -163,24 +159,18 @@ impl Gpu {
             self.write(&buffer, contents);
             return buffer;
         }
-        let (contents, usage) = (
-            bytemuck::cast_slice(contents),
-            usage | BufferUsages::COPY_DST,
-        );
         self.device
             .create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: None,
-                contents,
-                usage,
+                contents: bytemuck::cast_slice(contents),
+                usage: usage | BufferUsages::COPY_DST,
             })
     }
 
-    /// The lists end to end, each a whole number of words.
+    /// A buffer with the lists end to end. Each must be a whole number of words.
     pub fn joined(&self, lists: &[&[u8]], usage: BufferUsages) -> wgpu::Buffer {
-        let (buffer, mut offset) = (
-            self.buffer(lists.iter().map(|list| list.len()).sum(), usage),
-            0,
-        );
+        let buffer = self.buffer(lists.iter().map(|list| list.len()).sum(), usage);
+        let mut offset = 0;
         for list in lists.iter().filter(|list| !list.is_empty()) {
             self.queue.write_buffer(&buffer, offset, list);
             offset += list.len() as u64;
@@ -244,15 +234,16 @@ mod tests {
     #[test]
     fn an_old_driver_is_told_what_it_lacks() {
         let all = wgpu::DownlevelFlags::all();
-        assert_eq!(lacking(all, &wgpu::Limits::default()), None);
-        let old_gl = lacking(
+        assert_eq!(missing_capability(all, &wgpu::Limits::default()), None);
+        let old_gl = missing_capability(
             all - wgpu::DownlevelFlags::COMPUTE_SHADERS,
             &wgpu::Limits::downlevel_webgl2_defaults(),
         );
-        assert_eq!(old_gl.unwrap(), "has no compute shaders");
+        assert_eq!(old_gl.unwrap().to_string(), "has no compute shaders");
         assert!(
-            lacking(all, &wgpu::Limits::downlevel_defaults())
+            missing_capability(all, &wgpu::Limits::downlevel_defaults())
                 .unwrap()
+                .to_string()
                 .starts_with("offers 4 storage buffers")
         );
     }

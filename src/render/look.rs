@@ -1,8 +1,14 @@
-//! What the user chose to see, and the colours that stand for it. Legends read the same ramps as
-//! the shader.
+//! Holds what the user chose to see, and the colours that stand for it. Legends read the same ramps
+//! as the shader.
 
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
+
+use crate::model::PartId;
+
+const GRID_ALPHA: f32 = 0.3;
+/// Unless the user sets it, the error ramp ends at about this share of the model's size.
+const ERROR_RANGE_SHARE: f32 = 0.01;
 
 /// The order is that of the constants in `shaders/surface.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -72,7 +78,7 @@ pub struct Look {
     pub colour_blind_safe: bool,
     /// Hide what the selected bone does not move, instead of greying it.
     pub hide_others: bool,
-    /// Leave it its colours, instead of greying it.
+    /// Leave its colours to what the selected bone does not move, instead of greying it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub colours_others: bool,
     pub bones: Bones,
@@ -88,7 +94,7 @@ pub struct Look {
     /// Surfaces are see-through.
     #[serde(skip)]
     pub x_ray: bool,
-    /// The top of the error ramp; `None` for a round share of the model's size.
+    /// The top of the error ramp. `None` stands for a round share of the model's size.
     #[serde(skip)]
     pub error_range_metres: Option<f32>,
 }
@@ -124,17 +130,16 @@ pub const fn rgb(hex: u32) -> Vec3 {
     )
 }
 
-/// Neighbours in the list are far apart in hue, and a second lap is paler.
-pub fn mesh_colour(part: usize) -> Vec3 {
+/// Neighbours in the list are far apart in hue, and the colours of later laps are paler or darker.
+pub fn mesh_colour(part: PartId) -> Vec3 {
     const COLOURS: [u32; 10] = [
         0x5B9BE8, 0xF0993E, 0x5CBF6E, 0xE0605E, 0xA884E0, 0xE3CF4F, 0x4FC6C9, 0xE887BE, 0xA67C5B,
         0xA9C94F,
     ];
-    let lap = part / COLOURS.len() % 3;
-    rgb(COLOURS[part % COLOURS.len()]).lerp(
-        [Vec3::ZERO, Vec3::ONE, Vec3::ZERO][lap],
-        [0.0, 0.5, 0.4][lap],
-    )
+    // Each lap through the colours is mixed with a tint, by a share.
+    const TINTS: [(Vec3, f32); 3] = [(Vec3::ZERO, 0.0), (Vec3::ONE, 0.5), (Vec3::ZERO, 0.4)];
+    let (tint, share) = TINTS[part.index() / COLOURS.len() % TINTS.len()];
+    rgb(COLOURS[part.index() % COLOURS.len()]).lerp(tint, share)
 }
 
 /// Five evenly spaced sRGB colours.
@@ -148,8 +153,9 @@ impl Ramp {
 
     /// `share` runs from 0 to 1.
     pub fn at(&self, share: f32) -> Vec3 {
-        let place = share.clamp(0.0, 1.0) * 4.0;
-        let stop = (place as usize).min(3);
+        let last = self.0.len() - 1;
+        let place = share.clamp(0.0, 1.0) * last as f32;
+        let stop = (place as usize).min(last - 1);
         self.0[stop].lerp(self.0[stop + 1], place - stop as f32)
     }
 }
@@ -158,10 +164,10 @@ impl Ramp {
 pub struct Scenery {
     pub top: Vec3,
     pub bottom: Vec3,
-    /// Surfaces outside the isolated territory, and a weight of exactly zero.
+    /// The colour of surfaces outside the isolated territory, and of a weight of exactly zero.
     pub neutral: Vec3,
     pub grid: Vec4,
-    /// Lines and text drawn against the background.
+    /// The colour of lines and text that are drawn against the background.
     pub ink: Vec3,
 }
 
@@ -200,22 +206,27 @@ impl Look {
     }
 
     pub fn scenery(&self) -> Scenery {
-        let (top, bottom, neutral, grid, ink) = match self.background {
-            Background::Dark => (0x353A42, 0x1C1E23, 0x666A72, 0x9AA3B0, 0xE8EBF0),
-            Background::Light => (0xF6F7F9, 0xD2D6DC, 0xAEB2B8, 0x505660, 0x22252B),
-        };
-        Scenery {
-            top: rgb(top),
-            bottom: rgb(bottom),
-            neutral: rgb(neutral),
-            grid: rgb(grid).extend(0.3),
-            ink: rgb(ink),
+        match self.background {
+            Background::Dark => Scenery {
+                top: rgb(0x353A42),
+                bottom: rgb(0x1C1E23),
+                neutral: rgb(0x666A72),
+                grid: rgb(0x9AA3B0).extend(GRID_ALPHA),
+                ink: rgb(0xE8EBF0),
+            },
+            Background::Light => Scenery {
+                top: rgb(0xF6F7F9),
+                bottom: rgb(0xD2D6DC),
+                neutral: rgb(0xAEB2B8),
+                grid: rgb(0x505660).extend(GRID_ALPHA),
+                ink: rgb(0x22252B),
+            },
         }
     }
 
     pub fn error_range(&self, model_size: f32) -> f32 {
         self.error_range_metres
-            .unwrap_or_else(|| round_down(model_size * 0.01))
+            .unwrap_or_else(|| round_down(model_size * ERROR_RANGE_SHARE))
     }
 }
 

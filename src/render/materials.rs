@@ -1,4 +1,4 @@
-//! Textures and material bindings, made only once the shaded view is shown.
+//! Uploads textures and binds materials, but only once the shaded view is shown.
 
 use std::collections::HashMap;
 
@@ -8,9 +8,16 @@ use wgpu::{AddressMode, BindingResource, FilterMode, TextureFormat, TextureUsage
 use super::Frame;
 use super::gpu::Gpu;
 use super::pipelines::Pipelines;
-use crate::model::{AlphaMode, Bitmap, Material, Revision, Sampler, TextureKey, TextureSlot, Wrap};
+use crate::model::{
+    AlphaMode, Bitmap, Material, Revision, Sampler, TextureKey, TextureSlot, TextureUse, Wrap,
+};
 
-/// `Material` in `shaders/material.wgsl`.
+/// The highest mip level of a sampler without mipmaps. It is not zero, which some drivers take to
+/// mean that the texture is never minified.
+const LOD_WITHOUT_MIPMAPS: f32 = 0.01;
+const LOD_UNLIMITED: f32 = 32.0;
+
+/// This mirrors `Material` in `shaders/material.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Uniform {
@@ -31,11 +38,13 @@ struct Uniform {
 }
 
 pub struct Materials {
-    /// For each material, and last the default one.
+    /// There is one for each material, and a last one for the default material.
     groups: Vec<wgpu::BindGroup>,
+    /// The revision of the textures that the groups bind.
     made_for: Option<Revision>,
     textures: HashMap<TextureKey, wgpu::TextureView>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
+    /// This is bound in place of a texture that a material lacks.
     white: wgpu::TextureView,
 }
 
@@ -63,6 +72,7 @@ impl Materials {
         &self.groups[material.unwrap_or(self.groups.len() - 1)]
     }
 
+    /// Uploads and binds everything again if the textures have changed.
     pub fn follow(&mut self, gpu: &Gpu, pipelines: &Pipelines, frame: &Frame) {
         if self.made_for.replace(frame.textures.revision) == Some(frame.textures.revision) {
             return;
@@ -123,15 +133,7 @@ impl Materials {
             double_sided: material.double_sided.into(),
             unlit: material.unlit.into(),
             glossy: material.specular_glossiness.is_some().into(),
-            maps: uses.map(|used| {
-                used.map_or([Vec4::ZERO; 2], |used| {
-                    let rows = glam::Mat3::from(used.texture_from_uv);
-                    [
-                        rows.row(0).extend(used.uv_set as f32),
-                        rows.row(1).extend(1.0),
-                    ]
-                })
-            }),
+            maps: uses.map(|used| used.map_or([Vec4::ZERO; 2], uv_transform)),
         };
         let buffer = gpu.filled(&[uniform], wgpu::BufferUsages::UNIFORM);
         let views = uses.map(|used| used.map_or(&self.white, |used| &self.textures[&used.key]));
@@ -151,6 +153,17 @@ impl Materials {
     }
 }
 
+/// The two rows of a texture's transform. The first ends in the UV set, and the second in a 1 that
+/// says that the texture is there.
+fn uv_transform(used: TextureUse) -> [Vec4; 2] {
+    let matrix = glam::Mat3::from(used.texture_from_uv);
+    [
+        matrix.row(0).extend(used.uv_set as f32),
+        matrix.row(1).extend(1.0),
+    ]
+}
+
+/// Mip levels that are too large for the GPU are left out.
 fn upload(gpu: &Gpu, bitmap: &Bitmap, srgb: bool) -> wgpu::TextureView {
     let size = |level: usize| [bitmap.width, bitmap.height].map(|side| (side >> level).max(1));
     let limit = gpu.device.limits().max_texture_dimension_2d;
@@ -209,8 +222,11 @@ fn sampler(gpu: &Gpu, wanted: Sampler) -> wgpu::Sampler {
         },
         min_filter: FilterMode::Linear,
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
-        // Not zero, which some drivers take to mean that the texture is never minified.
-        lod_max_clamp: if wanted.no_mipmaps { 0.01 } else { 32.0 },
+        lod_max_clamp: if wanted.no_mipmaps {
+            LOD_WITHOUT_MIPMAPS
+        } else {
+            LOD_UNLIMITED
+        },
         ..Default::default()
     })
 }

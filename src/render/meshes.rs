@@ -1,4 +1,4 @@
-//! The buffers that all panes share: rest vertices, indices, weights and bone colours.
+//! Uploads the buffers that all panes share: rest vertices, indices, weights and bone colours.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,10 +7,18 @@ use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
 
 use super::Frame;
+use super::error::MeshTooLarge;
 use super::gpu::Gpu;
 use super::weights::WeightBuffer;
-use crate::model::{Influences, MorphDelta, NodeId, Revision, Scene, Surface, Topology};
+use crate::model::{
+    Influences, MorphDelta, NodeId, Primitive, Revision, Scene, Skin, Surface, Topology,
+};
 
+/// Each primitive starts at a multiple of this in the index list, so that both its triples and its
+/// pairs are found by a division.
+const PRIMITIVE_ALIGNMENT: usize = 6;
+
+/// This mirrors `Bone` in `shaders/part.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Bone {
@@ -27,7 +35,7 @@ impl Bone {
     }
 }
 
-/// `Posed` in `shaders/posed.wgsl`.
+/// This mirrors `Posed` in `shaders/posed.wgsl`.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct PosedVertex {
@@ -58,18 +66,18 @@ pub struct SurfaceBuffers {
 }
 
 pub struct Meshes {
-    /// That of the rig that they were made from.
+    /// The `Rig::binding` that these were made from.
     pub binding: Revision,
     /// For each surface, its buffers or why the GPU cannot hold it.
-    pub surfaces: Vec<Result<SurfaceBuffers, String>>,
-    /// For each skin.
+    pub surfaces: Vec<Result<SurfaceBuffers, MeshTooLarge>>,
+    /// For each skin, the colour and the node of each of its joints.
     pub bones: Vec<wgpu::Buffer>,
 }
 
 impl Meshes {
     pub fn upload(gpu: &Gpu, frame: &Frame) -> Self {
         let rig = &frame.scene.rig;
-        let bones = |skin: &crate::model::Skin| {
+        let bones = |skin: &Skin| {
             skin.joints
                 .iter()
                 .map(|&node| Bone::new(frame, Some(node)))
@@ -91,13 +99,10 @@ impl Meshes {
         }
     }
 
+    /// Uploads the weights that have changed.
     pub fn follow_weights(&mut self, gpu: &Gpu, scene: &Scene) {
-        for ((slot, surface), weights) in self
-            .surfaces
-            .iter_mut()
-            .zip(&scene.rig.surfaces)
-            .zip(&scene.weights)
-        {
+        let edited = scene.rig.surfaces.iter().zip(&scene.weights);
+        for (slot, (surface, weights)) in self.surfaces.iter_mut().zip(edited) {
             let Ok(buffers) = slot else { continue };
             if !buffers.weights.follow(gpu, weights) {
                 match check_size(surface, weights, gpu.largest_binding()) {
@@ -108,51 +113,41 @@ impl Meshes {
         }
     }
 
-    pub fn problems(&self) -> impl Iterator<Item = String> {
+    pub fn too_large(&self) -> impl Iterator<Item = &MeshTooLarge> {
         self.surfaces
             .iter()
-            .filter_map(|surface| surface.as_ref().err().cloned())
+            .filter_map(|surface| surface.as_ref().err())
     }
 }
 
 impl SurfaceBuffers {
-    fn new(gpu: &Gpu, surface: &Surface, weights: &Arc<Influences>) -> Result<Self, String> {
+    fn new(gpu: &Gpu, surface: &Surface, weights: &Arc<Influences>) -> Result<Self, MeshTooLarge> {
         check_size(surface, weights, gpu.largest_binding())?;
-        let vertices = || 0..surface.vertex_count();
         let rest: [&[u8]; 3] = [
             bytemuck::cast_slice(&surface.positions),
             bytemuck::cast_slice(&surface.normals),
             bytemuck::cast_slice(&surface.tangents),
         ];
         let has_attributes = !(surface.uvs.iter().all(Vec::is_empty) && surface.colours.is_empty());
-        let attributes = vertices().filter(|_| has_attributes).map(|at| {
-            let [first, second] = surface
-                .uvs
-                .each_ref()
-                .map(|set| set.get(at).copied().unwrap_or_default());
-            [
-                Vec4::from((first, second)),
-                surface.colours.get(at).copied().unwrap_or(Vec4::ONE),
-            ]
-        });
+        let attributes = if has_attributes {
+            uvs_and_colours(surface)
+        } else {
+            Vec::new()
+        };
+        let morphs = [
+            &surface.morphs.starts[..],
+            bytemuck::cast_slice(&surface.morphs.deltas),
+        ]
+        .concat();
         let (indices, draws) = index_list(surface);
+        let rest_bytes: usize = rest.iter().map(|list| list.len()).sum();
+        gpu.work().uploaded_bytes += rest_bytes + size_of_val(&indices[..]);
         let storage = BufferUsages::STORAGE;
-        gpu.count(|work| {
-            work.uploaded_bytes +=
-                rest.iter().map(|list| list.len()).sum::<usize>() + size_of_val(&indices[..])
-        });
         Ok(Self {
             rest: gpu.joined(&rest, storage),
-            morphs: gpu.filled(
-                &[
-                    &surface.morphs.starts[..],
-                    bytemuck::cast_slice(&surface.morphs.deltas),
-                ]
-                .concat(),
-                storage,
-            ),
+            morphs: gpu.filled(&morphs, storage),
             indices: gpu.filled(&indices, storage),
-            attributes: gpu.filled(&attributes.collect::<Vec<_>>(), storage),
+            attributes: gpu.filled(&attributes, storage),
             has_attributes,
             weights: WeightBuffer::new(gpu, weights),
             draws,
@@ -160,49 +155,58 @@ impl SurfaceBuffers {
     }
 }
 
+/// For each vertex, `Attributes` as in `shaders/part.wgsl`: both UV sets, and the colour.
+fn uvs_and_colours(surface: &Surface) -> Vec<[Vec4; 2]> {
+    let attributes_at = |at: usize| {
+        let [first, second] = surface
+            .uvs
+            .each_ref()
+            .map(|set| set.get(at).copied().unwrap_or_default());
+        let colour = surface.colours.get(at).copied().unwrap_or(Vec4::ONE);
+        [Vec4::from((first, second)), colour]
+    };
+    (0..surface.vertex_count()).map(attributes_at).collect()
+}
+
 fn check_size(
     surface: &Surface,
     weights: &Influences,
     largest_binding: usize,
-) -> Result<(), String> {
-    let index_count = |primitive: &crate::model::Primitive| {
-        primitive.indices.len()
-            * if primitive.topology == Topology::Points {
-                2
-            } else {
-                1
-            }
-            + 6
+) -> Result<(), MeshTooLarge> {
+    let index_count = |primitive: &Primitive| {
+        let copies = if primitive.topology == Topology::Points {
+            2
+        } else {
+            1
+        };
+        primitive.indices.len() * copies + PRIMITIVE_ALIGNMENT
     };
-    let needed = [
+    let morphs = &surface.morphs;
+    let buffer_sizes = [
         surface.vertex_count() * size_of::<PosedVertex>(),
         WeightBuffer::bytes_needed(weights),
-        surface.primitives.iter().map(index_count).sum::<usize>() * 4,
-        surface.morphs.starts.len() * 4 + surface.morphs.deltas.len() * size_of::<MorphDelta>(),
+        surface.primitives.iter().map(index_count).sum::<usize>() * size_of::<u32>(),
+        morphs.starts.len() * size_of::<u32>() + morphs.deltas.len() * size_of::<MorphDelta>(),
     ];
-    match needed
-        .into_iter()
-        .max()
-        .filter(|&bytes| bytes > largest_binding)
-    {
-        None => Ok(()),
-        Some(bytes) => Err(format!(
-            "Mesh {} is not drawn: its {} vertices need a GPU buffer of {} MiB, and this GPU allows {} MiB. \
-             Its weights can still be read, edited and saved.",
-            surface.mesh,
-            surface.vertex_count(),
-            bytes.div_ceil(1 << 20),
-            largest_binding >> 20
-        )),
+    let needed_bytes = buffer_sizes.into_iter().fold(0, usize::max);
+    if needed_bytes > largest_binding {
+        return Err(MeshTooLarge {
+            mesh: surface.mesh,
+            vertex_count: surface.vertex_count(),
+            needed_bytes,
+            allowed_bytes: largest_binding,
+        });
     }
+    Ok(())
 }
 
 /// A triangle takes three vertex numbers for its three indices, and a line or point six for its
 /// pair.
 fn index_list(surface: &Surface) -> (Vec<u32>, Vec<Draw>) {
-    let (mut indices, mut draws) = (Vec::new(), Vec::new());
+    let mut indices = Vec::new();
+    let mut draws = Vec::new();
     for primitive in &surface.primitives {
-        indices.resize(indices.len().next_multiple_of(6), 0);
+        indices.resize(indices.len().next_multiple_of(PRIMITIVE_ALIGNMENT), 0);
         let start = indices.len() as u32;
         match primitive.topology {
             Topology::Points => {

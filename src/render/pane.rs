@@ -1,116 +1,24 @@
-//! One picture: its targets, its posed vertices and the passes that draw it.
+//! Holds the targets and the posed vertices of one picture, and records the passes that draw it.
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::Frame;
 use super::gpu::{COLOUR_FORMAT, DEPTH_FORMAT, Gpu};
-use super::look::{Wireframe, rgb};
 use super::materials::Materials;
 use super::meshes::Meshes;
+use super::overlays::{Layer, Overlays};
 use super::pipelines::{Pipeline, Pipelines};
-use super::sketch::{GHOST_COLOUR, Layer, Sketch};
 use super::skinning::Skinning;
-use crate::model::{AlphaMode, Revision};
+use super::view_uniform::ViewUniform;
+use super::{Frame, Highlight};
+use crate::model::{AlphaMode, PartId, Revision};
 
-/// `View` in `shaders/view.wgsl`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct ViewUniform {
-    clip_from_world: Mat4,
-    view_from_world: Mat4,
-    eye: Vec4,
-    ramp: [Vec4; 5],
-    background_top: Vec4,
-    background_bottom: Vec4,
-    neutral: Vec4,
-    wire: Vec4,
-    selection: Vec4,
-    normal_colour: Vec4,
-    tangent_colour: Vec4,
-    grid_colour: Vec4,
-    grid: Vec4,
-    section: Vec4,
-    ghost_colour: Vec4,
-    size_px: Vec2,
-    px_per_point: f32,
-    metres_per_px: f32,
-    mode: u32,
-    selected_node: u32,
-    hide_others: u32,
-    wireframe: u32,
-    error_range: f32,
-    mark_length: f32,
-    selected_dot_points: f32,
-    greys_others: u32,
-    x_ray: u32,
-    padding: [u32; 3],
-}
-
-impl ViewUniform {
-    fn of(frame: &Frame) -> Self {
-        let Frame {
-            camera,
-            look,
-            model_size,
-            ..
-        } = frame;
-        let (scenery, size_px) = (look.scenery(), glam::UVec2::from(frame.size_px).as_vec2());
-        let opaque = |colour: Vec3| colour.extend(1.0);
-        let grid_reach = model_size.max(camera.distance * 0.3) * 1.6;
-        Self {
-            clip_from_world: camera.clip_from_world(size_px.x / size_px.y),
-            view_from_world: camera.view_from_world(),
-            eye: if camera.orthographic {
-                camera.backward().extend(0.0)
-            } else {
-                camera.eye().extend(1.0)
-            },
-            // A mode without a ramp gets the selected bone's colour there.
-            ramp: look
-                .ramp()
-                .map_or([frame.bone_colour(frame.bone); 5], |ramp| ramp.0)
-                .map(opaque),
-            background_top: opaque(scenery.top),
-            background_bottom: opaque(scenery.bottom),
-            neutral: opaque(scenery.neutral),
-            wire: if look.wireframe == Wireframe::Alone {
-                opaque(scenery.ink)
-            } else {
-                rgb(0x0C0E12).extend(0.7)
-            },
-            selection: Vec4::ONE,
-            normal_colour: rgb(0x4FD6F0).extend(0.9),
-            tangent_colour: rgb(0xF56BC4).extend(0.9),
-            grid_colour: scenery.grid,
-            grid: Vec4::new(
-                camera.target.x,
-                camera.target.z,
-                10f32.powf((grid_reach / 5.0).log10().floor()),
-                grid_reach,
-            ),
-            section: frame
-                .section
-                .map_or(Vec4::W, |plane| plane.normal.extend(plane.offset)),
-            ghost_colour: opaque(GHOST_COLOUR),
-            size_px,
-            px_per_point: frame.px_per_point,
-            metres_per_px: camera.scale_at_depth(1.0, size_px),
-            mode: look.mode as u32,
-            selected_node: frame.bone.map_or(u32::MAX, |bone| bone.0),
-            hide_others: look.hide_others.into(),
-            wireframe: look.wireframe as u32,
-            error_range: look.error_range(*model_size),
-            mark_length: (model_size * 0.012).min(camera.distance * 0.015),
-            // Many large dots would hide the heatmap that they lie on.
-            selected_dot_points: (10.0 - 1.6 * (frame.selected.vertices.len() as f32).log10())
-                .clamp(4.5, 7.5),
-            greys_others: look.greys_others().into(),
-            x_ray: look.x_ray.into(),
-            padding: [0; 3],
-        }
-    }
-}
+/// The shaders draw a dot, a line and the grid each as a quad of two triangles.
+const QUAD_VERTICES: u32 = 6;
+/// The scene takes the far half of the depth range, and what is drawn in front the near half.
+const DEPTH_SPLIT: f32 = 0.5;
+/// The four top bits of a selected vertex, which no index reaches, say how faint its mark is.
+const FAINTNESS_SHIFT: u32 = 28;
+const MOST_FAINTNESS: f32 = 15.0;
 
 struct Targets {
     picture: wgpu::Texture,
@@ -177,7 +85,7 @@ impl Targets {
 
 /// What the panes share.
 #[derive(Clone, Copy)]
-pub struct Buffers<'a> {
+pub struct Resources<'a> {
     pub meshes: &'a Meshes,
     pub ghost_meshes: Option<&'a Meshes>,
     pub materials: Option<&'a Materials>,
@@ -205,14 +113,15 @@ impl Pane {
         &mut self,
         gpu: &Gpu,
         pipelines: &Pipelines,
-        Buffers {
-            meshes,
-            ghost_meshes,
-            materials,
-        }: Buffers,
+        resources: Resources,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
     ) {
+        let Resources {
+            meshes,
+            ghost_meshes,
+            materials,
+        } = resources;
         let size = frame
             .size_px
             .map(|side| side.clamp(1, gpu.device.limits().max_texture_dimension_2d));
@@ -224,25 +133,8 @@ impl Pane {
         self.selected
             .take_if(|(revision, _)| *revision != frame.selected.revision);
         let (_, selected) = self.selected.get_or_insert_with(|| {
-            let indices: Vec<u32> = frame
-                .selected
-                .vertices
-                .iter()
-                .enumerate()
-                .map(|(at, vertex)| {
-                    // The four top bits, which no index reaches, say how faint the mark is.
-                    let faintness = frame
-                        .selected
-                        .strengths
-                        .get(at)
-                        .map_or(0, |strength| ((1.0 - strength) * 15.0).ceil() as u32);
-                    faintness << 28 | vertex.index() as u32
-                })
-                .collect();
-            (
-                frame.selected.revision,
-                gpu.filled(&indices, BufferUsages::VERTEX),
-            )
+            let buffer = gpu.filled(&packed_selection(&frame.selected), BufferUsages::VERTEX);
+            (frame.selected.revision, buffer)
         });
         gpu.write(&targets.view, &[ViewUniform::of(frame)]);
         self.skinning.run(gpu, pipelines, meshes, encoder, frame);
@@ -253,7 +145,7 @@ impl Pane {
                 .run(gpu, pipelines, meshes, encoder, ghost);
         }
 
-        let sketch = Sketch::of(frame);
+        let overlays = Overlays::of(frame);
         let mut painter = Painter {
             pass: targets.begin(encoder),
             gpu,
@@ -261,27 +153,52 @@ impl Pane {
             frame,
             skinning: &self.skinning,
         };
-        // The scene takes the far half of the depth range, and what is drawn in front the near
-        // half.
         let [width, height] = size.map(|side| side as f32);
-        painter.pass.set_viewport(0.0, 0.0, width, height, 0.0, 0.5);
+        painter
+            .pass
+            .set_viewport(0.0, 0.0, width, height, 0.0, DEPTH_SPLIT);
         painter.pass.set_bind_group(0, &targets.view_group, &[]);
-        painter.select(Pipeline::Background).draw(0..3, 0..1);
-        painter.surfaces(meshes, materials, false);
+        painter.pass_with(Pipeline::Background).draw(0..3, 0..1);
+        painter.surfaces(meshes, materials, Surfaces::Opaque);
         if frame.look.grid {
-            painter.select(Pipeline::Grid).draw(0..6, 0..1);
+            painter
+                .pass_with(Pipeline::Grid)
+                .draw(0..QUAD_VERTICES, 0..1);
         }
-        painter.layer(&sketch.depth_tested);
-        painter.surfaces(meshes, materials, true);
+        painter.layer(&overlays.depth_tested);
+        painter.surfaces(meshes, materials, Surfaces::SeeThrough);
         if let Some((ghost, meshes)) = ghost {
             painter.ghost(ghost, meshes, &self.ghost_skinning);
         }
         painter.marks(selected);
-        painter.pass.set_viewport(0.0, 0.0, width, height, 0.5, 1.0);
-        painter.layer(&sketch.in_front);
+        painter
+            .pass
+            .set_viewport(0.0, 0.0, width, height, DEPTH_SPLIT, 1.0);
+        painter.layer(&overlays.in_front);
     }
 }
 
+/// Each selected vertex as its index and its faintness in one word.
+fn packed_selection(selected: &Highlight) -> Vec<u32> {
+    let faintness = |at: usize| {
+        let strength = selected.strengths.get(at);
+        strength.map_or(0, |strength| {
+            ((1.0 - strength) * MOST_FAINTNESS).ceil() as u32
+        })
+    };
+    let vertices = selected.vertices.iter().enumerate();
+    vertices
+        .map(|(at, vertex)| faintness(at) << FAINTNESS_SHIFT | vertex.index() as u32)
+        .collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Surfaces {
+    Opaque,
+    SeeThrough,
+}
+
+/// Records the draw calls of one render pass.
 struct Painter<'a> {
     pass: wgpu::RenderPass<'a>,
     gpu: &'a Gpu,
@@ -291,101 +208,100 @@ struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
-    fn select(&mut self, pipeline: Pipeline) -> &mut wgpu::RenderPass<'a> {
+    /// The render pass, with this pipeline set.
+    fn pass_with(&mut self, pipeline: Pipeline) -> &mut wgpu::RenderPass<'a> {
         self.pass
             .set_pipeline(&self.pipelines.get(self.gpu, pipeline));
         &mut self.pass
     }
 
-    fn parts(&self) -> impl Iterator<Item = (usize, &'a wgpu::BindGroup)> + use<'a> {
+    /// Each visible part that is posed, with its bind group.
+    fn parts(&self) -> impl Iterator<Item = (PartId, &'a wgpu::BindGroup)> + use<'a> {
         let visible = &self.frame.visible;
-        let posed = self
-            .skinning
-            .parts
-            .iter()
-            .enumerate()
-            .filter(|&(part, _)| visible[part]);
-        posed.filter_map(|(part, posed)| Some((part, &posed.as_ref()?.draw_group)))
+        PartId::enumerate(&self.skinning.parts)
+            .filter(|&(part, _)| visible[part])
+            .filter_map(|(part, posed)| Some((part, &posed.as_ref()?.draw_group)))
     }
 
     /// See-through surfaces go in file order, which is the order that their authors rely on.
-    fn surfaces(&mut self, meshes: &Meshes, materials: Option<&Materials>, see_through: bool) {
+    fn surfaces(&mut self, meshes: &Meshes, materials: Option<&Materials>, which: Surfaces) {
         let rig = &self.frame.scene.rig;
+        let shaded = materials.is_some();
+        let see_through = which == Surfaces::SeeThrough;
+        let has_alpha = |material: usize| rig.materials[material].alpha == AlphaMode::Blend;
         for (part, group) in self.parts() {
-            for draw in meshes.surfaces[rig.parts[part].surface]
-                .iter()
-                .flat_map(|buffers| &buffers.draws)
+            let Ok(buffers) = &meshes.surfaces[rig.parts[part].surface] else {
+                continue;
+            };
+            for draw in &buffers.draws {
+                let blends = shaded && draw.material.is_some_and(has_alpha);
+                if (blends || self.frame.look.is_see_through()) != see_through {
+                    continue;
+                }
+                let pass = self.pass_with(Pipeline::Surface {
+                    lines: draw.lines,
+                    shaded,
+                    see_through,
+                });
+                pass.set_bind_group(1, group, &[]);
+                if let Some(materials) = materials {
+                    pass.set_bind_group(2, materials.group(draw.material), &[]);
+                }
+                pass.draw(draw.vertices.clone(), 0..1);
+            }
+        }
+    }
+
+    fn ghost(&mut self, ghost: &Frame, meshes: &Meshes, skinning: &Skinning) {
+        let pass = self.pass_with(Pipeline::Ghost);
+        let parts = ghost.scene.rig.parts.iter().zip(&skinning.parts);
+        for ((part, posed), &is_visible) in parts.zip(ghost.visible.iter()) {
+            if is_visible
+                && let Some(posed) = posed
+                && let Ok(buffers) = &meshes.surfaces[part.surface]
             {
-                let blends = materials.is_some()
-                    && draw
-                        .material
-                        .is_some_and(|material| rig.materials[material].alpha == AlphaMode::Blend);
-                if (blends || self.frame.look.is_see_through()) == see_through {
-                    let pass = self.select(Pipeline::Surface {
-                        lines: draw.lines,
-                        shaded: materials.is_some(),
-                        see_through,
-                    });
-                    pass.set_bind_group(1, group, &[]);
-                    materials.into_iter().for_each(|materials| {
-                        pass.set_bind_group(2, materials.group(draw.material), &[])
-                    });
+                pass.set_bind_group(1, &posed.draw_group, &[]);
+                for draw in buffers.draws.iter().filter(|draw| !draw.lines) {
                     pass.draw(draw.vertices.clone(), 0..1);
                 }
             }
         }
     }
 
-    fn ghost(&mut self, ghost: &Frame, meshes: &Meshes, skinning: &Skinning) {
-        self.select(Pipeline::Ghost);
-        for ((part, posed), &is_visible) in ghost
-            .scene
-            .rig
-            .parts
-            .iter()
-            .zip(&skinning.parts)
-            .zip(ghost.visible.iter())
-        {
-            if let (true, Some(posed), Ok(buffers)) =
-                (is_visible, posed, &meshes.surfaces[part.surface])
-            {
-                self.pass.set_bind_group(1, &posed.draw_group, &[]);
-                for draw in buffers.draws.iter().filter(|draw| !draw.lines) {
-                    self.pass.draw(draw.vertices.clone(), 0..1);
-                }
-            }
-        }
-    }
-
-    fn marks(&mut self, selected: &wgpu::Buffer) {
+    /// Draws the dots and lines that belong to single vertices.
+    fn marks(&mut self, selection_buffer: &wgpu::Buffer) {
         let Frame {
             look,
             scene,
-            selected: highlight,
+            selected,
             ..
         } = self.frame;
-        let overlays = [
+        let kinds = [
             (look.points, Pipeline::Points),
             (look.normals, Pipeline::Normals),
             (look.tangents, Pipeline::Tangents),
         ];
         for (part, group) in self.parts() {
             self.pass.set_bind_group(1, group, &[]);
-            for (_, pipeline) in overlays.into_iter().filter(|&(shown, _)| shown) {
-                self.select(pipeline).draw(
-                    0..scene.rig.surface_of(part).vertex_count() as u32 * 6,
-                    0..1,
-                );
+            let vertex_count = scene.rig.surface_of(part).vertex_count() as u32;
+            for (is_shown, pipeline) in kinds {
+                if is_shown {
+                    self.pass_with(pipeline)
+                        .draw(0..vertex_count * QUAD_VERTICES, 0..1);
+                }
             }
-            let [first, end] = [part, part + 1].map(|part| {
-                highlight
-                    .vertices
-                    .partition_point(|vertex| vertex.part() < part) as u64
-            });
+            let first = selected
+                .vertices
+                .partition_point(|vertex| vertex.part() < part);
+            let end = selected
+                .vertices
+                .partition_point(|vertex| vertex.part() <= part);
             if first < end {
-                self.select(Pipeline::Selected)
-                    .set_vertex_buffer(0, selected.slice(first * 4..end * 4));
-                self.pass.draw(0..6, 0..(end - first) as u32);
+                let offset_of = |at: usize| (at * size_of::<u32>()) as u64;
+                let instances = selection_buffer.slice(offset_of(first)..offset_of(end));
+                let pass = self.pass_with(Pipeline::Selected);
+                pass.set_vertex_buffer(0, instances);
+                pass.draw(0..QUAD_VERTICES, 0..(end - first) as u32);
             }
         }
     }
@@ -393,15 +309,16 @@ impl<'a> Painter<'a> {
     fn layer(&mut self, layer: &Layer) {
         if !layer.solids.is_empty() {
             let corners = self.gpu.filled(&layer.solids, BufferUsages::VERTEX);
-            self.select(Pipeline::Solids)
+            self.pass_with(Pipeline::Solids)
                 .set_vertex_buffer(0, corners.slice(..));
             self.pass.draw(0..layer.solids.len() as u32, 0..1);
         }
         if !layer.strokes.is_empty() {
             let strokes = self.gpu.filled(&layer.strokes, BufferUsages::VERTEX);
-            self.select(Pipeline::Strokes)
+            self.pass_with(Pipeline::Strokes)
                 .set_vertex_buffer(0, strokes.slice(..));
-            self.pass.draw(0..6, 0..layer.strokes.len() as u32);
+            self.pass
+                .draw(0..QUAD_VERTICES, 0..layer.strokes.len() as u32);
         }
     }
 }

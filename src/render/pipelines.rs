@@ -1,9 +1,12 @@
+//! Builds the pipelines, and the layouts of their bind groups.
+
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use wgpu::{BindingType, ShaderStages};
 
 use super::gpu::{COLOUR_FORMAT, DEPTH_FORMAT, Gpu};
+use super::overlays::{SolidVertex, Stroke};
 use super::shaders;
 use crate::model::TextureSlot;
 
@@ -37,6 +40,25 @@ pub struct Pipelines {
     marks: wgpu::ShaderModule,
     built: Mutex<HashMap<Pipeline, wgpu::RenderPipeline>>,
 }
+
+/// The shaders of one render pipeline.
+struct Program<'a> {
+    module: &'a wgpu::ShaderModule,
+    vertex_entry: &'static str,
+    fragment_entry: &'static str,
+    bindings: Bindings,
+}
+
+/// The bind groups that a program reads. Each includes those before it.
+#[derive(Clone, Copy)]
+enum Bindings {
+    View = 1,
+    Part = 2,
+    Material = 3,
+}
+
+/// The storage buffers that the drawing passes read of a part, as in `shaders/part.wgsl`.
+const PART_BUFFERS: usize = 6;
 
 fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer {
@@ -77,10 +99,11 @@ fn pipeline_layout(
 }
 
 impl Pipelines {
-    pub fn new(Gpu { device, .. }: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
+        let device = &gpu.device;
         let uniform = buffer(wgpu::BufferBindingType::Uniform);
-        let [read, written] =
-            [true, false].map(|read_only| buffer(wgpu::BufferBindingType::Storage { read_only }));
+        let read = buffer(wgpu::BufferBindingType::Storage { read_only: true });
+        let written = buffer(wgpu::BufferBindingType::Storage { read_only: false });
         let texture = BindingType::Texture {
             sample_type: Default::default(),
             view_dimension: wgpu::TextureViewDimension::D2,
@@ -113,7 +136,7 @@ impl Pipelines {
                 device,
                 [shared_uniform]
                     .into_iter()
-                    .chain([(ShaderStages::VERTEX, read); 6]),
+                    .chain([(ShaderStages::VERTEX, read); PART_BUFFERS]),
             ),
             material_layout: layout(
                 device,
@@ -137,43 +160,68 @@ impl Pipelines {
             .clone()
     }
 
-    fn build(&self, gpu: &Gpu, pipeline: Pipeline) -> wgpu::RenderPipeline {
-        let (module, groups, vertex, fragment) = match pipeline {
-            Pipeline::Background => (&self.stage, 1, "background_vertex", "coloured_fragment"),
-            Pipeline::Grid => (&self.stage, 1, "grid_vertex", "grid_fragment"),
-            Pipeline::Strokes => (&self.stage, 1, "stroke_vertex", "coloured_fragment"),
-            Pipeline::Solids => (&self.stage, 1, "solid_vertex", "coloured_fragment"),
+    fn program(&self, pipeline: Pipeline) -> Program<'_> {
+        use Bindings::{Material, Part, View};
+        let Self {
+            stage,
+            surface,
+            marks,
+            ..
+        } = self;
+        let program = |module, bindings, vertex_entry, fragment_entry| Program {
+            module,
+            vertex_entry,
+            fragment_entry,
+            bindings,
+        };
+        match pipeline {
+            Pipeline::Background => program(stage, View, "background_vertex", "coloured_fragment"),
+            Pipeline::Grid => program(stage, View, "grid_vertex", "grid_fragment"),
+            Pipeline::Strokes => program(stage, View, "stroke_vertex", "coloured_fragment"),
+            Pipeline::Solids => program(stage, View, "solid_vertex", "coloured_fragment"),
             Pipeline::Surface { lines, shaded, .. } => {
-                let vertex = if lines {
+                let vertex_entry = if lines {
                     "line_vertex"
                 } else {
                     "triangle_vertex"
                 };
                 if shaded {
-                    (&self.surface, 3, vertex, "shaded_fragment")
+                    program(surface, Material, vertex_entry, "shaded_fragment")
                 } else {
-                    (&self.surface, 2, vertex, "heatmap_fragment")
+                    program(surface, Part, vertex_entry, "heatmap_fragment")
                 }
             }
-            Pipeline::Ghost => (&self.surface, 2, "ghost_vertex", "ghost_fragment"),
-            Pipeline::Points => (&self.marks, 2, "point_vertex", "mark_fragment"),
-            Pipeline::Selected => (&self.marks, 2, "selected_vertex", "mark_fragment"),
-            Pipeline::Normals => (&self.marks, 2, "normal_vertex", "mark_fragment"),
-            Pipeline::Tangents => (&self.marks, 2, "tangent_vertex", "mark_fragment"),
-        };
+            Pipeline::Ghost => program(surface, Part, "ghost_vertex", "ghost_fragment"),
+            Pipeline::Points => program(marks, Part, "point_vertex", "mark_fragment"),
+            Pipeline::Selected => program(marks, Part, "selected_vertex", "mark_fragment"),
+            Pipeline::Normals => program(marks, Part, "normal_vertex", "mark_fragment"),
+            Pipeline::Tangents => program(marks, Part, "tangent_vertex", "mark_fragment"),
+        }
+    }
+
+    fn build(&self, gpu: &Gpu, pipeline: Pipeline) -> wgpu::RenderPipeline {
+        use wgpu::VertexStepMode::{Instance, Vertex};
+        let Program {
+            module,
+            vertex_entry,
+            fragment_entry,
+            bindings,
+        } = self.program(pipeline);
+        let groups = [&self.view_layout, &self.part_layout, &self.material_layout];
+        let layout = pipeline_layout(&gpu.device, &groups[..bindings as usize]);
         let vectors = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
         let index = wgpu::vertex_attr_array![0 => Uint32];
-        let input = |array_stride, step_mode, attributes| {
+        let input = |stride: usize, step_mode, attributes| {
             vec![Some(wgpu::VertexBufferLayout {
-                array_stride,
+                array_stride: stride as u64,
                 step_mode,
                 attributes,
             })]
         };
         let buffers = match pipeline {
-            Pipeline::Strokes => input(48, wgpu::VertexStepMode::Instance, &vectors[..]),
-            Pipeline::Solids => input(32, wgpu::VertexStepMode::Vertex, &vectors[..2]),
-            Pipeline::Selected => input(4, wgpu::VertexStepMode::Instance, &index[..]),
+            Pipeline::Strokes => input(size_of::<Stroke>(), Instance, &vectors[..]),
+            Pipeline::Solids => input(size_of::<SolidVertex>(), Vertex, &vectors[..2]),
+            Pipeline::Selected => input(size_of::<u32>(), Instance, &index[..]),
             _ => Vec::new(),
         };
         let is_opaque_surface = matches!(
@@ -186,14 +234,11 @@ impl Pipelines {
         let blend = (!is_opaque_surface).then_some(wgpu::BlendState::ALPHA_BLENDING);
         gpu.device
             .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(vertex),
-                layout: Some(&pipeline_layout(
-                    &gpu.device,
-                    &[&self.view_layout, &self.part_layout, &self.material_layout][..groups],
-                )),
+                label: Some(vertex_entry),
+                layout: Some(&layout),
                 vertex: wgpu::VertexState {
                     module,
-                    entry_point: Some(vertex),
+                    entry_point: Some(vertex_entry),
                     compilation_options: Default::default(),
                     buffers: &buffers,
                 },
@@ -215,7 +260,7 @@ impl Pipelines {
                 },
                 fragment: Some(wgpu::FragmentState {
                     module,
-                    entry_point: Some(fragment),
+                    entry_point: Some(fragment_entry),
                     compilation_options: Default::default(),
                     targets: &[Some(wgpu::ColorTargetState {
                         format: COLOUR_FORMAT,

@@ -1,7 +1,9 @@
-//! The WGSL modules, each put together from files in `shaders/`.
+//! Puts each WGSL module together from files in `shaders/`.
 
 macro_rules! module {
-    ($($file:literal),+) => { concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl"))),+) };
+    ($($file:literal),+) => {
+        concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl"))),+)
+    };
 }
 
 pub const SKIN: &str = module!("posed", "skin");

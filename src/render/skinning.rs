@@ -1,4 +1,4 @@
-//! The compute pass that poses every visible part, once for each change of pose or weights.
+//! Runs the compute pass that poses every visible part, once for each change of pose or weights.
 
 use glam::{Mat4, Vec3};
 use wgpu::BufferUsages;
@@ -8,11 +8,14 @@ use super::meshes::{Bone, Meshes, PosedVertex, SurfaceBuffers};
 use super::pipelines::Pipelines;
 use super::{Frame, Mode, mesh_colour};
 use crate::animation::{DualJoint, Method};
-use crate::model::Revision;
+use crate::model::{PartId, Revision, SkinId};
 
 const WORKGROUP: usize = 64;
+/// A dispatch is limited in each dimension, so the workgroups of a large mesh fill several rows.
 const GROUPS_PER_ROW: usize = 32_768;
+const WORD_BITS: usize = u32::BITS as usize;
 
+/// This mirrors `Job` in `shaders/skin.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Job {
@@ -26,11 +29,12 @@ struct Job {
     has_morphs: u32,
     use_dqs: u32,
     error_source: u32,
-    /// Where they start among the rest floats; 0 if the mesh has none.
+    /// Where the normals and the tangents start among the rest floats. Each is 0 if there are none.
     normals: u32,
     tangents: u32,
 }
 
+/// This mirrors `Part` in `shaders/part.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct PartUniform {
@@ -54,6 +58,24 @@ struct Key {
     hidden: Option<Revision>,
 }
 
+impl Key {
+    fn new(frame: &Frame, buffers: &SurfaceBuffers) -> Self {
+        let measure_error = frame.look.mode == Mode::Error;
+        let distances = match &frame.distances {
+            Some(distances) if measure_error => Some(distances.revision),
+            _ => None,
+        };
+        Self {
+            pose: frame.pose.revision,
+            weights: buffers.weights.held.revision(),
+            method: frame.method,
+            measure_error,
+            distances,
+            hidden: (!frame.hidden.vertices.is_empty()).then_some(frame.hidden.revision),
+        }
+    }
+}
+
 pub struct PosedPart {
     #[cfg(test)]
     pub posed: wgpu::Buffer,
@@ -64,22 +86,26 @@ pub struct PosedPart {
     morph_weights: wgpu::Buffer,
     distances: wgpu::Buffer,
     hidden: wgpu::Buffer,
-    made_for: Revision,
+    /// Names the weight buffer that the two groups bind.
+    weight_buffer: Revision,
+    /// What the vertices were last posed from.
     key: Option<Key>,
 }
 
+/// The joint transforms of one skin, as matrices and as dual quaternions.
 struct Palettes {
     linear: wgpu::Buffer,
     dual: wgpu::Buffer,
-    /// The pose that each holds.
-    poses: [Option<Revision>; 2],
+    /// The poses that the two buffers hold.
+    linear_pose: Option<Revision>,
+    dual_pose: Option<Revision>,
 }
 
 #[derive(Default)]
 pub struct Skinning {
-    /// For each part; `None` until it is first visible.
+    /// There is one for each part. It is `None` until the part is first visible.
     pub parts: Vec<Option<PosedPart>>,
-    /// For each skin, and a last, empty one for rigid parts to bind.
+    /// There is one for each skin, and a last, empty one for rigid parts to bind.
     palettes: Vec<Palettes>,
 }
 
@@ -101,48 +127,9 @@ impl Skinning {
                 .collect();
         }
         let mut stale = Vec::new();
-        for (at, part) in rig
-            .parts
-            .iter()
-            .enumerate()
-            .filter(|&(at, _)| frame.visible[at])
-        {
-            let slot = &mut self.parts[at];
-            let Ok(buffers) = &meshes.surfaces[part.surface] else {
-                *slot = None;
-                continue;
-            };
-            let palettes = &mut self.palettes[part.skin.unwrap_or(rig.skins.len())];
-            slot.take_if(|posed| posed.made_for != buffers.weights.made);
-            let bones = part
-                .skin
-                .map_or(&palettes.linear, |skin| &meshes.bones[skin]);
-            let posed = slot.get_or_insert_with(|| {
-                PosedPart::new(gpu, pipelines, buffers, palettes, bones, frame, at)
-            });
-            let key = Key {
-                pose: frame.pose.revision,
-                weights: buffers.weights.held.revision(),
-                method: frame.method,
-                measure_error: frame.look.mode == Mode::Error,
-                distances: frame
-                    .distances
-                    .as_ref()
-                    .filter(|_| frame.look.mode == Mode::Error)
-                    .map(|distances| distances.revision),
-                hidden: (!frame.hidden.vertices.is_empty()).then_some(frame.hidden.revision),
-            };
-            let before = posed.key.replace(key);
-            if key.hidden.is_some() && before.map(|before| before.hidden) != Some(key.hidden) {
-                gpu.write(&posed.hidden, &hidden_bits(frame, at));
-            }
-            if before != Some(key) {
-                part.skin
-                    .into_iter()
-                    .for_each(|skin| palettes.follow(gpu, frame, skin, key));
-                posed.describe(gpu, buffers, frame, at, key);
-                stale.push(at);
-                gpu.count(|work| work.skinned_vertices += rig.surface_of(at).vertex_count());
+        for part in rig.part_ids() {
+            if frame.visible[part] && self.prepare(gpu, pipelines, meshes, frame, part) {
+                stale.push(part);
             }
         }
         if stale.is_empty() {
@@ -150,11 +137,11 @@ impl Skinning {
         }
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&pipelines.skin);
-        for (at, posed) in stale
-            .into_iter()
-            .filter_map(|at| Some((at, self.parts[at].as_ref()?)))
-        {
-            let groups = rig.surface_of(at).vertex_count().div_ceil(WORKGROUP);
+        for part in stale {
+            let Some(posed) = &self.parts[part] else {
+                continue;
+            };
+            let groups = rig.surface_of(part).vertex_count().div_ceil(WORKGROUP);
             pass.set_bind_group(0, &posed.skin_group, &[]);
             pass.dispatch_workgroups(
                 groups.min(GROUPS_PER_ROW) as u32,
@@ -163,40 +150,78 @@ impl Skinning {
             );
         }
     }
+
+    /// Uploads what has changed of a part's inputs. Returns whether it must be posed again.
+    fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        meshes: &Meshes,
+        frame: &Frame,
+        part: PartId,
+    ) -> bool {
+        let rig = &frame.scene.rig;
+        let skin = rig.parts[part].skin;
+        let slot = &mut self.parts[part];
+        let Ok(buffers) = &meshes.surfaces[rig.parts[part].surface] else {
+            *slot = None;
+            return false;
+        };
+        let palettes = &mut self.palettes[skin.map_or(rig.skins.len(), SkinId::index)];
+        slot.take_if(|posed| posed.weight_buffer != buffers.weights.buffer_revision);
+        // A rigid part reads no bones, but something must be bound in their place.
+        let bones = skin.map_or(&palettes.linear, |skin| &meshes.bones[skin]);
+        let posed = slot.get_or_insert_with(|| {
+            PosedPart::new(gpu, pipelines, buffers, palettes, bones, frame, part)
+        });
+        let key = Key::new(frame, buffers);
+        let before = posed.key.replace(key);
+        if before == Some(key) {
+            return false;
+        }
+        if key.hidden.is_some() && before.is_none_or(|before| before.hidden != key.hidden) {
+            gpu.write(&posed.hidden, &hidden_bits(frame, part));
+        }
+        if let Some(skin) = skin {
+            palettes.follow(gpu, frame, skin, key);
+        }
+        posed.upload_inputs(gpu, buffers, frame, part, key);
+        gpu.work().skinned_vertices += rig.surface_of(part).vertex_count();
+        true
+    }
 }
 
-/// One bit for each vertex of a part.
-fn hidden_bits(frame: &Frame, part: usize) -> Vec<u32> {
-    let mut bits = vec![0; frame.scene.rig.surface_of(part).vertex_count().div_ceil(32)];
-    for vertex in frame
-        .hidden
-        .vertices
-        .iter()
-        .filter(|vertex| vertex.part() == part)
-    {
-        bits[vertex.index() / 32] |= 1 << (vertex.index() % 32);
+/// One bit for each vertex of a part, which is set if the vertex is hidden.
+fn hidden_bits(frame: &Frame, part: PartId) -> Vec<u32> {
+    let vertex_count = frame.scene.rig.surface_of(part).vertex_count();
+    let mut bits = vec![0; vertex_count.div_ceil(WORD_BITS)];
+    for vertex in frame.hidden.vertices.iter() {
+        if vertex.part() == part {
+            bits[vertex.index() / WORD_BITS] |= 1 << (vertex.index() % WORD_BITS);
+        }
     }
     bits
 }
 
 impl Palettes {
     fn new(gpu: &Gpu, joints: usize) -> Self {
-        let [linear, dual] = [size_of::<Mat4>(), size_of::<DualJoint>()]
-            .map(|size| gpu.buffer(joints * size, BufferUsages::STORAGE));
         Self {
-            linear,
-            dual,
-            poses: [None; 2],
+            linear: gpu.buffer(joints * size_of::<Mat4>(), BufferUsages::STORAGE),
+            dual: gpu.buffer(joints * size_of::<DualJoint>(), BufferUsages::STORAGE),
+            linear_pose: None,
+            dual_pose: None,
         }
     }
 
-    fn follow(&mut self, gpu: &Gpu, frame: &Frame, skin: usize, key: Key) {
-        if self.poses[0].replace(key.pose) != Some(key.pose) {
+    /// Uploads the frame's pose to each buffer that needs it and does not hold it yet.
+    fn follow(&mut self, gpu: &Gpu, frame: &Frame, skin: SkinId, key: Key) {
+        if self.linear_pose != Some(key.pose) {
+            self.linear_pose = Some(key.pose);
             gpu.write(&self.linear, &frame.pose.palettes[skin]);
         }
-        if (key.method == Method::Dqs || key.measure_error)
-            && self.poses[1].replace(key.pose) != Some(key.pose)
-        {
+        let needs_dual = key.method == Method::Dqs || key.measure_error;
+        if needs_dual && self.dual_pose != Some(key.pose) {
+            self.dual_pose = Some(key.pose);
             gpu.write(&self.dual, frame.pose.dual_palette(&frame.scene.rig, skin));
         }
     }
@@ -210,11 +235,12 @@ impl PosedPart {
         palettes: &Palettes,
         bones: &wgpu::Buffer,
         frame: &Frame,
-        part: usize,
+        part: PartId,
     ) -> Self {
         let rig = &frame.scene.rig;
+        let vertex_count = rig.surface_of(part).vertex_count();
         let posed = gpu.buffer(
-            rig.surface_of(part).vertex_count() * size_of::<PosedVertex>(),
+            vertex_count * size_of::<PosedVertex>(),
             BufferUsages::STORAGE | BufferUsages::COPY_SRC,
         );
         let job = gpu.buffer(size_of::<Job>(), BufferUsages::UNIFORM);
@@ -223,12 +249,9 @@ impl PosedPart {
             &rig.nodes[rig.parts[part].node].morph_weights,
             BufferUsages::STORAGE,
         );
-        let distances = gpu.buffer(
-            rig.surface_of(part).vertex_count() * size_of::<f32>(),
-            BufferUsages::STORAGE,
-        );
+        let distances = gpu.buffer(vertex_count * size_of::<f32>(), BufferUsages::STORAGE);
         let hidden = gpu.buffer(
-            rig.surface_of(part).vertex_count().div_ceil(32) * size_of::<u32>(),
+            vertex_count.div_ceil(WORD_BITS) * size_of::<u32>(),
             BufferUsages::STORAGE,
         );
         let skin_inputs = [
@@ -267,19 +290,27 @@ impl PosedPart {
             morph_weights,
             distances,
             hidden,
-            made_for: buffers.weights.made,
+            weight_buffer: buffers.weights.buffer_revision,
             key: None,
         }
     }
 
-    fn describe(&self, gpu: &Gpu, buffers: &SurfaceBuffers, frame: &Frame, at: usize, key: Key) {
+    fn upload_inputs(
+        &self,
+        gpu: &Gpu,
+        buffers: &SurfaceBuffers,
+        frame: &Frame,
+        id: PartId,
+        key: Key,
+    ) {
         let rig = &frame.scene.rig;
-        let (part, surface) = (rig.parts[at], rig.surface_of(at));
+        let part = rig.parts[id];
+        let surface = rig.surface_of(id);
         let morph_weights = &frame.pose.morph_weights[part.node.index()];
         let has_morphs =
             !surface.morphs.deltas.is_empty() && morph_weights.iter().any(|&weight| weight != 0.0);
         let is_skinned = part.skin.is_some().into();
-        let joint_count = rig.skin_of(at).map_or(0, |skin| skin.joints.len() as u32);
+        let joint_count = rig.skin_of(id).map_or(0, |skin| skin.joints.len() as u32);
         let rigid_world_from_mesh = frame.pose.world(part.node);
         let bind_world_from_mesh = part.skin.map_or(rigid_world_from_mesh, |skin| {
             frame.bind.world_from_mesh[skin]
@@ -287,7 +318,7 @@ impl PosedPart {
         let job = Job {
             rigid_world_from_mesh,
             bind_world_from_mesh,
-            anchor_in_world: frame.pose.anchor(rig, at),
+            anchor_in_world: frame.pose.anchor(rig, id),
             loses_vertices: frame.pose.engine.is_real.into(),
             vertex_count: surface.vertex_count() as u32,
             is_skinned,
@@ -312,13 +343,15 @@ impl PosedPart {
             joint_count,
             mirrored: (bind_world_from_mesh.determinant() < 0.0).into(),
             has_attributes: buffers.has_attributes.into(),
-            colour: mesh_colour(at),
+            colour: mesh_colour(id),
             hides_faces: key.hidden.is_some().into(),
         };
         gpu.write(&self.job, &[job]);
         gpu.write(&self.uniform, &[uniform]);
-        if let Some(distances) = frame.distances.as_ref().filter(|_| key.distances.is_some()) {
-            gpu.write(&self.distances, &distances.parts[at]);
+        if let Some(distances) = &frame.distances
+            && key.distances.is_some()
+        {
+            gpu.write(&self.distances, &distances.parts[id]);
         }
         if has_morphs {
             gpu.write(&self.morph_weights, morph_weights);

@@ -1,4 +1,4 @@
-//! The GPU against the CPU, and pictures against what they should show.
+//! Tests the GPU against the CPU, and pictures against what they should show.
 
 use std::f32::consts::PI;
 use std::sync::Arc;
@@ -10,13 +10,14 @@ use super::meshes::PosedVertex;
 use super::*;
 use crate::animation::{Deformer, EngineView, Method, Pose, PoseSource, PoseSpec, Posed};
 use crate::engines::Engine;
+use crate::formats::tests::corpus::models;
 use crate::geometry::Bounds;
 use crate::model::fixtures::*;
 use crate::model::*;
 
 const SIZE: [u32; 2] = [400, 400];
 
-fn read_posed(offscreen: &Offscreen, frame: &Frame, part: usize) -> Vec<PosedVertex> {
+fn read_posed(offscreen: &Offscreen, frame: &Frame, part: PartId) -> Vec<PosedVertex> {
     let posed = &offscreen.renderer.panes[0].skinning.parts[part]
         .as_ref()
         .unwrap()
@@ -46,12 +47,10 @@ fn assert_gpu_matches_cpu(offscreen: &mut Offscreen, scene: &Scene, spec: &PoseS
         frame.method = method;
         offscreen.render(&frame).unwrap();
         let reference = Posed::new(scene, &frame.pose, other);
-        for part in (0..scene.rig.parts.len()).filter(|&part| frame.visible[part]) {
-            let (deformer, influences) = (
-                Deformer::new(scene, &frame.pose, part, method),
-                scene.influences(part),
-            );
-            for (vertex, gpu) in read_posed(offscreen, &frame, part).into_iter().enumerate() {
+        for part in scene.rig.part_ids().filter(|&part| frame.visible[part]) {
+            let deformer = Deformer::new(scene, &frame.pose, part, method);
+            let influences = scene.influences(part);
+            for (vertex, gpu) in VertexIndex::enumerate(read_posed(offscreen, &frame, part)) {
                 let place = || format!("{name}, {method:?}, part {part}, vertex {vertex}: {gpu:?}");
                 let position = deformer.position(vertex);
                 assert!(
@@ -102,7 +101,11 @@ fn the_gpu_matches_the_cpu_with_faults_morphs_scale_and_twelve_influences() {
         };
         rig.surfaces[0].morphs = Morphs::new(
             rig.surfaces[0].vertex_count(),
-            vec![(70, delta(0)), (3, delta(1)), (70, delta(1))],
+            vec![
+                (VertexIndex(70), delta(0)),
+                (VertexIndex(3), delta(1)),
+                (VertexIndex(70), delta(1)),
+            ],
         );
     });
     set_row(
@@ -142,12 +145,10 @@ fn the_gpu_matches_the_cpu_with_faults_morphs_scale_and_twelve_influences() {
 #[ignore = "needs the corpus"]
 fn the_gpu_matches_the_cpu_on_every_corpus_file() {
     let mut offscreen = Offscreen::new().unwrap();
-    for path in ["characters", "derived", "edge-cases", "asset-generator"]
-        .into_iter()
-        .flat_map(crate::formats::tests::corpus::models)
-    {
+    let folders = ["characters", "derived", "edge-cases", "asset-generator"];
+    for path in folders.into_iter().flat_map(models) {
         let scene = crate::formats::open(&path).unwrap().scene;
-        let base = scene
+        let source = scene
             .rig
             .clips
             .first()
@@ -158,13 +159,13 @@ fn the_gpu_matches_the_cpu_on_every_corpus_file() {
         assert_gpu_matches_cpu(
             &mut offscreen,
             &scene,
-            &base.into(),
+            &source.into(),
             &path.display().to_string(),
         );
     }
 }
 
-/// From the front, where the tube's side 4 faces the camera.
+/// A view from the front, where the tube's side 4 faces the camera.
 fn front_view(scene: &Scene, spec: PoseSpec, mode: Mode) -> Frame {
     let mut frame = Frame::presenting(scene, Pose::new(&scene.rig, spec), Method::Lbs, SIZE);
     frame.camera.look_from(Side::Front, Vec3::Z);
@@ -223,27 +224,19 @@ fn one_stray_vertex_shows_and_slot_order_does_not() {
     for mode in [Mode::Territory, Mode::Blend, Mode::Distribution] {
         let frame = front_view(&scene, PoseSpec::default(), mode);
         let picture = offscreen.render(&frame).unwrap();
+        let shuffled_frame = Frame {
+            scene: shuffled.clone(),
+            ..frame.clone()
+        };
         assert!(
-            picture
-                == offscreen
-                    .render(&Frame {
-                        scene: shuffled.clone(),
-                        ..frame.clone()
-                    })
-                    .unwrap(),
+            picture == offscreen.render(&shuffled_frame).unwrap(),
             "{mode:?}"
         );
         if mode == Mode::Territory {
-            [(0.25, 2), (0.6, 0), (1.5, 1), (2.5, 2)]
-                .into_iter()
-                .for_each(|(height, bone)| {
-                    assert_hue(
-                        &picture,
-                        &frame,
-                        height,
-                        frame.hues.colour(NodeId(bone)).unwrap(),
-                    )
-                });
+            for (height, bone) in [(0.25, 2), (0.6, 0), (1.5, 1), (2.5, 2)] {
+                let hue = frame.hues.colour(NodeId(bone)).unwrap();
+                assert_hue(&picture, &frame, height, hue);
+            }
         }
     }
 }
@@ -254,27 +247,24 @@ fn heatmaps_use_their_ramps_and_zero_is_set_apart() {
     let mut scene = tube(3);
     set_row(&mut scene, tube_vertex(11, 4), &[(2, 0.9999), (0, 0.0001)]);
     let mut frame = front_view(&scene, PoseSpec::default(), Mode::Distribution);
-    let (picture, ramp) = (
-        offscreen.render(&frame).unwrap(),
-        frame.look.ramp().unwrap(),
-    );
-    [(0.25, 1), (1.0, 2), (2.75, 1)]
-        .into_iter()
-        .for_each(|(height, count)| assert_hue(&picture, &frame, height, ramp.0[count]));
+    let picture = offscreen.render(&frame).unwrap();
+    let ramp = frame.look.ramp().unwrap();
+    for (height, count) in [(0.25, 1), (1.0, 2), (2.75, 1)] {
+        assert_hue(&picture, &frame, height, ramp.0[count]);
+    }
 
-    (frame.look.mode, frame.bone) = (Mode::Joint, Some(NodeId(0)));
-    let (picture, ramp) = (
-        offscreen.render(&frame).unwrap(),
-        frame.look.ramp().unwrap(),
-    );
-    [
+    frame.look.mode = Mode::Joint;
+    frame.bone = Some(NodeId(0));
+    let picture = offscreen.render(&frame).unwrap();
+    let ramp = frame.look.ramp().unwrap();
+    for (height, colour) in [
         (0.25, ramp.0[4]),
         (1.0, ramp.0[2]),
         (2.75, ramp.0[0]),
         (2.0, frame.look.scenery().neutral),
-    ]
-    .into_iter()
-    .for_each(|(height, colour)| assert_hue(&picture, &frame, height, colour));
+    ] {
+        assert_hue(&picture, &frame, height, colour);
+    }
 
     frame.look.hide_others = true;
     let hidden = offscreen.render(&frame).unwrap();
@@ -300,13 +290,11 @@ fn strain_and_error_light_up_only_where_the_tube_is_wrung() {
         }),
         Mode::Error,
     );
-    let (picture, ramp) = (
-        offscreen.render(&twisted).unwrap(),
-        twisted.look.ramp().unwrap(),
-    );
-    [(0.25, 0), (1.0, 4), (1.75, 0)]
-        .into_iter()
-        .for_each(|(height, stop)| assert_hue(&picture, &twisted, height, ramp.0[stop]));
+    let picture = offscreen.render(&twisted).unwrap();
+    let ramp = twisted.look.ramp().unwrap();
+    for (height, stop) in [(0.25, 0), (1.0, 4), (1.75, 0)] {
+        assert_hue(&picture, &twisted, height, ramp.0[stop]);
+    }
     // The blend is one unit long, so these double and halve it.
     for (slide, stop) in [(1.0, 4), (-0.5, 0)] {
         let frame = front_view(
@@ -317,57 +305,60 @@ fn strain_and_error_light_up_only_where_the_tube_is_wrung() {
             }),
             Mode::Strain,
         );
-        let (picture, ramp) = (
-            offscreen.render(&frame).unwrap(),
-            frame.look.ramp().unwrap(),
-        );
-        [(0.25, 2), (0.9, stop)]
-            .into_iter()
-            .for_each(|(height, stop)| assert_hue(&picture, &frame, height, ramp.0[stop]));
+        let picture = offscreen.render(&frame).unwrap();
+        let ramp = frame.look.ramp().unwrap();
+        for (height, stop) in [(0.25, 2), (0.9, stop)] {
+            assert_hue(&picture, &frame, height, ramp.0[stop]);
+        }
     }
+}
+
+const TEXTURE: TextureKey = TextureKey {
+    image: 0,
+    srgb: true,
+};
+
+/// The half of a tube that faces the camera, unlit, with vertex colours and a shifted texture.
+fn textured_half_tube(change: &dyn Fn(&mut Material), inside_out: bool) -> Scene {
+    let used = TextureUse {
+        key: TEXTURE,
+        sampler: Sampler {
+            nearest: true,
+            ..Sampler::default()
+        },
+        uv_set: 0,
+        texture_from_uv: glam::Affine2::from_translation(Vec2::new(0.5, 0.0)),
+    };
+    let mut material = Material {
+        unlit: true,
+        textures: [Some(used), None, None, None, None],
+        ..Material::default()
+    };
+    change(&mut material);
+    tube_with(1, |rig| {
+        rig.materials.push(material);
+        let surface = &mut rig.surfaces[0];
+        surface.uvs[0] = vec![Vec2::splat(0.25); surface.vertex_count()];
+        surface.colours = vec![Vec4::new(1.0, 1.0, 0.2159, 0.4); surface.vertex_count()];
+        surface.primitives[0].material = Some(0);
+        let front = surface.triangles().filter(|corners| {
+            corners
+                .iter()
+                .all(|&corner| corner as usize % RING <= TUBE_SIDES / 2)
+        });
+        surface.primitives[0].indices = front
+            .flat_map(|[a, b, c]| if inside_out { [a, c, b] } else { [a, b, c] })
+            .collect::<Vec<_>>()
+            .into();
+    })
 }
 
 #[test]
 fn shaded_applies_colour_spaces_texture_transforms_vertex_colours_and_alpha() {
     let mut offscreen = Offscreen::new().unwrap();
-    let key = TextureKey {
-        image: 0,
-        srgb: true,
-    };
+    // This gives the colour in the middle of the tube, and the colour beside it.
     let mut centre_of = |change: &dyn Fn(&mut Material), inside_out: bool| {
-        let scene = tube_with(1, |rig| {
-            let sampler = Sampler {
-                nearest: true,
-                ..Sampler::default()
-            };
-            let used = TextureUse {
-                key,
-                sampler,
-                uv_set: 0,
-                texture_from_uv: glam::Affine2::from_translation(Vec2::new(0.5, 0.0)),
-            };
-            let mut material = Material {
-                unlit: true,
-                textures: [Some(used), None, None, None, None],
-                ..Material::default()
-            };
-            change(&mut material);
-            rig.materials.push(material);
-            let surface = &mut rig.surfaces[0];
-            surface.uvs[0] = vec![Vec2::splat(0.25); surface.vertex_count()];
-            surface.colours = vec![Vec4::new(1.0, 1.0, 0.2159, 0.4); surface.vertex_count()];
-            surface.primitives[0].material = Some(0);
-            // Only the half that faces the camera.
-            let front = surface.triangles().filter(|corners| {
-                corners
-                    .iter()
-                    .all(|&corner| corner as usize % RING <= TUBE_SIDES / 2)
-            });
-            surface.primitives[0].indices = front
-                .flat_map(|[a, b, c]| if inside_out { [a, c, b] } else { [a, b, c] })
-                .collect::<Vec<_>>()
-                .into();
-        });
+        let scene = textured_half_tube(change, inside_out);
         let mut frame = front_view(&scene, PoseSpec::default(), Mode::Shaded);
         let bitmap = Bitmap {
             width: 2,
@@ -376,7 +367,7 @@ fn shaded_applies_colour_spaces_texture_transforms_vertex_colours_and_alpha() {
         };
         frame.textures = Textures {
             revision: Revision::next(),
-            bitmaps: Arc::new([(key, bitmap)].into_iter().collect()),
+            bitmaps: Arc::new([(TEXTURE, bitmap)].into_iter().collect()),
         };
         let picture = offscreen.render(&frame).unwrap();
         [0.0, 0.5].map(|x| colour_at(&picture, &frame, Vec3::new(x, 0.5, TUBE_RADIUS)) * 255.0)
@@ -491,7 +482,10 @@ fn looking_costs_no_upload_and_an_edit_only_its_own_block() {
     assert!(everything > vertices * 64 && vertices == 161 * RING);
     assert_eq!(work_of(&|frame| frame.camera.orbit(Vec2::ONE)), (0, 0));
     assert_eq!(
-        work_of(&|frame| (frame.bone, frame.look.mode) = (Some(NodeId(3)), Mode::Joint)),
+        work_of(&|frame| {
+            frame.bone = Some(NodeId(3));
+            frame.look.mode = Mode::Joint;
+        }),
         (0, 0)
     );
     assert_eq!(
@@ -524,11 +518,12 @@ fn the_gpu_pulls_missing_weight_to_the_engines_anchor_and_draws_no_lost_vertex()
             .iter()
             .all(|&channel| channel < 80);
         (
-            read_posed(&offscreen, &frame, 0)[2 * RING].position,
+            read_posed(&offscreen, &frame, PartId(0))[2 * RING].position,
             is_background,
         )
     };
-    // Half of the way from (10.25, 0.5, 0) to the world's origin, or to the model's.
+    // The vertex goes half of the way from (10.25, 0.5, 0) to the world's origin, or to the
+    // model's.
     assert_near(frame_in("bevy", 10.0).0, [5.125, 0.25, 0.0]);
     assert_near(frame_in("directxtk-4", 10.0).0, [10.125, 0.25, 0.0]);
     assert_eq!(

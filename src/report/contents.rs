@@ -1,40 +1,42 @@
 //! Works out everything that the page says and shows.
 
-use super::Request;
 use super::picture;
-use super::picture::{Later, Picture};
-use super::studio::Studio;
+use super::picture::{LaterState, Picture};
+use super::{Request, Studio, StudioError};
 use crate::animation::{Method, Pose, PoseSource, PoseSpec, Posed, framing_points};
 use crate::checks;
-use crate::checks::{Comparison, EngineError, Finding, Severity, Summary, Tier, grouped_by_code};
+use crate::checks::{
+    Comparison, EngineError, Finding, Plan, Severity, Summary, Tier, grouped_by_code,
+};
 use crate::geometry::Bounds;
 use crate::model::Scene;
 use crate::ops::Rules;
 use crate::progress::Progress;
 use crate::text::counted;
 
-/// As text in the page they take a third more, which keeps it under 5 MB.
+/// As text in the page, pictures take a third more than this, which keeps the page under 5 MB.
 const MOST_PICTURE_BYTES: usize = 3_300_000;
 
 /// A finding with its picture, and in a comparison with the later one too.
-pub struct Shown {
+pub struct Illustrated {
     pub finding: Finding,
     pub pictures: Vec<Picture>,
 }
 
+/// The comparison with a later file, or with what Fix All would make.
 pub struct After {
     pub verdict: Summary,
     pub findings: Vec<Finding>,
     /// What differs, as `diff` says it.
     pub differences: Vec<String>,
     /// The worst finding of each code that is compared.
-    pub pairs: Vec<Shown>,
+    pub pairs: Vec<Illustrated>,
 }
 
 pub struct Contents {
     pub verdict: Summary,
-    /// Worst first.
-    pub findings: Vec<Shown>,
+    /// The worst come first.
+    pub findings: Vec<Illustrated>,
     pub accepted: Vec<Finding>,
     /// `None` if there is no later file, and Fix All would change nothing.
     pub after: Option<After>,
@@ -61,13 +63,18 @@ impl Contents {
         let territories = album.take(Studio::territories);
         let later = match &request.after {
             Some(after) => Some(after.scene.clone()),
-            None => fixed(request, progress)?,
+            None => {
+                let plan = fix_all_plan(request);
+                let fixed = checks::fix(scene, &Rules::default(), &plan, progress)?;
+                (!fixed.repaired.is_empty()).then_some(fixed.scene)
+            }
         };
         let after = match later {
             Some(later) => Some(compare(request, &findings, &later, &mut album, progress)?),
             None => None,
         };
-        let (verdict, total) = (Summary::of(&findings, request.engine), findings.len());
+        let verdict = Summary::of(&findings, request.engine);
+        let total = findings.len();
         let mut shown = Vec::new();
         for finding in findings {
             progress.reached(shown.len(), total)?;
@@ -98,14 +105,23 @@ fn rest_bounds(scene: &Scene) -> Bounds {
     ))
 }
 
-/// What Fix All makes, if it changes anything.
-fn fixed(request: &Request, progress: &Progress) -> Option<Option<Scene>> {
+fn fix_all_plan(request: &Request) -> Plan {
     let is_accepted = request.is_accepted.clone();
-    let plan = checks::repairable(Tier::All)
+    checks::repairable(Tier::All)
         .for_engine(request.engine)
-        .without(move |finding| is_accepted(finding));
-    let fixed = checks::fix(&request.subject.scene, &Rules::default(), &plan, progress)?;
-    Some((!fixed.repaired.is_empty()).then_some(fixed.scene))
+        .without(move |finding| is_accepted(finding))
+}
+
+/// Whether a finding gets a pair of pictures. Without a later file, only those that are repaired
+/// do.
+fn is_compared(request: &Request, finding: &Finding) -> bool {
+    let is_fault = finding.severity > Severity::Info;
+    if request.after.is_some() {
+        return is_fault;
+    }
+    finding
+        .tier
+        .is_some_and(|tier| tier <= Tier::All || (tier == Tier::Engine && is_fault))
 }
 
 fn compare(
@@ -119,14 +135,11 @@ fn compare(
     let mut findings = checks::diagnose(later, request.engine, progress)?;
     findings.retain(|finding| !(request.is_accepted)(finding));
     let comparison = Comparison::new(scene, later);
-    let is_compared = |finding: &&Finding| match request.after {
-        Some(_) => finding.severity > Severity::Info,
-        None => finding.tier.is_some_and(|tier| {
-            tier <= Tier::All || tier == Tier::Engine && finding.severity > Severity::Info
-        }),
-    };
+    let compared = before
+        .iter()
+        .filter(|finding| is_compared(request, finding));
     let mut pairs = Vec::new();
-    for group in grouped_by_code(before.iter().filter(is_compared)) {
+    for group in grouped_by_code(compared) {
         let worst = group[0].clone();
         let moment = worst
             .worst
@@ -136,13 +149,13 @@ fn compare(
         pairs.push(match comparison.counterpart(&moment) {
             Some(pose) => album.show(
                 worst,
-                Some(Later {
+                Some(LaterState {
                     scene: later,
                     pose,
                     bone,
                 }),
             ),
-            None => Shown {
+            None => Illustrated {
                 finding: worst,
                 pictures: Vec::new(),
             },
@@ -166,25 +179,26 @@ fn compare(
 
 /// Takes pictures for as long as the studio works and the page has room.
 struct Album {
-    studio: Result<Studio, String>,
+    studio: Result<Studio, StudioError>,
     count: usize,
     bytes: usize,
+    /// How many findings got no picture because the page was full.
     left_out: usize,
 }
 
 impl Album {
-    fn show(&mut self, finding: Finding, later: Option<Later>) -> Shown {
+    fn show(&mut self, finding: Finding, later: Option<LaterState>) -> Illustrated {
         let pictures = if picture::can_show(&finding) {
             self.take(|studio| studio.fault(&finding, later))
         } else {
             Vec::new()
         };
-        Shown { finding, pictures }
+        Illustrated { finding, pictures }
     }
 
     fn take(
         &mut self,
-        shoot: impl FnOnce(&mut Studio) -> Result<Vec<Picture>, String>,
+        shoot: impl FnOnce(&mut Studio) -> Result<Vec<Picture>, StudioError>,
     ) -> Vec<Picture> {
         let Ok(studio) = &mut self.studio else {
             return Vec::new();
@@ -206,23 +220,26 @@ impl Album {
     }
 
     fn notes(&self) -> Vec<String> {
-        let lacking = if self.count == 0 {
-            "The report has no pictures"
-        } else {
-            "Some pictures are missing"
-        };
-        let failure = self
-            .studio
-            .as_ref()
-            .err()
-            .map(|cause| format!("{lacking}: {}.", cause.trim_end_matches('.')));
-        let left_out = counted(
-            self.left_out,
-            "mildest finding has",
-            "mildest findings have",
-        );
-        let full = (self.left_out > 0)
-            .then(|| format!("The {left_out} no picture, to keep the page small."));
-        failure.into_iter().chain(full).collect()
+        let mut notes = Vec::new();
+        if let Err(error) = &self.studio {
+            let lacking = if self.count == 0 {
+                "The report has no pictures"
+            } else {
+                "Some pictures are missing"
+            };
+            let cause = error.to_string();
+            notes.push(format!("{lacking}: {}.", cause.trim_end_matches('.')));
+        }
+        if self.left_out > 0 {
+            let left_out = counted(
+                self.left_out,
+                "mildest finding has",
+                "mildest findings have",
+            );
+            notes.push(format!(
+                "The {left_out} no picture, to keep the page small."
+            ));
+        }
+        notes
     }
 }

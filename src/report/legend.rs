@@ -5,9 +5,12 @@ use crate::render::{Frame, Mode, Ramp, mesh_colour};
 use crate::text::length_text;
 
 const MOST_MESHES: usize = 6;
+/// A ramp has five stops, with this many steps between them.
+const RAMP_STEPS: f32 = 4.0;
 
 pub fn of(frame: &Frame) -> Legend {
-    let (look, rig) = (&frame.look, &frame.scene.rig);
+    let look = &frame.look;
+    let rig = &frame.scene.rig;
     let ramp = |labels: [String; 5]| {
         look.ramp().map_or(Vec::new(), |Ramp(stops)| {
             stops.into_iter().zip(labels).collect()
@@ -36,12 +39,13 @@ pub fn of(frame: &Frame) -> Legend {
         ),
         (Mode::Error, _) => {
             let distances = std::array::from_fn(|stop| {
-                length_text(look.error_range(frame.model_size) * stop as f32 / 4.0)
+                length_text(look.error_range(frame.model_size) * stop as f32 / RAMP_STEPS)
             });
             ("Distance from the true result:".to_owned(), ramp(distances))
         }
         (Mode::Mesh, _) => {
-            let shown = (0..rig.parts.len())
+            let shown = rig
+                .part_ids()
                 .filter(|&part| frame.visible[part])
                 .take(MOST_MESHES);
             (

@@ -1,18 +1,23 @@
-//! One HTML page on a character, to hand to someone who does not have Rigscope.
+//! Makes one HTML page on a character, to hand to someone who does not have Rigscope.
 
 mod contents;
 #[cfg(feature = "gui")]
 mod legend;
+#[cfg(not(feature = "gui"))]
 mod no_studio;
 mod page;
 mod picture;
-#[cfg_attr(not(feature = "gui"), path = "no_studio.rs")]
+#[cfg(feature = "gui")]
 mod studio;
 
 use std::sync::Arc;
 
+#[cfg(not(feature = "gui"))]
+use no_studio::{Studio, StudioError};
 #[cfg(feature = "gui")]
 pub use studio::mode_showing;
+#[cfg(feature = "gui")]
+use studio::{Studio, StudioError};
 
 use crate::checks::Finding;
 use crate::engines::Engine;
@@ -28,10 +33,10 @@ pub struct Subject {
 
 pub struct Request {
     pub subject: Subject,
-    /// Without one, the page shows what Fix All would make.
+    /// A later version to compare with. Without one, the page shows what Fix All would make.
     pub after: Option<Subject>,
     pub engine: Engine,
-    /// Those that are ignored or muted.
+    /// Whether a finding is ignored or muted.
     pub is_accepted: Arc<dyn Fn(&Finding) -> bool + Send + Sync>,
 }
 
@@ -44,7 +49,7 @@ pub struct Page {
 }
 
 impl Request {
-    /// `None` if cancelled.
+    /// Returns `None` if the work is cancelled.
     pub fn page(&self, progress: &Progress) -> Option<Page> {
         let contents = contents::Contents::gather(self, progress)?;
         Some(Page {

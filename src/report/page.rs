@@ -4,14 +4,14 @@ use base64::Engine as _;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Request;
-use super::contents::{After, Contents, Shown};
+use super::contents::{After, Contents, Illustrated};
 use super::picture::Picture;
 use crate::checks::{Finding, Severity, Summary, grouped_by_code};
 use crate::engines::{ENGINES, Engine};
 use crate::model::Scene;
 use crate::text::{counted, grouped, length_text};
 
-/// Keeps a browser from running or fetching anything.
+/// This policy keeps a browser from running or fetching anything.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
 pub fn html(request: &Request, contents: &Contents) -> Markup {
@@ -27,35 +27,61 @@ pub fn html(request: &Request, contents: &Contents) -> Markup {
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
-                p.kicker { "Rig report for " (request.engine.title()) ", made by Rigscope " (env!("CARGO_PKG_VERSION")) }
+                p.kicker {
+                    "Rig report for " (request.engine.title())
+                    ", made by Rigscope " (env!("CARGO_PKG_VERSION"))
+                }
                 h1 { (subject.name) }
                 (verdict(&contents.verdict))
                 (numbers(&subject.scene, contents))
-                @for note in contents.picture_notes.iter().chain(&subject.warnings) { p.note { (note) } }
+                @for note in contents.picture_notes.iter().chain(&subject.warnings) {
+                    p.note { (note) }
+                }
                 (findings(&subject.scene, contents))
                 @if let Some(after) = &contents.after { (comparison(request, contents, after)) }
-                @if !contents.territories.is_empty() {
-                    section.whole {
-                        h2 { "Territories" }
-                        .pair { @for (picture, side) in contents.territories.iter().zip(["Front", "Back"]) { (figure(picture, Some(side))) } }
-                    }
-                }
+                @if !contents.territories.is_empty() { (territories(&contents.territories)) }
                 (engines(request.engine, contents))
             }
         }
     }
 }
 
+fn territories(pictures: &[Picture]) -> Markup {
+    html! {
+        section.whole {
+            h2 { "Territories" }
+            (labelled_pair(pictures, ["Front", "Back"]))
+        }
+    }
+}
+
+fn labelled_pair(pictures: &[Picture], labels: [&str; 2]) -> Markup {
+    html! {
+        .pair {
+            @for (picture, label) in pictures.iter().zip(labels) { (figure(picture, Some(label))) }
+        }
+    }
+}
+
 fn verdict(summary: &Summary) -> Markup {
-    html! { p.verdict.(if summary.is_fine() { "fine" } else { summary.severity.name() }) { (summary.sentence) } }
+    let class = if summary.is_fine() {
+        "fine"
+    } else {
+        summary.severity.name()
+    };
+    html! { p.verdict.(class) { (summary.sentence) } }
 }
 
 fn numbers(scene: &Scene, contents: &Contents) -> Markup {
     let rig = &scene.rig;
-    let primitives = (0..rig.parts.len()).flat_map(|part| &rig.surface_of(part).primitives);
-    let influences = rig
-        .skinned_vertices()
-        .map(|vertex| scene.influences(vertex.part()).used_count(vertex.index()));
+    let primitives = rig
+        .part_ids()
+        .flat_map(|part| &rig.surface_of(part).primitives);
+    let influences = rig.skinned_vertices().map(|vertex| {
+        scene
+            .influences(vertex.part())
+            .used_count(vertex.in_surface())
+    });
     let height = (contents.bounds.max.y - contents.bounds.min.y).max(0.0);
     let numbers = [
         ("Height", length_text(height)),
@@ -73,17 +99,24 @@ fn numbers(scene: &Scene, contents: &Contents) -> Markup {
         ),
         ("Clips", grouped(rig.clips.len())),
     ];
-    html! { dl.numbers { @for (name, value) in numbers { div { dt { (name) } dd { (value) } } } } }
+    html! {
+        dl.numbers {
+            @for (name, value) in numbers { div { dt { (name) } dd { (value) } } }
+        }
+    }
 }
 
 fn findings(scene: &Scene, contents: &Contents) -> Markup {
-    let (faults, notes): (Vec<&Shown>, Vec<&Shown>) = contents
+    let (faults, notes): (Vec<&Illustrated>, Vec<&Illustrated>) = contents
         .findings
         .iter()
         .partition(|shown| shown.finding.severity > Severity::Info);
     html! {
         @if !faults.is_empty() {
-            section { h2 { "Findings, worst first" } @for shown in faults { (card(scene, shown)) } }
+            section {
+                h2 { "Findings, worst first" }
+                @for shown in faults { (card(scene, shown)) }
+            }
         }
         @if !notes.is_empty() {
             section {
@@ -95,12 +128,20 @@ fn findings(scene: &Scene, contents: &Contents) -> Markup {
             }
         }
         @for group in grouped_by_code(&contents.accepted) {
-            p.note { "Accepted and left out: " (group[0].check.title) " (" (counted(group.len(), "finding", "findings")) ")." }
+            p.note {
+                "Accepted and left out: " (group[0].check.title)
+                " (" (counted(group.len(), "finding", "findings")) ")."
+            }
         }
     }
 }
 
-fn card(scene: &Scene, Shown { finding, pictures }: &Shown) -> Markup {
+fn card(scene: &Scene, Illustrated { finding, pictures }: &Illustrated) -> Markup {
+    let damage = if finding.moves_nothing() {
+        None
+    } else {
+        finding.damage
+    };
     html! {
         article.pair[!pictures.is_empty()] {
             @for picture in pictures { (figure(picture, None)) }
@@ -108,7 +149,7 @@ fn card(scene: &Scene, Shown { finding, pictures }: &Shown) -> Markup {
                 (heading(finding))
                 p { (finding.sentence(&scene.rig)) }
                 dl.facts {
-                    @if let Some(metres) = finding.damage.filter(|_| !finding.moves_nothing()) { dt { "Damage" } dd { (length_text(metres)) } }
+                    @if let Some(metres) = damage { dt { "Damage" } dd { (length_text(metres)) } }
                     dt { "Cause" } dd { (finding.why) }
                     dt { "Cure" } dd { (finding.cure) }
                 }
@@ -117,11 +158,10 @@ fn card(scene: &Scene, Shown { finding, pictures }: &Shown) -> Markup {
     }
 }
 
-/// Those with the same cause and cure, which need saying only once.
-fn alike_together(notes: Vec<&Shown>) -> Vec<Vec<&Shown>> {
-    let is_alike =
-        |one: &Finding, other: &Finding| (&one.why, &one.cure) == (&other.why, &other.cure);
-    let mut kinds: Vec<Vec<&Shown>> = Vec::new();
+/// Groups the notes that have the same cause and cure, which need saying only once.
+fn alike_together(notes: Vec<&Illustrated>) -> Vec<Vec<&Illustrated>> {
+    let is_alike = |one: &Finding, other: &Finding| one.why == other.why && one.cure == other.cure;
+    let mut kinds: Vec<Vec<&Illustrated>> = Vec::new();
     for note in notes {
         match kinds
             .iter_mut()
@@ -134,11 +174,11 @@ fn alike_together(notes: Vec<&Shown>) -> Vec<Vec<&Shown>> {
     kinds
 }
 
-fn more_of_a_kind(scene: &Scene, notes: &[&Shown]) -> Markup {
+fn more_of_a_kind(scene: &Scene, notes: &[&Illustrated]) -> Markup {
     html! {
         p.more { (grouped(notes.len())) " more of this kind:" }
         .gallery {
-            @for Shown { finding, pictures } in notes {
+            @for Illustrated { finding, pictures } in notes {
                 figure {
                     @for picture in pictures { (image(picture, None)) }
                     figcaption { (finding.sentence(&scene.rig)) }
@@ -155,7 +195,13 @@ fn heading(finding: &Finding) -> Markup {
     } else {
         severity
     };
-    html! { h3 { span.badge.(severity) { (word) } " " (finding.check.title) " " code { (finding.check.code) } } }
+    html! {
+        h3 {
+            span.badge.(severity) { (word) }
+            " " (finding.check.title) " "
+            code { (finding.check.code) }
+        }
+    }
 }
 
 fn comparison(request: &Request, contents: &Contents, after: &After) -> Markup {
@@ -173,17 +219,21 @@ fn comparison(request: &Request, contents: &Contents, after: &After) -> Markup {
         section {
             .whole {
                 h2 { "Before and after" }
-                p { @if request.after.is_some() { "The verdict on " (later) ":" } @else { "What " (later) " would make of it:" } }
+                p {
+                    @if request.after.is_some() {
+                        "The verdict on " (later) ":"
+                    } @else {
+                        "What " (later) " would make of it:"
+                    }
+                }
                 (verdict(&after.verdict))
             }
             @for line in &after.differences { p { (line) } }
-            @for Shown { finding, pictures } in &after.pairs {
-                @let is_alike = |other: &&Finding| other.check.code == finding.check.code;
-                @let before = contents.findings.iter().map(|shown| &shown.finding).filter(is_alike).count();
+            @for Illustrated { finding, pictures } in &after.pairs {
                 article {
                     (heading(finding))
-                    p { (finding.sentence(rig)) " " strong { (outcome(before, after.findings.iter().filter(is_alike).count())) } }
-                    .pair { @for (picture, when) in pictures.iter().zip(["Before", "After"]) { (figure(picture, Some(when))) } }
+                    p { (finding.sentence(rig)) " " strong { (outcome(finding, contents, after)) } }
+                    (labelled_pair(pictures, ["Before", "After"]))
                 }
             }
             @for finding in after.findings.iter().filter(|finding| is_new(finding, contents)) {
@@ -193,17 +243,22 @@ fn comparison(request: &Request, contents: &Contents, after: &After) -> Markup {
     }
 }
 
-fn outcome(before: usize, after: usize) -> String {
-    match (before, after) {
+/// Says how many findings of the same kind are left afterwards.
+fn outcome(finding: &Finding, contents: &Contents, after: &After) -> String {
+    let is_alike = |other: &&Finding| other.check.code == finding.check.code;
+    let findings_before = contents.findings.iter().map(|shown| &shown.finding);
+    let count_before = findings_before.filter(is_alike).count();
+    let count_after = after.findings.iter().filter(is_alike).count();
+    match (count_before, count_after) {
         (1, 0) => "It is gone afterwards.".to_owned(),
         (_, 0) => format!(
             "All {} findings of this kind are gone afterwards.",
-            grouped(before)
+            grouped(count_before)
         ),
         _ => format!(
             "{} left afterwards.",
             counted(
-                after,
+                count_after,
                 "finding of this kind is",
                 "findings of this kind are"
             )
@@ -221,7 +276,8 @@ fn is_new(finding: &Finding, contents: &Contents) -> bool {
 
 fn image(picture: &Picture, label: Option<&str>) -> Markup {
     let data = base64::engine::general_purpose::STANDARD.encode(&picture.jpeg);
-    html! { img src={ "data:image/jpeg;base64," (data) } alt=(label.unwrap_or("The character at the worst moment")); }
+    let description = label.unwrap_or("The character at the worst moment");
+    html! { img src={ "data:image/jpeg;base64," (data) } alt=(description); }
 }
 
 fn figure(picture: &Picture, label: Option<&str>) -> Markup {
@@ -234,7 +290,11 @@ fn figure(picture: &Picture, label: Option<&str>) -> Markup {
                 (legend.title)
                 @for (colour, meaning) in &legend.keys {
                     @let [red, green, blue] = (*colour * 255.0).round().to_array();
-                    " " span.key { i style={ "background: rgb(" (red) "," (green) "," (blue) ")" } {} (meaning) }
+                    " "
+                    span.key {
+                        i style={ "background: rgb(" (red) "," (green) "," (blue) ")" } {}
+                        (meaning)
+                    }
                 }
             }
         }

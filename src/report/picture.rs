@@ -1,4 +1,4 @@
-//! What a picture of the page shows, and the picture once it is taken.
+//! Describes what a picture of the page shows, and the picture once it is taken.
 
 use glam::Vec3;
 
@@ -18,7 +18,7 @@ pub struct Legend {
 }
 
 /// The same moment in a later state of the character.
-pub struct Later<'a> {
+pub struct LaterState<'a> {
     pub scene: &'a Scene,
     pub pose: PoseSpec,
     pub bone: Option<NodeId>,

@@ -6,12 +6,12 @@ use glam::Vec3;
 use image::codecs::jpeg::JpegEncoder;
 
 use super::legend;
-use super::picture::{Later, Picture};
+use super::picture::{LaterState, Picture};
 use crate::animation::{Distances, EngineView, Method, PoseSource, PoseSpec, Posed};
 use crate::checks::{Finding, View};
 use crate::engines::Engine;
-use crate::model::{Revision, Scene, VertexId};
-use crate::render::{Background, Bones, Frame, Highlight, Mode, Offscreen};
+use crate::model::{PartId, Revision, Scene, VertexId};
+use crate::render::{Background, Bones, Frame, GpuError, Highlight, Mode, Offscreen};
 
 const SIZE_PX: [u32; 2] = [720, 540];
 const ASPECT: f32 = SIZE_PX[0] as f32 / SIZE_PX[1] as f32;
@@ -19,8 +19,11 @@ const JPEG_QUALITY: u8 = 84;
 /// The marks of more vertices would hide the surface.
 const MOST_MARKS: usize = 400;
 const BOX_COLOUR: Vec3 = Vec3::new(0.75, 0.15, 0.45);
+/// Two states are alike in size if the natural logarithm of their ratio is under this.
+const ALIKE_SIZE_LOG_RATIO: f32 = 1.0;
 
-/// `None` where any mode will do. Without a distance, there is no error to colour.
+/// The mode that shows a finding best, or `None` where any will do. Without a distance, there is no
+/// error to colour.
 pub fn mode_showing(view: View, has_distance: bool) -> Option<Mode> {
     Some(match view {
         View::Territory => Mode::Territory,
@@ -34,33 +37,42 @@ pub fn mode_showing(view: View, has_distance: bool) -> Option<Mode> {
     })
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum StudioError {
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Jpeg(#[from] image::ImageError),
+}
+
 pub struct Studio {
     offscreen: Offscreen,
     view: EngineView,
 }
 
 impl Studio {
-    pub fn new(scene: &Scene, engine: Engine) -> Result<Self, String> {
+    pub fn new(scene: &Scene, engine: Engine) -> Result<Self, StudioError> {
         Ok(Self {
             offscreen: Offscreen::new()?,
             view: EngineView::new(engine, scene),
         })
     }
 
-    /// From the front and from behind.
-    pub fn territories(&mut self) -> Result<Vec<Picture>, String> {
+    /// Shows the territories from the front and from behind.
+    pub fn territories(&mut self) -> Result<Vec<Picture>, StudioError> {
         let mut frame = frame_of(&self.view, PoseSource::Rest.into());
         let front = self.take(&frame)?;
         frame.camera.yaw += PI;
         Ok(vec![front, self.take(&frame)?])
     }
 
-    /// At its worst moment. With `later`, a second picture follows, from the same place.
+    /// Shows a finding at its worst moment. With `later`, a second picture follows, from the same
+    /// place.
     pub fn fault(
         &mut self,
         finding: &Finding,
-        later: Option<Later>,
-    ) -> Result<Vec<Picture>, String> {
+        later: Option<LaterState>,
+    ) -> Result<Vec<Picture>, StudioError> {
         let before = fault_frame(&self.view, finding);
         let mut pictures = vec![self.take(&before)?];
         if let Some(later) = later {
@@ -70,22 +82,22 @@ impl Studio {
             after.bone = before.bone.and(later.bone);
             measure_error(&view, &mut after);
             // A repair of units or bind matrices can change the size a hundredfold.
-            if (after.model_size / before.model_size).ln().abs() < 1.0
-                || finding.check.view != View::Skeletons && finding.site.is_some()
-            {
-                (after.camera, after.model_size) = (before.camera, before.model_size);
+            let size_ratio = after.model_size / before.model_size;
+            let is_alike_in_size = size_ratio.ln().abs() < ALIKE_SIZE_LOG_RATIO;
+            let is_close_up = finding.check.view != View::Skeletons && finding.site.is_some();
+            if is_alike_in_size || is_close_up {
+                after.camera = before.camera;
+                after.model_size = before.model_size;
             }
             pictures.push(self.take(&after)?);
         }
         Ok(pictures)
     }
 
-    fn take(&mut self, frame: &Frame) -> Result<Picture, String> {
+    fn take(&mut self, frame: &Frame) -> Result<Picture, StudioError> {
         let mut jpeg = Vec::new();
         let pixels = self.offscreen.render(frame)?;
-        JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY)
-            .encode_image(&pixels)
-            .map_err(|error| error.to_string())?;
+        JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&pixels)?;
         Ok(Picture {
             jpeg,
             legend: legend::of(frame),
@@ -107,13 +119,11 @@ fn frame_of(view: &EngineView, pose: PoseSpec) -> Frame {
 
 fn fault_frame(view: &EngineView, finding: &Finding) -> Frame {
     let kind = finding.check.view;
-    let mut frame = frame_of(
-        view,
-        finding
-            .worst
-            .clone()
-            .unwrap_or_else(|| PoseSource::Rest.into()),
-    );
+    let moment = finding
+        .worst
+        .clone()
+        .unwrap_or_else(|| PoseSource::Rest.into());
+    let mut frame = frame_of(view, moment);
     let distance = finding
         .damage
         .filter(|&metres| metres > 0.0 && view.engine != Engine::GLTF);
@@ -126,17 +136,20 @@ fn fault_frame(view: &EngineView, finding: &Finding) -> Frame {
     if kind == View::Skeletons {
         frame.look.bones = Bones::Lines;
     }
-    frame
-        .boxes
-        .extend(finding.bounds.map(|bounds| (bounds, BOX_COLOUR)));
+    if let Some(bounds) = finding.bounds {
+        frame.boxes.push((bounds, BOX_COLOUR));
+    }
     if let Some(part) = finding.site.as_ref().and_then(|site| site.part) {
-        frame.visible = frame
-            .visible
-            .iter()
-            .enumerate()
+        frame.visible = PartId::enumerate(frame.visible.iter())
             .map(|(other, &shown)| shown || other == part)
             .collect();
     }
+    look_at_vertices(view, finding, &mut frame);
+    frame
+}
+
+/// Turns the camera to the vertices of a finding, and marks them if they are few enough.
+fn look_at_vertices(view: &EngineView, finding: &Finding, frame: &mut Frame) {
     let vertices: Vec<VertexId> = finding.vertices().collect();
     let sample: Vec<VertexId> = vertices
         .iter()
@@ -154,9 +167,9 @@ fn fault_frame(view: &EngineView, finding: &Finding) -> Frame {
             ..Highlight::default()
         };
     }
-    frame
 }
 
+/// In the error mode, gives the frame the distance of each vertex from where it was meant to be.
 fn measure_error(view: &EngineView, frame: &mut Frame) {
     if frame.look.mode == Mode::Error {
         let truth = EngineView::new(Engine::AS_AUTHORED, view.stored());
@@ -165,8 +178,7 @@ fn measure_error(view: &EngineView, frame: &mut Frame) {
             &truth.pose(frame.pose.spec.clone()),
             frame.method,
         );
-        frame.distances = Some(
-            Distances::between(&Posed::new(&view.scene, &frame.pose, frame.method), &meant).into(),
-        );
+        let seen = Posed::new(&view.scene, &frame.pose, frame.method);
+        frame.distances = Some(Distances::between(&seen, &meant).into());
     }
 }

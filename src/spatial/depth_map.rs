@@ -3,7 +3,10 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::animation::Posed;
-use crate::model::{Rig, VertexId};
+use crate::model::{Rig, VertexId, VertexIndex};
+
+/// A vertex is still seen this many screen units behind the nearest surface.
+const DEPTH_BIAS: f32 = 2.0;
 
 /// The depth of the nearest surface at each unit of the screen. A place is a screen position and a
 /// depth.
@@ -13,38 +16,40 @@ pub struct DepthMap {
 }
 
 impl DepthMap {
+    /// Draws the triangles of the visible parts that have a shown corner. `project` gives the place
+    /// of a point of the world, if it has one.
     pub fn new(
         rig: &Rig,
         posed: &Posed,
         visible: &[bool],
         shown: impl Fn(VertexId) -> bool,
         size: Vec2,
-        place: impl Fn(Vec3) -> Option<Vec3>,
+        project: impl Fn(Vec3) -> Option<Vec3>,
     ) -> Self {
         let [columns, rows] = size.ceil().to_array().map(|side| side as usize);
         let mut map = Self {
             columns,
             depths: vec![f32::INFINITY; columns * rows],
         };
-        for part in (0..rig.parts.len()).filter(|&part| visible[part]) {
+        for part in rig.part_ids().filter(|&part| visible[part]) {
             let places: Vec<Option<Vec3>> = posed.parts[part]
                 .iter()
-                .map(|&point| place(point))
+                .map(|&point| project(point))
                 .collect();
             for corners in rig.surface_of(part).triangles() {
                 if let [Some(a), Some(b), Some(c)] = corners.map(|corner| places[corner as usize])
                     && corners
                         .iter()
-                        .any(|&corner| shown(VertexId::new(part, corner as usize)))
+                        .any(|&corner| shown(VertexId::new(part, VertexIndex(corner))))
                 {
-                    map.fill([a, b, c], size);
+                    map.rasterize([a, b, c], size);
                 }
             }
         }
         map
     }
 
-    fn fill(&mut self, [a, b, c]: [Vec3; 3], size: Vec2) {
+    fn rasterize(&mut self, [a, b, c]: [Vec3; 3], size: Vec2) {
         let area = (b - a).xy().perp_dot((c - a).xy());
         let low = (a.min(b).min(c).xy() - 0.5)
             .ceil()
@@ -59,10 +64,8 @@ impl DepthMap {
         let linear = |depth: f32| if inverts { depth.recip() } else { depth };
         for (x, y) in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| (x, y))) {
             let at = Vec2::new(x as f32, y as f32) + 0.5 - a.xy();
-            let (u, v) = (
-                at.perp_dot((c - a).xy()) / area,
-                (b - a).xy().perp_dot(at) / area,
-            );
+            let u = at.perp_dot((c - a).xy()) / area;
+            let v = (b - a).xy().perp_dot(at) / area;
             if u >= 0.0 && v >= 0.0 && u + v <= 1.0 {
                 let depth = &mut self.depths[y as usize * self.columns + x as usize];
                 *depth = depth.min(linear(
@@ -72,8 +75,9 @@ impl DepthMap {
         }
     }
 
-    /// `scale` is the world's length of one screen unit there. A vertex lies between samples, on a
-    /// surface that may slope steeply, so the furthest of the four round it decides.
+    /// Whether nothing hides a place. `scale` is the world's length of one screen unit there. A
+    /// vertex lies between samples, on a surface that may slope steeply, so the furthest of the
+    /// four round it decides.
     pub fn sees(&self, place: Vec3, scale: f32) -> bool {
         let corner = (place.xy() - 0.5).max(Vec2::ZERO).as_uvec2();
         [(0, 0), (1, 0), (0, 1), (1, 1)]
@@ -82,7 +86,7 @@ impl DepthMap {
                 let x = (corner.x as usize + right).min(self.columns - 1);
                 self.depths
                     .get((corner.y as usize + down) * self.columns + x)
-                    .is_none_or(|&depth| place.z <= depth + 2.0 * scale)
+                    .is_none_or(|&depth| place.z <= depth + DEPTH_BIAS * scale)
             })
     }
 }

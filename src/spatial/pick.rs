@@ -5,12 +5,12 @@ use glam::Vec3;
 use super::{Closest, PosedTree};
 use crate::animation::Posed;
 use crate::geometry::Bounds;
-use crate::model::{Rig, Topology, VertexId};
+use crate::model::{PartId, Rig, Topology, VertexId, VertexIndex};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
     pub origin: Vec3,
-    /// Of length 1.
+    /// The direction has a length of 1.
     pub direction: Vec3,
 }
 
@@ -21,21 +21,24 @@ impl Ray {
 
     /// The distance to a box; infinite if the ray misses it.
     fn enters(&self, bounds: &Bounds) -> f32 {
-        let margin = 1e-5 * (bounds.max - self.origin).abs().max_element();
+        /// The box is widened by this share of its distance, so that rounding loses no flat one.
+        const MARGIN: f32 = 1e-5;
+        let margin = MARGIN * (bounds.max - self.origin).abs().max_element();
         let [low, high] = [bounds.min - margin, bounds.max + margin]
             .map(|corner| (corner - self.origin) / self.direction);
-        let (near, far) = (
-            low.min(high).max_element().max(0.0),
-            low.max(high).min_element(),
-        );
+        let near = low.min(high).max_element().max(0.0);
+        let far = low.max(high).min_element();
         if near <= far { near } else { f32::INFINITY }
     }
 
-    /// The distance to a triangle, from either side.
+    /// The distance to a triangle from either side, by the Möller-Trumbore method.
     fn meets(&self, [a, b, c]: [Vec3; 3]) -> Option<f32> {
-        // A little slack, so that no ray slips between two triangles that share an edge.
+        /// Triangles are widened a little, so that no ray slips between two triangles that share an
+        /// edge.
         const SLACK: f32 = 1e-4;
-        let (ab, ac, from_a) = (b - a, c - a, self.origin - a);
+        let ab = b - a;
+        let ac = c - a;
+        let from_a = self.origin - a;
         let across = self.direction.cross(ac);
         let scale = ab.dot(across).recip();
         let u = from_a.dot(across) * scale;
@@ -43,7 +46,8 @@ impl Ray {
             return None;
         }
         let up = from_a.cross(ab);
-        let (v, distance) = (self.direction.dot(up) * scale, ac.dot(up) * scale);
+        let v = self.direction.dot(up) * scale;
+        let distance = ac.dot(up) * scale;
         (v >= -SLACK && u + v <= 1.0 + SLACK && distance > 0.0).then_some(distance)
     }
 }
@@ -61,14 +65,17 @@ impl PosedTree {
         let mut best: Option<Closest> = None;
         let visit = |corners: [VertexId; 3]| {
             let reach = best.map_or(limit, |best| best.distance);
-            let distance = ray
-                .meets(corners.map(|corner| posed.at(corner)))
-                .filter(|&distance| distance < reach);
-            let met = distance.map(|distance| Closest {
-                distance,
-                ..Closest::on(posed, corners, ray.at(distance))
-            });
-            best = met.filter(&accepts).or(best);
+            if let Some(distance) = ray.meets(corners.map(|corner| posed.at(corner)))
+                && distance < reach
+            {
+                let met = Closest {
+                    distance,
+                    ..Closest::on(posed, corners, ray.at(distance))
+                };
+                if accepts(&met) {
+                    best = Some(met);
+                }
+            }
             best.map_or(limit, |best| best.distance)
         };
         self.search(limit, |bounds| ray.enters(bounds), visit);
@@ -102,62 +109,81 @@ pub struct Hit {
 /// within `reach(distance)` of the ray.
 pub fn pick(
     rig: &Rig,
-    (posed, probe): (&Posed, &PosedTree),
+    (posed, tree): (&Posed, &PosedTree),
     ray: Ray,
     visible: &[bool],
     shown: impl Fn(VertexId, Vec3) -> bool,
     reach: impl Fn(f32) -> f32,
 ) -> Option<Hit> {
     let mut best: Option<Hit> = None;
-    let mut offer = |hit: Option<Hit>| {
-        best = best.into_iter().chain(hit).min_by(|a, b| {
-            a.distance
-                .total_cmp(&b.distance)
-                .then(a.vertex.cmp(&b.vertex))
-        });
+    let visit = |corners: [VertexId; 3]| {
+        if visible[corners[0].part()]
+            && let Some(hit) = triangle_hit(posed, ray, corners, &shown)
+        {
+            keep_nearer(&mut best, hit);
+        }
         best.map_or(f32::INFINITY, |best| best.distance)
     };
-    let on_triangle = |corners: [VertexId; 3]| {
-        let distance = ray
-            .meets(corners.map(|corner| posed.at(corner)))
-            .filter(|_| visible[corners[0].part()])?;
-        let point = ray.at(distance);
-        let vertex = corners
-            .into_iter()
-            .filter(|&corner| shown(corner, point))
-            .min_by_key(|&corner| posed.at(corner).distance(point).to_bits())?;
-        Some(Hit {
-            vertex,
-            point,
-            distance,
-        })
-    };
-    probe.search(
-        f32::INFINITY,
-        |bounds| ray.enters(bounds),
-        |corners| offer(on_triangle(corners)),
-    );
-    for part in (0..rig.parts.len()).filter(|&part| visible[part]) {
-        let loose = rig
-            .surface_of(part)
-            .primitives
-            .iter()
-            .filter(|primitive| primitive.topology != Topology::Triangles);
-        for vertex in loose
-            .flat_map(|primitive| &primitive.indices[..])
-            .map(|&index| VertexId::new(part, index as usize))
-        {
+    tree.search(f32::INFINITY, |bounds| ray.enters(bounds), visit);
+    for part in rig.part_ids().filter(|&part| visible[part]) {
+        for vertex in loose_vertices(rig, part) {
             let point = posed.at(vertex);
             let distance = (point - ray.origin).dot(ray.direction);
             let is_close = distance > 0.0 && point.distance(ray.at(distance)) <= reach(distance);
-            offer((is_close && shown(vertex, point)).then_some(Hit {
-                vertex,
-                point,
-                distance,
-            }));
+            if is_close && shown(vertex, point) {
+                keep_nearer(
+                    &mut best,
+                    Hit {
+                        vertex,
+                        point,
+                        distance,
+                    },
+                );
+            }
         }
     }
     best
+}
+
+/// Where the ray meets a triangle, with the nearest of its shown corners.
+fn triangle_hit(
+    posed: &Posed,
+    ray: Ray,
+    corners: [VertexId; 3],
+    shown: impl Fn(VertexId, Vec3) -> bool,
+) -> Option<Hit> {
+    let distance = ray.meets(corners.map(|corner| posed.at(corner)))?;
+    let point = ray.at(distance);
+    let vertex = corners
+        .into_iter()
+        .filter(|&corner| shown(corner, point))
+        .min_by_key(|&corner| posed.at(corner).distance(point).to_bits())?;
+    Some(Hit {
+        vertex,
+        point,
+        distance,
+    })
+}
+
+/// The vertices of a part's points and lines.
+fn loose_vertices(rig: &Rig, part: PartId) -> impl Iterator<Item = VertexId> {
+    rig.surface_of(part)
+        .primitives
+        .iter()
+        .filter(|primitive| primitive.topology != Topology::Triangles)
+        .flat_map(|primitive| &primitive.indices[..])
+        .map(move |&index| VertexId::new(part, VertexIndex(index)))
+}
+
+/// Of two hits at the same distance, the one with the lower vertex is kept.
+fn keep_nearer(best: &mut Option<Hit>, hit: Hit) {
+    let is_nearer = best.is_none_or(|best| {
+        let by_distance = hit.distance.total_cmp(&best.distance);
+        by_distance.then(hit.vertex.cmp(&best.vertex)).is_lt()
+    });
+    if is_nearer {
+        *best = Some(hit);
+    }
 }
 
 #[cfg(test)]

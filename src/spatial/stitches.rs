@@ -6,21 +6,23 @@ use rustc_hash::FxHashMap;
 
 use crate::animation::BindPose;
 use crate::geometry::{Bounds, close_pairs};
-use crate::model::{Point, Rig};
+use crate::model::{Point, Rig, SkinId};
 
-/// As a share of the size. Each side may have been quantized on a grid of its own.
+/// Points coincide if they are within this share of the character's size. Each side may have been
+/// quantized on a grid of its own.
 const TOLERANCE: f32 = 2e-4;
 
-/// Border points under two skins that coincide in the bind pose, along with an edge that leaves
-/// them.
+/// The pairs of border points under two skins that coincide in the bind pose, and that each have a
+/// neighbour for which that holds too.
 pub fn stitches(rig: &Rig) -> Vec<[Point; 2]> {
-    let (weld, borders) = (rig.weld(), rig.weld().borders());
-    let skins: Vec<usize> = borders.iter().map(|&point| weld.skin(rig, point)).collect();
+    let weld = rig.weld();
+    let borders = weld.borders();
+    let skins: Vec<SkinId> = borders.iter().map(|&point| weld.skin(rig, point)).collect();
     if skins.iter().all(|&skin| skin == skins[0]) {
         return Vec::new();
     }
     let bind = BindPose::new(rig);
-    let place = |(&point, &skin): (&Point, &usize)| {
+    let place = |(&point, &skin): (&Point, &SkinId)| {
         bind.world_from_mesh[skin].transform_point3(weld.position(rig, point))
     };
     let places: Vec<Vec3> = borders.iter().zip(&skins).map(place).collect();

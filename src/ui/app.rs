@@ -10,15 +10,16 @@ use super::rescue::Rescue;
 use super::tour::Tour;
 use super::viewport::Viewport;
 use super::workspace::Workspace;
-use super::{actions, dropping, layout, prompts, theme};
+use super::{WindowError, actions, dropping, layout, prompts, theme};
 use crate::editor::{Command, Editor, FileCommand, Origin, PoseCommand, Request};
 use crate::engines::Engine;
 
 /// After a stall, playback carries on from where it was instead of leaping ahead.
 const LONGEST_FRAME_SECS: f32 = 0.25;
 
+/// All that the window takes from outside, so that tests and benchmarks can supply their own.
 pub struct Start {
-    /// `None` for a sample.
+    /// The file to open. Without one, a sample opens.
     pub origin: Option<Origin>,
     pub chooser: Chooser,
     pub folders: Folders,
@@ -38,23 +39,19 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(
-        context: &eframe::CreationContext,
-        Start {
+    pub fn new(context: &eframe::CreationContext, start: Start) -> Result<Self, WindowError> {
+        let Start {
             origin,
             chooser,
             folders,
             preferences,
             rescue,
-        }: Start,
-    ) -> Result<Self, String> {
-        let (ctx, gpu) = (
-            &context.egui_ctx,
-            context
-                .wgpu_render_state
-                .as_ref()
-                .ok_or("the window has no wgpu device")?,
-        );
+        } = start;
+        let ctx = &context.egui_ctx;
+        let gpu = context
+            .wgpu_render_state
+            .as_ref()
+            .ok_or(WindowError::NoDevice)?;
         theme::install(ctx, preferences.light_theme);
         ctx.set_zoom_factor(preferences.zoom);
         ctx.options_mut(|options| options.zoom_with_keyboard = false);
@@ -63,11 +60,12 @@ impl App {
         let mut editor = Editor::new(folders.recovery.clone(), move || waker.request_repaint());
         editor.settings.engine = Engine::parse(&preferences.engine).unwrap_or(Engine::GLTF);
         let tour = (origin.is_none() && !preferences.has_seen_tour).then(Tour::default);
-        editor.apply(FileCommand::Open(origin.unwrap_or(if tour.is_some() {
+        let sample = if tour.is_some() {
             Origin::FaultySample
         } else {
             Origin::Sample
-        })));
+        };
+        editor.apply(FileCommand::Open(origin.unwrap_or(sample)));
         let workspace = Workspace {
             editor,
             outbox: Default::default(),
@@ -99,11 +97,11 @@ impl App {
             preferences,
             ..
         } = &mut self.workspace;
-        // The title is empty in the first frame only.
-        let screen = ctx
-            .input(|input| input.viewport().monitor_size)
-            .filter(|_| self.title.is_empty());
-        if screen.is_some_and(|screen| preferences.overflows(screen.y * ctx.zoom_factor())) {
+        let is_first_frame = self.title.is_empty();
+        if is_first_frame
+            && let Some(screen) = ctx.input(|input| input.viewport().monitor_size)
+            && preferences.overflows(screen.y * ctx.zoom_factor())
+        {
             ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
         }
         let is_broken = self.rescue.cause().is_some();
@@ -117,20 +115,21 @@ impl App {
             Some(Request::Close) => self.may_close = true,
             None => {}
         }
-        *self.rescue.unsaved() = editor.unsaved().filter(|_| !self.may_close);
+        *self.rescue.unsaved() = if self.may_close {
+            None
+        } else {
+            editor.unsaved()
+        };
         if self.may_close || is_broken {
             ctx.send_viewport_cmd(ViewportCommand::Close);
         }
         let character = &editor.character;
-        let title = format!(
-            "{}{} - Rigscope",
-            if character.has_unsaved_edits() {
-                "*"
-            } else {
-                ""
-            },
-            character.file().name()
-        );
+        let mark = if character.has_unsaved_edits() {
+            "*"
+        } else {
+            ""
+        };
+        let title = format!("{mark}{} - Rigscope", character.file.handle().name());
         if title != self.title {
             self.title.clone_from(&title);
             ctx.send_viewport_cmd(ViewportCommand::Title(title));
@@ -146,11 +145,11 @@ impl App {
             ..
         } = &mut self.workspace;
         preferences.view.clone_from(&viewport.options);
-        preferences.view.look = viewport.own_look();
+        preferences.view.look = viewport.user_look();
         preferences.view.look.error_range_metres = None;
         preferences.engine = editor.settings.engine.argument();
         preferences.has_seen_tour |= tour.is_some();
-        if let Some(path) = editor.character.file().path() {
+        if let Some(path) = editor.character.file.handle().path() {
             preferences.note_opened(path);
         }
         preferences.maximized = ctx
@@ -178,14 +177,14 @@ impl eframe::App for App {
         let workspace = &mut self.workspace;
         workspace.frame_time.begin();
         workspace.editor.settings.isolates = workspace.viewport.options.look.hide_others;
-        // Before a finished load can replace the scene that these commands name parts of.
+        // Commands name parts of the scene, so they run before a finished load can replace it.
         workspace.apply_commands();
         workspace.dialogs.poll(&mut workspace.editor);
         workspace.editor.poll();
         if let Some(export) = workspace.viewport.snapshot.poll(ctx) {
             workspace.dialogs.ask(export, &workspace.editor);
         }
-        if workspace.editor.character.playback.playing {
+        if workspace.editor.character.view.playback.playing {
             let elapsed_secs = ctx.input(|input| input.stable_dt).min(LONGEST_FRAME_SECS);
             workspace.editor.apply(PoseCommand::Advance(elapsed_secs));
         }
@@ -197,14 +196,13 @@ impl eframe::App for App {
         workspace.follow_file();
         let keys_are_taken = actions::keys_are_taken(ui.ctx(), workspace);
         layout::show(ui, workspace);
-        workspace.tour.take_if(|tour| {
-            !tour.show(
-                ui,
-                workspace.viewport.rect,
-                &workspace.editor,
-                &workspace.panels.inspector,
-            )
-        });
+        if let Some(tour) = &mut workspace.tour {
+            let inspector = &workspace.panels.inspector;
+            let goes_on = tour.show(ui, workspace.viewport.rect, &workspace.editor, inspector);
+            if !goes_on {
+                workspace.tour = None;
+            }
+        }
         self.palette.show(ui.ctx(), workspace);
         workspace.dialogs.show(ui.ctx());
         prompts::show(ui.ctx(), &workspace.editor, &mut workspace.outbox);
@@ -212,12 +210,13 @@ impl eframe::App for App {
         self.palette.type_ahead(typed_ahead, workspace);
         // A dragged widget may have scrolled away, so the button says when a gesture is over.
         let character = &workspace.editor.character;
-        let is_in_gesture = character.history.in_gesture() || character.pose_history.in_gesture();
+        let is_in_gesture =
+            character.history.in_gesture() || character.view.pose_history.in_gesture();
         if is_in_gesture && !ui.input(|input| input.pointer.any_down()) {
             workspace.outbox.send(Command::EndGesture);
         }
         dropping::show_zones(ui, workspace);
-        if workspace.has_commands() || character.playback.playing {
+        if workspace.has_commands() || character.view.playback.playing {
             ui.ctx().request_repaint();
         }
         self.follow_preferences(ui.ctx());

@@ -11,15 +11,15 @@ pub enum ViewCommand {
     OpenDialog(Purpose),
     /// Opens the finding in its list, selects what it names and goes to its worst moment.
     VisitFinding(Box<Finding>),
-    /// Borrows the viewport for the picture that shows a fault, and frames the selection.
+    /// Switches to the view that shows a fault, and frames the selection.
     ShowFault {
         view: View,
         damage_metres: Option<f32>,
     },
-    /// Borrows the viewport for the error mode, with its ramp ending at this distance.
+    /// Switches to the error mode, with its ramp ending at this distance.
     ShowError(Option<f32>),
     ShowStrain,
-    /// Gives back what the three above borrowed.
+    /// Goes back to the user's own view after `ShowFault`, `ShowError` or `ShowStrain`.
     RestoreView,
     /// Colours how far the previewed edit moves the skin, up to this distance. `None` stops that.
     ShowPreview(Option<f32>),
@@ -40,7 +40,7 @@ impl PanelContext<'_> {
         self.outbox.send(command);
     }
 
-    /// Opens a preview of it.
+    /// Opens a preview of this edit.
     pub fn propose(&mut self, rework: impl Into<Rework>) {
         self.send(PreviewCommand::Open(vec![rework.into()]));
     }

@@ -8,23 +8,17 @@ use super::{theme, widgets};
 use crate::editor::{FileCommand, Origin, PreviewCommand};
 
 pub fn take(ctx: &egui::Context, workspace: &mut Workspace) {
-    let Some(path) = ctx.input(|input| {
-        input
-            .raw
-            .dropped_files
-            .first()
-            .map(|file| file.path().to_owned())
-    }) else {
+    let dropped = ctx.input(|input| Some(input.raw.dropped_files.first()?.path().to_owned()));
+    let Some(path) = dropped else {
         return;
     };
     let pointer = ctx.input(|input| input.pointer.latest_pos());
     let is_on_timeline =
         pointer.is_some_and(|pointer| clip_zone(ctx.content_rect(), workspace).contains(pointer));
-    if is_on_timeline
-        || path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("vrma"))
-    {
+    let holds_only_clips = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("vrma"));
+    if is_on_timeline || holds_only_clips {
         workspace.editor.apply(PreviewCommand::BorrowFrom(path));
     } else {
         workspace
@@ -50,7 +44,7 @@ pub fn show_zones(ui: &Ui, workspace: &Workspace) {
     widgets::advice(ui, clips, "Drop it here to add its clips to this character");
 }
 
-/// All that lies below the viewport.
+/// A file that is dropped below the viewport gives its clips.
 fn clip_zone(window: Rect, workspace: &Workspace) -> Rect {
     window.with_min_y(workspace.viewport.rect.bottom().max(window.center().y))
 }

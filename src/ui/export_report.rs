@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::dialogs::Purpose;
+use super::dialogs::{Purpose, WriteError};
 use crate::editor::{Editor, Mute};
 use crate::progress::Progress;
 use crate::report::{Request, Subject};
 
 /// A file that is being compared with stands in for the result of Fix All.
 pub fn purpose(editor: &Editor) -> Purpose {
-    let (character, muted) = (&editor.character, editor.character.analysis.muted.clone());
+    let character = &editor.character;
+    let muted = character.derived.analysis.muted.clone();
     let edits = if character.has_unsaved_edits() {
         ", with unsaved edits"
     } else {
@@ -18,11 +19,12 @@ pub fn purpose(editor: &Editor) -> Purpose {
     };
     let request = Request {
         subject: Subject {
-            name: format!("{}{edits}", character.file().name()),
+            name: format!("{}{edits}", character.file.handle().name()),
             scene: character.diagnosed_scene(),
-            warnings: character.warnings.clone(),
+            warnings: character.file.warnings.clone(),
         },
         after: character
+            .derived
             .analysis
             .compared
             .as_ref()
@@ -37,8 +39,8 @@ pub fn purpose(editor: &Editor) -> Purpose {
     let write = move |path: &Path| {
         let page = request
             .page(&Progress::default())
-            .ok_or("the report was cancelled")?;
-        std::fs::write(path, page.html).map_err(|error| error.to_string())
+            .ok_or(WriteError::ReportCancelled)?;
+        std::fs::write(path, page.html).map_err(WriteError::Io)
     };
     Purpose::Export {
         extension: "html",

@@ -11,13 +11,13 @@ use super::widgets::plate;
 use crate::render::Work;
 use crate::text::grouped;
 
-const FRAMES: usize = 60;
+const REMEMBERED_FRAMES: usize = 60;
 
 #[derive(Default)]
 pub struct FrameTime {
     pub shown: bool,
     began: Option<Instant>,
-    /// For commands and panels, without drawing; newest last.
+    /// The time that commands and panels took in each frame, without drawing. The newest is last.
     pub recent: VecDeque<Duration>,
     work: Work,
 }
@@ -30,19 +30,19 @@ impl FrameTime {
     /// `whole_secs` is the last frame's time on this thread, with drawing. The overlay never asks
     /// for a repaint itself.
     pub fn end(&mut self, ui: &Ui, viewport: &Viewport, whole_secs: Option<f32>) {
+        if let Some(began) = self.began.take() {
+            self.recent.push_back(began.elapsed());
+        }
         self.recent
-            .extend(self.began.take().map(|began| began.elapsed()));
-        self.recent
-            .drain(..self.recent.len().saturating_sub(FRAMES));
-        let (before, work) = (self.work, viewport.gpu_work());
+            .drain(..self.recent.len().saturating_sub(REMEMBERED_FRAMES));
+        let before = self.work;
+        let work = viewport.gpu_work();
         self.work = work;
         if self.shown {
             let [last, worst] = [self.recent.back(), self.recent.iter().max()]
                 .map(|time| time.map_or(0.0, |time| time.as_secs_f32() * 1000.0));
-            let (skinned, uploaded) = (
-                grouped(work.skinned_vertices - before.skinned_vertices),
-                grouped(work.uploaded_bytes - before.uploaded_bytes),
-            );
+            let skinned = grouped(work.skinned_vertices - before.skinned_vertices);
+            let uploaded = grouped(work.uploaded_bytes - before.uploaded_bytes);
             let whole = whole_secs.unwrap_or(0.0) * 1000.0;
             let text = format!(
                 "Panels {last:.2} ms, at worst {worst:.2}\nWith drawing {whole:.2} ms\nSkinned \

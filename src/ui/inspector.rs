@@ -58,7 +58,7 @@ impl Tab {
 #[derive(Default)]
 pub struct Inspector {
     tab: Tab,
-    /// Never the same as `tab`.
+    /// The tab that is kept open below the others. It is never the same as `tab`.
     pinned: Option<Tab>,
     pub findings: Findings,
     pub operations: Operations,
@@ -92,11 +92,12 @@ impl Inspector {
     }
 
     /// What the calculator wants drawn in the viewport.
-    pub fn working(&self) -> Option<&Drawing> {
-        self.calculator
-            .drawing
-            .as_ref()
-            .filter(|_| self.shows(Tab::Calculator))
+    pub fn drawing(&self) -> Option<&Drawing> {
+        if self.shows(Tab::Calculator) {
+            self.calculator.drawing.as_ref()
+        } else {
+            None
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
@@ -104,16 +105,13 @@ impl Inspector {
         if let Some(pinned) = self.pinned {
             let height = ui.available_height();
             let panel = Panel::bottom("pinned tab")
-                .frame(egui::Frame::new().inner_margin(egui::Margin {
-                    top: 5,
-                    ..Default::default()
-                }))
+                .frame(theme::inner_frame(5))
                 .resizable(true)
                 .default_size(height * 0.5)
                 .size_range(height * 0.25..=height * 0.7);
             panel.show(ui, |ui| {
                 ui.take_available_height();
-                strip(ui, |ui| {
+                tab_strip(ui, |ui| {
                     tab_button(ui, pinned, true, cx.editor);
                     if corner_button(ui, Icon::Cross, "Unpin the tab", "Close this second tab") {
                         self.pinned = None;
@@ -122,7 +120,7 @@ impl Inspector {
                 self.page(ui, pinned, cx);
             });
         }
-        strip(ui, |ui| self.tabs(ui, cx.editor));
+        tab_strip(ui, |ui| self.tabs(ui, cx.editor));
         self.page(ui, self.tab, cx);
     }
 
@@ -159,7 +157,7 @@ impl Inspector {
     }
 }
 
-fn strip(ui: &mut Ui, tabs: impl FnOnce(&mut Ui)) {
+fn tab_strip(ui: &mut Ui, tabs: impl FnOnce(&mut Ui)) {
     let row = ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         tabs(ui);

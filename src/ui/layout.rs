@@ -8,7 +8,14 @@ use super::inspector::Tab;
 use super::workspace::Workspace;
 use super::{menu, status_bar, theme, timeline};
 
-/// In the order of `Preferences::panel_sizes`.
+// Until the user drags them, the panels take at least these shares of the window.
+const OUTLINER_SHARE: f32 = 0.15;
+const INSPECTOR_SHARE: f32 = 0.25;
+const TIMELINE_SHARE: f32 = 0.28;
+/// A panel whose size changes by more points than this during a drag has been resized.
+const RESIZE_THRESHOLD: f32 = 2.0;
+
+/// The panels' widths and height, in the order of `Preferences::panel_sizes`.
 #[derive(Clone, Copy)]
 struct Sizes {
     outliner: f32,
@@ -32,9 +39,9 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
         });
     let space = ui.available_size();
     let fitting = [
-        theme::OUTLINER_WIDTH.max(space.x * 0.15),
-        theme::INSPECTOR_WIDTH.max(space.x * 0.25),
-        theme::TIMELINE_HEIGHT.max(space.y * 0.28),
+        theme::OUTLINER_WIDTH.max(space.x * OUTLINER_SHARE),
+        theme::INSPECTOR_WIDTH.max(space.x * INSPECTOR_SHARE),
+        theme::TIMELINE_HEIGHT.max(space.y * TIMELINE_SHARE),
     ];
     let wanted = workspace.preferences.panel_sizes.unwrap_or(fitting);
     let mut sizes = Sizes {
@@ -72,22 +79,22 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
                 ..
             } = workspace;
             viewport.gizmo.is_wanted_by_tab = panels.inspector.shows(Tab::Pose);
-            viewport.show(ui, editor, panels.inspector.working(), outbox);
+            viewport.show(ui, editor, panels.inspector.drawing(), outbox);
         });
     }
 
-    // Only sizes that the user chose, so that the defaults can go on suiting the window.
+    // Only sizes that the user chose are stored, so that the defaults can go on suiting the window.
     let shown = [sizes.outliner, sizes.inspector, sizes.timeline].map(f32::round);
     let is_resized = shown
         .iter()
         .zip(wanted)
-        .any(|(size, before)| (size - before).abs() > 2.0);
+        .any(|(size, before)| (size - before).abs() > RESIZE_THRESHOLD);
     if is_resized && ui.ctx().dragged_id().is_some() {
         workspace.preferences.panel_sizes = Some(shown);
     }
 }
 
-fn up_to(least: f32, most: f32) -> RangeInclusive<f32> {
+fn size_range(least: f32, most: f32) -> RangeInclusive<f32> {
     least..=most.max(least)
 }
 
@@ -102,7 +109,7 @@ fn outliner(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: eg
     let panel = Panel::left("outliner")
         .frame(theme::panel_frame())
         .default_size(sizes.outliner)
-        .size_range(up_to(170.0, space.x * 0.3));
+        .size_range(size_range(170.0, space.x * 0.3));
     sizes.outliner = panel
         .show(ui, |ui| panels.outliner.show(ui, &mut cx))
         .response
@@ -115,9 +122,9 @@ fn inspector(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: e
     let panel = Panel::right("inspector")
         .frame(theme::panel_frame())
         .default_size(sizes.inspector)
-        .size_range(up_to(theme::INSPECTOR_WIDTH - 20.0, space.x * 0.5));
+        .size_range(size_range(theme::INSPECTOR_WIDTH - 20.0, space.x * 0.5));
     let contents = |ui: &mut Ui| match cx.editor.proposal() {
-        Some(proposal) => panels.preview.show(ui, proposal, &mut cx),
+        Some(preview) => panels.preview.show(ui, preview, &mut cx),
         None => panels.inspector.show(ui, &mut cx),
     };
     sizes.inspector = panel.show(ui, contents).response.rect.width();
@@ -135,7 +142,7 @@ fn timeline(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: eg
         .frame(theme::panel_frame())
         .resizable(true)
         .default_size(sizes.timeline)
-        .size_range(up_to(120.0, space.y * 0.7));
+        .size_range(size_range(120.0, space.y * 0.7));
     sizes.timeline = panel
         .show(ui, |ui| timeline_contents(ui, workspace))
         .response

@@ -7,6 +7,7 @@ mod context;
 mod curves;
 mod dialogs;
 mod dropping;
+mod error;
 mod export_report;
 mod findings;
 mod frame_time;
@@ -36,41 +37,75 @@ mod workspace;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use app::{App, Start};
+pub use dialogs::Chooser;
 use egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
+pub use error::WindowError;
+pub use preferences::{Folders, Preferences};
+pub use rescue::Rescue;
+pub use workspace::Workspace;
 
 use crate::editor::Origin;
-use crate::render::{NO_GPU_ADVICE, choose_adapter, device_descriptor};
+use crate::render::{choose_adapter, device_descriptor};
 
-const NO_DISPLAY_ADVICE: &str = "Run Rigscope in a desktop session, or with `ssh -X` or `xvfb-run`. \
-    The commands in `rigscope --help` need no display";
+const SMALLEST_WINDOW: [f32; 2] = [1024.0, 600.0];
 
-pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
+/// Opens the window on this file, or on a sample, and returns once it has closed.
+pub fn open_window(file: Option<PathBuf>) -> Result<(), WindowError> {
+    if !has_display() {
+        return Err(match file {
+            Some(path) if !path.exists() => WindowError::NoFileAndNoDisplay { path },
+            _ => WindowError::NoDisplay,
+        });
+    }
+    let folders = Folders::of_user();
+    let preferences = Preferences::load(&folders);
+    let options = native_options(&preferences);
+    let rescue = Rescue::default();
+    let create: eframe::AppCreator = Box::new(|context| {
+        // With the window as its parent, a dialog stays in front of it wherever the system allows.
+        let chooser = dialogs::native::chooser(rfd::AsyncFileDialog::new().set_parent(context));
+        let start = Start {
+            origin: file.map(Origin::File),
+            chooser,
+            folders,
+            preferences,
+            rescue: rescue.clone(),
+        };
+        Ok(Box::new(App::new(context, start)?))
+    });
+    let chooser = dialogs::native::chooser(rfd::AsyncFileDialog::new());
+    let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        eframe::run_native("Rigscope", options, create)
+    }));
+    if rescue.cause().is_some() || rescue.unsaved().is_some() {
+        return Err(rescue.save_edits(rescue.cause().unwrap_or("it could not go on"), &chooser));
+    }
+    match ended {
+        Ok(result) => result.map_err(WindowError::from),
+        Err(_panic) => Err(rescue.save_edits("a fault in Rigscope", &chooser)),
+    }
+}
+
+fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let needs_server = cfg!(all(unix, not(target_os = "macos")));
-    if needs_server
-        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+    !needs_server
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
             .into_iter()
             .any(is_set)
-    {
-        let hint = file
-            .filter(|file| !file.exists())
-            .map(|file| format!("`{}` is neither a command nor a file, and ", file.display()));
-        return Err(format!(
-            "{}there is no display to open a window on. {NO_DISPLAY_ADVICE}",
-            hint.unwrap_or_default()
-        ));
-    }
-    let folders = preferences::Folders::of_user();
-    let preferences = preferences::Preferences::load(&folders);
-    let window = egui::ViewportBuilder::default()
+}
+
+fn native_options(preferences: &Preferences) -> eframe::NativeOptions {
+    let viewport = egui::ViewportBuilder::default()
         .with_app_id("rigscope")
         .with_icon(icon::icon())
         .with_drag_and_drop(true)
-        .with_min_inner_size([1024.0, 600.0]);
+        .with_min_inner_size(SMALLEST_WINDOW)
+        .with_inner_size(preferences.window_size)
+        .with_maximized(preferences.maximized);
     let mut options = eframe::NativeOptions {
-        viewport: window
-            .with_inner_size(preferences.window_size)
-            .with_maximized(preferences.maximized),
+        viewport,
         ..Default::default()
     };
     options.wgpu_options.wgpu_setup = wgpu_setup();
@@ -79,41 +114,11 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), String> {
     #[cfg(target_os = "macos")]
     {
         use winit::platform::macos::EventLoopBuilderExtMacOS;
-        options.event_loop_builder = Some(Box::new(|builder| _ = builder.with_default_menu(false)));
+        options.event_loop_builder = Some(Box::new(|builder| {
+            builder.with_default_menu(false);
+        }));
     }
-    let rescue = rescue::Rescue::default();
-    let create: eframe::AppCreator = Box::new(|context| {
-        // With the window as its parent, a dialog stays in front of it wherever the system allows.
-        let chooser = dialogs::native::chooser(rfd::AsyncFileDialog::new().set_parent(context));
-        let start = app::Start {
-            origin: file.map(Origin::File),
-            chooser,
-            folders,
-            preferences,
-            rescue: rescue.clone(),
-        };
-        Ok(Box::new(app::App::new(context, start)?))
-    });
-    let chooser = dialogs::native::chooser(rfd::AsyncFileDialog::new());
-    let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        eframe::run_native("Rigscope", options, create)
-    }));
-    match ended {
-        _ if rescue.cause().is_some() || rescue.unsaved().is_some() => {
-            Err(rescue.offer(rescue.cause().unwrap_or("it could not go on"), &chooser))
-        }
-        Err(_) => Err(rescue.offer("a fault in Rigscope", &chooser)),
-        Ok(Err(eframe::Error::Wgpu(egui_wgpu::WgpuError::CustomNativeAdapterSelectionError(
-            advice,
-        )))) => Err(advice),
-        Ok(Err(eframe::Error::Wgpu(error))) => Err(format!(
-            "no GPU driver could draw the window ({error}). {NO_GPU_ADVICE}"
-        )),
-        Ok(Err(error)) => Err(format!(
-            "the window could not be opened ({error}). {NO_DISPLAY_ADVICE}"
-        )),
-        Ok(Ok(())) => Ok(()),
-    }
+    options
 }
 
 fn wgpu_setup() -> WgpuSetup {
@@ -124,6 +129,7 @@ fn wgpu_setup() -> WgpuSetup {
                 surface.is_none_or(|surface| adapter.is_surface_supported(surface))
             };
             choose_adapter(adapters.iter().filter(can_present).cloned())
+                .map_err(|error| error.to_string())
         })),
         ..WgpuSetupCreateNew::without_display_handle()
     })

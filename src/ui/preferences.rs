@@ -1,5 +1,7 @@
 //! What the window remembers between starts. Every later release must read what this one wrote.
 
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +11,9 @@ use super::viewport::ViewOptions;
 
 const VERSION: u32 = 1;
 const MOST_RECENT: usize = 10;
+// A stored size outside these ranges, in points, would make the window unusable.
+const WINDOW_SIDES: RangeInclusive<f32> = 400.0..=8000.0;
+const PANEL_SIZES: RangeInclusive<f32> = 50.0..=8000.0;
 
 /// Where preferences and unsaved edits are kept.
 #[derive(Clone, Default)]
@@ -42,7 +47,7 @@ impl Folders {
 #[serde(default)]
 pub struct Preferences {
     version: u32,
-    /// Newest first.
+    /// The files that were opened last, newest first.
     pub recent: Vec<PathBuf>,
     pub window_size: [f32; 2],
     pub maximized: bool,
@@ -51,7 +56,7 @@ pub struct Preferences {
     pub light_theme: bool,
     pub zoom: f32,
     pub view: ViewOptions,
-    /// As `--engine` takes it.
+    /// The engine, in the form that `--engine` takes.
     pub engine: String,
     pub has_seen_tour: bool,
     #[serde(flatten)]
@@ -77,7 +82,7 @@ impl Default for Preferences {
 }
 
 impl Preferences {
-    pub const ZOOMS: std::ops::RangeInclusive<f32> = 0.7..=2.5;
+    pub const ZOOMS: RangeInclusive<f32> = 0.7..=2.5;
 
     /// A file that is missing or damaged gives the defaults, and so does a number that would make
     /// the window unusable.
@@ -86,20 +91,23 @@ impl Preferences {
             .preferences_file
             .as_ref()
             .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
-        let (mut loaded, defaults): (Self, _) = (read.unwrap_or_default(), Self::default());
+        let mut loaded: Self = read.unwrap_or_default();
+        let defaults = Self::default();
         if !loaded
             .window_size
             .iter()
-            .all(|side| (400.0..=8000.0).contains(side))
+            .all(|side| WINDOW_SIDES.contains(side))
         {
             loaded.window_size = defaults.window_size;
         }
-        loaded.zoom = Some(loaded.zoom)
-            .filter(|zoom| Self::ZOOMS.contains(zoom))
-            .unwrap_or(defaults.zoom);
-        loaded
-            .panel_sizes
-            .take_if(|sizes| !sizes.iter().all(|size| (50.0..=8000.0).contains(size)));
+        if !Self::ZOOMS.contains(&loaded.zoom) {
+            loaded.zoom = defaults.zoom;
+        }
+        if let Some(sizes) = loaded.panel_sizes
+            && !sizes.iter().all(|size| PANEL_SIZES.contains(size))
+        {
+            loaded.panel_sizes = None;
+        }
         loaded.view.tool.keep_in_range();
         loaded
     }
@@ -107,20 +115,23 @@ impl Preferences {
     /// Losing a preference is no reason to interrupt the user, so failures are ignored. A later
     /// release's file is kept.
     pub fn store(&self, folders: &Folders) {
-        let Some(path) = folders
-            .preferences_file
-            .as_ref()
-            .filter(|_| self.version <= VERSION)
-        else {
-            return;
+        if self.version <= VERSION
+            && let Some(path) = &folders.preferences_file
+        {
+            _ = self.write(path);
+        }
+    }
+
+    /// Replaces the file in one step, so that a crash cannot leave half of it.
+    fn write(&self, path: &Path) -> io::Result<()> {
+        let Some(folder) = path.parent() else {
+            return Ok(());
         };
-        let write = |folder: &Path| {
-            std::fs::create_dir_all(folder)?;
-            let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-            std::io::Write::write_all(&mut staged, &serde_json::to_vec_pretty(self)?)?;
-            std::io::Result::Ok(staged.persist(path)?)
-        };
-        _ = path.parent().map(write);
+        std::fs::create_dir_all(folder)?;
+        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+        staged.write_all(&serde_json::to_vec_pretty(self)?)?;
+        staged.persist(path)?;
+        Ok(())
     }
 
     /// Whether the window's bottom would be off a screen this high. A size that the user chose gets
@@ -147,7 +158,11 @@ impl Preferences {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{Value, json};
+
     use super::*;
+
+    const VERSION_1: &str = include_str!("../../tests/formats/preferences-1.json");
 
     fn loaded(text: &str) -> Preferences {
         let home = tempfile::tempdir().unwrap();
@@ -155,16 +170,57 @@ mod tests {
         Preferences::load(&Folders::inside(home.path()))
     }
 
+    fn written_back(text: &str) -> Value {
+        serde_json::from_str(&serde_json::to_string(&loaded(text)).unwrap()).unwrap()
+    }
+
+    /// The look and the brush are types from outside `ui`. Renaming one of their fields fails here.
     #[test]
     fn a_file_of_version_1_opens_whole() {
-        let text = include_str!("../../tests/formats/preferences-1.json");
-        assert_eq!(
-            serde_json::from_str::<serde_json::Value>(
-                &serde_json::to_string(&loaded(text)).unwrap()
-            )
-            .unwrap(),
-            serde_json::from_str::<serde_json::Value>(text).unwrap()
-        );
+        let example: Value = serde_json::from_str(VERSION_1).unwrap();
+        assert_eq!(written_back(VERSION_1), example);
+    }
+
+    /// These members are written only while they are on.
+    #[test]
+    fn the_members_that_the_example_leaves_out_keep_their_names() {
+        let mut example: Value = serde_json::from_str(VERSION_1).unwrap();
+        example["raw_curves"] = json!(true);
+        example["time_in_seconds"] = json!(true);
+        example["view"]["hides_trail"] = json!(true);
+        example["view"]["look"]["colours_others"] = json!(true);
+        assert_eq!(written_back(&example.to_string()), example);
+    }
+
+    #[test]
+    fn every_stored_choice_keeps_its_name() {
+        let choices = [
+            (
+                "/view/look/mode",
+                "Territory Blend Distribution Joint Clay Shaded Error Strain Mesh",
+            ),
+            ("/view/look/bones", "Hidden Lines Solids"),
+            ("/view/look/wireframe", "Off OnTop Alone"),
+            ("/view/look/background", "Dark Light"),
+            ("/view/tool/shape", "Box Lasso Brush"),
+            (
+                "/view/tool/brush/kind",
+                "Add Subtract Replace Scale Smooth Sharpen",
+            ),
+            ("/view/tool/brush/falloff", "Smooth Linear Constant"),
+            ("/view/tool/brush/reach", "Surface Volume"),
+        ];
+        for (member, names) in choices {
+            for name in names.split(' ') {
+                let mut example: Value = serde_json::from_str(VERSION_1).unwrap();
+                *example.pointer_mut(member).unwrap() = json!(name);
+                assert_eq!(
+                    written_back(&example.to_string()),
+                    example,
+                    "{member}: {name}"
+                );
+            }
+        }
     }
 
     #[test]

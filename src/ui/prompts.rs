@@ -1,148 +1,177 @@
 //! The questions and failures that stop the work until they are answered.
 
-use egui::{Id, Modal};
+use egui::{Id, Modal, Ui};
 
 use super::widgets;
 use crate::editor::{Answer, Editor, FileCommand, Outbox, Prompt};
 
-type Choice = (Answer, &'static str, &'static str);
+/// A button of a prompt.
+#[derive(Clone, Copy)]
+struct Choice {
+    answer: Answer,
+    label: &'static str,
+    tip: &'static str,
+}
 
-const CANCEL: Choice = (Answer::Cancel, "Cancel", "Go back to the work as it is");
-const OK: Choice = (Answer::Cancel, "OK", "Close this message");
+const fn choice(answer: Answer, label: &'static str, tip: &'static str) -> Choice {
+    Choice { answer, label, tip }
+}
+
+const CANCEL: Choice = choice(Answer::Cancel, "Cancel", "Go back to the work as it is");
+const OK: Choice = choice(Answer::Cancel, "OK", "Close this message");
+const DISCARD: Choice = choice(Answer::Discard, "Discard", "Delete the edits");
+const LATER: Choice = choice(Answer::Cancel, "Later", "Ask again at the next start");
+
+/// What a prompt says, and its buttons. Enter presses the first.
+struct Wording<'a> {
+    title: &'a str,
+    text: String,
+    choices: Vec<Choice>,
+}
 
 pub fn show(ctx: &egui::Context, editor: &Editor, outbox: &mut Outbox) {
     let Some(prompt) = editor.prompt() else {
         return;
     };
-    let name = editor.character.file().name();
-    let (title, text, choices): (&str, _, &[Choice]) = match prompt {
-        Prompt::UnsavedEdits => (
-            "Save your edits?",
-            format!("{name} has edits that are not saved."),
-            &[
-                (Answer::Save, "Save", "Save, then go on"),
-                (Answer::Discard, "Don't Save", "Go on, and lose the edits"),
+    let wording = wording(prompt, &editor.character.file.handle().name());
+    let modal = Modal::new(Id::unique("prompt"))
+        .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(16))
+        .show(ctx, |ui| contents(ui, &wording));
+    if let Some(answer) = modal.inner {
+        outbox.send(FileCommand::Answer(answer));
+    } else if ctx.input(|input| input.key_pressed(egui::Key::Enter)) {
+        outbox.send(FileCommand::Answer(wording.choices[0].answer));
+    } else if modal.should_close() {
+        outbox.send(FileCommand::Answer(Answer::Cancel));
+    }
+}
+
+/// Returns the answer whose button was clicked.
+fn contents(ui: &mut Ui, wording: &Wording) -> Option<Answer> {
+    ui.set_width(440.0);
+    ui.heading(wording.title);
+    ui.add_space(6.0);
+    egui::ScrollArea::vertical()
+        .max_height(320.0)
+        .show(ui, |ui| {
+            ui.add(egui::Label::new(&wording.text).selectable(true))
+        });
+    ui.add_space(12.0);
+    let mut clicked = None;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().button_padding = egui::vec2(14.0, 4.0);
+        for (at, choice) in wording.choices.iter().enumerate() {
+            if widgets::chip(ui, at == 0, choice.label, choice.tip) {
+                clicked = Some(choice.answer);
+            }
+        }
+    });
+    clicked
+}
+
+/// `name` is the name of the open file.
+fn wording<'a>(prompt: &'a Prompt, name: &str) -> Wording<'a> {
+    match prompt {
+        Prompt::UnsavedEdits => Wording {
+            title: "Save your edits?",
+            text: format!("{name} has edits that are not saved."),
+            choices: vec![
+                choice(Answer::Save, "Save", "Save, then go on"),
+                choice(Answer::Discard, "Don't Save", "Go on, and lose the edits"),
                 CANCEL,
             ],
-        ),
-        Prompt::ChangedOnDisk(path) => (
-            "The file has changed on disk",
-            format!(
+        },
+        Prompt::ChangedOnDisk(path) => Wording {
+            title: "The file has changed on disk",
+            text: format!(
                 "Something else wrote {} after it was opened here. Overwriting it loses that \
                  change.",
                 path.display()
             ),
-            &[
-                (Answer::SaveElsewhere, "Save As…", "Keep both files"),
-                (
+            choices: vec![
+                choice(Answer::SaveElsewhere, "Save As…", "Keep both files"),
+                choice(
                     Answer::Save,
                     "Overwrite",
                     "Replace the file on disk with this one",
                 ),
                 CANCEL,
             ],
-        ),
-        Prompt::Failure(cause) => ("That did not work", cause.clone(), &[OK]),
-        Prompt::SaveFailed(cause) => (
-            "The file was not saved",
-            format!("{cause}.\n\nYour edits are still here, and can be saved elsewhere."),
-            &[
-                (Answer::SaveElsewhere, "Save As…", "Choose another place"),
+        },
+        Prompt::Failure(cause) => Wording {
+            title: "That did not work",
+            text: cause.to_string(),
+            choices: vec![OK],
+        },
+        Prompt::SaveFailed(cause) => Wording {
+            title: "The file was not saved",
+            text: format!("{cause}.\n\nYour edits are still here, and can be saved elsewhere."),
+            choices: vec![
+                choice(Answer::SaveElsewhere, "Save As…", "Choose another place"),
                 CANCEL,
             ],
-        ),
-        Prompt::ModelNotFound(cause) => (
-            "Where is the model now?",
-            format!(
+        },
+        Prompt::ModelNotFound(cause) => Wording {
+            title: "Where is the model now?",
+            text: format!(
                 "{cause}\n\nThe edits are kept. If the model was moved or renamed, or you have \
                  a copy of it as it was, show Rigscope where."
             ),
-            &[
-                (
+            choices: vec![
+                choice(
                     Answer::Locate,
                     "Locate…",
                     "Choose the model that the edits belong to",
                 ),
-                (Answer::Discard, "Discard", "Delete the edits"),
-                (Answer::Cancel, "Later", "Ask again at the next start"),
+                DISCARD,
+                LATER,
             ],
-        ),
-        Prompt::Report(title, lines) => (
-            title,
-            lines
-                .iter()
-                .map(|line| format!("• {line}"))
-                .collect::<Vec<_>>()
-                .join("\n"),
-            &[OK],
-        ),
-        Prompt::ExportedAgain => (
-            "The file was exported again",
-            format!(
+        },
+        Prompt::Report(title, lines) => {
+            let bullets: Vec<String> = lines.iter().map(|line| format!("• {line}")).collect();
+            Wording {
+                title,
+                text: bullets.join("\n"),
+                choices: vec![OK],
+            }
+        }
+        Prompt::ExportedAgain => Wording {
+            title: "The file was exported again",
+            text: format!(
                 "{name} has changed on disk. Reloading it loses your unsaved edits. To carry \
                  them over, save them under another name, open the new export, and transfer the \
                  weights."
             ),
-            &[
-                (
+            choices: vec![
+                choice(
                     Answer::Cancel,
                     "Keep Editing",
                     "Stay with the file as it was opened",
                 ),
-                (
+                choice(
                     Answer::SaveElsewhere,
                     "Save As…",
                     "Keep the edits in another file",
                 ),
-                (
+                choice(
                     Answer::Discard,
                     "Reload",
                     "Open the new export, and lose the edits",
                 ),
             ],
-        ),
-        Prompt::Recovery(file) => (
-            "Restore unsaved edits?",
-            format!("Rigscope ended before your edits to {file} were saved."),
-            &[
-                (
+        },
+        Prompt::Recovery(file) => Wording {
+            title: "Restore unsaved edits?",
+            text: format!("Rigscope ended before your edits to {file} were saved."),
+            choices: vec![
+                choice(
                     Answer::Restore,
                     "Restore",
                     "Open the file with the edits, as one undo step",
                 ),
-                (Answer::Discard, "Discard", "Delete the edits"),
-                (Answer::Cancel, "Later", "Ask again at the next start"),
+                DISCARD,
+                LATER,
             ],
-        ),
-    };
-    let modal = Modal::new(Id::unique("prompt"))
-        .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(16))
-        .show(ctx, |ui| {
-            ui.set_width(440.0);
-            ui.heading(title);
-            ui.add_space(6.0);
-            egui::ScrollArea::vertical()
-                .max_height(320.0)
-                .show(ui, |ui| ui.add(egui::Label::new(text).selectable(true)));
-            ui.add_space(12.0);
-            ui.horizontal(|ui| {
-                ui.spacing_mut().button_padding = egui::vec2(14.0, 4.0);
-                let clicked = choices
-                    .iter()
-                    .enumerate()
-                    .filter(|&(at, &(_, label, tip))| widgets::chip(ui, at == 0, label, tip));
-                clicked.fold(None, |_, (_, choice)| Some(choice.0))
-            })
-            .inner
-        });
-    let by_enter = ctx
-        .input(|input| input.key_pressed(egui::Key::Enter))
-        .then_some(choices[0].0);
-    if let Some(answer) = modal
-        .inner
-        .or(by_enter)
-        .or_else(|| modal.should_close().then_some(Answer::Cancel))
-    {
-        outbox.send(FileCommand::Answer(answer));
+        },
     }
 }

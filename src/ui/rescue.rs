@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::dialogs::{Chooser, Question};
+use super::error::{RescuedEdits, WindowError};
 use crate::editor::Unsaved;
 
-/// Outlives the window.
+/// The unsaved edits and the cause of a failure, kept where they outlive the window.
 #[derive(Clone, Default)]
 pub struct Rescue {
     unsaved: Arc<Mutex<Option<Unsaved>>>,
@@ -24,6 +25,7 @@ impl Rescue {
         });
     }
 
+    /// Has the window close. Only the first cause is kept.
     pub fn fail(&self, cause: String) {
         _ = self.cause.set(cause);
     }
@@ -36,24 +38,32 @@ impl Rescue {
         self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Asks where to save, for as long as saving fails, and returns what to tell the user. The
-    /// system's dialog needs no GPU.
+    /// Offers to save the edits, and returns what to tell the user.
+    pub fn save_edits(&self, cause: &str, chooser: &Chooser) -> WindowError {
+        WindowError::Closed {
+            cause: cause.to_owned(),
+            edits: self.ask_until_saved(cause, chooser),
+        }
+    }
+
+    /// Does what `save_edits` does, and returns the words that the user reads.
+    #[cfg(test)]
     pub fn offer(&self, cause: &str, chooser: &Chooser) -> String {
+        self.save_edits(cause, chooser).to_string()
+    }
+
+    /// Asks where to save, for as long as saving fails. The system's dialog needs no GPU.
+    fn ask_until_saved(&self, cause: &str, chooser: &Chooser) -> RescuedEdits {
         let Some(unsaved) = self.unsaved().take() else {
-            return format!("the window had to close: {cause}. No edits were lost");
+            return RescuedEdits::NoneUnsaved;
         };
         let mut title = format!("Rigscope must close: {cause}. Save your edits as");
         while let Ok(Some(path)) = chooser(&Question::saving(&unsaved.file, title)) {
             match unsaved.save_as(&path) {
-                Ok(()) => {
-                    return format!(
-                        "the window had to close: {cause}. Your edits are saved in {}",
-                        path.display()
-                    );
-                }
+                Ok(()) => return RescuedEdits::SavedIn(path),
                 Err(failure) => title = format!("Rigscope {failure}. Save your edits as"),
             }
         }
-        format!("the window had to close: {cause}. The next start offers your unsaved edits back")
+        RescuedEdits::LeftForRecovery
     }
 }

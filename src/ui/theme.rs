@@ -12,10 +12,12 @@ thread_local! {
     static IS_LIGHT: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Defines a function for each `name: dark / light`, which gives the colour of the current theme.
 macro_rules! colours {
     ($($name:ident: $dark:literal / $light:literal,)+) => {
         $(pub fn $name() -> Color32 {
-            let [_, red, green, blue] = u32::to_be_bytes(if IS_LIGHT.get() { $light } else { $dark });
+            let rgb: u32 = if IS_LIGHT.get() { $light } else { $dark };
+            let [_, red, green, blue] = rgb.to_be_bytes();
             Color32::from_rgb(red, green, blue)
         })+
     };
@@ -41,13 +43,17 @@ colours! {
     error: 0xFF7A70 / 0xC0271C,
 }
 
-/// Behind text that floats over the viewport.
+/// The fill behind text that floats over the viewport.
 pub fn plate() -> Color32 {
     well().gamma_multiply(0.88)
 }
 
 pub fn severity(severity: Severity) -> Color32 {
-    [accent(), warning(), error()][severity as usize]
+    match severity {
+        Severity::Info => accent(),
+        Severity::Warning => warning(),
+        Severity::Error => error(),
+    }
 }
 
 pub const BODY: FontId = FontId::proportional(13.0);
@@ -61,6 +67,8 @@ pub const ROW_HEIGHT: f32 = 20.0;
 pub const OUTLINER_WIDTH: f32 = 230.0;
 pub const INSPECTOR_WIDTH: f32 = 410.0;
 pub const TIMELINE_HEIGHT: f32 = 220.0;
+/// A result fades to this while a newer one is being worked out.
+pub const STALE_OPACITY: f32 = 0.55;
 
 pub fn colour(srgb: Vec3) -> Color32 {
     let [red, green, blue] = (srgb * 255.0)
@@ -91,6 +99,14 @@ pub fn bar_frame() -> Frame {
         .inner_margin(Margin::symmetric(8, 3))
 }
 
+/// The frame of a panel that lies inside another, with a gap above it.
+pub fn inner_frame(gap: i8) -> Frame {
+    Frame::new().inner_margin(Margin {
+        top: gap,
+        ..Default::default()
+    })
+}
+
 pub fn card() -> Frame {
     Frame::new()
         .fill(well())
@@ -113,50 +129,50 @@ pub fn install(ctx: &egui::Context, is_light: bool) {
     } else {
         egui::Theme::Dark
     });
-    ctx.all_styles_mut(|style| {
-        style.text_styles.extend([
-            (TextStyle::Body, BODY),
-            (TextStyle::Button, BODY),
-            (TextStyle::Small, SMALL),
-            (TextStyle::Monospace, NUMBERS),
-            (TextStyle::Heading, FontId::proportional(16.0)),
-        ]);
-        style.drag_value_text_style = TextStyle::Monospace;
-        style.interaction.selectable_labels = false;
-        let spacing = &mut style.spacing;
-        (spacing.item_spacing, spacing.button_padding) = (vec2(GAP, 4.0), vec2(7.0, 2.0));
-        (
-            spacing.interact_size.y,
-            spacing.indent,
-            spacing.tooltip_width,
-            spacing.combo_height,
-        ) = (ROW_HEIGHT, 14.0, 360.0, 420.0);
-        let visuals = &mut style.visuals;
-        (
-            visuals.panel_fill,
-            visuals.window_fill,
-            visuals.extreme_bg_color,
-        ) = (panel(), panel(), well());
-        (
-            visuals.weak_text_color,
-            visuals.warn_fg_color,
-            visuals.error_fg_color,
-        ) = (Some(weak()), warning(), error());
-        (visuals.selection.bg_fill, visuals.selection.stroke) =
-            (selected(), Stroke::new(1.0, strong()));
-        (visuals.window_stroke, visuals.slider_trailing_fill) =
-            (Stroke::new(1.0, control_hover()), true);
-        let widgets = &mut visuals.widgets;
-        for (widget, fill, text) in [
-            (&mut widgets.noninteractive, panel(), text()),
-            (&mut widgets.inactive, control(), text()),
-            (&mut widgets.hovered, control_hover(), strong()),
-            (&mut widgets.active, selected(), strong()),
-            (&mut widgets.open, control_hover(), strong()),
-        ] {
-            (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, text);
-            (widget.corner_radius, widget.expansion) = (CornerRadius::from(RADIUS), 0.0);
-        }
-        widgets.noninteractive.bg_stroke.color = rule();
-    });
+    ctx.all_styles_mut(set_style);
+}
+
+fn set_style(style: &mut egui::Style) {
+    style.text_styles.extend([
+        (TextStyle::Body, BODY),
+        (TextStyle::Button, BODY),
+        (TextStyle::Small, SMALL),
+        (TextStyle::Monospace, NUMBERS),
+        (TextStyle::Heading, FontId::proportional(16.0)),
+    ]);
+    style.drag_value_text_style = TextStyle::Monospace;
+    style.interaction.selectable_labels = false;
+    let spacing = &mut style.spacing;
+    spacing.item_spacing = vec2(GAP, 4.0);
+    spacing.button_padding = vec2(7.0, 2.0);
+    spacing.interact_size.y = ROW_HEIGHT;
+    spacing.indent = 14.0;
+    spacing.tooltip_width = 360.0;
+    spacing.combo_height = 420.0;
+    let visuals = &mut style.visuals;
+    visuals.panel_fill = panel();
+    visuals.window_fill = panel();
+    visuals.extreme_bg_color = well();
+    visuals.weak_text_color = Some(weak());
+    visuals.warn_fg_color = warning();
+    visuals.error_fg_color = error();
+    visuals.selection.bg_fill = selected();
+    visuals.selection.stroke = Stroke::new(1.0, strong());
+    visuals.window_stroke = Stroke::new(1.0, control_hover());
+    visuals.slider_trailing_fill = true;
+    let widgets = &mut visuals.widgets;
+    for (widget, fill, text) in [
+        (&mut widgets.noninteractive, panel(), text()),
+        (&mut widgets.inactive, control(), text()),
+        (&mut widgets.hovered, control_hover(), strong()),
+        (&mut widgets.active, selected(), strong()),
+        (&mut widgets.open, control_hover(), strong()),
+    ] {
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.fg_stroke.color = text;
+        widget.corner_radius = CornerRadius::from(RADIUS);
+        widget.expansion = 0.0;
+    }
+    widgets.noninteractive.bg_stroke.color = rule();
 }

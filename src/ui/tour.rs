@@ -9,6 +9,7 @@ use super::widgets::Icon;
 use crate::editor::{Editor, Origin};
 use crate::model::Revision;
 
+/// The title and the text of each step.
 const STEPS: [(&str, &str); 5] = [
     (
         "1 of 4: Find",
@@ -30,12 +31,12 @@ const STEPS: [(&str, &str); 5] = [
 #[derive(Default)]
 pub struct Tour {
     step: usize,
-    /// Of the faulty sample, once it is open.
+    /// The faulty sample's session, once it is open. The tour ends when another file opens.
     session: Option<Revision>,
 }
 
 impl Tour {
-    /// Returns whether it goes on.
+    /// Returns whether the tour goes on.
     pub fn show(
         &mut self,
         ui: &Ui,
@@ -45,45 +46,43 @@ impl Tour {
     ) -> bool {
         let character = &editor.character;
         let Some(session) = self.session else {
-            self.session = (character.origin == Origin::FaultySample && !editor.is_opening())
-                .then_some(character.session);
+            if character.file.origin == Origin::FaultySample && !editor.is_opening() {
+                self.session = Some(character.file.session);
+            }
             return true;
         };
         let reached = [
             inspector.shows(Tab::Findings),
             inspector.findings.has_current(),
             character.history.done() > 0,
-            character.file().path().is_some(),
+            character.file.handle().path().is_some(),
         ];
-        self.step = self.step.max(
-            reached
-                .iter()
-                .rposition(|&reached| reached)
-                .map_or(0, |last| last + 1),
-        );
+        if let Some(last) = reached.iter().rposition(|&reached| reached) {
+            self.step = self.step.max(last + 1);
+        }
         let area = egui::Area::new(egui::Id::unique("tour"))
             .fade_in(false)
             .fixed_pos(viewport.left_top() + vec2(46.0, 8.0));
-        let card = |ui: &mut Ui| {
-            ui.set_width(176.0);
-            let title = ui.horizontal(|ui| {
-                widgets::name(ui, STEPS[self.step].0, 146.0, theme::accent());
-                Icon::Cross
-                    .button(ui, "Close the hint", "Help > Take the Tour brings it back")
-                    .clicked()
-            });
-            ui.label(RichText::new(STEPS[self.step].1));
-            title.inner
-        };
+        let frame = theme::card()
+            .fill(theme::plate())
+            .stroke((1.0, theme::accent()));
         let closed = area
-            .show(ui.ctx(), |ui| {
-                theme::card()
-                    .fill(theme::plate())
-                    .stroke((1.0, theme::accent()))
-                    .show(ui, card)
-                    .inner
-            })
+            .show(ui.ctx(), |ui| frame.show(ui, |ui| self.card(ui)).inner)
             .inner;
-        !closed && session == character.session
+        !closed && session == character.file.session
+    }
+
+    /// Returns whether the user closed the hint.
+    fn card(&self, ui: &mut Ui) -> bool {
+        let (title, text) = STEPS[self.step];
+        ui.set_width(176.0);
+        let title_row = ui.horizontal(|ui| {
+            widgets::name(ui, title, 146.0, theme::accent());
+            Icon::Cross
+                .button(ui, "Close the hint", "Help > Take the Tour brings it back")
+                .clicked()
+        });
+        ui.label(RichText::new(text));
+        title_row.inner
     }
 }

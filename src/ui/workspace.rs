@@ -9,7 +9,7 @@ use super::outliner::Outliner;
 use super::preferences::Preferences;
 use super::preview::PreviewPanel;
 use super::tour::Tour;
-use super::viewport::{Borrower, Viewport};
+use super::viewport::{OverrideOwner, Viewport};
 use crate::editor::{Editor, Outbox};
 use crate::model::Revision;
 use crate::render::Mode;
@@ -46,6 +46,7 @@ pub struct Panels {
 }
 
 impl Workspace {
+    /// Borrows the panels apart from what they may reach, so that both can be used at once.
     pub fn split(&mut self) -> (&mut Panels, PanelContext<'_>) {
         let Self {
             editor,
@@ -68,7 +69,7 @@ impl Workspace {
         !self.outbox.is_empty() || !self.view_commands.is_empty()
     }
 
-    /// Until none is left, since a command to the view can lead to more.
+    /// Applies commands until none is left, since a command to the view can lead to more.
     pub fn apply_commands(&mut self) {
         while self.has_commands() {
             for command in self.outbox.take() {
@@ -83,13 +84,15 @@ impl Workspace {
     /// Has the panels forget the last file once another is open, and the bones, parts and clips
     /// that an edit took away.
     pub fn follow_file(&mut self) {
-        let (character, panels) = (&self.editor.character, &mut self.panels);
-        if std::mem::replace(&mut panels.layout, character.layout) != character.layout {
+        let character = &self.editor.character;
+        let panels = &mut self.panels;
+        if panels.layout != character.derived.layout {
+            panels.layout = character.derived.layout;
             panels.inspector = panels.inspector.for_next_file();
             panels.curves = Curves::default();
         }
-        if std::mem::replace(&mut panels.file, character.scene.rig.file) != character.scene.rig.file
-        {
+        if panels.file != character.scene.rig.file {
+            panels.file = character.scene.rig.file;
             panels.outliner = Outliner::default();
         }
     }
@@ -108,8 +111,8 @@ impl Workspace {
                 damage_metres,
             } => viewport.show_fault(view, damage_metres),
             ViewCommand::ShowError(metres) => viewport.show_error(metres),
-            ViewCommand::ShowStrain => viewport.lend(Borrower::Finding, Mode::Strain),
-            ViewCommand::RestoreView => viewport.take_back(Borrower::Finding),
+            ViewCommand::ShowStrain => viewport.override_mode(OverrideOwner::Finding, Mode::Strain),
+            ViewCommand::RestoreView => viewport.end_override_of(OverrideOwner::Finding),
             ViewCommand::ShowPreview(metres) => viewport.show_preview(metres),
             ViewCommand::FollowCharacter => viewport.options.follows = true,
             ViewCommand::FrameSelection => viewport.frame_selection(&self.editor),

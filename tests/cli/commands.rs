@@ -1,3 +1,5 @@
+//! The commands that only read a file, and their messages.
+
 use super::*;
 
 #[test]
@@ -118,7 +120,8 @@ fn names_cannot_steer_the_terminal() {
     let path = folder.path().join("names.gltf");
     std::fs::write(
         &path,
-        r#"{"asset":{"version":"2.0"},"nodes":[{"name":"a\u001b[2Jb\nc"}],"skins":[{"joints":[0]}]}"#,
+        r#"{"asset":{"version":"2.0"},"nodes":[{"name":"a\u001b[2Jb\nc"}],
+            "skins":[{"joints":[0]}]}"#,
     )
     .unwrap();
     assert!(

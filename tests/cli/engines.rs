@@ -6,7 +6,8 @@ use super::*;
 #[ignore = "needs the corpus"]
 fn pose_and_explain_put_every_point_within_a_millimetre_of_where_four_engines_drew_it() {
     let drawn = read_json(&corpus("engines/drawn.json"));
-    let (mut compared, mut worst) = (0, 0f64);
+    let mut compared = 0;
+    let mut worst = 0f64;
     for (file, case) in drawn.as_object().unwrap() {
         let path = corpus("engines").join(file);
         for pose in list(&case["poses"]) {
@@ -72,7 +73,8 @@ fn the_robots_bad_sums_do_damage_only_in_an_engine_that_does_not_normalize() {
             report["files"][0]["summary"].to_string(),
         )
     };
-    let (babylon, bevy) = (damage("babylon"), damage("bevy"));
+    let babylon = damage("babylon");
+    let bevy = damage("bevy");
     assert!(
         babylon.0 == 0.0 && babylon.1.contains("Plays correctly in Babylon.js"),
         "{babylon:?}"
@@ -86,10 +88,8 @@ fn the_robots_bad_sums_do_damage_only_in_an_engine_that_does_not_normalize() {
 #[test]
 #[ignore = "needs the corpus"]
 fn twelve_influences_are_a_note_until_an_engine_is_named_and_then_fitted_to_it() {
-    let (file, folder) = (
-        corpus("reports/twelve-influences.glb"),
-        tempfile::tempdir().unwrap(),
-    );
+    let file = corpus("reports/twelve-influences.glb");
+    let folder = tempfile::tempdir().unwrap();
     let plain = rigscope("check {} --fail-on warning --notes", &[&file])
         .exits(0)
         .text();

@@ -92,7 +92,8 @@ fn a_vertex_without_weight_is_named_and_stays_behind_as_it_does_in_the_fbx() {
 
 #[test]
 fn vertex_colours_become_linear() {
-    let colours = "LayerElementColor: 0 {\nMappingInformationType: \"AllSame\"\nReferenceInformationType: \"Direct\"\n\
+    let colours = "LayerElementColor: 0 {\nMappingInformationType: \"AllSame\"\n\
+        ReferenceInformationType: \"Direct\"\n\
         Colors: *4 {\na: 0.5,1,0.02,0.5\n}\n}";
     let (model, _) = Converted::of(&with_in_geometry(ARM, colours)).glb();
     let written = model.floats(&model.json["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"]);
@@ -144,7 +145,8 @@ fn with_maps(text: &str, properties: &[&str]) -> String {
 
 #[test]
 fn metalness_roughness_and_occlusion_maps_are_packed_as_gltf_wants_them() {
-    let stingray = "ShadingModel: \"unknown\"\nProperties70:  {\nP: \"Maya\", \"Compound\", \"\", \"\"\n\
+    let stingray = "ShadingModel: \"unknown\"\nProperties70:  {\n\
+        P: \"Maya\", \"Compound\", \"\", \"\"\n\
         P: \"Maya|TypeId\", \"int\", \"Integer\", \"\",1166017\n}";
     let implementation = "Implementation: 70, \"Implementation::\", \"\" {\nProperties70:  {\n\
         P: \"RenderAPI\", \"KString\", \"\", \"\", \"SFX_PBS_SHADER\"\n}\n}\n";

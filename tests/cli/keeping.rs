@@ -27,13 +27,23 @@ fn add_badge(model: &mut Model) -> usize {
         json!({"variants": [{"name": "Red"}, {"name": "Gold"}]});
     let mappings = json!([{"material": red, "variants": [0]}, {"material": gold, "variants": [1]}]);
     let primitive = json!({
-        "attributes": {"POSITION": positions, "TEXCOORD_0": blank, "TEXCOORD_1": blank, "TEXCOORD_2": third, "_HEAT": heat},
+        "attributes": {
+            "POSITION": positions,
+            "TEXCOORD_0": blank,
+            "TEXCOORD_1": blank,
+            "TEXCOORD_2": third,
+            "_HEAT": heat,
+        },
         "targets": [{"POSITION": positions, "TEXCOORD_2": third}],
         "material": red,
         "extensions": {"KHR_materials_variants": {"mappings": mappings}},
         "extras": {"sewn": true},
     });
-    let mesh = json!({"primitives": [primitive], "weights": [0.001], "extras": {"targetNames": ["Grow"], "rank": 3}});
+    let mesh = json!({
+        "primitives": [primitive],
+        "weights": [0.001],
+        "extras": {"targetNames": ["Grow"], "rank": 3},
+    });
     model.push("meshes", mesh)
 }
 
@@ -182,9 +192,17 @@ const HUMANOID: [(&str, &str); 15] = [
 fn sample_as_vrm_1() -> Model {
     let mut model = Model::sample();
     let bones = HUMANOID.map(|(role, name)| (role, json!({"node": model.node_index(name)})));
-    let meta = json!({"name": "Sample", "authors": ["Rigscope"], "licenseUrl": "https://vrm.dev/licenses/1.0/"});
+    let meta = json!({
+        "name": "Sample",
+        "authors": ["Rigscope"],
+        "licenseUrl": "https://vrm.dev/licenses/1.0/",
+    });
     model.use_extension("VRMC_vrm");
-    model.json["extensions"]["VRMC_vrm"] = json!({"specVersion": "1.0", "meta": meta, "humanoid": {"humanBones": Value::from_iter(bones)}});
+    model.json["extensions"]["VRMC_vrm"] = json!({
+        "specVersion": "1.0",
+        "meta": meta,
+        "humanoid": {"humanBones": Value::from_iter(bones)},
+    });
     model
 }
 
@@ -214,12 +232,26 @@ fn three_vrm_shows_an_added_mtoon_material_as_it_does_in_its_own_file() {
     garment.json["scenes"][0]["nodes"] = json!([0]);
     garment.add_node(None, json!({"name": "Badge", "mesh": mesh}));
     let toon = json!({
-        "name": "toon", "shader": "VRM/MToon", "renderQueue": 2450, "keywordMap": {"_ALPHATEST_ON": true},
-        "floatProperties": {
-            "_Cutoff": 0.4, "_CullMode": 0, "_ShadeShift": -0.3, "_ShadeToony": 0.6, "_IndirectLightIntensity": 0.2,
-            "_OutlineWidthMode": 1, "_OutlineWidth": 0.3, "_OutlineColorMode": 1, "_OutlineLightingMix": 0.7, "_RimLift": 0.1,
+        "name": "toon", "shader": "VRM/MToon", "renderQueue": 2450, "keywordMap": {
+            "_ALPHATEST_ON": true,
         },
-        "vectorProperties": {"_Color": [0.9, 0.8, 0.7, 1], "_ShadeColor": [0.5, 0.4, 0.6, 1], "_OutlineColor": [0.2, 0.1, 0.3, 1]},
+        "floatProperties": {
+            "_Cutoff": 0.4,
+            "_CullMode": 0,
+            "_ShadeShift": -0.3,
+            "_ShadeToony": 0.6,
+            "_IndirectLightIntensity": 0.2,
+            "_OutlineWidthMode": 1,
+            "_OutlineWidth": 0.3,
+            "_OutlineColorMode": 1,
+            "_OutlineLightingMix": 0.7,
+            "_RimLift": 0.1,
+        },
+        "vectorProperties": {
+            "_Color": [0.9, 0.8, 0.7, 1],
+            "_ShadeColor": [0.5, 0.4, 0.6, 1],
+            "_OutlineColor": [0.2, 0.1, 0.3, 1],
+        },
         "textureProperties": {"_MainTex": main, "_ShadeTexture": shade},
     });
     garment.json["extensions"]["VRM"]["materialProperties"]
@@ -253,7 +285,11 @@ fn the_copy_of_a_shared_mesh_keeps_its_part_in_the_expressions_of_a_vrm_0() {
     let mesh = add_badge(&mut model);
     model.add_node(None, json!({"name": "First", "mesh": mesh}));
     model.add_node(None, json!({"name": "Second", "mesh": mesh}));
-    let joy = json!({"name": "Joy", "presetName": "joy", "binds": [{"mesh": mesh, "index": 0, "weight": 100}]});
+    let joy = json!({
+        "name": "Joy",
+        "presetName": "joy",
+        "binds": [{"mesh": mesh, "index": 0, "weight": 100}],
+    });
     let vrm = &mut model.json["extensions"]["VRM"];
     vrm["blendShapeMaster"] = json!({"blendShapeGroups": [joy]});
     vrm["firstPerson"] = json!({"meshAnnotations": [{"mesh": mesh, "firstPersonFlag": "Both"}]});
@@ -288,9 +324,21 @@ fn three_vrm_plays_a_vrm_the_same_after_its_scale_is_applied() {
         vrm["firstPerson"] =
             json!({"meshAnnotations": [{"node": head, "type": "thirdPersonOnly"}]});
 
-        let sphere = |node: usize| json!({"node": node, "shape": {"sphere": {"offset": [0.3, -0.1, 0.02], "radius": 0.15}}});
+        let sphere = |node: usize| {
+            json!({
+                "node": node,
+                "shape": {"sphere": {"offset": [0.3, -0.1, 0.02], "radius": 0.15}},
+            })
+        };
         let joints = ["UpperArm.L", "Forearm.L", "Hand.L"].map(|name| {
-            json!({"node": model.node_index(name), "hitRadius": 0.03, "stiffness": 0.1, "gravityPower": 1, "gravityDir": [0, -1, 0], "dragForce": 0.8})
+            json!({
+                "node": model.node_index(name),
+                "hitRadius": 0.03,
+                "stiffness": 0.1,
+                "gravityPower": 1,
+                "gravityDir": [0, -1, 0],
+                "dragForce": 0.8,
+            })
         });
         model.use_extension("VRMC_springBone");
         model.json["extensions"]["VRMC_springBone"] = json!({
@@ -322,7 +370,14 @@ fn a_sparse_morph_stays_sparse_when_the_scale_is_applied() {
     )["count"]
         .clone();
     let sparse = model.sparse_element(7, &[0.0, 0.25, 0.0]);
-    let accessor = json!({"componentType": 5126, "type": "VEC3", "count": count, "min": [0, 0, 0], "max": [0, 0.25, 0], "sparse": sparse});
+    let accessor = json!({
+        "componentType": 5126,
+        "type": "VEC3",
+        "count": count,
+        "min": [0, 0, 0],
+        "max": [0, 0.25, 0],
+        "sparse": sparse,
+    });
     let target = json!({"POSITION": model.push("accessors", accessor)});
     model.json["meshes"][0]["primitives"][0]["targets"] = json!([target]);
     let input = model.write(folder.path().join("in.glb"));

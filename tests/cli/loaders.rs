@@ -155,7 +155,14 @@ fn sparse_weights_are_stored_in_full_for_unity_and_sparse_morphs_stay() {
         model.sparse_element(2, &[1.0, 0.0, 0.0, 0.0]);
     let count = model.at("accessors", &attributes["POSITION"])["count"].clone();
     let sparse = model.sparse_element(0, &[0.0; 3]);
-    let morph = json!({"componentType": 5126, "type": "VEC3", "count": count, "min": [0, 0, 0], "max": [0, 0, 0], "sparse": sparse});
+    let morph = json!({
+        "componentType": 5126,
+        "type": "VEC3",
+        "count": count,
+        "min": [0, 0, 0],
+        "max": [0, 0, 0],
+        "sparse": sparse,
+    });
     model.json["meshes"][4]["primitives"][0]["targets"] =
         json!([{"POSITION": model.push("accessors", morph)}]);
     let fixed = cured(&model, "unity", "engine-refuses", "sparse");

@@ -124,7 +124,11 @@ impl Model {
     pub fn sparse_element(&mut self, element: u32, numbers: &[f32]) -> Value {
         let indices = self.add_view(&element.to_le_bytes());
         let values = self.add_view(bytemuck::cast_slice(numbers));
-        json!({"count": 1, "indices": {"bufferView": indices, "componentType": 5125}, "values": {"bufferView": values}})
+        json!({
+            "count": 1,
+            "indices": {"bufferView": indices, "componentType": 5125},
+            "values": {"bufferView": values},
+        })
     }
 
     pub fn add_texture(&mut self, picture: &image::RgbImage, format: image::ImageFormat) -> usize {

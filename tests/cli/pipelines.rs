@@ -1,3 +1,5 @@
+//! What scripts rely on: exit statuses, JSON, folders and repairs.
+
 use super::*;
 
 fn codes(findings: &Value) -> Vec<&str> {
@@ -70,9 +72,9 @@ fn check_searches_folders_and_goes_on_past_a_broken_file() {
         folder.path().join("b/HERO.GLB"),
     )
     .unwrap();
-    ["a.glb", "notes.txt"]
-        .into_iter()
-        .for_each(|name| std::fs::write(folder.path().join(name), "").unwrap());
+    for name in ["a.glb", "notes.txt"] {
+        std::fs::write(folder.path().join(name), "").unwrap();
+    }
     let report = rigscope("check {} --json", &[&folder.path()])
         .exits(2)
         .json();
@@ -117,9 +119,9 @@ fn fix_reports_what_it_did_and_left_and_a_dry_run_writes_nothing() {
     assert!(
         limited["limit"]["fit"]["rms_mm"].as_f64() < limited["limit"]["top"]["rms_mm"].as_f64()
     );
+    let info = rigscope("info {} --json", &[&out]).json();
     assert_eq!(
-        list(&rigscope("info {} --json", &[&out]).json()["meshes"][0]["primitives"][0]["influence_counts"])
-            .len(),
+        list(&info["meshes"][0]["primitives"][0]["influence_counts"]).len(),
         3
     );
     let bytes = std::fs::read(&out).unwrap();

@@ -181,14 +181,28 @@ fn clips_adds_a_vrma_by_its_humanoid_map_and_refuses_a_file_with_no_bone_in_comm
     std::fs::write(folder.path().join("keys.bin"), keys).unwrap();
     let mut file = serde_json::json!({
         "asset": {"version": "2.0"},
-        "nodes": [{"name": "a", "translation": [0, 1, 0], "children": [1]}, {"name": "b", "translation": [0, 0.6, 0]}],
+        "nodes": [
+            {"name": "a", "translation": [0, 1, 0], "children": [1]},
+            {"name": "b", "translation": [0, 0.6, 0]},
+        ],
         "buffers": [{"uri": "keys.bin", "byteLength": 40}],
         "bufferViews": [{"buffer": 0, "byteLength": 40}],
         "accessors": [
-            {"bufferView": 0, "componentType": 5126, "type": "SCALAR", "count": 2, "min": [0], "max": [1]},
+            {
+                "bufferView": 0,
+                "componentType": 5126,
+                "type": "SCALAR",
+                "count": 2,
+                "min": [0],
+                "max": [1],
+            },
             {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "type": "VEC4", "count": 2},
         ],
-        "animations": [{"name": "Nod", "samplers": [{"input": 0, "output": 1}], "channels": [{"sampler": 0, "target": {"node": 1, "path": "rotation"}}]}],
+        "animations": [{
+            "name": "Nod",
+            "samplers": [{"input": 0, "output": 1}],
+            "channels": [{"sampler": 0, "target": {"node": 1, "path": "rotation"}}],
+        }],
     });
     std::fs::write(&lender, file.to_string()).unwrap();
     let run = rigscope("clips assets/sample.glb -o {} --add {}", &[&out, &lender]).exits(2);

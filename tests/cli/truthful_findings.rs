@@ -99,10 +99,8 @@ fn check_leads_with_one_line_and_folds_the_notes() {
 #[ignore = "needs the corpus"]
 fn the_order_of_cures_does_not_matter() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, clean) = (
-        corpus("reports/neutral-bone.glb"),
-        corpus("reports/neutral-bone-clean.glb"),
-    );
+    let file = corpus("reports/neutral-bone.glb");
+    let clean = corpus("reports/neutral-bone-clean.glb");
     let [first, out] = ["first.glb", "out.glb"].map(|name| folder.path().join(name));
     for code in [
         "unweighted",

@@ -1,13 +1,14 @@
 //! The part of a rig that one clip moves. In a crowd that is one character of many.
 
-use crate::model::{Clip, NodeId, Rig};
+use crate::model::{Clip, NodeId, PartId, Rig, SkinId};
 
 pub struct ClipReach {
-    /// Those with keys or a constraint, and all below them. Parents come first.
+    /// The nodes that have keys or a constraint, and all below them. Parents come first.
     pub nodes: Vec<NodeId>,
-    pub skins: Vec<usize>,
-    /// In order.
-    pub parts: Vec<usize>,
+    /// The skins that have one of those nodes as a joint, in order.
+    pub skins: Vec<SkinId>,
+    /// The parts that one of those nodes or skins moves, in order.
+    pub parts: Vec<PartId>,
 }
 
 impl ClipReach {
@@ -25,21 +26,21 @@ impl ClipReach {
             }
         }
         nodes.sort_by_key(|&node| rig.nodes.depth(node));
-        let moves_skin = |&skin: &usize| {
+        let moves_skin = |&skin: &SkinId| {
             rig.skins[skin]
                 .joints
                 .iter()
                 .any(|joint| is_moved[joint.index()])
         };
-        let skins: Vec<usize> = (0..rig.skins.len()).filter(moves_skin).collect();
-        let moves_part = |&part: &usize| {
+        let skins: Vec<SkinId> = rig.skin_ids().filter(moves_skin).collect();
+        let moves_part = |&part: &PartId| {
             let part = rig.parts[part];
             is_moved[part.node.index()]
                 || part
                     .skin
                     .is_some_and(|skin| skins.binary_search(&skin).is_ok())
         };
-        let parts = (0..rig.parts.len()).filter(moves_part).collect();
+        let parts = rig.part_ids().filter(moves_part).collect();
         Self {
             nodes,
             skins,

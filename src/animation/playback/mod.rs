@@ -6,3 +6,4 @@ pub mod moments;
 pub mod motion;
 pub mod play;
 pub mod sample;
+pub mod spec;

@@ -1,22 +1,37 @@
 //! The poses at which a skin is put to the test, and the search for the worst of them.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::animation::{Motion, MotionKind, PoseSource, PoseSpec};
-use crate::model::{Clip, Rig};
+use crate::model::{Channel, Clip, Rig};
 
+const FEWEST_MOMENTS: usize = 8;
 const MOST_MOMENTS: usize = 1500;
-/// Moments times nodes and joints, which is what their memory grows with.
+/// A limit on the moments times the nodes and joints, which is what the memory of poses grows with.
 const MOST_MATRICES: usize = 400_000;
 /// Keys further apart than this get moments between them, since curves overshoot and limbs swing in
 /// arcs.
 const LONGEST_GAP_SECS: f32 = 0.05;
-/// Vertices times moments that one search measures in full.
+/// A limit on the vertices times the moments that one search measures in full.
 const SEARCH_BUDGET: usize = 600_000;
+/// However many moments there are, at least this many of the worst items are measured at all of
+/// them.
+const FEWEST_FINALISTS: usize = 32;
+/// This many items go through all the moments before the next ones do, so that they stay in the
+/// cache.
+const GROUP_ITEMS: usize = 256;
+/// Keys closer than this differ only by rounding, and count as one.
+const SAME_KEY_SECS: f32 = 1e-5;
+/// The twelfths of its round at which a sweep turns furthest: one way about each axis, and then the
+/// other way.
+const SWEEP_EXTREMES: [f32; 6] = [1.0, 5.0, 9.0, 3.0, 7.0, 11.0];
 
 /// The key times of a clip and moments between distant keys, evenly thinned to at most `most`.
 pub fn clip_times(clip: &Clip, most: usize) -> Vec<f32> {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let lists = clip
         .channels
         .iter()
@@ -24,9 +39,10 @@ pub fn clip_times(clip: &Clip, most: usize) -> Vec<f32> {
         .filter(|times| seen.insert(times.as_ptr()));
     let mut keys: Vec<f32> = lists.flat_map(|times| times.iter().copied()).collect();
     keys.sort_unstable_by(f32::total_cmp);
-    keys.dedup_by(|later, earlier| *later - *earlier < 1e-5);
+    keys.dedup_by(|later, earlier| *later - *earlier < SAME_KEY_SECS);
     let between = |pair: &[f32]| {
-        let (from, gap) = (pair[0], pair[1] - pair[0]);
+        let from = pair[0];
+        let gap = pair[1] - pair[0];
         let steps = ((gap / LONGEST_GAP_SECS).ceil() as usize).clamp(1, (most / keys.len()).max(1));
         (0..steps).map(move |step| from + gap * step as f32 / steps as f32)
     };
@@ -39,6 +55,7 @@ pub fn clip_times(clip: &Clip, most: usize) -> Vec<f32> {
     )
 }
 
+/// At most `most` of the items, evenly spaced.
 fn thinned<T: Clone>(items: Vec<T>, most: usize) -> Vec<T> {
     if items.len() <= most {
         items
@@ -49,10 +66,11 @@ fn thinned<T: Clone>(items: Vec<T>, most: usize) -> Vec<T> {
     }
 }
 
-/// Each bone turned alone, both ways about each of its axes. With many bones, fewer turns of each.
+/// Poses that each turn one bone, both ways about each of its axes. With many bones there are fewer
+/// turns of each.
 pub fn sweeps(rig: &Rig, most: usize) -> Vec<PoseSpec> {
     let bones: Vec<_> = rig.bones().collect();
-    let extremes = [1.0, 5.0, 9.0, 3.0, 7.0, 11.0]
+    let extremes = SWEEP_EXTREMES
         .into_iter()
         .take((most / bones.len().max(1)).max(1));
     let turns = extremes.flat_map(|twelfths| {
@@ -78,20 +96,21 @@ pub fn most_moments(rig: &Rig) -> usize {
             .iter()
             .map(|skin| skin.joints.len())
             .sum::<usize>();
-    (MOST_MATRICES / matrices.max(1)).clamp(8, MOST_MOMENTS)
+    (MOST_MATRICES / matrices.max(1)).clamp(FEWEST_MOMENTS, MOST_MOMENTS)
 }
 
-/// Moments of the file's own clips or, where none of them moves, of sweeps. Never empty.
+/// Moments of the file's own clips or, where none of them moves, of sweeps. There is always at
+/// least one.
 pub fn damage_moments(rig: &Rig) -> Vec<PoseSpec> {
     let most = most_moments(rig);
-    let each = (most / rig.clips.len().max(1)).max(1);
+    let most_per_clip = (most / rig.clips.len().max(1)).max(1);
     let played = rig.clips.iter().enumerate().flat_map(|(clip, played)| {
-        clip_times(played, each)
+        clip_times(played, most_per_clip)
             .into_iter()
             .map(move |time_secs| PoseSource::Clip { clip, time_secs }.into())
     });
     let mut moments = thinned(played.collect(), most);
-    let moves = |channel: &crate::model::Channel| {
+    let moves = |channel: &Channel| {
         rig.is_bone(channel.node)
             && (1..channel.times_secs.len()).any(|key| channel.value(key) != channel.value(0))
     };
@@ -109,56 +128,57 @@ pub fn worst_of(
     items: usize,
     measure: impl Fn(usize, usize) -> f32 + Sync,
 ) -> (f32, usize) {
+    /// Fewer groups than this are not worth handing to another core.
+    const PARALLEL_GRAIN: usize = 16;
     let measure = |moment, item| {
-        Some(measure(moment, item))
-            .filter(|value| value.is_finite())
-            .unwrap_or(0.0)
+        let value = measure(moment, item);
+        if value.is_finite() { value } else { 0.0 }
     };
-    let mut finalists: Vec<usize> = (0..items).collect();
-    let room = (SEARCH_BUDGET / moments.max(1) / 2).max(32);
-    if items > 2 * room {
-        let few = thinned((0..moments).collect(), (SEARCH_BUDGET / items).max(2));
-        let score = |item| {
-            (
-                std::cmp::Reverse(
-                    few.iter()
-                        .map(|&moment| measure(moment, item))
-                        .fold(0.0, f32::max)
-                        .to_bits(),
-                ),
-                item,
-            )
-        };
-        let mut ranked: Vec<_> = (0..items)
-            .into_par_iter()
-            .with_min_len(1024)
-            .map(score)
-            .collect();
-        ranked.select_nth_unstable(room);
-        finalists = ranked[..room]
+    let finalists = finalists(moments, items, measure);
+    let groups: Vec<&[usize]> = finalists.chunks(GROUP_ITEMS).collect();
+    let worst_in_group = |at: usize| {
+        let moment = at % moments;
+        let values = groups[at / moments]
             .iter()
-            .map(|&(_, item)| item)
-            .chain(thinned(finalists, room))
-            .collect();
-    }
-    // A few items go through all the moments before the next few, so that they stay in the cache.
-    let groups: Vec<&[usize]> = finalists.chunks(256).collect();
-    let trial = |at: usize| {
-        let (group, moment) = (groups[at / moments], at % moments);
-        (
-            group
-                .iter()
-                .map(|&item| measure(moment, item))
-                .fold(0.0, f32::max),
-            moment,
-        )
+            .map(|&item| measure(moment, item));
+        (values.fold(0.0, f32::max), moment)
     };
-    let each = (0..groups.len() * moments)
+    (0..groups.len() * moments)
         .into_par_iter()
-        .with_min_len(16)
-        .map(trial);
-    each.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
+        .with_min_len(PARALLEL_GRAIN)
+        .map(worst_in_group)
+        // Of equal values, the earlier moment wins.
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
         .unwrap_or((0.0, 0))
+}
+
+/// The items to measure at every moment: all of them if the budget allows, or else the worst at a
+/// few moments and an even sample.
+fn finalists(
+    moments: usize,
+    items: usize,
+    measure: impl Fn(usize, usize) -> f32 + Sync,
+) -> Vec<usize> {
+    /// Fewer items than this are not worth handing to another core.
+    const PARALLEL_GRAIN: usize = 1024;
+    let all: Vec<usize> = (0..items).collect();
+    let room = (SEARCH_BUDGET / moments.max(1) / 2).max(FEWEST_FINALISTS);
+    if items <= 2 * room {
+        return all;
+    }
+    let few_moments = thinned((0..moments).collect(), (SEARCH_BUDGET / items).max(2));
+    let rank = |item| {
+        let values = few_moments.iter().map(|&moment| measure(moment, item));
+        (Reverse(values.fold(0.0, f32::max).to_bits()), item)
+    };
+    let mut ranked: Vec<_> = (0..items)
+        .into_par_iter()
+        .with_min_len(PARALLEL_GRAIN)
+        .map(rank)
+        .collect();
+    ranked.select_nth_unstable(room);
+    let worst = ranked[..room].iter().map(|&(_, item)| item);
+    worst.chain(thinned(all, room)).collect()
 }
 
 #[cfg(test)]

@@ -6,15 +6,20 @@ use glam::{Mat4, Quat, Vec3};
 
 use crate::model::{NodeId, Rig};
 
+/// A limb counts as bent at rest if the sine of the angle at its joint is above this.
+const BENT_SINE: f32 = 0.02;
+/// A direction lies on an axis if the cosine of the angle between them is above this.
+const ON_AXIS_COSINE: f32 = 0.999;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MotionKind {
-    /// About the joint's hinge, there and back.
+    /// Turns a joint about its hinge, there and back.
     Bend(NodeId),
-    /// About the bone's own length, there and back.
+    /// Turns a bone about its own length, there and back.
     Twist(NodeId),
-    /// Both ways about each of the joint's three axes in turn.
+    /// Turns a joint both ways about each of its three axes in turn.
     Sweep(NodeId),
-    /// The whole character round a circle.
+    /// Moves the whole character round a circle.
     Travel { radius: f32 },
 }
 
@@ -23,7 +28,7 @@ pub struct Motion {
     pub kind: MotionKind,
     /// How far a joint turns at most.
     pub reach_degrees: f32,
-    /// From 0 to 1 over one round, which starts and ends at the unmoved pose.
+    /// Runs from 0 to 1 over one round, which starts and ends at the unmoved pose.
     pub phase: f32,
 }
 
@@ -48,6 +53,7 @@ impl Motion {
         }
     }
 
+    /// Where the motion has carried the whole character.
     pub(in crate::animation) fn travel(&self) -> Mat4 {
         let MotionKind::Travel { radius } = self.kind else {
             return Mat4::IDENTITY;
@@ -70,24 +76,27 @@ impl Motion {
 
     /// The joint that turns, and its turn in its own space.
     pub(in crate::animation) fn turn(&self, rig: &Rig) -> Option<(NodeId, Quat)> {
-        let there_and_back = 0.5 - 0.5 * (self.phase * TAU).cos();
-        let (joint, axis, share) = match self.kind {
-            MotionKind::Bend(joint) => (joint, 0, there_and_back),
-            MotionKind::Twist(joint) => (joint, 2, there_and_back),
-            MotionKind::Sweep(joint) => (
+        const HINGE: usize = 0;
+        const LENGTHWISE: usize = 2;
+        let about = |joint, axis: usize, share: f32| {
+            let angle = self.reach_degrees.to_radians() * share;
+            (
                 joint,
-                ((self.phase * 3.0) as usize).min(2),
-                (self.phase * 3.0 * TAU).sin(),
-            ),
-            MotionKind::Travel { .. } => return None,
+                Quat::from_axis_angle(joint_axes(rig, joint)[axis], angle),
+            )
         };
-        Some((
-            joint,
-            Quat::from_axis_angle(
-                joint_axes(rig, joint)[axis],
-                self.reach_degrees.to_radians() * share,
-            ),
-        ))
+        let there_and_back = 0.5 - 0.5 * (self.phase * TAU).cos();
+        match self.kind {
+            MotionKind::Bend(joint) => Some(about(joint, HINGE, there_and_back)),
+            MotionKind::Twist(joint) => Some(about(joint, LENGTHWISE, there_and_back)),
+            MotionKind::Sweep(joint) => {
+                // Each axis has a third of the round.
+                let thirds = self.phase * 3.0;
+                let axis = (thirds as usize).min(LENGTHWISE);
+                Some(about(joint, axis, (thirds * TAU).sin()))
+            }
+            MotionKind::Travel { .. } => None,
+        }
     }
 }
 
@@ -110,7 +119,8 @@ pub fn joint_axes(rig: &Rig, joint: NodeId) -> [Vec3; 3] {
     // A limb that rests slightly bent shows which way it folds.
     let folded = arriving
         .map(|arriving| arriving.cross(along))
-        .filter(|hinge| hinge.length() > 0.02 && offsets.len() == 1);
+        .filter(|hinge| hinge.length() > BENT_SINE && offsets.len() == 1);
+    // The components are rounded, so that noise does not choose between two axes.
     let squarest = Vec3::AXES[(along.abs() * 100.0).round().min_position()];
     let hinge = folded
         .unwrap_or_else(|| squarest.reject_from_normalized(along))
@@ -118,6 +128,7 @@ pub fn joint_axes(rig: &Rig, joint: NodeId) -> [Vec3; 3] {
     [hinge, along.cross(hinge), along]
 }
 
+/// The way that a bone points in its own space. `arriving` is the direction from its parent bone.
 fn bone_direction(child_offsets: &[Vec3], arriving: Option<Vec3>) -> Vec3 {
     let signed_axis = |direction: Vec3| {
         let axis = direction.abs().max_position();
@@ -129,7 +140,8 @@ fn bone_direction(child_offsets: &[Vec3], arriving: Option<Vec3>) -> Vec3 {
             .filter_map(|offset| offset.try_normalize())
     };
     // Of several children, one that lies on an axis of the joint is the one the bone points at.
-    let on_axis = directions().find(|&direction| direction.dot(signed_axis(direction)) > 0.999);
+    let on_axis =
+        directions().find(|&direction| direction.dot(signed_axis(direction)) > ON_AXIS_COSINE);
     let mean = || directions().sum::<Vec3>().try_normalize();
     on_axis
         .or_else(mean)

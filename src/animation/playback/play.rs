@@ -6,17 +6,20 @@ use super::sample::Span;
 use crate::engines::{Engine, Rotations};
 use crate::model::{Channel, Interpolation, Property};
 
-/// Beyond these dot products, three.js and Bevy, and Babylon.js, blend two keys in a straight line.
+/// Above this dot product, three.js and Bevy blend two keys in a straight line, and normalize.
 const CLOSE_WHEN_NORMALIZING: f64 = 0.9995;
+/// Above this dot product, Babylon.js blends two keys in a straight line.
 const CLOSE_OTHERWISE: f64 = 0.999_999;
+/// A time that misses a frame by less than this share of a frame is on that frame.
+const FRAME_ROUNDING: f64 = 1e-4;
 
 /// One channel at one time.
 pub struct Playhead<'a> {
     channel: &'a Channel,
     rotations: Rotations,
     span: Span,
-    /// In an engine that bakes, `span` is at the frame before; this is the frame after, and the way
-    /// there.
+    /// In an engine that bakes, `span` is at the frame before the time. This is the span at the
+    /// frame after it, and the share of the way there.
     next_frame: Option<(Span, f32)>,
 }
 
@@ -31,9 +34,8 @@ impl<'a> Playhead<'a> {
                 next_frame: None,
             };
         };
-        // A time that misses a frame by rounding alone is on that frame.
         let rate = f64::from(frames_per_second);
-        let frame = (f64::from(time_secs) * rate + 1e-4).floor();
+        let frame = (f64::from(time_secs) * rate + FRAME_ROUNDING).floor();
         let before = if time_secs >= end_secs {
             time_secs
         } else {
@@ -56,7 +58,7 @@ impl<'a> Playhead<'a> {
         }
     }
 
-    /// For every property but rotation.
+    /// One component of the value, for every property but rotation.
     pub fn component(&self, component: usize) -> f32 {
         let value = self.span.component(self.channel, component);
         match self.next_frame {
@@ -71,10 +73,11 @@ impl<'a> Playhead<'a> {
         Vec3::from_array(std::array::from_fn(|component| self.component(component)))
     }
 
-    /// NaN where the keys give none. Only [`Rotations::RawSlerp`] gives one that is not of unit
-    /// length.
+    /// The value of a rotation channel, or NaN where the keys give none. Only
+    /// [`Rotations::RawSlerp`] gives one that is not of unit length.
     pub fn rotation(&self) -> Quat {
-        let (channel, span) = (self.channel, &self.span);
+        let channel = self.channel;
+        let span = &self.span;
         let key = |key: usize| DVec4::from(Vec4::from_slice(channel.value(key)));
         let factor = if channel.interpolation == Interpolation::Step {
             0.0
@@ -93,7 +96,8 @@ impl<'a> Playhead<'a> {
                 return span.rotation(channel);
             }
             Rotations::NormalizedLerp => {
-                let (from, to) = (key(span.before).normalize(), key(span.after).normalize());
+                let from = key(span.before).normalize();
+                let to = key(span.after).normalize();
                 from.lerp(short_way(from, to), factor).normalize()
             }
             Rotations::RawSlerp {
@@ -118,6 +122,7 @@ impl<'a> Playhead<'a> {
     }
 }
 
+/// `to` or its negation, whichever is nearer to `from`.
 fn short_way(from: DVec4, to: DVec4) -> DVec4 {
     if from.dot(to) < 0.0 { -to } else { to }
 }

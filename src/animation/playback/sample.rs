@@ -13,7 +13,7 @@ pub struct Span {
 }
 
 impl Span {
-    /// Outside the keys, both ends are the nearest key.
+    /// The span that holds a time. Outside the keys, both ends are the nearest key.
     pub fn at(channel: &Channel, time_secs: f32) -> Self {
         let times = &channel.times_secs;
         let after = times.partition_point(|&key| key <= time_secs);
@@ -32,36 +32,42 @@ impl Span {
         }
     }
 
-    /// One component, for every property but rotation.
+    /// The first key's out-tangent and the second key's in-tangent, if the channel is cubic.
+    #[inline]
+    pub fn tangents<'a>(&self, channel: &'a Channel) -> Option<[&'a [f32]; 2]> {
+        let (_, leaving) = channel.tangents(self.before)?;
+        let (arriving, _) = channel.tangents(self.after)?;
+        Some([leaving, arriving])
+    }
+
+    /// One component of the value, for every property but rotation.
     pub fn component(&self, channel: &Channel, component: usize) -> f32 {
-        let (from, to, t) = (
-            channel.value(self.before)[component],
-            channel.value(self.after)[component],
-            self.factor,
-        );
+        let from = channel.value(self.before)[component];
+        let to = channel.value(self.after)[component];
+        let t = self.factor;
         if t == 0.0 || channel.interpolation == Interpolation::Step {
             return from;
         }
-        let (Some((_, leaving)), Some((arriving, _))) =
-            (channel.tangents(self.before), channel.tangents(self.after))
-        else {
+        let Some([leaving, arriving]) = self.tangents(channel) else {
             return from + (to - from) * t;
         };
         let duration_secs = channel.times_secs[self.after] - channel.times_secs[self.before];
-        let (t2, t3) = (t * t, t * t * t);
+        let t2 = t * t;
+        let t3 = t * t * t;
         let slopes = (t3 - 2.0 * t2 + t) * leaving[component] + (t3 - t2) * arriving[component];
         from + (3.0 * t2 - 2.0 * t3) * (to - from) + duration_secs * slopes
     }
 
-    /// Of one component of a cubic channel, per second.
+    /// The slope of one component of a cubic channel, per second.
     pub fn slope(&self, channel: &Channel, component: usize) -> f32 {
         let duration_secs = channel.times_secs[self.after] - channel.times_secs[self.before];
-        let tangents = channel
-            .tangents(self.before)
-            .zip(channel.tangents(self.after));
-        let Some(((_, leaving), (arriving, _))) = tangents.filter(|_| duration_secs > 0.0) else {
+        let Some([leaving, arriving]) = self.tangents(channel) else {
             return 0.0;
         };
+        // Key times are finite, so the duration is never NaN.
+        if duration_secs <= 0.0 {
+            return 0.0;
+        }
         let rise = channel.value(self.after)[component] - channel.value(self.before)[component];
         let t = self.factor;
         6.0 * t * (1.0 - t) * rise / duration_secs
@@ -80,9 +86,9 @@ impl Span {
         self.slerp(channel)
     }
 
-    /// Between the normalized keys, leaving out any tangents.
+    /// Blends the two normalized keys along the short arc, and leaves out any tangents.
     pub fn slerp(&self, channel: &Channel) -> Quat {
-        // Doubles, because glam's f32 slerp approximates the sine.
+        // This works in doubles, because glam's f32 slerp approximates the sine.
         let key =
             |key| DQuat::from_vec4(DVec4::from(Vec4::from_slice(channel.value(key))).normalize());
         let factor = if channel.interpolation == Interpolation::Step {

@@ -3,11 +3,10 @@
 use glam::{Mat3, Mat4, Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::animation::{BindPose, DualJoint, Pose};
+use crate::animation::{DualJoint, Pose, apply};
 use crate::engines::Engine;
-use crate::geometry::Bounds;
 use crate::model::{
-    BLOCK_ROWS, Influence, Influences, MorphDelta, Part, Revision, Rig, Scene, Surface, VertexId,
+    BLOCK_ROWS, Influence, Influences, MorphDelta, PartId, Scene, Surface, VertexId, VertexIndex,
 };
 
 /// Below this many vertices a task is not worth handing to another core.
@@ -31,6 +30,7 @@ impl Method {
     }
 }
 
+/// How a part's vertices are moved: by one matrix, or by blending a palette.
 enum Blend<'a> {
     Rigid(Mat4),
     Linear(&'a [Mat4]),
@@ -49,7 +49,7 @@ pub struct Deformer<'a> {
 }
 
 impl<'a> Deformer<'a> {
-    pub fn new(scene: &'a Scene, pose: &'a Pose, part: usize, method: Method) -> Self {
+    pub fn new(scene: &'a Scene, pose: &'a Pose, part: PartId, method: Method) -> Self {
         let placed = scene.rig.parts[part];
         // A skinned mesh ignores its own node's transform: the joints alone place it.
         let blend = match (placed.skin, method) {
@@ -75,7 +75,7 @@ impl<'a> Deformer<'a> {
 
     /// The sum of the morph targets at their weights, in mesh space.
     #[inline]
-    pub fn morph(&self, vertex: usize) -> MorphDelta {
+    pub fn morph(&self, vertex: VertexIndex) -> MorphDelta {
         let mut sum = MorphDelta::default();
         if !self.morph_weights.is_empty() {
             for delta in self.surface.morphs.of(vertex) {
@@ -111,10 +111,11 @@ impl<'a> Deformer<'a> {
         blended
     }
 
+    /// Where a vertex would be if it had these weights.
     #[inline]
     pub fn position_with(
         &self,
-        vertex: usize,
+        vertex: VertexIndex,
         influences: impl Iterator<Item = Influence> + Clone,
     ) -> Vec3 {
         apply(
@@ -124,24 +125,25 @@ impl<'a> Deformer<'a> {
     }
 
     #[inline]
-    pub fn position(&self, vertex: usize) -> Vec3 {
+    pub fn position(&self, vertex: VertexIndex) -> Vec3 {
         self.position_with(vertex, self.influences.slots(vertex))
     }
 
-    /// As if its weights had a total of 1. NaN if it has none.
-    pub fn rescaled_position(&self, vertex: usize) -> Vec3 {
+    /// Where a vertex would be if its weights had a total of 1. That is NaN if it has none.
+    pub fn rescaled_position(&self, vertex: VertexIndex) -> Vec3 {
         let point = self.surface.positions[vertex] + self.morph(vertex).position;
         let moved = self.blend(self.influences.slots(vertex)) * point.extend(1.0);
         moved.truncate() / moved.w
     }
 
-    /// `None` where the file has no normals.
+    /// The normal that a vertex would have with these weights. `None` where the file has no
+    /// normals.
     pub fn normal_with(
         &self,
-        vertex: usize,
+        vertex: VertexIndex,
         influences: impl Iterator<Item = Influence> + Clone,
     ) -> Option<Vec3> {
-        let normal = *self.surface.normals.get(vertex)? + self.morph(vertex).normal;
+        let normal = *self.surface.normals.get(vertex.index())? + self.morph(vertex).normal;
         Some(transform_normal(
             Mat3::from_mat4(self.blend(influences)),
             normal,
@@ -150,7 +152,8 @@ impl<'a> Deformer<'a> {
 
     pub fn positions(&self) -> Vec<Vec3> {
         let count = self.surface.vertex_count();
-        // Collected block by block, since clearing one long list first would take a single thread.
+        // The positions are collected block by block, since clearing one long list first would take
+        // a single thread.
         let skinned = |block: usize| {
             let mut places = [Vec3::ZERO; BLOCK_ROWS];
             self.skin_block(
@@ -167,16 +170,18 @@ impl<'a> Deformer<'a> {
         positions
     }
 
-    pub(in crate::animation) fn skin_block(&self, block: usize, out: &mut [Vec3]) {
+    /// Skins one block of [`BLOCK_ROWS`] vertices. `out` has one entry for each vertex of the
+    /// block.
+    pub(super) fn skin_block(&self, block: usize, out: &mut [Vec3]) {
         if self.skin_plain_block(block, out).is_none() {
             for (row, out) in out.iter_mut().enumerate() {
-                *out = self.position(block * BLOCK_ROWS + row);
+                *out = self.position(VertexIndex::new(block * BLOCK_ROWS + row));
             }
         }
     }
 
-    /// The usual case, unrolled: four slots, blended linearly, without morphs. `None` for any
-    /// other, or for a faulty row.
+    /// Skins the usual case, unrolled: four slots, blended linearly, without morphs. Returns `None`
+    /// in any other case, and for a faulty row.
     fn skin_plain_block(&self, block: usize, out: &mut [Vec3]) -> Option<()> {
         let (Blend::Linear(palette), []) = (&self.blend, self.morph_weights) else {
             return None;
@@ -204,17 +209,12 @@ impl Pose {
     /// Where linear blending puts one vertex.
     #[inline]
     pub fn place(&self, scene: &Scene, vertex: VertexId) -> Vec3 {
-        Deformer::new(scene, self, vertex.part(), Method::Lbs).position(vertex.index())
+        Deformer::new(scene, self, vertex.part(), Method::Lbs).position(vertex.in_surface())
     }
 }
 
-/// Ignores the last row. An engine that divides by it has its weights rescaled instead.
-#[inline]
-pub fn apply(matrix: &Mat4, point: Vec3) -> Vec3 {
-    (*matrix * point.extend(1.0)).truncate()
-}
-
-/// The inverse transpose up to scale, which keeps normals square to a stretched surface.
+/// Transforms by the inverse transpose up to scale, which keeps normals square to a stretched
+/// surface.
 fn transform_normal(linear: Mat3, normal: Vec3) -> Vec3 {
     // Quantized files have scales whose square would underflow.
     let size = linear
@@ -229,126 +229,8 @@ fn transform_normal(linear: Mat3, normal: Vec3) -> Vec3 {
         z_axis: z,
     } = linear * size.recip();
     let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-    (cofactors * normal * if x.dot(y.cross(z)) < 0.0 { -1.0 } else { 1.0 }).normalize_or_zero()
-}
-
-/// The world position of every vertex of every part.
-#[derive(Clone)]
-pub struct Posed {
-    pub parts: Vec<Vec<Vec3>>,
-}
-
-impl Posed {
-    pub fn new(scene: &Scene, pose: &Pose, method: Method) -> Self {
-        let parts = (0..scene.rig.parts.len())
-            .into_par_iter()
-            .map(|part| Deformer::new(scene, pose, part, method).positions());
-        Self {
-            parts: parts.collect(),
-        }
-    }
-
-    /// The meshes where the bind matrices put them, whatever their weights.
-    pub fn unskinned(rig: &Rig) -> Self {
-        let bind = BindPose::new(rig);
-        let place = |part: &Part| {
-            let world_from_mesh = part
-                .skin
-                .map_or(bind.world_from_node[part.node.index()], |skin| {
-                    bind.world_from_mesh[skin]
-                });
-            rig.surfaces[part.surface]
-                .positions
-                .iter()
-                .map(|&position| apply(&world_from_mesh, position))
-                .collect()
-        };
-        Self {
-            parts: rig.parts.iter().map(place).collect(),
-        }
-    }
-
-    /// Skins again just the blocks whose weights differ from `before`, and returns them with their
-    /// parts.
-    pub fn follow(
-        &mut self,
-        before: &Scene,
-        scene: &Scene,
-        pose: &Pose,
-        method: Method,
-    ) -> Vec<(usize, usize)> {
-        let mut changed = Vec::new();
-        for part in scene.rig.skinned_parts() {
-            let (influences, deformer) = (
-                scene.influences(part),
-                Deformer::new(scene, pose, part, method),
-            );
-            for block in influences.blocks_unlike(before.influences(part)) {
-                deformer.skin_block(
-                    block,
-                    &mut self.parts[part][influences.rows_of_block(block)],
-                );
-                changed.push((part, block));
-            }
-        }
-        changed
-    }
-
-    #[inline]
-    pub fn at(&self, vertex: VertexId) -> Vec3 {
-        self.parts[vertex.part()][vertex.index()]
-    }
-
-    /// For each welded point, its normal times a measure of the area round it. Hard edges and
-    /// missing normals make no difference.
-    pub fn facets(&self, rig: &Rig) -> Vec<Vec3> {
-        let weld = rig.weld();
-        let mut sums = vec![Vec3::ZERO; weld.len()];
-        for part in rig.skinned_parts() {
-            for corners in rig.surface_of(part).triangles() {
-                let corners = corners.map(|corner| VertexId::new(part, corner as usize));
-                let [a, b, c] = corners.map(|corner| self.at(corner));
-                for point in corners.into_iter().filter_map(|corner| weld.point(corner)) {
-                    sums[point.index()] += (b - a).cross(c - a);
-                }
-            }
-        }
-        sums
-    }
-
-    pub fn points<'a>(&'a self, visible: &'a [bool]) -> impl Iterator<Item = Vec3> + 'a {
-        self.parts
-            .iter()
-            .zip(visible)
-            .filter(|&(_, &visible)| visible)
-            .flat_map(|(points, _)| points.iter().copied())
-    }
-
-    pub fn bounds(&self, visible: &[bool]) -> Bounds {
-        Bounds::of(self.points(visible))
-    }
-}
-
-/// For each part and vertex, the metres between two results.
-pub struct Distances {
-    pub revision: Revision,
-    pub parts: Vec<Vec<f32>>,
-}
-
-impl Distances {
-    pub fn between(one: &Posed, other: &Posed) -> Self {
-        let part = |(one, other): (&Vec<Vec3>, &Vec<Vec3>)| {
-            // A vertex that is not drawn has no distance, and a GPU cannot be trusted with NaN.
-            one.iter()
-                .zip(other)
-                .map(|(one, other)| one.distance(*other).max(0.0))
-                .collect()
-        };
-        Self {
-            revision: Revision::next(),
-            parts: one.parts.iter().zip(&other.parts).map(part).collect(),
-        }
-    }
+    let handedness = if x.dot(y.cross(z)) < 0.0 { -1.0 } else { 1.0 };
+    (cofactors * normal * handedness).normalize_or_zero()
 }
 
 #[cfg(test)]
@@ -359,7 +241,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::animation::PoseSpec;
+    use crate::animation::{PoseSpec, Posed};
     use crate::model::fixtures::*;
     use crate::model::{Hierarchy, Local, Morphs, NodeId, Transform};
 
@@ -385,7 +267,7 @@ mod tests {
     }
 
     fn position(scene: &Scene, pose: &Pose, method: Method, vertex: VertexId) -> Vec3 {
-        Deformer::new(scene, pose, 0, method).position(vertex.index())
+        Deformer::new(scene, pose, PartId(0), method).position(vertex.in_surface())
     }
 
     #[test]
@@ -435,7 +317,8 @@ mod tests {
                 position: Vec3::X,
                 ..MorphDelta::default()
             };
-            rig.surfaces[0].morphs = Morphs::new(9 * RING, vec![(8 * RING as u32, delta)]);
+            rig.surfaces[0].morphs =
+                Morphs::new(9 * RING, vec![(tube_vertex(8, 0).in_surface(), delta)]);
         });
         let pose = posed(&scene, &[(1, turn(Quat::from_rotation_z(FRAC_PI_2)))]);
         assert_near(
@@ -474,8 +357,10 @@ mod tests {
             )],
         );
         for method in [Method::Lbs, Method::Dqs] {
-            let normal = Deformer::new(&scene, &pose, 0, method)
-                .normal_with(2, scene.influences(0).slots(2));
+            let vertex = VertexIndex(2);
+            let influences = scene.influences(PartId(0)).slots(vertex);
+            let normal =
+                Deformer::new(&scene, &pose, PartId(0), method).normal_with(vertex, influences);
             assert_near(normal.unwrap(), Vec3::new(-1.0, 0.0, 3.0).normalize());
         }
     }
@@ -508,13 +393,20 @@ mod tests {
     proptest! {
         #![proptest_config(seeded(64))]
         #[test]
-        fn negating_a_quaternion_changes_nothing(rotations in prop::array::uniform3(any_rotation()), negated in 0..3usize) {
+        fn negating_a_quaternion_changes_nothing(
+            rotations in prop::array::uniform3(any_rotation()),
+            negated in 0..3usize,
+        ) {
             let scene = tube(3);
             let mut offsets = [0, 1, 2].map(|bone| (bone, turn(rotations[bone as usize])));
             let before = posed(&scene, &offsets);
             offsets[negated].1.rotation = -rotations[negated];
+            let after = posed(&scene, &offsets);
             for method in [Method::Lbs, Method::Dqs] {
-                prop_assert_eq!(Posed::new(&scene, &before, method).parts, Posed::new(&scene, &posed(&scene, &offsets), method).parts);
+                prop_assert_eq!(
+                    Posed::new(&scene, &before, method).parts,
+                    Posed::new(&scene, &after, method).parts
+                );
             }
         }
 
@@ -524,19 +416,25 @@ mod tests {
             scale in prop::array::uniform3(prop_oneof![-2.0f32..2.0, Just(0.0)]),
         ) {
             let scene = tube(2);
-            let pose = posed(&scene, &[(0, Transform { scale: scale.into(), ..turn(rotations[0]) }), (1, turn(rotations[1]))]);
+            let root = Transform { scale: scale.into(), ..turn(rotations[0]) };
+            let pose = posed(&scene, &[(0, root), (1, turn(rotations[1]))]);
             for vertex in [tube_vertex(0, 3), tube_vertex(8, 5)] {
-                assert_near(position(&scene, &pose, Method::Dqs, vertex), position(&scene, &pose, Method::Lbs, vertex));
+                let by = |method| position(&scene, &pose, method, vertex);
+                assert_near(by(Method::Dqs), by(Method::Lbs));
             }
         }
 
         #[test]
-        fn scaling_the_whole_character_scales_the_dqs_result(rotation in any_rotation(), scale in 0.01f32..3.0) {
+        fn scaling_the_whole_character_scales_the_dqs_result(
+            rotation in any_rotation(),
+            scale in 0.01f32..3.0,
+        ) {
             let scene = tube(2);
             let plain = posed(&scene, &[(1, turn(rotation))]);
-            let scaled = posed(&scene, &[(0, Transform { scale: Vec3::splat(scale), ..Transform::IDENTITY }), (1, turn(rotation))]);
-            let vertex = tube_vertex(3, 1);
-            assert_near(position(&scene, &scaled, Method::Dqs, vertex), position(&scene, &plain, Method::Dqs, vertex) * scale);
+            let root = Transform { scale: Vec3::splat(scale), ..Transform::IDENTITY };
+            let scaled = posed(&scene, &[(0, root), (1, turn(rotation))]);
+            let in_pose = |pose| position(&scene, pose, Method::Dqs, tube_vertex(3, 1));
+            assert_near(in_pose(&scaled), in_pose(&plain) * scale);
         }
     }
 }

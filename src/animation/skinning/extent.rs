@@ -1,15 +1,18 @@
 //! Where a posed character is: its bones as segments, and the space that it fills.
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 
 use crate::animation::playback::motion::joint_axes;
 use crate::animation::{BindPose, Pose, Posed};
 use crate::geometry::Bounds;
 use crate::model::{NodeId, Rig, Scene};
 
-/// Each bone from its joint to each child joint. A last bone, which has no length in glTF, gets
-/// half that of the bone before it.
-pub fn bone_segments(rig: &Rig, world_from_node: &[glam::Mat4]) -> Vec<(NodeId, Vec3, Vec3)> {
+/// A last bone is drawn no longer than this share of the skeleton's size.
+const LONGEST_STUB: f32 = 0.06;
+
+/// The bone, head and tail of a segment from each joint to each of its child joints. A last bone,
+/// which has no length in glTF, gets half that of the bone before it.
+pub fn bone_segments(rig: &Rig, world_from_node: &[Mat4]) -> Vec<(NodeId, Vec3, Vec3)> {
     let origin = |node: NodeId| world_from_node[node.index()].w_axis.truncate();
     let mut has_child = vec![false; rig.nodes.len()];
     let mut segments = Vec::new();
@@ -19,13 +22,14 @@ pub fn bone_segments(rig: &Rig, world_from_node: &[glam::Mat4]) -> Vec<(NodeId, 
             segments.push((parent, origin(parent), origin(bone)));
         }
     }
-    let longest_stub = Bounds::of(rig.bones().map(origin)).diagonal() * 0.06;
+    let longest_stub = Bounds::of(rig.bones().map(origin)).diagonal() * LONGEST_STUB;
     for bone in rig.bones().filter(|bone| !has_child[bone.index()]) {
         let length = rig.parent_bone(bone).map_or(longest_stub, |parent| {
             origin(parent).distance(origin(bone)) * 0.5
         });
+        let [_, _, lengthwise] = joint_axes(rig, bone);
         let along = world_from_node[bone.index()]
-            .transform_vector3(joint_axes(rig, bone)[2])
+            .transform_vector3(lengthwise)
             .normalize_or_zero();
         segments.push((
             bone,
@@ -54,7 +58,9 @@ pub fn framing_points(scene: &Scene, pose: &Pose, posed: &Posed, visible: &[bool
 pub fn character_size(rig: &Rig, bind: &BindPose) -> f32 {
     const SAMPLES: usize = 20_000;
     let step = rig.vertex_count() / SAMPLES + 1;
-    let sample = (0..rig.parts.len()).flat_map(|part| rig.vertices_of(part).step_by(step));
+    let sample = rig
+        .part_ids()
+        .flat_map(|part| rig.vertices_of(part).step_by(step));
     let meshes = Bounds::of(sample.map(|vertex| bind.place(rig, vertex)));
     let bones = || {
         Bounds::of(
@@ -62,5 +68,9 @@ pub fn character_size(rig: &Rig, bind: &BindPose) -> f32 {
                 .map(|bone| bind.world_from_node[bone.index()].w_axis.truncate()),
         )
     };
-    if meshes.is_empty() { bones() } else { meshes }.size()
+    if meshes.is_empty() {
+        bones().size()
+    } else {
+        meshes.size()
+    }
 }

@@ -4,37 +4,49 @@
 //! run of vertices whose joints all keep it inside the box so far need not be skinned, and most
 //! runs are.
 
-use glam::Vec3;
+use std::ops::Range;
+
+use glam::{Mat4, Vec3};
 use rayon::prelude::*;
 
-use crate::animation::{ClipReach, Deformer, EngineView, Method, Pose, PoseSource, clip_times};
+use super::deform::{Deformer, Method};
+use crate::animation::{ClipReach, EngineView, Pose, PoseSource, apply, clip_times};
 use crate::geometry::Bounds;
-use crate::model::{BLOCK_ROWS, JointSlot, Scene};
+use crate::model::{BLOCK_ROWS, JointSlot, PartId, Scene, VertexIndex};
 use crate::progress::Progress;
 
 const MOST_MOMENTS: usize = 512;
+/// A vertex is regular only if its weights miss a total of 1 by less than this.
+const SUM_TOLERANCE: f32 = 1e-5;
+/// Each round is split into this many tasks for each thread, since their costs differ.
+const TASKS_PER_THREAD: usize = 4;
 
 /// One block of a surface's vertices.
 struct Run {
     block: usize,
-    vertices: std::ops::Range<usize>,
-    /// In mesh space.
+    /// The range that the block covers in the surface's lists.
+    vertices: Range<usize>,
+    /// The box round the vertices in mesh space.
     bounds: Bounds,
     joints: Vec<JointSlot>,
-    /// The vertices for which the argument fails: those with morphs, odd sums or negative weights.
-    irregular: Vec<usize>,
-    /// They collapse, which is its own finding and no reason for a larger box.
-    unweighted: Vec<usize>,
+    /// The vertices that may leave the space between their joints' results: those with morphs, odd
+    /// sums or negative weights.
+    irregular: Vec<VertexIndex>,
+    /// These vertices collapse, which is a finding of its own and no reason for a larger box.
+    unweighted: Vec<VertexIndex>,
 }
 
 impl Run {
-    fn new(scene: &Scene, part: usize, block: usize) -> Self {
-        let (surface, influences) = (scene.rig.surface_of(part), scene.influences(part));
+    fn new(scene: &Scene, part: PartId, block: usize) -> Self {
+        let surface = scene.rig.surface_of(part);
+        let influences = scene.influences(part);
+        let skin = scene.rig.skin_of(part);
         let vertices = block * BLOCK_ROWS..surface.vertex_count().min((block + 1) * BLOCK_ROWS);
         let bounds = Bounds::of(surface.positions[vertices.clone()].iter().copied());
-        let (mut joints, mut irregular, mut unweighted) = (Vec::new(), Vec::new(), Vec::new());
-        let skin = scene.rig.skin_of(part);
-        for vertex in vertices.clone() {
+        let mut joints = Vec::new();
+        let mut irregular = Vec::new();
+        let mut unweighted = Vec::new();
+        for vertex in vertices.clone().map(VertexIndex::new) {
             let mut is_regular = surface.morphs.of(vertex).is_empty();
             if let Some(skin) = skin {
                 let total = influences.total(vertex);
@@ -42,7 +54,7 @@ impl Run {
                     unweighted.push(vertex);
                     continue;
                 }
-                is_regular &= (total - 1.0).abs() < 1e-5;
+                is_regular &= (total - 1.0).abs() < SUM_TOLERANCE;
                 for each in influences.slots(vertex).filter(|each| each.weight != 0.0) {
                     is_regular &= each.weight > 0.0 && each.takes_effect(skin.joints.len());
                     if is_regular && !joints.contains(&each.joint) {
@@ -50,7 +62,9 @@ impl Run {
                     }
                 }
             }
-            irregular.extend((!is_regular).then_some(vertex));
+            if !is_regular {
+                irregular.push(vertex);
+            }
         }
         Self {
             block,
@@ -63,158 +77,174 @@ impl Run {
     }
 
     fn skinned_bounds(&self, deformer: &Deformer) -> Bounds {
-        let places = &mut [Vec3::ZERO; BLOCK_ROWS][..self.vertices.len()];
-        deformer.skin_block(self.block, places);
+        let positions = &mut [Vec3::ZERO; BLOCK_ROWS][..self.vertices.len()];
+        deformer.skin_block(self.block, positions);
         for vertex in &self.unweighted {
-            places[vertex - self.vertices.start] = Vec3::NAN;
+            positions[vertex.index() - self.vertices.start] = Vec3::NAN;
         }
-        Bounds::of(places.iter().copied())
+        Bounds::of(positions.iter().copied())
     }
 
-    fn stays_in(&self, scene: &Scene, part: usize, pose: &Pose, held: &Bounds) -> bool {
-        let (centre, half) = (
-            self.bounds.centre(),
-            (self.bounds.max - self.bounds.min) / 2.0,
-        );
-        let keeps_inside = |matrix: &glam::Mat4| {
-            let reach: Vec3 = (matrix.x_axis.abs() * half.x
+    /// Whether the regular vertices are sure to lie inside `outer` in this pose.
+    fn stays_in(&self, scene: &Scene, part: PartId, pose: &Pose, outer: &Bounds) -> bool {
+        let centre = self.bounds.centre();
+        let half = (self.bounds.max - self.bounds.min) / 2.0;
+        let keeps_inside = |matrix: &Mat4| {
+            let extent: Vec3 = (matrix.x_axis.abs() * half.x
                 + matrix.y_axis.abs() * half.y
                 + matrix.z_axis.abs() * half.z)
                 .truncate();
-            let moved = super::deform::apply(matrix, centre);
-            held.contains(&Bounds {
-                min: moved - reach,
-                max: moved + reach,
+            let moved = apply(matrix, centre);
+            outer.contains(&Bounds {
+                min: moved - extent,
+                max: moved + extent,
             })
         };
         let part = scene.rig.parts[part];
-        part.skin.map_or_else(
-            || keeps_inside(&pose.world(part.node)),
-            |skin| {
-                self.joints
-                    .iter()
-                    .all(|joint| keeps_inside(&pose.palettes[skin][joint.index()]))
-            },
-        )
+        match part.skin {
+            Some(skin) => self
+                .joints
+                .iter()
+                .all(|joint| keeps_inside(&pose.palettes[skin][joint.index()])),
+            None => keeps_inside(&pose.world(part.node)),
+        }
     }
 }
 
+/// One time in one clip, and what that clip moves.
+struct Moment<'a> {
+    source: PoseSource,
+    reach: &'a ClipReach,
+}
+
 struct Hull<'a> {
-    scene: &'a Scene,
+    view: &'a EngineView,
     method: Method,
-    /// By part, and none for a hidden one.
+    /// The runs of each part. A hidden part has none.
     runs: Vec<Vec<Run>>,
 }
 
 impl<'a> Hull<'a> {
-    fn new(scene: &'a Scene, method: Method, visible: &[bool]) -> Self {
-        let runs_of = |part: usize| {
-            let blocks = if visible[part] {
-                scene
-                    .rig
-                    .surface_of(part)
-                    .vertex_count()
-                    .div_ceil(BLOCK_ROWS)
-            } else {
-                0
-            };
+    fn new(view: &'a EngineView, method: Method, visible: &[bool]) -> Self {
+        let scene = &view.scene;
+        let runs_of = |part: PartId| {
+            if !visible[part] {
+                return Vec::new();
+            }
+            let blocks = scene
+                .rig
+                .surface_of(part)
+                .vertex_count()
+                .div_ceil(BLOCK_ROWS);
             (0..blocks)
                 .into_par_iter()
                 .map(|block| Run::new(scene, part, block))
                 .collect()
         };
+        let parts = (0..scene.rig.parts.len()).into_par_iter().map(PartId::new);
         Self {
-            scene,
+            view,
             method,
-            runs: (0..scene.rig.parts.len())
-                .into_par_iter()
-                .map(runs_of)
-                .collect(),
+            runs: parts.map(runs_of).collect(),
         }
     }
 
-    /// Until the box holds the part in this pose.
-    fn grow(&self, held: &mut Bounds, part: usize, pose: &Pose) {
-        let deformer = Deformer::new(self.scene, pose, part, self.method);
+    /// Grows the box until it holds the part in this pose.
+    fn grow(&self, bounds: &mut Bounds, part: PartId, pose: &Pose) {
+        let scene = &self.view.scene;
+        let deformer = Deformer::new(scene, pose, part, self.method);
         for run in &self.runs[part] {
-            *held = held.union(
-                match self.method == Method::Lbs && run.stays_in(self.scene, part, pose, held) {
-                    true => Bounds::of(
-                        run.irregular
-                            .iter()
-                            .map(|&vertex| deformer.position(vertex)),
-                    ),
-                    false => run.skinned_bounds(&deformer),
-                },
-            );
+            let can_skip = self.method == Method::Lbs && run.stays_in(scene, part, pose, bounds);
+            let needed = if can_skip {
+                Bounds::of(
+                    run.irregular
+                        .iter()
+                        .map(|&vertex| deformer.position(vertex)),
+                )
+            } else {
+                run.skinned_bounds(&deformer)
+            };
+            *bounds = bounds.union(needed);
         }
+    }
+
+    /// A copy of the parts' boxes, grown until they hold these moments. `None` if cancelled.
+    fn grown_over(
+        &self,
+        boxes: &[Bounds],
+        moments: &[Moment],
+        progress: &Progress,
+    ) -> Option<Vec<Bounds>> {
+        let rig = &self.view.scene.rig;
+        let mut boxes = boxes.to_vec();
+        let mut pose = self.view.pose(PoseSource::Rest);
+        for in_one_clip in moments.chunk_by(|one, next| std::ptr::eq(one.reach, next.reach)) {
+            let reach = in_one_clip[0].reach;
+            for moment in in_one_clip {
+                progress.is_wanted()?;
+                pose.replay(rig, reach, moment.source);
+                for &part in &reach.parts {
+                    self.grow(&mut boxes[part], part, &pose);
+                }
+            }
+            pose.replay(rig, reach, PoseSource::Rest);
+        }
+        Some(boxes)
     }
 }
 
-/// For each part, measured at the times of [`clip_times`]. `None` if cancelled.
+/// For each part, the box that holds it at the [`clip_times`] of these clips. `None` if cancelled.
 pub fn clip_bounds(
     view: &EngineView,
-    clips: std::ops::Range<usize>,
+    clips: Range<usize>,
     method: Method,
     visible: &[bool],
     progress: &Progress,
 ) -> Option<Vec<Bounds>> {
     let rig = &view.scene.rig;
-    let hull = Hull::new(&view.scene, method, visible);
+    let hull = Hull::new(view, method, visible);
     let reaches: Vec<ClipReach> = clips
         .clone()
         .map(|clip| ClipReach::of(rig, &rig.clips[clip]))
         .collect();
-    let mut held = vec![Bounds::EMPTY; rig.parts.len()];
+
+    // A part stands at rest all through a clip that does not move it.
+    let mut boxes = vec![Bounds::EMPTY; rig.parts.len()];
     let rest = view.pose(PoseSource::Rest);
-    held.par_iter_mut().enumerate().for_each(|(part, held)| {
+    boxes.par_iter_mut().enumerate().for_each(|(part, bounds)| {
+        let part = PartId::new(part);
         if reaches
             .iter()
             .any(|reach| reach.parts.binary_search(&part).is_err())
         {
-            hull.grow(held, part, &rest);
+            hull.grow(bounds, part, &rest);
         }
     });
 
-    let moments_of = |(clip, reach)| {
-        let times = clip_times(&rig.clips[clip], MOST_MOMENTS);
-        times
-            .into_iter()
-            .map(move |time_secs| (PoseSource::Clip { clip, time_secs }, reach))
-    };
-    let moments: Vec<(PoseSource, &ClipReach)> = clips.zip(&reaches).flat_map(moments_of).collect();
-    for round in coarse_to_fine(moments) {
-        let grown_over = |moments: &[(PoseSource, &ClipReach)]| {
-            let (mut held, mut pose) = (held.clone(), view.pose(PoseSource::Rest));
-            for in_one_clip in moments.chunk_by(|one, next| std::ptr::eq(one.1, next.1)) {
-                for &(base, reach) in in_one_clip {
-                    progress.is_wanted()?;
-                    pose.replay(rig, reach, base);
-                    reach
-                        .parts
-                        .iter()
-                        .for_each(|&part| hull.grow(&mut held[part], part, &pose));
-                }
-                pose.replay(rig, in_one_clip[0].1, PoseSource::Rest);
-            }
-            Some(held)
-        };
-        let share = round.len() / (4 * rayon::current_num_threads()) + 1;
-        let grown: Vec<Vec<Bounds>> = round
-            .par_chunks(share)
-            .map(grown_over)
-            .collect::<Option<_>>()?;
-        for (part, held) in held.iter_mut().enumerate() {
-            *held = grown
-                .iter()
-                .fold(*held, |held, grown| held.union(grown[part]));
+    let mut moments = Vec::new();
+    for (clip, reach) in clips.zip(&reaches) {
+        for time_secs in clip_times(&rig.clips[clip], MOST_MOMENTS) {
+            let source = PoseSource::Clip { clip, time_secs };
+            moments.push(Moment { source, reach });
         }
     }
-    Some(held)
+    for round in coarse_to_fine(moments) {
+        let task_size = round.len() / (TASKS_PER_THREAD * rayon::current_num_threads()) + 1;
+        let results: Vec<Vec<Bounds>> = round
+            .par_chunks(task_size)
+            .map(|moments| hull.grown_over(&boxes, moments, progress))
+            .collect::<Option<_>>()?;
+        for result in results {
+            for (bounds, grown) in boxes.iter_mut().zip(result) {
+                *bounds = bounds.union(grown);
+            }
+        }
+    }
+    Some(boxes)
 }
 
-/// In rounds that each span all the moments, twice as densely as the last, so that the box is soon
-/// nearly final.
+/// Deals the moments into rounds that each span all of them, twice as densely as the round before,
+/// so that the box is soon nearly final.
 fn coarse_to_fine<T>(moments: Vec<T>) -> Vec<Vec<T>> {
     let last = (moments.len() / 2).max(1).ilog2();
     let mut rounds: Vec<Vec<T>> = (0..=last).map(|_| Vec::new()).collect();
@@ -230,7 +260,7 @@ mod tests {
     use crate::animation::Posed;
     use crate::engines::Engine;
     use crate::model::fixtures::{assert_near, channel, set_row, tube_vertex, tube_with};
-    use crate::model::{Clip, Interpolation, Property};
+    use crate::model::{Channel, Clip, Interpolation, NodeId, Property};
 
     fn measured(scene: &Scene) -> Bounds {
         clip_bounds(
@@ -271,8 +301,8 @@ mod tests {
             Clip::new(
                 bone,
                 String::new(),
-                vec![crate::model::Channel {
-                    node: crate::model::NodeId(bone as u32),
+                vec![Channel {
+                    node: NodeId(bone as u32),
                     ..keys
                 }],
             )
@@ -282,7 +312,7 @@ mod tests {
         for (clip, moved_nodes) in [(0, 4), (1, 2)] {
             let reach = ClipReach::of(&rig, &rig.clips[clip]);
             assert_eq!(reach.nodes.len(), moved_nodes);
-            for base in [
+            for source in [
                 PoseSource::Clip {
                     clip,
                     time_secs: 0.7,
@@ -293,8 +323,8 @@ mod tests {
                 },
                 PoseSource::Rest,
             ] {
-                pose.replay(&rig, &reach, base);
-                assert_eq!(pose.palettes, Pose::new(&rig, base).palettes);
+                pose.replay(&rig, &reach, source);
+                assert_eq!(pose.palettes, Pose::new(&rig, source).palettes);
             }
         }
     }

@@ -1,15 +1,23 @@
+//! A skin's bones as line segments in mesh space, for measuring how near vertices are to them.
+
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use crate::model::{JointSlot, Rig, Skin};
 
+/// Two bones meet if the gap between them is less than this share of the first one's length.
+const MEETING_GAP: f32 = 0.15;
+/// The gap may be wider after a last bone, since its end is only a guess.
+const GUESSED_MEETING_GAP: f32 = 0.5;
+
 /// A skin's bones in the space of its meshes, where the bind matrices put them. Lists are by joint
 /// slot.
 pub struct MeshSkeleton {
     pub origins: Vec<Vec3>,
-    /// The nearest joint above.
+    /// For each joint, the nearest joint above it.
     pub parents: Vec<Option<JointSlot>>,
-    /// The joints of its children. A last bone reaches on as far as the one before it is long.
+    /// For each joint, the origins of its children. A last bone reaches on as far as the one before
+    /// it is long.
     tails: Vec<Vec<Vec3>>,
 }
 
@@ -38,16 +46,15 @@ impl MeshSkeleton {
             .collect();
         let mut tails = vec![Vec::new(); origins.len()];
         for (parent, &origin) in parents.iter().zip(&origins) {
-            parent
-                .iter()
-                .for_each(|parent| tails[parent.index()].push(origin));
+            if let Some(parent) = parent {
+                tails[parent.index()].push(origin);
+            }
         }
-        for (slot, tails) in tails
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, tails)| tails.is_empty())
-        {
-            tails.push(origins[slot] * 2.0 - origins[parents[slot].map_or(slot, JointSlot::index)]);
+        for (slot, tails) in tails.iter_mut().enumerate() {
+            if tails.is_empty() {
+                let above = parents[slot].map_or(slot, JointSlot::index);
+                tails.push(origins[slot] * 2.0 - origins[above]);
+            }
         }
         Self {
             origins,
@@ -70,14 +77,15 @@ impl MeshSkeleton {
             .unwrap_or(head)
     }
 
-    /// Infinite for a joint whose bind matrix has no inverse.
+    /// The distance from a point to a bone. It is infinite for a joint whose bind matrix has no
+    /// inverse.
     pub fn distance(&self, joint: JointSlot, point: Vec3) -> f32 {
         self.nearest_on(joint, point)
             .distance(point)
             .min(f32::INFINITY)
     }
 
-    /// Along the bone, or zero if it has no length.
+    /// The unit vector along a bone, or zero if it has no length.
     pub fn direction(&self, joint: JointSlot) -> Vec3 {
         let head = self.origins[joint.index()];
         self.tails[joint.index()]
@@ -87,6 +95,7 @@ impl MeshSkeleton {
             .normalize_or_zero()
     }
 
+    /// The bone that is nearest to a point.
     pub fn nearest(&self, point: Vec3) -> JointSlot {
         (0..self.origins.len())
             .map(|slot| JointSlot(slot as u16))
@@ -94,7 +103,7 @@ impl MeshSkeleton {
             .unwrap_or_default()
     }
 
-    /// From the joint itself up to its root.
+    /// The joint itself and then each joint above it, up to its root.
     pub fn lineage(&self, joint: JointSlot) -> impl Iterator<Item = JointSlot> {
         std::iter::successors(Some(joint), |joint| self.parents[joint.index()])
     }
@@ -103,11 +112,11 @@ impl MeshSkeleton {
     /// in the hierarchy.
     pub fn meet(&self, a: JointSlot, b: JointSlot) -> bool {
         [[a, b], [b, a]].into_iter().any(|[first, second]| {
-            // The end of a last bone is only a guess.
-            let tolerance = if self.parents.contains(&Some(first)) {
-                0.15
+            let has_child = self.parents.contains(&Some(first));
+            let tolerance = if has_child {
+                MEETING_GAP
             } else {
-                0.5
+                GUESSED_MEETING_GAP
             };
             self.tails[first.index()].iter().any(|tail| {
                 tail.distance(self.origins[second.index()])

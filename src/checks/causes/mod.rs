@@ -1,4 +1,4 @@
-//! One check a file.
+//! The checks, each in a file of its own.
 //!
 //! Checks work on the welded surface: vertices at one position under one skin are one point, and so
 //! are open borders within a millionth of the size. A size is the diagonal of the mesh's box.
@@ -11,7 +11,7 @@ pub mod weights;
 
 use super::Check;
 
-/// In the order in which their repairs are made.
+/// Every check, in the order in which their repairs are made.
 pub static CHECKS: [&Check; 39] = [
     &skeleton::bind_matrix::CHECK,
     &skeleton::skin_structure::CHECK,

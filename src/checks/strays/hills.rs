@@ -9,37 +9,44 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
-use super::NOTICEABLE;
-use super::field::{Field, Scratch, median, sample};
-use crate::model::{Point, Row};
+use super::NOTICEABLE_SHARE;
+use super::field::{NO_HILL, Scratch, WeightField, median, sample, sample_stride};
+use crate::model::{Point, Row, sorted_set};
 
 /// A hill's top is what lies above this share of its height. One whose top meets a higher one is
 /// only a bump on that.
-pub const TOP: f32 = 0.8;
-/// With more than this share of all that the bone sees of its own weight, a hill is its home.
-const HOME: f32 = 0.3;
-/// In steradians. A bone that sees less has no home.
-const LEAST_VIEW: f32 = 1.0;
-/// A host has this share of the other bones' weight on and round the top.
-const HOST: f32 = 0.15;
-/// A hill lies among related bones if they have this share.
-const RELATED: f32 = 0.4;
+pub const TOP_SHARE: f32 = 0.8;
+/// A hill is the bone's own skin if it fills more than this share of the solid angle of all the
+/// bone's weight.
+const OWN_SKIN_SHARE: f32 = 0.3;
+/// The solid angle of all of a bone's weight counts as at least this many steradians, so that a
+/// bone with little weight has no skin of its own.
+const LEAST_SOLID_ANGLE: f32 = 1.0;
+/// A host is a bone that has this share of the other bones' weight on and round the top.
+const LEAST_HOST_SHARE: f32 = 0.15;
+/// A hill lies among related bones if they have this share of that weight.
+const LEAST_RELATED_SHARE: f32 = 0.4;
+/// A whole piece on which the bone has more weight than this is meant to follow it.
+const RIGID_PIECE_WEIGHT: f32 = 0.95;
+/// A slope still runs downhill where the weight rises by up to this.
+const WEIGHT_ROUNDING: f32 = 1e-6;
 const SAMPLES: usize = 400;
+const REMOTENESS_SAMPLES: usize = SAMPLES / 8;
 
-/// What makes a hill stray.
+/// A hill is stray if it exceeds both of these.
 struct Limits {
     /// How many times as remote the bone is as its hosts.
     remoteness: f32,
-    /// Its height, over that of a linear falloff by remoteness.
+    /// The hill's height, divided by that of a linear falloff by remoteness.
     excess: f32,
 }
 
 /// A bone that is about as near as the hosts has as good a claim to the skin.
-const AMONG_STRANGERS: Limits = Limits {
+const AMONG_UNRELATED: Limits = Limits {
     remoteness: 1.02,
     excess: 0.7,
 };
-const AMONG_KIN: Limits = Limits {
+const AMONG_RELATED: Limits = Limits {
     remoteness: 2.5,
     excess: 1.6,
 };
@@ -49,46 +56,51 @@ struct Hill {
     top: Vec<Point>,
 }
 
-pub fn stray_points(field: &Field, scratch: &mut Scratch) -> Vec<Point> {
-    let hills = hills(field, scratch);
-    let whole_view = LazyCell::new(|| {
-        view(
-            field,
-            &Vec::from_iter(field.support.iter().map(|&(point, _)| point)),
-        )
-        .max(LEAST_VIEW)
+/// How the bones on whose skin a hill lies stand to the hill's own bone.
+#[derive(Clone, Copy, PartialEq)]
+enum Hosts {
+    Related,
+    Unrelated,
+}
+
+pub fn stray_points(field: &WeightField, scratch: &mut Scratch) -> Vec<Point> {
+    let whole_angle = LazyCell::new(|| {
+        let support: Vec<Point> = field.support.iter().map(|&(point, _)| point).collect();
+        solid_angle(field, &support).max(LEAST_SOLID_ANGLE)
     });
-    let if_stray = |hill: &Hill| {
-        let is_among_kin = trespass(field, hill)?;
-        (view(field, &hill.top) <= HOME * *whole_view).then_some(())?;
-        let slopes = with_slopes(field, hill);
+    let is_minor = |points: &[Point]| solid_angle(field, points) <= OWN_SKIN_SHARE * *whole_angle;
+    let mut stray = Vec::new();
+    for hill in hills(field, scratch) {
+        let Some(hosts) = hosts_if_out_of_reach(field, &hill) else {
+            continue;
+        };
+        if !is_minor(&hill.top) {
+            continue;
+        }
+        let slopes = with_slopes(field, &hill);
         let is_whole_piece = slopes
             .iter()
             .flat_map(|&point| field.weld.neighbours(point))
             .all(|next| slopes.contains(next));
-        let is_meant = is_whole_piece && (is_among_kin || hill.height > 0.95);
-        let points = Vec::from_iter(slopes);
-        (!is_meant && view(field, &crate::model::sorted_set(points.clone())) <= HOME * *whole_view)
-            .then_some(points)
-    };
-    hills.iter().filter_map(if_stray).flatten().collect()
+        if is_whole_piece && (hosts == Hosts::Related || hill.height > RIGID_PIECE_WEIGHT) {
+            continue;
+        }
+        let points = sorted_set(Vec::from_iter(slopes));
+        if is_minor(&points) {
+            stray.extend(points);
+        }
+    }
+    stray
 }
 
-fn hills(
-    field: &Field,
-    Scratch {
-        shares,
-        hills: numbers,
-    }: &mut Scratch,
-) -> Vec<Hill> {
+/// The hills whose tops meet no higher one.
+fn hills(field: &WeightField, scratch: &mut Scratch) -> Vec<Hill> {
+    let hill_numbers = &mut scratch.hills;
+    let shares = &scratch.shares;
     let share = |point: Point| shares[point.index()];
     let is_summit = |&point: &Point| {
-        share(point) >= NOTICEABLE
-            && field
-                .weld
-                .neighbours(point)
-                .iter()
-                .all(|&next| share(next) <= share(point))
+        let is_no_higher = |&next: &Point| share(next) <= share(point);
+        share(point) >= NOTICEABLE_SHARE && field.weld.neighbours(point).iter().all(is_no_higher)
     };
     let mut summits: Vec<Point> = field
         .support
@@ -99,107 +111,110 @@ fn hills(
     summits.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
 
     let mut hills = Vec::new();
-    for (number, summit) in (1..).zip(summits) {
-        if numbers[summit.index()] != 0 {
+    for (number, summit) in (NO_HILL + 1..).zip(summits) {
+        if hill_numbers[summit.index()] != NO_HILL {
             continue;
         }
-        numbers[summit.index()] = number;
-        let mut hill = Hill {
-            height: share(summit),
-            top: vec![summit],
-        };
-        let (mut done, mut stands_alone) = (0, true);
-        while let Some(&point) = hill.top.get(done) {
-            done += 1;
-            for &next in field
-                .weld
-                .neighbours(point)
-                .iter()
-                .filter(|&&next| share(next) >= TOP * hill.height)
-            {
-                if numbers[next.index()] == 0 {
-                    numbers[next.index()] = number;
-                    hill.top.push(next);
+        hill_numbers[summit.index()] = number;
+        let height = share(summit);
+        let is_on_top = |&&point: &&Point| share(point) >= TOP_SHARE * height;
+        let mut top = vec![summit];
+        let mut visited = 0;
+        let mut stands_alone = true;
+        while let Some(&point) = top.get(visited) {
+            visited += 1;
+            for &next in field.weld.neighbours(point).iter().filter(is_on_top) {
+                if hill_numbers[next.index()] == NO_HILL {
+                    hill_numbers[next.index()] = number;
+                    top.push(next);
                 }
-                stands_alone &= numbers[next.index()] == number;
+                stands_alone &= hill_numbers[next.index()] == number;
             }
         }
-        hills.extend(stands_alone.then_some(hill));
+        if stands_alone {
+            hills.push(Hill { height, top });
+        }
     }
     hills
 }
 
-/// `None` if the bone can reach the hill. Otherwise, whether its hosts are related to the bone.
-fn trespass(field: &Field, hill: &Hill) -> Option<bool> {
-    let mut others = Row::default();
+/// The weights of the other bones on and round a hill's top, normalized and with the largest first.
+fn other_weights(field: &WeightField, hill: &Hill) -> Option<Row> {
     // The last points of a top lie on its rim, which has the hosts where the bone has all the
     // weight.
     let rim = hill.top.iter().rev().take(SAMPLES);
-    for &point in sample(&hill.top, SAMPLES)
-        .0
-        .chain(rim)
-        .flat_map(|&point| field.weld.neighbours(point))
-    {
-        for each in field.leading[point.index()]
-            .into_iter()
-            .filter(|each| each.joint != field.joint)
-        {
-            others.add(each.joint, each.weight);
+    let mut others = Row::default();
+    for &point in sample(&hill.top, SAMPLES).chain(rim) {
+        for &next in field.weld.neighbours(point) {
+            for each in field.heaviest_two[next.index()] {
+                if each.joint != field.joint {
+                    others.add(each.joint, each.weight);
+                }
+            }
         }
     }
     others.sort();
-    let others = others.normalized(Default::default())?;
+    others.normalized(Default::default())
+}
+
+/// Says among which bones a hill lies, if it is out of its own bone's reach.
+fn hosts_if_out_of_reach(field: &WeightField, hill: &Hill) -> Option<Hosts> {
+    let others = other_weights(field, hill)?;
     // Riggers share skin between a bone and the next one at will.
-    (!field
-        .skeleton
-        .is_within(field.joint, others.slots()[0].joint, 1))
-    .then_some(())?;
-    let hosts = || {
-        others
+    if field.is_adjacent(others.slots()[0].joint) {
+        return None;
+    }
+    let relative_remoteness = |&point: &Point| {
+        let of_nearest_host = others
             .used()
             .enumerate()
-            .filter(|(rank, each)| *rank == 0 || each.weight >= HOST)
-            .map(|(_, each)| each.joint)
+            .filter(|(rank, each)| *rank == 0 || each.weight >= LEAST_HOST_SHARE)
+            .map(|(_, host)| field.remoteness(host.joint, point))
+            .fold(f32::INFINITY, f32::min);
+        field.remoteness(field.joint, point) / of_nearest_host
     };
-    let ratio = |&point: &Point| {
-        field.remoteness(field.joint, point)
-            / hosts()
-                .map(|host| field.remoteness(host, point))
-                .fold(f32::INFINITY, f32::min)
-    };
-    let remoteness = median(sample(&hill.top, SAMPLES / 8).0.map(ratio).collect())?;
+    let remoteness = median(
+        sample(&hill.top, REMOTENESS_SAMPLES)
+            .map(relative_remoteness)
+            .collect(),
+    )?;
 
     let exceeds = |limits: Limits| {
         remoteness > limits.remoteness && hill.height * (1.0 + remoteness) > limits.excess
     };
-    exceeds(AMONG_STRANGERS).then_some(())?;
-    let is_among_kin = others
+    if !exceeds(AMONG_UNRELATED) {
+        return None;
+    }
+    let related_share: f32 = others
         .used()
-        .filter(|each| field.is_kin(each.joint))
+        .filter(|each| field.is_related(each.joint))
         .map(|each| each.weight)
-        .sum::<f32>()
-        >= RELATED;
-    (!is_among_kin || exceeds(AMONG_KIN)).then_some(is_among_kin)
+        .sum();
+    if related_share >= LEAST_RELATED_SHARE {
+        exceeds(AMONG_RELATED).then_some(Hosts::Related)
+    } else {
+        Some(Hosts::Unrelated)
+    }
 }
 
 /// The top, and all that lies downhill of it.
-fn with_slopes(field: &Field, hill: &Hill) -> FxHashSet<Point> {
-    const ROUNDING: f32 = 1e-6;
+fn with_slopes(field: &WeightField, hill: &Hill) -> FxHashSet<Point> {
     let mut reached: FxHashSet<Point> = hill.top.iter().copied().collect();
     let mut open = hill.top.clone();
     while let Some(point) = open.pop() {
-        let downhill = f32::MIN_POSITIVE..=field.share(point) + ROUNDING;
-        open.extend(field.weld.neighbours(point).iter().filter(|&&next| {
-            !reached.contains(&next)
-                && downhill.contains(&field.share(next))
-                && reached.insert(next)
-        }));
+        let downhill = f32::MIN_POSITIVE..=field.share(point) + WEIGHT_ROUNDING;
+        for &next in field.weld.neighbours(point) {
+            if !reached.contains(&next) && downhill.contains(&field.share(next)) {
+                reached.insert(next);
+                open.push(next);
+            }
+        }
     }
     reached
 }
 
 /// About the solid angle that the bone's weight on these points takes up, as seen from the bone.
-fn view(field: &Field, points: &[Point]) -> f32 {
+fn solid_angle(field: &WeightField, points: &[Point]) -> f32 {
     let angle = |&point: &Point| {
         let edges = field
             .weld
@@ -209,6 +224,5 @@ fn view(field: &Field, points: &[Point]) -> f32 {
         let area = median(edges.collect()).unwrap_or(0.0).powi(2);
         field.share(point) * area / field.remoteness(field.joint, point).powi(2)
     };
-    let (some, each_stands_for) = sample(points, SAMPLES);
-    some.map(angle).sum::<f32>() * each_stands_for
+    sample(points, SAMPLES).map(angle).sum::<f32>() * sample_stride(points.len(), SAMPLES) as f32
 }

@@ -16,89 +16,96 @@ use rayon::prelude::*;
 use super::CheckContext;
 use super::causes::weights::unweighted::is_neutral;
 use crate::geometry::JaggedArray;
-use crate::model::{JointSlot, Point, sorted_set};
-use field::{Field, Scratch};
+use crate::model::{JointSlot, Point, SkinId, sorted_set};
+use field::{Scratch, WeightField};
 
 /// A patch on which a bone never reaches this share is noise.
-const NOTICEABLE: f32 = 0.1;
+const NOTICEABLE_SHARE: f32 = 0.1;
+/// Each task allocates a scratch as large as the mesh, so there are only this many for a thread.
+const TASKS_PER_THREAD: usize = 4;
 
+/// The points on which one joint's weight is stray.
 pub struct Patch {
-    pub skin: usize,
+    pub skin: SkinId,
     pub joint: JointSlot,
     pub points: Vec<Point>,
 }
 
-/// At most one for each joint of each skin.
+/// Finds at most one patch for each joint of each skin.
 pub fn patches(context: &CheckContext) -> Vec<Patch> {
-    let (rig, weld) = (context.rig, context.rig.weld());
+    let rig = context.rig;
+    let weld = rig.weld();
     let skeletons = context.skeletons();
-    let slots_of = |(at, skin): (usize, &crate::model::Skin)| {
-        (0..skin.joints.len()).map(move |slot| (at, JointSlot(slot as u16)))
-    };
-    let joints: Vec<(usize, JointSlot)> = rig.skins.iter().enumerate().flat_map(slots_of).collect();
-    let (supports, (leading, sizes)) = rayon::join(
+    let mut joints: Vec<(SkinId, JointSlot)> = Vec::new();
+    for skin in rig.skin_ids() {
+        let slots = 0..rig.skins[skin].joints.len();
+        joints.extend(slots.map(|slot| (skin, JointSlot(slot as u16))));
+    }
+    let (supports, (heaviest_two, sizes)) = rayon::join(
         || supports(context, &joints),
-        || (context.leading(), context.mesh_sizes()),
+        || (context.heaviest_two(), context.mesh_sizes()),
     );
-    let patch = |scratch: &mut Scratch, (at, &(skin, joint)): (usize, &(usize, JointSlot))| {
+    let patch = |scratch: &mut Scratch, at: usize| {
+        let (skin, joint) = joints[at];
         if is_neutral(rig, rig.skins[skin].joints[joint.index()]) {
             return None;
         }
-        let field = Field {
+        let field = WeightField {
             scene: context.scene,
             weld,
-            leading,
+            heaviest_two,
             skeleton: &skeletons[skin],
             joint,
             size: sizes[skin],
             support: supports.get(at),
         };
-        let points = scratch.holding(field.support, |scratch| {
-            [
-                tongues::stray_points(&field, scratch),
-                hills::stray_points(&field, scratch),
-            ]
-            .concat()
-        });
-        (!points.is_empty()).then(|| Patch {
+        let points = stray_points(&field, scratch);
+        (!points.is_empty()).then_some(Patch {
             skin,
             joint,
-            points: sorted_set(points),
+            points,
         })
     };
-    let grain = joints.len() / (4 * rayon::current_num_threads()) + 1;
-    joints
-        .par_iter()
-        .enumerate()
-        .with_min_len(grain)
+    let joints_per_task = joints.len() / (TASKS_PER_THREAD * rayon::current_num_threads()) + 1;
+    (0..joints.len())
+        .into_par_iter()
+        .with_min_len(joints_per_task)
         .map_init(|| Scratch::new(weld.len()), patch)
         .flatten_iter()
         .collect()
 }
 
+/// The points of one bone's tongues and stray hills, sorted and each once.
+fn stray_points(field: &WeightField, scratch: &mut Scratch) -> Vec<Point> {
+    scratch.with_support(field.support, |scratch| {
+        let mut points = tongues::stray_points(field, scratch);
+        points.extend(hills::stray_points(field, scratch));
+        sorted_set(points)
+    })
+}
+
 /// For each of the joints, the points on which it may be part of a hill's top, with its shares of
 /// them.
-fn supports(context: &CheckContext, joints: &[(usize, JointSlot)]) -> JaggedArray<(Point, f32)> {
-    let (rig, weld) = (context.rig, context.rig.weld());
-    let firsts: Vec<usize> = (0..rig.skins.len())
-        .map(|skin| joints.partition_point(|joint| joint.0 < skin))
+fn supports(context: &CheckContext, joints: &[(SkinId, JointSlot)]) -> JaggedArray<(Point, f32)> {
+    const LEAST_SHARE: f32 = hills::TOP_SHARE * NOTICEABLE_SHARE;
+    let rig = context.rig;
+    let weld = rig.weld();
+    let first_of_skin: Vec<usize> = rig
+        .skin_ids()
+        .map(|skin| joints.partition_point(|&(each, _)| each < skin))
         .collect();
     JaggedArray::gather(joints.len(), |sink| {
         for point in weld.all() {
-            let (vertex, skin) = (weld.vertex(point), weld.skin(rig, point));
-            let slots = context
-                .scene
-                .influences(vertex.part())
-                .slots(vertex.index());
-            let real = slots.filter(|each| {
+            let vertex = weld.vertex(point);
+            let skin = weld.skin(rig, point);
+            let weights = context.scene.influences(vertex.part());
+            let effective = weights.slots(vertex.in_surface()).filter(|each| {
                 each.weight > 0.0 && each.takes_effect(rig.skins[skin].joints.len())
             });
-            let total: f32 = real.clone().map(|each| each.weight).sum();
-            for each in real.filter(|each| each.weight >= hills::TOP * NOTICEABLE * total) {
-                sink.push(
-                    firsts[skin] + each.joint.index(),
-                    (point, each.weight / total),
-                );
+            let total: f32 = effective.clone().map(|each| each.weight).sum();
+            for each in effective.filter(|each| each.weight >= LEAST_SHARE * total) {
+                let list = first_of_skin[skin] + each.joint.index();
+                sink.push(list, (point, each.weight / total));
             }
         }
     })

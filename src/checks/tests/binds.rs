@@ -1,3 +1,5 @@
+//! Wrong bind matrices are named by their cause, and are undone only where that is safe.
+
 use glam::{Mat4, Quat, Vec3};
 
 use super::*;
@@ -8,30 +10,52 @@ use crate::model::{Hierarchy, Local, Transform};
 fn awkward_sample() -> Scene {
     sample().with_rig(|rig| {
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
-        for (at, node) in nodes
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, node)| node.mesh.is_none())
-        {
-            let rest = node.rest.parts();
-            node.rest = Local::Parts(Transform {
-                rotation: rest.rotation
-                    * Quat::from_scaled_axis(Vec3::new(0.6, -0.3, 0.4) * (at as f32).sin()),
-                ..rest
-            });
+        for (at, node) in nodes.iter_mut().enumerate() {
+            if node.mesh.is_none() {
+                let rest = node.rest.parts();
+                let turn = Quat::from_scaled_axis(Vec3::new(0.6, -0.3, 0.4) * (at as f32).sin());
+                node.rest = Local::Parts(Transform {
+                    rotation: rest.rotation * turn,
+                    ..rest
+                });
+            }
         }
         rig.nodes = Hierarchy::new(nodes).unwrap().into();
         let mesh_from_grid = Mat4::from_translation(Vec3::new(-1.0, 0.0, -0.5))
             * Mat4::from_scale(Vec3::splat(1.0 / 8192.0));
-        rig.skins[0]
-            .joint_from_mesh
-            .iter_mut()
-            .for_each(|matrix| *matrix *= mesh_from_grid);
-        rig.surfaces[0]
-            .positions
-            .iter_mut()
-            .for_each(|point| *point = mesh_from_grid.inverse().transform_point3(*point));
+        change_each(&mut rig.skins[0].joint_from_mesh, |matrix| {
+            matrix * mesh_from_grid
+        });
+        for point in rig.surfaces[0].positions.iter_mut() {
+            *point = mesh_from_grid.inverse().transform_point3(*point);
+        }
     })
+}
+
+fn change_each(matrices: &mut [Mat4], change: impl Fn(Mat4) -> Mat4) {
+    for matrix in matrices {
+        *matrix = change(*matrix);
+    }
+}
+
+fn inverted(matrix: Mat4) -> Mat4 {
+    glam::Affine3A::from_mat4(matrix).inverse().into()
+}
+
+fn with_scaled_translation(matrix: Mat4, factor: f32) -> Mat4 {
+    Mat4 {
+        w_axis: matrix.w_axis * Vec3::splat(factor).extend(1.0),
+        ..matrix
+    }
+}
+
+fn hundredfold() -> Mat4 {
+    Mat4::from_scale(Vec3::splat(100.0))
+}
+
+fn at_rest(scene: &Scene) -> Vec<Vec3> {
+    let rest = Pose::new(&scene.rig, PoseSource::Rest);
+    Posed::new(scene, &rest, Method::Lbs).parts.concat()
 }
 
 #[test]
@@ -41,34 +65,21 @@ fn each_cause_is_named_and_undone_whatever_the_rest_pose() {
         (BindCause::Transposed, |all| all[6] = all[6].transpose()),
         (BindCause::Malformed, |all| all[6].w_axis.w = 1.000_001),
         (BindCause::Transposed, |all| {
-            all.iter_mut()
-                .for_each(|matrix| *matrix = matrix.transpose())
+            change_each(all, |matrix| matrix.transpose())
         }),
-        (BindCause::NotInverted, |all| {
-            all.iter_mut().for_each(|matrix| {
-                *matrix = Mat4::from(glam::Affine3A::from_mat4(*matrix).inverse())
-            })
-        }),
+        (BindCause::NotInverted, |all| change_each(all, inverted)),
         (BindCause::Permuted, |all| all.reverse()),
         (BindCause::Permuted, |all| all.swap(6, 10)),
         (BindCause::UnitScale, |all| {
-            all.iter_mut()
-                .for_each(|matrix| matrix.w_axis *= glam::vec4(0.01, 0.01, 0.01, 1.0))
+            change_each(all, |matrix| with_scaled_translation(matrix, 0.01))
         }),
         (BindCause::UnitScale, |all| {
-            all.iter_mut()
-                .for_each(|matrix| *matrix = Mat4::from_scale(Vec3::splat(100.0)) * *matrix)
+            change_each(all, |matrix| hundredfold() * matrix)
         }),
         (BindCause::UnitScale, |all| {
-            all.iter_mut()
-                .for_each(|matrix| *matrix *= Mat4::from_scale(Vec3::splat(100.0)))
+            change_each(all, |matrix| matrix * hundredfold())
         }),
     ];
-    let at_rest = |scene: &Scene| {
-        Posed::new(scene, &Pose::new(&scene.rig, PoseSource::Rest), Method::Lbs)
-            .parts
-            .concat()
-    };
     for (clean, differs) in [(sample(), 0), (awkward_sample(), 1)] {
         assert_eq!(
             (faults(&clean), with_code(&clean, "bind-pose-differs").len()),
@@ -135,32 +146,23 @@ fn no_repair_throws_numbers_away_or_writes_stand_ins() {
 fn bind_faults_planted_in_corpus_characters_are_undone_or_left_alone() {
     let breakages: [fn(Mat4) -> Mat4; 4] = [
         |matrix| matrix.transpose(),
-        |matrix| glam::Affine3A::from_mat4(matrix).inverse().into(),
-        |matrix| Mat4 {
-            w_axis: matrix.w_axis * glam::vec4(100.0, 100.0, 100.0, 1.0),
-            ..matrix
-        },
-        |matrix| matrix * Mat4::from_scale(Vec3::splat(100.0)),
+        inverted,
+        |matrix| with_scaled_translation(matrix, 100.0),
+        |matrix| matrix * hundredfold(),
     ];
-    let at_rest = |scene: &Scene| {
-        Posed::new(scene, &Pose::new(&scene.rig, PoseSource::Rest), Method::Lbs)
-            .parts
-            .concat()
-    };
-    let (mut undone, mut planted) = (0, 0);
+    let mut undone = 0;
+    let mut planted = 0;
     for path in formats::tests::corpus::models("characters") {
         let clean = formats::open(&path).unwrap().scene;
-        let (expected, plan) = (at_rest(&clean), || Plan::only(|code| code == "bind-matrix"));
+        let expected = at_rest(&clean);
         let tolerance = 1e-3 * crate::geometry::Bounds::of(expected.iter().copied()).diagonal();
         for (case, breakage) in breakages.into_iter().enumerate() {
             let broken = clean.with_rig(|rig| {
-                let matrices = rig
-                    .skins
-                    .iter_mut()
-                    .flat_map(|skin| &mut skin.joint_from_mesh);
-                matrices.for_each(|matrix| *matrix = breakage(*matrix));
+                for skin in rig.skins.iter_mut() {
+                    change_each(&mut skin.joint_from_mesh, breakage);
+                }
             });
-            let after = fixed(&broken, plan());
+            let after = fixed(&broken, Plan::only(|code| code == "bind-matrix"));
             let is_undone = at_rest(&after)
                 .iter()
                 .zip(&expected)
@@ -172,7 +174,8 @@ fn bind_faults_planted_in_corpus_characters_are_undone_or_left_alone() {
                 .zip(&broken.rig.skins)
                 .any(|(after, before)| after == before);
             assert!(is_undone || is_left, "{path:?}, case {case}");
-            (undone, planted) = (undone + usize::from(is_undone), planted + 1);
+            undone += usize::from(is_undone);
+            planted += 1;
         }
     }
     println!("{undone} of {planted} planted bind faults are undone");

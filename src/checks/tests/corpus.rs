@@ -1,4 +1,4 @@
-//! The planted faults, the validator's reports and real characters.
+//! Tests against the corpus: its planted faults, the validator's reports and real characters.
 
 use serde_json::Value;
 
@@ -6,7 +6,7 @@ use super::*;
 use crate::animation::{Pose, damage_moments};
 use crate::formats::Overwrite;
 use crate::formats::tests::corpus::{corpus, models, validate};
-use crate::model::{VertexId, sorted_set};
+use crate::model::{Row, VertexId, sorted_set};
 use crate::ops::{Delta, LimitErrors, Targets, fit_limit, top_limit};
 
 pub(super) fn open(path: &str) -> Scene {
@@ -15,6 +15,12 @@ pub(super) fn open(path: &str) -> Scene {
 
 pub(super) fn read_json(path: &std::path::Path) -> Value {
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
+/// The vertices of one planted fault, from their list in a truth file.
+pub(super) fn planted_site(indices: &Value) -> Vec<VertexId> {
+    let vertex = |index: &Value| vertex_of(0, index.as_u64().unwrap() as usize);
+    indices.as_array().unwrap().iter().map(vertex).collect()
 }
 
 pub(super) fn mean_distance(one: &Scene, other: &Scene, vertices: &[VertexId]) -> f32 {
@@ -39,36 +45,20 @@ fn planted_faults_are_found_told_apart_by_diff_and_repaired() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["dragon", "horse", "human-male", "mannequin"] {
         let truth = read_json(&corpus().join(format!("faults/{name}-planted.truth.json")));
-        let (clean, planted) = (
-            open(&format!("characters/{name}.glb")),
-            formats::open(&corpus().join(format!("faults/{name}-planted.glb"))).unwrap(),
-        );
+        let clean = open(&format!("characters/{name}.glb"));
+        let planted = formats::open(&corpus().join(format!("faults/{name}-planted.glb"))).unwrap();
         assert_eq!(faults(&clean), [""; 0], "{name}");
-        let (found, mut all) = (findings(&planted.scene), Vec::new());
-        for (code, site) in truth["faults"]
-            .as_object()
-            .unwrap()
-            .iter()
-            .flat_map(|(code, sites)| {
-                sites
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .map(move |site| (code, site))
-            })
-        {
-            let site: Vec<_> = site
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|index| VertexId::new(0, index.as_u64().unwrap() as usize))
-                .collect();
-            assert!(
-                found.iter().any(|finding| finding.check.code == code
-                    && finding.vertices().any(|vertex| site.contains(&vertex))),
-                "{name}: {code} {site:?}"
-            );
-            all.extend(site);
+        let found = findings(&planted.scene);
+        let mut all = Vec::new();
+        for (code, sites) in truth["faults"].as_object().unwrap() {
+            for site in sites.as_array().unwrap().iter().map(planted_site) {
+                let names_it = |finding: &Finding| {
+                    finding.check.code == code
+                        && finding.vertices().any(|vertex| site.contains(&vertex))
+                };
+                assert!(found.iter().any(names_it), "{name}: {code} {site:?}");
+                all.extend(site);
+            }
         }
         let all = sorted_set(all);
         // A split seam lists every copy, of which one was changed.
@@ -115,20 +105,14 @@ fn planted_faults_are_found_told_apart_by_diff_and_repaired() {
 #[test]
 #[ignore = "needs the corpus"]
 fn a_soft_stroke_of_the_arm_on_the_belly_is_stray() {
-    use crate::model::Row;
     let clean = open("characters/human-male.glb");
     let arm = clean
         .rig
         .bones()
         .find(|&bone| clean.rig.nodes.label(bone) == "upperarm_l")
         .unwrap();
-    let share = |vertex| {
-        0.4 - 4.0
-            * clean
-                .rig
-                .position(vertex)
-                .distance(glam::vec3(0.08, 1.19, 0.09))
-    };
+    let belly = glam::vec3(0.08, 1.19, 0.09);
+    let share = |vertex| 0.4 - 4.0 * clean.rig.position(vertex).distance(belly);
     let painted: Vec<_> = clean
         .rig
         .skinned_vertices()
@@ -152,12 +136,10 @@ fn a_soft_stroke_of_the_arm_on_the_belly_is_stray() {
 #[test]
 #[ignore = "needs the corpus"]
 fn the_broken_foxes_get_their_causes_and_pose_like_the_fox_again() {
-    let (fox, path) = (
-        open("characters/fox.glb"),
-        tempfile::NamedTempFile::with_suffix(".glb")
-            .unwrap()
-            .into_temp_path(),
-    );
+    let fox = open("characters/fox.glb");
+    let path = tempfile::NamedTempFile::with_suffix(".glb")
+        .unwrap()
+        .into_temp_path();
     for cause in ["transposed", "not-inverted", "permuted", "unit-scale"] {
         let broken = formats::open(&corpus().join(format!("faults/fox-bind-{cause}.glb"))).unwrap();
         assert_eq!(serde_json::json!(findings(&broken.scene)[0].cause), cause);
@@ -182,13 +164,12 @@ fn the_broken_foxes_get_their_causes_and_pose_like_the_fox_again() {
 #[test]
 #[ignore = "needs the corpus and the Khronos validator"]
 fn real_characters_raise_few_alarms_and_stay_valid_after_fix_all() {
-    let (folder, mut files, [mut stray, mut all]) =
-        (tempfile::tempdir().unwrap(), Vec::new(), [0, 0]);
-    for (at, path) in models("characters")
-        .into_iter()
-        .chain(models("derived"))
-        .enumerate()
-    {
+    let folder = tempfile::tempdir().unwrap();
+    let mut files = Vec::new();
+    let mut stray = 0;
+    let mut all = 0;
+    let paths = models("characters").into_iter().chain(models("derived"));
+    for (at, path) in paths.enumerate() {
         let formats::Opened {
             document, scene, ..
         } = formats::open(&path).unwrap();
@@ -228,25 +209,27 @@ fn real_characters_raise_few_alarms_and_stay_valid_after_fix_all() {
     }
 }
 
+/// The code of the check that must report one of the validator's errors, if any must.
+fn counterpart(code: &str, pointer: &str) -> Option<&'static str> {
+    Some(match code {
+        "ACCESSOR_JOINTS_INDEX_OOB" => "joint-range",
+        "ACCESSOR_JOINTS_INDEX_DUPLICATE" => "joint-duplicate",
+        "ACCESSOR_WEIGHTS_NEGATIVE" => "weight-invalid",
+        "ACCESSOR_WEIGHTS_NON_NORMALIZED" => "weight-sum",
+        "ACCESSOR_INVALID_IBM" => "bind-matrix",
+        _ if code.starts_with("ACCESSOR_ANIMATION_INPUT") => "key-order",
+        _ if code.ends_with("NON_NORMALIZED_QUATERNION") => "quaternion-length",
+        _ if pointer.contains("skin") || code.contains("SKIN") || code.contains("JOINTS") => {
+            "skin-structure"
+        }
+        _ if pointer.starts_with("/animations") => "clip-structure",
+        _ => return None,
+    })
+}
+
 #[test]
 #[ignore = "needs the corpus"]
 fn each_skin_weight_and_key_error_of_the_validator_has_its_counterpart() {
-    let counterpart = |code: &str, pointer: &str| {
-        Some(match code {
-            "ACCESSOR_JOINTS_INDEX_OOB" => "joint-range",
-            "ACCESSOR_JOINTS_INDEX_DUPLICATE" => "joint-duplicate",
-            "ACCESSOR_WEIGHTS_NEGATIVE" => "weight-invalid",
-            "ACCESSOR_WEIGHTS_NON_NORMALIZED" => "weight-sum",
-            "ACCESSOR_INVALID_IBM" => "bind-matrix",
-            _ if code.starts_with("ACCESSOR_ANIMATION_INPUT") => "key-order",
-            _ if code.ends_with("NON_NORMALIZED_QUATERNION") => "quaternion-length",
-            _ if pointer.contains("skin") || code.contains("SKIN") || code.contains("JOINTS") => {
-                "skin-structure"
-            }
-            _ if pointer.starts_with("/animations") => "clip-structure",
-            _ => return None,
-        })
-    };
     let mut matched = 0;
     for path in models("validator") {
         let report = read_json(&path.with_extension("gltf.report.json"));
@@ -255,12 +238,11 @@ fn each_skin_weight_and_key_error_of_the_validator_has_its_counterpart() {
             .unwrap()
             .iter()
             .filter(|message| message["severity"] == 0);
-        for code in errors.filter_map(|error| {
-            counterpart(
-                error["code"].as_str().unwrap(),
-                error["pointer"].as_str().unwrap_or_default(),
-            )
-        }) {
+        for error in errors {
+            let pointer = error["pointer"].as_str().unwrap_or_default();
+            let Some(code) = counterpart(error["code"].as_str().unwrap(), pointer) else {
+                continue;
+            };
             assert!(
                 faults(&formats::open(&path).unwrap().scene).contains(&code),
                 "{path:?} lacks {code}"
@@ -292,11 +274,10 @@ fn an_optimizer_makes_only_small_differences() {
 #[ignore = "needs the corpus"]
 fn fitting_four_influences_beats_the_largest_four_also_on_clips_it_has_not_seen() {
     for (name, least_gain) in [("horse-8", 1.7), ("dragon-12", 4.0)] {
-        let (scene, rules) = (
-            open(&format!("derived/{name}-influences.glb")),
-            Rules::default(),
-        );
-        let (everything, weld) = (Targets::everything(&scene).vertices, scene.rig.weld());
+        let scene = open(&format!("derived/{name}-influences.glb"));
+        let rules = Rules::default();
+        let everything = Targets::everything(&scene).vertices;
+        let weld = scene.rig.weld();
         let fit =
             |scene: &Scene| fit_limit(scene, &rules, &everything, 4, &Progress::default()).unwrap();
         let gain = |truth: &Scene, fitted: &Scene| {
@@ -310,10 +291,8 @@ fn fitting_four_influences_beats_the_largest_four_also_on_clips_it_has_not_seen(
         };
         let half =
             |parity| scene.with_rig(|rig| rig.clips.retain(|clip| clip.id.number() % 2 == parity));
-        let (fitted, unseen) = (
-            fit(&scene),
-            [0, 1].map(|parity| gain(&half(parity), &fit(&half(1 - parity)))),
-        );
+        let fitted = fit(&scene);
+        let unseen = [0, 1].map(|parity| gain(&half(parity), &fit(&half(1 - parity))));
         let is_speck = |point| {
             fitted.row(weld.vertex(point)).used().any(|each| {
                 weld.neighbours(point)

@@ -1,3 +1,5 @@
+//! Tests of the checks and their repairs, and the helpers that they share.
+
 mod binds;
 mod corpus;
 mod motion;
@@ -7,6 +9,7 @@ mod weights;
 
 use super::*;
 use crate::formats;
+use crate::model::{PartId, VertexId, VertexIndex};
 use crate::ops::Rules;
 
 fn findings(scene: &Scene) -> Vec<Finding> {
@@ -35,7 +38,11 @@ fn fixed(scene: &Scene, plan: Plan) -> Scene {
         .scene
 }
 
-/// One closed skin, so that a fault planted by place lies on one surface.
+fn vertex_of(part: u32, index: usize) -> VertexId {
+    VertexId::new(PartId(part), VertexIndex::new(index))
+}
+
+/// The sample has one closed skin, so that a fault planted by place lies on one surface.
 fn sample() -> Scene {
     formats::open_bytes(
         "sample.glb",
@@ -48,12 +55,10 @@ fn sample() -> Scene {
 #[test]
 fn the_manual_explains_every_code() {
     let page = include_str!("../../../docs/findings.md");
-    assert_eq!(
-        CHECKS
-            .iter()
-            .map(|check| check.code)
-            .filter(|code| !page.contains(&format!("| `{code}` |")))
-            .collect::<Vec<_>>(),
-        [""; 0]
-    );
+    let unexplained: Vec<&str> = CHECKS
+        .iter()
+        .map(|check| check.code)
+        .filter(|code| !page.contains(&format!("| `{code}` |")))
+        .collect();
+    assert_eq!(unexplained, [""; 0]);
 }

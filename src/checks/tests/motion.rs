@@ -1,3 +1,5 @@
+//! Faults in rotations, keys and scales, and the comparison of two files in motion.
+
 use std::f32::consts::{FRAC_PI_2, SQRT_2};
 
 use glam::Quat;
@@ -7,15 +9,19 @@ use super::*;
 use crate::animation::{Pose, PoseSource};
 use crate::formats::tests::Builder;
 use crate::formats::{Opened, Overwrite};
-use crate::model::fixtures::{channel, tube_with};
-use crate::model::{Clip, Hierarchy, Interpolation, Local, NodeId, Property, Transform, VertexId};
+use crate::model::fixtures::{channel, set_row, tube_vertex, tube_with};
+use crate::model::{Clip, Hierarchy, Interpolation, Local, NodeId, Property, Transform};
 
 /// A skin whose joint 1 turns through these keys, in two clips that share them.
 fn animated(times: &[f32], keys: &[[f32; 4]]) -> Builder {
     Builder::skinned(2).with(|built| {
-        let input = built.accessor(times, json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [1]}));
+        let time_type = json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [1]});
+        let input = built.accessor(times, time_type);
         let output = built.accessor(keys, json!({"componentType": 5126, "type": "VEC4"}));
-        let clip = json!({"channels": [{"sampler": 0, "target": {"node": 1, "path": "rotation"}}], "samplers": [{"input": input, "output": output}]});
+        let clip = json!({
+            "channels": [{"sampler": 0, "target": {"node": 1, "path": "rotation"}}],
+            "samplers": [{"input": input, "output": output}],
+        });
         built.json["animations"] = json!([clip, clip]);
     })
 }
@@ -45,7 +51,7 @@ fn rotations_are_normalized_and_aligned_where_they_lie_in_the_file() {
             engine,
         );
         let findings = diagnose(&scene, engine, &Progress::default()).unwrap();
-        verdict(&scene, &findings, &pose, VertexId::new(0, 1), 5.0).0
+        verdict(&scene, &findings, &pose, vertex_of(0, 1), 5.0).0
     };
     // Filament normalizes keys, and the node's own rotation is one that no length distorts.
     assert_eq!(
@@ -201,8 +207,6 @@ fn the_walk_needs_a_larger_box_and_the_twist_collapses() {
 
 #[test]
 fn normalizing_cubic_keys_keeps_the_curve_between_them() {
-    use crate::model::fixtures::{channel, tube_with};
-    use crate::model::{Clip, Interpolation, Property};
     let doubled = [
         [0.0, 0.0, 3.0, 0.0],
         [0.0, 0.0, 0.0, 2.0],
@@ -227,8 +231,6 @@ fn normalizing_cubic_keys_keeps_the_curve_between_them() {
 
 #[test]
 fn a_diff_covers_the_longer_clip_and_bones_that_no_clip_moves() {
-    use crate::model::fixtures::{channel, set_row, tube_vertex, tube_with};
-    use crate::model::{Clip, Interpolation, Property};
     let sliding = |end_secs: f32| {
         let keys = [0.0, 1.0, 0.0, end_secs, 1.0, 0.0];
         let slide = channel(
@@ -247,7 +249,9 @@ fn a_diff_covers_the_longer_clip_and_bones_that_no_clip_moves() {
             .unwrap()
             .worst_metres
     };
-    let (short, long, mut reweighted) = (sliding(1.0), sliding(3.0), sliding(1.0));
+    let short = sliding(1.0);
+    let long = sliding(3.0);
+    let mut reweighted = sliding(1.0);
     assert!(
         [worst(&short, &long), worst(&long, &short)]
             .iter()

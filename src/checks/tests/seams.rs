@@ -1,10 +1,12 @@
+//! Seams between meshes, and seams that the clips do not open.
+
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
 use super::*;
 use crate::model::fixtures::*;
-use crate::model::{Clip, Interpolation, NodeId, Part, Property, Skin, VertexId};
+use crate::model::{Clip, Interpolation, NodeId, Part, Property, Skin, SkinId, SurfaceId};
 use crate::ops::{Delta, named_row};
 
 /// A second tube on top of the first, as an optimizer would store it: on a grid, under a skin with
@@ -13,11 +15,11 @@ fn stacked() -> Scene {
     let mesh_from_grid =
         Mat4::from_translation(Vec3::Y * 3.0) * Mat4::from_scale(Vec3::splat(1e-3));
     let mut scene = tube_with(3, |rig| {
-        let (mut surface, skin) = (rig.surfaces[0].clone(), &rig.skins[0]);
-        surface
-            .positions
-            .iter_mut()
-            .for_each(|point| *point = (*point * 4e3).round() / 4.0);
+        let mut surface = rig.surfaces[0].clone();
+        for point in surface.positions.iter_mut() {
+            *point = (*point * 4e3).round() / 4.0;
+        }
+        let skin = &rig.skins[0];
         let joints = skin.joints.iter().rev().copied().collect();
         let joint_from_mesh = skin
             .joint_from_mesh
@@ -32,14 +34,16 @@ fn stacked() -> Scene {
         });
         rig.surfaces.push(surface);
         let part = Part {
-            surface: 1,
-            skin: Some(1),
+            surface: SurfaceId(1),
+            skin: Some(SkinId(1)),
             ..rig.parts[0]
         };
         rig.parts.push(part);
     });
     scene.weights.push(Arc::new((*scene.weights[0]).clone()));
-    (0..13 * RING).for_each(|index| set_row(&mut scene, VertexId::new(1, index), &[(0, 1.0)]));
+    for index in 0..13 * RING {
+        set_row(&mut scene, vertex_of(1, index), &[(0, 1.0)]);
+    }
     scene
 }
 
@@ -47,14 +51,16 @@ fn stacked() -> Scene {
 fn a_seam_between_meshes_with_skins_of_their_own_is_found_and_shut() {
     let mut scene = stacked();
     assert!(with_code(&scene, "seam-split").is_empty());
-    (0..RING).for_each(|side| set_row(&mut scene, VertexId::new(1, side), &[(0, 0.5), (1, 0.5)]));
+    for side in 0..RING {
+        set_row(&mut scene, vertex_of(1, side), &[(0, 0.5), (1, 0.5)]);
+    }
     let counts: Vec<usize> = with_code(&scene, "seam-split")
         .iter()
         .map(|each| each.vertices().count())
         .collect();
     assert_eq!(counts, [RING, RING]);
     let after = fixed(&scene, Plan::only(|code| code == "seam-split"));
-    for vertex in [tube_vertex(12, 3), VertexId::new(1, 3)] {
+    for vertex in [tube_vertex(12, 3), vertex_of(1, 3)] {
         assert_eq!(
             named_row(&after, vertex)[..],
             [(NodeId(2), 0.75), (NodeId(1), 0.25)]
@@ -66,11 +72,7 @@ fn a_seam_between_meshes_with_skins_of_their_own_is_found_and_shut() {
 #[test]
 fn geometry_collapsed_to_a_point_is_no_seam() {
     let scene = tube_with(40, |rig| {
-        rig.surfaces[0]
-            .positions
-            .iter_mut()
-            .skip(RING * 8)
-            .for_each(|at| *at = Vec3::Y)
+        rig.surfaces[0].positions[RING * 8..].fill(Vec3::Y);
     });
     assert!(with_code(&scene, "seam-split").is_empty());
 }

@@ -7,13 +7,14 @@ use glam::Vec3;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use super::corpus::{mean_distance, open, read_json};
+use super::corpus::{mean_distance, open, planted_site, read_json};
 use super::*;
 use crate::animation::{MeshSkeleton, Posed};
+use crate::checks::causes::weights::stray_weight;
 use crate::formats::tests::corpus::{corpus, models};
 use crate::geometry::Bounds;
 use crate::model::{
-    Influences, JointSlot, Row, SET_WIDTH, Surface, VertexId, WeightFormat, fixtures,
+    Influences, JointSlot, Row, SET_WIDTH, Surface, VertexId, VertexIndex, WeightFormat, fixtures,
 };
 
 /// No threshold was chosen with these in view. `docs/findings.md` names the one rule that was.
@@ -27,16 +28,14 @@ const HELD_OUT: [&str; 7] = [
     "valid-avatar-meshopt",
 ];
 const SITES_OF_EACH_KIND: usize = 8;
-/// As shares of the size: how far a stroke fades out, and how near the skin of a bleeding bone is.
-const RADIUS: f32 = 0.05;
-const NEAR: f32 = 0.04;
+/// A stroke fades out over this share of the size.
+const STROKE_RADIUS: f32 = 0.05;
+/// The skin of a bleeding bone lies within this share of the size.
+const BLEED_DISTANCE: f32 = 0.04;
 
 fn strays(scene: &Scene) -> Vec<Finding> {
-    crate::checks::causes::weights::stray_weight::CHECK.run(&CheckContext::new(
-        scene,
-        Engine::GLTF,
-        &Progress::default(),
-    ))
+    let progress = Progress::default();
+    stray_weight::CHECK.run(&CheckContext::new(scene, Engine::GLTF, &progress))
 }
 
 fn without_strays(scene: &Scene) -> Scene {
@@ -53,28 +52,26 @@ fn is_cured([clean, planted, repaired]: [&Scene; 3], site: &[VertexId]) -> bool 
     mean_distance(clean, repaired, site) < 0.25 * mean_distance(clean, planted, site)
 }
 
-/// A bleed comes from the unrelated bone whose skin is nearest, and a dab from any. `None` where
-/// that plants too little.
+/// A bleed comes from the unrelated bone whose skin is nearest, and a dab from any. It returns
+/// `None` where that plants too little.
 fn plant(scene: &Scene, is_bleed: bool, random: &mut TestRng) -> Option<(Scene, Vec<VertexId>)> {
-    let (rig, bind) = (&scene.rig, Posed::unskinned(&scene.rig));
+    let rig = &scene.rig;
+    let bind = Posed::unskinned(rig);
     let mut choose = |among: &[VertexId]| {
         among
             .get(random.next_u32() as usize % among.len().max(1))
             .copied()
     };
     let all: Vec<VertexId> = rig.skinned_vertices().collect();
-    let (centre, size) = (
-        choose(&all)?,
-        Bounds::of(all.iter().map(|&vertex| bind.at(vertex))).size(),
-    );
+    let centre = choose(&all)?;
+    let size = Bounds::of(all.iter().map(|&vertex| bind.at(vertex))).size();
     let skin = rig.skin_of(centre.part())?;
     let skeleton = MeshSkeleton::new(rig, skin);
     let owner = |vertex: VertexId| {
-        let row = scene.unit_row(vertex).filter(|_| {
-            rig.skin_of(vertex.part())
-                .is_some_and(|own| own.joints == skin.joints)
-        });
-        Some(row?.slots()[0].joint)
+        if rig.skin_of(vertex.part())?.joints != skin.joints {
+            return None;
+        }
+        Some(scene.unit_row(vertex)?.slots()[0].joint)
     };
     let is_foreign = |vertex: VertexId, joint: JointSlot| {
         owner(vertex).is_some_and(|own| !skeleton.is_within(own, joint, 3))
@@ -89,7 +86,7 @@ fn plant(scene: &Scene, is_bleed: bool, random: &mut TestRng) -> Option<(Scene, 
     let nearest = strangers
         .iter()
         .copied()
-        .filter(|&vertex| distance(vertex) < NEAR)
+        .filter(|&vertex| distance(vertex) < BLEED_DISTANCE)
         .min_by_key(|&vertex| distance(vertex).to_bits());
     let (joint, height) = if is_bleed {
         (owner(nearest?)?, 0.45)
@@ -100,10 +97,10 @@ fn plant(scene: &Scene, is_bleed: bool, random: &mut TestRng) -> Option<(Scene, 
     let site: Vec<VertexId> = all
         .iter()
         .copied()
-        .filter(|&vertex| distance(vertex) < RADIUS && is_foreign(vertex, joint))
+        .filter(|&vertex| distance(vertex) < STROKE_RADIUS && is_foreign(vertex, joint))
         .collect();
     let planted = scene.with_rows(&site, |_, vertex| {
-        let share = height * (1.0 - distance(vertex) / RADIUS);
+        let share = height * (1.0 - distance(vertex) / STROKE_RADIUS);
         let mixed = Row::mix([
             (&scene.unit_row(vertex)?, 1.0 - share),
             (&Row::rigid(joint), share),
@@ -136,22 +133,18 @@ fn soft_strays_are_cured_and_clean_skin_is_left_alone_also_on_characters_kept_ou
     let mut tallies = [Tally::default(), Tally::default()];
     for path in models("characters") {
         let clean = formats::open(&path).unwrap().scene;
-        let tally = &mut tallies[usize::from(
-            HELD_OUT
-                .iter()
-                .any(|name| path.file_stem().unwrap() == *name),
-        )];
+        let is_held_out = HELD_OUT
+            .iter()
+            .any(|name| path.file_stem().unwrap() == *name);
+        let tally = &mut tallies[usize::from(is_held_out)];
         let flagged = finding::vertices_of(&Vec::from_iter(&strays(&clean))).len();
         let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
         for is_bleed in [false, true] {
-            for (planted, site) in (0..120)
-                .filter_map(|_| plant(&clean, is_bleed, &mut random))
-                .take(SITES_OF_EACH_KIND)
-            {
-                tally.cured[usize::from(is_bleed)].push(is_cured(
-                    [&clean, &planted, &without_strays(&planted)],
-                    &site,
-                ));
+            let attempts = (0..120).filter_map(|_| plant(&clean, is_bleed, &mut random));
+            for (planted, site) in attempts.take(SITES_OF_EACH_KIND) {
+                let repaired = without_strays(&planted);
+                let cured = is_cured([&clean, &planted, &repaired], &site);
+                tally.cured[usize::from(is_bleed)].push(cured);
             }
         }
         println!(
@@ -163,7 +156,8 @@ fn soft_strays_are_cured_and_clean_skin_is_left_alone_also_on_characters_kept_ou
         tally.vertices += clean.rig.skinned_vertices().count();
     }
     for (name, tally) in ["Tuned on", "Held out"].into_iter().zip(&tallies) {
-        let ([dabs, bleeds], counts) = (tally.shares(), tally.cured.each_ref().map(Vec::len));
+        let [dabs, bleeds] = tally.shares();
+        let counts = tally.cured.each_ref().map(Vec::len);
         println!(
             "{name}: {dabs:.3} of dabs and {bleeds:.3} of bleeds {counts:?}; {} of {} clean \
              vertices",
@@ -183,19 +177,12 @@ fn the_soft_strays_of_the_corpus_are_cured() {
     let mut tally = Tally::default();
     for name in ["cesium-man", "dragon", "horse", "mannequin"] {
         let truth = read_json(&corpus().join(format!("faults/{name}-soft.truth.json")));
-        let (clean, planted) = (
-            open(&format!("characters/{name}.glb")),
-            open(&format!("faults/{name}-soft.glb")),
-        );
+        let clean = open(&format!("characters/{name}.glb"));
+        let planted = open(&format!("faults/{name}-soft.glb"));
         let repaired = without_strays(&planted);
         for (kind, cured) in ["dab", "bleed"].into_iter().zip(&mut tally.cured) {
             for site in truth["faults"][kind].as_array().unwrap() {
-                let site = Vec::from_iter(
-                    site.as_array()
-                        .unwrap()
-                        .iter()
-                        .map(|index| VertexId::new(0, index.as_u64().unwrap() as usize)),
-                );
+                let site = planted_site(site);
                 cured.push(is_cured([&clean, &planted, &repaired], &site));
                 println!(
                     "{name} {kind}: {:.3}",
@@ -238,7 +225,7 @@ fn tube_with_few_rings() -> Scene {
                 height,
                 angle.sin() * RING_RADIUS,
             ));
-            weights.set_row(own, &blend);
+            weights.set_row(VertexIndex::new(own), &blend);
             if ring + 1 < RINGS {
                 let quad = [own, own + SIDES, next, next, own + SIDES, next + SIDES];
                 indices.extend(quad.map(|corner| corner as u32));

@@ -1,11 +1,16 @@
+//! Faults in weights: their codes, their damage, their repairs and their verdicts.
+
 use glam::Vec3;
 
 use super::*;
 use crate::animation::{Pose, PoseSource};
 use crate::engines::ENGINES;
 use crate::model::fixtures::*;
-use crate::model::{Hierarchy, JointSlot, NodeId, Row, VertexId};
-use crate::ops::{Delta, Targets};
+use crate::model::{
+    Clip, Hierarchy, Interpolation, JointSlot, Node, NodeId, Part, PartId, Property, Row,
+    SurfaceId, Transform, VertexId,
+};
+use crate::ops::{Delta, Targets, fit_limit};
 
 #[test]
 fn each_invalid_row_has_its_code_and_its_repair() {
@@ -51,19 +56,18 @@ fn each_invalid_row_has_its_code_and_its_repair() {
 #[test]
 fn damage_is_the_distance_from_the_repair_and_a_harmless_sum_ranks_last() {
     let slide = channel(
-        crate::model::Property::Translation,
-        crate::model::Interpolation::Linear,
+        Property::Translation,
+        Interpolation::Linear,
         &[0.0, 1.0, 2.0],
         &[0.0, 1.0, 0.0, 23.75, 1.0, 0.0, 3.0, 1.0, 0.0],
     );
     let mut scene = tube_with(2, |rig| {
-        rig.clips
-            .push(crate::model::Clip::new(0, "Slide".into(), vec![slide]))
+        rig.clips.push(Clip::new(0, "Slide".into(), vec![slide]))
     });
-    [0, RING - 1]
-        .into_iter()
-        .for_each(|side| set_row(&mut scene, tube_vertex(8, side), &[(1, 0.98)]));
-    // 2% of the way to the origin from (24, 2, 0).
+    for side in [0, RING - 1] {
+        set_row(&mut scene, tube_vertex(8, side), &[(1, 0.98)]);
+    }
+    // The vertex moves 2% of the way to the origin from (24, 2, 0).
     let finding = &with_code(&scene, "weight-sum")[0];
     assert!(
         (finding.damage.unwrap() - 0.4817).abs() < 1e-3
@@ -80,9 +84,9 @@ fn damage_is_the_distance_from_the_repair_and_a_harmless_sum_ranks_last() {
             .damage_mm(),
         Some(0.0)
     );
-    [0, RING - 1]
-        .into_iter()
-        .for_each(|side| set_row(&mut scene, tube_vertex(8, side), &[(1, 0.99999)]));
+    for side in [0, RING - 1] {
+        set_row(&mut scene, tube_vertex(8, side), &[(1, 0.99999)]);
+    }
     set_row(&mut scene, tube_vertex(4, 0), &[(0, 0.75), (1, 0.25)]);
     assert_eq!(faults(&scene), ["seam-split", "weight-sum"]);
 }
@@ -120,64 +124,80 @@ fn bone(scene: &Scene, name: &str) -> NodeId {
         .0
 }
 
+/// A stray weight to plant on the sample.
+struct PlantedStray<'a> {
+    name: &'a str,
+    bone: &'a str,
+    share: f32,
+    place: &'a dyn Fn(Vec3) -> bool,
+    /// This share of its vertices must be found. A tongue's root is in reach of its bone.
+    least_found: f32,
+}
+
 #[test]
 fn harder_strays_are_found_without_their_bones_own_territory() {
     let clean = sample();
     let at = |name| Pose::new(&clean.rig, PoseSource::Rest).origin(bone(&clean, name));
-    let (hip, knee, shoulder, wrist) =
-        (at("Thigh.L"), at("Shin.L"), at("UpperArm.L"), at("Hand.L"));
-    // The bone, its share, where it is planted, and how much of that must be found: a tongue's root
-    // is in reach of its bone.
-    type Place<'a> = &'a dyn Fn(Vec3) -> bool;
-    let cases: [(&str, &str, f32, Place, f32); 5] = [
-        (
-            "a patch larger than the bone's own skin",
-            "Hand.R",
-            1.0,
-            &|point| point.distance(hip.midpoint(knee)) < 0.2 && point.x > 0.0,
-            1.0,
-        ),
-        (
-            "fingers on a thigh",
-            "Hand.L",
-            0.3,
-            &|point| point.distance(hip.lerp(knee, 0.3) + Vec3::X * 0.08) < 0.06,
-            1.0,
-        ),
-        (
-            "one thigh on the other",
-            "Thigh.R",
-            0.4,
-            &|point| point.distance(hip.lerp(knee, 0.7)) < 0.08 && point.x > 0.0,
-            1.0,
-        ),
-        (
-            "a tongue from the forearm up to the chest",
-            "Forearm.L",
-            0.5,
-            &|point| {
+    let hip = at("Thigh.L");
+    let knee = at("Shin.L");
+    let shoulder = at("UpperArm.L");
+    let wrist = at("Hand.L");
+    let cases = [
+        PlantedStray {
+            name: "a patch larger than the bone's own skin",
+            bone: "Hand.R",
+            share: 1.0,
+            place: &|point| point.distance(hip.midpoint(knee)) < 0.2 && point.x > 0.0,
+            least_found: 1.0,
+        },
+        PlantedStray {
+            name: "fingers on a thigh",
+            bone: "Hand.L",
+            share: 0.3,
+            place: &|point| point.distance(hip.lerp(knee, 0.3) + Vec3::X * 0.08) < 0.06,
+            least_found: 1.0,
+        },
+        PlantedStray {
+            name: "one thigh on the other",
+            bone: "Thigh.R",
+            share: 0.4,
+            place: &|point| point.distance(hip.lerp(knee, 0.7)) < 0.08 && point.x > 0.0,
+            least_found: 1.0,
+        },
+        PlantedStray {
+            name: "a tongue from the forearm up to the chest",
+            bone: "Forearm.L",
+            share: 0.5,
+            place: &|point| {
                 point.z > 0.0
                     && (0.04..wrist.x * 0.75).contains(&point.x)
                     && point.y > shoulder.y - 0.1 - (point.x - shoulder.x).max(0.0) * 1.5
                     && point.y < shoulder.y + 0.02
             },
-            0.35,
-        ),
-        (
-            "a tongue from the shin up the side",
-            "Shin.L",
-            0.35,
-            &|point| {
+            least_found: 0.35,
+        },
+        PlantedStray {
+            name: "a tongue from the shin up the side",
+            bone: "Shin.L",
+            share: 0.35,
+            place: &|point| {
                 (knee.y..hip.y + 0.2).contains(&point.y)
                     && (hip.x..0.25).contains(&point.x)
                     && point.z > 0.0
             },
-            0.4,
-        ),
+            least_found: 0.4,
+        },
     ];
-    for (name, bone, share, wanted, least_found) in cases {
+    for case in cases {
+        let PlantedStray {
+            name,
+            bone,
+            share,
+            place,
+            least_found,
+        } = case;
         let mut scene = clean.clone();
-        let planted = plant(&mut scene, bone, share, wanted);
+        let planted = plant(&mut scene, bone, share, place);
         let found: Vec<_> = with_code(&scene, "stray-weight")
             .iter()
             .filter(|finding| finding.joints == [self::bone(&scene, bone)])
@@ -211,7 +231,7 @@ fn harder_strays_are_found_without_their_bones_own_territory() {
 }
 
 /// The tube cut in two meshes at its middle ring, each side with its own rows.
-fn cut_tube(upper_bone: &str, row_for: impl Fn(usize, Row) -> Row + Sync) -> Scene {
+fn cut_tube(upper_bone: &str, row_for: impl Fn(PartId, Row) -> Row + Sync) -> Scene {
     let mut scene = tube_with(2, |rig| {
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
         nodes[1].name = upper_bone.to_owned();
@@ -224,13 +244,13 @@ fn cut_tube(upper_bone: &str, row_for: impl Fn(usize, Row) -> Row + Sync) -> Sce
             (&mut rig.surfaces[0], 5 * RING..9 * RING),
             (&mut upper, 0..4 * RING),
         ] {
-            surface.positions[unused]
-                .iter_mut()
-                .for_each(|point| point.x += 9.0);
+            for point in &mut surface.positions[unused] {
+                point.x += 9.0;
+            }
         }
         rig.surfaces.push(upper);
-        let part = crate::model::Part {
-            surface: 1,
+        let part = Part {
+            surface: SurfaceId(1),
             ..rig.parts[0]
         };
         rig.parts.push(part);
@@ -243,7 +263,13 @@ fn cut_tube(upper_bone: &str, row_for: impl Fn(usize, Row) -> Row + Sync) -> Sce
 
 #[test]
 fn a_seam_across_meshes_is_split_but_lips_and_rigid_parts_are_not() {
-    let upper_is_rigid = |part, own| if part == 1 { row(&[(1, 1.0)]) } else { own };
+    let upper_is_rigid = |part, own| {
+        if part == PartId(1) {
+            row(&[(1, 1.0)])
+        } else {
+            own
+        }
+    };
     let neck = cut_tube("head", upper_is_rigid);
     assert_eq!(
         with_code(&neck, "seam-split")
@@ -253,16 +279,12 @@ fn a_seam_across_meshes_is_split_but_lips_and_rigid_parts_are_not() {
         [RING, RING]
     );
     assert_eq!(
-        fixed(&neck, repairable(Tier::All)).row(VertexId::new(1, 4 * RING + 3)),
+        fixed(&neck, repairable(Tier::All)).row(vertex_of(1, 4 * RING + 3)),
         row(&[(1, 0.75), (0, 0.25)])
     );
     assert_eq!(faults(&cut_tube("Jaw", upper_is_rigid)), [""; 0]);
-    assert_eq!(
-        faults(&cut_tube("head", |part, _| Row::rigid(JointSlot(
-            part as u16
-        )))),
-        [""; 0]
-    );
+    let both_rigid = |part: PartId, _| Row::rigid(JointSlot(part.index() as u16));
+    assert_eq!(faults(&cut_tube("head", both_rigid)), [""; 0]);
 }
 
 #[test]
@@ -297,11 +319,11 @@ fn weights_spread_over_a_whole_limb_are_noisy() {
     let middle =
         Pose::new(&scene.rig, PoseSource::Rest).origin(bone(&scene, "Shin.L")) + Vec3::Y * 0.2;
     assert!(with_code(&scene, "noisy-weights").is_empty());
-    ["Hips", "Shin.L", "Spine"].into_iter().for_each(|bone| {
-        _ = plant(&mut scene, bone, 0.09, |point| {
+    for bone in ["Hips", "Shin.L", "Spine"] {
+        plant(&mut scene, bone, 0.09, |point| {
             point.distance(middle) < 0.14 && point.x > 0.0
-        })
-    });
+        });
+    }
     assert_eq!(with_code(&scene, "noisy-weights").len(), 1);
     assert!(
         with_code(
@@ -316,9 +338,9 @@ fn weights_spread_over_a_whole_limb_are_noisy() {
 fn blenders_neutral_bone_is_a_warning_that_fix_all_fills() {
     let mut scene = tube_with(3, |rig| {
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
-        nodes.push(crate::model::Node {
+        nodes.push(Node {
             parent: Some(NodeId(0)),
-            ..crate::model::Node::named("neutral_bone")
+            ..Node::named("neutral_bone")
         });
         rig.nodes = Hierarchy::new(nodes).unwrap().into();
         rig.skins[0].joints.push(NodeId(4));
@@ -368,9 +390,9 @@ fn an_engine_brings_its_limits_and_the_verdict_blames_the_right_thing() {
     let errors = engine_errors(&scene, &Progress::default()).unwrap();
     assert!(errors[1].metres == 0.0 && errors[10].metres > 30.0 && errors[11].too_many_joints);
 
-    let twist = crate::model::Transform {
+    let twist = Transform {
         rotation: glam::Quat::from_rotation_y(2.5),
-        ..crate::model::Transform::IDENTITY
+        ..Transform::IDENTITY
     };
     let spec = crate::animation::PoseSpec {
         offsets: [(NodeId(1), twist)].into(),
@@ -398,10 +420,9 @@ fn an_engine_brings_its_limits_and_the_verdict_blames_the_right_thing() {
     set_row(&mut scene, tube_vertex(4, 3), &[(0, 0.5)]);
     assert_eq!(blame(&scene, Engine::GLTF, 4), Blame::Weights);
     let transposed = scene.with_rig(|rig| {
-        rig.skins[0]
-            .joint_from_mesh
-            .iter_mut()
-            .for_each(|matrix| *matrix = matrix.transpose())
+        for matrix in &mut rig.skins[0].joint_from_mesh {
+            *matrix = matrix.transpose();
+        }
     });
     // The first bone's matrix is the identity, which transposing leaves as it was.
     assert_eq!(
@@ -418,60 +439,49 @@ fn results_do_not_depend_on_the_number_of_threads() {
     )
     .unwrap()
     .scene;
-    let [one, many] = [1, 5].map(|threads| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| {
-                let everything = Targets::everything(&faulty).vertices;
-                let limited = crate::ops::fit_limit(
-                    &fixed(&faulty, repairable(Tier::All)),
-                    &Rules::default(),
-                    &everything,
-                    2,
-                    &Progress::default(),
-                )
-                .unwrap();
-                (
-                    findings(&faulty)
-                        .iter()
-                        .map(|finding| {
-                            (
-                                finding.message.clone(),
-                                finding.damage,
-                                finding.worst.clone(),
-                            )
-                        })
-                        .collect::<Vec<_>>(),
-                    limited,
-                )
-            })
-    });
-    assert!(one.0 == many.0 && Delta::between(&one.1, &many.1).is_empty());
+    let results = || {
+        let everything = Targets::everything(&faulty).vertices;
+        let repaired = fixed(&faulty, repairable(Tier::All));
+        let limited = fit_limit(
+            &repaired,
+            &Rules::default(),
+            &everything,
+            2,
+            &Progress::default(),
+        );
+        let described: Vec<_> = findings(&faulty)
+            .into_iter()
+            .map(|finding| (finding.message, finding.damage, finding.worst))
+            .collect();
+        (described, limited.unwrap())
+    };
+    let on_threads = |count: usize| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+        pool.unwrap().install(results)
+    };
+    let (found_on_one, limited_on_one) = on_threads(1);
+    let (found_on_many, limited_on_many) = on_threads(5);
+    assert_eq!(found_on_one, found_on_many);
+    assert!(Delta::between(&limited_on_one, &limited_on_many).is_empty());
 }
 
 #[test]
 fn a_bleed_that_fades_out_is_found_where_it_lies_on_unrelated_bones() {
     let clean = sample();
     let at = |name| Pose::new(&clean.rig, PoseSource::Rest).origin(bone(&clean, name));
-    let (from, to, mut scene) = (
-        at("Foot.L") + Vec3::Z * 0.05,
-        at("Thigh.L") + Vec3::new(0.0, 0.1, 0.1),
-        clean.clone(),
-    );
+    let from = at("Foot.L") + Vec3::Z * 0.05;
+    let to = at("Thigh.L") + Vec3::new(0.0, 0.1, 0.1);
     let aside = |point: Vec3| {
-        point.distance(from.lerp(
-            to,
-            ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0),
-        ))
+        let along = (point - from).dot(to - from) / from.distance_squared(to);
+        point.distance(from.lerp(to, along.clamp(0.0, 1.0)))
     };
-    let layers = (1..=12).map(|layer| {
-        plant(&mut scene, "Foot.L", 0.05, |point| {
-            aside(point) < 0.04 + 0.005 * layer as f32
-        })
-    });
-    let planted = layers.last().unwrap();
+    let mut scene = clean.clone();
+    // Each layer is wider than the one before, so the last has every planted vertex.
+    let mut planted = Vec::new();
+    for layer in 1..=12 {
+        let radius = 0.04 + 0.005 * layer as f32;
+        planted = plant(&mut scene, "Foot.L", 0.05, |point| aside(point) < radius);
+    }
     let found: Vec<_> = with_code(&scene, "stray-weight")
         .iter()
         .flat_map(Finding::vertices)
@@ -490,12 +500,10 @@ fn a_bleed_that_fades_out_is_found_where_it_lies_on_unrelated_bones() {
 fn weights_are_not_rescaled_beside_a_set_that_could_not_be_read() {
     let built = formats::tests::Builder::skinned(2).with(|built| {
         let attributes = built.attributes();
-        (attributes["JOINTS_2"], attributes["WEIGHTS_2"]) = (
-            attributes["JOINTS_0"].clone(),
-            attributes["WEIGHTS_0"].clone(),
-        );
+        attributes["JOINTS_2"] = attributes["JOINTS_0"].clone();
+        attributes["WEIGHTS_2"] = attributes["WEIGHTS_0"].clone();
     });
     let mut scene = formats::open_bytes("model.glb", built.glb()).unwrap().scene;
-    set_row(&mut scene, VertexId::new(0, 1), &[(0, 0.5)]);
+    set_row(&mut scene, vertex_of(0, 1), &[(0, 0.5)]);
     assert_eq!(with_code(&scene, "weight-sum")[0].tier, None);
 }

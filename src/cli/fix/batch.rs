@@ -9,9 +9,10 @@ use super::Arguments;
 use super::claims;
 use super::claims::Job;
 use super::one_file::{Repaired, Report};
-use crate::cli::output;
+use crate::cli::error::{CommandError, Outcome};
 use crate::cli::output::Line;
-use crate::cli::{Outcome, Status, progress, search};
+use crate::cli::status::Status;
+use crate::cli::{output, progress, search};
 use crate::formats;
 use crate::progress::Progress;
 use crate::text::{counted, grouped};
@@ -43,7 +44,7 @@ struct Summary {
     changed: usize,
     unchanged: usize,
     failed: usize,
-    /// Of the first two kinds.
+    /// How many of the changed and the unchanged files still have findings.
     with_faults_left: usize,
 }
 
@@ -54,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
         folder.unwrap_or(Path::new("DIR")),
     );
     let files = progress::over_files("Repairing", jobs.len(), |progress, one_done| {
-        Workshop {
+        Workers {
             arguments,
             progress,
             large: Mutex::new(()),
@@ -63,12 +64,12 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
         .fix_all(&jobs, one_done)
     });
     for file in &files {
-        file.warnings
-            .iter()
-            .for_each(|warning| output::warn(Path::new(&file.path), warning));
-        file.error
-            .iter()
-            .for_each(|error| output::remark("error", error));
+        for warning in &file.warnings {
+            output::warn(Path::new(&file.path), warning);
+        }
+        if let Some(error) = &file.error {
+            output::remark("error", error);
+        }
     }
     let summary = Summary::of(&files);
     let status = if summary.failed > 0 {
@@ -86,7 +87,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     output::lines(lines).map(|()| status)
 }
 
-struct Workshop<'a> {
+struct Workers<'a> {
     arguments: &'a Arguments,
     progress: &'a Progress,
     large: Mutex<()>,
@@ -94,9 +95,9 @@ struct Workshop<'a> {
     disk: Mutex<()>,
 }
 
-impl Workshop<'_> {
-    /// On threads of their own: one of rayon's that waits for a lock may be holding it further up
-    /// its stack.
+impl Workers<'_> {
+    /// The files get threads of their own, because one of rayon's that waits for a lock may be
+    /// holding it further up its stack.
     fn fix_all(&self, jobs: &[Job], one_done: &(dyn Fn() + Sync)) -> Vec<File> {
         let mut files: Vec<File> = jobs
             .iter()
@@ -125,16 +126,20 @@ impl Workshop<'_> {
     }
 
     fn fix(&self, job: &Job, warnings: &mut Vec<String>) -> Outcome<Report> {
-        let output = job.output.clone()?;
+        let output = job.output.clone().map_err(|cause| cause.of(&job.input))?;
         let opened = formats::open(&job.input)?;
         warnings.clone_from(&opened.warnings);
         let _turn = (opened.scene.rig.vertex_count() > LARGE_VERTICES).then(|| lock(&self.large));
         let repaired = Repaired::new(opened, self.arguments, self.progress)
-            .map_err(|error| format!("cannot fix {}: {error}", job.input.display()))?;
+            .map_err(|error| CommandError::fixing(&job.input, error))?;
         let _disk = lock(&self.disk);
-        if let Some(folder) = output.parent().filter(|_| !self.arguments.dry_run) {
-            std::fs::create_dir_all(folder)
-                .map_err(|error| format!("cannot make the folder {}: {error}", folder.display()))?;
+        if !self.arguments.dry_run
+            && let Some(folder) = output.parent()
+        {
+            std::fs::create_dir_all(folder).map_err(|cause| CommandError::MakeFolder {
+                folder: folder.to_owned(),
+                cause,
+            })?;
         }
         repaired.save(Some(&output))
     }

@@ -3,13 +3,41 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::cli::search::{Input, has_extension};
+use crate::cli::error::CommandError;
+use crate::cli::search::{FolderError, Input, has_extension};
 use crate::formats::FBX_EXTENSION;
+
+/// Why an input gets no output.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NoOutput {
+    #[error(transparent)]
+    Folder(FolderError),
+    #[error("its output would replace the input {}. Choose another --out-dir", output.display())]
+    ReplacesInput { output: PathBuf },
+    #[error(
+        "{} is already the output of {}. Rename one of them, or name a folder that holds both",
+        output.display(),
+        owner.display()
+    )]
+    Taken { output: PathBuf, owner: PathBuf },
+}
+
+impl NoOutput {
+    pub fn of(self, input: &Path) -> CommandError {
+        match self {
+            Self::Folder(cause) => CommandError::Open {
+                file: input.to_owned(),
+                cause: cause.into(),
+            },
+            cause => CommandError::fixing(input, cause),
+        }
+    }
+}
 
 pub struct Job {
     pub input: PathBuf,
-    /// Or why the file cannot be fixed.
-    pub output: Result<PathBuf, String>,
+
+    pub output: Result<PathBuf, NoOutput>,
 }
 
 /// A file that was found twice gets one job.
@@ -48,44 +76,39 @@ fn resolved(path: &Path) -> PathBuf {
 struct Claims<'a> {
     folder: &'a Path,
     inputs: BTreeSet<PathBuf>,
-    /// By the output in lower case, since its file system may ignore case.
+    /// The input that owns each output. The key is in lower case, since its file system may ignore
+    /// case.
     owners: BTreeMap<String, &'a Path>,
 }
 
 impl<'a> Claims<'a> {
-    fn output_of(&mut self, input: &'a Input) -> Result<PathBuf, String> {
+    fn output_of(&mut self, input: &'a Input) -> Result<PathBuf, NoOutput> {
         if let Some(cause) = &input.failure {
-            return Err(format!("cannot open {}: {cause}", input.path.display()));
+            return Err(NoOutput::Folder(cause.clone()));
         }
         let output = self.folder.join(&input.relative);
-        let claimed = if is_fbx(input) {
+        if is_fbx(input) {
             self.claim(&input.path, output.with_extension("glb"))
                 .or_else(|_| self.claim(&input.path, output.with_added_extension("glb")))
         } else {
             self.claim(&input.path, output)
-        };
-        claimed.map_err(|cause| format!("cannot fix {}: {cause}", input.path.display()))
+        }
     }
 
-    fn claim(&mut self, input: &'a Path, output: PathBuf) -> Result<PathBuf, String> {
+    fn claim(&mut self, input: &'a Path, output: PathBuf) -> Result<PathBuf, NoOutput> {
         let target = resolved(&output);
         if self.inputs.contains(&target) && target != resolved(input) {
-            return Err(format!(
-                "its output would replace the input {}. Choose another --out-dir",
-                output.display()
-            ));
+            return Err(NoOutput::ReplacesInput { output });
         }
         let owner = *self
             .owners
             .entry(target.to_string_lossy().to_lowercase())
             .or_insert(input);
         if owner != input {
-            return Err(format!(
-                "{} is already the output of {}. Rename one of them, or name a folder that \
-                 holds both",
-                output.display(),
-                owner.display()
-            ));
+            return Err(NoOutput::Taken {
+                output,
+                owner: owner.to_owned(),
+            });
         }
         Ok(output)
     }

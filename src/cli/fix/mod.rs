@@ -1,3 +1,5 @@
+//! `rigscope fix` repairs one file or many.
+
 mod batch;
 mod claims;
 mod one_file;
@@ -5,8 +7,10 @@ mod one_file;
 use std::path::PathBuf;
 
 use super::renames::Renames;
-use super::{Outcome, Status, lookup, output, progress};
 use crate::checks::LimitMethod;
+use crate::cli::error::{CommandError, Outcome};
+use crate::cli::status::Status;
+use crate::cli::{files, options, output, progress, values};
 use crate::engines::Engine;
 use one_file::Repaired;
 
@@ -22,7 +26,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", conflicts_with = "output")]
     out_dir: Option<PathBuf>,
     /// Make just these repairs
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = lookup::finding_code())]
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = options::finding_code())]
     only: Vec<String>,
     /// Also repair stray weights, split seams, bind matrices, flipped or unordered keys, mesh
     /// transforms, duplicate skeletons and inside-out pieces
@@ -30,7 +34,13 @@ pub struct Arguments {
     all: bool,
     /// Also make the file right for this engine: fit the influences and bones to its limits, and
     /// undo compression that it lacks
-    #[arg(long, value_name = "E", default_value = "gltf", hide_default_value = true, value_parser = lookup::engine)]
+    #[arg(
+        long,
+        value_name = "E",
+        default_value = "gltf",
+        hide_default_value = true
+    )]
+    #[arg(value_parser = values::engine)]
     engine: Engine,
     /// Leave at most this many influences on a vertex
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
@@ -58,20 +68,18 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let file = match &arguments.paths[..] {
         [file] if arguments.out_dir.is_none() && !file.is_dir() => file,
         _ if arguments.output.is_some() => {
-            return Err(
-                "-o names one file. For several files or a folder, use --out-dir DIR".into(),
-            );
+            return Err(CommandError::OneOutputForMany.into());
         }
         _ => return batch::run(arguments),
     };
-    let opened = super::open(file)?;
+    let opened = files::open(file)?;
     let report = progress::during("Repairing", |progress| {
         Repaired::new(opened, arguments, progress)?.save(arguments.output.as_deref())
     })?;
     if arguments.json {
-        output::json(report)
+        output::json(report)?;
     } else {
-        output::lines(report.text)
+        output::lines(report.text)?;
     }
-    .map(|()| Status::Done)
+    Ok(Status::Done)
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Arguments;
 use crate::checks;
 use crate::checks::{Finding, FixRequest, Fixed, Limited, Unmet};
-use crate::cli::Outcome;
+use crate::cli::error::{CommandError, Outcome};
 use crate::cli::findings;
 use crate::cli::findings::Entry;
 use crate::cli::output::Line;
@@ -42,7 +42,7 @@ impl Report {
     }
 }
 
-/// Not saved yet.
+/// A file that is repaired but not saved yet.
 pub struct Repaired {
     document: Document,
     scene: Scene,
@@ -74,8 +74,9 @@ impl Repaired {
         };
         let plan = request.plan();
         let fixed = checks::fix(&scene, &Rules::default(), &plan, progress)
-            .ok_or("the repair was cancelled")?;
-        let (left, rig) = (plan.left_in(&fixed.scene), &fixed.scene.rig);
+            .ok_or(CommandError::Cancelled)?;
+        let left = plan.left_in(&fixed.scene);
+        let rig = &fixed.scene.rig;
         let mut text = describe(arguments, &fixed, &left);
         text.extend(renamed.iter().map(|each| each.sentence().into()));
         let report = Report {
@@ -111,7 +112,7 @@ impl Repaired {
             is_dry_run,
         } = self;
         let mut ending = "Dry run: nothing was written.".to_owned();
-        if let Some(path) = destination.filter(|_| !is_dry_run) {
+        if !is_dry_run && let Some(path) = destination {
             report.notes = [
                 document.save(&scene, path, Overwrite::IfUnchanged)?.notes,
                 report.notes,
@@ -173,7 +174,9 @@ fn describe(arguments: &Arguments, fixed: &Fixed, left: &[Finding]) -> Vec<Line>
         lines.extend(fit.map(|fit| format!("  by best fit: {fit}").into()));
         lines.push(format!("  by the largest {influences}: {top}").into());
     }
-    lines.extend((!left.is_empty()).then(|| "Not repaired:".to_owned().into()));
+    if !left.is_empty() {
+        lines.push("Not repaired:".to_owned().into());
+    }
     lines.extend(findings::text(rig, left, |finding| {
         vec![findings::cure(finding, arguments.engine)]
     }));

@@ -18,11 +18,8 @@ impl<K, V> Default for Cached<K, V> {
 
 impl<K: PartialEq, V> Cached<K, V> {
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> Arc<V> {
-        if let Some((_, value)) = self
-            .0
-            .borrow()
-            .as_ref()
-            .filter(|(made_for, _)| *made_for == key)
+        if let Some((made_for, value)) = &*self.0.borrow()
+            && *made_for == key
         {
             return value.clone();
         }
@@ -32,17 +29,37 @@ impl<K: PartialEq, V> Cached<K, V> {
     }
 }
 
-/// A value that is made in the background.
-pub struct Derived<K, V>(RefCell<DerivedState<K, V>>);
+/// Where and when a [`BackgroundCache`] makes its value.
+#[derive(Clone, Copy)]
+pub enum Schedule<'w> {
+    /// At once and on this thread, which spares a small file a frame of stale numbers.
+    Now,
+    Background {
+        workers: &'w Workers,
+        delay: Duration,
+    },
+}
 
-struct DerivedState<K, V> {
+impl<'w> Schedule<'w> {
+    pub fn without_delay(workers: &'w Workers) -> Self {
+        Self::Background {
+            workers,
+            delay: Duration::ZERO,
+        }
+    }
+}
+
+/// A value that is made in the background.
+pub struct BackgroundCache<K, V>(RefCell<CacheState<K, V>>);
+
+struct CacheState<K, V> {
     key: Option<K>,
     job: Option<Job<V>>,
     latest: Option<Arc<V>>,
     is_current: bool,
 }
 
-impl<K, V> DerivedState<K, V> {
+impl<K, V> CacheState<K, V> {
     fn poll(&mut self) {
         let made = Job::finish(&mut self.job);
         self.keep(made);
@@ -50,14 +67,23 @@ impl<K, V> DerivedState<K, V> {
 
     fn keep(&mut self, made: Option<V>) {
         if let Some(value) = made {
-            (self.latest, self.is_current) = (Some(Arc::new(value)), true);
+            self.latest = Some(Arc::new(value));
+            self.is_current = true;
+        }
+    }
+
+    fn current(&self) -> Option<Arc<V>> {
+        if self.is_current {
+            self.latest.clone()
+        } else {
+            None
         }
     }
 }
 
-impl<K, V> Default for Derived<K, V> {
+impl<K, V> Default for BackgroundCache<K, V> {
     fn default() -> Self {
-        Self(RefCell::new(DerivedState {
+        Self(RefCell::new(CacheState {
             key: None,
             job: None,
             latest: None,
@@ -66,13 +92,11 @@ impl<K, V> Default for Derived<K, V> {
     }
 }
 
-impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
+impl<K: PartialEq, V: Send + 'static> BackgroundCache<K, V> {
     /// The value for `key`, once it is there. `prepare` takes the snapshot that the work needs.
-    /// Without `workers` the work is done at once, which spares a small file a frame of stale
-    /// numbers.
     pub fn get<Work>(
         &self,
-        workers: Option<(&Workers, Duration)>,
+        schedule: Schedule,
         label: &str,
         key: K,
         prepare: impl FnOnce() -> Work,
@@ -82,23 +106,25 @@ impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
     {
         let state = &mut *self.0.borrow_mut();
         if state.key.as_ref() != Some(&key) {
-            (state.key, state.job, state.is_current) = (Some(key), None, false);
-            match workers {
-                Some((workers, delay)) => {
-                    state.job = Some(workers.spawn_after(delay, label, prepare()))
+            state.key = Some(key);
+            state.job = None;
+            state.is_current = false;
+            match schedule {
+                Schedule::Now => state.keep(prepare()(&Progress::default())),
+                Schedule::Background { workers, delay } => {
+                    state.job = Some(workers.spawn_after(delay, label, prepare()));
                 }
-                None => state.keep(prepare()(&Progress::default())),
             }
         }
         state.poll();
-        state.latest.clone().filter(|_| state.is_current)
+        state.current()
     }
 
-    /// The same for a key that changes on every frame. Work that has begun is let finish, so the
-    /// value lags a little.
+    /// The latest value, for a key that changes on every frame. Work that has begun is allowed to
+    /// finish, so the value lags a little.
     pub fn trailing<Work>(
         &self,
-        workers: Option<(&Workers, Duration)>,
+        schedule: Schedule,
         label: &str,
         key: K,
         prepare: impl FnOnce() -> Work,
@@ -108,7 +134,7 @@ impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
     {
         self.0.borrow_mut().poll();
         if self.0.borrow().job.is_none() {
-            self.get(workers, label, key, prepare);
+            self.get(schedule, label, key, prepare);
         }
         self.latest()
     }
@@ -118,7 +144,7 @@ impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
         let state = &mut *self.0.borrow_mut();
         let made = state.job.take().and_then(Job::wait);
         state.keep(made);
-        state.latest.clone().filter(|_| state.is_current)
+        state.current()
     }
 
     /// Whether `latest` is for an earlier key.
@@ -126,7 +152,7 @@ impl<K: PartialEq, V: Send + 'static> Derived<K, V> {
         !self.0.borrow().is_current
     }
 
-    /// The last value that was made, whatever its key: something to show meanwhile.
+    /// The last value that was made, whatever its key. It is shown until the next one is there.
     pub fn latest(&self) -> Option<Arc<V>> {
         self.0.borrow().latest.clone()
     }

@@ -1,4 +1,4 @@
-//! Work on other threads.
+//! Starts jobs on other threads, and hands back their results and their failures.
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,29 +7,42 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::task::Poll;
 use std::time::Duration;
 
+use super::pool::JobPool;
 use crate::progress::Progress;
 
+/// Tells the window, from any thread, that there is something new to poll for.
+pub type Wake = Arc<dyn Fn() + Send + Sync>;
+
+/// Starts the background jobs, and knows which are running.
 pub struct Workers {
-    wake: Arc<dyn Fn() + Send + Sync>,
+    pool: Arc<JobPool>,
+    wake: Wake,
     started: RefCell<Vec<Weak<Activity>>>,
-    failure: Arc<Mutex<Option<String>>>,
+    failure: Arc<Mutex<Option<JobPanicked>>>,
 }
 
-/// Lives as long as its thread works.
+/// What the status bar shows of a job. It lives for as long as the job works.
 pub struct Activity {
     pub label: String,
     pub progress: Arc<Progress>,
 }
 
-/// Dropping a job cancels it.
+/// The result of some work, once it is there. Dropping a job cancels it.
 pub struct Job<T> {
     result: Receiver<T>,
     progress: Arc<Progress>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{label} failed through a fault in Rigscope. Your edits are intact and can be saved.")]
+pub struct JobPanicked {
+    label: String,
+}
+
 impl Workers {
     pub(in crate::editor) fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self {
+            pool: Arc::default(),
             wake: Arc::new(wake),
             started: RefCell::default(),
             failure: Arc::default(),
@@ -59,51 +72,52 @@ impl Workers {
             progress: progress.clone(),
         });
         self.started.borrow_mut().push(Arc::downgrade(&activity));
-        let (wake, failure) = (self.wake.clone(), self.failure.clone());
+        let pool = self.pool.clone();
+        let wake = self.wake.clone();
+        let failure = self.failure.clone();
+        // The job waits out its delay on a thread of its own, so that it holds no team meanwhile.
         std::thread::spawn(move || {
-            // A pool of its own, or the window's parallel work would queue behind this job's.
-            let work = || work(&activity.progress);
-            let in_pool = || match rayon::ThreadPoolBuilder::new().build() {
-                Ok(pool) => pool.install(work),
-                Err(_) => work(),
-            };
             std::thread::sleep(delay);
-            match catch_unwind(AssertUnwindSafe(|| {
-                activity.progress.is_wanted().and_then(|()| in_pool())
-            })) {
-                Ok(value) => value.into_iter().for_each(|value| _ = sender.send(value)),
+            let run = || {
+                activity.progress.is_wanted()?;
+                pool.run(|| work(&activity.progress))
+            };
+            match catch_unwind(AssertUnwindSafe(run)) {
+                Ok(Some(value)) => _ = sender.send(value),
+                Ok(None) => {}
                 Err(_) => {
-                    let message = format!(
-                        "{} failed through a fault in Rigscope. Your edits are intact and can \
-                         be saved.",
-                        activity.label
-                    );
-                    *failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(message);
+                    let label = activity.label.clone();
+                    *failure.lock().unwrap_or_else(PoisonError::into_inner) =
+                        Some(JobPanicked { label });
                 }
             }
-            drop((sender, activity));
+            // The window must find the job ended when it wakes.
+            drop(sender);
+            drop(activity);
             wake();
         });
         Job { result, progress }
     }
 
-    pub(in crate::editor) fn waker(&self) -> Arc<dyn Fn() + Send + Sync> {
+    pub(in crate::editor) fn waker(&self) -> Wake {
         self.wake.clone()
     }
 
-    /// Oldest first.
+    /// The jobs that have not ended, oldest first.
     pub fn running(&self) -> Vec<Arc<Activity>> {
-        self.started
-            .borrow_mut()
-            .retain(|activity| activity.strong_count() > 0);
-        self.started
-            .borrow()
-            .iter()
-            .filter_map(Weak::upgrade)
-            .collect()
+        let mut started = self.started.borrow_mut();
+        started.retain(|activity| activity.strong_count() > 0);
+        started.iter().filter_map(Weak::upgrade).collect()
     }
 
-    pub(in crate::editor) fn take_failure(&self) -> Option<String> {
+    /// Whether no job was started since [`Self::running`] last found none. A job that has ended
+    /// already counts too, since its result may still have to be polled for.
+    #[cfg(test)]
+    pub(in crate::editor) fn has_stayed_idle(&self) -> bool {
+        self.started.borrow().is_empty()
+    }
+
+    pub(in crate::editor) fn take_failure(&self) -> Option<JobPanicked> {
         self.failure
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -112,7 +126,7 @@ impl Workers {
 }
 
 impl<T> Job<T> {
-    /// Ready with `None` if the work was cancelled or failed.
+    /// Is ready with `None` if the work was cancelled or failed.
     pub fn poll(&self) -> Poll<Option<T>> {
         match self.result.try_recv() {
             Err(TryRecvError::Empty) => Poll::Pending,
@@ -120,7 +134,7 @@ impl<T> Job<T> {
         }
     }
 
-    /// `None` if the work was cancelled or failed.
+    /// Blocks until the work has ended. Gives `None` if it was cancelled or failed.
     pub fn wait(self) -> Option<T> {
         self.result.recv().ok()
     }

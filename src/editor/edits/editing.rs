@@ -4,20 +4,22 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::Poll;
 
+use super::preview::EditPreview;
 use super::scope::{ResolvedScope, ScopeKey, ScopeSummary};
 use super::tasks::{Done, Task};
 use crate::checks::Finding;
-use crate::editor::background::cache::Derived;
+use crate::editor::background::cache::BackgroundCache;
 use crate::editor::background::job::Job;
 use crate::editor::{Edit, Editor, FileCommand, Prompt};
+use crate::formats::OpenError;
 use crate::model::{Revision, Rig, Scene};
 use crate::ops;
-use crate::ops::{NamedRow, Operation, Stroke};
+use crate::ops::{NamedRow, Operation, Rework, Stroke};
 use crate::progress::Progress;
 use crate::text::{count_vertices, counted};
 
-/// In the units of [`Operation::effort`]: what fits between two frames.
-const QUICK: usize = 200_000;
+/// The most work that fits between two frames, in the units of [`Operation::effort`].
+const MOST_EFFORT_IN_A_FRAME: usize = 200_000;
 
 /// What becomes of a task's result.
 struct Pending {
@@ -26,6 +28,7 @@ struct Pending {
     replaces_last_step: bool,
 }
 
+/// The edit that is being worked out in the background.
 struct Running {
     job: Job<Result<Done, String>>,
     pending: Pending,
@@ -38,11 +41,14 @@ struct Waiting {
     asked_of: Arc<Rig>,
 }
 
+/// The last operation, whose parameters the user can still change.
 struct Amendable {
     operation: Operation,
-    reach: Arc<ResolvedScope>,
+    scope: Arc<ResolvedScope>,
     left_a_step: bool,
+    /// The state of the history just after it.
     state: Revision,
+    /// The revision of the selection just after it.
     selection: Revision,
 }
 
@@ -53,17 +59,21 @@ pub struct RepairList {
     state: Revision,
 }
 
+/// The edits that are under way, waiting or previewed, and what is remembered of the last one.
 #[derive(Default)]
 pub(in crate::editor) struct Editing {
     pub copied: Option<NamedRow>,
     pub stroke: Option<Stroke>,
+    pub proposal: Option<EditPreview>,
+    /// Reads the other file whose clips or meshes are to be previewed.
+    pub lender: Option<Job<Result<Rework, OpenError>>>,
     running: Option<Running>,
     queue: VecDeque<Waiting>,
     last: Option<Amendable>,
-    /// Of the gesture that is under way, for its closing message.
+    /// What the closing message of the gesture under way will add.
     remarks: Vec<String>,
     repairs: Option<RepairList>,
-    pub scope_summary: Derived<ScopeKey, ScopeSummary>,
+    pub scope_summary: BackgroundCache<ScopeKey, ScopeSummary>,
 }
 
 impl Editing {
@@ -72,14 +82,11 @@ impl Editing {
     pub fn abandon(&mut self) -> Option<String> {
         let waiting = std::mem::take(&mut self.queue).len();
         let label = self.running.take()?.pending.label;
-        Some(if waiting == 0 {
-            label
-        } else {
-            format!(
-                "{label}, and {} after it",
-                counted(waiting, "edit", "edits")
-            )
-        })
+        if waiting == 0 {
+            return Some(label);
+        }
+        let waiting = counted(waiting, "edit", "edits");
+        Some(format!("{label}, and {waiting} after it"))
     }
 }
 
@@ -90,45 +97,39 @@ impl Editor {
 
     /// The name of the edit that is being worked out.
     pub fn running_edit(&self) -> Option<&str> {
-        let running = self
-            .character
-            .editing
-            .running
-            .as_ref()
-            .map(|running| running.pending.label.as_str());
-        running.or(self
-            .proposal()
-            .filter(|proposal| proposal.is_working())
-            .map(|proposal| proposal.label.as_str()))
+        if let Some(running) = &self.character.editing.running {
+            return Some(&running.pending.label);
+        }
+        let proposal = self.proposal()?;
+        proposal.is_working().then_some(proposal.label.as_str())
     }
 
     /// The last operation, for as long as neither the weights nor the selection have moved on.
     pub fn amendable(&self) -> Option<&Operation> {
-        let character = &self.character;
-        let last = character.editing.last.as_ref().filter(|last| {
-            (last.state, last.selection)
-                == (character.history.state(), character.selection.revision)
-        });
-        last.map(|last| &last.operation)
+        self.last_operation().map(|last| &last.operation)
     }
 
-    /// For as long as that run is the last step.
+    fn last_operation(&self) -> Option<&Amendable> {
+        let character = &self.character;
+        character.editing.last.as_ref().filter(|last| {
+            last.state == character.history.state()
+                && last.selection == character.view.selection.revision
+        })
+    }
+
+    /// What Fix All repaired, for as long as that run is the last step.
     pub fn repair_list(&self) -> Option<&RepairList> {
-        self.character
-            .editing
-            .repairs
-            .as_ref()
-            .filter(|list| list.state == self.character.history.state())
+        let repairs = self.character.editing.repairs.as_ref();
+        repairs.filter(|list| list.state == self.character.history.state())
     }
 
     pub(in crate::editor) fn edit(&mut self, edit: Edit) {
         self.end_gesture();
-        // Its findings would be out of date by the time that it ran.
-        // A preview may be about to take away the bones that it names.
-        let is_reworking = self
-            .proposal()
-            .is_some_and(|proposal| proposal.is_working());
-        if (is_reworking || matches!(edit, Edit::Repair(_))) && self.refuses_while_working() {
+        // A repair cannot wait its turn, since its findings would be out of date by then. No edit
+        // can wait for a preview, which may take away the bones that the edit names.
+        let cannot_wait =
+            matches!(edit, Edit::Repair(_)) || self.proposal().is_some_and(EditPreview::is_working);
+        if cannot_wait && self.refuses_while_working() {
             return;
         }
         let takes_posing = matches!(edit, Edit::SetKeys);
@@ -149,7 +150,8 @@ impl Editor {
         }
     }
 
-    /// For what cannot wait its turn, such as a stroke. Says why not.
+    /// Whether an edit is still being worked out. If so, tells the user why something that cannot
+    /// wait its turn, such as a stroke, is refused.
     pub(in crate::editor) fn refuses_while_working(&mut self) -> bool {
         let Some(running) = self.running_edit() else {
             return false;
@@ -159,21 +161,18 @@ impl Editor {
     }
 
     pub(in crate::editor) fn amend(&mut self, operation: Operation) {
-        let editing = &self.character.editing;
-        let Some(last) = editing.last.as_ref().filter(|_| self.amendable().is_some()) else {
+        let Some(last) = self.last_operation() else {
             return;
         };
-        let (reach, left_a_step) = (last.reach.clone(), last.left_a_step);
+        let scope = last.scope.clone();
+        let left_a_step = last.left_a_step;
         // Only an earlier amendment of the same operation is given up for this one.
-        let is_amending = |running: &Running| {
-            running
-                .pending
-                .operation
-                .as_ref()
-                .is_some_and(|(_, own)| Arc::ptr_eq(own, &reach))
-        };
-        if editing.running.as_ref().is_some_and(is_amending) || !self.refuses_while_working() {
-            self.start(self.operation_task(operation, reach), left_a_step);
+        let running = self.character.editing.running.as_ref();
+        let is_amending = running
+            .and_then(|running| running.pending.operation.as_ref())
+            .is_some_and(|(_, running_scope)| Arc::ptr_eq(running_scope, &scope));
+        if is_amending || !self.refuses_while_working() {
+            self.start(self.operation_task(operation, scope), left_a_step);
         }
     }
 
@@ -182,10 +181,8 @@ impl Editor {
             return;
         }
         let Task { label, work, .. } = self.task(edit);
-        if let Some(Ok(done)) = work(
-            self.character.history.settled(&self.character.scene),
-            &Progress::default(),
-        ) {
+        let before = self.character.history.settled(&self.character.scene);
+        if let Some(Ok(done)) = work(before, &Progress::default()) {
             self.character.editing.remarks = done.remarks;
             self.extend_gesture(done.label.unwrap_or(label), done.scene);
         }
@@ -199,14 +196,14 @@ impl Editor {
             return;
         }
         self.message.clone_from(&label);
-        self.character.shows_before = false;
+        self.character.view.shows_before = false;
         self.character
             .history
             .extend_gesture(&mut self.character.scene, label, edited);
         self.character.refresh(self.settings.engine, &self.workers);
     }
 
-    /// Says what the gesture did.
+    /// Makes the gesture under way a step of the history, and says what it did.
     pub(in crate::editor) fn end_gesture(&mut self) {
         self.end_posing_gesture();
         let character = &mut self.character;
@@ -216,28 +213,27 @@ impl Editor {
             return;
         }
         let dropped_before = character.history.dropped();
-        let changed = character.history.end_gesture(&character.scene);
-        let changed = changed.map(|delta| {
-            (
-                delta.vertex_count(),
-                delta.sample_vertices(&character.scene.rig),
-            )
-        });
-        let outcome = match (&changed, character.history.undo_label()) {
-            (Some((0, _)), Some(label)) => label.to_owned(),
-            (Some((count, _)), Some(label)) => {
-                format!("{label}: {} changed", count_vertices(*count))
+        let outcome = match character.history.end_gesture(&character.scene) {
+            Some(delta) => {
+                let vertex_count = delta.vertex_count();
+                let samples = delta.sample_vertices(&character.scene.rig);
+                let side = character.side_of(samples);
+                character.history.set_last_side(side);
+                let label = character.history.undo_label().unwrap_or_default();
+                if vertex_count == 0 {
+                    label.to_owned()
+                } else {
+                    format!("{label}: {} changed", count_vertices(vertex_count))
+                }
             }
-            _ if character.locked.is_empty() || !remarks.is_empty() => "Nothing changed".to_owned(),
-            _ => format!(
-                "Nothing changed. {}",
-                counted(character.locked.len(), "bone is locked", "bones are locked")
-            ),
+            None if character.locked.is_empty() || !remarks.is_empty() => {
+                "Nothing changed".to_owned()
+            }
+            None => {
+                let locked = counted(character.locked.len(), "bone is locked", "bones are locked");
+                format!("Nothing changed. {locked}")
+            }
         };
-        if let Some((_, vertices)) = changed {
-            let side = character.side_of(vertices);
-            character.history.set_last_side(side);
-        }
         let dropped = character.history.dropped() - dropped_before;
         if dropped > 0 {
             remarks.push(format!(
@@ -253,7 +249,8 @@ impl Editor {
             && self.character.editing.running.is_none()
             && !self.character.history.in_gesture()
         {
-            return self.withdraw_proposal();
+            self.withdraw_proposal();
+            return;
         }
         let character = &mut self.character;
         character.history.cancel_gesture(&mut character.scene);
@@ -270,17 +267,16 @@ impl Editor {
         self.end_gesture();
         // The last edit is the one that is running, so undoing takes back that.
         if steps == -1 && self.is_working_on_edit() {
-            return self.cancel();
+            self.cancel();
+            return;
         }
         if self.refuses_while_working() {
             return;
         }
         let character = &mut self.character;
-        character.history.go_to(
-            &mut character.scene,
-            character.history.done().saturating_add_signed(steps),
-        );
-        character.shows_before = false;
+        let done = character.history.done().saturating_add_signed(steps);
+        character.history.go_to(&mut character.scene, done);
+        character.view.shows_before = false;
         let (verb, label) = if steps < 0 {
             ("Undone", character.history.redo_label())
         } else {
@@ -293,13 +289,13 @@ impl Editor {
     /// parts and clips.
     pub(in crate::editor) fn show_before(&mut self, is_wanted: bool) {
         let character = &mut self.character;
-        character.shows_before = is_wanted
+        character.view.shows_before = is_wanted
             && character
                 .history
                 .before_last_step(&character.scene)
                 .rig
                 .has_layout_of(&character.scene.rig);
-        if is_wanted && !character.shows_before {
+        if is_wanted && !character.view.shows_before {
             self.message =
                 "The last step added or removed a node, a mesh or a clip. Undo and redo it to \
                  compare"
@@ -308,22 +304,19 @@ impl Editor {
     }
 
     pub(in crate::editor) fn copy_weights(&mut self) {
-        if let Some(vertex) = self.character.selection.picked {
+        if let Some(vertex) = self.character.view.selection.picked {
             self.character.editing.copied = Some(ops::named_row(&self.character.scene, vertex));
             self.message = format!("Copied the weights of vertex {}", vertex.index());
         }
     }
 
-    fn start(
-        &mut self,
-        Task {
+    fn start(&mut self, task: Task, replaces_last_step: bool) {
+        let Task {
             label,
             effort,
             work,
             operation,
-        }: Task,
-        replaces_last_step: bool,
-    ) {
+        } = task;
         let character = &mut self.character;
         let before = if replaces_last_step {
             character.history.before_last_step(&character.scene)
@@ -336,7 +329,7 @@ impl Editor {
             replaces_last_step,
         };
         character.editing.running = None;
-        if effort > QUICK {
+        if effort > MOST_EFFORT_IN_A_FRAME {
             let job = self
                 .workers
                 .spawn(label, move |progress| work(&before, progress));
@@ -347,17 +340,14 @@ impl Editor {
     }
 
     pub(in crate::editor) fn poll_edit(&mut self) {
-        let Some(Poll::Ready(outcome)) = self
-            .character
-            .editing
-            .running
-            .as_ref()
-            .map(|running| running.job.poll())
-        else {
+        let running = &mut self.character.editing.running;
+        let Some(Poll::Ready(outcome)) = running.as_ref().map(|running| running.job.poll()) else {
             return;
         };
-        if let Some((running, outcome)) = self.character.editing.running.take().zip(outcome) {
-            self.finish(running.pending, outcome);
+        if let Some(finished) = running.take()
+            && let Some(outcome) = outcome
+        {
+            self.finish(finished.pending, outcome);
         }
         self.resume_edits();
     }
@@ -380,18 +370,18 @@ impl Editor {
         self.resume_files();
     }
 
-    fn finish(
-        &mut self,
-        Pending {
+    fn finish(&mut self, pending: Pending, outcome: Result<Done, String>) {
+        let Pending {
             label,
             operation,
             replaces_last_step,
-        }: Pending,
-        outcome: Result<Done, String>,
-    ) {
+        } = pending;
         let done = match outcome {
             Ok(done) => done,
-            Err(cause) => return self.apply(FileCommand::Report(format!("Rigscope {cause}"))),
+            Err(cause) => {
+                self.report_error(cause);
+                return;
+            }
         };
         let character = &mut self.character;
         if replaces_last_step {
@@ -409,12 +399,12 @@ impl Editor {
         if state != before && matches!(operation, Some((Operation::Mirror { .. }, _))) {
             character.history.set_last_side(None);
         }
-        character.editing.last = operation.map(|(operation, reach)| Amendable {
+        character.editing.last = operation.map(|(operation, scope)| Amendable {
             operation,
-            reach,
+            scope,
             left_a_step: state != before,
             state,
-            selection: character.selection.revision,
+            selection: character.view.selection.revision,
         });
         if !done.repaired.is_empty() {
             character.editing.repairs = Some(RepairList {

@@ -51,7 +51,7 @@ impl Default for History {
 }
 
 impl History {
-    /// Comes back when undo or redo comes back to the same scene.
+    /// Names the present state. The same name comes back when undo or redo returns to this scene.
     pub fn state(&self) -> Revision {
         self.steps[..self.done]
             .last()
@@ -66,7 +66,7 @@ impl History {
         self.done
     }
 
-    /// The steps that are in effect, with the dropped ones.
+    /// How many steps are in effect, the dropped ones included.
     pub fn total_done(&self) -> usize {
         self.dropped + self.done
     }
@@ -76,7 +76,7 @@ impl History {
         self.dropped
     }
 
-    /// Oldest first, the undone ones included.
+    /// The labels of the steps, oldest first and with the undone ones.
     pub fn labels(&self) -> impl ExactSizeIterator<Item = &str> {
         self.steps.iter().map(|step| step.label.as_str())
     }
@@ -89,7 +89,7 @@ impl History {
         self.labels().nth(self.done)
     }
 
-    /// Of the latest step that changed mostly one side of the body.
+    /// The side of the latest step that changed mostly one side of the body.
     pub fn last_side(&self) -> Option<BodySide> {
         self.steps[..self.done]
             .iter()
@@ -133,7 +133,10 @@ impl History {
     /// Returns what the gesture changed.
     pub(in crate::editor) fn end_gesture(&mut self, scene: &Scene) -> Option<&Delta> {
         let Gesture { label, start } = self.gesture.take()?;
-        let delta = Some(Delta::between(&start, scene)).filter(|delta| !delta.is_empty())?;
+        let delta = Delta::between(&start, scene);
+        if delta.is_empty() {
+            return None;
+        }
         self.steps.truncate(self.done);
         self.steps.push(Step {
             label,
@@ -163,6 +166,7 @@ impl History {
         }
     }
 
+    /// Undoes or redoes steps until `done` of them are in effect.
     pub(in crate::editor) fn go_to(&mut self, scene: &mut Scene, done: usize) {
         while self.done > done {
             self.done -= 1;
@@ -178,7 +182,8 @@ impl History {
         Undone(self.steps.split_off(self.done))
     }
 
-    /// The history must be back at the state in which they were taken.
+    /// Puts back steps that were put aside. The history must be in the state in which they were
+    /// taken.
     pub(in crate::editor) fn restore_undone(&mut self, undone: Undone) {
         self.steps.extend(undone.0);
     }

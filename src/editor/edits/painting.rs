@@ -3,14 +3,16 @@
 
 use crate::animation::Method;
 use crate::editor::Editor;
+use crate::model::VertexId;
 use crate::ops::{Brush, Dab, Stroke};
 use crate::spatial::Ray;
 
+/// One place at which the brush is pressed on the mesh.
 pub struct Touch {
     pub ray: Ray,
     pub radius: f32,
     pub brush: Brush,
-    /// Of the pane that is painted in.
+    /// How the pane that is painted in skins the mesh.
     pub method: Method,
     /// Only the selected bone's territory is drawn, and so only it can be hit.
     pub isolated: bool,
@@ -18,76 +20,68 @@ pub struct Touch {
 }
 
 impl Editor {
-    pub(in crate::editor) fn paint(
-        &mut self,
-        &Touch {
-            ray,
-            radius,
-            brush,
-            method,
-            isolated,
-            only_selection,
-        }: &Touch,
-    ) {
+    pub(in crate::editor) fn paint(&mut self, touch: &Touch) {
         if self.refuses_while_working() {
             return;
         }
-        let (character, symmetry) = (&self.character, self.symmetry());
-        let bones = character.selection.bone.map(|bone| {
-            [
-                bone,
-                symmetry
-                    .as_ref()
-                    .map_or(bone, |symmetry| symmetry.partner(bone)),
-            ]
-        });
-        let obstacle = match () {
-            () if brush.adjust().is_some() && bones.is_none() => Some(
-                "Select the bone to paint first: in the tree, or with S and a click on the mesh",
-            ),
-            () if self.settings.symmetry.is_some() && symmetry.is_none() => {
-                Some("The two sides are still being paired. Paint again in a moment")
-            }
-            () => None,
-        };
-        if let Some(obstacle) = obstacle {
-            return self.message = obstacle.to_owned();
+        let character = &self.character;
+        let brush = &touch.brush;
+        let symmetry = self.symmetry();
+        let bone = character.view.selection.bone;
+        let needs_bone = brush.adjust().is_some();
+        if needs_bone && bone.is_none() {
+            self.message =
+                "Select the bone to paint first: in the tree, or with S and a click on the mesh"
+                    .to_owned();
+            return;
         }
-        let Some(hit) = character.pick(method, ray, isolated, |_| 0.0) else {
+        if self.settings.symmetry.is_some() && symmetry.is_none() {
+            self.message =
+                "The two sides are still being paired. Paint again in a moment".to_owned();
+            return;
+        }
+        let Some(hit) = character.pick(touch.method, touch.ray, touch.isolated, |_| 0.0) else {
             return;
         };
-        let (posed, probe) = character.probed(method);
+
+        let (posed, posed_tree) = character.probed(touch.method);
         let dab = Dab {
             vertex: hit.vertex,
             centre: hit.point,
-            radius,
+            radius: touch.radius,
         };
-        let mut footprints = dab.footprints(
-            character.scene.rig.weld(),
-            (&posed, &probe),
-            &brush,
-            symmetry.as_deref(),
-        );
-        let shown = character.shown_parts();
+        let weld = character.scene.rig.weld();
+        let mut footprints =
+            dab.footprints(weld, (&posed, &posed_tree), brush, symmetry.as_deref());
+        let shown_parts = character.shown_parts();
+        let is_paintable = |vertex: VertexId| {
+            shown_parts[vertex.part()]
+                && !character.view.cutaway.hides(vertex)
+                && (!touch.only_selection || character.view.selection.contains(vertex))
+        };
         for footprint in &mut footprints {
-            footprint.retain(|&(vertex, _)| {
-                shown[vertex.part()]
-                    && !character.cutaway.hides(vertex)
-                    && (!only_selection || character.selection.contains(vertex))
-            });
+            footprint.retain(|&(vertex, _)| is_paintable(vertex));
         }
-        let painted = brush
-            .adjust()
-            .and(bones)
-            .map_or(String::new(), |[bone, _]| {
-                format!(" {}", character.scene.rig.nodes.label(bone))
-            });
-        let (rules, character) = (self.rules(), &mut self.character);
-        let edited = character
+
+        let label = match bone {
+            Some(bone) if needs_bone => {
+                let name = character.scene.rig.nodes.label(bone);
+                format!("Paint {name}: {:?}", brush.kind)
+            }
+            _ => format!("Paint: {:?}", brush.kind),
+        };
+        let bone_and_partner = bone.map(|bone| match &symmetry {
+            Some(symmetry) => [bone, symmetry.partner(bone)],
+            None => [bone, bone],
+        });
+        let rules = self.rules();
+        let scene = &self.character.scene;
+        let stroke = self
+            .character
             .editing
             .stroke
-            .get_or_insert_with(|| Stroke::new(&character.scene))
-            .paint(&character.scene, &rules, &brush, bones, footprints);
-        self.extend_gesture(format!("Paint{painted}: {:?}", brush.kind), edited);
+            .get_or_insert_with(|| Stroke::new(scene));
+        let edited = stroke.paint(scene, &rules, brush, bone_and_partner, footprints);
+        self.extend_gesture(label, edited);
     }
 }

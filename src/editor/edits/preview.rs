@@ -80,6 +80,7 @@ impl Editor {
     pub fn proposal(&self) -> Option<&EditPreview> {
         let character = &self.character;
         character
+            .editing
             .proposal
             .as_ref()
             .filter(|proposal| proposal.state == character.history.state())
@@ -131,7 +132,7 @@ impl Editor {
                 },
             ),
             PreviewCommand::Revise(reworks) => self.work_out(reworks),
-            PreviewCommand::Apply => match &mut self.character.proposal {
+            PreviewCommand::Apply => match &mut self.character.editing.proposal {
                 Some(proposal) if proposal.is_working() => proposal.applies_when_done = true,
                 _ => self.close_proposal(),
             },
@@ -146,7 +147,7 @@ impl Editor {
         doing: &str,
         rework_of: impl FnOnce(Opened) -> Rework + Send + 'static,
     ) {
-        self.character.lender = Some(
+        self.character.editing.lender = Some(
             self.workers
                 .spawn(doing, move |_| Some(formats::open(&path).map(rework_of))),
         );
@@ -166,7 +167,7 @@ impl Editor {
             }
             _ => None,
         };
-        character.proposal = Some(EditPreview {
+        character.editing.proposal = Some(EditPreview {
             id: Revision::next(),
             reworks: Vec::new(),
             label: String::new(),
@@ -184,10 +185,13 @@ impl Editor {
     }
 
     fn work_out(&mut self, reworks: Vec<Rework>) {
-        let Some(proposal) = &mut self.character.proposal else {
+        let Some(proposal) = &mut self.character.editing.proposal else {
             return;
         };
-        let (before, document) = (proposal.before.clone(), self.character.document.clone());
+        let (before, document) = (
+            proposal.before.clone(),
+            self.character.file.document.clone(),
+        );
         proposal.label = reworks
             .first()
             .map(|first| first.label(&before.rig))
@@ -204,7 +208,7 @@ impl Editor {
         if self.is_working_on_edit() {
             return;
         }
-        match Job::finish(&mut self.character.lender) {
+        match Job::finish(&mut self.character.editing.lender) {
             Some(Ok(rework)) => self.propose(PreviewCommand::Open(vec![rework])),
             Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
             None => {}
@@ -215,9 +219,10 @@ impl Editor {
         // Another edit, or an undo, has moved the history on.
         let state = self.character.history.state();
         self.character
+            .editing
             .proposal
             .take_if(|proposal| proposal.state != state);
-        let Some(proposal) = &mut self.character.proposal else {
+        let Some(proposal) = &mut self.character.editing.proposal else {
             return;
         };
         if let Some(curve) = Job::finish(&mut proposal.curve_job) {
@@ -235,7 +240,7 @@ impl Editor {
     }
 
     fn show_outcome(&mut self, outcome: Result<(Scene, Preview), String>) {
-        let Some(mut proposal) = self.character.proposal.take() else {
+        let Some(mut proposal) = self.character.editing.proposal.take() else {
             return;
         };
         self.take_back(&mut proposal);
@@ -251,14 +256,17 @@ impl Editor {
         self.message = format!("Previewing: {}", proposal.label);
         let closes = std::mem::take(&mut proposal.applies_when_done)
             && matches!(proposal.outcome, Some(Ok(_)));
-        self.character.proposal = Some(proposal);
+        self.character.editing.proposal = Some(proposal);
         if closes {
             self.close_proposal();
         }
     }
 
     fn show_added_clip(&mut self, before: &Scene) {
-        let (clips, playback) = (&self.character.scene.rig.clips, &self.character.playback);
+        let (clips, playback) = (
+            &self.character.scene.rig.clips,
+            &self.character.view.playback,
+        );
         let first_added = clips
             .iter()
             .position(|clip| before.rig.clip_place(clip.id).is_none());
@@ -280,7 +288,7 @@ impl Editor {
     }
 
     fn close_proposal(&mut self) {
-        let Some(mut proposal) = self.character.proposal.take() else {
+        let Some(mut proposal) = self.character.editing.proposal.take() else {
             return;
         };
         match &proposal.outcome {
@@ -302,7 +310,7 @@ impl Editor {
 
     pub(in crate::editor) fn withdraw_proposal(&mut self) {
         if self.proposal().is_some()
-            && let Some(mut proposal) = self.character.proposal.take()
+            && let Some(mut proposal) = self.character.editing.proposal.take()
         {
             self.take_back(&mut proposal);
             self.message = format!("Cancelled {}", proposal.label);
@@ -317,6 +325,7 @@ impl Editor {
     /// Saving keeps what is shown.
     pub(in crate::editor) fn keep_proposal(&mut self) {
         self.character
+            .editing
             .proposal
             .take_if(|proposal| !proposal.is_working());
     }

@@ -6,18 +6,22 @@ use crate::animation::BodySide;
 use crate::editor::selection::soft_selection::SoftSelection;
 use crate::editor::view::cutaway::Drawn;
 use crate::editor::{Editor, Settings};
-use crate::model::{NodeId, Revision, Rig, Scene, VertexId};
+use crate::model::{NodeId, PartId, Revision, Rig, Scene, SurfaceId, VertexId};
 use crate::ops::Targets;
 use crate::progress::Progress;
 use crate::spatial::Plane;
 
+/// About this many of the selected vertices are looked at to tell which side they are on.
+const SIDE_SAMPLES: usize = 512;
+
+/// The vertices that an operation is meant for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scope {
-    /// Sorted. They were named one by one, so they count even on a hidden mesh.
+    /// These vertices, sorted. They were named one by one, so they count even on a hidden mesh.
     Vertices(Vec<VertexId>),
-    /// With its soft edge.
+    /// The selection, with its soft edge.
     Selection,
-    Parts(Vec<usize>),
+    Parts(Vec<PartId>),
     /// All that the viewport shows.
     Visible,
 }
@@ -25,9 +29,9 @@ pub enum Scope {
 /// The vertices of a scope, and the meshes that must stay as they are.
 pub(in crate::editor) struct ResolvedScope {
     pub targets: Targets,
-    /// For each surface.
+    /// For each surface, whether all of its parts are hidden.
     is_protected: Vec<bool>,
-    /// Vertices that would have been targets on hidden meshes: seam copies, or part of the
+    /// How many vertices would have been targets on hidden meshes: seam copies, or part of the
     /// selection.
     pub hidden_count: usize,
 }
@@ -39,8 +43,8 @@ pub struct ScopeSummary {
     pub meshes: Vec<String>,
 }
 
-/// All that decides the reach of a scope. A worker can take it along.
-struct Chosen {
+/// All that decides which vertices a scope holds. A worker can take it along.
+struct ScopeResolver {
     rig: Arc<Rig>,
     shown_parts: Arc<[bool]>,
     drawn: Drawn,
@@ -49,7 +53,7 @@ struct Chosen {
     across_seams: bool,
 }
 
-/// All that the reach of the usual scope depends on.
+/// All that the vertices of the usual scope depend on.
 #[derive(PartialEq)]
 pub(in crate::editor) struct ScopeKey {
     rig: Revision,
@@ -58,9 +62,9 @@ pub(in crate::editor) struct ScopeKey {
     shown_parts: Arc<[bool]>,
     settings: Settings,
     hidden_faces: Revision,
-    /// With the pose that it cuts.
+    /// The section plane, and the pose that it cuts.
     section: Option<(Plane, Revision)>,
-    /// With the weights that make its territory.
+    /// The isolated bone, and the state of the weights that make its territory.
     isolated: Option<(NodeId, Revision)>,
 }
 
@@ -68,140 +72,143 @@ impl ResolvedScope {
     /// Takes back whatever an operation wrote to hidden meshes, as Mirror and Unify Seams reach
     /// beyond their targets.
     pub fn confine(&self, before: &Scene, mut after: Scene) -> Scene {
-        for (surface, _) in self
-            .is_protected
-            .iter()
-            .enumerate()
-            .filter(|(_, is_protected)| **is_protected)
-        {
-            after.weights[surface] = before.weights[surface].clone();
+        for (surface, &is_protected) in SurfaceId::enumerate(&self.is_protected) {
+            if is_protected {
+                after.weights[surface] = before.weights[surface].clone();
+            }
         }
         after
     }
 }
 
-impl Chosen {
-    fn reach(&self, scope: &Scope) -> ResolvedScope {
-        let rig = &self.rig;
-        let mut is_open = self.shown_parts.to_vec();
-        let with_copies = |vertices: &[VertexId]| match self.across_seams {
-            true => Targets::from(rig.weld().with_copies(vertices)),
-            false => Targets::from(vertices.to_vec()),
-        };
-        let of_parts = |is_wanted: &dyn Fn(usize) -> bool| {
-            let mut vertices = Vec::new();
-            for part in rig.skinned_parts().filter(|&part| is_wanted(part)) {
-                vertices.extend(rig.vertices_of(part));
+impl ScopeResolver {
+    fn resolve(&self, scope: &Scope) -> ResolvedScope {
+        let mut is_editable = self.shown_parts.to_vec();
+        if let Scope::Vertices(vertices) = scope {
+            for vertex in vertices {
+                is_editable[vertex.part()] = true;
             }
-            Targets::from(vertices)
-        };
-        let mut targets = match scope {
-            Scope::Vertices(vertices) => {
-                vertices
-                    .iter()
-                    .for_each(|vertex| is_open[vertex.part()] = true);
-                with_copies(vertices)
-            }
-            Scope::Selection => match &self.soft {
-                Some(soft) => soft.targets.clone(),
-                None => with_copies(&self.selected),
-            },
-            Scope::Parts(parts) => of_parts(&|part| is_open[part] && parts.contains(&part)),
-            Scope::Visible if self.drawn.is_everything() => of_parts(&|part| is_open[part]),
-            Scope::Visible => of_parts(&|part| is_open[part]).filtered(self.drawn.test()),
-        };
-        let count = targets.vertices.len();
-        if is_open.contains(&false) {
-            targets = targets.filtered(|vertex| is_open[vertex.part()]);
         }
-        let mut is_protected = vec![true; rig.surfaces.len()];
-        for (part, _) in rig
-            .parts
-            .iter()
-            .zip(is_open)
-            .filter(|(_, is_open)| *is_open)
-        {
-            is_protected[part.surface] = false;
+        let mut targets = self.targets(scope);
+        let count_with_hidden = targets.vertices.len();
+        if is_editable.contains(&false) {
+            targets = targets.filtered(|vertex| is_editable[vertex.part()]);
+        }
+        let mut is_protected = vec![true; self.rig.surfaces.len()];
+        for (part, is_editable) in self.rig.parts.iter().zip(is_editable) {
+            if is_editable {
+                is_protected[part.surface] = false;
+            }
         }
         ResolvedScope {
-            hidden_count: count - targets.vertices.len(),
+            hidden_count: count_with_hidden - targets.vertices.len(),
             targets,
             is_protected,
         }
     }
 
-    fn summary(&self, scope: Scope) -> ScopeSummary {
-        let reach = self.reach(&scope);
-        let by_part = reach.targets.vertices.chunk_by(|a, b| a.part() == b.part());
-        let skinned: Vec<_> = by_part
-            .filter(|same| self.rig.skin_of(same[0].part()).is_some())
-            .collect();
-        ScopeSummary {
-            scope,
-            vertex_count: skinned.iter().map(|same| same.len()).sum(),
-            meshes: skinned
-                .iter()
-                .map(|same| self.rig.part_label(same[0].part()))
-                .collect(),
+    /// The vertices of a scope. Seam copies and selected vertices may still lie on hidden meshes.
+    fn targets(&self, scope: &Scope) -> Targets {
+        match scope {
+            Scope::Vertices(vertices) => self.with_seam_copies(vertices),
+            Scope::Selection => match &self.soft {
+                Some(soft) => soft.targets.clone(),
+                None => self.with_seam_copies(&self.selected),
+            },
+            Scope::Parts(parts) => self.of_shown_parts(|part| parts.contains(&part)),
+            Scope::Visible if self.drawn.is_everything() => self.of_shown_parts(|_| true),
+            Scope::Visible => self.of_shown_parts(|_| true).filtered(self.drawn.test()),
         }
+    }
+
+    fn with_seam_copies(&self, vertices: &[VertexId]) -> Targets {
+        if self.across_seams {
+            Targets::from(self.rig.weld().with_copies(vertices))
+        } else {
+            Targets::from(vertices.to_vec())
+        }
+    }
+
+    fn of_shown_parts(&self, is_wanted: impl Fn(PartId) -> bool) -> Targets {
+        let mut vertices = Vec::new();
+        for part in self.rig.skinned_parts() {
+            if self.shown_parts[part] && is_wanted(part) {
+                vertices.extend(self.rig.vertices_of(part));
+            }
+        }
+        Targets::from(vertices)
+    }
+
+    fn summary(&self, scope: Scope) -> ScopeSummary {
+        let vertices = self.resolve(&scope).targets.vertices;
+        let mut summary = ScopeSummary {
+            scope,
+            vertex_count: 0,
+            meshes: Vec::new(),
+        };
+        for same_part in vertices.chunk_by(|a, b| a.part() == b.part()) {
+            let part = same_part[0].part();
+            if self.rig.skin_of(part).is_some() {
+                summary.vertex_count += same_part.len();
+                summary.meshes.push(self.rig.part_label(part));
+            }
+        }
+        summary
     }
 }
 
 impl Editor {
     /// The selection or, without one, all that is visible.
     pub fn usual_scope(&self) -> Scope {
-        if self.character.selection.vertices.is_empty() {
+        if self.character.view.selection.vertices.is_empty() {
             Scope::Visible
         } else {
             Scope::Selection
         }
     }
 
-    /// Of the usual scope. On a large mesh it lags by a few frames.
+    /// What the usual scope holds. On a large mesh it lags by a few frames.
     pub fn scope_summary(&self) -> Option<Arc<ScopeSummary>> {
         let character = &self.character;
+        let cutaway = &character.view.cutaway;
         let soft = self.soft_selection();
         let key = ScopeKey {
             rig: character.scene.rig.revision,
             soft_edge: soft.as_ref().map(|soft| soft.revision),
-            selection: character.selection.revision,
+            selection: character.view.selection.revision,
             shown_parts: character.shown_parts(),
             settings: self.settings,
-            hidden_faces: character.cutaway.revision,
-            section: character
-                .cutaway
+            hidden_faces: cutaway.revision,
+            section: cutaway
                 .section
                 .map(|plane| (plane, character.pose().revision)),
-            isolated: character
-                .selection
-                .bone
-                .filter(|_| self.settings.isolates)
+            isolated: self
+                .isolated_bone()
                 .map(|bone| (bone, character.history.state())),
         };
-        character.editing.scope_summary.trailing(
-            character.soon(&self.workers),
-            "Counting vertices",
-            key,
-            || {
-                let (chosen, scope) = (self.chosen(soft), self.usual_scope());
-                move |_: &Progress| Some(chosen.summary(scope))
-            },
-        )
+        let schedule = character.soon(&self.workers);
+        let cache = &character.editing.scope_summary;
+        cache.trailing(schedule, "Counting vertices", key, || {
+            let resolver = self.scope_resolver(soft);
+            let scope = self.usual_scope();
+            move |_: &Progress| Some(resolver.summary(scope))
+        })
     }
 
-    pub(in crate::editor) fn reach(&self, scope: &Scope) -> Arc<ResolvedScope> {
-        let soft = (*scope == Scope::Selection)
-            .then(|| self.awaited_soft_selection())
-            .flatten();
-        Arc::new(self.chosen(soft).reach(scope))
+    pub(in crate::editor) fn resolve_scope(&self, scope: &Scope) -> Arc<ResolvedScope> {
+        let soft = match scope {
+            Scope::Selection => self.awaited_soft_selection(),
+            _ => None,
+        };
+        Arc::new(self.scope_resolver(soft).resolve(scope))
     }
 
-    fn chosen(&self, soft: Option<Arc<SoftSelection>>) -> Chosen {
-        Chosen {
+    fn scope_resolver(&self, soft: Option<Arc<SoftSelection>>) -> ScopeResolver {
+        ScopeResolver {
             rig: self.character.scene.rig.clone(),
             shown_parts: self.character.shown_parts(),
             drawn: self.drawn(),
-            selected: self.character.selection.vertices.clone(),
+            selected: self.character.view.selection.vertices.clone(),
             soft,
             across_seams: self.settings.across_seams,
         }
@@ -210,27 +217,20 @@ impl Editor {
     /// The side that Mirror should copy from: that of the selection, or else of the last edit, or
     /// of the chosen bone.
     pub fn side_to_mirror_from(&self) -> BodySide {
-        const SAMPLES: usize = 512;
         let character = &self.character;
-        let selected = &character.selection.vertices;
-        let of_bone = || {
-            character
-                .sides
-                .side_of_most(character.selection.bone.map(|bone| {
-                    character.bind.world_from_node[bone.index()]
-                        .w_axis
-                        .truncate()
-                }))
-        };
+        let selected = &character.view.selection.vertices;
+        let samples = selected.iter().step_by(selected.len() / SIDE_SAMPLES + 1);
         character
-            .side_of(
-                selected
-                    .iter()
-                    .copied()
-                    .step_by(selected.len() / SAMPLES + 1),
-            )
+            .side_of(samples.copied())
             .or_else(|| character.history.last_side())
-            .or_else(of_bone)
+            .or_else(|| self.side_of_selected_bone())
             .unwrap_or(BodySide::Left)
+    }
+
+    fn side_of_selected_bone(&self) -> Option<BodySide> {
+        let derived = &self.character.derived;
+        let bone = self.character.view.selection.bone?;
+        let origin = derived.bind.world_from_node[bone.index()].w_axis.truncate();
+        derived.sides.side_of_most([origin])
     }
 }

@@ -8,7 +8,7 @@ use crate::checks;
 use crate::checks::{Finding, Fixed, Plan, Tier};
 use crate::editor::{Editor, Mute, Scope};
 use crate::formats;
-use crate::model::{JointSlot, NodeId, Rig, Row, Scene, VertexId, bone_weight};
+use crate::model::{JointSlot, NodeId, PartId, Rig, Row, Scene, VertexId, bone_weight};
 use crate::ops;
 use crate::ops::clips::{KeyEdit, set_keys};
 use crate::ops::{Adjust, Named, Operation, Outcome, Rework, Rules, Transfer, TransferError};
@@ -17,7 +17,7 @@ use crate::text::{count_vertices, counted, listed};
 
 pub enum TransferSource {
     File(PathBuf),
-    Part(usize),
+    Part(PartId),
 }
 
 pub enum Edit {
@@ -137,7 +137,9 @@ impl Editor {
     pub(in crate::editor) fn task(&self, edit: Edit) -> Task {
         let rules = self.rules();
         match edit {
-            Edit::Operate(operation, scope) => self.operation_task(operation, self.reach(&scope)),
+            Edit::Operate(operation, scope) => {
+                self.operation_task(operation, self.resolve_scope(&scope))
+            }
             Edit::SetWeight {
                 vertex,
                 joint,
@@ -159,7 +161,7 @@ impl Editor {
             }
             Edit::Keys(edit) => Task::fallible(edit.label(), move |scene| edit.run(scene)),
             Edit::SetKeys => {
-                let (playback, keyed) = (&self.character.playback, self.posed_properties());
+                let (playback, keyed) = (&self.character.view.playback, self.posed_properties());
                 let clip = self
                     .character
                     .scene
@@ -218,7 +220,7 @@ impl Editor {
                     max_distance,
                     max_angle_degrees,
                 };
-                let reach = self.reach(&scope);
+                let reach = self.resolve_scope(&scope);
                 let work = move |scene: &Scene, progress: &Progress| {
                     transfer_weights(transfer, source, scene, &rules, &reach, progress).transpose()
                 };
@@ -234,7 +236,10 @@ impl Editor {
     ) -> Task {
         let rules = self.rules();
         let label = operation.label(&self.character.scene.rig);
-        let effort = operation.effort(reach.targets.vertices.len(), self.character.vertex_count);
+        let effort = operation.effort(
+            reach.targets.vertices.len(),
+            self.character.derived.vertex_count,
+        );
         let amendable = Some((operation.clone(), reach.clone()));
         let asked = label.clone();
         let work = move |before: &Scene, progress: &Progress| {
@@ -262,7 +267,7 @@ impl Editor {
 
     fn set_weight(&self, vertex: VertexId, joint: JointSlot, weight: f32) -> Task {
         let rules = self.rules();
-        let reach = self.reach(&Scope::Vertices(vec![vertex]));
+        let reach = self.resolve_scope(&Scope::Vertices(vec![vertex]));
         let asked_of = self.character.scene.rig.clone();
         let bone = asked_of.joint_label(vertex.part(), joint);
         let label =
@@ -288,7 +293,7 @@ impl Editor {
 
     fn set_row(&self, vertex: VertexId, row: &Row) -> Task {
         let rules = self.rules();
-        let reach = self.reach(&Scope::Vertices(vec![vertex]));
+        let reach = self.resolve_scope(&Scope::Vertices(vec![vertex]));
         let asked_of = self.character.scene.rig.clone();
         let asked = row.tidied(
             asked_of
@@ -318,7 +323,7 @@ impl Editor {
     }
 
     fn fix(&self, label: String, plan: Plan) -> Task {
-        let (rules, muted) = (self.rules(), self.character.analysis.muted.clone());
+        let (rules, muted) = (self.rules(), self.character.derived.analysis.muted.clone());
         let plan = plan.without(move |finding| Mute::covers(&muted, finding));
         let work = move |scene: &Scene, progress: &Progress| {
             let Fixed {
@@ -458,7 +463,9 @@ fn transfer_weights(
         ),
         TransferSource::Part(part) => (scene.clone(), Some(part)),
     };
-    transfer.from_parts = (0..from.rig.parts.len())
+    transfer.from_parts = from
+        .rig
+        .part_ids()
         .map(|part| only_part.is_none_or(|only| only == part))
         .collect();
     let targets = reach

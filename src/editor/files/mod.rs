@@ -2,26 +2,29 @@
 //! being lost.
 
 pub mod open_file;
+mod opening;
 mod recovery;
+mod saving;
 mod watch;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::background::job::{Job, Workers};
-use super::{Character, Editor, Origin, PoseCommand, Unsaved};
-use crate::formats::{Document, Overwrite, SaveError};
-use crate::model::{Revision, Scene};
-use crate::text::{count_vertices, counted};
+use super::{Editor, Origin, Unsaved};
+use crate::formats::{Overwrite, SaveError};
+use crate::model::Revision;
+use opening::{Arrival, OpenFailure, ToOpen};
 use recovery::{Orphan, RecoveryWriter};
+use saving::Saved;
 use watch::Watch;
 
 pub enum FileCommand {
     Open(Origin),
     Save,
-    /// `None` if the user closed the dialog.
+    /// There is no path if the user closed the dialog.
     SaveAs(Option<PathBuf>),
-    /// Where the model of the edits being restored now is. `None` if the user closed the dialog.
+    /// Where the model of the edits being restored now is. There is no path if the user closed the
+    /// dialog.
     Locate(Option<PathBuf>),
     Quit,
     Answer(Answer),
@@ -29,6 +32,7 @@ pub enum FileCommand {
     Report(String),
 }
 
+/// The button that the user chose in a [`Prompt`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     Save,
@@ -39,6 +43,7 @@ pub enum Answer {
     Cancel,
 }
 
+/// A question or a notice that the window shows until the user answers it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Prompt {
     UnsavedEdits,
@@ -66,91 +71,50 @@ pub enum Request {
 
 /// What waits for the unsaved edits to be saved or given up.
 enum Intent {
-    Open(Origin),
-    Reload,
-    /// With the place of the model, where that is no longer the recorded one.
-    Recover(Box<Orphan>, Option<PathBuf>),
+    Open(ToOpen),
     Quit,
 }
 
-enum Arrival {
-    Opened,
-    Reloaded,
-    Recovered(Box<Orphan>, Scene),
+/// Two states of the history, which together decide what the recovery file holds.
+#[derive(Clone, Copy, PartialEq)]
+struct RecordedStates {
+    accepted: Revision,
+    saved: Revision,
 }
 
-enum OpenFailure {
-    Refused(String),
-    /// The edits are handed back, so that the user can say where their model is.
-    NotRestored(Box<Orphan>, String),
-}
-
-impl From<String> for OpenFailure {
-    fn from(cause: String) -> Self {
-        Self::Refused(cause)
-    }
-}
-
-fn open(origin: Origin) -> Result<Character, String> {
-    let opened = origin.open().map_err(|error| error.to_string())?;
-    Ok(Character::new(origin, opened))
-}
-
-fn recover(orphan: Orphan, moved_to: Option<PathBuf>) -> Result<(Character, Arrival), OpenFailure> {
-    let origin = moved_to.map_or(orphan.origin().clone(), Origin::File);
-    let restore = |opened| {
-        orphan
-            .restore(opened)
-            .map_err(|cause| format!("cannot restore the edits to {}: {cause}", origin.name()))
-    };
-    let restored = origin
-        .open()
-        .map_err(|error| error.to_string())
-        .and_then(restore);
-    match restored.or_else(|cause| origin.open_first_sample().map_or(Err(cause), restore)) {
-        Ok((opened, scene)) => Ok((
-            Character::new(origin, opened),
-            Arrival::Recovered(orphan.into(), scene),
-        )),
-        Err(cause) => Err(OpenFailure::NotRestored(orphan.into(), cause)),
-    }
-}
-
-struct Saved {
-    document: Document,
-    state: Revision,
-    notes: Vec<String>,
-}
-
+/// The work on files that is under way, and what the user is being asked.
 #[derive(Default)]
 pub(super) struct Files {
-    opening: Option<Job<Result<(Character, Arrival), OpenFailure>>>,
+    opening: Option<Job<Result<Arrival, OpenFailure>>>,
     saving: Option<Job<Result<Saved, SaveError>>>,
     waiting: Option<Intent>,
     /// A save that was asked for while an edit was being worked out.
     deferred_save: Option<(PathBuf, Overwrite)>,
     /// Edits whose model the user is asked to find.
-    homeless: Option<Orphan>,
+    unlocated: Option<Orphan>,
     prompt: Option<Prompt>,
     request: Option<Request>,
     watch: Watch,
     recovery: Option<RecoveryWriter>,
-    /// The state of the history that the recovery has, and that of the file.
-    kept: Option<[Revision; 2]>,
-    searching: Option<Job<Vec<Orphan>>>,
+    /// What the recovery writer was last told of.
+    recorded: Option<RecordedStates>,
+    orphan_search: Option<Job<Vec<Orphan>>>,
+    /// Edits that other windows left behind, and that are still to be offered.
     orphans: Vec<Orphan>,
 }
 
 impl Files {
     pub fn new(recovery_folder: Option<PathBuf>, workers: &Workers) -> Self {
-        let searching = recovery_folder.clone().map(|folder| {
-            workers.spawn("Looking for unsaved edits", move |_| {
-                Some(Orphan::all(&folder))
-            })
+        let Some(folder) = recovery_folder else {
+            return Self::default();
+        };
+        let searched = folder.clone();
+        let search = workers.spawn("Looking for unsaved edits", move |_| {
+            Some(Orphan::all(&searched))
         });
         Self {
-            searching,
-            recovery: recovery_folder.map(|folder| RecoveryWriter::new(folder, workers.waker())),
+            orphan_search: Some(search),
+            recovery: Some(RecoveryWriter::new(folder, workers.waker())),
             ..Self::default()
         }
     }
@@ -173,12 +137,14 @@ impl Editor {
         self.files.opening.is_some()
     }
 
-    /// As of the last finished gesture, and without a preview that is not applied yet.
+    /// The unsaved edits as of the last finished gesture, without a preview that is not applied
+    /// yet.
     pub fn unsaved(&self) -> Option<Unsaved> {
+        let file = &self.character.file;
         let (state, scene) = self.accepted();
-        (state != self.character.saved).then(|| Unsaved {
-            origin: self.character.origin.clone(),
-            file: self.character.file(),
+        (state != file.saved).then(|| Unsaved {
+            origin: file.origin.clone(),
+            file: file.handle(),
             scene: scene.clone(),
         })
     }
@@ -186,29 +152,28 @@ impl Editor {
     pub(super) fn handle_file(&mut self, command: FileCommand) {
         self.end_gesture();
         match command {
-            FileCommand::Open(origin) => self.leave_for(Intent::Open(origin)),
+            FileCommand::Open(origin) => self.leave_for(Intent::Open(ToOpen::Other(origin))),
             FileCommand::Quit => self.leave_for(Intent::Quit),
-            FileCommand::Save => match self.character.document.path() {
-                Some(path) if !self.character.document.is_converted() => {
-                    self.save(path.to_owned(), Overwrite::IfUnchanged)
-                }
-                _ => self.files.request = Some(Request::AskWhereToSave),
-            },
+            FileCommand::Save => self.save_in_place(),
             FileCommand::SaveAs(Some(path)) => self.save(path, Overwrite::IfUnchanged),
             FileCommand::SaveAs(None) => self.files.waiting = None,
             FileCommand::Locate(path) => {
-                if let Some((orphan, path)) = self.files.homeless.take().zip(path) {
-                    self.leave_for(Intent::Recover(Box::new(orphan), Some(path)));
+                if let Some(orphan) = self.files.unlocated.take()
+                    && path.is_some()
+                {
+                    self.leave_to_restore(orphan, path);
                 }
             }
             FileCommand::Answer(answer) => self.answer(answer),
             FileCommand::Report(failure) => {
                 self.message.clone_from(&failure);
-                (self.files.prompt, self.files.waiting) = (Some(Prompt::Failure(failure)), None);
+                self.files.ask(Prompt::Failure(failure));
+                self.files.waiting = None;
             }
         }
     }
 
+    /// Sets out to leave the open file, which may first have to be saved.
     fn leave_for(&mut self, intent: Intent) {
         self.files.waiting = Some(intent);
         if let Some(running) = self.running_edit() {
@@ -216,6 +181,11 @@ impl Editor {
         } else if self.files.saving.is_none() {
             self.leave_if_saved();
         }
+    }
+
+    fn leave_to_restore(&mut self, orphan: Orphan, moved_to: Option<PathBuf>) {
+        let orphan = Box::new(orphan);
+        self.leave_for(Intent::Open(ToOpen::Orphan { orphan, moved_to }));
     }
 
     /// Goes on with whatever waited for the edits to be worked out.
@@ -241,25 +211,18 @@ impl Editor {
         }
     }
 
+    /// Does what was waiting, whether or not there are unsaved edits.
     fn leave(&mut self) {
-        let Some(intent) = self.files.waiting.take() else {
-            return;
-        };
-        let work: Box<dyn FnOnce() -> _ + Send> = match intent {
-            Intent::Quit => {
+        match self.files.waiting.take() {
+            Some(Intent::Open(what)) => self.start_opening(what),
+            Some(Intent::Quit) => {
                 if let Some(recovery) = self.files.recovery.take() {
-                    recovery.keep(None);
+                    recovery.clear();
                 }
-                return self.files.request = Some(Request::Close);
+                self.files.request = Some(Request::Close);
             }
-            Intent::Open(origin) => Box::new(|| Ok((open(origin)?, Arrival::Opened))),
-            Intent::Reload => {
-                let origin = self.character.origin.clone();
-                Box::new(|| Ok((open(origin)?, Arrival::Reloaded)))
-            }
-            Intent::Recover(orphan, moved_to) => Box::new(|| recover(*orphan, moved_to)),
-        };
-        self.files.opening = Some(self.workers.spawn("Opening", move |_| Some(work())));
+            None => {}
+        }
     }
 
     fn answer(&mut self, answer: Answer) {
@@ -269,28 +232,18 @@ impl Editor {
             (Some(Prompt::UnsavedEdits), Answer::Discard) => self.leave(),
             (Some(Prompt::ChangedOnDisk(path)), Answer::Save) => self.save(path, Overwrite::Always),
             (Some(Prompt::ExportedAgain), Answer::Discard) => {
-                self.files.waiting = Some(Intent::Reload);
+                self.files.waiting = Some(Intent::Open(ToOpen::Same));
                 self.leave();
             }
-            (Some(Prompt::Recovery(_)), answer) => match (self.files.orphans.pop(), answer) {
-                (Some(orphan), Answer::Restore) => {
-                    // One window holds one file. The others are left for another window, or the
-                    // next start.
-                    self.files.orphans.clear();
-                    self.leave_for(Intent::Recover(Box::new(orphan), None));
-                }
-                (Some(orphan), Answer::Discard) => orphan.discard(),
-                _ => {}
-            },
+            (Some(Prompt::Recovery(_)), _) => self.answer_recovery(answer),
             (Some(Prompt::ModelNotFound(_)), Answer::Locate) => {
-                self.files.request = Some(Request::AskWhereModelIs)
+                self.files.request = Some(Request::AskWhereModelIs);
             }
-            (Some(Prompt::ModelNotFound(_)), answer) => {
-                if let Some(orphan) = self
-                    .files
-                    .homeless
-                    .take()
-                    .filter(|_| answer == Answer::Discard)
+            (Some(Prompt::ModelNotFound(_)), _) => {
+                // After any other answer the edits are dropped, which leaves them for the next
+                // start.
+                if let Some(orphan) = self.files.unlocated.take()
+                    && answer == Answer::Discard
                 {
                     orphan.discard();
                 }
@@ -300,194 +253,77 @@ impl Editor {
         }
     }
 
-    fn arrive(&mut self, mut character: Character, arrival: Arrival) {
-        character.prepare(&self.workers);
-        self.files.watch = Watch::new(&character.document, self.workers.waker());
-        let rig = character.scene.rig.clone();
-        let (bones, clips) = (
-            counted(rig.bones().count(), "bone", "bones"),
-            counted(rig.clips.len(), "clip", "clips"),
-        );
-        let summary = format!(
-            "{}: {}, {bones}, {clips}",
-            character.document.file_name(),
-            count_vertices(character.vertex_count)
-        );
-        let old = std::mem::replace(&mut self.character, character);
-        self.message = format!("Opened {summary}");
-        match arrival {
-            Arrival::Opened => {}
-            Arrival::Reloaded => {
-                let (same_bone, character) = (
-                    crate::ops::match_by_name(&old.scene.rig, &rig),
-                    &mut self.character,
-                );
-                (character.session, character.selection.bone) = (
-                    old.session,
-                    old.selection.bone.and_then(|bone| same_bone[bone.index()]),
-                );
-                character.locked = old
-                    .locked
-                    .iter()
-                    .filter_map(|bone| same_bone[bone.index()])
-                    .collect();
-                let played = old.scene.rig.clips.get(old.playback.clip);
-                let clip = played.and_then(|played| {
-                    rig.clips
-                        .iter()
-                        .position(|clip| clip.label() == played.label())
-                });
-                let commands = clip.into_iter().flat_map(|clip| {
-                    [
-                        PoseCommand::ChooseClip(clip),
-                        PoseCommand::Seek(old.playback.time_secs),
-                        PoseCommand::Show(old.playback.state()),
-                    ]
-                });
-                commands
-                    .chain(old.playback.playing.then_some(PoseCommand::TogglePlay))
-                    .for_each(|command| character.playback.apply(&rig, command));
-                self.message = format!("Reloaded {summary}");
+    fn answer_recovery(&mut self, answer: Answer) {
+        let Some(orphan) = self.files.orphans.pop() else {
+            return;
+        };
+        match answer {
+            Answer::Restore => {
+                // One window holds one file. The others are left for another window, or the next
+                // start.
+                self.files.orphans.clear();
+                self.leave_to_restore(orphan, None);
             }
-            Arrival::Recovered(orphan, scene) => {
-                if let Some(recovery) = &self.files.recovery {
-                    recovery.adopt(*orphan);
-                }
-                self.extend_gesture("Restore unsaved edits".to_owned(), scene);
-                self.end_gesture();
-            }
+            Answer::Discard => orphan.discard(),
+            _ => {}
         }
     }
 
-    /// Looks after the recovery file, and brings up what had to wait until nothing else was being
-    /// asked.
-    fn poll_disk(&mut self) {
-        let states = Some([self.accepted().0, self.character.saved]);
-        if let Some(recovery) = self
-            .files
-            .recovery
-            .as_ref()
-            .filter(|_| std::mem::replace(&mut self.files.kept, states) != states)
-        {
-            recovery.keep(self.unsaved());
+    pub(super) fn poll_files(&mut self) {
+        self.poll_opening();
+        self.poll_saving();
+        self.poll_recovery();
+        self.bring_up_next_question();
+    }
+
+    /// Keeps the recovery file up to date, and takes in the edits that other windows left behind.
+    fn poll_recovery(&mut self) {
+        let (accepted, _) = self.accepted();
+        let states = Some(RecordedStates {
+            accepted,
+            saved: self.character.file.saved,
+        });
+        if let Some(recovery) = &self.files.recovery {
+            if self.files.recorded != states {
+                self.files.recorded = states;
+                match self.unsaved() {
+                    Some(unsaved) => recovery.keep(unsaved),
+                    None => recovery.clear(),
+                }
+            }
+            if let Some(failure) = recovery.take_failure() {
+                self.message = failure.to_string();
+            }
         }
-        self.files
-            .recovery
-            .iter()
-            .filter_map(RecoveryWriter::take_failure)
-            .for_each(|failure| self.message = failure);
-        self.files
-            .orphans
-            .extend(Job::finish(&mut self.files.searching).into_iter().flatten());
-        if self.files.prompt.is_some()
+        if let Some(orphans) = Job::finish(&mut self.files.orphan_search) {
+            self.files.orphans.extend(orphans);
+        }
+    }
+
+    /// Offers edits that were left behind, or deals with a new export, once nothing else is going
+    /// on.
+    fn bring_up_next_question(&mut self) {
+        let is_busy = self.files.prompt.is_some()
             || self.files.saving.is_some()
             || self.is_opening()
             || self.is_working_on_edit()
-            || self.character.history.in_gesture()
-        {
+            || self.character.history.in_gesture();
+        if is_busy {
             return;
         }
         if let Some(orphan) = self.files.orphans.last() {
             self.files.prompt = Some(Prompt::Recovery(orphan.origin().name()));
         } else if self.files.watch.take_change() {
             if self.character.has_unsaved_edits() {
-                self.files.ask(Prompt::ExportedAgain)
+                self.files.ask(Prompt::ExportedAgain);
             } else {
-                self.leave_for(Intent::Reload)
+                self.leave_for(Intent::Open(ToOpen::Same));
             }
         }
     }
 
-    fn save(&mut self, path: PathBuf, overwrite: Overwrite) {
-        if let Some(running) = self.running_edit() {
-            self.message = format!("Saving as soon as {running} has finished");
-            self.files.deferred_save = Some((path, overwrite));
-            return;
-        }
-        if self.files.saving.is_some() || self.is_opening() {
-            self.message =
-                "A file is still being read or written. Save again in a moment".to_owned();
-            return;
-        }
-        self.keep_proposal();
-        // As a step, so that the window goes on showing what the file holds.
-        let normalized = self
-            .character
-            .document
-            .normalized_for_gltf(&self.character.scene);
-        let (normalized, note) = normalized.unzip();
-        if let Some(scene) = normalized {
-            self.extend_gesture("Normalize the weights for glTF".to_owned(), scene);
-            self.end_gesture();
-        }
-        let character = &self.character;
-        let (document, scene, state) = (
-            character.document.clone(),
-            character.scene.clone(),
-            character.history.state(),
-        );
-        let save = move || {
-            let mut notes = document.save(&scene, &path, overwrite)?.notes;
-            notes.extend(note);
-            let document = document
-                .after_save(&path)
-                .map_err(|error| SaveError::Failed {
-                    path: error.path,
-                    cause: format!("it does not read back: {}", error.cause),
-                })?;
-            Ok(Saved {
-                document,
-                state,
-                notes,
-            })
-        };
-        self.files.saving = Some(self.workers.spawn("Saving", move |_| Some(save())));
-    }
-
-    pub(super) fn poll_files(&mut self) {
-        match Job::finish(&mut self.files.opening) {
-            Some(Ok((character, arrival))) => self.arrive(character, arrival),
-            Some(Err(OpenFailure::Refused(cause))) => {
-                self.apply(FileCommand::Report(format!("Rigscope {cause}")))
-            }
-            Some(Err(OpenFailure::NotRestored(orphan, cause))) => {
-                self.files.homeless = Some(*orphan);
-                self.files
-                    .ask(Prompt::ModelNotFound(format!("Rigscope {cause}.")));
-            }
-            None => {}
-        }
-        match Job::finish(&mut self.files.saving) {
-            Some(Ok(Saved {
-                document,
-                state,
-                notes,
-            })) => {
-                self.message = format!("Saved {}", document.file_name());
-                if let Some(path) = document.path() {
-                    self.character.origin = Origin::File(path.to_owned());
-                }
-                self.character.document = Arc::new(document);
-                self.character.saved = state;
-                self.files.watch = Watch::new(&self.character.document, self.workers.waker());
-                if notes.is_empty() {
-                    self.leave_if_saved();
-                } else {
-                    self.files.prompt = Some(Prompt::Report(
-                        "Saved. Besides the edits:".to_owned(),
-                        notes,
-                    ));
-                }
-            }
-            Some(Err(SaveError::ChangedOnDisk(path))) => {
-                self.files.prompt = Some(Prompt::ChangedOnDisk(path))
-            }
-            Some(Err(error)) => {
-                self.message = format!("Rigscope {error}");
-                self.files.ask(Prompt::SaveFailed(self.message.clone()));
-            }
-            None => {}
-        }
-        self.poll_disk();
+    /// Watches the files of the document that is now open for a new export.
+    fn watch_document(&mut self) {
+        self.files.watch = Watch::new(&self.character.file.document, self.workers.waker());
     }
 }

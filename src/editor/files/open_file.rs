@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::formats;
-use crate::formats::{Document, OpenError, Opened, Overwrite};
+use crate::formats::{Document, ExportError, OpenError, Opened, Overwrite, SaveError};
 use crate::model::Scene;
 
 const SAMPLE: &[u8] = include_bytes!("../../../assets/sample.glb");
@@ -14,8 +14,8 @@ const FAULTY_SAMPLE: &[u8] = include_bytes!("../../../assets/sample-faulty.glb")
 const FIRST_SAMPLE: &[u8] = include_bytes!("../../../assets/first-sample.glb");
 const FIRST_FAULTY_SAMPLE: &[u8] = include_bytes!("../../../assets/first-sample-faulty.glb");
 
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
+/// Where a character comes from.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
     File(PathBuf),
     Sample,
@@ -31,7 +31,7 @@ impl Origin {
         }
     }
 
-    /// `None` for a file.
+    /// Opens the sample as release 0.1 had it. Gives `None` for a file.
     pub(in crate::editor) fn open_first_sample(&self) -> Option<Opened> {
         match self {
             Self::File(_) => None,
@@ -72,14 +72,14 @@ impl OpenFile {
         }
     }
 
-    /// `None` for a sample that was never saved.
+    /// A sample has no path until it is saved.
     pub fn path(&self) -> Option<&Path> {
         self.0.path()
     }
 
     /// Refuses a name for a picture or a table that promises another format, or is a file of the
     /// model.
-    pub fn check_export(&self, destination: &Path, extension: &str) -> Result<(), String> {
+    pub fn check_export(&self, destination: &Path, extension: &str) -> Result<(), ExportError> {
         self.0.check_export(destination, extension)
     }
 }
@@ -93,11 +93,8 @@ pub struct Unsaved {
 }
 
 impl Unsaved {
-    pub fn save_as(&self, path: &Path) -> Result<(), String> {
-        self.file
-            .0
-            .save(&self.scene, path, Overwrite::Always)
-            .map(|_| ())
-            .map_err(|error| error.to_string())
+    pub fn save_as(&self, path: &Path) -> Result<(), SaveError> {
+        self.file.0.save(&self.scene, path, Overwrite::Always)?;
+        Ok(())
     }
 }

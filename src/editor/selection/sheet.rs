@@ -8,7 +8,7 @@ use crate::model::{NodeId, Scene, VertexId, bone_weight};
 #[derive(Clone, Default)]
 pub struct Sheet {
     pub vertices: Arc<[VertexId]>,
-    /// In the order of the bone tree.
+    /// The columns, in the order of the bone tree.
     pub bones: Vec<NodeId>,
 }
 
@@ -21,28 +21,30 @@ impl Sheet {
             .filter(|vertex| rig.parts[vertex.part()].skin.is_some())
             .collect();
         let mut is_used = vec![false; rig.nodes.len()];
-        let moving = vertices.iter().flat_map(|vertex| {
-            scene
-                .influences(vertex.part())
-                .slots(vertex.index())
-                .filter(|each| each.weight != 0.0)
-                .filter_map(|each| rig.skin_of(vertex.part())?.node(each.joint))
-        });
-        moving.for_each(|bone| is_used[bone.index()] = true);
+        for vertex in vertices.iter() {
+            let Some(skin) = rig.skin_of(vertex.part()) else {
+                continue;
+            };
+            for influence in scene.influences(vertex.part()).slots(vertex.in_surface()) {
+                if influence.weight != 0.0
+                    && let Some(bone) = skin.node(influence.joint)
+                {
+                    is_used[bone.index()] = true;
+                }
+            }
+        }
         Self {
             bones: rig.bones().filter(|bone| is_used[bone.index()]).collect(),
             vertices,
         }
     }
 
-    /// With a header. The weights are written with all their digits.
+    /// Writes a header and a line for each vertex. The weights keep all their digits.
     pub fn write(&self, scene: &Scene, delimiter: u8, out: impl std::io::Write) -> csv::Result<()> {
-        let (rig, mut writer) = (
-            &scene.rig,
-            csv::WriterBuilder::new()
-                .delimiter(delimiter)
-                .from_writer(out),
-        );
+        let rig = &scene.rig;
+        let mut writer = csv::WriterBuilder::new()
+            .delimiter(delimiter)
+            .from_writer(out);
         let names = self
             .bones
             .iter()
@@ -72,10 +74,10 @@ impl Sheet {
 
     pub fn tab_separated(&self, scene: &Scene) -> String {
         let mut bytes = Vec::new();
-        self.write(scene, b'\t', &mut bytes).map_or_else(
-            |error| error.to_string(),
-            |()| String::from_utf8_lossy(&bytes).into_owned(),
-        )
+        match self.write(scene, b'\t', &mut bytes) {
+            Ok(()) => String::from_utf8_lossy(&bytes).into_owned(),
+            Err(error) => error.to_string(),
+        }
     }
 }
 
@@ -109,11 +111,9 @@ mod tests {
     fn names_stay_text_and_weights_keep_their_digits() {
         let scene = tube_with(3, |rig| {
             let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
-            (nodes[0].name, nodes[1].name, nodes[3].name) = (
-                "=cmd|' /C calc'!A0".into(),
-                "\t@a,\"b\";+1".into(),
-                "-body".into(),
-            );
+            nodes[0].name = "=cmd|' /C calc'!A0".into();
+            nodes[1].name = "\t@a,\"b\";+1".into();
+            nodes[3].name = "-body".into();
             rig.nodes = Hierarchy::new(nodes).unwrap().into();
         });
         let mut bytes = Vec::new();

@@ -11,53 +11,51 @@ use crate::progress::Progress;
 pub struct SoftSelection {
     pub targets: Targets,
     pub revision: Revision,
+    /// The vertices and their strengths, in the form that the viewport draws.
     pub marks: (Arc<[VertexId]>, Arc<[f32]>),
 }
 
+impl SoftSelection {
+    fn new(targets: Targets) -> Self {
+        let strengths = (0..targets.vertices.len())
+            .map(|at| targets.strength(at))
+            .collect();
+        Self {
+            marks: (targets.vertices[..].into(), strengths),
+            targets,
+            revision: Revision::next(),
+        }
+    }
+}
+
 impl Editor {
-    /// Measured on the pose that was shown when the selection or its softness last changed. `None`
-    /// without softness, and while that of a large mesh is worked out.
+    /// The soft selection, measured on the pose that was shown when the selection or its softness
+    /// last changed. There is none without softness, or while that of a large mesh is worked out.
     pub fn soft_selection(&self) -> Option<Arc<SoftSelection>> {
-        let (character, radius) = (
-            &self.character,
-            self.settings.softness? * self.character.size,
-        );
-        let key = (character.selection.revision, radius);
-        character.analysis.soft.get(
-            character.soon(&self.workers),
-            "Softening the selection",
-            key,
-            || {
-                let (scene, pose, method) = (
-                    character.view.scene.clone(),
-                    character.pose(),
-                    self.settings.method,
-                );
-                let vertices = character.selection.vertices.clone();
-                move |_: &Progress| {
-                    let targets = softened(
-                        scene.rig.weld(),
-                        &Posed::new(&scene, &pose, method),
-                        &vertices,
-                        radius,
-                    );
-                    let strengths = (0..targets.vertices.len())
-                        .map(|at| targets.strength(at))
-                        .collect();
-                    Some(SoftSelection {
-                        marks: (targets.vertices[..].into(), strengths),
-                        targets,
-                        revision: Revision::next(),
-                    })
-                }
-            },
-        )
+        let character = &self.character;
+        let radius = self.settings.softness? * character.derived.size;
+        let key = (character.view.selection.revision, radius);
+        let schedule = character.soon(&self.workers);
+        let cache = &character.derived.analysis.soft_selection;
+        cache.get(schedule, "Softening the selection", key, || {
+            let scene = character.derived.engine_view.scene.clone();
+            let pose = character.pose();
+            let method = self.settings.method;
+            let vertices = character.view.selection.vertices.clone();
+            move |_: &Progress| {
+                let weld = scene.rig.weld();
+                let posed = Posed::new(&scene, &pose, method);
+                Some(SoftSelection::new(softened(
+                    weld, &posed, &vertices, radius,
+                )))
+            }
+        })
     }
 
-    /// For an edit, which must not fall on the hard selection because it came early.
+    /// Waits for the soft selection, since an edit that comes early must not fall on the hard one.
     pub(in crate::editor) fn awaited_soft_selection(&self) -> Option<Arc<SoftSelection>> {
         self.settings.softness?;
-        self.soft_selection()
-            .or_else(|| self.character.analysis.soft.awaited())
+        let cache = &self.character.derived.analysis.soft_selection;
+        self.soft_selection().or_else(|| cache.awaited())
     }
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::model::{Influence, NodeId, Scene, Skin, VertexId, moves_vertex};
+use crate::model::{Influence, NodeId, PartId, Rig, Scene, Skin, VertexId, moves_vertex};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SortBy {
@@ -21,8 +21,8 @@ pub struct TableQuery {
     pub only_bone: bool,
     pub only_selection: bool,
     pub only_bad_sums: bool,
-    /// `None` for every mesh.
-    pub part: Option<usize>,
+    /// The only part to list, if any.
+    pub part: Option<PartId>,
     pub sort_by: SortBy,
     pub descending: bool,
 }
@@ -73,26 +73,20 @@ impl TableQuery {
         } else {
             rig.vertices().collect()
         };
+        let only_bone = if self.only_bone { bone } else { None };
         rows.retain(|&vertex| {
             self.part.is_none_or(|part| vertex.part() == part)
-                && bone
-                    .filter(|_| self.only_bone)
-                    .is_none_or(|bone| moves_vertex(scene, bone, vertex))
+                && only_bone.is_none_or(|bone| moves_vertex(scene, bone, vertex))
                 && (!self.only_bad_sums || scene.has_bad_sum(vertex))
         });
         let rigid: Vec<VertexId> = rows
             .extract_if(.., |vertex| rig.skin_of(vertex.part()).is_none())
             .collect();
         if self.sort_by != SortBy::Vertex {
-            let mut by_name: Vec<NodeId> = rig.bones().collect();
-            by_name.sort_by_key(|&bone| rig.nodes.label(bone));
-            let mut ranks = vec![0.0; rig.nodes.len()];
-            for (rank, bone) in by_name.iter().enumerate() {
-                ranks[bone.index()] = rank as f32;
-            }
+            let ranks = ranks_by_name(rig);
             let mut keyed: Vec<(f32, VertexId)> = rows
                 .par_iter()
-                .map(|&vertex| (self.key(scene, bone, &ranks, vertex), vertex))
+                .map(|&vertex| (self.sort_key(scene, bone, &ranks, vertex), vertex))
                 .collect();
             keyed.par_sort_by(|a, b| a.0.total_cmp(&b.0));
             rows = keyed.into_iter().map(|(_, vertex)| vertex).collect();
@@ -104,7 +98,13 @@ impl TableQuery {
         rows
     }
 
-    fn key(self, scene: &Scene, bone: Option<NodeId>, name_ranks: &[f32], vertex: VertexId) -> f32 {
+    fn sort_key(
+        self,
+        scene: &Scene,
+        bone: Option<NodeId>,
+        name_ranks: &[f32],
+        vertex: VertexId,
+    ) -> f32 {
         let Some(skin) = scene.rig.skin_of(vertex.part()) else {
             return 0.0;
         };
@@ -118,8 +118,19 @@ impl TableQuery {
             SortBy::Bone(column) => cell(column)
                 .and_then(|each| skin.node(each.joint))
                 .map_or(f32::MAX, |bone| name_ranks[bone.index()]),
-            SortBy::InfluenceCount => influences.used_count(vertex.index()) as f32,
-            SortBy::Sum => influences.total(vertex.index()),
+            SortBy::InfluenceCount => influences.used_count(vertex.in_surface()) as f32,
+            SortBy::Sum => influences.total(vertex.in_surface()),
         }
     }
+}
+
+/// For each node that is a bone, its place when the bones are sorted by name.
+fn ranks_by_name(rig: &Rig) -> Vec<f32> {
+    let mut by_name: Vec<NodeId> = rig.bones().collect();
+    by_name.sort_by_key(|&bone| rig.nodes.label(bone));
+    let mut ranks = vec![0.0; rig.nodes.len()];
+    for (rank, bone) in by_name.iter().enumerate() {
+        ranks[bone.index()] = rank as f32;
+    }
+    ranks
 }

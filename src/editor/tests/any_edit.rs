@@ -8,7 +8,8 @@ use crate::checks;
 use crate::checks::Tier;
 use crate::model::fixtures::{channel, row};
 use crate::model::{
-    Channel, Interpolation, Local, Mesh, Node, NodeId, Property, Rig, Scene, Surface, Transform,
+    Channel, Interpolation, Local, Mesh, MeshId, Node, NodeId, Property, Rig, Scene, SkinId,
+    Surface, Transform, VertexIndex,
 };
 use crate::ops;
 use crate::ops::binding::{BindScope, Binding, Garment, WeightSource};
@@ -358,7 +359,7 @@ fn add_mesh(scene: &Scene, _: usize) -> Option<Scene> {
     let first = scene.rig.skinned_parts().next()?;
     let part = scene.rig.parts[first];
     let mut copy = Surface {
-        mesh: scene.rig.meshes.len(),
+        mesh: MeshId::new(scene.rig.meshes.len()),
         was_draco: false,
         ..scene.rig.surface_of(first).clone()
     };
@@ -367,7 +368,7 @@ fn add_mesh(scene: &Scene, _: usize) -> Option<Scene> {
     }
     let mut own =
         crate::model::Influences::blank(copy.vertex_count(), 4, crate::model::WeightFormat::Float);
-    for vertex in 0..copy.vertex_count() {
+    for vertex in VertexIndex::all(copy.vertex_count()) {
         own.set_row(vertex, &row(&[(0, 1.0)]));
     }
     let name = format!("mesh {}", copy.mesh);
@@ -462,7 +463,7 @@ fn copy_and_merge_skeleton(scene: &Scene, seed: usize) -> Option<Scene> {
         let copies: Vec<Node> = skin.joints.iter().map(copy).collect();
         skin.joints = skin.joints.iter().copied().map(copy_of).collect();
         skin.skeleton_root = Default::default();
-        let added = rig.skins.len();
+        let added = SkinId::new(rig.skins.len());
         rig.skins.push(skin);
         rig.edit_nodes(|nodes| {
             nodes[holder].skin = Some(added);

@@ -1,21 +1,30 @@
 //! The paths that only a mesh too large for one frame takes.
 
+use serde_json::json;
+
 use super::*;
 use crate::model::NodeId;
 
 const VERTICES: usize = 60_003;
 
+/// Gives the model a column of vertices, one of which has weights that do not total 1.
+fn enlarge(built: &mut Builder) {
+    const FLOAT: u32 = 5126;
+    const UNSIGNED_BYTE: u32 = 5121;
+    let positions: Vec<[f32; 3]> = (0..VERTICES)
+        .map(|vertex| [(vertex % 2) as f32, vertex as f32, 0.0])
+        .collect();
+    let joints = vec![[0u8, 1, 0, 0]; VERTICES];
+    let mut weights = vec![[0.5f32, 0.5, 0.0, 0.0]; VERTICES];
+    weights[59_999] = [0.25, 0.25, 0.0, 0.0];
+    let of = |component: u32, kind: &str| json!({"componentType": component, "type": kind});
+    built.attributes()["POSITION"] = built.accessor(&positions, of(FLOAT, "VEC3")).into();
+    built.attributes()["JOINTS_0"] = built.accessor(&joints, of(UNSIGNED_BYTE, "VEC4")).into();
+    built.attributes()["WEIGHTS_0"] = built.accessor(&weights, of(FLOAT, "VEC4")).into();
+}
+
 fn large() -> (tempfile::TempPath, Editor) {
-    let built = Builder::skinned(3).with(|built| {
-        let positions = Vec::from_iter((0..VERTICES).map(|vertex| [(vertex % 2) as f32, vertex as f32, 0.0]));
-        let mut weights = vec![[0.5f32, 0.5, 0.0, 0.0]; VERTICES];
-        weights[59_999] = [0.25, 0.25, 0.0, 0.0];
-        let of = |component: u32, kind: &str| serde_json::json!({"componentType": component, "type": kind});
-        built.attributes()["POSITION"] = built.accessor(&positions, of(5126, "VEC3")).into();
-        built.attributes()["JOINTS_0"] =
-            built.accessor(&vec![[0u8, 1, 0, 0]; VERTICES], of(5121, "VEC4")).into();
-        built.attributes()["WEIGHTS_0"] = built.accessor(&weights, of(5126, "VEC4")).into();
-    });
+    let built = Builder::skinned(3).with(enlarge);
     let path = tempfile::NamedTempFile::with_suffix(".glb")
         .unwrap()
         .into_temp_path();
@@ -29,15 +38,17 @@ fn an_edit_waits_for_the_marquee_and_the_soft_edge_that_came_before_it() {
     let (_path, mut editor) = large();
     let (release, held) = std::sync::mpsc::channel();
     editor.apply(Command::SelectFound(
-        Box::new(move || held.recv().unwrap()),
+        Box::new(move || held.recv_timeout(PATIENCE).unwrap()),
         Combine::Replace,
     ));
     editor.apply(Command::Configure(Settings {
         softness: Some(1e-4),
         ..editor.settings
     }));
-    assert!(editor.character.selection.vertices.is_empty());
-    release.send(vec![VertexId::new(0, 0)]).unwrap();
+    assert!(editor.character.view.selection.vertices.is_empty());
+    release
+        .send(vec![VertexId::new(PartId(0), VertexIndex(0))])
+        .unwrap();
     run(
         &mut editor,
         Edit::Operate(
@@ -53,7 +64,7 @@ fn an_edit_waits_for_the_marquee_and_the_soft_edge_that_came_before_it() {
         editor
             .character
             .scene
-            .row(VertexId::new(0, index))
+            .row(VertexId::new(PartId(0), VertexIndex(index)))
             .weight_of(JointSlot(2))
     });
     assert!(
@@ -72,11 +83,17 @@ fn the_engine_its_error_the_box_and_the_sheet_arrive_from_the_background() {
     }));
     settle(&mut editor);
     assert_eq!(
-        editor.character.view.scene.row(VertexId::new(0, 0)),
+        editor
+            .character
+            .derived
+            .engine_view
+            .scene
+            .row(VertexId::new(PartId(0), VertexIndex(0))),
         row(&[(0, 0.5)])
     );
     let results = |editor: &Editor| {
-        let (character, workers) = (&editor.character, &editor.workers);
+        let character = &editor.character;
+        let workers = &editor.workers;
         (
             editor
                 .distances(Method::Lbs)
@@ -117,7 +134,7 @@ fn above_60_000_vertices_counting_sorting_and_editing_run_in_the_background_to_t
     settle(&mut editor);
     assert_eq!(
         (bad_rows(&editor), bad_count(&editor)),
-        (vec![VertexId::new(0, 59_999)], Some(1))
+        (vec![VertexId::new(PartId(0), VertexIndex(59_999))], Some(1))
     );
 
     run(

@@ -91,11 +91,16 @@ fn fitting_one_skin_to_a_limit_leaves_another_that_was_within_it() {
     // two.
     let mut built = Builder::from_glb(include_bytes!("../../../assets/sample.glb"));
     let corners = [[0.0f32, 0.0, 0.0], [0.01, 0.0, 0.0], [0.0, 0.01, 0.0]];
-    let attributes = json!({
-        "POSITION": built.accessor(&corners, json!({"componentType": 5126, "type": "VEC3"})),
-        "JOINTS_0": built.accessor(&[[0u8, 1, 0, 0]; 3], json!({"componentType": 5121, "type": "VEC4"})),
-        "WEIGHTS_0": built.accessor(&[[0.5f32, 0.5, 0.0, 0.0]; 3], json!({"componentType": 5126, "type": "VEC4"})),
-    });
+    let positions = built.accessor(&corners, json!({"componentType": 5126, "type": "VEC3"}));
+    let joints = built.accessor(
+        &[[0u8, 1, 0, 0]; 3],
+        json!({"componentType": 5121, "type": "VEC4"}),
+    );
+    let weights = built.accessor(
+        &[[0.5f32, 0.5, 0.0, 0.0]; 3],
+        json!({"componentType": 5126, "type": "VEC4"}),
+    );
+    let attributes = json!({"POSITION": positions, "JOINTS_0": joints, "WEIGHTS_0": weights});
     let mut add = |list: &str, entry| {
         let entries = built.json[list].as_array_mut().unwrap();
         entries.push(entry);

@@ -1,6 +1,6 @@
 //! All that a scene holds, in a form that does not depend on how its file numbers things.
 
-use crate::model::{DRACO_ROUNDING, NodeId, Rig, Scene, Surface};
+use crate::model::{DRACO_ROUNDING, Influence, Influences, NodeId, Rig, Scene, Surface};
 
 /// A rotation is normalized again when it is read.
 const ROUNDING: f32 = 1e-6;
@@ -16,7 +16,8 @@ struct Portrait(Vec<Line>);
 
 #[track_caller]
 pub fn assert_same_scene(actual: &Scene, expected: &Scene) {
-    let (actual, expected) = (Portrait::of(actual).0, Portrait::of(expected).0);
+    let actual = Portrait::of(actual).0;
+    let expected = Portrait::of(expected).0;
     for (own, other) in actual.iter().zip(&expected) {
         assert_eq!(
             (&own.words, own.numbers.len()),
@@ -36,7 +37,7 @@ fn floats<T: bytemuck::Pod>(items: &[T]) -> Vec<f32> {
     bytemuck::cast_slice(items).to_vec()
 }
 
-/// Its place among the nodes that are not removed.
+/// The place of a node among those that are not removed.
 fn place(rig: &Rig, node: NodeId) -> usize {
     rig.nodes.as_slice()[..node.index()]
         .iter()
@@ -51,29 +52,7 @@ impl Portrait {
         portrait.add_clips(&scene.rig);
         for (surface, weights) in scene.rig.surfaces.iter().zip(&scene.weights) {
             portrait.add_surface(&scene.rig, surface);
-            let rows = (0..weights.vertex_count()).map(|vertex| weights.row(vertex));
-            let mut slots: Vec<_> = rows
-                .enumerate()
-                .flat_map(|(vertex, row)| {
-                    row.used()
-                        .map(|each| (vertex, each.joint.0, each.weight))
-                        .collect::<Vec<_>>()
-                })
-                .collect();
-            slots.sort_by_key(|&(vertex, joint, _)| (vertex, joint));
-            let numbers = slots
-                .iter()
-                .flat_map(|&(_, joint, weight)| [f32::from(joint), weight])
-                .collect();
-            portrait.add(
-                "weights".to_owned(),
-                numbers,
-                if surface.was_draco {
-                    DRACO_ROUNDING
-                } else {
-                    0.0
-                },
-            );
+            portrait.add_weights(surface, weights);
         }
         portrait
     }
@@ -86,10 +65,27 @@ impl Portrait {
         });
     }
 
+    fn add_weights(&mut self, surface: &Surface, weights: &Influences) {
+        let mut numbers = Vec::new();
+        for vertex in weights.vertices() {
+            let mut used: Vec<Influence> = weights.row(vertex).used().collect();
+            used.sort_by_key(|influence| influence.joint);
+            for Influence { joint, weight } in used {
+                numbers.extend([f32::from(joint.0), weight]);
+            }
+        }
+        let tolerance = if surface.was_draco {
+            DRACO_ROUNDING
+        } else {
+            0.0
+        };
+        self.add("weights".to_owned(), numbers, tolerance);
+    }
+
     fn add_skeleton(&mut self, rig: &Rig) {
         for (_, node) in rig.nodes.iter().filter(|(_, node)| !node.is_removed) {
-            let skin = node.skin.map(|at| {
-                rig.skins[..at]
+            let skin = node.skin.map(|own| {
+                rig.skins[..own.index()]
                     .iter()
                     .filter(|skin| !skin.is_removed)
                     .count()

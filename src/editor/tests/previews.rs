@@ -43,7 +43,7 @@ fn a_typed_weight_that_waits_behind_a_job_lands_on_the_bone_that_was_meant() {
     let path = folder.path().join("model.glb");
     std::fs::write(&path, twice.glb()).unwrap();
     let mut editor = opened(Origin::File(path));
-    let vertex = VertexId::new(0, 0);
+    let vertex = VertexId::new(PartId(0), VertexIndex(0));
     editor.apply(Edit::FixAll);
     editor.apply(Edit::SetWeight {
         vertex,
@@ -53,14 +53,17 @@ fn a_typed_weight_that_waits_behind_a_job_lands_on_the_bone_that_was_meant() {
     run(
         &mut editor,
         Edit::SetRow {
-            vertex: VertexId::new(0, 1),
+            vertex: VertexId::new(PartId(0), VertexIndex(1)),
             row: row(&[(2, 1.0)]),
         },
     );
     let scene = &editor.character.scene;
     assert_eq!(scene.rig.skins[0].joints.len(), 4);
     assert_eq!(bone_weight(scene, NodeId(2), vertex), 0.25);
-    assert_eq!(bone_weight(scene, NodeId(1), VertexId::new(0, 1)), 1.0);
+    assert_eq!(
+        bone_weight(scene, NodeId(1), VertexId::new(PartId(0), VertexIndex(1))),
+        1.0
+    );
 }
 
 #[test]

@@ -28,17 +28,13 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     prop::collection::vec(step, 1..16)
 }
 
-fn save_as(editor: &mut Editor, path: &Path) {
-    run(editor, FileCommand::SaveAs(Some(path.to_owned())));
-    match editor.prompt() {
-        None => {}
-        Some(Prompt::Report(..)) => run(editor, FileCommand::Answer(Answer::Cancel)),
-        Some(other) => panic!("{other:?}"),
-    }
+fn save_and_compare(editor: &mut Editor, path: &Path) {
+    save_to(editor, path);
     assert_same_scene(&formats::open(path).unwrap().scene, &editor.character.scene);
 }
 
-/// Leaves the result of the steps at `result`.
+/// Takes the steps on a model, checks what is saved and recovered, and leaves the outcome at
+/// `result`.
 fn follow(model: &Path, steps: &[Step], result: &Path) {
     let folder = tempfile::tempdir().unwrap();
     let recovery = folder.path().join("recovery");
@@ -54,7 +50,7 @@ fn follow(model: &Path, steps: &[Step], result: &Path) {
             }
             Step::Undo => run(&mut editor, Command::Step(-1)),
             Step::Redo => run(&mut editor, Command::Step(1)),
-            Step::Save { as_glb } => save_as(
+            Step::Save { as_glb } => save_and_compare(
                 &mut editor,
                 &folder.path().join(if as_glb { "a.glb" } else { "a.gltf" }),
             ),
@@ -67,14 +63,21 @@ fn follow(model: &Path, steps: &[Step], result: &Path) {
         run(&mut editor, FileCommand::Answer(Answer::Restore));
         assert_same_scene(&editor.character.scene, &edited);
     }
-    save_as(&mut editor, result);
+    save_and_compare(&mut editor, result);
 
     run(&mut editor, Command::Step(-(steps.len() as isize)));
     let undone = folder.path().join("undone.glb");
-    save_as(&mut editor, &undone);
+    save_and_compare(&mut editor, &undone);
     assert_same_scene(&editor.character.scene, &original);
     let bytes = std::fs::read(model).unwrap();
     assert!(!bytes.starts_with(b"glTF") || std::fs::read(undone).unwrap() == bytes);
+}
+
+/// One run of random steps, and the file that it left.
+struct Case {
+    model: usize,
+    steps: Vec<Step>,
+    result: PathBuf,
 }
 
 fn holds_on(models: &[PathBuf], cases_each: u32) {
@@ -87,7 +90,11 @@ fn holds_on(models: &[PathBuf], cases_each: u32) {
                 .path()
                 .join(format!("{}.glb", results.borrow().len()));
             follow(&models[model], &steps, &result);
-            results.borrow_mut().push((result, model, steps));
+            results.borrow_mut().push(Case {
+                model,
+                steps,
+                result,
+            });
             Ok(())
         });
     outcome.unwrap();
@@ -95,9 +102,9 @@ fn holds_on(models: &[PathBuf], cases_each: u32) {
     let results = results.into_inner();
     let before = validate(models);
     let after = validate(&Vec::from_iter(
-        results.iter().map(|(path, ..)| path.clone()),
+        results.iter().map(|case| case.result.clone()),
     ));
-    for ((_, model, steps), report) in results.iter().zip(after) {
+    for (Case { model, steps, .. }, report) in results.iter().zip(after) {
         for code in report.as_object().unwrap().keys() {
             assert!(
                 !before[*model][code].is_null(),

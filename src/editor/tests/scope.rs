@@ -31,8 +31,9 @@ fn layered() -> (tempfile::TempDir, Editor) {
     opened_bytes(built.glb())
 }
 
-fn changed_parts(editor: &Editor) -> Vec<usize> {
-    let (scene, stored) = (&editor.character.scene, editor.character.document.stored());
+fn changed_parts(editor: &Editor) -> Vec<PartId> {
+    let scene = &editor.character.scene;
+    let stored = editor.character.file.document.stored();
     scene
         .rig
         .skinned_parts()
@@ -58,7 +59,7 @@ fn no_operation_reaches_a_hidden_mesh_even_across_a_seam() {
     for scope in [Scope::Visible, Scope::Selection] {
         let (_folder, mut editor) = layered();
         editor.apply(SelectCommand::Vertices(
-            vec![VertexId::new(1, 0)],
+            vec![VertexId::new(PartId(1), VertexIndex(0))],
             Combine::Replace,
         ));
         editor.apply(Command::ShowParts(vec![false, true, false, false]));
@@ -79,10 +80,10 @@ fn no_operation_reaches_a_hidden_mesh_even_across_a_seam() {
             mirror.clone(),
             Operation::UnifySeams,
         ] {
-            assert_eq!(changed_parts(&editor), [1]);
+            assert_eq!(changed_parts(&editor), [PartId(1)]);
             run(&mut editor, Edit::Operate(operation, scope.clone()));
         }
-        assert!(changed_parts(&editor).iter().all(|&part| part == 1));
+        assert!(changed_parts(&editor).iter().all(|&part| part == PartId(1)));
     }
 }
 
@@ -91,26 +92,29 @@ fn a_transfer_between_meshes_writes_only_the_one_that_was_named() {
     let (_folder, mut editor) = layered();
     run(
         &mut editor,
-        Edit::Operate(Operation::Rigid(Some(NodeId(3))), Scope::Parts(vec![0])),
+        Edit::Operate(
+            Operation::Rigid(Some(NodeId(3))),
+            Scope::Parts(vec![PartId(0)]),
+        ),
     );
-    let scope = Scope::Parts(vec![2]);
+    let scope = Scope::Parts(vec![PartId(2)]);
     run(
         &mut editor,
         Edit::Transfer {
-            source: TransferSource::Part(0),
+            source: TransferSource::Part(PartId(0)),
             scope,
             max_distance: 0.05,
             max_angle_degrees: 35.0,
         },
     );
-    assert_eq!(changed_parts(&editor), [0, 2]);
+    assert_eq!(changed_parts(&editor), [PartId(0), PartId(2)]);
 }
 
 #[test]
 fn a_selection_never_empties_by_surprise() {
     let (_folder, mut editor) = layered();
     editor.apply(SelectCommand::Vertices(
-        vec![VertexId::new(3, 1)],
+        vec![VertexId::new(PartId(3), VertexIndex(1))],
         Combine::Replace,
     ));
     for how in [
@@ -122,12 +126,12 @@ fn a_selection_never_empties_by_surprise() {
         editor.apply(how);
     }
     assert_eq!(
-        *editor.character.selection.vertices,
+        *editor.character.view.selection.vertices,
         *editor
             .character
             .scene
             .rig
-            .vertices_of(3)
+            .vertices_of(PartId(3))
             .collect::<Vec<_>>()
     );
     run(
@@ -145,7 +149,7 @@ fn a_weight_that_a_lock_holds_back_is_reported_as_it_came_out() {
     let (_folder, _, mut editor) = on_disk();
     editor.apply(set(0.9915));
     editor.apply(Edit::SetWeight {
-        vertex: VertexId::new(0, 0),
+        vertex: VertexId::new(PartId(0), VertexIndex(0)),
         joint: JointSlot(2),
         weight: 0.5,
     });
@@ -177,22 +181,26 @@ fn a_weight_that_a_lock_holds_back_is_reported_as_it_came_out() {
     );
 }
 
+/// The same GLB with `.L` and `.R` swapped at the end of every name.
+fn with_sides_swapped(glb: &[u8]) -> Vec<u8> {
+    /// The names are all within this many bytes of the start.
+    const JSON_BYTES: usize = 20_000;
+    let mut swapped = glb.to_vec();
+    for (at, letters) in glb[..glb.len().min(JSON_BYTES)].windows(3).enumerate() {
+        match letters {
+            b".L\"" => swapped[at + 1] = b'R',
+            b".R\"" => swapped[at + 1] = b'L',
+            _ => {}
+        }
+    }
+    swapped
+}
+
 #[test]
 fn mirror_goes_from_the_side_just_edited_whichever_way_the_character_faces() {
     let sample = include_bytes!("../../../assets/sample.glb");
-    let swapped = |bytes: &[u8]| {
-        let mut bytes = bytes.to_vec();
-        for at in (0..bytes.len().min(20_000) - 2)
-            .filter(|&at| sample[at] == b'.' && sample[at + 2] == b'"')
-        {
-            bytes[at + 1] = [(b'L', b'R'), (b'R', b'L')]
-                .iter()
-                .find(|pair| pair.0 == sample[at + 1])
-                .map_or(sample[at + 1], |pair| pair.1);
-        }
-        bytes
-    };
-    for (bytes, left_is_positive) in [(sample.to_vec(), true), (swapped(sample), false)] {
+    for (bytes, left_is_positive) in [(sample.to_vec(), true), (with_sides_swapped(sample), false)]
+    {
         for (hand, side, label) in [
             ("Hand.L", BodySide::Left, "Mirror Left → Right"),
             ("Hand.R", BodySide::Right, "Mirror Right → Left"),
@@ -204,7 +212,10 @@ fn mirror_goes_from_the_side_just_edited_whichever_way_the_character_faces() {
                     .find(|&bone| rig.nodes[bone].name == name)
                     .unwrap()
             };
-            assert_eq!(editor.character.sides.left_is_positive, left_is_positive);
+            assert_eq!(
+                editor.character.derived.sides.left_is_positive,
+                left_is_positive
+            );
             let painted: Vec<_> = rig
                 .vertices()
                 .filter(|&vertex| bone_weight(&editor.character.scene, bone(hand), vertex) > 0.9)

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::portrait::assert_same_scene;
 use super::*;
 use crate::checks::{WeightAnalysis, diagnose_again};
 use crate::engines::Engine;
@@ -28,16 +27,16 @@ fn a_key_edit_keeps_the_vertices_the_weld_and_the_analysis_and_a_bind_matrix_ren
     let keyed =
         scene.with_rig(|rig| Arc::make_mut(&mut rig.clips[0].channels[2].values)[0] = 0.125);
     assert!(std::ptr::eq(
-        keyed.rig.surface_of(0),
-        scene.rig.surface_of(0)
+        keyed.rig.surface_of(PartId(0)),
+        scene.rig.surface_of(PartId(0))
     ));
     assert!(std::ptr::eq(keyed.rig.weld(), scene.rig.weld()));
     assert!(analysis_of(&keyed, &first).is_shared_with(&first));
 
     let rebound = scene.with_rig(|rig| rig.skins[0].joint_from_mesh[1].w_axis.x = 1.0);
     assert!(std::ptr::eq(
-        rebound.rig.surface_of(0),
-        scene.rig.surface_of(0)
+        rebound.rig.surface_of(PartId(0)),
+        scene.rig.surface_of(PartId(0))
     ));
     assert!(!std::ptr::eq(rebound.rig.weld(), scene.rig.weld()));
     assert!(!analysis_of(&rebound, &first).is_shared_with(&first));
@@ -85,25 +84,6 @@ fn a_full_history_drops_its_oldest_step_and_says_so() {
 }
 
 #[test]
-fn a_recovery_file_of_version_2_opens_whole() {
-    let formats = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats");
-    let folder = tempfile::tempdir().unwrap();
-    let model = serde_json::to_string(&formats.join("recovery-2.gltf")).unwrap();
-    let text = std::fs::read_to_string(formats.join("recovery-2.json")).unwrap();
-    std::fs::write(
-        folder.path().join("edits.json"),
-        text.replace("\"MODEL\"", &model),
-    )
-    .unwrap();
-    let mut editor = window(folder.path(), Origin::Sample);
-    run(&mut editor, FileCommand::Answer(Answer::Restore));
-    let expected = formats::open(&formats.join("recovery-2-restored.gltf"))
-        .unwrap()
-        .scene;
-    assert_same_scene(&editor.character.scene, &expected);
-}
-
-#[test]
 fn a_name_that_is_taken_is_refused_and_leaves_no_step() {
     let mut editor = opened(Origin::Sample);
     let rig = editor.character.scene.rig.clone();
@@ -111,9 +91,10 @@ fn a_name_that_is_taken_is_refused_and_leaves_no_step() {
         &mut editor,
         Edit::Rename(vec![(Named::Clip(ClipId(0)), rig.clips[1].name.clone())]),
     );
-    assert!(
-        matches!(editor.prompt(), Some(Prompt::Failure(cause)) if cause.ends_with("another clip has that name"))
-    );
+    let Some(Prompt::Failure(cause)) = editor.prompt() else {
+        panic!("the prompt is {:?}", editor.prompt());
+    };
+    assert!(cause.ends_with("another clip has that name"), "{cause}");
     run(
         &mut editor,
         Edit::Rename(vec![(Named::Bone(NodeId(1)), "Pelvis".to_owned())]),
@@ -121,7 +102,7 @@ fn a_name_that_is_taken_is_refused_and_leaves_no_step() {
     assert_eq!(
         (
             editor.character.history.done(),
-            editor.character.names.of(NodeId(1))
+            editor.character.derived.names.of(NodeId(1))
         ),
         (1, "Pelvis")
     );

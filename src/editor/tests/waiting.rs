@@ -55,7 +55,8 @@ fn quitting_waits_for_fix_all_and_then_asks_and_cancelling_names_what_it_dropped
 #[test]
 fn a_fix_for_an_engine_is_one_step_that_is_restored_to_a_model_that_has_moved() {
     let home = tempfile::tempdir().unwrap();
-    let (old, new) = (home.path().join("old.glb"), home.path().join("new.glb"));
+    let old = home.path().join("old.glb");
+    let new = home.path().join("new.glb");
     std::fs::write(
         &old,
         Builder::skinned(2)

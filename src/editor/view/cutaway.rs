@@ -10,7 +10,7 @@ use crate::spatial::Plane;
 use crate::text::count_vertices;
 
 pub enum CutawayCommand {
-    /// The faces whose corners are all selected or already hidden.
+    /// Hides the faces whose corners are all selected or already hidden.
     HideSelected,
     RevealFaces,
     Section(Option<Plane>),
@@ -19,7 +19,7 @@ pub enum CutawayCommand {
 #[derive(Clone, Default)]
 pub struct Cutaway {
     pub section: Option<Plane>,
-    /// Sorted. A face is hidden if all of its corners are.
+    /// The hidden vertices, sorted. A face is hidden if all of its corners are.
     pub hidden: Arc<[VertexId]>,
     /// Changes with `hidden`.
     pub revision: Revision,
@@ -38,6 +38,11 @@ impl Cutaway {
 
     pub fn is_empty(&self) -> bool {
         self.section.is_none() && self.hidden.is_empty()
+    }
+
+    fn set_hidden(&mut self, hidden: Vec<VertexId>) {
+        self.hidden = hidden.into();
+        self.revision = Revision::next();
     }
 }
 
@@ -70,30 +75,38 @@ impl Drawn {
 }
 
 impl Editor {
+    /// The selected bone, while the viewport hides all that it does not move.
+    pub(in crate::editor) fn isolated_bone(&self) -> Option<NodeId> {
+        if self.settings.isolates {
+            self.character.view.selection.bone
+        } else {
+            None
+        }
+    }
+
     pub(in crate::editor) fn drawn(&self) -> Drawn {
         let character = &self.character;
         Drawn {
-            scene: character.view.scene.clone(),
+            scene: character.derived.engine_view.scene.clone(),
             pose: character.pose(),
-            cutaway: character.cutaway.clone(),
-            isolated: character.selection.bone.filter(|_| self.settings.isolates),
+            cutaway: character.view.cutaway.clone(),
+            isolated: self.isolated_bone(),
         }
     }
 
     pub(in crate::editor) fn cut_away(&mut self, command: CutawayCommand) {
-        let character = &mut self.character;
-        let hidden = match command {
-            CutawayCommand::Section(plane) => return character.cutaway.section = plane,
-            CutawayCommand::RevealFaces => Vec::new(),
+        let view = &mut self.character.view;
+        match command {
+            CutawayCommand::Section(plane) => view.cutaway.section = plane,
+            CutawayCommand::RevealFaces => view.cutaway.set_hidden(Vec::new()),
             CutawayCommand::HideSelected => {
-                let selected = character.selection.vertices.clone();
-                let copies = character.scene.rig.weld().with_copies(&selected);
+                let selected = view.selection.vertices.clone();
+                let copies = self.character.scene.rig.weld().with_copies(&selected);
+                let hidden = sorted_set([&view.cutaway.hidden[..], &selected, &copies].concat());
+                view.cutaway.set_hidden(hidden);
+                view.selection.clear_vertices();
                 self.message = format!("Hid the faces of {}", count_vertices(selected.len()));
-                character.selection.clear_vertices();
-                sorted_set([&character.cutaway.hidden[..], &selected, &copies].concat())
             }
-        };
-        character.cutaway.hidden = hidden.into();
-        character.cutaway.revision = Revision::next();
+        }
     }
 }

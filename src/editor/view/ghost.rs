@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::animation::{BindPose, Pose, PoseSource, PoseSpec};
-use crate::editor::Editor;
+use crate::editor::{Character, Editor};
 use crate::inspect::Hues;
 use crate::model::{NodeId, Scene};
 
@@ -21,7 +21,7 @@ pub struct Ghost {
     pub bind: Arc<BindPose>,
     pub hues: Arc<Hues>,
     pub visible: Arc<[bool]>,
-    /// Its own clip that stands for the chosen one; `None` if the compared file has none.
+    /// The ghost's clip that stands for the chosen one, if the compared file has such a clip.
     pub clip: Option<usize>,
     /// Added to a time of the chosen clip, it gives the ghost's.
     pub lead_secs: f32,
@@ -29,20 +29,27 @@ pub struct Ghost {
 
 impl Editor {
     pub fn ghost(&self) -> Option<Ghost> {
-        let character = &self.character;
-        let (clips, chosen) = (&character.scene.rig.clips, character.playback.clip);
-        match character.playback.ghost? {
+        let Character {
+            scene,
+            view,
+            derived,
+            ..
+        } = &self.character;
+        let clips = &scene.rig.clips;
+        let chosen = view.playback.clip;
+        match view.playback.ghost? {
             GhostSource::Clip(clip) => Some(Ghost {
                 name: clips.get(clip)?.label(),
-                scene: character.view.scene.clone(),
-                bind: character.bind.clone(),
-                hues: character.hues.clone(),
-                visible: character.visible.clone(),
+                scene: derived.engine_view.scene.clone(),
+                bind: derived.bind.clone(),
+                hues: derived.hues.clone(),
+                visible: view.visible.clone(),
                 clip: Some(clip),
                 lead_secs: clips[clip].start_secs - clips[chosen].start_secs,
             }),
             GhostSource::ComparedFile => {
-                character.analysis.compared.as_ref().map(|compared| Ghost {
+                let compared = derived.analysis.compared.as_ref()?;
+                Some(Ghost {
                     name: compared.name.clone(),
                     scene: compared.comparison.other.clone(),
                     bind: compared.bind.clone(),
@@ -57,23 +64,19 @@ impl Editor {
 
     /// The ghost's bone that stands for one of the character's.
     pub fn ghost_bone(&self, bone: NodeId) -> Option<NodeId> {
-        match self.character.playback.ghost? {
+        let analysis = &self.character.derived.analysis;
+        match self.character.view.playback.ghost? {
             GhostSource::Clip(_) => Some(bone),
-            GhostSource::ComparedFile => self
-                .character
-                .analysis
-                .compared
-                .as_ref()?
-                .comparison
-                .bone(bone),
+            GhostSource::ComparedFile => analysis.compared.as_ref()?.comparison.bone(bone),
         }
     }
 
-    /// The ghost at the moment that is shown; `None` if it has no such moment.
+    /// The ghost's pose at the moment that is shown, if it has such a moment.
     pub fn ghost_pose(&self, ghost: &Ghost) -> Option<Arc<Pose>> {
-        let character = &self.character;
-        let own = &character.playback.spec;
-        let spec = match (character.playback.ghost?, own.base) {
+        let analysis = &self.character.derived.analysis;
+        let playback = &self.character.view.playback;
+        let own = &playback.spec;
+        let spec = match (playback.ghost?, own.base) {
             (GhostSource::Clip(clip), PoseSource::Clip { time_secs, .. }) => PoseSpec {
                 base: PoseSource::Clip {
                     clip,
@@ -82,19 +85,12 @@ impl Editor {
                 ..own.clone()
             },
             (GhostSource::Clip(_), _) => return None,
-            (GhostSource::ComparedFile, _) => character
-                .analysis
-                .compared
-                .as_ref()?
-                .comparison
-                .counterpart(own)?,
+            (GhostSource::ComparedFile, _) => {
+                analysis.compared.as_ref()?.comparison.counterpart(own)?
+            }
         };
         let rig = &ghost.scene.rig;
-        Some(
-            character
-                .analysis
-                .ghost_pose
-                .get((spec.clone(), rig.revision), || Pose::new(rig, spec)),
-        )
+        let key = (spec.clone(), rig.revision);
+        Some(analysis.ghost_pose.get(key, || Pose::new(rig, spec)))
     }
 }

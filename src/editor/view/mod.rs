@@ -1,7 +1,6 @@
 //! How the user looks at the character. None of it is saved.
 
 pub mod cutaway;
-mod following;
 pub mod ghost;
 pub mod playback;
 pub mod posing;

@@ -4,6 +4,11 @@ use crate::animation::{Motion, PoseSource, PoseSpec};
 use crate::editor::GhostSource;
 use crate::model::{Clip, MorphBinding, NodeId, Rig, Transform};
 
+/// Seeking clamps a time to the clip, so these stand for its first and its last moment.
+const CLIP_START: f32 = f32::MIN;
+const CLIP_END: f32 = f32::MAX;
+
+/// The kind of pose that is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     Bind,
@@ -21,16 +26,16 @@ pub enum PoseCommand {
     },
     Loop(bool),
     Speed(f32),
-    /// By this many seconds of real time.
+    /// Plays on by this many seconds of real time.
     Advance(f32),
-    /// The identity resets the joint.
+    /// Poses a joint by hand. The identity resets it.
     Offset(NodeId, Transform),
     MorphWeights(Vec<MorphBinding>),
     Ghost(Option<GhostSource>),
     ResetAll,
     /// Stops at a moment that a finding names.
     Visit(PoseSpec),
-    /// Metres from the origin.
+    /// Puts the character this many metres from the origin.
     Away(f32),
     /// While there is a test motion, it is what plays, and the clip holds still under it.
     Motion(Option<Motion>),
@@ -38,7 +43,7 @@ pub enum PoseCommand {
 
 pub struct Playback {
     pub spec: PoseSpec,
-    /// Kept while the bind or rest pose is shown.
+    /// The place of the chosen clip. It is kept while the bind or rest pose is shown.
     pub clip: usize,
     pub time_secs: f32,
     pub playing: bool,
@@ -77,59 +82,42 @@ impl Playback {
         let clip = rig.clips.get(self.clip);
         match command {
             PoseCommand::Show(State::Clip) => self.seek(clip, self.time_secs),
-            PoseCommand::Show(state) => {
-                self.spec.base = if state == State::Bind {
-                    PoseSource::Bind
-                } else {
-                    PoseSource::Rest
-                };
-                self.playing &= self.spec.motion.is_some();
-            }
+            PoseCommand::Show(State::Bind) => self.show_still(PoseSource::Bind),
+            PoseCommand::Show(State::Rest) => self.show_still(PoseSource::Rest),
             PoseCommand::ChooseClip(chosen) => {
-                (self.clip, self.spec.motion) = (chosen, None);
-                self.seek(rig.clips.get(chosen), f32::MIN);
+                self.clip = chosen;
+                self.spec.motion = None;
+                self.seek(rig.clips.get(chosen), CLIP_START);
             }
             PoseCommand::Seek(time_secs) => {
                 self.playing = false;
                 self.seek(clip, time_secs);
             }
-            PoseCommand::TogglePlay if self.playing || self.spec.motion.is_some() => {
-                self.playing ^= true
-            }
-            PoseCommand::TogglePlay => {
-                let at_end = clip.is_some_and(|clip| self.time_secs >= clip.end_secs);
-                self.seek(clip, if at_end { f32::MIN } else { self.time_secs });
-                self.playing = clip.is_some();
-            }
-            PoseCommand::StepKey { forward } => {
-                let beyond = if forward == self.looping {
-                    f32::MIN
-                } else {
-                    f32::MAX
-                };
-                self.playing = false;
-                self.seek(
-                    clip,
-                    clip.and_then(|clip| clip.neighbouring_key(self.time_secs, forward))
-                        .unwrap_or(beyond),
-                );
-            }
+            PoseCommand::TogglePlay => self.toggle_play(clip),
+            PoseCommand::StepKey { forward } => self.step_key(clip, forward),
             PoseCommand::Loop(looping) => self.looping = looping,
             PoseCommand::Speed(speed) => self.speed = speed,
-            PoseCommand::Advance(elapsed_secs) if self.playing => {
-                self.advance(clip, elapsed_secs * self.speed)
+            PoseCommand::Advance(elapsed_secs) => {
+                if self.playing {
+                    self.advance(clip, elapsed_secs * self.speed);
+                }
             }
-            PoseCommand::Advance(_) => {}
-            PoseCommand::Offset(node, offset) if offset == Transform::IDENTITY => {
-                _ = self.spec.offsets.remove(&node)
+            PoseCommand::Offset(node, offset) => {
+                if offset == Transform::IDENTITY {
+                    self.spec.offsets.remove(&node);
+                } else {
+                    self.spec.offsets.insert(node, offset);
+                }
             }
-            PoseCommand::Offset(node, offset) => _ = self.spec.offsets.insert(node, offset),
-            PoseCommand::MorphWeights(weights) => {
-                self.spec.morph_weights.extend(
-                    weights
-                        .iter()
-                        .map(|each| ((each.node, each.target), each.weight)),
-                );
+            PoseCommand::MorphWeights(bindings) => {
+                for MorphBinding {
+                    node,
+                    target,
+                    weight,
+                } in bindings
+                {
+                    self.spec.morph_weights.insert((node, target), weight);
+                }
             }
             PoseCommand::Ghost(ghost) => self.ghost = ghost,
             PoseCommand::ResetAll => {
@@ -138,9 +126,11 @@ impl Playback {
             }
             PoseCommand::Visit(spec) => {
                 if let PoseSource::Clip { clip, time_secs } = spec.base {
-                    (self.clip, self.time_secs) = (clip, time_secs);
+                    self.clip = clip;
+                    self.time_secs = time_secs;
                 }
-                (self.spec, self.playing) = (spec, false);
+                self.spec = spec;
+                self.playing = false;
             }
             PoseCommand::Away(metres) => self.spec.away_metres = metres,
             PoseCommand::Motion(motion) => {
@@ -153,8 +143,38 @@ impl Playback {
         }
     }
 
+    /// Shows a pose that is of no clip. Only a test motion goes on playing.
+    fn show_still(&mut self, source: PoseSource) {
+        self.spec.base = source;
+        self.playing &= self.spec.motion.is_some();
+    }
+
+    fn toggle_play(&mut self, clip: Option<&Clip>) {
+        if self.playing || self.spec.motion.is_some() {
+            self.playing = !self.playing;
+            return;
+        }
+        let at_end = clip.is_some_and(|clip| self.time_secs >= clip.end_secs);
+        self.seek(clip, if at_end { CLIP_START } else { self.time_secs });
+        self.playing = clip.is_some();
+    }
+
+    fn step_key(&mut self, clip: Option<&Clip>, forward: bool) {
+        // Past the outermost key, a looping clip wraps round and any other stops at that end.
+        let beyond = if forward == self.looping {
+            CLIP_START
+        } else {
+            CLIP_END
+        };
+        let key_secs = clip.and_then(|clip| clip.neighbouring_key(self.time_secs, forward));
+        self.playing = false;
+        self.seek(clip, key_secs.unwrap_or(beyond));
+    }
+
     fn seek(&mut self, clip: Option<&Clip>, time_secs: f32) {
-        if let Some(clip) = clip.filter(|_| !time_secs.is_nan()) {
+        if let Some(clip) = clip
+            && !time_secs.is_nan()
+        {
             self.time_secs = clip.clamp(time_secs);
             self.spec.base = PoseSource::Clip {
                 clip: self.clip,
@@ -167,16 +187,12 @@ impl Playback {
         if let Some(motion) = &mut self.spec.motion {
             motion.phase = (motion.phase + secs / motion.round_secs()).fract();
         } else if let Some(clip) = clip {
-            let (length, played) = (
-                clip.end_secs - clip.start_secs,
-                self.time_secs + secs - clip.start_secs,
-            );
+            let length = clip.end_secs - clip.start_secs;
+            let played = self.time_secs + secs - clip.start_secs;
             let wraps = self.looping && length > 0.0;
             self.playing = wraps || played < length;
-            self.seek(
-                Some(clip),
-                clip.start_secs + if wraps { played % length } else { played },
-            );
+            let played = if wraps { played % length } else { played };
+            self.seek(Some(clip), clip.start_secs + played);
         }
     }
 }

@@ -4,10 +4,11 @@
 use std::collections::BTreeMap;
 
 use crate::animation::{Pose, PoseSpec};
-use crate::editor::{Editor, PoseCommand, State};
+use crate::editor::{Character, Editor, PoseCommand, State};
 use crate::model::{NodeId, Property, Transform};
 use crate::ops::clips::Keyed;
 
+/// Beyond this many steps of posing, the oldest are dropped.
 const MOST_STEPS: usize = 200;
 
 /// What the user posed on top of the clip.
@@ -49,7 +50,7 @@ impl PoseHistory {
 
 impl Editor {
     pub fn can_undo(&self) -> bool {
-        self.character.history.done() > 0 || !self.character.pose_history.done.is_empty()
+        self.character.history.done() > 0 || !self.character.view.pose_history.done.is_empty()
     }
 
     pub fn can_redo(&self) -> bool {
@@ -57,104 +58,97 @@ impl Editor {
     }
 
     fn undoes_posing(&self) -> bool {
-        let last = self.character.pose_history.done.last();
+        let last = self.character.view.pose_history.done.last();
         last.is_some_and(|step| step.edits_done >= self.character.history.total_done())
             && !self.is_working_on_edit()
     }
 
     fn redoes_posing(&self) -> bool {
-        self.character
-            .pose_history
-            .undone
-            .last()
-            .is_some_and(|step| step.edits_done <= self.character.history.total_done())
+        let next = self.character.view.pose_history.undone.last();
+        next.is_some_and(|step| step.edits_done <= self.character.history.total_done())
     }
 
     pub(in crate::editor) fn pose(&mut self, command: PoseCommand) {
-        let character = &mut self.character;
-        let rig = &character.scene.rig;
+        let Character {
+            scene,
+            view,
+            derived,
+            ..
+        } = &mut self.character;
+        let rig = &scene.rig;
         if matches!(command, PoseCommand::Advance(_)) {
-            return character.playback.apply(rig, command);
+            view.playback.apply(rig, command);
+            return;
         }
-        let before = HandPose::of(&character.playback.spec);
+        let before = HandPose::of(&view.playback.spec);
         if let PoseCommand::Offset(bone, offset) = &command
             && self.settings.mirrors_posing
             && let Some((partner, mirrored)) =
-                character
-                    .sides
-                    .mirrored(rig, &character.bind, *bone, offset)
+                derived.sides.mirrored(rig, &derived.bind, *bone, offset)
         {
-            character
-                .playback
+            view.playback
                 .apply(rig, PoseCommand::Offset(partner, mirrored));
         }
-        character.playback.apply(rig, command);
-        if before != HandPose::of(&character.playback.spec) {
-            character.pose_history.gesture_start.get_or_insert(before);
+        view.playback.apply(rig, command);
+        if before != HandPose::of(&view.playback.spec) {
+            view.pose_history.gesture_start.get_or_insert(before);
         }
     }
 
-    /// What Set Key writes.
+    /// What Set Key writes: all that was posed by hand or, if nothing was, the rotations of the
+    /// selected bones.
     pub(in crate::editor) fn posed_properties(&self) -> Vec<Keyed> {
         let character = &self.character;
-        let spec = &character.playback.spec;
-        if character.playback.state() != State::Clip {
+        let spec = &character.view.playback.spec;
+        if character.view.playback.state() != State::Clip {
             return Vec::new();
         }
-        let pose = Pose::new(
-            &character.scene.rig,
-            PoseSpec {
-                motion: None,
-                ..spec.clone()
-            },
-        );
+        let without_motion = PoseSpec {
+            motion: None,
+            ..spec.clone()
+        };
+        let pose = Pose::new(&character.scene.rig, without_motion);
         let keyed = |node: NodeId, property| Keyed {
             node,
             property,
             transform: pose.locals[node.index()].parts(),
         };
         if spec.offsets.is_empty() {
-            return character
-                .selection
-                .bones()
-                .map(|bone| keyed(bone, Property::Rotation))
-                .collect();
+            let bones = character.view.selection.bones();
+            return bones.map(|bone| keyed(bone, Property::Rotation)).collect();
         }
         let mut posed = Vec::new();
         for (&node, offset) in &spec.offsets {
-            let changed = [Property::Translation, Property::Rotation, Property::Scale].into_iter();
-            let changed = changed.filter(|&property| {
-                offset.numbers(property) != Transform::IDENTITY.numbers(property)
-            });
-            posed.extend(changed.map(|property| keyed(node, property)));
+            for property in [Property::Translation, Property::Rotation, Property::Scale] {
+                if offset.numbers(property) != Transform::IDENTITY.numbers(property) {
+                    posed.push(keyed(node, property));
+                }
+            }
         }
         posed
     }
 
-    /// Once it is in the keys. Undoing the keys then takes it back in one step.
+    /// Drops the posing once it is in the keys, so that undoing the keys takes it back in one step.
     pub(in crate::editor) fn forget_posing(&mut self) {
-        if self.character.playback.state() == State::Clip {
-            self.character.playback.spec.offsets.clear();
-            self.character.pose_history = PoseHistory::default();
+        if self.character.view.playback.state() == State::Clip {
+            self.character.view.playback.spec.offsets.clear();
+            self.character.view.pose_history = PoseHistory::default();
         }
     }
 
     pub(in crate::editor) fn end_posing_gesture(&mut self) {
-        let character = &mut self.character;
-        let history = &mut character.pose_history;
-        if let Some(start) = history
-            .gesture_start
-            .take()
-            .filter(|start| *start != HandPose::of(&character.playback.spec))
+        let Character { history, view, .. } = &mut self.character;
+        let steps = &mut view.pose_history;
+        if let Some(start) = steps.gesture_start.take()
+            && start != HandPose::of(&view.playback.spec)
         {
-            history.undone.clear();
-            history.done.push(PoseStep {
+            steps.undone.clear();
+            steps.done.push(PoseStep {
                 other: start,
-                edits_done: character.history.total_done(),
+                edits_done: history.total_done(),
             });
-            history
-                .done
-                .drain(..history.done.len().saturating_sub(MOST_STEPS));
+            let excess = steps.done.len().saturating_sub(MOST_STEPS);
+            steps.done.drain(..excess);
         }
     }
 
@@ -162,13 +156,14 @@ impl Editor {
     pub(in crate::editor) fn undo(&mut self) {
         self.end_gesture();
         if !self.undoes_posing() {
-            return self.step(-1);
+            self.step(-1);
+            return;
         }
-        let history = &mut self.character.pose_history;
+        let history = &mut self.character.view.pose_history;
         move_step(
             &mut history.done,
             &mut history.undone,
-            &mut self.character.playback.spec,
+            &mut self.character.view.playback.spec,
         );
         self.message = "Undone: posing".to_owned();
     }
@@ -176,18 +171,20 @@ impl Editor {
     pub(in crate::editor) fn redo(&mut self) {
         self.end_gesture();
         if !self.redoes_posing() {
-            return self.step(1);
+            self.step(1);
+            return;
         }
-        let history = &mut self.character.pose_history;
+        let history = &mut self.character.view.pose_history;
         move_step(
             &mut history.undone,
             &mut history.done,
-            &mut self.character.playback.spec,
+            &mut self.character.view.playback.spec,
         );
         self.message = "Redone: posing".to_owned();
     }
 }
 
+/// Swaps the pose with that of the last step of `from`, and moves that step to `to`.
 fn move_step(from: &mut Vec<PoseStep>, to: &mut Vec<PoseStep>, spec: &mut PoseSpec) {
     if let Some(mut step) = from.pop() {
         std::mem::swap(&mut step.other.offsets, &mut spec.offsets);

@@ -15,7 +15,7 @@ struct State {
     pose: Revision,
     scene: Scene,
     posed: Arc<Posed>,
-    probe: Option<Arc<PosedTree>>,
+    tree: Option<Arc<PosedTree>>,
 }
 
 impl Skinned {
@@ -26,31 +26,26 @@ impl Skinned {
             pose: pose.revision,
             scene: scene.clone(),
             posed: Posed::new(scene, pose, method).into(),
-            probe: None,
+            tree: None,
         });
-        if !state
-            .scene
-            .weights
-            .iter()
-            .zip(&scene.weights)
-            .all(|(held, wanted)| Arc::ptr_eq(held, wanted))
-        {
+        let mut surfaces = state.scene.weights.iter().zip(&scene.weights);
+        let has_same_weights = surfaces.all(|(held, wanted)| Arc::ptr_eq(held, wanted));
+        if !has_same_weights {
             let moved = Arc::make_mut(&mut state.posed).follow(&state.scene, scene, pose, method);
-            state
-                .probe
-                .iter_mut()
-                .for_each(|probe| Arc::make_mut(probe).follow(&state.posed, &moved));
+            if let Some(tree) = &mut state.tree {
+                Arc::make_mut(tree).follow(&state.posed, &moved);
+            }
             state.scene = scene.clone();
         }
         state.posed.clone()
     }
 
-    /// For `posed`, which must be what the last call to [`Self::posed`] gave.
-    pub fn probe(&self, tree: &Arc<TriangleTree>, posed: &Posed) -> Arc<PosedTree> {
+    /// Fits `tree` to `posed`, which must be what the last call to [`Self::posed`] gave.
+    pub fn posed_tree(&self, tree: &Arc<TriangleTree>, posed: &Posed) -> Arc<PosedTree> {
         let fit = || Arc::new(PosedTree::new(tree.clone(), posed));
-        self.0
-            .borrow_mut()
-            .as_mut()
-            .map_or_else(fit, |state| state.probe.get_or_insert_with(fit).clone())
+        match &mut *self.0.borrow_mut() {
+            Some(state) => state.tree.get_or_insert_with(fit).clone(),
+            None => fit(),
+        }
     }
 }

@@ -5,10 +5,10 @@ use glam::{DMat3, DMat4, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::vector;
+use super::{saturate, vector};
 
 /// Further sets are left out.
-pub const MOST_UV_SETS: usize = 8;
+pub const MAX_UV_SETS: usize = 8;
 
 #[derive(Default)]
 pub struct Vertices {
@@ -17,19 +17,20 @@ pub struct Vertices {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     pub uv_sets: Vec<Vec<Vec2>>,
-    /// Empty if the mesh has none.
+    /// This is empty if the mesh has no colours.
     pub colours: Vec<Vec4>,
-    /// By the mesh's material slot.
+    /// One list of indices for each of the mesh's material slots.
     pub triangles: Vec<Vec<u32>>,
 }
 
-/// The space that a mesh's vertices are written in, from that of its geometry.
+/// The transform from the space of a mesh's geometry to the one that its vertices are written in.
 pub struct Placement {
     pub matrix: DMat4,
     pub for_normals: DMat3,
 }
 
 impl Placement {
+    /// Identity stands in for a matrix that has no inverse.
     pub fn new(matrix: DMat4) -> Self {
         let matrix = if matrix.inverse().is_finite() {
             matrix
@@ -69,11 +70,12 @@ impl Corner {
                 .unwrap_or_default()
                 .normalize_or(glam::DVec3::Y)
                 .as_vec3(),
-            uvs: mesh.uv_sets.iter().take(MOST_UV_SETS).map(uv).collect(),
+            uvs: mesh.uv_sets.iter().take(MAX_UV_SETS).map(uv).collect(),
             colour: colour.map(linear_colour),
         }
     }
 
+    /// Corners with the same key become one vertex.
     fn key(&self) -> SmallVec<[u32; 8]> {
         let uvs = self.uvs.iter().flat_map(Vec2::to_array);
         let numbers = self
@@ -88,48 +90,51 @@ impl Corner {
 
 /// FBX holds vertex colours as sRGB, and glTF as linear light.
 fn linear_colour(rgba: ufbx::Vec4) -> Vec4 {
-    let linear = |encoded: f32| {
-        if encoded <= 0.04045 {
-            encoded / 12.92
-        } else {
-            ((encoded + 0.055) / 1.055).powf(2.4)
-        }
-    };
-    let [red, green, blue, alpha] = [rgba.x, rgba.y, rgba.z, rgba.w].map(super::share);
-    Vec4::new(linear(red), linear(green), linear(blue), alpha)
+    let [red, green, blue, alpha] = [rgba.x, rgba.y, rgba.z, rgba.w].map(saturate);
+    Vec4::new(
+        linear_from_srgb(red),
+        linear_from_srgb(green),
+        linear_from_srgb(blue),
+        alpha,
+    )
+}
+
+/// The standard sRGB transfer function.
+fn linear_from_srgb(encoded: f32) -> f32 {
+    if encoded <= 0.04045 {
+        encoded / 12.92
+    } else {
+        ((encoded + 0.055) / 1.055).powf(2.4)
+    }
 }
 
 impl Vertices {
     pub fn of(mesh: &ufbx::Mesh, placement: &Placement) -> Self {
         let mut vertices = Self {
-            uv_sets: vec![Vec::new(); mesh.uv_sets.len().min(MOST_UV_SETS)],
+            uv_sets: vec![Vec::new(); mesh.uv_sets.len().min(MAX_UV_SETS)],
             triangles: vec![Vec::new(); mesh.materials.len().max(1)],
             ..Self::default()
         };
-        let order = if placement.matrix.determinant() < 0.0 {
+        // A mirroring placement would turn the faces inside out.
+        let winding = if placement.matrix.determinant() < 0.0 {
             [0, 2, 1]
         } else {
             [0, 1, 2]
         };
         let mut known = FxHashMap::default();
         let mut corners = vec![0; 3 * mesh.max_face_triangles];
-        for (at, &face) in mesh
-            .faces
-            .iter()
-            .enumerate()
-            .filter(|(_, face)| face.num_indices >= 3)
-        {
+        for (at, &face) in mesh.faces.iter().enumerate() {
+            if face.num_indices < 3 {
+                continue;
+            }
             let slot = mesh
                 .face_material
                 .get(at)
                 .map_or(0, |&slot| slot as usize)
                 .min(vertices.triangles.len() - 1);
             let count = ufbx::triangulate_face(&mut corners, mesh, face) as usize;
-            for corner in corners
-                .chunks(3)
-                .take(count)
-                .flat_map(|triangle| order.map(|turn| triangle[turn]))
-            {
+            let triangles = corners.chunks(3).take(count);
+            for corner in triangles.flat_map(|triangle| winding.map(|at| triangle[at])) {
                 let corner = Corner::of(mesh, corner as usize, placement);
                 let index = *known
                     .entry(corner.key())

@@ -1,16 +1,14 @@
 //! A GLB file under construction.
 
+pub use gltf::json::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
+use gltf::json::buffer::{ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER};
 use serde_json::{Value, json};
 
-use crate::formats::Reading;
-use crate::formats::gltf::container;
+use crate::formats::ReadResult;
+use crate::formats::gltf::{container, json};
 use crate::formats::limits;
 use crate::formats::limits::MAX_FILE_BYTES;
 use crate::model::Bytes;
-
-pub const FLOAT: u32 = 5126;
-pub const UNSIGNED_SHORT: u32 = 5123;
-pub const UNSIGNED_INT: u32 = 5125;
 
 /// What reads a buffer view.
 #[derive(Clone, Copy)]
@@ -39,16 +37,11 @@ impl Glb {
     }
 
     pub fn use_extension(&mut self, name: &str) {
-        if !crate::formats::gltf::json::list(&self.json["extensionsUsed"])
-            .iter()
-            .any(|used| used == name)
-        {
-            self.push("extensionsUsed", name.into());
-        }
+        json::use_extension(&mut self.json, name);
     }
 
-    /// Refuses before the bytes are made.
-    pub fn check_room(&self, bytes: usize) -> Reading<()> {
+    /// Fails if this many more bytes would pass the limit, so that they need not be made first.
+    pub fn check_room(&self, bytes: usize) -> ReadResult<()> {
         limits::within(
             "bytes once converted to glTF",
             self.bin.len().saturating_add(bytes),
@@ -56,13 +49,13 @@ impl Glb {
         )
     }
 
-    pub fn view(&mut self, bytes: &[u8], usage: Usage) -> Reading<usize> {
+    pub fn view(&mut self, bytes: &[u8], usage: Usage) -> ReadResult<usize> {
         self.check_room(bytes.len())?;
         let mut view =
             json!({ "buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len() });
         match usage {
-            Usage::Vertices => view["target"] = 34962.into(),
-            Usage::Indices => view["target"] = 34963.into(),
+            Usage::Vertices => view["target"] = ARRAY_BUFFER.into(),
+            Usage::Indices => view["target"] = ELEMENT_ARRAY_BUFFER.into(),
             Usage::Other => {}
         }
         self.bin.extend_from_slice(bytes);
@@ -77,7 +70,7 @@ impl Glb {
         component: u32,
         width: usize,
         usage: Usage,
-    ) -> Reading<usize> {
+    ) -> ReadResult<usize> {
         let kind = match width {
             1 => "SCALAR".to_owned(),
             16 => "MAT4".to_owned(),
@@ -91,21 +84,20 @@ impl Glb {
         ))
     }
 
-    pub fn state_range(&mut self, accessor: usize, least: &[f32], most: &[f32]) {
-        self.json["accessors"][accessor]["min"] = least.into();
-        self.json["accessors"][accessor]["max"] = most.into();
+    pub fn set_bounds(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
+        self.json["accessors"][accessor]["min"] = min.into();
+        self.json["accessors"][accessor]["max"] = max.into();
     }
 
-    pub fn finish(mut self) -> Reading<Bytes> {
+    pub fn finish(mut self) -> ReadResult<Bytes> {
         let has_data = !self.bin.is_empty();
         if has_data {
             self.push("buffers", json!({ "byteLength": self.bin.len() }));
         }
         let bin = has_data.then(|| vec![self.bin.into()]);
         let pieces = container::join_glb(&self.json.to_string(), bin, Bytes::default())?;
-        Ok(Vec::from_iter(pieces.iter().map(|piece| &piece[..]))
-            .concat()
-            .into())
+        let slices: Vec<&[u8]> = pieces.iter().map(|piece| &piece[..]).collect();
+        Ok(slices.concat().into())
     }
 }
 

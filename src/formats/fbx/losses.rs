@@ -1,5 +1,6 @@
 //! Says what an FBX file has that glTF cannot hold, or that is damaged in it.
 
+use super::nodes::own_name;
 use crate::text::{counted, listed};
 
 pub fn of(scene: &ufbx::Scene) -> Vec<String> {
@@ -9,17 +10,13 @@ pub fn of(scene: &ufbx::Scene) -> Vec<String> {
             .nodes
             .iter()
             .filter(|node| node.mesh.as_deref().is_some_and(has));
-        let names: Vec<&str> = nodes.map(|node| super::nodes::own_name(node)).collect();
+        let names: Vec<&str> = nodes.map(|node| own_name(node)).collect();
         if !names.is_empty() {
             warnings.push(format!("{}: {loss}", listed(names.into_iter())));
         }
     };
     warn_of_meshes(
-        |mesh| {
-            mesh.skin_deformers
-                .iter()
-                .any(|skin| skin.vertices.iter().any(|vertex| vertex.dq_weight > 0.0))
-        },
+        has_dual_quaternion_skin,
         "glTF cannot hold dual-quaternion skinning, so the skin blends linearly, and may pinch \
          where it twists",
     );
@@ -36,29 +33,24 @@ pub fn of(scene: &ufbx::Scene) -> Vec<String> {
         "loose edges and points are left out",
     );
 
-    let others = [
-        (
-            scene.nurbs_surfaces.len(),
-            "NURBS surface is",
-            "NURBS surfaces are",
-            "Convert them to polygons",
-        ),
-        (
-            scene.constraints.len(),
-            "constraint is",
-            "constraints are",
-            "Bake the animation when you export",
-        ),
-    ];
-    for (count, one, many, advice) in others.into_iter().filter(|&(count, ..)| count > 0) {
-        warnings.push(format!("{} left out. {advice}", counted(count, one, many)));
+    if !scene.nurbs_surfaces.is_empty() {
+        let count = scene.nurbs_surfaces.len();
+        let surfaces = counted(count, "NURBS surface is", "NURBS surfaces are");
+        warnings.push(format!("{surfaces} left out. Convert them to polygons"));
     }
-    warnings.extend(
-        scene
-            .metadata
-            .warnings
-            .iter()
-            .map(|warning| format!("the FBX file has a flaw: {}", warning.description)),
-    );
+    if !scene.constraints.is_empty() {
+        let constraints = counted(scene.constraints.len(), "constraint is", "constraints are");
+        warnings.push(format!(
+            "{constraints} left out. Bake the animation when you export"
+        ));
+    }
+    for warning in scene.metadata.warnings.iter() {
+        warnings.push(format!("the FBX file has a flaw: {}", warning.description));
+    }
     warnings
+}
+
+fn has_dual_quaternion_skin(mesh: &ufbx::Mesh) -> bool {
+    let mut skins = mesh.skin_deformers.iter();
+    skins.any(|skin| skin.vertices.iter().any(|vertex| vertex.dq_weight > 0.0))
 }

@@ -1,25 +1,28 @@
-//! Materials, as near as glTF's model comes.
+//! Writes the materials, as near as glTF's model comes.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use gltf::json::texture::{CLAMP_TO_EDGE, REPEAT};
 use serde_json::{Value, json};
 
-use super::corners::MOST_UV_SETS;
+use super::corners::MAX_UV_SETS;
 use super::glb::{FLOAT, Glb, Usage};
 use super::pictures::{ALPHA, BLUE, GREEN, Layer, Pictures};
-use super::{number, share};
-use crate::formats::Reading;
+use super::{element_index, saturate};
+use crate::formats::ReadResult;
 use crate::formats::gltf::json;
 
-const CLAMP_TO_EDGE: u32 = 33071;
-const REPEAT: u32 = 10497;
+/// What a material has if it states no colour or no glossiness.
+const DEFAULT_GREY: f64 = 0.8;
+const DEFAULT_GLOSSINESS: f64 = 0.2;
 
 /// Writes each material when a mesh first asks for it.
 pub struct Materials<'a> {
     pictures: Pictures<'a>,
-    /// By the FBX material, and the UV set that each of its textures reads. FBX names a set, and
-    /// glTF numbers it, so meshes that list their sets in different orders need a material each.
+    /// The materials written so far, by the FBX material and the UV set that each of its textures
+    /// reads. FBX names a set, and glTF numbers it, so meshes that list their sets in different
+    /// orders need a material each.
     written: BTreeMap<(usize, Vec<usize>), usize>,
 }
 
@@ -41,13 +44,13 @@ impl<'a> Materials<'a> {
         glb: &mut Glb,
         material: &ufbx::Material,
         mesh: &ufbx::Mesh,
-    ) -> Reading<usize> {
+    ) -> ReadResult<usize> {
         let pictures = material
             .textures
             .iter()
             .flat_map(|used| &used.texture.file_textures);
         let key = (
-            number(&material.element),
+            element_index(&material.element),
             pictures.map(|picture| uv_set(mesh, picture)).collect(),
         );
         if let Some(&known) = self.written.get(&key) {
@@ -68,7 +71,7 @@ impl<'a> Materials<'a> {
 
 /// glTF demands UVs of a primitive with a texture. FBX draws one without them in the colour of one
 /// texel.
-pub fn ensure_uvs(glb: &mut Glb, primitive: &mut Value, vertex_count: usize) -> Reading<()> {
+pub fn ensure_uvs(glb: &mut Glb, primitive: &mut Value, vertex_count: usize) -> ReadResult<()> {
     let material = &glb.json["materials"][json::index(&primitive["material"]).unwrap_or_default()];
     let is_textured = [material, &material["pbrMetallicRoughness"]]
         .into_iter()
@@ -82,11 +85,11 @@ pub fn ensure_uvs(glb: &mut Glb, primitive: &mut Value, vertex_count: usize) -> 
     Ok(())
 }
 
-/// The first, if the mesh has no set of the texture's name.
+/// The UV set that a texture reads. It is the first if the mesh has no set of the texture's name.
 fn uv_set(mesh: &ufbx::Mesh, picture: &ufbx::Texture) -> usize {
     mesh.uv_sets
         .iter()
-        .take(MOST_UV_SETS)
+        .take(MAX_UV_SETS)
         .position(|set| *set.name == *picture.uv_set)
         .unwrap_or(0)
 }
@@ -113,9 +116,8 @@ fn opacity(pbr: &ufbx::MaterialPbrMaps) -> f32 {
     let transparency = factor(&pbr.transmission_factor, 0.0)
         * colour(&pbr.transmission_color, 1.0).iter().sum::<f64>()
         / 3.0;
-    Some(share(factor(&pbr.opacity, 1.0 - transparency)))
-        .filter(|&opacity| opacity > 0.0)
-        .unwrap_or(1.0)
+    let opacity = saturate(factor(&pbr.opacity, 1.0 - transparency));
+    if opacity > 0.0 { opacity } else { 1.0 }
 }
 
 struct Writer<'a, 'p> {
@@ -127,13 +129,13 @@ struct Writer<'a, 'p> {
 
 /// In FBX a texture takes the place of its colour or number, where in glTF it is multiplied by it.
 impl<'a> Writer<'a, '_> {
-    fn entry(&mut self) -> Reading<Value> {
+    fn entry(&mut self) -> ReadResult<Value> {
         let pbr = &self.material.pbr;
         let mut entry = json!({ "name": self.material.element.name.to_string() });
         self.write_colour(&mut entry)?;
         self.write_metal_and_roughness(&mut entry["pbrMetallicRoughness"])?;
 
-        let mut glow = colour(&pbr.emission_color, 0.0);
+        let mut emissive = colour(&pbr.emission_color, 0.0);
         for (name, map) in [
             ("emissiveTexture", &pbr.emission_color),
             ("normalTexture", &pbr.normal_map),
@@ -143,17 +145,17 @@ impl<'a> Writer<'a, '_> {
             json::set(&mut entry, name, self.texture(picture, &[])?);
         }
         if entry.get("emissiveTexture").is_some() {
-            glow = [1.0; 3];
+            emissive = [1.0; 3];
         }
         entry["emissiveFactor"] =
-            json!(glow.map(|each| share(each * factor(&pbr.emission_factor, 1.0))));
+            json!(emissive.map(|each| saturate(each * factor(&pbr.emission_factor, 1.0))));
         if pbr.specular_color.texture.is_some() {
             self.warn("has a specular texture, which is left out");
         }
         Ok(entry)
     }
 
-    fn write_colour(&mut self, entry: &mut Value) -> Reading<()> {
+    fn write_colour(&mut self, entry: &mut Value) -> ReadResult<()> {
         let pbr = &self.material.pbr;
         let colours = self.picture_of(&pbr.base_color);
         // Whatever the slot is called, exporters put a picture there that is white where the
@@ -181,9 +183,8 @@ impl<'a> Writer<'a, '_> {
         );
         let [red, green, blue] = match colours {
             Some(_) => [1.0; 3],
-            None => {
-                colour(&pbr.base_color, 0.8).map(|each| share(each * factor(&pbr.base_factor, 1.0)))
-            }
+            None => colour(&pbr.base_color, DEFAULT_GREY)
+                .map(|each| saturate(each * factor(&pbr.base_factor, 1.0))),
         };
         let opacity = if cutout.is_some() { 1.0 } else { opacity(pbr) };
         surface["baseColorFactor"] = json!([red, green, blue, opacity]);
@@ -193,14 +194,16 @@ impl<'a> Writer<'a, '_> {
         Ok(())
     }
 
-    fn write_metal_and_roughness(&mut self, surface: &mut Value) -> Reading<()> {
+    fn write_metal_and_roughness(&mut self, surface: &mut Value) -> ReadResult<()> {
         let pbr = &self.material.pbr;
         // ufbx converts a Phong material's shininess to roughness, but not its picture.
         let is_shininess = self.material.shader_type == ufbx::ShaderType::FbxPhong;
-        let rough = self
-            .picture_of(&pbr.roughness)
-            .map(|picture| (picture, is_shininess));
-        let rough = rough.or_else(|| Some((self.picture_of(&pbr.glossiness)?, true)));
+        let rough = match self.picture_of(&pbr.roughness) {
+            Some(picture) => Some((picture, is_shininess)),
+            None => self
+                .picture_of(&pbr.glossiness)
+                .map(|picture| (picture, true)),
+        };
         let rough = rough.map(|(picture, is_inverted)| Layer {
             picture,
             channel: GREEN,
@@ -212,17 +215,22 @@ impl<'a> Writer<'a, '_> {
             is_inverted: false,
         });
 
-        let roughness = factor(&pbr.roughness, 1.0 - factor(&pbr.glossiness, 0.2));
-        surface["roughnessFactor"] = json!(if rough.is_some() {
+        let roughness = factor(
+            &pbr.roughness,
+            1.0 - factor(&pbr.glossiness, DEFAULT_GLOSSINESS),
+        );
+        let roughness = if rough.is_some() {
             1.0
         } else {
-            share(roughness)
-        });
-        surface["metallicFactor"] = json!(if metal.is_some() {
+            saturate(roughness)
+        };
+        let metallic = if metal.is_some() {
             1.0
         } else {
-            share(factor(&pbr.metalness, 0.0))
-        });
+            saturate(factor(&pbr.metalness, 0.0))
+        };
+        surface["roughnessFactor"] = json!(roughness);
+        surface["metallicFactor"] = json!(metallic);
         let layers: Vec<Layer> = rough.into_iter().chain(metal).collect();
         json::set(
             surface,
@@ -244,7 +252,7 @@ impl<'a> Writer<'a, '_> {
         &mut self,
         colours: Option<&ufbx::Texture>,
         layers: &[Layer],
-    ) -> Reading<Option<Value>> {
+    ) -> ReadResult<Option<Value>> {
         let Some(image) = self.pictures.image(self.glb, colours, layers)? else {
             return Ok(None);
         };
@@ -278,7 +286,8 @@ impl<'a> Writer<'a, '_> {
         let sampler =
             json!({ "wrapS": wrap(pictures[0].wrap_u), "wrapT": wrap(pictures[0].wrap_v) });
         let sampler = self.glb.push("samplers", sampler);
-        let mut info = json!({ "index": self.glb.push("textures", json!({ "source": image, "sampler": sampler })) });
+        let texture = json!({ "source": image, "sampler": sampler });
+        let mut info = json!({ "index": self.glb.push("textures", texture) });
         if set > 0 {
             info["texCoord"] = set.into();
         }

@@ -1,6 +1,7 @@
 //! Turns an FBX file into a GLB in memory, in metres and Y up. The FBX itself is never written.
 
 mod corners;
+mod deformers;
 mod glb;
 mod load;
 mod losses;
@@ -17,20 +18,13 @@ use std::path::Path;
 
 use glam::{DMat4, DQuat, DVec3};
 
-use super::Reading;
+use super::ReadResult;
+use super::gltf::source::Converted;
 use crate::model::Bytes;
 use glb::Glb;
 pub use weight_sums::normalized;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-/// What is kept of a file that was converted on opening.
-#[derive(Clone)]
-pub struct Converted {
-    pub fbx: Bytes,
-    /// What glTF cannot hold of it.
-    pub warnings: Vec<String>,
-}
 
 pub fn is_fbx(file: &[u8]) -> bool {
     let text = file
@@ -43,7 +37,7 @@ pub fn is_fbx(file: &[u8]) -> bool {
 }
 
 /// `folder` is where its textures are looked for.
-pub fn convert(fbx: Bytes, folder: Option<&Path>) -> Reading<(Bytes, Converted)> {
+pub fn convert(fbx: Bytes, folder: Option<&Path>) -> ReadResult<(Bytes, Converted)> {
     let scene = load::scene(&fbx)?;
     let mut warnings = losses::of(&scene);
     let mut glb = Glb::new(&format!(
@@ -59,8 +53,8 @@ pub fn convert(fbx: Bytes, folder: Option<&Path>) -> Reading<(Bytes, Converted)>
     Ok((glb.finish()?, Converted { fbx, warnings }))
 }
 
-/// From 0 to 1, whatever the file has.
-fn share(value: f64) -> f32 {
+/// Clamps to the range from 0 to 1, and takes NaN as 0.
+fn saturate(value: f64) -> f32 {
     if value.is_nan() {
         0.0
     } else {
@@ -87,7 +81,7 @@ fn matrix(m: &ufbx::Matrix) -> DMat4 {
     ])
 }
 
-/// Its place in the scene's list of its kind.
-fn number(element: &ufbx::Element) -> usize {
+/// An element's place in the scene's list of its kind.
+fn element_index(element: &ufbx::Element) -> usize {
     element.typed_id as usize
 }

@@ -1,5 +1,7 @@
-//! Blend shapes as morph targets. A channel with in-between shapes becomes one target for each of
-//! them.
+//! Writes blend shapes as morph targets. A channel with in-between shapes becomes one target for
+//! each of them.
+
+use std::cell::LazyCell;
 
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
@@ -7,8 +9,9 @@ use serde_json::{Value, json};
 use super::corners::{Placement, Vertices};
 use super::glb::{FLOAT, Glb, UNSIGNED_INT, Usage};
 use super::vector;
-use crate::formats::Reading;
+use crate::formats::ReadResult;
 use crate::geometry::{Bounds, JaggedArray};
+use crate::model::VertexIndex;
 
 pub fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> {
     mesh.blend_deformers
@@ -16,7 +19,7 @@ pub fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> 
         .flat_map(|deformer| &deformer.channels)
 }
 
-/// The channel's weights at which one of its shapes, or none, shows in full. In order.
+/// The channel's weights at which one of its shapes, or none, shows in full, in rising order.
 pub fn stops(channel: &ufbx::BlendChannel) -> Vec<f64> {
     let mut stops: Vec<f64> = channel
         .keyframes
@@ -36,10 +39,10 @@ pub fn target_weights(channel: &ufbx::BlendChannel, weight: f64) -> impl Iterato
         .partition_point(|&stop| stop <= weight)
         .max(1)
         .min(stops.len() - 1);
-    let (from, to) = (stops[next.saturating_sub(1)], stops[next]);
-    let share = Some((weight - from) / (to - from))
-        .filter(|share| share.is_finite())
-        .unwrap_or(0.0);
+    let from = stops[next.saturating_sub(1)];
+    let to = stops[next];
+    let share = (weight - from) / (to - from);
+    let share = if share.is_finite() { share } else { 0.0 };
     channel
         .keyframes
         .iter()
@@ -57,18 +60,11 @@ pub fn add(
     vertices: &Vertices,
     placement: &Placement,
     entry: &mut Value,
-) -> Reading<Vec<Value>> {
-    let (mut names, mut weights, mut targets) = (Vec::new(), Vec::new(), Vec::new());
-    let copies = std::cell::LazyCell::new(|| {
-        JaggedArray::gather(mesh.num_vertices, |sink| {
-            for (vertex, &point) in (0u32..)
-                .zip(&vertices.points)
-                .filter(|&(_, &point)| (point as usize) < mesh.num_vertices)
-            {
-                sink.push(point as usize, vertex);
-            }
-        })
-    });
+) -> ReadResult<Vec<Value>> {
+    let mut names = Vec::new();
+    let mut weights = Vec::new();
+    let mut targets = Vec::new();
+    let writer = LazyCell::new(|| TargetWriter::new(mesh, vertices, placement));
     for channel in channels(mesh) {
         weights.extend(target_weights(channel, channel.weight));
         for shape in channel.keyframes.iter().map(|key| &key.shape) {
@@ -78,39 +74,7 @@ pub fn add(
                 &shape.element
             };
             names.push(owner.name.to_string());
-            let spread = |offsets: &[ufbx::Vec3], placed: &dyn Fn(DVec3) -> DVec3| {
-                let listed = shape.offset_vertices.iter().zip(offsets).enumerate();
-                let mut moves = Vec::new();
-                for (at, (&point, &offset)) in
-                    listed.filter(|&(_, (&point, _))| (point as usize) < mesh.num_vertices)
-                {
-                    let offset = (placed(vector(offset))
-                        * shape.offset_weights.get(at).unwrap_or(&1.0))
-                    .as_vec3();
-                    moves.extend(
-                        copies
-                            .get(point as usize)
-                            .iter()
-                            .map(|&vertex| (vertex, offset)),
-                    );
-                }
-                moves.retain(|&(_, offset)| offset != Vec3::ZERO && offset.is_finite());
-                moves.sort_by_key(|&(vertex, _)| vertex);
-                moves.dedup_by_key(|&mut (vertex, _)| vertex);
-                moves
-            };
-            let moves = spread(&shape.position_offsets, &|offset| {
-                placement.matrix.transform_vector3(offset)
-            });
-            let mut target = json!({ "POSITION": add_sparse(glb, moves, vertices.points.len())? });
-            let normal_scale = placement.matrix.determinant().abs().cbrt();
-            let turns = spread(&shape.normal_offsets, &|offset| {
-                placement.for_normals * offset * normal_scale
-            });
-            if !turns.is_empty() {
-                target["NORMAL"] = add_sparse(glb, turns, vertices.points.len())?.into();
-            }
-            targets.push(target);
+            targets.push(writer.add_target(glb, shape)?);
         }
     }
     if !targets.is_empty() {
@@ -120,15 +84,97 @@ pub fn add(
     Ok(targets)
 }
 
-fn add_sparse(glb: &mut Glb, mut moves: Vec<(u32, Vec3)>, vertex_count: usize) -> Reading<usize> {
-    if moves.is_empty() {
-        moves.push((0, Vec3::ZERO));
+/// Writes the blend shapes of one mesh.
+struct TargetWriter<'a> {
+    /// For each FBX vertex, the glTF vertices that it was split into.
+    copies: JaggedArray<VertexIndex>,
+    point_count: usize,
+    vertex_count: usize,
+    placement: &'a Placement,
+}
+
+impl<'a> TargetWriter<'a> {
+    fn new(mesh: &ufbx::Mesh, vertices: &Vertices, placement: &'a Placement) -> Self {
+        let point_count = mesh.num_vertices;
+        let copies = JaggedArray::gather(point_count, |sink| {
+            for (vertex, &point) in VertexIndex::enumerate(&vertices.points) {
+                if (point as usize) < point_count {
+                    sink.push(point as usize, vertex);
+                }
+            }
+        });
+        Self {
+            copies,
+            point_count,
+            vertex_count: vertices.points.len(),
+            placement,
+        }
     }
-    let (indices, offsets): (Vec<u32>, Vec<Vec3>) = moves.into_iter().unzip();
+
+    fn add_target(&self, glb: &mut Glb, shape: &ufbx::BlendShape) -> ReadResult<Value> {
+        let Placement {
+            matrix,
+            for_normals,
+        } = *self.placement;
+        let positions = self.deltas(shape, &shape.position_offsets, |offset| {
+            matrix.transform_vector3(offset)
+        });
+        let mut target = json!({ "POSITION": add_sparse(glb, positions, self.vertex_count)? });
+        let normal_scale = matrix.determinant().abs().cbrt();
+        let normals = self.deltas(shape, &shape.normal_offsets, |offset| {
+            for_normals * offset * normal_scale
+        });
+        if !normals.is_empty() {
+            target["NORMAL"] = add_sparse(glb, normals, self.vertex_count)?.into();
+        }
+        Ok(target)
+    }
+
+    /// Gives each of the shape's offsets to all copies of its FBX vertex. The result is in the
+    /// order of the vertices, and has only those that move.
+    fn deltas(
+        &self,
+        shape: &ufbx::BlendShape,
+        offsets: &[ufbx::Vec3],
+        place: impl Fn(DVec3) -> DVec3,
+    ) -> Vec<(VertexIndex, Vec3)> {
+        let mut deltas = Vec::new();
+        for (at, (&point, &offset)) in shape.offset_vertices.iter().zip(offsets).enumerate() {
+            let point = point as usize;
+            if point >= self.point_count {
+                continue;
+            }
+            let weight = shape.offset_weights.get(at).copied().unwrap_or(1.0);
+            let delta = (place(vector(offset)) * weight).as_vec3();
+            deltas.extend(self.copies.get(point).iter().map(|&vertex| (vertex, delta)));
+        }
+        deltas.retain(|&(_, delta)| delta != Vec3::ZERO && delta.is_finite());
+        deltas.sort_by_key(|&(vertex, _)| vertex);
+        deltas.dedup_by_key(|&mut (vertex, _)| vertex);
+        deltas
+    }
+}
+
+/// Returns the new accessor.
+fn add_sparse(
+    glb: &mut Glb,
+    mut deltas: Vec<(VertexIndex, Vec3)>,
+    vertex_count: usize,
+) -> ReadResult<usize> {
+    // glTF allows no sparse accessor without an element.
+    if deltas.is_empty() {
+        deltas.push((VertexIndex::new(0), Vec3::ZERO));
+    }
+    let (indices, offsets): (Vec<u32>, Vec<Vec3>) = deltas
+        .into_iter()
+        .map(|(vertex, delta)| (vertex.0, delta))
+        .unzip();
+    let index_view = glb.view(bytemuck::cast_slice(&indices), Usage::Other)?;
+    let value_view = glb.view(bytemuck::cast_slice(&offsets), Usage::Other)?;
     let sparse = json!({
         "count": indices.len(),
-        "indices": { "bufferView": glb.view(bytemuck::cast_slice(&indices), Usage::Other)?, "componentType": UNSIGNED_INT },
-        "values": { "bufferView": glb.view(bytemuck::cast_slice(&offsets), Usage::Other)? },
+        "indices": { "bufferView": index_view, "componentType": UNSIGNED_INT },
+        "values": { "bufferView": value_view },
     });
     let accessor = glb.push(
         "accessors",
@@ -136,6 +182,6 @@ fn add_sparse(glb: &mut Glb, mut moves: Vec<(u32, Vec3)>, vertex_count: usize) -
     );
     let unmoved = (indices.len() < vertex_count).then_some(Vec3::ZERO);
     let Bounds { min, max } = Bounds::of(offsets.into_iter().chain(unmoved));
-    glb.state_range(accessor, &min.to_array(), &max.to_array());
+    glb.set_bounds(accessor, &min.to_array(), &max.to_array());
     Ok(accessor)
 }

@@ -1,15 +1,17 @@
-//! The hierarchy. ufbx has already put pivots, geometric transforms and inherit modes into plain
-//! transforms.
+//! Writes the hierarchy. ufbx has already put pivots, geometric transforms and inherit modes into
+//! plain transforms.
 
 use serde_json::{Value, json};
 
+use super::deformers::{deformer, has_bare_vertex};
 use super::glb::{Glb, append};
-use super::{number, rotation, skins, vector};
-use crate::formats::Reading;
+use super::{element_index, matrix, rotation, vector};
+use crate::formats::ReadResult;
+use crate::formats::error::FbxError;
 
 pub struct NodeIndices {
-    /// By ufbx's node: the index of the glTF node with its transform. The file's root has none
-    /// unless it is needed.
+    /// For each of ufbx's nodes, the index of the glTF node with its transform. The file's root has
+    /// none unless it is needed.
     by_node: Vec<Option<usize>>,
     /// A bone at the root that never moves, if some vertex has no weight. It has the name that
     /// Blender gives such a bone.
@@ -19,7 +21,7 @@ pub struct NodeIndices {
 
 impl NodeIndices {
     pub fn of(&self, node: &ufbx::Node) -> Option<usize> {
-        self.by_node[number(&node.element)]
+        self.by_node[element_index(&node.element)]
     }
 }
 
@@ -33,57 +35,64 @@ pub fn own_name(node: &ufbx::Node) -> &str {
     }
 }
 
-pub fn add(glb: &mut Glb, scene: &ufbx::Scene) -> Reading<NodeIndices> {
+pub fn add(glb: &mut Glb, scene: &ufbx::Scene) -> ReadResult<NodeIndices> {
     glb.json["scene"] = 0.into();
     glb.push("scenes", json!({}));
     let is_joint = joints(scene);
     // glTF ignores the node of a skinned mesh, so that mesh gets a new one, at the top.
     let only_holds_skin = |node: &ufbx::Node| {
-        node.mesh.as_deref().and_then(skins::deformer).is_some()
+        node.mesh.as_deref().and_then(deformer).is_some()
             && node.children.is_empty()
-            && !is_joint[number(&node.element)]
+            && !is_joint[element_index(&node.element)]
     };
     let needs_neutral_bone = scene
         .meshes
         .iter()
-        .filter_map(|mesh| skins::deformer(mesh))
-        .any(skins::has_bare_vertex);
+        .filter_map(|mesh| deformer(mesh))
+        .any(has_bare_vertex);
     let keeps_root = needs_neutral_bone || needs_root(scene, &is_joint);
     let mut indices = NodeIndices {
         by_node: vec![None; scene.nodes.len()],
         neutral_bone: None,
-        root_from_world: super::matrix(&scene.root_node.node_to_world).inverse(),
+        root_from_world: matrix(&scene.root_node.node_to_world).inverse(),
     };
     // Parents come before their children.
-    for node in scene.nodes.iter().filter(|node| {
-        if node.is_root {
+    for node in &scene.nodes {
+        let is_kept = if node.is_root {
             keeps_root
         } else {
             !only_holds_skin(node)
+        };
+        if !is_kept {
+            continue;
         }
-    }) {
-        let mut entry = placed(node)?;
+        let mut entry = node_entry(node)?;
         hide_like(node, &mut entry, glb);
         let index = glb.push("nodes", entry);
-        indices.by_node[number(&node.element)] = Some(index);
+        indices.by_node[element_index(&node.element)] = Some(index);
         match node.parent.as_deref().and_then(|parent| indices.of(parent)) {
-            Some(parent) => _ = append(&mut glb.json["nodes"][parent]["children"], index.into()),
+            Some(parent) => add_child(glb, parent, index),
             None => show_in_scene(glb, index),
         }
     }
-    if let Some(root) = indices.of(&scene.root_node).filter(|_| needs_neutral_bone) {
+    if needs_neutral_bone && let Some(root) = indices.of(&scene.root_node) {
         let bone = glb.push("nodes", json!({ "name": "neutral_bone" }));
-        append(&mut glb.json["nodes"][root]["children"], bone.into());
+        add_child(glb, root, bone);
         indices.neutral_bone = Some(bone);
     }
     Ok(indices)
+}
+
+fn add_child(glb: &mut Glb, parent: usize, child: usize) {
+    append(&mut glb.json["nodes"][parent]["children"], child.into());
 }
 
 pub fn show_in_scene(glb: &mut Glb, node: usize) {
     append(&mut glb.json["scenes"][0]["nodes"], node.into());
 }
 
-/// In FBX a hidden group leaves the bones below it working, and so it does with this extension.
+/// Hides the glTF node if the FBX node is a hidden mesh without children. In FBX a hidden group
+/// leaves the bones below it working, and so it does with this extension.
 pub fn hide_like(node: &ufbx::Node, entry: &mut Value, glb: &mut Glb) {
     if !node.visible && node.mesh.is_some() && node.children.is_empty() {
         entry["extensions"] = json!({ "KHR_node_visibility": { "visible": false } });
@@ -91,7 +100,7 @@ pub fn hide_like(node: &ufbx::Node, entry: &mut Value, glb: &mut Glb) {
     }
 }
 
-fn placed(node: &ufbx::Node) -> Reading<Value> {
+fn node_entry(node: &ufbx::Node) -> ReadResult<Value> {
     let name = match own_name(node) {
         _ if node.is_root => "Root".to_owned(),
         name if node.is_scale_helper => format!("{name} scale"),
@@ -99,21 +108,20 @@ fn placed(node: &ufbx::Node) -> Reading<Value> {
         name => name.to_owned(),
     };
     let local = node.local_transform;
-    let (translation, scale) = (
-        vector(local.translation).as_vec3(),
-        vector(local.scale).as_vec3(),
-    );
+    let translation = vector(local.translation).as_vec3();
+    let scale = vector(local.scale).as_vec3();
     if !(translation.is_finite() && scale.is_finite()) {
-        return Err(format!(
-            "the place or scale of \"{name}\" is not a number. Reset it, and export again"
-        ));
+        return Err(FbxError::NonFiniteTransform { node: name }.into());
     }
-    Ok(
-        json!({ "name": name, "translation": translation, "rotation": rotation(local.rotation), "scale": scale }),
-    )
+    Ok(json!({
+        "name": name,
+        "translation": translation,
+        "rotation": rotation(local.rotation),
+        "scale": scale,
+    }))
 }
 
-/// By node.
+/// For each node, whether it is a bone or some skin uses it as one.
 fn joints(scene: &ufbx::Scene) -> Vec<bool> {
     let mut is_joint: Vec<bool> = scene.nodes.iter().map(|node| node.bone.is_some()).collect();
     for bone in scene
@@ -121,7 +129,7 @@ fn joints(scene: &ufbx::Scene) -> Vec<bool> {
         .iter()
         .filter_map(|cluster| cluster.bone_node.as_ref())
     {
-        is_joint[number(&bone.element)] = true;
+        is_joint[element_index(&bone.element)] = true;
     }
     is_joint
 }
@@ -131,16 +139,16 @@ fn needs_root(scene: &ufbx::Scene, is_joint: &[bool]) -> bool {
     let mut leads_to_joint = is_joint.to_vec();
     for node in scene.nodes.iter().rev() {
         if let Some(parent) = &node.parent {
-            leads_to_joint[number(&parent.element)] |= leads_to_joint[number(&node.element)];
+            leads_to_joint[element_index(&parent.element)] |=
+                leads_to_joint[element_index(&node.element)];
         }
     }
     let root = &scene.root_node;
-    is_joint[number(&root.element)]
-        || root
-            .children
-            .iter()
-            .filter(|child| leads_to_joint[number(&child.element)])
-            .count()
-            > 1
-        || super::matrix(&root.node_to_world) != glam::DMat4::IDENTITY
+    let skeletons = root
+        .children
+        .iter()
+        .filter(|child| leads_to_joint[element_index(&child.element)]);
+    is_joint[element_index(&root.element)]
+        || skeletons.count() > 1
+        || matrix(&root.node_to_world) != glam::DMat4::IDENTITY
 }

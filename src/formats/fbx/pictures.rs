@@ -9,11 +9,12 @@ use image::imageops::{self, FilterType};
 use serde_json::json;
 
 use super::glb::{Glb, Usage};
-use crate::formats::gltf::container;
+use crate::formats::error::FbxError;
 use crate::formats::limits::MAX_FILE_BYTES;
-use crate::formats::{Reading, read, texture, uri};
+use crate::formats::{ReadResult, read, texture, uri};
 use crate::model::Bytes;
 
+const RED: usize = 0;
 pub const GREEN: usize = 1;
 pub const BLUE: usize = 2;
 pub const ALPHA: usize = 3;
@@ -26,16 +27,36 @@ pub struct Layer<'a> {
     pub is_inverted: bool,
 }
 
-/// The FBX file's numbers for the pictures of an image: that of its colours, and those of its
-/// layers.
-type Recipe = (Option<u32>, Vec<(u32, usize, bool)>);
+/// What an image is made from. Pictures go by the FBX file's numbers for them.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ImageKey {
+    colours: Option<u32>,
+    layers: Vec<LayerKey>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct LayerKey {
+    picture: u32,
+    channel: usize,
+    is_inverted: bool,
+}
+
+impl Layer<'_> {
+    fn key(&self) -> LayerKey {
+        LayerKey {
+            picture: self.picture.file_index,
+            channel: self.channel,
+            is_inverted: self.is_inverted,
+        }
+    }
+}
 
 pub struct Pictures<'a> {
     /// Where pictures that are not embedded are looked for.
     folder: Option<&'a Path>,
-    /// `None` for an image that could not be made.
-    images: BTreeMap<Recipe, Option<usize>>,
-    /// By the FBX file's number. `None` for a picture that could not be read.
+    /// The index of each image written so far, or `None` if it could not be made.
+    images: BTreeMap<ImageKey, Option<usize>>,
+    /// The bytes of each picture by the FBX file's number, or `None` if it could not be read.
     files: BTreeMap<u32, Option<Bytes>>,
     pub warnings: Vec<String>,
 }
@@ -61,18 +82,15 @@ impl<'a> Pictures<'a> {
         glb: &mut Glb,
         colours: Option<&ufbx::Texture>,
         layers: &[Layer],
-    ) -> Reading<Option<usize>> {
+    ) -> ReadResult<Option<usize>> {
         let Some(first) = colours.or(layers.first().map(|layer| layer.picture)) else {
             return Ok(None);
         };
-        let recipe = (
-            colours.map(|picture| picture.file_index),
-            layers
-                .iter()
-                .map(|layer| (layer.picture.file_index, layer.channel, layer.is_inverted))
-                .collect(),
-        );
-        if let Some(&known) = self.images.get(&recipe) {
+        let key = ImageKey {
+            colours: colours.map(|picture| picture.file_index),
+            layers: layers.iter().map(Layer::key).collect(),
+        };
+        if let Some(&known) = self.images.get(&key) {
             return Ok(known);
         }
         let bytes = if layers.is_empty() {
@@ -83,14 +101,18 @@ impl<'a> Pictures<'a> {
         let mut image = None;
         if let Some(bytes) = bytes {
             let view = glb.view(&bytes, Usage::Other)?;
-            let entry = json!({ "name": file_name(first), "bufferView": view, "mimeType": container::image_type(&bytes) });
+            let entry = json!({
+                "name": file_name(first),
+                "bufferView": view,
+                "mimeType": texture::image_type(&bytes),
+            });
             image = Some(glb.push("images", entry));
         }
-        self.images.insert(recipe, image);
+        self.images.insert(key, image);
         Ok(image)
     }
 
-    /// As PNG or JPEG.
+    /// The picture's bytes as PNG or JPEG.
     fn file(&mut self, picture: &ufbx::Texture) -> Option<Bytes> {
         if let Some(known) = self.files.get(&picture.file_index) {
             return known.clone();
@@ -107,14 +129,13 @@ impl<'a> Pictures<'a> {
         self.or_warning(picture, texture::pixels(&bytes))
     }
 
-    fn or_warning<T>(&mut self, picture: &ufbx::Texture, outcome: Reading<T>) -> Option<T> {
-        let warn = |cause| {
-            self.warnings.push(format!(
-                "texture \"{}\" is left out: {cause}",
-                file_name(picture)
-            ))
-        };
-        outcome.map_err(warn).ok()
+    fn or_warning<T>(&mut self, picture: &ufbx::Texture, outcome: ReadResult<T>) -> Option<T> {
+        if let Err(cause) = &outcome {
+            let name = file_name(picture);
+            self.warnings
+                .push(format!("texture \"{name}\" is left out: {cause}"));
+        }
+        outcome.ok()
     }
 
     /// A PNG as large as the largest of its pictures.
@@ -124,33 +145,34 @@ impl<'a> Pictures<'a> {
             None => RgbaImage::from_pixel(1, 1, [u8::MAX; 4].into()),
         };
         for layer in layers {
-            let Some(grey) = self.pixels(layer.picture) else {
-                continue;
-            };
-            // A cut-out may be in the picture's own alpha, and not in its shades.
-            let has_alpha =
-                layer.channel == ALPHA && grey.pixels().any(|pixel| pixel[ALPHA] < u8::MAX);
-            let width = packed.width().max(grey.width());
-            let height = packed.height().max(grey.height());
-            packed = resized(packed, width, height);
-            for (to, from) in packed
-                .pixels_mut()
-                .zip(resized(grey, width, height).pixels())
-            {
-                let level = from[if has_alpha {
-                    ALPHA
-                } else {
-                    layer.channel % ALPHA
-                }];
-                to[layer.channel] = if layer.is_inverted {
-                    u8::MAX - level
-                } else {
-                    level
-                };
+            if let Some(grey) = self.pixels(layer.picture) {
+                packed = with_layer(packed, grey, layer);
             }
         }
         texture::encode_png(&packed).ok().map(Bytes::from)
     }
+}
+
+/// Fills the layer's channel of `packed` from `grey`, at the larger of their sizes.
+fn with_layer(packed: RgbaImage, grey: RgbaImage, layer: &Layer) -> RgbaImage {
+    // A cut-out may be in the picture's own alpha, and not in its shades.
+    let from_channel = match layer.channel {
+        ALPHA if grey.pixels().all(|pixel| pixel[ALPHA] == u8::MAX) => RED,
+        own => own,
+    };
+    let width = packed.width().max(grey.width());
+    let height = packed.height().max(grey.height());
+    let mut packed = resized(packed, width, height);
+    let grey = resized(grey, width, height);
+    for (to, from) in packed.pixels_mut().zip(grey.pixels()) {
+        let level = from[from_channel];
+        to[layer.channel] = if layer.is_inverted {
+            u8::MAX - level
+        } else {
+            level
+        };
+    }
+    packed
 }
 
 fn resized(picture: RgbaImage, width: u32, height: u32) -> RgbaImage {
@@ -171,23 +193,22 @@ fn file_name(picture: &ufbx::Texture) -> &str {
 
 /// An absolute path, or a relative one that leads nowhere, is looked up by its file name beside the
 /// model.
-fn bytes_of(picture: &ufbx::Texture, folder: Option<&Path>) -> Reading<Bytes> {
+fn bytes_of(picture: &ufbx::Texture, folder: Option<&Path>) -> ReadResult<Bytes> {
     if !picture.content.is_empty() {
         return Ok(picture.content.to_vec().into());
     }
-    let missing =
-        || "it is missing. Put it beside the model, or embed the media when you export".to_owned();
-    let folder = folder.ok_or_else(missing)?;
+    let folder = folder.ok_or(FbxError::MissingTexture)?;
     let paths = [&picture.relative_filename, file_name(picture)].map(uri::from_file_name);
     let relative = paths
         .iter()
         .find_map(|path| uri::locate(folder, path).ok())
-        .ok_or_else(missing)?;
+        .ok_or(FbxError::MissingTexture)?;
     read::read_file(&folder.join(relative), MAX_FILE_BYTES)
 }
 
-fn in_core_format(bytes: Bytes, name: &str) -> Reading<Bytes> {
-    match container::image_type(&bytes) {
+/// Converts to PNG whatever glTF cannot hold without an extension.
+fn in_core_format(bytes: Bytes, name: &str) -> ReadResult<Bytes> {
+    match texture::image_type(&bytes) {
         Some("image/png" | "image/jpeg") => Ok(bytes),
         _ => Ok(texture::named_to_png(&bytes, name)?.into()),
     }

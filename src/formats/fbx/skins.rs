@@ -6,34 +6,13 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::corners::Placement;
+use super::deformers::has_bare_vertex;
 use super::glb::{FLOAT, Glb, UNSIGNED_SHORT, Usage};
 use super::matrix;
 use super::nodes::NodeIndices;
 use super::weight_sums::without_rounding;
-use crate::formats::Reading;
-use crate::model::{JointSlot, Row, SET_WIDTH};
-
-/// `None` if the mesh has no skin with a bone.
-pub fn deformer(mesh: &ufbx::Mesh) -> Option<&ufbx::SkinDeformer> {
-    let skin = mesh.skin_deformers.first()?;
-    skin.clusters
-        .iter()
-        .any(|cluster| cluster.bone_node.is_some())
-        .then_some(skin)
-}
-
-/// FBX leaves a vertex without weight where it is, and glTF forbids one.
-pub fn has_bare_vertex(skin: &ufbx::SkinDeformer) -> bool {
-    skin.vertices.iter().any(|vertex| {
-        let own = skin
-            .weights
-            .get(vertex.weight_begin as usize..)
-            .unwrap_or_default();
-        own.iter()
-            .take(vertex.num_weights as usize)
-            .all(|each| each.weight as f32 == 0.0)
-    })
-}
+use crate::formats::ReadResult;
+use crate::model::{JointSlot, Row, SET_WIDTH, SkinId};
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Skin {
@@ -49,21 +28,20 @@ impl Skin {
             .extend(joint_from_mesh.as_mat4().to_cols_array().map(f32::to_bits));
     }
 
-    fn write(&self, glb: &mut Glb) -> Reading<usize> {
+    fn write(&self, glb: &mut Glb) -> ReadResult<SkinId> {
         let matrices = glb.accessor(&self.matrices, FLOAT, 16, Usage::Other)?;
-        Ok(glb.push(
-            "skins",
-            json!({ "joints": self.joints, "inverseBindMatrices": matrices }),
-        ))
+        let entry = json!({ "joints": self.joints, "inverseBindMatrices": matrices });
+        Ok(SkinId::new(glb.push("skins", entry)))
     }
 }
 
+/// The bones of one skinned mesh, as the slots of a glTF skin.
 pub struct Joints<'a> {
     deformer: &'a ufbx::SkinDeformer,
     skin: Skin,
-    /// By cluster. Two clusters of one bone share a slot.
+    /// The slot of each cluster. Two clusters of one bone share a slot.
     slots: Vec<Option<JointSlot>>,
-    /// Takes the vertices that have no weight.
+    /// This slot takes the vertices that have no weight.
     neutral: Option<JointSlot>,
 }
 
@@ -74,7 +52,8 @@ impl<'a> Joints<'a> {
         placement: &Placement,
     ) -> Self {
         let geometry_from_mesh = placement.matrix.inverse();
-        let (mut skin, mut slot_of_node) = (Skin::default(), BTreeMap::new());
+        let mut skin = Skin::default();
+        let mut slot_of_node = BTreeMap::new();
         let slot = |cluster: &ufbx::SkinCluster| {
             let node = indices.of(cluster.bone_node.as_ref()?)?;
             Some(*slot_of_node.entry(node).or_insert_with(|| {
@@ -84,7 +63,9 @@ impl<'a> Joints<'a> {
         };
         let slots = deformer.clusters.into_iter().map(slot).collect();
         let mut neutral = None;
-        if let Some(node) = indices.neutral_bone.filter(|_| has_bare_vertex(deformer)) {
+        if let Some(node) = indices.neutral_bone
+            && has_bare_vertex(deformer)
+        {
             neutral = Some(JointSlot(skin.joints.len() as u16));
             skin.push(node, indices.root_from_world);
         }
@@ -96,7 +77,7 @@ impl<'a> Joints<'a> {
         }
     }
 
-    /// The heaviest first.
+    /// The influences of an FBX vertex, with the heaviest first.
     fn row(&self, point: u32) -> Row {
         let mut row = Row::default();
         let Some(vertex) = self.deformer.vertices.get(point as usize) else {
@@ -124,7 +105,7 @@ impl<'a> Joints<'a> {
         glb: &mut Glb,
         points: &[u32],
         attributes: &mut Value,
-    ) -> Reading<()> {
+    ) -> ReadResult<()> {
         let rows: Vec<Row> = points.iter().map(|&point| self.row(point)).collect();
         let sets = rows
             .iter()
@@ -132,13 +113,11 @@ impl<'a> Joints<'a> {
             .fold(1, usize::max)
             .div_ceil(SET_WIDTH);
         for set in 0..sets {
+            let in_set = set * SET_WIDTH..(set + 1) * SET_WIDTH;
             let slots = rows.iter().flat_map(|row| {
-                (0..SET_WIDTH).map(move |slot| {
-                    row.slots()
-                        .get(set * SET_WIDTH + slot)
-                        .copied()
-                        .unwrap_or_default()
-                })
+                in_set
+                    .clone()
+                    .map(|slot| row.slots().get(slot).copied().unwrap_or_default())
             });
             let (joints, weights): (Vec<u16>, Vec<f32>) =
                 slots.map(|each| (each.joint.0, each.weight)).unzip();
@@ -155,29 +134,31 @@ impl<'a> Joints<'a> {
 
 /// Meshes that are bound alike share a skin.
 #[derive(Default)]
-pub struct Written(BTreeMap<Skin, usize>);
+pub struct WrittenSkins(BTreeMap<Skin, SkinId>);
 
-impl Written {
-    pub fn add(&mut self, glb: &mut Glb, joints: &Joints) -> Reading<usize> {
-        if let Some(&index) = self.0.get(&joints.skin) {
-            return Ok(index);
+impl WrittenSkins {
+    pub fn add(&mut self, glb: &mut Glb, joints: &Joints) -> ReadResult<SkinId> {
+        if let Some(&id) = self.0.get(&joints.skin) {
+            return Ok(id);
         }
-        let index = joints.skin.write(glb)?;
-        self.0.insert(joints.skin.clone(), index);
-        Ok(index)
+        let id = joints.skin.write(glb)?;
+        self.0.insert(joints.skin.clone(), id);
+        Ok(id)
     }
 }
 
 /// glTF knows a bone only by its place in a skin, so a file with bones and no skinned mesh gets
 /// one, bound as it stands.
-pub fn add_bare_skeleton(glb: &mut Glb, scene: &ufbx::Scene, indices: &NodeIndices) -> Reading<()> {
+pub fn add_bare_skeleton(
+    glb: &mut Glb,
+    scene: &ufbx::Scene,
+    indices: &NodeIndices,
+) -> ReadResult<()> {
     let mut skin = Skin::default();
     for bone in scene.nodes.iter().filter(|node| node.bone.is_some()) {
         if let Some(node) = indices.of(bone) {
-            skin.push(
-                node,
-                Placement::new(matrix(&bone.node_to_world)).matrix.inverse(),
-            );
+            let world_from_joint = Placement::new(matrix(&bone.node_to_world)).matrix;
+            skin.push(node, world_from_joint.inverse());
         }
     }
     if glb.json.get("skins").is_none() && !skin.joints.is_empty() {

@@ -1,5 +1,5 @@
-//! Each take as a clip that starts at zero. Curves are baked to linear keys at the file's frame
-//! rate.
+//! Writes each take as a clip that starts at zero. Curves are baked to linear keys at the file's
+//! frame rate.
 
 use std::collections::BTreeMap;
 
@@ -9,28 +9,32 @@ use super::glb::{FLOAT, Glb, Usage};
 use super::meshes::Holder;
 use super::nodes::NodeIndices;
 use super::{load, morphs, rotation, vector};
-use crate::formats::Reading;
+use crate::formats::ReadResult;
+use crate::formats::error::FbxError;
 
-/// In frames a second. A slower file is baked at a multiple of its rate, so that each of its frames
-/// has a key.
-const LEAST_RATE: f64 = 20.0;
-const MOST_RATE: f64 = 240.0;
-/// Between two keys of a curve: nine minutes at 30 frames a second. A longer stretch is baked more
-/// coarsely.
-const MOST_SEGMENTS: usize = 1 << 14;
+/// Rates are in frames a second. A slower file is baked at a multiple of its rate, so that each of
+/// its frames has a key.
+const MIN_RATE: f64 = 20.0;
+const MAX_RATE: f64 = 240.0;
+/// The most baked steps between two keys of a curve, which is nine minutes at 30 frames a second. A
+/// longer stretch is baked more coarsely.
+const MAX_SEGMENTS: usize = 1 << 14;
+/// Only keys that are a frame apart need none between them. The half frame allows for rounding.
+const MAX_UNBAKED_GAP_FRAMES: f64 = 1.5;
+/// FBX keys the weight of a blend shape in percent.
+const FULL_WEIGHT: f64 = 100.0;
 
 fn bake_options(scene: &ufbx::Scene) -> ufbx::BakeOpts {
     let own_rate = scene.settings.frames_per_second.max(1.0);
-    let rate = (own_rate * (LEAST_RATE / own_rate).ceil()).min(MOST_RATE);
+    let rate = (own_rate * (MIN_RATE / own_rate).ceil()).min(MAX_RATE);
     ufbx::BakeOpts {
         temp_allocator: load::allocator(),
         result_allocator: load::allocator(),
         // With this on, ufbx reads the scale that a bone compensates for at the wrong time.
         trim_start_time: false,
         resample_rate: rate,
-        // Only keys that are a frame apart need none between them.
-        minimum_sample_rate: rate / 1.5,
-        max_keyframe_segments: MOST_SEGMENTS,
+        minimum_sample_rate: rate / MAX_UNBAKED_GAP_FRAMES,
+        max_keyframe_segments: MAX_SEGMENTS,
         ..Default::default()
     }
 }
@@ -41,12 +45,16 @@ pub fn add(
     indices: &NodeIndices,
     holders: &[Holder],
     warnings: &mut Vec<String>,
-) -> Reading<()> {
+) -> ReadResult<()> {
     for take in &scene.anim_stacks {
         let name = &take.element.name;
-        let baked = ufbx::bake_anim(scene, &take.anim, bake_options(scene))
-            .map_err(|error| format!("take \"{name}\": {}", load::explain(&error)))?;
-        let mut clip = Clip::new(glb, &baked);
+        let baked = ufbx::bake_anim(scene, &take.anim, bake_options(scene)).map_err(|error| {
+            FbxError::InTake {
+                name: name.to_string(),
+                cause: Box::new(load::explain(&error)),
+            }
+        })?;
+        let mut clip = ClipWriter::new(glb, &baked);
         for keys in &baked.nodes {
             if let Some(node) = indices.of(&scene.nodes[keys.typed_id as usize]) {
                 clip.add_transform(node, keys)?;
@@ -55,7 +63,7 @@ pub fn add(
         for holder in holders {
             clip.add_morph_weights(holder, &baked)?;
         }
-        let Clip {
+        let ClipWriter {
             channels, samplers, ..
         } = clip;
         if !channels.is_empty() {
@@ -74,18 +82,19 @@ pub fn add(
     Ok(())
 }
 
-struct Clip<'a> {
+/// Collects the channels of one take.
+struct ClipWriter<'a> {
     glb: &'a mut Glb,
     /// The take's range, on the file's axis. The baked keys may reach beyond it.
     start: f64,
     end: f64,
-    /// By the bits of their times.
+    /// The accessors of key times written so far, by the bits of those times.
     time_accessors: BTreeMap<Vec<u32>, usize>,
     channels: Vec<Value>,
     samplers: Vec<Value>,
 }
 
-impl<'a> Clip<'a> {
+impl<'a> ClipWriter<'a> {
     fn new(glb: &'a mut Glb, baked: &ufbx::BakedAnim) -> Self {
         let has_range = baked.playback_duration > 0.0;
         let (start, end) = if has_range {
@@ -103,7 +112,8 @@ impl<'a> Clip<'a> {
         }
     }
 
-    /// With both ends, and no two that are alike as 32-bit numbers.
+    /// The key times within the take and both its ends, in order. No two are alike as 32-bit
+    /// numbers.
     fn times(&self, keys: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut times: Vec<f64> = keys
             .filter(|&time| self.start < time && time < self.end)
@@ -114,46 +124,56 @@ impl<'a> Clip<'a> {
         times
     }
 
-    fn add_transform(&mut self, node: usize, keys: &ufbx::BakedNode) -> Reading<()> {
-        let vectors = [
-            (
-                "translation",
-                &keys.translation_keys,
-                keys.constant_translation,
-            ),
-            ("scale", &keys.scale_keys, keys.constant_scale),
-        ];
-        for (path, keys, is_constant) in vectors.into_iter().filter(|(_, keys, _)| !keys.is_empty())
-        {
-            let value = |time: f64| vector(ufbx::evaluate_baked_vec3(keys, time)).as_vec3();
-            if !(is_constant && self.glb.json["nodes"][node][path] == json!(value(self.start))) {
-                let times = self.times(keys.iter().filter(|_| !is_constant).map(|key| key.time));
-                self.add_channel(
-                    node,
-                    path,
-                    &times,
-                    3,
-                    &Vec::from_iter(times.iter().flat_map(|&time| value(time).to_array())),
-                )?;
-            }
-        }
-        let turns = &keys.rotation_keys;
-        if turns.is_empty() {
+    fn add_transform(&mut self, node: usize, keys: &ufbx::BakedNode) -> ReadResult<()> {
+        self.add_vectors(
+            node,
+            "translation",
+            &keys.translation_keys,
+            keys.constant_translation,
+        )?;
+        self.add_vectors(node, "scale", &keys.scale_keys, keys.constant_scale)?;
+        self.add_rotations(node, &keys.rotation_keys, keys.constant_rotation)
+    }
+
+    /// A constant value gets keys only at the ends, and none if the node has it at rest.
+    fn add_vectors(
+        &mut self,
+        node: usize,
+        path: &str,
+        keys: &[ufbx::BakedVec3],
+        is_constant: bool,
+    ) -> ReadResult<()> {
+        if keys.is_empty() {
             return Ok(());
         }
-        let times = self.times(
-            turns
-                .iter()
-                .filter(|_| !keys.constant_rotation)
-                .map(|key| key.time),
-        );
-        let values = times
-            .iter()
-            .flat_map(|&time| rotation(ufbx::evaluate_baked_quat(turns, time)).to_array());
+        let value = |time: f64| vector(ufbx::evaluate_baked_vec3(keys, time)).as_vec3();
+        if is_constant && self.glb.json["nodes"][node][path] == json!(value(self.start)) {
+            return Ok(());
+        }
+        let changing = if is_constant { &[] } else { keys };
+        let times = self.times(changing.iter().map(|key| key.time));
+        let values = times.iter().flat_map(|&time| value(time).to_array());
+        self.add_channel(node, path, &times, 3, &Vec::from_iter(values))
+    }
+
+    /// A constant rotation gets keys only at the ends.
+    fn add_rotations(
+        &mut self,
+        node: usize,
+        keys: &[ufbx::BakedQuat],
+        is_constant: bool,
+    ) -> ReadResult<()> {
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let value = |time: f64| rotation(ufbx::evaluate_baked_quat(keys, time));
+        let changing = if is_constant { &[] } else { keys };
+        let times = self.times(changing.iter().map(|key| key.time));
+        let values = times.iter().flat_map(|&time| value(time).to_array());
         self.add_channel(node, "rotation", &times, 4, &Vec::from_iter(values))
     }
 
-    fn add_morph_weights(&mut self, holder: &Holder, baked: &ufbx::BakedAnim) -> Reading<()> {
+    fn add_morph_weights(&mut self, holder: &Holder, baked: &ufbx::BakedAnim) -> ReadResult<()> {
         let channels: Vec<_> = morphs::channels(holder.mesh)
             .map(|channel| (channel, percent_keys(baked, channel)))
             .collect();
@@ -177,7 +197,7 @@ impl<'a> Clip<'a> {
                 let weight = if keys.is_empty() {
                     channel.weight
                 } else {
-                    ufbx::evaluate_baked_vec3(keys, time).x / 100.0
+                    ufbx::evaluate_baked_vec3(keys, time).x / FULL_WEIGHT
                 };
                 values.extend(morphs::target_weights(channel, weight));
             }
@@ -192,7 +212,7 @@ impl<'a> Clip<'a> {
         times: &[f64],
         width: usize,
         values: &[f32],
-    ) -> Reading<()> {
+    ) -> ReadResult<()> {
         let seconds: Vec<f32> = times
             .iter()
             .map(|time| (time - self.start) as f32)
@@ -204,7 +224,7 @@ impl<'a> Clip<'a> {
         };
         self.time_accessors.insert(bits, input);
         self.glb
-            .state_range(input, &seconds[..1], &seconds[seconds.len() - 1..]);
+            .set_bounds(input, &seconds[..1], &seconds[seconds.len() - 1..]);
         let output = self.glb.accessor(values, FLOAT, width, Usage::Other)?;
         self.channels.push(
             json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }),
@@ -215,7 +235,7 @@ impl<'a> Clip<'a> {
     }
 }
 
-/// Empty if the take does not animate the channel.
+/// The keys of a channel's weight. There are none if the take does not animate it.
 fn percent_keys<'a>(
     baked: &'a ufbx::BakedAnim,
     channel: &ufbx::BlendChannel,
@@ -232,16 +252,17 @@ fn percent_keys<'a>(
     percent.map_or(&[], |property| &property.keys)
 }
 
-/// Those of the keys, and those at which the weight passes from one in-between shape to the next.
+/// The times of the keys, and those at which the weight passes from one in-between shape to the
+/// next.
 fn corner_times(channel: &ufbx::BlendChannel, keys: &[ufbx::BakedVec3]) -> Vec<f64> {
     let stops = morphs::stops(channel);
     let mut times: Vec<f64> = keys.iter().map(|key| key.time).collect();
     for stop in stops.iter().take(stops.len() - 1).skip(1) {
         for (from, to) in keys.iter().zip(keys.iter().skip(1)) {
-            let share = (100.0 * stop - from.value.x) / (to.value.x - from.value.x);
-            times.extend(
-                (0.0 < share && share < 1.0).then_some(from.time + share * (to.time - from.time)),
-            );
+            let share = (FULL_WEIGHT * stop - from.value.x) / (to.value.x - from.value.x);
+            if 0.0 < share && share < 1.0 {
+                times.push(from.time + share * (to.time - from.time));
+            }
         }
     }
     times

@@ -28,17 +28,15 @@ pub fn without_rounding(row: Row) -> Row {
 pub fn normalized(scene: &Scene) -> Option<(Scene, String)> {
     let mut normalized = scene.clone();
     let mut count = 0;
-    for (weights, before) in normalized
-        .weights
-        .iter_mut()
-        .zip(&scene.weights)
-        .filter(|(_, before)| before.width() > 0)
-    {
+    for (weights, before) in normalized.weights.iter_mut().zip(&scene.weights) {
+        if before.width() == 0 {
+            continue;
+        }
         let invalid = before.rows_where(|vertex| {
             !before.sums_to_one(vertex) || before.slots(vertex).any(|each| each.weight < 0.0)
         });
         count += invalid.len();
-        for vertex in invalid.into_iter().map(|vertex| vertex as usize) {
+        for vertex in invalid {
             let valid = before
                 .row(vertex)
                 .tidied(usize::MAX)

@@ -1,12 +1,16 @@
 //! Decodes accessors. Every range is checked when one is made, so reading it cannot fail.
 
+use gltf::json::accessor::sparse::Sparse;
 use gltf::json::accessor::{Accessor as Declared, ComponentType};
 use gltf::json::validation::Checked;
 
+use super::json;
 use super::source::Source;
-use crate::formats::Reading;
+use crate::formats::ReadResult;
+use crate::formats::error::AccessorError;
 use crate::model::{Bytes, Indices};
 
+/// The type of an accessor's numbers. Each value is glTF's `componentType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Component {
     I8 = 5120,
@@ -68,6 +72,18 @@ pub struct Place {
 }
 
 impl Place {
+    /// Elements that follow each other without gaps.
+    fn packed(view: usize, offset: u64, count: usize, element_size: usize) -> Self {
+        Self {
+            view,
+            offset: saturated(offset),
+            stride: element_size,
+            count,
+            element_size,
+        }
+    }
+
+    /// The bytes from the start of the first element to the end of the last.
     pub fn length(&self) -> usize {
         self.count.checked_sub(1).map_or(0, |last| {
             last.saturating_mul(self.stride)
@@ -75,10 +91,22 @@ impl Place {
         })
     }
 
-    fn bytes(&self, source: &Source) -> Reading<Bytes> {
-        let bytes = source.view(self.view)?.slice(self.offset, self.length());
-        bytes.ok_or_else(|| format!("reaches past the end of bufferViews[{}]", self.view))
+    /// `at` is the accessor that lies here, for the error.
+    fn bytes(&self, source: &Source, at: usize) -> ReadResult<Bytes> {
+        let view = self.view;
+        let whole = source
+            .view(view)
+            .map_err(|cause| AccessorError::UnreadableView {
+                at,
+                cause: Box::new(cause),
+            })?;
+        let bytes = whole.slice(self.offset, self.length());
+        Ok(bytes.ok_or(AccessorError::PastEndOfView { at, view })?)
     }
+}
+
+fn saturated(number: u64) -> usize {
+    usize::try_from(number).unwrap_or(usize::MAX)
 }
 
 /// An accessor's shape and places, without its data.
@@ -89,94 +117,82 @@ pub struct Layout {
     pub component: Component,
     pub normalized: bool,
     pub dense: Option<Place>,
-    /// The indices with their type, and the values.
+    /// The place of the sparse indices, their type, and the place of the values.
     pub sparse: Option<(Place, Component, Place)>,
 }
 
 impl Layout {
-    pub fn of(source: &Source, at: usize) -> Reading<Self> {
+    pub fn of(source: &Source, at: usize) -> ReadResult<Self> {
         let declared: Declared = source.entry("accessors", at)?;
-        let (Checked::Valid(component), Checked::Valid(shape)) =
-            (declared.component_type, declared.type_)
-        else {
-            return Err(format!("accessors[{at}] has an unknown type"));
+        let Checked::Valid(component) = declared.component_type else {
+            return Err(AccessorError::UnknownType { at }.into());
         };
-        let size = |number: u64| usize::try_from(number).unwrap_or(usize::MAX);
-        let (component, width, count) = (
-            Component::of(component.0),
-            shape.multiplicity(),
-            size(declared.count.0),
-        );
-        let packed = |view, offset, count, element_size| Place {
-            view,
-            offset: size(offset),
-            stride: element_size,
-            count,
-            element_size,
+        let Checked::Valid(shape) = declared.type_ else {
+            return Err(AccessorError::UnknownType { at }.into());
         };
-        let element_size = width * component.size();
-        let dense = declared.buffer_view.map(|view| {
-            let stride =
-                super::json::index(&source.json["bufferViews"][view.value()]["byteStride"]);
-            let place = packed(
-                view.value(),
-                declared.byte_offset.unwrap_or_default().0,
-                count,
-                element_size,
-            );
-            Place {
-                stride: stride.filter(|&stride| stride > 0).unwrap_or(element_size),
-                ..place
-            }
-        });
-        if dense.is_some_and(|place| place.stride < element_size) {
-            return Err(format!(
-                "accessors[{at}] has elements wider than the stride of its buffer view"
-            ));
-        }
-        let sparse = declared.sparse.map(|sparse| {
-            let Checked::Valid(index_type) = sparse.indices.component_type else {
-                return Err(format!(
-                    "accessors[{at}] has sparse indices of an unknown type"
-                ));
-            };
-            let (index_type, count) = (Component::of(index_type.0), size(sparse.count.0));
-            let indices = packed(
-                sparse.indices.buffer_view.value(),
-                sparse.indices.byte_offset.0,
-                count,
-                index_type.size(),
-            );
-            let values = packed(
-                sparse.values.buffer_view.value(),
-                sparse.values.byte_offset.0,
-                count,
-                element_size,
-            );
-            Ok((indices, index_type, values))
-        });
-        Ok(Self {
-            count,
-            width,
-            component,
+        let mut layout = Self {
+            count: saturated(declared.count.0),
+            width: shape.multiplicity(),
+            component: Component::of(component.0),
             normalized: declared.normalized,
-            dense,
-            sparse: sparse.transpose()?,
-        })
+            dense: None,
+            sparse: None,
+        };
+        if let Some(view) = declared.buffer_view {
+            let offset = declared.byte_offset.unwrap_or_default().0;
+            let mut place =
+                Place::packed(view.value(), offset, layout.count, layout.element_size());
+            match json::index(&source.json["bufferViews"][place.view]["byteStride"]) {
+                None | Some(0) => {}
+                Some(stride) if stride >= place.element_size => place.stride = stride,
+                Some(_) => return Err(AccessorError::WiderThanStride { at }.into()),
+            }
+            layout.dense = Some(place);
+        }
+        if let Some(sparse) = &declared.sparse {
+            layout.set_sparse(sparse, at)?;
+        }
+        Ok(layout)
+    }
+
+    fn element_size(&self) -> usize {
+        self.width * self.component.size()
+    }
+
+    fn set_sparse(&mut self, sparse: &Sparse, at: usize) -> ReadResult<()> {
+        let Checked::Valid(index_type) = sparse.indices.component_type else {
+            return Err(AccessorError::UnknownSparseIndexType { at }.into());
+        };
+        let index_type = Component::of(index_type.0);
+        let count = saturated(sparse.count.0);
+        let indices = Place::packed(
+            sparse.indices.buffer_view.value(),
+            sparse.indices.byte_offset.0,
+            count,
+            index_type.size(),
+        );
+        let values = Place::packed(
+            sparse.values.buffer_view.value(),
+            sparse.values.byte_offset.0,
+            count,
+            self.element_size(),
+        );
+        self.sparse = Some((indices, index_type, values));
+        Ok(())
     }
 
     pub fn places(&self) -> impl Iterator<Item = Place> + use<> {
-        self.dense.into_iter().chain(
-            self.sparse
-                .into_iter()
-                .flat_map(|(indices, _, values)| [indices, values]),
-        )
+        let sparse = self
+            .sparse
+            .into_iter()
+            .flat_map(|(indices, _, values)| [indices, values]);
+        self.dense.into_iter().chain(sparse)
     }
 }
 
 pub struct Accessor {
     pub count: usize,
-    /// Numbers in one element.
+    /// How many numbers make one element.
     pub width: usize,
     pub component: Component,
     pub normalized: bool,
@@ -187,51 +203,42 @@ pub struct Accessor {
 }
 
 impl Accessor {
-    pub fn read(source: &Source, at: usize) -> Reading<Self> {
-        let Layout {
-            count,
-            width,
-            component,
-            normalized,
-            dense,
-            sparse,
-        } = Layout::of(source, at)?;
-        let bytes = |place: Place| {
-            place
-                .bytes(source)
-                .map_err(|cause| match cause.starts_with("bufferViews") {
-                    true => format!("accessors[{at}] cannot be read: {cause}"),
-                    false => format!("accessors[{at}] {cause}"),
-                })
+    pub fn read(source: &Source, at: usize) -> ReadResult<Self> {
+        let layout = Layout::of(source, at)?;
+        let dense = match layout.dense {
+            Some(place) => Some((place.bytes(source, at)?, place.stride)),
+            None => None,
         };
-        let dense = dense
-            .map(|place| bytes(place).map(|bytes| (bytes, place.stride)))
-            .transpose()?;
-        let sparse = sparse.map(|(indices, index_type, values)| {
-            if indices.count > count {
-                return Err(format!(
-                    "accessors[{at}] has more sparse elements than elements"
-                ));
-            }
-            let indices =
-                Self::packed(bytes(indices)?, index_type, 1, false).map(|each| each.integers());
-            match indices.filter(|indices| indices.iter().all(|&index| (index as usize) < count)) {
-                Some(indices) => Ok((indices, bytes(values)?)),
-                None => Err(format!(
-                    "accessors[{at}] has a sparse index beyond its {count} elements"
-                )),
-            }
-        });
         Ok(Self {
-            count,
-            width,
-            component,
-            normalized,
+            count: layout.count,
+            width: layout.width,
+            component: layout.component,
+            normalized: layout.normalized,
             dense,
-            sparse: sparse.transpose()?,
+            sparse: Self::read_sparse(source, at, &layout)?,
         })
     }
 
+    fn read_sparse(
+        source: &Source,
+        at: usize,
+        layout: &Layout,
+    ) -> ReadResult<Option<(Vec<u32>, Bytes)>> {
+        let Some((indices, index_type, values)) = layout.sparse else {
+            return Ok(None);
+        };
+        let count = layout.count;
+        if indices.count > count {
+            return Err(AccessorError::TooManySparseElements { at }.into());
+        }
+        let indices = Self::packed(indices.bytes(source, at)?, index_type, 1, false)
+            .map(|accessor| accessor.integers())
+            .filter(|indices| indices.iter().all(|&index| (index as usize) < count))
+            .ok_or(AccessorError::SparseIndexOutOfRange { at, count })?;
+        Ok(Some((indices, values.bytes(source, at)?)))
+    }
+
+    /// An accessor over elements that follow each other without gaps. `None` if `width` is zero.
     pub fn packed(
         bytes: Bytes,
         component: Component,
@@ -251,20 +258,25 @@ impl Accessor {
     }
 
     /// Fails unless the elements are this wide and, where given, this many.
-    pub fn shaped(self, widths: &[usize], count: Option<usize>) -> Reading<Self> {
+    pub fn shaped(self, widths: &[usize], count: Option<usize>) -> ReadResult<Self> {
         if !widths.contains(&self.width) {
-            return Err(format!(
-                "its elements have {} numbers, not {}",
-                self.width, widths[0]
-            ));
+            let error = AccessorError::WrongWidth {
+                found: self.width,
+                expected: widths[0],
+            };
+            return Err(error.into());
         }
-        match count {
-            Some(count) if count != self.count => Err(format!(
-                "it has {} elements for {count} vertices",
-                self.count
-            )),
-            _ => Ok(self),
+        if let Some(vertex_count) = count
+            && vertex_count != self.count
+        {
+            let found = self.count;
+            return Err(AccessorError::WrongCount {
+                found,
+                vertex_count,
+            }
+            .into());
         }
+        Ok(self)
     }
 
     /// The same elements without a sparse part, so that windows of them are cheap.
@@ -292,13 +304,9 @@ impl Accessor {
     /// Some elements of a densified accessor.
     pub fn window(&self, elements: std::ops::Range<usize>) -> Self {
         let rest = |(bytes, stride): &(Bytes, usize)| {
-            Some((
-                bytes.slice(
-                    elements.start * stride,
-                    bytes.len().checked_sub(elements.start * stride)?,
-                )?,
-                *stride,
-            ))
+            let start = elements.start * stride;
+            let bytes = bytes.slice(start, bytes.len().checked_sub(start)?)?;
+            Some((bytes, *stride))
         };
         Self {
             count: elements.len(),
@@ -317,9 +325,9 @@ impl Accessor {
         let mut values = self.stored_values();
         if self.normalized && self.component != Component::F32 {
             let unit = self.component.unit();
-            values
-                .iter_mut()
-                .for_each(|value| *value = (*value / unit).max(-1.0));
+            for value in &mut values {
+                *value = (*value / unit).max(-1.0);
+            }
         }
         values
     }
@@ -336,13 +344,17 @@ impl Accessor {
         }
     }
 
+    /// Tightly packed 32-bit indices stay in the file's bytes where they can, without a copy.
     pub fn indices(&self) -> Indices {
-        let packed = self.dense.as_ref().filter(|&&(_, stride)| {
-            self.component == Component::U32 && stride == 4 && self.sparse.is_none()
-        });
-        packed
-            .and_then(|(bytes, _)| Indices::in_file(bytes.clone()))
-            .unwrap_or_else(|| self.integers().into())
+        if let Some((bytes, stride)) = &self.dense
+            && self.component == Component::U32
+            && *stride == size_of::<u32>()
+            && self.sparse.is_none()
+            && let Some(indices) = Indices::in_file(bytes.clone())
+        {
+            return indices;
+        }
+        self.integers().into()
     }
 
     /// Signed types are read as unsigned, which is what exporters that misdeclare them mean.
@@ -365,28 +377,25 @@ impl Accessor {
     ) -> Vec<T> {
         let element_size = self.width * SIZE;
         let fill = |element: &mut [T], bytes: &[u8]| {
-            element
-                .iter_mut()
-                .zip(bytes.as_chunks().0)
-                .for_each(|(value, &bytes)| *value = read(bytes));
+            for (value, &bytes) in element.iter_mut().zip(bytes.as_chunks().0) {
+                *value = read(bytes);
+            }
         };
         let mut values = vec![T::default(); self.count * self.width];
         match &self.dense {
             Some((bytes, stride)) if *stride == element_size => fill(&mut values, bytes),
             Some((bytes, stride)) => {
-                values
-                    .chunks_exact_mut(self.width)
-                    .zip(bytes.chunks(*stride))
-                    .for_each(|(to, from)| fill(to, from));
+                let elements = values.chunks_exact_mut(self.width);
+                for (to, from) in elements.zip(bytes.chunks(*stride)) {
+                    fill(to, from);
+                }
             }
             None => {}
         }
         if let Some((indices, bytes)) = &self.sparse {
             for (&index, from) in indices.iter().zip(bytes.chunks_exact(element_size)) {
-                fill(
-                    &mut values[index as usize * self.width..][..self.width],
-                    from,
-                );
+                let start = index as usize * self.width;
+                fill(&mut values[start..][..self.width], from);
             }
         }
         values

@@ -1,4 +1,4 @@
-//! `KHR_draco_mesh_compression`.
+//! Decodes primitives that are stored with `KHR_draco_mesh_compression`.
 
 use std::collections::BTreeSet;
 
@@ -8,18 +8,23 @@ use serde_json::Value;
 use super::accessor::{Accessor, Component};
 use super::json;
 use super::source::Source;
-use crate::formats::Reading;
+use crate::formats::ReadResult;
+use crate::formats::error::CompressionError;
 use crate::formats::limits::{MAX_FILE_BYTES, MAX_INDICES, MAX_VERTICES};
 
 pub const NAME: &str = super::primitives::DRACO;
 
+/// Encoders split and drop a few vertices, so a stream need not agree with its accessors exactly.
+/// It may hold this many times what they claim, and this many more.
+const CLAIM_FACTOR: usize = 4;
+const CLAIM_MARGIN: usize = 1024;
+const MAX_BYTES_PER_POINT: usize = 1024;
+
 /// The accessors whose numbers lie in some primitive's Draco stream.
 pub fn accessors_in_streams(root: &Value) -> BTreeSet<usize> {
     let mut found = BTreeSet::new();
-    for primitive in json::list(&root["meshes"])
-        .iter()
-        .flat_map(|mesh| json::list(&mesh["primitives"]))
-    {
+    let meshes = json::list(&root["meshes"]).iter();
+    for primitive in meshes.flat_map(|mesh| json::list(&mesh["primitives"])) {
         let extension = &primitive["extensions"][NAME];
         let attributes =
             json::members(&extension["attributes"]).map(|(name, _)| &primitive["attributes"][name]);
@@ -36,42 +41,46 @@ pub struct Decoded<'s> {
 }
 
 /// `None` for a primitive that is not compressed.
-pub fn decode<'s>(source: &'s Source, primitive: &'s Value) -> Reading<Option<Decoded<'s>>> {
+pub fn decode<'s>(source: &'s Source, primitive: &'s Value) -> ReadResult<Option<Decoded<'s>>> {
     let extension = &primitive["extensions"][NAME];
     if !extension.is_object() {
         return Ok(None);
     }
-    let bytes = source.view(
-        json::index(&extension["bufferView"]).ok_or("its Draco data names no buffer view")?,
-    )?;
-    // The file's limits were checked on what the accessors claim, so hold the stream near that.
-    // Encoders split and drop a few vertices, so the two need not agree exactly.
-    let claimed = |accessor: &Value| {
-        let count = json::index(accessor)
-            .and_then(|at| json::index(&source.json["accessors"][at]["count"]));
-        count.unwrap_or(0).saturating_mul(4).saturating_add(1024)
-    };
-    let points = claimed(&primitive["attributes"]["POSITION"]).min(MAX_VERTICES);
-    let limits = DecodeLimits::default()
-        .with_max_points(points as u64)
-        .with_max_faces(
-            claimed(&primitive["indices"])
-                .max(points)
-                .min(MAX_INDICES / 3) as u64,
-        )
-        .with_max_decoded_bytes(points.saturating_mul(1024).min(MAX_FILE_BYTES) as u64);
+    let view = json::index(&extension["bufferView"]).ok_or(CompressionError::DracoNoView)?;
+    let bytes = source.view(view)?;
+    let mut stream = DecoderBuffer::new(&bytes).with_limits(decode_limits(source, primitive));
     let mut mesh = Mesh::new();
     MeshDecoder::new()
-        .decode(
-            &mut DecoderBuffer::new(&bytes).with_limits(limits),
-            &mut mesh,
-        )
-        .map_err(|error| format!("its Draco data is damaged: {error}"))?;
+        .decode(&mut stream, &mut mesh)
+        .map_err(CompressionError::DracoDamaged)?;
     Ok(Some(Decoded {
         source,
         primitive,
         mesh,
     }))
+}
+
+/// The file's limits were checked on what the accessors claim, so the stream is held near that.
+fn decode_limits(source: &Source, primitive: &Value) -> DecodeLimits {
+    let allowed = |accessor: &Value| {
+        let claimed = json::index(accessor)
+            .and_then(|at| json::index(&source.json["accessors"][at]["count"]))
+            .unwrap_or(0);
+        claimed
+            .saturating_mul(CLAIM_FACTOR)
+            .saturating_add(CLAIM_MARGIN)
+    };
+    let points = allowed(&primitive["attributes"]["POSITION"]).min(MAX_VERTICES);
+    let faces = allowed(&primitive["indices"])
+        .max(points)
+        .min(MAX_INDICES / 3);
+    let bytes = points
+        .saturating_mul(MAX_BYTES_PER_POINT)
+        .min(MAX_FILE_BYTES);
+    DecodeLimits::default()
+        .with_max_points(points as u64)
+        .with_max_faces(faces as u64)
+        .with_max_decoded_bytes(bytes as u64)
 }
 
 impl Decoded<'_> {
@@ -91,12 +100,12 @@ impl Decoded<'_> {
     }
 
     /// `None` for an attribute that is stored outside the stream.
-    pub fn attribute(&self, name: &str) -> Option<Reading<Accessor>> {
+    pub fn attribute(&self, name: &str) -> Option<ReadResult<Accessor>> {
         let id = json::index(&self.primitive["extensions"][NAME]["attributes"][name])?;
-        Some(
-            self.read(name, id)
-                .ok_or_else(|| format!("its Draco data has no usable {name}")),
-        )
+        let unusable = || CompressionError::DracoNoAttribute {
+            attribute: name.to_owned(),
+        };
+        Some(self.read(name, id).ok_or_else(|| unusable().into()))
     }
 
     fn read(&self, name: &str, id: usize) -> Option<Accessor> {
@@ -111,10 +120,8 @@ impl Decoded<'_> {
             _ => return None,
         };
         let width = usize::from(attribute.num_components());
-        let (size, stride) = (
-            width * component.size(),
-            usize::try_from(attribute.byte_stride()).ok()?,
-        );
+        let size = width * component.size();
+        let stride = usize::try_from(attribute.byte_stride()).ok()?;
         let mut bytes = Vec::new();
         for point in 0..self.mesh.num_points() as u32 {
             let start =
@@ -123,14 +130,11 @@ impl Decoded<'_> {
         }
         let declared = self
             .source
-            .list("accessors")
-            .get(json::index(&self.primitive["attributes"][name])?)?;
-        declared.is_object().then_some(())?;
-        Accessor::packed(
-            bytes.into(),
-            component,
-            width,
-            declared["normalized"] == true,
-        )
+            .referred("accessors", &self.primitive["attributes"][name])?;
+        if !declared.is_object() {
+            return None;
+        }
+        let normalized = declared["normalized"] == true;
+        Accessor::packed(bytes.into(), component, width, normalized)
     }
 }

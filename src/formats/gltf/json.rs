@@ -1,10 +1,13 @@
 //! Forgiving look-ups in glTF's JSON. A part is typed only when it is needed, so that one malformed
 //! part cannot stop the rest from opening.
 
+use std::sync::Arc;
+
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::formats::Reading;
+use crate::formats::ReadResult;
+use crate::formats::error::JsonError;
 
 pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
@@ -48,7 +51,7 @@ pub fn name(value: &Value) -> String {
     value["name"].as_str().unwrap_or_default().to_owned()
 }
 
-/// `mesh 2 "Body"`, for messages.
+/// A label for messages, such as `mesh 2 "Body"`.
 pub fn describe(kind: &str, position: usize, value: &Value) -> String {
     match value["name"].as_str().filter(|name| !name.is_empty()) {
         Some(name) => format!("{kind} {position} \"{name}\""),
@@ -57,8 +60,9 @@ pub fn describe(kind: &str, position: usize, value: &Value) -> String {
 }
 
 /// Reads `value` as one of the `gltf` crate's types.
-pub fn typed<T: DeserializeOwned>(value: &Value) -> Reading<T> {
-    serde_json::from_value(core_fields(value)).map_err(|error| error.to_string())
+pub fn typed<T: DeserializeOwned>(value: &Value) -> ReadResult<T> {
+    serde_json::from_value(core_fields(value))
+        .map_err(|error| JsonError::WrongShape(Arc::new(error)).into())
 }
 
 /// A copy with whole numbers as integers, and without the members that must not fail a parse.
@@ -84,13 +88,18 @@ fn core_fields(value: &Value) -> Value {
 /// Visits every object outside `extras`, which belong to the user and mean nothing to glTF.
 pub fn for_each_object(value: &mut Value, visit: &mut impl FnMut(&mut Map<String, Value>)) {
     match value {
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| for_each_object(item, visit)),
+        Value::Array(items) => {
+            for item in items {
+                for_each_object(item, visit);
+            }
+        }
         Value::Object(fields) => {
             visit(fields);
-            let nested = fields.iter_mut().filter(|(key, _)| *key != "extras");
-            nested.for_each(|(_, field)| for_each_object(field, visit));
+            for (key, field) in fields {
+                if key != "extras" {
+                    for_each_object(field, visit);
+                }
+            }
         }
         _ => {}
     }
@@ -111,7 +120,7 @@ pub fn all_at<'a>(root: &'a Value, path: &str) -> Vec<&'a Value> {
     path.split('/').fold(vec![root], step)
 }
 
-/// Visits the same.
+/// Visits what lies at a path of the kind that [`all_at`] takes.
 pub fn for_each_at(value: &mut Value, path: &str, visit: &mut impl FnMut(&mut Value)) {
     if path.is_empty() {
         return visit(value);
@@ -130,10 +139,11 @@ pub fn for_each_at(value: &mut Value, path: &str, visit: &mut impl FnMut(&mut Va
 /// Changes the indices at such a path. One that stays keeps its spelling.
 pub fn renumber(root: &mut Value, path: &str, new_index: impl Fn(usize) -> usize) {
     for_each_at(root, path, &mut |reference| {
-        if let Some(new) = index(reference)
-            .map(&new_index)
-            .filter(|&new| Some(new) != index(reference))
-        {
+        let Some(old) = index(reference) else {
+            return;
+        };
+        let new = new_index(old);
+        if new != old {
             *reference = new.into();
         }
     });
@@ -158,7 +168,7 @@ pub fn push(object: &mut Value, key: &str, item: Value) -> usize {
     }
 }
 
-/// Removes one extension of an object, and `extensions` with its last.
+/// Removes one extension of an object, and `extensions` itself if that leaves it empty.
 pub fn remove_extension(holder: &mut Value, name: &str) {
     let Some(extensions) = holder.get_mut("extensions") else {
         return;
@@ -179,13 +189,13 @@ pub fn unlist_extension(root: &mut Value, list_key: &str, name: &str) {
     }
 }
 
-/// For an extension that the file no longer uses.
+/// Takes an extension that the file no longer uses out of both lists.
 pub fn forget_extension(root: &mut Value, name: &str) {
     unlist_extension(root, "extensionsUsed", name);
     unlist_extension(root, "extensionsRequired", name);
 }
 
-/// Leaves a name that is already so as the file spells it, and an empty one out.
+/// An unchanged name keeps the file's spelling, and an empty one is left out.
 pub fn set_name(holder: &mut Value, new: &str) {
     if name(holder) != new {
         set(holder, "name", (!new.is_empty()).then(|| new.into()));
@@ -197,9 +207,10 @@ pub fn set(holder: &mut Value, key: &str, value: Option<Value>) {
     if !holder.is_object() {
         *holder = Value::Object(Map::new());
     }
-    match value {
-        Some(value) => holder[key] = value,
-        None => _ = remove(holder, key),
+    if let Some(value) = value {
+        holder[key] = value;
+    } else {
+        remove(holder, key);
     }
 }
 
@@ -217,10 +228,8 @@ pub fn entry_mut<'a>(root: &'a mut Value, key: &str, at: usize) -> &'a mut Value
 }
 
 pub fn use_extension(root: &mut Value, name: &str) {
-    if !list(&root["extensionsUsed"])
-        .iter()
-        .any(|each| each == name)
-    {
+    let used = list(&root["extensionsUsed"]);
+    if !used.iter().any(|each| each == name) {
         push(root, "extensionsUsed", name.into());
     }
 }

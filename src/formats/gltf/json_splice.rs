@@ -29,18 +29,14 @@ fn write_value(out: &mut String, text: &str, old: &Value, new: &Value) {
         }
         (Some(children), Value::Array(old), Value::Array(new)) => {
             let pair = |position, _: &str| Some((old.get(position)?, new.get(position)?));
-            write_children(
-                out,
-                text,
-                &children,
-                pair,
-                new.iter().skip(old.len()).map(Value::to_string),
-            );
+            let added = new.iter().skip(old.len()).map(Value::to_string);
+            write_children(out, text, &children, pair, added);
         }
         _ => out.push_str(&new.to_string()),
     }
 }
 
+/// A member of an object or an item of an array, with its place in the text.
 struct Child {
     key: String,
     /// The spacing and key between the comma before and the value.
@@ -50,6 +46,7 @@ struct Child {
     shadowed: bool,
 }
 
+/// `pair` gives the old and new value of the child at a position or key, or `None` if it is gone.
 fn write_children<'v>(
     out: &mut String,
     text: &str,
@@ -62,18 +59,12 @@ fn write_children<'v>(
     let mut previous_end = 1;
     for (position, child) in children.iter().enumerate() {
         if let Some((old, new)) = pair(position, &child.key) {
-            out.push_str(if separator.is_empty() {
-                ""
-            } else {
-                &text[previous_end..child.lead.start]
-            });
+            if !separator.is_empty() {
+                out.push_str(&text[previous_end..child.lead.start]);
+            }
             out.push_str(&text[child.lead.clone()]);
-            write_value(
-                out,
-                &text[child.value.clone()],
-                old,
-                if child.shadowed { old } else { new },
-            );
+            let new = if child.shadowed { old } else { new };
+            write_value(out, &text[child.value.clone()], old, new);
             separator = ",";
         }
         previous_end = child.value.end;
@@ -129,6 +120,7 @@ fn offset_in(whole: &str, part: &str) -> usize {
     part.as_ptr().addr() - whole.as_ptr().addr()
 }
 
+/// Reads an object's members in their order, and keeps those whose keys repeat.
 struct Members;
 
 impl<'de> Visitor<'de> for Members {
@@ -160,7 +152,10 @@ mod tests {
 
     #[test]
     fn only_the_changed_number_is_respelled() {
-        let text = "{ \"z\\u0041\" : 1.50E+0 ,\r\n  \"max\": [ 1.000, 2e0 ], \"big\": 123456789012345678901234 }\n";
+        let text = concat!(
+            "{ \"z\\u0041\" : 1.50E+0 ,\r\n",
+            "  \"max\": [ 1.000, 2e0 ], \"big\": 123456789012345678901234 }\n"
+        );
         assert_eq!(
             spliced(text, |json| json["max"][1] = json!(0.25)),
             text.replace("2e0", "0.25")

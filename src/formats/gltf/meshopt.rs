@@ -1,4 +1,4 @@
-//! `EXT_meshopt_compression` and `KHR_meshopt_compression`.
+//! Decodes and encodes `EXT_meshopt_compression` and `KHR_meshopt_compression`.
 //!
 //! The crate's safe wrappers need the stride as a type, and a file gives it as a number, so this
 //! calls the library directly. The library asserts on its arguments; every one is checked first.
@@ -7,7 +7,8 @@ use ::meshopt::ffi;
 use serde_json::Value;
 
 use super::json;
-use crate::formats::Reading;
+use crate::formats::ReadResult;
+use crate::formats::error::CompressionError;
 
 pub const NAMES: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
@@ -40,24 +41,24 @@ fn is_attribute_stride(stride: usize) -> bool {
     stride.is_multiple_of(4) && (4..=256).contains(&stride)
 }
 
-pub fn unpack(packed: &Value, data: &[u8]) -> Reading<Vec<u8>> {
-    let (Some(count), Some(stride)) = (
-        json::index(&packed["count"]),
-        json::index(&packed["byteStride"]),
-    ) else {
-        return Err("is compressed, but gives no count or stride".to_owned());
-    };
-    let mode = packed["mode"].as_str().unwrap_or_default();
-    let decode = match mode {
+/// `packed` is the extension's object on a buffer view, and `data` the bytes that it names.
+pub fn unpack(packed: &Value, data: &[u8]) -> ReadResult<Vec<u8>> {
+    let count = json::index(&packed["count"]).ok_or(CompressionError::MeshoptNoSize)?;
+    let stride = json::index(&packed["byteStride"]).ok_or(CompressionError::MeshoptNoSize)?;
+    let decode = match packed["mode"].as_str().unwrap_or_default() {
         "ATTRIBUTES" if is_attribute_stride(stride) => ffi::meshopt_decodeVertexBuffer,
         "TRIANGLES" if matches!(stride, 2 | 4) && count.is_multiple_of(3) => {
             ffi::meshopt_decodeIndexBuffer
         }
         "INDICES" if matches!(stride, 2 | 4) => ffi::meshopt_decodeIndexSequence,
-        _ => {
-            return Err(format!(
-                "has a meshopt mode \"{mode}\" that does not fit {count} items of {stride} bytes"
-            ));
+        other => {
+            let mode = other.to_owned();
+            return Err(CompressionError::MeshoptMode {
+                mode,
+                count,
+                stride,
+            }
+            .into());
         }
     };
     let filter: Option<unsafe extern "C" fn(_, _, _)> = match (packed["filter"].as_str(), stride) {
@@ -68,28 +69,21 @@ pub fn unpack(packed: &Value, data: &[u8]) -> Reading<Vec<u8>> {
             Some(ffi::meshopt_decodeFilterExp)
         }
         (Some("COLOR"), 4 | 8) => Some(ffi::meshopt_decodeFilterColor),
-        (Some(name), _) => {
-            return Err(format!(
-                "has a meshopt filter \"{name}\" that does not fit a stride of {stride}"
-            ));
+        (Some(other), _) => {
+            let filter = other.to_owned();
+            return Err(CompressionError::MeshoptFilter { filter, stride }.into());
         }
     };
-    // The limits have bounded this product. Words, because the decoders write aligned integers.
+    // The limits have bounded this product.
     let size = count * stride;
+    // The buffer is made of words, because the decoders write aligned integers.
     let mut words = vec![0u32; size.div_ceil(4)];
+    let destination = words.as_mut_ptr().cast();
     // SAFETY: `words` holds `count * stride` bytes, and the decoders check `data` against its
     // length.
-    if unsafe {
-        decode(
-            words.as_mut_ptr().cast(),
-            count,
-            stride,
-            data.as_ptr(),
-            data.len(),
-        )
-    } != 0
-    {
-        return Err("holds damaged meshopt data".to_owned());
+    let status = unsafe { decode(destination, count, stride, data.as_ptr(), data.len()) };
+    if status != 0 {
+        return Err(CompressionError::MeshoptDamaged.into());
     }
     if let Some(filter) = filter {
         // SAFETY: the same buffer, and a stride that this filter accepts.
@@ -99,22 +93,20 @@ pub fn unpack(packed: &Value, data: &[u8]) -> Reading<Vec<u8>> {
 }
 
 /// Compresses vertex data in the version that the extension called `name` allows.
-pub fn pack(name: &str, bytes: &[u8], stride: usize) -> Reading<Vec<u8>> {
+pub fn pack(name: &str, bytes: &[u8], stride: usize) -> ReadResult<Vec<u8>> {
     const DEFAULT_LEVEL: i32 = 2;
     if !is_attribute_stride(stride) {
-        return Err(format!(
-            "a stride of {stride} bytes cannot be compressed with meshopt"
-        ));
+        return Err(CompressionError::MeshoptStride { stride }.into());
     }
-    let (count, version) = (bytes.len() / stride, i32::from(name.starts_with("KHR")));
+    let count = bytes.len() / stride;
+    let version = i32::from(name.starts_with("KHR"));
     // SAFETY: `bytes` holds `count * stride` bytes, and the encoder stays within `out.len()`.
     unsafe {
         let mut out = vec![0; ffi::meshopt_encodeVertexBufferBound(count, stride)];
-        let (into, from) = (out.as_mut_ptr(), bytes.as_ptr().cast());
         let length = ffi::meshopt_encodeVertexBufferLevel(
-            into,
+            out.as_mut_ptr(),
             out.len(),
-            from,
+            bytes.as_ptr().cast(),
             count,
             stride,
             DEFAULT_LEVEL,

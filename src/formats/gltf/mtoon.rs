@@ -16,6 +16,16 @@ const GAMMA: f32 = 2.2;
 /// Unity's queues for see-through materials, with and without writing depth.
 const DEPTH_WRITING_QUEUE: f32 = 2501.0;
 const TRANSPARENT_QUEUE: f32 = 3000.0;
+/// VRM 1 lets a material move this far within its queue.
+const MAX_QUEUE_OFFSET: f32 = 9.0;
+const METRES_PER_CENTIMETRE: f32 = 0.01;
+
+/// The values of MToon's enumerations, which VRM 0 stores as numbers.
+const CULL_OFF: f32 = 0.0;
+const CULL_BACK: f32 = 2.0;
+const OUTLINE_IN_WORLD: f32 = 1.0;
+const OUTLINE_ON_SCREEN: f32 = 2.0;
+const OUTLINE_LIT: f32 = 1.0;
 
 /// One entry of `materialProperties`.
 struct OldMaterial<'a>(&'a Value);
@@ -75,13 +85,13 @@ fn write_core(material: &mut Value, old: &OldMaterial) {
     let alpha = old
         .vector("_Color")
         .map_or(1.0, |colour| colour[3].clamp(0.0, 1.0));
-    let surface = &mut material["pbrMetallicRoughness"];
+    let pbr = &mut material["pbrMetallicRoughness"];
     json::set(
-        surface,
+        pbr,
         "baseColorFactor",
         Some(json!([red, green, blue, alpha])),
     );
-    json::set(surface, "baseColorTexture", old.texture("_MainTex"));
+    json::set(pbr, "baseColorTexture", old.texture("_MainTex"));
 
     material["emissiveFactor"] = json!(old.colour("_EmissionColor", [0.0; 3]));
     json::set(material, "emissiveTexture", old.texture("_EmissionMap"));
@@ -89,7 +99,7 @@ fn write_core(material: &mut Value, old: &OldMaterial) {
     if let Some(normals) = material.get_mut("normalTexture") {
         normals["scale"] = old.number("_BumpScale", 1.0).into();
     }
-    material["doubleSided"] = (old.number("_CullMode", 2.0) == 0.0).into();
+    material["doubleSided"] = (old.number("_CullMode", CULL_BACK) == CULL_OFF).into();
     json::remove(material, "alphaCutoff");
     if old.has_keyword("_ALPHABLEND_ON") {
         material["alphaMode"] = "BLEND".into();
@@ -106,17 +116,21 @@ fn extension(old: &OldMaterial) -> Value {
     let old_toony = old.number("_ShadeToony", 0.9);
     let toony = old_toony + (1.0 - old_toony) * (0.5 + 0.5 * shift);
     let outline_mode = match old.number("_OutlineWidthMode", 0.0) {
-        1.0 => "worldCoordinates",
-        2.0 => "screenCoordinates",
+        OUTLINE_IN_WORLD => "worldCoordinates",
+        OUTLINE_ON_SCREEN => "screenCoordinates",
         _ => "none",
     };
-    let is_outline_lit = old.number("_OutlineColorMode", 0.0) == 1.0;
+    let outline_lighting = if old.number("_OutlineColorMode", 0.0) == OUTLINE_LIT {
+        old.number("_OutlineLightingMix", 1.0)
+    } else {
+        0.0
+    };
     let is_transparent = old.has_keyword("_ALPHABLEND_ON");
     let writes_depth = is_transparent && old.number("_ZWrite", 0.0) == 1.0;
     let queue_offset = match json::number(&old.0["renderQueue"]) {
-        Some(queue) if writes_depth => (queue - DEPTH_WRITING_QUEUE).clamp(0.0, 9.0),
+        Some(queue) if writes_depth => (queue - DEPTH_WRITING_QUEUE).clamp(0.0, MAX_QUEUE_OFFSET),
         Some(queue) if is_transparent && queue > 0.0 => {
-            (queue - TRANSPARENT_QUEUE).clamp(-9.0, 0.0)
+            (queue - TRANSPARENT_QUEUE).clamp(-MAX_QUEUE_OFFSET, 0.0)
         }
         _ => 0.0,
     };
@@ -133,10 +147,9 @@ fn extension(old: &OldMaterial) -> Value {
         "parametricRimLiftFactor": old.number("_RimLift", 0.0),
         "rimLightingMixFactor": old.number("_RimLightingMix", 0.0),
         "outlineWidthMode": outline_mode,
-        // From centimetres.
-        "outlineWidthFactor": 0.01 * old.number("_OutlineWidth", 0.0),
+        "outlineWidthFactor": METRES_PER_CENTIMETRE * old.number("_OutlineWidth", 0.0),
         "outlineColorFactor": old.colour("_OutlineColor", [0.0; 3]),
-        "outlineLightingMixFactor": if is_outline_lit { old.number("_OutlineLightingMix", 1.0) } else { 0.0 },
+        "outlineLightingMixFactor": outline_lighting,
         "uvAnimationScrollXSpeedFactor": old.number("_UvAnimScrollX", 0.0),
         "uvAnimationScrollYSpeedFactor": -old.number("_UvAnimScrollY", 0.0),
         "uvAnimationRotationSpeedFactor": old.number("_UvAnimRotation", 0.0),

@@ -23,6 +23,7 @@ pub const MESH_HOLDERS: [&str; 2] = [
     "extensions/VRMC_vrm/expressions/*/*/morphTargetBinds/*/node",
 ];
 
+/// Where extensions name a node, and what that makes of the node.
 pub const EXTENSION_PATHS: [(&str, Pin); 16] = [
     ("extensions/VRM/humanoid/humanBones/*/node", Pin::Humanoid),
     (
@@ -65,7 +66,8 @@ pub const EXTENSION_PATHS: [(&str, Pin); 16] = [
 
 const POINTERS: &str = "animations/*/channels/*/target/extensions/KHR_animation_pointer/pointer";
 
-/// Those that name nodes only as above, and accessors and buffer views only as glTF itself does.
+/// These extensions name nodes only as above, and accessors and buffer views only as glTF itself
+/// does.
 const KNOWN_EXTENSIONS: [&str; 18] = [
     "EXT_lights_image_based",
     "EXT_mesh_gpu_instancing",
@@ -99,10 +101,8 @@ pub fn is_known_extension(name: &str) -> bool {
 }
 
 pub fn renumber(root: &mut Value, new_index: impl Fn(usize) -> usize) {
-    for path in CORE_PATHS
-        .into_iter()
-        .chain(EXTENSION_PATHS.map(|(path, _)| path))
-    {
+    let extension_paths = EXTENSION_PATHS.map(|(path, _)| path);
+    for path in CORE_PATHS.into_iter().chain(extension_paths) {
         json::renumber(root, path, &new_index);
     }
     json::for_each_at(root, POINTERS, &mut |pointer| {
@@ -112,7 +112,7 @@ pub fn renumber(root: &mut Value, new_index: impl Fn(usize) -> usize) {
     });
 }
 
-/// With the rest of the pointer.
+/// The node that a JSON pointer leads into, and the rest of the pointer.
 pub fn pointed_node(pointer: &str) -> Option<(usize, &str)> {
     let (node, rest) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
     Some((node.parse().ok()?, rest))

@@ -7,6 +7,7 @@ use super::{json, node_references};
 use crate::model::{Channel, Property};
 
 pub const NAME: &str = "KHR_animation_pointer";
+const VISIBILITY_PATH: &str = "extensions/KHR_node_visibility/visible";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Target {
@@ -29,7 +30,7 @@ pub fn target_of(channel: &Value) -> Option<Target> {
     let (node, path) = node_references::pointed_node(pointer_of(channel)?)?;
     let property = match path.strip_prefix("weights/") {
         Some(morph) => Property::MorphWeight(morph.parse().ok()?),
-        None if path == "extensions/KHR_node_visibility/visible" => Property::Visibility,
+        None if path == VISIBILITY_PATH => Property::Visibility,
         None => plain_property(path)?,
     };
     Some(Target {
@@ -72,7 +73,7 @@ pub fn target(root: &mut Value, channel: &Channel) -> Value {
         (_, Some(path)) if !channel.by_pointer => return json!({"node": node, "path": path}),
         (_, Some(path)) => path.to_owned(),
         (Property::MorphWeight(morph), None) => format!("weights/{morph}"),
-        (_, None) => "extensions/KHR_node_visibility/visible".to_owned(),
+        (_, None) => VISIBILITY_PATH.to_owned(),
     };
     json::use_extension(root, NAME);
     json!({"path": "pointer", "extensions": {NAME: {"pointer": format!("/nodes/{node}/{path}")}}})

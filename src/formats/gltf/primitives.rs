@@ -1,4 +1,4 @@
-//! Which primitives of a mesh draw from the same vertices.
+//! How the primitives of a mesh are drawn, and which of them share their vertices.
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -6,6 +6,25 @@ use serde_json::Value;
 use super::json;
 
 pub const DRACO: &str = "KHR_draco_mesh_compression";
+
+/// The values of a primitive's `mode`.
+pub const POINTS: usize = 0;
+pub const LINES: usize = 1;
+pub const LINE_LOOP: usize = 2;
+pub const LINE_STRIP: usize = 3;
+pub const TRIANGLES: usize = 4;
+pub const TRIANGLE_STRIP: usize = 5;
+pub const TRIANGLE_FAN: usize = 6;
+
+/// A primitive is a list of triangles unless it says otherwise. `None` if its mode is not a whole
+/// number.
+pub fn mode_of(primitive: &Value) -> Option<usize> {
+    if primitive["mode"].is_null() {
+        Some(TRIANGLES)
+    } else {
+        json::index(&primitive["mode"])
+    }
+}
 
 /// The indices of a mesh's primitives, grouped where they draw from the same vertices.
 pub fn group_primitives(mesh: &Value) -> Vec<Vec<usize>> {

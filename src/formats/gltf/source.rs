@@ -6,24 +6,24 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::container;
 use super::container::Container;
-use super::{json, meshopt};
-use crate::formats::fbx;
-use crate::formats::fbx::Converted;
-use crate::formats::limits;
+use super::{claims, container, json, meshopt};
+use crate::formats::error::{
+    BufferError, BufferName, ContainerError, JsonError, TextureError, UriError,
+};
 use crate::formats::limits::MAX_FILE_BYTES;
 use crate::formats::read::{file_holds, read_file};
-use crate::formats::{Reading, uri};
+use crate::formats::{ReadError, ReadResult, limits, uri};
 use crate::model::Bytes;
 
+/// Where the bytes of a buffer lie.
 #[derive(Clone, PartialEq)]
 pub enum Origin {
     BinChunk,
     DataUri,
-    /// Relative to the model's folder.
+    /// The path is relative to the model's folder.
     File(PathBuf),
-    /// No bytes anywhere, as with the stand-in buffer of a compressed file.
+    /// There are no bytes anywhere, as with the fallback buffer of a compressed file.
     Absent,
 }
 
@@ -37,7 +37,7 @@ pub struct Buffer {
 #[derive(Clone)]
 pub struct SideFile {
     pub uri: String,
-    /// To the model's folder.
+    /// The path from the model's folder.
     pub relative: PathBuf,
     pub bytes: Bytes,
 }
@@ -50,41 +50,63 @@ pub struct SourceCopy {
     pub side_files: Vec<SideFile>,
 }
 
+impl SourceCopy {
+    pub fn in_memory(name: &str, bytes: Vec<u8>) -> Self {
+        Self {
+            path: name.into(),
+            on_disk: false,
+            model: bytes.into(),
+            side_files: Vec::new(),
+        }
+    }
+}
+
+/// What is kept of a file that was converted on opening.
+#[derive(Clone)]
+pub struct Converted {
+    pub fbx: Bytes,
+    /// These say what glTF cannot hold of it.
+    pub warnings: Vec<String>,
+}
+
+/// A parsed glTF file. `formats::parse` has the constructors that take any format.
 pub struct Source {
     pub path: PathBuf,
     pub on_disk: bool,
-    /// Always glTF.
+    /// These bytes are glTF, even if the file was converted from another format.
     pub file: Bytes,
     pub converted: Option<Converted>,
     pub container: Container,
     pub json: Value,
     pub buffers: Vec<Buffer>,
-    unpacked_views: Vec<OnceLock<Reading<Bytes>>>,
-    /// Those read so far. Every save starts from this source, and must not lose a texture that has
-    /// since been moved.
+    /// Each compressed buffer view is decoded when it is first read.
+    unpacked_views: Vec<OnceLock<ReadResult<Bytes>>>,
+    /// The side files read so far. Every save starts from this source, and must not lose a texture
+    /// that has since been moved.
     side_files: Arc<Mutex<Vec<SideFile>>>,
 }
 
 impl Source {
-    pub fn read(path: &Path) -> Reading<Self> {
-        let file = read_file(path, MAX_FILE_BYTES)?;
-        // Absolute, so that the path still holds if a dialog moves the working folder.
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        Self::parse(SourceCopy {
-            path,
-            on_disk: true,
-            model: file,
-            side_files: Vec::new(),
-        })
-    }
-
-    pub fn in_memory(name: &str, bytes: Vec<u8>) -> Reading<Self> {
-        Self::parse(SourceCopy {
-            path: name.into(),
-            on_disk: false,
-            model: bytes.into(),
-            side_files: Vec::new(),
-        })
+    /// `copy.model` must be glTF. `converted` is what it was made from, if anything.
+    pub fn parse_gltf(copy: SourceCopy, converted: Option<Converted>) -> ReadResult<Self> {
+        let container = container::split(&copy.model)?;
+        let json = parse_json(&container.text)?;
+        check_version(&json)?;
+        claims::check(&json)?;
+        let unpacked_views = vec![OnceLock::new(); json::list(&json["bufferViews"]).len()];
+        let mut source = Self {
+            path: copy.path,
+            on_disk: copy.on_disk,
+            file: copy.model,
+            converted,
+            container,
+            json,
+            buffers: Vec::new(),
+            unpacked_views,
+            side_files: Arc::new(Mutex::new(copy.side_files)),
+        };
+        source.buffers = source.read_buffers()?;
+        Ok(source)
     }
 
     pub fn copy(&self) -> SourceCopy {
@@ -102,6 +124,7 @@ impl Source {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The side file that was read for `uri` earlier, if any.
     pub fn remembered(&self, uri: &str) -> Option<SideFile> {
         self.side_files()
             .iter()
@@ -110,7 +133,7 @@ impl Source {
     }
 
     /// Reads the file that `uri` was located at, and remembers it.
-    pub fn read_side_file(&self, uri: &str, relative: &Path) -> Reading<Bytes> {
+    pub fn read_side_file(&self, uri: &str, relative: &Path) -> ReadResult<Bytes> {
         let bytes = read_file(&self.folder().join(relative), MAX_FILE_BYTES)?;
         let mut remembered = self.side_files();
         remembered.retain(|file| file.uri != uri);
@@ -120,49 +143,6 @@ impl Source {
             bytes: bytes.clone(),
         });
         Ok(bytes)
-    }
-
-    pub fn parse(
-        SourceCopy {
-            path,
-            on_disk,
-            model: file,
-            side_files,
-        }: SourceCopy,
-    ) -> Reading<Self> {
-        let (file, converted) = if fbx::is_fbx(&file) {
-            let (glb, converted) = fbx::convert(file, on_disk.then(|| uri::folder_of(&path)))?;
-            (glb, Some(converted))
-        } else {
-            (file, None)
-        };
-        let container = container::split(&file)?;
-        let json: Value =
-            serde_json::from_str(&container.text).map_err(|error| match error.is_eof() {
-                true => format!(
-                    "the file is truncated: its JSON stops at line {}. Copy or export it again",
-                    error.line()
-                ),
-                false => {
-                    format!("its JSON is malformed: {error}. Mend that place, or export it again")
-                }
-            })?;
-        check_version(&json)?;
-        limits::check_claims(&json)?;
-        let unpacked_views = vec![OnceLock::new(); json::list(&json["bufferViews"]).len()];
-        let mut source = Self {
-            path,
-            on_disk,
-            file,
-            converted,
-            container,
-            json,
-            buffers: Vec::new(),
-            unpacked_views,
-            side_files: Arc::new(Mutex::new(side_files)),
-        };
-        source.buffers = source.read_buffers()?;
-        Ok(source)
     }
 
     /// The same file with other contents, for a save that works in stages.
@@ -181,7 +161,7 @@ impl Source {
     }
 
     /// The bytes of an entry of `images`, wherever they lie.
-    pub fn image(&self, image: &Value) -> Reading<Bytes> {
+    pub fn image(&self, image: &Value) -> ReadResult<Bytes> {
         match (image["uri"].as_str(), json::index(&image["bufferView"])) {
             (Some(uri), _) if uri::is_data(uri) => uri::decode_data(uri).map(Bytes::from),
             (Some(uri), _) => match self.locate(uri) {
@@ -189,97 +169,98 @@ impl Source {
                 Err(cause) => self.remembered(uri).map(|file| file.bytes).ok_or(cause),
             },
             (None, Some(view)) => self.view(view),
-            (None, None) => Err("it names no data".to_owned()),
+            (None, None) => Err(TextureError::NoData.into()),
         }
     }
 
-    fn read_buffers(&self) -> Reading<Vec<Buffer>> {
-        let declared = json::list(&self.json["buffers"]);
-        let in_buffer = |at: usize| move |cause: String| format!("buffer {at}: {cause}");
-        let origins = declared
-            .iter()
-            .enumerate()
-            .map(|(at, buffer)| self.origin(at, buffer).map_err(in_buffer(at)));
-        let origins: Vec<Origin> = origins.collect::<Reading<_>>()?;
-        let size = |origin: &Origin| match origin {
-            Origin::File(relative) => self
-                .folder()
-                .join(relative)
-                .metadata()
-                .map_or(0, |meta| meta.len() as usize),
-            _ => 0,
+    /// Finds every buffer first, so that their total size is checked before any is read.
+    fn read_buffers(&self) -> ReadResult<Vec<Buffer>> {
+        let declared = self.list("buffers");
+        let in_buffer = |at: usize| {
+            move |cause| BufferError::InBuffer {
+                at,
+                cause: Box::new(cause),
+            }
         };
-        let total = origins
-            .iter()
-            .map(size)
-            .fold(self.file.len(), usize::saturating_add);
+        let mut origins = Vec::new();
+        let mut total = self.file.len();
+        for (at, buffer) in declared.iter().enumerate() {
+            let origin = self.origin(at, buffer).map_err(in_buffer(at))?;
+            if let Origin::File(relative) = &origin
+                && let Ok(metadata) = self.folder().join(relative).metadata()
+            {
+                total = total.saturating_add(metadata.len() as usize);
+            }
+            origins.push(origin);
+        }
         limits::within("bytes in the file and its buffers", total, MAX_FILE_BYTES)?;
-        let buffers = origins.into_iter().enumerate();
-        buffers
-            .map(|(at, origin)| {
-                self.read_buffer(&declared[at], origin)
-                    .map_err(in_buffer(at))
-            })
-            .collect()
+
+        let mut buffers = Vec::new();
+        for (at, origin) in origins.into_iter().enumerate() {
+            let bytes = self
+                .buffer_bytes(&declared[at], &origin)
+                .map_err(in_buffer(at))?;
+            buffers.push(Buffer { origin, bytes });
+        }
+        Ok(buffers)
     }
 
-    fn origin(&self, at: usize, buffer: &Value) -> Reading<Origin> {
-        match buffer["uri"].as_str() {
-            Some(uri) if uri::is_data(uri) => Ok(Origin::DataUri),
-            Some(uri) => {
-                match self
-                    .remembered(uri)
-                    .map_or_else(|| self.locate(uri), |file| Ok(file.relative))
-                {
-                    Err(_) if meshopt::is_fallback(buffer) => Ok(Origin::Absent),
-                    found => found.map(Origin::File),
-                }
-            }
-            None if at == 0 && self.container.bin.is_some() => Ok(Origin::BinChunk),
-            None => Ok(Origin::Absent),
+    fn origin(&self, at: usize, buffer: &Value) -> ReadResult<Origin> {
+        let Some(uri) = buffer["uri"].as_str() else {
+            let is_bin_chunk = at == 0 && self.container.bin.is_some();
+            return Ok(if is_bin_chunk {
+                Origin::BinChunk
+            } else {
+                Origin::Absent
+            });
+        };
+        if uri::is_data(uri) {
+            return Ok(Origin::DataUri);
+        }
+        if let Some(file) = self.remembered(uri) {
+            return Ok(Origin::File(file.relative));
+        }
+        match self.locate(uri) {
+            Err(_) if meshopt::is_fallback(buffer) => Ok(Origin::Absent),
+            found => found.map(Origin::File),
         }
     }
 
-    fn read_buffer(&self, buffer: &Value, origin: Origin) -> Reading<Buffer> {
-        let (bytes, name) = match &origin {
-            Origin::Absent => {
-                return Ok(Buffer {
-                    origin,
-                    bytes: Bytes::default(),
-                });
-            }
+    fn buffer_bytes(&self, buffer: &Value, origin: &Origin) -> ReadResult<Bytes> {
+        let uri = buffer["uri"].as_str().unwrap_or_default();
+        let (bytes, name) = match origin {
+            Origin::Absent => return Ok(Bytes::default()),
             Origin::BinChunk => (
                 self.container.bin.clone().unwrap_or_default(),
-                "the BIN chunk".to_owned(),
+                BufferName::BinChunk,
             ),
-            Origin::DataUri => (
-                uri::decode_data(buffer["uri"].as_str().unwrap_or_default())?.into(),
-                "its embedded data".to_owned(),
+            Origin::DataUri => (uri::decode_data(uri)?.into(), BufferName::DataUri),
+            Origin::File(relative) => (
+                self.buffer_file(uri, relative)?,
+                BufferName::File(relative.clone()),
             ),
-            Origin::File(relative) => {
-                let name = format!("\"{}\"", relative.display());
-                let uri = buffer["uri"].as_str().unwrap_or_default();
-                let bytes = self
-                    .remembered(uri)
-                    .map_or_else(|| self.read_side_file(uri, relative), |file| Ok(file.bytes));
-                (bytes.map_err(|cause| format!("{name}: {cause}"))?, name)
-            }
         };
         if container::is_lfs_pointer(&bytes) {
-            return Err(format!(
-                "{name} is a Git LFS pointer, not the data. Run `git lfs pull` in its repository"
-            ));
+            return Err(BufferError::LfsPointer { name }.into());
         }
-        let needed = json::index(&buffer["byteLength"]).unwrap_or(0);
-        // Up to three bytes may be padding that was counted and not written.
-        if needed >= bytes.len() + 4 {
-            let has = bytes.len();
-            return Err(format!(
-                "{name} is truncated: it has {has} bytes and needs {needed}. Copy or export it \
-                 again"
-            ));
+        let needs = json::index(&buffer["byteLength"]).unwrap_or(0);
+        let has = bytes.len();
+        if needs > has + container::MAX_PADDING {
+            return Err(BufferError::Truncated { name, has, needs }.into());
         }
-        Ok(Buffer { origin, bytes })
+        Ok(bytes)
+    }
+
+    fn buffer_file(&self, uri: &str, relative: &Path) -> ReadResult<Bytes> {
+        if let Some(file) = self.remembered(uri) {
+            return Ok(file.bytes);
+        }
+        self.read_side_file(uri, relative).map_err(|cause| {
+            ReadError::from(BufferError::Unreadable {
+                name: BufferName::File(relative.to_owned()),
+                cause: Box::new(cause),
+            })
+        })
     }
 
     /// The bytes of the model's own file.
@@ -293,11 +274,12 @@ impl Source {
         uri::folder_of(&self.path)
     }
 
-    pub fn locate(&self, uri: &str) -> Reading<PathBuf> {
+    pub fn locate(&self, uri: &str) -> ReadResult<PathBuf> {
         if !self.on_disk {
-            return Err(format!(
-                "\"{uri}\" cannot be found, because the model is not on disk"
-            ));
+            return Err(UriError::ModelNotOnDisk {
+                uri: uri.to_owned(),
+            }
+            .into());
         }
         uri::locate(self.folder(), uri)
     }
@@ -317,16 +299,25 @@ impl Source {
     }
 
     /// Entry `at` of a top-level array, as one of the `gltf` crate's types.
-    pub fn entry<T: DeserializeOwned>(&self, key: &str, at: usize) -> Reading<T> {
-        let value = self
-            .list(key)
-            .get(at)
-            .ok_or_else(|| format!("{key}[{at}] does not exist"))?;
-        json::typed(value).map_err(|cause| format!("{key}[{at}] is malformed: {cause}"))
+    pub fn entry<T: DeserializeOwned>(&self, key: &str, at: usize) -> ReadResult<T> {
+        let Some(value) = self.list(key).get(at) else {
+            return Err(JsonError::NoEntry {
+                list: key.to_owned(),
+                at,
+            }
+            .into());
+        };
+        json::typed(value).map_err(|cause| {
+            ReadError::from(JsonError::MalformedEntry {
+                list: key.to_owned(),
+                at,
+                cause: Box::new(cause),
+            })
+        })
     }
 
     /// The bytes of a buffer view, decompressed if need be.
-    pub fn view(&self, at: usize) -> Reading<Bytes> {
+    pub fn view(&self, at: usize) -> ReadResult<Bytes> {
         self.entry::<gltf::json::buffer::View>("bufferViews", at)?;
         let value = &self.json["bufferViews"][at];
         let bytes = match meshopt::extension(value) {
@@ -336,22 +327,29 @@ impl Source {
             }
             None => self.range(value),
         };
-        bytes.map_err(|cause| format!("bufferViews[{at}] {cause}"))
+        Ok(bytes.map_err(|cause| BufferError::InView {
+            at,
+            cause: Box::new(cause),
+        })?)
     }
 
-    fn range(&self, holder: &Value) -> Reading<Bytes> {
-        let range = holder
+    /// The bytes that a buffer view or its compression extension names.
+    fn range(&self, holder: &Value) -> ReadResult<Bytes> {
+        let BufferRange {
+            buffer,
+            offset,
+            length,
+        } = holder
             .as_object()
             .and_then(BufferRange::of)
-            .ok_or("names no buffer and length")?;
-        let buffer = self
+            .ok_or(BufferError::NoRange)?;
+        let stored = self
             .buffers
-            .get(range.buffer)
-            .filter(|buffer| buffer.origin != Origin::Absent);
-        let buffer =
-            buffer.ok_or_else(|| format!("is in buffer {}, which has no data", range.buffer))?;
-        let bytes = buffer.bytes.slice(range.offset, range.length);
-        bytes.ok_or_else(|| format!("reaches past the end of buffer {}", range.buffer))
+            .get(buffer)
+            .filter(|stored| stored.origin != Origin::Absent)
+            .ok_or(BufferError::NoData { buffer })?;
+        let bytes = stored.bytes.slice(offset, length);
+        Ok(bytes.ok_or(BufferError::PastEnd { buffer })?)
     }
 
     /// Whether the model or one of its buffers now holds other bytes than were read. A file that is
@@ -389,25 +387,27 @@ impl BufferRange {
     }
 }
 
-fn check_version(json: &Value) -> Reading<()> {
+fn parse_json(text: &str) -> ReadResult<Value> {
+    match serde_json::from_str(text) {
+        Ok(json) => Ok(json),
+        Err(error) if error.is_eof() => Err(JsonError::Truncated { line: error.line() }.into()),
+        Err(error) => Err(JsonError::Malformed(Arc::new(error)).into()),
+    }
+}
+
+fn check_version(json: &Value) -> ReadResult<()> {
     let version = &json["asset"]["version"];
     let version = version
         .as_str()
         .map_or_else(|| version.to_string(), str::to_owned);
     match version.split('.').next() {
         Some("2") => Ok(()),
-        Some("1" | "0") => Err(container::VERSION_1.to_owned()),
+        Some("1" | "0") => Err(ContainerError::Version1.into()),
         // Version 1 kept its parts in objects, by name, and did not have to state a version.
         _ if json["nodes"].is_object() || json["meshes"].is_object() => {
-            Err(container::VERSION_1.to_owned())
+            Err(ContainerError::Version1.into())
         }
-        Some("null") => Err(
-            "this is JSON, but not glTF: it has no asset.version. Open a .glb, .gltf, \
-                 .vrm or .fbx file"
-                .into(),
-        ),
-        _ => Err(format!(
-            "its asset.version is {version}, and only glTF 2 opens"
-        )),
+        Some("null") => Err(JsonError::NoVersion.into()),
+        _ => Err(JsonError::UnknownVersion(version).into()),
     }
 }

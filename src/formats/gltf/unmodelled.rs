@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::accessor::{Accessor, Component};
 use super::source::Source;
 use super::{draco, json};
-use crate::formats::Reading;
+use crate::formats::ReadResult;
+use crate::model::MeshId;
 
 pub const VARIANTS: &str = "KHR_materials_variants";
 
@@ -26,7 +27,7 @@ const MODELLED_IN_MORPHS: [&str; 3] = ["POSITION", "NORMAL", "TANGENT"];
 
 /// One attribute, decompressed.
 pub struct PlainAttribute {
-    /// Complete but for its buffer view.
+    /// The accessor's JSON, which lacks only its buffer view.
     pub accessor: Value,
     pub bytes: Vec<u8>,
     pub stride: usize,
@@ -35,7 +36,7 @@ pub struct PlainAttribute {
 /// Where the attributes of a copy go.
 pub trait AttributeStore {
     /// Returns the new accessor, which has one user.
-    fn add(&mut self, attribute: PlainAttribute) -> Reading<usize>;
+    fn add(&mut self, attribute: PlainAttribute) -> ReadResult<usize>;
     /// Counts another user of an accessor that [`Self::add`] made.
     fn share(&mut self, accessor: usize);
 }
@@ -44,11 +45,11 @@ pub trait AttributeStore {
 /// indices. An attribute that cannot be read is left out, as it is when the file opens.
 pub fn copy_of_mesh(
     source: &Source,
-    mesh: usize,
+    mesh: MeshId,
     primitives: &[usize],
     store: &mut impl AttributeStore,
-) -> Reading<Value> {
-    let original = &source.json["meshes"][mesh];
+) -> ReadResult<Value> {
+    let original = &source.json["meshes"][mesh.index()];
     let mut copier = Copier {
         source,
         store,
@@ -58,7 +59,7 @@ pub fn copy_of_mesh(
         .iter()
         .map(|&at| copier.primitive(&original["primitives"][at]));
     let mut copy = members_except(original, &["name", "primitives"]);
-    copy["primitives"] = primitives.collect::<Reading<_>>()?;
+    copy["primitives"] = primitives.collect::<ReadResult<_>>()?;
     Ok(copy)
 }
 
@@ -73,12 +74,12 @@ fn members_except(object: &Value, left_out: &[&str]) -> Value {
 struct Copier<'a, Store> {
     source: &'a Source,
     store: &'a mut Store,
-    /// By the source's accessor, so that primitives go on sharing their vertices.
+    /// The copy of each of the source's accessors, so that primitives go on sharing their vertices.
     new_accessors: FxHashMap<usize, usize>,
 }
 
 impl<Store: AttributeStore> Copier<'_, Store> {
-    fn primitive(&mut self, original: &Value) -> Reading<Value> {
+    fn primitive(&mut self, original: &Value) -> ReadResult<Value> {
         let mut copy = members_except(
             original,
             &["attributes", "targets", "indices", "mode", "material"],
@@ -97,13 +98,10 @@ impl<Store: AttributeStore> Copier<'_, Store> {
         copy["attributes"] =
             self.attributes(&original["attributes"], is_modelled, decoded.as_ref())?;
 
+        let is_modelled_in_morphs = |name: &str| MODELLED_IN_MORPHS.contains(&name);
         let mut targets = Vec::new();
         for target in json::list(&original["targets"]) {
-            targets.push(self.attributes(
-                target,
-                |name| MODELLED_IN_MORPHS.contains(&name),
-                None,
-            )?);
+            targets.push(self.attributes(target, is_modelled_in_morphs, None)?);
         }
         json::set_list(&mut copy, "targets", targets);
         Ok(copy)
@@ -114,7 +112,7 @@ impl<Store: AttributeStore> Copier<'_, Store> {
         declared: &Value,
         is_modelled: impl Fn(&str) -> bool,
         decoded: Option<&draco::Decoded>,
-    ) -> Reading<Value> {
+    ) -> ReadResult<Value> {
         let mut copies = json!({});
         for (name, reference) in json::members(declared).filter(|(name, _)| !is_modelled(name)) {
             let Some(old) = json::index(reference) else {
@@ -127,9 +125,8 @@ impl<Store: AttributeStore> Copier<'_, Store> {
             }
             let in_stream = decoded.and_then(|decoded| decoded.attribute(name));
             if let Ok(numbers) = in_stream.unwrap_or_else(|| Accessor::read(self.source, old)) {
-                let new =
-                    self.store
-                        .add(plain(name, &self.source.json["accessors"][old], &numbers))?;
+                let attribute = plain(name, &self.source.json["accessors"][old], &numbers);
+                let new = self.store.add(attribute)?;
                 self.new_accessors.insert(old, new);
                 copies[name] = new.into();
             }

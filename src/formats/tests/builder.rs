@@ -1,3 +1,5 @@
+//! Builds small glTF files for tests, in each of the ways that a file can store its data.
+
 use std::path::{Path, PathBuf};
 
 use glam::{Mat4, Quat, Vec3};
@@ -9,6 +11,16 @@ use crate::formats::uri;
 pub const VERTICES: usize = 6;
 /// Enough of a PNG to be recognized as one.
 pub const PNG_START: &[u8] = b"\x89PNG\r\n\x1a\n not decoded";
+
+// These are glTF's codes for component types.
+pub const UNSIGNED_BYTE: u32 = 5121;
+pub const UNSIGNED_SHORT: u32 = 5123;
+pub const FLOAT: u32 = 5126;
+
+/// The start of an accessor, which [`Builder::accessor`] completes.
+pub fn typed(component: u32, shape: &str) -> Value {
+    json!({"componentType": component, "type": shape})
+}
 
 #[derive(Clone)]
 pub struct Builder {
@@ -31,7 +43,9 @@ impl Builder {
             "scenes": [{"nodes": [0, joints]}],
             "nodes": nodes,
             "skins": [{"joints": (0..joints).collect::<Vec<_>>()}],
-            "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2}}]}],
+            "meshes": [{
+                "primitives": [{"attributes": {"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2}}],
+            }],
         });
         let mut built = Self {
             json,
@@ -42,16 +56,13 @@ impl Builder {
             .collect();
         built.accessor(
             &positions,
-            json!({"componentType": 5126, "type": "VEC3", "min": [0, 0, 0], "max": [1, 5, 0]}),
+            json!({"componentType": FLOAT, "type": "VEC3", "min": [0, 0, 0], "max": [1, 5, 0]}),
         );
-        built.accessor(
-            &[[0u8, 1, 0, 0]; VERTICES],
-            json!({"componentType": 5121, "type": "VEC4"}),
-        );
+        built.accessor(&[[0u8, 1, 0, 0]; VERTICES], typed(UNSIGNED_BYTE, "VEC4"));
         let bounds = [0.5, 0.5, 0.0, 0.0];
         built.accessor(
             &[[0.5f32, 0.5, 0.0, 0.0]; VERTICES],
-            json!({"componentType": 5126, "type": "VEC4", "min": bounds, "max": bounds}),
+            json!({"componentType": FLOAT, "type": "VEC4", "min": bounds, "max": bounds}),
         );
         built
     }
@@ -64,6 +75,7 @@ impl Builder {
         }
     }
 
+    /// Adds a buffer view that holds these bytes, and returns its index.
     pub fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len()});
         self.bin.extend(bytes);
@@ -71,12 +83,14 @@ impl Builder {
         json::push(&mut self.json, "bufferViews", view)
     }
 
+    /// Adds an accessor in a view of its own, and returns its index.
     pub fn accessor<T: bytemuck::Pod>(&mut self, elements: &[T], mut declared: Value) -> usize {
         declared["bufferView"] = self.view(bytemuck::cast_slice(elements)).into();
         declared["count"] = elements.len().into();
         json::push(&mut self.json, "accessors", declared)
     }
 
+    /// The attributes of the first primitive.
     pub fn attributes(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]["attributes"]
     }
@@ -92,9 +106,13 @@ impl Builder {
             &[[0u16, 1, 0, 0, 40_000, 25_535, 0, 0]; VERTICES],
         ));
         self.json["bufferViews"][view]["byteStride"] = 16.into();
-        self.json["accessors"][1] =
-            json!({"bufferView": view, "componentType": 5123, "type": "VEC4", "count": VERTICES});
-        self.json["accessors"][2] = json!({"bufferView": view, "byteOffset": 8, "componentType": 5123, "normalized": true, "type": "VEC4", "count": VERTICES});
+        self.json["accessors"][1] = json!({
+            "bufferView": view, "componentType": UNSIGNED_SHORT, "type": "VEC4", "count": VERTICES,
+        });
+        self.json["accessors"][2] = json!({
+            "bufferView": view, "byteOffset": 8, "componentType": UNSIGNED_SHORT,
+            "normalized": true, "type": "VEC4", "count": VERTICES,
+        });
         self
     }
 
@@ -102,9 +120,13 @@ impl Builder {
     pub fn sparse(mut self) -> Self {
         let indices = self.view(&[2]);
         let values = self.view(bytemuck::cast_slice(&[1.0f32, 0.0, 0.0, 0.0]));
-        let sparse = json!({"count": 1, "indices": {"bufferView": indices, "componentType": 5121}, "values": {"bufferView": values}});
+        let sparse = json!({
+            "count": 1,
+            "indices": {"bufferView": indices, "componentType": UNSIGNED_BYTE},
+            "values": {"bufferView": values},
+        });
         self.json["accessors"][2] =
-            json!({"componentType": 5126, "type": "VEC4", "count": VERTICES, "sparse": sparse});
+            json!({"componentType": FLOAT, "type": "VEC4", "count": VERTICES, "sparse": sparse});
         self
     }
 
@@ -128,29 +150,43 @@ impl Builder {
             Mat4::from_translation(Vec3::NEG_Y * 2.0 * (bone + 1) as f32)
                 * Mat4::from_scale(Vec3::splat(2.0))
         };
-        let floats = |kind: &str| json!({"componentType": 5126, "type": kind});
         built.json["skins"][0]["inverseBindMatrices"] = built
-            .accessor(&Vec::from_iter((0..BONES).map(bound)), floats("MAT4"))
+            .accessor(&Vec::from_iter((0..BONES).map(bound)), typed(FLOAT, "MAT4"))
             .into();
 
         let times = built.accessor(
             &[0.0f32, 0.5, 1.0],
-            json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [1]}),
+            json!({"componentType": FLOAT, "type": "SCALAR", "min": [0], "max": [1]}),
         );
-        let turns = built.accessor(&[0.0, 0.5, 0.25].map(Quat::from_rotation_z), floats("VEC4"));
+        let turns = built.accessor(
+            &[0.0, 0.5, 0.25].map(Quat::from_rotation_z),
+            typed(FLOAT, "VEC4"),
+        );
         let moves = built.accessor(
             &[0.0, 1.0, 0.5].map(|x| Vec3::new(x, 2.0, 0.0)),
-            floats("VEC3"),
+            typed(FLOAT, "VEC3"),
         );
-        let fades = built.accessor(&[1.0f32, 0.5, 0.0], floats("SCALAR"));
+        let fades = built.accessor(&[1.0f32, 0.5, 0.0], typed(FLOAT, "SCALAR"));
         let samplers =
             [turns, moves, fades].map(|output| json!({"input": times, "output": output}));
-        let on = |sampler: usize, node: usize, path: &str| json!({"sampler": sampler, "target": {"node": node, "path": path}});
-        let pointer = json!({"KHR_animation_pointer": {"pointer": "/materials/0/pbrMetallicRoughness/roughnessFactor"}});
+        let on = |sampler: usize, node: usize, path: &str| {
+            let target = json!({"node": node, "path": path});
+            json!({"sampler": sampler, "target": target})
+        };
+        let roughness = "/materials/0/pbrMetallicRoughness/roughnessFactor";
+        let pointer = json!({"KHR_animation_pointer": {"pointer": roughness}});
         let fade = json!({"sampler": 2, "target": {"path": "pointer", "extensions": pointer}});
         built.json["animations"] = json!([
-            {"name": "Bend", "samplers": samplers[..2], "channels": [on(0, 1, "rotation"), on(0, 2, "rotation"), on(1, 0, "translation")]},
-            {"name": "Fade", "samplers": samplers, "channels": [on(0, 4, "rotation"), fade, on(1, 1, "translation")]},
+            {
+                "name": "Bend",
+                "samplers": samplers[..2],
+                "channels": [on(0, 1, "rotation"), on(0, 2, "rotation"), on(1, 0, "translation")],
+            },
+            {
+                "name": "Fade",
+                "samplers": samplers,
+                "channels": [on(0, 4, "rotation"), fade, on(1, 1, "translation")],
+            },
         ]);
         built.json["materials"] = json!([{"pbrMetallicRoughness": {}}]);
         built.json["extensionsUsed"] = json!(["KHR_animation_pointer"]);
@@ -165,8 +201,18 @@ impl Builder {
             let packed =
                 meshopt::pack(name, &self.bin[offset..][..VERTICES * stride], stride).unwrap();
             self.json["bufferViews"][view] = json!({
-                "buffer": 1, "byteOffset": fallback_length, "byteLength": VERTICES * stride, "byteStride": stride,
-                "extensions": {name: {"buffer": 0, "byteOffset": self.bin.len(), "byteLength": packed.len(), "byteStride": stride, "count": VERTICES, "mode": "ATTRIBUTES"}},
+                "buffer": 1,
+                "byteOffset": fallback_length,
+                "byteLength": VERTICES * stride,
+                "byteStride": stride,
+                "extensions": {name: {
+                    "buffer": 0,
+                    "byteOffset": self.bin.len(),
+                    "byteLength": packed.len(),
+                    "byteStride": stride,
+                    "count": VERTICES,
+                    "mode": "ATTRIBUTES",
+                }},
             });
             self.bin.extend(packed);
             self.bin.resize(self.bin.len().next_multiple_of(4), 0);
@@ -183,9 +229,9 @@ impl Builder {
             root["buffers"] = json!([{}]);
         }
         root["buffers"][0]["byteLength"] = self.bin.len().into();
-        buffer_uri
-            .into_iter()
-            .for_each(|uri| root["buffers"][0]["uri"] = uri.into());
+        if let Some(uri) = buffer_uri {
+            root["buffers"][0]["uri"] = uri.into();
+        }
         format!("{root:#}")
     }
 

@@ -1,9 +1,11 @@
-//! Saves of real files, judged by the Khronos validator and by three.js. `scripts/test.sh` installs
+//! Has the Khronos validator and three.js judge saves of real files. `scripts/test.sh` installs
 //! both.
 
 use std::process::Command;
 
 use super::*;
+use crate::animation::{Method, Pose, PoseSource, Posed};
+use crate::model::{ImageSource, PartId, Rig};
 
 pub fn corpus() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus")
@@ -14,11 +16,8 @@ pub fn models(folder: &str) -> Vec<PathBuf> {
     let mut found = Vec::new();
     let mut folders = vec![corpus().join(folder)];
     while let Some(folder) = folders.pop() {
-        for path in folder
-            .read_dir()
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-        {
+        for entry in folder.read_dir().unwrap() {
+            let path = entry.unwrap().path();
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some("glb" | "gltf" | "vrm") => found.push(path),
                 _ if path.is_dir() => folders.push(path),
@@ -67,12 +66,8 @@ pub fn validate(files: &[PathBuf]) -> Vec<Value> {
 /// influences.
 fn edit_everywhere(scene: &mut Scene, widen: bool) {
     let rig = scene.rig.clone();
-    for (surface, vertices) in rig
-        .surfaces
-        .iter()
-        .map(|surface| surface.vertex_count())
-        .enumerate()
-    {
+    for surface in rig.surface_ids() {
+        let vertices = rig.surfaces[surface].vertex_count();
         let skins = rig
             .parts
             .iter()
@@ -83,14 +78,10 @@ fn edit_everywhere(scene: &mut Scene, widen: bool) {
         };
         for vertex in [0, vertices / 2, vertices - 1] {
             let count = if widen && vertex == 0 { 6 } else { 2 };
-            edit(
-                scene,
-                surface,
-                vertex,
-                &(1..=count)
-                    .map(|step| ((joints * 6 - step) % joints, f32::from(step)))
-                    .collect::<Vec<_>>(),
-            );
+            let slots: Vec<(u16, f32)> = (1..=count)
+                .map(|step| ((joints * 6 - step) % joints, f32::from(step)))
+                .collect();
+            edit(scene, surface, VertexIndex::new(vertex), &slots);
         }
     }
 }
@@ -147,7 +138,8 @@ fn every_file_is_saved_byte_for_byte_without_edits_or_is_refused_with_a_cause() 
             }
             Err(error) => {
                 assert!(
-                    path.starts_with(corpus().join("validator")) && error.cause.len() > 20,
+                    path.starts_with(corpus().join("validator"))
+                        && error.cause.to_string().len() > 20,
                     "{error}"
                 )
             }
@@ -157,12 +149,13 @@ fn every_file_is_saved_byte_for_byte_without_edits_or_is_refused_with_a_cause() 
 
 #[track_caller]
 fn assert_all_but_weights_kept(before: &Opened, after: &Opened, name: &Path) {
-    let (old, new) = (&before.scene.rig, &after.scene.rig);
-    let content = |rig: &crate::model::Rig| {
+    let old = &before.scene.rig;
+    let new = &after.scene.rig;
+    let content = |rig: &Rig| {
         let mut surfaces = rig.surfaces.clone();
-        surfaces
-            .iter_mut()
-            .for_each(|surface| surface.was_draco = false);
+        for surface in surfaces.iter_mut() {
+            surface.was_draco = false;
+        }
         format!("{:?}", (surfaces, &rig.skins, &rig.clips))
     };
     assert!(content(old) == content(new), "{name:?}");
@@ -185,13 +178,29 @@ fn assert_all_but_weights_kept(before: &Opened, after: &Opened, name: &Path) {
     }
     for (old, new) in old.images.iter().zip(&new.images) {
         assert_eq!(old.source.is_some(), new.source.is_some(), "{name:?}");
-        if let (
-            Some(crate::model::ImageSource::Embedded(old)),
-            Some(crate::model::ImageSource::Embedded(new)),
-        ) = (&old.source, &new.source)
+        if let (Some(ImageSource::Embedded(old)), Some(ImageSource::Embedded(new))) =
+            (&old.source, &new.source)
         {
             assert!(**old == **new, "an image of {name:?}");
         }
+    }
+}
+
+/// A save rescales the rows that Draco's rounding had left slightly off, so those need only be
+/// close.
+#[track_caller]
+fn assert_weights_read_back(saved: &Scene, edited: &Scene, is_draco: bool, path: &Path) {
+    let saved_rows = rows(saved).concat();
+    let edited_rows = rows(edited).concat();
+    for (saved, edited) in saved_rows.iter().zip(&edited_rows) {
+        let rescaled = is_draco
+            && edited
+                .used()
+                .all(|each| (saved.weight_of(each.joint) - each.weight).abs() < 0.01);
+        assert!(
+            saved == edited || rescaled,
+            "{path:?}: {saved:?} for {edited:?}"
+        );
     }
 }
 
@@ -220,20 +229,7 @@ fn edits_read_back_and_add_no_validator_error() {
                 .unwrap();
             let saved = open(&out).unwrap();
             assert_all_but_weights_kept(&opened, &saved, &path);
-            for (saved, edited) in rows(&saved.scene)
-                .iter()
-                .flatten()
-                .zip(rows(&opened.scene).iter().flatten())
-            {
-                let rescaled = is_draco
-                    && edited
-                        .used()
-                        .all(|each| (saved.weight_of(each.joint) - each.weight).abs() < 0.01);
-                assert!(
-                    saved == edited || rescaled,
-                    "{path:?}: {saved:?} for {edited:?}"
-                );
-            }
+            assert_weights_read_back(&saved.scene, &opened.scene, is_draco, &path);
             files.push(out);
         }
     }
@@ -242,10 +238,8 @@ fn edits_read_back_and_add_no_validator_error() {
         // The validator counts a bad sum once for each set, so after widening only the kinds
         // compare.
         let kinds = json::members(&reports[2]).map(|(code, _)| (code, Some(1)));
-        for (code, count) in json::members(&reports[1])
-            .map(|(code, count)| (code, count.as_u64()))
-            .chain(kinds)
-        {
+        let counts = json::members(&reports[1]).map(|(code, count)| (code, count.as_u64()));
+        for (code, count) in counts.chain(kinds) {
             assert!(
                 count <= reports[0][code].as_u64(),
                 "{code} is new in a save of {:?}: {reports:?}",
@@ -258,10 +252,8 @@ fn edits_read_back_and_add_no_validator_error() {
 #[test]
 #[ignore = "needs the corpus and the Khronos validator"]
 fn renormalizing_the_robot_clears_its_752_errors() {
-    let (original, folder) = (
-        corpus().join("characters/robot-expressive.glb"),
-        tempfile::tempdir().unwrap(),
-    );
+    let original = corpus().join("characters/robot-expressive.glb");
+    let folder = tempfile::tempdir().unwrap();
     let Opened {
         document,
         mut scene,
@@ -301,27 +293,27 @@ fn three_js_poses_saved_characters_as_rigscope_does() {
     assert_three_js_agrees(&saves);
 }
 
-/// Each GLB with the scene that it should hold.
+/// Checks that three.js poses each GLB as we pose the scene that it should hold.
 pub fn assert_three_js_agrees(saves: &[(PathBuf, Scene)]) {
-    use crate::animation::{Method, Pose, PoseSource, Posed};
     let files: Vec<PathBuf> = saves.iter().map(|(path, _)| path.clone()).collect();
     for ((path, scene), answer) in saves.iter().zip(ask_peer("three-pose.mjs", &files)) {
         let rig = &scene.rig;
-        let base = json::number(&answer["time"]).map_or(PoseSource::Rest, |time_secs| {
+        let source = json::number(&answer["time"]).map_or(PoseSource::Rest, |time_secs| {
             PoseSource::Clip { clip: 0, time_secs }
         });
-        let posed = Posed::new(scene, &Pose::new(rig, base), Method::Lbs);
+        let posed = Posed::new(scene, &Pose::new(rig, source), Method::Lbs);
         let tolerance = 1e-4 * posed.bounds(&rig.default_visibility()).diagonal();
         assert!(json::list(&answer["points"]).len() >= 3, "{path:?}");
         for point in json::list(&answer["points"]) {
             let [node, primitive, vertex, x, y, z] = json::numbers(point).unwrap();
-            let draws = |part: usize| {
+            let draws = |part: PartId| {
                 rig.surface_of(part)
                     .primitives
                     .iter()
                     .any(|each| each.file_index == primitive as usize)
             };
-            let part = (0..rig.parts.len())
+            let part = rig
+                .part_ids()
                 .find(|&part| rig.parts[part].node.0 == node as u32 && draws(part))
                 .unwrap();
             let distance = posed.parts[part][vertex as usize].distance(glam::vec3(x, y, z));

@@ -1,4 +1,5 @@
-//! One tube through each encoder, made by `scripts/make-fixtures`. These tests need no corpus.
+//! Tests the decoders on one tube that `scripts/make-fixtures` put through each encoder. These
+//! tests need no corpus.
 
 use super::corpus::{assert_three_js_agrees, validate};
 use super::*;
@@ -30,19 +31,12 @@ fn assert_poses_like_the_plain_tube(path: &Path) {
             ),
             (104, 192)
         );
-        Posed::new(
-            &scene,
-            &Pose::new(
-                &scene.rig,
-                PoseSource::Clip {
-                    clip: 0,
-                    time_secs: 0.8,
-                },
-            ),
-            Method::Lbs,
-        )
-        .parts
-        .concat()
+        let source = PoseSource::Clip {
+            clip: 0,
+            time_secs: 0.8,
+        };
+        let pose = Pose::new(&scene.rig, source);
+        Posed::new(&scene, &pose, Method::Lbs).parts.concat()
     });
     // A weight in 8 bits is off by 0.002, and the bones' points are up to a metre apart.
     assert!(
@@ -110,12 +104,17 @@ fn draco_weights_keep_the_type_of_their_stream_whatever_the_accessor_declares() 
         mut scene,
         ..
     } = open(&path).unwrap();
-    edit(&mut scene, 0, 0, &[(0, 0.75), (1, 0.25)]);
+    edit(
+        &mut scene,
+        SurfaceId(0),
+        VertexIndex(0),
+        &[(0, 0.75), (1, 0.25)],
+    );
     document
         .save(&scene, &path, Overwrite::IfUnchanged)
         .unwrap();
     assert_eq!(
-        open(&path).unwrap().scene.weights[0].row(0),
+        open(&path).unwrap().scene.weights[0].row(VertexIndex(0)),
         row(&[(0, 0.75), (1, 0.25)])
     );
 }
@@ -130,15 +129,16 @@ fn a_second_save_of_a_draco_file_patches_what_the_first_one_wrote() {
     let path = tempfile::NamedTempFile::with_suffix(".glb")
         .unwrap()
         .into_temp_path();
-    // As a coarser grid would leave it: off by a little, and unsorted, which the first save mends
-    // in the file alone.
+    // The first row is unsorted and off by a little, as a coarser grid would leave it. The first
+    // save mends that in the file alone.
     for weights in [[0.25, 0.749], [0.375, 0.625]] {
-        Arc::make_mut(&mut scene.weights[0]).set_row(7, &row(&[(1, weights[0]), (2, weights[1])]));
+        Arc::make_mut(&mut scene.weights[0])
+            .set_row(VertexIndex(7), &row(&[(1, weights[0]), (2, weights[1])]));
         document.save(&scene, &path, Overwrite::Always).unwrap();
         document = document.after_save(&path).unwrap();
     }
     assert_eq!(
-        open(&path).unwrap().scene.weights[0].row(7),
+        open(&path).unwrap().scene.weights[0].row(VertexIndex(7)),
         row(&[(1, 0.375), (2, 0.625)])
     );
 }

@@ -1,14 +1,13 @@
-//! Where a save puts files, and what it leaves when it goes wrong.
+//! Tests where a save puts files, and what it leaves when it goes wrong.
 
 use serde_json::json;
 
 use super::builder::PNG_START;
 use super::*;
-use crate::model::ImageSource;
+use crate::model::{Image, ImageSource};
 
-const FIVE: [(u16, f32); 5] = [(0, 0.4), (1, 0.3), (2, 0.15), (3, 0.1), (4, 0.05)];
-
-/// `source/model.gltf` with its buffer, a texture below it and a texture outside its folder.
+/// Writes, opens and edits `source/model.gltf`, with its buffer, a texture below it and a texture
+/// outside its folder.
 fn textured(root: &Path) -> Opened {
     write(root, "source/maps/skin tone.png", PNG_START);
     write(root, "common/eye.png", [PNG_START, b"eye"].concat());
@@ -17,7 +16,7 @@ fn textured(root: &Path) -> Opened {
             json!([{"uri": "maps/skin%20tone.png"}, {"uri": "../common/eye.png"}])
     });
     let mut opened = open(&built.separate(&root.join("source"))).unwrap();
-    edit(&mut opened.scene, 0, 0, &FIVE);
+    edit(&mut opened.scene, SurfaceId(0), VertexIndex(0), &FIVE);
     opened
 }
 
@@ -31,7 +30,7 @@ fn save_and_check(opened: &Opened, path: &Path) {
     assert_eq!(saved.warnings, [""; 0]);
     assert_same_weights(&saved.scene, &opened.scene);
     let images = |scene: &Scene| -> Vec<Vec<u8>> {
-        let bytes = |image: &crate::model::Image| match image.source.clone().unwrap() {
+        let bytes = |image: &Image| match image.source.clone().unwrap() {
             ImageSource::Embedded(bytes) => bytes.to_vec(),
             ImageSource::File(path) => std::fs::read(path).unwrap(),
         };
@@ -90,7 +89,7 @@ fn unrelated_files_keep_their_names_and_a_second_save_adds_none() {
     let taken = ["data.bin", "hero.bin", "eye.png"].map(|name| write(&out, name, "unrelated"));
     save_and_check(&opened, &out.join("hero.gltf"));
     let after_first = names(&out);
-    edit(&mut opened.scene, 0, 1, &FIVE);
+    edit(&mut opened.scene, SurfaceId(0), VertexIndex(1), &FIVE);
     save_and_check(&opened, &out.join("hero.gltf"));
     assert_eq!(names(&out), after_first);
     assert!(
@@ -106,7 +105,7 @@ fn a_buffer_that_another_model_uses_is_not_overwritten() {
     let built = Builder::skinned(2);
     let path = built.separate(folder.path());
     write(folder.path(), "variant.gltf", built.text(Some("data.bin")));
-    edit_file(&path, 0, 0, &[(1, 1.0)]);
+    edit_file(&path, SurfaceId(0), VertexIndex(0), &[(1, 1.0)]);
     assert_eq!(
         std::fs::read(folder.path().join("data.bin")).unwrap(),
         built.bin
@@ -118,50 +117,74 @@ fn a_buffer_that_another_model_uses_is_not_overwritten() {
 fn a_link_in_the_destination_leads_nothing_out_of_it() {
     let root = tempfile::tempdir().unwrap();
     let opened = textured(root.path());
-    let (out, elsewhere) = (root.path().join("out"), root.path().join("elsewhere"));
-    [&out, &elsewhere]
-        .into_iter()
-        .for_each(|folder| std::fs::create_dir(folder).unwrap());
+    let out = root.path().join("out");
+    let elsewhere = root.path().join("elsewhere");
+    std::fs::create_dir(&out).unwrap();
+    std::fs::create_dir(&elsewhere).unwrap();
     std::os::unix::fs::symlink(&elsewhere, out.join("maps")).unwrap();
     std::os::unix::fs::symlink(elsewhere.join("planted"), out.join("data.bin")).unwrap();
     save_and_check(&opened, &out.join("hero.gltf"));
     assert_eq!(names(&elsewhere), [""; 0]);
 }
 
-/// Models whose save replaces one file, a buffer alone, and both a buffer and its `.gltf`.
-fn cases(folder: &Path, case: usize) -> (PathBuf, Scene, Opened) {
+/// The files that a save replaces.
+#[derive(Clone, Copy, PartialEq)]
+enum Replaces {
+    Glb,
+    Buffer,
+    BufferAndGltf,
+}
+
+impl Replaces {
+    const ALL: [Self; 3] = [Self::Glb, Self::Buffer, Self::BufferAndGltf];
+}
+
+/// A model on disk that is open, with an edit that is not saved yet.
+struct Unsaved {
+    path: PathBuf,
+    document: Document,
+    old: Scene,
+    scene: Scene,
+}
+
+fn unsaved(folder: &Path, replaces: Replaces) -> Unsaved {
     let built = Builder::skinned(5);
-    let path = if case == 0 {
+    let path = if replaces == Replaces::Glb {
         write(folder, "model.glb", built.glb())
     } else {
         built.separate(folder)
     };
-    let mut opened = open(&path).unwrap();
-    let old = opened.scene.clone();
-    edit(
-        &mut opened.scene,
-        0,
-        0,
-        if case == 1 {
-            &[(2, 0.5), (3, 0.5)]
-        } else {
-            &FIVE
-        },
-    );
-    (path, old, opened)
+    let Opened {
+        document,
+        mut scene,
+        ..
+    } = open(&path).unwrap();
+    let old = scene.clone();
+    // Five influences need a second set, which changes the JSON too.
+    let slots: &[(u16, f32)] = if replaces == Replaces::Buffer {
+        &[(2, 0.5), (3, 0.5)]
+    } else {
+        &FIVE
+    };
+    edit(&mut scene, SurfaceId(0), VertexIndex(0), slots);
+    Unsaved {
+        path,
+        document,
+        old,
+        scene,
+    }
 }
 
 #[test]
 fn a_kill_at_any_step_leaves_the_old_model_or_the_new() {
-    for case in 0..3 {
+    for replaces in Replaces::ALL {
         let folder = tempfile::tempdir().unwrap();
-        let (
+        let Unsaved {
             path,
+            document,
             old,
-            Opened {
-                document, scene, ..
-            },
-        ) = cases(folder.path(), case);
+            scene,
+        } = unsaved(folder.path(), replaces);
         let before = names(folder.path());
         let mut was_new = Vec::new();
         // What is on disk at a checkpoint is what a kill there would leave.
@@ -183,51 +206,54 @@ fn a_kill_at_any_step_leaves_the_old_model_or_the_new() {
 
 #[test]
 fn a_failure_at_any_step_leaves_a_whole_model_and_the_save_can_be_repeated() {
-    for (case, failing_step) in (0..3).flat_map(|case| (0..8).map(move |step| (case, step))) {
-        let folder = tempfile::tempdir().unwrap();
-        let (
-            path,
-            old,
-            Opened {
-                document, scene, ..
-            },
-        ) = cases(folder.path(), case);
-        let before = snapshot(folder.path());
-        let mut steps = 0..;
-        let mut fail = || {
-            if steps.next() == Some(failing_step) {
-                Err(std::io::ErrorKind::StorageFull.into())
-            } else {
-                Ok(())
-            }
-        };
-        if let Err(error) = save::save(&document, &scene, &path, Overwrite::IfUnchanged, &mut fail)
-        {
-            assert!(error.to_string().contains("Free some space"), "{error}");
-            let found = rows(&open(&path).unwrap().scene);
-            assert!(if found == rows(&old) {
-                snapshot(folder.path()) == before
-            } else {
-                found == rows(&scene)
-            });
-            document.save(&scene, &path, Overwrite::Always).unwrap();
-        } else {
-            assert!(failing_step >= 2, "every save stages and publishes");
+    for replaces in Replaces::ALL {
+        for failing_step in 0..8 {
+            assert_survives_a_full_disk(replaces, failing_step);
         }
-        assert_same_weights(&open(&path).unwrap().scene, &scene);
     }
+}
+
+fn assert_survives_a_full_disk(replaces: Replaces, failing_step: usize) {
+    let folder = tempfile::tempdir().unwrap();
+    let Unsaved {
+        path,
+        document,
+        old,
+        scene,
+    } = unsaved(folder.path(), replaces);
+    let before = snapshot(folder.path());
+    let mut steps = 0..;
+    let mut fail = || {
+        if steps.next() == Some(failing_step) {
+            Err(std::io::ErrorKind::StorageFull.into())
+        } else {
+            Ok(())
+        }
+    };
+    if let Err(error) = save::save(&document, &scene, &path, Overwrite::IfUnchanged, &mut fail) {
+        assert!(error.to_string().contains("Free some space"), "{error}");
+        let found = rows(&open(&path).unwrap().scene);
+        if found == rows(&old) {
+            assert!(snapshot(folder.path()) == before);
+        } else {
+            assert!(found == rows(&scene));
+        }
+        document.save(&scene, &path, Overwrite::Always).unwrap();
+    } else {
+        assert!(failing_step >= 2, "every save stages and publishes");
+    }
+    assert_same_weights(&open(&path).unwrap().scene, &scene);
 }
 
 #[test]
 fn a_read_only_file_is_left_as_it_is() {
     let folder = tempfile::tempdir().unwrap();
-    let (
+    let Unsaved {
         path,
-        _,
-        Opened {
-            document, scene, ..
-        },
-    ) = cases(folder.path(), 2);
+        document,
+        scene,
+        ..
+    } = unsaved(folder.path(), Replaces::BufferAndGltf);
     let buffer = folder.path().join("data.bin");
     let mut permissions = buffer.metadata().unwrap().permissions();
     permissions.set_readonly(true);
@@ -249,13 +275,12 @@ fn a_read_only_file_is_left_as_it_is() {
 fn a_file_that_changed_on_disk_is_overwritten_only_when_told_to() {
     for changed in ["model.gltf", "data.bin"] {
         let folder = tempfile::tempdir().unwrap();
-        let (
+        let Unsaved {
             path,
-            _,
-            Opened {
-                document, scene, ..
-            },
-        ) = cases(folder.path(), 1);
+            document,
+            scene,
+            ..
+        } = unsaved(folder.path(), Replaces::Buffer);
         let touched = [
             std::fs::read(folder.path().join(changed)).unwrap(),
             b"    ".to_vec(),
@@ -275,24 +300,30 @@ fn a_file_that_changed_on_disk_is_overwritten_only_when_told_to() {
 #[test]
 fn a_link_is_followed_only_where_that_leaves_its_target_whole() {
     let root = tempfile::tempdir().unwrap();
-    let (real, links) = (root.path().join("real"), root.path().join("links"));
+    let real = root.path().join("real");
+    let links = root.path().join("links");
     let glb = write(&real, "single.glb", Builder::skinned(2).glb());
     let gltf = Builder::skinned(2).separate(&real);
     std::fs::create_dir(&links).unwrap();
-    names(&real)
-        .iter()
-        .for_each(|name| std::os::unix::fs::symlink(real.join(name), links.join(name)).unwrap());
+    for name in names(&real) {
+        std::os::unix::fs::symlink(real.join(&name), links.join(&name)).unwrap();
+    }
     let before = snapshot(&real);
     edit_file(
         &links.join(gltf.file_name().unwrap()),
-        0,
-        1,
+        SurfaceId(0),
+        VertexIndex(1),
         &[(0, 1.0), (1, 3.0)],
     );
     assert!(snapshot(&real) == before);
-    edit_file(&links.join("single.glb"), 0, 1, &[(0, 1.0), (1, 3.0)]);
+    edit_file(
+        &links.join("single.glb"),
+        SurfaceId(0),
+        VertexIndex(1),
+        &[(0, 1.0), (1, 3.0)],
+    );
     assert_eq!(
-        open(&glb).unwrap().scene.weights[0].row(1),
+        open(&glb).unwrap().scene.weights[0].row(VertexIndex(1)),
         row(&[(1, 0.75), (0, 0.25)])
     );
 }

@@ -1,4 +1,4 @@
-//! The extensions that move or hide a skin: animation pointers, node visibility and VRM.
+//! Tests the extensions that move or hide a skin: animation pointers, node visibility and VRM.
 
 use glam::{Quat, Vec3};
 use serde_json::json;
@@ -19,17 +19,19 @@ fn pointing<T: bytemuck::Pod>(
     declared: Value,
     interpolation: &str,
 ) -> Builder {
-    Builder::skinned(2).with(|built| {
-        let input = built
-            .accessor(&[0f32, 1.0], json!({"componentType": 5126, "type": "SCALAR", "min": [0], "max": [1]}));
-        let output = built.accessor(&keys, declared);
-        let target =
-            json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
-        let sampler = json!({"input": input, "output": output, "interpolation": interpolation});
-        built.json["animations"] =
-            json!([{"channels": [{"sampler": 0, "target": target}], "samplers": [sampler]}]);
-        built.json["extensionsUsed"] = json!(["KHR_animation_pointer"]);
-    })
+    let mut built = Builder::skinned(2);
+    let times = json!({"componentType": FLOAT, "type": "SCALAR", "min": [0], "max": [1]});
+    let input = built.accessor(&[0f32, 1.0], times);
+    let output = built.accessor(&keys, declared);
+    let target = json!({
+        "path": "pointer",
+        "extensions": {"KHR_animation_pointer": {"pointer": pointer}},
+    });
+    let sampler = json!({"input": input, "output": output, "interpolation": interpolation});
+    built.json["animations"] =
+        json!([{"channels": [{"sampler": 0, "target": target}], "samplers": [sampler]}]);
+    built.json["extensionsUsed"] = json!(["KHR_animation_pointer"]);
+    built
 }
 
 fn scene_of(built: &Builder) -> Scene {
@@ -58,7 +60,7 @@ fn a_pointer_moves_a_bone_where_it_is_played_and_becomes_a_plain_channel_where_n
     let built = pointing(
         "/nodes/1/translation",
         [[0f32; 3], [4.0, 0.0, 0.0]],
-        json!({"componentType": 5126, "type": "VEC3"}),
+        typed(FLOAT, "VEC3"),
         "LINEAR",
     );
     let Opened {
@@ -97,7 +99,7 @@ fn a_pointer_drives_one_morph_weight_and_leaves_the_others() {
     let built = pointing(
         "/nodes/2/weights/1",
         [0f32, 1.0],
-        json!({"componentType": 5126, "type": "SCALAR"}),
+        typed(FLOAT, "SCALAR"),
         "LINEAR",
     )
     .with(|built| {
@@ -114,13 +116,7 @@ fn a_pointer_drives_one_morph_weight_and_leaves_the_others() {
 #[test]
 fn visibility_is_inherited_and_animated_but_hides_nothing_in_the_bind_pose() {
     let pointer = "/nodes/0/extensions/KHR_node_visibility/visible";
-    let built = pointing(
-        pointer,
-        [0u8, 1],
-        json!({"componentType": 5121, "type": "SCALAR"}),
-        "STEP",
-    )
-    .with(|built| {
+    let built = pointing(pointer, [0u8, 1], typed(UNSIGNED_BYTE, "SCALAR"), "STEP").with(|built| {
         built.json["nodes"][0]["extensions"] = json!({"KHR_node_visibility": {"visible": false}});
         built.json["nodes"][0]["children"] = json!([1, 2]);
         built.json["scenes"][0]["nodes"] = json!([0]);
@@ -186,10 +182,8 @@ fn constraints_turn_bones_as_three_vrm_does() {
     );
     let expected = &ask_peer("three-vrm.mjs", &[path])[0];
     for node in 2..5 {
-        let (own, theirs) = (
-            pose.locals[node].parts().rotation,
-            Quat::from_array(json::numbers(&expected[node]).unwrap()),
-        );
+        let own = pose.locals[node].parts().rotation;
+        let theirs = Quat::from_array(json::numbers(&expected[node]).unwrap());
         assert!(
             own.abs_diff_eq(theirs, 1e-5) || own.abs_diff_eq(-theirs, 1e-5),
             "node {node}: {own} for {theirs}"
@@ -226,7 +220,8 @@ fn a_humanoid_map_is_checked_for_missing_doubled_and_misplaced_bones() {
         .collect();
     let faults = |change: fn(&mut Value)| {
         let built = Builder::skinned(roles.len()).with(|built| {
-            // One chain, in which every bone hangs below all that VRM wants above it.
+            // The bones form one chain, in which every bone hangs below all that VRM wants above
+            // it.
             for at in 0..roles.len() - 1 {
                 built.json["nodes"][at]["children"] = json!([at + 1]);
             }
@@ -254,7 +249,10 @@ fn a_humanoid_map_is_checked_for_missing_doubled_and_misplaced_bones() {
         ["The map gives joint1 to both spine and head"]
     );
     assert_eq!(
-        faults(|bones| (bones["hips"]["node"], bones["spine"]["node"]) = (1.into(), 0.into())),
+        faults(|bones| {
+            bones["hips"]["node"] = 1.into();
+            bones["spine"]["node"] = 0.into();
+        }),
         ["The map's spine, joint0, does not hang below its hips, joint1"]
     );
 }

@@ -1,4 +1,5 @@
-//! FBX files against worked numbers, the meshes that their makers posed, and the Khronos validator.
+//! Tests FBX files against worked numbers, the meshes that their makers posed, and the Khronos
+//! validator.
 
 use glam::Vec3;
 use proptest::prelude::*;
@@ -124,9 +125,9 @@ fn the_fbx_is_never_written_and_its_glb_is_valid() {
         }
         assert_eq!(std::fs::read_to_string(&path).unwrap(), ARM);
         let saves = ["out.glb", "out.gltf"].map(|name| folder.path().join(name));
-        saves
-            .iter()
-            .for_each(|save| _ = document.save(&scene, save, Overwrite::Always).unwrap());
+        for save in &saves {
+            document.save(&scene, save, Overwrite::Always).unwrap();
+        }
         assert_eq!(validate(&saves), vec![json!({}); 2]);
     }
 }
@@ -136,7 +137,7 @@ fn truncated_huge_and_deeply_nested_files_are_refused() {
     let refusal = |text: &str| {
         open_bytes("arm.fbx", text.into())
             .err()
-            .map(|error| error.cause)
+            .map(|error| error.cause.to_string())
             .unwrap_or_default()
     };
     for end in (20..ARM.len() - 3)
@@ -178,19 +179,48 @@ fn truncated_huge_and_deeply_nested_files_are_refused() {
     assert!(opened(&endless).document.original.file.len() < 1_000_000);
 }
 
+const WRONG_NUMBERS: &[&str] = &[
+    "0",
+    "1",
+    "3",
+    "20",
+    "21",
+    "22",
+    "31",
+    "-1",
+    "1e30",
+    "1e300",
+    "4294967295",
+];
+
 proptest! {
     #![proptest_config(seeded(400))]
     #[test]
     fn no_wrong_number_makes_the_conversion_panic(
-        changes in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(&["0", "1", "3", "20", "21", "22", "31", "-1", "1e30", "1e300", "4294967295"][..])), 1..4),
+        changes in prop::collection::vec(
+            (any::<prop::sample::Index>(), prop::sample::select(WRONG_NUMBERS)),
+            1..4,
+        ),
     ) {
-        let mut pieces: Vec<&str> = ARM.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|piece| str::from_utf8(piece).unwrap()).collect();
+        // Every second piece is a run of digits.
+        let mut pieces: Vec<&str> = ARM
+            .as_bytes()
+            .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+            .map(|piece| str::from_utf8(piece).unwrap())
+            .collect();
         let numbers: Vec<usize> = (1..pieces.len()).step_by(2).collect();
         for (place, number) in changes {
             pieces[*place.get(&numbers)] = number;
         }
         crate::fuzzing::exercise(pieces.concat().as_bytes(), tempfile::tempdir().unwrap().path());
     }
+}
+
+fn corpus_files() -> impl Iterator<Item = PathBuf> {
+    let entries = corpus().join("fbx").read_dir().unwrap();
+    entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().unwrap() == "fbx")
 }
 
 fn fbx(name: &str) -> PathBuf {
@@ -225,58 +255,71 @@ fn distance_between(own: &[Vec3], theirs: &[Vec3]) -> f32 {
     furthest(own, theirs).max(furthest(theirs, own)) / Bounds::of(theirs.iter().copied()).size()
 }
 
+/// One frame of a take, and the OBJ file that the authoring tool wrote for it.
+struct ReferencePose {
+    file: &'static str,
+    take: &'static str,
+    /// This counts from the start of the take.
+    frame: f32,
+    obj: &'static str,
+    unit_metres: f32,
+}
+
+const FRAMES_PER_SEC: f32 = 24.0;
+
 #[test]
 #[ignore = "needs the corpus"]
 fn poses_match_the_meshes_that_maya_and_blender_wrote() {
-    // Frames count from the start of each take.
     let cases = [
-        (
-            "blender_279_sausage_7400_binary",
-            "Wiggle",
-            20.0,
-            "blender_279_sausage_wiggle_20",
-            1.0,
-        ),
-        (
-            "maya_game_sausage_7500_binary_combined",
-            "spin",
-            15.0,
-            "maya_game_sausage_spin_15",
-            0.01,
-        ),
-        (
-            "maya_game_sausage_7500_binary_combined",
-            "deform",
-            8.0,
-            "maya_game_sausage_deform_8",
-            0.01,
-        ),
-        (
-            "maya_game_sausage_7500_binary_combined",
-            "deform",
-            15.0,
-            "maya_game_sausage_deform_15",
-            0.01,
-        ),
-        (
-            "maya_kenney_character_7700_binary",
-            "Take 001",
-            9.0,
-            "maya_kenney_character_9",
-            0.01,
-        ),
-        (
-            "maya_mixed_inherit_mode_7700_ascii",
-            "Take 001",
-            3.0,
-            "maya_mixed_inherit_mode_3",
-            0.01,
-        ),
+        ReferencePose {
+            file: "blender_279_sausage_7400_binary",
+            take: "Wiggle",
+            frame: 20.0,
+            obj: "blender_279_sausage_wiggle_20",
+            unit_metres: 1.0,
+        },
+        ReferencePose {
+            file: "maya_game_sausage_7500_binary_combined",
+            take: "spin",
+            frame: 15.0,
+            obj: "maya_game_sausage_spin_15",
+            unit_metres: 0.01,
+        },
+        ReferencePose {
+            file: "maya_game_sausage_7500_binary_combined",
+            take: "deform",
+            frame: 8.0,
+            obj: "maya_game_sausage_deform_8",
+            unit_metres: 0.01,
+        },
+        ReferencePose {
+            file: "maya_game_sausage_7500_binary_combined",
+            take: "deform",
+            frame: 15.0,
+            obj: "maya_game_sausage_deform_15",
+            unit_metres: 0.01,
+        },
+        ReferencePose {
+            file: "maya_kenney_character_7700_binary",
+            take: "Take 001",
+            frame: 9.0,
+            obj: "maya_kenney_character_9",
+            unit_metres: 0.01,
+        },
+        ReferencePose {
+            file: "maya_mixed_inherit_mode_7700_ascii",
+            take: "Take 001",
+            frame: 3.0,
+            obj: "maya_mixed_inherit_mode_3",
+            unit_metres: 0.01,
+        },
     ];
-    let distances = cases.map(|(file, take, frame, mesh, unit_metres)| {
+    let distances = cases.map(|case| {
         // Both programs rescale sums, which Blender stores as low as 0.985.
-        let scene = EngineView::new(Engine::AS_AUTHORED, &open(&fbx(file)).unwrap().scene).scene;
-        distance_from_obj(&posed(&scene, take, frame / 24.0), mesh, unit_metres)
+        let scene =
+            EngineView::new(Engine::AS_AUTHORED, &open(&fbx(case.file)).unwrap().scene).scene;
+        let posed = posed(&scene, case.take, case.frame / FRAMES_PER_SEC);
+        distance_from_obj(&posed, case.obj, case.unit_metres)
     });
     assert!(
         distances.iter().all(|&distance| distance < 1e-4),
@@ -285,11 +328,31 @@ fn poses_match_the_meshes_that_maya_and_blender_wrote() {
 }
 
 /// Where ufbx itself puts the bones, and the vertices of the meshes that blend linearly.
-fn evaluated(
-    file: &ufbx::Scene,
-    take: &ufbx::AnimStack,
-    time_secs: f64,
-) -> (Vec<(String, Vec3)>, Vec<Vec3>) {
+struct Evaluated {
+    bones: Vec<(String, Vec3)>,
+    vertices: Vec<Vec3>,
+}
+
+impl Evaluated {
+    /// The furthest that our bones and vertices are from these, as a share of their size.
+    fn distance_from(&self, scene: &Scene, pose: &Pose) -> f32 {
+        let origins = self.bones.iter().map(|&(_, origin)| origin);
+        let size = Bounds::of(origins.chain(self.vertices.iter().copied())).size();
+        let mut distance = 0f32;
+        for (name, origin) in &self.bones {
+            let mut nodes = scene.rig.nodes.iter();
+            let (node, _) = nodes.find(|(_, node)| node.name == *name).unwrap();
+            distance = distance.max(pose.origin(node).distance(*origin) / size);
+        }
+        if !self.vertices.is_empty() {
+            let own = Posed::new(scene, pose, Method::Lbs).parts.concat();
+            distance = distance.max(distance_between(&own, &self.vertices));
+        }
+        distance
+    }
+}
+
+fn evaluated(file: &ufbx::Scene, take: &ufbx::AnimStack, time_secs: f64) -> Evaluated {
     let options = ufbx::EvaluateOpts {
         evaluate_skinning: true,
         ..Default::default()
@@ -320,20 +383,15 @@ fn evaluated(
             }));
         }
     }
-    (bones, vertices)
+    Evaluated { bones, vertices }
 }
 
 #[test]
 #[ignore = "needs the corpus"]
 fn every_frame_of_every_take_is_where_ufbx_evaluates_it() {
-    let files = corpus()
-        .join("fbx")
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
     let mut frame_count = 0;
     let mut worst = (0.0, String::new());
-    for path in files.filter(|path| path.extension().unwrap() == "fbx") {
+    for path in corpus_files() {
         let options = ufbx::LoadOpts {
             target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
             target_unit_meters: 1.0,
@@ -350,28 +408,12 @@ fn every_frame_of_every_take_is_where_ufbx_evaluates_it() {
                 .position(|clip| take.element.name == clip.name.as_str());
             for frame in 0..=((take.time_end - take.time_begin) * rate).round() as usize {
                 let time_secs = frame as f64 / rate;
-                let (bones, vertices) = evaluated(&file, take, take.time_begin + time_secs);
-                let base = clip.map_or(PoseSource::Rest, |clip| PoseSource::Clip {
+                let theirs = evaluated(&file, take, take.time_begin + time_secs);
+                let source = clip.map_or(PoseSource::Rest, |clip| PoseSource::Clip {
                     clip,
                     time_secs: time_secs as f32,
                 });
-                let pose = Pose::new(&scene.rig, base);
-                let size =
-                    Bounds::of(bones.iter().map(|bone| bone.1).chain(vertices.clone())).size();
-                let mut distance = 0f32;
-                for (name, origin) in &bones {
-                    let (node, _) = scene
-                        .rig
-                        .nodes
-                        .iter()
-                        .find(|(_, node)| node.name == *name)
-                        .unwrap();
-                    distance = distance.max(pose.origin(node).distance(*origin) / size);
-                }
-                if !vertices.is_empty() {
-                    let own = Posed::new(&scene, &pose, Method::Lbs).parts.concat();
-                    distance = distance.max(distance_between(&own, &vertices));
-                }
+                let distance = theirs.distance_from(&scene, &Pose::new(&scene.rig, source));
                 if distance > worst.0 {
                     worst = (
                         distance,
@@ -405,7 +447,7 @@ fn a_take_plays_on_a_character_from_another_file() {
         .unwrap()
         .scene;
     let distance = distance_from_obj(
-        &posed(&scene, "wiggle", 17.0 / 24.0),
+        &posed(&scene, "wiggle", 17.0 / FRAMES_PER_SEC),
         "maya_game_sausage_wiggle_18",
         0.01,
     );
@@ -416,11 +458,6 @@ fn a_take_plays_on_a_character_from_another_file() {
 #[ignore = "needs the corpus"]
 fn every_published_fbx_converts_to_valid_gltf_and_is_refused_when_cut_short() {
     let folder = tempfile::tempdir().unwrap();
-    let files = corpus()
-        .join("fbx")
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
     let convert = |path: PathBuf| {
         let bytes = std::fs::read(&path).unwrap();
         for tenths in 1..9 {
@@ -439,10 +476,7 @@ fn every_published_fbx_converts_to_valid_gltf_and_is_refused_when_cut_short() {
         document.save(&scene, &glb, Overwrite::Always).unwrap();
         glb
     };
-    let converted: Vec<PathBuf> = files
-        .filter(|path| path.extension().unwrap() == "fbx")
-        .map(convert)
-        .collect();
+    let converted: Vec<PathBuf> = corpus_files().map(convert).collect();
     assert_eq!(converted.len(), 7);
     for (file, errors) in converted.iter().zip(validate(&converted)) {
         assert_eq!(errors, json!({}), "{file:?}");

@@ -12,18 +12,24 @@ mod opening;
 mod saving;
 mod unpacking;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use builder::Builder;
+use builder::{FLOAT, UNSIGNED_BYTE, UNSIGNED_SHORT, typed};
 use serde_json::Value;
 
 use super::gltf::draco;
 use super::*;
 use crate::model::fixtures::row;
+use crate::model::{Row, SurfaceId, VertexIndex};
+
+/// One influence more than a set holds.
+const FIVE: [(u16, f32); 5] = [(0, 0.4), (1, 0.3), (2, 0.15), (3, 0.1), (4, 0.05)];
 
 /// Sets a row to these weights, scaled to total 1 in the surface's own format.
-fn edit(scene: &mut Scene, surface: usize, vertex: usize, slots: &[(u16, f32)]) {
+fn edit(scene: &mut Scene, surface: SurfaceId, vertex: VertexIndex, slots: &[(u16, f32)]) {
     let influences = Arc::make_mut(&mut scene.weights[surface]);
     let row = row(slots)
         .tidied(usize::MAX)
@@ -33,7 +39,12 @@ fn edit(scene: &mut Scene, surface: usize, vertex: usize, slots: &[(u16, f32)]) 
 }
 
 /// Opens a file, edits one row, saves over it and checks that it reads back.
-fn edit_file(path: &Path, surface: usize, vertex: usize, slots: &[(u16, f32)]) -> SaveReport {
+fn edit_file(
+    path: &Path,
+    surface: SurfaceId,
+    vertex: VertexIndex,
+    slots: &[(u16, f32)],
+) -> SaveReport {
     let Opened {
         document,
         mut scene,
@@ -54,13 +65,13 @@ fn is_strictly_valid(path: &Path) -> bool {
     ::gltf::Gltf::from_slice(&std::fs::read(path).unwrap()).is_ok()
 }
 
-fn rows(scene: &Scene) -> Vec<Vec<crate::model::Row>> {
-    scene
-        .weights
-        .iter()
-        .map(|each| {
-            (0..each.vertex_count())
-                .map(|vertex| each.row(vertex))
+fn rows(scene: &Scene) -> Vec<Vec<Row>> {
+    let surfaces = scene.weights.iter();
+    surfaces
+        .map(|weights| {
+            weights
+                .vertices()
+                .map(|vertex| weights.row(vertex))
                 .collect()
         })
         .collect()
@@ -83,22 +94,20 @@ fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
 }
 
 /// Every file below a folder, with its bytes.
-fn snapshot(folder: &Path) -> std::collections::BTreeMap<PathBuf, Vec<u8>> {
-    let entries = folder
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let files = entries.flat_map(|path| match path.is_dir() {
-        true => snapshot(&path)
-            .into_iter()
-            .map(|(inner, bytes)| (Path::new(path.file_name().unwrap()).join(inner), bytes))
-            .collect(),
-        false => vec![(
-            path.file_name().unwrap().into(),
-            std::fs::read(&path).unwrap(),
-        )],
-    });
-    files.collect()
+fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        let name = PathBuf::from(path.file_name().unwrap());
+        if path.is_dir() {
+            for (inner, bytes) in snapshot(&path) {
+                files.insert(name.join(inner), bytes);
+            }
+        } else {
+            files.insert(name, std::fs::read(&path).unwrap());
+        }
+    }
+    files
 }
 
 fn names(folder: &Path) -> Vec<String> {
@@ -123,12 +132,26 @@ pub fn badge() -> Vec<u8> {
     image::RgbImage::from_pixel(1, 1, [200, 30, 60].into())
         .write_to(&mut png, image::ImageFormat::Png)
         .unwrap();
+    let buffer_uri = uri("application/octet-stream", bytemuck::cast_slice(&corners));
     let file = serde_json::json!({
         "asset": {"version": "2.0"},
         "extensionsUsed": ["KHR_materials_unlit"],
         "scenes": [{"nodes": [0]}],
-        "nodes": [{"name": "Badge", "mesh": 0, "translation": [0.05, 1.3, 0.3], "rotation": [0.0, 0.0, 0.6, 0.8], "scale": [-1.0, 2.0, 1.0]}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "targets": [{"POSITION": 0}], "material": 0}], "weights": [0.5]}],
+        "nodes": [{
+            "name": "Badge",
+            "mesh": 0,
+            "translation": [0.05, 1.3, 0.3],
+            "rotation": [0.0, 0.0, 0.6, 0.8],
+            "scale": [-1.0, 2.0, 1.0],
+        }],
+        "meshes": [{
+            "primitives": [{
+                "attributes": {"POSITION": 0, "TEXCOORD_0": 1},
+                "targets": [{"POSITION": 0}],
+                "material": 0,
+            }],
+            "weights": [0.5],
+        }],
         "materials": [{
             "pbrMetallicRoughness": {"baseColorTexture": {"index": 1}},
             "emissiveTexture": {"index": 0},
@@ -138,11 +161,14 @@ pub fn badge() -> Vec<u8> {
         "samplers": [{"magFilter": 9728}],
         "images": [{"uri": "missing.png"}, {"uri": uri("image/png", png.get_ref())}],
         "accessors": [
-            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [0.1f32, 0.1f32, 0]},
-            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC2"},
+            {
+                "bufferView": 0, "componentType": FLOAT, "count": 3, "type": "VEC3",
+                "min": [0, 0, 0], "max": [0.1f32, 0.1f32, 0],
+            },
+            {"bufferView": 0, "componentType": FLOAT, "count": 3, "type": "VEC2"},
         ],
         "bufferViews": [{"buffer": 0, "byteLength": 36, "byteStride": 12}],
-        "buffers": [{"byteLength": 36, "uri": uri("application/octet-stream", bytemuck::cast_slice(&corners))}],
+        "buffers": [{"byteLength": 36, "uri": buffer_uri}],
     });
     file.to_string().into_bytes()
 }

@@ -8,23 +8,42 @@ use super::builder::VERTICES;
 use super::*;
 use crate::model::fixtures::seeded;
 
+/// A file with a skin, indices, a sparse morph target and a clip.
 fn rich(compressed: bool) -> Builder {
-    let built = Builder::skinned(6).with(|built| {
-        let indices = built.accessor(&[0u16, 1, 2, 3, 4, 5], json!({"componentType": 5123, "type": "SCALAR"}));
-        let input = built.accessor(&[0.0f32, 1.0], json!({"componentType": 5126, "type": "SCALAR"}));
-        let output = built.accessor(&[[0.0f32, 0.0, 0.0, 1.0]; 2], json!({"componentType": 5126, "type": "VEC4"}));
-        let matrices = built.accessor(&[glam::Mat4::IDENTITY; 6], json!({"componentType": 5126, "type": "MAT4"}));
-        let sparse = json!({"count": 1, "indices": {"bufferView": 3, "componentType": 5123}, "values": {"bufferView": 0}});
-        let target = json::push(&mut built.json, "accessors", json!({"componentType": 5126, "type": "VEC3", "count": VERTICES, "sparse": sparse}));
-        let primitive = &mut built.json["meshes"][0]["primitives"][0];
-        (primitive["indices"], primitive["mode"], primitive["targets"]) = (indices.into(), 4.into(), json!([{"POSITION": target}]));
-        built.json["meshes"][0]["weights"] = json!([0.5]);
-        built.json["nodes"][1] = json!({"translation": [0, 1, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]});
-        built.json["skins"][0]["inverseBindMatrices"] = matrices.into();
-        let channels = [("rotation", 1, 0), ("weights", 6, 1)].map(|(path, node, sampler)| json!({"sampler": sampler, "target": {"node": node, "path": path}}));
-        let samplers = json!([{"input": input, "output": output, "interpolation": "LINEAR"}, {"input": input, "output": input}]);
-        built.json["animations"] = json!([{"samplers": samplers, "channels": channels}]);
+    let mut built = Builder::skinned(6);
+    let indices = built.accessor(&[0u16, 1, 2, 3, 4, 5], typed(UNSIGNED_SHORT, "SCALAR"));
+    let input = built.accessor(&[0.0f32, 1.0], typed(FLOAT, "SCALAR"));
+    let output = built.accessor(&[[0.0f32, 0.0, 0.0, 1.0]; 2], typed(FLOAT, "VEC4"));
+    let matrices = built.accessor(&[glam::Mat4::IDENTITY; 6], typed(FLOAT, "MAT4"));
+    let offsets = json!({
+        "componentType": FLOAT,
+        "type": "VEC3",
+        "count": VERTICES,
+        "sparse": {
+            "count": 1,
+            "indices": {"bufferView": 3, "componentType": UNSIGNED_SHORT},
+            "values": {"bufferView": 0},
+        },
     });
+    let target = json::push(&mut built.json, "accessors", offsets);
+    let primitive = &mut built.json["meshes"][0]["primitives"][0];
+    primitive["indices"] = indices.into();
+    primitive["mode"] = ::gltf::json::mesh::TRIANGLES.into();
+    primitive["targets"] = json!([{"POSITION": target}]);
+    built.json["meshes"][0]["weights"] = json!([0.5]);
+    built.json["nodes"][1] =
+        json!({"translation": [0, 1, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]});
+    built.json["skins"][0]["inverseBindMatrices"] = matrices.into();
+    built.json["animations"] = json!([{
+        "samplers": [
+            {"input": input, "output": output, "interpolation": "LINEAR"},
+            {"input": input, "output": input},
+        ],
+        "channels": [
+            {"sampler": 0, "target": {"node": 1, "path": "rotation"}},
+            {"sampler": 1, "target": {"node": 6, "path": "weights"}},
+        ],
+    }]);
     if compressed {
         built.compressed("EXT_meshopt_compression")
     } else {
@@ -32,13 +51,17 @@ fn rich(compressed: bool) -> Builder {
     }
 }
 
+/// Gathers a JSON pointer to every value below the root.
 fn pointers(value: &Value, path: String, found: &mut Vec<String>) {
-    json::members(value).for_each(|(key, member)| pointers(member, format!("{path}/{key}"), found));
-    json::list(value)
-        .iter()
-        .enumerate()
-        .for_each(|(at, item)| pointers(item, format!("{path}/{at}"), found));
-    found.extend((!path.is_empty()).then_some(path));
+    for (key, member) in json::members(value) {
+        pointers(member, format!("{path}/{key}"), found);
+    }
+    for (at, item) in json::list(value).iter().enumerate() {
+        pointers(item, format!("{path}/{at}"), found);
+    }
+    if !path.is_empty() {
+        found.push(path);
+    }
 }
 
 fn wrong_value() -> impl Strategy<Value = Value> {
@@ -80,6 +103,8 @@ proptest! {
             pointers(&root, String::new(), &mut found);
             *root.pointer_mut(place.get::<String>(&found)).unwrap() = value;
         }
-        crate::fuzzing::exercise((root.to_string() + &" ".repeat(padding)).as_bytes(), tempfile::tempdir().unwrap().path());
+        // The length of the file chooses what is done with it.
+        let text = root.to_string() + &" ".repeat(padding);
+        crate::fuzzing::exercise(text.as_bytes(), tempfile::tempdir().unwrap().path());
     }
 }

@@ -1,3 +1,5 @@
+//! Tests that odd files open, and that broken ones are refused or reported in plain words.
+
 use serde_json::json;
 
 use super::builder::{PNG_START, VERTICES};
@@ -12,6 +14,7 @@ fn refusal(bytes: impl Into<Vec<u8>>) -> String {
         .err()
         .expect("the file should be refused")
         .cause
+        .to_string()
 }
 
 #[track_caller]
@@ -109,7 +112,12 @@ fn files_as_people_save_them_give_the_clean_result() {
         );
         let copy = tempfile::tempdir().unwrap();
         write(copy.path(), "My Data/Body 100%.bin", &built.bin);
-        edit_file(&write(copy.path(), name, &bytes), 0, 1, &[(1, 1.0)]);
+        edit_file(
+            &write(copy.path(), name, &bytes),
+            SurfaceId(0),
+            VertexIndex(1),
+            &[(1, 1.0)],
+        );
     }
 }
 
@@ -133,9 +141,9 @@ fn what_cannot_open_says_what_it_is() {
         ),
         (br#"{"name": "package"}"#, "not glTF"),
     ];
-    cases
-        .into_iter()
-        .for_each(|(bytes, words)| assert_mentions(&refusal(bytes), words));
+    for (bytes, words) in cases {
+        assert_mentions(&refusal(bytes), words);
+    }
     for (node, child) in [(1, 0), (1, 1)] {
         let looped = Builder::skinned(2)
             .with(|built| built.json["nodes"][node]["children"] = json!([child]));
@@ -145,7 +153,8 @@ fn what_cannot_open_says_what_it_is() {
 
 #[test]
 fn only_regular_files_at_relative_paths_are_read() {
-    let (folder, built) = (tempfile::tempdir().unwrap(), Builder::skinned(2));
+    let folder = tempfile::tempdir().unwrap();
+    let built = Builder::skinned(2);
     let real = write(folder.path(), "sub/data.bin", &built.bin);
     write(folder.path(), "short.bin", &built.bin[..8]);
     let cause = |uri: &str| {
@@ -153,6 +162,7 @@ fn only_regular_files_at_relative_paths_are_read() {
             .err()
             .unwrap()
             .cause
+            .to_string()
     };
     assert_mentions(&cause("lost.bin"), "\"lost.bin\" is missing");
     assert_mentions(&cause("short.bin"), "\"short.bin\" is truncated");
@@ -173,7 +183,7 @@ fn only_regular_files_at_relative_paths_are_read() {
 #[test]
 fn claims_past_the_limits_are_refused() {
     let refused = |change: &dyn Fn(&mut Builder)| refusal(Builder::skinned(2).with(change).glb());
-    let zeros = |count: usize| json!({"componentType": 5126, "type": "VEC3", "count": count});
+    let zeros = |count: usize| json!({"componentType": FLOAT, "type": "VEC3", "count": count});
     assert_mentions(
         &refused(&|built| built.json["accessors"][0] = zeros(20_000_001)),
         "limit is 20000000",
@@ -186,12 +196,12 @@ fn claims_past_the_limits_are_refused() {
         &refused(&|built| built.json["skins"][0]["joints"] = vec![0; 65_537].into()),
         "limit is 65536",
     );
-    assert_mentions(
-        &refused(&|built| {
-            (0..65).for_each(|set| built.attributes()[format!("WEIGHTS_{set}")] = 2.into())
-        }),
-        "limit is 256",
-    );
+    let many_sets = |built: &mut Builder| {
+        for set in 0..65 {
+            built.attributes()[format!("WEIGHTS_{set}")] = 2.into();
+        }
+    };
+    assert_mentions(&refused(&many_sets), "limit is 256");
     let many_nodes = |built: &mut Builder| {
         built.json["accessors"][0] = zeros(1_000_000);
         built.json["nodes"] = vec![json!({"mesh": 0}); 21].into();
@@ -238,24 +248,51 @@ fn a_hierarchy_opens_up_to_its_limit_of_depth() {
     assert_mentions(&refusal(chain(10_001)), "limit is 10000");
 }
 
+/// A file with a fault in its weights, joints, skin, clip, extensions and images.
+fn full_of_faults() -> Builder {
+    let mut built = Builder::skinned(2);
+    let weights = [
+        [f32::NAN, 0.5, 0.0, 0.0],
+        [-0.5, 1.5, 0.0, 0.0],
+        [0.0; 4],
+        [0.25, 0.5, 0.0, 0.0],
+        [1.0, 0.0, 0.0, 0.0],
+        [1.0, 0.0, 0.0, 0.0],
+    ];
+    let weights = built.accessor(&weights, typed(FLOAT, "VEC4"));
+    let joints = built.accessor(
+        &[[0u16, 700, 0, 0]; VERTICES],
+        typed(UNSIGNED_SHORT, "VEC4"),
+    );
+    built.attributes()["WEIGHTS_0"] = weights.into();
+    built.attributes()["JOINTS_0"] = joints.into();
+    built.attributes()["JOINTS_1"] = 1.into();
+    let one_matrix = built.accessor(&[glam::Mat4::IDENTITY], typed(FLOAT, "MAT4"));
+    built.json["skins"][0] = json!({"joints": [0, 99], "inverseBindMatrices": one_matrix});
+    let input = built.accessor(&[1.0f32, 0.0], typed(FLOAT, "SCALAR"));
+    let output = built.accessor(&[[7.0f32; 3], [3.0; 3]], typed(FLOAT, "VEC3"));
+    built.json["animations"] = json!([{
+        "samplers": [{"input": input, "output": output}],
+        "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}],
+    }]);
+    built.json["extensionsRequired"] = json!(["ACME_magic"]);
+    built.json["images"] = json!([
+        {"uri": "lost.png"},
+        {"bufferView": built.view(b"no image")},
+        {"bufferView": built.view(PNG_START)},
+    ]);
+    built
+}
+
 #[test]
 fn bad_skin_data_loads_as_stored_and_is_reported() {
-    let built = Builder::skinned(2).with(|built| {
-        let weights = [[f32::NAN, 0.5, 0.0, 0.0], [-0.5, 1.5, 0.0, 0.0], [0.0; 4], [0.25, 0.5, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0]];
-        built.attributes()["WEIGHTS_0"] = built.accessor(&weights, json!({"componentType": 5126, "type": "VEC4"})).into();
-        built.attributes()["JOINTS_0"] = built.accessor(&[[0u16, 700, 0, 0]; VERTICES], json!({"componentType": 5123, "type": "VEC4"})).into();
-        built.attributes()["JOINTS_1"] = 1.into();
-        built.json["skins"][0] = json!({"joints": [0, 99], "inverseBindMatrices": built.accessor(&[glam::Mat4::IDENTITY], json!({"componentType": 5126, "type": "MAT4"}))});
-        let input = built.accessor(&[1.0f32, 0.0], json!({"componentType": 5126, "type": "SCALAR"}));
-        let output = built.accessor(&[[7.0f32; 3], [3.0; 3]], json!({"componentType": 5126, "type": "VEC3"}));
-        built.json["animations"] = json!([{"samplers": [{"input": input, "output": output}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}]}]);
-        built.json["extensionsRequired"] = json!(["ACME_magic"]);
-        built.json["images"] = json!([{"uri": "lost.png"}, {"bufferView": built.view(b"no image")}, {"bufferView": built.view(PNG_START)}]);
-    });
     let Opened {
         scene, warnings, ..
-    } = opened(&built);
-    assert_eq!(scene.weights[0].row(3), row(&[(0, 0.25), (700, 0.5)]));
+    } = opened(&full_of_faults());
+    assert_eq!(
+        scene.weights[0].row(VertexIndex(3)),
+        row(&[(0, 0.25), (700, 0.5)])
+    );
     assert_eq!(scene.rig.clips[0].channels[0].value(0), [3.0; 3]);
     let all = warnings.join("\n");
     let expected = [
@@ -271,9 +308,9 @@ fn bad_skin_data_loads_as_stored_and_is_reported() {
         "lost.png",
         "image 1 is not shown",
     ];
-    expected
-        .into_iter()
-        .for_each(|words| assert_mentions(&all, words));
+    for words in expected {
+        assert_mentions(&all, words);
+    }
     assert_eq!(warnings.len(), expected.len(), "{all}");
 }
 
@@ -282,7 +319,13 @@ fn an_unreadable_primitive_or_clip_is_left_out_and_survives_a_save() {
     let built = Builder::skinned(2).with(|built| {
         let good = built.json["meshes"][0]["primitives"][0].clone();
         built.json["meshes"][0]["primitives"] = json!([{"attributes": {"POSITION": 40}}, good]);
-        built.json["animations"] = json!([{"samplers": [{"input": "x"}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}]}, {"name": "kept"}]);
+        built.json["animations"] = json!([
+            {
+                "samplers": [{"input": "x"}],
+                "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}],
+            },
+            {"name": "kept"},
+        ]);
     });
     let Opened {
         scene, warnings, ..
@@ -304,7 +347,7 @@ fn an_unreadable_primitive_or_clip_is_left_out_and_survives_a_save() {
     );
     let folder = tempfile::tempdir().unwrap();
     let path = write(folder.path(), "model.glb", built.glb());
-    edit_file(&path, 0, 0, &[(1, 1.0)]);
+    edit_file(&path, SurfaceId(0), VertexIndex(0), &[(1, 1.0)]);
     assert!(
         ["meshes", "animations"]
             .iter()
@@ -317,7 +360,8 @@ fn the_default_scene_decides_what_is_shown() {
     let visible = |scenes: Value, scene: Value| {
         let built = Builder::skinned(2).with(|built| {
             json::push(&mut built.json, "nodes", json!({"mesh": 0, "skin": 0}));
-            (built.json["scenes"], built.json["scene"]) = (scenes, scene);
+            built.json["scenes"] = scenes;
+            built.json["scene"] = scene;
         });
         opened(&built).scene.rig.default_visibility()
     };

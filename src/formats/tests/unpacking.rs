@@ -1,4 +1,4 @@
-//! Saves that a strict loader must accept.
+//! Tests that a strict loader accepts what a save writes.
 
 use serde_json::json;
 
@@ -31,37 +31,30 @@ fn fix_for(engine: &str, input: &Path, output: &Path) -> Scene {
     open(output).unwrap().scene
 }
 
-/// With a second influence set, and an accessor after it.
+/// A skinned mesh with a second influence set, and an accessor after it.
 fn two_sets() -> Builder {
     Builder::skinned(8).with(|built| {
         let joints = built.accessor(
             &[[2u8, 0, 0, 0]; builder::VERTICES],
-            json!({"componentType": 5121, "type": "VEC4"}),
+            typed(UNSIGNED_BYTE, "VEC4"),
         );
         let weights = built.accessor(
             &[[0.25f32, 0.0, 0.0, 0.0]; builder::VERTICES],
-            json!({"componentType": 5126, "type": "VEC4"}),
+            typed(FLOAT, "VEC4"),
         );
-        let uvs = built.accessor(
-            &[[0f32; 2]; builder::VERTICES],
-            json!({"componentType": 5126, "type": "VEC2"}),
-        );
+        let uvs = built.accessor(&[[0f32; 2]; builder::VERTICES], typed(FLOAT, "VEC2"));
         let attributes = built.attributes();
-        (
-            attributes["JOINTS_1"],
-            attributes["WEIGHTS_1"],
-            attributes["TEXCOORD_0"],
-        ) = (joints.into(), weights.into(), uvs.into());
+        attributes["JOINTS_1"] = joints.into();
+        attributes["WEIGHTS_1"] = weights.into();
+        attributes["TEXCOORD_0"] = uvs.into();
     })
 }
 
 #[test]
 fn the_stubs_of_a_removed_set_pass_a_strict_loader_and_a_second_save_keeps_every_byte() {
     let folder = tempfile::tempdir().unwrap();
-    let (input, output) = (
-        write(folder.path(), "in.glb", two_sets().glb()),
-        folder.path().join("out.glb"),
-    );
+    let input = write(folder.path(), "in.glb", two_sets().glb());
+    let output = folder.path().join("out.glb");
     assert_eq!(fix_for("bevy", &input, &output).weights[0].width(), 4);
     assert_eq!(
         json_of(&output)["accessors"][3]["name"],
@@ -76,8 +69,8 @@ fn the_stubs_of_a_removed_set_pass_a_strict_loader_and_a_second_save_keeps_every
     );
     edit_file(
         &output,
-        0,
-        0,
+        SurfaceId(0),
+        VertexIndex(0),
         &[(0, 1.0), (1, 1.0), (2, 1.0), (3, 1.0), (4, 1.0)],
     );
     assert_eq!(
@@ -95,8 +88,9 @@ fn a_stub_that_the_first_release_wrote_opens_and_the_next_save_mends_it() {
     let built = two_sets().with(|built| {
         for (name, at) in [("JOINTS_1", 3), ("WEIGHTS_1", 4)] {
             json::remove(built.attributes(), name);
-            built.json["accessors"][at] =
-                json!({"name": "vacant (Rigscope)", "componentType": 5126, "count": 1, "type": "SCALAR"});
+            built.json["accessors"][at] = json!({
+                "name": "vacant (Rigscope)", "componentType": FLOAT, "count": 1, "type": "SCALAR",
+            });
             built.json["bufferViews"][at] =
                 json!({"name": "vacant (Rigscope)", "buffer": 0, "byteLength": 1});
         }
@@ -130,7 +124,7 @@ fn meshopt_and_an_accessor_of_zeros_are_stored_plainly_for_bevy() {
             let zeros = json::push(
                 &mut built.json,
                 "accessors",
-                json!({"componentType": 5126, "type": "VEC2", "count": builder::VERTICES}),
+                json!({"componentType": FLOAT, "type": "VEC2", "count": builder::VERTICES}),
             );
             built.attributes()["TEXCOORD_0"] = zeros.into();
         });
@@ -175,10 +169,8 @@ fn bevy_refuses_what_its_parser_does_and_filament_what_it_aborts_on() {
 fn every_compressed_file_is_refused_by_bevy_and_godot_and_poses_the_same_once_stored_plainly() {
     let folder = tempfile::tempdir().unwrap();
     let mut files = Vec::new();
-    for path in ["characters", "derived", "edge-cases"]
-        .into_iter()
-        .flat_map(models)
-    {
+    let folders = ["characters", "derived", "edge-cases"];
+    for path in folders.into_iter().flat_map(models) {
         let before = open(&path).unwrap().scene;
         let is_compressed = !json::list(&json_of(&path)["extensionsRequired"]).is_empty();
         for engine in ["bevy", "godot"] {
@@ -192,7 +184,7 @@ fn every_compressed_file_is_refused_by_bevy_and_godot_and_poses_the_same_once_st
         let output = folder.path().join(format!("{}.glb", files.len()));
         let after = fix_for("bevy", &path, &output);
         assert_eq!(refusals(&after, "bevy"), [""; 0], "{path:?}");
-        let base = before
+        let source = before
             .rig
             .clips
             .first()
@@ -202,7 +194,7 @@ fn every_compressed_file_is_refused_by_bevy_and_godot_and_poses_the_same_once_st
             });
         let [old, new] = [&before, &after].map(|scene| {
             let view = crate::animation::EngineView::new(Engine::AS_AUTHORED, scene);
-            Posed::new(&view.scene, &Pose::new(&scene.rig, base), Method::Lbs)
+            Posed::new(&view.scene, &Pose::new(&scene.rig, source), Method::Lbs)
         });
         let size = old.bounds(&before.rig.default_visibility()).size();
         assert!(

@@ -1,3 +1,5 @@
+//! Bytes and index buffers that point into the opened file, so that they need no copy.
+
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -30,6 +32,14 @@ impl From<Vec<u8>> for Bytes {
     }
 }
 
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.whole[self.range.clone()]
+    }
+}
+
 /// Vertex indices. Where a file has them as they are needed, they stay in its bytes.
 #[derive(Clone)]
 pub enum Indices {
@@ -37,15 +47,16 @@ pub enum Indices {
     InFile(InFile),
 }
 
-/// Aligned for `u32`.
+/// Bytes of the file that are aligned for `u32`.
 #[derive(Clone)]
 pub struct InFile(Bytes);
 
 impl Indices {
     /// `None` unless these little-endian numbers can be read where they lie.
     pub fn in_file(bytes: Bytes) -> Option<Self> {
-        (cfg!(target_endian = "little") && bytemuck::try_cast_slice::<u8, u32>(&bytes).is_ok())
-            .then_some(Self::InFile(InFile(bytes)))
+        let is_readable =
+            cfg!(target_endian = "little") && bytemuck::try_cast_slice::<u8, u32>(&bytes).is_ok();
+        is_readable.then_some(Self::InFile(InFile(bytes)))
     }
 }
 
@@ -69,13 +80,5 @@ impl Deref for Indices {
 impl std::fmt::Debug for Indices {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         self[..].fmt(formatter)
-    }
-}
-
-impl Deref for Bytes {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.whole[self.range.clone()]
     }
 }

@@ -1,3 +1,5 @@
+//! Materials, and the textures and images that they use.
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -32,7 +34,7 @@ pub struct Sampler {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TextureSlot {
     BaseColour,
-    /// Or specular and glossiness, in a material of that kind.
+    /// In a specular-glossiness material, this slot holds the specular and glossiness texture.
     MetallicRoughness,
     Normal,
     Occlusion,
@@ -71,7 +73,7 @@ pub struct Material {
     pub roughness: f32,
     /// The specular colour of a specular-glossiness material, whose glossiness is `1 - roughness`.
     pub specular_glossiness: Option<Vec3>,
-    /// Reflectance of the non-metal part, head on.
+    /// The reflectance of the non-metal part at normal incidence.
     pub dielectric_f0: Vec3,
     pub specular_strength: f32,
     pub emissive: Vec3,
@@ -119,9 +121,10 @@ pub struct Image {
 /// What came with the meshes of another file: their materials, and whatever a
 /// [`crate::model::Surface`] does not hold.
 pub struct AssetPack {
-    /// A glTF file of nothing else, with the images in it. A save and a recovery file copy from it.
+    /// A glTF file that holds only these assets, with the images embedded. A save and a recovery
+    /// file copy from it.
     pub gltf: String,
-    /// What it holds. They number its images from 0.
+    /// The materials of that file. They number its images from 0.
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
 }

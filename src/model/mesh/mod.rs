@@ -1,7 +1,6 @@
-//! Vertices, materials and morph targets, and the surface that they weld into.
+//! The vertices, materials and morph targets of meshes.
 
 pub mod bytes;
 pub mod material;
 pub mod morph_controls;
 pub mod surface;
-pub mod weld;

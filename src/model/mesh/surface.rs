@@ -1,16 +1,14 @@
+//! The vertices of a mesh, with the primitives that draw them and the morph targets that move them.
+
 use glam::{Vec2, Vec3, Vec4};
 
-use serde::{Deserialize, Serialize};
-
-use crate::model::storage::packed;
-use crate::model::{Indices, WeightFlaw};
+use crate::model::{Indices, MeshId, VertexIndex, WeightFlaw};
 
 /// Draco stores each weight on its own grid, which leaves sums off by less than this. That is
 /// tolerated while they are compressed, and invalid once they are plain.
 pub const DRACO_ROUNDING: f32 = 0.02;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topology {
     Points,
     Lines,
@@ -27,13 +25,12 @@ impl Topology {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Primitive {
     /// The index within its mesh in the file.
     pub file_index: usize,
     pub topology: Topology,
-    /// A plain list, all in range: strips, fans and loops are unrolled.
-    #[serde(with = "packed")]
+    /// The indices are a plain list, and all in range. Strips, fans and loops are unrolled.
     pub indices: Indices,
     pub material: Option<usize>,
 }
@@ -59,34 +56,34 @@ pub struct MorphDelta {
 }
 
 /// Morph targets grouped by vertex. Most targets move few vertices, so zeros are left out.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Morphs {
     /// Vertex `v` owns `deltas[starts[v]..starts[v + 1]]`. Empty if there are no deltas.
-    #[serde(with = "packed")]
     pub starts: Vec<u32>,
-    #[serde(with = "packed")]
     pub deltas: Vec<MorphDelta>,
 }
 
 impl Morphs {
-    pub fn new(vertex_count: usize, mut entries: Vec<(u32, MorphDelta)>) -> Self {
+    pub fn new(vertex_count: usize, mut entries: Vec<(VertexIndex, MorphDelta)>) -> Self {
         if entries.is_empty() {
             return Self::default();
         }
         entries.sort_by_key(|&(vertex, _)| vertex);
         let mut starts = vec![0; vertex_count + 1];
-        entries
-            .iter()
-            .for_each(|&(vertex, _)| starts[vertex as usize + 1] += 1);
-        (1..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
+        for (vertex, _) in &entries {
+            starts[vertex.index() + 1] += 1;
+        }
+        for at in 1..starts.len() {
+            starts[at] += starts[at - 1];
+        }
         Self {
             starts,
             deltas: entries.into_iter().map(|(_, delta)| delta).collect(),
         }
     }
 
-    pub fn of(&self, vertex: usize) -> &[MorphDelta] {
-        match self.starts.get(vertex..vertex + 2) {
+    pub fn of(&self, vertex: VertexIndex) -> &[MorphDelta] {
+        match self.starts.get(vertex.index()..vertex.index() + 2) {
             Some(&[start, end]) => &self.deltas[start as usize..end as usize],
             _ => &[],
         }
@@ -97,19 +94,14 @@ impl Morphs {
 /// material its own indices into shared vertices; those are edited as one.
 ///
 /// Every attribute is either empty or as long as `positions`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Surface {
-    pub mesh: usize,
+    pub mesh: MeshId,
     pub primitives: Vec<Primitive>,
-    #[serde(with = "packed")]
     pub positions: Vec<Vec3>,
-    #[serde(with = "packed")]
     pub normals: Vec<Vec3>,
-    #[serde(with = "packed")]
     pub tangents: Vec<Vec4>,
-    #[serde(with = "packed_pair")]
     pub uvs: [Vec<Vec2>; 2],
-    #[serde(with = "packed")]
     pub colours: Vec<Vec4>,
     pub morphs: Morphs,
     /// Its weights came from a Draco stream: see [`DRACO_ROUNDING`].
@@ -126,61 +118,41 @@ impl Surface {
     }
 
     pub fn size_in_bytes(&self) -> usize {
-        let directions = size_of_val(&self.normals[..]) + size_of_val(&self.tangents[..]);
-        let paint = self
-            .uvs
-            .iter()
-            .map(|set| size_of_val(&set[..]))
-            .sum::<usize>()
-            + size_of_val(&self.colours[..]);
+        let uvs: usize = self.uvs.iter().map(|set| size_of_val(&set[..])).sum();
         let indices: usize = self
             .primitives
             .iter()
             .map(|primitive| size_of_val(&primitive.indices[..]))
             .sum();
         size_of_val(&self.positions[..])
-            + directions
-            + paint
+            + size_of_val(&self.normals[..])
+            + size_of_val(&self.tangents[..])
+            + uvs
+            + size_of_val(&self.colours[..])
             + indices
             + size_of_val(&self.morphs.deltas[..])
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
-        let lists = self
-            .primitives
-            .iter()
-            .filter(|primitive| primitive.topology == Topology::Triangles);
-        lists.flat_map(|primitive| primitive.indices.as_chunks().0.iter().copied())
+        self.triangle_lists().flat_map(|list| list.iter().copied())
     }
 
-    /// The first primitive that draws a vertex, or else the first of all.
-    pub fn primitive_of(&self, vertex: usize) -> usize {
-        let shared = self.primitives.len() > 1;
+    /// The triangles, as one slice for each primitive that draws triangles.
+    pub(in crate::model) fn triangle_lists(&self) -> impl Iterator<Item = &[[u32; 3]]> {
+        self.primitives
+            .iter()
+            .filter(|primitive| primitive.topology == Topology::Triangles)
+            .map(|primitive| primitive.indices.as_chunks().0)
+    }
+
+    /// The file's index of the first primitive that draws a vertex, or else of the first of all.
+    pub fn primitive_of(&self, vertex: VertexIndex) -> usize {
+        let is_shared = self.primitives.len() > 1;
         let user = self
             .primitives
             .iter()
-            .find(|each| !shared || each.indices.contains(&(vertex as u32)));
+            .find(|each| !is_shared || each.indices.contains(&vertex.0));
         user.or(self.primitives.first())
             .map_or(0, |primitive| primitive.file_index)
-    }
-}
-
-mod packed_pair {
-    use super::*;
-
-    #[derive(Serialize, Deserialize)]
-    struct Set(#[serde(with = "packed")] Vec<Vec2>);
-
-    pub fn serialize<S: serde::Serializer>(
-        sets: &[Vec<Vec2>; 2],
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        sets.clone().map(Set).serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: serde::Deserializer<'de>>(
-        deserializer: D,
-    ) -> Result<[Vec<Vec2>; 2], D::Error> {
-        Ok(<[Set; 2]>::deserialize(deserializer)?.map(|set| set.0))
     }
 }

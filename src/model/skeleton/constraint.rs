@@ -20,7 +20,7 @@ pub struct Constraint {
     pub node: NodeId,
     pub source: NodeId,
     pub kind: ConstraintKind,
-    /// From 0, which leaves the node at rest, to 1.
+    /// How strongly the constraint acts, from 0, which leaves the node at rest, to 1.
     pub weight: f32,
 }
 

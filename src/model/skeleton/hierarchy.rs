@@ -1,108 +1,16 @@
-use glam::{Mat4, Quat, Vec3};
+//! The nodes of a rig, and the forest that their parents make.
+
+use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
-use crate::model::Property;
+use crate::model::{Local, MeshId, NodeId, SkinId, Transform};
 
-/// Names a node for as long as its file is open. The nodes of the file have their index in it, as
-/// it was opened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct NodeId(pub u32);
-
-impl NodeId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Transform {
-    pub translation: Vec3,
-    pub rotation: Quat,
-    pub scale: Vec3,
-}
-
-impl Transform {
-    pub const IDENTITY: Self = Self {
-        translation: Vec3::ZERO,
-        rotation: Quat::IDENTITY,
-        scale: Vec3::ONE,
-    };
-
-    pub fn matrix(&self) -> Mat4 {
-        Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
-    }
-
-    /// Those of one key of a channel on this property.
-    pub fn numbers(&self, property: Property) -> Vec<f32> {
-        match property {
-            Property::Rotation => self.rotation.to_array().to_vec(),
-            Property::Scale => self.scale.to_array().to_vec(),
-            _ => self.translation.to_array().to_vec(),
-        }
-    }
-
-    /// Where `inner` lies in this one's parent. Exact only if this one's scale is even.
-    pub fn then(&self, inner: &Self) -> Self {
-        Self {
-            translation: self.translation + self.rotation * (self.scale * inner.translation),
-            rotation: self.rotation * inner.rotation,
-            scale: self.scale * inner.scale,
-        }
-    }
-}
-
-/// Where a node lies in its parent. A matrix is kept whole because it may hold shear.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Local {
-    Parts(Transform),
-    Matrix(Mat4),
-}
-
-impl Local {
-    pub fn parent_from_node(&self) -> Mat4 {
-        match self {
-            Self::Parts(transform) => transform.matrix(),
-            Self::Matrix(matrix) => *matrix,
-        }
-    }
-
-    /// Whether [`Self::parts`] is the same transform, as it is for any without shear.
-    pub fn has_parts(&self) -> bool {
-        let matrix = self.parent_from_node();
-        let largest = [0, 1, 2]
-            .map(|axis| matrix.col(axis).length())
-            .into_iter()
-            .fold(0.0, f32::max);
-        self.parts().matrix().abs_diff_eq(matrix, largest * 1e-5)
-    }
-
-    /// The nearest translation, rotation and scale.
-    pub fn parts(&self) -> Transform {
-        match self {
-            Self::Parts(transform) => *transform,
-            Self::Matrix(matrix) => {
-                let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-                let rotation = Some(rotation.normalize())
-                    .filter(|q| q.is_finite())
-                    .unwrap_or(Quat::IDENTITY);
-                Transform {
-                    translation,
-                    rotation,
-                    scale,
-                }
-            }
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Node {
-    /// As in the file: may be empty or shared with other nodes.
+    /// The name in the file, which may be empty or shared with other nodes.
     pub name: String,
     pub parent: Option<NodeId>,
-    /// Its rotation is normalized.
+    /// The node's own transform, with its rotation normalized.
     pub rest: Local,
     /// The rotation as the file has it, where that is not of unit length. Engines use it as it is.
     pub raw_rotation: Option<Quat>,
@@ -112,38 +20,19 @@ pub struct Node {
     /// The file gives it a matrix that is the identity, or is unreadable, beside the transform in
     /// `rest`.
     pub has_idle_matrix: bool,
-    /// The file lacks it: it fills the slot of a joint whose node does not exist.
+    /// The node is not in the file. It fills the slot of a joint whose node does not exist.
     pub is_stand_in: bool,
-    pub mesh: Option<usize>,
-    pub skin: Option<usize>,
-    /// One for each morph target of the mesh.
+    pub mesh: Option<MeshId>,
+    pub skin: Option<SkinId>,
+    /// The default weight of each morph target of the mesh.
     pub morph_weights: Vec<f32>,
     /// The node that its mesh was moved from. What a VRM says of the mesh follows it here.
-    #[serde(default)]
     pub mesh_from: Option<NodeId>,
     /// The scale that was baked out of it. A save scales the offsets that a VRM gives in its space
     /// by this.
-    #[serde(default, deserialize_with = "even_or_by_axis")]
     pub baked_scale: Option<Vec3>,
     /// A save leaves it out. Nothing refers to it, and it has no parent.
-    #[serde(default)]
     pub is_removed: bool,
-}
-
-/// Recovery files of version 2 have one number for all three axes.
-fn even_or_by_axis<'de, D: serde::Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<Vec3>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged)]
-    enum Scale {
-        Even(f32),
-        ByAxis(Vec3),
-    }
-    Ok(Option::deserialize(deserializer)?.map(|scale| match scale {
-        Scale::Even(factor) => Vec3::splat(factor),
-        Scale::ByAxis(factors) => factors,
-    }))
 }
 
 impl Node {
@@ -166,7 +55,7 @@ impl Node {
         }
     }
 
-    /// What is left in its place. The name stays, for messages.
+    /// The placeholder that is left when this node is removed. It keeps the name, for messages.
     pub fn removed(&self) -> Self {
         Self {
             is_removed: true,
@@ -189,6 +78,7 @@ pub struct Hierarchy {
 impl Hierarchy {
     /// Fails with a node that is its own ancestor.
     pub fn new(nodes: Vec<Node>) -> Result<Self, NodeId> {
+        const UNREACHED: u32 = u32::MAX;
         let ids = || (0..nodes.len() as u32).map(NodeId);
         let mut children = vec![Vec::new(); nodes.len()];
         let mut stack = Vec::new();
@@ -199,7 +89,7 @@ impl Hierarchy {
             }
         }
         stack.reverse();
-        let mut depths = vec![u32::MAX; nodes.len()];
+        let mut depths = vec![UNREACHED; nodes.len()];
         let mut order = Vec::with_capacity(nodes.len());
         while let Some((id, depth)) = stack.pop() {
             depths[id.index()] = depth;
@@ -211,8 +101,9 @@ impl Hierarchy {
                     .map(|&child| (child, depth + 1)),
             );
         }
-        if let Some(unreached) = ids().find(|id| depths[id.index()] == u32::MAX) {
-            // It may only hang below the cycle; this many steps up is certainly on it.
+        if let Some(unreached) = ids().find(|id| depths[id.index()] == UNREACHED) {
+            // The node may only hang below the cycle. One step up for every node is sure to end on
+            // it.
             return Err(ids().fold(unreached, |id, _| nodes[id.index()].parent.unwrap_or(id)));
         }
         Ok(Self {
@@ -226,6 +117,10 @@ impl Hierarchy {
 
     pub fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
     }
 
     pub fn as_slice(&self) -> &[Node] {
@@ -243,7 +138,7 @@ impl Hierarchy {
             .map(|(index, node)| (NodeId(index as u32), node))
     }
 
-    /// Depth first, so every parent comes before its children.
+    /// All nodes in depth-first order, so that every parent comes before its children.
     pub fn parents_first(&self) -> &[NodeId] {
         &self.order
     }
@@ -256,7 +151,7 @@ impl Hierarchy {
         self.depths[id.index()]
     }
 
-    /// From the node itself up to its root.
+    /// The node itself and then each of its ancestors, up to its root.
     pub fn lineage(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), |&id| self[id].parent)
     }

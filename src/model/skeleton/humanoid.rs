@@ -4,7 +4,7 @@ use crate::model::NodeId;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct HumanoidBone {
-    /// As VRM spells it: `leftUpperArm`.
+    /// The part of the body as VRM spells it, such as `leftUpperArm`.
     pub role: String,
     /// `None` if the file names a node that does not exist.
     pub node: Option<NodeId>,

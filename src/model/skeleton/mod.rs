@@ -5,3 +5,4 @@ pub mod hierarchy;
 pub mod humanoid;
 pub mod pins;
 pub mod skin;
+pub mod transform;

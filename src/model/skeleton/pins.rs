@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::model::NodeId;
 
+/// The reason why a node must stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pin {
     Humanoid,
@@ -18,7 +19,7 @@ pub enum Pin {
 }
 
 impl Pin {
-    /// Ends a sentence about one node or several: "because".
+    /// Completes a sentence about one node or several that ends in "because".
     pub fn reason(self) -> &'static str {
         match self {
             Self::Humanoid => "of the VRM's humanoid map",
@@ -34,7 +35,8 @@ impl Pin {
 #[derive(Clone, Debug, Default)]
 pub struct Pins {
     pub by_node: BTreeMap<NodeId, Pin>,
-    /// It may name anything by its index, so nothing in the file can be renumbered.
+    /// An extension that Rigscope does not know. It may name anything by its index, so nothing in
+    /// the file can be renumbered.
     pub unknown_extension: Option<String>,
 }
 

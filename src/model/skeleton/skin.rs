@@ -1,27 +1,24 @@
-use glam::Mat4;
-use serde::{Deserialize, Serialize};
+//! A skin: the joints that weights refer to, and their bind matrices.
 
-use crate::model::storage::packed;
+use glam::Mat4;
+
 use crate::model::{JointSlot, NodeId};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Skin {
     pub name: String,
     pub joints: Vec<NodeId>,
     /// The inverse bind matrices, one for each joint.
-    #[serde(with = "packed")]
     pub joint_from_mesh: Vec<Mat4>,
     pub skeleton_root: SkeletonRoot,
     /// The file has the bind matrices in a buffer view with a stride, which glTF forbids.
     pub has_strided_matrices: bool,
     /// A save leaves it out. It has no joints, and no node uses it.
-    #[serde(default)]
     pub is_removed: bool,
 }
 
 /// The node that a skin names as the top of its skeleton. It moves nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum SkeletonRoot {
     #[default]
     Unnamed,

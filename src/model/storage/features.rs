@@ -2,13 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::Rig;
-
 /// A way of storing data that some loaders lack, and that a save can replace with plain glTF.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Feature {
     Draco,
     MeshoptExt,
@@ -30,7 +25,7 @@ pub enum Feature {
 }
 
 impl Feature {
-    /// Those that a file announces in `extensionsRequired`.
+    /// The features that a file announces in `extensionsRequired`, with their names there.
     pub const EXTENSIONS: [(Self, &str); 6] = [
         (Self::Draco, "KHR_draco_mesh_compression"),
         (Self::MeshoptExt, "EXT_meshopt_compression"),
@@ -66,17 +61,15 @@ impl Feature {
     }
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
-#[serde(rename_all = "kebab-case")]
+/// A list that a file declares without an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EmptyList {
     Skins,
     Animations,
 }
 
 impl EmptyList {
-    /// In the file's JSON.
+    /// The list's key in the file's JSON.
     pub fn key(self) -> &'static str {
         if self == Self::Skins {
             "skins"
@@ -104,34 +97,4 @@ pub struct Storage {
     pub strict_fault: Option<String>,
     /// The lists that the file declares without an entry, which glTF forbids.
     pub empty_lists: BTreeSet<EmptyList>,
-}
-
-impl Rig {
-    /// Has the next save write plain glTF in place of these features.
-    pub fn store_plainly(&mut self, features: &[Feature]) {
-        if features.is_empty() {
-            return;
-        }
-        // The two kinds of pointer are the same channels.
-        let pointers = [Feature::NodePointers, Feature::RequiredPointers];
-        let drops_pointers = features.iter().any(|feature| pointers.contains(feature));
-        self.storage.features.retain(|feature| {
-            !(features.contains(feature) || drops_pointers && pointers.contains(feature))
-        });
-        if drops_pointers {
-            for channel in self.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
-                channel.by_pointer &= !channel.property.has_plain_channel();
-            }
-        }
-    }
-
-    /// Has the next save take these out of the required extensions. What they say stays in the
-    /// file.
-    pub fn make_optional(&mut self, extensions: &[String]) {
-        if !extensions.is_empty() {
-            self.storage
-                .other_required
-                .retain(|extension| !extensions.contains(&extension.name));
-        }
-    }
 }

@@ -3,32 +3,28 @@
 //! A flaw is part of the value that it belongs to. An edit clears it, and the save then sees that
 //! the value changed.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+/// How the keys of a sampler break glTF's rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyFlaw {
     ValueType,
     TimeType,
     NoTimeBounds,
     Strided,
-    /// Only of a sampler that nothing plays.
+    /// Only a sampler that nothing plays can have this flaw.
     NoKeys,
 }
 
 /// Why a channel that Rigscope does not play can have no effect anywhere.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[expect(clippy::enum_variant_names, reason = "recovery files hold these names")]
-pub enum Idleness {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnplayedReason {
     NoTarget,
     NoSuchNode,
     NoSuchMorph,
     NoSampler,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+/// How the joints or the weights of a surface break glTF's rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WeightFlaw {
     JointType,
     NotNormalized,

@@ -3,4 +3,3 @@
 pub mod defect;
 pub mod features;
 pub mod flaws;
-pub mod packed;

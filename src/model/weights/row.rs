@@ -1,8 +1,10 @@
+//! The weights of one vertex, and the arithmetic on them.
+
 use smallvec::SmallVec;
 
 use crate::model::WeightFormat;
 
-/// An index into a skin's list of joints, as vertices store it. Not a node index.
+/// An index into a skin's list of joints, as vertices store it. It is not a node index.
 #[derive(
     Clone,
     Copy,
@@ -61,6 +63,7 @@ impl FromIterator<Influence> for Row {
 }
 
 impl Row {
+    /// A row in which one joint has all the weight.
     pub fn rigid(joint: JointSlot) -> Self {
         [Influence { joint, weight: 1.0 }].into_iter().collect()
     }
@@ -110,7 +113,7 @@ impl Row {
             .fold(0.0, f32::max)
     }
 
-    /// Onto the joint's slot, or a new one.
+    /// Adds weight to the joint's slot, or to a new slot if the joint has none.
     #[inline]
     pub fn add(&mut self, joint: JointSlot, weight: f32) {
         match self.0.iter_mut().find(|slot| slot.joint == joint) {
@@ -123,8 +126,9 @@ impl Row {
     pub fn mix<'a>(parts: impl IntoIterator<Item = (&'a Self, f32)>) -> Self {
         let mut sum = Self::default();
         for (row, factor) in parts {
-            row.used()
-                .for_each(|each| sum.add(each.joint, each.weight * factor));
+            for each in row.used() {
+                sum.add(each.joint, each.weight * factor);
+            }
         }
         sum.sort();
         sum
@@ -158,7 +162,7 @@ impl Row {
         Self::tidy(self.used(), joint_count)
     }
 
-    /// Largest first, without the weights that are not positive.
+    /// Puts the largest weight first, and drops the weights that are not positive.
     #[inline]
     pub fn sort(&mut self) {
         if !self.0.iter().all(|each| each.weight > 0.0) {
@@ -174,9 +178,9 @@ impl Row {
 
     /// Rounds a tidy row to values that `format` can store, leaving its total as it falls.
     pub fn rounded(mut self, format: WeightFormat) -> Self {
-        self.0
-            .iter_mut()
-            .for_each(|each| each.weight = format.round(each.weight));
+        for each in &mut self.0 {
+            each.weight = format.round(each.weight);
+        }
         self.sort();
         self
     }
@@ -187,39 +191,40 @@ impl Row {
         self.scale_to(1.0, format).then_some(self)
     }
 
-    /// The same in place, to any total. Returns whether there was weight to scale.
+    /// Scales a tidy row to exactly this total in `format`. Returns whether there was weight to
+    /// scale.
     #[inline]
     pub fn scale_to(&mut self, total: f64, format: WeightFormat) -> bool {
-        let factor = total
-            / self
-                .0
-                .iter()
-                .map(|each| f64::from(each.weight))
-                .sum::<f64>();
+        let current: f64 = self.0.iter().map(|each| f64::from(each.weight)).sum();
+        let factor = total / current;
         if !factor.is_finite() {
             return false;
         }
-        match format.steps() {
-            None => self
-                .0
-                .iter_mut()
-                .for_each(|each| each.weight = (f64::from(each.weight) * factor) as f32),
-            Some(steps) => {
-                self.0.iter_mut().for_each(|each| {
-                    each.weight =
-                        (f64::from(each.weight) * factor * f64::from(steps)).round() as f32
-                });
-                // The largest takes the remainder; only if it is too small to give that much do the
-                // next ones help.
-                let mut remainder = (total * f64::from(steps)).round() as f32 - self.total();
-                for each in &mut self.0 {
-                    let change = remainder.max(-each.weight);
-                    (each.weight, remainder) = ((each.weight + change) / steps, remainder - change);
-                }
+        if let Some(steps) = format.steps() {
+            self.scale_in_steps(factor, total, steps);
+        } else {
+            for each in &mut self.0 {
+                each.weight = (f64::from(each.weight) * factor) as f32;
             }
         }
         self.sort();
         true
+    }
+
+    /// Scales by `factor` to whole numbers of steps, which come to `total` exactly.
+    #[inline]
+    fn scale_in_steps(&mut self, factor: f64, total: f64, steps: f32) {
+        for each in &mut self.0 {
+            each.weight = (f64::from(each.weight) * factor * f64::from(steps)).round() as f32;
+        }
+        // The largest takes the remainder. The next ones help only if it is too small to give that
+        // much.
+        let mut remainder = (total * f64::from(steps)).round() as f32 - self.total();
+        for each in &mut self.0 {
+            let change = remainder.max(-each.weight);
+            each.weight = (each.weight + change) / steps;
+            remainder -= change;
+        }
     }
 }
 
@@ -228,8 +233,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::Influences;
     use crate::model::fixtures::{row, seeded};
+    use crate::model::{Influences, VertexIndex};
 
     #[test]
     fn tidying_drops_merges_and_sorts() {
@@ -259,20 +264,28 @@ mod tests {
         );
     }
 
+    fn any_weights() -> impl Strategy<Value = Vec<f32>> {
+        prop::collection::vec(prop_oneof![1e-6f32..2.0, Just(1.0), Just(1e30)], 1..200)
+    }
+
+    fn any_format() -> impl Strategy<Value = WeightFormat> {
+        prop::sample::select(vec![
+            WeightFormat::Float,
+            WeightFormat::U8,
+            WeightFormat::U16,
+        ])
+    }
+
     proptest! {
         #![proptest_config(seeded(512))]
         #[test]
-        fn any_row_normalizes_to_a_valid_total(
-            weights in prop::collection::vec(prop_oneof![1e-6f32..2.0, Just(1.0), Just(1e30)], 1..200),
-            format in prop::sample::select(vec![WeightFormat::Float, WeightFormat::U8, WeightFormat::U16]),
-
-        ) {
-            let slots: Vec<_> = weights.iter().enumerate().map(|(joint, &weight)| (joint as u16, weight)).collect();
+        fn any_row_normalizes_to_a_valid_total(weights in any_weights(), format in any_format()) {
+            let slots: Vec<(u16, f32)> = (0..).zip(weights).collect();
             let result = row(&slots).tidied(256).normalized(format).unwrap();
             prop_assert!(result.slots().is_sorted_by(|a, b| a.weight >= b.weight));
             let mut stored = Influences::blank(1, 4, format);
-            stored.set_row(0, &result);
-            prop_assert!(stored.sums_to_one(0), "{result:?}");
+            stored.set_row(VertexIndex(0), &result);
+            prop_assert!(stored.sums_to_one(VertexIndex(0)), "{result:?}");
             prop_assert_eq!(result.clone().rounded(format), result);
         }
     }

@@ -1,6 +1,8 @@
 //! Gives a rigid mesh a skin that leaves it where it is. Its vertices keep their bytes: the bind
 //! matrices take up its transform.
 
+use std::sync::Arc;
+
 use glam::Mat4;
 
 use super::family::Family;
@@ -8,8 +10,8 @@ use super::garment::{add_mesh, primitive_indices};
 use super::{BindError, BindScope, Binding, WeightSource, holders};
 use crate::animation::{BindPose, Pose, PoseSource, affine};
 use crate::model::{
-    Influences, Local, MeshOrigin, NodeId, Rig, SET_WIDTH, Scene, Skin, Surface, Transform,
-    VertexId,
+    Influences, Local, MeshId, MeshOrigin, NodeId, PartId, Rig, SET_WIDTH, Scene, Skin, SkinId,
+    Surface, Transform, VertexId,
 };
 use crate::ops::changed::Changed;
 use crate::ops::facing::turn_triangles;
@@ -17,37 +19,36 @@ use crate::ops::facing::turn_triangles;
 /// Bind matrices that place a mesh alike within this share of their size are the same.
 const ROUNDING: f32 = 2e-5;
 
-/// Takes out of `vertices` those whose own weights only lacked a skin. Parts keep their numbers.
+/// Gives the meshes of the `vertices` a skin, room for weights and the chosen bones, where they
+/// lack them. It takes out of `vertices` those whose own weights only lacked a skin. Parts keep
+/// their numbers.
 pub fn attach(
     changed: &mut Changed,
     vertices: &mut Vec<VertexId>,
     binding: &Binding,
 ) -> Result<(), BindError> {
     let rig = changed.scene.rig.clone();
-    let pose = Pose::new(
-        &rig,
-        if binding.fits_bind_pose {
-            PoseSource::Bind
-        } else {
-            PoseSource::Rest
-        },
-    );
+    let source = if binding.fits_bind_pose {
+        PoseSource::Bind
+    } else {
+        PoseSource::Rest
+    };
+    let pose = Pose::new(&rig, source);
+    let may_keep_weights = binding.scope == BindScope::Unbound
+        && binding.source == WeightSource::Auto
+        && binding.bones.is_none();
     let families = Family::all(&rig);
     let mut rigid_nodes = Vec::new();
     for node in holders(&rig, vertices) {
-        let parts: Vec<usize> = (0..rig.parts.len())
+        let parts: Vec<PartId> = rig
+            .part_ids()
             .filter(|&part| rig.parts[part].node == node)
             .collect();
         let scene = &mut changed.scene;
         if parts.iter().all(|&part| rig.parts[part].skin.is_none()) {
             let family =
                 family_for(&rig, &families, &pose, &parts, binding).ok_or(BindError::NoSkeleton)?;
-            let may_keep_weights = binding.scope == BindScope::Unbound
-                && binding.source == WeightSource::Auto
-                && binding.bones.is_none();
-            if let Some(skin) =
-                skin_for_own_weights(scene, family, &parts).filter(|_| may_keep_weights)
-            {
+            if may_keep_weights && let Some(skin) = skin_for_own_weights(scene, family, &parts) {
                 *scene = scene
                     .with_rig(|rig| rig.edit_nodes(|nodes| nodes[node.index()].skin = Some(skin)));
                 vertices.retain(|vertex| !parts.contains(&vertex.part()));
@@ -57,8 +58,10 @@ pub fn attach(
                 ));
                 continue;
             }
-            *scene = with_skin(scene, node, family, &pose)
-                .ok_or_else(|| BindError::NoBoneFrames(rig.mesh_label(node).to_owned()))?;
+            *scene =
+                with_skin(scene, node, family, &pose).ok_or_else(|| BindError::NoBoneFrames {
+                    subject: rig.mesh_label(node).to_owned(),
+                })?;
             rigid_nodes.push(node);
         }
         *scene = with_room_for_weights(scene, &parts);
@@ -74,38 +77,36 @@ pub fn attach(
     Ok(())
 }
 
+/// The skeleton to bind a mesh to: that of a chosen bone, that which its node hangs from, or else
+/// the nearest.
 fn family_for<'f>(
     rig: &Rig,
     families: &'f [Family],
     pose: &Pose,
-    parts: &[usize],
+    parts: &[PartId],
     binding: &Binding,
 ) -> Option<&'f Family> {
     let node = rig.parts[parts[0]].node;
-    let named = binding.bones.iter().flatten().copied().chain([node]);
-    let by_name = named
-        .into_iter()
-        .find_map(|bone| families.iter().find(|family| family.has_bone(rig, bone)));
-    by_name.or_else(|| {
-        let positions = parts
+    let mut hints = binding.bones.iter().flatten().copied().chain([node]);
+    let hinted = hints.find_map(|bone| families.iter().find(|family| family.has_bone(rig, bone)));
+    hinted.or_else(|| {
+        let world_from_mesh = pose.world(node);
+        let points: Vec<_> = parts
             .iter()
-            .flat_map(|&part| &rig.surface_of(part).positions);
-        Family::nearest(
-            families,
-            rig,
-            pose,
-            &Vec::from_iter(positions.map(|&position| pose.world(node).transform_point3(position))),
-        )
+            .flat_map(|&part| &rig.surface_of(part).positions)
+            .map(|&position| world_from_mesh.transform_point3(position))
+            .collect();
+        Family::nearest(families, rig, pose, &points)
     })
 }
 
 /// The character's only skin, if the mesh has weights that fit it.
-fn skin_for_own_weights(scene: &Scene, family: &Family, parts: &[usize]) -> Option<usize> {
+fn skin_for_own_weights(scene: &Scene, family: &Family, parts: &[PartId]) -> Option<SkinId> {
     let &[skin] = &family.skins[..] else {
         return None;
     };
     let joint_count = scene.rig.skins[skin].joints.len();
-    let fits = |&part: &usize| {
+    let fits = |&part: &PartId| {
         let weights = scene.influences(part);
         let is_unfit = |row| {
             weights.used_count(row) == 0
@@ -118,19 +119,23 @@ fn skin_for_own_weights(scene: &Scene, family: &Family, parts: &[usize]) -> Opti
     parts.iter().all(fits).then_some(skin)
 }
 
-/// `None` if no bone has a frame to bind to.
+/// Gives the node a skin on the family's bones. Returns `None` if no bone has a frame to bind to.
 fn with_skin(scene: &Scene, node: NodeId, family: &Family, pose: &Pose) -> Option<Scene> {
     let world_from_mesh = pose.world(node);
     let bound = |bone: NodeId| {
-        Some((bone, affine(pose.world(bone).inverse() * world_from_mesh)))
-            .filter(|(_, matrix)| matrix.is_finite())
+        let joint_from_mesh = affine(pose.world(bone).inverse() * world_from_mesh);
+        joint_from_mesh
+            .is_finite()
+            .then_some((bone, joint_from_mesh))
     };
     let (joints, joint_from_mesh): (Vec<NodeId>, Vec<Mat4>) = family
         .bones(&scene.rig)
         .into_iter()
         .filter_map(bound)
         .unzip();
-    joints.first()?;
+    if joints.is_empty() {
+        return None;
+    }
     let wanted = Skin {
         name: scene.rig.mesh_label(node).to_owned(),
         joints,
@@ -138,41 +143,46 @@ fn with_skin(scene: &Scene, node: NodeId, family: &Family, pose: &Pose) -> Optio
         ..Skin::default()
     };
     Some(scene.with_rig_and_weights(|rig, weights| {
-        let skin = rig
-            .skins
-            .iter()
-            .position(|skin| is_alike(skin, &wanted))
-            .unwrap_or_else(|| {
-                rig.skins.push(wanted);
-                rig.skins.len() - 1
-            });
+        let skin = find_or_add_skin(rig, wanted);
         let mesh = own_mesh(rig, weights, node);
         let is_freed = world_from_mesh != Mat4::IDENTITY && is_loose(rig, node);
         rig.edit_nodes(|nodes| {
             let holder = &mut nodes[node.index()];
-            (holder.mesh, holder.skin) = (mesh, Some(skin));
+            holder.mesh = mesh;
+            holder.skin = Some(skin);
             // glTF ignores the transform of a skinned node, and its validator warns of one.
             if is_freed {
-                (holder.parent, holder.rest, holder.raw_rotation) =
-                    (None, Local::Parts(Transform::IDENTITY), None);
+                holder.parent = None;
+                holder.rest = Local::Parts(Transform::IDENTITY);
+                holder.raw_rotation = None;
             }
         });
         // It was the node's mirroring that turned the triangles round.
         if is_freed && world_from_mesh.determinant() < 0.0 {
-            for surface in rig
-                .surfaces
-                .iter_mut()
-                .filter(|surface| Some(surface.mesh) == mesh)
-            {
-                let everywhere = vec![true; surface.vertex_count()];
-                turn_triangles(surface, &everywhere);
+            for surface in rig.surfaces.iter_mut() {
+                if Some(surface.mesh) == mesh {
+                    let everywhere = vec![true; surface.vertex_count()];
+                    turn_triangles(surface, &everywhere);
+                }
             }
         }
     }))
 }
 
+fn find_or_add_skin(rig: &mut Rig, wanted: Skin) -> SkinId {
+    if let Some(skin) = rig
+        .skin_ids()
+        .find(|&skin| is_alike(&rig.skins[skin], &wanted))
+    {
+        return skin;
+    }
+    rig.skins.push(wanted);
+    SkinId::new(rig.skins.len() - 1)
+}
+
+/// Whether two skins have the same joints and, but for rounding, the same bind matrices.
 fn is_alike(skin: &Skin, wanted: &Skin) -> bool {
-    let reach = wanted
+    let size = wanted
         .joint_from_mesh
         .iter()
         .map(|matrix| matrix.w_axis.truncate().length())
@@ -180,7 +190,7 @@ fn is_alike(skin: &Skin, wanted: &Skin) -> bool {
     let is_near = |(one, other): (&Mat4, &Mat4)| {
         (0..3).all(|axis| {
             one.col(axis).distance(other.col(axis)) <= ROUNDING * other.col(axis).length()
-        }) && one.w_axis.distance(other.w_axis) <= ROUNDING * reach
+        }) && one.w_axis.distance(other.w_axis) <= ROUNDING * size
     };
     skin.joints == wanted.joints
         && skin
@@ -210,11 +220,7 @@ fn is_loose(rig: &Rig, node: NodeId) -> bool {
 }
 
 /// The node's mesh or, if other nodes show it too, a copy: each needs weights of its own.
-fn own_mesh(
-    rig: &mut Rig,
-    weights: &mut Vec<std::sync::Arc<Influences>>,
-    node: NodeId,
-) -> Option<usize> {
+fn own_mesh(rig: &mut Rig, weights: &mut Vec<Arc<Influences>>, node: NodeId) -> Option<MeshId> {
     let mesh = rig.nodes[node].mesh?;
     if !rig
         .nodes
@@ -239,12 +245,13 @@ fn own_mesh(
     Some(add_mesh(rig, weights, copy, surfaces))
 }
 
-fn with_room_for_weights(scene: &Scene, parts: &[usize]) -> Scene {
+/// Gives one blank set of weights to each of the parts that has none.
+fn with_room_for_weights(scene: &Scene, parts: &[PartId]) -> Scene {
     scene.with_rig_and_weights(|_, weights| {
-        for &part in parts
-            .iter()
-            .filter(|&&part| scene.influences(part).width() == 0)
-        {
+        for &part in parts {
+            if scene.influences(part).width() > 0 {
+                continue;
+            }
             let blank = Influences::blank(
                 scene.rig.surface_of(part).vertex_count(),
                 SET_WIDTH,
@@ -255,7 +262,7 @@ fn with_room_for_weights(scene: &Scene, parts: &[usize]) -> Scene {
     })
 }
 
-/// With the chosen bones that the node's skin lacks.
+/// Adds to the node's skin the chosen bones that it lacks.
 fn with_bones(scene: &Scene, node: NodeId, binding: &Binding) -> Scene {
     let Some(skin) = scene.rig.nodes[node].skin else {
         return scene.clone();
@@ -272,11 +279,11 @@ fn with_bones(scene: &Scene, node: NodeId, binding: &Binding) -> Scene {
     }
     let bind = BindPose::new(&scene.rig);
     scene.with_rig(|rig| {
-        for bone in lacking
-            .into_iter()
-            .filter(|&bone| bind.joint_from_mesh(bone, skin).is_finite())
-        {
-            rig.skins[skin].add_joint(bone, bind.joint_from_mesh(bone, skin));
+        for bone in lacking {
+            let joint_from_mesh = bind.joint_from_mesh(bone, skin);
+            if joint_from_mesh.is_finite() {
+                rig.skins[skin].add_joint(bone, joint_from_mesh);
+            }
         }
     })
 }

@@ -1,7 +1,9 @@
+//! Why a mesh cannot be bound.
+
 use crate::ops::SolveError;
 use crate::ops::skeleton::SkeletonError;
 
-/// Each reads on from "Rigscope".
+/// Each message continues a sentence that starts with "Rigscope".
 #[derive(Debug, thiserror::Error)]
 pub enum BindError {
     #[error(
@@ -11,15 +13,15 @@ pub enum BindError {
     NoSkeleton,
     #[error("cannot bind to no bone at all. Choose one or more")]
     NoBoneChosen,
-    #[error("cannot bind {0}, because its bones have no size, or no place that is a number")]
-    NoBoneFrames(String),
+    #[error("cannot bind {subject}, because its bones have no size, or no place that is a number")]
+    NoBoneFrames { subject: String },
     #[error(
-        "finds no skinned surface under {0}. Both must stand in the same place. Otherwise, bind \
-         it from the bones"
+        "finds no skinned surface under {subject}. Both must stand in the same place. \
+         Otherwise, bind it from the bones"
     )]
-    NoBody(String),
-    #[error("finds no mesh in {0}")]
-    NoMesh(String),
+    NoBody { subject: String },
+    #[error("finds no mesh in {file}")]
+    NoMesh { file: String },
     #[error(transparent)]
     Skeleton(#[from] SkeletonError),
     #[error(transparent)]

@@ -8,7 +8,7 @@ use crate::geometry::Bounds;
 use crate::model::{JointSlot, NodeId, Rig, VertexId};
 use crate::text::words_of;
 
-/// As a share of the size: no point of an eyeball is further from its joint.
+/// No point of an eyeball is further from its joint than this share of the character's size.
 const LARGEST_RADIUS: f32 = 0.06;
 /// A piece that turns in place about a joint has no point nearer to it than this share of its
 /// furthest.
@@ -18,6 +18,8 @@ const ROUNDNESS: f32 = 0.6;
 const OUTER_LAYER: f32 = 1.12;
 /// Two eyes without names are at most this many radii apart.
 const WIDEST_SET: f32 = 8.0;
+/// A shell is a ball if its centre is within this share of its radius from the joint.
+const CENTRED: f32 = 0.5;
 
 const EYE_WORDS: [&str; 3] = ["eye", "eyes", "eyeball"];
 /// With one of these, a name is that of something beside the eye.
@@ -26,11 +28,12 @@ const FACE_WORDS: [&str; 16] = [
     "outer", "bag", "socket", "squint", "stalk",
 ];
 
+/// The eye bones of a character, and the pieces that each takes.
 #[derive(Default)]
 pub struct Eyes {
-    /// With the end bones that hang from them.
+    /// These include the end bones that hang from the eyes.
     pub joints: Vec<JointSlot>,
-    /// By piece of the welded surface.
+    /// The eye bone for each piece of the welded surface that is part of an eyeball.
     owners: FxHashMap<usize, JointSlot>,
 }
 
@@ -42,6 +45,7 @@ struct Shell {
     is_ball: bool,
 }
 
+/// A piece of the welded surface that is small enough to be an eyeball.
 struct SmallPiece {
     index: usize,
     bounds: Bounds,
@@ -53,7 +57,7 @@ impl Eyes {
     /// of a small ball.
     pub fn among(character: &PosedCharacter, joints: &[JointSlot]) -> Self {
         let rig = character.rig;
-        let bone = |joint: JointSlot| character.skin.joints[joint.index()];
+        let bone = |joint: JointSlot| character.bone(joint);
         let is_last = |joint: JointSlot| {
             !rig.nodes
                 .children(bone(joint))
@@ -66,12 +70,6 @@ impl Eyes {
             .filter(|&&joint| is_last(joint) || is_named_eye(rig, bone(joint)))
             .map(|&joint| (joint, innermost_shells(character, &pieces, joint)))
             .collect();
-        let ball_radius = |shells: &[Shell]| {
-            shells
-                .iter()
-                .find(|shell| shell.is_ball)
-                .map(|shell| shell.radius)
-        };
 
         let mut eyes = Self::default();
         for (joint, shells) in &candidates {
@@ -108,6 +106,11 @@ impl Eyes {
     }
 }
 
+fn ball_radius(shells: &[Shell]) -> Option<f32> {
+    let ball = shells.iter().find(|shell| shell.is_ball)?;
+    Some(ball.radius)
+}
+
 fn is_named_eye(rig: &Rig, bone: NodeId) -> bool {
     let name = &rig.nodes[bone].name;
     let words = words_of(name);
@@ -118,7 +121,7 @@ fn is_named_eye(rig: &Rig, bone: NodeId) -> bool {
         || roles.any(|role| role.node == Some(bone) && role.role.ends_with("Eye"))
 }
 
-/// Those of the character that are small enough to be an eyeball.
+/// The pieces of the character that are small enough to be an eyeball.
 fn small_pieces(character: &PosedCharacter) -> Vec<SmallPiece> {
     let weld = character.rig.weld();
     let vertices = || {
@@ -158,17 +161,15 @@ fn innermost_shells(
     let origin = character.origin(joint);
     let largest = LARGEST_RADIUS * character.size();
     let mut shells = Vec::new();
-    for piece in pieces
-        .iter()
-        .filter(|piece| piece.bounds.centre().distance(origin) < largest)
-    {
+    let is_near = |piece: &&SmallPiece| piece.bounds.centre().distance(origin) < largest;
+    for piece in pieces.iter().filter(is_near) {
         let distances = piece
             .vertices
             .iter()
             .map(|&vertex| character.posed.at(vertex).distance(origin));
         let radius = distances.clone().fold(0.0, f32::max);
         if radius <= largest && distances.fold(f32::MAX, f32::min) >= ROUNDNESS * radius {
-            let is_ball = piece.bounds.centre().distance(origin) < 0.5 * radius;
+            let is_ball = piece.bounds.centre().distance(origin) < CENTRED * radius;
             shells.push(Shell {
                 piece: piece.index,
                 radius,
@@ -185,13 +186,12 @@ fn innermost_shells(
         .map(|shell| shell.radius)
         .fold(f32::MAX, f32::min);
     shells.retain(|shell| {
-        shell.radius
-            <= innermost
-                * if shell.is_ball == has_ball {
-                    OUTER_LAYER
-                } else {
-                    1.0
-                }
+        let allowance = if shell.is_ball == has_ball {
+            OUTER_LAYER
+        } else {
+            1.0
+        };
+        shell.radius <= innermost * allowance
     });
     shells
 }

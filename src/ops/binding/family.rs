@@ -1,4 +1,4 @@
-//! The skins that make up one character. A file can hold a crowd.
+//! Groups the skins of a file by the skeleton that they share, since a file can hold a crowd.
 
 use std::collections::BTreeSet;
 
@@ -6,15 +6,16 @@ use glam::Vec3;
 
 use crate::animation::Pose;
 use crate::geometry::Bounds;
-use crate::model::{NodeId, Rig};
+use crate::model::{NodeId, PartId, Rig, SkinId};
 
+/// The skins that share a skeleton, and so make up one character.
 pub struct Family {
-    pub skins: Vec<usize>,
+    pub skins: Vec<SkinId>,
     /// The topmost bones above their joints.
-    tops: BTreeSet<NodeId>,
+    roots: BTreeSet<NodeId>,
 }
 
-fn top_above(rig: &Rig, node: NodeId) -> Option<NodeId> {
+fn root_above(rig: &Rig, node: NodeId) -> Option<NodeId> {
     rig.nodes
         .lineage(node)
         .filter(|&above| rig.is_bone(above))
@@ -24,33 +25,31 @@ fn top_above(rig: &Rig, node: NodeId) -> Option<NodeId> {
 impl Family {
     pub fn all(rig: &Rig) -> Vec<Self> {
         let mut families: Vec<Self> = Vec::new();
-        for (at, skin) in rig
-            .skins
-            .iter()
-            .enumerate()
-            .filter(|(_, skin)| !skin.joints.is_empty())
-        {
+        for (id, skin) in SkinId::enumerate(rig.skins.iter()) {
+            if skin.joints.is_empty() {
+                continue;
+            }
+            let roots = skin
+                .joints
+                .iter()
+                .filter_map(|&joint| root_above(rig, joint));
             let mut family = Self {
-                skins: vec![at],
-                tops: skin
-                    .joints
-                    .iter()
-                    .filter_map(|&joint| top_above(rig, joint))
-                    .collect(),
+                skins: vec![id],
+                roots: roots.collect(),
             };
             let relatives: Vec<Self> = families
-                .extract_if(.., |other| !other.tops.is_disjoint(&family.tops))
+                .extract_if(.., |other| !other.roots.is_disjoint(&family.roots))
                 .collect();
             for relative in relatives {
                 family.skins.splice(..0, relative.skins);
-                family.tops.extend(relative.tops);
+                family.roots.extend(relative.roots);
             }
             families.push(family);
         }
         families
     }
 
-    /// The one whose bones lie nearest to the points.
+    /// The family whose bones lie nearest to the points.
     pub fn nearest<'f>(
         families: &'f [Self],
         rig: &Rig,
@@ -68,7 +67,7 @@ impl Family {
         families.iter().min_by_key(distance)
     }
 
-    /// Each once, in the order of the skins.
+    /// The joints of its skins, each once and in the order of the skins.
     pub fn bones(&self, rig: &Rig) -> Vec<NodeId> {
         let mut seen = BTreeSet::new();
         self.skins
@@ -80,11 +79,11 @@ impl Family {
     }
 
     pub fn has_bone(&self, rig: &Rig, bone: NodeId) -> bool {
-        top_above(rig, bone).is_some_and(|top| self.tops.contains(&top))
+        root_above(rig, bone).is_some_and(|root| self.roots.contains(&root))
     }
 
     /// Whether the part is skinned to its bones, or hangs from one.
-    pub fn moves(&self, rig: &Rig, part: usize) -> bool {
+    pub fn moves(&self, rig: &Rig, part: PartId) -> bool {
         match rig.parts[part].skin {
             Some(skin) => self.skins.contains(&skin),
             None => self.has_bone(rig, rig.parts[part].node),

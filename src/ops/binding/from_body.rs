@@ -1,5 +1,5 @@
-//! Weights for clothes and hair: copied where they lie on the body, and inpainted where they hang
-//! free.
+//! Gives weights to clothes and hair. They are copied where the cloth lies on the body, and
+//! inpainted where it hangs free.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -8,34 +8,39 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::posed_character::PosedCharacter;
-use crate::model::{JointSlot, Row, Scene, VertexId};
+use crate::model::{JointSlot, Row, Scene, VertexId, WeightFormat};
 use crate::ops::{Knot, Membrane, SlotMap, SolveError, inpaint, weights_at};
 use crate::progress::Progress;
 use crate::spatial::{Closest, PosedTree};
 
-/// As a share of the size: the furthest that cloth lies from the body which it copies.
+/// Cloth copies a body that is within this share of the character's size.
 const REACH: f32 = 0.05;
 /// The cosine of the greatest angle between two surfaces that lie alike.
 const ALIKE: f32 = 0.82;
 /// A surface that lies alike is preferred to a nearer one that does not, up to this many times as
 /// far.
 const PREFERENCE: f32 = 2.0;
-/// As a share of the size: cloth may sink this far into the body.
+/// Cloth may sink into the body by this share of the character's size.
 const SUNK: f32 = 0.004;
 /// Along an edge whose ends copy places this many times as far apart as they are, the cloth passes
 /// from one limb to another.
 const LEAP: f32 = 3.0;
 /// A mesh is worn if this share of it lies on a body.
 const WORN: f32 = 0.2;
+/// Cloth lies over a place, and not beside it, if its height there is this share of its distance.
+const OVERHEAD: f32 = 0.7;
+/// A height may be off by this share of the character's size from rounding alone.
+const ROUNDING: f32 = 1e-5;
 
 /// The skinned surfaces that cloth can copy.
 pub struct Body<'a> {
     character: &'a PosedCharacter<'a>,
-    probe: PosedTree,
+    tree: PosedTree,
 }
 
 impl<'a> Body<'a> {
-    /// `None` if no vertex of the character is wanted.
+    /// Takes the triangles whose corners are all wanted. Returns `None` if no vertex of the
+    /// character is.
     pub fn new(
         character: &'a PosedCharacter,
         is_wanted: impl Fn(VertexId) -> bool,
@@ -49,7 +54,7 @@ impl<'a> Body<'a> {
             .find(|&vertex| is_body(vertex))?;
         Some(Self {
             character,
-            probe: PosedTree::of(character.rig, &character.posed, |corners| {
+            tree: PosedTree::of(character.rig, &character.posed, |corners| {
                 corners.into_iter().all(is_body)
             }),
         })
@@ -66,7 +71,7 @@ impl<'a> Body<'a> {
         let is_over = |knot: &&Knot| {
             self.place_under(knot).is_some_and(|place| {
                 self.height_over(&place, knot)
-                    >= 0.7 * place.distance - 1e-5 * self.character.size()
+                    >= OVERHEAD * place.distance - ROUNDING * self.character.size()
             })
         };
         let areas = |knots: Vec<&Knot>| knots.iter().map(|knot| knot.area).sum::<f32>();
@@ -77,7 +82,7 @@ impl<'a> Body<'a> {
     pub fn is_near(&self, cloth: &Membrane) -> bool {
         let reach = REACH * self.character.size();
         cloth.knots.par_iter().any(|knot| {
-            self.probe
+            self.tree
                 .closest_where(&self.character.posed, knot.place, reach, |_| true)
                 .is_some()
         })
@@ -87,11 +92,12 @@ impl<'a> Body<'a> {
         (knot.place - place.point(&self.character.posed)).dot(place.normal(&self.character.posed))
     }
 
-    /// `None` where the cloth hangs free.
+    /// The place on the body that a knot copies. It is `None` where the cloth hangs free.
     fn place_under(&self, knot: &Knot) -> Option<Closest> {
-        let (posed, size) = (&self.character.posed, self.character.size());
+        let posed = &self.character.posed;
+        let size = self.character.size();
         let nearest = self
-            .probe
+            .tree
             .closest_where(posed, knot.place, REACH * size, |_| true)?;
         let agreement = |place: &Closest| place.normal(posed).dot(knot.normal);
         let is_alike = |place: &Closest| agreement(place) >= ALIKE;
@@ -100,25 +106,27 @@ impl<'a> Body<'a> {
         if is_beneath(&nearest) {
             return Some(nearest);
         }
-        // The nearest may be the ribs, for a sleeve, or a coat over it. Facing the other way, the
-        // cloth is a lining.
+        // The nearest surface may be the ribs beside a sleeve, or a coat over it, so look further
+        // for one that is beneath.
         let reach = if is_alike(&nearest) {
             REACH * size
         } else {
             (PREFERENCE * nearest.distance + SUNK * size).min(REACH * size)
         };
         let is_in_the_way = agreement(&nearest) <= 0.0 || is_alike(&nearest);
-        let beneath = is_in_the_way
-            .then(|| {
-                self.probe
-                    .closest_where(posed, knot.place, reach, is_beneath)
-            })
-            .flatten();
-        beneath.or((agreement(&nearest).abs() >= ALIKE).then_some(nearest))
+        if is_in_the_way
+            && let Some(beneath) = self
+                .tree
+                .closest_where(posed, knot.place, reach, is_beneath)
+        {
+            return Some(beneath);
+        }
+        // Cloth that faces the opposite way to the body is a lining.
+        (agreement(&nearest).abs() >= ALIKE).then_some(nearest)
     }
 
-    /// For each free knot. Only the `joints` get weight: that of another goes to the nearest of
-    /// them above it.
+    /// The row for each free knot. Only the `joints` get weight: that of another goes to the
+    /// nearest of them above it.
     pub fn weights(
         &self,
         scene: &Scene,
@@ -132,7 +140,7 @@ impl<'a> Body<'a> {
         let copied = |knot: &Knot, place: &Closest| {
             slots
                 .row(&scene.rig, knot.vertex, &weights_at(scene, place, false))
-                .normalized(Default::default())
+                .normalized(WeightFormat::Float)
         };
         let free = &cloth.knots[..cloth.free_count];
         let places: Vec<Option<Closest>> = free
@@ -146,11 +154,11 @@ impl<'a> Body<'a> {
             .collect();
         progress.is_wanted().ok_or(SolveError::Cancelled)?;
 
-        let feet: Vec<Option<Vec3>> = places
+        let copied_places: Vec<Option<Vec3>> = places
             .iter()
             .map(|place| Some(place.as_ref()?.point(&self.character.posed)))
             .collect();
-        for knot in loose_knots(cloth, &feet, &rows) {
+        for knot in loose_knots(cloth, &copied_places, &rows) {
             rows[knot] = None;
         }
         rows.extend(
@@ -160,12 +168,8 @@ impl<'a> Body<'a> {
         );
         inpaint(cloth, &mut rows, progress)?;
         // What is left are pieces that lie on the body nowhere, such as a strand of hair.
-        let nearest = |knot: &Knot| {
-            copied(
-                knot,
-                &self.probe.closest(&self.character.posed, knot.place)?,
-            )
-        };
+        let nearest =
+            |knot: &Knot| copied(knot, &self.tree.closest(&self.character.posed, knot.place)?);
         Ok(free
             .par_iter()
             .zip(rows)
@@ -175,9 +179,14 @@ impl<'a> Body<'a> {
 }
 
 /// The knots that lie nearer to where the cloth hangs free, or leaps to another limb, than to the
-/// body. Leaving those to the inpainting makes a blend as wide as the cloth is loose. `feet` are
-/// the places that the knots copy.
-fn loose_knots(cloth: &Membrane, feet: &[Option<Vec3>], rows: &[Option<Row>]) -> Vec<usize> {
+/// body. Leaving those to the inpainting makes a blend as wide as the cloth is loose.
+/// `copied_places` has the place on the body that each knot copies.
+fn loose_knots(
+    cloth: &Membrane,
+    copied_places: &[Option<Vec3>],
+    rows: &[Option<Row>],
+) -> Vec<usize> {
+    /// A leap counts only between rows that differ by more than this.
     const UNLIKE: f32 = 0.2;
     let length =
         |one: usize, other: usize| cloth.knots[one].place.distance(cloth.knots[other].place);
@@ -188,8 +197,8 @@ fn loose_knots(cloth: &Membrane, feet: &[Option<Vec3>], rows: &[Option<Row>]) ->
             .filter(|&other| other < cloth.free_count)
     };
     let leaps = |one: usize, other: usize| {
-        let is_far = feet[one]
-            .zip(feet[other])
+        let is_far = copied_places[one]
+            .zip(copied_places[other])
             .is_some_and(|(own, theirs)| own.distance(theirs) > LEAP * length(one, other));
         is_far
             && rows[one]
@@ -210,7 +219,9 @@ fn loose_knots(cloth: &Membrane, feet: &[Option<Vec3>], rows: &[Option<Row>]) ->
         }
         for other in neighbours(knot).filter(|&other| !is_loose[other]) {
             let way = f32::from_bits(bits) + length(knot, other);
-            if feet[other].is_some_and(|foot| way < foot.distance(cloth.knots[other].place)) {
+            if copied_places[other]
+                .is_some_and(|copied| way < copied.distance(cloth.knots[other].place))
+            {
                 open.push((Reverse(way.to_bits()), other));
             }
         }

@@ -13,19 +13,19 @@ use super::limbs::{Limb, limbs};
 use super::posed_character::PosedCharacter;
 use super::rigid_pieces::{Piece, rigid_owners};
 use super::solid::Solid;
-use crate::model::{Influence, JointSlot, Row, Scene};
+use crate::model::{Influence, JointSlot, Row, Scene, WeightFormat};
 use crate::ops::{Knot, Membrane, SolveError, System};
 use crate::progress::Progress;
 
-/// A weight this far above the first that is left out, or less, is dropped.
+/// Every weight is lowered by at least this much, so that smaller ones are dropped.
 const TRACE: f32 = 0.004;
-/// As a share of the size. Nearer bones heat no more than this.
+/// A bone nearer than this share of the character's size heats no more than one at this distance.
 const LEAST_DISTANCE: f32 = 1e-3;
-/// The nearest segments, of which the solid then chooses.
+/// Only this many of the nearest segments are tested against the solid.
 const CANDIDATES: usize = 8;
-/// A bone counts as this much further again if the way to it lies outside the solid, or if the
-/// surface faces it.
+/// A bone counts as this much further again if the way to it lies outside the solid.
 const THROUGH_AIR: f32 = 8.0;
+/// A bone counts as this much further again if the surface faces it.
 const FACING: f32 = 3.0;
 /// Bones whose distances differ by less than this share heat a point together.
 const TIE: f32 = 0.04;
@@ -33,18 +33,33 @@ const TIE: f32 = 0.04;
 const HEAT: f32 = 2.5;
 /// Weights are raised to this power, which thins the long tails of diffusion.
 const SHARPNESS: f32 = 1.35;
+/// Every knot has at least this much heat beside its stiffness, which keeps the system definite.
+const LEAST_HEAT: f64 = 1e-9;
+/// The fewest knots that are worth a task of their own.
+const KNOTS_PER_TASK: usize = 256;
 
+/// The bone segments that give off heat.
 struct Sources<'a> {
     limbs: Vec<Limb>,
-    /// `None` where it says nothing of which bone a point belongs to.
+    /// This is `None` where most joints lie outside it, so that it cannot tell which bone a point
+    /// belongs to.
     solid: Option<&'a Solid>,
     least_distance: f32,
 }
 
 /// What heats one knot.
 struct Heating {
+    /// The joints that heat it, the hottest first. Their shares total 1.
     shares: Row,
+    /// The distance to the nearest of them, with its penalties.
     distance: f32,
+}
+
+impl Heating {
+    fn hottest(&self) -> JointSlot {
+        let first = self.shares.slots().first();
+        first.copied().unwrap_or_default().joint
+    }
 }
 
 /// For each free knot, at most `most` weights, which meet those of the scene at the rim.
@@ -59,48 +74,39 @@ pub fn weights_from_bones(
 ) -> Result<Vec<Row>, SolveError> {
     let solid = is_mostly_inside(character, solid, joints).then_some(solid);
     let pieces = Piece::all(membrane);
-    let limbs = limbs(
-        character,
-        solid,
-        joints,
-        &Vec::from_iter(pieces.iter().map(|piece| piece.bounds)),
-    );
+    let piece_bounds: Vec<_> = pieces.iter().map(|piece| piece.bounds).collect();
     let sources = Sources {
-        limbs,
+        limbs: limbs(character, solid, joints, &piece_bounds),
         solid,
         least_distance: LEAST_DISTANCE * character.size(),
     };
     let free = &membrane.knots[..membrane.free_count];
     let heatings: Vec<Heating> = free
         .par_iter()
-        .with_min_len(256)
+        .with_min_len(KNOTS_PER_TASK)
         .map(|knot| sources.heating(knot))
         .collect();
     progress.is_wanted().ok_or(SolveError::Cancelled)?;
 
-    let hottest = |heating: &Heating| {
-        heating
-            .shares
-            .slots()
-            .first()
-            .copied()
-            .unwrap_or_default()
-            .joint
+    let hottest: Vec<JointSlot> = heatings.iter().map(Heating::hottest).collect();
+    let owners = rigid_owners(membrane, &pieces, &sources.limbs, &hottest);
+    // One more joint than is kept tells `limited` how far to lower the others.
+    let rows = heat_equation(scene, membrane, heatings).solve(most + 1, progress)?;
+    let finished = |(row, owner): (Row, Option<JointSlot>)| match owner {
+        Some(joint) => Row::rigid(joint),
+        None => limited(raised(&row, SHARPNESS), most),
     };
-    let nearest: Vec<JointSlot> = heatings.iter().map(hottest).collect();
-    let owners = rigid_owners(membrane, &pieces, &sources.limbs, &nearest);
+    Ok(rows.into_par_iter().zip(owners).map(finished).collect())
+}
 
-    let mut system = System::new(free.len());
-    for (
-        at,
-        Heating {
-            shares, distance, ..
-        },
-    ) in heatings.into_iter().enumerate()
-    {
+/// The steady state of heat at the free knots. Each is drawn to the bones that heat it and to its
+/// neighbours, and the weighted knots of the rim are held as they are.
+fn heat_equation(scene: &Scene, membrane: &Membrane, heatings: Vec<Heating>) -> System {
+    let mut system = System::new(membrane.free_count);
+    for (at, Heating { shares, distance }) in heatings.into_iter().enumerate() {
         let mut stiffness = 0.0;
         for (other, spring) in membrane.springs(at) {
-            if other < free.len() {
+            if other < membrane.free_count {
                 system.add(at, other, -spring);
             } else if let Some(rim) = scene.unit_row(membrane.knots[other].vertex) {
                 system.pull(at, &raised(&rim, SHARPNESS.recip()), spring);
@@ -109,38 +115,30 @@ pub fn weights_from_bones(
             }
             stiffness += spring;
         }
-        let heat =
-            f64::from(HEAT * free[at].area / (distance * distance)).max(1e-9 * (1.0 + stiffness));
+        let heat = f64::from(HEAT * membrane.knots[at].area / (distance * distance));
+        let heat = heat.max(LEAST_HEAT * (1.0 + stiffness));
         system.add(at, at, stiffness + heat);
         system.pull(at, &shares, heat);
     }
-    let rows = system.solve(most + 1, progress)?;
-    let finished = |(row, owner): (Row, Option<JointSlot>)| match owner {
-        Some(joint) => Row::rigid(joint),
-        None => limited(raised(&row, SHARPNESS), most),
-    };
-    Ok(rows.into_par_iter().zip(owners).map(finished).collect())
+    system
 }
 
 impl Sources<'_> {
     fn heating(&self, knot: &Knot) -> Heating {
+        // These are the nearest segments in order, each with its squared distance.
         let mut nearest: SmallVec<[(f32, &Limb); CANDIDATES + 1]> = SmallVec::new();
         for limb in &self.limbs {
             let squared = limb.nearest(knot.place).distance_squared(knot.place);
-            if nearest
-                .get(CANDIDATES - 1)
-                .is_none_or(|last| squared < last.0)
-            {
-                nearest.insert(
-                    nearest.partition_point(|each| each.0 <= squared),
-                    (squared, limb),
-                );
+            let last = nearest.get(CANDIDATES - 1);
+            if last.is_none_or(|&(furthest, _)| squared < furthest) {
+                let place = nearest.partition_point(|&(other, _)| other <= squared);
+                nearest.insert(place, (squared, limb));
                 nearest.truncate(CANDIDATES);
             }
         }
+
         let mut costs: SmallVec<[(JointSlot, f32); CANDIDATES]> = SmallVec::new();
         let mut least = f32::MAX;
-
         for (squared, limb) in nearest {
             if squared.sqrt() > least * (1.0 + TIE) {
                 break;
@@ -174,7 +172,7 @@ impl Sources<'_> {
     }
 }
 
-/// Each weight of a tidy row to a power, and then scaled to total 1.
+/// Raises each weight of a tidy row to a power, and then scales them to total 1.
 fn raised(row: &Row, power: f32) -> Row {
     let raised: Row = row
         .used()
@@ -183,11 +181,11 @@ fn raised(row: &Row, power: f32) -> Row {
             ..each
         })
         .collect();
-    raised.normalized(Default::default()).unwrap_or_default()
+    raised.normalized(WeightFormat::Float).unwrap_or_default()
 }
 
-/// Lowers all by the first that is left out, so that a bone fades to nothing before another takes
-/// its slot.
+/// Keeps the `most` heaviest weights. It lowers them all by the first that is left out, so that a
+/// bone fades to nothing before another takes its slot.
 fn limited(row: Row, most: usize) -> Row {
     let floor = row
         .slots()
@@ -199,6 +197,6 @@ fn limited(row: Row, most: usize) -> Row {
         ..each
     });
     Row::tidy(lowered, usize::MAX)
-        .normalized(Default::default())
+        .normalized(WeightFormat::Float)
         .unwrap_or(row)
 }

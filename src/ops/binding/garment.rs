@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
+use glam::{Mat4, Vec3};
+
 use super::BindError;
 use crate::animation::BindPose;
 use crate::model::{
-    AssetPack, Influences, Local, Mesh, MeshOrigin, Node, Rig, Scene, Surface, sorted_set,
+    AssetPack, Influences, Local, Mesh, MeshId, MeshOrigin, Node, Part, Rig, Scene, Surface,
+    sorted_set,
 };
 use crate::ops::changed::Changed;
+use crate::ops::skeleton::unused_name;
 use crate::text::counted;
 
+/// Another file, whose meshes are to be added to the character.
 #[derive(Clone)]
 pub struct Garment {
-    /// Of its file.
+    /// The name of the file.
     pub name: String,
     pub rig: Arc<Rig>,
     /// It has all the materials and meshes of `rig`, in their order.
@@ -32,7 +37,7 @@ impl std::fmt::Debug for Garment {
 }
 
 impl Garment {
-    /// Its meshes are rigid so far, and their parts come after all others.
+    /// Adds its meshes, without skins. Their parts come after all others.
     pub fn added_to(&self, scene: &Scene) -> Result<Changed, BindError> {
         let source = &self.rig;
         let bind = BindPose::new(source);
@@ -41,53 +46,18 @@ impl Garment {
             .filter(|parts| source.nodes[parts[0].node].in_default_scene)
             .collect();
         if shown.is_empty() {
-            return Err(BindError::NoMesh(self.name.clone()));
+            return Err(BindError::NoMesh {
+                file: self.name.clone(),
+            });
         }
         let scene = scene.with_rig_and_weights(|rig, weights| {
             let first_material = rig.materials.len();
-            let pack = Some(rig.packs.len());
+            let pack = rig.packs.len();
             rig.add_pack(self.pack.clone());
             for parts in &shown {
-                let node = parts[0].node;
-                let surfaces: Vec<Surface> = parts
-                    .iter()
-                    .map(|part| plain_copy(&source.surfaces[part.surface], first_material))
-                    .collect();
-                let original = surfaces[0].mesh;
-                let primitives = primitive_indices(&surfaces);
-                let origin = Some(MeshOrigin {
-                    pack,
-                    mesh: original,
-                    node: Some(node.index()),
-                    primitives,
-                });
-                let mesh = add_mesh(
-                    rig,
-                    weights,
-                    Mesh {
-                        origin,
-                        ..source.meshes[original].clone()
-                    },
-                    surfaces,
-                );
-                let placement = parts[0]
-                    .skin
-                    .map_or(bind.world_from_node[node.index()], |skin| {
-                        bind.world_from_mesh[skin]
-                    });
-                let holder = Node {
-                    rest: if placement == glam::Mat4::IDENTITY {
-                        Node::named("").rest
-                    } else {
-                        Local::Matrix(placement)
-                    },
-                    mesh: Some(mesh),
-                    morph_weights: source.nodes[node].morph_weights.clone(),
-                    ..Node::named(crate::ops::skeleton::unused_name(
-                        rig,
-                        source.mesh_label(node),
-                    ))
-                };
+                let (mesh, surfaces) = self.copy_mesh(parts, pack, first_material);
+                let mesh = add_mesh(rig, weights, mesh, surfaces);
+                let holder = self.holder_for(rig, mesh, parts[0], &bind);
                 rig.edit_nodes(|nodes| nodes.push(holder));
             }
         });
@@ -103,9 +73,54 @@ impl Garment {
             lines: vec![line],
         })
     }
+
+    /// Copies the mesh that the `parts` of one node show, for a rig that has this file's assets as
+    /// its `pack`, with their materials from `first_material` on.
+    fn copy_mesh(
+        &self,
+        parts: &[Part],
+        pack: usize,
+        first_material: usize,
+    ) -> (Mesh, Vec<Surface>) {
+        let surfaces: Vec<Surface> = parts
+            .iter()
+            .map(|part| with_materials_from(&self.rig.surfaces[part.surface], first_material))
+            .collect();
+        let original = surfaces[0].mesh;
+        let origin = MeshOrigin {
+            pack: Some(pack),
+            mesh: original,
+            node: Some(parts[0].node.index()),
+            primitives: primitive_indices(&surfaces),
+        };
+        let mesh = Mesh {
+            origin: Some(origin),
+            ..self.rig.meshes[original].clone()
+        };
+        (mesh, surfaces)
+    }
+
+    /// A new node for `rig`, which shows `mesh` where the `original` part stands in this file's
+    /// `bind` pose.
+    fn holder_for(&self, rig: &Rig, mesh: MeshId, original: Part, bind: &BindPose) -> Node {
+        let placement = match original.skin {
+            Some(skin) => bind.world_from_mesh[skin],
+            None => bind.world_from_node[original.node.index()],
+        };
+        let mut holder = Node {
+            mesh: Some(mesh),
+            morph_weights: self.rig.nodes[original.node].morph_weights.clone(),
+            ..Node::named(unused_name(rig, self.rig.mesh_label(original.node)))
+        };
+        if placement != Mat4::IDENTITY {
+            holder.rest = Local::Matrix(placement);
+        }
+        holder
+    }
 }
 
-fn plain_copy(surface: &Surface, first_material: usize) -> Surface {
+/// A copy of the surface, whose materials are numbered from `first_material` on.
+fn with_materials_from(surface: &Surface, first_material: usize) -> Surface {
     let mut copy = surface.clone();
     for primitive in &mut copy.primitives {
         primitive.material = primitive.material.map(|material| material + first_material);
@@ -113,26 +128,26 @@ fn plain_copy(surface: &Surface, first_material: usize) -> Surface {
     copy
 }
 
-/// Those that these surfaces of one mesh have in its file, in order. A primitive that could not be
-/// read is not among them.
+/// The indices that the primitives of these surfaces of one mesh have in its file, in order. A
+/// primitive that could not be read is not among them.
 pub(super) fn primitive_indices(surfaces: &[Surface]) -> Vec<usize> {
     let primitives = surfaces.iter().flat_map(|surface| &surface.primitives);
     sorted_set(primitives.map(|primitive| primitive.file_index).collect())
 }
 
-/// Without weights. Returns its number.
+/// Adds a mesh with these surfaces, which have no weights yet.
 pub(super) fn add_mesh(
     rig: &mut Rig,
     weights: &mut Vec<Arc<Influences>>,
     mesh: Mesh,
     surfaces: Vec<Surface>,
-) -> usize {
-    let number = rig.meshes.len();
+) -> MeshId {
+    let id = MeshId::new(rig.meshes.len());
     rig.meshes.push(mesh);
     let old_indices = primitive_indices(&surfaces);
     for mut surface in surfaces {
         surface = Surface {
-            mesh: number,
+            mesh: id,
             was_draco: false,
             has_unread_sets: false,
             weight_flaw: None,
@@ -141,27 +156,25 @@ pub(super) fn add_mesh(
         for primitive in &mut surface.primitives {
             primitive.file_index = old_indices.partition_point(|&old| old < primitive.file_index);
         }
-        // They are written as floats, which must be of unit length more exactly than quantized ones
-        // are.
-        for normal in &mut surface.normals {
-            *normal = if normal.is_normalized() {
-                *normal
-            } else {
-                normal.normalize_or(glam::Vec3::Y)
-            };
-        }
-        for tangent in surface
-            .tangents
-            .iter_mut()
-            .filter(|tangent| !tangent.truncate().is_normalized())
-        {
-            *tangent = tangent
-                .truncate()
-                .normalize_or(glam::Vec3::X)
-                .extend(tangent.w.signum());
-        }
+        normalize_directions(&mut surface);
         weights.push(Influences::default().into());
         rig.surfaces.push(surface.into());
     }
-    number
+    id
+}
+
+/// Gives the normals and tangents unit length. They are written as floats, which must have it more
+/// exactly than quantized ones do.
+fn normalize_directions(surface: &mut Surface) {
+    for normal in &mut surface.normals {
+        if !normal.is_normalized() {
+            *normal = normal.normalize_or(Vec3::Y);
+        }
+    }
+    for tangent in &mut surface.tangents {
+        let direction = tangent.truncate();
+        if !direction.is_normalized() {
+            *tangent = direction.normalize_or(Vec3::X).extend(tangent.w.signum());
+        }
+    }
 }

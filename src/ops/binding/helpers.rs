@@ -42,43 +42,39 @@ pub fn has_helper_name(name: &str) -> bool {
 /// Whether most joints lie in the solid. They do not in a skeleton of loose bones, or in a garment
 /// alone.
 pub fn is_mostly_inside(character: &PosedCharacter, solid: &Solid, joints: &[JointSlot]) -> bool {
-    2 * joints
+    let inside = joints
         .iter()
-        .filter(|&&joint| solid.touches(character.origin(joint)))
-        .count()
-        > joints.len()
+        .filter(|&&joint| solid.touches(character.origin(joint)));
+    2 * inside.count() > joints.len()
 }
 
-/// `is_weighted` is by node. A bone that moves skin already is no helper, unless it is the only
-/// one.
+/// The joints that are not helper bones, or all if that would leave none. `is_weighted` has an
+/// entry for each node. A bone that moves skin already is not a helper, unless it is the only one.
 pub fn deforming_joints(
     character: &PosedCharacter,
     solid: &Solid,
     is_weighted: &[bool],
 ) -> Vec<JointSlot> {
     let all: Vec<JointSlot> = character.joints().collect();
-    let node = |joint: JointSlot| character.skin.joints[joint.index()];
-    let trusts_weights = all
-        .iter()
-        .filter(|&&joint| is_weighted[node(joint).index()])
-        .count()
-        > 1;
+    let has_weight = |joint: JointSlot| is_weighted[character.bone(joint).index()];
+    let trusts_weights = all.iter().filter(|&&joint| has_weight(joint)).count() > 1;
+
     let is_named_helper =
-        |joint: JointSlot| has_helper_name(&character.rig.nodes[node(joint)].name);
-    let unless_named: Vec<JointSlot> = all
+        |joint: JointSlot| has_helper_name(&character.rig.nodes[character.bone(joint)].name);
+    let plainly_named: Vec<JointSlot> = all
         .iter()
         .copied()
         .filter(|&joint| !is_named_helper(joint))
         .collect();
-    let trusts_solid = is_mostly_inside(character, solid, &unless_named);
+    let trusts_solid = is_mostly_inside(character, solid, &plainly_named);
     let is_helper = |joint: JointSlot| {
-        is_named_helper(joint) || trusts_solid && !solid.touches(character.origin(joint))
+        is_named_helper(joint) || (trusts_solid && !solid.touches(character.origin(joint)))
     };
-    let deforming = all
+
+    let deforming: Vec<JointSlot> = all
         .iter()
         .copied()
-        .filter(|&joint| trusts_weights && is_weighted[node(joint).index()] || !is_helper(joint));
-    Some(Vec::from_iter(deforming))
-        .filter(|joints| !joints.is_empty())
-        .unwrap_or(all)
+        .filter(|&joint| (trusts_weights && has_weight(joint)) || !is_helper(joint))
+        .collect();
+    if deforming.is_empty() { all } else { deforming }
 }

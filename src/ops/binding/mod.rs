@@ -29,19 +29,21 @@ pub use unbound::{Unbound, unbound_meshes};
 use super::Rules;
 use super::changed::Changed;
 use super::skeleton::require_whole_skins;
-use crate::model::{NodeId, Rig, Scene, VertexId, sorted_set};
+use crate::model::{NodeId, PartId, Rig, Scene, VertexId, sorted_set};
 use crate::progress::Progress;
 
-/// What nearly every engine reads.
+/// Nearly every engine reads this many influences for a vertex.
 pub const USUAL_INFLUENCES: usize = 4;
 
+/// Which vertices to give weights to, and how.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
     /// Meshes of another file, which are added and bound too.
     pub garment: Option<Garment>,
     pub scope: BindScope,
     pub source: WeightSource,
-    /// `None` for all but the helpers. With one, the mesh follows it alone.
+    /// The bones that may get weight. `None` means all but the helper bones. With only one, the
+    /// mesh follows it alone.
     pub bones: Option<BTreeSet<NodeId>>,
     pub influences: usize,
     /// A mesh without a skin was modelled round the bind pose, and not round the rest pose that it
@@ -53,9 +55,9 @@ pub struct Binding {
 pub enum BindScope {
     /// Whatever lies on a skeleton and follows nothing, for want of a skin or of any weight.
     Unbound,
-    /// The nodes that hold them.
+    /// The meshes that these nodes hold.
     Meshes(Vec<NodeId>),
-    /// Sorted. Their new weights blend into those round them.
+    /// These vertices, which are sorted. Their new weights blend into those round them.
     Vertices(Arc<[VertexId]>),
 }
 
@@ -120,13 +122,9 @@ impl Binding {
             .scene
             .rig
             .vertices()
-            .filter(|vertex| vertex.part() >= scene.rig.parts.len());
-        let mut vertices = sorted_set(
-            self.vertices(&changed.scene)
-                .into_iter()
-                .chain(added)
-                .collect(),
-        );
+            .filter(|vertex| vertex.part().index() >= scene.rig.parts.len());
+        let in_scope = self.vertices(&changed.scene);
+        let mut vertices = sorted_set(in_scope.into_iter().chain(added).collect());
         if vertices.is_empty() {
             let why = match self.scope {
                 BindScope::Unbound => "Every mesh on the skeleton follows it already.",
@@ -144,12 +142,13 @@ impl Binding {
         Ok(changed)
     }
 
+    /// The vertices that the scope names.
     fn vertices(&self, scene: &Scene) -> Vec<VertexId> {
         let rig = &scene.rig;
-        let parts = match &self.scope {
+        let parts: Vec<PartId> = match &self.scope {
             BindScope::Vertices(vertices) => {
                 let exists = |vertex: &&VertexId| {
-                    vertex.part() < rig.parts.len()
+                    vertex.part().index() < rig.parts.len()
                         && vertex.index() < rig.surface_of(vertex.part()).vertex_count()
                 };
                 return rig
@@ -160,7 +159,7 @@ impl Binding {
                 let without_skin = unbound_meshes(scene)
                     .into_iter()
                     .flat_map(|mesh| mesh.parts);
-                let is_weightless = |&part: &usize| {
+                let is_weightless = |&part: &PartId| {
                     rig.vertices_of(part)
                         .all(|vertex| scene.tidy_row(vertex).is_empty())
                 };
@@ -169,7 +168,8 @@ impl Binding {
                     .collect()
             }
             BindScope::Meshes(nodes) => Vec::from_iter(
-                (0..rig.parts.len()).filter(|&part| nodes.contains(&rig.parts[part].node)),
+                rig.part_ids()
+                    .filter(|&part| nodes.contains(&rig.parts[part].node)),
             ),
         };
         parts
@@ -179,12 +179,17 @@ impl Binding {
     }
 }
 
-/// Sorted, each once: the nodes that hold these sorted vertices.
+/// The parts that these sorted vertices are of, in order.
+fn parts_of(vertices: &[VertexId]) -> impl Iterator<Item = PartId> {
+    let by_part = vertices.chunk_by(|a, b| a.part() == b.part());
+    by_part.map(|same| same[0].part())
+}
+
+/// The nodes that hold these sorted vertices, in order and each once.
 fn holders(rig: &Rig, vertices: &[VertexId]) -> Vec<NodeId> {
     sorted_set(
-        vertices
-            .chunk_by(|a, b| a.part() == b.part())
-            .map(|same| rig.parts[same[0].part()].node)
+        parts_of(vertices)
+            .map(|part| rig.parts[part].node)
             .collect(),
     )
 }
@@ -196,29 +201,22 @@ pub fn bones_given_weight(before: &Scene, after: &Scene) -> BTreeSet<NodeId> {
         let Some(skin) = after.rig.skin_of(part) else {
             continue;
         };
-        let (old, new) = (
-            before.weights.get(after.rig.parts[part].surface),
-            after.influences(part),
-        );
-        let rows = match old.filter(|old| old.has_shape_of(new)) {
-            Some(old) => new.rows_unlike(old),
-            None => Vec::from_iter(0..new.vertex_count() as u32),
+        let new = after.influences(part);
+        let changed = match before.weights.get(after.rig.parts[part].surface.index()) {
+            Some(old) if old.has_shape_of(new) => new.rows_unlike(old),
+            _ => new.vertices().collect(),
         };
         let mut is_used = vec![false; skin.joints.len()];
-        for each in rows
-            .into_iter()
-            .flat_map(|row| new.slots(row as usize))
-            .filter(|each| each.takes_effect(skin.joints.len()))
-        {
-            is_used[each.joint.index()] = true;
+        for each in changed.into_iter().flat_map(|vertex| new.slots(vertex)) {
+            if each.takes_effect(skin.joints.len()) {
+                is_used[each.joint.index()] = true;
+            }
         }
-        bones.extend(
-            skin.joints
-                .iter()
-                .zip(is_used)
-                .filter(|&(_, is_used)| is_used)
-                .map(|(&bone, _)| bone),
-        );
+        for (&bone, is_used) in skin.joints.iter().zip(is_used) {
+            if is_used {
+                bones.insert(bone);
+            }
+        }
     }
     bones
 }

@@ -16,7 +16,7 @@ const COVERED: f32 = 1.0 / 3.0;
 /// A piece lies along a bone if it holds this many times as much of it as of any other.
 const LEAD: f32 = 2.0;
 
-/// Knots of the membrane that hang together.
+/// A connected component of the membrane's free knots.
 pub struct Piece {
     pub knots: Vec<usize>,
     pub bounds: Bounds,
@@ -42,13 +42,39 @@ impl Piece {
             .flat_map(|&knot| membrane.springs(knot))
             .any(|(other, _)| other >= membrane.free_count)
     }
+
+    /// One contact for each bone that is the `nearest` to some knot of the piece.
+    fn contacts(
+        &self,
+        membrane: &Membrane,
+        limbs_of: &BTreeMap<JointSlot, &[Limb]>,
+        nearest: &[JointSlot],
+    ) -> Vec<Contact> {
+        let mut areas = BTreeMap::<JointSlot, f32>::new();
+        for &knot in &self.knots {
+            *areas.entry(nearest[knot]).or_default() += membrane.knots[knot].area;
+        }
+        let contact = |(joint, heated_area): (JointSlot, f32)| {
+            let limbs = limbs_of.get(&joint).copied().unwrap_or_default().iter();
+            Contact {
+                joint,
+                heated_area,
+                length: limbs.clone().map(Limb::length).sum(),
+                length_inside: limbs.map(|limb| limb.length_within(self.bounds)).sum(),
+            }
+        };
+        areas.into_iter().map(contact).collect()
+    }
 }
 
-/// How a piece lies to one bone that heats it.
+/// How a piece overlaps one bone that heats it.
 struct Contact {
     joint: JointSlot,
+    /// The area of the piece that this bone heats more than any other does.
     heated_area: f32,
+    /// The total length of the bone's segments.
     length: f32,
+    /// How much of that length lies in the piece's box.
     length_inside: f32,
 }
 
@@ -67,20 +93,7 @@ pub fn rigid_owners(
     let mut under_bending_skin = FxHashSet::default();
     let mut candidates = Vec::new();
     for piece in pieces {
-        let mut areas = BTreeMap::<JointSlot, f32>::new();
-        for &knot in &piece.knots {
-            *areas.entry(nearest[knot]).or_default() += membrane.knots[knot].area;
-        }
-        let contact = |(joint, heated_area): (JointSlot, f32)| {
-            let limbs = limbs_of.get(&joint).copied().unwrap_or_default().iter();
-            Contact {
-                joint,
-                heated_area,
-                length: limbs.clone().map(Limb::length).sum(),
-                length_inside: limbs.map(|limb| limb.length_within(piece.bounds)).sum(),
-            }
-        };
-        let contacts: Vec<Contact> = areas.into_iter().map(contact).collect();
+        let contacts = piece.contacts(membrane, &limbs_of, nearest);
         let covered = contacts
             .iter()
             .filter(|contact| contact.length_inside >= COVERED * contact.length);

@@ -1,4 +1,4 @@
-//! What is inside a character, whether or not its surface is closed.
+//! Tells what is inside a character, whether or not its surface is closed.
 //!
 //! A voxel is solid if the surface encloses it in two of the three slices through it. That forgives
 //! holes and overlaps.
@@ -8,17 +8,27 @@ use rayon::prelude::*;
 
 use super::posed_character::PosedCharacter;
 
-/// Along the longest side.
+/// The number of voxels along the longest side.
 const VOXELS: f32 = 128.0;
 /// Triangles are sampled at this spacing, in voxels, or more coarsely where that would pass the
 /// budget.
 const SPACING: f32 = 0.7;
 const SAMPLE_BUDGET: f32 = 1e8;
+/// [`Solid::share_outside`] tries at most this many points.
 const MOST_STEPS: usize = 24;
+/// The grid has this many more voxels along each axis than fit in the character's box. The empty
+/// layer all round lets the outside reach everywhere.
+const PADDING: i32 = 4;
+/// The grid starts this many voxels before the character's box.
+const MARGIN: f32 = 1.5;
+/// A voxel is solid if it is enclosed in this many of the three slices through it.
+const LEAST_VOTES: u8 = 2;
 
+/// The voxelized volume of a character: a grid that says which cells are on or inside its surface.
 pub struct Solid {
     origin: Vec3,
     pub voxel_metres: f32,
+    /// The number of voxels along each axis.
     counts: IVec3,
     is_solid: Vec<bool>,
 }
@@ -30,14 +40,12 @@ impl Solid {
         } else {
             character.bounds.max - character.bounds.min
         };
-        let voxel_metres = Some(extent.max_element() / VOXELS)
-            .filter(|metres| metres.is_normal())
-            .unwrap_or(1.0);
-        // An empty layer all round lets the outside reach everywhere.
-        let counts = (extent / voxel_metres).min(Vec3::splat(VOXELS)).as_ivec3() + 4;
+        let finest = extent.max_element() / VOXELS;
+        let voxel_metres = if finest.is_normal() { finest } else { 1.0 };
+        let counts = (extent / voxel_metres).min(Vec3::splat(VOXELS)).as_ivec3() + PADDING;
         let is_solid = vec![false; counts.element_product() as usize];
         let mut solid = Self {
-            origin: character.bounds.min - 1.5 * voxel_metres,
+            origin: character.bounds.min - MARGIN * voxel_metres,
             voxel_metres,
             counts,
             is_solid,
@@ -59,6 +67,7 @@ impl Solid {
             .as_ivec3()
     }
 
+    /// Marks the voxels that the triangles pass through.
     fn draw_surface(&mut self, character: &PosedCharacter) {
         let triangles = || {
             character
@@ -85,6 +94,7 @@ impl Solid {
         }
     }
 
+    /// Marks the voxels that the surface encloses.
     fn fill(&mut self) {
         let slices: Vec<(usize, i32)> = (0..3)
             .flat_map(|axis| (0..self.counts[axis]).map(move |level| (axis, level)))
@@ -98,7 +108,7 @@ impl Solid {
             votes[index] += 1;
         }
         for (is_solid, votes) in self.is_solid.iter_mut().zip(votes) {
-            *is_solid |= votes >= 2;
+            *is_solid |= votes >= LEAST_VOTES;
         }
     }
 
@@ -106,8 +116,10 @@ impl Solid {
     fn enclosed_in_slice(&self, axis: usize, level: i32) -> Vec<usize> {
         let strides =
             [1, self.counts.x, self.counts.x * self.counts.y].map(|stride| stride as usize);
-        let (across, up) = ((axis + 1) % 3, (axis + 2) % 3);
-        let (width, height) = (self.counts[across] as usize, self.counts[up] as usize);
+        let across = (axis + 1) % 3;
+        let up = (axis + 2) % 3;
+        let width = self.counts[across] as usize;
+        let height = self.counts[up] as usize;
         let index = |cell: usize| {
             level as usize * strides[axis]
                 + cell % width * strides[across]
@@ -125,11 +137,11 @@ impl Solid {
                 cell.wrapping_sub(1),
                 cell.wrapping_sub(width),
             ];
-            open.extend(
-                neighbours
-                    .into_iter()
-                    .filter(|&next| is_unreached.get_mut(next).is_some_and(std::mem::take)),
-            );
+            for next in neighbours {
+                if is_unreached.get_mut(next).is_some_and(std::mem::take) {
+                    open.push(next);
+                }
+            }
         }
         (0..width * height)
             .filter(|&cell| is_unreached[cell])
@@ -142,7 +154,7 @@ impl Solid {
             .is_some_and(|index| self.is_solid[index])
     }
 
-    /// Whether it lies within a voxel of the solid.
+    /// Whether a point lies within a voxel of the solid.
     pub fn touches(&self, point: Vec3) -> bool {
         let around =
             (0..27).map(|at| self.voxel(point) + IVec3::new(at % 3, at / 3 % 3, at / 9) - 1);
@@ -151,7 +163,7 @@ impl Solid {
             .any(|index| self.is_solid[index])
     }
 
-    /// How much of a straight way lies outside.
+    /// The share of a line segment that lies outside the solid.
     pub fn share_outside(&self, from: Vec3, to: Vec3) -> f32 {
         let steps = ((from.distance(to) / self.voxel_metres) as usize).clamp(1, MOST_STEPS);
         let outside = (0..steps)

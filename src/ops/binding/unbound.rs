@@ -8,30 +8,37 @@ use glam::Vec3;
 use super::family::Family;
 use crate::animation::{Method, Pose, PoseSource, Posed};
 use crate::geometry::Bounds;
-use crate::model::{NodeId, Rig, Scene, VertexId};
+use crate::model::{NodeId, PartId, Rig, Scene, VertexId};
 use crate::spatial::{PosedTree, Ray};
 
-/// How many times the size of the character a mesh can be or, where nothing is skinned yet, of the
-/// skeleton.
+/// A garment is at most this many times the size of the character.
 const LARGEST_GARMENT: f32 = 1.3;
+/// A body is at most this many times the size of the skeleton.
 const LARGEST_BODY: f32 = 4.0;
-/// As a share of the size: half of a mesh is this near to the character if it lies on it, and
-/// within three times that if it is round it.
+/// A mesh lies on the character if enough of it is within this share of the character's size.
 const NEAR: f32 = 0.035;
-/// Of the six directions from a bone, those in which a mesh round it is met. A tube is open in two.
+/// A mesh that is round the bones may be this many times as far away.
+const LOOSE: f32 = 3.0;
+/// This share of a mesh's vertices must be that near.
+const LEAST_SHARE: f32 = 0.5;
+/// A mesh is round a bone if it is met in this many of the six directions from it. A tube is open
+/// in two.
 const ENCLOSING: usize = 4;
+/// About this many vertices of a mesh are measured.
 const SAMPLES: usize = 200;
 
+/// A mesh that lies on a skeleton and follows none of its bones.
 pub struct Unbound {
     pub node: NodeId,
-    pub parts: Vec<usize>,
-    /// Those of the skeleton that it lies on.
+    pub parts: Vec<PartId>,
+    /// The bones of the skeleton that it lies on.
     pub bones: Vec<NodeId>,
 }
 
 pub fn unbound_meshes(scene: &Scene) -> Vec<Unbound> {
     let rig = &*scene.rig;
-    let idle: Vec<usize> = (0..rig.parts.len())
+    let idle: Vec<PartId> = rig
+        .part_ids()
         .filter(|&part| follows_nothing(rig, part))
         .collect();
     if idle.is_empty() || rig.skins.is_empty() {
@@ -50,18 +57,18 @@ pub fn unbound_meshes(scene: &Scene) -> Vec<Unbound> {
         }
     }
     let mut found = Vec::new();
-    for (family, meshes) in families
-        .iter()
-        .zip(by_family)
-        .filter(|(_, meshes)| !meshes.is_empty())
-    {
+    for (family, meshes) in families.iter().zip(by_family) {
+        if meshes.is_empty() {
+            continue;
+        }
         let character = Character {
             rig,
             rest: &rest,
             posed: &posed,
             bones: family.bones(rig),
         };
-        let body: Vec<usize> = (0..rig.parts.len())
+        let body: Vec<PartId> = rig
+            .part_ids()
             .filter(|&part| family.moves(rig, part))
             .collect();
         let own = character.own_among(meshes, body);
@@ -77,7 +84,7 @@ pub fn unbound_meshes(scene: &Scene) -> Vec<Unbound> {
 
 /// A mesh with keys of its own, or under a node with some that the skeleton is not under, moves as
 /// it was meant to.
-fn follows_nothing(rig: &Rig, part: usize) -> bool {
+fn follows_nothing(rig: &Rig, part: PartId) -> bool {
     let node = rig.parts[part].node;
     if rig.parts[part].skin.is_some()
         || !rig.nodes[node].in_default_scene
@@ -100,6 +107,7 @@ fn follows_nothing(rig: &Rig, part: usize) -> bool {
     })
 }
 
+/// One skeleton and the meshes about it, in the rest pose.
 struct Character<'a> {
     rig: &'a Rig,
     rest: &'a Pose,
@@ -108,43 +116,44 @@ struct Character<'a> {
 }
 
 impl Character<'_> {
-    /// `body` has the parts that follow its bones already.
+    /// Those of the `meshes` that are this character's body or garments. `body` has the parts that
+    /// follow its bones already.
     fn own_among<'m>(
         &self,
-        mut meshes: Vec<&'m [usize]>,
-        mut body: Vec<usize>,
-    ) -> Vec<&'m [usize]> {
+        mut meshes: Vec<&'m [PartId]>,
+        mut body: Vec<PartId>,
+    ) -> Vec<&'m [PartId]> {
         let mut own = Vec::new();
         let skeleton = Bounds::of(self.bones.iter().map(|&bone| self.rest.origin(bone)));
         if self.is_mostly_bare(&body, skeleton.diagonal()) {
-            let fits = |parts: &[usize]| {
+            let fits = |parts: &[PartId]| {
                 skeleton.diagonal() == 0.0
                     || self.bounds(parts).diagonal() <= LARGEST_BODY * skeleton.diagonal()
             };
             own.extend(meshes.extract_if(.., |parts| fits(parts) && self.is_round_bones(parts)));
             body.extend(own.concat());
         }
-        let (surface, whole) = (self.probe(&body), self.bounds(&body));
+        let surface = self.tree(&body);
+        let whole = self.bounds(&body);
         let near = NEAR * whole.diagonal();
-        let is_garment = |parts: &&[usize]| {
+        let is_garment = |parts: &&[PartId]| {
             let bounds = self.bounds(parts);
             let is_underfoot = bounds.max.y < whole.min.y + near / 2.0;
-            let lies_within = |distance: f32| self.share_within(parts, &surface, distance) >= 0.5;
+            let lies_within =
+                |distance: f32| self.share_within(parts, &surface, distance) >= LEAST_SHARE;
             bounds.diagonal() <= LARGEST_GARMENT * whole.diagonal()
                 && !is_underfoot
-                && (lies_within(near) || lies_within(3.0 * near) && self.is_round_bones(parts))
+                && (lies_within(near) || lies_within(LOOSE * near) && self.is_round_bones(parts))
         };
         own.extend(meshes.into_iter().filter(is_garment));
         own
     }
 
-    /// Whether many bones have no mesh near them, as when a body has lost its skin and its eyes
-    /// have not.
-    fn is_mostly_bare(&self, body: &[usize], skeleton_size: f32) -> bool {
-        let (surface, reach) = (
-            self.probe(body),
-            3.0 * NEAR * skeleton_size.max(self.bounds(body).diagonal()),
-        );
+    /// Whether more than a quarter of the bones have no mesh near them, as when a body has lost its
+    /// skin and its eyes have not.
+    fn is_mostly_bare(&self, body: &[PartId], skeleton_size: f32) -> bool {
+        let surface = self.tree(body);
+        let reach = LOOSE * NEAR * skeleton_size.max(self.bounds(body).diagonal());
         let is_bare = |bone: &&NodeId| {
             surface
                 .closest_where(self.posed, self.rest.origin(**bone), reach, |_| true)
@@ -153,7 +162,7 @@ impl Character<'_> {
         4 * self.bones.iter().filter(is_bare).count() > self.bones.len()
     }
 
-    fn bounds(&self, parts: &[usize]) -> Bounds {
+    fn bounds(&self, parts: &[PartId]) -> Bounds {
         Bounds::of(
             parts
                 .iter()
@@ -162,22 +171,21 @@ impl Character<'_> {
         )
     }
 
-    fn probe(&self, parts: &[usize]) -> PosedTree {
+    fn tree(&self, parts: &[PartId]) -> PosedTree {
         PosedTree::of(self.rig, self.posed, |corners| {
             parts.contains(&corners[0].part())
         })
     }
 
-    /// Whether it encloses a joint, or the middle of a bone.
-    fn is_round_bones(&self, parts: &[usize]) -> bool {
-        let (probe, bounds) = (self.probe(parts), self.bounds(parts));
+    /// Whether the mesh encloses a joint, or the middle of a bone.
+    fn is_round_bones(&self, parts: &[PartId]) -> bool {
+        let tree = self.tree(parts);
+        let bounds = self.bounds(parts);
         let is_enclosed = |origin: Vec3| {
             let directions = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             let is_met = |&direction: &Vec3| {
-                probe
-                    .first_met(self.posed, Ray { origin, direction }, f32::INFINITY, |_| {
-                        true
-                    })
+                let ray = Ray { origin, direction };
+                tree.first_met(self.posed, ray, f32::INFINITY, |_| true)
                     .is_some()
             };
             bounds.distance_squared(origin) == 0.0 && directions.filter(is_met).count() >= ENCLOSING
@@ -192,7 +200,8 @@ impl Character<'_> {
         })
     }
 
-    fn share_within(&self, parts: &[usize], surface: &PosedTree, distance: f32) -> f32 {
+    /// The share of the mesh's vertices that are within `distance` of the `surface`.
+    fn share_within(&self, parts: &[PartId], surface: &PosedTree, distance: f32) -> f32 {
         let vertices: Vec<VertexId> = parts
             .iter()
             .flat_map(|&part| self.rig.vertices_of(part))

@@ -1,5 +1,6 @@
 //! Chooses where each mesh takes its weights from, and writes them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
@@ -10,16 +11,17 @@ use super::from_bones::weights_from_bones;
 use super::helpers::deforming_joints;
 use super::posed_character::{PosedCharacter, is_bound_at_rest};
 use super::solid::Solid;
-use super::{BindError, Binding, WeightSource, holders};
+use super::{BindError, Binding, WeightSource, holders, parts_of};
 use crate::animation::{Pose, PoseSource};
-use crate::model::{JointSlot, NodeId, Row, VertexId, sorted_set};
+use crate::geometry::Bounds;
+use crate::model::{JointSlot, NodeId, PartId, Rig, Row, SkinId, VertexId, sorted_set};
 use crate::ops::changed::Changed;
 use crate::ops::skeleton::weighted_bones;
 use crate::ops::{Membrane, Rules};
 use crate::progress::Progress;
 use crate::text::{count_vertices, counted, listed};
 
-/// `vertices` are sorted, and skinned by now.
+/// Gives weights to the `vertices`, which must be sorted and have skins.
 pub fn weigh(
     changed: &mut Changed,
     vertices: &[VertexId],
@@ -28,41 +30,25 @@ pub fn weigh(
     progress: &Progress,
 ) -> Result<(), BindError> {
     let scene = changed.scene.clone();
-    let (rig, rest) = (&scene.rig, Pose::new(&scene.rig, PoseSource::Rest));
-    // Meshes on the same bones in the same pose are solved together, so that the seams between them
-    // stay shut.
-    let mut groups = BTreeMap::<(&[NodeId], bool), (usize, Vec<VertexId>)>::new();
-    for same in vertices.chunk_by(|a, b| a.part() == b.part()) {
-        let Some(skin) = rig.parts[same[0].part()].skin else {
-            continue;
-        };
-        groups
-            .entry((&rig.skins[skin].joints, is_bound_at_rest(&rest, skin)))
-            .or_insert((skin, Vec::new()))
-            .1
-            .extend(same);
-    }
+    let rig = &scene.rig;
     let mut weighed = FxHashSet::default();
-    for (skin, vertices) in groups.into_values() {
+    for Group { skin, vertices } in groups(rig, vertices) {
         // The instances of a mesh share its weights, so one member of a crowd stands for all.
         let rows = vertices
             .iter()
-            .map(|vertex| (rig.parts[vertex.part()].surface, vertex.index()));
+            .map(|vertex| (rig.parts[vertex.part()].surface, vertex.in_surface()));
         if !weighed.insert(Vec::from_iter(rows)) {
             continue;
         }
-        let parts: Vec<usize> = vertices
-            .chunk_by(|a, b| a.part() == b.part())
-            .map(|same| same[0].part())
-            .collect();
+        let parts: Vec<PartId> = parts_of(&vertices).collect();
         let character = PosedCharacter::new(&scene, skin, &parts);
         let chosen = binding.bones.as_ref().map(|bones| {
             character
                 .joints()
-                .filter(|joint| bones.contains(&character.skin.joints[joint.index()]))
+                .filter(|&joint| bones.contains(&character.bone(joint)))
                 .collect()
         });
-        Weighing {
+        let mut weighing = Weighing {
             changed,
             character: &character,
             binding,
@@ -70,12 +56,38 @@ pub fn weigh(
             chosen,
             eyes: Eyes::default(),
             progress,
-        }
-        .run(&vertices)?;
+        };
+        weighing.run(&vertices)?;
     }
     Ok(())
 }
 
+/// Vertices on the same bones in the same pose. They are solved together, so that the seams between
+/// their meshes stay shut.
+struct Group {
+    /// The skin of the first of them.
+    skin: SkinId,
+    vertices: Vec<VertexId>,
+}
+
+fn groups(rig: &Rig, vertices: &[VertexId]) -> Vec<Group> {
+    let rest = Pose::new(rig, PoseSource::Rest);
+    let mut groups = BTreeMap::<(&[NodeId], bool), Group>::new();
+    for same_part in vertices.chunk_by(|a, b| a.part() == b.part()) {
+        let Some(skin) = rig.parts[same_part[0].part()].skin else {
+            continue;
+        };
+        let key = (&rig.skins[skin].joints[..], is_bound_at_rest(&rest, skin));
+        let group = groups.entry(key).or_insert(Group {
+            skin,
+            vertices: Vec::new(),
+        });
+        group.vertices.extend(same_part);
+    }
+    groups.into_values().collect()
+}
+
+/// The work of giving weights to one [`Group`].
 struct Weighing<'a> {
     changed: &'a mut Changed,
     character: &'a PosedCharacter<'a>,
@@ -89,16 +101,15 @@ struct Weighing<'a> {
 
 impl Weighing<'_> {
     fn run(&mut self, vertices: &[VertexId]) -> Result<(), BindError> {
-        match self.chosen.as_deref() {
-            _ if self.character.joints().next().is_none() => {
-                return Err(BindError::NoBoneFrames(self.subject(vertices)));
-            }
-            Some([]) => return Err(BindError::NoBoneFrames(self.subject(vertices))),
-            Some(&[only]) => {
-                self.give_to_one_bone(vertices, only);
-                return Ok(());
-            }
-            _ => {}
+        let has_no_joint = self.character.joints().next().is_none()
+            || self.chosen.as_ref().is_some_and(Vec::is_empty);
+        if has_no_joint {
+            let subject = self.subject(vertices);
+            return Err(BindError::NoBoneFrames { subject });
+        }
+        if let Some(&[only]) = self.chosen.as_deref() {
+            self.give_to_one_bone(vertices, only);
+            return Ok(());
         }
         let vertices = &self.give_eyeballs_to_eyes(vertices);
         let meshes = self.largest_first(vertices);
@@ -121,13 +132,14 @@ impl Weighing<'_> {
         Ok(())
     }
 
-    /// Those that the user named, or else all.
+    /// The joints that the user named, or else all.
     fn allowed_joints(&self) -> Vec<JointSlot> {
         self.chosen
             .clone()
             .unwrap_or_else(|| self.character.joints().collect())
     }
 
+    /// Leaves out the eye bones, unless there are no others.
     fn without_eyes(&self, joints: &[JointSlot]) -> Vec<JointSlot> {
         let others: Vec<JointSlot> = joints
             .iter()
@@ -141,7 +153,7 @@ impl Weighing<'_> {
         }
     }
 
-    /// Returns the other vertices.
+    /// Binds each eyeball to its eye bone, and returns the other vertices.
     fn give_eyeballs_to_eyes(&mut self, vertices: &[VertexId]) -> Vec<VertexId> {
         let rig = self.character.rig;
         let eyes = Eyes::among(self.character, &self.allowed_joints());
@@ -161,16 +173,16 @@ impl Weighing<'_> {
         others
     }
 
-    /// By the node that holds them. A smaller mesh can be worn on a larger one.
+    /// Splits the vertices by the node that holds them. The largest mesh comes first, since a
+    /// smaller one can be worn on it.
     fn largest_first(&self, vertices: &[VertexId]) -> Vec<Vec<VertexId>> {
         let rig = self.character.rig;
         let meshes = vertices.chunk_by(|a, b| rig.parts[a.part()].node == rig.parts[b.part()].node);
         let mut meshes: Vec<Vec<VertexId>> = meshes.map(<[_]>::to_vec).collect();
         let size = |mesh: &Vec<VertexId>| {
-            crate::geometry::Bounds::of(mesh.iter().map(|&vertex| self.character.posed.at(vertex)))
-                .diagonal()
+            Bounds::of(mesh.iter().map(|&vertex| self.character.posed.at(vertex))).diagonal()
         };
-        meshes.sort_by_cached_key(|mesh| std::cmp::Reverse(size(mesh).to_bits()));
+        meshes.sort_by_cached_key(|mesh| Reverse(size(mesh).to_bits()));
         meshes
     }
 
@@ -198,12 +210,13 @@ impl Weighing<'_> {
         self.changed.lines.push(format!(
             "Bound {} to {} alone.",
             self.subject(vertices),
-            self.label(joint)
+            self.character.label(joint)
         ));
     }
 
     fn take_from_bones(&mut self, vertices: &[VertexId]) -> Result<(), BindError> {
-        let (scene, character) = (&self.changed.scene, self.character);
+        let scene = &self.changed.scene;
+        let character = self.character;
         let (solid, membrane) = rayon::join(|| Solid::new(character), || self.membrane(vertices));
         let joints = self
             .chosen
@@ -230,12 +243,7 @@ impl Weighing<'_> {
         let helpers: Vec<&str> = character
             .joints()
             .filter(|joint| !joints.contains(joint))
-            .map(|joint| {
-                character
-                    .rig
-                    .nodes
-                    .label(character.skin.joints[joint.index()])
-            })
+            .map(|joint| character.label(joint))
             .collect();
         if self.chosen.is_none() && !helpers.is_empty() {
             self.changed.lines.push(format!(
@@ -247,13 +255,18 @@ impl Weighing<'_> {
         Ok(())
     }
 
+    /// Copies the weights of the surface beneath. The `pending` vertices are still to be bound, so
+    /// they are not copied from.
     fn take_from_body(
         &mut self,
         vertices: &[VertexId],
         pending: &[VertexId],
     ) -> Result<(), BindError> {
-        let (cloth, weld) = (self.membrane(vertices), self.character.rig.weld());
-        let no_body = || BindError::NoBody(self.subject(vertices));
+        let cloth = self.membrane(vertices);
+        let weld = self.character.rig.weld();
+        let no_body = || BindError::NoBody {
+            subject: self.subject(vertices),
+        };
         let body = self
             .body_without(pending, &[])
             .filter(|body| body.is_near(&cloth))
@@ -272,7 +285,8 @@ impl Weighing<'_> {
             "Bound {} from the surface beneath it.",
             self.subject(vertices)
         ));
-        // The body there follows none of the bones that the cloth may follow.
+        // Where the body follows none of the bones that the cloth may follow, the bones give the
+        // weights.
         let left: Vec<VertexId> = vertices
             .iter()
             .copied()
@@ -292,24 +306,11 @@ impl Weighing<'_> {
         });
     }
 
-    fn label(&self, joint: JointSlot) -> &str {
-        self.character
-            .rig
-            .nodes
-            .label(self.character.skin.joints[joint.index()])
-    }
-
-    /// "1,204 vertices of Jacket".
+    /// Names the vertices for a sentence, as in "1,204 vertices of Jacket".
     fn subject(&self, vertices: &[VertexId]) -> String {
         let rig = self.character.rig;
-        format!(
-            "{} of {}",
-            count_vertices(vertices.len()),
-            listed(
-                holders(rig, vertices)
-                    .iter()
-                    .map(|&node| rig.mesh_label(node))
-            )
-        )
+        let nodes = holders(rig, vertices);
+        let names = listed(nodes.iter().map(|&node| rig.mesh_label(node)));
+        format!("{} of {names}", count_vertices(vertices.len()))
     }
 }

@@ -7,13 +7,17 @@ use crate::model::{Channel, Clip, Interpolation, NodeId, Property, Transform, as
 
 /// The gap between two keys is halved at most this many times.
 const MOST_HALVINGS: usize = 6;
+/// The angle by which rounding a rotation to 16 bits may be off.
+pub(super) const SHORT_ROUNDING_RADIANS: f32 = 6e-5;
+/// Rotations are rounded to 16 bits only where this many times that error is allowed.
+pub(super) const SHORT_ROUNDING_MARGIN: f32 = 8.0;
 const PROPERTIES: [Property; 3] = [Property::Translation, Property::Rotation, Property::Scale];
 
 /// The channels of one clip on a node's transform.
 #[derive(Clone, Copy)]
 pub struct Track<'a> {
     pub rest: Transform,
-    /// In the order of [`PROPERTIES`].
+    /// The channels are in the order of [`PROPERTIES`].
     channels: [Option<&'a Channel>; 3],
 }
 
@@ -29,6 +33,7 @@ impl<'a> Track<'a> {
         self.channels.into_iter().flatten()
     }
 
+    /// The transform at this time. What has no channel, or is not finite, stays at rest.
     pub fn at(&self, time_secs: f32) -> Transform {
         let [translation, rotation, scale] = self
             .channels
@@ -59,12 +64,12 @@ pub struct KeyTimes {
     /// Every channel that moves does so in steps.
     are_steps: bool,
     /// The motion is known at these times alone, so no key is added between them.
-    are_all: bool,
+    is_complete: bool,
 }
 
 impl KeyTimes {
-    /// Those of the channels that move, within the ends of the clip. A step among smooth curves
-    /// gets a key just before it too.
+    /// The key times of the channels that move, and the ends of the clip. A step among smooth
+    /// curves gets a key just before it too.
     pub fn of<'a>(clip: &Clip, channels: impl Iterator<Item = &'a Channel>) -> Self {
         let moving: Vec<&Channel> = channels.filter(|channel| channel.moves()).collect();
         let is_step = |channel: &&Channel| channel.interpolation == Interpolation::Step;
@@ -81,14 +86,17 @@ impl KeyTimes {
         Self {
             times_secs,
             are_steps,
-            are_all: false,
+            is_complete: false,
         }
     }
 
-    /// Those of all the channels, and enough between them for straight lines to follow any curve.
+    /// The key times of the whole clip, and enough between them for lines to follow any curve.
     pub fn dense(clip: &Clip) -> Self {
         const MOST_STEPS: f32 = 1000.0;
         const SAME_SECS: f32 = 1e-4;
+        const LONGEST_CUBIC_GAP_SECS: f32 = 1.0 / 60.0;
+        const LONGEST_LINEAR_GAP_SECS: f32 = 1.0 / 20.0;
+
         let keyed = Self::of(
             clip,
             clip.channels
@@ -101,9 +109,9 @@ impl KeyTimes {
                 .any(|channel| channel.interpolation == kind && channel.moves())
         };
         let longest_secs = if has(Interpolation::CubicSpline) {
-            1.0 / 60.0
+            LONGEST_CUBIC_GAP_SECS
         } else {
-            1.0 / 20.0
+            LONGEST_LINEAR_GAP_SECS
         };
         let has_steps = has(Interpolation::Step);
         let mut times_secs = keyed.times_secs[..1].to_vec();
@@ -126,7 +134,7 @@ impl KeyTimes {
         times_secs.dedup();
         Self {
             times_secs,
-            are_all: true,
+            is_complete: true,
             ..keyed
         }
     }
@@ -135,7 +143,7 @@ impl KeyTimes {
         self.times_secs.iter().copied()
     }
 
-    /// Of one of these times.
+    /// The index of a time that is one of these.
     pub fn place_of(&self, time_secs: f32) -> usize {
         self.times_secs.partition_point(|&time| time < time_secs)
     }
@@ -144,19 +152,19 @@ impl KeyTimes {
 /// How far baked keys may stray from the motion.
 #[derive(Clone, Copy)]
 pub struct Tolerance {
-    /// In the units of the node's parent.
+    /// The limit for translation, in the units of the node's parent.
     pub length: f32,
-    /// Also for scale, as a share.
+    /// The limit for rotation. It is also the limit for scale, as a share.
     pub radians: f32,
 }
 
 impl Tolerance {
     /// Whether rounding a rotation to 16 bits is small beside it.
     fn allows_shorts(self) -> bool {
-        const ROUNDING_RADIANS: f32 = 6e-5;
-        self.radians > 8.0 * ROUNDING_RADIANS
+        self.radians > SHORT_ROUNDING_MARGIN * SHORT_ROUNDING_RADIANS
     }
 
+    /// Whether two transforms are the same within this tolerance.
     pub fn covers(self, one: &Transform, other: &Transform) -> bool {
         PROPERTIES.into_iter().all(|property| {
             self.is_near(
@@ -254,17 +262,21 @@ struct Curve<'a, Motion> {
 
 impl<Motion: Fn(f32) -> Transform> Curve<'_, Motion> {
     fn keys(&self, times: &KeyTimes) -> Vec<Key> {
+        let may_add_keys = !times.are_steps && !times.is_complete;
         let mut keys: Vec<Key> = Vec::new();
         for &time_secs in &times.times_secs {
             let key = self.key_at(time_secs);
-            if let Some(&last) = keys.last().filter(|_| !times.are_steps && !times.are_all) {
+            if may_add_keys && let Some(&last) = keys.last() {
                 self.add_between(last, key, MOST_HALVINGS, &mut keys);
             }
             keys.push(key);
         }
-        for at in (1..keys.len()).filter(|_| self.property == Property::Rotation) {
-            if keys[at].value.dot(keys[at - 1].value) < 0.0 {
-                keys[at].value = -keys[at].value;
+        if self.property == Property::Rotation {
+            // Each quaternion takes the sign that is the short way round from the one before.
+            for at in 1..keys.len() {
+                if keys[at].value.dot(keys[at - 1].value) < 0.0 {
+                    keys[at].value = -keys[at].value;
+                }
             }
         }
         keys
@@ -277,6 +289,7 @@ impl<Motion: Fn(f32) -> Transform> Curve<'_, Motion> {
         }
     }
 
+    /// Halves the gap between two keys until straight lines follow the motion.
     fn add_between(&self, from: Key, to: Key, halvings_left: usize, keys: &mut Vec<Key>) {
         let time_at = |share: f32| from.time_secs + (to.time_secs - from.time_secs) * share;
         // An eased curve crosses the straight line in the middle, so the quarters are tried too.

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::ClipError;
 use super::cycle::closed;
-use super::keys::{Keyed, set_keys};
 use super::lever_arms::LeverArms;
+use super::pose_keys::{Keyed, set_keys};
 use super::sampled_skin::SampledSkin;
 use super::simplify::Simplifier;
 use super::spikes::{spikes_in, without};

@@ -27,24 +27,19 @@ pub fn key_at(channel: &Channel, time_secs: f32) -> Vec<f32> {
     [&slope[..], &value, &slope].concat()
 }
 
-/// Its keys after this time, behind one that stands at it.
+/// Keeps the keys after this time, and starts with a new key at it.
 pub fn starting_at(channel: &Channel, time_secs: f32) -> Channel {
     let first = channel
         .times_secs
         .partition_point(|&time| time <= time_secs);
     let key_size = channel.whole_key(0).len();
     let times = [&[time_secs], &channel.times_secs[first..]].concat();
-    channel.with_keys(
-        times,
-        [
-            &key_at(channel, time_secs)[..],
-            &channel.values[first * key_size..],
-        ]
-        .concat(),
-    )
+    let first_key = key_at(channel, time_secs);
+    let values = [&first_key[..], &channel.values[first * key_size..]].concat();
+    channel.with_keys(times, values)
 }
 
-/// Its keys between two times, with one that stands at each.
+/// Keeps the keys between two times, with a key at each of the two.
 pub fn between(channel: &Channel, from_secs: f32, to_secs: f32) -> Channel {
     let held = held_over(channel, from_secs, to_secs);
     let cut = with_key_at(&with_key_at(&held, from_secs), to_secs);

@@ -70,9 +70,12 @@ const NEAR: f32 = 0.3;
 const SAMPLED_POSES: usize = 8;
 /// The share of the clip, at each end, over which a jump in speed is evened out.
 const EASING: f32 = 0.25;
-/// As a share of the size. Less travel than this is part of the mismatch.
+/// Less travel than this share of the size counts as part of the mismatch.
 const CLEAR_TRAVEL: f32 = 0.1;
+/// Easing that changes the speed at the ends by less than this has too few keys to work on.
+const LEAST_EASING_EFFECT: f32 = 0.5;
 
+/// What a clip's name says about looping.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Intent {
     Loops,
@@ -84,31 +87,32 @@ impl Intent {
     pub fn of(name: &str) -> Self {
         let words = words_of(name);
         let has_any = |known: &[&str]| words.iter().any(|word| known.contains(&word.as_str()));
-        let in_order = [
-            (&LOOP_WORDS[..], Self::Loops),
-            (&ONCE_WORDS, Self::PlaysOnce),
-            (&GAITS, Self::Loops),
-        ];
-        in_order
-            .into_iter()
-            .find(|(known, _)| has_any(known))
-            .map_or(Self::Unknown, |(_, intent)| intent)
+        if has_any(&LOOP_WORDS) {
+            Self::Loops
+        } else if has_any(&ONCE_WORDS) {
+            Self::PlaysOnce
+        } else if has_any(&GAITS) {
+            Self::Loops
+        } else {
+            Self::Unknown
+        }
     }
 }
 
 /// A clip that is meant to loop.
 pub struct Cycle {
+    /// Whether its name says that it loops.
     pub is_named: bool,
     pub travel: Option<Travel>,
-    /// On a rough sample of the skin and without the travel: how far the last pose is from the
-    /// first.
+    /// How far the last pose is from the first, on a rough sample of the skin and without the
+    /// travel.
     pub mismatch: f32,
-    /// Likewise, how far the skin moves in the first or the last frame.
+    /// How far the skin moves in the first or the last frame, measured in the same way.
     pub frame_step: f32,
 }
 
 impl Cycle {
-    /// As a share of the size.
+    /// A mismatch under this share of the size is a clean loop.
     pub const LEAST_MISMATCH: f32 = 0.005;
 
     /// `None` if the clip plays once, or loops cleanly on the spot.
@@ -121,10 +125,11 @@ impl Cycle {
         let travel = clear_travel(sampled_skin.rig(), clip, sampled_skin.size);
         let metres = travel.as_ref().map_or(Vec3::ZERO, |travel| travel.metres);
         let points = |share: f32| {
-            sampled_skin
-                .rough_points(&sampled_skin.pose(at, clip.start_secs + share * clip.length_secs()))
+            let time_secs = clip.start_secs + share * clip.length_secs();
+            sampled_skin.rough_points(&sampled_skin.pose(at, time_secs))
         };
-        let (first, last) = (points(0.0), points(1.0));
+        let first = points(0.0);
+        let last = points(1.0);
         let mismatch = furthest(&first, &last, metres);
         if mismatch < Self::LEAST_MISMATCH * sampled_skin.size && travel.is_none() {
             return None;
@@ -132,7 +137,11 @@ impl Cycle {
         let from_first = |share: f32| furthest(&first, &points(share), metres * share);
         if intent == Intent::Unknown {
             let shares = (1..SAMPLED_POSES).map(|step| step as f32 / SAMPLED_POSES as f32);
-            (mismatch <= NEAR * shares.map(from_first).fold(0.0, f32::max)).then_some(())?;
+            let widest = shares.map(from_first).fold(0.0, f32::max);
+            let comes_back = mismatch <= NEAR * widest;
+            if !comes_back {
+                return None;
+            }
         }
         let frame = (clip.frame_rate().recip() as f32 / clip.length_secs()).min(0.5);
         let frame_step =
@@ -150,24 +159,25 @@ fn clear_travel(rig: &Rig, clip: &Clip, size: f32) -> Option<Travel> {
     travel_of(rig, clip, size).filter(|travel| travel.metres.length() > CLEAR_TRAVEL * size)
 }
 
-/// The first pose stays as it is, and so does any travel.
+/// Makes the clip end in its first pose. That pose stays as it is, and so does any travel.
 pub(super) fn closed(rig: &Rig, clip: &Clip, size: f32) -> Clip {
     let travel = clear_travel(rig, clip, size);
     let mut on_the_spot = travel
         .as_ref()
         .map_or_else(|| clip.clone(), |travel| travel.taken_from(rig, clip));
-    for channel in on_the_spot
-        .channels
-        .iter_mut()
-        .filter(|channel| channel.moves())
-    {
-        *channel = closed_channel(&held_over(channel, clip.start_secs, clip.end_secs))
-            .unwrap_or_else(|| channel.clone());
+    for channel in &mut on_the_spot.channels {
+        if !channel.moves() {
+            continue;
+        }
+        let held = held_over(channel, clip.start_secs, clip.end_secs);
+        if let Some(closed) = closed_channel(&held) {
+            *channel = closed;
+        }
     }
-    travel.map_or_else(
-        || on_the_spot.clone(),
-        |travel| travel.added_to(rig, &on_the_spot),
-    )
+    match travel {
+        Some(travel) => travel.added_to(rig, &on_the_spot),
+        None => on_the_spot,
+    }
 }
 
 /// `None` if it is closed already.
@@ -216,20 +226,7 @@ fn with_even_speed(channel: &Channel) -> Option<Channel> {
     let times = &channel.times_secs;
     let last = times.len() - 1;
     let length_secs = times[last] - times[0];
-    // In seconds. It leaves the start with slope 1, reaches the end with slope -1, and is flat in
-    // between.
-    let bump = |share: f32| {
-        let (from_end, direction) = if share < 0.5 {
-            (share, 1.0)
-        } else {
-            (1.0 - share, -1.0)
-        };
-        let left = (1.0 - from_end / EASING).max(0.0);
-        (
-            from_end * left * left * length_secs,
-            direction * left * (3.0 * left - 2.0),
-        )
-    };
+    let bump = |share: f32| end_bump(share, length_secs);
     let slope_to = |key: usize, end: usize| {
         bump((times[key] - times[0]) / length_secs).0 / (times[key] - times[end]).abs()
     };
@@ -239,6 +236,23 @@ fn with_even_speed(channel: &Channel) -> Option<Channel> {
         slope_to(1, 0) + slope_to(last - 1, last)
     };
     let jump = Offset::speed_at(channel, last, false).minus(&Offset::speed_at(channel, 0, true));
-    (effect > 0.5 && jump.length().is_finite())
-        .then(|| corrected(channel, &jump.times(effect.recip()), bump))
+    if effect > LEAST_EASING_EFFECT && jump.length().is_finite() {
+        Some(corrected(channel, &jump.times(effect.recip()), bump))
+    } else {
+        None
+    }
+}
+
+/// The height in seconds, and the slope, of a shape that leaves the start with slope 1, reaches the
+/// end with slope -1, and is flat in between.
+fn end_bump(share: f32, length_secs: f32) -> (f32, f32) {
+    let (from_end, direction) = if share < 0.5 {
+        (share, 1.0)
+    } else {
+        (1.0 - share, -1.0)
+    };
+    let left = (1.0 - from_end / EASING).max(0.0);
+    let height = from_end * left * left * length_secs;
+    let slope = direction * left * (3.0 * left - 2.0);
+    (height, slope)
 }

@@ -12,6 +12,9 @@ use crate::model::{Channel, Interpolation, Property};
 const WIDEST_EVEN_DEGREES: f32 = 60.0;
 /// A wider one is cut into steps of at most this, which are off by under 0.04°.
 const STEP_DEGREES: f32 = 30.0;
+/// Two keys that are nearer in time than this, or than this share of their time, are a cut.
+const CUT_SECS: f32 = 1e-3;
+const CUT_SHARE: f32 = 1e-5;
 
 fn degrees_after(channel: &Channel, key: usize) -> f32 {
     let rotation = |key: usize| Quat::from_slice(channel.value(key)).normalize();
@@ -28,14 +31,15 @@ pub fn wide_turns(channel: &Channel) -> impl Iterator<Item = usize> {
     } else {
         0
     };
-    // Two keys at almost one time are a cut, and have no room for others between them.
-    let has_room = |&key: &usize| times[key + 1] - times[key] > 1e-3_f32.max(times[key] * 1e-5);
+    // A cut has no room for other keys.
+    let has_room =
+        |&key: &usize| times[key + 1] - times[key] > CUT_SECS.max(times[key] * CUT_SHARE);
     (0..span_count)
         .filter(has_room)
         .filter(|&key| degrees_after(channel, key) > WIDEST_EVEN_DEGREES)
 }
 
-/// Every key that it had keeps its bits.
+/// Adds keys within each wide turn. Every key that the channel had keeps its bits.
 pub fn with_even_turns(channel: &Channel) -> Channel {
     let mut wide = wide_turns(channel).peekable();
     if wide.peek().is_none() {
@@ -51,15 +55,12 @@ pub fn with_even_turns(channel: &Channel) -> Channel {
             for step in 1..steps as usize {
                 let factor = step as f32 / steps;
                 times.push(time_secs + factor * (channel.times_secs[key + 1] - time_secs));
-                values.extend(
-                    Span {
-                        before: key,
-                        after: key + 1,
-                        factor,
-                    }
-                    .slerp(channel)
-                    .to_array(),
-                );
+                let span = Span {
+                    before: key,
+                    after: key + 1,
+                    factor,
+                };
+                values.extend(span.slerp(channel).to_array());
             }
         }
     }

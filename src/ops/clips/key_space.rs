@@ -11,9 +11,10 @@ use crate::model::{Channel, Interpolation, Property};
 pub struct Offset(SmallVec<[f32; 4]>);
 
 impl Offset {
-    /// From one key's value to another's, the short way round.
+    /// The offset from one key's value to another's, the short way round.
     pub fn between(channel: &Channel, from: usize, to: usize) -> Self {
-        let (from, to) = (channel.value(from), channel.value(to));
+        let from = channel.value(from);
+        let to = channel.value(to);
         if channel.property != Property::Rotation {
             return Self(from.iter().zip(to).map(|(from, to)| to - from).collect());
         }
@@ -38,11 +39,10 @@ impl Offset {
         };
         let tangent = if is_leaving { leaving } else { arriving };
         match channel.property {
-            Property::Rotation => Self::of(
-                (Quat::from_slice(tangent) * Quat::from_slice(channel.value(key)).conjugate())
-                    .xyz()
-                    * 2.0,
-            ),
+            Property::Rotation => {
+                let value = Quat::from_slice(channel.value(key));
+                Self::of((Quat::from_slice(tangent) * value.conjugate()).xyz() * 2.0)
+            }
             _ => Self(tangent.into()),
         }
     }
@@ -85,7 +85,8 @@ impl Offset {
         if channel.property != Property::Rotation {
             for (at, number) in key.iter_mut().enumerate() {
                 let is_value = (value_start..value_start + channel.width).contains(&at);
-                *number += if is_value { self } else { speed }.0[at % channel.width];
+                let change = if is_value { self } else { speed };
+                *number += change.0[at % channel.width];
             }
             return;
         }
@@ -94,12 +95,12 @@ impl Offset {
         let spin = Quat::from_vec4((Vec3::from_slice(&speed.0) / 2.0).extend(0.0)) * value;
         for (group, numbers) in key.chunks_mut(4).enumerate() {
             let is_tangent = is_cubic && group != 1;
-            if is_tangent {
+            let moved = if is_tangent {
                 turn * Quat::from_slice(numbers) + spin
             } else {
                 value
-            }
-            .write_to_slice(numbers);
+            };
+            moved.write_to_slice(numbers);
         }
     }
 }

@@ -6,11 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec4;
 
 use super::ClipError;
-use super::borrowing::borrow::make_keyable;
 use super::cut::with_key_at;
 use super::key_space::{Offset, key_from};
 use crate::inspect::{Curve, PlotSpace};
-use crate::model::{Channel, Clip, ClipId, Interpolation, NodeId, Property, Scene, Transform};
+use crate::model::{Channel, ClipId, Interpolation, NodeId, Property, Scene};
 use crate::text::counted;
 
 /// Keys nearer in time than this are at one time.
@@ -21,7 +20,7 @@ const SAME_SECS: f32 = 1e-4;
 pub struct KeyAddress {
     pub node: NodeId,
     pub property: Property,
-    /// Among the curves of its channel.
+    /// The curve's index among those of its channel.
     pub component: usize,
     pub time_secs: f32,
 }
@@ -36,16 +35,16 @@ pub enum KeyChange {
         by: f32,
     },
     SetValue(f32),
-    /// On the curve, at each address.
+    /// Adds a key on the curve at each address.
     Add,
     Delete,
-    /// Halfway to the line between its neighbours.
+    /// Moves each key halfway to the line between its neighbours.
     Smooth,
     /// The keys of each curve take their mean, and level tangents.
     Flatten,
-    /// Of the whole channel, since glTF has one for all its keys.
+    /// Sets the interpolation of the whole channel, since glTF has one for all its keys.
     Interpolate(Interpolation),
-    /// Per second. `None` leaves a side as it is.
+    /// Sets the slopes, per second. `None` leaves a side as it is.
     Slopes {
         arriving: Option<f32>,
         leaving: Option<f32>,
@@ -65,7 +64,7 @@ pub struct KeyEdit {
 type Chosen = BTreeMap<usize, BTreeSet<usize>>;
 
 impl KeyEdit {
-    /// For the history.
+    /// The name of the edit in the undo history.
     pub fn label(&self) -> String {
         let keys = counted(self.keys.len(), "key", "keys");
         match self.change {
@@ -142,13 +141,17 @@ impl KeyEdit {
                 let left: Vec<usize> = (0..channel.times_secs.len())
                     .filter(|key| !chosen.contains_key(key))
                     .collect();
-                return (!left.is_empty()).then(|| channel.with_only(&left));
+                if left.is_empty() {
+                    return None;
+                }
+                channel.with_only(&left)
             }
             KeyChange::Interpolate(kind) => interpolated(channel, kind),
             KeyChange::Move { secs, property, by } => {
-                let lifted = match property == channel.property && by != 0.0 {
-                    true => plot().with_values(&chosen, |curve, key| value_of(curve, key) + by),
-                    false => channel.clone(),
+                let lifted = if property == channel.property && by != 0.0 {
+                    plot().with_values(&chosen, |curve, key| value_of(curve, key) + by)
+                } else {
+                    channel.clone()
                 };
                 moved_in_time(&lifted, &chosen, secs)
             }
@@ -162,7 +165,8 @@ impl KeyEdit {
     }
 }
 
-fn key_near(channel: &Channel, time_secs: f32) -> Option<usize> {
+/// The key that lies at this time, within rounding.
+pub(super) fn key_near(channel: &Channel, time_secs: f32) -> Option<usize> {
     let times = &channel.times_secs;
     let after = times.partition_point(|&time| time < time_secs);
     let distance = |key: &usize| (times[*key] - time_secs).abs();
@@ -176,9 +180,10 @@ fn value_of(curve: &Curve, key: usize) -> f32 {
 }
 
 fn smoothed(curve: &Curve, key: usize) -> f32 {
-    let (Some([from, low]), Some([to, high])) =
-        (curve.keys.get(key.wrapping_sub(1)), curve.keys.get(key + 1))
-    else {
+    let Some([from, low]) = curve.keys.get(key.wrapping_sub(1)) else {
+        return value_of(curve, key);
+    };
+    let Some([to, high]) = curve.keys.get(key + 1) else {
         return value_of(curve, key);
     };
     let [time, value] = curve.keys[key];
@@ -192,8 +197,18 @@ struct Plotted<'c> {
     curves: Vec<Curve>,
 }
 
+/// One key in the units of the plot.
+#[derive(Clone, PartialEq)]
+struct PlottedKey {
+    /// One value for each curve.
+    values: Vec<f32>,
+    /// The arriving and the leaving slopes of each curve. Both are empty unless the key is cubic.
+    slopes: [Vec<f32>; 2],
+}
+
 impl Plotted<'_> {
-    /// A key that is not finite is not plotted, and the others' numbers would not be the channel's.
+    /// Whether every key is plotted. One that is not finite is left out, which shifts the indices
+    /// of those after it.
     fn is_whole(&self) -> bool {
         self.curves
             .iter()
@@ -209,25 +224,26 @@ impl Plotted<'_> {
     }
 
     fn flattened(&self, chosen: &Chosen) -> Channel {
-        let mean = |component: usize| {
-            let keys: Vec<usize> = chosen
-                .iter()
-                .filter(|(_, components)| components.contains(&component))
-                .map(|(&key, _)| key)
-                .collect();
-            keys.iter()
-                .filter_map(|&key| self.curves[component].keys.get(key))
-                .map(|key| key[1])
-                .sum::<f64>()
-                / keys.len() as f64
-        };
-        let means: Vec<f64> = (0..self.curves.len()).map(mean).collect();
+        let means: Vec<f64> = (0..self.curves.len())
+            .map(|component| self.mean_of(chosen, component))
+            .collect();
         self.rewritten(chosen, |curve, _| {
-            (
-                means[self.curves.element_offset(curve).unwrap_or(0)] as f32,
-                [Some(0.0); 2],
-            )
+            let component = self.curves.element_offset(curve).unwrap_or(0);
+            (means[component] as f32, [Some(0.0); 2])
         })
+    }
+
+    /// The mean value of the chosen keys of one curve.
+    fn mean_of(&self, chosen: &Chosen, component: usize) -> f64 {
+        let keys: Vec<usize> = chosen
+            .iter()
+            .filter(|(_, components)| components.contains(&component))
+            .map(|(&key, _)| key)
+            .collect();
+        let points = keys
+            .iter()
+            .filter_map(|&key| self.curves[component].keys.get(key));
+        points.map(|point| point[1]).sum::<f64>() / keys.len() as f64
     }
 
     /// `change` gives a chosen component its plotted value, and any new slopes.
@@ -237,40 +253,40 @@ impl Plotted<'_> {
         change: impl Fn(&Curve, usize) -> (f32, [Option<f32>; 2]),
     ) -> Channel {
         let channel = self.channel;
-        let (width, size) = (channel.width, channel.whole_key(0).len());
+        if !self.is_whole() {
+            return channel.clone();
+        }
+        let width = channel.width;
+        let size = channel.whole_key(0).len();
         let mut values = channel.values.to_vec();
-        for (&key, components) in chosen.iter().filter(|_| self.is_whole()) {
+        for (&key, components) in chosen {
             let before = self.plotted_key(key);
-            let (mut plotted, mut slopes) = before.clone();
-            for &component in components
-                .iter()
-                .filter(|&&component| component < self.curves.len())
-            {
+            let mut after = before.clone();
+            for &component in components.range(..self.curves.len()) {
                 let (value, new_slopes) = change(&self.curves[component], key);
-                plotted[component] = value;
-                for (side, slope) in slopes
-                    .iter_mut()
-                    .zip(new_slopes)
-                    .filter(|(side, _)| !side.is_empty())
-                {
-                    side[component] = slope.unwrap_or(side[component]);
+                after.values[component] = value;
+                for (side, slope) in after.slopes.iter_mut().zip(new_slopes) {
+                    if !side.is_empty()
+                        && let Some(slope) = slope
+                    {
+                        side[component] = slope;
+                    }
                 }
             }
-            let mut numbers = self.space.stored(&plotted);
+            let mut numbers = self.space.stored(&after.values);
             if size > width {
-                let [arriving, leaving] = slopes
+                let [arriving, leaving] = after
+                    .slopes
                     .each_ref()
-                    .map(|side| self.space.stored_tangent(&plotted, side));
+                    .map(|side| self.space.stored_tangent(&after.values, side));
                 numbers = [arriving, numbers, leaving].concat();
             }
-            // The key before is the one that it must be near, or else its own old value.
-            let neighbour = &values[key.saturating_sub(1) * size + (size - width) / 2..][..width];
-            let numbers = if channel.property == Property::Rotation {
-                unit_beside(numbers, neighbour)
-            } else {
-                numbers
-            };
-            if (plotted, slopes) != before && numbers.iter().all(|number| number.is_finite()) {
+            if channel.property == Property::Rotation {
+                // It stays near the key before it. The first key stays near its own old value.
+                let neighbour_start = key.saturating_sub(1) * size + (size - width) / 2;
+                numbers = unit_beside(numbers, &values[neighbour_start..][..width]);
+            }
+            if after != before && numbers.iter().all(|number| number.is_finite()) {
                 values[key * size..][..size].copy_from_slice(&numbers);
             }
         }
@@ -280,39 +296,43 @@ impl Plotted<'_> {
         }
     }
 
-    /// Its components, and their slopes on each side if it is cubic.
-    fn plotted_key(&self, key: usize) -> (Vec<f32>, [Vec<f32>; 2]) {
-        let side = |side: usize| {
+    fn plotted_key(&self, key: usize) -> PlottedKey {
+        let slopes_on = |side: usize| {
             self.curves
                 .iter()
                 .filter_map(|curve| Some(curve.slopes.get(key)?[side] as f32))
                 .collect()
         };
-        (
-            self.curves
+        PlottedKey {
+            values: self
+                .curves
                 .iter()
                 .map(|curve| value_of(curve, key))
                 .collect(),
-            [side(0), side(1)],
-        )
+            slopes: [slopes_on(0), slopes_on(1)],
+        }
     }
 }
 
 /// All the numbers of a rotation key, scaled so that its value has length 1 and is the short way
 /// round from `neighbour`.
-fn unit_beside(numbers: Vec<f32>, neighbour: &[f32]) -> Vec<f32> {
+pub(super) fn unit_beside(numbers: Vec<f32>, neighbour: &[f32]) -> Vec<f32> {
     let value = Vec4::from_slice(&numbers[(numbers.len() - 4) / 2..]);
-    let factor = if value.dot(Vec4::from_slice(neighbour)) < 0.0 {
+    let sign = if value.dot(Vec4::from_slice(neighbour)) < 0.0 {
         -1.0
     } else {
         1.0
-    } / value.length();
+    };
+    let factor = sign / value.length();
     numbers.into_iter().map(|number| number * factor).collect()
 }
 
-/// A key that lands on another replaces it.
+/// Shifts the chosen keys in time. A key that lands on another replaces it.
 fn moved_in_time(channel: &Channel, chosen: &Chosen, secs: f32) -> Channel {
-    let Some(&first) = chosen.keys().next().filter(|_| secs != 0.0) else {
+    if secs == 0.0 {
+        return channel.clone();
+    }
+    let Some(&first) = chosen.keys().next() else {
         return channel.clone();
     };
     let secs = secs.max(-channel.times_secs[first]);
@@ -336,7 +356,7 @@ fn moved_in_time(channel: &Channel, chosen: &Chosen, secs: f32) -> Channel {
     )
 }
 
-/// A cubic curve gets the tangents that run smoothly through the keys.
+/// Changes the interpolation. A cubic curve gets tangents that run smoothly through the keys.
 fn interpolated(channel: &Channel, kind: Interpolation) -> Channel {
     let last = channel.times_secs.len() - 1;
     if kind == channel.interpolation
@@ -369,97 +389,14 @@ fn interpolated(channel: &Channel, kind: Interpolation) -> Channel {
     let mut keys: Vec<Vec<f32>> = Vec::new();
     for key in 0..=last {
         let speed = Offset::slope(&plain, key.saturating_sub(1), (key + 1).min(last));
-        let numbers = key_from(&cubic, key, &speed.times(0.0), &speed);
+        let mut numbers = key_from(&cubic, key, &speed.times(0.0), &speed);
         // A cubic curve does not take the short way by itself.
-        keys.push(
-            match keys
-                .last()
-                .filter(|_| channel.property == Property::Rotation)
-            {
-                Some(previous) => unit_beside(numbers, &previous[4..]),
-                None => numbers,
-            },
-        );
+        if channel.property == Property::Rotation
+            && let Some(previous) = keys.last()
+        {
+            numbers = unit_beside(numbers, &previous[4..]);
+        }
+        keys.push(numbers);
     }
     cubic.with_keys(cubic.times_secs.clone(), keys.concat())
-}
-
-/// One property of a node, as it is posed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Keyed {
-    pub node: NodeId,
-    pub property: Property,
-    pub transform: Transform,
-}
-
-/// Sets keys at one time. A channel that is new holds the rest pose at both ends of the clip.
-pub fn set_keys(
-    scene: &Scene,
-    clip: ClipId,
-    time_secs: f32,
-    keyed: &[Keyed],
-) -> Result<Scene, ClipError> {
-    let rig = &scene.rig;
-    let at = rig.clip_place(clip).ok_or(ClipError::NoClips)?;
-    if let Some(sheared) = keyed
-        .iter()
-        .find(|each| !rig.nodes[each.node].rest.has_parts())
-    {
-        return Err(ClipError::Sheared(rig.nodes.label(sheared.node).to_owned()));
-    }
-    let mut channels = rig.clips[at].channels.clone();
-    for &Keyed {
-        node,
-        property,
-        transform,
-    } in keyed
-    {
-        let place = channels
-            .iter()
-            .rposition(|each| (each.node, each.property) == (node, property))
-            .unwrap_or_else(|| {
-                channels.push(at_rest(
-                    &rig.clips[at],
-                    node,
-                    property,
-                    &rig.nodes[node].rest.parts(),
-                ));
-                channels.len() - 1
-            });
-        channels[place] = with_value_at(&channels[place], time_secs, transform.numbers(property));
-    }
-    Ok(scene.with_rig(|rig| {
-        make_keyable(rig, keyed.iter().map(|each| each.node));
-        rig.clips[at].set_channels(channels);
-    }))
-}
-
-fn at_rest(clip: &Clip, node: NodeId, property: Property, rest: &Transform) -> Channel {
-    let mut times = vec![clip.start_secs, clip.end_secs];
-    times.dedup();
-    Channel::new(
-        node,
-        property,
-        &times[..],
-        rest.numbers(property).repeat(times.len()),
-    )
-}
-
-fn with_value_at(channel: &Channel, time_secs: f32, value: Vec<f32>) -> Channel {
-    let time_secs = key_near(channel, time_secs).map_or(time_secs, |key| channel.times_secs[key]);
-    let channel = with_key_at(channel, time_secs);
-    let key = channel.times_secs.partition_point(|&time| time < time_secs);
-    let is_rotation = channel.property == Property::Rotation;
-    let value = if is_rotation {
-        unit_beside(value, channel.value(key.saturating_sub(1)))
-    } else {
-        value
-    };
-    let size = channel.whole_key(0).len();
-    let mut values = channel.values.to_vec();
-    values[key * size + (size - channel.width) / 2..][..channel.width].copy_from_slice(&value);
-    Channel {
-        values: values.into(),
-        ..channel
-    }
 }

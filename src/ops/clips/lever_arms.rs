@@ -7,14 +7,15 @@ use glam::{Mat4, Vec3};
 
 use crate::animation::{Pose, PoseSource};
 use crate::geometry::Bounds;
-use crate::model::{NodeId, Scene};
+use crate::model::{NodeId, Rig, Scene, VertexId};
 
-/// As a share of the size: the box of a node without vertices, so that a socket keeps its motion
-/// too.
+/// A node without vertices gets a box that reaches this share of the size each way, so that a
+/// socket keeps its motion too.
 const SOCKET: f32 = 0.01;
 
+/// How far from each node the skin that it moves can lie.
 pub struct LeverArms {
-    /// By node, in its own space.
+    /// By node: the corners of the box round its vertices, in its own space.
     corners: Vec<[Vec3; 8]>,
     /// By node: the largest total of the weights on one of its vertices, where that is over 1.
     gains: Vec<f32>,
@@ -29,64 +30,35 @@ impl LeverArms {
     pub fn new(scene: &Scene, size: f32) -> Self {
         let rig = &scene.rig;
         let rest = Pose::new(rig, PoseSource::Rest);
-        let mut boxes = vec![Bounds::EMPTY; rig.nodes.len()];
-        let mut gains = vec![1.0f32; rig.nodes.len()];
-        let mut morph_levers: Vec<Vec<f32>> = rig
-            .nodes
-            .iter()
-            .map(|(_, node)| vec![0.0; node.morph_weights.len()])
-            .collect();
+        let mut carried = CarriedSkin {
+            boxes: vec![Bounds::EMPTY; rig.nodes.len()],
+            gains: vec![1.0; rig.nodes.len()],
+            morph_levers: rig
+                .nodes
+                .iter()
+                .map(|(_, node)| vec![0.0; node.morph_weights.len()])
+                .collect(),
+        };
         for vertex in rig.vertices() {
-            let holder = rig.parts[vertex.part()].node;
-            let deltas = rig.surface_of(vertex.part()).morphs.of(vertex.index());
-            let mut include = |node: NodeId, node_from_mesh: Mat4| {
-                let position = rig.position(vertex);
-                let morphed = deltas
-                    .iter()
-                    .map(|delta| position + delta.position)
-                    .chain([position]);
-                boxes[node.index()] = boxes[node.index()].union(Bounds::of(
-                    morphed.map(|point| node_from_mesh.transform_point3(point)),
-                ));
-                for delta in deltas {
-                    let lever = &mut morph_levers[holder.index()][delta.target as usize];
-                    *lever = lever.max(
-                        rest.world(node)
-                            .transform_vector3(node_from_mesh.transform_vector3(delta.position))
-                            .length(),
-                    );
-                }
-            };
-            let Some(skin) = rig.skin_of(vertex.part()) else {
-                include(holder, Mat4::IDENTITY);
-                continue;
-            };
-            let row = || {
-                scene
-                    .influences(vertex.part())
-                    .slots(vertex.index())
-                    .filter(|each| each.takes_effect(skin.joints.len()))
-            };
-            let total: f32 = row().map(|each| each.weight.abs()).sum();
-            for each in row() {
-                let bone = skin.joints[each.joint.index()];
-                gains[bone.index()] = gains[bone.index()].max(total);
-                include(bone, skin.joint_from_mesh[each.joint.index()]);
-            }
+            carried.add_vertex(scene, &rest, vertex);
         }
         let corners_of = |(node, bounds): (usize, Bounds)| {
-            let half = Vec3::splat(SOCKET * size / rest.world_from_node[node].x_axis.length());
-            if bounds.is_empty() {
-                Bounds {
-                    min: -half,
-                    max: half,
-                }
-            } else {
-                bounds
+            if !bounds.is_empty() {
+                return bounds.corners();
             }
-            .corners()
+            let half = Vec3::splat(SOCKET * size / rest.world_from_node[node].x_axis.length());
+            let socket = Bounds {
+                min: -half,
+                max: half,
+            };
+            socket.corners()
         };
-        let corners: Vec<[Vec3; 8]> = boxes.into_iter().enumerate().map(corners_of).collect();
+        let corners: Vec<[Vec3; 8]> = carried
+            .boxes
+            .into_iter()
+            .enumerate()
+            .map(corners_of)
+            .collect();
 
         let mut levers = vec![0.0f32; rig.nodes.len()];
         for &node in rig.nodes.parents_first().iter().rev() {
@@ -101,9 +73,9 @@ impl LeverArms {
         }
         Self {
             corners,
-            gains,
+            gains: carried.gains,
             levers,
-            morph_levers,
+            morph_levers: carried.morph_levers,
             rest,
         }
     }
@@ -135,13 +107,69 @@ impl LeverArms {
             let weights = one.morph_weights[node]
                 .iter()
                 .zip(&other.morph_weights[node]);
-            by_morphs = by_morphs.max(
-                weights
-                    .zip(&self.morph_levers[node])
-                    .map(|((a, b), lever)| (a - b).abs() * lever)
-                    .sum(),
-            );
+            let of_targets = weights
+                .zip(&self.morph_levers[node])
+                .map(|((a, b), lever)| (a - b).abs() * lever);
+            by_morphs = by_morphs.max(of_targets.sum());
         }
         by_bones + by_morphs
+    }
+}
+
+/// What [`LeverArms`] gathers about each node in one pass over the vertices.
+struct CarriedSkin {
+    boxes: Vec<Bounds>,
+    gains: Vec<f32>,
+    morph_levers: Vec<Vec<f32>>,
+}
+
+impl CarriedSkin {
+    fn add_vertex(&mut self, scene: &Scene, rest: &Pose, vertex: VertexId) {
+        let rig = &scene.rig;
+        let Some(skin) = rig.skin_of(vertex.part()) else {
+            let holder = rig.parts[vertex.part()].node;
+            self.add_to_node(rig, rest, vertex, holder, Mat4::IDENTITY);
+            return;
+        };
+        let row = || {
+            scene
+                .influences(vertex.part())
+                .slots(vertex.in_surface())
+                .filter(|each| each.takes_effect(skin.joints.len()))
+        };
+        let total: f32 = row().map(|each| each.weight.abs()).sum();
+        for each in row() {
+            let bone = skin.joints[each.joint.index()];
+            let joint_from_mesh = skin.joint_from_mesh[each.joint.index()];
+            self.gains[bone.index()] = self.gains[bone.index()].max(total);
+            self.add_to_node(rig, rest, vertex, bone, joint_from_mesh);
+        }
+    }
+
+    /// Counts a vertex, and each place where a morph target puts it, as carried by `node`.
+    #[inline]
+    fn add_to_node(
+        &mut self,
+        rig: &Rig,
+        rest: &Pose,
+        vertex: VertexId,
+        node: NodeId,
+        node_from_mesh: Mat4,
+    ) {
+        let position = rig.position(vertex);
+        let deltas = rig.surface_of(vertex.part()).morphs.of(vertex.in_surface());
+        let morphed = deltas
+            .iter()
+            .map(|delta| position + delta.position)
+            .chain([position]);
+        let bounds = Bounds::of(morphed.map(|point| node_from_mesh.transform_point3(point)));
+        self.boxes[node.index()] = self.boxes[node.index()].union(bounds);
+
+        let holder = rig.parts[vertex.part()].node;
+        for delta in deltas {
+            let in_node = node_from_mesh.transform_vector3(delta.position);
+            let lever = &mut self.morph_levers[holder.index()][delta.target as usize];
+            *lever = lever.max(rest.world(node).transform_vector3(in_node).length());
+        }
     }
 }

@@ -10,7 +10,8 @@ pub fn in_order(channel: &Channel) -> Channel {
     let mut times: Vec<f32> = Vec::new();
     let mut values = Vec::new();
     for same in keys.chunk_by(|&a, &b| channel.times_secs[a] == channel.times_secs[b]) {
-        let (first, last) = (same[0], same[same.len() - 1]);
+        let first = same[0];
+        let last = same[same.len() - 1];
         let time_secs = channel.times_secs[first];
         let just_before = time_secs.next_down();
         if channel.whole_key(first) != channel.whole_key(last)
@@ -22,13 +23,11 @@ pub fn in_order(channel: &Channel) -> Channel {
         times.push(time_secs);
         values.extend(channel.whole_key(last));
     }
-    let ordered = channel.with_keys(times, values);
+    let mut ordered = channel.with_keys(times, values);
     if ordered.times_secs[0] < 0.0 {
-        starting_at(&ordered, 0.0)
-    } else {
-        ordered
+        ordered = starting_at(&ordered, 0.0);
     }
-    .with_valid_interpolation()
+    ordered.with_valid_interpolation()
 }
 
 #[cfg(test)]

@@ -8,11 +8,13 @@ use crate::model::{NodeId, Rig};
 use crate::text::words_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
+pub enum BodyPart {
     Hips,
-    /// The lowest bone of the spine, one from its middle, and the highest.
+    /// The lowest bone of the spine.
     Spine,
+    /// A bone from the middle of the spine.
     Chest,
+    /// The highest bone of the spine.
     UpperChest,
     Neck,
     Head,
@@ -26,7 +28,7 @@ pub enum Part {
     LowerLeg,
     Foot,
     Toes,
-    /// From the thumb, and from the palm outward.
+    /// Fingers are counted from the thumb, and joints from the palm outward.
     Finger {
         finger: usize,
         joint: usize,
@@ -35,11 +37,11 @@ pub enum Part {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Role {
-    pub part: Part,
+    pub part: BodyPart,
     pub side: Option<BodySide>,
 }
 
-impl Part {
+impl BodyPart {
     /// Whether its direction differs between an A pose and a T pose, and is the same in any two
     /// people who stand alike.
     pub fn is_limb(self) -> bool {
@@ -55,26 +57,26 @@ impl Part {
     }
 }
 
-const TRUNK: [(Part, &[&str]); 5] = [
-    (Part::Hips, &["hips", "hip", "pelvis"]),
+const TRUNK: [(BodyPart, &[&str]); 5] = [
+    (BodyPart::Hips, &["hips", "hip", "pelvis"]),
     (
-        Part::Spine,
+        BodyPart::Spine,
         &["spine", "chest", "upperchest", "abdomen", "torso", "waist"],
     ),
-    (Part::Neck, &["neck"]),
-    (Part::Head, &["head"]),
-    (Part::Jaw, &["jaw"]),
+    (BodyPart::Neck, &["neck"]),
+    (BodyPart::Head, &["head"]),
+    (BodyPart::Jaw, &["jaw"]),
 ];
-const SIDED: [(Part, &[&str]); 9] = [
-    (Part::Eye, &["eye"]),
-    (Part::Shoulder, &["shoulder", "clavicle", "collar"]),
-    (Part::UpperArm, &["arm", "upperarm"]),
-    (Part::LowerArm, &["forearm", "lowerarm"]),
-    (Part::Hand, &["hand", "wrist"]),
-    (Part::UpperLeg, &["upleg", "upperleg", "thigh"]),
-    (Part::LowerLeg, &["leg", "lowerleg", "calf", "shin"]),
-    (Part::Foot, &["foot", "ankle"]),
-    (Part::Toes, &["toebase", "toe", "toes", "ball"]),
+const SIDED: [(BodyPart, &[&str]); 9] = [
+    (BodyPart::Eye, &["eye"]),
+    (BodyPart::Shoulder, &["shoulder", "clavicle", "collar"]),
+    (BodyPart::UpperArm, &["arm", "upperarm"]),
+    (BodyPart::LowerArm, &["forearm", "lowerarm"]),
+    (BodyPart::Hand, &["hand", "wrist"]),
+    (BodyPart::UpperLeg, &["upleg", "upperleg", "thigh"]),
+    (BodyPart::LowerLeg, &["leg", "lowerleg", "calf", "shin"]),
+    (BodyPart::Foot, &["foot", "ankle"]),
+    (BodyPart::Toes, &["toebase", "toe", "toes", "ball"]),
 ];
 const FINGERS: [&[&str]; 5] = [
     &["thumb"],
@@ -83,8 +85,8 @@ const FINGERS: [&[&str]; 5] = [
     &["ring"],
     &["pinky", "little"],
 ];
-/// What rigs put round the name of a part.
-const DRESSING: [&str; 11] = [
+/// The words that rigs put before and after the name of a part.
+const AFFIXES: [&str; 11] = [
     "mixamorig",
     "def",
     "j",
@@ -99,6 +101,7 @@ const DRESSING: [&str; 11] = [
 ];
 /// Rigify numbers the hips, the neck and the head as bones of the spine.
 const RIGIFY_SPINE: usize = 7;
+const JOINTS_IN_A_FINGER: usize = 3;
 
 /// The kind of a bone, before those of one kind are told apart by their order.
 fn kind_of(name: &str) -> Option<Role> {
@@ -120,27 +123,30 @@ fn kind_of(name: &str) -> Option<Role> {
         let is_side = ["left", "l", "right", "r"].contains(&word.as_str());
         !(is_place
             || is_side
-            || DRESSING.contains(&word.as_str())
+            || AFFIXES.contains(&word.as_str())
             || word.starts_with(char::is_numeric))
     });
     let core = words.concat();
-    let finger = FINGERS
-        .iter()
-        .position(|names| names.contains(&core.strip_prefix("hand").unwrap_or(&core)));
     let table = if side.is_some() { &SIDED[..] } else { &TRUNK };
-    let named = table
+    if let Some(&(part, _)) = table
         .iter()
         .find(|(_, names)| names.contains(&core.as_str()))
-        .map(|&(part, _)| part);
+    {
+        return Some(Role { part, side });
+    }
+    // A finger always has a side.
+    let side = side?;
+    let finger_name = core.strip_prefix("hand").unwrap_or(&core);
+    let finger = FINGERS
+        .iter()
+        .position(|names| names.contains(&finger_name))?;
     Some(Role {
-        part: named.or(finger
-            .filter(|_| side.is_some())
-            .map(|finger| Part::Finger { finger, joint: 0 }))?,
-        side,
+        part: BodyPart::Finger { finger, joint: 0 },
+        side: Some(side),
     })
 }
 
-/// `nodes` are those that may have a role, each after its parent.
+/// Finds the bone of each role among `nodes`, which must list parents before their children.
 pub fn roles_of(rig: &Rig, nodes: &[NodeId]) -> BTreeMap<Role, NodeId> {
     let mapped = |node: NodeId| {
         rig.humanoid
@@ -156,18 +162,20 @@ pub fn roles_of(rig: &Rig, nodes: &[NodeId]) -> BTreeMap<Role, NodeId> {
     for &node in nodes {
         let name = match *rig.humanoid {
             Some(_) => mapped(node).map(|bone| &bone.role),
-            None => (deforms(node) || !has_deformers).then(|| &rig.nodes[node].name),
+            None if deforms(node) || !has_deformers => Some(&rig.nodes[node].name),
+            None => None,
         };
         if let Some(kind) = name.and_then(|name| kind_of(name)) {
             by_kind.entry(kind).or_default().push(node);
         }
     }
+    let has_head = by_kind.keys().any(|kind| kind.part == BodyPart::Head);
     let mut roles = BTreeMap::new();
     for (&kind, bones) in &by_kind {
         let in_order = match kind.part {
-            Part::Spine => spine_parts(bones, by_kind.keys().any(|other| other.part == Part::Head)),
-            Part::Finger { finger, .. } => (0..3)
-                .map(|joint| Part::Finger { finger, joint })
+            BodyPart::Spine => spine_parts(bones, has_head),
+            BodyPart::Finger { finger, .. } => (0..JOINTS_IN_A_FINGER)
+                .map(|joint| BodyPart::Finger { finger, joint })
                 .zip(bones.iter().copied())
                 .collect(),
             part => vec![(part, bones[0])],
@@ -179,24 +187,22 @@ pub fn roles_of(rig: &Rig, nodes: &[NodeId]) -> BTreeMap<Role, NodeId> {
     roles
 }
 
-fn spine_parts(bones: &[NodeId], has_head: bool) -> Vec<(Part, NodeId)> {
-    if let ([hips, spine @ .., neck, _, head], false) =
-        (bones, has_head || bones.len() < RIGIFY_SPINE)
-    {
-        return [
-            spine_parts(spine, true),
-            vec![
-                (Part::Hips, *hips),
-                (Part::Neck, *neck),
-                (Part::Head, *head),
-            ],
-        ]
-        .concat();
+/// Tells apart the bones that are all named as the spine, from the lowest up.
+fn spine_parts(bones: &[NodeId], has_head: bool) -> Vec<(BodyPart, NodeId)> {
+    let is_rigify = !has_head && bones.len() >= RIGIFY_SPINE;
+    if is_rigify && let [hips, spine @ .., neck, _, head] = bones {
+        let mut parts = spine_parts(spine, true);
+        parts.extend([
+            (BodyPart::Hips, *hips),
+            (BodyPart::Neck, *neck),
+            (BodyPart::Head, *head),
+        ]);
+        return parts;
     }
     let places = [
-        (Part::Spine, 0),
-        (Part::UpperChest, bones.len() - 1),
-        (Part::Chest, bones.len() / 2),
+        (BodyPart::Spine, 0),
+        (BodyPart::UpperChest, bones.len() - 1),
+        (BodyPart::Chest, bones.len() / 2),
     ];
     places
         .into_iter()
@@ -225,7 +231,7 @@ mod tests {
             "DEF-forearm.L",
             "Bip01 L Forearm",
         ] {
-            assert_eq!(kind_of(name), left(Part::LowerArm), "{name}");
+            assert_eq!(kind_of(name), left(BodyPart::LowerArm), "{name}");
         }
         for name in [
             "LeftHandPinky2",
@@ -235,7 +241,7 @@ mod tests {
         ] {
             assert_eq!(
                 kind_of(name),
-                left(Part::Finger {
+                left(BodyPart::Finger {
                     finger: 4,
                     joint: 0
                 }),

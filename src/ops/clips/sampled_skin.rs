@@ -6,7 +6,8 @@ use crate::animation::{BindPose, Deformer, Method, Pose, PoseSource, character_s
 use crate::geometry::Bounds;
 use crate::model::{Rig, Scene, VertexId};
 
-/// Enough to tell two poses apart, and few enough to do so for hundreds of clips.
+/// This many vertices are enough to tell two poses apart, and few enough to do so for hundreds of
+/// clips.
 const ROUGH_SAMPLE: usize = 256;
 const FINE_SAMPLE: usize = 20_000;
 
@@ -25,7 +26,7 @@ impl<'s> SampledSkin<'s> {
         let rig = &*scene.rig;
         let sample = |most: usize| {
             let step = rig.vertex_count() / most + 1;
-            (0..rig.parts.len())
+            rig.part_ids()
                 .flat_map(|part| rig.vertices_of(part).step_by(step))
                 .collect()
         };
@@ -37,9 +38,8 @@ impl<'s> SampledSkin<'s> {
             rough: sample(ROUGH_SAMPLE),
             fine: sample(FINE_SAMPLE),
         };
-        sampled_skin.floor = Bounds::of(sampled_skin.rough_points(&sampled_skin.rest))
-            .min
-            .y;
+        let at_rest = sampled_skin.rough_points(&sampled_skin.rest);
+        sampled_skin.floor = Bounds::of(at_rest).min.y;
         sampled_skin
     }
 
@@ -52,12 +52,12 @@ impl<'s> SampledSkin<'s> {
         Pose::new(self.rig(), PoseSource::Clip { clip, time_secs })
     }
 
-    /// In a file without meshes, the bones stand in. Weights are rescaled, or their faults would
-    /// count against the clip.
+    /// Skins the sampled vertices. In a file without meshes, the bones stand in. Weights are
+    /// rescaled, or their faults would count against the clip.
     fn points(&self, pose: &Pose, sample: &[VertexId]) -> Vec<Vec3> {
         let place = |vertex: &VertexId| {
             Deformer::new(self.scene, pose, vertex.part(), Method::Lbs)
-                .rescaled_position(vertex.index())
+                .rescaled_position(vertex.in_surface())
         };
         match sample {
             [] => self.rig().bones().map(|bone| pose.origin(bone)).collect(),
@@ -80,7 +80,7 @@ impl<'s> SampledSkin<'s> {
     }
 }
 
-/// The same for two lists of points.
+/// The largest distance from a point of `one` to its match in `other`, moved back by `shift`.
 pub fn furthest(one: &[Vec3], other: &[Vec3], shift: Vec3) -> f32 {
     one.iter()
         .zip(other)

@@ -7,6 +7,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::bake::{SHORT_ROUNDING_MARGIN, SHORT_ROUNDING_RADIANS};
 use super::lever_arms::LeverArms;
 use super::span::set_channels_within;
 use super::spare_poses::SparePoses;
@@ -15,9 +16,12 @@ use crate::model::{Channel, Clip, Interpolation, NodeId, Property, Rig, as_short
 use crate::progress::Progress;
 
 const SEARCH_STEPS: usize = 8;
-/// The search starts between the allowed distance and this share of it.
+/// The threshold is searched for between these two shares of the allowed distance.
 const LEAST_SHARE: f32 = 1.0 / 256.0;
-/// What is kept in hand for the times between those that are tried.
+const MOST_SHARE: f32 = 2.0;
+/// A channel that moves the skin by at most this share of the allowed distance is at rest.
+const AT_REST_SHARE: f32 = 1.0 / 16.0;
+/// Only this share of the distance is used, which leaves room for the times that are not tried.
 const MARGIN: f32 = 0.97;
 /// A stretch of more keys is split near its middle, or a long, periodic curve would take quadratic
 /// time.
@@ -26,13 +30,11 @@ const LONG_STRETCH: usize = 256;
 const TIMES_BYTES: usize = 110;
 /// Every second key, every third and so on make lists of times that many channels share.
 const STRIDES: [usize; 5] = [2, 3, 4, 6, 8];
-/// The turn by which rounding to 16 bits may be off.
-const SHORT_RADIANS: f32 = 6e-5;
 const TIMES_PER_TASK: usize = 32;
 
 pub struct Simplifier<'r> {
     rig: &'r Rig,
-    reach: &'r LeverArms,
+    lever_arms: &'r LeverArms,
     metres: f32,
     /// What some clip takes away from the rest pose. An engine that goes from that clip to another
     /// needs a key to put it back.
@@ -43,45 +45,50 @@ pub struct Simplifier<'r> {
 /// The ways to thin one channel, each with how far it moves the skin in metres.
 struct Ranking {
     channel: Channel,
-    /// Leaving out each key.
+    /// The cost of leaving out each key.
     importance: Vec<f32>,
-    /// Keeping only the first.
+    /// The cost of keeping only the first key.
     constant: f32,
+    /// The cost of keeping evenly spaced keys, for each of [`STRIDES`].
     strides: [f32; STRIDES.len()],
+    /// No clip takes this property away from rest, so the whole channel can go.
     is_needless: bool,
 }
 
+/// The keys between `before` and `after`, which are yet to be ranked.
+struct Stretch {
+    before: usize,
+    after: usize,
+    /// None of them ranks higher than this.
+    ceiling: f32,
+}
+
 impl<'r> Simplifier<'r> {
-    pub fn new(rig: &'r Rig, reach: &'r LeverArms, metres: f32) -> Self {
+    pub fn new(rig: &'r Rig, lever_arms: &'r LeverArms, metres: f32) -> Self {
         let mut simplifier = Self {
             rig,
-            reach,
+            lever_arms,
             metres,
             ever_moved: FxHashSet::default(),
             poses: SparePoses::new(rig),
         };
-        let leaves_rest = |channel: &&Channel| {
-            if !channel.property.is_transform() {
-                return true;
-            }
-            let rest = rig.nodes[channel.node]
-                .rest
-                .parts()
-                .numbers(channel.property);
-            let is_near = |key| {
-                simplifier.effect(channel, channel.value(key), &rest) <= metres * 16.0 * LEAST_SHARE
-            };
-            !(0..channel.times_secs.len()).all(is_near)
-        };
-        let moved = rig
-            .clips
-            .iter()
-            .flat_map(|clip| &clip.channels)
-            .filter(leaves_rest);
-        simplifier.ever_moved = moved
+        let channels = rig.clips.iter().flat_map(|clip| &clip.channels);
+        simplifier.ever_moved = channels
+            .filter(|channel| simplifier.leaves_rest(channel))
             .map(|channel| (channel.node, channel.property))
             .collect();
         simplifier
+    }
+
+    fn leaves_rest(&self, channel: &Channel) -> bool {
+        if !channel.property.is_transform() {
+            return true;
+        }
+        let node = &self.rig.nodes[channel.node];
+        let rest = node.rest.parts().numbers(channel.property);
+        let is_near =
+            |key| self.effect(channel, channel.value(key), &rest) <= self.metres * AT_REST_SHARE;
+        !(0..channel.times_secs.len()).all(is_near)
     }
 
     /// `clip` is a place in the rig. `None` if cancelled.
@@ -99,7 +106,8 @@ impl<'r> Simplifier<'r> {
         let moved = ClipReach::of(self.rig, original);
 
         let mut best = original.clone();
-        let (mut low, mut high) = (LEAST_SHARE, 2.0);
+        let mut low = LEAST_SHARE;
+        let mut high = MOST_SHARE;
         for _ in 0..SEARCH_STEPS {
             progress.is_wanted()?;
             let share = (low * high).sqrt();
@@ -121,7 +129,7 @@ impl<'r> Simplifier<'r> {
     /// Whether the skin stays within the distance of where the rig's clip has it, at each of the
     /// times.
     fn is_near(&self, clip: usize, thinned: &Clip, moved: &ClipReach, times: &[f32]) -> bool {
-        let trial = Rig {
+        let thinned_rig = Rig {
             clips: vec![thinned.clone()].into(),
             ..self.rig.clone()
         };
@@ -129,8 +137,8 @@ impl<'r> Simplifier<'r> {
             self.poses.lend(moved, |[before, after]| {
                 times.iter().all(|&time_secs| {
                     before.replay(self.rig, moved, PoseSource::Clip { clip, time_secs });
-                    after.replay(&trial, moved, PoseSource::Clip { clip: 0, time_secs });
-                    self.reach.distance(&moved.nodes, before, after) <= MARGIN * self.metres
+                    after.replay(&thinned_rig, moved, PoseSource::Clip { clip: 0, time_secs });
+                    self.lever_arms.distance(&moved.nodes, before, after) <= MARGIN * self.metres
                 })
             })
         })
@@ -147,7 +155,7 @@ impl<'r> Simplifier<'r> {
                 .sqrt()
         };
         let of_morphs = |first: usize| {
-            let levers = &self.reach.morph_levers(channel.node)[first..];
+            let levers = &self.lever_arms.morph_levers(channel.node)[first..];
             one.iter()
                 .zip(other)
                 .zip(levers)
@@ -156,11 +164,11 @@ impl<'r> Simplifier<'r> {
         };
         let effect = match channel.property {
             Property::Rotation => {
-                2.0 * distance(1.0).min(distance(-1.0)) * self.reach.lever(channel.node)
+                2.0 * distance(1.0).min(distance(-1.0)) * self.lever_arms.lever(channel.node)
             }
-            Property::Translation => distance(1.0) * self.reach.metres_per_unit(node.parent),
+            Property::Translation => distance(1.0) * self.lever_arms.metres_per_unit(node.parent),
             Property::Scale => {
-                distance(1.0) * self.reach.lever(channel.node)
+                distance(1.0) * self.lever_arms.lever(channel.node)
                     / node.rest.parts().scale.abs().min_element()
             }
             Property::MorphWeights => of_morphs(0),
@@ -187,28 +195,31 @@ impl<'r> Simplifier<'r> {
         let times = &channel.times_secs;
         let effect = |key: usize| {
             let factor = (times[key] - times[before]) / (times[after] - times[before]);
+            let span = Span {
+                before,
+                after,
+                factor,
+            };
             (
                 key,
-                self.effect(
-                    channel,
-                    channel.value(key),
-                    &Span {
-                        before,
-                        after,
-                        factor,
-                    }
-                    .values(channel),
-                ),
+                self.effect(channel, channel.value(key), &span.values(channel)),
             )
         };
         among.map(effect).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    fn rank(&self, channel: &Channel) -> Ranking {
+    /// Ranks the keys as Ramer, Douglas and Peucker do: the worst key of a stretch splits it in
+    /// two.
+    fn key_importance(&self, channel: &Channel) -> Vec<f32> {
         let last = channel.times_secs.len() - 1;
         let mut importance = vec![f32::INFINITY; last + 1];
-        let mut stretches = vec![(0, last, f32::INFINITY)];
-        while let Some((before, after, ceiling)) = stretches.pop() {
+        let mut stretches = vec![Stretch {
+            before: 0,
+            after: last,
+            ceiling: f32::INFINITY,
+        }];
+        while let Some(stretch) = stretches.pop() {
+            let Stretch { before, after, .. } = stretch;
             let Some((mut key, effect)) =
                 self.worst_between(channel, before, after, before + 1..after)
             else {
@@ -225,12 +236,24 @@ impl<'r> Simplifier<'r> {
                     .map_or(key, |(key, _)| key);
             }
             // A key is of use only together with those that were found before it.
-            importance[key] = effect.min(ceiling);
-            stretches.extend([
-                (before, key, importance[key]),
-                (key, after, importance[key]),
-            ]);
+            let ceiling = effect.min(stretch.ceiling);
+            importance[key] = ceiling;
+            stretches.push(Stretch {
+                before,
+                after: key,
+                ceiling,
+            });
+            stretches.push(Stretch {
+                before: key,
+                after,
+                ceiling,
+            });
         }
+        importance
+    }
+
+    fn rank(&self, channel: &Channel) -> Ranking {
+        let last = channel.times_secs.len() - 1;
         let of_stride = |stride: usize| {
             let kept = every(stride, last);
             let worst = kept.windows(2).filter_map(|pair| {
@@ -245,15 +268,18 @@ impl<'r> Simplifier<'r> {
             (0..=last).map(|key| self.effect(channel, channel.value(0), channel.value(key)));
         let rounds = channel.property == Property::Rotation
             && channel.interpolation != Interpolation::CubicSpline
-            && SHORT_RADIANS * self.reach.lever(channel.node) < self.metres / 8.0;
+            && SHORT_ROUNDING_RADIANS * self.lever_arms.lever(channel.node)
+                < self.metres / SHORT_ROUNDING_MARGIN;
+        let rounded = channel.with_numbers(|numbers, _| {
+            if rounds {
+                for number in numbers {
+                    *number = as_short(*number);
+                }
+            }
+        });
         Ranking {
-            channel: channel.with_numbers(|numbers, _| {
-                numbers
-                    .iter_mut()
-                    .filter(|_| rounds)
-                    .for_each(|each| *each = as_short(*each))
-            }),
-            importance,
+            channel: rounded,
+            importance: self.key_importance(channel),
             constant: if has_slopes {
                 f32::INFINITY
             } else {
@@ -266,13 +292,14 @@ impl<'r> Simplifier<'r> {
     }
 }
 
-/// With the last.
+/// The keys from the first in steps of `stride`, and always the last key.
 fn every(stride: usize, last: usize) -> Vec<usize> {
     (0..last).step_by(stride).chain([last]).collect()
 }
 
 impl Ranking {
-    /// In the way that takes the fewest bytes. `None` if the clip does not need the channel.
+    /// Thins the channel in the way that takes the fewest bytes. `None` if the clip does not need
+    /// the channel.
     fn thinned(&self, metres: f32, clip: &Clip) -> Option<Channel> {
         let channel = &self.channel;
         if self.is_needless {
@@ -292,15 +319,16 @@ impl Ranking {
         let chosen: Vec<usize> = (0..=last)
             .filter(|&key| self.importance[key] > metres)
             .collect();
-        let key_bytes = channel.whole_key(0).len()
-            * if channel.property == Property::Rotation {
-                2
-            } else {
-                4
-            };
-        let is_worth_its_times = chosen.len() * (key_bytes + 4)
-            + TIMES_BYTES * usize::from(chosen.len() > 2)
-            < evenly.len() * key_bytes;
+        let number_bytes = if channel.property == Property::Rotation {
+            size_of::<i16>()
+        } else {
+            size_of::<f32>()
+        };
+        let key_bytes = channel.whole_key(0).len() * number_bytes;
+        // Unevenly spaced keys need their own list of times, unless they are only the two ends.
+        let times_bytes =
+            chosen.len() * size_of::<f32>() + TIMES_BYTES * usize::from(chosen.len() > 2);
+        let is_worth_its_times = chosen.len() * key_bytes + times_bytes < evenly.len() * key_bytes;
         Some(channel.with_only(if is_worth_its_times { &chosen } else { &evenly }))
     }
 }

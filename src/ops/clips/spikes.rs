@@ -10,9 +10,11 @@ use super::key_space::{Offset, key_from};
 use super::sampled_skin::SampledSkin;
 use crate::model::{Channel, Clip, Interpolation, Property};
 
-/// The least jump: in radians, as a share of the character's size, and as a share of the scale.
+/// The least jump of a rotation, in radians.
 const LEAST_TURN: f32 = 0.4;
+/// The least jump of a translation, as a share of the character's size.
 const LEAST_MOVE: f32 = 0.02;
+/// The least jump of a scale, as a share of the scale at rest.
 const LEAST_STRETCH: f32 = 0.25;
 /// Keys further apart than this were set by hand, as poses.
 const LONGEST_GAP_SECS: f32 = 0.07;
@@ -23,57 +25,44 @@ const STANDS_OUT: f32 = 6.0;
 const COMES_BACK: f32 = 2.5;
 /// The keys on each side that must be calm.
 const CALM_KEYS: usize = 3;
+const MOST_KEYS_IN_A_SPIKE: usize = 2;
 
 pub struct Spike {
-    /// Its place in the clip.
+    /// The place of its channel in the clip.
     pub channel: usize,
     pub keys: Range<usize>,
     pub time_secs: f32,
-    /// In radians, in metres, or as a difference of scale.
+    /// How far it jumps: in radians, in metres, or as a difference of scale.
     pub height: f32,
 }
 
-/// In the order of their times.
+/// The spikes of a clip, in the order of their times.
 pub fn spikes_in(sampled_skin: &SampledSkin, clip: &Clip) -> Vec<Spike> {
     let mut spikes = Vec::new();
-    for (at, channel) in clip
-        .channels
-        .iter()
-        .enumerate()
-        .filter(|(_, each)| each.interpolation != Interpolation::Step)
-    {
-        let parent = sampled_skin.rig().nodes[channel.node].parent;
+    for (at, channel) in clip.channels.iter().enumerate() {
+        if channel.interpolation == Interpolation::Step {
+            continue;
+        }
+        let node = &sampled_skin.rig().nodes[channel.node];
+        // `least` is in the channel's own units, and `unit` turns those into a spike's height.
         let (least, unit) = match channel.property {
             Property::Rotation => (LEAST_TURN, 1.0),
             Property::Translation => {
-                let metres_per_unit = parent.map_or(1.0, |parent| {
+                let metres_per_unit = node.parent.map_or(1.0, |parent| {
                     sampled_skin.rest.world(parent).x_axis.length()
                 });
-                (
-                    LEAST_MOVE * sampled_skin.size / metres_per_unit,
-                    metres_per_unit,
-                )
+                let least = LEAST_MOVE * sampled_skin.size / metres_per_unit;
+                (least, metres_per_unit)
             }
-            Property::Scale => (
-                LEAST_STRETCH
-                    * sampled_skin.rig().nodes[channel.node]
-                        .rest
-                        .parts()
-                        .scale
-                        .abs()
-                        .max_element(),
-                1.0,
-            ),
+            Property::Scale => {
+                let rest_scale = node.rest.parts().scale.abs().max_element();
+                (LEAST_STRETCH * rest_scale, 1.0)
+            }
             _ => continue,
         };
         let mut key = 1;
         while key + 1 < channel.times_secs.len() {
-            let found = may_jump(channel, key, least).then(|| {
-                [1, 2]
-                    .into_iter()
-                    .find_map(|count| Some((count, height_of(channel, key..key + count, least)?)))
-            });
-            let Some((count, height)) = found.flatten() else {
+            let Some((count, height)) = spike_at(channel, key, least) else {
                 key += 1;
                 continue;
             };
@@ -88,6 +77,15 @@ pub fn spikes_in(sampled_skin: &SampledSkin, clip: &Clip) -> Vec<Spike> {
     }
     spikes.sort_by(|a, b| a.time_secs.total_cmp(&b.time_secs));
     spikes
+}
+
+/// The number of keys and the height of the spike that starts at this key, if one does.
+fn spike_at(channel: &Channel, key: usize, least: f32) -> Option<(usize, f32)> {
+    if !may_jump(channel, key, least) {
+        return None;
+    }
+    (1..=MOST_KEYS_IN_A_SPIKE)
+        .find_map(|count| Some((count, height_of(channel, key..key + count, least)?)))
 }
 
 /// A quick test of the step to this key, which nearly every key fails.
@@ -107,21 +105,30 @@ fn bulge(channel: &Channel, before: usize, key: usize, after: usize) -> f32 {
         .length()
 }
 
+/// How far these keys jump. `None` if they are no spike.
 fn height_of(channel: &Channel, keys: Range<usize>, least: f32) -> Option<f32> {
     let times = &channel.times_secs;
-    let (before, after) = (keys.start - 1, keys.end);
-    (*times.get(after)? - times[before] <= LONGEST_GAP_SECS * (keys.len() + 1) as f32)
-        .then_some(())?;
+    let before = keys.start - 1;
+    let after = keys.end;
+    let is_brief = *times.get(after)? - times[before] <= LONGEST_GAP_SECS * (keys.len() + 1) as f32;
+    if !is_brief {
+        return None;
+    }
     let height = keys
         .clone()
         .map(|key| bulge(channel, before, key, after))
         .fold(f32::INFINITY, f32::min);
-    (height >= least && height.is_finite()).then_some(())?;
+    let is_high = height >= least && height.is_finite();
+    if !is_high {
+        return None;
+    }
 
     let distance = |from, to| Offset::between(channel, from, to).length();
-    (distance(before, keys.start) + distance(after - 1, after)
-        >= COMES_BACK * distance(before, after))
-    .then_some(())?;
+    let out_and_back = distance(before, keys.start) + distance(after - 1, after);
+    let comes_back = out_and_back >= COMES_BACK * distance(before, after);
+    if !comes_back {
+        return None;
+    }
     let around: Vec<usize> = (before.saturating_sub(CALM_KEYS)..=before)
         .chain(after..times.len().min(after + CALM_KEYS + 1))
         .collect();
@@ -132,49 +139,52 @@ fn height_of(channel: &Channel, keys: Range<usize>, least: f32) -> Option<f32> {
     (around.len() > CALM_KEYS + 1 && height >= STANDS_OUT * unrest).then_some(height)
 }
 
-/// On a cubic curve that leaves and meets the neighbours at their own speeds.
+/// The clip with these spikes replaced.
 pub fn without(clip: &Clip, spikes: &[&Spike]) -> Clip {
     let mut mended = clip.clone();
-    for Spike { channel, keys, .. } in spikes {
-        let channel = &mut mended.channels[*channel];
-        let (times, before, after) = (channel.times_secs.clone(), keys.start - 1, keys.end);
-        let span_secs = times[after] - times[before];
-        let across = Offset::between(channel, before, after);
-        // The slope of the parabola through a neighbour, the key beyond it and the other neighbour.
-        let speed_at = |near: usize, beyond: Option<usize>| {
-            let mean = across.times(span_secs.recip());
-            let Some(beyond) = beyond.filter(|&beyond| beyond < times.len()) else {
-                return mean;
-            };
-            let outer_secs = (times[near] - times[beyond]).abs();
-            let outer = Offset::slope(channel, beyond.min(near), beyond.max(near));
-            outer
-                .times(span_secs)
-                .plus(&mean.times(outer_secs))
-                .times((span_secs + outer_secs).recip())
-        };
-        let (leaving, arriving) = (
-            speed_at(before, before.checked_sub(1)),
-            speed_at(after, Some(after + 1)),
-        );
-        let mut values = channel.values.to_vec();
-        for key in keys.clone() {
-            let t = (times[key] - times[before]) / span_secs;
-            let slopes = leaving
-                .times(t * (1.0 - t) * (1.0 - t))
-                .plus(&arriving.times(t * t * (t - 1.0)));
-            let offset = across
-                .times(t * t * (3.0 - 2.0 * t))
-                .plus(&slopes.times(span_secs));
-            let replacement = key_from(
-                channel,
-                before,
-                &offset,
-                &leaving.times(1.0 - t).plus(&arriving.times(t)),
-            );
-            values[key * replacement.len()..][..replacement.len()].copy_from_slice(&replacement);
-        }
-        *channel = channel.with_keys(times, values);
+    for spike in spikes {
+        let channel = &mut mended.channels[spike.channel];
+        *channel = bridged(channel, spike.keys.clone());
     }
     mended
+}
+
+/// Puts these keys on a cubic curve that leaves and meets their neighbours at their own speeds.
+fn bridged(channel: &Channel, keys: Range<usize>) -> Channel {
+    let times = &channel.times_secs;
+    let before = keys.start - 1;
+    let after = keys.end;
+    let span_secs = times[after] - times[before];
+    let across = Offset::between(channel, before, after);
+    // The slope of the parabola through a neighbour, the key beyond it and the other neighbour.
+    let speed_at = |near: usize, beyond: Option<usize>| {
+        let mean = across.times(span_secs.recip());
+        let Some(beyond) = beyond.filter(|&beyond| beyond < times.len()) else {
+            return mean;
+        };
+        let outer_secs = (times[near] - times[beyond]).abs();
+        let outer = Offset::slope(channel, beyond.min(near), beyond.max(near));
+        outer
+            .times(span_secs)
+            .plus(&mean.times(outer_secs))
+            .times((span_secs + outer_secs).recip())
+    };
+    let leaving = speed_at(before, before.checked_sub(1));
+    let arriving = speed_at(after, Some(after + 1));
+
+    let mut values = channel.values.to_vec();
+    for key in keys {
+        // These are the Hermite basis functions.
+        let t = (times[key] - times[before]) / span_secs;
+        let slopes = leaving
+            .times(t * (1.0 - t) * (1.0 - t))
+            .plus(&arriving.times(t * t * (t - 1.0)));
+        let offset = across
+            .times(t * t * (3.0 - 2.0 * t))
+            .plus(&slopes.times(span_secs));
+        let speed = leaving.times(1.0 - t).plus(&arriving.times(t));
+        let replacement = key_from(channel, before, &offset, &speed);
+        values[key * replacement.len()..][..replacement.len()].copy_from_slice(&replacement);
+    }
+    channel.with_keys(times.clone(), values)
 }

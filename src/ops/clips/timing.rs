@@ -1,12 +1,15 @@
 //! Changes when a clip's keys fall, and not what they hold. Channels that Rigscope does not play
 //! keep in step.
 
+use std::ops::RangeInclusive;
+
 use super::ClipError;
 use super::cut::between;
 use crate::model::{Channel, Clip};
 
 /// Times that are typed are rounded to about this.
 const TYPED_SECS: f32 = 5e-4;
+const SPEED_FACTORS: RangeInclusive<f32> = 1e-3..=1e3;
 
 fn retimed(clip: &Clip, change: impl Fn(&Channel) -> Channel) -> Clip {
     let mut changed = clip.clone();
@@ -25,7 +28,7 @@ fn all_keys(clip: &Clip) -> impl Iterator<Item = &Channel> {
     )
 }
 
-/// Of all its channels.
+/// The time of the earliest key in any channel of the clip.
 pub fn first_key_secs(clip: &Clip) -> f32 {
     all_keys(clip)
         .map(|channel| channel.times_secs[0])
@@ -39,7 +42,7 @@ fn last_key_secs(clip: &Clip) -> f32 {
         .fold(0.0, f32::max)
 }
 
-/// Keys that rounding brings together are held just apart.
+/// Gives each key a new time. Keys that rounding brings together are held just apart.
 fn with_times(channel: &Channel, new_time: impl Fn(f32) -> f32) -> Channel {
     let mut times: Vec<f32> = channel
         .times_secs
@@ -63,13 +66,15 @@ pub(super) fn starting_at_zero(clip: &Clip) -> Clip {
     }
 }
 
-/// What is left starts at zero. Without `to_secs` it runs to the end.
+/// Cuts the clip to a span of time. What is left starts at zero. Without `to_secs` it runs to the
+/// end.
 pub(super) fn trimmed(
     clip: &Clip,
     from_secs: f32,
     to_secs: Option<f32>,
 ) -> Result<Clip, ClipError> {
-    let (start_secs, end_secs) = (first_key_secs(clip), last_key_secs(clip));
+    let start_secs = first_key_secs(clip);
+    let end_secs = last_key_secs(clip);
     let to_secs = to_secs.unwrap_or(end_secs);
     if from_secs < 0.0 || from_secs >= end_secs || to_secs > end_secs + TYPED_SECS {
         return Err(ClipError::TrimOutside {
@@ -87,22 +92,24 @@ pub(super) fn trimmed(
             .find(|time| (time - time_secs).abs() <= TYPED_SECS)
             .unwrap_or(time_secs)
     };
-    let (from_secs, to_secs) = (on_key(from_secs.max(start_secs)), on_key(to_secs));
+    let from_secs = on_key(from_secs.max(start_secs));
+    let to_secs = on_key(to_secs);
     if to_secs <= from_secs {
         return Err(ClipError::EmptyTrim(clip.label()));
     }
-    Ok(starting_at_zero(&retimed(clip, |channel| {
-        between(channel, from_secs, to_secs)
-    })))
+    let cut = retimed(clip, |channel| between(channel, from_secs, to_secs));
+    Ok(starting_at_zero(&cut))
 }
 
 pub(super) fn sped_up(clip: &Clip, factor: f32) -> Result<Clip, ClipError> {
-    if !(1e-3..=1e3).contains(&factor) || !(last_key_secs(clip) / factor).is_finite() {
+    if !SPEED_FACTORS.contains(&factor) || !(last_key_secs(clip) / factor).is_finite() {
         return Err(ClipError::Speed(clip.label()));
     }
     let steeper = |numbers: &mut [f32], is_tangent: bool| {
-        for number in numbers.iter_mut().filter(|_| is_tangent) {
-            *number *= factor;
+        if is_tangent {
+            for number in numbers {
+                *number *= factor;
+            }
         }
     };
     Ok(retimed(clip, |channel| {

@@ -11,7 +11,7 @@ use glam::{DMat4, DVec4};
 
 use super::motion_sums::{BoneMotions, Products};
 use super::range_of_motion::worth_in_other_clips;
-use super::slots::BoneRemap;
+use super::slots::{BoneRemap, bones_above};
 use crate::model::{NodeId, Rig, Scene, sorted_set};
 use crate::ops::weights::named_row;
 use crate::progress::Progress;
@@ -28,13 +28,16 @@ impl Overlaps {
     pub fn new(scene: &Scene, motions: &BoneMotions) -> Self {
         let rig = &scene.rig;
         let count = rig.skinned_vertices().count();
-        let sample = rig.skinned_vertices().step_by(count / SAMPLED_VERTICES + 1);
-        let share = 1.0 / count.div_ceil(count / SAMPLED_VERTICES + 1).max(1) as f64;
+        let step = count / SAMPLED_VERTICES + 1;
+        let share = 1.0 / count.div_ceil(step).max(1) as f64;
         let mut overlaps = vec![BTreeMap::new(); rig.nodes.len()];
-        for vertex in sample {
-            let point = Some(motions.place(rig, vertex))
-                .filter(|point| point.is_finite())
-                .unwrap_or(DVec4::ZERO);
+        for vertex in rig.skinned_vertices().step_by(step) {
+            let point = motions.place(rig, vertex);
+            let point = if point.is_finite() {
+                point
+            } else {
+                DVec4::ZERO
+            };
             let outer = DMat4::from_cols(
                 point * point.x,
                 point * point.y,
@@ -42,12 +45,11 @@ impl Overlaps {
                 point * point.w,
             );
             let row = named_row(scene, vertex);
-            for (&(one, weight), &(other, other_weight)) in row
-                .iter()
-                .flat_map(|one| row.iter().map(move |other| (one, other)))
-            {
-                *overlaps[one.index()].entry(other).or_insert(DMat4::ZERO) +=
-                    outer * (f64::from(weight * other_weight) * share);
+            for &(one, weight) in row.iter() {
+                for &(other, other_weight) in row.iter() {
+                    let overlap = overlaps[one.index()].entry(other).or_insert(DMat4::ZERO);
+                    *overlap += outer * (f64::from(weight * other_weight) * share);
+                }
             }
         }
         Self(overlaps)
@@ -62,15 +64,16 @@ impl Overlaps {
 #[derive(Clone)]
 struct Offer {
     new_owner: NodeId,
-    /// In square metres.
+    /// The mean squared distance that it adds, in square metres.
     cost: f64,
-    /// The same, were the weight shared as well as it can be with one other bone, as the refit will
+    /// The cost if the weight is shared as well as it can be with one other bone, as the refit will
     /// share it.
     refitted_cost: f64,
     /// The bones that were considered. The offer stands until one of them changes.
     rivals: Vec<NodeId>,
 }
 
+/// The state of a greedy search for the bones to give up.
 pub struct Choice<'a> {
     rig: &'a Rig,
     overlaps: &'a Overlaps,
@@ -79,13 +82,13 @@ pub struct Choice<'a> {
     partners: &'a [Option<NodeId>],
     /// By node: what losing it costs in other clips than the file's.
     worth: Vec<f64>,
-    /// These take no weight.
+    /// These bones take no weight from others.
     locked: &'a BTreeSet<NodeId>,
     /// By node: the kept bone that has its weight.
     owners: Vec<NodeId>,
     /// By node: the bones whose weight it has.
     owned: Vec<Vec<NodeId>>,
-    /// Of the bones that may still go. `None` until it is worked out.
+    /// The offer of each bone that may still go. It is `None` until it is worked out.
     offers: BTreeMap<NodeId, Option<Offer>>,
     pub kept_count: usize,
     squared_error: f64,
@@ -118,7 +121,7 @@ impl<'a> Choice<'a> {
         }
     }
 
-    /// Before any weight is refitted.
+    /// The error so far, before any weight is refitted.
     pub fn rms_metres(&self) -> f32 {
         self.squared_error.max(0.0).sqrt() as f32
     }
@@ -153,15 +156,11 @@ impl<'a> Choice<'a> {
     /// The cheapest bone or pair, of at most `room` bones.
     fn next(&mut self, room: usize) -> Vec<NodeId> {
         let free: Vec<NodeId> = self.offers.keys().copied().collect();
-        let costs: BTreeMap<NodeId, f64> = free
-            .into_iter()
-            .map(|bone| {
-                (
-                    bone,
-                    self.offer(bone).refitted_cost + self.worth[bone.index()],
-                )
-            })
-            .collect();
+        let mut costs = BTreeMap::new();
+        for bone in free {
+            let cost = self.offer(bone).refitted_cost + self.worth[bone.index()];
+            costs.insert(bone, cost);
+        }
         let mut priced = Vec::new();
         for (&bone, &cost) in &costs {
             let partner = self.partners[bone.index()].filter(|&partner| partner != bone);
@@ -174,10 +173,8 @@ impl<'a> Choice<'a> {
             if room > 1 {
                 priced.push((vec![bone, partner], cost.midpoint(other_cost)));
             }
-            priced.push((
-                vec![bone],
-                cost.abs() * WORTH_OF_SYMMETRY + f64::MIN_POSITIVE,
-            ));
+            let lopsided_cost = cost.abs() * WORTH_OF_SYMMETRY + f64::MIN_POSITIVE;
+            priced.push((vec![bone], lopsided_cost));
         }
         priced
             .into_iter()
@@ -197,11 +194,14 @@ impl<'a> Choice<'a> {
         self.owned[new_owner.index()].extend(moved);
         self.offers.remove(&bone);
         for (&other, offer) in &mut self.offers {
-            offer.take_if(|offer| {
+            let is_stale = offer.as_ref().is_some_and(|offer| {
                 other == new_owner
                     || offer.rivals.contains(&bone)
                     || offer.rivals.contains(&new_owner)
             });
+            if is_stale {
+                *offer = None;
+            }
         }
         self.kept_count -= 1;
         self.squared_error += cost;
@@ -214,12 +214,9 @@ impl<'a> Choice<'a> {
     }
 
     fn best_offer(&mut self, bone: NodeId) -> Offer {
-        let mut above = std::iter::successors(self.rig.parent_bone(bone), |&above| {
-            self.rig.parent_bone(above)
-        });
         let can_take =
             |other: &NodeId| self.owners[other.index()] == *other && !self.locked.contains(other);
-        let parent = above.find(can_take).unwrap_or(bone);
+        let parent = bones_above(self.rig, bone).find(can_take).unwrap_or(bone);
         let neighbours = self.owned[bone.index()]
             .iter()
             .flat_map(|&own| self.overlaps.neighbours(own));
@@ -232,14 +229,15 @@ impl<'a> Choice<'a> {
         rivals.retain(|rival| *rival != bone && !self.locked.contains(rival));
 
         let now = self.error_with(bone, bone);
-        let mut best = (parent, self.error_with(bone, parent));
+        let mut new_owner = parent;
+        let mut error = self.error_with(bone, parent);
         for &rival in &rivals {
-            let error = self.error_with(bone, rival);
-            if error < best.1 && Some(rival) != self.partners[bone.index()] {
-                best = (rival, error);
+            let rival_error = self.error_with(bone, rival);
+            if rival_error < error && Some(rival) != self.partners[bone.index()] {
+                new_owner = rival;
+                error = rival_error;
             }
         }
-        let (new_owner, error) = best;
         let others = rivals.iter().filter(|&&rival| rival != new_owner);
         let refitted = others
             .map(|&rival| self.error_between(bone, [new_owner, rival]))
@@ -252,7 +250,7 @@ impl<'a> Choice<'a> {
         }
     }
 
-    /// The least of `error_with` where two heirs share the weight. It is a parabola in their
+    /// The least of `error_with` where two new owners share the weight. It is a parabola in their
     /// shares.
     fn error_between(&mut self, bone: NodeId, [one, other]: [NodeId; 2]) -> f64 {
         let [at_one, at_other] = [one, other].map(|new_owner| self.error_with(bone, new_owner));
@@ -292,6 +290,7 @@ impl<'a> Choice<'a> {
     }
 }
 
+/// The Frobenius inner product of two matrices.
 fn inner(one: &DMat4, other: &DMat4) -> f64 {
     (0..4)
         .map(|column| one.col(column).dot(other.col(column)))

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::animation::{BindPose, Pose, PoseSource, character_size};
 use crate::model::{
-    Channel, Clip, Local, NodeId, Pin, Property, Rig, Scene, SkeletonRoot, Transform,
+    Channel, Clip, Local, Node, NodeId, Pin, Property, Rig, Scene, SkeletonRoot, SkinId, Transform,
 };
 use crate::ops::changed::Changed;
 use crate::ops::clips::{KeyTimes, Tolerance, Track, bake, behind, set_channels_within};
@@ -19,8 +19,9 @@ const EVEN: f32 = 2e-4;
 /// A node that stays, below one or more that go.
 struct Orphan {
     node: NodeId,
-    /// From the top down.
+    /// The nodes that go, from the top down.
     deleted_above: Vec<NodeId>,
+    /// The nearest node above it that stays.
     parent: Option<NodeId>,
     tolerance: Tolerance,
 }
@@ -38,11 +39,8 @@ pub(super) fn is_tail_marker(rig: &Rig, node: NodeId) -> bool {
 /// `precision` of the size.
 pub(super) fn delete_nodes(scene: &Scene, nodes: &[NodeId], precision: f32) -> Changed {
     let rig = &scene.rig;
-    if let Some(extension) = rig
-        .pins
-        .unknown_extension
-        .as_ref()
-        .filter(|_| !nodes.is_empty())
+    if !nodes.is_empty()
+        && let Some(extension) = &rig.pins.unknown_extension
     {
         let line = format!(
             "The nodes and their keys stay in the file, because the extension {extension} may \
@@ -58,17 +56,7 @@ pub(super) fn delete_nodes(scene: &Scene, nodes: &[NodeId], precision: f32) -> C
     let scene = scene.with_rig(|edited| {
         edited.edit_nodes(|nodes| {
             for orphan in &orphans {
-                let outer = composed(
-                    orphan
-                        .deleted_above
-                        .iter()
-                        .map(|&above| rig.nodes[above].rest.parts()),
-                );
-                let node = &mut nodes[orphan.node.index()];
-                node.parent = orphan.parent;
-                node.rest = Local::Parts(outer.then(&node.rest.parts()));
-                node.raw_rotation = None;
-                node.has_idle_matrix = false;
+                reparent(&mut nodes[orphan.node.index()], orphan, rig);
             }
             for gone in &deleted {
                 nodes[gone.index()] = nodes[gone.index()].removed();
@@ -79,14 +67,12 @@ pub(super) fn delete_nodes(scene: &Scene, nodes: &[NodeId], precision: f32) -> C
             .par_iter()
             .map(|clip| rekeyed(rig, clip, &deleted, &orphans))
             .collect();
-        for (at, channels) in rekeyed
-            .into_iter()
-            .enumerate()
-            .filter(|(at, new)| *new != rig.clips[*at].channels)
-        {
-            set_channels_within(&mut edited.clips[at], channels, &edited.nodes);
+        for (at, channels) in rekeyed.into_iter().enumerate() {
+            if channels != rig.clips[at].channels {
+                set_channels_within(&mut edited.clips[at], channels, &edited.nodes);
+            }
         }
-        rename_lost_roots(edited);
+        replace_lost_roots(edited);
     });
     let lines = staying.into_iter().map(|(reason, nodes)| {
         let verb = if nodes.len() == 1 {
@@ -102,66 +88,104 @@ pub(super) fn delete_nodes(scene: &Scene, nodes: &[NodeId], precision: f32) -> C
     }
 }
 
-/// The nodes that can go, with their tail markers, and the others by the reason why not.
+/// Hangs an orphan's node from its new parent, and folds the deleted transforms into its own.
+fn reparent(node: &mut Node, orphan: &Orphan, before: &Rig) {
+    let deleted_above = orphan.deleted_above.iter();
+    let outer = composed(deleted_above.map(|&above| before.nodes[above].rest.parts()));
+    node.parent = orphan.parent;
+    node.rest = Local::Parts(outer.then(&node.rest.parts()));
+    node.raw_rotation = None;
+    node.has_idle_matrix = false;
+}
+
+fn is_uneven(scale: Vec3) -> bool {
+    scale.max_element() - scale.min_element() > EVEN * scale.abs().max_element()
+}
+
+/// Finds what stands in the way of deleting a node.
+struct Obstacles<'r> {
+    rig: &'r Rig,
+    /// The nodes that some clip scales unevenly.
+    stretched: BTreeSet<NodeId>,
+    /// The nodes that have visibility keys.
+    hiding: BTreeSet<NodeId>,
+}
+
+impl<'r> Obstacles<'r> {
+    fn new(rig: &'r Rig) -> Self {
+        let mut stretched = BTreeSet::new();
+        let mut hiding = BTreeSet::new();
+        for channel in rig.clips.iter().flat_map(|clip| &clip.channels) {
+            let stretches_at = |key: usize| is_uneven(Vec3::from_slice(channel.value(key)));
+            if channel.property == Property::Scale
+                && (0..channel.times_secs.len()).any(stretches_at)
+            {
+                stretched.insert(channel.node);
+            }
+            if channel.property == Property::Visibility {
+                hiding.insert(channel.node);
+            }
+        }
+        Self {
+            rig,
+            stretched,
+            hiding,
+        }
+    }
+
+    /// Why the node must stay, as the words after "because". `below` are the nearest nodes under it
+    /// that stay.
+    fn reason_to_stay(&self, id: NodeId, below: &[NodeId]) -> Option<&'static str> {
+        let node = &self.rig.nodes[id];
+        let pins = &self.rig.pins.by_node;
+        let is_constrained = |node: &NodeId| pins.get(node) == Some(&Pin::Constraint);
+        if let Some(pin) = pins.get(&id) {
+            Some(pin.reason())
+        } else if node.mesh.is_some() {
+            Some("of a mesh")
+        } else if self.hiding.contains(&id) {
+            Some("of keys that hide what is below")
+        } else if below.iter().any(is_constrained) {
+            Some("of a constraint below")
+        } else if node.parent.is_none() && below.len() > 1 {
+            Some("the bones below need a common root")
+        } else if !below.is_empty() && self.would_shear(id, below) {
+            Some("of an uneven scale, which no key below could hold")
+        } else {
+            None
+        }
+    }
+
+    fn would_shear(&self, id: NodeId, below: &[NodeId]) -> bool {
+        let has_parts = |node: &NodeId| self.rig.nodes[*node].rest.has_parts();
+        self.stretched.contains(&id)
+            || is_uneven(self.rig.nodes[id].rest.parts().scale)
+            || !has_parts(&id)
+            || !below.iter().all(has_parts)
+    }
+}
+
+/// Returns the nodes that can go, with their tail markers, and the others by the reason why not.
 fn sort_out(
     rig: &Rig,
     nodes: &[NodeId],
 ) -> (BTreeSet<NodeId>, BTreeMap<&'static str, Vec<NodeId>>) {
-    let channels = || rig.clips.iter().flat_map(|clip| &clip.channels);
-    let is_uneven =
-        |scale: Vec3| scale.max_element() - scale.min_element() > EVEN * scale.abs().max_element();
-    let stretches = |channel: &&Channel| {
-        channel.property == Property::Scale
-            && (0..channel.times_secs.len())
-                .any(|key| is_uneven(Vec3::from_slice(channel.value(key))))
-    };
-    let stretched: BTreeSet<NodeId> = channels()
-        .filter(stretches)
-        .map(|channel| channel.node)
-        .collect();
-    let hiding: BTreeSet<NodeId> = channels()
-        .filter(|each| each.property == Property::Visibility)
-        .map(|each| each.node)
-        .collect();
-
+    let obstacles = Obstacles::new(rig);
     let mut deleted: BTreeSet<NodeId> = nodes.iter().copied().collect();
     let mut staying = BTreeMap::<_, Vec<_>>::new();
     // By node: the nearest ones below it that stay.
     let mut carried = vec![Vec::<NodeId>::new(); rig.nodes.len()];
     for &id in rig.nodes.parents_first().iter().rev() {
-        let node = &rig.nodes[id];
         let below = std::mem::take(&mut carried[id.index()]);
-        let has_parts = |node: &NodeId| rig.nodes[*node].rest.has_parts();
-        let would_shear = || {
-            stretched.contains(&id)
-                || is_uneven(node.rest.parts().scale)
-                || !has_parts(&id)
-                || !below.iter().all(has_parts)
-        };
-        let reason = match rig.pins.by_node.get(&id) {
-            _ if !deleted.contains(&id) => None,
-            Some(pin) => Some(pin.reason()),
-            None if node.mesh.is_some() => Some("of a mesh"),
-            None if hiding.contains(&id) => Some("of keys that hide what is below"),
-            None if below
-                .iter()
-                .any(|each| rig.pins.by_node.get(each) == Some(&Pin::Constraint)) =>
-            {
-                Some("of a constraint below")
-            }
-            None if node.parent.is_none() && below.len() > 1 => {
-                Some("the bones below need a common root")
-            }
-            None if !below.is_empty() && would_shear() => {
-                Some("of an uneven scale, which no key below could hold")
-            }
-            None => None,
-        };
-        if let Some(reason) = reason {
+        if deleted.contains(&id)
+            && let Some(reason) = obstacles.reason_to_stay(id, &below)
+        {
             deleted.remove(&id);
             staying.entry(reason).or_default().insert(0, id);
         }
-        let Some(parent) = node.parent else { continue };
+        let Some(parent) = rig.nodes[id].parent else {
+            continue;
+        };
         if deleted.contains(&id) {
             carried[parent.index()].extend(below);
         } else if !(deleted.contains(&parent) && is_tail_marker(rig, id)) {
@@ -179,32 +203,35 @@ fn sort_out(
 fn orphans(rig: &Rig, deleted: &BTreeSet<NodeId>, precision: f32) -> Vec<Orphan> {
     let rest = Pose::new(rig, PoseSource::Rest);
     let size = character_size(rig, &BindPose::new(rig));
-    let orphan = |node: NodeId| {
+    let mut orphans = Vec::new();
+    for (node, _) in rig.nodes.iter() {
+        if deleted.contains(&node) {
+            continue;
+        }
         let above = || rig.nodes.lineage(node).skip(1);
         let mut deleted_above: Vec<NodeId> = above()
             .take_while(|above| deleted.contains(above))
             .collect();
+        if deleted_above.is_empty() {
+            continue;
+        }
         deleted_above.reverse();
         let parent = above().nth(deleted_above.len());
         let metres_per_unit = parent.map_or(1.0, |parent| rest.world(parent).x_axis.length());
-        // Half for the move and half for the turn, whose lever is at most about half the character.
+        // The move gets half of the error. So does the turn, whose lever is at most about half the
+        // character.
         let tolerance = Tolerance {
             length: precision / 2.0 * size / metres_per_unit,
             radians: precision,
         };
-        (!deleted_above.is_empty()).then_some(Orphan {
+        orphans.push(Orphan {
             node,
             deleted_above,
             parent,
             tolerance,
-        })
-    };
-    rig.nodes
-        .iter()
-        .map(|(id, _)| id)
-        .filter(|id| !deleted.contains(id))
-        .filter_map(orphan)
-        .collect()
+        });
+    }
+    orphans
 }
 
 fn composed(transforms: impl Iterator<Item = Transform>) -> Transform {
@@ -217,6 +244,7 @@ fn composed(transforms: impl Iterator<Item = Transform>) -> Transform {
     }
 }
 
+/// The clip's channels without those of deleted nodes, whose motion goes into the orphans' keys.
 fn rekeyed(rig: &Rig, clip: &Clip, deleted: &BTreeSet<NodeId>, orphans: &[Orphan]) -> Vec<Channel> {
     let mut channels: Vec<Channel> = clip
         .channels
@@ -226,10 +254,8 @@ fn rekeyed(rig: &Rig, clip: &Clip, deleted: &BTreeSet<NodeId>, orphans: &[Orphan
         .collect();
     for orphan in orphans {
         let track = |node: NodeId| Track::new(clip, node, rig.nodes[node].rest.parts());
-        let (own, above) = (
-            track(orphan.node),
-            Vec::from_iter(orphan.deleted_above.iter().map(|&node| track(node))),
-        );
+        let own = track(orphan.node);
+        let above: Vec<Track> = orphan.deleted_above.iter().copied().map(track).collect();
         let outer_at = |time_secs: f32| composed(above.iter().map(|track| track.at(time_secs)));
         let outer_rest = composed(above.iter().map(|track| track.rest));
         let is_own =
@@ -263,25 +289,23 @@ fn rekeyed(rig: &Rig, clip: &Clip, deleted: &BTreeSet<NodeId>, orphans: &[Orphan
     in_file_order(channels)
 }
 
-/// As a save lists them: those of the file in its order, and then the new ones.
+/// Orders channels as a save lists them: those of the file in its order, and then the new ones.
 fn in_file_order(mut channels: Vec<Channel>) -> Vec<Channel> {
     channels.sort_by_key(|channel| channel.id.map_or(u32::MAX, |id| id.0));
     channels
 }
 
-fn rename_lost_roots(rig: &mut Rig) {
-    for at in 0..rig.skins.len() {
-        let skin = &rig.skins[at];
+/// Gives a new skeleton root to each skin whose root is no longer above all its joints.
+fn replace_lost_roots(rig: &mut Rig) {
+    for id in SkinId::all(rig.skins.len()) {
+        let skin = &rig.skins[id];
         let SkeletonRoot::Node(root) = skin.skeleton_root else {
             continue;
         };
-        if rig
-            .nodes
-            .common_ancestor(skin.joints.iter().copied().chain([root]))
-            != Some(root)
-        {
-            let common = rig.nodes.common_ancestor(skin.joints.iter().copied());
-            rig.skins[at].skeleton_root = common.map_or(SkeletonRoot::Unnamed, SkeletonRoot::Node);
+        let joints = || skin.joints.iter().copied();
+        if rig.nodes.common_ancestor(joints().chain([root])) != Some(root) {
+            let common = rig.nodes.common_ancestor(joints());
+            rig.skins[id].skeleton_root = common.map_or(SkeletonRoot::Unnamed, SkeletonRoot::Node);
         }
     }
 }

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::delete::{delete_nodes, is_tail_marker};
-use super::slots::{BoneRemap, require_whole_skins, take_out, weighted_bones, weighted_slots};
+use super::slots::{
+    BoneRemap, bones_above, require_whole_skins, take_out, weighted_bones, weighted_slots,
+};
 use super::{SkeletonError, count_bones};
 use crate::model::{NodeId, Rig, Scene};
 use crate::ops::changed::Changed;
 
-/// As a share of the size: how far the keys that are baked for a removed bone's children may stray.
+/// The keys that are baked for a removed bone's children may stray by this share of the size.
 const PRECISION: f32 = 7e-5;
 
 /// The bones that have no weight, and from which nothing hangs that has a use.
@@ -27,14 +29,11 @@ pub fn unused_bones(scene: &Scene, keep: &BTreeSet<NodeId>) -> Vec<NodeId> {
     }
     // A skeleton that no vertex follows is there for its clips, or for a mesh that is yet to be
     // bound.
-    for (skin, _) in rig
-        .skins
-        .iter()
-        .zip(weighted_slots(scene))
-        .filter(|(_, slots)| !slots.contains(&true))
-    {
-        for joint in &skin.joints {
-            is_needed[joint.index()] = true;
+    for (skin, has_weight) in rig.skins.iter().zip(weighted_slots(scene)) {
+        if !has_weight.contains(&true) {
+            for joint in &skin.joints {
+                is_needed[joint.index()] = true;
+            }
         }
     }
     loop {
@@ -57,12 +56,9 @@ pub fn unused_bones(scene: &Scene, keep: &BTreeSet<NodeId>) -> Vec<NodeId> {
 fn share_among_instances(rig: &Rig, is_needed: &mut [bool]) -> bool {
     let mut first_skins = FxHashMap::default();
     let mut has_grown = false;
-    for (surface, skin) in rig
-        .parts
-        .iter()
-        .filter_map(|part| Some((part.surface, part.skin?)))
-    {
-        let first = *first_skins.entry(surface).or_insert(skin);
+    for part in rig.parts.iter() {
+        let Some(skin) = part.skin else { continue };
+        let first = *first_skins.entry(part.surface).or_insert(skin);
         for (one, other) in rig.skins[first].joints.iter().zip(&rig.skins[skin].joints) {
             if is_needed[one.index()] != is_needed[other.index()] {
                 is_needed[one.index()] = true;
@@ -85,14 +81,11 @@ pub(super) fn drop_unused(
     }
     let left = count_bones(scene.rig.bones().count() - unused.len());
     let line = format!("Dropped {}. That leaves {left}.", scene.rig.listed(&unused));
-    Ok(take_away(
-        scene,
-        &unused.iter().map(|&bone| (bone, None)).collect(),
-        PRECISION,
-    )?
-    .headed(line))
+    let remap: BoneRemap = unused.iter().map(|&bone| (bone, None)).collect();
+    Ok(take_away(scene, &remap, PRECISION)?.headed(line))
 }
 
+/// Removes each of the bones, and gives its weight to the nearest bone above it that stays.
 pub(super) fn remove(
     scene: &Scene,
     bones: &[NodeId],
@@ -107,24 +100,24 @@ pub(super) fn remove(
     let mut lines = Vec::new();
     for &bone in bones {
         let name = rig.nodes.label(bone);
-        let above =
-            || std::iter::successors(rig.parent_bone(bone), |&above| rig.parent_bone(above));
-        let new_owner = above().find(|above| !bones.contains(above));
+        let new_owner = bones_above(rig, bone).find(|above| !bones.contains(above));
         let is_other_root =
             |other: NodeId| rig.parent_bone(other).is_none() && !bones.contains(&other);
-        let taker = new_owner.filter(|_| has_weight[bone.index()]);
-        if let Some(held) = [Some(bone), taker]
-            .into_iter()
-            .flatten()
-            .find(|each| locked.contains(each))
-        {
+        let locked_bone = if locked.contains(&bone) {
+            Some(bone)
+        } else if has_weight[bone.index()] {
+            new_owner.filter(|owner| locked.contains(owner))
+        } else {
+            None
+        };
+        if let Some(locked_bone) = locked_bone {
             return Err(SkeletonError::Locked {
                 bone: name.to_owned(),
-                locked: rig.nodes.label(held).to_owned(),
+                locked: rig.nodes.label(locked_bone).to_owned(),
             });
         }
         match new_owner {
-            None if above().next().is_none() && !rig.bones().any(is_other_root) => {
+            None if rig.parent_bone(bone).is_none() && !rig.bones().any(is_other_root) => {
                 return Err(SkeletonError::OnlyRoot(name.to_owned()));
             }
             None if has_weight[bone.index()] => {
@@ -145,15 +138,13 @@ pub(super) fn remove(
     })
 }
 
+/// Takes the bones out of every skin, and deletes their nodes.
 pub(super) fn take_away(
     scene: &Scene,
     remap: &BoneRemap,
     precision: f32,
 ) -> Result<Changed, SkeletonError> {
     let reweighted = take_out(scene, remap, |_| true)?;
-    Ok(delete_nodes(
-        &reweighted,
-        &Vec::from_iter(remap.keys().copied()),
-        precision,
-    ))
+    let bones: Vec<NodeId> = remap.keys().copied().collect();
+    Ok(delete_nodes(&reweighted, &bones, precision))
 }

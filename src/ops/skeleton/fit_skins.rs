@@ -9,7 +9,7 @@ use super::drop::drop_unused;
 use super::reduce::{Reduction, free_bones, require_enough, with_only_skins};
 use super::slots::{BoneRemap, require_whole_skins, take_out, weighted_slots};
 use super::{SkeletonError, count_bones};
-use crate::model::{NodeId, Rig, Scene};
+use crate::model::{NodeId, Rig, Scene, SkinId};
 use crate::ops::changed::Changed;
 use crate::progress::Progress;
 
@@ -21,14 +21,11 @@ pub(super) fn fit_skins(
 ) -> Result<Changed, SkeletonError> {
     require_whole_skins(&scene.rig)?;
     let mut keep = locked.clone();
-    keep.extend(
-        scene
-            .rig
-            .skins
-            .iter()
-            .filter(|skin| skin.joints.len() <= most)
-            .flat_map(|skin| &skin.joints),
-    );
+    for skin in scene.rig.skins.iter() {
+        if skin.joints.len() <= most {
+            keep.extend(&skin.joints);
+        }
+    }
     let Changed {
         mut scene,
         mut lines,
@@ -52,9 +49,10 @@ pub(super) fn fit_skins(
     Ok(Changed { scene, lines })
 }
 
-/// The longest first.
-fn over_limit(rig: &Rig, most: usize) -> Vec<usize> {
-    let mut skins: Vec<usize> = (0..rig.skins.len())
+/// The skins that have more than `most` joints, the longest first.
+fn over_limit(rig: &Rig, most: usize) -> Vec<SkinId> {
+    let mut skins: Vec<SkinId> = rig
+        .skin_ids()
         .filter(|&skin| rig.skins[skin].joints.len() > most)
         .collect();
     skins.sort_by_key(|&skin| std::cmp::Reverse(rig.skins[skin].joints.len()));
@@ -65,12 +63,15 @@ fn over_limit(rig: &Rig, most: usize) -> Vec<usize> {
 /// vertex moves.
 fn without_idle_joints(
     scene: &Scene,
-    skin: usize,
+    skin: SkinId,
     locked: &BTreeSet<NodeId>,
 ) -> Result<Scene, SkeletonError> {
     let joints = &scene.rig.skins[skin].joints;
     let mut needed = locked.clone();
-    for (&joint, has_weight) in joints.iter().zip(weighted_slots(scene).swap_remove(skin)) {
+    for (&joint, has_weight) in joints
+        .iter()
+        .zip(weighted_slots(scene).swap_remove(skin.index()))
+    {
         if has_weight {
             needed.insert(joint);
         }
@@ -83,11 +84,11 @@ fn without_idle_joints(
     take_out(scene, &idle, |other| other == skin)
 }
 
-/// The other skins that are over the limit lose the same bones, so that clothes go on following the
-/// body.
+/// Reduces one skin to `most` joints. The other skins that are over the limit lose the same bones,
+/// so that clothes go on following the body.
 fn reduce_skin(
     scene: &Scene,
-    skin: usize,
+    skin: SkinId,
     most: usize,
     locked: &BTreeSet<NodeId>,
     progress: &Progress,
@@ -107,18 +108,14 @@ fn reduce_skin(
     // if it must.
     let surplus = (joints.len() - most).min(free.len());
     let mut unshared = free.clone();
-    for (other, has_weight) in weighted_slots(scene)
-        .iter()
-        .enumerate()
-        .filter(|(other, _)| !skins.contains(other))
-    {
-        for (joint, _) in rig.skins[other]
-            .joints
-            .iter()
-            .zip(has_weight)
-            .filter(|(_, has_weight)| **has_weight)
-        {
-            unshared.remove(joint);
+    for (other, slots) in SkinId::enumerate(weighted_slots(scene)) {
+        if skins.contains(&other) {
+            continue;
+        }
+        for (joint, has_weight) in rig.skins[other].joints.iter().zip(slots) {
+            if has_weight {
+                unshared.remove(joint);
+            }
         }
     }
     let free = if unshared.len() >= surplus {
@@ -126,12 +123,12 @@ fn reduce_skin(
     } else {
         free
     };
-    let (reduced, gone) = Reduction {
+    let reduction = Reduction {
         skins: &skins,
         free: &free,
         locked,
-    }
-    .give_up(scene, surplus, progress)?;
+    };
+    let (reduced, gone) = reduction.give_up(scene, surplus, progress)?;
     Ok(reduced.headed(format!(
         "Took {} out of skin {skin}, and refitted the weights.",
         rig.listed(&gone)

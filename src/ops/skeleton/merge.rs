@@ -6,24 +6,28 @@ use glam::{Mat4, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::delete::{delete_nodes, is_tail_marker};
-use super::slots::{renumber, require_whole_skins, shares_surfaces, surfaces_of};
+use super::slots::{bones_above, renumber, require_whole_skins, shares_surfaces, surfaces_of};
 use super::{SkeletonError, count_bones};
 use crate::animation::{BindPose, affine};
 use crate::geometry::Bounds;
-use crate::model::{JointSlot, Local, NodeId, Rig, Scene, Skin, sorted_set};
+use crate::model::{JointSlot, Local, NodeId, Rig, Scene, Skin, SkinId, SurfaceId, sorted_set};
 use crate::ops::changed::Changed;
 use crate::ops::clips::behind;
 use crate::ops::pairing::essence;
 
-/// As a share of the skeleton's size: how far a bone may lie from its copy in the bind pose.
+/// In the bind pose, a bone may lie this share of the skeleton's size from its copy.
 const SAME_PLACE: f32 = 0.01;
 /// Frames and bind matrices that differ by less than this are the same.
 const ROUNDING: f32 = 1e-4;
+/// Two skins become one only if their bind matrices agree within this.
+const SAME_BIND: f32 = ROUNDING / 10.0;
+/// Fewer bones than this that lie on their namesakes are no copy of a skeleton.
+const FEWEST_COPIED_BONES: usize = 2;
 
 /// A skin on bones that no clip moves, which are copies of those of another.
 pub struct Duplicate {
-    pub skin: usize,
-    pub original: usize,
+    pub skin: SkinId,
+    pub original: SkinId,
     /// Whether any clip moves the original.
     pub is_left_behind: bool,
     /// For each copied bone, the one that it is a copy of.
@@ -59,8 +63,14 @@ pub fn duplicates(rig: &Rig) -> Vec<Duplicate> {
     let mut skeletons: Vec<Skeleton> = Vec::new();
     for skin in skins {
         let own = Skeleton::new(rig, &bind, skin);
-        let mut candidates = skeletons.iter().filter(|_| !is_driven[skin]);
-        match candidates.find_map(|other| Some((other.skin, own.copied_from(other, rig)?))) {
+        let copied = if is_driven[skin] {
+            None
+        } else {
+            skeletons
+                .iter()
+                .find_map(|other| Some((other.skin, own.copied_from(other, rig)?)))
+        };
+        match copied {
             Some((original, originals)) => found.push(Duplicate {
                 skin,
                 original,
@@ -75,13 +85,13 @@ pub fn duplicates(rig: &Rig) -> Vec<Duplicate> {
 
 /// The bones of one skin in the bind pose.
 struct Skeleton {
-    skin: usize,
+    skin: SkinId,
     bounds: Bounds,
     by_name: FxHashMap<String, Vec<(NodeId, Vec3)>>,
 }
 
 impl Skeleton {
-    fn new(rig: &Rig, bind: &BindPose, skin: usize) -> Self {
+    fn new(rig: &Rig, bind: &BindPose, skin: SkinId) -> Self {
         let place = |joint: &NodeId| bind.world_from_node[joint.index()].w_axis.truncate();
         let joints = &rig.skins[skin].joints;
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
@@ -103,10 +113,12 @@ impl Skeleton {
         }
     }
 
-    /// `None` unless its bones lie on their namesakes, and every other one hangs from such a bone.
+    /// Pairs its bones with the other's. `None` unless its bones lie on their namesakes, and every
+    /// other one hangs from such a bone.
     fn copied_from(&self, other: &Self, rig: &Rig) -> Option<BTreeMap<NodeId, NodeId>> {
-        let reach = SAME_PLACE * other.bounds.diagonal();
-        let (joints, other_joints) = (&rig.skins[self.skin].joints, &rig.skins[other.skin].joints);
+        let tolerance = SAME_PLACE * other.bounds.diagonal();
+        let joints = &rig.skins[self.skin].joints;
+        let other_joints = &rig.skins[other.skin].joints;
         let mut originals = BTreeMap::new();
         for (name, bones) in &self.by_name {
             let Some(namesakes) = other.by_name.get(name) else {
@@ -116,16 +128,19 @@ impl Skeleton {
             for &(bone, place) in bones {
                 let near = namesakes
                     .iter()
-                    .filter(|(_, other)| other.distance(place) <= reach);
+                    .filter(|(_, other)| other.distance(place) <= tolerance);
+                // The very same name comes first, and then the nearest place.
                 let rank = |(other, at): &&(NodeId, Vec3)| {
-                    (
-                        rig.nodes[*other].name != rig.nodes[bone].name,
-                        at.distance(place).to_bits(),
-                    )
+                    let is_renamed = rig.nodes[*other].name != rig.nodes[bone].name;
+                    (is_renamed, at.distance(place).to_bits())
                 };
-                originals.extend(near.min_by_key(rank).map(|&(original, _)| (bone, original)));
+                if let Some(&(original, _)) = near.min_by_key(rank) {
+                    originals.insert(bone, original);
+                }
             }
-            (originals.len() > paired_before).then_some(())?;
+            if originals.len() == paired_before {
+                return None;
+            }
         }
         let is_carried = |joint: &NodeId| {
             rig.nodes
@@ -135,14 +150,15 @@ impl Skeleton {
         let is_apart = !joints.iter().any(|joint| other_joints.contains(joint))
             && !other_joints.iter().any(is_carried)
             && originals.values().collect::<FxHashSet<_>>().len() == originals.len();
-        let is_copy = originals.len() >= 2 && is_apart && joints.iter().all(is_carried);
+        let is_copy =
+            originals.len() >= FEWEST_COPIED_BONES && is_apart && joints.iter().all(is_carried);
         (is_copy && !self.wears_the_same(other, rig)).then_some(originals)
     }
 
-    /// The same mesh on both is a crowd that has not been spread out yet.
+    /// Whether both have the same mesh, as in a crowd that has not been spread out yet.
     fn wears_the_same(&self, other: &Self, rig: &Rig) -> bool {
         let others = surfaces_of(rig, other.skin);
-        let is_worn = |own: &usize| {
+        let is_worn = |own: &SurfaceId| {
             others
                 .iter()
                 .any(|&other| rig.surfaces[other].positions == rig.surfaces[*own].positions)
@@ -208,37 +224,34 @@ fn repoint(rig: &mut Rig, bind: &BindPose, originals: &BTreeMap<NodeId, NodeId>)
             let Some(&original) = originals.get(joint) else {
                 continue;
             };
-            *joint_from_mesh = original_from_copy(*joint)
-                .map_or(*joint_from_mesh, |change| change * *joint_from_mesh);
+            if let Some(change) = original_from_copy(*joint) {
+                *joint_from_mesh = change * *joint_from_mesh;
+            }
             *joint = original;
         }
     }
-    let hanging = originals.keys().flat_map(|&copy| {
-        rig.nodes
-            .children(copy)
-            .iter()
-            .map(move |&child| (child, copy))
-    });
-    let hanging: Vec<_> = hanging
-        .filter(|&(child, _)| !originals.contains_key(&child) && !is_tail_marker(rig, child))
-        .collect();
+    let mut hanging = Vec::new();
+    for &copy in originals.keys() {
+        for &child in rig.nodes.children(copy) {
+            if !originals.contains_key(&child) && !is_tail_marker(rig, child) {
+                hanging.push((child, copy));
+            }
+        }
+    }
     for (child, copy) in hanging {
         let outer = original_from_copy(copy).map(|change| Local::Matrix(change).parts());
         rig.edit_nodes(|nodes| {
             let node = &mut nodes[child.index()];
             node.parent = Some(originals[&copy]);
-            node.rest = outer.map_or(node.rest, |outer| {
-                Local::Parts(outer.then(&node.rest.parts()))
-            });
+            if let Some(outer) = outer {
+                node.rest = Local::Parts(outer.then(&node.rest.parts()));
+            }
         });
         let Some(outer) = outer else { continue };
-        for channel in rig
-            .clips
-            .iter_mut()
-            .flat_map(|clip| &mut clip.channels)
-            .filter(|each| each.node == child)
-        {
-            *channel = behind(&outer, channel);
+        for channel in rig.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
+            if channel.node == child {
+                *channel = behind(&outer, channel);
+            }
         }
     }
 }
@@ -247,16 +260,14 @@ fn repoint(rig: &mut Rig, bind: &BindPose, originals: &BTreeMap<NodeId, NodeId>)
 /// this leaves empty.
 fn gather_meshes(rig: &mut Rig, before: &Rig, originals: &BTreeMap<NodeId, NodeId>) -> Vec<NodeId> {
     let mut emptied = Vec::new();
-    for (&copy, &original) in originals
-        .iter()
-        .filter(|(copy, _)| before.parent_bone(**copy).is_none())
-    {
+    for (&copy, &original) in originals {
+        if before.parent_bone(copy).is_some() {
+            continue;
+        }
         let Some(armature) = before.nodes[copy].parent else {
             continue;
         };
-        let top = std::iter::successors(Some(original), |&bone| before.parent_bone(bone))
-            .last()
-            .unwrap_or(original);
+        let top = bones_above(before, original).last().unwrap_or(original);
         let holders: Vec<NodeId> = before
             .nodes
             .children(armature)
@@ -288,11 +299,12 @@ fn share_skin(scene: &Scene, &Duplicate { skin, original, .. }: &Duplicate) -> O
     if rig.pins.unknown_extension.is_some() || shares_surfaces(rig, skin) {
         return None;
     }
-    let (own, other) = (&rig.skins[skin], &rig.skins[original]);
+    let own = &rig.skins[skin];
+    let other = &rig.skins[original];
     let same_slot = |(&joint, matrix): (&NodeId, &Mat4)| {
         other.slot(joint).filter(|slot| {
             other.joint_from_mesh[slot.index()]
-                .abs_diff_eq(*matrix, ROUNDING / 10.0 * matrix.x_axis.length())
+                .abs_diff_eq(*matrix, SAME_BIND * matrix.x_axis.length())
         })
     };
     let new_slots: Vec<JointSlot> = own

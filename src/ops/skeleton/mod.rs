@@ -6,6 +6,7 @@ mod drop;
 mod error;
 mod fit_skins;
 mod merge;
+mod mesh_space;
 mod motion_sums;
 mod names;
 mod range_of_motion;

@@ -17,7 +17,8 @@ const RANGE_SHARE_IN_REFIT: f64 = 0.003;
 /// How each bone carries the bind pose, in many poses.
 pub struct BoneMotions {
     pub bind: BindPose,
-    /// By node, and empty but for bones. Each matrix is scaled by the root of its pose's share.
+    /// By node, a matrix for each pose. Only bones have any. Each matrix is scaled by the root of
+    /// its pose's share.
     matrices: Vec<Vec<DMat4>>,
     /// The poses of the clips come before the generated ones.
     played_count: usize,
@@ -26,44 +27,44 @@ pub struct BoneMotions {
 impl BoneMotions {
     pub fn new(rig: &Rig) -> Self {
         let bind = BindPose::new(rig);
-        let trials = PoseSamples::to_fit(rig).with_range_share(RANGE_SHARE);
-        let poses: Vec<_> = trials.batches().flatten().collect();
+        let samples = PoseSamples::to_fit(rig).with_range_share(RANGE_SHARE);
+        let poses: Vec<_> = samples.batches().flatten().collect();
         let total: f64 = poses.iter().map(|(_, share)| share).sum();
         let of_node = |node: usize| {
+            if !rig.is_bone(NodeId(node as u32)) {
+                return Vec::new();
+            }
             let bone_from_bind = bind.world_from_node[node].as_dmat4().inverse();
-            let carried = poses
-                .iter()
-                .filter(|_| rig.is_bone(NodeId(node as u32)))
-                .map(|(pose, share)| {
-                    let weighted =
-                        DMat4::from_diagonal(DVec3::splat((share / total).sqrt()).extend(0.0));
-                    Some(weighted * pose.world_from_node[node].as_dmat4() * bone_from_bind)
-                        .filter(DMat4::is_finite)
-                        .unwrap_or(DMat4::ZERO)
-                });
+            let carried = poses.iter().map(|(pose, share)| {
+                let weight = DMat4::from_diagonal(DVec3::splat((share / total).sqrt()).extend(0.0));
+                let matrix = weight * pose.world_from_node[node].as_dmat4() * bone_from_bind;
+                if matrix.is_finite() {
+                    matrix
+                } else {
+                    DMat4::ZERO
+                }
+            });
             carried.collect()
         };
         let matrices = (0..rig.nodes.len()).into_par_iter().map(of_node).collect();
         Self {
             bind,
             matrices,
-            played_count: trials.played_count(),
+            played_count: samples.played_count(),
         }
     }
 
     /// Makes the generated poses count little, so that weights which can reproduce the clips do.
     pub fn favour_clips(&mut self) {
         let factor = (RANGE_SHARE_IN_REFIT / RANGE_SHARE).sqrt();
-        for generated in self
-            .matrices
-            .iter_mut()
-            .flat_map(|own| own.iter_mut().skip(self.played_count))
-        {
-            *generated *= factor;
+        for of_bone in &mut self.matrices {
+            for generated in of_bone.iter_mut().skip(self.played_count) {
+                *generated *= factor;
+            }
         }
     }
 
-    /// In the space that the matrices carry.
+    /// Where a vertex stands in the bind pose, which is the space that the matrices carry.
     pub fn place(&self, rig: &Rig, vertex: VertexId) -> DVec4 {
         self.bind.place(rig, vertex).as_dvec3().extend(1.0)
     }
@@ -76,7 +77,7 @@ impl BoneMotions {
     }
 }
 
-/// Keeps the sums that it has been asked for.
+/// A cache of the products of two bones' motions.
 pub struct Products<'m> {
     motions: &'m BoneMotions,
     known: FxHashMap<(NodeId, NodeId), DMat4>,

@@ -42,14 +42,13 @@ pub(super) fn rename_by_rule(scene: &Scene, rule: &NameRule) -> Result<Changed, 
             name.replace(&rule.find, &rule.replacement)
         }
     };
-    let all = bones
+    let new_names: Vec<(NodeId, String)> = bones
         .iter()
         .zip(names)
-        .map(|(&bone, name)| (bone, replaced(name)));
-    rename_bones(
-        scene,
-        &Vec::from_iter(all.filter(|(bone, name)| *name != rig.nodes[*bone].name)),
-    )
+        .map(|(&bone, name)| (bone, replaced(name)))
+        .filter(|(bone, name)| *name != rig.nodes[*bone].name)
+        .collect();
+    rename_bones(scene, &new_names)
 }
 
 pub(super) fn rename_bones(

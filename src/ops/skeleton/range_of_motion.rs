@@ -8,15 +8,15 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::animation::{BindPose, character_size};
-use crate::model::{NodeId, Rig, Scene, VertexId};
-use crate::ops::clips::{Part, roles_of};
+use crate::model::{NodeId, Rig, Scene, VertexId, VertexIndex};
+use crate::ops::clips::{BodyPart, roles_of};
 use crate::ops::weights::named_row;
 
-/// As a share of the size: the RMS distance in the file's clips that it takes to give up a limb,
-/// the spine or the head.
+/// A limb, the spine or the head is given up only to avoid an RMS distance of this share of the
+/// size in the file's clips.
 const FULL_WORTH: f64 = 0.006;
-/// The share of that for a bone of which only the shape is known, and for the middle of a human
-/// spine.
+/// The share of the full worth for a bone of which only the shape is known, and for the middle of a
+/// human spine.
 const UNKNOWN_RANGE: f64 = 0.5;
 /// The share for the other bones of a human: collarbones, fingers, toes and helpers, which other
 /// clips turn little.
@@ -28,15 +28,15 @@ const SAMPLED_TRIANGLES: usize = 100_000;
 
 /// The skin below a bone, as sums from which its spread round any point follows.
 #[derive(Clone, Copy, Default)]
-struct Skin {
+struct SkinMoments {
     area: f64,
-    /// Of area times place.
+    /// The sum of area times place.
     first_moment: DVec3,
-    /// Of area times the square of the distance from the origin.
+    /// The sum of area times the square of the distance from the origin.
     second_moment: f64,
 }
 
-impl Skin {
+impl SkinMoments {
     fn add(&mut self, other: Self) {
         self.area += other.area;
         self.first_moment += other.first_moment;
@@ -48,8 +48,8 @@ impl Skin {
     }
 }
 
-/// By node, in square metres, to be added to the mean squared distance that its loss causes in the
-/// file's clips.
+/// The worth of each node, in square metres. It is added to the mean squared distance that the
+/// node's loss causes in the file's clips.
 pub fn worth_in_other_clips(scene: &Scene, bind: &BindPose) -> Vec<f64> {
     let rig = &scene.rig;
     let mut below = own_skin(scene, bind);
@@ -62,7 +62,7 @@ pub fn worth_in_other_clips(scene: &Scene, bind: &BindPose) -> Vec<f64> {
     }
     let size = f64::from(character_size(rig, bind));
     let parts = human_parts(rig);
-    let worth = |(node, skin): (usize, &Skin)| {
+    let worth = |(node, skin): (usize, &SkinMoments)| {
         let pivot = bind.world_from_node[node].w_axis.truncate().as_dvec3();
         let sweep = (skin.inertia_round(pivot) / whole_area).sqrt() / size;
         let by_shape = if sweep > 0.0 {
@@ -70,52 +70,52 @@ pub fn worth_in_other_clips(scene: &Scene, bind: &BindPose) -> Vec<f64> {
         } else {
             0.0
         };
-        let importance = match parts.as_ref().map(|parts| parts.get(&NodeId(node as u32))) {
+        let importance = match &parts {
+            Some(parts) => human_importance(parts.get(&NodeId(node as u32)).copied(), by_shape),
             None => UNKNOWN_RANGE * by_shape,
-            Some(Some(Part::Hips | Part::Spine | Part::UpperChest | Part::Neck | Part::Head)) => {
-                1.0
-            }
-            Some(Some(
-                Part::UpperArm
-                | Part::LowerArm
-                | Part::Hand
-                | Part::UpperLeg
-                | Part::LowerLeg
-                | Part::Foot,
-            )) => 1.0,
-            Some(Some(Part::Chest)) => UNKNOWN_RANGE,
-            Some(_) => NARROW_RANGE * by_shape,
         };
         (FULL_WORTH * size * importance).powi(2)
     };
     below.iter().enumerate().map(worth).collect()
 }
 
-/// `None` unless the names, or a VRM's map, show a human body.
-fn human_parts(rig: &Rig) -> Option<FxHashMap<NodeId, Part>> {
-    let roles = roles_of(rig, &Vec::from_iter(rig.bones()));
-    let count = |part: Part| roles.keys().filter(|role| role.part == part).count();
-    let is_human =
-        count(Part::Head) == 1 && count(Part::UpperArm) == 2 && count(Part::UpperLeg) == 2;
-    is_human.then(|| {
-        roles
-            .iter()
-            .map(|(role, &bone)| (bone, role.part))
-            .collect()
-    })
+/// The share of the full worth that a bone of a human body has.
+fn human_importance(part: Option<BodyPart>, by_shape: f64) -> f64 {
+    use BodyPart::*;
+    match part {
+        Some(Hips | Spine | UpperChest | Neck | Head) => 1.0,
+        Some(UpperArm | LowerArm | Hand | UpperLeg | LowerLeg | Foot) => 1.0,
+        Some(Chest) => UNKNOWN_RANGE,
+        _ => NARROW_RANGE * by_shape,
+    }
 }
 
-/// By node. It goes by area, because fingers and faces have many vertices for their size.
-fn own_skin(scene: &Scene, bind: &BindPose) -> Vec<Skin> {
+/// The part that each bone is. `None` unless the names, or a VRM's map, show a human body.
+fn human_parts(rig: &Rig) -> Option<FxHashMap<NodeId, BodyPart>> {
+    let roles = roles_of(rig, &Vec::from_iter(rig.bones()));
+    let count = |part: BodyPart| roles.keys().filter(|role| role.part == part).count();
+    let is_human = count(BodyPart::Head) == 1
+        && count(BodyPart::UpperArm) == 2
+        && count(BodyPart::UpperLeg) == 2;
+    if !is_human {
+        return None;
+    }
+    let parts = roles.iter().map(|(role, &bone)| (bone, role.part));
+    Some(parts.collect())
+}
+
+/// The skin that each node moves itself. It goes by area, because fingers and faces have many
+/// vertices for their size.
+fn own_skin(scene: &Scene, bind: &BindPose) -> Vec<SkinMoments> {
     let rig = &scene.rig;
     let triangles = || {
         rig.skinned_parts().flat_map(|part| {
             rig.surface_of(part)
                 .triangles()
-                .map(move |corners| corners.map(|corner| VertexId::new(part, corner as usize)))
+                .map(move |corners| corners.map(|corner| VertexId::new(part, VertexIndex(corner))))
         })
     };
-    let mut skins = vec![Skin::default(); rig.nodes.len()];
+    let mut skins = vec![SkinMoments::default(); rig.nodes.len()];
     for corners in triangles().step_by(triangles().count() / SAMPLED_TRIANGLES + 1) {
         let places = corners.map(|vertex| bind.place(rig, vertex).as_dvec3());
         let triangle_area = (places[1] - places[0])
@@ -127,7 +127,7 @@ fn own_skin(scene: &Scene, bind: &BindPose) -> Vec<Skin> {
         for (vertex, place) in corners.into_iter().zip(places) {
             for (bone, weight) in named_row(scene, vertex) {
                 let area = triangle_area * f64::from(weight);
-                skins[bone.index()].add(Skin {
+                skins[bone.index()].add(SkinMoments {
                     area,
                     first_moment: area * place,
                     second_moment: area * place.length_squared(),

@@ -8,16 +8,18 @@ use super::delete::delete_nodes;
 use super::drop::{drop_unused, unused_bones};
 use super::motion_sums::BoneMotions;
 use super::refit::Refit;
-use super::slots::{BoneRemap, require_whole_skins, take_out};
+use super::slots::{BoneRemap, bones_above, require_whole_skins, take_out};
 use super::{SkeletonError, count_bones};
 use crate::animation::Sides;
-use crate::model::{NodeId, Rig, Scene};
+use crate::model::{NodeId, Rig, Scene, SkinId};
 use crate::ops::Rules;
 use crate::ops::changed::Changed;
 use crate::progress::Progress;
 
-/// As a share of the size: how far baked keys may stray. It is far below what the lost bones cost.
+/// Baked keys may stray by this share of the size, which is far below what the lost bones cost.
 const PRECISION: f32 = 1e-3;
+/// Progress is reported in quarters: measuring, choosing, refitting and deleting.
+const PHASES: usize = 4;
 
 /// The error that is left with each number of bones, before the weights are refitted.
 #[derive(Clone, Debug, Default)]
@@ -35,9 +37,7 @@ pub(super) fn free_bones(
     locked: &BTreeSet<NodeId>,
 ) -> BTreeSet<NodeId> {
     let is_free = |bone: &NodeId| {
-        let mut above =
-            std::iter::successors(rig.parent_bone(*bone), |&above| rig.parent_bone(above));
-        above.any(|above| !locked.contains(&above))
+        bones_above(rig, *bone).any(|above| !locked.contains(&above))
             && !keep.contains(bone)
             && !locked.contains(bone)
             && !rig.pins.by_node.contains_key(bone)
@@ -52,24 +52,15 @@ fn without_unused(
     count: usize,
 ) -> Result<Changed, SkeletonError> {
     let unused = unused_bones(scene, keep);
-    let mut surplus = scene.rig.bones().count().saturating_sub(count);
+    let surplus = scene.rig.bones().count().saturating_sub(count);
     let mut kept = keep.clone();
     // Children come last, so what is spared still hangs from its own parent.
-    for &bone in unused.iter().rev() {
-        match surplus.checked_sub(1) {
-            Some(left) => surplus = left,
-            None => _ = kept.insert(bone),
-        }
+    kept.extend(unused.iter().rev().skip(surplus));
+    let mut dropped = drop_unused(scene, &kept)?;
+    if dropped.scene.rig.revision == scene.rig.revision {
+        dropped.lines.clear();
     }
-    let dropped = drop_unused(scene, &kept)?;
-    Ok(if dropped.scene.rig.revision == scene.rig.revision {
-        Changed {
-            lines: Vec::new(),
-            ..dropped
-        }
-    } else {
-        dropped
-    })
+    Ok(dropped)
 }
 
 pub(super) fn reduce(
@@ -94,7 +85,7 @@ pub(super) fn reduce(
     }
     let free = free_bones(rig, keep, locked);
     require_enough(rig, &Vec::from_iter(rig.bones()), &free, count)?;
-    let skins = Vec::from_iter(0..rig.skins.len());
+    let skins = Vec::from_iter(rig.skin_ids());
     let reduction = Reduction {
         skins: &skins,
         free: &free,
@@ -136,7 +127,7 @@ pub(super) fn require_enough(
 
 /// Takes bones out of some skins, and leaves the others as they are.
 pub(super) struct Reduction<'a> {
-    pub skins: &'a [usize],
+    pub skins: &'a [SkinId],
     pub free: &'a BTreeSet<NodeId>,
     pub locked: &'a BTreeSet<NodeId>,
 }
@@ -162,7 +153,9 @@ impl Reduction<'_> {
             self.free,
             self.locked,
         );
-        progress.reached(1, 4).ok_or(SkeletonError::Cancelled)?;
+        progress
+            .reached(1, PHASES)
+            .ok_or(SkeletonError::Cancelled)?;
         choice
             .reduce_to(choice.kept_count - surplus, progress, |_| ())
             .ok_or(SkeletonError::Cancelled)?;
@@ -181,7 +174,9 @@ impl Reduction<'_> {
             overlaps: &overlaps,
             rules: &rules,
         };
-        progress.reached(2, 4).ok_or(SkeletonError::Cancelled)?;
+        progress
+            .reached(2, PHASES)
+            .ok_or(SkeletonError::Cancelled)?;
         let fitted = refit
             .of(&with_only_skins(&inherited, self.skins), progress)
             .ok_or(SkeletonError::Cancelled)?;
@@ -203,17 +198,17 @@ impl Reduction<'_> {
     }
 }
 
-/// The other skins lose their joints, so that their meshes count as rigid and their own bones as
-/// plain nodes.
-pub(super) fn with_only_skins(scene: &Scene, skins: &[usize]) -> Scene {
+/// The scene with only these skins. The others lose their joints, so that their meshes count as
+/// rigid and their own bones as plain nodes.
+pub(super) fn with_only_skins(scene: &Scene, skins: &[SkinId]) -> Scene {
     scene.with_rig(|rig| {
-        for other in (0..rig.skins.len()).filter(|skin| !skins.contains(skin)) {
+        for other in SkinId::all(rig.skins.len()).filter(|skin| !skins.contains(skin)) {
             rig.skins[other] = Default::default();
         }
     })
 }
 
-/// Empty if the skeleton cannot be reduced, or if cancelled.
+/// The curve is empty if the skeleton cannot be reduced, or if the work is cancelled.
 pub fn reduction_curve(
     scene: &Scene,
     keep: &BTreeSet<NodeId>,
@@ -238,8 +233,8 @@ pub fn reduction_curve(
         locked,
     );
     let visit = |choice: &Choice| points.push((choice.kept_count, choice.rms_metres()));
-    choice
-        .reduce_to(0, progress, visit)
-        .map(|()| ReductionCurve { points })
-        .unwrap_or_default()
+    match choice.reduce_to(0, progress, visit) {
+        Some(()) => ReductionCurve { points },
+        None => ReductionCurve::default(),
+    }
 }

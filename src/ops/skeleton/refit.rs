@@ -19,7 +19,12 @@ const INFLUENCES: usize = 4;
 /// Holds the weights near the inherited ones where bones move alike, so that neighbours do not
 /// choose apart and speckle.
 const RIDGE: f64 = 0.003;
-/// The vertices that share one cache of products.
+/// The least ridge, as a share of a vertex's squared distance from the origin. It keeps the fit
+/// solvable where no bone moves.
+const LEAST_RIDGE: f64 = 1e-12;
+/// The two sides of a seam are shut if their weights differ by less than this.
+const SAME_WEIGHT: f32 = 0.01;
+/// This many vertices share one cache of products.
 const CHUNK: usize = 8192;
 
 pub struct Refit<'a> {
@@ -31,7 +36,7 @@ pub struct Refit<'a> {
 }
 
 impl Refit<'_> {
-    /// `inherited` is `before` with each lost bone's weight on its heir. `None` if cancelled.
+    /// `inherited` is `before` with each lost bone's weight on its new owner. `None` if cancelled.
     pub fn of(&self, inherited: &Scene, progress: &Progress) -> Option<Scene> {
         let rig = &inherited.rig;
         let slots = SlotMap::new(rig);
@@ -66,7 +71,7 @@ impl Refit<'_> {
         self.remap.get(&bone).copied().flatten().unwrap_or(bone)
     }
 
-    /// `None` for a vertex that lost no bone.
+    /// The best weights for one vertex. `None` if it lost no bone.
     fn best(
         &self,
         vertex: VertexId,
@@ -74,15 +79,32 @@ impl Refit<'_> {
         products: &mut Products,
     ) -> Option<NamedRow> {
         let truth = named_row(self.before, vertex);
-        let lost = || {
-            truth
-                .iter()
-                .map(|&(bone, _)| bone)
-                .filter(|bone| self.remap.contains_key(bone))
-        };
-        lost().next()?;
+        if !truth.iter().any(|(bone, _)| self.remap.contains_key(bone)) {
+            return None;
+        }
+        let candidates = self.candidates(&truth, is_in_skin);
+        let point = self.motions.place(&self.before.rig, vertex);
+        let mut gram = errors_against(&truth, &candidates, point, products);
+        self.add_ridge(&mut gram, &truth, &candidates, point);
+
+        let most_influences = truth.len().clamp(INFLUENCES, MOST_CANDIDATES);
+        let (weights, _) = best_subset(&gram, candidates.len(), most_influences, 0)?;
+        let named = weights
+            .into_iter()
+            .map(|(at, weight)| (candidates[at], weight as f32));
+        Some(named.collect())
+    }
+
+    /// The kept bones that may move a vertex: the owners of its own bones first, then those of the
+    /// neighbours of the bones that it lost, and then those of their neighbours.
+    fn candidates(
+        &self,
+        truth: &NamedRow,
+        is_in_skin: impl Fn(NodeId) -> bool,
+    ) -> SmallVec<[NodeId; MOST_CANDIDATES]> {
         let own = truth.iter().map(|&(bone, _)| bone);
-        let near = lost().flat_map(|bone| self.overlaps.neighbours(bone));
+        let lost = own.clone().filter(|bone| self.remap.contains_key(bone));
+        let near = lost.flat_map(|bone| self.overlaps.neighbours(bone));
         let further = near
             .clone()
             .flat_map(|bone| self.overlaps.neighbours(self.owner(bone)));
@@ -93,9 +115,11 @@ impl Refit<'_> {
                 candidates.push(bone);
             }
         }
-        let point = self.motions.place(&self.before.rig, vertex);
-        let mut gram = errors_against(&truth, &candidates, point, products);
+        candidates
+    }
 
+    /// Adds to the Gram matrix a price for straying from the inherited weights.
+    fn add_ridge(&self, gram: &mut [f64], truth: &NamedRow, candidates: &[NodeId], point: DVec4) {
         let size = candidates.len();
         let inherited_weight = |bone| {
             truth
@@ -106,30 +130,19 @@ impl Refit<'_> {
         };
         let inherited: SmallVec<[f64; MOST_CANDIDATES]> =
             candidates.iter().copied().map(inherited_weight).collect();
-        let length: f64 = inherited.iter().map(|weight| weight * weight).sum();
-        let price = RIDGE * (0..size).map(|at| gram[at * size + at].abs()).sum::<f64>()
-            / size as f64
-            + 1e-12 * point.length_squared();
+        let length_squared: f64 = inherited.iter().map(|weight| weight * weight).sum();
+        let trace: f64 = (0..size).map(|at| gram[at * size + at].abs()).sum();
+        let price = RIDGE * trace / size as f64 + LEAST_RIDGE * point.length_squared();
         for (at, entry) in gram.iter_mut().enumerate() {
-            let (row, column) = (at / size, at % size);
-            *entry +=
-                price * (f64::from(row == column) - inherited[row] - inherited[column] + length);
+            let row = at / size;
+            let column = at % size;
+            let identity = f64::from(row == column);
+            *entry += price * (identity - inherited[row] - inherited[column] + length_squared);
         }
-        let (weights, _) = best_subset(
-            &gram,
-            size,
-            truth.len().clamp(INFLUENCES, MOST_CANDIDATES),
-            0,
-        )?;
-        Some(
-            weights
-                .into_iter()
-                .map(|(at, weight)| (candidates[at], weight as f32))
-                .collect(),
-        )
     }
 
-    /// Each side of a seam between two skins was fitted alone, on a grid of its own.
+    /// Shuts the seams between skins that the fit opened, since each side was fitted alone and
+    /// rounded in its own format.
     fn with_stitches_shut(&self, fitted: &Scene) -> Scene {
         let weld = fitted.rig.weld();
         let is_shut = |scene: &Scene, stitch: &[Point; 2]| {
@@ -137,7 +150,7 @@ impl Refit<'_> {
             one.iter().all(|&(bone, weight)| {
                 other
                     .iter()
-                    .any(|&(same, near)| same == bone && (weight - near).abs() < 0.01)
+                    .any(|&(same, near)| same == bone && (weight - near).abs() < SAME_WEIGHT)
             })
         };
         let mut opened = stitches(&fitted.rig);
@@ -172,10 +185,12 @@ fn errors_against(
 
     let size = candidates.len();
     let mut gram = vec![0.0; size * size];
-    for (row, column) in (0..size).flat_map(|row| (0..=row).map(move |column| (row, column))) {
-        gram[row * size + column] =
-            dot(candidates[row], candidates[column]) - means[row] - means[column] + mean;
-        gram[column * size + row] = gram[row * size + column];
+    for row in 0..size {
+        for column in 0..=row {
+            gram[row * size + column] =
+                dot(candidates[row], candidates[column]) - means[row] - means[column] + mean;
+            gram[column * size + row] = gram[row * size + column];
+        }
     }
     gram
 }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use crate::animation::BindPose;
-use crate::model::{Channel, Local, Node, NodeId, Rig, SkeletonRoot, Transform};
+use crate::model::{Channel, Local, Node, NodeId, Rig, SkeletonRoot, SkinId, Transform};
 
 /// The roots that a skin's joints hang under, each once.
-pub fn tops_of(rig: &Rig, skin: usize) -> Vec<NodeId> {
+pub fn tops_of(rig: &Rig, skin: SkinId) -> Vec<NodeId> {
     let mut visited = FxHashSet::default();
     let mut tops = Vec::new();
     for &joint in &rig.skins[skin].joints {
@@ -14,17 +14,17 @@ pub fn tops_of(rig: &Rig, skin: usize) -> Vec<NodeId> {
             .nodes
             .lineage(joint)
             .take_while(|&node| visited.insert(node));
-        tops.extend(
-            unvisited
-                .last()
-                .filter(|&node| rig.nodes[node].parent.is_none()),
-        );
+        if let Some(top) = unvisited.last()
+            && rig.nodes[top].parent.is_none()
+        {
+            tops.push(top);
+        }
     }
     tops
 }
 
 /// Hangs the separate trees of a skin's joints under one new node.
-pub fn give_common_root(rig: &mut Rig, skin: usize) {
+pub fn give_common_root(rig: &mut Rig, skin: SkinId) {
     let tops = tops_of(rig, skin);
     if tops.len() < 2 {
         return;
@@ -64,13 +64,11 @@ pub fn add_root_above(rig: &mut Rig, bone: NodeId) {
         nodes[bone.index()].parent = Some(root);
     });
     let bind = BindPose::new(rig);
-    for (at, skin) in rig
-        .skins
-        .iter_mut()
-        .enumerate()
-        .filter(|(_, skin)| skin.joints.contains(&bone))
-    {
-        skin.add_joint(root, bind.joint_from_mesh(root, at));
+    for (id, skin) in SkinId::enumerate(rig.skins.iter_mut()) {
+        if !skin.joints.contains(&bone) {
+            continue;
+        }
+        skin.add_joint(root, bind.joint_from_mesh(root, id));
         if skin.skeleton_root == SkeletonRoot::Node(bone) {
             skin.skeleton_root = SkeletonRoot::Node(root);
         }
@@ -78,7 +76,7 @@ pub fn add_root_above(rig: &mut Rig, bone: NodeId) {
 }
 
 /// Puts the whole trees of a skin's joints in the default scene.
-pub fn add_to_scene(rig: &mut Rig, skin: usize) {
+pub fn add_to_scene(rig: &mut Rig, skin: SkinId) {
     let mut is_added = vec![false; rig.nodes.len()];
     for top in tops_of(rig, skin) {
         is_added[top.index()] = true;
@@ -95,8 +93,8 @@ pub fn add_to_scene(rig: &mut Rig, skin: usize) {
     });
 }
 
-/// The node's children move to a new node beside it, which takes over its transform and the
-/// channels on that.
+/// Resets a node's transform. Its children move to a new node beside it, which takes over its
+/// transform and the channels on that.
 pub fn clear_transform(rig: &mut Rig, node: NodeId) {
     let old = rig.nodes[node].clone();
     let children = rig.nodes.children(node).to_vec();
@@ -110,18 +108,11 @@ pub fn clear_transform(rig: &mut Rig, node: NodeId) {
             ..old.clone()
         };
         if holder.is_some() {
-            let Node {
-                parent,
-                rest,
-                raw_rotation,
-                in_default_scene,
-                ..
-            } = old;
             nodes.push(Node {
-                parent,
-                rest,
-                raw_rotation,
-                in_default_scene,
+                parent: old.parent,
+                rest: old.rest,
+                raw_rotation: old.raw_rotation,
+                in_default_scene: old.in_default_scene,
                 ..Node::named(name)
             });
         }
@@ -129,24 +120,24 @@ pub fn clear_transform(rig: &mut Rig, node: NodeId) {
             nodes[child.index()].parent = holder;
         }
     });
+    let Some(holder) = holder else { return };
     let moves_it = |channel: &Channel| channel.node == node && channel.property.is_transform();
-    if let Some(holder) = holder.filter(|_| {
-        rig.clips
-            .iter()
-            .flat_map(|clip| &clip.channels)
-            .any(moves_it)
-    }) {
-        for channel in rig
-            .clips
-            .iter_mut()
-            .flat_map(|clip| &mut clip.channels)
-            .filter(|channel| moves_it(channel))
-        {
+    // Borrowing the clips mutably would copy them, so they are only read unless one must change.
+    if !rig
+        .clips
+        .iter()
+        .any(|clip| clip.channels.iter().any(moves_it))
+    {
+        return;
+    }
+    for channel in rig.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
+        if moves_it(channel) {
             channel.node = holder;
         }
     }
 }
 
+/// The wanted name, with a number after it if a node has that name already.
 pub fn unused_name(rig: &Rig, wanted: &str) -> String {
     let taken: FxHashSet<&str> = rig
         .nodes

@@ -7,25 +7,19 @@ use glam::{Mat3, Mat4, Quat, Vec3};
 use rustc_hash::FxHashSet;
 
 use super::SkeletonError;
+use super::mesh_space::{EVEN, MeshSpace, ROUNDING, convert_meshes, is_quarter_turns};
 use super::regroup::unused_name;
 use super::slots::{require_whole_skins, surfaces_of};
 use crate::animation::BindPose;
-use crate::model::{
-    Channel, Feature, Local, Node, NodeId, Pin, Property, Rig, Scene, Surface, Transform,
-};
+use crate::model::{Channel, Local, Node, NodeId, Pin, Property, Rig, Scene, SkinId, Transform};
 use crate::ops::changed::Changed;
 use crate::ops::clips::behind;
 use crate::text::counted;
 
-/// A scale this near to 1 is only rounding, and is left as it is.
-const ROUNDING: f32 = 1e-5;
-/// Axes that differ by less than this share are scaled evenly. The difference stays on the node.
-const EVEN: f32 = 1e-3;
-
 /// What a node gives up.
 #[derive(Clone, Copy, PartialEq)]
 struct Baked {
-    /// Divides its scale.
+    /// The factors by which its scale is divided.
     axes: Vec3,
     /// Its whole rotation, if it gives that up too.
     rotation: Option<Quat>,
@@ -45,8 +39,8 @@ impl Baked {
         )
     }
 
-    /// The same with an even scale, which a mirror makes negative. Only a node without children has
-    /// uneven axes.
+    /// The transform that its children take over. Its scale is even, and negative for a mirror,
+    /// since only a node without children has uneven axes.
     fn passed_down(&self) -> Transform {
         let signs = self.axes.signum();
         let mirror = signs.element_product();
@@ -76,16 +70,16 @@ pub(super) fn apply_scale(scene: &Scene) -> Result<Changed, SkeletonError> {
     let rig = &scene.rig;
     let is_in_skeleton = scaled_skeletons(rig);
     let bind = BindPose::new(rig);
-    let scaled_skins = (0..rig.skins.len()).filter(|&skin| {
+    let scaled_skins = rig.skin_ids().filter(|&skin| {
         rig.skins[skin]
             .joints
             .iter()
             .any(|joint| is_in_skeleton[joint.index()])
     });
-    let spaces: Vec<(usize, MeshSpace)> = scaled_skins
+    let spaces: Vec<(SkinId, MeshSpace)> = scaled_skins
         .map(|skin| (skin, MeshSpace::of(rig, skin, &bind)))
         .collect();
-    let in_metres: FxHashSet<usize> = spaces
+    let in_metres: FxHashSet<SkinId> = spaces
         .iter()
         .filter(|(_, space)| *space != MeshSpace::Kept)
         .map(|&(skin, _)| skin)
@@ -94,27 +88,7 @@ pub(super) fn apply_scale(scene: &Scene) -> Result<Changed, SkeletonError> {
 
     let mut lines = vec![summary(rig, &baked)];
     let scene = scene.with_rig(|edited| {
-        edited.edit_nodes(|nodes| {
-            for (id, _) in rig.nodes.iter() {
-                bake_node(
-                    &mut nodes[id.index()],
-                    &inherited(rig, &baked, id),
-                    &baked[id.index()],
-                );
-            }
-        });
-        for channel in edited.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
-            *channel = baked_channel(
-                channel,
-                &inherited(rig, &baked, channel.node),
-                &baked[channel.node.index()],
-            );
-        }
-        for skin in edited.skins.iter_mut() {
-            for (joint, joint_from_mesh) in skin.joints.iter().zip(&mut skin.joint_from_mesh) {
-                *joint_from_mesh = baked[joint.index()].new_from_old() * *joint_from_mesh;
-            }
-        }
+        bake_rig(edited, rig, &baked);
         let mut converted = 0;
         for &(skin, space) in &spaces {
             if let MeshSpace::Converted(metres_from_mesh) = space {
@@ -130,6 +104,25 @@ pub(super) fn apply_scale(scene: &Scene) -> Result<Changed, SkeletonError> {
         }
     });
     Ok(Changed { scene, lines })
+}
+
+/// Applies the plan to the nodes, the keys and the bind matrices.
+fn bake_rig(edited: &mut Rig, before: &Rig, baked: &[Baked]) {
+    edited.edit_nodes(|nodes| {
+        for (id, _) in before.nodes.iter() {
+            let outer = inherited(before, baked, id);
+            bake_node(&mut nodes[id.index()], &outer, &baked[id.index()]);
+        }
+    });
+    for channel in edited.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
+        let outer = inherited(before, baked, channel.node);
+        *channel = baked_channel(channel, &outer, &baked[channel.node.index()]);
+    }
+    for skin in edited.skins.iter_mut() {
+        for (joint, joint_from_mesh) in skin.joints.iter().zip(&mut skin.joint_from_mesh) {
+            *joint_from_mesh = baked[joint.index()].new_from_old() * *joint_from_mesh;
+        }
+    }
 }
 
 /// By node: whether it is a bone, or lies above one, in a tree where some such node is scaled.
@@ -157,7 +150,7 @@ fn scaled_skeletons(rig: &Rig) -> Vec<bool> {
         .collect()
 }
 
-/// A scale of zero hides a bone, and cannot be divided out.
+/// Whether there is a scale to bake. A scale of zero hides a bone, and cannot be divided out.
 fn has_scale(scale: Vec3) -> bool {
     !scale.abs_diff_eq(Vec3::ONE, ROUNDING) && scale.recip().is_finite()
 }
@@ -196,6 +189,7 @@ fn give_meshes_their_own_nodes(rig: &mut Rig) {
     }
 }
 
+/// The transform that a node takes over from its parent.
 fn inherited(rig: &Rig, baked: &[Baked], node: NodeId) -> Transform {
     rig.nodes[node]
         .parent
@@ -204,11 +198,12 @@ fn inherited(rig: &Rig, baked: &[Baked], node: NodeId) -> Transform {
         })
 }
 
-/// By node. `in_metres` are the skins whose meshes will need no scale on their nodes.
+/// Decides what each node gives up. `in_metres` are the skins whose meshes will need no scale on
+/// their nodes.
 fn plan(
     rig: &Rig,
     is_in_skeleton: &[bool],
-    in_metres: &FxHashSet<usize>,
+    in_metres: &FxHashSet<SkinId>,
 ) -> Result<Vec<Baked>, SkeletonError> {
     let channels = rig.clips.iter().flat_map(|clip| &clip.channels);
     let turning: FxHashSet<NodeId> = channels
@@ -244,8 +239,7 @@ fn plan(
                 } else {
                     axes.signum() * mean
                 },
-                rotation: Some(own.rotation)
-                    .filter(|&rotation| is_free && is_quarter_turns(rotation)),
+                rotation: (is_free && is_quarter_turns(own.rotation)).then_some(own.rotation),
             }
         } else if is_cleared_holder
             && node.rest.has_parts()
@@ -269,12 +263,6 @@ fn plan(
     Ok(baked)
 }
 
-fn is_quarter_turns(rotation: Quat) -> bool {
-    Vec3::AXES
-        .into_iter()
-        .all(|axis| (rotation * axis).abs().max_element() > 1.0 - ROUNDING)
-}
-
 fn bake_node(node: &mut Node, outer: &Transform, baked: &Baked) {
     if *outer == Transform::IDENTITY && *baked == Baked::NOTHING {
         return;
@@ -291,10 +279,11 @@ fn bake_node(node: &mut Node, outer: &Transform, baked: &Baked) {
     }
     let own = outer.then(&node.rest.parts());
     let scale = own.scale / baked.axes;
-    node.raw_rotation = node
-        .raw_rotation
-        .filter(|_| baked.rotation.is_none())
-        .map(|raw| outer.rotation * raw);
+    node.raw_rotation = if baked.rotation.is_some() {
+        None
+    } else {
+        node.raw_rotation.map(|raw| outer.rotation * raw)
+    };
     node.rest = Local::Parts(Transform {
         translation: own.translation,
         rotation: if baked.rotation.is_some() {
@@ -320,98 +309,6 @@ fn baked_channel(channel: &Channel, outer: &Transform, baked: &Baked) -> Channel
             channel,
         ),
         _ => behind(outer, channel),
-    }
-}
-
-/// What becomes of the space that a skin's vertices are in.
-#[derive(Clone, Copy, PartialEq)]
-enum MeshSpace {
-    AlreadyMetres,
-    Converted(Transform),
-    /// The vertices are compressed or shared, so the bind matrices go on converting them.
-    Kept,
-}
-
-impl MeshSpace {
-    fn of(rig: &Rig, skin: usize, bind: &BindPose) -> Self {
-        let Transform {
-            scale, rotation, ..
-        } = Local::Matrix(bind.world_from_mesh[skin]).parts();
-        if scale.abs_diff_eq(Vec3::ONE, EVEN) {
-            return Self::AlreadyMetres;
-        }
-        let packed = [
-            Feature::Quantization,
-            Feature::Draco,
-            Feature::MeshoptExt,
-            Feature::MeshoptKhr,
-        ];
-        let surfaces = surfaces_of(rig, skin);
-        let is_shared = rig
-            .parts
-            .iter()
-            .any(|part| part.skin != Some(skin) && surfaces.contains(&part.surface));
-        let is_even = scale.x.is_normal()
-            && scale.x > 0.0
-            && scale.abs_diff_eq(Vec3::splat(scale.x), EVEN * scale.x);
-        if is_shared
-            || !is_even
-            || packed
-                .iter()
-                .any(|feature| rig.storage.features.contains(feature))
-        {
-            return Self::Kept;
-        }
-        let rotation = if is_quarter_turns(rotation) && !rotation.is_near_identity() {
-            rotation
-        } else {
-            Quat::IDENTITY
-        };
-        Self::Converted(Transform {
-            translation: Vec3::ZERO,
-            rotation,
-            scale: Vec3::splat(scale.x),
-        })
-    }
-}
-
-fn convert_meshes(rig: &mut Rig, skin: usize, metres_from_mesh: Transform) {
-    let Transform {
-        rotation, scale, ..
-    } = metres_from_mesh;
-    let mesh_from_metres =
-        Mat4::from_scale_rotation_translation(scale.recip(), rotation.inverse(), Vec3::ZERO);
-    for joint_from_mesh in &mut rig.skins[skin].joint_from_mesh {
-        *joint_from_mesh *= mesh_from_metres;
-    }
-    for surface in surfaces_of(rig, skin) {
-        let Surface {
-            positions,
-            normals,
-            tangents,
-            morphs,
-            ..
-        } = &mut *rig.surfaces[surface];
-        for position in positions
-            .iter_mut()
-            .chain(morphs.deltas.iter_mut().map(|delta| &mut delta.position))
-        {
-            *position = rotation * (*position * scale);
-        }
-        if rotation == Quat::IDENTITY {
-            continue;
-        }
-        for direction in normals.iter_mut().chain(
-            morphs
-                .deltas
-                .iter_mut()
-                .flat_map(|delta| [&mut delta.normal, &mut delta.tangent]),
-        ) {
-            *direction = rotation * *direction;
-        }
-        for tangent in tangents {
-            *tangent = (rotation * tangent.truncate()).extend(tangent.w);
-        }
     }
 }
 

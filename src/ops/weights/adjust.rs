@@ -1,9 +1,12 @@
 //! Changes the weight of chosen joints. Adding an influence is setting a new one, and removing it
 //! is setting it to 0.
 
-use super::{Rules, Targets};
-use crate::model::{JointSlot, NodeId, Row, Scene, VertexId};
+use smallvec::SmallVec;
 
+use super::{Rules, Targets};
+use crate::model::{JointSlot, NodeId, Rig, Row, Scene, Skin, VertexId};
+
+/// A change to one weight.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Adjust {
     Set(f32),
@@ -12,18 +15,19 @@ pub enum Adjust {
 }
 
 impl Adjust {
+    /// The new weight. A `strength` below 1 makes only that share of the change.
     pub fn applied(self, weight: f32, strength: f32) -> f32 {
         let goal = match self {
             Self::Set(value) => value,
             Self::Add(amount) => weight + amount,
             Self::Scale(factor) => weight * factor,
         };
-        if strength == 1.0 {
+        let blended = if strength == 1.0 {
             goal
         } else {
             weight + (goal - weight) * strength
-        }
-        .clamp(0.0, 1.0)
+        };
+        blended.clamp(0.0, 1.0)
     }
 }
 
@@ -37,17 +41,14 @@ pub(super) fn adjusted(
     joints: &[(JointSlot, f32)],
     how: Adjust,
 ) -> Option<Row> {
-    let (skin, before) = (scene.rig.skin_of(vertex.part())?, scene.tidy_row(vertex));
-    let open = || {
-        joints
-            .iter()
-            .filter(|&&(joint, _)| !rules.is_locked(skin, joint))
-    };
-    let is_chosen = |joint| open().any(|&(chosen, _)| chosen == joint);
+    let skin = scene.rig.skin_of(vertex.part())?;
+    let before = scene.tidy_row(vertex);
     let mut chosen = Row::default();
-    open().for_each(|&(joint, strength)| {
-        chosen.add(joint, how.applied(before.weight_of(joint), strength))
-    });
+    for &(joint, strength) in joints {
+        if !rules.is_locked(skin, joint) {
+            chosen.add(joint, how.applied(before.weight_of(joint), strength));
+        }
+    }
     let stored = scene.row(vertex);
     if chosen
         .slots()
@@ -56,44 +57,42 @@ pub(super) fn adjusted(
     {
         return None;
     }
-    let first = chosen.slots()[0].joint;
+    let pinned = chosen.slots()[0].joint;
     let chosen = chosen.tidied(skin.joints.len());
-    let (mut others, mut locked) = (before.clone(), before);
-    others.retain(|each| !is_chosen(each.joint) && !rules.is_locked(skin, each.joint));
-    locked.retain(|each| rules.is_locked(skin, each.joint));
-    if !rules.normalize {
-        return rules.settle(
-            scene,
-            vertex,
-            Row::mix([(&chosen, 1.0), (&others, 1.0)]),
-            Some(first),
-        );
+
+    let can_absorb = |joint: JointSlot| {
+        joints.iter().all(|&(listed, _)| listed != joint) && !rules.is_locked(skin, joint)
+    };
+    let mut others = before.clone();
+    others.retain(|each| can_absorb(each.joint));
+    let mut scale_of_others = 1.0;
+    if rules.normalize {
+        if others.is_empty()
+            && let Some(relative) =
+                relatives(&scene.rig, skin, pinned).find(|&joint| can_absorb(joint))
+        {
+            others = Row::rigid(relative);
+        }
+        let mut locked = before;
+        locked.retain(|each| rules.is_locked(skin, each.joint));
+        let left = (1.0 - locked.total() - chosen.total()).max(0.0);
+        scale_of_others = left / others.total();
     }
-    if others.is_empty() {
-        let nodes = &scene.rig.nodes;
-        let relatives = skin.node(first).into_iter().flat_map(|node| {
-            nodes
-                .lineage(node)
-                .skip(1)
-                .chain(nodes.children(node).iter().copied())
-        });
-        others = relatives
-            .filter_map(|node| skin.slot(node))
-            .find(|&joint| !is_chosen(joint) && !rules.is_locked(skin, joint))
-            .map(Row::rigid)
-            .unwrap_or_default();
-    }
-    let left = (1.0 - locked.total() - chosen.total()).max(0.0);
-    rules.settle(
-        scene,
-        vertex,
-        Row::mix([(&chosen, 1.0), (&others, left / others.total())]),
-        Some(first),
-    )
+    let wanted = Row::mix([(&chosen, 1.0), (&others, scale_of_others)]);
+    rules.settle(scene, vertex, wanted, Some(pinned))
 }
 
-/// By slot, so that a joint outside the skin can be removed too. The vertices must be sorted, and
-/// of one skin.
+/// The joints of the skin above this one, the nearest first, and then its children.
+fn relatives(rig: &Rig, skin: &Skin, joint: JointSlot) -> impl Iterator<Item = JointSlot> {
+    let nodes = skin.node(joint).into_iter().flat_map(|node| {
+        let ancestors = rig.nodes.lineage(node).skip(1);
+        ancestors.chain(rig.nodes.children(node).iter().copied())
+    });
+    nodes.filter_map(|node| skin.slot(node))
+}
+
+/// Sets one joint's weight. It takes a slot, so that a joint outside the skin can be removed too.
+/// The vertices must be sorted, and of one skin.
 pub fn set_weight(
     scene: &Scene,
     rules: &Rules,
@@ -102,11 +101,14 @@ pub fn set_weight(
     weight: f32,
 ) -> Scene {
     scene.with_rows(vertices, |_, vertex| {
+        if !weight.is_finite() {
+            return None;
+        }
         adjusted(scene, rules, vertex, &[(joint, 1.0)], Adjust::Set(weight))
-            .filter(|_| weight.is_finite())
     })
 }
 
+/// Changes the weights of the `bones` together, on every target.
 pub fn adjust(
     scene: &Scene,
     rules: &Rules,
@@ -116,17 +118,12 @@ pub fn adjust(
 ) -> Scene {
     let slots: Vec<_> = bones.iter().map(|&bone| scene.rig.slots_of(bone)).collect();
     scene.with_rows(&targets.vertices, |at, vertex| {
-        let joints: smallvec::SmallVec<[_; 4]> = slots
+        let joints: SmallVec<[_; 4]> = slots
             .iter()
             .filter_map(|slots| Some((slots[vertex.part()]?, targets.strength(at))))
             .collect();
-        adjusted(
-            scene,
-            &rules.within_slots(scene, vertex),
-            vertex,
-            &joints,
-            how,
-        )
+        let rules = rules.within_slots(scene, vertex);
+        adjusted(scene, &rules, vertex, &joints, how)
     })
 }
 
@@ -138,20 +135,22 @@ pub fn move_weight(
     [from, to]: [NodeId; 2],
     share: f32,
 ) -> Scene {
-    let [from_slots, to_slots] = [from, to].map(|bone| scene.rig.slots_of(bone));
+    let from_slots = scene.rig.slots_of(from);
+    let to_slots = scene.rig.slots_of(to);
     let is_possible = from != to && !rules.locked.contains(&from) && !rules.locked.contains(&to);
     scene.with_rows(&targets.vertices, |at, vertex| {
-        let (from, to, mut row) = (
-            from_slots[vertex.part()]?,
-            to_slots[vertex.part()]?,
-            scene.tidy_row(vertex),
-        );
-        let moved = Some(row.weight_of(from) * share * targets.strength(at))
-            .filter(|&moved| moved > 0.0 && is_possible)?;
-        row.add(from, -moved);
-        row.add(to, moved);
-        row.sort();
-        rules.settle(scene, vertex, row, None)
+        let from = from_slots[vertex.part()]?;
+        let to = to_slots[vertex.part()]?;
+        let mut row = scene.tidy_row(vertex);
+        let moved = row.weight_of(from) * share * targets.strength(at);
+        if is_possible && moved > 0.0 {
+            row.add(from, -moved);
+            row.add(to, moved);
+            row.sort();
+            rules.settle(scene, vertex, row, None)
+        } else {
+            None
+        }
     })
 }
 
@@ -162,24 +161,21 @@ mod tests {
     use crate::model::fixtures::{row, tube, tube_vertex};
 
     fn after(before: &[(u16, f32)], joint: u16, weight: f32, normalize: bool) -> Row {
-        let (mut scene, vertex) = (tube(6), tube_vertex(0, 1));
+        let mut scene = tube(6);
+        let vertex = tube_vertex(0, 1);
         fixtures::set_row(&mut scene, vertex, before);
-        set_weight(
-            &scene,
-            &Rules {
-                normalize,
-                ..Rules::default()
-            },
-            &[vertex],
-            JointSlot(joint),
-            weight,
-        )
-        .row(vertex)
+        let rules = Rules {
+            normalize,
+            ..Rules::default()
+        };
+        set_weight(&scene, &rules, &[vertex], JointSlot(joint), weight).row(vertex)
     }
 
     #[test]
     fn several_columns_change_together_and_weight_moves_between_bones() {
-        let (mut scene, vertex, rules) = (tube(6), tube_vertex(0, 1), Rules::default());
+        let mut scene = tube(6);
+        let vertex = tube_vertex(0, 1);
+        let rules = Rules::default();
         fixtures::set_row(&mut scene, vertex, &[(0, 0.5), (1, 0.25), (2, 0.25)]);
         let targets = vec![vertex].into();
         let halved = adjust(

@@ -1,14 +1,21 @@
-//! Painting on the posed mesh.
+//! Paints weights on the posed mesh with a brush.
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::adjust::adjusted;
 use super::{Adjust, Rules, Symmetry, Targets, smooth};
 use crate::animation::Posed;
-use crate::model::{NodeId, Scene, VertexId, Weld, sorted_set};
+use crate::model::{NodeId, Point, Scene, VertexId, Weld, sorted_set};
 use crate::spatial::PosedTree;
+
+/// A smaller factor is inverted as if it were this one, since 0 has no inverse.
+const LEAST_INVERTED_FACTOR: f32 = 0.1;
+/// Smoothing is this many times as strong as the brush is set, so that middling strengths reach a
+/// full round at the centre.
+const SMOOTHING_GAIN: f32 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BrushKind {
@@ -28,7 +35,7 @@ pub enum Falloff {
 }
 
 impl Falloff {
-    /// At this share of the radius.
+    /// The brush's effect, from 0 to 1, at this share of its radius from the centre.
     pub fn at(self, share: f32) -> f32 {
         let left = (1.0 - share).clamp(0.0, 1.0);
         match self {
@@ -39,14 +46,17 @@ impl Falloff {
     }
 }
 
+/// Which of the vertices within its radius a brush paints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BrushExtent {
     /// Only what edges connect to the middle of the brush, so that a finger is painted without the
     /// next.
     Surface,
+    /// Everything inside the sphere.
     Volume,
 }
 
+/// The brush's settings. The preferences store them under their serde names.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Brush {
@@ -57,7 +67,8 @@ pub struct Brush {
     /// What `Scale` multiplies by.
     pub factor: f32,
     pub falloff: Falloff,
-    pub reach: BrushExtent,
+    #[serde(rename = "reach")]
+    pub extent: BrushExtent,
 }
 
 impl Default for Brush {
@@ -68,12 +79,13 @@ impl Default for Brush {
             weight: 1.0,
             factor: 0.5,
             falloff: Falloff::Smooth,
-            reach: BrushExtent::Surface,
+            extent: BrushExtent::Surface,
         }
     }
 }
 
 impl Brush {
+    /// The brush that has the opposite effect.
     pub fn inverted(self) -> Self {
         match self.kind {
             BrushKind::Add => Self {
@@ -89,7 +101,7 @@ impl Brush {
                 ..self
             },
             BrushKind::Scale => Self {
-                factor: self.factor.max(0.1).recip(),
+                factor: self.factor.max(LEAST_INVERTED_FACTOR).recip(),
                 ..self
             },
             BrushKind::Smooth => Self {
@@ -130,7 +142,7 @@ impl Dab {
     pub fn footprints(
         &self,
         weld: &Weld,
-        (posed, probe): (&Posed, &PosedTree),
+        (posed, tree): (&Posed, &PosedTree),
         brush: &Brush,
         symmetry: Option<&Symmetry>,
     ) -> [Vec<(VertexId, f32)>; 2] {
@@ -139,44 +151,64 @@ impl Dab {
                 .falloff
                 .at(posed.at(vertex).distance(self.centre) / self.radius)
         };
-        let points = match brush.reach {
+        let points = match brush.extent {
             BrushExtent::Surface => weld.flood(weld.point(self.vertex).as_slice(), |point| {
                 cover(weld.vertex(point)) > 0.0
             }),
-            BrushExtent::Volume => weld.points_of(&probe.within(posed, self.centre, self.radius)),
+            BrushExtent::Volume => weld.points_of(&tree.within(posed, self.centre, self.radius)),
         };
-        let near: FxHashMap<_, f32> = points
+        let near: FxHashMap<Point, f32> = points
             .iter()
             .map(|&point| (point, cover(weld.vertex(point))))
             .collect();
-        // Each far point asks what lies across from it, so a side with more vertices gets no holes.
-        let far = symmetry.map_or_else(Vec::new, |symmetry| {
-            let across = |point| weld.point(symmetry.opposite(weld.vertex(point))?);
-            let cover = |point| {
-                across(point)
-                    .and_then(|source| near.get(&source).copied())
-                    .unwrap_or(0.0)
-            };
-            let seeds: Vec<_> = points.iter().filter_map(|&point| across(point)).collect();
-            weld.flood(&seeds, |point| cover(point) > 0.0)
-                .into_iter()
-                .map(|point| (point, cover(point)))
-                .collect()
-        });
-        [near.into_iter().collect(), far].map(|side| {
-            side.into_iter()
-                .flat_map(|(point, cover)| {
-                    weld.copies(point).iter().map(move |&copy| (copy, cover))
-                })
-                .collect()
-        })
+        let far = match symmetry {
+            Some(symmetry) => mirrored_footprint(weld, symmetry, &points, &near),
+            None => Vec::new(),
+        };
+        [on_all_copies(weld, near), on_all_copies(weld, far)]
     }
+}
+
+/// The cover of the points across from the `near_points`, which have the `near_covers`. Each far
+/// point asks what lies across from it, so a side with more vertices gets no holes.
+fn mirrored_footprint(
+    weld: &Weld,
+    symmetry: &Symmetry,
+    near_points: &[Point],
+    near_covers: &FxHashMap<Point, f32>,
+) -> Vec<(Point, f32)> {
+    let across = |point| weld.point(symmetry.opposite(weld.vertex(point))?);
+    let cover = |point| {
+        across(point)
+            .and_then(|source| near_covers.get(&source).copied())
+            .unwrap_or(0.0)
+    };
+    let seeds: Vec<Point> = near_points
+        .iter()
+        .filter_map(|&point| across(point))
+        .collect();
+    weld.flood(&seeds, |point| cover(point) > 0.0)
+        .into_iter()
+        .map(|point| (point, cover(point)))
+        .collect()
+}
+
+/// Gives the cover of each welded point to all of its vertices.
+fn on_all_copies(
+    weld: &Weld,
+    covers: impl IntoIterator<Item = (Point, f32)>,
+) -> Vec<(VertexId, f32)> {
+    covers
+        .into_iter()
+        .flat_map(|(point, cover)| weld.copies(point).iter().map(move |&copy| (copy, cover)))
+        .collect()
 }
 
 /// Within one stroke, paint does not build up: a vertex keeps the most that any dab gave it. So a
 /// stroke is even however its dabs fall. Smoothing does build up, as rubbing does.
 pub struct Stroke {
     start: Scene,
+    /// The greatest cover that each vertex has had from the near and from the far side.
     covered: FxHashMap<VertexId, [f32; 2]>,
 }
 
@@ -188,7 +220,8 @@ impl Stroke {
         }
     }
 
-    /// `bones` are painted on the near and the far side.
+    /// Adds one dab. The first of the `bones` is painted on the near side, and the second on the
+    /// far side.
     pub fn paint(
         &mut self,
         scene: &Scene,
@@ -198,52 +231,65 @@ impl Stroke {
         footprints: [Vec<(VertexId, f32)>; 2],
     ) -> Scene {
         let Some(how) = brush.adjust() else {
-            let amount = if brush.kind == BrushKind::Smooth {
-                1.0
-            } else {
-                -1.0
-            };
-            // Doubled, so that middling strengths reach a full round of smoothing at the centre.
-            let strengths = footprints
-                .concat()
-                .into_iter()
-                .map(|(vertex, cover)| (vertex, (cover * brush.strength * 2.0).min(1.0)));
-            return smooth(scene, rules, &Targets::soft(strengths.collect()), amount);
+            return smooth_under(scene, rules, brush, footprints);
         };
         let Some(bones) = bones else {
             return scene.clone();
         };
-        let mut touched = Vec::new();
-        for (side, (vertex, cover)) in footprints
-            .into_iter()
-            .enumerate()
-            .flat_map(|(side, covers)| covers.into_iter().map(move |each| (side, each)))
-        {
-            let most = &mut self.covered.entry(vertex).or_default()
-                [if bones[0] == bones[1] { 0 } else { side }];
-            if cover > *most {
-                *most = cover;
-                touched.push(vertex);
-            }
-        }
+        let touched = self.raise_cover(footprints, bones[0] == bones[1]);
         let slots = bones.map(|bone| scene.rig.slots_of(bone));
-        scene.with_rows(&sorted_set(touched), |_, vertex| {
+        scene.with_rows(&touched, |_, vertex| {
             let sides = slots
                 .iter()
                 .zip(self.covered[&vertex])
                 .filter(|&(_, cover)| cover > 0.0);
-            let joints: smallvec::SmallVec<[_; 2]> = sides
+            let joints: SmallVec<[_; 2]> = sides
                 .filter_map(|(slots, cover)| Some((slots[vertex.part()]?, cover * brush.strength)))
                 .collect();
-            adjusted(
-                &self.start,
-                &rules.within_slots(&self.start, vertex),
-                vertex,
-                &joints,
-                how,
-            )
+            let rules = rules.within_slots(&self.start, vertex);
+            adjusted(&self.start, &rules, vertex, &joints, how)
         })
     }
+
+    /// Records a dab, and returns the sorted vertices that it covers more than any before it. Where
+    /// both sides paint the same bone, they count as one side.
+    fn raise_cover(
+        &mut self,
+        footprints: [Vec<(VertexId, f32)>; 2],
+        is_same_bone: bool,
+    ) -> Vec<VertexId> {
+        let mut touched = Vec::new();
+        for (side, footprint) in footprints.into_iter().enumerate() {
+            let side = if is_same_bone { 0 } else { side };
+            for (vertex, cover) in footprint {
+                let covers = self.covered.entry(vertex).or_default();
+                if cover > covers[side] {
+                    covers[side] = cover;
+                    touched.push(vertex);
+                }
+            }
+        }
+        sorted_set(touched)
+    }
+}
+
+/// Makes one dab of the brush that smooths, or of the one that sharpens.
+fn smooth_under(
+    scene: &Scene,
+    rules: &Rules,
+    brush: &Brush,
+    footprints: [Vec<(VertexId, f32)>; 2],
+) -> Scene {
+    let amount = if brush.kind == BrushKind::Smooth {
+        1.0
+    } else {
+        -1.0
+    };
+    let strengths = footprints
+        .concat()
+        .into_iter()
+        .map(|(vertex, cover)| (vertex, (cover * brush.strength * SMOOTHING_GAIN).min(1.0)));
+    smooth(scene, rules, &Targets::soft(strengths.collect()), amount)
 }
 
 #[cfg(test)]
@@ -261,30 +307,26 @@ mod tests {
         symmetry: Option<&Symmetry>,
     ) -> Scene {
         let posed = Posed::unskinned(&scene.rig);
-        let (probe, mut stroke) = (
-            PosedTree::of(&scene.rig, &posed, |_| true),
-            Stroke::new(scene),
-        );
-        dabs.iter().fold(scene.clone(), |now, &vertex| {
-            let footprints = Dab {
+        let tree = PosedTree::of(&scene.rig, &posed, |_| true);
+        let bones = Some([NodeId(2); 2]);
+        let mut stroke = Stroke::new(scene);
+        let mut now = scene.clone();
+        for &vertex in dabs {
+            let dab = Dab {
                 vertex,
                 centre: posed.at(vertex),
                 radius,
-            }
-            .footprints(scene.rig.weld(), (&posed, &probe), &brush, symmetry);
-            stroke.paint(
-                &now,
-                &Rules::default(),
-                &brush,
-                Some([NodeId(2); 2]),
-                footprints,
-            )
-        })
+            };
+            let footprints = dab.footprints(scene.rig.weld(), (&posed, &tree), &brush, symmetry);
+            now = stroke.paint(&now, &Rules::default(), &brush, bones, footprints);
+        }
+        now
     }
 
     #[test]
     fn a_dab_falls_off_and_repeating_it_adds_nothing() {
-        let (scene, centre) = (tube(3), tube_vertex(1, 2));
+        let scene = tube(3);
+        let centre = tube_vertex(1, 2);
         let brush = Brush {
             strength: 0.5,
             falloff: Falloff::Linear,
@@ -301,16 +343,15 @@ mod tests {
     #[test]
     fn the_surface_does_not_reach_across_a_gap_but_the_volume_and_symmetry_do() {
         let flat = tube_with(3, |rig| {
-            rig.surfaces[0]
-                .positions
-                .iter_mut()
-                .for_each(|point| point.z *= 0.05)
+            for point in &mut rig.surfaces[0].positions {
+                point.z *= 0.05;
+            }
         });
-        let behind = |reach, symmetry| {
+        let behind = |extent, symmetry| {
             let brush = Brush {
                 strength: 1.0,
                 falloff: Falloff::Constant,
-                reach,
+                extent,
                 ..Brush::default()
             };
             painted(&flat, brush, 0.12, &[tube_vertex(1, 4)], symmetry)

@@ -13,9 +13,10 @@ use crate::geometry::JaggedArray;
 use crate::model::VertexId;
 use crate::spatial::{MOST_TIES, PosedTree};
 
+/// A spatial hash from a place to the triangles that have a corner there.
 pub struct Fans {
     grid: Grid,
-    /// For each bucket, the places of triangles in the probe.
+    /// For each bucket, the places of triangles in the tree.
     triangles: JaggedArray<u32>,
 }
 
@@ -35,10 +36,10 @@ impl Grid {
 }
 
 impl Fans {
-    pub fn new(probe: &PosedTree, posed: &Posed, cell_metres: f32) -> Self {
+    pub fn new(tree: &PosedTree, posed: &Posed, cell_metres: f32) -> Self {
         let grid = Grid {
             cell_metres,
-            buckets: probe.triangle_count().max(1),
+            buckets: tree.triangle_count().max(1),
         };
         let of_part = |points: &Vec<Vec3>| {
             points
@@ -48,27 +49,25 @@ impl Fans {
         };
         let buckets: Vec<Vec<u32>> = posed.parts.iter().map(of_part).collect();
         let triangles = JaggedArray::gather(grid.buckets, |sink| {
-            for place in 0..probe.triangle_count() {
-                for corner in probe.triangle(place) {
-                    sink.push(
-                        buckets[corner.part()][corner.index()] as usize,
-                        place as u32,
-                    );
+            for place in 0..tree.triangle_count() {
+                for corner in tree.triangle(place) {
+                    let bucket = buckets[corner.part()][corner.index()];
+                    sink.push(bucket as usize, place as u32);
                 }
             }
         });
         Self { grid, triangles }
     }
 
-    /// Those with a corner in the cell of `point`, among some others. Nothing where they are too
-    /// many to try.
-    pub fn around(&self, probe: &PosedTree, point: Vec3) -> impl Iterator<Item = [VertexId; 3]> {
+    /// The triangles with a corner in the cell of `point`, among some others. It gives none where
+    /// they are too many to try.
+    pub fn around(&self, tree: &PosedTree, point: Vec3) -> impl Iterator<Item = [VertexId; 3]> {
         let places = self.triangles.get(self.grid.bucket(point));
         let places = if places.len() <= MOST_TIES {
             places
         } else {
             &[]
         };
-        places.iter().map(|&place| probe.triangle(place as usize))
+        places.iter().map(|&place| tree.triangle(place as usize))
     }
 }

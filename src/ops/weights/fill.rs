@@ -1,4 +1,4 @@
-//! Weights for a hole, from the welded surface round it.
+//! Fills a hole in the weights from the welded surface round it.
 //!
 //! A repair makes each joint's weight harmonic inside the hole, with edges weighted by the inverse
 //! of their length. Those weights are positive on any mesh, so the result never leaves the range of
@@ -15,7 +15,7 @@ use super::solve::membrane::Membrane;
 use super::solve::system::{SolveError, System};
 use crate::animation::{MeshSkeleton, Posed};
 use crate::geometry::Bounds;
-use crate::model::{NodeId, Point, Row, Scene, VertexId};
+use crate::model::{NodeId, Point, Row, Scene, SkinId, VertexId};
 use crate::progress::Progress;
 use crate::spatial::{Closest, PosedTree};
 
@@ -57,21 +57,18 @@ pub fn refill(
 /// bone.
 pub fn surrounding_rows(scene: &Scene, vertices: &[VertexId]) -> Vec<Row> {
     let gaps = Gaps::new(scene, vertices);
-    gaps.rows(
-        gaps.holes
-            .par_iter()
-            .map(|hole| gaps.harmonic(hole))
-            .collect(),
-    )
+    let solved = gaps.holes.par_iter().map(|hole| gaps.harmonic(hole));
+    gaps.rows(solved.collect())
 }
 
-/// The same, without a crease at the rim.
+/// Like [`surrounding_rows`], but the weights meet the rim without a crease.
 pub fn inpainted_rows(
     scene: &Scene,
     vertices: &[VertexId],
     progress: &Progress,
 ) -> Result<Vec<Row>, SolveError> {
-    let (gaps, rig) = (Gaps::new(scene, vertices), &scene.rig);
+    let rig = &scene.rig;
+    let gaps = Gaps::new(scene, vertices);
     if gaps.holes.is_empty() {
         return Ok(gaps.rows(Vec::new()));
     }
@@ -117,14 +114,15 @@ impl<'a> Gaps<'a> {
         gaps
     }
 
+    /// The vertex's own row, if it has one that counts.
     fn trusted(&self, vertex: &VertexId) -> Option<Row> {
-        self.vertices
-            .binary_search(vertex)
-            .is_err()
-            .then(|| self.scene.unit_row(*vertex))
-            .flatten()
+        if self.vertices.binary_search(vertex).is_ok() {
+            return None;
+        }
+        self.scene.unit_row(*vertex)
     }
 
+    /// The row of the first copy of the point that has one that counts.
     fn known(&self, point: Point) -> Option<Row> {
         self.scene
             .rig
@@ -134,20 +132,22 @@ impl<'a> Gaps<'a> {
             .find_map(|vertex| self.trusted(vertex))
     }
 
-    /// `None` for a hole without a rim.
+    /// Solves for the harmonic weights at each point of a hole. A hole without a rim gives `None`.
     fn harmonic(&self, hole: &[Point]) -> Option<Vec<Row>> {
-        let (rig, weld) = (&self.scene.rig, self.scene.rig.weld());
+        let rig = &self.scene.rig;
+        let weld = rig.weld();
+        let position = |point| weld.position(rig, point).as_dvec3();
         let unknown_of: FxHashMap<Point, usize> = hole.iter().copied().zip(0..).collect();
-        let (mut system, mut has_rim) = (System::new(hole.len()), false);
+        let mut system = System::new(hole.len());
+        let mut has_rim = false;
         for (at, &point) in hole.iter().enumerate() {
             for &other in weld.neighbours(point) {
-                let length = weld
-                    .position(rig, point)
-                    .as_dvec3()
-                    .distance(weld.position(rig, other).as_dvec3());
-                let closeness = Some(length.recip())
-                    .filter(|closeness| closeness.is_normal())
-                    .unwrap_or(1.0);
+                let inverse_length = position(point).distance(position(other)).recip();
+                let closeness = if inverse_length.is_normal() {
+                    inverse_length
+                } else {
+                    1.0
+                };
                 system.add(at, at, closeness);
                 match unknown_of.get(&other) {
                     Some(&other) => system.add(at, other, -closeness),
@@ -158,10 +158,13 @@ impl<'a> Gaps<'a> {
                 }
             }
         }
-        has_rim.then(|| system.solve(usize::MAX, &Progress::default()).ok())?
+        if !has_rim {
+            return None;
+        }
+        system.solve(usize::MAX, &Progress::default()).ok()
     }
 
-    /// By vertex. `solved` has the rows of each hole that has a rim.
+    /// The row for each of the vertices. `solved` has the rows of each hole that has a rim.
     fn rows(&self, solved: Vec<Option<Vec<Row>>>) -> Vec<Row> {
         let mut surroundings = None;
         let mut filled = FxHashMap::default();
@@ -188,9 +191,10 @@ impl<'a> Gaps<'a> {
 struct Surroundings {
     bind: Posed,
     weighted: PosedTree,
-    reach: f32,
+    /// A piece this near to the weighted triangles is worn on them.
+    worn_within: f32,
     slots: SlotMap,
-    skeletons: FxHashMap<usize, MeshSkeleton>,
+    skeletons: FxHashMap<SkinId, MeshSkeleton>,
 }
 
 impl Surroundings {
@@ -201,7 +205,7 @@ impl Surroundings {
             weighted: PosedTree::of(rig, &bind, |corners| {
                 corners.iter().all(|corner| gaps.trusted(corner).is_some())
             }),
-            reach: Bounds::of(bind.parts.iter().flatten().copied()).size() * WORN_WITHIN,
+            worn_within: Bounds::of(bind.parts.iter().flatten().copied()).size() * WORN_WITHIN,
             bind,
             slots: SlotMap::new(rig),
             skeletons: FxHashMap::default(),
@@ -209,7 +213,8 @@ impl Surroundings {
     }
 
     fn rows(&mut self, scene: &Scene, piece: &[Point]) -> Vec<Row> {
-        let (rig, weld) = (&scene.rig, scene.rig.weld());
+        let rig = &scene.rig;
+        let weld = rig.weld();
         let nearest: Vec<_> = piece
             .iter()
             .map(|&point| {
@@ -220,19 +225,21 @@ impl Surroundings {
         let is_worn = nearest
             .iter()
             .flatten()
-            .any(|closest| closest.distance <= self.reach);
+            .any(|closest| closest.distance <= self.worn_within);
         let skin = weld.skin(rig, piece[0]);
         let skeleton = self
             .skeletons
             .entry(skin)
             .or_insert_with(|| MeshSkeleton::new(rig, &rig.skins[skin]));
         let row = |(&point, closest): (&Point, Option<Closest>)| {
-            let beneath = closest
-                .filter(|_| is_worn)
-                .map(|closest| named_row(scene, closest.nearest_corner()));
-            let worn = beneath.map(|named| self.slots.row(rig, weld.vertex(point), &named));
-            worn.filter(|row| !row.is_empty())
-                .unwrap_or_else(|| Row::rigid(skeleton.nearest(weld.position(rig, point))))
+            if is_worn && let Some(closest) = closest {
+                let beneath = named_row(scene, closest.nearest_corner());
+                let row = self.slots.row(rig, weld.vertex(point), &beneath);
+                if !row.is_empty() {
+                    return row;
+                }
+            }
+            Row::rigid(skeleton.nearest(weld.position(rig, point)))
         };
         piece.iter().zip(nearest).map(row).collect()
     }
@@ -242,13 +249,14 @@ impl Surroundings {
 mod tests {
     use super::*;
     use crate::model::fixtures::{RING, row, set_row, tube, tube_vertex, tube_with};
+    use crate::model::{Influences, PartId, VertexIndex};
     use crate::ops::Targets;
 
     #[test]
     fn a_band_across_a_linear_blend_comes_back_as_it_was() {
         let scene = tube(2);
         let band: Vec<_> = (3 * RING..6 * RING)
-            .map(|index| VertexId::new(0, index))
+            .map(|index| VertexId::new(PartId(0), VertexIndex::new(index)))
             .collect();
         assert!(
             band.iter()
@@ -283,7 +291,7 @@ mod tests {
             .into();
         });
         let skin = tube(3);
-        scene.weights[0] = crate::model::Influences::blank(first + 3, 4, Default::default()).into();
+        scene.weights[0] = Influences::blank(first + 3, 4, Default::default()).into();
         let everything = Targets::everything(&scene).vertices;
         assert_eq!(
             [2, 6, 11].map(|ring| surrounding_rows(&scene, &everything)[ring * RING].clone()),

@@ -1,38 +1,73 @@
 //! Copies weights from one side of the body to the other, also where the mesh is only nearly
 //! symmetric.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use glam::Vec3;
 
 use super::sample::{Sample, Sampler, inward_points};
-use super::{Rules, SlotMap, Targets};
+use super::{Rules, SAME_WEIGHT, SlotMap, Targets};
 use crate::animation::{BindPose, Sides};
 use crate::geometry::Bounds;
 use crate::model::{NodeId, Rig, Row, Scene, VertexId};
 
-/// As shares of the character's size: how far the two sides may differ, and how thick the middle
-/// is.
+/// How far the two sides may differ, as a share of the character's size.
 const LIKENESS: f32 = 0.02;
+/// A vertex this near to the plane, as a share of the character's size, is in the middle.
 const MIDDLE: f32 = 1e-4;
 
 /// A mirror plane square to one axis of the bind pose.
 pub struct Symmetry {
     axis: usize,
+    /// Where the plane crosses the axis.
     plane: f32,
-    /// By node. A bone in the middle, or without a partner, is its own.
+    /// The partner of each node. A bone in the middle, or without a partner, is its own.
     partners: Vec<NodeId>,
     /// The bones off the middle for which no partner was found.
     pub unpaired: Vec<NodeId>,
     sampler: Sampler,
 }
 
+/// Where a node stands in the bind pose.
+#[derive(Clone, Copy)]
+struct BonePlace {
+    head: Vec3,
+    /// The mean of the node and its children. It tells apart bones that start at one place, as two
+    /// collarbones do.
+    tail: Vec3,
+}
+
+impl BonePlace {
+    fn new(rig: &Rig, bind: &BindPose, node: NodeId) -> Self {
+        let origin = |node: NodeId| bind.world_from_node[node.index()].w_axis.truncate();
+        let head = origin(node);
+        let children = rig.nodes.children(node);
+        let sum = children
+            .iter()
+            .fold(head, |sum, &child| sum + origin(child));
+        Self {
+            head,
+            tail: sum / (children.len() + 1) as f32,
+        }
+    }
+}
+
 impl Symmetry {
     pub fn new(rig: &Rig, axis: usize) -> Self {
-        let (sampler, bind) = (Sampler::new(rig, |_| true), BindPose::new(rig));
-        let origin = |bone: NodeId| bind.world_from_node[bone.index()].w_axis.truncate();
-        let partners = Sides::new(rig, &bind).partners;
+        let sampler = Sampler::new(rig, |_| true);
+        let bind = BindPose::new(rig);
+        let known_partners = Sides::new(rig, &bind).partners;
+        let places: Vec<BonePlace> = rig
+            .nodes
+            .iter()
+            .map(|(node, _)| BonePlace::new(rig, &bind, node))
+            .collect();
+
+        // The plane is at the median of the pairs' midpoints or, without pairs, halves the mesh.
+        let head = |bone: NodeId| places[bone.index()].head;
         let mut middles: Vec<f32> = rig
             .bones()
-            .filter_map(|bone| Some(origin(bone).midpoint(origin(partners[bone.index()]?))[axis]))
+            .filter_map(|bone| Some(head(bone).midpoint(head(known_partners[bone.index()]?))[axis]))
             .collect();
         middles.sort_by(f32::total_cmp);
         let plane = middles.get(middles.len() / 2).copied().unwrap_or_else(|| {
@@ -46,49 +81,44 @@ impl Symmetry {
             sampler,
         };
 
-        // Bones often start at one place, as two collarbones do, so where their children lie counts
-        // too.
-        let tail = |bone: NodeId| {
-            rig.nodes
-                .children(bone)
-                .iter()
-                .map(|&child| origin(child))
-                .fold(origin(bone), |sum, child| sum + child)
-                / (rig.nodes.children(bone).len() + 1) as f32
-        };
-        let (mut by_place, places): (Vec<NodeId>, Vec<[Vec3; 2]>) = (
-            rig.bones().collect(),
-            rig.nodes
-                .iter()
-                .map(|(node, _)| [origin(node), tail(node)])
-                .collect(),
-        );
-        by_place.retain(|bone| partners[bone.index()].is_none());
+        let candidates: Vec<NodeId> = rig
+            .bones()
+            .filter(|bone| known_partners[bone.index()].is_none())
+            .collect();
         for bone in rig.bones() {
-            let misfit = |other: NodeId| {
-                let [head, tail] = [0, 1].map(|end| {
-                    symmetry
-                        .reflect(places[bone.index()][end])
-                        .distance(places[other.index()][end])
-                });
-                head.max(tail)
-                    + rig.nodes.depth(bone).abs_diff(rig.nodes.depth(other)) as f32
-                        * MIDDLE
-                        * symmetry.sampler.size
-            };
-            let nearest = || {
-                by_place
-                    .iter()
-                    .copied()
-                    .min_by_key(|&other| (misfit(other).to_bits(), other != bone))
-                    .filter(|&other| misfit(other) <= LIKENESS * symmetry.sampler.size)
-            };
-            match partners[bone.index()].or_else(nearest) {
+            let by_place = || symmetry.partner_by_place(rig, &places, bone, &candidates);
+            match known_partners[bone.index()].or_else(by_place) {
                 Some(partner) => symmetry.partners[bone.index()] = partner,
                 None => symmetry.unpaired.push(bone),
             }
         }
         symmetry
+    }
+
+    /// The candidate that lies nearest to the mirror image of `bone`, if it is near enough.
+    /// `places` has an entry for each node.
+    fn partner_by_place(
+        &self,
+        rig: &Rig,
+        places: &[BonePlace],
+        bone: NodeId,
+        candidates: &[NodeId],
+    ) -> Option<NodeId> {
+        let size = self.sampler.size;
+        let head = self.reflect(places[bone.index()].head);
+        let tail = self.reflect(places[bone.index()].tail);
+        let misfit = |other: NodeId| {
+            let place = places[other.index()];
+            let distance = head.distance(place.head).max(tail.distance(place.tail));
+            // Among bones in one place, that at the same depth in the skeleton wins.
+            let levels_apart = rig.nodes.depth(bone).abs_diff(rig.nodes.depth(other));
+            distance + levels_apart as f32 * MIDDLE * size
+        };
+        let nearest = candidates
+            .iter()
+            .copied()
+            .min_by_key(|&other| (misfit(other).to_bits(), other != bone))?;
+        (misfit(nearest) <= LIKENESS * size).then_some(nearest)
     }
 
     pub fn partner(&self, bone: NodeId) -> NodeId {
@@ -102,9 +132,8 @@ impl Symmetry {
 
     /// The vertex across from this one, if the other side has skin there.
     pub fn opposite(&self, vertex: VertexId) -> Option<VertexId> {
-        let closest = self
-            .sampler
-            .closest(self.reflect(self.sampler.bind.at(vertex)))?;
+        let across = self.reflect(self.sampler.bind.at(vertex));
+        let closest = self.sampler.closest(across)?;
         (closest.distance <= LIKENESS * self.sampler.size).then(|| closest.nearest_corner())
     }
 
@@ -118,54 +147,54 @@ impl Symmetry {
         targets: &Targets,
         to_negative: bool,
     ) -> (Scene, usize) {
-        let (rig, bind, size) = (&scene.rig, &self.sampler.bind, self.sampler.size);
-        let (slots, inward, alone) = (
-            SlotMap::new(rig),
-            inward_points(rig, bind),
-            std::sync::atomic::AtomicUsize::new(0),
-        );
+        let rig = &scene.rig;
+        let Sampler { bind, size, .. } = &self.sampler;
+        let slots = SlotMap::new(rig);
+        let inward = inward_points(rig, bind);
+        let receiving_sign = if to_negative { -1.0 } else { 1.0 };
+        let alone = AtomicUsize::new(0);
         let mirrored = scene.with_rows(&Targets::everything(scene).vertices, |_, vertex| {
-            let depth = Some(
-                (bind.at(vertex)[self.axis] - self.plane) * if to_negative { -1.0 } else { 1.0 },
-            )
-            .filter(|&depth| depth >= -MIDDLE * size)?;
-            let across = self.reflect(bind.at(vertex));
-            let found = self.sampler.sample(
-                scene,
-                across,
-                self.reflect(inward.at(vertex)),
-                Some(vertex.part()),
-            );
-            let Some(Sample {
-                closest,
-                weights: mut named,
-                ..
-            }) = found.filter(|found| found.closest.distance <= LIKENESS * size)
-            else {
-                alone.fetch_add(
-                    usize::from(targets.strength_of(vertex) > 0.0),
-                    std::sync::atomic::Ordering::Relaxed,
-                );
+            let depth = (bind.at(vertex)[self.axis] - self.plane) * receiving_sign;
+            let receives = depth >= -MIDDLE * size;
+            if !receives {
+                return None;
+            }
+            let Some(mut across) = self.sample_across(scene, vertex, inward.at(vertex)) else {
+                if targets.strength_of(vertex) > 0.0 {
+                    alone.fetch_add(1, Ordering::Relaxed);
+                }
                 return None;
             };
-            let strength = targets
-                .strength_of(vertex)
-                .max(targets.strength_of(closest.nearest_corner()))
-                * if depth <= MIDDLE * size { 0.5 } else { 1.0 };
-            named
-                .iter_mut()
-                .for_each(|(bone, _)| *bone = self.partner(*bone));
-            let (own, theirs) = (scene.tidy_row(vertex), slots.row(rig, vertex, &named));
-            let differs = strength > 0.0 && !theirs.is_empty() && own.distance(&theirs) > 1e-6;
-            differs.then(|| {
-                rules.settle_spread(
-                    scene,
-                    vertex,
-                    Row::mix([(&own, 1.0 - strength), (&theirs, strength)]),
-                )
-            })?
+            let source = across.closest.nearest_corner();
+            let mut strength = targets.strength_of(vertex).max(targets.strength_of(source));
+            if depth <= MIDDLE * size {
+                // A vertex in the middle gets the mean of its own weights and their mirror image.
+                strength *= 0.5;
+            }
+            for (bone, _) in &mut across.weights {
+                *bone = self.partner(*bone);
+            }
+            let own = scene.tidy_row(vertex);
+            let theirs = slots.row(rig, vertex, &across.weights);
+            let differs =
+                strength > 0.0 && !theirs.is_empty() && own.distance(&theirs) > SAME_WEIGHT;
+            if !differs {
+                return None;
+            }
+            let blended = Row::mix([(&own, 1.0 - strength), (&theirs, strength)]);
+            rules.settle_spread(scene, vertex, blended)
         });
         (mirrored, alone.into_inner())
+    }
+
+    /// The weights at the mirror image of a vertex, if there is skin there. `inward` is a point
+    /// just inside one of the vertex's own triangles.
+    fn sample_across(&self, scene: &Scene, vertex: VertexId, inward: Vec3) -> Option<Sample> {
+        let point = self.reflect(self.sampler.bind.at(vertex));
+        let sample =
+            self.sampler
+                .sample(scene, point, self.reflect(inward), Some(vertex.part()))?;
+        (sample.closest.distance <= LIKENESS * self.sampler.size).then_some(sample)
     }
 }
 
@@ -183,19 +212,17 @@ mod tests {
             let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
             for (at, x) in [(1, 0.2), (2, -0.2)] {
                 let place = Mat4::from_translation(Vec3::new(x, 1.0, 0.0));
-                (nodes[at].name, nodes[at].parent, nodes[at].rest) = (
-                    names[at - 1].to_owned(),
-                    Some(NodeId(0)),
-                    Local::Matrix(place),
-                );
+                nodes[at].name = names[at - 1].to_owned();
+                nodes[at].parent = Some(NodeId(0));
+                nodes[at].rest = Local::Matrix(place);
                 rig.skins[0].joint_from_mesh[at] = place.inverse();
             }
             rig.nodes = Hierarchy::new(nodes).unwrap().into();
-            rig.surfaces[0]
-                .positions
-                .iter_mut()
-                .filter(|point| point.x < 0.0)
-                .for_each(|point| point.x *= swell);
+            for point in &mut rig.surfaces[0].positions {
+                if point.x < 0.0 {
+                    point.x *= swell;
+                }
+            }
         })
     }
 

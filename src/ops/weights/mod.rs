@@ -1,4 +1,4 @@
-//! Operations on weights, one a file.
+//! The operations on weights, each in a file of its own.
 
 mod adjust;
 mod brush;
@@ -44,3 +44,6 @@ pub use solve::system::SolveError;
 pub(super) use solve::system::System;
 pub use targets::Targets;
 pub use transfer::{Transfer, TransferError, TransferReport};
+
+/// Two weights that differ by no more than this differ only by rounding.
+const SAME_WEIGHT: f32 = 1e-6;

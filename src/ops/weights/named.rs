@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use crate::model::{JointSlot, NodeId, Rig, Row, Scene, Skin, VertexId};
 
+/// The weights of one vertex, each with the node of its bone.
 pub type NamedRow = smallvec::SmallVec<[(NodeId, f32); 8]>;
 
-/// Scaled to total 1; empty if nothing moves the vertex.
+/// The vertex's weights, scaled to total 1. It is empty if nothing moves the vertex.
 pub fn named_row(scene: &Scene, vertex: VertexId) -> NamedRow {
     let Some((skin, row)) = scene.rig.skin_of(vertex.part()).zip(scene.unit_row(vertex)) else {
         return NamedRow::new();
@@ -24,9 +25,10 @@ impl SlotMap {
         Self::among(rig, |_| true)
     }
 
-    /// As if the skins had only the wanted slots.
+    /// Treats the skins as if they had only the wanted slots.
     pub fn among(rig: &Rig, is_wanted: impl Fn(JointSlot) -> bool) -> Self {
         let of_skin = |skin: &Skin| {
+            // Going backward lets the first slot of a bone that is listed twice win.
             let slots = skin
                 .joints
                 .iter()
@@ -48,16 +50,14 @@ impl SlotMap {
     /// above that it has.
     pub fn row(&self, rig: &Rig, vertex: VertexId, named: &[(NodeId, f32)]) -> Row {
         let mut row = Row::default();
-        for (skin, &(bone, weight)) in rig.parts[vertex.part()]
-            .skin
-            .into_iter()
-            .flat_map(|skin| named.iter().map(move |each| (skin, each)))
-        {
-            rig.nodes
-                .lineage(bone)
-                .find_map(|node| self.0[skin].get(&node))
-                .into_iter()
-                .for_each(|&joint| row.add(joint, weight));
+        let Some(skin) = rig.parts[vertex.part()].skin else {
+            return row;
+        };
+        let slots = &self.0[skin];
+        for &(bone, weight) in named {
+            if let Some(&joint) = rig.nodes.lineage(bone).find_map(|node| slots.get(&node)) {
+                row.add(joint, weight);
+            }
         }
         row.sort();
         row

@@ -5,26 +5,33 @@ use rayon::prelude::*;
 use super::{Rules, surrounding_rows};
 use crate::model::{Influence, Scene, VertexId};
 
+/// The fewest vertices that are worth a task of their own.
+const VERTICES_PER_TASK: usize = 16_384;
+
 /// Leaves a vertex whose weights are already valid exactly as it is. One without any takes those of
 /// the surface round it; how many did is returned too. The vertices must be sorted.
 pub fn renormalize(scene: &Scene, rules: &Rules, vertices: &[VertexId]) -> (Scene, usize) {
-    let is_invalid = |vertex: &VertexId| {
-        let Some(skin) = scene.rig.skin_of(vertex.part()) else {
-            return false;
-        };
-        let influences = scene.influences(vertex.part());
-        let is_usable = |each: Influence| {
-            each.weight >= 0.0 && (each.weight == 0.0 || each.joint.index() < skin.joints.len())
-        };
-        !(influences.sums_to_one(vertex.index()) && influences.slots(vertex.index()).all(is_usable))
-    };
     let invalid: Vec<VertexId> = vertices
         .par_iter()
-        .with_min_len(16_384)
+        .with_min_len(VERTICES_PER_TASK)
         .copied()
-        .filter(is_invalid)
+        .filter(|&vertex| !has_valid_weights(scene, vertex))
         .collect();
     tidy(scene, rules, invalid)
+}
+
+/// Whether the weights total 1, and none is negative or on a joint outside the skin.
+#[inline]
+fn has_valid_weights(scene: &Scene, vertex: VertexId) -> bool {
+    let Some(skin) = scene.rig.skin_of(vertex.part()) else {
+        return true;
+    };
+    let influences = scene.influences(vertex.part());
+    let is_usable = |each: Influence| {
+        each.weight >= 0.0 && (each.weight == 0.0 || each.joint.index() < skin.joints.len())
+    };
+    influences.sums_to_one(vertex.in_surface())
+        && influences.slots(vertex.in_surface()).all(is_usable)
 }
 
 /// Drops what glTF forbids, merges repeated joints and rescales. Vertices that are left with
@@ -38,12 +45,10 @@ pub fn tidy(scene: &Scene, rules: &Rules, vertices: Vec<VertexId>) -> (Scene, us
         rules.settle(scene, vertex, scene.tidy_row(vertex), None)
     });
     let filling = surrounding_rows(&scaled, &bare);
-    (
-        scaled.with_rows(&bare, |at, vertex| {
-            rules.settle_spread(scene, vertex, filling[at].clone())
-        }),
-        bare.len(),
-    )
+    let filled = scaled.with_rows(&bare, |at, vertex| {
+        rules.settle_spread(scene, vertex, filling[at].clone())
+    });
+    (filled, bare.len())
 }
 
 #[cfg(test)]

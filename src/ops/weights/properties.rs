@@ -1,12 +1,15 @@
 //! What must hold after any sequence of operations.
 
+use std::ops::Range;
+
 use proptest::prelude::*;
 
 use super::*;
-use crate::animation::BodySide;
-use crate::animation::Posed;
+use crate::animation::{BodySide, Posed};
 use crate::model::fixtures::{RING, seeded, tube};
-use crate::model::{Influences, NodeId, Scene, VertexId, WeightFormat, bone_weight};
+use crate::model::{
+    Influences, NodeId, PartId, Scene, VertexId, VertexIndex, WeightFormat, bone_weight,
+};
 use crate::ops::Delta;
 use crate::progress::Progress;
 use crate::spatial::PosedTree;
@@ -16,8 +19,20 @@ const VERTICES: usize = (BONES as usize * 4 + 1) * RING;
 
 #[derive(Clone, Debug)]
 enum Step {
-    Operate(Operation, std::ops::Range<usize>, f32),
-    Paint(Brush, NodeId, usize),
+    Operate {
+        operation: Operation,
+        selected: Range<usize>,
+        soft_radius: f32,
+    },
+    Paint {
+        brush: Brush,
+        bone: NodeId,
+        centre: VertexId,
+    },
+}
+
+fn vertex(index: usize) -> VertexId {
+    VertexId::new(PartId(0), VertexIndex::new(index))
 }
 
 fn bone() -> impl Strategy<Value = NodeId> {
@@ -75,46 +90,70 @@ fn step() -> impl Strategy<Value = Step> {
             strength,
             ..Brush::default()
         });
-    prop_oneof![
-        3 => (operation(), 0..VERTICES, 1..200usize, prop_oneof![Just(0.01), 0.1f32..1.0]).prop_map(|(operation, start, length, soft)| Step::Operate(operation, start..VERTICES.min(start + length), soft)),
-        1 => (brush, bone(), 0..VERTICES).prop_map(|(brush, bone, at)| Step::Paint(brush, bone, at)),
-    ]
+    let soft_radius = prop_oneof![Just(0.01), 0.1f32..1.0];
+    let operate = (operation(), 0..VERTICES, 1..200usize, soft_radius).prop_map(
+        |(operation, start, length, soft_radius)| Step::Operate {
+            operation,
+            selected: start..VERTICES.min(start + length),
+            soft_radius,
+        },
+    );
+    let paint = (brush, bone(), 0..VERTICES).prop_map(|(brush, bone, at)| Step::Paint {
+        brush,
+        bone,
+        centre: vertex(at),
+    });
+    prop_oneof![3 => operate, 1 => paint]
+}
+
+fn weight_format() -> impl Strategy<Value = WeightFormat> {
+    prop::sample::select(vec![
+        WeightFormat::Float,
+        WeightFormat::U8,
+        WeightFormat::U16,
+    ])
+}
+
+fn tube_stored_as(format: WeightFormat) -> Scene {
+    let float = tube(BONES as usize);
+    let blank = Scene {
+        weights: vec![Influences::blank(VERTICES, 4, format).into()],
+        ..float.clone()
+    };
+    blank.with_rows(&Targets::everything(&float).vertices, |_, vertex| {
+        float.row(vertex).normalized(format)
+    })
 }
 
 fn run(scene: &Scene, rules: &Rules, step: Step) -> Scene {
-    let (weld, posed) = (scene.rig.weld(), Posed::unskinned(&scene.rig));
+    let weld = scene.rig.weld();
+    let posed = Posed::unskinned(&scene.rig);
     match step {
-        Step::Operate(operation, range, soft) => {
-            let selected: Vec<_> = range.map(|index| VertexId::new(0, index)).collect();
-            operation
-                .run(
-                    scene,
-                    rules,
-                    &softened(weld, &posed, &selected, soft),
-                    &Progress::default(),
-                )
-                .unwrap()
-                .scene
+        Step::Operate {
+            operation,
+            selected,
+            soft_radius,
+        } => {
+            let selected: Vec<_> = selected.map(vertex).collect();
+            let targets = softened(weld, &posed, &selected, soft_radius);
+            let outcome = operation.run(scene, rules, &targets, &Progress::default());
+            outcome.unwrap().scene
         }
-        Step::Paint(brush, bone, at) => {
+        Step::Paint {
+            brush,
+            bone,
+            centre,
+        } => {
             let dab = Dab {
-                vertex: VertexId::new(0, at),
-                centre: posed.parts[0][at],
+                vertex: centre,
+                centre: posed.at(centre),
                 radius: 0.7,
             };
-            let footprints = dab.footprints(
-                weld,
-                (&posed, &PosedTree::of(&scene.rig, &posed, |_| true)),
-                &brush,
-                Some(&Symmetry::new(&scene.rig, 1)),
-            );
-            Stroke::new(scene).paint(
-                scene,
-                rules,
-                &brush,
-                Some([bone, NodeId(BONES - 1 - bone.0)]),
-                footprints,
-            )
+            let tree = PosedTree::of(&scene.rig, &posed, |_| true);
+            let symmetry = Symmetry::new(&scene.rig, 1);
+            let footprints = dab.footprints(weld, (&posed, &tree), &brush, Some(&symmetry));
+            let bones = [bone, NodeId(BONES - 1 - bone.0)];
+            Stroke::new(scene).paint(scene, rules, &brush, Some(bones), footprints)
         }
     }
 }
@@ -124,27 +163,36 @@ proptest! {
     #[test]
     fn sums_locks_caps_and_seams_hold_and_undoing_all_restores_every_bit(
         steps in prop::collection::vec(step(), 1..10),
-        format in prop::sample::select(vec![WeightFormat::Float, WeightFormat::U8, WeightFormat::U16]),
+        format in weight_format(),
         locked in prop::collection::btree_set(bone(), 0..3),
         cap in prop::option::of(2..6usize),
     ) {
-        let float = tube(BONES as usize);
-        let blank = Scene { weights: vec![Influences::blank(VERTICES, 4, format).into()], ..float.clone() };
-        let start = blank.with_rows(&Targets::everything(&float).vertices, |_, vertex| float.row(vertex).normalized(format));
-        let (rules, weld) = (Rules { normalize: true, cap, locked }, start.rig.weld());
-        let (mut scene, mut deltas) = (start.clone(), Vec::new());
+        let start = tube_stored_as(format);
+        let rules = Rules { normalize: true, cap, locked };
+        let weld = start.rig.weld();
+        let mut scene = start.clone();
+        let mut deltas = Vec::new();
         for step in steps {
-            deltas.push(Delta::between(&scene, &run(&scene, &rules, step)));
-            deltas[deltas.len() - 1].apply(&mut scene);
+            let delta = Delta::between(&scene, &run(&scene, &rules, step));
+            delta.apply(&mut scene);
+            deltas.push(delta);
             for vertex in start.rig.skinned_vertices() {
                 let row = scene.row(vertex);
-                prop_assert!(!scene.has_bad_sum(vertex) && row == row.tidied(BONES as usize).rounded(format), "{vertex:?}: {row:?}");
+                let is_storable = row == row.tidied(BONES as usize).rounded(format);
+                prop_assert!(!scene.has_bad_sum(vertex) && is_storable, "{vertex:?}: {row:?}");
                 prop_assert!(row.slots().len() <= cap.unwrap_or(usize::MAX));
-                prop_assert!(rules.locked.iter().all(|&bone| bone_weight(&scene, bone, vertex) == bone_weight(&start, bone, vertex)));
+                for &bone in &rules.locked {
+                    let weight = bone_weight(&scene, bone, vertex);
+                    prop_assert_eq!(weight, bone_weight(&start, bone, vertex));
+                }
                 prop_assert_eq!(row, scene.row(weld.vertex(weld.point(vertex).unwrap())));
             }
         }
-        deltas.iter().rev().for_each(|delta| delta.revert(&mut scene));
-        prop_assert!(start.rig.skinned_vertices().all(|vertex| scene.row(vertex) == start.row(vertex)));
+        for delta in deltas.iter().rev() {
+            delta.revert(&mut scene);
+        }
+        for vertex in start.rig.skinned_vertices() {
+            prop_assert_eq!(scene.row(vertex), start.row(vertex));
+        }
     }
 }

@@ -3,65 +3,71 @@
 use super::Rules;
 use crate::model::{Influence, Row, Scene, VertexId, WeightFormat};
 
-/// The heaviest weight always stays.
+/// Drops the unlocked weights that are less than `below`. The heaviest weight always stays.
 pub fn prune(scene: &Scene, rules: &Rules, vertices: &[VertexId], below: f32) -> Scene {
     scene.with_rows(vertices, |_, vertex| {
-        let (skin, mut row) = (scene.rig.skin_of(vertex.part())?, scene.tidy_row(vertex));
-        let (count, heaviest) = (row.slots().len(), row.slots().first()?.joint);
+        let skin = scene.rig.skin_of(vertex.part())?;
+        let mut row = scene.tidy_row(vertex);
+        let count = row.slots().len();
+        let heaviest = row.slots().first()?.joint;
         row.retain(|each| {
             each.weight >= below || each.joint == heaviest || rules.is_locked(skin, each.joint)
         });
-        (row.slots().len() < count).then(|| rules.settle(scene, vertex, row, None))?
+        if row.slots().len() == count {
+            return None;
+        }
+        rules.settle(scene, vertex, row, None)
     })
 }
 
-/// Keeps the `count` largest, and moves them into the first slots, which are all that some engines
-/// read.
+/// Keeps the `count` largest weights, and moves them into the first slots, which are all that some
+/// engines read.
 pub fn top_limit(scene: &Scene, rules: &Rules, vertices: &[VertexId], count: usize) -> Scene {
     let rules = rules.capped(count);
     let is_plain = rules.normalize && rules.locked.is_empty();
     scene.with_rows(vertices, |_, vertex| {
-        if let Some(row) = is_plain
-            .then(|| leading_slots(scene, vertex, rules.cap?))
-            .flatten()
+        if is_plain
+            && let Some(cap) = rules.cap
+            && let Some(row) = leading_slots(scene, vertex, cap)
         {
             return Some(row);
         }
-        let is_over = scene
-            .influences(vertex.part())
-            .slots(vertex.index())
-            .skip(count)
-            .any(|each| each.weight != 0.0);
-        is_over.then(|| rules.settle(scene, vertex, scene.tidy_row(vertex), None))?
+        let slots = scene.influences(vertex.part()).slots(vertex.in_surface());
+        if slots.skip(count).all(|each| each.weight == 0.0) {
+            return None;
+        }
+        rules.settle(scene, vertex, scene.tidy_row(vertex), None)
     })
 }
 
-/// The quick way for the usual row: floats that are already tidy, and more of them than `count`.
+/// The first `count` slots, rescaled. This is the quick way for the usual row, whose floats are
+/// already tidy and more than `count`. Any other row gives `None`.
 #[inline]
 fn leading_slots(scene: &Scene, vertex: VertexId, count: usize) -> Option<Row> {
-    let (influences, joint_count) = (
-        scene.influences(vertex.part()),
-        scene.rig.skin_of(vertex.part())?.joints.len(),
-    );
-    let slots = influences.slots(vertex.index());
-    let (mut total, mut previous) = (0.0, f32::INFINITY);
-    for (at, each) in slots
-        .clone()
-        .enumerate()
-        .filter(|(at, each)| *at <= count || each.weight != 0.0)
-    {
+    let influences = scene.influences(vertex.part());
+    let joint_count = scene.rig.skin_of(vertex.part())?.joints.len();
+    let slots = influences.slots(vertex.in_surface());
+    let mut total = 0.0f64;
+    let mut previous = f32::INFINITY;
+    for (at, each) in slots.clone().enumerate() {
+        if at > count && each.weight == 0.0 {
+            continue;
+        }
         let repeats = slots
             .clone()
             .take(at)
             .any(|earlier| earlier.joint == each.joint);
-        previous = Some(each.weight).filter(|&weight| {
-            weight > 0.0 && weight < previous && each.joint.index() < joint_count && !repeats
-        })?;
-        total += if at < count {
-            f64::from(each.weight)
-        } else {
-            0.0
-        };
+        let is_tidy = each.weight > 0.0
+            && each.weight < previous
+            && each.joint.index() < joint_count
+            && !repeats;
+        if !is_tidy {
+            return None;
+        }
+        previous = each.weight;
+        if at < count {
+            total += f64::from(each.weight);
+        }
     }
     let scaled = slots.clone().take(count).map(|each| Influence {
         weight: (f64::from(each.weight) * total.recip()) as f32,
@@ -77,7 +83,9 @@ mod tests {
 
     #[test]
     fn pruning_and_limiting_rescale_what_is_left() {
-        let (mut scene, vertex, rules) = (tube(4), tube_vertex(0, 1), Rules::default());
+        let mut scene = tube(4);
+        let vertex = tube_vertex(0, 1);
+        let rules = Rules::default();
         set_row(
             &mut scene,
             vertex,

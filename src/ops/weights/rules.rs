@@ -6,11 +6,16 @@ use crate::model::{JointSlot, NodeId, Row, Scene, Skin, VertexId};
 
 /// Below this, what the locked weights leave over is only their rounding.
 const NO_ROOM: f64 = 1.5e-7;
+/// In an integer format, the same holds below this share of one step.
+const NO_ROOM_STEPS: f64 = 0.25;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rules {
+    /// Whether the weights of a vertex must total 1.
     pub normalize: bool,
+    /// The most influences that a vertex may have.
     pub cap: Option<usize>,
+    /// The bones whose weights must not change.
     pub locked: BTreeSet<NodeId>,
 }
 
@@ -39,15 +44,10 @@ impl Rules {
         }
     }
 
-    /// Without a cap of the user's, an edit of many vertices must not add a set that an engine may
-    /// ignore.
+    /// Caps at the slots that the vertex has, unless the user has set a cap. An edit of many
+    /// vertices must not add a set that an engine may ignore.
     pub fn within_slots(&self, scene: &Scene, vertex: VertexId) -> Self {
-        let influences = scene.influences(vertex.part());
-        self.capped(self.cap.unwrap_or_else(|| {
-            influences
-                .width()
-                .max(influences.used_count(vertex.index()))
-        }))
+        self.capped(self.cap.unwrap_or_else(|| slots_available(scene, vertex)))
     }
 
     #[inline]
@@ -69,25 +69,27 @@ impl Rules {
         wanted: Row,
         pinned: Option<JointSlot>,
     ) -> Option<Row> {
-        let (skin, format) = (
-            scene.rig.skin_of(vertex.part())?,
-            scene.influences(vertex.part()).format(),
-        );
-        let (mut free, mut fixed) = (wanted, Row::default());
+        let skin = scene.rig.skin_of(vertex.part())?;
+        let format = scene.influences(vertex.part()).format();
+        // The fixed weights are kept exactly, and the free ones are scaled into the room that they
+        // leave.
+        let mut free = wanted;
+        let mut fixed = Row::default();
         if !self.locked.is_empty() {
             fixed = scene.tidy_row(vertex);
             fixed.retain(|each| self.is_locked(skin, each.joint));
             free.retain(|each| !self.is_locked(skin, each.joint));
         }
-        let room = |fixed: &Row| 1.0 - fixed.used().map(|each| f64::from(each.weight)).sum::<f64>();
         let mut places = self
             .cap
             .map_or(usize::MAX, |cap| cap.saturating_sub(fixed.slots().len()));
         if let Some(joint) = pinned
-            .filter(|&joint| places > 1 && free.slots().len() > 1 && free.weight_of(joint) > 0.0)
+            && places > 1
+            && free.slots().len() > 1
+            && free.weight_of(joint) > 0.0
         {
             let most = if self.normalize {
-                room(&fixed).max(0.0) as f32
+                room_left_by(&fixed).max(0.0) as f32
             } else {
                 1.0
             };
@@ -96,57 +98,74 @@ impl Rules {
             places -= 1;
         }
         free.truncate(places);
+
         let slack = format
             .steps()
-            .map_or(NO_ROOM, |steps| 0.25 / f64::from(steps));
-        match room(&fixed) {
-            _ if !self.normalize => free = free.rounded(format),
-            left if left.abs() <= slack => free = Row::default(),
-            left => (left > 0.0 && free.scale_to(left, format)).then_some(())?,
+            .map_or(NO_ROOM, |steps| NO_ROOM_STEPS / f64::from(steps));
+        let room = room_left_by(&fixed);
+        if !self.normalize {
+            free = free.rounded(format);
+        } else if room.abs() <= slack {
+            free = Row::default();
+        } else {
+            let fills_room = room > 0.0 && free.scale_to(room, format);
+            if !fills_room {
+                return None;
+            }
         }
         if !fixed.is_empty() {
-            fixed
-                .used()
-                .for_each(|each| free.add(each.joint, each.weight));
+            for each in fixed.used() {
+                free.add(each.joint, each.weight);
+            }
             free.sort();
         }
         Some(free)
     }
 
-    /// For operations that spread weight. Unasked, they never need more slots than the file or the
-    /// vertex has.
+    /// Like [`Self::settle`], for operations that spread weight. Without a cap, the row never takes
+    /// more slots than the file or the vertex has.
     #[inline]
     pub fn settle_spread(&self, scene: &Scene, vertex: VertexId, mut wanted: Row) -> Option<Row> {
         /// Less than this is lost in any 16-bit format, and only makes a vertex dearer to skin.
         const TRACE: f32 = 1e-5;
-        let (skin, influences) = (
-            scene.rig.skin_of(vertex.part())?,
-            scene.influences(vertex.part()),
-        );
+        let skin = scene.rig.skin_of(vertex.part())?;
+        let influences = scene.influences(vertex.part());
         let locked = influences
-            .slots(vertex.index())
+            .slots(vertex.in_surface())
             .filter(|each| each.weight != 0.0 && self.is_locked(skin, each.joint))
             .count();
         wanted.retain(|each| each.weight > TRACE && !self.is_locked(skin, each.joint));
         if self.cap.is_none() && wanted.slots().len() + locked > influences.width() {
-            wanted.truncate(
-                influences
-                    .width()
-                    .max(influences.used_count(vertex.index()))
-                    - locked,
-            );
+            wanted.truncate(slots_available(scene, vertex) - locked);
         }
         self.settle(scene, vertex, wanted, None)
     }
+}
+
+/// How much less than 1 the weights total.
+#[inline]
+fn room_left_by(row: &Row) -> f64 {
+    1.0 - row.used().map(|each| f64::from(each.weight)).sum::<f64>()
+}
+
+/// The number of slots that the vertex's surface has, or that the vertex uses if that is more.
+#[inline]
+fn slots_available(scene: &Scene, vertex: VertexId) -> usize {
+    let influences = scene.influences(vertex.part());
+    influences
+        .width()
+        .max(influences.used_count(vertex.in_surface()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::model::fixtures::{row, set_row, tube, tube_vertex};
+    use crate::ops::{Adjust, adjust};
 
     fn settled(rules: Rules, wanted: &[(u16, f32)], pinned: Option<u16>) -> Option<Row> {
-        let (mut scene, vertex) = (tube(5), tube_vertex(0, 1));
+        let mut scene = tube(5);
+        let vertex = tube_vertex(0, 1);
         set_row(&mut scene, vertex, &[(0, 0.75), (4, 0.25)]);
         rules.settle(&scene, vertex, row(wanted).tidied(5), pinned.map(JointSlot))
     }
@@ -170,16 +189,16 @@ mod tests {
 
     #[test]
     fn flooding_adds_a_fifth_influence_only_under_a_higher_cap() {
-        let (mut scene, vertex) = (tube(5), tube_vertex(0, 1));
+        let mut scene = tube(5);
+        let vertex = tube_vertex(0, 1);
         set_row(
             &mut scene,
             vertex,
             &[(0, 0.5), (1, 0.25), (2, 0.125), (3, 0.125)],
         );
         let flooded = |rules: Rules| {
-            let half = crate::ops::Adjust::Set(0.5);
-            let row = crate::ops::adjust(&scene, &rules, &vec![vertex].into(), &[NodeId(4)], half)
-                .row(vertex);
+            let half = Adjust::Set(0.5);
+            let row = adjust(&scene, &rules, &vec![vertex].into(), &[NodeId(4)], half).row(vertex);
             (row.used().count(), row.weight_of(JointSlot(4)))
         };
         assert_eq!(

@@ -9,7 +9,7 @@ use super::fans::Fans;
 use super::{NamedRow, named_row};
 use crate::animation::Posed;
 use crate::geometry::Bounds;
-use crate::model::{Rig, Scene, VertexId};
+use crate::model::{PartId, Rig, Scene, VertexId};
 use crate::spatial::{Closest, PosedTree};
 
 /// Nearer than this to a vertex, as a share of the size, a place is that vertex.
@@ -18,33 +18,43 @@ const SAME_PLACE: f32 = 2e-5;
 /// Two places whose weights differ by more than this give different results.
 const AMBIGUOUS: f32 = 0.05;
 
+/// The cells of the [`Fans`] are this many times as wide as the tolerance, so that rounding seldom
+/// puts a vertex in the next.
+const CELL_WIDTH: f32 = 8.0;
+
+/// An inward point lies this share of the way from its vertex to the centre of a triangle.
+const INWARD_SHARE: f32 = 0.2;
+
+/// Finds the nearest place on the skinned surfaces of a rig, and the weights there.
 pub struct Sampler {
     pub bind: Posed,
+    /// The size of the box round the skinned vertices.
     pub size: f32,
-    probe: PosedTree,
+    tree: PosedTree,
     fans: OnceLock<Fans>,
 }
 
-/// Equally near, but for rounding. The nearest comes first.
+/// Places on the surface that are equally near to a point, but for rounding. The nearest comes
+/// first.
 type Places = SmallVec<[Closest; 8]>;
 
 impl Sampler {
     pub fn new(rig: &Rig, wanted: impl Fn([VertexId; 3]) -> bool) -> Self {
         let bind = Posed::unskinned(rig);
-        let probe = PosedTree::of(rig, &bind, |corners| {
+        let tree = PosedTree::of(rig, &bind, |corners| {
             rig.parts[corners[0].part()].skin.is_some() && wanted(corners)
         });
         let size = Bounds::of(rig.skinned_vertices().map(|vertex| bind.at(vertex))).size();
         Self {
             size,
             bind,
-            probe,
+            tree,
             fans: OnceLock::new(),
         }
     }
 
     pub fn closest(&self, point: Vec3) -> Option<Closest> {
-        self.probe.closest(&self.bind, point)
+        self.tree.closest(&self.bind, point)
     }
 
     pub fn is_same_place(&self, a: Vec3, b: Vec3) -> bool {
@@ -62,7 +72,7 @@ impl Sampler {
         scene: &Scene,
         point: Vec3,
         inward: Vec3,
-        preferred: Option<usize>,
+        preferred: Option<PartId>,
     ) -> Option<Sample> {
         let places = self
             .on_own_faces(point, inward, preferred)
@@ -90,19 +100,18 @@ impl Sampler {
 
     /// What [`Self::search`] would find, in the common case that the surface has the point's own
     /// triangle.
-    fn on_own_faces(&self, point: Vec3, inward: Vec3, preferred: Option<usize>) -> Option<Places> {
-        // Cells are much wider than the tolerance, so that rounding seldom puts a vertex in the
-        // next.
+    fn on_own_faces(&self, point: Vec3, inward: Vec3, preferred: Option<PartId>) -> Option<Places> {
+        let cell_metres = CELL_WIDTH * SAME_PLACE * self.size;
         let fans = self
             .fans
-            .get_or_init(|| Fans::new(&self.probe, &self.bind, 8.0 * SAME_PLACE * self.size));
+            .get_or_init(|| Fans::new(&self.tree, &self.bind, cell_metres));
         let has_point = |corners: &[VertexId; 3]| {
             corners
                 .iter()
                 .any(|&corner| self.is_same_place(self.bind.at(corner), point))
         };
         let mut faces: Places = fans
-            .around(&self.probe, point)
+            .around(&self.tree, point)
             .filter(has_point)
             .map(|corners| Closest::on(&self.bind, corners, inward))
             .filter(|face| face.distance <= SAME_PLACE * self.size)
@@ -113,10 +122,12 @@ impl Sampler {
         (!places.is_empty()).then_some(places)
     }
 
-    fn search(&self, point: Vec3, inward: Vec3, preferred: Option<usize>) -> Places {
+    /// Searches the tree for the nearest places. If the point is a vertex, those on the faces that
+    /// `inward` lies on are preferred.
+    fn search(&self, point: Vec3, inward: Vec3, preferred: Option<PartId>) -> Places {
         let nearest = |point| {
             let mut ties = self
-                .probe
+                .tree
                 .closest_with_ties(&self.bind, point, SAME_PLACE * self.size);
             let is_preferred = |place: &Closest| Some(place.corners[0].part()) == preferred;
             if ties.iter().any(is_preferred) {
@@ -150,6 +161,7 @@ impl Sampler {
     }
 }
 
+/// What a [`Sampler`] found at one point.
 pub struct Sample {
     pub closest: Closest,
     pub weights: NamedRow,
@@ -159,6 +171,8 @@ pub struct Sample {
     pub is_ambiguous: bool,
 }
 
+/// The weights at a place on a triangle, blended from its corners. With `is_vertex` they are
+/// exactly those of the nearest corner. A bone may be listed more than once.
 pub fn weights_at(scene: &Scene, place: &Closest, is_vertex: bool) -> NamedRow {
     if is_vertex {
         return named_row(scene, place.nearest_corner());
@@ -177,8 +191,8 @@ pub fn weights_at(scene: &Scene, place: &Closest, is_vertex: bool) -> NamedRow {
 pub fn difference(one: &NamedRow, other: &NamedRow) -> f32 {
     let total = |row: &NamedRow, bone| {
         row.iter()
-            .filter(|each| each.0 == bone)
-            .map(|each| each.1)
+            .filter(|&&(listed, _)| listed == bone)
+            .map(|&(_, weight)| weight)
             .sum::<f32>()
     };
     one.iter()
@@ -191,19 +205,13 @@ pub fn difference(one: &NamedRow, other: &NamedRow) -> f32 {
 pub fn inward_points(rig: &Rig, posed: &Posed) -> Posed {
     let mut inward = posed.clone();
     for part in rig.skinned_parts() {
-        for corners in rig
-            .surface_of(part)
-            .triangles()
-            .map(|corners| corners.map(|corner| corner as usize))
-        {
-            let centre = corners
-                .map(|corner| posed.parts[part][corner])
-                .into_iter()
-                .sum::<Vec3>()
-                / 3.0;
-            corners.into_iter().for_each(|corner| {
-                inward.parts[part][corner] = posed.parts[part][corner].lerp(centre, 0.2)
-            });
+        let points = &posed.parts[part];
+        for corners in rig.surface_of(part).triangles() {
+            let corners = corners.map(|corner| corner as usize);
+            let centre = corners.iter().map(|&corner| points[corner]).sum::<Vec3>() / 3.0;
+            for corner in corners {
+                inward.parts[part][corner] = points[corner].lerp(centre, INWARD_SHARE);
+            }
         }
     }
     inward
@@ -222,7 +230,8 @@ mod tests {
         let inward = inward_points(&scene.rig, &sampler.bind);
         let weights = |places: &Places| weights_at(&scene, &places[0], true);
         for vertex in scene.rig.skinned_vertices() {
-            let (point, inward) = (sampler.bind.at(vertex), inward.at(vertex));
+            let point = sampler.bind.at(vertex);
+            let inward = inward.at(vertex);
             let searched = sampler.search(point, inward, None);
             let own = sampler.on_own_faces(point, inward, None).unwrap();
             assert_eq!(

@@ -10,18 +10,15 @@ use super::{Falloff, Targets};
 use crate::animation::Posed;
 use crate::model::{Point, VertexId, Weld};
 
+/// Adds the neighbours of the selection.
 pub fn grown(weld: &Weld, vertices: &[VertexId]) -> Vec<VertexId> {
     let points = weld.points_of(vertices);
-    weld.vertices_of(
-        &points
-            .iter()
-            .flat_map(|&point| weld.neighbours(point))
-            .chain(&points)
-            .copied()
-            .collect::<Vec<_>>(),
-    )
+    let neighbours = points.iter().flat_map(|&point| weld.neighbours(point));
+    let all: Vec<Point> = neighbours.chain(&points).copied().collect();
+    weld.vertices_of(&all)
 }
 
+/// Drops the vertices that have a neighbour outside the selection.
 pub fn shrunk(weld: &Weld, vertices: &[VertexId]) -> Vec<VertexId> {
     let points = weld.points_of(vertices);
     let is_inner = |point: &Point| {
@@ -32,12 +29,14 @@ pub fn shrunk(weld: &Weld, vertices: &[VertexId]) -> Vec<VertexId> {
     weld.vertices_of(&points.iter().copied().filter(is_inner).collect::<Vec<_>>())
 }
 
+/// Adds all that edges connect to the selection.
 pub fn connected(weld: &Weld, vertices: &[VertexId]) -> Vec<VertexId> {
     weld.vertices_of(&weld.flood(&weld.points_of(vertices), |_| true))
 }
 
 /// The selection at full strength, fading out over `radius` along the edges of the posed mesh.
 pub fn softened(weld: &Weld, posed: &Posed, vertices: &[VertexId], radius: f32) -> Targets {
+    // This is Dijkstra's search. A distance is queued as its bits, which sort as it does.
     let mut reached: FxHashMap<Point, f32> = FxHashMap::default();
     let mut queue: BinaryHeap<_> = weld
         .points_of(vertices)
@@ -48,23 +47,18 @@ pub fn softened(weld: &Weld, posed: &Posed, vertices: &[VertexId], radius: f32) 
         if reached.contains_key(&point) {
             continue;
         }
-        reached.insert(point, f32::from_bits(bits));
-        let distance = |other| {
-            f32::from_bits(bits)
-                + posed
-                    .at(weld.vertex(point))
-                    .distance(posed.at(weld.vertex(other)))
-        };
-        let onward = weld
-            .neighbours(point)
-            .iter()
-            .filter(|other| !reached.contains_key(other))
-            .map(|&other| (distance(other), other));
-        queue.extend(
-            onward
-                .filter(|&(distance, _)| distance < radius)
-                .map(|(distance, other)| Reverse((distance.to_bits(), other))),
-        );
+        let distance = f32::from_bits(bits);
+        reached.insert(point, distance);
+        let place = posed.at(weld.vertex(point));
+        for &other in weld.neighbours(point) {
+            if reached.contains_key(&other) {
+                continue;
+            }
+            let further = distance + place.distance(posed.at(weld.vertex(other)));
+            if further < radius {
+                queue.push(Reverse((further.to_bits(), other)));
+            }
+        }
     }
     let strengths = reached.into_iter().flat_map(|(point, distance)| {
         weld.copies(point)
@@ -82,12 +76,8 @@ mod tests {
     #[test]
     fn a_ring_grows_shrinks_and_fades_along_the_tube() {
         let scene = tube(3);
-        let (weld, ring) = (
-            scene.rig.weld(),
-            (0..RING)
-                .map(|side| tube_vertex(5, side))
-                .collect::<Vec<_>>(),
-        );
+        let weld = scene.rig.weld();
+        let ring: Vec<_> = (0..RING).map(|side| tube_vertex(5, side)).collect();
         assert_eq!(
             (grown(weld, &ring).len(), connected(weld, &ring[..1]).len()),
             (3 * RING, 13 * RING)

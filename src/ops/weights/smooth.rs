@@ -1,56 +1,65 @@
 //! Moves weights toward the mean of their neighbours on the welded surface, or away from it.
 
-use super::{Rules, Targets};
-use crate::model::{Row, Scene};
+use super::{Rules, SAME_WEIGHT, Targets};
+use crate::model::{Row, Scene, VertexId};
 
-/// One round. At an `amount` of 1 a vertex goes halfway to the mean, beyond which a mesh would
-/// ring; a negative amount sharpens.
+/// Makes one round of smoothing. At an `amount` of 1 a vertex goes halfway to the mean, beyond
+/// which the weights would oscillate. A negative amount sharpens.
 pub fn smooth(scene: &Scene, rules: &Rules, targets: &Targets, amount: f32) -> Scene {
     let weld = scene.rig.weld();
     scene.with_rows(&targets.vertices, |at, vertex| {
-        let (around, joint_count) = (
-            weld.neighbours(weld.point(vertex)?),
-            scene.rig.skin_of(vertex.part())?.joints.len(),
-        );
-        let pull = Some(0.5 * amount * targets.strength(at))
-            .filter(|&pull| pull != 0.0 && !around.is_empty())?;
+        let around = weld.neighbours(weld.point(vertex)?);
+        let joint_count = scene.rig.skin_of(vertex.part())?.joints.len();
+        let pull = 0.5 * amount * targets.strength(at);
+        if pull == 0.0 || around.is_empty() {
+            return None;
+        }
         let mut row = Row::default();
-        let mut take = |from: crate::model::VertexId, factor: f32| {
-            let slots = scene.influences(from.part()).slots(from.index());
-            slots
-                .filter(|each| each.weight > 0.0 && each.takes_effect(joint_count))
-                .for_each(|each| row.add(each.joint, each.weight * factor));
+        let mut take = |from: VertexId, factor: f32| {
+            for each in scene.influences(from.part()).slots(from.in_surface()) {
+                if each.weight > 0.0 && each.takes_effect(joint_count) {
+                    row.add(each.joint, each.weight * factor);
+                }
+            }
         };
         take(vertex, 1.0 - pull);
-        around
-            .iter()
-            .for_each(|&other| take(weld.vertex(other), pull / around.len() as f32));
+        for &other in around {
+            take(weld.vertex(other), pull / around.len() as f32);
+        }
         row.sort();
         // Rounding alone must not turn an even region into an edit.
-        let own = scene.influences(vertex.part()).slots(vertex.index());
-        let is_even = own.clone().filter(|each| each.weight != 0.0).count() == row.slots().len()
-            && own.clone().all(|each| {
-                each.weight == 0.0 || (row.weight_of(each.joint) - each.weight).abs() < 1e-6
-            });
-        (!is_even).then(|| rules.settle_spread(scene, vertex, row))?
+        if is_stored_already(scene, vertex, &row) {
+            return None;
+        }
+        rules.settle_spread(scene, vertex, row)
     })
+}
+
+/// Whether the vertex has these weights, but for rounding.
+#[inline]
+fn is_stored_already(scene: &Scene, vertex: VertexId, row: &Row) -> bool {
+    let slots = scene.influences(vertex.part()).slots(vertex.in_surface());
+    let mut stored = slots.filter(|each| each.weight != 0.0);
+    stored.clone().count() == row.slots().len()
+        && stored.all(|each| (row.weight_of(each.joint) - each.weight).abs() < SAME_WEIGHT)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::model::fixtures::{RING, row, set_row, tube, tube_vertex};
+    use crate::model::{JointSlot, PartId, VertexIndex};
     use crate::ops::Delta;
 
     #[test]
     fn a_spike_on_the_seam_spreads_to_both_sides_and_even_skin_stays() {
         let mut scene = tube(3);
         let spike = [0, RING - 1].map(|side| tube_vertex(1, side));
-        spike
-            .into_iter()
-            .for_each(|vertex| set_row(&mut scene, vertex, &[(2, 1.0)]));
+        for vertex in spike {
+            set_row(&mut scene, vertex, &[(2, 1.0)]);
+        }
         let near: Targets = (0..2 * RING)
-            .map(|index| crate::model::VertexId::new(0, index))
+            .map(|index| VertexId::new(PartId(0), VertexIndex::new(index)))
             .collect::<Vec<_>>()
             .into();
         let smoothed = smooth(&scene, &Rules::default(), &near, 1.0);
@@ -67,11 +76,6 @@ mod tests {
         }));
         assert_eq!(Delta::between(&scene, &smoothed).vertex_count(), 7);
         let sharpened = smooth(&smoothed, &Rules::default(), &near, -1.0);
-        assert!(
-            sharpened
-                .row(spike[0])
-                .weight_of(crate::model::JointSlot(2))
-                > 0.7
-        );
+        assert!(sharpened.row(spike[0]).weight_of(JointSlot(2)) > 0.7);
     }
 }

@@ -1,11 +1,13 @@
+//! The vertices that an operation on weights works on, each with a strength.
+
 use crate::model::{Row, Scene, VertexId};
 
 /// The vertices that an operation works on, and how strongly.
 #[derive(Clone, Default)]
 pub struct Targets {
-    /// Sorted, each once.
+    /// These are sorted, and each is listed once.
     pub vertices: Vec<VertexId>,
-    /// Empty if all are 1.
+    /// There is one for each vertex, or none if all are 1.
     strengths: Vec<f32>,
 }
 
@@ -19,16 +21,17 @@ impl From<Vec<VertexId>> for Targets {
 }
 
 impl Targets {
+    /// Every skinned vertex, at full strength.
     pub fn everything(scene: &Scene) -> Self {
         let mut vertices = Vec::new();
-        scene
-            .rig
-            .skinned_parts()
-            .for_each(|part| vertices.extend(scene.rig.vertices_of(part)));
+        for part in scene.rig.skinned_parts() {
+            vertices.extend(scene.rig.vertices_of(part));
+        }
         vertices.into()
     }
 
-    /// Of a vertex that is listed twice, the greater strength counts.
+    /// Takes vertices with their strengths. If a vertex is listed twice, the greater strength
+    /// counts.
     pub fn soft(mut pairs: Vec<(VertexId, f32)>) -> Self {
         pairs.retain(|&(_, strength)| strength > 0.0);
         pairs.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
@@ -62,12 +65,13 @@ impl Targets {
         }
     }
 
+    /// The strength of the target at this place in `vertices`.
     #[inline]
     pub fn strength(&self, at: usize) -> f32 {
         self.strengths.get(at).copied().unwrap_or(1.0)
     }
 
-    /// 0 for a vertex that is no target.
+    /// A vertex that is not a target has a strength of 0.
     pub fn strength_of(&self, vertex: VertexId) -> f32 {
         self.vertices
             .binary_search(&vertex)
@@ -83,15 +87,12 @@ impl Targets {
         settle: impl Fn(VertexId, Row) -> Option<Row> + Sync,
     ) -> Scene {
         scene.with_rows(&self.vertices, |at, vertex| {
-            let (goal, strength) = (goal(vertex)?, self.strength(at));
-            settle(
-                vertex,
-                if strength < 1.0 {
-                    Row::mix([(&scene.tidy_row(vertex), 1.0 - strength), (&goal, strength)])
-                } else {
-                    goal
-                },
-            )
+            let mut row = goal(vertex)?;
+            let strength = self.strength(at);
+            if strength < 1.0 {
+                row = Row::mix([(&scene.tidy_row(vertex), 1.0 - strength), (&row, strength)]);
+            }
+            settle(vertex, row)
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What the Bind commands of the Weights menu start with.
 
-use crate::model::{NodeId, sorted_set};
+use crate::model::{NodeId, PartId, sorted_set};
 use crate::ops::binding::{BindScope, Binding, WeightSource, unbound_meshes};
 use crate::ui::workspace::Workspace;
 
@@ -9,11 +9,12 @@ use crate::ui::workspace::Workspace;
 pub fn bind_meshes(app: &mut Workspace) {
     let character = &app.editor.character;
     let rig = &character.scene.rig;
-    let holders = |parts: &mut dyn Iterator<Item = usize>| {
+    let holders = |parts: &mut dyn Iterator<Item = PartId>| {
         sorted_set(parts.map(|part| rig.parts[part].node).collect())
     };
     let mut nodes: Vec<NodeId> = holders(
         &mut character
+            .view
             .selection
             .vertices
             .chunk_by(|a, b| a.part() == b.part())
@@ -26,13 +27,17 @@ pub fn bind_meshes(app: &mut Workspace) {
             .collect();
     }
     if nodes.is_empty() {
-        nodes = holders(&mut rig.skinned_parts().filter(|&part| character.visible[part]));
+        nodes = holders(
+            &mut rig
+                .skinned_parts()
+                .filter(|&part| character.view.visible[part]),
+        );
     }
     propose(app, Binding::of(BindScope::Meshes(nodes)));
 }
 
 pub fn bind_selection(app: &mut Workspace) {
-    let scope = BindScope::Vertices(app.editor.character.selection.vertices.clone());
+    let scope = BindScope::Vertices(app.editor.character.view.selection.vertices.clone());
     propose(
         app,
         Binding {

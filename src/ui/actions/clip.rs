@@ -26,7 +26,7 @@ pub const CLIP: Menu = &[
     ],
     &[
         action("Set Key", curves::SET_KEY_TIP, |app| app.outbox.send(Edit::SetKeys)).key(Modifiers::NONE, Key::K)
-            .when(|app| app.editor.character.playback.state() == State::Clip),
+            .when(|app| app.editor.character.view.playback.state() == State::Clip),
         action("Smooth Keys", curves::SMOOTH_TIP, |app| edit_keys(app, KeyChange::Smooth)).when(has_keys),
         action("Flatten Keys", curves::FLATTEN_TIP, |app| edit_keys(app, KeyChange::Flatten)).when(has_keys),
         action("Delete Keys", curves::DELETE_TIP, |app| edit_keys(app, KeyChange::Delete))
@@ -62,7 +62,7 @@ fn has_keys(app: &Workspace) -> bool {
 
 fn of_chosen_clip(app: &Workspace, change: ClipChange) -> ClipEdit {
     let character = &app.editor.character;
-    change.of(character.scene.rig.clips[character.playback.clip].id)
+    change.of(character.scene.rig.clips[character.view.playback.clip].id)
 }
 
 fn propose(app: &mut Workspace, change: ClipChange) {
@@ -86,5 +86,5 @@ fn rename(app: &mut Workspace) {
     let rig = &character.scene.rig;
     app.panels
         .outliner
-        .rename_clip(rig.clips[character.playback.clip].id, rig);
+        .rename_clip(rig.clips[character.view.playback.clip].id, rig);
 }

@@ -2,13 +2,28 @@
 
 mod binding;
 mod clip;
+mod edit;
+mod file;
+mod findings;
+mod help;
+mod pose;
+mod select;
 mod skeleton;
 mod table;
+mod view;
+mod weights;
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 pub use table::{MENUS, POINTER};
 
 use super::workspace::Workspace;
+use crate::editor::{Command, Settings};
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const ALT: Modifiers = Modifiers::ALT;
+const COMMAND: Modifiers = Modifiers::COMMAND;
+const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
 
 #[derive(Clone, Copy)]
 pub struct Action {
@@ -17,15 +32,25 @@ pub struct Action {
     pub shortcut: Option<KeyboardShortcut>,
     pub run: fn(&mut Workspace),
     pub enabled: fn(&Workspace) -> bool,
-    /// For a setting, whether it is on.
+    /// Tells whether a setting is on. Other actions have none.
     pub checked: Option<fn(&Workspace) -> bool>,
 }
 
-/// Groups of actions.
+/// A menu is groups of actions, with a separator between the groups.
 type Menu = &'static [&'static [Action]];
 
 fn has_bone(app: &Workspace) -> bool {
-    app.editor.character.selection.bone.is_some()
+    app.editor.character.view.selection.bone.is_some()
+}
+
+fn has_vertices(app: &Workspace) -> bool {
+    !app.editor.character.view.selection.vertices.is_empty()
+}
+
+fn configure(app: &mut Workspace, change: fn(&mut Settings)) {
+    let mut settings = app.editor.settings;
+    change(&mut settings);
+    app.outbox.send(Command::Configure(settings));
 }
 
 const fn action(name: &'static str, tip: &'static str, run: fn(&mut Workspace)) -> Action {
@@ -40,22 +65,25 @@ const fn action(name: &'static str, tip: &'static str, run: fn(&mut Workspace)) 
 }
 
 impl Action {
-    /// With Cmd for Ctrl on macOS. Empty if it has none.
+    /// The shortcut as text, with Cmd for Ctrl on macOS. It is empty if the action has none.
     pub fn keys(&self, ctx: &egui::Context) -> String {
         let Some(shortcut) = self.shortcut else {
             return String::new();
         };
-        let (text, key) = (ctx.format_shortcut(&shortcut), shortcut.logical_key);
-        // The sign on the key, where egui would spell out `OpenBracket`, unless it is too small to
-        // see.
+        let text = ctx.format_shortcut(&shortcut);
+        let key = shortcut.logical_key;
+        // egui spells out names such as `OpenBracket`. The sign on the key reads better, unless it
+        // is too small to see.
         let sign = match key {
             Key::Minus => "-",
             Key::Period | Key::Comma => key.name(),
             _ if key.symbol_or_name().is_ascii() => key.symbol_or_name(),
             _ => key.name(),
         };
-        text.strip_suffix(key.name())
-            .map_or_else(|| text.clone(), |modifiers| format!("{modifiers}{sign}"))
+        match text.strip_suffix(key.name()) {
+            Some(modifiers) => format!("{modifiers}{sign}"),
+            None => text,
+        }
     }
 
     const fn key(self, modifiers: Modifiers, key: Key) -> Self {
@@ -85,8 +113,8 @@ pub fn all() -> impl Iterator<Item = &'static Action> {
         .flatten()
 }
 
-/// Asked before the panels are drawn, because the key that closes a field or a menu belongs to it
-/// too.
+/// Whether a field, a menu or a dialog has the keyboard. Ask before the panels are drawn, because
+/// the key that closes a field or a menu belongs to it too.
 pub fn keys_are_taken(ctx: &egui::Context, app: &Workspace) -> bool {
     let were_taken = ctx.data(|data| data.get_temp(taken_id())).unwrap_or(false);
     were_taken
@@ -149,11 +177,11 @@ mod tests {
         let page = include_str!("../../../docs/keys.md");
         let ctx = egui::Context::default();
         ctx.set_os(egui::os::OperatingSystem::Nix);
-        let keyed = all().filter(|action| action.shortcut.is_some());
-        for (name, keys) in keyed
-            .map(|action| (action.name, action.keys(&ctx)))
-            .chain(POINTER.map(|(what, how)| (what, how.to_owned())))
-        {
+        let keyed = all()
+            .filter(|action| action.shortcut.is_some())
+            .map(|action| (action.name, action.keys(&ctx)));
+        let by_pointer = POINTER.map(|(what, how)| (what, how.to_owned()));
+        for (name, keys) in keyed.chain(by_pointer) {
             assert!(
                 page.contains(&format!("| {name} | {keys} |")),
                 "docs/keys.md lacks | {name} | {keys} |"

@@ -48,7 +48,7 @@ fn drop_unused(app: &mut Workspace) {
 fn remove(app: &mut Workspace) {
     propose(
         app,
-        SkeletonEdit::Remove(app.editor.character.selection.bones().collect()),
+        SkeletonEdit::Remove(app.editor.character.view.selection.bones().collect()),
     );
 }
 
@@ -76,7 +76,7 @@ fn rename_bones(app: &mut Workspace) {
 
 fn rename_bone(app: &mut Workspace) {
     let character = &app.editor.character;
-    if let Some(bone) = character.selection.bone {
+    if let Some(bone) = character.view.selection.bone {
         app.panels.outliner.rename_bone(bone, &character.scene.rig);
     }
 }

@@ -14,7 +14,7 @@ pub fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-/// A label at the left and figures at the right, so that the columns of all lines align.
+/// Writes a label at the left and figures at the right, so that the columns of all lines align.
 pub fn line(ui: &mut Ui, label: &str, figures: &str, colour: Color32) {
     let (mut rect, response) =
         ui.allocate_exact_size(egui::vec2(ui.available_width(), 14.0), egui::Sense::hover());
@@ -53,7 +53,7 @@ pub fn vector(ui: &mut Ui, label: &str, vector: Vec3, colour: Color32) {
 
 pub fn matrix(ui: &mut Ui, title: &str, matrix: &Mat4) {
     ui.label(RichText::new(title).small().color(theme::accent()));
-    format_matrix(matrix)
-        .iter()
-        .for_each(|row| line(ui, "", row, theme::text()));
+    for row in format_matrix(matrix) {
+        line(ui, "", &row, theme::text());
+    }
 }

@@ -10,17 +10,20 @@ use crate::model::NodeId;
 use crate::text::length_text;
 use crate::ui::theme;
 
-pub fn show(ui: &mut Ui, editor: &Editor, working: &BlendBreakdown) {
-    fold(
+pub fn show(ui: &mut Ui, editor: &Editor, breakdown: &BlendBreakdown) {
+    folded_card(
         ui,
         "The vertex as stored, and its normal",
         "The position and normal before and after skinning",
-        |ui| stored(ui, editor, working),
+        |ui| stored(ui, editor, breakdown),
     );
-    for (at, term) in working.terms.iter().enumerate() {
-        let title = format!("Matrices of {}", editor.character.names.of(term.node));
+    for (at, term) in breakdown.terms.iter().enumerate() {
+        let title = format!(
+            "Matrices of {}",
+            editor.character.derived.names.of(term.node)
+        );
         ui.push_id((at, term.node), |ui| {
-            fold(
+            folded_card(
                 ui,
                 &title,
                 "How this bone takes the vertex to its point",
@@ -30,7 +33,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, working: &BlendBreakdown) {
     }
 }
 
-fn fold(ui: &mut Ui, title: &str, tip: &str, contents: impl FnOnce(&mut Ui)) {
+fn folded_card(ui: &mut Ui, title: &str, tip: &str, contents: impl FnOnce(&mut Ui)) {
     ui.scope(|ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
         CollapsingHeader::new(title)
@@ -40,33 +43,30 @@ fn fold(ui: &mut Ui, title: &str, tip: &str, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn stored(ui: &mut Ui, editor: &Editor, working: &BlendBreakdown) {
+fn stored(ui: &mut Ui, editor: &Editor, breakdown: &BlendBreakdown) {
     vector(
         ui,
         "Position, mesh space",
-        working.stored_position,
+        breakdown.stored_position,
         theme::text(),
     );
-    if !editor
+    let surface = editor
         .character
         .scene
         .rig
-        .surface_of(working.vertex.part())
-        .morphs
-        .deltas
-        .is_empty()
-    {
-        vector(ui, "+ morph offset", working.morph_offset, theme::text());
+        .surface_of(breakdown.vertex.part());
+    if !surface.morphs.deltas.is_empty() {
+        vector(ui, "+ morph offset", breakdown.morph_offset, theme::text());
     }
-    vector(ui, "LBS, world space", working.lbs, theme::text());
-    vector(ui, "DQS, world space", working.dqs, theme::text());
+    vector(ui, "LBS, world space", breakdown.lbs, theme::text());
+    vector(ui, "DQS, world space", breakdown.dqs, theme::text());
     line(
         ui,
         "From LBS to DQS",
-        &length_text(working.lbs.distance(working.dqs)),
+        &length_text(breakdown.lbs.distance(breakdown.dqs)),
         theme::text(),
     );
-    if let Some((stored, skinned)) = working.stored_normal.zip(working.normal) {
+    if let Some((stored, skinned)) = breakdown.stored_normal.zip(breakdown.normal) {
         vector(ui, "Normal, mesh space", stored, theme::text());
         vector(ui, "Normal, world space", skinned, theme::text());
     }
@@ -101,12 +101,10 @@ fn chain(ui: &mut Ui, editor: &Editor, joint: NodeId) {
     egui::ScrollArea::horizontal().show(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         for link in inspect::chain(rig, &editor.character.pose(), joint) {
-            let (name, parent) = (
-                editor.character.names.of(link.node),
-                rig.nodes[link.node]
-                    .parent
-                    .map_or("world", |parent| editor.character.names.of(parent)),
-            );
+            let name = editor.character.derived.names.of(link.node);
+            let parent = rig.nodes[link.node]
+                .parent
+                .map_or("world", |parent| editor.character.derived.names.of(parent));
             ui.label(
                 RichText::new(format!("{name} space → {parent} space"))
                     .small()

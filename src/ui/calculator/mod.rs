@@ -18,12 +18,15 @@ use crate::editor::{Command, Edit, Editor, Outbox};
 use crate::engines::Engine;
 use crate::inspect;
 use crate::inspect::BlendBreakdown;
-use crate::model::{Influence, JointSlot, Row, VertexId, WeightsRevision};
+use crate::model::{Influence, JointSlot, Row, Skin, VertexId, WeightsRevision};
 use crate::text::length_text;
 
-/// The working, for the viewport to draw.
+/// The room for a weight's field and its Solo button.
+const CONTROLS_WIDTH: f32 = 128.0;
+
+/// The breakdown of the picked vertex, for the viewport to draw.
 pub struct Drawing {
-    pub working: BlendBreakdown,
+    pub breakdown: BlendBreakdown,
     /// Where the stored weights put the vertex, while others are being tried.
     pub stored: Option<Vec3>,
 }
@@ -35,7 +38,9 @@ pub struct Calculator {
     scratch: Scratch,
     /// The vertex and weights that `trial` and `solo` were made for.
     subject: Option<(VertexId, WeightsRevision)>,
+    /// The weights that are being tried in place of the stored ones.
     trial: Option<Vec<Influence>>,
+    /// The influence that is shown alone.
     solo: Option<JointSlot>,
     joint_filter: String,
 }
@@ -43,50 +48,28 @@ pub struct Calculator {
 impl Calculator {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         let character = &editor.character;
-        let picked = character.selection.picked;
-        if widgets::newly(
-            &mut self.subject,
-            picked.map(|vertex| (vertex, character.scene.weights_revision())),
-        )
-        .is_some()
-        {
-            (self.trial, self.solo) = (None, None);
+        let picked = character.view.selection.picked;
+        let subject = picked.map(|vertex| (vertex, character.scene.weights_revision()));
+        if widgets::newly(&mut self.subject, subject).is_some() {
+            self.trial = None;
+            self.solo = None;
         }
-        self.drawing = picked
-            .filter(|_| !self.on_scratch)
-            .map(|vertex| self.work_out(editor, vertex));
-        ui.horizontal(|ui| {
-            let pages = [
-                (
-                    false,
-                    "Picked vertex",
-                    "The arithmetic of the picked vertex, at the current time",
-                ),
-                (true, "Scratch", "Blend points and weights of your own"),
-            ];
-            widgets::choice(ui, &mut self.on_scratch, &pages);
-            if let Some(Drawing { working, .. }) = &self.drawing
-                && widgets::button(
-                    ui,
-                    true,
-                    "Copy as text",
-                    "Copy the whole working, down to the keys",
-                )
-            {
-                ui.ctx().copy_text(
-                    inspect::working_text(&character.scene.rig, &character.pose(), working, true)
-                        .join("\n"),
-                );
-                outbox.send(Command::Say("Copied the working".to_owned()));
-            }
-        });
-        let working = self.drawing.as_ref().map(|drawing| drawing.working.clone());
+        self.drawing = if self.on_scratch {
+            None
+        } else {
+            picked.map(|vertex| self.work_out(editor, vertex))
+        };
+        ui.horizontal(|ui| self.toolbar(ui, editor, outbox));
+        let breakdown = self
+            .drawing
+            .as_ref()
+            .map(|drawing| drawing.breakdown.clone());
         let space = ui.available_rect_before_wrap();
         egui::ScrollArea::vertical()
             .auto_shrink(false)
-            .show(ui, |ui| match working {
+            .show(ui, |ui| match breakdown {
                 _ if self.on_scratch => self.scratch.show(ui),
-                Some(working) => self.page(ui, editor, &working, outbox),
+                Some(breakdown) => self.page(ui, editor, &breakdown, outbox),
                 None => widgets::advice(
                     ui,
                     space,
@@ -96,6 +79,29 @@ impl Calculator {
             });
     }
 
+    fn toolbar(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
+        let character = &editor.character;
+        let pages = [
+            (
+                false,
+                "Picked vertex",
+                "The arithmetic of the picked vertex, at the current time",
+            ),
+            (true, "Scratch", "Blend points and weights of your own"),
+        ];
+        widgets::choice(ui, &mut self.on_scratch, &pages);
+        let tip = "Copy the whole working, down to the keys";
+        if let Some(Drawing { breakdown, .. }) = &self.drawing
+            && widgets::button(ui, true, "Copy as text", tip)
+        {
+            let lines =
+                inspect::working_text(&character.scene.rig, &character.pose(), breakdown, true);
+            ui.ctx().copy_text(lines.join("\n"));
+            outbox.send(Command::Say("Copied the working".to_owned()));
+        }
+    }
+
+    /// The tried weights, or else the stored ones.
     fn slots(&self, editor: &Editor, vertex: VertexId) -> Vec<Influence> {
         self.trial
             .clone()
@@ -103,11 +109,12 @@ impl Calculator {
     }
 
     fn work_out(&self, editor: &Editor, vertex: VertexId) -> Drawing {
-        let (scene, pose) = (&editor.character.scene, editor.character.pose());
+        let scene = &editor.character.scene;
+        let pose = editor.character.pose();
         let format = scene.influences(vertex.part()).format();
-        let with = |row: &Row| {
+        let break_down = |row: &Row| {
             BlendBreakdown::new(
-                &editor.character.view.scene,
+                &editor.character.derived.engine_view.scene,
                 &pose,
                 vertex,
                 &editor.settings.engine.read(row, format),
@@ -119,11 +126,11 @@ impl Calculator {
             .map(|joint| vec![Influence { joint, weight: 1.0 }]);
         let tried = soloed
             .or_else(|| self.trial.clone())
-            .map(|slots| with(&slots.into_iter().collect()));
-        let stored = with(&scene.row(vertex));
+            .map(|slots| break_down(&slots.into_iter().collect()));
+        let stored = break_down(&scene.row(vertex));
         Drawing {
             stored: tried.as_ref().map(|_| stored.result()),
-            working: tried.unwrap_or(stored),
+            breakdown: tried.unwrap_or(stored),
         }
     }
 
@@ -131,10 +138,11 @@ impl Calculator {
         &mut self,
         ui: &mut Ui,
         editor: &Editor,
-        working: &BlendBreakdown,
+        breakdown: &BlendBreakdown,
         outbox: &mut Outbox,
     ) {
-        let (rig, vertex) = (&editor.character.scene.rig, working.vertex);
+        let rig = &editor.character.scene.rig;
+        let vertex = breakdown.vertex;
         widgets::name(
             ui,
             &format!(
@@ -145,11 +153,14 @@ impl Calculator {
             ui.available_width(),
             theme::strong(),
         );
-        figures::card(ui, |ui| sum::show(ui, &editor.character, working));
-        for reason in &working.ignored {
+        figures::card(ui, |ui| sum::show(ui, &editor.character, breakdown));
+        for reason in &breakdown.ignored {
             ui.colored_label(
                 theme::error(),
-                format!("Left out: {}.", editor.character.names.within(reason)),
+                format!(
+                    "Left out: {}.",
+                    editor.character.derived.names.within(reason)
+                ),
             );
         }
         let engine = editor.settings.engine;
@@ -167,7 +178,7 @@ impl Calculator {
         ui.separator();
         self.weights(ui, editor, vertex, outbox);
         ui.separator();
-        matrices::show(ui, editor, working);
+        matrices::show(ui, editor, breakdown);
     }
 
     fn weights(&mut self, ui: &mut Ui, editor: &Editor, vertex: VertexId, outbox: &mut Outbox) {
@@ -182,68 +193,79 @@ impl Calculator {
         widgets::heading(ui, "Try other weights");
         let mut slots = self.slots(editor, vertex);
         for at in 0..slots.len() {
-            let Influence { joint, weight } = slots[at];
-            let name = character.slot_name(vertex.part(), joint);
-            ui.horizontal(|ui| {
-                let width = ui.available_width() - 128.0;
-                match skin.node(joint) {
-                    Some(bone) => widgets::bone(ui, character, bone, width, theme::text()),
-                    None => widgets::name(ui, &name, width, theme::error()),
-                };
-                if let Some(change) =
-                    Number::weight(&format!("Try a weight for {name}"), weight).show(ui)
-                {
-                    try_weight(&mut slots, at, change.value, editor.settings.auto_normalize);
-                    (self.trial, self.solo) = (Some(slots.clone()), None);
-                }
-                let solo = ui
-                    .add(egui::Button::new("Solo").selected(self.solo == Some(joint)))
-                    .accessible_name(format!("Solo {name}"));
-                if solo
-                    .on_hover_text("Show the vertex under this influence alone, without editing")
-                    .clicked()
-                {
-                    self.solo = Some(joint).filter(|_| self.solo != Some(joint));
-                }
-            });
+            ui.horizontal(|ui| self.weight_row(ui, editor, vertex, skin, &mut slots, at));
         }
         ui.horizontal(|ui| {
-            if let Some(joint) =
-                widgets::influence_menu(ui, character, vertex, skin, &mut self.joint_filter)
-                    .filter(|&joint| slots.iter().all(|each| each.joint != joint))
+            let added =
+                widgets::influence_menu(ui, character, vertex, skin, &mut self.joint_filter);
+            if let Some(joint) = added
+                && slots.iter().all(|each| each.joint != joint)
             {
                 self.trial = Some([&slots[..], &[Influence { joint, weight: 0.0 }]].concat());
             }
-            if widgets::button(
-                ui,
-                self.trial.is_some(),
-                "Apply",
-                "Give the vertex the tried weights, as one undo step",
-            ) {
-                outbox.send(Edit::SetRow {
-                    vertex,
-                    row: slots.iter().copied().collect(),
-                });
-            }
-            if widgets::button(
-                ui,
-                self.trial.is_some(),
-                "Revert",
-                "Go back to the stored weights",
-            ) {
-                self.trial = None;
-            }
-            let moved = self
-                .drawing
-                .as_ref()
-                .and_then(|drawing| Some(drawing.stored?.distance(drawing.working.result())));
-            widgets::note(
-                ui,
-                moved.map_or("Nothing changes until you apply.".to_owned(), |metres| {
-                    format!("It would move {}.", length_text(metres))
-                }),
-            );
+            self.trial_buttons(ui, vertex, &slots, outbox);
         });
+    }
+
+    fn weight_row(
+        &mut self,
+        ui: &mut Ui,
+        editor: &Editor,
+        vertex: VertexId,
+        skin: &Skin,
+        slots: &mut [Influence],
+        at: usize,
+    ) {
+        let character = &editor.character;
+        let Influence { joint, weight } = slots[at];
+        let name = character.slot_name(vertex.part(), joint);
+        let width = ui.available_width() - CONTROLS_WIDTH;
+        match skin.node(joint) {
+            Some(bone) => widgets::bone(ui, character, bone, width, theme::text()),
+            None => widgets::name(ui, &name, width, theme::error()),
+        };
+        if let Some(change) = Number::weight(&format!("Try a weight for {name}"), weight).show(ui) {
+            try_weight(slots, at, change.value, editor.settings.auto_normalize);
+            self.trial = Some(slots.to_vec());
+            self.solo = None;
+        }
+        let is_solo = self.solo == Some(joint);
+        let solo = ui
+            .add(egui::Button::new("Solo").selected(is_solo))
+            .accessible_name(format!("Solo {name}"))
+            .on_hover_text("Show the vertex under this influence alone, without editing");
+        if solo.clicked() {
+            self.solo = if is_solo { None } else { Some(joint) };
+        }
+    }
+
+    fn trial_buttons(
+        &mut self,
+        ui: &mut Ui,
+        vertex: VertexId,
+        slots: &[Influence],
+        outbox: &mut Outbox,
+    ) {
+        let is_trying = self.trial.is_some();
+        let tip = "Give the vertex the tried weights, as one undo step";
+        if widgets::button(ui, is_trying, "Apply", tip) {
+            let row = slots.iter().copied().collect();
+            outbox.send(Edit::SetRow { vertex, row });
+        }
+        if widgets::button(ui, is_trying, "Revert", "Go back to the stored weights") {
+            self.trial = None;
+        }
+        let effect = match &self.drawing {
+            Some(Drawing {
+                breakdown,
+                stored: Some(stored),
+            }) => {
+                let metres = stored.distance(breakdown.result());
+                format!("It would move {}.", length_text(metres))
+            }
+            _ => "Nothing changes until you apply.".to_owned(),
+        };
+        widgets::note(ui, effect);
     }
 }
 
@@ -258,33 +280,38 @@ fn verdict(ui: &mut Ui, editor: &Editor, vertex: VertexId) {
         &findings,
         &character.pose(),
         vertex,
-        character.size,
+        character.derived.size,
     );
     let colour = match blame {
         Blame::Nothing => theme::text(),
         Blame::LinearBlending => theme::accent(),
         _ => theme::warning(),
     };
-    ui.add(egui::Label::new(RichText::new(character.names.within(&sentence)).color(colour)).wrap());
+    ui.add(
+        egui::Label::new(RichText::new(character.derived.names.within(&sentence)).color(colour))
+            .wrap(),
+    );
 }
 
+/// Sets one weight. With `normalize`, the others share the rest in their present proportions.
 fn try_weight(slots: &mut [Influence], at: usize, weight: f32, normalize: bool) {
-    slots
-        .iter_mut()
-        .filter(|each| !each.weight.is_finite())
-        .for_each(|each| each.weight = 0.0);
+    for each in slots.iter_mut() {
+        if !each.weight.is_finite() {
+            each.weight = 0.0;
+        }
+    }
     slots[at].weight = 0.0;
-    let (others, count) = (
-        slots.iter().map(|each| each.weight).sum::<f32>(),
-        slots.len() as f32 - 1.0,
-    );
-    for each in slots.iter_mut().filter(|_| normalize) {
-        each.weight = (1.0 - weight)
-            * if others > 0.0 {
-                each.weight / others
+    if normalize {
+        let others_total: f32 = slots.iter().map(|each| each.weight).sum();
+        let others_count = slots.len() as f32 - 1.0;
+        for each in slots.iter_mut() {
+            let share = if others_total > 0.0 {
+                each.weight / others_total
             } else {
-                count.recip()
+                others_count.recip()
             };
+            each.weight = (1.0 - weight) * share;
+        }
     }
     slots[at].weight = weight;
 }

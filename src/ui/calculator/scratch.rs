@@ -8,6 +8,8 @@ use crate::ui::theme;
 use crate::ui::widgets;
 use crate::ui::widgets::{Icon, Number};
 
+const SUM_TOLERANCE: f32 = 1e-6;
+
 pub struct Scratch {
     /// Where each joint alone would put the vertex, and its weight.
     terms: Vec<(Vec3, f32)>,
@@ -31,26 +33,14 @@ impl Scratch {
         let mut removed = None;
         for (at, (point, weight)) in self.terms.iter_mut().enumerate() {
             ui.horizontal(|ui| {
-                widgets::name(ui, &format!("Point {}", at + 1), 48.0, theme::text());
-                for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-                    Number::new(&format!("{name} of point {}", at + 1), point[axis])
-                        .width(56.0)
-                        .edit(ui, &mut point[axis]);
-                }
-                ui.label("×");
-                Number::new(&format!("Weight of point {}", at + 1), *weight)
-                    .steps(0.004, 3)
-                    .width(56.0)
-                    .edit(ui, weight);
-                if Icon::Cross
-                    .button(ui, &format!("Remove point {}", at + 1), "Remove this point")
-                    .clicked()
-                {
+                if term_row(ui, at + 1, point, weight) {
                     removed = Some(at);
                 }
             });
         }
-        removed.into_iter().for_each(|at| _ = self.terms.remove(at));
+        if let Some(at) = removed {
+            self.terms.remove(at);
+        }
         let total: f32 = self
             .terms
             .iter()
@@ -65,44 +55,52 @@ impl Scratch {
                 "Normalize",
                 "Scale the weights to total 1",
             ) {
-                self.terms
-                    .iter_mut()
-                    .for_each(|(_, weight)| *weight /= total);
+                for (_, weight) in &mut self.terms {
+                    *weight /= total;
+                }
             }
             if widgets::button(ui, true, "Start over", "Go back to the first example") {
                 *self = Self::default();
             }
         });
-        theme::card().show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            let line = |label: &str, numbers: &[f32]| {
-                RichText::new(format!("{label:<14}{}", format_numbers(numbers))).monospace()
-            };
-            for (at, (point, weight)) in self.terms.iter().enumerate() {
-                ui.label(line(
-                    &format!("Share {}", at + 1),
-                    &(point * weight).to_array(),
-                ));
-            }
-            ui.label(line("Weight total", &[total]));
-            ui.label(
-                line(
-                    "Result",
-                    &self
-                        .terms
-                        .iter()
-                        .map(|(point, weight)| point * weight)
-                        .sum::<Vec3>()
-                        .to_array(),
-                )
-                .strong(),
-            );
-        });
-        if (total - 1.0).abs() > 1e-6 {
+        theme::card().show(ui, |ui| self.sum(ui, total));
+        if (total - 1.0).abs() > SUM_TOLERANCE {
             ui.colored_label(
                 theme::warning(),
                 "The weights do not total 1, so the result is scaled about the origin.",
             );
         }
     }
+
+    fn sum(&self, ui: &mut Ui, total: f32) {
+        ui.set_width(ui.available_width());
+        let line = |label: &str, numbers: &[f32]| {
+            RichText::new(format!("{label:<14}{}", format_numbers(numbers))).monospace()
+        };
+        let shares = self.terms.iter().map(|(point, weight)| point * weight);
+        for (at, share) in shares.clone().enumerate() {
+            ui.label(line(&format!("Share {}", at + 1), &share.to_array()));
+        }
+        ui.label(line("Weight total", &[total]));
+        let result: Vec3 = shares.sum();
+        ui.label(line("Result", &result.to_array()).strong());
+    }
+}
+
+/// Returns whether the point is to be removed.
+fn term_row(ui: &mut Ui, number: usize, point: &mut Vec3, weight: &mut f32) -> bool {
+    widgets::name(ui, &format!("Point {number}"), 48.0, theme::text());
+    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+        Number::new(&format!("{name} of point {number}"), point[axis])
+            .width(56.0)
+            .edit(ui, &mut point[axis]);
+    }
+    ui.label("×");
+    Number::new(&format!("Weight of point {number}"), *weight)
+        .steps(0.004, 3)
+        .width(56.0)
+        .edit(ui, weight);
+    Icon::Cross
+        .button(ui, &format!("Remove point {number}"), "Remove this point")
+        .clicked()
 }

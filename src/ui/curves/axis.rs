@@ -4,20 +4,29 @@ use egui::{PointerButton, Rangef, Rect, Ui};
 
 use crate::model::{Clip, FrameGrid};
 
-/// In points.
+/// Ticks lie at least this many points apart.
 const TICK_SPACING: f32 = 70.0;
 const ZOOM_PER_POINT: f32 = 0.004;
+/// Zooming stops at this share of the clip.
 const NARROWEST_SHARE: f64 = 1e-5;
+/// The margin at each end, as a share of the clip's length.
+const MARGIN_SHARE: f64 = 0.012;
+/// The margin is at least this share of the last time, so that it survives rounding to `f32`.
+const LEAST_MARGIN_SHARE: f64 = 1e-6;
+/// The margin of a clip that has no length.
+const STILL_MARGIN_SECS: f64 = 0.1;
+/// A time out of view is drawn at most this many widths away, to keep its x precise.
+const FURTHEST_WIDTHS: f64 = 1e3;
 
 pub struct TimeAxis {
     pub x_range: Rangef,
     pub from_secs: f64,
     pub to_secs: f64,
-    /// The whole clip, with a margin.
+    /// The times of the whole clip, with a margin.
     limits_secs: [f64; 2],
-    /// `None` while time is shown in seconds.
+    /// The clip's frames, or `None` while time is shown in seconds.
     pub frames: Option<FrameGrid>,
-    /// In frames or in seconds.
+    /// The ticks count frames if there are `frames`, and otherwise seconds.
     ticks: Ticks,
 }
 
@@ -28,12 +37,12 @@ impl TimeAxis {
         x_range: Rangef,
         frames: Option<FrameGrid>,
     ) -> Self {
-        let margin =
-            (f64::from(clip.length_secs()) * 0.012).max(f64::from(clip.end_secs.abs()) * 1e-6);
+        let margin = (f64::from(clip.length_secs()) * MARGIN_SHARE)
+            .max(f64::from(clip.end_secs.abs()) * LEAST_MARGIN_SHARE);
         let margin = if clip.length_secs() > 0.0 {
             margin
         } else {
-            margin.max(0.1)
+            margin.max(STILL_MARGIN_SECS)
         };
         let limits_secs = [
             f64::from(clip.start_secs) - margin,
@@ -58,7 +67,8 @@ impl TimeAxis {
 
     pub fn x(&self, time_secs: f64) -> f32 {
         let share = (time_secs - self.from_secs) / (self.to_secs - self.from_secs);
-        self.x_range.min + (share.clamp(-1e3, 1e3) * f64::from(self.x_range.span())) as f32
+        let share = share.clamp(-FURTHEST_WIDTHS, FURTHEST_WIDTHS);
+        self.x_range.min + (share * f64::from(self.x_range.span())) as f32
     }
 
     pub fn time_at(&self, x: f32) -> f64 {
@@ -67,7 +77,7 @@ impl TimeAxis {
                 * (self.to_secs - self.from_secs)
     }
 
-    /// On a whole frame, while the ruler counts frames.
+    /// Rounds to a whole frame while the ruler counts frames.
     pub fn snapped_time_at(&self, x: f32) -> f64 {
         let time_secs = self.time_at(x);
         self.frames.map_or(time_secs, |frames| {
@@ -75,7 +85,7 @@ impl TimeAxis {
         })
     }
 
-    /// The x and the label of each.
+    /// Gives the x and the label of each tick.
     pub fn ticks(&self) -> impl Iterator<Item = (f32, String)> {
         let unit = if self.frames.is_some() { "" } else { " s" };
         self.ticks.values().map(move |value| {
@@ -86,7 +96,7 @@ impl TimeAxis {
         })
     }
 
-    /// Ends a sentence.
+    /// Names a moment, in words that can follow "at".
     pub fn describe(&self, time_secs: f64) -> String {
         match self.frames {
             Some(frames) => format!(
@@ -100,44 +110,39 @@ impl TimeAxis {
     /// The times in view after this frame's wheel over `zoomable` and right or middle drag in
     /// `pannable`.
     pub fn navigated(&self, ui: &Ui, zoomable: Rect, pannable: Rect) -> Option<[f64; 2]> {
-        let is_zoomable = ui.rect_contains_pointer(zoomable);
-        let (pointer, zoom, pan_points) = ui.input(|input| {
-            let is_panning = [PointerButton::Secondary, PointerButton::Middle]
-                .iter()
-                .any(|&button| input.pointer.button_down(button))
-                && input
-                    .pointer
-                    .press_origin()
-                    .is_some_and(|origin| pannable.contains(origin));
-            let dragged = if is_panning {
-                input.pointer.delta().x
-            } else {
-                0.0
-            };
-            let wheel = if is_zoomable {
-                input.smooth_scroll_delta()
-            } else {
-                egui::Vec2::ZERO
-            };
-            let pinch = if is_zoomable { input.zoom_delta() } else { 1.0 };
-            (
-                input.pointer.latest_pos(),
-                (-wheel.y * ZOOM_PER_POINT).exp() / pinch,
-                dragged + wheel.x,
-            )
-        });
+        let mut zoom = 1.0;
+        let mut pan_points = ui.input(|input| pan_drag(&input.pointer, pannable));
+        if ui.rect_contains_pointer(zoomable) {
+            let wheel = ui.input(|input| input.smooth_scroll_delta());
+            let pinch = ui.input(|input| input.zoom_delta());
+            zoom = (-wheel.y * ZOOM_PER_POINT).exp() / pinch;
+            pan_points += wheel.x;
+        }
         if zoom == 1.0 && pan_points == 0.0 {
             return None;
         }
         let [first, last] = self.limits_secs;
         let before = self.to_secs - self.from_secs;
         let span = (before * f64::from(zoom)).clamp((last - first) * NARROWEST_SHARE, last - first);
-        let anchor = self.time_at(pointer?.x);
+        let pointer = ui.input(|input| input.pointer.latest_pos())?;
+        let anchor = self.time_at(pointer.x);
         let panned = f64::from(pan_points / self.x_range.span()) * span;
         let start = (anchor - (anchor - self.from_secs) * span / before - panned)
             .min(last - span)
             .max(first);
         Some([start, start + span])
+    }
+}
+
+/// How far a right or middle drag that began in `area` has moved in this frame, in points.
+fn pan_drag(pointer: &egui::PointerState, area: Rect) -> f32 {
+    let is_down =
+        pointer.button_down(PointerButton::Secondary) || pointer.button_down(PointerButton::Middle);
+    let began_inside = pointer.press_origin().is_some_and(|at| area.contains(at));
+    if is_down && began_inside {
+        pointer.delta().x
+    } else {
+        0.0
     }
 }
 
@@ -152,7 +157,7 @@ pub struct Ticks {
 impl Ticks {
     const FEWEST: usize = 3;
 
-    /// As many as fit up to `most`, but never fewer than three.
+    /// Gives as many ticks as fit up to `most`, but never fewer than three.
     pub fn within(low: f64, high: f64, most: usize) -> Self {
         let mut chosen = None;
         for ticks in Self::candidates(low, high) {
@@ -169,7 +174,8 @@ impl Ticks {
         })
     }
 
-    /// At least three and at most `most`. Where the range holds too few, they reach beyond it.
+    /// Gives at least three ticks and at most `most`. Where the range holds too few, they reach
+    /// beyond it.
     pub fn around(low: f64, high: f64, most: usize) -> Self {
         let fitting =
             Self::candidates(low, high).take_while(|ticks| ticks.count <= most.max(Self::FEWEST));
@@ -188,12 +194,11 @@ impl Ticks {
         ticks
     }
 
-    /// From a step as large as the range down to a thousandth of it.
+    /// Tries every round step, from one as large as the range down to a thousandth of it.
     fn candidates(low: f64, high: f64) -> impl Iterator<Item = Self> {
-        let largest = Some((high - low).log10().ceil()).filter(|power| power.is_finite());
-        let powers = largest
-            .into_iter()
-            .flat_map(|largest| (0..3).map(move |lower| 10f64.powf(largest - f64::from(lower))));
+        let largest = (high - low).log10().ceil();
+        let decades = if largest.is_finite() { 3 } else { 0 };
+        let powers = (0..decades).map(move |lower| 10f64.powf(largest - f64::from(lower)));
         powers
             .flat_map(|power| [power, power / 2.0, power / 5.0])
             .map(move |step| {
@@ -218,7 +223,7 @@ impl Ticks {
         (0..count).map(move |at| first + at as f64 * step)
     }
 
-    /// With the decimals that the step needs, and no exponent.
+    /// Writes a value with the decimals that the step needs, and no exponent.
     pub fn label(&self, value: f64) -> String {
         let decimals = (-self.step.log10() - 1e-9).ceil().max(0.0) as usize;
         if value.abs() < self.step / 2.0 {
@@ -253,16 +258,22 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(500))]
-        #[test]
-        fn every_axis_has_three_different_labels_without_exponents(middle in -1e3..1e3, power in -5.0..5.0, most in 0usize..20) {
-            let (low, high) = (middle - 10f64.powf(power), middle + 10f64.powf(power));
-            prop_assert!(Ticks::around(low, high, most).count <= most.max(3));
-            for ticks in [Ticks::within(low, high, most), Ticks::around(low, high, most)] {
-                let labels = labels(ticks);
-                prop_assert!(labels.len() >= 3 && labels.windows(2).all(|pair| pair[0] != pair[1]), "{labels:?}");
-                prop_assert!(!labels.concat().contains('e'));
+            #![proptest_config(seeded(500))]
+            #[test]
+            fn every_axis_has_three_different_labels_without_exponents(
+                middle in -1e3..1e3,
+                power in -5.0..5.0,
+                most in 0usize..20,
+            ) {
+    let low = middle - 10f64.powf(power);
+    let high = middle + 10f64.powf(power);
+                prop_assert!(Ticks::around(low, high, most).count <= most.max(3));
+                for ticks in [Ticks::within(low, high, most), Ticks::around(low, high, most)] {
+                    let labels = labels(ticks);
+                    prop_assert!(labels.len() >= 3, "{labels:?}");
+                    prop_assert!(labels.windows(2).all(|pair| pair[0] != pair[1]), "{labels:?}");
+                    prop_assert!(!labels.concat().contains('e'));
+                }
             }
         }
-    }
 }

@@ -11,6 +11,7 @@ use crate::ui::widgets;
 use crate::ui::widgets::{Icon, VirtualList, cut_left, cut_right};
 
 const ROW_HEIGHT: f32 = 17.0;
+const HIDDEN_OPACITY: f32 = 0.35;
 
 #[derive(Default)]
 pub struct ChannelList {
@@ -91,20 +92,27 @@ impl ChannelList {
             &format!("Channel {name}"),
             is_solo.then_some(theme::selected_faint()),
         );
-        if row.secondary_clicked()
-            || (row.clicked() && (is_solo || ui.input(|input| input.modifiers.command)))
-        {
-            self.solo = (!is_solo).then_some(*source);
-        } else if row.clicked() && self.solo.take().is_none() && !self.hidden.remove(source) {
-            self.hidden.insert(*source);
+        let toggles_solo = is_solo || ui.input(|input| input.modifiers.command);
+        if row.secondary_clicked() || (row.clicked() && toggles_solo) {
+            self.solo = if is_solo { None } else { Some(*source) };
+        } else if row.clicked() {
+            if self.solo.is_some() {
+                self.solo = None;
+            } else if !self.hidden.remove(source) {
+                self.hidden.insert(*source);
+            }
         }
         row.on_hover_ui(|ui| {
-            _ = ui.label(format!(
+            ui.label(format!(
                 "{name}, {interpolation}\nClick to hide or show it. Ctrl+click or right-click \
                  shows it alone."
-            ))
+            ));
         });
-        let fade = if self.is_plotted(track) { 1.0 } else { 0.35 };
+        let fade = if self.is_plotted(track) {
+            1.0
+        } else {
+            HIDDEN_OPACITY
+        };
         let text = theme::text().gamma_multiply(fade);
         ui.painter().rect_filled(
             cut_left(&mut rect, 18.0).shrink2(vec2(3.0, 7.0)),

@@ -7,7 +7,7 @@ use super::key_editing::KeySelection;
 use super::tracks::Track;
 use crate::editor::Command;
 use crate::model::{FrameGrid, Interpolation};
-use crate::ops::clips::KeyChange;
+use crate::ops::clips::{KeyAddress, KeyChange};
 use crate::text::counted;
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
@@ -40,6 +40,28 @@ pub fn show(
         counted(selection.keys.len(), "key", "keys"),
     );
 
+    time_field(ui, selection, first, axis, cx);
+    value_field(ui, selection, first, track, key, cx);
+    for (label, tip, change) in [
+        ("Smooth", SMOOTH_TIP, KeyChange::Smooth),
+        ("Flatten", FLATTEN_TIP, KeyChange::Flatten),
+        ("Delete", DELETE_TIP, KeyChange::Delete),
+    ] {
+        if widgets::button(ui, true, label, tip) {
+            send(selection, change, cx);
+        }
+    }
+    interpolation_choice(ui, selection, track, cx);
+}
+
+/// Shows the time of the first key. Typing another moves all the selected keys by the difference.
+fn time_field(
+    ui: &mut Ui,
+    selection: &mut KeySelection,
+    first: KeyAddress,
+    axis: &TimeAxis,
+    cx: &mut PanelContext,
+) {
     let grid = axis.frames.unwrap_or(FrameGrid::SECONDS);
     let (word, decimals) = if axis.frames.is_some() {
         ("Frame", 1)
@@ -68,6 +90,16 @@ pub fn show(
             key.time_secs += secs;
         }
     }
+}
+
+fn value_field(
+    ui: &mut Ui,
+    selection: &mut KeySelection,
+    first: KeyAddress,
+    track: &Track,
+    key: usize,
+    cx: &mut PanelContext,
+) {
     ui.weak("Value");
     let value = Number::new("Value of the key", track.curve.keys[key][1] as f32)
         .steps(track.unit.noise as f32 * 10.0, track.unit.decimals)
@@ -84,15 +116,14 @@ pub fn show(
             });
         }
     }
-    for (label, tip, change) in [
-        ("Smooth", SMOOTH_TIP, KeyChange::Smooth),
-        ("Flatten", FLATTEN_TIP, KeyChange::Flatten),
-        ("Delete", DELETE_TIP, KeyChange::Delete),
-    ] {
-        if widgets::button(ui, true, label, tip) {
-            send(selection, change, cx);
-        }
-    }
+}
+
+fn interpolation_choice(
+    ui: &mut Ui,
+    selection: &KeySelection,
+    track: &Track,
+    cx: &mut PanelContext,
+) {
     let kinds = [
         (
             Interpolation::Step,

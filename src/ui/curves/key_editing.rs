@@ -10,11 +10,14 @@ use crate::ops::clips::{KeyAddress, KeyChange, KeyEdit};
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
 
-/// In points.
+/// The length of a tangent's handle, in points.
 const HANDLE_LENGTH: f32 = 30.0;
 /// With more keys selected, their handles would hide the curves.
 const MOST_HANDLES: usize = 6;
+/// With more keys selected, only an even sample of them is marked.
 const MOST_MARKS: usize = 4000;
+/// A dragged handle stays this many points beside its key, so that the slope stays finite.
+const LEAST_HANDLE_RUN: f32 = 2.0;
 
 #[derive(Default)]
 pub struct KeySelection {
@@ -52,7 +55,7 @@ enum DragKind {
 
 impl KeySelection {
     pub fn follow(&mut self, clip: ClipId, is_raw: bool) {
-        if (self.clip, self.is_raw) != (Some(clip), is_raw) {
+        if self.clip != Some(clip) || self.is_raw != is_raw {
             *self = Self {
                 clip: Some(clip),
                 is_raw,
@@ -70,7 +73,10 @@ impl KeySelection {
     }
 
     fn edit_of(&self, keys: Vec<KeyAddress>, change: KeyChange) -> Option<Edit> {
-        let clip = self.clip.filter(|_| !keys.is_empty())?;
+        if keys.is_empty() {
+            return None;
+        }
+        let clip = self.clip?;
         Some(Edit::Keys(KeyEdit {
             clip,
             keys,
@@ -94,7 +100,7 @@ impl KeySelection {
         })
     }
 
-    /// As far as asked, unless a key would then lie before time zero.
+    /// Limits a move in time so that no key ends up before time zero.
     pub fn room_to_move(&self, secs: f32) -> f32 {
         self.keys
             .iter()
@@ -117,9 +123,8 @@ impl KeySelection {
         if ui.input(|input| input.key_pressed(egui::Key::Escape)) {
             self.drag = None;
         }
-        if let Some(start) = ui
-            .input(|input| input.pointer.press_origin())
-            .filter(|_| response.drag_started_by(PointerButton::Primary))
+        if response.drag_started_by(PointerButton::Primary)
+            && let Some(start) = ui.input(|input| input.pointer.press_origin())
         {
             let view = HeldView {
                 times: [axis.from_secs, axis.to_secs],
@@ -182,9 +187,14 @@ impl KeySelection {
     fn click(&mut self, near: Option<Near>, time_secs: f64, adds: bool, cx: &mut PanelContext) {
         let clicked = near.as_ref().and_then(key_address);
         let was_selected = clicked.is_some_and(|key| self.keys.contains(&key));
-        self.keys.retain(|&key| adds && Some(key) != clicked);
-        self.keys
-            .extend(clicked.filter(|_| !(adds && was_selected)));
+        if !adds {
+            self.keys.clear();
+        }
+        if adds && was_selected {
+            self.keys.retain(|&key| Some(key) != clicked);
+        } else {
+            self.keys.extend(clicked);
+        }
         cx.send(PoseCommand::Seek(
             clicked.map_or(time_secs as f32, |key| key.time_secs),
         ));
@@ -215,20 +225,8 @@ impl KeySelection {
                 value_per_point,
                 ..
             } => {
-                let way = constrained(pointer - drag.start, modifiers.shift);
-                let x = axis.x(f64::from(grabbed.time_secs)) + way.x;
-                let time_secs = if modifiers.command {
-                    axis.time_at(x)
-                } else {
-                    axis.snapped_time_at(x)
-                } as f32;
-                // A key that lies between two frames stays there until the pointer clearly leaves
-                // it.
-                let secs = self.room_to_move(if way.x.abs() < REACH {
-                    0.0
-                } else {
-                    time_secs - grabbed.time_secs
-                });
+                let offset = constrained(pointer - drag.start, modifiers.shift);
+                let secs = self.dragged_secs(grabbed, offset.x, !modifiers.command, axis);
                 if let Some(Drag {
                     kind: DragKind::Keys { moved_secs, .. },
                     ..
@@ -236,7 +234,7 @@ impl KeySelection {
                 {
                     *moved_secs = secs;
                 }
-                let by = (f64::from(-way.y) * value_per_point) as f32;
+                let by = (f64::from(-offset.y) * value_per_point) as f32;
                 cx.send(PoseCommand::Seek(grabbed.time_secs + secs));
                 self.edit(KeyChange::Move {
                     secs,
@@ -248,18 +246,8 @@ impl KeySelection {
                 address,
                 is_leaving,
             } => lanes.find(&address).and_then(|key| {
-                let way = (pointer - key.at) * if is_leaving { 1.0 } else { -1.0 };
-                let secs = axis.time_at(key.at.x + way.x.max(2.0)) - axis.time_at(key.at.x);
-                let slope = (f64::from(-way.y) * key.value_per_point / secs) as f32;
-                // Alt breaks the tangent, and moves this side alone.
-                let side = |is_this: bool| (is_this || !modifiers.alt).then_some(slope);
-                self.edit_of(
-                    vec![address],
-                    KeyChange::Slopes {
-                        arriving: side(!is_leaving),
-                        leaving: side(is_leaving),
-                    },
-                )
+                let change = dragged_tangent(&key, is_leaving, pointer, modifiers.alt, axis);
+                self.edit_of(vec![address], change)
             }),
         };
         if let Some(edit) = edit {
@@ -267,32 +255,54 @@ impl KeySelection {
         }
     }
 
+    /// How far in time a drag of so many points moves the keys.
+    fn dragged_secs(&self, grabbed: KeyAddress, points: f32, snaps: bool, axis: &TimeAxis) -> f32 {
+        // A key that lies between two frames stays there until the pointer clearly leaves it.
+        if points.abs() < REACH {
+            return self.room_to_move(0.0);
+        }
+        let x = axis.x(f64::from(grabbed.time_secs)) + points;
+        let time_secs = if snaps {
+            axis.snapped_time_at(x)
+        } else {
+            axis.time_at(x)
+        };
+        self.room_to_move(time_secs as f32 - grabbed.time_secs)
+    }
+
     fn release(&mut self, pointer: Option<Pos2>, adds: bool, lanes: &Lanes) {
         if self.drag.is_none() {
             return;
         }
         self.keys = self.shown().collect();
-        if let Some((
-            Drag {
-                kind: DragKind::Box,
-                start,
-                ..
-            },
-            pointer,
-        )) = self.drag.take().zip(pointer)
-        {
-            let boxed = lanes.keys_in(Rect::from_two_pos(start, pointer));
+        if let Some(area) = self.dragged_box(pointer) {
+            let boxed = lanes.keys_in(area);
             self.keys.retain(|key| adds && !boxed.contains(key));
             self.keys.extend(boxed);
         }
+        self.drag = None;
     }
 
+    fn dragged_box(&self, pointer: Option<Pos2>) -> Option<Rect> {
+        let drag = self.drag.as_ref()?;
+        match drag.kind {
+            DragKind::Box => Some(Rect::from_two_pos(drag.start, pointer?)),
+            _ => None,
+        }
+    }
+
+    /// The selected keys whose tangents are drawn and can be dragged.
     fn with_handles<'a>(
         &self,
         lanes: &Lanes<'a>,
     ) -> impl Iterator<Item = (KeyAddress, PlottedKey<'a>)> {
+        let count = if self.keys.len() <= MOST_HANDLES {
+            self.keys.len()
+        } else {
+            0
+        };
         self.shown()
-            .filter(|_| self.keys.len() <= MOST_HANDLES)
+            .take(count)
             .filter_map(|address| Some((address, lanes.find(&address)?)))
     }
 
@@ -308,16 +318,7 @@ impl KeySelection {
         for key in marked.filter_map(|address| lanes.find(&address)) {
             painter.circle(key.at, 3.8, theme::strong(), (1.2, key.track.colour()));
         }
-        if let (
-            Some(Drag {
-                kind: DragKind::Box,
-                start,
-                ..
-            }),
-            Some(pointer),
-        ) = (&self.drag, ui.input(|input| input.pointer.latest_pos()))
-        {
-            let area = Rect::from_two_pos(*start, pointer);
+        if let Some(area) = self.dragged_box(ui.input(|input| input.pointer.latest_pos())) {
             painter.rect(
                 area,
                 0.0,
@@ -333,30 +334,52 @@ fn key_address(near: &Near) -> Option<KeyAddress> {
     near.key.and(near.track.address(near.time_secs))
 }
 
-fn constrained(way: Vec2, to_one_axis: bool) -> Vec2 {
-    match (to_one_axis, way.x.abs() > way.y.abs()) {
-        (false, _) => way,
-        (true, true) => vec2(way.x, 0.0),
-        (true, false) => vec2(0.0, way.y),
+fn constrained(offset: Vec2, to_one_axis: bool) -> Vec2 {
+    if !to_one_axis {
+        offset
+    } else if offset.x.abs() > offset.y.abs() {
+        vec2(offset.x, 0.0)
+    } else {
+        vec2(0.0, offset.y)
     }
 }
 
-/// For each side of a cubic key: whether it is the leaving one, and where its handle ends.
+/// The slopes that point one handle at the pointer. The other side follows unless `is_broken`.
+fn dragged_tangent(
+    key: &PlottedKey,
+    is_leaving: bool,
+    pointer: Pos2,
+    is_broken: bool,
+    axis: &TimeAxis,
+) -> KeyChange {
+    let forward = (pointer - key.at) * if is_leaving { 1.0 } else { -1.0 };
+    let secs = axis.time_at(key.at.x + forward.x.max(LEAST_HANDLE_RUN)) - axis.time_at(key.at.x);
+    let slope = (f64::from(-forward.y) * key.value_per_point / secs) as f32;
+    let side = |is_dragged: bool| (is_dragged || !is_broken).then_some(slope);
+    KeyChange::Slopes {
+        arriving: side(!is_leaving),
+        leaving: side(is_leaving),
+    }
+}
+
+/// Gives, for each side of a cubic key, whether it is the leaving side and where its handle ends.
 fn handles_of(key: &PlottedKey, axis: &TimeAxis) -> impl Iterator<Item = (bool, Pos2)> + use<> {
     let secs_per_point = axis.time_at(1.0) - axis.time_at(0.0);
-    let (at, value_per_point) = (key.at, key.value_per_point);
-    let slopes = key
-        .track
-        .curve
-        .slopes
-        .get(key.key)
-        .copied()
-        .filter(|_| value_per_point > 0.0);
+    let at = key.at;
+    let value_per_point = key.value_per_point;
+    let slopes = if value_per_point > 0.0 {
+        key.track.curve.slopes.get(key.key).copied()
+    } else {
+        None
+    };
     slopes.into_iter().flat_map(move |slopes| {
         [false, true].map(|is_leaving| {
             let rise = slopes[usize::from(is_leaving)] * secs_per_point / value_per_point;
-            let way = vec2(1.0, -rise as f32).normalized() * HANDLE_LENGTH;
-            (is_leaving, if is_leaving { at + way } else { at - way })
+            let offset = vec2(1.0, -rise as f32).normalized() * HANDLE_LENGTH;
+            (
+                is_leaving,
+                if is_leaving { at + offset } else { at - offset },
+            )
         })
     })
 }

@@ -16,12 +16,20 @@ pub const REACH: f32 = 7.0;
 /// Closer than this, in points, key markers would only thicken the line.
 const KEY_SPACING: f32 = 6.0;
 const LABEL_SPACING: f32 = 20.0;
-/// In points: above the curves, for the title, and below them.
+/// The room above the curves, in points. It holds the lane's title.
 const HEADROOM: f32 = 16.0;
 const FOOTROOM: f32 = 6.0;
 const GAP: f32 = 4.0;
 /// A lane spans at least this many times its unit's noise, so that a faint tremor does not fill it.
 const LEAST_SPAN: f64 = 50.0;
+/// The same limit for curves that are stretched to run from 0 to 1.
+const LEAST_STRETCHED_SPAN: f64 = 0.1;
+/// The same limit as a share of the values themselves, so that rounding does not fill a lane.
+const LEAST_RELATIVE_SPAN: f64 = 1e-4;
+/// Each side of a tangent is this share of the time in view.
+const TANGENT_SHARE: f64 = 0.025;
+/// Most of what goes wrong in a clip is in its rotations, so their lane is this much higher.
+const ROTATION_LANE_SHARE: f32 = 1.5;
 
 #[derive(Clone, Copy, Default)]
 pub struct Style {
@@ -33,7 +41,7 @@ pub struct Style {
 /// A track as it is drawn.
 struct Trace<'a> {
     track: &'a Track,
-    /// From the track's values to the lane's.
+    /// A track's value times `scale`, plus `shift`, is its value in the lane.
     scale: f64,
     shift: f64,
     line: Vec<[f64; 2]>,
@@ -60,7 +68,9 @@ impl<'a> Trace<'a> {
             ghost_line: Vec::new(),
             keys,
         };
-        if let Some([low, high]) = track.curve.extent().filter(|_| style.fills_lane) {
+        if style.fills_lane
+            && let Some([low, high]) = track.curve.extent()
+        {
             trace.scale = if high - low > track.unit.noise {
                 1.0 / (high - low)
             } else {
@@ -75,9 +85,11 @@ impl<'a> Trace<'a> {
         trace
     }
 
-    /// From edge to edge, since a channel holds its first and last value for the rest of the clip.
+    /// The line runs from edge to edge, since a channel holds its first and last value for the rest
+    /// of the clip.
     fn outline(&self, curve: &Curve, lead_secs: f64, axis: &TimeAxis) -> Vec<[f64; 2]> {
-        let (from, to) = (axis.from_secs + lead_secs, axis.to_secs + lead_secs);
+        let from = axis.from_secs + lead_secs;
+        let to = axis.to_secs + lead_secs;
         let held = |time: f64| curve.value_at(time).map(|value| [time, value]);
         let inner = curve
             .outline(from, to, axis.x_range.span() as usize / 2)
@@ -94,7 +106,8 @@ impl<'a> Trace<'a> {
     }
 
     fn draw(&self, plot: &mut PlotUi, tangent_secs: Option<f64>) {
-        let (curve, colour) = (&self.track.curve, self.track.colour());
+        let curve = &self.track.curve;
+        let colour = self.track.colour();
         if !self.ghost_line.is_empty() {
             let ghost = Line::new("", self.ghost_line.clone()).color(colour.gamma_multiply(0.65));
             plot.line(ghost.style(LineStyle::dashed_dense()).width(1.2));
@@ -162,14 +175,21 @@ impl<'a> Lane<'a> {
             .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
             .unwrap_or_default();
         let least = if style.fills_lane {
-            0.1
+            LEAST_STRETCHED_SPAN
         } else {
             traces[0].track.unit.noise * LEAST_SPAN
         };
-        let reach = (high - low).max(least).max(high.abs() * 1e-4) / 2.0;
-        let (low, high) = (low.midpoint(high) - reach, low.midpoint(high) + reach);
+        let half_span = (high - low)
+            .max(least)
+            .max(high.abs() * LEAST_RELATIVE_SPAN)
+            / 2.0;
+        let middle = low.midpoint(high);
+        let low = middle - half_span;
+        let high = middle + half_span;
         let ticks = Ticks::around(low, high, (rect.height() / LABEL_SPACING) as usize);
-        let (low, high) = (low.min(ticks.ends()[0]), high.max(ticks.ends()[1]));
+        let [lowest_tick, highest_tick] = ticks.ends();
+        let low = low.min(lowest_tick);
+        let high = high.max(highest_tick);
         let per_point =
             (high - low) / f64::from((rect.height() - HEADROOM - FOOTROOM).max(FOOTROOM));
         let range = [
@@ -190,6 +210,11 @@ impl<'a> Lane<'a> {
     }
 
     fn draw(&self, ui: &mut Ui, axis: &TimeAxis, style: Style) {
+        self.draw_grid(ui, axis, style);
+        self.draw_traces(ui, axis, style);
+    }
+
+    fn draw_grid(&self, ui: &Ui, axis: &TimeAxis, style: Style) {
         let track = self.traces[0].track;
         let painter = ui.painter();
         painter.rect_filled(self.rect, 0.0, theme::well());
@@ -207,19 +232,14 @@ impl<'a> Lane<'a> {
             track.unit.suffix
         };
         for value in self.ticks.values() {
-            let (y, label) = (self.y(value), self.ticks.label(value));
-            painter.hline(
-                self.rect.x_range(),
-                y,
-                (
-                    1.0,
-                    if label == "0" {
-                        theme::control_hover()
-                    } else {
-                        theme::grid()
-                    },
-                ),
-            );
+            let y = self.y(value);
+            let label = self.ticks.label(value);
+            let colour = if label == "0" {
+                theme::control_hover()
+            } else {
+                theme::grid()
+            };
+            painter.hline(self.rect.x_range(), y, (1.0, colour));
             painter.text(
                 pos2(self.rect.left() - 5.0, y),
                 Align2::RIGHT_CENTER,
@@ -240,7 +260,10 @@ impl<'a> Lane<'a> {
             theme::TINY,
             theme::weak(),
         );
+    }
 
+    fn draw_traces(&self, ui: &mut Ui, axis: &TimeAxis, style: Style) {
+        let track = self.traces[0].track;
         let plot = egui_plot::Plot::new(("lane", track.source.kind))
             .min_size(vec2(0.0, 0.0))
             .show_axes(false)
@@ -253,7 +276,7 @@ impl<'a> Lane<'a> {
             .sense(Sense::hover());
         let tangent_secs = style
             .tangents
-            .then_some((axis.to_secs - axis.from_secs) * 0.025);
+            .then_some((axis.to_secs - axis.from_secs) * TANGENT_SHARE);
         let shown = plot.show(
             &mut ui.new_child(UiBuilder::new().max_rect(self.rect)),
             |plot| {
@@ -283,7 +306,7 @@ pub struct PlottedKey<'a> {
     pub track: &'a Track,
     pub key: usize,
     pub at: Pos2,
-    /// In the track's own unit.
+    /// How much one point of height is, in the track's own unit.
     pub value_per_point: f64,
 }
 
@@ -320,10 +343,9 @@ impl<'a> Lanes<'a> {
         let groups: Vec<&[&Track]> = tracks
             .chunk_by(|a, b| a.source.kind == b.source.kind)
             .collect();
-        // Most of what goes wrong in a clip is in its rotations.
         let share = |group: &[&Track]| {
             if group[0].source.kind == Kind::Rotation {
-                1.5
+                ROTATION_LANE_SHARE
             } else {
                 1.0
             }
@@ -372,7 +394,7 @@ impl<'a> Lanes<'a> {
             .flat_map(|lane| lane.traces.iter().map(move |trace| (lane, trace)))
     }
 
-    /// `None` if no plotted curve has that key.
+    /// Gives `None` if no plotted curve has that key.
     pub fn find(&self, address: &KeyAddress) -> Option<PlottedKey<'a>> {
         self.traces().find_map(|(lane, trace)| {
             let key = trace.track.key_at(address)?;
@@ -395,20 +417,15 @@ impl<'a> Lanes<'a> {
 
     pub fn keys_in(&self, area: Rect) -> Vec<KeyAddress> {
         let times = self.axis.time_at(area.left())..=self.axis.time_at(area.right());
-        let inside = self.traces().flat_map(|(lane, trace)| {
-            let is_inside = |key: &&[f64; 2]| {
-                times.contains(&key[0]) && area.y_range().contains(lane.y(trace.place(**key)[1]))
-            };
-            trace
-                .track
-                .curve
-                .keys
-                .iter()
-                .filter(is_inside)
-                .filter_map(|key| trace.track.address(key[0]))
-                .collect::<Vec<_>>()
-        });
-        inside.collect()
+        let mut inside = Vec::new();
+        for (lane, trace) in self.traces() {
+            for &key in &trace.track.curve.keys {
+                if times.contains(&key[0]) && area.y_range().contains(lane.y(trace.place(key)[1])) {
+                    inside.extend(trace.track.address(key[0]));
+                }
+            }
+        }
+        inside
     }
 
     pub fn draw(&self, ui: &mut Ui) {
@@ -417,7 +434,7 @@ impl<'a> Lanes<'a> {
         }
     }
 
-    /// A key in reach of the pointer or, failing that, a curve.
+    /// Finds a key in reach of the pointer or, failing that, a curve.
     pub fn nearest(&self, pointer: Pos2) -> Option<Near<'a>> {
         let lane = self.lanes.iter().find(|lane| lane.rect.contains(pointer))?;
         let time_secs = self.axis.time_at(pointer.x);
@@ -425,11 +442,10 @@ impl<'a> Lanes<'a> {
         for trace in &lane.traces {
             let curve = &trace.track.curve;
             let keys = trace.keys.clone().map(|key| (curve.keys[key], Some(key)));
-            for (point, key) in keys.chain(
-                curve
-                    .value_at(time_secs)
-                    .map(|value| ([time_secs, value], None)),
-            ) {
+            let on_curve = curve
+                .value_at(time_secs)
+                .map(|value| ([time_secs, value], None));
+            for (point, key) in keys.chain(on_curve) {
                 let at = pos2(self.axis.x(point[0]), lane.y(trace.place(point)[1]));
                 if at.distance(pointer) <= REACH {
                     candidates.push(Near {

@@ -20,7 +20,7 @@ use key_editing::KeySelection;
 use lane::{Lanes, Style};
 use serde::{Deserialize, Serialize};
 pub use toolbar::SET_KEY_TIP;
-use tracks::{Track, Wanted};
+use tracks::{Track, TrackQuery};
 
 use super::context::PanelContext;
 use super::theme;
@@ -29,7 +29,7 @@ use super::widgets::{VirtualList, cut_left, cut_right};
 use crate::editor::{Cached, Editor};
 use crate::model::Clip;
 
-/// At the left of the time axis: the names, and then the labels of each lane's own axis.
+/// The channels' names lie at the left of the time axis, and then the labels of each lane's axis.
 const NAMES_WIDTH: f32 = 214.0;
 const LABELS_WIDTH: f32 = 54.0;
 
@@ -37,7 +37,7 @@ const LABELS_WIDTH: f32 = 54.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CurveOptions {
-    /// Keys as the file stores them, and not as degrees and metres from the rest pose.
+    /// Keys are plotted as the file stores them, and not as degrees and metres from the rest pose.
     #[serde(rename = "raw_curves", skip_serializing_if = "std::ops::Not::not")]
     pub raw: bool,
     #[serde(rename = "time_in_seconds", skip_serializing_if = "std::ops::Not::not")]
@@ -54,7 +54,7 @@ pub struct Curves {
     style: Style,
     /// The clip that was zoomed into, and the times in view.
     zoomed: Option<(usize, [f64; 2])>,
-    tracks: Cached<Wanted, Vec<Track>>,
+    tracks: Cached<TrackQuery, Vec<Track>>,
     channels: channels::ChannelList,
     overview: overview::Overview,
     table: key_table::KeyTable,
@@ -64,7 +64,7 @@ impl Curves {
     pub fn show(&mut self, ui: &mut Ui, options: CurveOptions, cx: &mut PanelContext) {
         let editor = cx.editor;
         let (_, whole) = ui.allocate_space(ui.available_size());
-        let playback = &editor.character.playback;
+        let playback = &editor.character.view.playback;
         let Some(clip) = editor.character.scene.rig.clips.get(playback.clip) else {
             return;
         };
@@ -82,19 +82,19 @@ impl Curves {
         let frames = (!options.in_seconds).then(|| editor.character.frames());
         let axis = TimeAxis::new(clip, zoomed, timed.x_range(), frames);
 
-        let wanted = Wanted::new(editor, options.raw, self.shows_morphs, self.shows_path);
+        let query = TrackQuery::new(editor, options.raw, self.shows_morphs, self.shows_path);
         let mut body_ui = ui.new_child(UiBuilder::new().max_rect(body));
-        let is_table = self.as_table && !wanted.is_empty();
-        let tracks = self.tracks.get(wanted.clone(), || wanted.tracks(editor));
-        if wanted.is_empty() || is_table {
+        let is_table = self.as_table && !query.is_empty();
+        let tracks = self.tracks.get(query.clone(), || query.tracks(editor));
+        if query.is_empty() || is_table {
             self.selection.keys.clear();
         }
-        let title = if wanted.is_empty() {
+        let title = if query.is_empty() {
             self.overview.show(&mut body_ui, &axis, cx);
             "Bones that move most come first".to_owned()
         } else {
             self.bone_curves(&mut body_ui, &axis, &tracks, clip, cx);
-            wanted.title(editor)
+            query.title(editor)
         };
         ruler::show(ui, ruler_row, &axis, &title, cx);
         let mut under_playhead = if is_table { ruler_row } else { whole };
@@ -118,7 +118,7 @@ impl Curves {
 
         // The wheel scrolls the rows of the overview and the table, so there it zooms only over the
         // ruler.
-        let zoomable = if wanted.is_empty() || is_table {
+        let zoomable = if query.is_empty() || is_table {
             ruler_row
         } else {
             whole
@@ -142,7 +142,7 @@ impl Curves {
         self.channels.show(
             &mut ui.new_child(UiBuilder::new().max_rect(names)),
             tracks,
-            cx.editor.character.playback.time_secs,
+            cx.editor.character.view.playback.time_secs,
         );
         let shown: Vec<&Track> = tracks
             .iter()
@@ -172,31 +172,31 @@ impl Curves {
             .or(response.interact_pointer_pos())
             .and_then(|pointer| lanes.nearest(pointer));
         self.selection.interact(ui, &response, &lanes, axis, cx);
-        match near.filter(|_| !response.dragged()) {
-            Some(near) => {
-                ui.painter()
-                    .circle_stroke(near.at, 4.5, (1.2, theme::strong()));
-                response.on_hover_text_at_pointer(near.describe(axis));
-            }
-            None => {
-                _ = response.on_hover_text_at_pointer(
-                    "Click to move the playhead, or drag a box round keys. The wheel zooms, and \
-                     a right drag pans",
-                )
-            }
+        if !response.dragged()
+            && let Some(near) = near
+        {
+            ui.painter()
+                .circle_stroke(near.at, 4.5, (1.2, theme::strong()));
+            response.on_hover_text_at_pointer(near.describe(axis));
+        } else {
+            response.on_hover_text_at_pointer(
+                "Click to move the playhead, or drag a box round keys. The wheel zooms, and a \
+                 right drag pans",
+            );
         }
     }
 
     fn why_empty(&self, editor: &Editor, tracks: &[Track], clip: &Clip) -> String {
         let character = &editor.character;
+        if tracks.iter().any(|track| !track.is_constant) {
+            return "Every channel is hidden. Click one in the list to show it.".to_owned();
+        }
         match character
+            .view
             .selection
             .bone
-            .map(|bone| character.names.of(bone))
+            .map(|bone| character.derived.names.of(bone))
         {
-            _ if tracks.iter().any(|track| !track.is_constant) => {
-                "Every channel is hidden. Click one in the list to show it.".to_owned()
-            }
             Some(bone) if tracks.is_empty() => {
                 format!(
                     "{bone} has no keys in {}. Press Escape to see which bones do.",

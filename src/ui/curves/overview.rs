@@ -1,19 +1,21 @@
-//! With no bone selected: where in the clip each bone has keys, and where it moves fastest.
+//! Shows, while no bone is selected, where each bone has keys and where it moves fastest.
 
 use egui::{Align2, Id, Rect, Ui, pos2, vec2};
 
 use super::axis::TimeAxis;
-use crate::editor::{PoseCommand, SelectCommand};
+use crate::editor::{Character, PoseCommand, SelectCommand};
 use crate::inspect::BoneActivity;
-use crate::model::Clip;
+use crate::model::{Clip, NodeId};
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
 use crate::ui::widgets;
 use crate::ui::widgets::{VirtualList, cut_left, cut_right};
 
 const ROW_HEIGHT: f32 = 16.0;
-/// In points. Slices and keys that lie closer than this are merged or left out.
+/// Slices and keys that lie closer than this many points are merged or left out.
 const FINEST: f32 = 5.0;
+/// A bone that never turns faster is called still.
+const STILL_DEGREES_PER_SEC: f32 = 0.5;
 
 #[derive(Default)]
 pub struct Overview {
@@ -39,54 +41,14 @@ impl Overview {
         self.list
             .show(ui, ROW_HEIGHT, activity.bones.len(), |ui, at, rect| {
                 let moving = &activity.bones[at];
-                let name = character.names.of(moving.bone);
-                let response = widgets::row(
-                    ui,
-                    rect,
-                    Id::unique(("overview", moving.bone)),
-                    &format!("Motion of {name}"),
-                    None,
-                );
-                if response.clicked() {
-                    cx.send(SelectCommand::Bone(Some(moving.bone)));
-                    if let Some(pointer) = response
-                        .interact_pointer_pos()
-                        .filter(|at| axis.x_range.contains(at.x))
-                    {
-                        cx.send(PoseCommand::Seek(axis.snapped_time_at(pointer.x) as f32));
-                    }
-                }
-                response.on_hover_text_at_pointer(format!(
-                    "{name}: a taller bar is a faster move, and a dot is a key.\nClick to see its \
-                 curves."
-                ));
+                take_clicks(ui, rect, axis, moving.bone, cx);
                 let colour = widgets::bone_colour(character, Some(moving.bone));
-                let mut label = rect.with_max_x(axis.x_range.min);
-                ui.painter().rect_filled(
-                    cut_left(&mut label, 15.0).shrink2(vec2(3.0, 3.5)),
-                    2.0,
-                    colour,
-                );
-                let peak = moving.speeds.iter().copied().fold(0.0, f32::max);
-                let peak = if peak < 0.5 {
-                    "still".to_owned()
-                } else {
-                    format!("up to {peak:.0}°/s")
-                };
-                ui.painter().text(
-                    cut_right(&mut label, 92.0).right_center() - vec2(6.0, 0.0),
-                    Align2::RIGHT_CENTER,
-                    peak,
-                    theme::SMALL,
-                    theme::weak(),
-                );
-                widgets::bone_name(
-                    ui.painter(),
-                    label,
+                label(
+                    ui,
+                    rect.with_max_x(axis.x_range.min),
                     character,
-                    moving.bone,
-                    theme::SMALL,
-                    theme::text(),
+                    moving,
+                    colour,
                 );
 
                 let strip = Rect::from_x_y_ranges(axis.x_range, rect.y_range());
@@ -106,6 +68,55 @@ impl Overview {
     }
 }
 
+fn take_clicks(ui: &Ui, rect: Rect, axis: &TimeAxis, bone: NodeId, cx: &mut PanelContext) {
+    let name = cx.editor.character.derived.names.of(bone);
+    let id = Id::unique(("overview", bone));
+    let response = widgets::row(ui, rect, id, &format!("Motion of {name}"), None);
+    if response.clicked() {
+        cx.send(SelectCommand::Bone(Some(bone)));
+        if let Some(pointer) = response.interact_pointer_pos()
+            && axis.x_range.contains(pointer.x)
+        {
+            cx.send(PoseCommand::Seek(axis.snapped_time_at(pointer.x) as f32));
+        }
+    }
+    response.on_hover_text_at_pointer(format!(
+        "{name}: a taller bar is a faster move, and a dot is a key.\nClick to see its curves."
+    ));
+}
+
+/// Writes the bone's colour, name and highest speed.
+fn label(
+    ui: &Ui,
+    mut rect: Rect,
+    character: &Character,
+    moving: &BoneActivity,
+    colour: egui::Color32,
+) {
+    let painter = ui.painter();
+    painter.rect_filled(
+        cut_left(&mut rect, 15.0).shrink2(vec2(3.0, 3.5)),
+        2.0,
+        colour,
+    );
+    let peak = moving.speeds.iter().copied().fold(0.0, f32::max);
+    let peak = if peak < STILL_DEGREES_PER_SEC {
+        "still".to_owned()
+    } else {
+        format!("up to {peak:.0}°/s")
+    };
+    let at = cut_right(&mut rect, 92.0).right_center() - vec2(6.0, 0.0);
+    painter.text(at, Align2::RIGHT_CENTER, peak, theme::SMALL, theme::weak());
+    widgets::bone_name(
+        painter,
+        rect,
+        character,
+        moving.bone,
+        theme::SMALL,
+        theme::text(),
+    );
+}
+
 fn add_speeds(
     mesh: &mut egui::Mesh,
     strip: Rect,
@@ -121,7 +132,7 @@ fn add_speeds(
     let width = slice_width * merged as f32;
     for (at, speeds) in moving.speeds.chunks(merged).enumerate() {
         let x = left + at as f32 * width;
-        // By the root, a slow sway still shows beside a pop.
+        // The square root lets a slow sway show beside a sudden jump.
         let height =
             (speeds.iter().copied().fold(0.0, f32::max) / top_speed).sqrt() * (ROW_HEIGHT - 2.0);
         if height >= 0.5 && x < strip.right() && x + width > strip.left() {

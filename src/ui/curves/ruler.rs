@@ -1,6 +1,6 @@
 //! The ruler with its marks for findings, and the playhead.
 
-use egui::{Align2, Id, PointerButton, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Id, PointerButton, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::axis::TimeAxis;
 use crate::animation::PoseSource;
@@ -55,15 +55,15 @@ pub fn show(ui: &Ui, row: Rect, axis: &TimeAxis, title: &str, cx: &mut PanelCont
     marks(ui, rect, axis, cx);
 }
 
-/// Each error, warning or note on the motion whose worst moment is in this clip. Where several
-/// meet, the worst is on top.
+/// Marks each error, warning or note on the motion whose worst moment is in this clip. Where
+/// several meet, the worst is on top.
 fn marks(ui: &Ui, rect: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
     let editor = cx.editor;
     let Some(findings) = editor.findings().0 else {
         return;
     };
     let time_of = |finding: &Finding| match finding.worst.as_ref()?.base {
-        PoseSource::Clip { clip, time_secs } if clip == editor.character.playback.clip => {
+        PoseSource::Clip { clip, time_secs } if clip == editor.character.view.playback.clip => {
             Some(f64::from(time_secs))
         }
         _ => None,
@@ -85,42 +85,40 @@ fn marks(ui: &Ui, rect: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
             continue;
         }
         taken.push(x);
-        let mark =
-            Align2::CENTER_BOTTOM.anchor_size(pos2(x, rect.bottom() + 3.0), vec2(MARK_WIDTH, 9.0));
-        let corners = vec![mark.center_top(), mark.right_bottom(), mark.left_bottom()];
-        ui.painter().add(Shape::convex_polygon(
-            corners,
-            theme::severity(finding.severity),
-            Stroke::new(1.0, theme::bar()),
-        ));
-        let response = ui.interact(
-            mark.expand(2.0),
-            Id::unique(("mark", taken.len())),
-            Sense::CLICK,
-        );
-        response.widget_info(|| {
-            egui::WidgetInfo::labeled(
-                egui::Role::Button,
-                true,
-                format!("Mark: {}", finding.check.title),
-            )
-        });
-        if response.clicked() {
-            cx.view(ViewCommand::VisitFinding(Box::new(finding.clone())));
-        }
-        response.on_hover_ui(|ui| {
-            ui.label(
-                editor
-                    .character
-                    .names
-                    .within(&finding.sentence(&editor.character.scene.rig)),
-            );
-            widgets::note(ui, "Click to go to this finding.");
-        });
+        mark(ui, pos2(x, rect.bottom() + 3.0), taken.len(), finding, cx);
     }
 }
 
-/// From the top of `rect` to its bottom. It is grey while the viewport shows the rest or bind pose.
+fn mark(ui: &Ui, foot: Pos2, number: usize, finding: &Finding, cx: &mut PanelContext) {
+    let editor = cx.editor;
+    let mark = Align2::CENTER_BOTTOM.anchor_size(foot, vec2(MARK_WIDTH, 9.0));
+    let corners = vec![mark.center_top(), mark.right_bottom(), mark.left_bottom()];
+    ui.painter().add(Shape::convex_polygon(
+        corners,
+        theme::severity(finding.severity),
+        Stroke::new(1.0, theme::bar()),
+    ));
+    let response = ui.interact(mark.expand(2.0), Id::unique(("mark", number)), Sense::CLICK);
+    response.widget_info(|| {
+        egui::WidgetInfo::labeled(
+            egui::Role::Button,
+            true,
+            format!("Mark: {}", finding.check.title),
+        )
+    });
+    if response.clicked() {
+        cx.view(ViewCommand::VisitFinding(Box::new(finding.clone())));
+    }
+    response.on_hover_ui(|ui| {
+        let character = &editor.character;
+        let sentence = finding.sentence(&character.scene.rig);
+        ui.label(character.derived.names.within(&sentence));
+        widgets::note(ui, "Click to go to this finding.");
+    });
+}
+
+/// Draws the playhead from the top of `rect` to its bottom. It is grey while the viewport shows the
+/// rest or bind pose.
 pub fn playhead(ui: &Ui, rect: Rect, axis: &TimeAxis, playback: &Playback) {
     let time_secs = f64::from(playback.time_secs);
     let x = axis.x(time_secs);
@@ -134,6 +132,7 @@ pub fn playhead(ui: &Ui, rect: Rect, axis: &TimeAxis, playback: &Playback) {
     };
     ui.painter()
         .vline(x, rect.y_range(), Stroke::new(1.5, colour));
+    // Adding zero turns -0 into 0.
     let text = axis.frames.map_or_else(
         || format!("{time_secs:.2}"),
         |frames| format!("{:.0}", frames.frame_at(time_secs).round() + 0.0),

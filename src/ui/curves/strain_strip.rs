@@ -13,6 +13,8 @@ use crate::ui::widgets::{cut_left, cut_right};
 pub const HEIGHT: f32 = 21.0;
 /// The scale spans at least this change of length, so that a clip which hardly strains stays flat.
 const LEAST_SPAN: f32 = 0.25;
+/// From this change of length on, the legend writes a factor in place of a percentage.
+const LARGEST_PERCENTAGE: f32 = 9.0;
 
 /// Every skin strains somewhere all the time, so the strip shows only what rises above the clip's
 /// median.
@@ -49,11 +51,11 @@ pub fn show(ui: &Ui, mut row: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
     let Some(scale) = Scale::of(strains.iter().map(Strain::change).collect()) else {
         return;
     };
-    let Some(ramp) = (Look {
+    let look = Look {
         mode: Mode::Error,
         ..Look::default()
-    })
-    .ramp() else {
+    };
+    let Some(ramp) = look.ramp() else {
         return;
     };
     legend(ui, row.with_max_x(rect.left() - 6.0), &scale, ramp);
@@ -61,7 +63,11 @@ pub fn show(ui: &Ui, mut row: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
     let x = |strain: &Strain| axis.x(f64::from(strain.time_secs));
     let columns = strains.iter().map(|strain| {
         let share = scale.share(strain.change());
-        (x(strain), (share * rect.height()).max(1.0), share)
+        Column {
+            x: x(strain),
+            height: (share * rect.height()).max(1.0),
+            share,
+        }
     });
     painter.add(band(rect.bottom(), ramp, columns));
     let response = ui.interact(rect, Id::unique("strain strip"), Sense::CLICK);
@@ -94,10 +100,17 @@ pub fn show(ui: &Ui, mut row: Rect, axis: &TimeAxis, cx: &mut PanelContext) {
     ));
 }
 
-/// Stands on `bottom`. Each column has its x, its height and its share of the ramp.
-fn band(bottom: f32, ramp: Ramp, columns: impl Iterator<Item = (f32, f32, f32)>) -> egui::Mesh {
+struct Column {
+    x: f32,
+    height: f32,
+    /// Its colour's place on the ramp, from 0 to 1.
+    share: f32,
+}
+
+/// Joins the columns into one filled shape that stands on `bottom`.
+fn band(bottom: f32, ramp: Ramp, columns: impl Iterator<Item = Column>) -> egui::Mesh {
     let mut mesh = egui::Mesh::default();
-    for (x, height, share) in columns {
+    for Column { x, height, share } in columns {
         if let Some(before) = (mesh.vertices.len() as u32).checked_sub(2) {
             mesh.indices
                 .extend([0, 1, 2, 2, 1, 3].map(|corner| before + corner));
@@ -117,7 +130,7 @@ fn legend(ui: &Ui, mut rect: Rect, scale: &Scale, ramp: Ramp) {
     ui.interact(rect, Id::unique("strain legend"), Sense::hover())
         .on_hover_text(tip);
     let percent = |change: f32| {
-        if change < 9.0 {
+        if change < LARGEST_PERCENTAGE {
             format!("{:.0}%", change * 100.0)
         } else {
             format!("{:.0}×", change + 1.0)
@@ -147,9 +160,11 @@ fn legend(ui: &Ui, mut rect: Rect, scale: &Scale, ramp: Ramp) {
         theme::SMALL,
         theme::weak(),
     );
-    let columns = (0..5)
-        .map(|stop| stop as f32 / 4.0)
-        .map(|share| (egui::lerp(bar.x_range(), share), 1.0 + share * 10.0, share));
+    let columns = (0..5).map(|stop| stop as f32 / 4.0).map(|share| Column {
+        x: egui::lerp(bar.x_range(), share),
+        height: 1.0 + share * 10.0,
+        share,
+    });
     painter.add(band(bar.bottom() - 2.0, ramp, columns));
 }
 

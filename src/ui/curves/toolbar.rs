@@ -11,7 +11,7 @@ use crate::ui::widgets::{Icon, check};
 pub const SET_KEY_TIP: &str = "Write what you posed by hand into the clip, as keys at the playhead";
 
 impl Curves {
-    /// From right to left.
+    /// Adds the buttons from right to left.
     pub fn toolbar(&mut self, ui: &mut Ui, options: &mut CurveOptions, cx: &mut PanelContext) {
         let (icon, label) = if self.is_maximized {
             (Icon::Restore, "Restore the panel")
@@ -35,7 +35,7 @@ impl Curves {
              parent's units",
         );
         ghost_menu(ui, cx);
-        let playback = &cx.editor.character.playback;
+        let playback = &cx.editor.character.view.playback;
         if playback.state() == State::Clip
             && !playback.spec.offsets.is_empty()
             && widgets::button(ui, true, "Set Key", SET_KEY_TIP)
@@ -44,7 +44,7 @@ impl Curves {
         }
         let is_zoomed = self
             .zoomed
-            .is_some_and(|(clip, _)| clip == cx.editor.character.playback.clip);
+            .is_some_and(|(clip, _)| clip == cx.editor.character.view.playback.clip);
         if is_zoomed && widgets::button(ui, true, "Fit", "Show the whole clip again") {
             self.zoomed = None;
         }
@@ -98,43 +98,34 @@ impl Curves {
 }
 
 fn ghost_menu(ui: &mut Ui, cx: &mut PanelContext) {
-    let character = &cx.editor.character;
-    let clips = character
-        .scene
-        .rig
-        .clips
-        .iter()
-        .enumerate()
-        .filter(|(clip, _)| *clip != character.playback.clip);
-    let button = Button::new("Ghost").selected(character.playback.ghost.is_some());
+    let button = Button::new("Ghost").selected(cx.editor.character.view.playback.ghost.is_some());
     let (response, _) = egui::containers::menu::MenuButton::from_button(button).ui(ui, |ui| {
-        let compared = character
-            .analysis
-            .compared
-            .as_ref()
-            .map(|file| (Some(GhostSource::ComparedFile), file.name.clone()));
-        let clips = clips.map(|(at, clip)| (Some(GhostSource::Clip(at)), clip.label()));
         egui::ScrollArea::vertical()
             .max_height(300.0)
-            .show(ui, |ui| {
-                for (source, label) in [(None, "No ghost".to_owned())]
-                    .into_iter()
-                    .chain(compared)
-                    .chain(clips)
-                {
-                    let item = Button::selectable(character.playback.ghost == source, &label);
-                    if ui
-                        .add(item)
-                        .accessible_name(format!("Ghost: {label}"))
-                        .clicked()
-                    {
-                        cx.send(PoseCommand::Ghost(source));
-                    }
-                }
-            });
+            .show(ui, |ui| ghost_items(ui, cx));
     });
     response.on_hover_text(
         "Lay another clip, or the compared file, over this one: dashed in the curves, and \
          pale blue in the viewport",
     );
+}
+
+fn ghost_items(ui: &mut Ui, cx: &mut PanelContext) {
+    let character = &cx.editor.character;
+    let playback = &character.view.playback;
+    let mut sources = vec![(None, "No ghost".to_owned())];
+    if let Some(file) = &character.derived.analysis.compared {
+        sources.push((Some(GhostSource::ComparedFile), file.name.clone()));
+    }
+    for (at, clip) in character.scene.rig.clips.iter().enumerate() {
+        if at != playback.clip {
+            sources.push((Some(GhostSource::Clip(at)), clip.label()));
+        }
+    }
+    for (source, label) in sources {
+        let item = ui.add(Button::selectable(playback.ghost == source, &label));
+        if item.accessible_name(format!("Ghost: {label}")).clicked() {
+            cx.send(PoseCommand::Ghost(source));
+        }
+    }
 }

@@ -12,8 +12,16 @@ use crate::text::listed;
 use crate::ui::theme;
 
 const AXES: [&str; 4] = ["X", "Y", "Z", "W"];
+/// How far each further bone's colours turn, as a share of the colour wheel.
+const HUE_STEP_PER_BONE: f32 = 0.13;
+/// The golden angle keeps the colours of any number of morph targets apart.
+const HUE_STEP_PER_MORPH: f32 = 0.382;
+/// A movement of less than this share of the character's size is noise.
+const STILL_SHARE_OF_SIZE: f64 = 2e-5;
+/// Stored as `f32`, a large value flickers in its last digits, by up to this share of itself.
+const ROUNDING_SHARE: f64 = 1e-5;
 
-/// Each has a lane of its own.
+/// The kinds of curve. Each has a lane of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Rotation,
@@ -25,7 +33,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unit {
-    /// Of the lane.
+    /// The title of the lane.
     pub title: &'static str,
     pub suffix: &'static str,
     pub decimals: usize,
@@ -42,7 +50,7 @@ pub struct Source {
 
 pub struct Track {
     pub source: Source,
-    /// Of its channel. `None` for a curve that has no keys to edit.
+    /// The property that its channel animates. It is `None` for a curve that has no keys to edit.
     property: Option<Property>,
     pub name: String,
     pub interpolation: &'static str,
@@ -56,7 +64,7 @@ pub struct Track {
 
 pub struct GhostCurve {
     pub curve: Curve,
-    /// Added to a time of the clip, it gives the ghost's.
+    /// Adding this to a time of the clip gives the ghost's time.
     pub lead_secs: f64,
 }
 
@@ -112,32 +120,49 @@ impl Track {
     }
 }
 
+/// All that the path of the picked vertex depends on.
+#[derive(Clone, Copy, PartialEq)]
+struct VertexPath {
+    vertex: VertexId,
+    engine_view: Revision,
+    settings: Settings,
+}
+
 /// All that the tracks depend on.
 #[derive(Clone, PartialEq)]
-pub struct Wanted {
+pub struct TrackQuery {
     clip: usize,
     keys: Revision,
     bones: Vec<NodeId>,
     raw: bool,
     morphs: bool,
     wants_path: bool,
-    path: Option<(VertexId, Revision, Settings)>,
+    path: Option<VertexPath>,
     ghost: Option<(GhostSource, Revision)>,
 }
 
-impl Wanted {
+impl TrackQuery {
     pub fn new(editor: &Editor, raw: bool, morphs: bool, wants_path: bool) -> Self {
         let character = &editor.character;
-        let picked = character.selection.picked.filter(|_| wants_path);
+        let picked = if wants_path {
+            character.view.selection.picked
+        } else {
+            None
+        };
         Self {
-            clip: character.playback.clip,
-            keys: character.view.scene.rig.revision,
-            bones: character.selection.bones().collect(),
+            clip: character.view.playback.clip,
+            keys: character.derived.engine_view.scene.rig.revision,
+            bones: character.view.selection.bones().collect(),
             raw,
             morphs,
             wants_path,
-            path: picked.map(|vertex| (vertex, character.view.revision, editor.settings)),
+            path: picked.map(|vertex| VertexPath {
+                vertex,
+                engine_view: character.derived.engine_view.revision,
+                settings: editor.settings,
+            }),
             ghost: character
+                .view
                 .playback
                 .ghost
                 .zip(editor.ghost().map(|ghost| ghost.scene.rig.revision)),
@@ -152,16 +177,18 @@ impl Wanted {
         let names = listed(
             self.bones
                 .iter()
-                .map(|&bone| editor.character.names.of(bone)),
+                .map(|&bone| editor.character.derived.names.of(bone)),
         );
-        match (self.bones.is_empty(), self.raw) {
-            (true, _) => "Channels".to_owned(),
-            (false, true) => format!("{names}, as stored"),
-            (false, false) => format!("{names}, from its rest pose"),
+        if self.bones.is_empty() {
+            "Channels".to_owned()
+        } else if self.raw {
+            format!("{names}, as stored")
+        } else {
+            format!("{names}, from its rest pose")
         }
     }
 
-    /// In the order of the lanes.
+    /// Builds the tracks in the order of the lanes.
     pub fn tracks(&self, editor: &Editor) -> Vec<Track> {
         let ghost = editor.ghost();
         let mut tracks = Vec::new();
@@ -184,7 +211,7 @@ impl Wanted {
             decimals,
             noise,
         };
-        let still_metres = f64::from(size) * 2e-5;
+        let still_metres = f64::from(size) * STILL_SHARE_OF_SIZE;
         match (kind, self.raw) {
             (Kind::Rotation, false) => unit("Rotation, in degrees", "°", 1, 0.02),
             (Kind::Rotation, true) => unit("Rotation, as a quaternion", "", 4, 1e-4),
@@ -214,7 +241,7 @@ impl Wanted {
         property: Property,
     ) -> Vec<Track> {
         let character = &editor.character;
-        let rig = &character.view.scene.rig;
+        let rig = &character.derived.engine_view.scene.rig;
         let node = self.bones[place];
         let Some(channel) = rig.clips[self.clip].channel(node, property) else {
             return Vec::new();
@@ -224,25 +251,19 @@ impl Wanted {
             Property::Translation => (Kind::Translation, "Translation"),
             _ => (Kind::Scale, "Scale"),
         };
-        let ghost_curves = ghost.and_then(|ghost| {
-            let channel =
-                ghost.scene.rig.clips[ghost.clip?].channel(editor.ghost_bone(node)?, property)?;
-            let curves = self.curves(&ghost.scene.rig, ghost.clip?, channel);
-            Some(curves.into_iter().map(|curve| GhostCurve {
-                curve,
-                lead_secs: f64::from(ghost.lead_secs),
-            }))
-        });
+        let ghost_curves = ghost.and_then(|ghost| self.ghost_curves(editor, ghost, node, property));
         let mut ghost_curves = ghost_curves.into_iter().flatten();
         let owner = if self.bones.len() > 1 {
-            format!("{} ", character.names.of(node))
+            format!("{} ", character.derived.names.of(node))
         } else {
             String::new()
         };
-        let unit = self.unit(kind, character.size);
-        let track = |(component, curve): (usize, Curve)| {
+        let unit = self.unit(kind, character.derived.size);
+        let mut tracks = Vec::new();
+        for (component, curve) in self.curves(rig, self.clip, channel).into_iter().enumerate() {
             let ghost = ghost_curves.next();
-            Track {
+            let ghost_curve = ghost.as_ref().map(|ghost| &ghost.curve);
+            tracks.push(Track {
                 source: Source {
                     kind,
                     node,
@@ -254,28 +275,39 @@ impl Wanted {
                 unit,
                 shade: Shade {
                     axis: component,
-                    hue_shift: place as f32 * 0.13,
+                    hue_shift: place as f32 * HUE_STEP_PER_BONE,
                 },
-                is_constant: holds_still(
-                    [&curve]
-                        .into_iter()
-                        .chain(ghost.as_ref().map(|ghost| &ghost.curve)),
-                    unit,
-                ),
+                is_constant: holds_still([&curve].into_iter().chain(ghost_curve), unit),
                 curve,
                 ghost,
-            }
-        };
-        self.curves(rig, self.clip, channel)
-            .into_iter()
-            .enumerate()
-            .map(track)
-            .collect()
+            });
+        }
+        tracks
+    }
+
+    /// The ghost's curves for the same property of the same bone, one for each component.
+    fn ghost_curves(
+        &self,
+        editor: &Editor,
+        ghost: &Ghost,
+        node: NodeId,
+        property: Property,
+    ) -> Option<Vec<GhostCurve>> {
+        let rig = &ghost.scene.rig;
+        let clip = ghost.clip?;
+        let channel = rig.clips[clip].channel(editor.ghost_bone(node)?, property)?;
+        let lead_secs = f64::from(ghost.lead_secs);
+        let curves = self.curves(rig, clip, channel).into_iter();
+        Some(
+            curves
+                .map(|curve| GhostCurve { curve, lead_secs })
+                .collect(),
+        )
     }
 
     fn morph_tracks(&self, editor: &Editor) -> Vec<Track> {
-        let rig = &editor.character.view.scene.rig;
-        let unit = self.unit(Kind::Morph, editor.character.size);
+        let rig = &editor.character.derived.engine_view.scene.rig;
+        let unit = self.unit(Kind::Morph, editor.character.derived.size);
         let mut tracks = Vec::new();
         for channel in &rig.clips[self.clip].channels {
             let first = match channel.property {
@@ -303,7 +335,7 @@ impl Wanted {
                     unit,
                     shade: Shade {
                         axis: 0,
-                        hue_shift: target as f32 * 0.382,
+                        hue_shift: target as f32 * HUE_STEP_PER_MORPH,
                     },
                     is_constant: holds_still([&curve].into_iter(), unit),
                     curve,
@@ -315,11 +347,14 @@ impl Wanted {
     }
 
     fn path_tracks(&self, editor: &Editor) -> Vec<Track> {
-        let Some((vertex, _, settings)) = self.path else {
+        let Some(VertexPath {
+            vertex, settings, ..
+        }) = self.path
+        else {
             return Vec::new();
         };
-        let view = &editor.character.view;
-        let unit = self.unit(Kind::Path, editor.character.size);
+        let view = &editor.character.derived.engine_view;
+        let unit = self.unit(Kind::Path, editor.character.derived.size);
         let track = |(component, curve): (usize, Curve)| Track {
             source: Source {
                 kind: Kind::Path,
@@ -351,6 +386,5 @@ fn holds_still<'a>(curves: impl Iterator<Item = &'a Curve>, unit: Unit) -> bool 
     let extent = curves
         .filter_map(Curve::extent)
         .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-    // Stored as `f32`, a large value flickers in its last digits.
-    extent.is_none_or(|[low, high]| high - low <= unit.noise.max(high.abs() * 1e-5))
+    extent.is_none_or(|[low, high]| high - low <= unit.noise.max(high.abs() * ROUNDING_SHARE))
 }

@@ -8,14 +8,32 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use crate::editor::{Command, Editor, FileCommand, OpenFile, Origin, PreviewCommand};
+use crate::editor::{Command, Editor, ExportError, FileCommand, OpenFile, Origin, PreviewCommand};
 
 const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "GLB", "GLTF", "VRM", "VRMA"];
 const FBX_EXTENSIONS: [&str; 2] = ["fbx", "FBX"];
 
 /// Writes a file that is not the model.
-pub type Export = Box<dyn FnOnce(&Path) -> Result<(), String> + Send>;
+pub type Export = Box<dyn FnOnce(&Path) -> Result<(), WriteError> + Send>;
 
+/// Why an [`Export`] wrote nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum WriteError {
+    #[error(transparent)]
+    Destination(#[from] ExportError),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Csv(#[from] csv::Error),
+    #[error(transparent)]
+    Image(#[from] image::ImageError),
+    #[error("the report was cancelled")]
+    ReportCancelled,
+    #[error("the window gave no picture")]
+    NoPicture,
+}
+
+/// What a file is being chosen for.
 pub enum Purpose {
     /// A model to read, and what to do with it.
     Read {
@@ -64,8 +82,8 @@ pub struct Question {
 }
 
 impl Question {
-    /// It starts in the model's folder or, if that was renamed or removed, the nearest one above
-    /// that is there.
+    /// The dialog starts in the model's folder or, if that was renamed or removed, the nearest one
+    /// above that is there.
     pub fn saving(file: &OpenFile, title: String) -> Self {
         let folder = file
             .path()
@@ -105,24 +123,28 @@ impl Question {
     }
 }
 
+/// The chosen path, or `None` if the user cancelled. If no dialog could be shown, the error is what
+/// to tell the user beside the field for a typed path.
+type Chosen = Result<Option<PathBuf>, String>;
+
 /// Blocks until the user has answered. Tests answer in the user's place.
-pub type Chooser = Arc<dyn Fn(&Question) -> Result<Option<PathBuf>, String> + Send + Sync>;
+pub type Chooser = Arc<dyn Fn(&Question) -> Chosen + Send + Sync>;
 
 /// A question that waits for its answer.
-struct Asking {
+struct PendingQuestion {
     purpose: Purpose,
     question: Question,
     file: OpenFile,
-    /// From each system dialog that was opened for it. The first answer counts.
-    answers: Receiver<Result<Option<PathBuf>, String>>,
-    sender: Sender<Result<Option<PathBuf>, String>>,
+    /// Every system dialog that was opened for this question answers here. The first answer counts.
+    answers: Receiver<Chosen>,
+    sender: Sender<Chosen>,
     reminder: reminder::Reminder,
 }
 
 pub struct Dialogs {
     chooser: Chooser,
     ctx: egui::Context,
-    asking: Option<Asking>,
+    pending: Option<PendingQuestion>,
     /// What the last answer leads to, once any file is written.
     concluding: Option<Receiver<Command>>,
     /// The file that is being written, until the status bar has been told.
@@ -134,34 +156,33 @@ impl Dialogs {
         Self {
             chooser,
             ctx,
-            asking: None,
+            pending: None,
             concluding: None,
             newly_exported: None,
         }
     }
 
     /// Whether an answer is still to come from another thread.
-    #[cfg(test)]
     pub fn is_busy(&self) -> bool {
-        self.concluding.is_some() || (self.asking.is_some() && !self.takes_keys())
+        self.concluding.is_some() || (self.pending.is_some() && !self.takes_keys())
     }
 
     pub fn takes_keys(&self) -> bool {
-        self.asking
+        self.pending
             .as_ref()
-            .is_some_and(|asking| asking.reminder.is_shown())
+            .is_some_and(|pending| pending.reminder.is_shown())
     }
 
     /// While a dialog is open, asking again points the user to it.
     pub fn ask(&mut self, purpose: Purpose, editor: &Editor) {
-        if let Some(asking) = &mut self.asking {
-            return asking.reminder.remind();
+        if let Some(pending) = &mut self.pending {
+            return pending.reminder.remind();
         }
-        let file = editor.character.file();
+        let file = editor.character.file.handle();
         let question = Question::about(&purpose, &file);
         let (sender, answers) = channel();
         let reminder = reminder::Reminder::new(&question);
-        self.asking = Some(Asking {
+        self.pending = Some(PendingQuestion {
             purpose,
             question,
             file,
@@ -173,9 +194,11 @@ impl Dialogs {
     }
 
     fn open_system_dialog(&self) {
-        let Some(asking) = &self.asking else { return };
-        let (chooser, ctx) = (self.chooser.clone(), self.ctx.clone());
-        let (question, sender) = (asking.question.clone(), asking.sender.clone());
+        let Some(pending) = &self.pending else { return };
+        let chooser = self.chooser.clone();
+        let ctx = self.ctx.clone();
+        let question = pending.question.clone();
+        let sender = pending.sender.clone();
         std::thread::spawn(move || {
             _ = sender.send(chooser(&question));
             ctx.request_repaint();
@@ -183,10 +206,10 @@ impl Dialogs {
     }
 
     pub fn poll(&mut self, editor: &mut Editor) {
-        if let Some(asking) = &mut self.asking {
-            match asking.answers.try_recv() {
+        if let Some(pending) = &mut self.pending {
+            match pending.answers.try_recv() {
                 Ok(Ok(path)) => self.conclude(path),
-                Ok(Err(failure)) => asking.reminder.fail(failure),
+                Ok(Err(failure)) => pending.reminder.fail(failure),
                 Err(_) => {}
             }
         }
@@ -200,10 +223,10 @@ impl Dialogs {
     }
 
     pub fn show(&mut self, ctx: &egui::Context) {
-        let Some(asking) = &mut self.asking else {
+        let Some(pending) = &mut self.pending else {
             return;
         };
-        match asking.reminder.show(ctx, &asking.question) {
+        match pending.reminder.show(ctx, &pending.question) {
             Some(reminder::Choice::OpenAgain) => self.open_system_dialog(),
             Some(reminder::Choice::Path(path)) => self.conclude(Some(path)),
             Some(reminder::Choice::Cancel) => self.conclude(None),
@@ -212,12 +235,12 @@ impl Dialogs {
     }
 
     fn conclude(&mut self, path: Option<PathBuf>) {
-        let Some(Asking {
+        let Some(PendingQuestion {
             purpose,
             question,
             file,
             ..
-        }) = self.asking.take()
+        }) = self.pending.take()
         else {
             return;
         };
@@ -238,15 +261,16 @@ impl Dialogs {
 /// Some dialogs do not add the extension. The dialog did not ask about replacing the longer name,
 /// so an existing file of that name is left alone.
 fn with_extension(path: PathBuf, question: &Question) -> PathBuf {
-    let suggested = question
-        .name
-        .as_ref()
-        .and_then(|name| Path::new(name).extension())
-        .filter(|_| path.extension().is_none());
-    suggested
-        .map(|extension| path.with_extension(extension))
-        .filter(|longer| !longer.exists())
-        .unwrap_or(path)
+    if path.extension().is_none()
+        && let Some(name) = &question.name
+        && let Some(extension) = Path::new(name).extension()
+    {
+        let longer = path.with_extension(extension);
+        if !longer.exists() {
+            return longer;
+        }
+    }
+    path
 }
 
 fn outcome(purpose: Purpose, path: Option<PathBuf>, file: &OpenFile) -> Command {
@@ -256,17 +280,18 @@ fn outcome(purpose: Purpose, path: Option<PathBuf>, file: &OpenFile) -> Command 
         (_, None) => Command::Say("No file was chosen".to_owned()),
         (Purpose::Read { then, .. }, Some(path)) => then(path),
         (Purpose::Export { extension, write }, Some(path)) => {
-            match file
-                .check_export(&path, extension)
-                .and_then(|()| write(&path))
-            {
+            match export(file, &path, extension, write) {
                 Ok(()) => Command::Say(format!("Wrote {}", path.display())),
-                Err(cause) => FileCommand::Report(format!(
-                    "Rigscope cannot write {}: {cause}",
-                    path.display()
-                ))
-                .into(),
+                Err(cause) => {
+                    let message = format!("Rigscope cannot write {}: {cause}", path.display());
+                    FileCommand::Report(message).into()
+                }
             }
         }
     }
+}
+
+fn export(file: &OpenFile, path: &Path, extension: &str, write: Export) -> Result<(), WriteError> {
+    file.check_export(path, extension)?;
+    write(path)
 }

@@ -1,9 +1,17 @@
 //! The system's own file dialog.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::{Chooser, Question};
+
+/// rfd gives the same answer for "cancelled" and "no dialog to show", but nobody cancels this fast.
+const FASTEST_CANCEL: Duration = Duration::from_millis(150);
+
+#[derive(Debug, thiserror::Error)]
+#[error("The system showed no file dialog. On Linux that takes `xdg-desktop-portal` or `zenity`.")]
+struct NoDialog;
 
 /// `template` holds what every dialog shares, such as the window that it must stay in front of.
 pub fn chooser(template: rfd::AsyncFileDialog) -> Chooser {
@@ -13,14 +21,11 @@ pub fn chooser(template: rfd::AsyncFileDialog) -> Chooser {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .clone();
-        ask(dialog, question)
+        ask(dialog, question).map_err(|error| error.to_string())
     })
 }
 
-fn ask(
-    dialog: rfd::AsyncFileDialog,
-    question: &Question,
-) -> Result<Option<std::path::PathBuf>, String> {
+fn ask(dialog: rfd::AsyncFileDialog, question: &Question) -> Result<Option<PathBuf>, NoDialog> {
     let kind = match question.extensions[..] {
         [only] => only.to_uppercase(),
         _ => "glTF and VRM".to_owned(),
@@ -40,15 +45,8 @@ fn ask(
         Some(name) => pollster::block_on(dialog.set_file_name(name).save_file()),
         None => pollster::block_on(dialog.pick_file()),
     };
-    // rfd gives the same answer for "cancelled" and "no dialog to show", but nobody cancels this
-    // fast.
-    if chosen.is_none() && cfg!(target_os = "linux") && asked.elapsed() < Duration::from_millis(150)
-    {
-        return Err(
-            "The system showed no file dialog. On Linux that takes `xdg-desktop-portal` or \
-             `zenity`."
-                .to_owned(),
-        );
+    if chosen.is_none() && cfg!(target_os = "linux") && asked.elapsed() < FASTEST_CANCEL {
+        return Err(NoDialog);
     }
     Ok(chosen.map(|file| file.path().to_owned()))
 }

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use egui::{Id, Key, Modal, TextEdit};
+use egui::{Id, Key, Modal, TextEdit, Ui};
 
 use super::Question;
 use crate::ui::widgets;
@@ -61,52 +61,7 @@ impl Reminder {
         let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(16);
         let modal = Modal::new(Id::unique("dialog reminder"))
             .frame(frame)
-            .show(ctx, |ui| {
-                ui.set_width(520.0);
-                ui.heading(&question.title);
-                ui.add_space(6.0);
-                let situation = self
-                    .failure
-                    .as_deref()
-                    .unwrap_or("A file dialog is open for this, perhaps behind the window.");
-                ui.label(format!("{situation} You can type the path here instead."));
-                ui.add_space(6.0);
-                let field = ui
-                    .add(TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY))
-                    .accessible_name("Path");
-                let path = PathBuf::from(self.typed.trim());
-                let verb = match &question.name {
-                    None => "Open",
-                    Some(_) if path.exists() => "Replace",
-                    Some(_) => "Save",
-                };
-                let is_usable = !path.is_dir() && path.file_name().is_some();
-                let by_enter =
-                    field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-                ui.add_space(12.0);
-                let buttons = ui.horizontal(|ui| {
-                    ui.spacing_mut().button_padding = egui::vec2(14.0, 4.0);
-                    let use_path = widgets::button(ui, is_usable, verb, "Use the typed path")
-                        || (by_enter && is_usable);
-                    let again = widgets::button(
-                        ui,
-                        true,
-                        "Show the Dialog",
-                        "Open the system's dialog again, in front",
-                    );
-                    let cancel = widgets::button(ui, true, "Cancel", "Choose no file");
-                    [
-                        (use_path, Choice::Path(path)),
-                        (again, Choice::OpenAgain),
-                        (cancel, Choice::Cancel),
-                    ]
-                });
-                buttons
-                    .inner
-                    .into_iter()
-                    .find(|(is_chosen, _)| *is_chosen)
-                    .map(|(_, choice)| choice)
-            });
+            .show(ctx, |ui| self.contents(ui, question));
         let by_escape = ctx
             .input(|input| input.key_pressed(Key::Escape))
             .then_some(Choice::Cancel);
@@ -116,5 +71,46 @@ impl Reminder {
             self.failure = None;
         }
         choice
+    }
+
+    fn contents(&mut self, ui: &mut Ui, question: &Question) -> Option<Choice> {
+        ui.set_width(520.0);
+        ui.heading(&question.title);
+        ui.add_space(6.0);
+        let situation = self
+            .failure
+            .as_deref()
+            .unwrap_or("A file dialog is open for this, perhaps behind the window.");
+        ui.label(format!("{situation} You can type the path here instead."));
+        ui.add_space(6.0);
+        let field = ui
+            .add(TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY))
+            .accessible_name("Path");
+        let path = PathBuf::from(self.typed.trim());
+        let verb = match &question.name {
+            None => "Open",
+            Some(_) if path.exists() => "Replace",
+            Some(_) => "Save",
+        };
+        let is_usable = !path.is_dir() && path.file_name().is_some();
+        let by_enter = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        ui.add_space(12.0);
+        let buttons = ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding = egui::vec2(14.0, 4.0);
+            let use_path = widgets::button(ui, is_usable, verb, "Use the typed path");
+            let tip = "Open the system's dialog again, in front";
+            let again = widgets::button(ui, true, "Show the Dialog", tip);
+            let cancel = widgets::button(ui, true, "Cancel", "Choose no file");
+            if use_path || (by_enter && is_usable) {
+                Some(Choice::Path(path))
+            } else if again {
+                Some(Choice::OpenAgain)
+            } else if cancel {
+                Some(Choice::Cancel)
+            } else {
+                None
+            }
+        });
+        buttons.inner
     }
 }

@@ -1,4 +1,4 @@
-//! The open file against another.
+//! The page that compares the open file with another.
 
 use egui::Ui;
 
@@ -19,8 +19,9 @@ pub fn ask_for_file(cx: &mut PanelContext) {
 }
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
-    let (editor, character) = (cx.editor, &cx.editor.character);
-    let compared = character.analysis.compared.as_ref();
+    let editor = cx.editor;
+    let character = &cx.editor.character;
+    let compared = character.derived.analysis.compared.as_ref();
     ui.horizontal(|ui| {
         if widgets::button(ui, true, "Compare with…", COMPARE_TIP) {
             ask_for_file(cx);
@@ -50,9 +51,9 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
     for line in differences.lines(
         &character.scene.rig,
         compared.comparison.by_position,
-        [&character.file().name(), &compared.name],
+        [&character.file.handle().name(), &compared.name],
     ) {
-        ui.add(egui::Label::new(format!("• {}", character.names.within(&line))).wrap());
+        ui.add(egui::Label::new(format!("• {}", character.derived.names.within(&line))).wrap());
     }
     ui.horizontal(|ui| {
         if widgets::button(
@@ -75,7 +76,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext) {
                 Combine::Replace,
             ));
         }
-        let is_ghost = character.playback.ghost == Some(GhostSource::ComparedFile);
+        let is_ghost = character.view.playback.ghost == Some(GhostSource::ComparedFile);
         if widgets::chip(
             ui,
             is_ghost,

@@ -20,7 +20,7 @@ const MOST_SHOWN: usize = 12;
 
 #[derive(Default)]
 pub struct List {
-    /// Names a finding across diagnoses.
+    /// The finding that the user went to last, named so that the next diagnosis still has it.
     current: Option<(Mute, String)>,
     unfolded: BTreeSet<&'static str>,
     shows_notes: bool,
@@ -71,40 +71,35 @@ impl List {
     }
 
     pub fn visit(&mut self, finding: &Finding, cx: &mut PanelContext) {
-        (self.current, self.unfolded) = (Some(identity(finding)), [finding.check.code].into());
+        self.current = Some(identity(finding));
+        self.unfolded = [finding.check.code].into();
         self.shows_notes |= finding.severity == Severity::Info;
-        let (view, character) = (finding.check.view, &cx.editor.character);
+        let view = finding.check.view;
+        let character = &cx.editor.character;
         // A stray bone's territory greys all else, and the curves of a bone with bad keys come up.
         let shows_bone = view == View::Territory || finding.clip.is_some();
-        cx.send(SelectCommand::Bone(
-            finding.joints.first().copied().filter(|_| shows_bone),
-        ));
+        let bone = if shows_bone {
+            finding.joints.first().copied()
+        } else {
+            None
+        };
+        cx.send(SelectCommand::Bone(bone));
         cx.send(SelectCommand::Vertices(
             finding.vertices().collect(),
             Combine::Replace,
         ));
-        match &finding.worst {
-            Some(worst) => cx.send(PoseCommand::Visit(worst.clone())),
-            None => cx.send(PoseCommand::Show(if view == View::Boxes {
-                State::Clip
-            } else {
-                State::Rest
-            })),
-        }
-        if let Some(part) = finding
-            .site
-            .as_ref()
-            .and_then(|site| site.part)
-            .filter(|&part| !character.visible[part])
+        cx.send(match &finding.worst {
+            Some(worst) => PoseCommand::Visit(worst.clone()),
+            None if view == View::Boxes => PoseCommand::Show(State::Clip),
+            None => PoseCommand::Show(State::Rest),
+        });
+        if let Some(site) = &finding.site
+            && let Some(part) = site.part
+            && !character.view.visible[part]
         {
-            cx.send(Command::ShowParts(
-                character
-                    .visible
-                    .iter()
-                    .enumerate()
-                    .map(|(other, &shown)| shown || other == part)
-                    .collect(),
-            ));
+            let mut visible = character.view.visible.to_vec();
+            visible[part] = true;
+            cx.send(Command::ShowParts(visible));
         }
         cx.view(ViewCommand::ShowFault {
             view,
@@ -117,18 +112,11 @@ impl List {
             return widgets::advice(ui, space, "Looking for faults…");
         };
         if !is_current {
-            ui.multiply_opacity(0.55);
+            ui.multiply_opacity(theme::STALE_OPACITY);
         }
         outcome::summary(ui, &findings, is_current, cx);
-        if cx
-            .editor
-            .character
-            .scene
-            .rig
-            .skinned_parts()
-            .next()
-            .is_none()
-        {
+        let rig = &cx.editor.character.scene.rig;
+        if rig.skinned_parts().next().is_none() {
             widgets::note(
                 ui,
                 "This file has no skinned mesh, so there are no weights to check.",
@@ -178,36 +166,28 @@ impl List {
     }
 
     fn header(&mut self, ui: &mut Ui, group: &[&Finding], cx: &mut PanelContext) {
-        let (check, editor) = (group[0].check, cx.editor);
-        let (id, is_unfolded) = (
-            Id::unique(("finding", check.code)),
-            self.unfolded.contains(check.code),
-        );
+        let check = group[0].check;
+        let editor = cx.editor;
+        let id = Id::unique(("finding", check.code));
+        let is_unfolded = self.unfolded.contains(check.code);
         let unmuted: Vec<&Finding> = group
             .iter()
             .copied()
             .filter(|finding| !editor.is_muted(finding))
             .collect();
         let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), 24.0));
-        let row = widgets::row(
-            ui,
-            rect,
-            id,
-            check.title,
-            Some(if is_unfolded {
-                theme::selected_faint()
-            } else {
-                theme::stripe()
-            }),
+        let fill = if is_unfolded {
+            theme::selected_faint()
+        } else {
+            theme::stripe()
+        };
+        let tip = format!(
+            "{} {}\nClick to go to the worst of these",
+            group[0].severity.name(),
+            check.code
         );
-        if row
-            .on_hover_text(format!(
-                "{} {}\nClick to go to the worst of these",
-                group[0].severity.name(),
-                check.code
-            ))
-            .clicked()
-        {
+        let row = widgets::row(ui, rect, id, check.title, Some(fill));
+        if row.on_hover_text(tip).clicked() {
             if self.unfolded.remove(check.code) {
                 cx.view(ViewCommand::RestoreView);
             } else {
@@ -220,34 +200,10 @@ impl List {
             4.0,
             severity.map_or(theme::control_hover(), theme::severity),
         );
-        let (icon, verb) = if editor
-            .character
-            .analysis
-            .muted
-            .contains(&Mute::all_like(group[0]))
-        {
-            (Icon::Hidden, "Unmute")
-        } else {
-            (Icon::Shown, "Mute")
-        };
-        if icon
-            .in_row(
-                ui,
-                cut_right(&mut rect, 26.0),
-                id.with("mute"),
-                &format!("{verb} all of these: {}", check.title),
-            )
-            .clicked()
-        {
-            cx.send(Command::ToggleMute(Mute::all_like(group[0])));
-        }
-        let damage = match unmuted.first() {
-            Some(worst) if worst.vanishes => "not drawn".to_owned(),
-            Some(worst) if !worst.moves_nothing() => {
-                worst.damage.map(length_text).unwrap_or_default()
-            }
-            _ => String::new(),
-        };
+        mute_button(ui, cut_right(&mut rect, 26.0), id, group[0], cx);
+        let damage = unmuted
+            .first()
+            .map_or(String::new(), |worst| damage_text(worst));
         let figure = ui.painter().text(
             rect.right_center(),
             Align2::RIGHT_CENTER,
@@ -288,17 +244,14 @@ impl List {
         buttons(ui, group, current, is_current, cx);
         let first = current.map_or(0, |at| at / MOST_SHOWN * MOST_SHOWN);
         for (at, finding) in group.iter().enumerate().skip(first).take(MOST_SHOWN) {
-            let text = RichText::new(
-                editor
-                    .character
-                    .names
-                    .within(&finding.sentence(&editor.character.scene.rig)),
-            )
-            .color(if editor.is_muted(finding) {
+            let sentence = finding.sentence(&editor.character.scene.rig);
+            let colour = if editor.is_muted(finding) {
                 theme::weak()
             } else {
                 theme::text()
-            });
+            };
+            let text =
+                RichText::new(editor.character.derived.names.within(&sentence)).color(colour);
             let line = egui::Button::selectable(current == Some(at), text)
                 .wrap()
                 .min_size(vec2(ui.available_width(), 0.0))
@@ -324,17 +277,36 @@ impl List {
             );
         }
         let explained = group[current.unwrap_or(0)];
-        widgets::note(
-            ui,
-            editor
-                .character
-                .names
-                .within(&format!("{} {}", explained.why, explained.cure)),
-        );
+        let explanation = format!("{} {}", explained.why, explained.cure);
+        widgets::note(ui, editor.character.derived.names.within(&explanation));
     }
 }
 
-/// The repairs of one code, and muting the chosen finding.
+/// Mutes or unmutes all the findings that have the code of this one.
+fn mute_button(ui: &Ui, rect: Rect, row_id: Id, finding: &Finding, cx: &mut PanelContext) {
+    let mute = Mute::all_like(finding);
+    let (icon, verb) = if cx.editor.character.derived.analysis.muted.contains(&mute) {
+        (Icon::Hidden, "Unmute")
+    } else {
+        (Icon::Shown, "Mute")
+    };
+    let label = format!("{verb} all of these: {}", finding.check.title);
+    if icon.in_row(ui, rect, row_id.with("mute"), &label).clicked() {
+        cx.send(Command::ToggleMute(mute));
+    }
+}
+
+fn damage_text(finding: &Finding) -> String {
+    if finding.vanishes {
+        "not drawn".to_owned()
+    } else if finding.moves_nothing() {
+        String::new()
+    } else {
+        finding.damage.map(length_text).unwrap_or_default()
+    }
+}
+
+/// Shows the buttons that repair the findings of one code, and that mute the chosen one.
 fn buttons(
     ui: &mut Ui,
     group: &[&Finding],
@@ -342,47 +314,50 @@ fn buttons(
     is_current: bool,
     cx: &mut PanelContext,
 ) {
-    let (check, editor) = (group[0].check, cx.editor);
+    let chosen = current.map(|at| group[at]);
     ui.horizontal_wrapped(|ui| {
-        let (chosen, mendable) = (current.map(|at| group[at]), |finding: &&Finding| {
-            finding.tier.is_some() && !editor.is_muted(finding)
-        });
-        if let Some(repair) = check
-            .repair
-            .as_ref()
-            .filter(|_| group.iter().any(|finding| finding.tier.is_some()))
-        {
-            let all: Vec<&Finding> = group.iter().copied().filter(mendable).collect();
-            let one = if group.len() == 1 {
-                all.clone()
-            } else {
-                chosen.into_iter().filter(mendable).collect()
-            };
-            let buttons = [(repair.verb.to_owned(), one)]
-                .into_iter()
-                .chain((all.len() > 1).then(|| (format!("All {}", grouped(all.len())), all)));
-            for (label, findings) in buttons {
-                if widgets::button(
-                    ui,
-                    is_current && !editor.is_working_on_edit() && !findings.is_empty(),
-                    &label,
-                    check.cure,
-                ) {
-                    repair_or_preview(&findings, cx);
-                }
+        repair_buttons(ui, group, chosen, is_current, cx);
+        if let Some(mute) = chosen.map(Mute::one) {
+            let is_muted = cx.editor.character.derived.analysis.muted.contains(&mute);
+            let tip = "Leave this one out of stepping and of Fix All, until the file is closed";
+            if widgets::chip(ui, is_muted, "Mute", tip) {
+                cx.send(Command::ToggleMute(mute));
             }
         }
-        if let Some(mute) = chosen.map(Mute::one)
-            && widgets::chip(
-                ui,
-                editor.character.analysis.muted.contains(&mute),
-                "Mute",
-                "Leave this one out of stepping and of Fix All, until the file is closed",
-            )
-        {
-            cx.send(Command::ToggleMute(mute));
-        }
     });
+}
+
+/// One button repairs the chosen finding. If several can be repaired, a second repairs them all.
+fn repair_buttons(
+    ui: &mut Ui,
+    group: &[&Finding],
+    chosen: Option<&Finding>,
+    is_current: bool,
+    cx: &mut PanelContext,
+) {
+    let check = group[0].check;
+    let editor = cx.editor;
+    let Some(repair) = &check.repair else { return };
+    if group.iter().all(|finding| finding.tier.is_none()) {
+        return;
+    }
+    let is_repairable = |finding: &&Finding| finding.tier.is_some() && !editor.is_muted(finding);
+    let all: Vec<&Finding> = group.iter().copied().filter(is_repairable).collect();
+    let one = if group.len() == 1 {
+        all.clone()
+    } else {
+        chosen.into_iter().filter(is_repairable).collect()
+    };
+    let is_ready = is_current && !editor.is_working_on_edit();
+    if widgets::button(ui, is_ready && !one.is_empty(), repair.verb, check.cure) {
+        repair_or_preview(&one, cx);
+    }
+    if all.len() > 1 {
+        let label = format!("All {}", grouped(all.len()));
+        if widgets::button(ui, is_ready, &label, check.cure) {
+            repair_or_preview(&all, cx);
+        }
+    }
 }
 
 fn repair_or_preview(findings: &[&Finding], cx: &mut PanelContext) {

@@ -15,8 +15,8 @@ use super::widgets;
 use crate::checks::Finding;
 use crate::editor::Edit;
 
-pub const FIX_ALL_TIP: &str = "Repair the errors, stray weights, split seams and flipped keys of the whole file as \
-     one undo step. Muted findings are left alone";
+pub const FIX_ALL_TIP: &str = "Repair the errors, stray weights, split seams and flipped keys of \
+    the whole file as one undo step. Muted findings are left alone";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Page {

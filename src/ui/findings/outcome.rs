@@ -9,11 +9,13 @@ use crate::text::{count_vertices, counted, listed};
 use crate::ui::context::PanelContext;
 use crate::ui::{theme, widgets};
 
-pub const FIX_FOR_ENGINE_TIP: &str = "Make the file right for the chosen engine: repair its errors, fit the influences to \
-     the limit, and undo compression that the engine lacks";
+pub const FIX_FOR_ENGINE_TIP: &str = "Make the file right for the chosen engine: repair its \
+    errors, fit the influences to the limit, and undo compression that the engine lacks";
+const MOST_SENTENCES_IN_TIP: usize = 8;
 
 pub fn summary(ui: &mut Ui, findings: &[Finding], is_current: bool, cx: &mut PanelContext) {
-    let (editor, engine) = (cx.editor, cx.editor.settings.engine);
+    let editor = cx.editor;
+    let engine = cx.editor.settings.engine;
     let Summary { severity, sentence } = Summary::of(findings, engine);
     let colour = if severity == Severity::Info {
         theme::strong()
@@ -48,26 +50,10 @@ pub fn repairs(ui: &mut Ui, editor: &Editor, list: &RepairList) {
             (finding.check.title, finding.is_judgement())
         });
         for ((title, is_judgement), group) in &groups {
-            let vertices: usize = group
-                .iter()
-                .filter_map(|each| each.site.as_ref())
-                .map(|site| site.indices.len())
-                .sum();
-            let line = match (vertices, group[0].features.first()) {
-                (_, Some(_)) => {
-                    let features: Vec<_> = group
-                        .iter()
-                        .flat_map(|each| &each.features)
-                        .map(|each| each.describe())
-                        .collect();
-                    format!("Plain glTF in place of {}", listed(features.into_iter()))
-                }
-                (0, _) => format!("{title} ({})", counted(group.len(), "place", "places")),
-                _ => format!("{title} ({})", count_vertices(vertices)),
-            };
+            let line = describe_repairs(title, group);
             let sentences: Vec<String> = group
                 .iter()
-                .take(8)
+                .take(MOST_SENTENCES_IN_TIP)
                 .map(|finding| finding.sentence(rig))
                 .collect();
             ui.horizontal_wrapped(|ui| {
@@ -85,4 +71,17 @@ pub fn repairs(ui: &mut Ui, editor: &Editor, list: &RepairList) {
             );
         }
     });
+}
+
+fn describe_repairs(title: &str, group: &[&Finding]) -> String {
+    if !group[0].features.is_empty() {
+        let features = group.iter().flat_map(|each| &each.features);
+        let names: Vec<_> = features.map(|each| each.describe()).collect();
+        return format!("Plain glTF in place of {}", listed(names.into_iter()));
+    }
+    let sites = group.iter().filter_map(|each| each.site.as_ref());
+    match sites.map(|site| site.indices.len()).sum() {
+        0 => format!("{title} ({})", counted(group.len(), "place", "places")),
+        vertices => format!("{title} ({})", count_vertices(vertices)),
+    }
 }

@@ -19,13 +19,16 @@ use crate::text::{count_vertices, listed};
 pub const NORMALIZE_TIP: &str =
     "When a weight changes, the vertex's other unlocked weights absorb the difference";
 pub const SEAMS_TIP: &str = "Edit the copies of a vertex at a UV or normal seam together";
+/// The limit of bones on a vertex starts at this when it is switched on.
+const USUAL_CAP: usize = 4;
+const HIGHEST_CAP: usize = 64;
 
 #[derive(Default)]
 pub struct Operations {
     shows_history: bool,
-    /// The one whose form is shown.
+    /// The operation whose form is shown.
     open: Verb,
-    /// The one that ran last.
+    /// The operation that ran last.
     last: Option<Verb>,
     parameters: parameters::Parameters,
     transfer: transfer::TransferForm,
@@ -59,32 +62,30 @@ impl Operations {
             return self.history.show(ui, cx);
         }
         egui::Panel::bottom("rules")
-            .frame(egui::Frame::new().inner_margin(egui::Margin {
-                top: 5,
-                ..Default::default()
-            }))
+            .frame(theme::inner_frame(5))
             .resizable(false)
             .show(ui, |ui| ui.horizontal(|ui| rules(ui, cx)));
         egui::ScrollArea::vertical()
             .id_salt("operations")
             .auto_shrink(false)
-            .show(ui, |ui| {
-                ui.spacing_mut().item_spacing.y = 1.0;
-                for verb in Verb::ALL {
-                    let is_chosen = heading(ui, verb, self.open == verb);
-                    if is_chosen {
-                        self.open = verb;
-                    }
-                    if self.open == verb {
-                        let card = theme::card()
-                            .show(ui, |ui| self.form(ui, verb, cx))
-                            .response;
-                        if is_chosen {
-                            card.scroll_to_me(None);
-                        }
-                    }
+            .show(ui, |ui| self.list(ui, cx));
+    }
+
+    /// Lists every operation, with the form of the open one below its heading.
+    fn list(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        for verb in Verb::ALL {
+            let is_chosen = heading(ui, verb, self.open == verb);
+            if is_chosen {
+                self.open = verb;
+            }
+            if self.open == verb {
+                let card = theme::card().show(ui, |ui| self.form(ui, verb, cx));
+                if is_chosen {
+                    card.response.scroll_to_me(None);
                 }
-            });
+            }
+        }
     }
 
     fn form(&mut self, ui: &mut Ui, verb: Verb, cx: &mut PanelContext) {
@@ -120,10 +121,13 @@ impl Operations {
             };
             ui.add(Label::new(scope).wrap());
         });
-        let Some(done) = editor.amendable().filter(|_| self.last == Some(verb)) else {
+        if self.last != Some(verb) {
+            return;
+        }
+        let Some(done) = editor.amendable() else {
             return;
         };
-        widgets::note(ui, editor.character.names.within(&editor.message));
+        widgets::note(ui, editor.character.derived.names.within(&editor.message));
         if matches!(
             verb,
             Verb::Prune | Verb::Limit | Verb::Smooth | Verb::Mirror | Verb::Move
@@ -208,9 +212,9 @@ fn rules(ui: &mut Ui, cx: &mut PanelContext) {
     let tip = "No edit leaves more than this many bones on a vertex. While this is off, brushes \
          and operations keep to the slots that the file has";
     widgets::check(ui, &mut is_capped, "Max. bones", tip);
-    settings.cap = is_capped.then(|| settings.cap.unwrap_or(4));
+    settings.cap = is_capped.then(|| settings.cap.unwrap_or(USUAL_CAP));
     if let Some(cap) = &mut settings.cap {
-        widgets::count(ui, "The most bones on a vertex", cap, 64);
+        widgets::count(ui, "The most bones on a vertex", cap, HIGHEST_CAP);
     }
     if settings != cx.editor.settings {
         cx.send(Command::Configure(settings));

@@ -51,7 +51,7 @@ impl Default for Parameters {
 impl Parameters {
     /// Or what the user must do first.
     pub fn operation(&self, verb: Verb, editor: &Editor) -> Result<Operation, &'static str> {
-        let bone = editor.character.selection.bone;
+        let bone = editor.character.view.selection.bone;
         Ok(match verb {
             Verb::Hammer | Verb::Rigid | Verb::Paste if editor.usual_scope() == Scope::Visible => {
                 return Err("Select some vertices first.");
@@ -93,7 +93,7 @@ impl Parameters {
     }
 
     fn axis(&self, editor: &Editor) -> usize {
-        self.axis.unwrap_or(editor.character.sides.axis)
+        self.axis.unwrap_or(editor.character.derived.sides.axis)
     }
 
     fn mirror_side(&self, editor: &Editor) -> BodySide {
@@ -119,7 +119,7 @@ impl Parameters {
                 selected_bone(ui, editor, "The strongest in the selection")
             }),
             Verb::Paste => labelled(ui, "From", |ui| {
-                let has_pick = editor.character.selection.picked.is_some();
+                let has_pick = editor.character.view.selection.picked.is_some();
                 if widgets::button(
                     ui,
                     has_pick,
@@ -185,11 +185,15 @@ impl Parameters {
                 .truncate()
                 .selected_text(
                     self.move_to
-                        .map_or("Choose a bone", |bone| character.names.of(bone)),
+                        .map_or("Choose a bone", |bone| character.derived.names.of(bone)),
                 );
             let menu = menu.show_ui(ui, |ui| {
                 for bone in character.scene.rig.bones() {
-                    ui.selectable_value(&mut self.move_to, Some(bone), character.names.of(bone));
+                    ui.selectable_value(
+                        &mut self.move_to,
+                        Some(bone),
+                        character.derived.names.of(bone),
+                    );
                 }
             });
             menu.response
@@ -211,7 +215,7 @@ impl Parameters {
         let mut axis = self.axis(editor);
         let mut from = self.mirror_side(editor);
         let names = [BodySide::Left, BodySide::Right]
-            .map(|side| mirror_direction(&editor.character.sides, axis, side));
+            .map(|side| mirror_direction(&editor.character.derived.sides, axis, side));
         let tip = "The sides are the character's own. It starts from the side that you selected, \
              or edited last";
         let directions = [
@@ -238,7 +242,7 @@ impl Parameters {
 }
 
 fn selected_bone(ui: &mut Ui, editor: &Editor, without: &str) {
-    match editor.character.selection.bone {
+    match editor.character.view.selection.bone {
         Some(bone) => widgets::bone(
             ui,
             &editor.character,

@@ -106,11 +106,11 @@ impl TransferForm {
         let (rig, shown) = (&character.scene.rig, character.shown_parts());
         for source in rig.skinned_parts() {
             ui.menu_button(rig.part_label(source), |ui| {
-                let others: Vec<usize> = rig
+                let others: Vec<_> = rig
                     .skinned_parts()
                     .filter(|&part| part != source && shown[part])
                     .collect();
-                let selected = character.selection.vertices.len();
+                let selected = character.view.selection.vertices.len();
                 let selection = (selected > 0).then(|| {
                     (
                         format!("Onto the selection ({})", count_vertices(selected)),

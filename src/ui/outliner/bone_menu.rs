@@ -14,12 +14,20 @@ use crate::ui::widgets::button;
 use crate::ui::{preview, theme};
 
 pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelContext) {
-    let editor = cx.editor;
-    let character = &editor.character;
-    let rig = &character.scene.rig;
+    let character = &cx.editor.character;
     ui.set_width(210.0);
     widgets::bone(ui, character, bone, 200.0, theme::strong());
     ui.separator();
+    view_items(ui, cx);
+    ui.separator();
+    selection_items(ui, bone, cx);
+    ui.separator();
+    lock_and_pose_items(ui, bone, cx);
+    ui.separator();
+    skeleton_items(ui, bone, renaming, cx);
+}
+
+fn view_items(ui: &mut Ui, cx: &mut PanelContext) {
     if button(
         ui,
         true,
@@ -29,7 +37,7 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
         cx.send(SelectCommand::Vertices(Vec::new(), Combine::Replace));
         cx.view(ViewCommand::FrameSelection);
     }
-    let isolation = if editor.settings.isolates {
+    let isolation = if cx.editor.settings.isolates {
         "Show the Rest Again"
     } else {
         "Hide All Else"
@@ -42,7 +50,10 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
     ) {
         cx.view(ViewCommand::ToggleIsolation);
     }
-    ui.separator();
+}
+
+fn selection_items(ui: &mut Ui, bone: NodeId, cx: &mut PanelContext) {
+    let character = &cx.editor.character;
     if button(
         ui,
         true,
@@ -59,7 +70,7 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
     ) {
         cx.send(Reselect::Led);
     }
-    let partner = character.sides.partners[bone.index()];
+    let partner = character.derived.sides.partners[bone.index()];
     if button(
         ui,
         partner.is_some(),
@@ -68,7 +79,11 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
     ) {
         cx.send(SelectCommand::Bone(partner));
     }
-    ui.separator();
+}
+
+fn lock_and_pose_items(ui: &mut Ui, bone: NodeId, cx: &mut PanelContext) {
+    let character = &cx.editor.character;
+    let rig = &character.scene.rig;
     let locking = if character.locked.contains(&bone) {
         "Unlock Its Weights"
     } else {
@@ -97,7 +112,7 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
             rig.bones().filter(|&other| !is_free(other)).collect(),
         ));
     }
-    let is_posed = character.playback.spec.offsets.contains_key(&bone);
+    let is_posed = character.view.playback.spec.offsets.contains_key(&bone);
     if button(
         ui,
         is_posed,
@@ -106,7 +121,10 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
     ) {
         cx.send(PoseCommand::Offset(bone, Transform::IDENTITY));
     }
-    ui.separator();
+}
+
+fn skeleton_items(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelContext) {
+    let rig = &cx.editor.character.scene.rig;
     if button(ui, !rig.skins.is_empty(), "Remove It…", preview::REMOVE_TIP) {
         cx.propose(SkeletonEdit::Remove(vec![bone]));
     }

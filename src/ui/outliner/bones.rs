@@ -18,16 +18,28 @@ use crate::ui::widgets::{Icon, VirtualList, cut_left, cut_right};
 const INDENT: f32 = 10.0;
 /// All the levels share at most this much of the width.
 const MOST_INDENT: f32 = 0.22;
+/// About how wide one digit of a vertex count is, in points.
+const DIGIT_WIDTH: f32 = 6.5;
 
 #[derive(Default)]
 pub struct BoneTree {
     filter: String,
     folded: FxHashSet<NodeId>,
+    /// This changes whenever `folded` does.
     folding: Revision,
-    lines: Cached<(String, Revision, Revision), Vec<Line>>,
+    lines: Cached<LinesKey, Vec<Line>>,
+    /// The bones that have keys in the chosen clip.
     keyed: Cached<(Revision, usize), FxHashSet<NodeId>>,
     list: VirtualList,
     seen: Option<NodeId>,
+}
+
+/// All that the lines of the tree depend on.
+#[derive(PartialEq)]
+struct LinesKey {
+    filter: String,
+    folding: Revision,
+    rig: Revision,
 }
 
 /// What all rows of one frame share.
@@ -54,21 +66,21 @@ impl BoneTree {
             widgets::filter(ui, &mut self.filter, "Filter bones")
         });
         let wanted = heading.inner;
-        let newly_selected = widgets::newly(&mut self.seen, character.selection.bone);
-        for above in newly_selected
-            .into_iter()
-            .flat_map(|bone| rig.nodes.lineage(bone).skip(1))
-        {
-            self.fold(above, false);
+        let newly_selected = widgets::newly(&mut self.seen, character.view.selection.bone);
+        if let Some(bone) = newly_selected {
+            for above in rig.nodes.lineage(bone).skip(1) {
+                self.fold(above, false);
+            }
         }
-        let lines = self
-            .lines
-            .get((wanted.clone(), self.folding, rig.revision), || {
-                self.lines(character, &wanted)
-            });
+        let key = LinesKey {
+            filter: wanted.clone(),
+            folding: self.folding,
+            rig: rig.revision,
+        };
+        let lines = self.lines.get(key, || self.lines(character, &wanted));
         let at = lines
             .iter()
-            .position(|line| Some(line.bone) == character.selection.bone);
+            .position(|line| Some(line.bone) == character.view.selection.bone);
         self.list.reveal(newly_selected.and(at));
 
         let focus = take_focus(ui);
@@ -77,15 +89,10 @@ impl BoneTree {
         {
             cx.send(SelectCommand::Bone(Some(bone)));
         }
-        let clip = character.playback.clip;
-        let keyed = self.keyed.get((rig.revision, clip), || {
-            rig.clips
-                .get(clip)
-                .iter()
-                .flat_map(|clip| &clip.channels)
-                .map(|channel| channel.node)
-                .collect()
-        });
+        let clip = character.view.playback.clip;
+        let keyed = self
+            .keyed
+            .get((rig.revision, clip), || keyed_bones(rig, clip));
         let deepest = lines.iter().map(|line| line.level).fold(1, u32::max);
         let territories = character.territories(&editor.workers);
         let rows = Rows {
@@ -130,7 +137,7 @@ impl BoneTree {
         }
     }
 
-    /// With a filter, a flat list of the bones that match.
+    /// Gives the tree or, with a filter, a flat list of the bones that match.
     fn lines(&self, character: &Character, wanted: &str) -> Vec<Line> {
         let rig = &character.scene.rig;
         if wanted.is_empty() {
@@ -144,7 +151,7 @@ impl BoneTree {
         };
         // "rig" is in every name that starts with `mixamorig:`, but a pasted full name must be
         // found too.
-        let by_short_name = matching(&|bone| character.names.of(bone).to_lowercase());
+        let by_short_name = matching(&|bone| character.derived.names.of(bone).to_lowercase());
         if by_short_name.is_empty() {
             matching(&|bone| rig.nodes.label(bone).to_lowercase())
         } else {
@@ -181,12 +188,17 @@ impl BoneTree {
                 None
             }
             (Key::ArrowLeft, _) => rig.parent_bone(bone),
-            _ => lines
-                .get(at + 1)
-                .filter(|_| key == Key::ArrowDown || has_children)
-                .map(|line| line.bone),
+            (Key::ArrowRight, _) if !has_children => None,
+            _ => lines.get(at + 1).map(|line| line.bone),
         }
     }
+}
+
+fn keyed_bones(rig: &Rig, clip: usize) -> FxHashSet<NodeId> {
+    let Some(clip) = rig.clips.get(clip) else {
+        return FxHashSet::default();
+    };
+    clip.channels.iter().map(|channel| channel.node).collect()
 }
 
 /// While the tree has the focus, the arrow keys are its own.
@@ -223,25 +235,8 @@ impl Rows<'_> {
         let id = self.focus.id.with(bone);
         let is_hovered = self.background(ui, rect, bone, renaming, cx);
 
-        let is_folded = self.folded.contains(&bone);
-        let arrow = cut_left(&mut rect, 12.0);
-        let (icon, verb) = if is_folded {
-            (Icon::Folded, "Unfold")
-        } else {
-            (Icon::Unfolded, "Fold")
-        };
-        let starts_chain = line.parent_level != Some(line.level);
-        let has_arrow = line.child_count > 0
-            && (line.child_count > 1 || starts_chain || is_folded || is_hovered);
-        let is_toggled = has_arrow
-            && icon
-                .in_row(
-                    ui,
-                    arrow,
-                    id.with("fold"),
-                    &format!("{verb} {}", character.names.of(bone)),
-                )
-                .clicked();
+        let is_toggled =
+            self.fold_arrow(ui, cut_left(&mut rect, 12.0), line, is_hovered, character);
         self.guides(
             ui,
             cut_left(&mut rect, line.level as f32 * self.indent + 15.0),
@@ -274,12 +269,12 @@ impl Rows<'_> {
         } else if let Some(count) = count.filter(|&count| count > 0) {
             // The name comes first, and the tooltip has the count too.
             let name = ui.painter().layout_no_wrap(
-                character.names.of(bone).to_owned(),
+                character.derived.names.of(bone).to_owned(),
                 theme::BODY,
                 theme::text(),
             );
             let figure = grouped(count);
-            if name.size().x + figure.len() as f32 * 6.5 + 4.0 <= rect.width() {
+            if name.size().x + figure.len() as f32 * DIGIT_WIDTH + 4.0 <= rect.width() {
                 widgets::trailing_figure(ui, &mut rect, figure);
             }
         }
@@ -292,6 +287,32 @@ impl Rows<'_> {
         is_toggled
     }
 
+    /// Returns whether the arrow was clicked. Within a chain, it shows only under the pointer.
+    fn fold_arrow(
+        &self,
+        ui: &Ui,
+        rect: Rect,
+        line: Line,
+        is_hovered: bool,
+        character: &Character,
+    ) -> bool {
+        let is_folded = self.folded.contains(&line.bone);
+        let starts_chain = line.parent_level != Some(line.level);
+        let has_arrow = line.child_count > 0
+            && (line.child_count > 1 || starts_chain || is_folded || is_hovered);
+        if !has_arrow {
+            return false;
+        }
+        let (icon, verb) = if is_folded {
+            (Icon::Folded, "Unfold")
+        } else {
+            (Icon::Unfolded, "Fold")
+        };
+        let id = self.focus.id.with(line.bone).with("fold");
+        let label = format!("{verb} {}", character.derived.names.of(line.bone));
+        icon.in_row(ui, rect, id, &label).clicked()
+    }
+
     /// Takes the clicks. Returns whether the pointer is on the row.
     fn background(
         &self,
@@ -302,18 +323,19 @@ impl Rows<'_> {
         cx: &mut PanelContext,
     ) -> bool {
         let character = &cx.editor.character;
-        let is_selected = character.selection.bone == Some(bone);
-        let companion = character
-            .selection
-            .companions
-            .contains(&bone)
-            .then_some(theme::selected_faint());
-        let fill = is_selected.then_some(theme::selected()).or(companion);
+        let is_selected = character.view.selection.bone == Some(bone);
+        let fill = if is_selected {
+            Some(theme::selected())
+        } else if character.view.selection.companions.contains(&bone) {
+            Some(theme::selected_faint())
+        } else {
+            None
+        };
         let response = widgets::row(
             ui,
             rect,
             self.focus.id.with(bone),
-            character.names.of(bone),
+            character.derived.names.of(bone),
             fill,
         );
         if response.double_clicked() {
@@ -332,11 +354,13 @@ impl Rows<'_> {
         }
         response.context_menu(|ui| bone_menu::show(ui, bone, renaming, cx));
         let is_hovered = response.contains_pointer();
-        response.on_hover_ui(|ui| _ = ui.label(self.describe(&character.scene.rig, bone)));
+        response.on_hover_ui(|ui| {
+            ui.label(self.describe(&character.scene.rig, bone));
+        });
         is_hovered
     }
 
-    /// The bone's colour, and the lines that join it to the bone above.
+    /// Draws the bone's colour, and the lines that join it to the bone above.
     fn guides(&self, ui: &Ui, rect: Rect, line: Line, character: &Character) {
         let x = |level: u32| (rect.left() + 6.0 + level as f32 * self.indent).floor() + 0.5;
         let middle = rect.center().y.floor() + 0.5;

@@ -1,4 +1,4 @@
-//! The clips, to choose one or lay it over another.
+//! The list of clips, where one is chosen or laid over another.
 
 use egui::{Id, Rect, Ui};
 
@@ -36,7 +36,7 @@ impl ClipList {
         let listed: Vec<usize> = (0..names.len())
             .filter(|&clip| wanted.is_empty() || names[clip].to_lowercase().contains(wanted))
             .collect();
-        if let Some(chosen) = widgets::newly(&mut self.seen, Some(character.playback.clip)) {
+        if let Some(chosen) = widgets::newly(&mut self.seen, Some(character.view.playback.clip)) {
             self.list
                 .reveal(listed.iter().position(|&clip| clip == chosen));
         }
@@ -59,19 +59,17 @@ impl ClipList {
     }
 }
 
-/// Without what they share, such as `Armature|`.
+/// The clips' names without what they share, such as `Armature|`.
 fn short_names(clips: &[Clip]) -> Vec<String> {
     let labels: Vec<String> = clips.iter().map(Clip::label).collect();
     let labels: Vec<&str> = labels.iter().map(String::as_str).collect();
     let has_take_names = labels.iter().all(|label| label.contains('|'));
-    if has_take_names {
+    let names = if has_take_names {
         shortened(&labels)
     } else {
         labels
-    }
-    .into_iter()
-    .map(str::to_owned)
-    .collect()
+    };
+    names.into_iter().map(str::to_owned).collect()
 }
 
 fn row(
@@ -87,7 +85,8 @@ fn row(
         return;
     }
     let character = &cx.editor.character;
-    let (clip, playback) = (&character.scene.rig.clips[at], &character.playback);
+    let clip = &character.scene.rig.clips[at];
+    let playback = &character.view.playback;
     let fill = (playback.clip == at).then_some(theme::selected());
     let response = widgets::row(
         ui,
@@ -109,10 +108,10 @@ fn row(
         renaming.begin(named, &character.scene.rig);
     }
     response.on_hover_ui(|ui| {
-        _ = ui.label(format!(
+        ui.label(format!(
             "{}\nClick to choose it, or right-click for more.",
             clip.label()
-        ))
+        ));
     });
     cut_left(&mut rect, 5.0);
     widgets::trailing_figure(
@@ -142,11 +141,11 @@ fn menu(ui: &mut Ui, at: usize, cx: &mut PanelContext) {
     let character = &cx.editor.character;
     if button(ui, true, "Play It", "Play this clip from its start") {
         cx.send(PoseCommand::ChooseClip(at));
-        if !character.playback.playing {
+        if !character.view.playback.playing {
             cx.send(PoseCommand::TogglePlay);
         }
     }
-    let is_ghost = character.playback.ghost == Some(GhostSource::Clip(at));
+    let is_ghost = character.view.playback.ghost == Some(GhostSource::Clip(at));
     let label = if is_ghost {
         "Remove the Ghost"
     } else {
@@ -163,29 +162,15 @@ fn menu(ui: &mut Ui, at: usize, cx: &mut PanelContext) {
         ));
     }
     let clip = &character.scene.rig.clips[at];
-    for (is_offered, label, tip, change) in [
-        (
-            clip.is_borrowed,
-            "Keep It",
-            "Have a save write this borrowed clip",
-            ClipChange::Keep,
-        ),
-        (
-            true,
-            "Duplicate It",
-            "Add a copy of this clip",
-            ClipChange::Duplicate,
-        ),
-        (
-            true,
-            "Delete It",
-            "Take this clip out of the file",
-            ClipChange::Delete,
-        ),
-    ] {
-        if is_offered && button(ui, true, label, tip) {
-            cx.send(Edit::Rework(change.of(clip.id).into()));
-        }
+    let edit = |change: ClipChange| Edit::Rework(change.of(clip.id).into());
+    if clip.is_borrowed && button(ui, true, "Keep It", "Have a save write this borrowed clip") {
+        cx.send(edit(ClipChange::Keep));
+    }
+    if button(ui, true, "Duplicate It", "Add a copy of this clip") {
+        cx.send(edit(ClipChange::Duplicate));
+    }
+    if button(ui, true, "Delete It", "Take this clip out of the file") {
+        cx.send(edit(ClipChange::Delete));
     }
     if button(
         ui,
@@ -193,7 +178,6 @@ fn menu(ui: &mut Ui, at: usize, cx: &mut PanelContext) {
         "Copy Its Name",
         "Copy the name as the file has it",
     ) {
-        ui.ctx()
-            .copy_text(character.scene.rig.clips[at].name.clone());
+        ui.ctx().copy_text(clip.name.clone());
     }
 }

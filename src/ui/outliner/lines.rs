@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::model::{NodeId, Rig};
 
+/// `Line::guides_below` has no bit for a deeper level.
 const DEEPEST_LEVEL: u32 = u64::BITS - 1;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +13,7 @@ pub struct Line {
     pub bone: NodeId,
     /// How many branches lie above it.
     pub level: u32,
-    /// That of the bone that it hangs from, if that is listed.
+    /// The level of the bone that it hangs from, if that is listed.
     pub parent_level: Option<u32>,
     pub child_count: usize,
     /// A bit for each level whose guide runs on below this line.
@@ -44,7 +45,10 @@ pub fn outline(rig: &Rig, folded: &FxHashSet<NodeId>) -> Vec<Line> {
             ..Line::alone(bone)
         };
         if let Some(parent) = rig.parent_bone(bone) {
-            let Some(above) = line_of[parent.index()].filter(|_| !folded.contains(&parent)) else {
+            if folded.contains(&parent) {
+                continue;
+            }
+            let Some(above) = line_of[parent.index()] else {
                 continue;
             };
             let Line {

@@ -1,11 +1,11 @@
-//! The meshes, to hide or solo.
+//! The list of meshes, where each can be hidden or shown alone.
 
 use egui::{Id, Rect, Ui, vec2};
 
 use super::renaming;
 use super::renaming::Renaming;
 use crate::editor::{Cached, Combine, Command, SelectCommand};
-use crate::model::Revision;
+use crate::model::{PartId, Revision, Rig};
 use crate::ops::Named;
 use crate::ops::binding::{BindScope, Binding};
 use crate::render::mesh_colour;
@@ -31,11 +31,9 @@ impl MeshList {
     ) {
         let rig = &cx.editor.character.scene.rig;
         let names = self.names.get(rig.revision, || {
-            (0..rig.parts.len())
-                .map(|part| rig.part_label(part))
-                .collect()
+            rig.part_ids().map(|part| rig.part_label(part)).collect()
         });
-        let listed: Vec<usize> = (0..names.len())
+        let listed: Vec<PartId> = PartId::all(names.len())
             .filter(|&part| wanted.is_empty() || names[part].to_lowercase().contains(wanted))
             .collect();
         let space = self
@@ -61,26 +59,24 @@ fn row(
     ui: &mut Ui,
     mut rect: Rect,
     names: &[String],
-    part: usize,
+    part: PartId,
     renaming: &mut Renaming,
     cx: &mut PanelContext,
 ) {
-    let named = Named::Mesh(cx.editor.character.scene.rig.parts[part].node);
+    let parts = &cx.editor.character.scene.rig.parts;
+    let named = Named::Mesh(parts[part].node);
     // The parts of one node share its name, so the first of them holds the field.
-    let is_first =
-        part == 0 || Named::Mesh(cx.editor.character.scene.rig.parts[part - 1].node) != named;
+    let is_first = part.index() == 0 || parts[part.index() - 1].node != parts[part].node;
     if is_first && renaming.show(ui, rect, named, cx) {
         return;
     }
     let character = &cx.editor.character;
-    let (rig, visible) = (&character.scene.rig, &character.visible);
+    let rig = &character.scene.rig;
+    let visible = &character.view.visible;
     let id = Id::unique(("mesh", part));
     let name = &names[part];
     let is_alone = visible.len() > 1
-        && visible
-            .iter()
-            .enumerate()
-            .all(|(other, &shown)| shown == (other == part));
+        && PartId::enumerate(visible.iter()).all(|(other, &shown)| shown == (other == part));
     let response = widgets::row(
         ui,
         rect,
@@ -105,30 +101,9 @@ fn row(
         });
     }
     response.on_hover_ui(|ui| {
-        let kind = if rig.parts[part].skin.is_some() {
-            "skinned"
-        } else {
-            "rigid"
-        };
-        let mesh = rig.surface_of(part).mesh;
-        ui.label(format!(
-            "{name} (mesh {mesh}, {kind})\nClick to show it alone, and click again to show all."
-        ));
+        ui.label(describe(rig, part, name));
     });
-    let (icon, verb) = if visible[part] {
-        (Icon::Shown, "Hide")
-    } else {
-        (Icon::Hidden, "Show")
-    };
-    if icon
-        .in_row(
-            ui,
-            cut_left(&mut rect, 20.0),
-            id.with("eye"),
-            &format!("{verb} {name}"),
-        )
-        .clicked()
-    {
+    if eye(ui, cut_left(&mut rect, 20.0), id, name, visible[part]) {
         cx.send(toggle(part, visible));
     }
     ui.painter().rect_filled(
@@ -141,7 +116,7 @@ fn row(
         ui.painter(),
         rect,
         names,
-        part,
+        part.index(),
         if visible[part] {
             theme::text()
         } else {
@@ -150,19 +125,45 @@ fn row(
     );
 }
 
-fn solo(part: usize, visible: &[bool]) -> Command {
-    Command::ShowParts((0..visible.len()).map(|other| other == part).collect())
+fn describe(rig: &Rig, part: PartId, name: &str) -> String {
+    let kind = if rig.parts[part].skin.is_some() {
+        "skinned"
+    } else {
+        "rigid"
+    };
+    let mesh = rig.surface_of(part).mesh;
+    format!("{name} (mesh {mesh}, {kind})\nClick to show it alone, and click again to show all.")
 }
 
-fn toggle(part: usize, visible: &[bool]) -> Command {
+/// The button that hides or shows a mesh. Returns whether it was clicked.
+fn eye(ui: &Ui, rect: Rect, row_id: Id, name: &str, is_visible: bool) -> bool {
+    let (icon, verb) = if is_visible {
+        (Icon::Shown, "Hide")
+    } else {
+        (Icon::Hidden, "Show")
+    };
+    let label = format!("{verb} {name}");
+    icon.in_row(ui, rect, row_id.with("eye"), &label).clicked()
+}
+
+fn solo(part: PartId, visible: &[bool]) -> Command {
+    Command::ShowParts(
+        PartId::all(visible.len())
+            .map(|other| other == part)
+            .collect(),
+    )
+}
+
+fn toggle(part: PartId, visible: &[bool]) -> Command {
     let mut visible = visible.to_vec();
     visible[part] ^= true;
     Command::ShowParts(visible)
 }
 
-fn menu(ui: &mut Ui, part: usize, cx: &mut PanelContext) {
+fn menu(ui: &mut Ui, part: PartId, cx: &mut PanelContext) {
     let character = &cx.editor.character;
-    let (rig, visible) = (&character.scene.rig, &character.visible);
+    let rig = &character.scene.rig;
+    let visible = &character.view.visible;
     if button(
         ui,
         true,

@@ -14,7 +14,7 @@ use super::{theme, widgets};
 use crate::model::{ClipId, NodeId, Rig};
 use crate::ops::Named;
 
-/// Of the lower list, until the user drags it.
+/// The lower list takes at most this share of the height, until the user drags it.
 const SHARE_OF_HEIGHT: f32 = 0.32;
 
 #[derive(Default)]
@@ -24,8 +24,8 @@ pub struct Outliner {
     clips: clips::ClipList,
     renaming: renaming::Renaming,
     shows_clips: bool,
-    /// One for each of the two lower lists.
-    filters: [String; 2],
+    mesh_filter: String,
+    clip_filter: String,
 }
 
 impl Outliner {
@@ -36,7 +36,7 @@ impl Outliner {
 
     pub fn rename_clip(&mut self, clip: ClipId, rig: &Rig) {
         self.shows_clips = true;
-        self.filters[1].clear();
+        self.clip_filter.clear();
         self.renaming.begin(Named::Clip(clip), rig);
     }
 
@@ -47,10 +47,7 @@ impl Outliner {
             let needed = (rows + 1) as f32 * theme::ROW_HEIGHT + 2.0 * theme::GAP;
             let height = needed.min(ui.available_height() * SHARE_OF_HEIGHT);
             Panel::bottom(egui::Id::unique(("meshes and clips", rig.file)))
-                .frame(egui::Frame::new().inner_margin(egui::Margin {
-                    top: 5,
-                    ..Default::default()
-                }))
+                .frame(theme::inner_frame(5))
                 .resizable(true)
                 .default_size(height)
                 .size_range(height.min(66.0)..=ui.available_height() * 0.75)
@@ -66,12 +63,11 @@ impl Outliner {
                 (true, "Clips", "Choose the clip to play"),
             ];
             widgets::choice(ui, &mut self.shows_clips, &lists);
-            let label = if self.shows_clips {
-                "Filter the clip list"
+            if self.shows_clips {
+                widgets::filter(ui, &mut self.clip_filter, "Filter the clip list")
             } else {
-                "Filter meshes"
-            };
-            widgets::filter(ui, &mut self.filters[usize::from(self.shows_clips)], label)
+                widgets::filter(ui, &mut self.mesh_filter, "Filter meshes")
+            }
         });
         if self.shows_clips {
             self.clips.show(ui, &wanted.inner, &mut self.renaming, cx);

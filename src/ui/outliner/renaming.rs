@@ -41,7 +41,8 @@ impl Renaming {
             .desired_width(f32::INFINITY);
         let mut shown = field.show(&mut ui.new_child(UiBuilder::new().max_rect(rect)));
         let response = shown.response.response.accessible_name("New name");
-        if !std::mem::replace(&mut draft.has_begun, true) {
+        if !draft.has_begun {
+            draft.has_begun = true;
             response.request_focus();
             let all = CCursorRange::two(CCursor::new(0), CCursor::new(draft.text.chars().count()));
             shown.state.cursor.set_char_range(Some(all));

@@ -13,6 +13,13 @@ use crate::editor::{Editor, Outbox, PoseCommand};
 use crate::model::{NodeId, Transform};
 use crate::render::AXIS_COLOURS;
 
+/// Dragging a Move field by one point moves the bone this share of the character's size.
+const MOVE_STEP_SHARE: f32 = 1e-3;
+/// A parent that is scaled to nothing counts as this, so that metres can be divided by it.
+const LEAST_METRES_PER_UNIT: f32 = 1e-6;
+/// The radius of the root motion's circle, in sizes of the character.
+const TRAVEL_RADIUS_SIZES: f32 = 2.0;
+
 #[derive(Default)]
 pub struct PosePanel {
     /// The angles as typed. Read back from the rotation, those past 90 degrees would jump.
@@ -28,31 +35,13 @@ impl PosePanel {
             .id_salt("pose")
             .auto_shrink(false)
             .show(ui, |ui| {
-                match character.selection.bone {
+                match character.view.selection.bone {
                     Some(bone) => self.bone(ui, editor, bone, outbox),
-                    None => _ = ui.weak("Select a bone in the tree or the viewport to pose it."),
+                    None => {
+                        ui.weak("Select a bone in the tree or the viewport to pose it.");
+                    }
                 }
-                ui.horizontal(|ui| {
-                    let posed = character
-                        .selection
-                        .bone
-                        .filter(|bone| character.playback.spec.offsets.contains_key(bone));
-                    if widgets::button(
-                        ui,
-                        posed.is_some(),
-                        "Reset bone",
-                        "Take back the posing of this bone",
-                    ) && let Some(bone) = posed
-                    {
-                        outbox.send(PoseCommand::Offset(bone, Transform::IDENTITY));
-                    }
-                    let tip = "Take back all posing, the morph sliders and the test motion";
-                    if widgets::button(ui, character.playback.is_posed_by_hand(), "Reset all", tip)
-                    {
-                        outbox.send(PoseCommand::ResetAll);
-                    }
-                    widgets::note(ui, "Posing is saved only by Clip > Set Key.");
-                });
+                ui.horizontal(|ui| reset_buttons(ui, editor, outbox));
                 ui.separator();
                 motions(ui, editor, outbox);
                 self.morphs.show(ui, editor, outbox);
@@ -63,6 +52,7 @@ impl PosePanel {
         let character = &editor.character;
         widgets::bone(ui, character, bone, ui.available_width(), theme::strong());
         let before = character
+            .view
             .playback
             .spec
             .offsets
@@ -76,10 +66,15 @@ impl PosePanel {
         }
         let parent = character.scene.rig.nodes[bone].parent;
         let metres_per_unit = parent.map_or(1.0, |parent| {
-            character.pose().world(parent).x_axis.length().max(1e-6)
+            character
+                .pose()
+                .world(parent)
+                .x_axis
+                .length()
+                .max(LEAST_METRES_PER_UNIT)
         });
         let mut offset = before;
-        if let Some(degrees) = triple(ui, "Rotate", self.typed_degrees, |number| {
+        if let Some(degrees) = vector_fields(ui, "Rotate", self.typed_degrees, |number| {
             number.steps(0.5, 1).suffix("°")
         }) {
             let [x, y, z] = degrees.to_array().map(f32::to_radians);
@@ -87,13 +82,15 @@ impl PosePanel {
             self.typed_rotation = offset.rotation;
             self.typed_degrees = degrees;
         }
-        let step = character.size * 1e-3;
-        if let Some(metres) = triple(ui, "Move", before.translation * metres_per_unit, |number| {
-            number.steps(step, 3).suffix(" m")
-        }) {
+        let step = character.derived.size * MOVE_STEP_SHARE;
+        if let Some(metres) =
+            vector_fields(ui, "Move", before.translation * metres_per_unit, |number| {
+                number.steps(step, 3).suffix(" m")
+            })
+        {
             offset.translation = metres / metres_per_unit;
         }
-        if let Some(scale) = triple(ui, "Scale", before.scale, |number| {
+        if let Some(scale) = vector_fields(ui, "Scale", before.scale, |number| {
             number.steps(0.005, 3).suffix("×")
         }) {
             offset.scale = scale;
@@ -104,8 +101,29 @@ impl PosePanel {
     }
 }
 
-/// A field for each axis. Gives the new values if one was changed.
-fn triple(
+fn reset_buttons(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
+    let character = &editor.character;
+    let playback = &character.view.playback;
+    let posed = character
+        .view
+        .selection
+        .bone
+        .filter(|bone| playback.spec.offsets.contains_key(bone));
+    let tip = "Take back the posing of this bone";
+    if widgets::button(ui, posed.is_some(), "Reset bone", tip)
+        && let Some(bone) = posed
+    {
+        outbox.send(PoseCommand::Offset(bone, Transform::IDENTITY));
+    }
+    let tip = "Take back all posing, the morph sliders and the test motion";
+    if widgets::button(ui, playback.is_posed_by_hand(), "Reset all", tip) {
+        outbox.send(PoseCommand::ResetAll);
+    }
+    widgets::note(ui, "Posing is saved only by Clip > Set Key.");
+}
+
+/// Shows a field for each axis. Gives the new values if one was changed.
+fn vector_fields(
     ui: &mut Ui,
     label: &str,
     before: Vec3,
@@ -133,7 +151,8 @@ fn triple(
 
 fn motions(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
     let character = &editor.character;
-    let (bone, running) = (character.selection.bone, character.playback.spec.motion);
+    let bone = character.view.selection.bone;
+    let running = character.view.playback.spec.motion;
     widgets::heading(ui, "Test motions");
     ui.horizontal(|ui| {
         for (kind, label, tip) in [
@@ -154,7 +173,7 @@ fn motions(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
             ),
             (
                 Some(MotionKind::Travel {
-                    radius: character.size * 2.0,
+                    radius: character.derived.size * TRAVEL_RADIUS_SIZES,
                 }),
                 "Root motion",
                 "Carry the whole character around in a circle. Weights that do not total 1 lag \
@@ -162,15 +181,16 @@ fn motions(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
             ),
         ] {
             let is_running = kind.is_some() && kind == running.map(|motion| motion.kind);
-            if ui
-                .add_enabled_ui(kind.is_some(), |ui| {
-                    widgets::chip(ui, is_running, label, tip)
-                })
-                .inner
-            {
-                outbox.send(PoseCommand::Motion(
-                    kind.filter(|_| !is_running).map(Motion::new),
-                ));
+            let chip = ui.add_enabled_ui(kind.is_some(), |ui| {
+                widgets::chip(ui, is_running, label, tip)
+            });
+            if chip.inner {
+                let motion = if is_running {
+                    None
+                } else {
+                    kind.map(Motion::new)
+                };
+                outbox.send(PoseCommand::Motion(motion));
             }
         }
     });

@@ -76,20 +76,24 @@ fn slider(ui: &mut Ui, rig: &Rig, pose: &Pose, kind: &str, control: &MorphContro
         ui.add(slider)
             .accessible_name(format!("Slide {}", control.name))
             .on_hover_ui(|ui| {
-                let mut meshes: Vec<&str> = control
-                    .bindings
-                    .iter()
-                    .map(|each| rig.nodes.label(each.node))
-                    .collect();
-                meshes.dedup();
-                ui.label(format!(
-                    "How much of this shape to add. It moves {}",
-                    listed(meshes.into_iter())
-                ));
+                ui.label(slider_tip(rig, control));
             });
         Number::new(&format!("{kind} {}", control.name), value)
             .range(-10.0..=10.0)
             .edit(ui, &mut value);
     });
     (value != before && !value.is_nan()).then_some(value)
+}
+
+fn slider_tip(rig: &Rig, control: &MorphControl) -> String {
+    let mut meshes: Vec<&str> = control
+        .bindings
+        .iter()
+        .map(|each| rig.nodes.label(each.node))
+        .collect();
+    meshes.dedup();
+    format!(
+        "How much of this shape to add. It moves {}",
+        listed(meshes.into_iter())
+    )
 }

@@ -61,6 +61,7 @@ pub fn settings(ui: &mut Ui, binding: &mut Binding, proposal: &EditPreview, char
             Way::OneBone => {
                 binding.bones = Some(
                     character
+                        .view
                         .selection
                         .bone
                         .or(rig.bones().next())
@@ -85,7 +86,7 @@ pub fn settings(ui: &mut Ui, binding: &mut Binding, proposal: &EditPreview, char
             ui.label("bones on a vertex");
         });
     }
-    if character.bind.differs_from_rest
+    if character.derived.bind.differs_from_rest
         && (binding.garment.is_some() || rig.parts.iter().any(|part| part.skin.is_none()))
     {
         let tip = "Otherwise a mesh without a skin is taken to fit the rest pose, and stays where \
@@ -167,7 +168,12 @@ fn bones(ui: &mut Ui, taking_part: &BTreeSet<NodeId>, character: &Character) -> 
         checklist(
             ui,
             &all,
-            |bone| (taking_part.contains(&bone), character.names.of(bone)),
+            |bone| {
+                (
+                    taking_part.contains(&bone),
+                    character.derived.names.of(bone),
+                )
+            },
             "Let this bone move the mesh",
         )
     };

@@ -8,8 +8,8 @@ use crate::ops::clips::{Borrowing, pairable_nodes};
 use crate::text::counted;
 use crate::ui::{theme, widgets};
 
-pub const BORROW_TIP: &str = "Play the clips of a .glb, .gltf, .vrm, .vrma or .fbx file on this character, \
-     retargeted where the rigs differ";
+pub const BORROW_TIP: &str = "Play the clips of a .glb, .gltf, .vrm, .vrma or .fbx file on this \
+    character, retargeted where the rigs differ";
 
 const LIST_HEIGHT: f32 = 170.0;
 
@@ -79,47 +79,40 @@ fn clips(ui: &mut Ui, borrowing: &mut Borrowing) {
         });
 }
 
+/// Shows a bone, and the menu that chooses which bone of the other file it follows.
 fn pair(ui: &mut Ui, borrowing: &mut Borrowing, bone: NodeId, character: &Character) {
     let half = (ui.available_width() - theme::GAP * 3.0) / 2.0;
     ui.scope(|ui| {
         ui.set_width(half);
         widgets::bone(ui, character, bone, half - 16.0, theme::text());
     });
-    let (source, driver) = (
-        borrowing.source.clone(),
-        borrowing.pairs.get(&bone).copied(),
-    );
+    let source = borrowing.source.clone();
+    let driver = borrowing.pairs.get(&bone).copied();
     let name = |driver: Option<NodeId>| driver.map_or("None", |driver| source.nodes.label(driver));
-    let button = Button::new(
-        egui::RichText::new(name(driver)).color(if driver.is_some() {
-            theme::text()
-        } else {
-            theme::weak()
-        }),
-    );
-    let menu = egui::containers::menu::MenuButton::from_button(
-        button
-            .truncate()
-            .min_size(egui::vec2(half, 0.0))
-            .right_text("…"),
-    );
+    let colour = if driver.is_some() {
+        theme::text()
+    } else {
+        theme::weak()
+    };
+    let button = Button::new(egui::RichText::new(name(driver)).color(colour))
+        .truncate()
+        .min_size(egui::vec2(half, 0.0))
+        .right_text("…");
+    let menu = egui::containers::menu::MenuButton::from_button(button);
     let (response, _) = menu.ui(ui, |ui| {
         ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
-            for option in [None]
-                .into_iter()
-                .chain(pairable_nodes(&source).into_iter().map(Some))
-            {
-                if ui
+            let nodes = pairable_nodes(&source).into_iter().map(Some);
+            for option in std::iter::once(None).chain(nodes) {
+                let item = ui
                     .add(Button::selectable(option == driver, name(option)))
-                    .accessible_name(format!("Follow {}", name(option)))
-                    .clicked()
-                {
+                    .accessible_name(format!("Follow {}", name(option)));
+                if item.clicked() {
                     borrowing.pair(bone, option);
                 }
             }
         });
     });
     response
-        .accessible_name(format!("Pair of {}", character.names.of(bone)))
+        .accessible_name(format!("Pair of {}", character.derived.names.of(bone)))
         .on_hover_text("The bone of the other file that this one follows");
 }

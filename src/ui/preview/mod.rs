@@ -35,100 +35,103 @@ pub struct PreviewPanel {
 impl PreviewPanel {
     /// Has the viewport colour how far the edit moves the skin, for as long as it is previewed.
     pub fn follow(&mut self, cx: &mut PanelContext) {
-        let preview = cx
-            .editor
-            .proposal()
-            .and_then(|proposal| proposal.outcome.as_ref()?.as_ref().ok());
-        // The territories say more of a binding than how far it moves the skin.
-        let is_binding = cx
-            .editor
-            .proposal()
-            .is_some_and(|proposal| matches!(proposal.reworks[..], [Rework::Bind(_)]));
-        let distances = preview
-            .and_then(|preview| preview.distances.as_ref())
-            .filter(|_| !is_binding);
-        let revision = distances.map(|distances| distances.revision);
-        if std::mem::replace(&mut self.coloured, revision) != revision {
-            cx.view(ViewCommand::ShowPreview(
-                distances
-                    .and(preview)
-                    .map(|preview| preview.movement.worst_metres),
-            ));
+        let coloured = cx.editor.proposal().and_then(distances_to_colour);
+        let revision = coloured.map(|(revision, _)| revision);
+        if self.coloured != revision {
+            self.coloured = revision;
+            cx.view(ViewCommand::ShowPreview(coloured.map(|(_, metres)| metres)));
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, proposal: &EditPreview, cx: &mut PanelContext) {
+    pub fn show(&mut self, ui: &mut Ui, preview: &EditPreview, cx: &mut PanelContext) {
         ui.take_available_space();
         Panel::bottom("preview buttons")
             .frame(theme::panel_frame())
-            .show(ui, |ui| buttons(ui, proposal, cx));
+            .show(ui, |ui| buttons(ui, preview, cx));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.label(
-                RichText::new(cx.editor.character.names.within(&proposal.label))
+                RichText::new(cx.editor.character.derived.names.within(&preview.label))
                     .heading()
                     .color(theme::strong()),
             );
-            let mut reworks = proposal.reworks.clone();
+            let mut reworks = preview.reworks.clone();
             if let [only] = &mut reworks[..] {
-                ui.push_id(proposal.id, |ui| {
-                    settings(ui, only, proposal, &cx.editor.character)
+                ui.push_id(preview.id, |ui| {
+                    settings(ui, only, preview, &cx.editor.character)
                 });
             }
-            if reworks != proposal.reworks {
+            if reworks != preview.reworks {
                 cx.send(PreviewCommand::Revise(reworks));
             }
             ui.add_space(theme::GAP);
-            theme::card().show(ui, |ui| outcome(ui, proposal, cx));
+            theme::card().show(ui, |ui| outcome(ui, preview, cx));
         });
     }
 }
 
-fn settings(ui: &mut Ui, rework: &mut Rework, proposal: &EditPreview, character: &Character) {
+/// The revision of the distances that the edit moves the skin, and the largest of them in metres.
+fn distances_to_colour(preview: &EditPreview) -> Option<(Revision, f32)> {
+    // The territories say more of a binding than how far it moves the skin.
+    if matches!(preview.reworks[..], [Rework::Bind(_)]) {
+        return None;
+    }
+    let result = preview.outcome.as_ref()?.as_ref().ok()?;
+    let distances = result.distances.as_ref()?;
+    Some((distances.revision, result.movement.worst_metres))
+}
+
+fn settings(ui: &mut Ui, rework: &mut Rework, preview: &EditPreview, character: &Character) {
     let chosen_clip = character
         .scene
         .rig
         .clips
-        .get(character.playback.clip)
+        .get(character.view.playback.clip)
         .map(|clip| clip.id);
     match rework {
-        Rework::Clips(edit) => clips::settings(ui, edit, proposal, chosen_clip),
+        Rework::Clips(edit) => clips::settings(ui, edit, preview, chosen_clip),
         Rework::Borrow(borrowing) => borrowing::settings(ui, borrowing, character),
-        Rework::Bind(settings) => binding::settings(ui, settings, proposal, character),
-        Rework::Skeleton(edit) => skeleton::settings(ui, edit, proposal),
-        Rework::TurnRightSideOut => _ = widgets::note(ui, format!("{TURN_OUT_TIP}.")),
+        Rework::Bind(settings) => binding::settings(ui, settings, preview, character),
+        Rework::Skeleton(edit) => skeleton::settings(ui, edit, preview),
+        Rework::TurnRightSideOut => {
+            widgets::note(ui, format!("{TURN_OUT_TIP}."));
+        }
     }
 }
 
-fn outcome(ui: &mut Ui, proposal: &EditPreview, cx: &mut PanelContext) {
+fn outcome(ui: &mut Ui, preview: &EditPreview, cx: &mut PanelContext) {
     ui.set_width(ui.available_width());
-    if proposal.is_working() {
-        ui.multiply_opacity(0.55);
+    if preview.is_working() {
+        ui.multiply_opacity(theme::STALE_OPACITY);
     }
-    match &proposal.outcome {
-        None => _ = ui.label("Working it out…"),
-        Some(Err(cause)) => _ = ui.colored_label(theme::error(), cause),
-        Some(Ok(preview)) => {
-            if proposal.changes_anything() && !proposal.reworks.iter().all(Rework::keeps_poses) {
-                ui.label(RichText::new(preview.movement.sentence()).color(theme::strong()));
+    match &preview.outcome {
+        None => {
+            ui.label("Working it out…");
+        }
+        Some(Err(cause)) => {
+            ui.colored_label(theme::error(), cause.to_string());
+        }
+        Some(Ok(result)) => {
+            if preview.changes_anything() && !preview.reworks.iter().all(Rework::keeps_poses) {
+                ui.label(RichText::new(result.movement.sentence()).color(theme::strong()));
             }
             let tip = "Go to the moment at which a vertex moves furthest";
-            if !preview.movement.is_nothing()
-                && widgets::button(ui, !proposal.is_working(), "Show That Moment", tip)
+            if !result.movement.is_nothing()
+                && widgets::button(ui, !preview.is_working(), "Show That Moment", tip)
             {
-                cx.send(PoseCommand::Visit(preview.movement.worst.clone()));
+                cx.send(PoseCommand::Visit(result.movement.worst.clone()));
             }
-            for line in &preview.lines {
+            for line in &result.lines {
                 ui.label(line);
             }
         }
     }
 }
 
-fn buttons(ui: &mut Ui, proposal: &EditPreview, cx: &mut PanelContext) {
+fn buttons(ui: &mut Ui, preview: &EditPreview, cx: &mut PanelContext) {
     ui.horizontal(|ui| {
         if widgets::button(
             ui,
-            proposal.changes_anything() || proposal.is_working(),
+            preview.changes_anything() || preview.is_working(),
             "Apply",
             "Keep this edit, as one undo step",
         ) {
@@ -142,7 +145,7 @@ fn buttons(ui: &mut Ui, proposal: &EditPreview, cx: &mut PanelContext) {
         ) {
             cx.send(PreviewCommand::Cancel);
         }
-        if proposal.changes_anything() {
+        if preview.changes_anything() {
             widgets::note(ui, "The window shows the result.");
         }
     });

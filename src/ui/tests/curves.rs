@@ -1,3 +1,5 @@
+//! The plot of a bone's curves, its ruler and its ghost.
+
 use egui::{Event, Key, Modifiers, Rect, vec2};
 use glam::{Quat, Vec3};
 use serde_json::json;
@@ -8,8 +10,8 @@ use crate::formats::tests::Builder;
 use crate::render::AXIS_COLOURS;
 use crate::ui::preferences::Folders;
 
-/// The second bone turns about x by these degrees at 30 frames a second, and travels 150 units
-/// along z.
+/// Opens a model whose second bone turns about x by these degrees at 30 frames a second, and
+/// travels 150 units along z.
 fn start_with_keys(degrees: &[f32]) -> User {
     let built = Builder::skinned(2).with(|built| {
         let times: Vec<f32> = (0..degrees.len())
@@ -95,9 +97,9 @@ fn the_ruler_lands_on_whole_frames_and_raw_values_are_kept_for_the_next_start() 
     let mut user = start();
     user.click("Hips");
     user.click_at(user.place_of("Ruler") + vec2(4.0, 0.0));
-    assert_eq!(user.character().playback.time_secs, 1.2);
+    assert_eq!(user.character().view.playback.time_secs, 1.2);
     user.type_into("Frame number", "12");
-    assert_eq!(user.character().playback.time_secs, 0.4);
+    assert_eq!(user.character().view.playback.time_secs, 0.4);
     assert!(user.sees("Lane: Translation, in metres"));
     user.click("Raw");
 

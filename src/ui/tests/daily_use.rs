@@ -1,3 +1,5 @@
+//! What a user meets every day: the tour, preferences, menus, the palette and rescued edits.
+
 use egui::{Event, Key, Modifiers};
 
 use super::driver::User;
@@ -30,7 +32,7 @@ fn the_first_start_leads_through_the_faulty_sample_and_the_next_remembers() {
     user.press(Modifiers::NONE, Key::Enter);
 
     let mut again = User::start_with(None, SIZE, Folders::inside(home.path()));
-    assert!(again.app().tour.is_none() && again.character().origin == Origin::Sample);
+    assert!(again.app().tour.is_none() && again.character().file.origin == Origin::Sample);
     assert!(
         again.app().viewport.options.look.mode == Mode::Blend
             && again.colour_at(egui::pos2(900.0, 10.0)).min_element() > 0.8
@@ -39,7 +41,7 @@ fn the_first_start_leads_through_the_faulty_sample_and_the_next_remembers() {
     again.click("Open Recent");
     again.click("mended.glb");
     assert_eq!(
-        (again.character().file().path(), again.faults()),
+        (again.character().file.handle().path(), again.faults()),
         (Some(&*saved), vec!["hard-boundary"])
     );
 }
@@ -114,7 +116,7 @@ fn escape_closes_a_menu_and_keeps_the_selection_and_another_file_opens_in_the_ch
     user.click("Shin.L");
     user.click("View");
     user.press(Modifiers::NONE, Key::Escape);
-    assert!(!user.sees("Frame All") && user.character().selection.bone.is_some());
+    assert!(!user.sees("Frame All") && user.character().view.selection.bone.is_some());
     user.harness
         .state_mut()
         .workspace

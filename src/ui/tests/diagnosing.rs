@@ -1,3 +1,5 @@
+//! Visiting, muting and repairing findings, trying engines, and comparing files.
+
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
@@ -18,13 +20,14 @@ fn a_finding_is_visited_explained_repaired_and_compared_with_before() {
     user.click("Findings tab");
     user.click("Stray weights");
     assert!(user.sees("9 vertices of Body near Hand.L follow Thigh.R"));
-    let (stray, thigh) = (
-        user.character().selection.picked.unwrap(),
-        user.bone("Thigh.R"),
-    );
+    let stray = user.character().view.selection.picked.unwrap();
+    let thigh = user.bone("Thigh.R");
     assert!(
-        user.character().selection.vertices.len() == 9
-            && matches!(user.character().playback.spec.base, PoseSource::Clip { .. })
+        user.character().view.selection.vertices.len() == 9
+            && matches!(
+                user.character().view.playback.spec.base,
+                PoseSource::Clip { .. }
+            )
     );
     let astray = user.app().editor.posed().at(stray);
     assert!(
@@ -56,7 +59,7 @@ fn keys_step_past_muted_findings_and_fix_all_leaves_them() {
     user.click("Mute all of these: Stray weights");
     let counts = [0, 1].map(|_| {
         user.press(Modifiers::NONE, Key::Period);
-        user.character().selection.vertices.len()
+        user.character().view.selection.vertices.len()
     });
     assert_eq!(counts, [3, 40]);
     user.click("Fix All");
@@ -100,10 +103,8 @@ fn an_engine_deforms_the_view_colours_its_error_and_leaves_the_data() {
             .distance(user.character().scene.rig.position(blended) * share)
             < 1e-5
     );
-    let (place, ramp) = (
-        user.on_screen(user.app().editor.posed().at(knee) + Vec3::Y * 0.1),
-        user.app().viewport.options.look.ramp().unwrap(),
-    );
+    let place = user.on_screen(user.app().editor.posed().at(knee) + Vec3::Y * 0.1);
+    let ramp = user.app().viewport.options.look.ramp().unwrap();
     assert!(is_like(user.colour_at(place), ramp.0[0]) && !user.character().has_unsaved_edits());
 }
 
@@ -118,10 +119,8 @@ fn a_compared_file_colours_just_where_it_differs() {
     user.choose("File", "Compare With…");
     user.click("Select changed");
     user.click("Worst moment");
-    let (editor, distances) = (
-        &user.app().editor,
-        user.app().editor.distances(Default::default()).unwrap(),
-    );
+    let editor = &user.app().editor;
+    let distances = user.app().editor.distances(Default::default()).unwrap();
     let apart: Vec<_> = editor
         .character
         .scene
@@ -133,7 +132,7 @@ fn a_compared_file_colours_just_where_it_differs() {
         apart.len() >= 52
             && apart
                 .iter()
-                .all(|&vertex| editor.character.selection.contains(vertex))
+                .all(|&vertex| editor.character.view.selection.contains(vertex))
     );
 }
 
@@ -194,5 +193,7 @@ fn a_finding_a_comparison_and_the_brush_give_the_view_mode_back() {
 fn a_mark_on_the_ruler_leads_to_its_finding() {
     let mut user = User::start(Origin::FaultySample);
     user.click("Mark: Vertices without weight");
-    assert!(user.sees("3 vertices of Boots") && user.character().selection.vertices.len() == 3);
+    assert!(
+        user.sees("3 vertices of Boots") && user.character().view.selection.vertices.len() == 3
+    );
 }

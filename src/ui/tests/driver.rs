@@ -1,7 +1,8 @@
-//! A user's verbs.
+//! Drives the real app in a user's verbs: click, drag, type and look.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
@@ -18,6 +19,14 @@ use crate::ui::rescue::Rescue;
 use crate::ui::viewport::Pane;
 use crate::ui::workspace::Workspace;
 
+/// A wait that lasts longer than this is taken to be stuck.
+const PATIENCE: Duration = Duration::from_secs(120);
+/// How long to sleep between two frames while something works in the background.
+const BUSY_PAUSE: Duration = Duration::from_millis(5);
+/// A result may take this many frames to be taken in, acted on and drawn.
+const CALM_FRAMES: usize = 3;
+
+/// Someone who sits at the app.
 pub struct User {
     pub harness: Harness<'static, App>,
     pub folder: tempfile::TempDir,
@@ -45,11 +54,9 @@ impl User {
     }
 
     pub fn start_with(origin: Option<Origin>, size: [f32; 2], folders: Folders) -> Self {
-        let (chosen, folder, rescue) = (
-            Arc::new(Mutex::new(None)),
-            tempfile::tempdir().unwrap(),
-            Rescue::default(),
-        );
+        let chosen = Arc::new(Mutex::new(None));
+        let folder = tempfile::tempdir().unwrap();
+        let rescue = Rescue::default();
         let answer = chosen.clone();
         let chooser: Chooser = Arc::new(move |_| Ok(answer.lock().unwrap().take()));
         let start = Start {
@@ -99,20 +106,35 @@ impl User {
         &self.app().editor.character
     }
 
-    /// Until nothing works in the background, and what finished has been drawn.
+    /// Waits until nothing works in the background, and what finished has been drawn.
+    #[track_caller]
     pub fn wait(&mut self) {
+        let deadline = Instant::now() + PATIENCE;
         let mut calm_frames = 0;
-        while calm_frames < 3 {
+        while calm_frames < CALM_FRAMES {
             self.harness.step();
-            let app = self.app();
-            let is_busy = app.dialogs.is_busy() || !app.editor.workers.running().is_empty();
-            calm_frames = if is_busy { 0 } else { calm_frames + 1 };
-            std::thread::sleep(std::time::Duration::from_millis(if is_busy {
-                5
-            } else {
-                0
-            }));
+            let running = self.running();
+            if running.is_empty() {
+                calm_frames += 1;
+                continue;
+            }
+            assert!(
+                Instant::now() < deadline,
+                "gave up waiting after {PATIENCE:?}. Still running: {running:?}"
+            );
+            calm_frames = 0;
+            std::thread::sleep(BUSY_PAUSE);
         }
+    }
+
+    /// The names of all that works in the background.
+    fn running(&self) -> Vec<String> {
+        let jobs = self.app().editor.workers.running();
+        let mut names: Vec<String> = jobs.iter().map(|job| job.label.clone()).collect();
+        if self.app().dialogs.is_busy() {
+            names.push("a dialog".to_owned());
+        }
+        names
     }
 
     pub fn sees(&self, text: &str) -> bool {
@@ -146,7 +168,7 @@ impl User {
         self.click(item);
     }
 
-    /// Through the filter, since the bone may be scrolled out of the tree.
+    /// Selects a bone through the filter, since the bone may be scrolled out of the tree.
     #[track_caller]
     pub fn select_bone(&mut self, name: &str) {
         self.type_into("Filter bones", name);
@@ -156,7 +178,7 @@ impl User {
         self.press(Modifiers::NONE, Key::Backspace);
         self.press(Modifiers::NONE, Key::Enter);
         // The tree scrolls to a bone when it becomes the selected one.
-        let bone = self.character().selection.bone;
+        let bone = self.character().view.selection.bone;
         for selected in [None, bone] {
             self.harness
                 .state_mut()
@@ -205,7 +227,9 @@ impl User {
 
     pub fn drag(&mut self, path: &[Pos2]) {
         self.button(path[0], true);
-        path[1..].iter().for_each(|&at| self.harness.hover_at(at));
+        for &at in &path[1..] {
+            self.harness.hover_at(at);
+        }
         self.button(path[path.len() - 1], false);
         self.harness.remove_cursor();
         self.wait();
@@ -222,12 +246,13 @@ impl User {
         self.type_text(text);
     }
 
-    /// Into the field that has the keyboard.
+    /// Types into the field that has the keyboard, and presses Enter.
     pub fn type_text(&mut self, text: &str) {
         self.harness.event(Event::Text(text.to_owned()));
         self.press(Modifiers::NONE, Key::Enter);
     }
 
+    /// Has the next file dialog answer with this name in the test's folder, and gives that path.
     pub fn will_choose(&self, name: &str) -> PathBuf {
         self.chosen
             .lock()
@@ -261,12 +286,11 @@ impl User {
     /// The vertex that faces the camera beside a joint, clear of the bone that is drawn over the
     /// mesh.
     pub fn vertex_beside(&self, bone: &str) -> (VertexId, Pos2) {
-        let (editor, camera) = (&self.app().editor, self.app().viewport.camera);
+        let editor = &self.app().editor;
+        let camera = self.app().viewport.camera;
         let aside = camera.rotation() * Vec3::new(0.7, 0.0, 0.7);
-        let (posed, aim) = (
-            editor.posed(),
-            editor.character.pose().origin(self.bone(bone)) + aside * 0.06,
-        );
+        let posed = editor.posed();
+        let aim = editor.character.pose().origin(self.bone(bone)) + aside * 0.06;
         let nearest = editor
             .character
             .scene

@@ -1,16 +1,22 @@
+//! Painting, selecting, operations, the sheet and renaming.
+
 use egui::{Key, Modifiers, Pos2, vec2};
 
 use super::driver::User;
 use crate::editor::Origin;
 use crate::model::{Scene, Territories, bone_weight};
 use crate::ops::Delta;
+use crate::ui::viewport::Shape;
 
+/// Paints down the left shin in this many pointer moves. Also gives the scene from before.
 fn stroke(steps: usize, is_symmetric: bool) -> (User, Scene) {
     let mut user = User::start(Origin::Sample);
     let before = user.character().scene.clone();
     user.click("Thigh.L");
     user.press(Modifiers::NONE, Key::P);
-    is_symmetric.then(|| user.press(Modifiers::NONE, Key::X));
+    if is_symmetric {
+        user.press(Modifiers::NONE, Key::X);
+    }
     let start = user.vertex_beside("Shin.L").1 + vec2(-3.0, 25.0);
     user.drag(
         &(0..=steps)
@@ -22,8 +28,10 @@ fn stroke(steps: usize, is_symmetric: bool) -> (User, Scene) {
 
 #[test]
 fn a_stroke_is_one_undo_step_and_the_same_at_any_frame_rate() {
-    let ((mut user, before), (slow, _)) = (stroke(12, false), stroke(1, false));
-    let (scene, thigh) = (user.character().scene.clone(), user.bone("Thigh.L"));
+    let (mut user, before) = stroke(12, false);
+    let (slow, _) = stroke(1, false);
+    let scene = user.character().scene.clone();
+    let thigh = user.bone("Thigh.L");
     let gains: Vec<f32> = scene
         .rig
         .skinned_vertices()
@@ -68,28 +76,21 @@ fn symmetry_paints_the_opposite_bone() {
     assert!(gain("Thigh.L") > 1.0 && (gain("Thigh.R") / gain("Thigh.L") - 1.0).abs() < 0.05);
 }
 
+/// Drags round the left knee, and gives the number of vertices that are then selected.
 fn select_knee(user: &mut User) -> usize {
     let knee = user.on_screen(user.character().pose().origin(user.bone("Shin.L")));
-    user.drag(
-        &[
-            [-22.0, -8.0],
-            [0.0, -8.0],
-            [22.0, -8.0],
-            [22.0, 8.0],
-            [-22.0, 8.0],
-            [-22.0, 7.0],
-            [22.0, 8.0],
-        ]
-        .map(|offset| knee + offset.into())[..if user.app().viewport.options.tool.shape
-            as u8
-            == 0
-        {
-            4
-        } else {
-            5
-        }],
-    );
-    user.character().selection.vertices.len()
+    let outline = [
+        [-22.0, -8.0],
+        [0.0, -8.0],
+        [22.0, -8.0],
+        [22.0, 8.0],
+        [-22.0, 8.0],
+    ];
+    let outline = outline.map(|offset| knee + offset.into());
+    // A box ends at the corner opposite its start, and a lasso goes on round the last corner.
+    let is_box = user.app().viewport.options.tool.shape == Shape::Box;
+    user.drag(if is_box { &outline[..4] } else { &outline });
+    user.character().view.selection.vertices.len()
 }
 
 #[test]
@@ -101,7 +102,7 @@ fn box_and_lasso_agree_and_through_takes_the_back_too() {
     user.press(Modifiers::NONE, Key::T);
     let through = select_knee(&mut user);
     user.press(Modifiers::NONE, Key::G);
-    assert!(through > boxed * 3 / 2 && user.character().selection.vertices.len() > through);
+    assert!(through > boxed * 3 / 2 && user.character().view.selection.vertices.len() > through);
 }
 
 #[test]
@@ -146,10 +147,8 @@ fn the_sheet_sets_swept_cells_respects_a_locked_column_and_exports() {
     let mut user = User::start(Origin::Sample);
     select_knee(&mut user);
     user.click("Sheet");
-    let (vertices, shin) = (
-        user.character().selection.vertices.clone(),
-        user.bone("Shin.L"),
-    );
+    let vertices = user.character().view.selection.vertices.clone();
+    let shin = user.bone("Shin.L");
     let cell = |user: &User, row: usize| {
         user.place_of(&format!(
             "Cell of Shin.L on vertex {}",

@@ -1,3 +1,5 @@
+//! Opening a character, picking its bones and vertices, and reading their weights.
+
 use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
@@ -5,7 +7,7 @@ use glam::Vec3;
 use super::driver::{User, is_like};
 use crate::editor::Origin;
 use crate::formats;
-use crate::model::{Territories, bone_weight};
+use crate::model::{PartId, Territories, bone_weight};
 
 #[test]
 fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
@@ -13,17 +15,20 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     let path = user.will_choose("hero.glb");
     std::fs::write(&path, include_bytes!("../../../assets/sample-faulty.glb")).unwrap();
     user.choose("File", "Open…");
-    assert_eq!(user.character().file().path(), Some(&*path));
+    assert_eq!(user.character().file.handle().path(), Some(&*path));
 
-    let (head, shin) = (
-        user.vertex_beside("Head").1 - vec2(0.0, 18.0),
-        user.bone("Shin.L"),
-    );
-    let head_hue = user.character().hues.colour(user.bone("Head")).unwrap();
+    let head = user.vertex_beside("Head").1 - vec2(0.0, 18.0);
+    let shin = user.bone("Shin.L");
+    let head_hue = user
+        .character()
+        .derived
+        .hues
+        .colour(user.bone("Head"))
+        .unwrap();
     assert!(is_like(user.colour_at(head), head_hue));
     user.type_into("Filter bones", "shin");
     user.click("Shin.L");
-    assert_eq!(user.character().selection.bone, Some(shin));
+    assert_eq!(user.character().view.selection.bone, Some(shin));
     assert!(
         is_like(user.colour_at(head), Vec3::ONE),
         "the rest is greyed"
@@ -31,7 +36,7 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
 
     let (vertex, knee) = user.vertex_beside("Shin.L");
     user.click_at(knee);
-    let picked = user.character().selection.picked.unwrap();
+    let picked = user.character().view.selection.picked.unwrap();
     assert!(
         user.character()
             .scene
@@ -52,7 +57,8 @@ fn a_rigger_opens_isolates_edits_renormalizes_plots_calculates_and_saves() {
     assert!(user.sees("Channel Rotation X"));
     let plot = user.place_of("Ruler");
     user.drag(&[plot - vec2(200.0, 0.0), plot - vec2(100.0, 0.0), plot]);
-    let share = user.character().playback.time_secs / user.character().scene.rig.clips[0].end_secs;
+    let share =
+        user.character().view.playback.time_secs / user.character().scene.rig.clips[0].end_secs;
     assert!((share - 0.5).abs() < 0.05, "{share}");
 
     user.click("Calculator tab");
@@ -85,10 +91,8 @@ fn dragging_a_weight_recolours_the_mesh_at_once_and_escape_takes_it_back() {
     let (_, knee) = user.vertex_beside("Shin.L");
     user.click_at(knee);
     user.press(Modifiers::NONE, Key::F);
-    let (picked, area) = (
-        user.character().selection.picked.unwrap(),
-        user.app().viewport.rect,
-    );
+    let picked = user.character().view.selection.picked.unwrap();
+    let area = user.app().viewport.rect;
     let view = |user: &mut User| {
         image::imageops::crop_imm(
             &user.picture(),
@@ -99,20 +103,18 @@ fn dragging_a_weight_recolours_the_mesh_at_once_and_escape_takes_it_back() {
         )
         .to_image()
     };
-    let (row, before, field) = (
-        user.character().scene.row(picked),
-        view(&mut user),
-        user.place_of("Weight of Shin.L"),
-    );
+    let row = user.character().scene.row(picked);
+    let before = view(&mut user);
+    let field = user.place_of("Weight of Shin.L");
     let way = if bone_weight(&user.character().scene, user.bone("Shin.L"), picked) > 0.5 {
         -1.0
     } else {
         1.0
     };
     user.button(field, true);
-    [20.0, 60.0, 110.0]
-        .into_iter()
-        .for_each(|x| user.harness.hover_at(field + vec2(x * way, 0.0)));
+    for x in [20.0, 60.0, 110.0] {
+        user.harness.hover_at(field + vec2(x * way, 0.0));
+    }
     user.wait();
     assert!(user.character().scene.row(picked) != row && view(&mut user) != before);
     user.press(Modifiers::NONE, Key::Escape);
@@ -127,12 +129,17 @@ fn bones_are_picked_in_the_viewport_and_walked_with_the_keys() {
     let mut user = User::start(Origin::Sample);
     let knee = user.on_screen(user.character().pose().origin(user.bone("Shin.R")));
     user.click_at(knee);
-    assert_eq!(user.character().selection.bone, Some(user.bone("Shin.R")));
+    assert_eq!(
+        user.character().view.selection.bone,
+        Some(user.bone("Shin.R"))
+    );
     user.click("Thigh.R");
-    [Key::ArrowDown, Key::ArrowDown]
-        .into_iter()
-        .for_each(|key| user.press(Modifiers::NONE, key));
-    assert_eq!(user.character().selection.bone, Some(user.bone("Foot.R")));
+    user.press(Modifiers::NONE, Key::ArrowDown);
+    user.press(Modifiers::NONE, Key::ArrowDown);
+    assert_eq!(
+        user.character().view.selection.bone,
+        Some(user.bone("Foot.R"))
+    );
 }
 
 #[test]
@@ -191,23 +198,29 @@ fn a_right_click_offers_what_can_be_done_to_a_bone_a_mesh_or_a_clip() {
     let mut user = User::start(Origin::Sample);
     user.right_click("Shin.L");
     user.click("Select the Opposite Bone");
-    assert_eq!(user.character().selection.bone, Some(user.bone("Shin.R")));
+    assert_eq!(
+        user.character().view.selection.bone,
+        Some(user.bone("Shin.R"))
+    );
     user.right_click("Solo Shirt");
     user.click("Hide It");
-    assert_eq!(*user.character().visible, [true, false, true, true, true]);
+    assert_eq!(
+        *user.character().view.visible,
+        [true, false, true, true, true]
+    );
     user.click("Clips");
     user.type_into("Filter the clip list", "twist");
     assert!(!user.sees("Clip Walk"));
     user.right_click("Clip Forearm Twist");
     user.click("Play It");
-    assert!(user.character().playback.clip == 2 && user.character().playback.playing);
+    assert!(user.character().view.playback.clip == 2 && user.character().view.playback.playing);
 }
 
 #[test]
 #[ignore = "needs the corpus"]
 fn the_table_opens_on_skinned_rows_though_the_first_mesh_is_rigid() {
     let user = User::start_on_corpus("characters/kaykit-knight.glb");
-    assert!(user.character().scene.rig.skin_of(0).is_none() && user.sees(" on vertex 0"));
+    assert!(user.character().scene.rig.skin_of(PartId(0)).is_none() && user.sees(" on vertex 0"));
 }
 
 #[test]
@@ -219,7 +232,7 @@ fn an_fbx_is_saved_as_a_glb_and_a_report_is_exported() {
     assert_eq!(
         (
             user.character().has_unsaved_edits(),
-            user.character().file().name_to_save()
+            user.character().file.handle().name_to_save()
         ),
         (false, "arm.glb".to_owned())
     );

@@ -56,7 +56,7 @@ fn boxed_keys_take_a_typed_value_and_one_is_dragged_to_another_frame_as_one_step
     assert_eq!(
         (
             user.character().history.done(),
-            user.character().playback.time_secs
+            user.character().view.playback.time_secs
         ),
         (2, moved)
     );
@@ -70,7 +70,8 @@ fn boxed_keys_take_a_typed_value_and_one_is_dragged_to_another_frame_as_one_step
 fn set_key_writes_the_posing_into_the_clip_and_one_undo_takes_both_back() {
     let mut user = User::start(Origin::Sample);
     user.type_into("Frame number", "9");
-    let (head, before) = (user.bone("Head"), user.app().editor.posed());
+    let head = user.bone("Head");
+    let before = user.app().editor.posed();
     let offset = Transform {
         rotation: glam::Quat::from_rotation_y(1.0),
         ..Transform::IDENTITY
@@ -84,7 +85,7 @@ fn set_key_writes_the_posing_into_the_clip_and_one_undo_takes_both_back() {
     let posed = user.character().pose().world(head);
     user.press(Modifiers::NONE, Key::K);
     assert!(
-        user.character().playback.spec.offsets.is_empty()
+        user.character().view.playback.spec.offsets.is_empty()
             && user.character().pose().world(head).abs_diff_eq(posed, 1e-5)
     );
     user.press(Modifiers::COMMAND, Key::Z);

@@ -1,3 +1,5 @@
+//! Posing by hand, and playing clips.
+
 use egui::{Key, Modifiers, vec2};
 use serde_json::json;
 
@@ -23,7 +25,8 @@ fn a_joint_turns_by_numbers_and_by_gizmo_and_posing_is_no_edit() {
     user.click("Pose tool");
     user.click("Move");
     let world = user.character().pose().world(user.bone("Forearm.L"));
-    let (centre, axis) = (user.on_screen(elbow), world.y_axis.truncate());
+    let centre = user.on_screen(elbow);
+    let axis = world.y_axis.truncate();
     let way = (user.on_screen(elbow + axis * 0.01) - centre).normalized();
     user.drag(&[
         centre + way * 40.0,
@@ -39,7 +42,8 @@ fn side_by_side_the_methods_differ_only_once_the_forearm_twists() {
     let mut user = User::start(Origin::Sample);
     user.click("Both");
     let differing_pixels = |user: &mut User| {
-        let (picture, pane) = (user.picture(), user.app().viewport.rect);
+        let picture = user.picture();
+        let pane = user.app().viewport.rect;
         let wrist =
             user.on_screen(user.character().pose().origin(user.bone("Hand.L"))) - vec2(30.0, 30.0);
         let places =
@@ -74,7 +78,7 @@ fn tried_weights_edit_nothing_until_they_are_applied_as_one_step() {
         bone_weight(
             &character.scene,
             user.bone("Shin.L"),
-            character.selection.picked.unwrap()
+            character.view.selection.picked.unwrap()
         ),
         0.25
     );
@@ -90,14 +94,16 @@ fn the_transport_plays_steps_and_changes_clip() {
     user.click("Next key");
     let character = user.character();
     assert_eq!(
-        Some(character.playback.time_secs),
+        Some(character.view.playback.time_secs),
         character.scene.rig.clips[1].neighbouring_key(0.0, true)
     );
-    let stepped = character.playback.time_secs;
-    [Key::Space, Key::Space]
-        .into_iter()
-        .for_each(|key| user.press(Modifiers::NONE, key));
-    assert!(user.character().playback.time_secs > stepped && !user.character().playback.playing);
+    let stepped = character.view.playback.time_secs;
+    user.press(Modifiers::NONE, Key::Space);
+    user.press(Modifiers::NONE, Key::Space);
+    assert!(
+        user.character().view.playback.time_secs > stepped
+            && !user.character().view.playback.playing
+    );
 }
 
 #[test]
@@ -127,11 +133,11 @@ fn one_of_many_clips_is_chosen_by_typing_part_of_its_name() {
     let mut user = User::start(Origin::File(path.to_path_buf()));
     user.click("Choose a clip");
     user.type_into("Filter clips", "KE 173");
-    assert_eq!(user.character().playback.clip, 173);
+    assert_eq!(user.character().view.playback.clip, 173);
     assert!(!user.sees("Filter clips"));
     user.click("Choose a clip");
     user.click("Take 2");
-    assert_eq!(user.character().playback.clip, 2);
+    assert_eq!(user.character().view.playback.clip, 2);
 }
 
 #[test]
@@ -176,7 +182,9 @@ fn the_pose_handles_stay_while_painting_beside_a_pinned_table() {
     let knee = user.on_screen(world.w_axis.truncate());
     let way = (user.on_screen(world.transform_point3(glam::Vec3::X * 0.01)) - knee).normalized();
     user.drag(&[knee + way * 40.0, knee + way * 50.0, knee + way * 60.0]);
-    assert!(user.character().playback.is_posed_by_hand() && !user.character().has_unsaved_edits());
+    assert!(
+        user.character().view.playback.is_posed_by_hand() && !user.character().has_unsaved_edits()
+    );
     let thigh = user.on_screen(user.character().pose().origin(user.bone("Thigh.R")));
     user.drag(&[thigh, thigh + vec2(0.0, 15.0)]);
     assert!(user.character().has_unsaved_edits());
@@ -190,5 +198,5 @@ fn a_vrm_expression_moves_all_of_its_morphs_and_the_filter_narrows_the_list() {
     user.type_into("Filter morphs", "angry");
     assert!(!user.sees("Expression Joy"));
     user.type_into("Expression Angry", "1");
-    assert_eq!(user.character().playback.spec.morph_weights.len(), 4);
+    assert_eq!(user.character().view.playback.spec.morph_weights.len(), 4);
 }

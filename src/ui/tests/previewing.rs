@@ -13,7 +13,8 @@ fn bone_count(user: &User) -> usize {
 #[test]
 fn reducing_is_previewed_in_colour_at_any_count_and_is_one_step() {
     let mut user = User::start(Origin::Sample);
-    let (all, mode) = (bone_count(&user), user.app().viewport.options.look.mode);
+    let all = bone_count(&user);
+    let mode = user.app().viewport.options.look.mode;
     user.choose("Skeleton", "Reduce Bones…");
     user.type_into("Bones to keep", "12");
     assert_eq!(

@@ -13,6 +13,7 @@ pub const SIZE: [f32; 2] = [1440.0, 860.0];
 /// Pictures are compared by the mean colours of blocks this wide, which hides how a driver smooths
 /// edges.
 const BLOCK_PX: u32 = 8;
+/// Two blocks are the same if no channel differs by more than this, out of 255.
 const SAME_LEVELS: u8 = 12;
 const MOST_CHANGED_BLOCKS: usize = 60;
 
@@ -48,7 +49,8 @@ fn show_mode(user: &mut User, mode: &str) {
 fn the_comparison_fails_on_a_missing_character_and_on_an_empty_plot() {
     let mut user = User::start_at(Origin::Sample, SIZE);
     user.click("Shin.L");
-    let (plot, viewport) = (user.area_of("Curve plot"), user.app().viewport.rect);
+    let plot = user.area_of("Curve plot");
+    let viewport = user.app().viewport.rect;
     let whole = [plot, viewport].map(|area| user.crop(area));
     for channel in ["X", "Y", "Z"].map(|axis| format!("Channel Rotation {axis}")) {
         if user.sees(&channel) {

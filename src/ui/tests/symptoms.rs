@@ -12,13 +12,16 @@ use crate::formats;
 use crate::formats::tests::Builder;
 use crate::formats::{Opened, Overwrite};
 use crate::geometry::Bounds;
-use crate::model::{Channel, Influence, NodeId, Property, Row, Scene, VertexId, sorted_set};
+use crate::model::{
+    Channel, Influence, NodeId, PartId, Property, Row, Scene, VertexId, VertexIndex, sorted_set,
+};
 
 const SAMPLE: &[u8] = include_bytes!("../../../assets/sample.glb");
-const BODY: usize = 0;
-const SHIRT: usize = 1;
+/// Each mesh of the sample is one part, with the same number.
+const BODY: PartId = PartId(0);
+const SHIRT: PartId = PartId(1);
 
-/// With the finding of this title chosen.
+/// Opens a file with the fault that `plant` makes, and chooses the finding of this title.
 fn looking_at(
     title: &str,
     glb: &[u8],
@@ -42,7 +45,7 @@ fn looking_at(
 /// along their normals.
 fn copy_of(
     built: &mut Builder,
-    part: usize,
+    part: PartId,
     wanted: impl Fn(Vec3) -> bool,
     lift_metres: f32,
 ) -> Value {
@@ -66,7 +69,7 @@ fn copy_of(
         .map(|&at| surface.positions[at] + surface.normals[at] * lift_metres)
         .collect();
     let slots_of = |&at: &usize| -> [Influence; 4] {
-        let row = sample.row(VertexId::new(part, at));
+        let row = sample.row(VertexId::new(part, VertexIndex::new(at)));
         std::array::from_fn(|slot| row.slots().get(slot).copied().unwrap_or_default())
     };
     let joints: Vec<_> = kept
@@ -78,9 +81,10 @@ fn copy_of(
         .map(|at| slots_of(at).map(|each| each.weight))
         .collect();
     let Bounds { min, max } = Bounds::of(positions.iter().copied());
+    let position_type = json!({"componentType": 5126, "type": "VEC3", "min": min, "max": max});
     json!({
         "attributes": {
-            "POSITION": built.accessor(&positions, json!({"componentType": 5126, "type": "VEC3", "min": min, "max": max})),
+            "POSITION": built.accessor(&positions, position_type),
             "NORMAL": built.accessor(&normals, json!({"componentType": 5126, "type": "VEC3"})),
             "JOINTS_0": built.accessor(&joints, json!({"componentType": 5123, "type": "VEC4"})),
             "WEIGHTS_0": built.accessor(&weights, json!({"componentType": 5126, "type": "VEC4"})),
@@ -89,8 +93,8 @@ fn copy_of(
     })
 }
 
-/// Returns its part.
-fn add_mesh(built: &mut Builder, name: &str, primitive: Value) -> usize {
+/// Adds a skinned mesh of one primitive to the scene, and gives its part.
+fn add_mesh(built: &mut Builder, name: &str, primitive: Value) -> PartId {
     let mut push = |list: &str, entry: Value| {
         let list = built.json[list].as_array_mut().unwrap();
         list.push(entry);
@@ -102,7 +106,7 @@ fn add_mesh(built: &mut Builder, name: &str, primitive: Value) -> usize {
         .as_array_mut()
         .unwrap()
         .push(node.into());
-    mesh
+    PartId::new(mesh)
 }
 
 fn bone(scene: &Scene, name: &str) -> NodeId {
@@ -113,7 +117,7 @@ fn bone(scene: &Scene, name: &str) -> NodeId {
         .unwrap()
 }
 
-fn with_weight_moved(scene: &Scene, part: usize, from: &str, to: &str) -> Scene {
+fn with_weight_moved(scene: &Scene, part: PartId, from: &str, to: &str) -> Scene {
     let [from, to] = [from, to].map(|name| scene.rig.slots_of(bone(scene, name))[part].unwrap());
     let moved = |each: Influence| {
         if each.joint == from {
@@ -153,7 +157,9 @@ fn with_walk(
 
 #[track_caller]
 fn cures(user: &mut User, buttons: &[&str]) {
-    buttons.iter().for_each(|button| user.click(button));
+    for button in buttons {
+        user.click(button);
+    }
     assert_eq!(user.faults(), [""; 0]);
 }
 
@@ -161,7 +167,7 @@ fn cures(user: &mut User, buttons: &[&str]) {
 fn a_torn_seam() {
     const ELBOW_X: f32 = 0.405;
     let mut built = Builder::from_glb(SAMPLE);
-    built.json["meshes"][BODY]["primitives"][0] =
+    built.json["meshes"][BODY.index()]["primitives"][0] =
         copy_of(&mut built, BODY, |point| point.x <= ELBOW_X, 0.0);
     let forearm = copy_of(&mut built, BODY, |point| point.x > ELBOW_X, 0.0);
     let forearm = add_mesh(&mut built, "Arm", forearm);

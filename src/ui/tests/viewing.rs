@@ -1,8 +1,11 @@
+//! Hiding, cutting through and facing the character in the viewport.
+
 use egui::{Key, Modifiers, Pos2, vec2};
 use glam::Vec3;
 
 use super::driver::{User, is_like};
 use crate::editor::Origin;
+use crate::model::PartId;
 use crate::render::{Bones, Mode, mesh_colour};
 
 /// Seen from the front in mesh colours, with the point on the screen where the chest is.
@@ -21,7 +24,7 @@ fn depth_of_pick(user: &mut User, at: Pos2) -> f32 {
     user.app()
         .editor
         .posed()
-        .at(user.character().selection.picked.unwrap())
+        .at(user.character().view.selection.picked.unwrap())
         .z
 }
 
@@ -29,7 +32,8 @@ fn depth_of_pick(user: &mut User, at: Pos2) -> f32 {
 fn hidden_faces_and_a_section_let_a_click_reach_the_far_side() {
     let (mut user, chest) = facing_the_chest();
     assert!(
-        is_like(user.colour_at(chest), mesh_colour(1)) && depth_of_pick(&mut user, chest) > 0.05
+        is_like(user.colour_at(chest), mesh_colour(PartId(1)))
+            && depth_of_pick(&mut user, chest) > 0.05
     );
     let whole = user.colour_at(chest + vec2(6.0, 12.0));
     user.drag(&[chest - vec2(18.0, 18.0), chest, chest + vec2(18.0, 18.0)]);
@@ -54,7 +58,7 @@ fn x_ray_selects_through() {
     let counts = [0, 1].map(|_| {
         user.drag(&[chest - vec2(10.0, 10.0), chest, chest + vec2(10.0, 10.0)]);
         user.click("X-ray");
-        user.character().selection.vertices.len()
+        user.character().view.selection.vertices.len()
     });
     assert!(counts[1] > counts[0] * 3 / 2, "{counts:?}");
 }

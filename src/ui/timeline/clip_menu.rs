@@ -24,11 +24,14 @@ pub fn show(ui: &mut Ui, clips: &[Clip], current: usize) -> Option<usize> {
                 .map_or("No clips".to_owned(), Clip::label),
         )
         .show_ui(ui, |ui| {
-            let chosen = items(ui, clips, current, &mut filter).inspect(|_| ui.close());
-            // Kept only while the menu is open, so that it opens on every clip.
-            chosen
-                .is_none()
-                .then(|| ui.data_mut(|data| data.insert_temp(id, filter)));
+            let chosen = items(ui, clips, current, &mut filter);
+            if chosen.is_some() {
+                ui.close();
+            } else {
+                // The filter is kept only while the menu is open, so that the menu always opens
+                // with every clip.
+                ui.data_mut(|data| data.insert_temp(id, filter));
+            }
             chosen
         });
     menu.response
@@ -54,9 +57,13 @@ fn items(ui: &mut Ui, clips: &[Clip], current: usize, filter: &mut String) -> Op
         .filter(|&at| clips[at].label().to_lowercase().contains(&wanted))
         .collect();
     let is_confirmed = !wanted.is_empty() && ui.input(|input| input.key_pressed(Key::Enter));
-    let mut chosen = offered.first().copied().filter(|_| is_confirmed);
-    // Of one height whatever the filter leaves, so that the field does not move while it is typed
-    // in.
+    let mut chosen = if is_confirmed {
+        offered.first().copied()
+    } else {
+        None
+    };
+    // The list has one height whatever the filter leaves, so that the field does not move while it
+    // is typed in.
     let gap = ui.spacing().item_spacing.y;
     let height = clips.len().min(MOST_ROWS) as f32 * (theme::ROW_HEIGHT + gap) - gap;
     let list = ScrollArea::vertical()
@@ -65,7 +72,8 @@ fn items(ui: &mut Ui, clips: &[Clip], current: usize, filter: &mut String) -> Op
         .max_height(height);
     let list = list.show_rows(ui, theme::ROW_HEIGHT, offered.len(), |ui, shown| {
         for &at in &offered[shown] {
-            let (clip, label) = (&clips[at], clips[at].label());
+            let clip = &clips[at];
+            let label = clip.label();
             let item = Button::selectable(at == current, &label)
                 .truncate()
                 .shortcut_text(format!("{:.2} s", clip.end_secs - clip.start_secs));

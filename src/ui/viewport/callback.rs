@@ -1,7 +1,7 @@
 //! The bridge to the renderer: it draws off screen in `prepare`, and the result is copied in
 //! `paint`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use egui_wgpu::{CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
 
@@ -9,14 +9,22 @@ use crate::render::{Compositor, Frame, Renderer, Work};
 
 /// What the renderer could not draw in the last frame, and its work so far.
 #[derive(Clone, Default)]
-pub struct Feedback(Arc<Mutex<(Vec<String>, Work)>>);
+pub struct RenderReport {
+    pub problems: Vec<String>,
+    pub work: Work,
+}
+
+/// Carries the renderer's report back to the viewport.
+#[derive(Clone, Default)]
+pub struct Feedback(Arc<Mutex<RenderReport>>);
 
 impl Feedback {
-    pub fn read(&self) -> (Vec<String>, Work) {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+    pub fn read(&self) -> RenderReport {
+        self.lock().clone()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, RenderReport> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -59,8 +67,10 @@ impl CallbackTrait for Draw {
         }) = resources.get_mut()
         {
             renderer.draw(encoder, self.pane, &self.frame);
-            *feedback.0.lock().unwrap_or_else(PoisonError::into_inner) =
-                (renderer.problems(), renderer.work());
+            *feedback.lock() = RenderReport {
+                problems: renderer.problems(),
+                work: renderer.work(),
+            };
         }
         Vec::new()
     }

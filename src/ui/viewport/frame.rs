@@ -13,48 +13,59 @@ pub struct ShownBox {
     pub colour: Vec3,
 }
 
-/// The name, the tooltip and the colour of each.
-pub const BOXES: [(&str, &str, Vec3); 3] = [
-    (
-        "Bind-pose box",
-        "The box that some engines cull by, unless told otherwise",
-        Vec3::new(0.45, 0.8, 1.0),
-    ),
-    (
-        "Current box",
-        "The box around the posed mesh",
-        Vec3::new(0.5, 0.85, 0.4),
-    ),
-    (
-        "Clip box",
-        "The box that holds the whole of the chosen clip",
-        Vec3::new(0.96, 0.55, 0.75),
-    ),
+/// A bounding box that the user can switch on.
+pub struct BoxKind {
+    pub name: &'static str,
+    pub tip: &'static str,
+    colour: Vec3,
+}
+
+/// These are in the order of `Viewport::boxes`.
+pub const BOXES: [BoxKind; 3] = [
+    BoxKind {
+        name: "Bind-pose box",
+        tip: "The box that some engines cull by, unless told otherwise",
+        colour: Vec3::new(0.45, 0.8, 1.0),
+    },
+    BoxKind {
+        name: "Current box",
+        tip: "The box around the posed mesh",
+        colour: Vec3::new(0.5, 0.85, 0.4),
+    },
+    BoxKind {
+        name: "Clip box",
+        tip: "The box that holds the whole of the chosen clip",
+        colour: Vec3::new(0.96, 0.55, 0.75),
+    },
 ];
 
 impl Viewport {
     pub(super) fn shown_boxes(&self, editor: &Editor) -> Vec<ShownBox> {
         let character = &editor.character;
         let [bind, current, clip] = self.boxes;
+        let workers = &editor.workers;
+        let method = editor.settings.method;
         let measured = [
             bind.then(|| character.bind_bounds()),
             current
-                .then(|| character.current_bounds(&editor.workers, editor.settings.method))
+                .then(|| character.current_bounds(workers, method))
                 .flatten(),
-            clip.then(|| character.clip_bounds(&editor.workers, editor.settings.method))
+            clip.then(|| character.clip_bounds(workers, method))
                 .flatten(),
         ];
-        let boxes = BOXES
-            .into_iter()
-            .zip(measured)
-            .filter_map(|((name, _, colour), bounds)| {
-                Some(ShownBox {
+        let mut shown = Vec::new();
+        for (BoxKind { name, colour, .. }, bounds) in BOXES.into_iter().zip(measured) {
+            if let Some(bounds) = bounds
+                && !bounds.is_empty()
+            {
+                shown.push(ShownBox {
                     name,
-                    bounds: bounds?,
+                    bounds,
                     colour,
-                })
-            });
-        boxes.filter(|shown| !shown.bounds.is_empty()).collect()
+                });
+            }
+        }
+        shown
     }
 
     pub(super) fn frame(
@@ -65,7 +76,8 @@ impl Viewport {
         px_per_point: f32,
     ) -> Frame {
         let character = &editor.character;
-        let (selection, cutaway) = (&character.selection, &character.cutaway);
+        let selection = &character.view.selection;
+        let cutaway = &character.view.cutaway;
         let selected = match editor.soft_selection() {
             Some(soft) => Highlight {
                 revision: soft.revision,
@@ -78,15 +90,18 @@ impl Viewport {
                 strengths: Default::default(),
             },
         };
+        let distances = if self.options.look.mode == Mode::Error {
+            editor.distances(pane.method)
+        } else {
+            None
+        };
         let mut frame = Frame {
-            scene: character.view.scene.clone(),
-            distances: (self.options.look.mode == Mode::Error)
-                .then(|| editor.distances(pane.method))
-                .flatten(),
+            scene: character.derived.engine_view.scene.clone(),
+            distances,
             pose: character.pose(),
-            bind: character.bind.clone(),
-            hues: character.hues.clone(),
-            textures: character.textures.clone(),
+            bind: character.derived.bind.clone(),
+            hues: character.derived.hues.clone(),
+            textures: character.derived.textures.clone(),
             method: pane.method,
             visible: character.shown_parts(),
             bone: selection.bone,
@@ -104,7 +119,7 @@ impl Viewport {
                 .collect(),
             look: self.options.look.clone(),
             camera: pane.camera,
-            model_size: character.size,
+            model_size: character.derived.size,
             size_px: (pane.size() * px_per_point).round().as_uvec2().to_array(),
             px_per_point,
         };
@@ -130,11 +145,11 @@ fn ghost_frame(editor: &Editor, own: &Frame) -> Option<Frame> {
         distances: None,
         bone: None,
         selected: Highlight {
-            revision: editor.character.session,
+            revision: editor.character.file.session,
             ..Default::default()
         },
         hidden: Highlight {
-            revision: editor.character.session,
+            revision: editor.character.file.session,
             ..Default::default()
         },
         ..own.clone()

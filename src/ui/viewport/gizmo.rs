@@ -12,10 +12,15 @@ use crate::model::{NodeId, Transform};
 use crate::render::AXIS_COLOURS;
 use crate::ui::theme;
 
-/// In points.
+/// The radius of a ring and the length of an arrow, in points.
 const RADIUS: f32 = 64.0;
+/// How near, in points, the pointer must be to a handle.
 const REACH: f32 = 7.0;
 const RING_STEPS: usize = 64;
+/// A piece of a handle that is shorter on screen, in points, gives no direction to drag in.
+const SHORTEST_SEGMENT: f32 = 0.5;
+/// One drag cannot shrink a bone by more than this factor.
+const SMALLEST_FACTOR: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Handle {
@@ -29,7 +34,7 @@ pub enum Handle {
 pub struct Gizmo {
     /// The Pose tab is open.
     pub is_wanted_by_tab: bool,
-    /// Set by the pose tool, so that the handles stay when the brush is taken next.
+    /// The pose tool sets this, so that the handles stay when the brush is taken next.
     pub stays_while_painting: bool,
     pub handle: Handle,
     drag: Option<Drag>,
@@ -41,11 +46,19 @@ struct Drag {
     bone: NodeId,
     axis: usize,
     grabbed_at: Pos2,
-    /// The pointer's way on screen for one radian, or for the length of one handle.
+    /// How the pointer moves on screen for one radian, or for the length of one handle.
     unit: Vec2,
-    /// That length in the parent's space.
-    reach_in_parent: Vec3,
+    /// The handle as a vector in the space of the bone's parent.
+    handle_in_parent: Vec3,
     before: Transform,
+}
+
+/// The handle under the pointer.
+#[derive(Clone, Copy)]
+struct Grip {
+    axis: usize,
+    /// This becomes `Drag::unit`.
+    unit: Vec2,
 }
 
 impl Gizmo {
@@ -75,7 +88,7 @@ impl Gizmo {
         outbox: &mut Outbox,
     ) -> bool {
         let character = &editor.character;
-        let Some(bone) = character.selection.bone else {
+        let Some(bone) = character.view.selection.bone else {
             self.drag = None;
             return false;
         };
@@ -93,14 +106,18 @@ impl Gizmo {
                 .filter(|at| !response.dragged() && pane.rect.contains(*at))
         };
         let hovered = pointer.and_then(|pointer| self.grip(&paths, pointer));
-        if let Some(((axis, unit), grabbed_at)) = hovered.zip(pointer).filter(|_| starts) {
+        if starts
+            && let Some(Grip { axis, unit }) = hovered
+            && let Some(grabbed_at) = pointer
+        {
             let parent = character.scene.rig.nodes[bone]
                 .parent
                 .map_or(Mat4::IDENTITY, |parent| pose.world(parent));
-            let reach_in_parent = parent.inverse().transform_vector3(
+            let handle_in_parent = parent.inverse().transform_vector3(
                 pose.world(bone).col(axis).truncate().normalize_or_zero() * length,
             );
             let before = character
+                .view
                 .playback
                 .spec
                 .offsets
@@ -113,18 +130,17 @@ impl Gizmo {
                 axis,
                 grabbed_at,
                 unit,
-                reach_in_parent,
+                handle_in_parent,
                 before,
             });
         }
         let lit = self
             .drag
             .map(|drag| drag.axis)
-            .or(hovered.map(|(axis, _)| axis));
-        paths
-            .iter()
-            .enumerate()
-            .for_each(|(axis, path)| self.draw(ui, pane, axis, path, lit == Some(axis)));
+            .or(hovered.map(|grip| grip.axis));
+        for (axis, path) in paths.iter().enumerate() {
+            self.draw(ui, pane, axis, path, lit == Some(axis));
+        }
         let Some(drag) = self.drag.filter(|drag| drag.pane == response.id) else {
             return hovered.is_some();
         };
@@ -133,10 +149,13 @@ impl Gizmo {
         } else if let Some(pointer) = response.interact_pointer_pos() {
             outbox.send(PoseCommand::Offset(drag.bone, self.offset(&drag, pointer)));
         }
-        self.drag.take_if(|_| !response.dragged());
+        if !response.dragged() {
+            self.drag = None;
+        }
         true
     }
 
+    /// One handle as points on screen. It is empty if any of it lies behind the eye.
     fn path(&self, pane: &Pane, world_from_joint: &Mat4, axis: usize, length: f32) -> Vec<Pos2> {
         let origin = world_from_joint.w_axis.truncate();
         let along = |step: usize| {
@@ -161,59 +180,51 @@ impl Gizmo {
             .unwrap_or_default()
     }
 
-    /// The axis under the pointer, and which way the pointer must go to work it.
-    fn grip(&self, paths: &[Vec<Pos2>; 3], pointer: Pos2) -> Option<(usize, Vec2)> {
-        let pieces = paths.iter().enumerate().flat_map(|(axis, path)| {
-            path.windows(2).map(move |ends| {
-                (
-                    distance_to_segment(pointer, ends[0], ends[1]),
-                    axis,
-                    ends[1] - ends[0],
-                )
-            })
-        });
-        let (_, axis, way) = pieces
-            .filter(|piece| piece.0 <= REACH && piece.2.length() > 0.5)
-            .min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((
-            axis,
-            if self.handle == Handle::Rotate {
-                way.normalized() * RADIUS
-            } else {
-                way
-            },
-        ))
+    fn grip(&self, paths: &[Vec<Pos2>; 3], pointer: Pos2) -> Option<Grip> {
+        let mut nearest: Option<(f32, Grip)> = None;
+        for (axis, path) in paths.iter().enumerate() {
+            for ends in path.windows(2) {
+                let distance = distance_to_segment(pointer, ends[0], ends[1]);
+                let along = ends[1] - ends[0];
+                let is_nearest = nearest.is_none_or(|(least, _)| distance < least);
+                if is_nearest && distance <= REACH && along.length() > SHORTEST_SEGMENT {
+                    let unit = if self.handle == Handle::Rotate {
+                        along.normalized() * RADIUS
+                    } else {
+                        along
+                    };
+                    nearest = Some((distance, Grip { axis, unit }));
+                }
+            }
+        }
+        nearest.map(|(_, grip)| grip)
     }
 
     fn offset(&self, drag: &Drag, pointer: Pos2) -> Transform {
-        let (amount, mut offset) = (
-            (pointer - drag.grabbed_at).dot(drag.unit) / drag.unit.length_sq(),
-            drag.before,
-        );
+        let amount = (pointer - drag.grabbed_at).dot(drag.unit) / drag.unit.length_sq();
+        let mut offset = drag.before;
         match self.handle {
             Handle::Rotate => {
                 offset.rotation = (offset.rotation
                     * Quat::from_axis_angle(Vec3::AXES[drag.axis], amount))
                 .normalize()
             }
-            Handle::Move if drag.reach_in_parent.is_finite() => {
-                offset.translation += drag.reach_in_parent * amount
+            Handle::Move if drag.handle_in_parent.is_finite() => {
+                offset.translation += drag.handle_in_parent * amount
             }
             Handle::Move => {}
-            Handle::Scale => offset.scale[drag.axis] *= (1.0 + amount).max(0.01),
+            Handle::Scale => offset.scale[drag.axis] *= (1.0 + amount).max(SMALLEST_FACTOR),
         }
         offset
     }
 
     fn draw(&self, ui: &Ui, pane: &Pane, axis: usize, path: &[Pos2], is_lit: bool) {
-        let (painter, colour) = (
-            ui.painter_at(pane.rect),
-            if is_lit {
-                theme::strong()
-            } else {
-                theme::colour(AXIS_COLOURS[axis])
-            },
-        );
+        let painter = ui.painter_at(pane.rect);
+        let colour = if is_lit {
+            theme::strong()
+        } else {
+            theme::colour(AXIS_COLOURS[axis])
+        };
         painter.line(
             path.to_vec(),
             Stroke::new(4.0, theme::plate().gamma_multiply(0.6)),
@@ -221,19 +232,19 @@ impl Gizmo {
         painter.line(path.to_vec(), Stroke::new(2.0, colour));
         match (self.handle, path) {
             (Handle::Move, &[start, tip]) => {
-                let way = (tip - start).normalized();
+                let direction = (tip - start).normalized();
                 painter.add(egui::Shape::convex_polygon(
                     vec![
-                        tip + way * 6.0,
-                        tip - way * 6.0 - way.rot90() * 5.0,
-                        tip - way * 6.0 + way.rot90() * 5.0,
+                        tip + direction * 6.0,
+                        tip - direction * 6.0 - direction.rot90() * 5.0,
+                        tip - direction * 6.0 + direction.rot90() * 5.0,
                     ],
                     colour,
                     Stroke::NONE,
                 ));
             }
             (Handle::Scale, &[_, tip]) => {
-                _ = painter.rect_filled(Rect::from_center_size(tip, Vec2::splat(9.0)), 1.0, colour)
+                painter.rect_filled(Rect::from_center_size(tip, Vec2::splat(9.0)), 1.0, colour);
             }
             _ => {}
         }

@@ -5,7 +5,7 @@ use egui::{Align2, Color32, Painter, Pos2, Rect, vec2};
 use crate::ui::theme;
 use crate::ui::widgets::{PLATE_PADDING, plate};
 
-/// From the point to its label, in points.
+/// How far a label lies from its point, in points.
 const OFFSET: f32 = 10.0;
 
 pub struct Labels<'a> {

@@ -6,6 +6,7 @@ use glam::Vec3;
 use super::ShownBox;
 use crate::animation::PoseSource;
 use crate::editor::{Editor, ErrorSource};
+use crate::model::PartId;
 use crate::render::{Bones, GHOST_COLOUR, Look, Mode, Ramp, mesh_colour};
 use crate::text::length_text;
 use crate::ui::theme;
@@ -13,6 +14,7 @@ use crate::ui::widgets;
 use crate::ui::widgets::Number;
 
 const WIDTH: f32 = 196.0;
+const BIND_SKELETON_COLOUR: Vec3 = Vec3::new(0.45, 0.8, 1.0);
 
 /// Returns the room that it takes.
 pub fn show(
@@ -23,17 +25,17 @@ pub fn show(
     boxes: &[ShownBox],
 ) -> Option<Rect> {
     let character = &editor.character;
-    let has_ghost = look.bind_ghost
+    let has_bind_skeleton = look.bind_ghost
         && look.bones != Bones::Hidden
-        && character.bind.differs_from_rest
-        && character.playback.spec.base == PoseSource::Rest;
+        && character.derived.bind.differs_from_rest
+        && character.view.playback.spec.base == PoseSource::Rest;
     let is_plain = matches!(
-        (look.mode, character.selection.bone),
+        (look.mode, character.view.selection.bone),
         (Mode::Clay | Mode::Shaded, _) | (Mode::Joint, None)
     );
-    let is_heatmap = !is_plain && character.vertex_count > 0;
+    let is_heatmap = !is_plain && character.derived.vertex_count > 0;
     let ghost = editor.ghost();
-    if !is_heatmap && !has_ghost && boxes.is_empty() && ghost.is_none() {
+    if !is_heatmap && !has_bind_skeleton && boxes.is_empty() && ghost.is_none() {
         return None;
     }
     let area = egui::Area::new(egui::Id::unique("legend"))
@@ -41,47 +43,32 @@ pub fn show(
         .fade_in(false)
         .constrain_to(viewport)
         .pivot(Align2::LEFT_BOTTOM);
+    let contents = |ui: &mut Ui| {
+        ui.set_width(WIDTH);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.spacing_mut().interact_size.y = 14.0;
+        if is_heatmap {
+            heatmap(ui, look, editor);
+        }
+        if has_bind_skeleton {
+            key(
+                ui,
+                theme::colour(BIND_SKELETON_COLOUR),
+                "Skeleton in the bind pose",
+            );
+        }
+        if let Some(ghost) = &ghost {
+            let text = format!("Ghost of {}", ghost.name);
+            key(ui, theme::colour(GHOST_COLOUR), &text);
+        }
+        for shown in boxes {
+            box_key(ui, shown);
+        }
+    };
+    let card = theme::card().fill(theme::plate());
     let shown = area
         .fixed_pos(viewport.left_bottom() + vec2(8.0, -8.0))
-        .show(ui.ctx(), |ui| {
-            theme::card().fill(theme::plate()).show(ui, |ui| {
-                ui.set_width(WIDTH);
-                (
-                    ui.spacing_mut().item_spacing.y,
-                    ui.spacing_mut().interact_size.y,
-                ) = (2.0, 14.0);
-                if is_heatmap {
-                    heatmap(ui, look, editor);
-                }
-                if has_ghost {
-                    key(
-                        ui,
-                        theme::colour(Vec3::new(0.45, 0.8, 1.0)),
-                        "Skeleton in the bind pose",
-                    );
-                }
-                if let Some(ghost) = &ghost {
-                    key(
-                        ui,
-                        theme::colour(GHOST_COLOUR),
-                        &format!("Ghost of {}", ghost.name),
-                    );
-                }
-                for ShownBox {
-                    name,
-                    bounds,
-                    colour,
-                } in boxes
-                {
-                    let [x, y, z] = (bounds.max - bounds.min).to_array();
-                    key(
-                        ui,
-                        theme::colour(*colour),
-                        &format!("{name}: {x:.2} × {y:.2} × {z:.2} m"),
-                    );
-                }
-            });
-        });
+        .show(ui.ctx(), |ui| card.show(ui, contents));
     ui.ctx()
         .set_sublayer(ui.layer_id(), shown.response.layer_id);
     Some(shown.response.rect)
@@ -89,14 +76,9 @@ pub fn show(
 
 fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
     let character = &editor.character;
-    let bone = character.selection.bone;
-    let (name, neutral) = (
-        bone.map(|bone| character.names.of(bone)),
-        theme::colour(look.scenery().neutral),
-    );
-    let title = |ui: &mut Ui, text: &str| {
-        _ = ui.add(egui::Label::new(RichText::new(text).small().strong()).truncate())
-    };
+    let bone = character.view.selection.bone;
+    let name = bone.map(|bone| character.derived.names.of(bone));
+    let neutral = theme::colour(look.scenery().neutral);
     match (look.mode, look.ramp(), name) {
         (Mode::Territory, _, Some(name)) if look.greys_others() => {
             let colour = widgets::bone_colour(character, bone);
@@ -127,54 +109,65 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
             title(ui, &format!("Weight of {name}"));
             bar(ui, ramp, false, &["> 0", "0.25", "0.5", "0.75", "1"]);
         }
-        (Mode::Error, Some(ramp), _) => {
-            let range = look.error_range(character.size);
-            title(
-                ui,
-                &match editor.error_source() {
-                    ErrorSource::BeforePreview => "Furthest that this edit moves it".to_owned(),
-                    ErrorSource::OtherFile(name) => format!("Distance from {name}"),
-                    ErrorSource::TrueResult(engine) => {
-                        format!("{}, from the true result", engine.label)
-                    }
-                    ErrorSource::OtherMethod => "Distance between LBS and DQS".to_owned(),
-                },
-            );
-            bar(
-                ui,
-                ramp,
-                false,
-                &["0", &length_text(range / 2.0), &length_text(range)],
-            );
-            ui.horizontal(|ui| {
-                widgets::note(ui, "Top of the ramp");
-                let field = Number::new("The distance at the top of the ramp", range * 1000.0)
-                    .range(0.01..=1e9)
-                    .steps(range * 10.0, 1)
-                    .suffix(" mm")
-                    .width(90.0);
-                look.error_range_metres = field
-                    .show(ui)
-                    .map(|change| change.value / 1000.0)
-                    .or(look.error_range_metres);
-            });
-        }
+        (Mode::Error, Some(ramp), _) => error_scale(ui, ramp, look, editor),
         (_, Some(ramp), _) => {
             title(ui, "Edge length against the bind pose");
             bar(ui, ramp, false, &Ramp::STRAINS);
         }
         (_, None, _) => {}
     }
-    if let Some(name) = name.filter(|_| !look.hide_others && look.greys_others()) {
+    if !look.hide_others
+        && look.greys_others()
+        && let Some(name) = name
+    {
         key(ui, neutral, &format!("Not moved by {name}"));
     }
+}
+
+/// Shows the ramp of the error mode, and a field for the distance at its top.
+fn error_scale(ui: &mut Ui, ramp: Ramp, look: &mut Look, editor: &Editor) {
+    let range = look.error_range(editor.character.derived.size);
+    let meaning = match editor.error_source() {
+        ErrorSource::BeforePreview => "Furthest that this edit moves it".to_owned(),
+        ErrorSource::OtherFile(name) => format!("Distance from {name}"),
+        ErrorSource::TrueResult(engine) => format!("{}, from the true result", engine.label),
+        ErrorSource::OtherMethod => "Distance between LBS and DQS".to_owned(),
+    };
+    title(ui, &meaning);
+    bar(
+        ui,
+        ramp,
+        false,
+        &["0", &length_text(range / 2.0), &length_text(range)],
+    );
+    ui.horizontal(|ui| {
+        widgets::note(ui, "Top of the ramp");
+        let field = Number::new("The distance at the top of the ramp", range * 1000.0)
+            .range(0.01..=1e9)
+            .steps(range * 10.0, 1)
+            .suffix(" mm")
+            .width(90.0);
+        if let Some(change) = field.show(ui) {
+            look.error_range_metres = Some(change.value / 1000.0);
+        }
+    });
+}
+
+fn title(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(RichText::new(text).small().strong()).truncate());
+}
+
+fn box_key(ui: &mut Ui, shown: &ShownBox) {
+    let [x, y, z] = (shown.bounds.max - shown.bounds.min).to_array();
+    let text = format!("{}: {x:.2} × {y:.2} × {z:.2} m", shown.name);
+    key(ui, theme::colour(shown.colour), &text);
 }
 
 fn meshes(ui: &mut Ui, editor: &Editor) {
     const MOST_LISTED: usize = 6;
     let character = &editor.character;
-    let shown: Vec<usize> = (0..character.visible.len())
-        .filter(|&part| character.visible[part])
+    let shown: Vec<PartId> = PartId::all(character.view.visible.len())
+        .filter(|&part| character.view.visible[part])
         .collect();
     if shown.len() > MOST_LISTED {
         widgets::note(ui, "Colours match the mesh list.");
@@ -207,13 +200,11 @@ fn bar(ui: &mut Ui, Ramp(stops): Ramp, in_steps: bool, labels: &[&str]) {
     for piece in 0..pieces {
         let first = mesh.vertices.len() as u32;
         for end in 0..2 {
-            let (x, colour) = (
-                rect.left() + WIDTH * (piece + end) as f32 / pieces as f32,
-                stops[if in_steps { piece } else { piece + end }],
-            );
-            [0.0, 10.0].into_iter().for_each(|down| {
-                mesh.colored_vertex(pos2(x, rect.top() + down), theme::colour(colour))
-            });
+            let x = rect.left() + WIDTH * (piece + end) as f32 / pieces as f32;
+            let colour = stops[if in_steps { piece } else { piece + end }];
+            for down in [0.0, 10.0] {
+                mesh.colored_vertex(pos2(x, rect.top() + down), theme::colour(colour));
+            }
         }
         mesh.indices
             .extend([0, 1, 2, 2, 1, 3].map(|corner| first + corner));

@@ -1,6 +1,6 @@
 //! Selecting many vertices with a drag: by box, lasso or brush.
 
-use egui::{Key, PointerButton, Pos2, Rect, Response, Stroke, Ui};
+use egui::{Color32, Key, Painter, PointerButton, Pos2, Rect, Response, Stroke, Ui};
 use rayon::prelude::*;
 
 use super::picking::{combine, distance_to_segment};
@@ -12,12 +12,13 @@ use crate::render::SELECTION_COLOUR;
 use crate::spatial::DepthMap;
 use crate::ui::theme;
 
-/// In points. A finer path would only slow the test of each vertex.
+/// The path has a point every so many points of the screen. A finer one would only slow the test of
+/// each vertex.
 const PATH_STEP: f32 = 4.0;
 
 #[derive(Default)]
 pub struct Marquee {
-    /// The pane that the drag began in, and the pointer's way.
+    /// The pane that the drag began in, and the pointer's path.
     drag: Option<(egui::Id, Vec<Pos2>)>,
 }
 
@@ -36,14 +37,14 @@ impl Marquee {
         options: &ViewOptions,
         outbox: &mut Outbox,
     ) -> bool {
-        let (shape, painter, colour) = (
-            options.tool.shape,
-            ui.painter_at(pane.rect),
-            theme::colour(SELECTION_COLOUR),
-        );
-        let radius = options.tool.radius * editor.character.size
+        let shape = options.tool.shape;
+        let painter = ui.painter_at(pane.rect);
+        let colour = theme::colour(SELECTION_COLOUR);
+        let radius = options.tool.radius * editor.character.derived.size
             / pane.camera.scale_at(pane.camera.target, pane.size());
-        if let Some(pointer) = response.hover_pos().filter(|_| shape == Shape::Brush) {
+        if shape == Shape::Brush
+            && let Some(pointer) = response.hover_pos()
+        {
             painter.circle_stroke(pointer, radius, Stroke::new(1.0, colour));
         }
         let is_dab = shape == Shape::Brush
@@ -52,14 +53,13 @@ impl Marquee {
         if (response.drag_started_by(PointerButton::Primary) || is_dab)
             && !ui.input(|input| input.modifiers.alt)
         {
-            self.drag = ui
-                .input(|input| {
-                    input
-                        .pointer
-                        .press_origin()
-                        .or(input.pointer.interact_pos())
-                })
-                .map(|start| (response.id, vec![start]));
+            let start = ui.input(|input| {
+                input
+                    .pointer
+                    .press_origin()
+                    .or(input.pointer.interact_pos())
+            });
+            self.drag = start.map(|start| (response.id, vec![start]));
         }
         let Some((_, path)) = self.drag.as_mut().filter(|(id, _)| *id == response.id) else {
             return false;
@@ -67,68 +67,88 @@ impl Marquee {
         let pointer = ui
             .input(|input| input.pointer.latest_pos())
             .unwrap_or(path[0]);
-        path.extend((pointer.distance(path[path.len() - 1]) >= PATH_STEP).then_some(pointer));
-        let outline = [&path[..], &[pointer]].concat();
-        match shape {
-            Shape::Box => painter.rect(
-                Rect::from_two_pos(path[0], pointer),
-                0.0,
-                colour.gamma_multiply(0.1),
-                Stroke::new(1.0, colour),
-                egui::StrokeKind::Inside,
-            ),
-            Shape::Lasso => painter.add(egui::Shape::closed_line(
-                outline.clone(),
-                Stroke::new(1.0, colour),
-            )),
-            Shape::Brush => painter.add(
-                outline
-                    .iter()
-                    .map(|&at| egui::Shape::circle_filled(at, radius, colour.gamma_multiply(0.04)))
-                    .collect::<Vec<_>>(),
-            ),
-        };
-        if ui.input(|input| input.pointer.primary_released()) {
-            let extent = if shape == Shape::Box {
-                Rect::from_two_pos(path[0], pointer)
-            } else {
-                Rect::from_points(&outline).expand(radius)
-            };
-            let inside = move |at: Pos2| {
-                extent.contains(at)
-                    && match shape {
-                        Shape::Box => true,
-                        Shape::Lasso => encloses(&outline, at),
-                        Shape::Brush => outline
-                            .windows(2)
-                            .any(|ends| distance_to_segment(at, ends[0], ends[1]) <= radius),
-                    }
-            };
-            outbox.send(Command::SelectFound(
-                search(*pane, editor, options, inside),
-                combine(ui),
-            ));
+        if pointer.distance(path[path.len() - 1]) >= PATH_STEP {
+            path.push(pointer);
         }
-        self.drag
-            .take_if(|_| !response.dragged() || ui.input(|input| input.key_pressed(Key::Escape)));
+        let region = Region {
+            shape,
+            outline: [&path[..], &[pointer]].concat(),
+            radius,
+        };
+        region.draw(&painter, colour);
+        if ui.input(|input| input.pointer.primary_released()) {
+            let extent = region.extent();
+            let inside = move |at: Pos2| extent.contains(at) && region.contains(at);
+            let search = search(*pane, editor, options, inside);
+            outbox.send(Command::SelectFound(search, combine(ui)));
+        }
+        if !response.dragged() || ui.input(|input| input.key_pressed(Key::Escape)) {
+            self.drag = None;
+        }
         true
     }
 }
 
-/// By the number of edges that a ray to the right crosses.
-fn encloses(outline: &[Pos2], at: Pos2) -> bool {
-    let edges = outline.iter().zip(outline.iter().cycle().skip(1));
-    edges
-        .filter(|(a, b)| {
-            (a.y > at.y) != (b.y > at.y) && at.x < a.x + (at.y - a.y) / (b.y - a.y) * (b.x - a.x)
-        })
-        .count()
-        % 2
-        == 1
+/// The area on screen that a drag has marked so far.
+struct Region {
+    shape: Shape,
+    /// The pointer's path, which has at least two points.
+    outline: Vec<Pos2>,
+    /// The radius of the brush, in points.
+    radius: f32,
 }
 
-/// For the vertices that are drawn `inside` an area and, unless the tool reaches through, that
-/// nothing covers.
+impl Region {
+    fn extent(&self) -> Rect {
+        if self.shape == Shape::Box {
+            Rect::from_two_pos(self.outline[0], self.outline[self.outline.len() - 1])
+        } else {
+            Rect::from_points(&self.outline).expand(self.radius)
+        }
+    }
+
+    /// `at` must lie in the extent, which is quicker to test first.
+    fn contains(&self, at: Pos2) -> bool {
+        match self.shape {
+            Shape::Box => true,
+            Shape::Lasso => encloses(&self.outline, at),
+            Shape::Brush => self
+                .outline
+                .windows(2)
+                .any(|ends| distance_to_segment(at, ends[0], ends[1]) <= self.radius),
+        }
+    }
+
+    fn draw(&self, painter: &Painter, colour: Color32) {
+        let stroke = Stroke::new(1.0, colour);
+        match self.shape {
+            Shape::Box => {
+                let fill = colour.gamma_multiply(0.1);
+                painter.rect(self.extent(), 0.0, fill, stroke, egui::StrokeKind::Inside);
+            }
+            Shape::Lasso => {
+                painter.add(egui::Shape::closed_line(self.outline.clone(), stroke));
+            }
+            Shape::Brush => {
+                let fill = colour.gamma_multiply(0.04);
+                let dab = |&at: &Pos2| egui::Shape::circle_filled(at, self.radius, fill);
+                painter.add(self.outline.iter().map(dab).collect::<Vec<_>>());
+            }
+        }
+    }
+}
+
+/// A point is inside if a ray to its right crosses an odd number of edges.
+fn encloses(outline: &[Pos2], at: Pos2) -> bool {
+    let edges = outline.iter().zip(outline.iter().cycle().skip(1));
+    let crossed = edges.filter(|(a, b)| {
+        (a.y > at.y) != (b.y > at.y) && at.x < a.x + (at.y - a.y) / (b.y - a.y) * (b.x - a.x)
+    });
+    crossed.count() % 2 == 1
+}
+
+/// Searches for the vertices that are drawn `inside` an area and, unless the tool reaches through,
+/// that nothing covers.
 fn search(
     pane: Pane,
     editor: &Editor,
@@ -136,29 +156,31 @@ fn search(
     inside: impl Fn(Pos2) -> bool + Send + Sync + 'static,
 ) -> Search {
     let character = &editor.character;
-    let (scene, pose, cutaway) = (
-        character.view.scene.clone(),
-        character.pose(),
-        character.cutaway.clone(),
-    );
-    let (shown_parts, isolated) = (
-        character.shown_parts(),
-        character
-            .selection
-            .bone
-            .filter(|_| options.look.hide_others),
-    );
+    let scene = character.derived.engine_view.scene.clone();
+    let pose = character.pose();
+    let cutaway = character.view.cutaway.clone();
+    let shown_parts = character.shown_parts();
+    let isolated = if options.look.hide_others {
+        character.view.selection.bone
+    } else {
+        None
+    };
     let is_opaque = !options.tool.through && !options.look.is_see_through();
     Box::new(move || {
-        let (rig, posed) = (&scene.rig, Posed::new(&scene, &pose, pane.method));
+        let rig = &scene.rig;
+        let posed = Posed::new(&scene, &pose, pane.method);
         let is_drawn = |vertex| {
             cutaway.spares(&scene, isolated, vertex)
                 && cutaway
                     .section
                     .is_none_or(|plane| plane.keeps(posed.at(vertex)))
         };
-        let (camera, size, project) = (pane.camera, pane.size(), pane.projector());
-        let (on_pane, eye, backward) = (camera.projector(size), camera.eye(), camera.backward());
+        let camera = pane.camera;
+        let size = pane.size();
+        let project = pane.projector();
+        let on_pane = camera.projector(size);
+        let eye = camera.eye();
+        let backward = camera.backward();
         let place = |point| Some(on_pane(point)?.extend((eye - point).dot(backward)));
         let depths =
             is_opaque.then(|| DepthMap::new(rig, &posed, &shown_parts, is_drawn, size, place));

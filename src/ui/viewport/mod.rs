@@ -29,7 +29,7 @@ pub use select_options::THROUGH_TIP;
 pub use tool::{Shape, Tool, ToolKind};
 pub use tool_bar::MIRROR_POSING_TIP;
 pub use view_bar::X_RAY_TIP;
-pub use view_override::Borrower;
+pub use view_override::OverrideOwner;
 
 use super::calculator::Drawing;
 use super::{theme, widgets};
@@ -70,16 +70,17 @@ pub struct Viewport {
     pub gizmo: gizmo::Gizmo,
     pub snapshot: snapshot::Snapshot,
     pub under_pointer: String,
-    /// Escape then cancels the drag, and leaves the selection.
+    /// Whether a drag was under way in the last frame. Escape then cancels it, and leaves the
+    /// selection.
     pub was_dragging: bool,
     /// The first pane, as last drawn.
     pub rect: Rect,
     pub side_by_side: bool,
-    /// Those of the bind pose, the current pose and the whole clip.
+    /// Whether the boxes of the bind pose, the current pose and the whole clip are shown.
     pub boxes: [bool; 3],
     /// Turn to the selection and frame it, once the size of the pane is known.
     will_inspect: bool,
-    loan: Option<view_override::ViewOverride>,
+    view_override: Option<view_override::ViewOverride>,
     /// Whether a file was being compared in the last frame.
     was_comparing: bool,
     last_tool: ToolKind,
@@ -93,10 +94,11 @@ pub struct Viewport {
     feedback: callback::Feedback,
     /// The file and size that the camera was set up for.
     framed: Option<(Revision, f32)>,
+    /// Where the character stood when the camera last went with it.
     followed: Option<Vec3>,
 }
 
-/// One picture on screen, and the way between its points and the world.
+/// One picture on screen, with the camera that maps the world onto it.
 #[derive(Clone, Copy)]
 pub struct Pane {
     pub rect: Rect,
@@ -113,9 +115,10 @@ impl Pane {
         Vec2::new(at.x - self.rect.left(), at.y - self.rect.top())
     }
 
-    /// `None` behind the eye.
+    /// The function gives `None` for a point behind the eye.
     pub fn projector(&self) -> impl Fn(Vec3) -> Option<Pos2> + Sync + use<> {
-        let (project, corner) = (self.camera.projector(self.size()), self.rect.min);
+        let project = self.camera.projector(self.size());
+        let corner = self.rect.min;
         move |point| project(point).map(|at| corner + egui::vec2(at.x, at.y))
     }
 }
@@ -133,7 +136,7 @@ impl Viewport {
             side_by_side: false,
             boxes: [false; 3],
             will_inspect: false,
-            loan: None,
+            view_override: None,
             was_comparing: false,
             last_tool: ToolKind::Select,
             select_options: Default::default(),
@@ -224,32 +227,33 @@ impl Viewport {
     }
 
     pub fn gpu_work(&self) -> Work {
-        self.feedback.read().1
+        self.feedback.read().work
     }
 
     /// Keeps the camera and the view mode in step with the file, the comparison and the tool.
     fn follow_editor(&mut self, editor: &Editor, outbox: &mut Outbox) {
         self.track_character(editor);
-        let is_comparing = editor.character.analysis.compared.is_some();
-        match (
-            std::mem::replace(&mut self.was_comparing, is_comparing),
-            is_comparing,
-        ) {
-            (false, true) => self.lend(Borrower::Comparison, Mode::Error),
-            (true, false) => self.take_back(Borrower::Comparison),
-            _ => {}
+        let is_comparing = editor.character.derived.analysis.compared.is_some();
+        if is_comparing && !self.was_comparing {
+            self.override_mode(OverrideOwner::Comparison, Mode::Error);
+        } else if self.was_comparing && !is_comparing {
+            self.end_override_of(OverrideOwner::Comparison);
         }
+        self.was_comparing = is_comparing;
         let tool = self.options.tool.kind;
-        if std::mem::replace(&mut self.last_tool, tool) != tool {
+        if self.last_tool != tool {
+            self.last_tool = tool;
             let shows_weights = matches!(
                 self.options.look.mode,
                 Mode::Blend | Mode::Strain | Mode::Joint
             );
             match tool {
-                ToolKind::Paint if !shows_weights => self.lend(Borrower::Painting, Mode::Joint),
+                ToolKind::Paint if !shows_weights => {
+                    self.override_mode(OverrideOwner::Painting, Mode::Joint)
+                }
                 ToolKind::Paint => {}
                 ToolKind::Pose => self.gizmo.stays_while_painting = true,
-                ToolKind::Select => self.take_back(Borrower::Painting),
+                ToolKind::Select => self.end_override_of(OverrideOwner::Painting),
             }
         }
         if std::mem::take(&mut self.will_inspect) {
@@ -282,7 +286,9 @@ impl Viewport {
             annotations::trail(painter, pane, editor);
         }
         match drawing {
-            Some(drawing) => annotations::working(painter, &mut labels, pane, editor, drawing),
+            Some(drawing) => {
+                annotations::blend_breakdown(painter, &mut labels, pane, editor, drawing)
+            }
             None => annotations::rings(painter, pane, editor),
         }
         if self.options.bone_names {
@@ -309,7 +315,7 @@ impl Viewport {
         if !notices.is_empty() {
             let at =
                 whole.center_top() + egui::vec2(0.0, if self.side_by_side { 32.0 } else { 8.0 });
-            let text = editor.character.names.within(&notices.join("\n"));
+            let text = editor.character.derived.names.within(&notices.join("\n"));
             self.covered.push(widgets::plate(
                 &ui.painter_at(whole),
                 at,

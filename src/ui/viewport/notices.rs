@@ -3,32 +3,32 @@
 use super::Viewport;
 use crate::animation::Method;
 use crate::editor::{Editor, ErrorSource};
+use crate::model::PartId;
 use crate::render::Mode;
 use crate::text::listed;
 
 impl Viewport {
     pub(super) fn notices(&self, editor: &Editor) -> Vec<String> {
         let character = &editor.character;
-        let mut notices = self.feedback.read().0;
-        notices.extend(
-            character
-                .history
-                .undo_label()
-                .filter(|_| character.shows_before)
-                .map(|label| format!("Before: {label}")),
-        );
+        let mut notices = self.feedback.read().problems;
+        if character.view.shows_before
+            && let Some(label) = character.history.undo_label()
+        {
+            notices.push(format!("Before: {label}"));
+        }
         if self.options.look.mode == Mode::Joint
-            && character.selection.bone.is_none()
-            && character.vertex_count > 0
+            && character.view.selection.bone.is_none()
+            && character.derived.vertex_count > 0
         {
             notices.push(
                 "To see weights, select a bone in the tree, or hold S and click the skin."
                     .to_owned(),
             );
         }
-        notices.extend(self.loan_notice());
+        notices.extend(self.override_notice());
         let shown = character.shown_parts();
-        let hidden = (0..shown.len()).filter(|&part| character.visible[part] && !shown[part]);
+        let hidden =
+            PartId::all(shown.len()).filter(|&part| character.view.visible[part] && !shown[part]);
         let hidden: Vec<String> = hidden
             .map(|part| character.scene.rig.part_label(part))
             .collect();
@@ -38,7 +38,7 @@ impl Viewport {
                 "The file hides {names} in this pose. The bind pose shows every mesh."
             ));
         }
-        if !character.cutaway.hidden.is_empty() {
+        if !character.view.cutaway.hidden.is_empty() {
             notices.push("Some faces are hidden. View > Reveal Faces shows them.".to_owned());
         }
         if let Some(ghost) = editor
@@ -50,7 +50,7 @@ impl Viewport {
                 ghost.name
             ));
         }
-        let spec = &character.playback.spec;
+        let spec = &character.view.playback.spec;
         if !spec.offsets.is_empty() {
             let posed = listed(
                 spec.offsets
@@ -62,22 +62,16 @@ impl Viewport {
             ));
         }
         let shows_error = self.options.look.mode == Mode::Error;
-        if let Some(compared) = character.analysis.compared.as_ref().filter(|compared| {
-            shows_error
-                && compared
-                    .comparison
-                    .counterpart(&character.playback.spec)
-                    .is_none()
-        }) {
+        if shows_error
+            && let Some(compared) = &character.derived.analysis.compared
+            && compared.comparison.counterpart(spec).is_none()
+        {
             notices.push(format!("{} has no clip of this name.", compared.name));
         }
         let uses_dqs = self.side_by_side
             || editor.settings.method == Method::Dqs
             || (shows_error && matches!(editor.error_source(), ErrorSource::OtherMethod));
-        if let Some(joint) = uses_dqs
-            .then(|| character.pose().oddly_scaled_joint(&character.scene.rig))
-            .flatten()
-        {
+        if uses_dqs && let Some(joint) = character.pose().oddly_scaled_joint(&character.scene.rig) {
             let name = character.scene.rig.nodes.label(joint);
             notices.push(format!(
                 "{name} is scaled unlike the other bones. Engines differ on scale under \

@@ -11,6 +11,7 @@ use crate::ui::widgets;
 use crate::ui::widgets::{Number, choice, labelled};
 
 pub const SYMMETRY_TIP: &str = "Paint the other side of the body too, on the opposite bone";
+/// Each kind of brush with its label and its tip.
 const KINDS: [(BrushKind, &str, &str); 6] = [
     (BrushKind::Add, "Add", "Add to the selected bone's weight"),
     (
@@ -49,7 +50,51 @@ pub fn show(
     outbox: &mut Outbox,
 ) {
     let character = &editor.character;
-    let brush = &mut tool.brush;
+    brush_kind(ui, &mut tool.brush);
+    ui.weak("Radius");
+    widgets::length(
+        ui,
+        "The radius of the brush. The [ and ] keys change it",
+        &mut tool.radius,
+        Tool::RADII,
+        character.derived.size,
+    );
+    ui.weak("Strength");
+    widgets::percent(
+        ui,
+        "How much one stroke does",
+        &mut tool.brush.strength,
+        0.0..=100.0,
+    );
+    if widgets::chip(ui, settings.symmetry.is_some(), "Mirror", SYMMETRY_TIP) {
+        settings.symmetry = settings.symmetry.xor(Some(character.derived.sides.axis));
+    }
+    widgets::toggle(
+        ui,
+        &mut gizmo.stays_while_painting,
+        "Handles",
+        "Keep the pose handles, to bend the bone between strokes",
+    );
+    let flood = flood(&tool.brush, character.view.selection.bone);
+    if widgets::button(
+        ui,
+        flood.is_some(),
+        "Flood",
+        "Apply the brush evenly to the selection or, without one, to all that is visible",
+    ) && let Some(operation) = flood
+    {
+        outbox.send(Edit::Operate(operation, editor.usual_scope()));
+    }
+    widgets::options_menu(
+        ui,
+        Button::new("More"),
+        "The brush's falloff, reach and mask",
+        |ui| more(ui, tool, settings),
+    );
+}
+
+/// Chooses the kind of brush, and the number that this kind needs.
+fn brush_kind(ui: &mut Ui, brush: &mut Brush) {
     let name = KINDS
         .iter()
         .find(|(kind, ..)| *kind == brush.kind)
@@ -80,46 +125,6 @@ pub fn show(
             .edit(ui, &mut brush.factor),
         _ => {}
     }
-    ui.weak("Radius");
-    widgets::length(
-        ui,
-        "The radius of the brush. The [ and ] keys change it",
-        &mut tool.radius,
-        Tool::RADII,
-        character.size,
-    );
-    ui.weak("Strength");
-    widgets::percent(
-        ui,
-        "How much one stroke does",
-        &mut tool.brush.strength,
-        0.0..=100.0,
-    );
-    if widgets::chip(ui, settings.symmetry.is_some(), "Mirror", SYMMETRY_TIP) {
-        settings.symmetry = settings.symmetry.xor(Some(character.sides.axis));
-    }
-    widgets::toggle(
-        ui,
-        &mut gizmo.stays_while_painting,
-        "Handles",
-        "Keep the pose handles, to bend the bone between strokes",
-    );
-    let flood = flood(&tool.brush, character.selection.bone);
-    if widgets::button(
-        ui,
-        flood.is_some(),
-        "Flood",
-        "Apply the brush evenly to the selection or, without one, to all that is visible",
-    ) && let Some(operation) = flood
-    {
-        outbox.send(Edit::Operate(operation, editor.usual_scope()));
-    }
-    widgets::options_menu(
-        ui,
-        Button::new("More"),
-        "The brush's falloff, reach and mask",
-        |ui| more(ui, tool, settings),
-    );
 }
 
 fn more(ui: &mut Ui, tool: &mut Tool, settings: &mut Settings) {
@@ -135,7 +140,7 @@ fn more(ui: &mut Ui, tool: &mut Tool, settings: &mut Settings) {
     labelled(ui, "Falloff", |ui| {
         choice(ui, &mut tool.brush.falloff, &falloffs)
     });
-    let reaches = [
+    let extents = [
         (
             BrushExtent::Surface,
             "Surface",
@@ -148,7 +153,7 @@ fn more(ui: &mut Ui, tool: &mut Tool, settings: &mut Settings) {
         ),
     ];
     labelled(ui, "Reach", |ui| {
-        choice(ui, &mut tool.brush.reach, &reaches)
+        choice(ui, &mut tool.brush.extent, &extents)
     });
     let axes = [
         (None, "Off", "Paint one side only"),
@@ -167,17 +172,16 @@ fn more(ui: &mut Ui, tool: &mut Tool, settings: &mut Settings) {
     );
 }
 
+/// The operation that does evenly what the brush does.
 fn flood(brush: &Brush, bone: Option<NodeId>) -> Option<Operation> {
     let how = match brush.adjust() {
         None => {
-            return Some(Operation::Smooth {
-                amount: if brush.kind == BrushKind::Smooth {
-                    brush.strength
-                } else {
-                    -brush.strength
-                },
-                rounds: 1,
-            });
+            let amount = if brush.kind == BrushKind::Smooth {
+                brush.strength
+            } else {
+                -brush.strength
+            };
+            return Some(Operation::Smooth { amount, rounds: 1 });
         }
         Some(Adjust::Add(sign)) => Adjust::Add(sign * brush.strength),
         Some(exact) => exact,

@@ -4,13 +4,14 @@ use egui::{Pos2, Response, Stroke, Ui};
 
 use super::Pane;
 use crate::animation;
-use crate::editor::{Combine, Editor, Outbox, SelectCommand};
+use crate::editor::{Character, Combine, Editor, Outbox, SelectCommand};
 use crate::model::{NodeId, VertexId, dominant_bone};
 use crate::render::{Bones, Look};
 use crate::spatial::Hit;
 use crate::ui::theme;
 
-/// In points. A bone lies over the mesh, so it is hit only when the pointer is nearly on it.
+/// These distances from the pointer are in points. A bone lies over the mesh, so it is hit only
+/// when the pointer is nearly on it.
 const BONE_REACH: f32 = 3.5;
 const JOINT_REACH: f32 = 6.0;
 const POINT_REACH: f32 = 6.0;
@@ -22,10 +23,13 @@ pub enum Target {
 }
 
 pub fn combine(ui: &Ui) -> Combine {
-    match ui.input(|input| (input.modifiers.shift, input.modifiers.command)) {
-        (true, _) => Combine::Add,
-        (_, true) => Combine::Remove,
-        _ => Combine::Replace,
+    let modifiers = ui.input(|input| input.modifiers);
+    if modifiers.shift {
+        Combine::Add
+    } else if modifiers.command {
+        Combine::Remove
+    } else {
+        Combine::Replace
     }
 }
 
@@ -40,9 +44,10 @@ pub fn show(
     outbox: &mut Outbox,
 ) -> Option<String> {
     let combine = combine(ui);
-    let pointer = response
-        .hover_pos()
-        .filter(|_| (editor.character.can_hover() || response.clicked()) && !response.dragged())?;
+    let pointer = response.hover_pos()?;
+    if response.dragged() || !(editor.character.can_hover() || response.clicked()) {
+        return None;
+    }
     let target = target_under(
         pane,
         editor,
@@ -86,9 +91,11 @@ fn target_under(
     let vertex = surface_under(pane, editor, look, pointer).map(|hit| hit.vertex);
     let bones_are_seen = look.bones != Bones::Hidden
         && (look.bones_in_front || vertex.is_none() || look.is_see_through());
-    let bone = (bones_are_seen && bones_count)
-        .then(|| bone_under(pane, editor, pointer))
-        .flatten();
+    let bone = if bones_are_seen && bones_count {
+        bone_under(pane, editor, pointer)
+    } else {
+        None
+    };
     if wants_bone {
         return bone
             .or_else(|| dominant_bone(&character.scene, vertex?))
@@ -104,15 +111,17 @@ fn bone_under(pane: &Pane, editor: &Editor, pointer: Pos2) -> Option<NodeId> {
         &editor.character.pose().world_from_node,
     );
     let ranked = segments.into_iter().filter_map(|(bone, head, tail)| {
-        let (head, tail) = (project(head)?, project(tail)?);
+        let head = project(head)?;
+        let tail = project(tail)?;
+        let to_joint = head.distance(pointer);
+        let to_bone = distance_to_segment(pointer, head, tail);
         // A joint beats the bone that ends at it.
-        match (
-            head.distance(pointer),
-            distance_to_segment(pointer, head, tail),
-        ) {
-            (to_joint @ ..=JOINT_REACH, _) => Some((to_joint, bone)),
-            (_, to_bone @ ..=BONE_REACH) => Some((JOINT_REACH + to_bone, bone)),
-            _ => None,
+        if to_joint <= JOINT_REACH {
+            Some((to_joint, bone))
+        } else if to_bone <= BONE_REACH {
+            Some((JOINT_REACH + to_bone, bone))
+        } else {
+            None
         }
     });
     ranked
@@ -127,48 +136,41 @@ pub fn distance_to_segment(point: Pos2, start: Pos2, end: Pos2) -> f32 {
 
 /// Marks what a click would pick, and describes it.
 pub fn preview(ui: &Ui, pane: &Pane, editor: &Editor, target: Target) -> String {
-    let (character, painter, project) = (
-        &editor.character,
-        ui.painter_at(pane.rect),
-        pane.projector(),
-    );
-    let (rig, stroke) = (&character.scene.rig, Stroke::new(1.5, theme::strong()));
+    let character = &editor.character;
+    let painter = ui.painter_at(pane.rect);
+    let project = pane.projector();
     match target {
         Target::Bone(bone) => {
-            for (_, head, tail) in animation::bone_segments(rig, &character.pose().world_from_node)
-                .into_iter()
-                .filter(|segment| segment.0 == bone)
-            {
-                project(head)
-                    .zip(project(tail))
-                    .into_iter()
-                    .for_each(|ends| {
-                        _ = painter.line_segment(ends.into(), Stroke::new(3.0, theme::accent()))
-                    });
+            let pose = character.pose();
+            let segments = animation::bone_segments(&character.scene.rig, &pose.world_from_node);
+            for (owner, head, tail) in segments {
+                if owner == bone
+                    && let Some(ends) = project(head).zip(project(tail))
+                {
+                    painter.line_segment(ends.into(), Stroke::new(3.0, theme::accent()));
+                }
             }
-            format!("Bone {}", character.names.of(bone))
+            format!("Bone {}", character.derived.names.of(bone))
         }
         Target::Vertex(vertex) => {
-            project(character.posed(pane.method).at(vertex))
-                .into_iter()
-                .for_each(|at| _ = painter.circle_stroke(at, 4.0, stroke));
-            let row = character.scene.row(vertex);
-            let weights: Vec<String> = row
-                .used()
-                .map(|each| {
-                    format!(
-                        "{} {:.2}",
-                        character.slot_name(vertex.part(), each.joint),
-                        each.weight
-                    )
-                })
-                .collect();
-            let detail = if weights.is_empty() {
-                rig.part_label(vertex.part())
-            } else {
-                weights.join(", ")
-            };
-            format!("Vertex {}: {detail}", vertex.index())
+            if let Some(at) = project(character.posed(pane.method).at(vertex)) {
+                painter.circle_stroke(at, 4.0, Stroke::new(1.5, theme::strong()));
+            }
+            describe_vertex(character, vertex)
         }
     }
+}
+
+fn describe_vertex(character: &Character, vertex: VertexId) -> String {
+    let mut weights = Vec::new();
+    for influence in character.scene.row(vertex).used() {
+        let name = character.slot_name(vertex.part(), influence.joint);
+        weights.push(format!("{name} {:.2}", influence.weight));
+    }
+    let detail = if weights.is_empty() {
+        character.scene.rig.part_label(vertex.part())
+    } else {
+        weights.join(", ")
+    };
+    format!("Vertex {}: {detail}", vertex.index())
 }

@@ -8,6 +8,8 @@ use crate::ui::widgets;
 use crate::ui::widgets::{Number, labelled};
 
 pub const THROUGH_TIP: &str = "Also select what faces away or is covered";
+/// The soft edge starts at this share of the character's size when it is switched on.
+const USUAL_SOFTNESS: f32 = 0.03;
 
 pub struct SelectOptions {
     least_weight: f32,
@@ -49,12 +51,12 @@ impl SelectOptions {
                 "The radius of the brush. The [ and ] keys change it",
                 &mut tool.radius,
                 Tool::RADII,
-                character.size,
+                character.derived.size,
             );
         }
         widgets::toggle(ui, &mut tool.through, "Through", THROUGH_TIP);
-        let has_vertices = !character.selection.vertices.is_empty();
-        offer(
+        let has_vertices = !character.view.selection.vertices.is_empty();
+        reselect_button(
             ui,
             outbox,
             has_vertices,
@@ -62,7 +64,7 @@ impl SelectOptions {
             "Add the next ring of vertices (G)",
             Reselect::Grow,
         );
-        offer(
+        reselect_button(
             ui,
             outbox,
             has_vertices,
@@ -78,7 +80,7 @@ impl SelectOptions {
         ) {
             outbox.send(CutawayCommand::HideSelected);
         }
-        if !character.cutaway.hidden.is_empty()
+        if !character.view.cutaway.hidden.is_empty()
             && widgets::button(ui, true, "Reveal", "Show the hidden faces again (Alt+H)")
         {
             outbox.send(CutawayCommand::RevealFaces);
@@ -93,10 +95,10 @@ impl SelectOptions {
     }
 
     fn more(&mut self, ui: &mut Ui, settings: &mut Settings, editor: &Editor, outbox: &mut Outbox) {
-        let selection = &editor.character.selection;
+        let selection = &editor.character.view.selection;
         let has_bone = selection.bone.is_some();
         labelled(ui, "Change", |ui| {
-            offer(
+            reselect_button(
                 ui,
                 outbox,
                 !selection.vertices.is_empty(),
@@ -104,7 +106,7 @@ impl SelectOptions {
                 "Select the whole of each piece that has a selected vertex",
                 Reselect::Connected,
             );
-            offer(
+            reselect_button(
                 ui,
                 outbox,
                 true,
@@ -114,7 +116,7 @@ impl SelectOptions {
             );
         });
         labelled(ui, "By bone", |ui| {
-            offer(
+            reselect_button(
                 ui,
                 outbox,
                 has_bone,
@@ -122,7 +124,7 @@ impl SelectOptions {
                 "Select every vertex that the selected bone moves",
                 Reselect::WeightRange(f32::MIN, f32::MAX),
             );
-            offer(
+            reselect_button(
                 ui,
                 outbox,
                 has_bone,
@@ -138,7 +140,7 @@ impl SelectOptions {
             Number::weight("The most weight to select", self.most_weight)
                 .edit(ui, &mut self.most_weight);
             let range = Reselect::WeightRange(self.least_weight, self.most_weight);
-            offer(
+            reselect_button(
                 ui,
                 outbox,
                 has_bone,
@@ -147,30 +149,39 @@ impl SelectOptions {
                 range,
             );
         });
-        labelled(ui, "Soft edge", |ui| {
-            let mut is_soft = settings.softness.is_some();
-            widgets::check(
-                ui,
-                &mut is_soft,
-                "Fade out",
-                "Operations fade out around the selection, along the surface",
-            );
-            settings.softness = is_soft.then(|| settings.softness.unwrap_or(0.03));
-            if let Some(share) = &mut settings.softness {
-                widgets::length(
-                    ui,
-                    "How far the selection fades out",
-                    share,
-                    Tool::RADII,
-                    editor.character.size,
-                );
-            }
-        });
+        labelled(ui, "Soft edge", |ui| soft_edge(ui, settings, editor));
     }
 }
 
-fn offer(ui: &mut Ui, outbox: &mut Outbox, enabled: bool, label: &str, tip: &str, how: Reselect) {
+fn reselect_button(
+    ui: &mut Ui,
+    outbox: &mut Outbox,
+    enabled: bool,
+    label: &str,
+    tip: &str,
+    how: Reselect,
+) {
     if widgets::button(ui, enabled, label, tip) {
         outbox.send(how);
+    }
+}
+
+fn soft_edge(ui: &mut Ui, settings: &mut Settings, editor: &Editor) {
+    let mut is_soft = settings.softness.is_some();
+    widgets::check(
+        ui,
+        &mut is_soft,
+        "Fade out",
+        "Operations fade out around the selection, along the surface",
+    );
+    settings.softness = is_soft.then(|| settings.softness.unwrap_or(USUAL_SOFTNESS));
+    if let Some(share) = &mut settings.softness {
+        widgets::length(
+            ui,
+            "How far the selection fades out",
+            share,
+            Tool::RADII,
+            editor.character.derived.size,
+        );
     }
 }

@@ -1,11 +1,12 @@
 //! Saves the view as it is on screen, legend and labels included.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
 use egui::{ColorImage, Rect};
 
-use crate::ui::dialogs::Purpose;
+use crate::ui::dialogs::{Purpose, WriteError};
 
 /// The menu that asked must have faded away first.
 const FRAMES_TO_WAIT: u8 = 2;
@@ -51,23 +52,26 @@ impl Snapshot {
         let window = self.arriving.as_ref()?.try_recv().ok()?;
         self.arriving = None;
         let area = self.area * ctx.pixels_per_point();
-        let write = move |path: &std::path::Path| {
-            let [width, height] = [window.width(), window.height()].map(|side| side as u32);
-            let whole = image::RgbaImage::from_raw(width, height, window.as_raw().to_vec())
-                .ok_or("the window gave no picture")?;
-            let view = image::DynamicImage::from(whole).crop_imm(
-                area.left() as u32,
-                area.top() as u32,
-                area.width() as u32,
-                area.height() as u32,
-            );
-            view.into_rgb8()
-                .save_with_format(path, image::ImageFormat::Png)
-                .map_err(|error| error.to_string())
-        };
+        let write = move |path: &Path| write_png(&window, area, path);
         Some(Purpose::Export {
             extension: "png",
             write: Box::new(write),
         })
     }
+}
+
+/// Writes the part of the window that lies in `area_px`.
+fn write_png(window: &ColorImage, area_px: Rect, path: &Path) -> Result<(), WriteError> {
+    let [width, height] = [window.width(), window.height()].map(|side| side as u32);
+    let whole = image::RgbaImage::from_raw(width, height, window.as_raw().to_vec())
+        .ok_or(WriteError::NoPicture)?;
+    let view = image::DynamicImage::from(whole).crop_imm(
+        area_px.left() as u32,
+        area_px.top() as u32,
+        area_px.width() as u32,
+        area_px.height() as u32,
+    );
+    view.into_rgb8()
+        .save_with_format(path, image::ImageFormat::Png)?;
+    Ok(())
 }

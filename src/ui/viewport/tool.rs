@@ -22,7 +22,7 @@ pub enum ToolKind {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tool {
-    /// Not remembered, so that the first click after a start never edits.
+    /// The tool in hand is not remembered, so that the first click after a start never edits.
     #[serde(skip)]
     pub kind: ToolKind,
     #[serde(skip)]
@@ -30,7 +30,7 @@ pub struct Tool {
     pub shape: Shape,
     /// Also select what faces away or is covered.
     pub through: bool,
-    /// Of both brushes, as a share of the character's size.
+    /// The radius of both brushes, as a share of the character's size.
     pub radius: f32,
     pub brush: Brush,
 }
@@ -49,6 +49,7 @@ impl Default for Tool {
 }
 
 impl Tool {
+    /// The smallest and the largest radius.
     pub const RADII: [f32; 2] = [0.001, 0.25];
 
     pub fn resize(&mut self, factor: f32) {
@@ -57,17 +58,10 @@ impl Tool {
 
     pub fn keep_in_range(&mut self) {
         self.resize(1.0);
-        let Brush {
-            strength,
-            weight,
-            factor,
-            ..
-        } = &mut self.brush;
-        (*strength, *weight, *factor) = (
-            strength.clamp(0.0, 1.0),
-            weight.clamp(0.0, 1.0),
-            factor.clamp(0.0, 2.0),
-        );
+        let brush = &mut self.brush;
+        brush.strength = brush.strength.clamp(0.0, 1.0);
+        brush.weight = brush.weight.clamp(0.0, 1.0);
+        brush.factor = brush.factor.clamp(0.0, 2.0);
     }
 
     /// Takes this tool or, if it is in hand, puts it down for the select tool.
@@ -79,10 +73,16 @@ impl Tool {
         };
     }
 
-    /// From another tool, back to the shape last used.
+    /// Takes the select tool with the shape last used or, if it is in hand, goes on to the next
+    /// shape.
     pub fn next_shape(&mut self) {
-        if std::mem::take(&mut self.kind) == ToolKind::Select {
-            self.shape = [Shape::Lasso, Shape::Brush, Shape::Box][self.shape as usize];
+        if self.kind == ToolKind::Select {
+            self.shape = match self.shape {
+                Shape::Box => Shape::Lasso,
+                Shape::Lasso => Shape::Brush,
+                Shape::Brush => Shape::Box,
+            };
         }
+        self.kind = ToolKind::Select;
     }
 }

@@ -11,35 +11,49 @@ use crate::ui::widgets::Icon;
 
 pub const MIRROR_POSING_TIP: &str = "Pose the bone on the other side too, as a mirror image";
 const BUTTON_SIZE: f32 = 30.0;
-const TOOLS: [(ToolKind, Icon, &str, &str); 3] = [
-    (
-        ToolKind::Select,
-        Icon::Pointer,
-        "Select tool",
-        "Select (Q): click a bone or a vertex, or drag over many",
-    ),
-    (
-        ToolKind::Paint,
-        Icon::Brush,
-        "Paint tool",
-        "Paint (P): drag to paint the selected bone's weight",
-    ),
-    (
-        ToolKind::Pose,
-        Icon::Turn,
-        "Pose tool",
-        "Pose (R): click a bone, then drag its handles",
-    ),
+
+struct ToolButton {
+    kind: ToolKind,
+    icon: Icon,
+    label: &'static str,
+    tip: &'static str,
+}
+
+const TOOLS: [ToolButton; 3] = [
+    ToolButton {
+        kind: ToolKind::Select,
+        icon: Icon::Pointer,
+        label: "Select tool",
+        tip: "Select (Q): click a bone or a vertex, or drag over many",
+    },
+    ToolButton {
+        kind: ToolKind::Paint,
+        icon: Icon::Brush,
+        label: "Paint tool",
+        tip: "Paint (P): drag to paint the selected bone's weight",
+    },
+    ToolButton {
+        kind: ToolKind::Pose,
+        icon: Icon::Turn,
+        label: "Pose tool",
+        tip: "Pose (R): click a bone, then drag its handles",
+    },
 ];
 
-/// Returns the room that they take.
+/// Shows the tools' icons, and returns the room that they take.
 pub fn icons(ui: &Ui, viewport: Rect, chosen: &mut ToolKind) -> Rect {
     let bar = Rect::from_min_size(
         viewport.left_top() + vec2(8.0, 8.0),
         vec2(BUTTON_SIZE, BUTTON_SIZE * TOOLS.len() as f32),
     );
     ui.painter().rect_filled(bar, theme::RADIUS, theme::plate());
-    for (at, (kind, icon, label, tip)) in TOOLS.into_iter().enumerate() {
+    for (at, button) in TOOLS.into_iter().enumerate() {
+        let ToolButton {
+            kind,
+            icon,
+            label,
+            tip,
+        } = button;
         let rect = Rect::from_min_size(
             bar.min + vec2(0.0, at as f32 * BUTTON_SIZE),
             egui::Vec2::splat(BUTTON_SIZE),
@@ -122,13 +136,13 @@ fn pose_options(
     );
     if widgets::button(
         ui,
-        editor.character.playback.is_posed_by_hand(),
+        editor.character.view.playback.is_posed_by_hand(),
         "Reset pose",
         "Take back all posing by hand",
     ) {
         outbox.send(PoseCommand::ResetAll);
     }
-    let hint = if editor.character.selection.bone.is_some() {
+    let hint = if editor.character.view.selection.bone.is_some() {
         "Posing is never saved to the file."
     } else {
         "Click a bone, or the skin that it moves."

@@ -2,17 +2,18 @@
 
 use egui::{Button, Ui};
 
-use super::{BOXES, Viewport};
+use super::{BOXES, ViewOptions, Viewport};
 use crate::animation::Method;
 use crate::editor::{Command, Editor, Outbox, Settings};
 use crate::engines::{ENGINES, Engine, Keeps};
-use crate::render::{Background, Bones, Mode, Wireframe};
+use crate::render::{Background, Bones, Look, Mode, Wireframe};
 use crate::ui::findings::{directxtk_weights, engine_entries};
 use crate::ui::widgets;
 use crate::ui::widgets::{check, choice, labelled};
 
 pub const X_RAY_TIP: &str = "See and select through the surface";
 
+/// The label and the tip of a mode.
 pub fn describe(mode: Mode) -> (&'static str, &'static str) {
     match mode {
         Mode::Territory => (
@@ -42,21 +43,7 @@ pub fn describe(mode: Mode) -> (&'static str, &'static str) {
 
 pub fn show(ui: &mut Ui, viewport: &mut Viewport, editor: &Editor, outbox: &mut Outbox) {
     ui.horizontal_wrapped(|ui| {
-        let mode = &mut viewport.options.look.mode;
-        let modes = egui::ComboBox::from_id_salt("mode")
-            .width(96.0)
-            .selected_text(describe(*mode).0)
-            .show_ui(ui, |ui| {
-                Mode::ALL.into_iter().for_each(|each| {
-                    _ = ui
-                        .selectable_value(mode, each, describe(each).0)
-                        .on_hover_text(describe(each).1)
-                });
-            });
-        modes
-            .response
-            .accessible_name("View mode")
-            .on_hover_text("What the colours show (M steps through them)");
+        mode_menu(ui, &mut viewport.options.look.mode);
         widgets::options_menu(
             ui,
             Button::new("Overlays"),
@@ -66,47 +53,72 @@ pub fn show(ui: &mut Ui, viewport: &mut Viewport, editor: &Editor, outbox: &mut 
         widgets::toggle(ui, &mut viewport.options.look.x_ray, "X-ray", X_RAY_TIP);
         viewport.section_menu(ui, editor, outbox);
 
-        let mut shown = Some(editor.settings.method).filter(|_| !viewport.side_by_side);
-        let methods = [
-            (
-                Some(Method::Lbs),
-                "LBS",
-                "Linear blend skinning, as glTF defines it",
-            ),
-            (
-                Some(Method::Dqs),
-                "DQS",
-                "Dual-quaternion skinning, which keeps volume at bends and twists",
-            ),
-            (None, "Both", "LBS and DQS side by side, under one camera"),
-        ];
-        if choice(ui, &mut shown, &methods) {
-            viewport.side_by_side = shown.is_none();
-            outbox.send(Command::Configure(Settings {
-                method: shown.unwrap_or(Method::Lbs),
-                ..editor.settings
-            }));
-        }
+        method_choice(ui, viewport, editor, outbox);
         engines(ui, editor, outbox);
         let character = &editor.character;
         if character.history.done() > 0
             && widgets::chip(
                 ui,
-                character.shows_before,
+                character.view.shows_before,
                 "Before",
                 "Draw the character as it was before the last edit (B)",
             )
         {
-            outbox.send(Command::ShowBefore(!character.shows_before));
+            outbox.send(Command::ShowBefore(!character.view.shows_before));
         }
     });
 }
 
+fn mode_menu(ui: &mut Ui, mode: &mut Mode) {
+    let menu = egui::ComboBox::from_id_salt("mode")
+        .width(96.0)
+        .selected_text(describe(*mode).0)
+        .show_ui(ui, |ui| {
+            for each in Mode::ALL {
+                let (label, tip) = describe(each);
+                ui.selectable_value(mode, each, label).on_hover_text(tip);
+            }
+        });
+    menu.response
+        .accessible_name("View mode")
+        .on_hover_text("What the colours show (M steps through them)");
+}
+
+fn method_choice(ui: &mut Ui, viewport: &mut Viewport, editor: &Editor, outbox: &mut Outbox) {
+    let mut shown = if viewport.side_by_side {
+        None
+    } else {
+        Some(editor.settings.method)
+    };
+    let methods = [
+        (
+            Some(Method::Lbs),
+            "LBS",
+            "Linear blend skinning, as glTF defines it",
+        ),
+        (
+            Some(Method::Dqs),
+            "DQS",
+            "Dual-quaternion skinning, which keeps volume at bends and twists",
+        ),
+        (None, "Both", "LBS and DQS side by side, under one camera"),
+    ];
+    if choice(ui, &mut shown, &methods) {
+        viewport.side_by_side = shown.is_none();
+        outbox.send(Command::Configure(Settings {
+            method: shown.unwrap_or(Method::Lbs),
+            ..editor.settings
+        }));
+    }
+}
+
 fn engines(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
     let mut engine = editor.settings.engine;
-    let custom = Some(engine)
-        .filter(|engine| !ENGINES.contains(engine))
-        .unwrap_or(Engine::custom(4, Keeps::Largest, true));
+    let custom = if ENGINES.contains(&engine) {
+        Engine::custom(4, Keeps::Largest, true)
+    } else {
+        engine
+    };
     let menu = egui::ComboBox::from_id_salt("engine")
         .width(96.0)
         .height(400.0)
@@ -132,7 +144,17 @@ fn engines(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
 }
 
 fn overlays(ui: &mut Ui, viewport: &mut Viewport) {
-    let look = &mut viewport.options.look;
+    skeleton_overlays(ui, &mut viewport.options);
+    ui.separator();
+    surface_overlays(ui, &mut viewport.options.look);
+    ui.separator();
+    scene_overlays(ui, viewport);
+    ui.separator();
+    colour_options(ui, &mut viewport.options.look);
+}
+
+fn skeleton_overlays(ui: &mut Ui, options: &mut ViewOptions) {
+    let look = &mut options.look;
     labelled(ui, "Bones", |ui| {
         choice(
             ui,
@@ -156,18 +178,18 @@ fn overlays(ui: &mut Ui, viewport: &mut Viewport) {
     );
     check(
         ui,
-        &mut viewport.options.bone_names,
+        &mut options.bone_names,
         "Bone names",
         "Label as many bones as fit",
     );
-    let mut has_trail = !viewport.options.hides_trail;
+    let mut has_trail = !options.hides_trail;
     check(
         ui,
         &mut has_trail,
         "Motion trail",
         "Draw the way that the selected bone's tip takes through the clip",
     );
-    viewport.options.hides_trail = !has_trail;
+    options.hides_trail = !has_trail;
     check(
         ui,
         &mut look.bone_axes,
@@ -180,7 +202,9 @@ fn overlays(ui: &mut Ui, viewport: &mut Viewport) {
         "Bind skeleton as a ghost",
         "Where the rest pose is not the bind pose, draw both skeletons",
     );
-    ui.separator();
+}
+
+fn surface_overlays(ui: &mut Ui, look: &mut Look) {
     labelled(ui, "Wireframe", |ui| {
         choice(
             ui,
@@ -210,39 +234,62 @@ fn overlays(ui: &mut Ui, viewport: &mut Viewport) {
         "Tangents",
         "The skinned tangents, in pink, where the file has any",
     );
-    ui.separator();
-    BOXES
-        .into_iter()
-        .zip(&mut viewport.boxes)
-        .for_each(|((name, tip, _), shown)| check(ui, shown, name, tip));
-    check(ui, &mut look.grid, "Ground grid", "A grid at y = 0");
+}
+
+fn scene_overlays(ui: &mut Ui, viewport: &mut Viewport) {
+    for (kind, shown) in BOXES.iter().zip(&mut viewport.boxes) {
+        check(ui, shown, kind.name, kind.tip);
+    }
+    check(
+        ui,
+        &mut viewport.options.look.grid,
+        "Ground grid",
+        "A grid at y = 0",
+    );
     check(
         ui,
         &mut viewport.options.follows,
         "Camera follows",
         "Keep the character in view while it travels",
     );
-    ui.separator();
-    let mut others = (look.hide_others, look.colours_others && !look.hide_others);
+}
+
+/// How the skin is drawn where the selected bone does not move it.
+#[derive(Clone, Copy, PartialEq)]
+enum OtherBones {
+    Coloured,
+    Greyed,
+    Hidden,
+}
+
+fn colour_options(ui: &mut Ui, look: &mut Look) {
+    let mut others = if look.hide_others {
+        OtherBones::Hidden
+    } else if look.colours_others {
+        OtherBones::Coloured
+    } else {
+        OtherBones::Greyed
+    };
     let treatments = [
         (
-            (false, true),
+            OtherBones::Coloured,
             "Coloured",
             "Leave the other territories their colours while a bone is selected",
         ),
         (
-            (false, false),
+            OtherBones::Greyed,
             "Greyed",
             "Grey what the selected bone does not move",
         ),
         (
-            (true, false),
+            OtherBones::Hidden,
             "Hidden",
             "Hide what the selected bone does not move (H)",
         ),
     ];
     if labelled(ui, "Other bones", |ui| choice(ui, &mut others, &treatments)) {
-        (look.hide_others, look.colours_others) = others;
+        look.hide_others = others == OtherBones::Hidden;
+        look.colours_others = others == OtherBones::Coloured;
     }
     labelled(ui, "Background", |ui| {
         choice(

@@ -1,49 +1,55 @@
-//! A finding, a comparison or a brush borrows the view, and gives it back as the user had it.
+//! A finding, a comparison, a preview or the brush overrides the view for a while. When that ends,
+//! the view is as the user had it.
 
 use super::Viewport;
 use crate::checks::View;
 use crate::render::{Bones, Look, Mode};
 use crate::report::mode_showing;
 
+/// An error smaller than this is too small to scale the ramp by.
+const SMALLEST_RANGE_METRES: f32 = 1e-5;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Borrower {
+pub enum OverrideOwner {
     Finding,
     Comparison,
     Painting,
     Preview,
 }
 
+/// Who overrides the view, and the settings of the user to go back to.
+#[derive(Clone, Copy)]
 pub(super) struct ViewOverride {
-    borrower: Borrower,
-    /// The mode that the borrower chose. Once the user chooses another, that is theirs.
-    lent_mode: Mode,
-    own_mode: Mode,
-    own_bones: Bones,
-    own_bind_ghost: bool,
-    own_side_by_side: bool,
-    own_boxes: [bool; 3],
+    owner: OverrideOwner,
+    /// The mode that the owner chose. The override lapses once the user chooses another.
+    mode: Mode,
+    user_mode: Mode,
+    user_bones: Bones,
+    user_bind_ghost: bool,
+    user_side_by_side: bool,
+    user_boxes: [bool; 3],
 }
 
 impl Viewport {
-    /// Switches the mode. The borrower may then also change the bones, boxes and panes.
-    pub fn lend(&mut self, borrower: Borrower, mode: Mode) {
-        self.end_loan();
+    /// Switches the mode. The owner may then also change the bones, boxes and panes.
+    pub fn override_mode(&mut self, owner: OverrideOwner, mode: Mode) {
+        self.end_override();
         let look = &mut self.options.look;
-        self.loan = Some(ViewOverride {
-            borrower,
-            lent_mode: mode,
-            own_mode: std::mem::replace(&mut look.mode, mode),
-            own_bones: look.bones,
-            own_bind_ghost: look.bind_ghost,
-            own_side_by_side: self.side_by_side,
-            own_boxes: self.boxes,
+        self.view_override = Some(ViewOverride {
+            owner,
+            mode,
+            user_mode: std::mem::replace(&mut look.mode, mode),
+            user_bones: look.bones,
+            user_bind_ghost: look.bind_ghost,
+            user_side_by_side: self.side_by_side,
+            user_boxes: self.boxes,
         });
     }
 
     /// Turns to the selection, in the picture that shows this kind of fault.
     pub fn show_fault(&mut self, view: View, damage_metres: Option<f32>) {
-        let mode = mode_showing(view, damage_metres.is_some()).unwrap_or(self.own_look().mode);
-        self.lend(Borrower::Finding, mode);
+        let mode = mode_showing(view, damage_metres.is_some()).unwrap_or(self.user_look().mode);
+        self.override_mode(OverrideOwner::Finding, mode);
         self.side_by_side = view == View::BothMethods;
         self.boxes = [view == View::Boxes, false, view == View::Boxes];
         self.will_inspect = true;
@@ -56,77 +62,79 @@ impl Viewport {
         }
     }
 
-    /// With the ramp ending at this distance.
+    /// Switches to the error mode, with the ramp ending at this distance.
     pub fn show_error(&mut self, metres: Option<f32>) {
         if self.options.look.mode != Mode::Error {
-            self.lend(Borrower::Finding, Mode::Error);
+            self.override_mode(OverrideOwner::Finding, Mode::Error);
         }
-        self.options.look.error_range_metres = metres.filter(|&metres| metres > 1e-5);
+        self.options.look.error_range_metres =
+            metres.filter(|&metres| metres > SMALLEST_RANGE_METRES);
     }
 
     /// Colours how far an edit moves the skin, with the ramp ending at this distance. `None` gives
     /// the view back.
     pub fn show_preview(&mut self, metres: Option<f32>) {
         let Some(metres) = metres else {
-            return self.take_back(Borrower::Preview);
+            return self.end_override_of(OverrideOwner::Preview);
         };
-        self.lend(Borrower::Preview, Mode::Error);
+        self.override_mode(OverrideOwner::Preview, Mode::Error);
         self.options.look.error_range_metres = Some(metres);
     }
 
-    /// Does nothing if the view is not lent to this borrower.
-    pub fn take_back(&mut self, borrower: Borrower) {
-        if self.borrower() == Some(borrower) {
-            self.end_loan();
+    /// Does nothing if the override belongs to another owner.
+    pub fn end_override_of(&mut self, owner: OverrideOwner) {
+        if self
+            .active_override()
+            .is_some_and(|active| active.owner == owner)
+        {
+            self.end_override();
         }
     }
 
-    pub fn borrower(&self) -> Option<Borrower> {
-        self.current_loan().map(|loan| loan.borrower)
-    }
-
     /// The look that the user chose, for the preferences.
-    pub fn own_look(&self) -> Look {
+    pub fn user_look(&self) -> Look {
         let look = self.options.look.clone();
-        match self.current_loan() {
-            Some(loan) if loan.borrower == Borrower::Finding => Look {
-                mode: loan.own_mode,
-                bones: loan.own_bones,
-                bind_ghost: loan.own_bind_ghost,
+        match self.active_override() {
+            Some(active) if active.owner == OverrideOwner::Finding => Look {
+                mode: active.user_mode,
+                bones: active.user_bones,
+                bind_ghost: active.user_bind_ghost,
                 ..look
             },
-            Some(loan) => Look {
-                mode: loan.own_mode,
+            Some(active) => Look {
+                mode: active.user_mode,
                 ..look
             },
             None => look,
         }
     }
 
-    pub(super) fn end_loan(&mut self) {
-        if let Some(loan) = self
-            .current_loan()
-            .filter(|loan| loan.borrower == Borrower::Finding)
+    pub(super) fn end_override(&mut self) {
+        if let Some(active) = self.active_override().copied()
+            && active.owner == OverrideOwner::Finding
         {
-            (self.side_by_side, self.boxes) = (loan.own_side_by_side, loan.own_boxes);
+            self.side_by_side = active.user_side_by_side;
+            self.boxes = active.user_boxes;
         }
-        self.options.look = self.own_look();
-        self.loan = None;
+        self.options.look = self.user_look();
+        self.view_override = None;
     }
 
-    pub(super) fn loan_notice(&self) -> Option<String> {
-        let loan = self
-            .current_loan()
-            .filter(|loan| loan.lent_mode != loan.own_mode)?;
-        let [lent, own] =
-            [loan.lent_mode, loan.own_mode].map(|mode| super::view_bar::describe(mode).0);
-        (loan.borrower == Borrower::Finding)
-            .then(|| format!("{lent} view for this finding. Escape goes back to {own}."))
+    pub(super) fn override_notice(&self) -> Option<String> {
+        let active = self.active_override()?;
+        if active.owner != OverrideOwner::Finding || active.mode == active.user_mode {
+            return None;
+        }
+        let (shown, _) = super::view_bar::describe(active.mode);
+        let (own, _) = super::view_bar::describe(active.user_mode);
+        Some(format!(
+            "{shown} view for this finding. Escape goes back to {own}."
+        ))
     }
 
-    fn current_loan(&self) -> Option<&ViewOverride> {
-        self.loan
+    fn active_override(&self) -> Option<&ViewOverride> {
+        self.view_override
             .as_ref()
-            .filter(|loan| loan.lent_mode == self.options.look.mode)
+            .filter(|active| active.mode == self.options.look.mode)
     }
 }

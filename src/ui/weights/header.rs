@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, columns: &Columns, character: &Character, query: &mut T
         "Vertex",
         "vertex",
     );
-    let has_own_column = character.selection.bone.is_some();
+    let has_own_column = character.view.selection.bone.is_some();
     for (column, cell) in cells.slots.iter().enumerate() {
         let place = column + usize::from(!has_own_column);
         let (title, meaning) = match place {
@@ -65,6 +65,7 @@ pub fn show(ui: &mut Ui, columns: &Columns, character: &Character, query: &mut T
     }
 }
 
+/// One line of a header, which sorts the table when it is clicked.
 fn sorter(
     ui: &Ui,
     mut rect: Rect,

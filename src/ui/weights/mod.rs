@@ -1,5 +1,7 @@
 //! The Weights tab: a table of every vertex, or a sheet of the selected ones.
 
+mod export;
+mod grid;
 mod header;
 mod row;
 mod sheet;
@@ -7,7 +9,7 @@ mod table;
 mod vertex;
 
 use egui::Ui;
-pub use sheet::{EXPORT_TIP, export};
+pub use export::{EXPORT_TIP, export};
 
 use super::context::PanelContext;
 use super::widgets;

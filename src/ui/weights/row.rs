@@ -15,6 +15,8 @@ pub const ROW_HEIGHT: f32 = 33.0;
 const VERTEX_WIDTH: f32 = 50.0;
 const SUM_WIDTH: f32 = 52.0;
 const NARROWEST_SLOT: f32 = 64.0;
+/// A file with fewer slots still gets this many columns, if they fit.
+const FEWEST_SLOTS: usize = 4;
 
 pub struct Columns {
     slot_count: usize,
@@ -34,7 +36,7 @@ pub struct Cells {
 }
 
 impl Columns {
-    /// As many as the file has slots, or else as fit.
+    /// Makes as many columns as the file has slots, or else as many as fit.
     pub fn fitting(scene: &Scene, width: f32) -> Self {
         let in_file = scene
             .weights
@@ -44,7 +46,7 @@ impl Columns {
             .unwrap_or(0);
         let fitting = ((width - VERTEX_WIDTH - SUM_WIDTH) / NARROWEST_SLOT) as usize;
         Self {
-            slot_count: in_file.max(4).min(fitting).max(1),
+            slot_count: in_file.max(FEWEST_SLOTS).min(fitting).max(1),
         }
     }
 
@@ -77,22 +79,11 @@ impl Columns {
         outbox: &mut Outbox,
     ) {
         let character = &editor.character;
-        let (scene, rig) = (&character.scene, &character.scene.rig);
+        let scene = &character.scene;
+        let rig = &character.scene.rig;
         let cells = self.cut(rect);
         let painter = ui.painter().clone();
-        painter.rect_filled(
-            rect.with_max_x(rect.left() + 3.0),
-            0.0,
-            theme::colour(mesh_colour(vertex.part())),
-        );
-        let index_at = cells.vertex.lower.right_center() - vec2(3.0, 7.0);
-        painter.text(
-            index_at,
-            Align2::RIGHT_CENTER,
-            vertex.index(),
-            theme::NUMBERS,
-            theme::text(),
-        );
+        vertex_label(&painter, rect, cells.vertex, vertex);
         let remark = |text: &str, colour| {
             let space = rect
                 .with_min_x(cells.slots[0].upper.left() + 2.0)
@@ -109,7 +100,7 @@ impl Columns {
         let Some(skin) = rig.skin_of(vertex.part()) else {
             let carrier = dominant_bone(scene, vertex).unwrap_or(rig.parts[vertex.part()].node);
             return remark(
-                &format!("Rigid: it follows {}", character.names.of(carrier)),
+                &format!("Rigid: it follows {}", character.derived.names.of(carrier)),
                 theme::weak(),
             );
         };
@@ -118,7 +109,7 @@ impl Columns {
         if count == 0 {
             remark("No weight at all", theme::error());
         }
-        let columns = table_columns(influences.into_iter(), skin, character.selection.bone);
+        let columns = table_columns(influences.into_iter(), skin, character.view.selection.bone);
         let count_colour = if columns.len() > self.slot_count {
             theme::accent()
         } else {
@@ -147,6 +138,20 @@ impl Columns {
             }
         }
     }
+}
+
+/// Draws the mesh's colour at the left edge of the row, and the number of the vertex.
+fn vertex_label(painter: &egui::Painter, row: Rect, cell: Cell, vertex: VertexId) {
+    let colour = theme::colour(mesh_colour(vertex.part()));
+    painter.rect_filled(row.with_max_x(row.left() + 3.0), 0.0, colour);
+    let at = cell.lower.right_center() - vec2(3.0, 7.0);
+    painter.text(
+        at,
+        Align2::RIGHT_CENTER,
+        vertex.index(),
+        theme::NUMBERS,
+        theme::text(),
+    );
 }
 
 fn sum(painter: &egui::Painter, rect: Rect, scene: &Scene, vertex: VertexId) {
@@ -185,7 +190,7 @@ fn slot(
     let painter = ui.painter();
     match bone {
         Some(bone) => {
-            let colour = if character.selection.bone == Some(bone) {
+            let colour = if character.view.selection.bone == Some(bone) {
                 theme::strong()
             } else {
                 theme::weak()

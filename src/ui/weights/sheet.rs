@@ -2,45 +2,29 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use egui::{Align2, Event, Id, Key, Panel, Sense, Ui, vec2};
+use egui::{Align2, Event, Id, Key, Panel, Ui, vec2};
 
+use super::export::{EXPORT_TIP, export};
+use super::grid::{CellRange, Grid, INDEX_WIDTH};
 use crate::editor::{Character, Command, Edit, Editor, Scope, Sheet};
-use crate::model::{NodeId, Revision, bone_weight, sorted_set};
-use crate::ops::{Adjust, Operation, Targets, named_row};
+use crate::model::{NodeId, Revision, sorted_set};
+use crate::ops::{Adjust, Operation, named_row};
 use crate::text::counted;
-use crate::ui::context::{PanelContext, ViewCommand};
-use crate::ui::dialogs::Purpose;
+use crate::ui::context::PanelContext;
 use crate::ui::theme;
 use crate::ui::widgets;
 use crate::ui::widgets::{Icon, Number, VirtualList, cut_left, cut_right};
 
-pub const EXPORT_TIP: &str = "Write the weights of the selection or, without one, of everything, with a column for \
-     each bone";
-const INDEX_WIDTH: f32 = 54.0;
 const COLUMN_WIDTH: f32 = 78.0;
 const LONGEST_TYPED: usize = 7;
-
-/// The rows between two, in some columns.
-#[derive(Clone)]
-struct Cells {
-    rows: [usize; 2],
-    anchor: NodeId,
-    columns: BTreeSet<NodeId>,
-}
-
-impl Cells {
-    fn rows(&self) -> std::ops::RangeInclusive<usize> {
-        self.rows[0].min(self.rows[1])..=self.rows[0].max(self.rows[1])
-    }
-}
 
 #[derive(Default)]
 pub struct SheetTable {
     list: VirtualList,
     first_column: usize,
-    cells: Option<Cells>,
+    cells: Option<CellRange>,
     seen: Option<Revision>,
-    /// 1 until it is changed.
+    /// The number that Set, Add and Scale use. It is 1 until the user changes it.
     value: Option<f32>,
     /// What has been typed into the chosen cells, until Enter sets them to it.
     typed: String,
@@ -49,52 +33,34 @@ pub struct SheetTable {
     order: Vec<NodeId>,
 }
 
-pub fn export(cx: &mut PanelContext) {
-    let (scene, selected) = (
-        cx.editor.character.scene.clone(),
-        cx.editor.character.selection.vertices.clone(),
-    );
-    let write = move |path: &std::path::Path| {
-        let sheet = if selected.is_empty() {
-            Sheet::new(&scene, &Targets::everything(&scene).vertices)
-        } else {
-            Sheet::new(&scene, &selected)
-        };
-        sheet
-            .write(
-                &scene,
-                b',',
-                std::fs::File::create(path).map_err(|error| error.to_string())?,
-            )
-            .map_err(|error| error.to_string())
-    };
-    cx.view(ViewCommand::OpenDialog(Purpose::Export {
-        extension: "csv",
-        write: Box::new(write),
-    }));
-}
-
-/// The selected bone leads.
+/// The selected bone, and then the bones of the selected vertices by their total weight.
 fn heaviest_first(character: &Character) -> Vec<NodeId> {
     const SAMPLES: usize = 2000;
-    let (vertices, mut totals) = (
-        &character.selection.vertices,
-        BTreeMap::<NodeId, f32>::new(),
-    );
+    let vertices = &character.view.selection.vertices;
+    let mut totals: BTreeMap<NodeId, f32> = BTreeMap::new();
     let sample = vertices.iter().step_by(vertices.len() / SAMPLES + 1);
     for (bone, weight) in sample.flat_map(|&vertex| named_row(&character.scene, vertex)) {
         *totals.entry(bone).or_default() += weight;
     }
     let mut bones: Vec<NodeId> = totals.keys().copied().collect();
     bones.sort_by(|a, b| totals[b].total_cmp(&totals[a]));
-    character.selection.bone.into_iter().chain(bones).collect()
+    character
+        .view
+        .selection
+        .bone
+        .into_iter()
+        .chain(bones)
+        .collect()
 }
 
 impl SheetTable {
     fn sheet(&mut self, editor: &Editor) -> Sheet {
-        let (character, selection) = (&editor.character, &editor.character.selection);
+        let character = &editor.character;
+        let selection = &character.view.selection;
         if widgets::newly(&mut self.seen, Some(selection.revision)).is_some() {
-            (self.cells, self.first_column, self.order) = (None, 0, heaviest_first(character));
+            self.cells = None;
+            self.first_column = 0;
+            self.order = heaviest_first(character);
         }
         let mut sheet = character
             .sheet(&editor.workers)
@@ -119,18 +85,14 @@ impl SheetTable {
 
     /// The chosen cells, or else all.
     fn chosen(&self, sheet: &Sheet) -> Sheet {
-        self.cells.as_ref().map_or_else(
-            || sheet.clone(),
-            |cells| Sheet {
-                vertices: sheet.vertices[cells.rows()].into(),
-                bones: sheet
-                    .bones
-                    .iter()
-                    .copied()
-                    .filter(|bone| cells.columns.contains(bone))
-                    .collect(),
-            },
-        )
+        let Some(cells) = &self.cells else {
+            return sheet.clone();
+        };
+        let bones = sheet.bones.iter().copied();
+        Sheet {
+            vertices: sheet.vertices[cells.rows()].into(),
+            bones: bones.filter(|bone| cells.columns.contains(bone)).collect(),
+        }
     }
 
     pub fn toolbar(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
@@ -170,7 +132,8 @@ impl SheetTable {
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
-        let (sheet, character) = (self.sheet(cx.editor), &cx.editor.character);
+        let sheet = self.sheet(cx.editor);
+        let character = &cx.editor.character;
         if sheet.vertices.is_empty() {
             let advice = match character.sheet(&cx.editor.workers) {
                 Some(_) => {
@@ -183,10 +146,7 @@ impl SheetTable {
         }
         self.take_typing(ui, &sheet, cx);
         Panel::bottom("cells")
-            .frame(egui::Frame::new().inner_margin(egui::Margin {
-                top: 5,
-                ..Default::default()
-            }))
+            .frame(theme::inner_frame(5))
             .resizable(false)
             .show(ui, |ui| self.adjustments(ui, &sheet, cx));
         let shown: Vec<NodeId> = sheet
@@ -200,120 +160,13 @@ impl SheetTable {
             / shown.len().max(1) as f32)
             .min(2.0 * COLUMN_WIDTH);
         self.header(ui, &sheet, &shown, width, cx);
-        let (typed, cells, is_pressed, modifiers) = (
-            &self.typed,
-            &mut self.cells,
-            ui.input(|input| input.pointer.primary_pressed()),
-            ui.input(|input| input.modifiers),
-        );
-        let is_sweeping = ui
-            .ctx()
-            .dragged_id()
-            .is_some_and(|id| ui.data(|data| data.get_temp(Id::unique("swept cell"))) == Some(id));
+        let grid = Grid::new(ui, character, &sheet, &shown, width, &self.typed);
         self.list.show(
             ui,
             theme::ROW_HEIGHT,
             sheet.vertices.len(),
-            |ui, row, mut rect| {
-                let vertex = sheet.vertices[row];
-                let colour = if character.scene.has_bad_sum(vertex) {
-                    theme::error()
-                } else {
-                    theme::weak()
-                };
-                ui.painter().text(
-                    cut_left(&mut rect, INDEX_WIDTH).left_center() + vec2(3.0, 0.0),
-                    Align2::LEFT_CENTER,
-                    vertex.index(),
-                    theme::NUMBERS,
-                    colour,
-                );
-                for &bone in &shown {
-                    let (cell, weight) = (
-                        cut_left(&mut rect, width),
-                        bone_weight(&character.scene, bone, vertex),
-                    );
-                    let response = ui.interact(
-                        cell,
-                        Id::unique(("sheet", vertex, bone)),
-                        Sense::CLICK | Sense::DRAG,
-                    );
-                    response.widget_info(|| {
-                        egui::WidgetInfo::labeled(
-                            egui::Role::Cell,
-                            true,
-                            format!(
-                                "Cell of {} on vertex {}",
-                                character.scene.rig.nodes.label(bone),
-                                vertex.index()
-                            ),
-                        )
-                    });
-                    let starts = is_pressed && response.contains_pointer();
-                    match cells.as_mut() {
-                        Some(cells)
-                            if (starts && modifiers.shift)
-                                || (is_sweeping && response.contains_pointer()) =>
-                        {
-                            let [from, to] = [cells.anchor, bone].map(|end| {
-                                sheet
-                                    .bones
-                                    .iter()
-                                    .position(|&each| each == end)
-                                    .unwrap_or(0)
-                            });
-                            (cells.rows[1], cells.columns) = (
-                                row,
-                                sheet.bones[from.min(to)..=from.max(to)]
-                                    .iter()
-                                    .copied()
-                                    .collect(),
-                            );
-                        }
-                        _ if starts => {
-                            *cells = Some(Cells {
-                                rows: [row; 2],
-                                anchor: bone,
-                                columns: [bone].into(),
-                            })
-                        }
-                        _ => {}
-                    }
-                    if starts {
-                        ui.data_mut(|data| data.insert_temp(Id::unique("swept cell"), response.id));
-                    }
-                    let is_chosen = cells.as_ref().is_some_and(|cells| {
-                        cells.rows().contains(&row) && cells.columns.contains(&bone)
-                    });
-                    let fill = if is_chosen {
-                        theme::selected()
-                    } else {
-                        theme::well().lerp_to_gamma(
-                            widgets::bone_colour(character, Some(bone)),
-                            0.35 * weight.clamp(0.0, 1.0),
-                        )
-                    };
-                    ui.painter().rect_filled(cell.shrink(0.5), 0.0, fill);
-                    let (text, is_quiet) = (
-                        match weight {
-                            _ if is_chosen && !typed.is_empty() => format!("{typed}_"),
-                            0.0 => "·".to_owned(),
-                            _ => format!("{weight:.4}"),
-                        },
-                        (weight == 0.0 && !is_chosen) || character.locked.contains(&bone),
-                    );
-                    ui.painter().text(
-                        cell.center(),
-                        Align2::CENTER_CENTER,
-                        text,
-                        theme::NUMBERS,
-                        if is_quiet {
-                            theme::weak()
-                        } else {
-                            theme::text()
-                        },
-                    );
-                }
+            |ui, row, rect| {
+                grid.show_row(ui, rect, row, &mut self.cells);
             },
         );
     }
@@ -325,7 +178,8 @@ impl SheetTable {
         if self.cells.is_none() || is_busy || ui.input(|input| input.pointer.any_pressed()) {
             return self.typed.clear();
         }
-        let (typed, mut entered) = (&mut self.typed, None);
+        let typed = &mut self.typed;
+        let mut entered = None;
         let is_numeric = |text: &str| {
             text.chars()
                 .all(|each| each.is_ascii_digit() || ".,".contains(each))
@@ -344,10 +198,12 @@ impl SheetTable {
             } if modifiers.is_none() => match key {
                 Key::Backspace => typed.pop().is_some(),
                 Key::Enter | Key::Escape if !typed.is_empty() => {
-                    entered = std::mem::take(typed)
-                        .parse()
-                        .ok()
-                        .filter(|_| *key == Key::Enter);
+                    entered = if *key == Key::Enter {
+                        typed.parse().ok()
+                    } else {
+                        None
+                    };
+                    typed.clear();
                     true
                 }
                 _ => is_numeric(key.symbol_or_name()),
@@ -355,9 +211,9 @@ impl SheetTable {
             _ => false,
         };
         ui.input_mut(|input| input.events.retain(|event| !takes(event)));
-        entered
-            .into_iter()
-            .for_each(|weight| self.adjust(Adjust::Set(weight), sheet, cx));
+        if let Some(weight) = entered {
+            self.adjust(Adjust::Set(weight), sheet, cx);
+        }
     }
 
     fn adjust(&self, how: Adjust, sheet: &Sheet, cx: &mut PanelContext) {
@@ -376,10 +232,8 @@ impl SheetTable {
         width: f32,
         cx: &mut PanelContext,
     ) {
-        let (character, (_, mut rect)) = (
-            &cx.editor.character,
-            ui.allocate_space(vec2(ui.available_width(), 34.0)),
-        );
+        let character = &cx.editor.character;
+        let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), 34.0));
         ui.painter().text(
             cut_left(&mut rect, INDEX_WIDTH).left_bottom() + vec2(3.0, -9.0),
             Align2::LEFT_CENTER,
@@ -388,35 +242,21 @@ impl SheetTable {
             theme::weak(),
         );
         for &bone in shown {
-            let (cell, name, id) = (
-                cut_left(&mut rect, width),
-                character.scene.rig.nodes.label(bone),
-                Id::unique(("column", bone)),
-            );
-            if widgets::row(ui, cell, id, &format!("Column {name}"), None)
-                .on_hover_text(format!(
-                    "{name}\nClick to choose the whole column; Ctrl adds another"
-                ))
-                .clicked()
-            {
-                let others = self
-                    .cells
-                    .take()
-                    .filter(|_| ui.input(|input| input.modifiers.command))
-                    .into_iter()
-                    .flat_map(|cells| cells.columns);
-                self.cells = Some(Cells {
-                    rows: [0, sheet.vertices.len() - 1],
-                    anchor: bone,
-                    columns: others.chain([bone]).collect(),
-                });
+            let cell = cut_left(&mut rect, width);
+            let name = character.scene.rig.nodes.label(bone);
+            let id = Id::unique(("column", bone));
+            let tip = format!("{name}\nClick to choose the whole column; Ctrl adds another");
+            let row = widgets::row(ui, cell, id, &format!("Column {name}"), None);
+            if row.on_hover_text(tip).clicked() {
+                self.choose_column(bone, sheet, ui.input(|input| input.modifiers.command));
             }
             let (mut top, bottom) = cell
                 .shrink2(vec2(2.0, 0.0))
                 .split_top_bottom_at_fraction(0.45);
-            widgets::lock(ui, cut_right(&mut top, 16.0), id, character, bone, true)
-                .into_iter()
-                .for_each(|command| cx.send(command));
+            let padlock = cut_right(&mut top, 16.0);
+            if let Some(command) = widgets::lock(ui, padlock, id, character, bone, true) {
+                cx.send(command);
+            }
             ui.painter().rect_filled(
                 top.shrink2(vec2(2.0, 5.5)),
                 2.0,
@@ -431,6 +271,19 @@ impl SheetTable {
                 theme::text(),
             );
         }
+    }
+
+    fn choose_column(&mut self, bone: NodeId, sheet: &Sheet, adds: bool) {
+        let mut columns = match self.cells.take() {
+            Some(cells) if adds => cells.columns,
+            _ => BTreeSet::new(),
+        };
+        columns.insert(bone);
+        self.cells = Some(CellRange {
+            rows: [0, sheet.vertices.len() - 1],
+            anchor: bone,
+            columns,
+        });
     }
 
     fn adjustments(&mut self, ui: &mut Ui, sheet: &Sheet, cx: &mut PanelContext) {
@@ -454,14 +307,11 @@ impl SheetTable {
                     self.adjust(how, sheet, cx);
                 }
             }
-            widgets::note(
-                ui,
-                self.cells
-                    .as_ref()
-                    .map_or("Drag over cells to choose them".to_owned(), |cells| {
-                        counted(cells.rows().count() * cells.columns.len(), "cell", "cells")
-                    }),
-            );
+            let note = match &self.cells {
+                Some(cells) => counted(cells.rows().count() * cells.columns.len(), "cell", "cells"),
+                None => "Drag over cells to choose them".to_owned(),
+            };
+            widgets::note(ui, note);
         });
     }
 }

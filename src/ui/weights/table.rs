@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use egui::{Id, Ui, vec2};
+use egui::{Color32, Id, Rect, Response, Ui, vec2};
 
 use super::header;
 use super::row::{Columns, ROW_HEIGHT};
 use super::vertex::HeldRow;
-use crate::editor::{Combine, Editor, Outbox, SelectCommand, TableQuery};
-use crate::model::{NodeId, VertexId};
+use crate::editor::{Character, Combine, Editor, Outbox, SelectCommand, TableQuery};
+use crate::model::{NodeId, PartId, VertexId};
 use crate::render::mesh_colour;
 use crate::text::{count_vertices, grouped};
 use crate::ui::theme;
@@ -21,16 +21,16 @@ pub struct WeightTable {
     list: VirtualList,
     held: HeldRow,
     seen: Option<VertexId>,
-    /// The rows in which the picked vertex was last looked for, and whether it is missing from
-    /// them.
-    searched: (Arc<Vec<VertexId>>, bool),
+    /// The rows in which the picked vertex was last looked for.
+    searched_rows: Arc<Vec<VertexId>>,
+    is_pick_missing: bool,
     seen_query: Option<(TableQuery, Option<NodeId>)>,
 }
 
 impl WeightTable {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         let character = &editor.character;
-        let selection = &character.selection;
+        let selection = &character.view.selection;
         let rows = character.table_rows(&editor.workers, self.query);
         if widgets::newly(&mut self.seen_query, Some((self.query, selection.bone))).is_some() {
             self.list.rewind();
@@ -50,70 +50,27 @@ impl WeightTable {
         if let Some(vertex) = pinned {
             let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
             cut_right(&mut rect, VirtualList::GUTTER);
-            let label = format!("Row of vertex {}", vertex.index());
-            widgets::row(
-                ui,
-                rect,
-                Id::unique(("row", vertex)),
-                &label,
-                Some(theme::selected()),
-            )
-            .on_hover_text("The picked vertex, which the filters would leave out");
+            row_background(ui, rect, vertex, Some(theme::selected()))
+                .on_hover_text("The picked vertex, which the filters would leave out");
             ui.scope(|ui| columns.cells(ui, rect, editor, vertex, held, outbox));
         }
         let space = self.list.show(ui, ROW_HEIGHT, rows.len(), |ui, at, rect| {
             let vertex = rows[at];
-            let fills = [
-                (selection.picked == Some(vertex), theme::selected()),
-                (selection.contains(vertex), theme::selected_faint()),
-                (at % 2 == 0, theme::stripe()),
-            ];
-            let fill = fills
-                .into_iter()
-                .find_map(|(applies, fill)| applies.then_some(fill));
-            if widgets::row(
-                ui,
-                rect,
-                Id::unique(("row", vertex)),
-                &format!("Row of vertex {}", vertex.index()),
-                fill,
-            )
-            .clicked()
-            {
-                outbox.send(click(
-                    ui,
-                    &rows,
-                    at,
-                    selection.picked,
-                    selection.contains(vertex),
-                ));
+            let is_selected = selection.contains(vertex);
+            let fill = if selection.picked == Some(vertex) {
+                Some(theme::selected())
+            } else if is_selected {
+                Some(theme::selected_faint())
+            } else {
+                (at % 2 == 0).then_some(theme::stripe())
+            };
+            if row_background(ui, rect, vertex, fill).clicked() {
+                outbox.send(click(ui, &rows, at, selection.picked, is_selected));
             }
             columns.cells(ui, rect, editor, vertex, held, outbox);
         });
         if rows.is_empty() && !editor.is_opening() {
-            widgets::advice(
-                ui,
-                space,
-                match query {
-                    _ if character.vertex_count == 0 => {
-                        "This file has no mesh. Open a skinned character."
-                    }
-                    TableQuery {
-                        only_selection: true,
-                        ..
-                    } if selection.vertices.is_empty() => {
-                        "Click the mesh, or drag a box over it, to select vertices."
-                    }
-                    TableQuery {
-                        only_bad_sums: true,
-                        ..
-                    } => "Every sum here is 1.",
-                    _ => {
-                        "The selected bone moves none of these vertices. Press Escape to list \
-                         them all."
-                    }
-                },
-            );
+            widgets::advice(ui, space, why_empty(character, query));
         }
     }
 
@@ -126,15 +83,18 @@ impl WeightTable {
     ) -> Option<VertexId> {
         let is_new = widgets::newly(&mut self.seen, picked).is_some();
         let picked = picked?;
-        if is_new || !Arc::ptr_eq(&self.searched.0, rows) {
+        if is_new || !Arc::ptr_eq(&self.searched_rows, rows) {
             let at = rows
                 .binary_search(&picked)
                 .ok()
                 .or_else(|| rows.iter().position(|&row| row == picked));
-            self.searched = (rows.clone(), at.is_none());
-            is_new.then(|| self.list.reveal(at));
+            self.searched_rows = rows.clone();
+            self.is_pick_missing = at.is_none();
+            if is_new {
+                self.list.reveal(at);
+            }
         }
-        self.searched.1.then_some(picked)
+        self.is_pick_missing.then_some(picked)
     }
 
     pub fn filters(&mut self, ui: &mut Ui, editor: &Editor) {
@@ -180,7 +140,7 @@ impl WeightTable {
         const WIDTH: f32 = 120.0;
         let rig = &editor.character.scene.rig;
         if rig.parts.len() > 1 {
-            let name = |part: Option<usize>| {
+            let name = |part: Option<PartId>| {
                 part.map_or("All meshes".to_owned(), |part| rig.part_label(part))
             };
             let menu = egui::ComboBox::from_id_salt("table mesh")
@@ -190,7 +150,7 @@ impl WeightTable {
             let menu = ui.allocate_ui(vec2(WIDTH, theme::ROW_HEIGHT), |ui| {
                 menu.show_ui(ui, |ui| {
                     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-                    for part in [None].into_iter().chain((0..rig.parts.len()).map(Some)) {
+                    for part in [None].into_iter().chain(rig.part_ids().map(Some)) {
                         ui.selectable_value(&mut self.query.part, part, name(part));
                     }
                 })
@@ -205,9 +165,8 @@ impl WeightTable {
                 .small()
                 .color(theme::weak()),
         );
-        if let Some(top) = rows
-            .get(self.list.top_row())
-            .filter(|_| self.query.part.is_none())
+        if self.query.part.is_none()
+            && let Some(top) = rows.get(self.list.top_row())
         {
             widgets::swatch(ui, theme::colour(mesh_colour(top.part())));
             let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
@@ -223,7 +182,24 @@ impl WeightTable {
     }
 }
 
-/// As in any list: Ctrl toggles a row, and Shift takes the run from the picked one.
+fn row_background(ui: &Ui, rect: Rect, vertex: VertexId, fill: Option<Color32>) -> Response {
+    let label = format!("Row of vertex {}", vertex.index());
+    widgets::row(ui, rect, Id::unique(("row", vertex)), &label, fill)
+}
+
+fn why_empty(character: &Character, query: TableQuery) -> &'static str {
+    if character.derived.vertex_count == 0 {
+        "This file has no mesh. Open a skinned character."
+    } else if query.only_selection && character.view.selection.vertices.is_empty() {
+        "Click the mesh, or drag a box over it, to select vertices."
+    } else if query.only_bad_sums {
+        "Every sum here is 1."
+    } else {
+        "The selected bone moves none of these vertices. Press Escape to list them all."
+    }
+}
+
+/// As in any list, Ctrl toggles a row, and Shift takes the run from the picked one.
 fn click(
     ui: &Ui,
     rows: &[VertexId],
@@ -232,15 +208,19 @@ fn click(
     is_selected: bool,
 ) -> SelectCommand {
     let modifiers = ui.input(|input| input.modifiers);
-    let anchor = picked
-        .filter(|_| modifiers.shift)
-        .and_then(|picked| rows.iter().position(|&vertex| vertex == picked))
-        .unwrap_or(at);
-    let combine = match (modifiers.command, is_selected) {
-        (true, true) => Combine::Remove,
-        _ if modifiers.command || modifiers.shift => Combine::Add,
-        _ => Combine::Replace,
+    let anchor = match picked {
+        Some(picked) if modifiers.shift => rows.iter().position(|&vertex| vertex == picked),
+        _ => None,
     };
+    let anchor = anchor.unwrap_or(at);
+    let combine = if modifiers.command && is_selected {
+        Combine::Remove
+    } else if modifiers.command || modifiers.shift {
+        Combine::Add
+    } else {
+        Combine::Replace
+    };
+    // The clicked vertex comes first, which makes it the picked one.
     SelectCommand::Vertices(
         [&rows[at..=at], &rows[anchor.min(at)..=anchor.max(at)]].concat(),
         combine,

@@ -16,6 +16,11 @@ const FIRST_WEIGHT: f32 = 0.1;
 const MOST_ROWS: f32 = 4.5;
 /// The table above keeps at least this height, and the influences scroll instead.
 const TABLE_HEIGHT: f32 = 150.0;
+/// The room for an influence's padlock, number and cross.
+const CONTROLS_WIDTH: f32 = 128.0;
+// The name and the slider share the rest.
+const NAME_SHARE: f32 = 0.58;
+const SLIDER_SHARE: f32 = 0.42;
 
 /// An edit sorts a row and drops its zeros. During a drag the joints keep their places instead, so
 /// that the field under the pointer stays the one that was grabbed.
@@ -25,7 +30,9 @@ pub struct HeldRow(Option<(VertexId, Vec<JointSlot>)>);
 impl HeldRow {
     pub fn influences(&mut self, editor: &Editor, vertex: VertexId) -> Vec<Influence> {
         let row = editor.character.scene.row(vertex);
-        self.0.take_if(|_| !editor.character.history.in_gesture());
+        if !editor.character.history.in_gesture() {
+            self.0 = None;
+        }
         let Some((_, joints)) = self.0.as_ref().filter(|(held, _)| *held == vertex) else {
             return row.largest_first().into_iter().collect();
         };
@@ -51,19 +58,11 @@ pub fn send_weight(
         joint,
         weight: change.value,
     };
-    held.0.get_or_insert_with(|| {
-        (
-            vertex,
-            editor
-                .character
-                .scene
-                .row(vertex)
-                .largest_first()
-                .into_iter()
-                .map(|each| each.joint)
-                .collect(),
-        )
-    });
+    if held.0.is_none() {
+        let row = editor.character.scene.row(vertex);
+        let joints = row.largest_first().into_iter().map(|each| each.joint);
+        held.0 = Some((vertex, joints.collect()));
+    }
     outbox.send(if change.dragging {
         Command::Preview(edit)
     } else {
@@ -82,6 +81,7 @@ impl VertexEditor {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {
         let character = &editor.character;
         let picked = character
+            .view
             .selection
             .picked
             .and_then(|vertex| Some((vertex, character.scene.rig.skin_of(vertex.part())?)));
@@ -97,10 +97,7 @@ impl VertexEditor {
         } else {
             pitch
         };
-        let frame = egui::Frame::new().inner_margin(egui::Margin {
-            top: 6,
-            ..Default::default()
-        });
+        let frame = theme::inner_frame(6);
         Panel::bottom("vertex")
             .frame(frame)
             .exact_size(height + 4.0)
@@ -133,19 +130,11 @@ impl VertexEditor {
     ) {
         let scene = &editor.character.scene;
         ui.horizontal(|ui| {
-            let copies = || {
-                counted(
-                    scene.rig.weld().with_copies(&[vertex]).len() - 1,
-                    "seam copy",
-                    "seam copies",
-                )
-            };
             widgets::heading(ui, &format!("Vertex {}", vertex.index())).on_hover_ui(|ui| {
-                _ = ui.label(format!(
-                    "Of {}, with {}",
-                    scene.rig.part_label(vertex.part()),
-                    copies()
-                ))
+                let count = scene.rig.weld().with_copies(&[vertex]).len() - 1;
+                let copies = counted(count, "seam copy", "seam copies");
+                let mesh = scene.rig.part_label(vertex.part());
+                ui.label(format!("Of {mesh}, with {copies}"));
             });
             let colour = if scene.has_bad_sum(vertex) {
                 theme::error()
@@ -184,17 +173,19 @@ impl VertexEditor {
         Influence { joint, weight }: Influence,
         outbox: &mut Outbox,
     ) {
-        let (node, name) = (
-            skin.node(joint),
-            editor.character.slot_name(vertex.part(), joint),
-        );
+        let node = skin.node(joint);
+        let name = editor.character.slot_name(vertex.part(), joint);
         ui.horizontal(|ui| {
-            let free = ui.available_width() - 128.0;
+            let free = ui.available_width() - CONTROLS_WIDTH;
             let label = match node {
-                Some(bone) => {
-                    widgets::bone(ui, &editor.character, bone, free * 0.58, theme::text())
-                }
-                None => widgets::name(ui, &name, free * 0.58, theme::error()),
+                Some(bone) => widgets::bone(
+                    ui,
+                    &editor.character,
+                    bone,
+                    free * NAME_SHARE,
+                    theme::text(),
+                ),
+                None => widgets::name(ui, &name, free * NAME_SHARE, theme::error()),
             };
             if label.clicked() {
                 outbox.send(SelectCommand::Bone(node));
@@ -205,31 +196,36 @@ impl VertexEditor {
             {
                 outbox.send(command);
             }
-            ui.spacing_mut().slider_width = free * 0.42;
-            let mut slid = if weight.is_finite() { weight } else { 0.0 };
-            let slider = egui::Slider::new(&mut slid, 0.0..=1.0)
-                .show_value(false)
-                .clamping(egui::SliderClamping::Edits);
-            let slider = ui
-                .add(slider)
-                .accessible_name(format!("Slide {name}"))
-                .on_hover_text("Drag to change the weight");
-            let slid = slider.changed().then(|| Change {
-                value: slid,
-                dragging: slider.dragged(),
-            });
+            let slid = weight_slider(ui, &name, weight, free * SLIDER_SHARE);
             let typed = Number::weight(&format!("Weight of {name}"), weight).show(ui);
             let removed = Icon::Cross
                 .button(ui, &format!("Remove {name}"), "Remove this influence")
                 .clicked();
-            if let Some(change) = slid.or(typed).or(removed.then_some(Change {
+            let zeroed = removed.then_some(Change {
                 value: 0.0,
                 dragging: false,
-            })) {
+            });
+            if let Some(change) = slid.or(typed).or(zeroed) {
                 send_weight(outbox, &mut self.held, editor, vertex, joint, change);
             }
         });
     }
+}
+
+fn weight_slider(ui: &mut Ui, name: &str, weight: f32, width: f32) -> Option<Change> {
+    ui.spacing_mut().slider_width = width;
+    let mut value = if weight.is_finite() { weight } else { 0.0 };
+    let slider = egui::Slider::new(&mut value, 0.0..=1.0)
+        .show_value(false)
+        .clamping(egui::SliderClamping::Edits);
+    let response = ui
+        .add(slider)
+        .accessible_name(format!("Slide {name}"))
+        .on_hover_text("Drag to change the weight");
+    response.changed().then(|| Change {
+        value,
+        dragging: response.dragged(),
+    })
 }
 
 fn normalize_buttons(ui: &mut Ui, editor: &Editor, picked: Option<VertexId>, outbox: &mut Outbox) {
@@ -242,7 +238,7 @@ fn normalize_buttons(ui: &mut Ui, editor: &Editor, picked: Option<VertexId>, out
         ),
         (
             "Selected",
-            (!editor.character.selection.vertices.is_empty()).then_some(Scope::Selection),
+            (!editor.character.view.selection.vertices.is_empty()).then_some(Scope::Selection),
         ),
         ("All visible", Some(Scope::Visible)),
     ] {

@@ -36,24 +36,26 @@ impl Icon {
                 .collect::<Vec<_>>()
         };
         let fill = |corners: &[[f32; 2]]| {
-            _ = painter.add(Shape::convex_polygon(points(corners), colour, Stroke::NONE))
+            painter.add(Shape::convex_polygon(points(corners), colour, Stroke::NONE));
         };
         let line = |width: f32, along: &[[f32; 2]]| {
-            _ = painter.line(points(along), Stroke::new(width, colour))
+            painter.line(points(along), Stroke::new(width, colour));
         };
         match self {
             Self::Play => fill(&[[-3.5, -5.5], [5.5, 0.0], [-3.5, 5.5]]),
-            Self::Pause => [-2.5, 2.5]
-                .into_iter()
-                .for_each(|x| line(3.0, &[[x, -5.0], [x, 5.0]])),
+            Self::Pause => {
+                line(3.0, &[[-2.5, -5.0], [-2.5, 5.0]]);
+                line(3.0, &[[2.5, -5.0], [2.5, 5.0]]);
+            }
             Self::StepBack | Self::StepForward => {
                 let x = if self == Self::StepBack { -4.0 } else { 4.0 };
                 fill(&[[-x, -x * 1.1], [x * 0.7, 0.0], [-x, x * 1.1]]);
                 line(1.6, &[[x, -4.5], [x, 4.5]]);
             }
-            Self::Cross => [-3.5, 3.5]
-                .into_iter()
-                .for_each(|x| line(1.3, &[[x, -3.5], [-x, 3.5]])),
+            Self::Cross => {
+                line(1.3, &[[-3.5, -3.5], [3.5, 3.5]]);
+                line(1.3, &[[3.5, -3.5], [-3.5, 3.5]]);
+            }
             Self::Folded => fill(&[[-2.0, -3.5], [3.0, 0.0], [-2.0, 3.5]]),
             Self::Unfolded => fill(&[[-3.5, -2.0], [3.5, -2.0], [0.0, 3.0]]),
             Self::Ascending => fill(&[[0.0, -3.0], [3.5, 2.0], [-3.5, 2.0]]),
@@ -140,7 +142,7 @@ impl Icon {
         response.on_hover_text(tip)
     }
 
-    /// Without a frame, inside a row of a list.
+    /// A button without a frame, for use inside a row of a list.
     pub fn in_row(self, ui: &Ui, rect: egui::Rect, id: egui::Id, label: &str) -> Response {
         let response = ui.interact(rect, id, Sense::CLICK);
         self.paint(

@@ -57,6 +57,7 @@ fn offered(character: &Character, vertex: VertexId, skin: &Skin, wanted: &str) -
             .inverse()
             .w_axis
             .truncate();
+        // The bits of a float that is not negative sort as the float does.
         head.distance(position).abs().to_bits()
     });
     slots
@@ -68,10 +69,12 @@ fn list(
     vertex: VertexId,
     offered: &[JointSlot],
 ) -> Option<JointSlot> {
-    let mut chosen = offered
-        .first()
-        .copied()
-        .filter(|_| ui.input(|input| input.key_pressed(egui::Key::Enter)));
+    let is_confirmed = ui.input(|input| input.key_pressed(egui::Key::Enter));
+    let mut chosen = if is_confirmed {
+        offered.first().copied()
+    } else {
+        None
+    };
     egui::ScrollArea::vertical().max_height(240.0).show_rows(
         ui,
         theme::ROW_HEIGHT,

@@ -7,6 +7,8 @@ use crate::ui::theme;
 
 const BAR_WIDTH: f32 = 9.0;
 const SHORTEST_THUMB: f32 = 24.0;
+/// A row that is further out of view than this many rows is centred, not scrolled to the edge.
+const LONGEST_NUDGE: f64 = 2.0;
 
 #[derive(Default)]
 pub struct VirtualList {
@@ -18,6 +20,7 @@ impl VirtualList {
     /// What rows keep clear at their right, for a header to match.
     pub const GUTTER: f32 = BAR_WIDTH;
 
+    /// Scrolls this row into view when the list is next shown.
     pub fn reveal(&mut self, row: Option<usize>) {
         self.reveal = row.or(self.reveal);
     }
@@ -44,7 +47,7 @@ impl VirtualList {
         let last_top = (count as f64 - fitting).max(0.0);
         if let Some(row) = self.reveal.take().map(|row| row as f64) {
             let nudged = self.top_row.max(row + 1.0 - fitting).min(row);
-            self.top_row = if (nudged - self.top_row).abs() > 2.0 {
+            self.top_row = if (nudged - self.top_row).abs() > LONGEST_NUDGE {
                 row - (fitting / 2.0).floor()
             } else {
                 nudged

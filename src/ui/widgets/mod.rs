@@ -67,7 +67,8 @@ pub fn check(ui: &mut Ui, on: &mut bool, label: &str, tip: &str) {
     ui.checkbox(on, label).on_hover_text(tip);
 }
 
-/// Buttons side by side, of which one is down. Returns whether one was clicked.
+/// Shows buttons side by side, of which one is down. Each option is a value, its label and its tip.
+/// Returns whether one was clicked.
 pub fn choice<T: Copy + PartialEq>(
     ui: &mut Ui,
     value: &mut T,
@@ -80,7 +81,8 @@ pub fn choice<T: Copy + PartialEq>(
             ui.spacing_mut().item_spacing.x = gap;
         }
         if chip(ui, *value == option, label, tip) {
-            (*value, clicked) = (option, true);
+            *value = option;
+            clicked = true;
         }
     }
     clicked
@@ -172,10 +174,11 @@ pub fn cut_right(rect: &mut Rect, width: f32) -> Rect {
     cut
 }
 
-/// `Some` in the first frame that `value` differs from `seen`: the moment to scroll it into view.
+/// Gives `value` in the first frame that it differs from `seen`, which is the moment to scroll it
+/// into view.
 pub fn newly<T: Copy + PartialEq>(seen: &mut Option<T>, value: Option<T>) -> Option<T> {
     let before = std::mem::replace(seen, value);
-    value.filter(|_| before != value)
+    if before == value { None } else { value }
 }
 
 /// A padlock in a row, to lock or unlock a bone. An open one shows only while the row is `hovered`.
@@ -193,15 +196,11 @@ pub fn lock(
     } else {
         (Icon::Unlocked, "Lock")
     };
-    let clicked = (is_locked || hovered)
-        && icon
-            .in_row(
-                ui,
-                rect,
-                id.with("lock"),
-                &format!("{verb} {}", character.names.of(bone)),
-            )
-            .clicked();
+    if !is_locked && !hovered {
+        return None;
+    }
+    let label = format!("{verb} {}", character.derived.names.of(bone));
+    let clicked = icon.in_row(ui, rect, id.with("lock"), &label).clicked();
     clicked.then(|| Command::Lock(&character.locked ^ &[bone].into()))
 }
 
@@ -241,7 +240,9 @@ pub fn count(ui: &mut Ui, label: &str, value: &mut usize, most: usize) {
         .steps(0.05, 0)
         .width(34.0)
         .show(ui);
-    *value = change.map_or(*value, |change| change.value.round() as usize);
+    if let Some(change) = change {
+        *value = change.value.round() as usize;
+    }
 }
 
 /// A length of the character, which is kept as a share of its size.

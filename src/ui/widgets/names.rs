@@ -36,7 +36,7 @@ fn fitted(
     );
 }
 
-/// One line that fits `rect`. Names differ at their ends, so the middle goes.
+/// Writes one line that fits `rect`. Names differ at their ends, so the middle goes.
 pub fn elided(
     painter: &Painter,
     rect: Rect,
@@ -50,7 +50,7 @@ pub fn elided(
     });
 }
 
-/// One name of a list.
+/// Writes one name of a list, cut so that it still differs from the others.
 pub fn elided_among(painter: &Painter, rect: Rect, names: &[String], at: usize, colour: Color32) {
     let others = names[..at]
         .iter()
@@ -74,12 +74,12 @@ pub fn bone_name(
         Align2::LEFT_CENTER,
         font,
         colour,
-        |letters| character.names.abbreviated(bone, letters),
+        |letters| character.derived.names.abbreviated(bone, letters),
     );
 }
 
 pub fn bone_colour(character: &Character, node: Option<NodeId>) -> Color32 {
-    node.and_then(|node| character.hues.colour(node))
+    node.and_then(|node| character.derived.hues.colour(node))
         .map_or(theme::weak(), theme::colour)
 }
 
@@ -120,7 +120,7 @@ pub fn bone(
         egui::WidgetInfo::labeled(
             egui::Role::Label,
             true,
-            format!("Bone {}", character.names.of(bone)),
+            format!("Bone {}", character.derived.names.of(bone)),
         )
     });
     response.on_hover_text(character.scene.rig.nodes.label(bone))

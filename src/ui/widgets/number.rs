@@ -1,8 +1,13 @@
+//! The field for one number, which every panel uses.
+
 use std::ops::RangeInclusive;
 
 use egui::{DragValue, Rect, Ui, UiBuilder, vec2};
 
 use crate::ui::theme;
+
+/// A number that needs more characters than this is written with an exponent.
+const LONGEST_TEXT: usize = 12;
 
 /// A number to type or drag. It shows a value out of its range as it is, and never rounds one that
 /// was only clicked.
@@ -66,7 +71,9 @@ impl<'a> Number<'a> {
     }
 
     pub fn edit(self, ui: &mut Ui, value: &mut f32) {
-        *value = self.show(ui).map_or(*value, |change| change.value);
+        if let Some(change) = self.show(ui) {
+            *value = change.value;
+        }
     }
 
     /// `id` keeps a drag or a half-typed number with its cell while a list scrolls.
@@ -75,7 +82,8 @@ impl<'a> Number<'a> {
             value, decimals, ..
         } = self;
         let format = move |value: f64| match format!("{value:.decimals$}") {
-            text if text.len() > 12 => format!("{value:.1e}"),
+            text if text.len() > LONGEST_TEXT => format!("{value:.1e}"),
+            // A value that rounds to zero has no sign.
             text if text.bytes().all(|each| b"-0.".contains(&each)) => text.replace('-', ""),
             text => text,
         };
@@ -85,13 +93,12 @@ impl<'a> Number<'a> {
             f64::from(changed.unwrap_or(value))
         });
         let parse = |text: &str| {
-            let typed = text
-                .trim()
-                .replace(',', ".")
-                .parse()
-                .ok()
-                .filter(|number: &f64| number.is_finite());
-            typed.filter(|_| text != format(f64::from(value)))
+            // Text that was left as it was shown would round the value.
+            if text == format(f64::from(value)) {
+                return None;
+            }
+            let typed: f64 = text.trim().replace(',', ".").parse().ok()?;
+            typed.is_finite().then_some(typed)
         };
         let field = field
             .speed(self.per_point)
@@ -105,10 +112,8 @@ impl<'a> Number<'a> {
             .suffix(self.suffix);
         let layout = egui::Layout::centered_and_justified(egui::Direction::TopDown);
         let mut cell = ui.new_child(UiBuilder::new().scope_id(id).max_rect(rect).layout(layout));
-        (
-            cell.spacing_mut().interact_size,
-            cell.spacing_mut().button_padding,
-        ) = (rect.size(), vec2(2.0, 0.0));
+        cell.spacing_mut().interact_size = rect.size();
+        cell.spacing_mut().button_padding = vec2(2.0, 0.0);
         let response = cell
             .add(field)
             .accessible_name(self.label)

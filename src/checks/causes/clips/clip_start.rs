@@ -20,16 +20,20 @@ pub static CHECK: Check = Check {
     repair: Repair::exact(Tier::Offered, "Start at zero", by_rework),
 };
 
-/// Less than this is shorter than any frame.
-const LEAST_SECS: f32 = 1e-3;
+/// A delay under this is shorter than any frame.
+const LEAST_DELAY_SECS: f32 = 1e-3;
 
 fn find(context: &CheckContext) -> Vec<Finding> {
     let sampled_skin = context.sampled_skin();
     let finding = |clip: usize| {
         let played = &context.rig.clips[clip];
-        let late_secs = Some(first_key_secs(played))
-            .filter(|&secs| secs >= LEAST_SECS && played.channels.iter().any(Channel::moves))?;
-        // How far the skin would have come by the time that it starts.
+        let late_secs = first_key_secs(played);
+        let starts_late =
+            late_secs >= LEAST_DELAY_SECS && played.channels.iter().any(Channel::moves);
+        if !starts_late {
+            return None;
+        }
+        // The damage is how far the skin would have come by the time that it starts.
         let damage = sampled_skin.worst_distance(
             &sampled_skin.pose(clip, late_secs),
             &sampled_skin.pose(clip, 2.0 * late_secs),

@@ -5,10 +5,11 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::checks::defects::{Breach, Effect};
+use crate::checks::defects::{Effect, RuleViolation};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{
-    Channel, ChannelId, Clip, DefectKind, EmptyList, Idleness, KeyFlaw, Local, Node, Rig, Scene,
+    Channel, ChannelId, Clip, DefectKind, EmptyList, KeyFlaw, Local, Node, Rig, Scene,
+    UnplayedReason,
 };
 use crate::ops::Rules;
 use crate::progress::Progress;
@@ -29,107 +30,100 @@ const STORE_PLAINLY: Option<&str> = Some("Store the same keys plainly.");
 
 fn find(context: &CheckContext) -> Vec<Finding> {
     let rig = context.rig;
-    let finding = |clip, breach: Breach| Finding {
+    let finding = |clip, violation: RuleViolation| Finding {
         clip,
-        ..breach.finding(&CHECK, "clip")
+        ..violation.finding(&CHECK, "clip")
     };
     let mut findings = Vec::new();
     if rig.storage.empty_lists.contains(&EmptyList::Animations) {
         let message = "The file has an empty list of animations".to_owned();
         findings.push(finding(
             None,
-            Breach::new(Effect::RuleOnly, message, Some("Leave the list out.")),
+            RuleViolation::new(Effect::RuleOnly, message, Some("Leave the list out.")),
         ));
     }
-    for (clip, defect) in context.defects(|kind| {
-        if let DefectKind::Clip(clip) = kind {
-            Some(clip)
-        } else {
-            None
-        }
-    }) {
-        findings.push(finding(
-            Some(clip),
-            Breach::new(Effect::DataLost, defect.message.clone(), None),
-        ));
+    let unreadable = context.defects(|kind| match kind {
+        DefectKind::Clip(clip) => Some(clip),
+        _ => None,
+    });
+    for (clip, defect) in unreadable {
+        let violation = RuleViolation::new(Effect::DataLost, defect.message.clone(), None);
+        findings.push(finding(Some(clip), violation));
     }
     for clip in &rig.clips {
-        let mut breaches = breaches(rig, clip);
-        // The first of each kind stands for the rest, so that a harmless one hides none that
-        // matters.
-        let kind = |breach: &Breach| std::cmp::Reverse((breach.effect, breach.cure.is_none()));
-        breaches.sort_by_key(kind);
-        for alike in breaches.chunk_by(|a, b| kind(a) == kind(b)) {
-            let message = format!("{}: {}", clip.title(), alike[0].message);
-            let nodes = alike
-                .iter()
-                .flat_map(|breach| &breach.nodes)
-                .copied()
-                .collect();
-            findings.push(finding(
-                Some(clip.id),
-                Breach {
-                    nodes,
-                    message,
-                    ..alike[0]
-                },
-            ));
+        for violation in one_of_each_kind(clip, violations(rig, clip)) {
+            findings.push(finding(Some(clip.id), violation));
         }
     }
     findings
 }
 
-fn breaches(rig: &Rig, clip: &Clip) -> Vec<Breach> {
-    let mut breaches = Vec::new();
+/// Lets the first violation of each kind stand for the rest, so that a harmless one hides none that
+/// matters.
+fn one_of_each_kind(clip: &Clip, mut violations: Vec<RuleViolation>) -> Vec<RuleViolation> {
+    let kind =
+        |violation: &RuleViolation| std::cmp::Reverse((violation.effect, violation.cure.is_none()));
+    let merged = |alike: &[RuleViolation]| RuleViolation {
+        message: format!("{}: {}", clip.title(), alike[0].message),
+        nodes: alike.iter().flat_map(|each| &each.nodes).copied().collect(),
+        ..alike[0]
+    };
+    violations.sort_by_key(kind);
+    violations
+        .chunk_by(|a, b| kind(a) == kind(b))
+        .map(merged)
+        .collect()
+}
+
+fn violations(rig: &Rig, clip: &Clip) -> Vec<RuleViolation> {
+    let mut violations = Vec::new();
     let mut targets = FxHashSet::default();
     for channel in &clip.channels {
         let is_repeat = !targets.insert((channel.node, channel.property));
-        let moved = Vec::from_iter(channel.property.is_transform().then_some(channel.node));
-        breaches.extend(
-            channel_breaches(rig, channel, is_repeat)
-                .into_iter()
-                .map(|breach| Breach {
-                    nodes: moved.clone(),
-                    ..breach
-                }),
-        );
+        for mut violation in channel_violations(rig, channel, is_repeat) {
+            if channel.property.is_transform() {
+                violation.nodes = vec![channel.node];
+            }
+            violations.push(violation);
+        }
     }
     for other in &clip.other_channels {
         let subject = channel_name(Some(other.id));
-        let idle = other.idleness.map(|idleness| {
-            let (effect, fault) = match idleness {
-                Idleness::NoSuchMorph => (
-                    Effect::RuleOnly,
-                    "animates morph targets that its node does not have",
-                ),
-                Idleness::NoSuchNode => (Effect::DataLost, "animates a node that does not exist"),
-                Idleness::NoTarget => (Effect::DataLost, "has no target"),
-                Idleness::NoSampler => (Effect::DataLost, "names no keys that exist"),
-            };
-            Breach::new(
-                effect,
-                format!("{subject} {fault}"),
-                Some("Drop the channel, which can have no effect."),
-            )
-        });
-        breaches.extend(idle.or(other.flaw.map(|flaw| flaw_breach(&subject, flaw))));
+        if let Some(reason) = other.idleness {
+            violations.push(unplayed_violation(&subject, reason));
+        } else if let Some(flaw) = other.flaw {
+            violations.push(flaw_violation(&subject, flaw));
+        }
     }
     if let Some(flaw) = clip.spare_flaw {
-        let unused = flaw_breach("a sampler that no channel uses", flaw);
-        breaches.push(Breach {
+        violations.push(RuleViolation {
             effect: Effect::RuleOnly,
             cure: Some("Drop the sampler."),
-            ..unused
+            ..flaw_violation("a sampler that no channel uses", flaw)
         });
     }
     if clip.is_empty() {
-        breaches.push(Breach::new(
+        violations.push(RuleViolation::new(
             Effect::RuleOnly,
             "it has no channels".to_owned(),
             Some("Delete the clip."),
         ));
     }
-    breaches
+    violations
+}
+
+fn unplayed_violation(subject: &str, reason: UnplayedReason) -> RuleViolation {
+    let (effect, fault) = match reason {
+        UnplayedReason::NoSuchMorph => (
+            Effect::RuleOnly,
+            "animates morph targets that its node does not have",
+        ),
+        UnplayedReason::NoSuchNode => (Effect::DataLost, "animates a node that does not exist"),
+        UnplayedReason::NoTarget => (Effect::DataLost, "has no target"),
+        UnplayedReason::NoSampler => (Effect::DataLost, "names no keys that exist"),
+    };
+    let cure = Some("Drop the channel, which can have no effect.");
+    RuleViolation::new(effect, format!("{subject} {fault}"), cure)
 }
 
 fn channel_name(id: Option<ChannelId>) -> String {
@@ -140,11 +134,11 @@ fn has_matrix(node: &Node) -> bool {
     node.has_idle_matrix || matches!(node.rest, Local::Matrix(_))
 }
 
-fn channel_breaches(rig: &Rig, channel: &Channel, is_repeat: bool) -> Vec<Breach> {
+fn channel_violations(rig: &Rig, channel: &Channel, is_repeat: bool) -> Vec<RuleViolation> {
     let node = &rig.nodes[channel.node];
-    let mut breaches = Vec::new();
+    let mut violations = Vec::new();
     let mut add = |effect, fault: &str, cure| {
-        breaches.push(Breach::new(
+        violations.push(RuleViolation::new(
             effect,
             format!("{} {fault}", channel_name(channel.id)),
             cure,
@@ -174,15 +168,13 @@ fn channel_breaches(rig: &Rig, channel: &Channel, is_repeat: bool) -> Vec<Breach
             STORE_PLAINLY,
         );
     }
-    breaches.extend(
-        channel
-            .flaw
-            .map(|flaw| flaw_breach(&channel_name(channel.id), flaw)),
-    );
-    breaches
+    if let Some(flaw) = channel.flaw {
+        violations.push(flaw_violation(&channel_name(channel.id), flaw));
+    }
+    violations
 }
 
-fn flaw_breach(subject: &str, flaw: KeyFlaw) -> Breach {
+fn flaw_violation(subject: &str, flaw: KeyFlaw) -> RuleViolation {
     let (effect, fault) = match flaw {
         KeyFlaw::ValueType => (Effect::Ambiguous, "has key values of the wrong type"),
         KeyFlaw::TimeType => (
@@ -196,7 +188,7 @@ fn flaw_breach(subject: &str, flaw: KeyFlaw) -> Breach {
         ),
         KeyFlaw::NoKeys => (Effect::DataLost, "names no keys that exist"),
     };
-    Breach::new(effect, format!("{subject} {fault}"), STORE_PLAINLY)
+    RuleViolation::new(effect, format!("{subject} {fault}"), STORE_PLAINLY)
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
@@ -221,10 +213,9 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
                 }
             }
         });
-        rig.clips
-            .iter_mut()
-            .filter(|clip| is_named(clip))
-            .for_each(correct);
+        for clip in rig.clips.iter_mut().filter(|clip| is_named(clip)) {
+            correct(clip);
+        }
         rig.clips
             .retain(|clip| !(is_named(clip) && clip.is_empty()));
     })

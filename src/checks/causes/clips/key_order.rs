@@ -1,12 +1,11 @@
 //! Key times that are negative or do not increase. The repair sorts the keys, merges equal times,
 //! and cuts what lies before zero.
 
-use crate::checks::defects::{Breach, Effect};
+use crate::checks::defects::{Effect, RuleViolation};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::model::{Channel, Clip, NodeId, Scene};
+use crate::model::{Channel, Clip, NodeId, Rig, Scene};
 use crate::ops::{Rules, clips};
 use crate::progress::Progress;
-use crate::text::listed;
 
 pub static CHECK: Check = Check {
     code: "key-order",
@@ -25,37 +24,41 @@ fn starts_early(channel: &Channel) -> bool {
 }
 
 fn find(context: &CheckContext) -> Vec<Finding> {
-    let finding = |clip: &Clip| {
-        let nodes_where = |is_faulty: fn(&Channel) -> bool| -> Vec<NodeId> {
-            clip.channels
-                .iter()
-                .filter(|channel| is_faulty(channel))
-                .map(|channel| channel.node)
-                .collect()
-        };
-        let kinds = [
-            (
-                nodes_where(|channel| channel.was_unordered),
-                Effect::Ambiguous,
-                "do not increase",
-            ),
-            (nodes_where(starts_early), Effect::RuleOnly, "are negative"),
-        ];
-        let (nodes, effect, fault) = kinds.into_iter().find(|(nodes, ..)| !nodes.is_empty())?;
-        let names = listed(nodes.iter().map(|&node| context.rig.nodes.label(node)));
-        let message = format!("{} has key times that {fault}, on {names}", clip.title());
-        let breach = Breach {
-            effect,
-            message,
-            nodes,
-            cure: Some(CHECK.cure),
-        };
-        Some(Finding {
-            clip: Some(clip.id),
-            ..breach.finding(&CHECK, "clip")
-        })
+    let rig = context.rig;
+    rig.clips
+        .iter()
+        .filter_map(|clip| finding(rig, clip))
+        .collect()
+}
+
+fn finding(rig: &Rig, clip: &Clip) -> Option<Finding> {
+    let nodes_where = |is_faulty: fn(&Channel) -> bool| -> Vec<NodeId> {
+        let faulty = clip.channels.iter().filter(|channel| is_faulty(channel));
+        faulty.map(|channel| channel.node).collect()
     };
-    context.rig.clips.iter().filter_map(finding).collect()
+    let violation = |effect: Effect, fault: &str, nodes: Vec<NodeId>| RuleViolation {
+        effect,
+        message: format!(
+            "{} has key times that {fault}, on {}",
+            clip.title(),
+            rig.listed(&nodes)
+        ),
+        nodes,
+        cure: Some(CHECK.cure),
+    };
+    let unordered = nodes_where(|channel| channel.was_unordered);
+    let early = nodes_where(starts_early);
+    let worst = if !unordered.is_empty() {
+        violation(Effect::Ambiguous, "do not increase", unordered)
+    } else if !early.is_empty() {
+        violation(Effect::RuleOnly, "are negative", early)
+    } else {
+        return None;
+    };
+    Some(Finding {
+        clip: Some(clip.id),
+        ..worst.finding(&CHECK, "clip")
+    })
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
@@ -67,12 +70,10 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
         }
     };
     scene.with_rig(|rig| {
-        for clip in rig
-            .clips
-            .iter_mut()
-            .filter(|clip| findings.iter().any(|finding| finding.clip == Some(clip.id)))
-        {
-            clip.set_channels(clip.channels.iter().map(ordered).collect());
+        for clip in rig.clips.iter_mut() {
+            if findings.iter().any(|finding| finding.clip == Some(clip.id)) {
+                clip.set_channels(clip.channels.iter().map(ordered).collect());
+            }
         }
     })
 }

@@ -1,4 +1,4 @@
-//! Keys that jump out of a curve and back. `edit::clips::spikes_in` tells them from fast motion.
+//! Keys that jump out of a curve and back. `ops::clips::spikes_in` tells them from fast motion.
 //!
 //! One or two keys, at most 0.07 s apart, jump by 23°, 2% of the size or a quarter in scale, and
 //! come back. The jump is six times the unrest of the three keys on each side, and moves the skin
@@ -26,10 +26,11 @@ pub static CHECK: Check = Check {
     repair: Repair::judged(Tier::Offered, "Replace it", by_rework),
 };
 
-/// As a share of the size. A spike that moves the skin by less is not seen, as on a helper bone.
-const VISIBLE: f32 = 0.005;
+/// A spike that moves the skin by less than this share of the size is not seen, as on a helper
+/// bone.
+const VISIBLE_DISTANCE: f32 = 0.005;
 /// Beyond these, a clip is noise throughout, and one click on each would not mend it.
-const MOST_IN_A_CLIP: usize = 50;
+const MOST_SPIKES_IN_A_CLIP: usize = 50;
 
 fn find(context: &CheckContext) -> Vec<Finding> {
     let sampled_skin = context.sampled_skin();
@@ -37,7 +38,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         let spikes = spikes_in(sampled_skin, &context.rig.clips[clip]);
         let at_one_time = spikes
             .chunk_by(|a, b| a.time_secs == b.time_secs)
-            .take(MOST_IN_A_CLIP);
+            .take(MOST_SPIKES_IN_A_CLIP);
         at_one_time
             .filter_map(|spikes| finding(context, clip, spikes))
             .collect::<Vec<_>>()
@@ -49,18 +50,19 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 }
 
 fn finding(context: &CheckContext, clip: usize, spikes: &[Spike]) -> Option<Finding> {
-    let (sampled_skin, played, time_secs) = (
-        context.sampled_skin(),
-        &context.rig.clips[clip],
-        spikes[0].time_secs,
-    );
+    let sampled_skin = context.sampled_skin();
+    let played = &context.rig.clips[clip];
+    let time_secs = spikes[0].time_secs;
     let repaired = context
         .scene
         .with_rig(|rig| rig.clips[clip] = without_spikes(played, &Vec::from_iter(spikes)));
-    let right = Pose::new(&repaired.rig, PoseSource::Clip { clip, time_secs });
-    let damage =
-        Some(sampled_skin.worst_distance(&sampled_skin.pose(clip, time_secs), &right, Vec3::ZERO))
-            .filter(|&damage| damage > VISIBLE * sampled_skin.size)?;
+    let spiked = sampled_skin.pose(clip, time_secs);
+    let smooth = Pose::new(&repaired.rig, PoseSource::Clip { clip, time_secs });
+    let damage = sampled_skin.worst_distance(&spiked, &smooth, Vec3::ZERO);
+    let is_visible = damage > VISIBLE_DISTANCE * sampled_skin.size;
+    if !is_visible {
+        return None;
+    }
 
     let joints = sorted_set(
         spikes
@@ -68,18 +70,13 @@ fn finding(context: &CheckContext, clip: usize, spikes: &[Spike]) -> Option<Find
             .map(|spike| played.channels[spike.channel].node)
             .collect(),
     );
-    let Spike {
-        channel,
-        keys,
-        height,
-        ..
-    } = &spikes[0];
-    let jump = match played.channels[*channel].property {
-        Property::Rotation => format!("{:.0}°", height.to_degrees()),
-        Property::Translation => length_text(*height),
-        _ => format!("{height:.2} in scale"),
+    let first = &spikes[0];
+    let jump = match played.channels[first.channel].property {
+        Property::Rotation => format!("{:.0}°", first.height.to_degrees()),
+        Property::Translation => length_text(first.height),
+        _ => format!("{:.2} in scale", first.height),
     };
-    let span = if keys.len() == 1 {
+    let span = if first.keys.len() == 1 {
         "one key"
     } else {
         "two keys"
@@ -93,11 +90,6 @@ fn finding(context: &CheckContext, clip: usize, spikes: &[Spike]) -> Option<Find
         repaired: Some(repaired),
         ..CHECK.finding(message)
     };
-    Some(context.about_clip(
-        finding,
-        clip,
-        time_secs,
-        damage,
-        ClipChange::ReplaceSpikes(Some(time_secs)),
-    ))
+    let change = ClipChange::ReplaceSpikes(Some(time_secs));
+    Some(context.about_clip(finding, clip, time_secs, damage, change))
 }

@@ -1,4 +1,4 @@
-//! Translation keys in the wrong unit. `edit::clips::unit_errors` has the evidence.
+//! Translation keys in the wrong unit. `ops::clips::unit_errors` has the evidence.
 //!
 //! Either a bone that carries others stays twice its own height under the floor, or swings over
 //! half the size at six times gravity for most of a clip. Or most bones' keys are 10, 39.37, 100 or
@@ -9,7 +9,7 @@ use glam::Vec3;
 use crate::animation::{Pose, PoseSource, clip_times};
 use crate::checks::finding::by_rework;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::model::{NodeId, sorted_set};
+use crate::model::{NodeId, Rig, sorted_set};
 use crate::ops::clips::{ClipChange, ClipEdit, UnitError, rescaled, unit_errors};
 use crate::text::listed;
 
@@ -25,7 +25,8 @@ pub static CHECK: Check = Check {
     repair: Repair::judged(Tier::Offered, "Rescale the keys", by_rework),
 };
 
-const TRIED_TIMES: usize = 24;
+/// The damage is measured at up to this many moments of each clip.
+const MOMENTS_PER_CLIP: usize = 24;
 
 fn find(context: &CheckContext) -> Vec<Finding> {
     let mut faults: Vec<Fault> = Vec::new();
@@ -58,36 +59,50 @@ struct Fault {
     bones: Vec<NodeId>,
 }
 
-fn finding(
-    context: &CheckContext,
-    Fault {
+/// The moment at which the wrong unit moves the skin furthest.
+struct WorstMoment {
+    clip: usize,
+    time_secs: f32,
+    damage: f32,
+}
+
+fn worst_moment(context: &CheckContext, clips: &[usize], repaired: &Rig) -> WorstMoment {
+    let sampled_skin = context.sampled_skin();
+    let mut worst = WorstMoment {
+        clip: clips[0],
+        time_secs: 0.0,
+        damage: 0.0,
+    };
+    for &clip in clips {
+        for time_secs in clip_times(&context.rig.clips[clip], MOMENTS_PER_CLIP) {
+            let faulty = sampled_skin.pose(clip, time_secs);
+            let correct = Pose::new(repaired, PoseSource::Clip { clip, time_secs });
+            let damage = sampled_skin.worst_distance(&faulty, &correct, Vec3::ZERO);
+            if damage > worst.damage {
+                worst = WorstMoment {
+                    clip,
+                    time_secs,
+                    damage,
+                };
+            }
+        }
+    }
+    worst
+}
+
+fn finding(context: &CheckContext, fault: Fault) -> Finding {
+    let Fault {
         error,
         clips,
         bones,
-    }: Fault,
-) -> Finding {
+    } = fault;
     let rig = context.rig;
-    let sampled_skin = context.sampled_skin();
     let repaired = context.scene.with_rig(|edited| {
         for &clip in &clips {
             edited.clips[clip] = rescaled(rig, &rig.clips[clip], error);
         }
     });
-    let mut worst = (clips[0], 0.0, 0.0);
-    for &clip in &clips {
-        for time_secs in clip_times(&rig.clips[clip], TRIED_TIMES) {
-            let right = Pose::new(&repaired.rig, PoseSource::Clip { clip, time_secs });
-            let damage = sampled_skin.worst_distance(
-                &sampled_skin.pose(clip, time_secs),
-                &right,
-                Vec3::ZERO,
-            );
-            if damage > worst.2 {
-                worst = (clip, time_secs, damage);
-            }
-        }
-    }
-    let (worst_clip, time_secs, damage) = worst;
+    let worst = worst_moment(context, &clips, &repaired.rig);
 
     let joints = sorted_set(bones);
     let names: Vec<String> = clips.iter().map(|&clip| rig.clips[clip].label()).collect();
@@ -111,22 +126,17 @@ fn finding(
                 .to_owned();
     }
     let ids = clips.iter().map(|&clip| rig.clips[clip].id).collect();
+    let change = ClipChange::RescaleKeys;
+    let finding = context.about_clip(finding, worst.clip, worst.time_secs, worst.damage, change);
+    // The repair covers every clip that has the fault, and not only the worst.
+    let edit = ClipEdit {
+        clips: Some(ids),
+        change: ClipChange::RescaleKeys,
+    };
     Finding {
         joints,
         repaired: Some(repaired),
-        rework: Some(
-            ClipEdit {
-                clips: Some(ids),
-                change: ClipChange::RescaleKeys,
-            }
-            .into(),
-        ),
-        ..context.about_clip(
-            finding,
-            worst_clip,
-            time_secs,
-            damage,
-            ClipChange::RescaleKeys,
-        )
+        rework: Some(edit.into()),
+        ..finding
     }
 }

@@ -1,4 +1,4 @@
-//! A cycle whose last pose is not its first. `edit::clips::Cycle` tells a cycle from a clip that
+//! A cycle whose last pose is not its first. `ops::clips::Cycle` tells a cycle from a clip that
 //! plays once.
 //!
 //! It ends over 0.5% of the size from its first pose. That is a note unless its name says that it
@@ -23,11 +23,13 @@ pub static CHECK: Check = Check {
     repair: Repair::judged(Tier::Offered, "Close the loop", by_rework),
 };
 
-/// As a share of the size: the least pop that is a warning.
-const PLAIN_TO_SEE: f32 = 0.02;
+/// A pop is a warning only if it moves the skin by over this share of the size.
+const LEAST_WARNING_DISTANCE: f32 = 0.02;
 /// A cycle that leaves out its repeated last frame or two is off by their motion, which shows as a
 /// hitch at most.
-const FRAMES_OF_A_POP: f32 = 2.5;
+const LEAST_POP_FRAMES: f32 = 2.5;
+/// The message names no bone that turns by less.
+const LEAST_NAMED_DEGREES: f32 = 1.0;
 
 fn find(context: &CheckContext) -> Vec<Finding> {
     let is_open = |(_, cycle): &(usize, &Cycle)| {
@@ -41,22 +43,18 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 }
 
 fn finding(context: &CheckContext, clip: usize, cycle: &Cycle) -> Finding {
-    let (sampled_skin, played) = (context.sampled_skin(), &context.rig.clips[clip]);
-    let (first, last) = (
-        sampled_skin.pose(clip, played.start_secs),
-        sampled_skin.pose(clip, played.end_secs),
-    );
-    let damage = sampled_skin.worst_distance(
-        &first,
-        &last,
-        cycle
-            .travel
-            .as_ref()
-            .map_or(Vec3::ZERO, |travel| travel.metres),
-    );
+    let sampled_skin = context.sampled_skin();
+    let played = &context.rig.clips[clip];
+    let first = sampled_skin.pose(clip, played.start_secs);
+    let last = sampled_skin.pose(clip, played.end_secs);
+    let travel = cycle
+        .travel
+        .as_ref()
+        .map_or(Vec3::ZERO, |travel| travel.metres);
+    let damage = sampled_skin.worst_distance(&first, &last, travel);
     let is_pop = cycle.is_named
-        && damage > PLAIN_TO_SEE * sampled_skin.size
-        && cycle.mismatch > FRAMES_OF_A_POP * cycle.frame_step;
+        && damage > LEAST_WARNING_DISTANCE * sampled_skin.size
+        && cycle.mismatch > LEAST_POP_FRAMES * cycle.frame_step;
     let furthest = furthest_turned(context, &first, &last);
     let turn = furthest.map(|(bone, degrees)| {
         format!(": {} is {degrees:.0}° away", context.rig.nodes.label(bone))
@@ -82,18 +80,14 @@ fn finding(context: &CheckContext, clip: usize, cycle: &Cycle) -> Finding {
     )
 }
 
-/// With its degrees. `None` if none turns by a whole one.
+/// The bone that turns furthest between two poses, with its angle in degrees.
 fn furthest_turned(context: &CheckContext, one: &Pose, other: &Pose) -> Option<(NodeId, f32)> {
     let rotation = |pose: &Pose, bone: NodeId| pose.locals[bone.index()].parts().rotation;
-    let turns = context.rig.bones().map(|bone| {
-        (
-            bone,
-            rotation(one, bone)
-                .angle_between(rotation(other, bone))
-                .to_degrees(),
-        )
-    });
-    turns
-        .filter(|&(_, degrees)| degrees >= 1.0)
-        .max_by(|a, b| a.1.total_cmp(&b.1))
+    let angle = |bone: NodeId| rotation(one, bone).angle_between(rotation(other, bone));
+    context
+        .rig
+        .bones()
+        .map(|bone| (bone, angle(bone).to_degrees()))
+        .filter(|&(_, degrees)| degrees >= LEAST_NAMED_DEGREES)
+        .max_by(|(_, a), (_, b)| a.total_cmp(b))
 }

@@ -31,26 +31,31 @@ fn first_flip(channel: &Channel) -> Option<usize> {
         .position(|(key, previous)| opposes(key, previous))
 }
 
-fn can_be_mended(channel: &Channel) -> bool {
-    channel.interpolation != Interpolation::CubicSpline
+fn is_cubic(channel: &Channel) -> bool {
+    channel.interpolation == Interpolation::CubicSpline
+}
+
+fn first_straight_flip(channel: &Channel) -> Option<usize> {
+    if is_cubic(channel) {
+        None
+    } else {
+        first_flip(channel)
+    }
+}
+
+fn first_cubic_flip(channel: &Channel) -> Option<usize> {
+    if is_cubic(channel) {
+        first_flip(channel)
+    } else {
+        None
+    }
 }
 
 fn find(context: &CheckContext) -> Vec<Finding> {
     let fault = "neighbouring keys of opposite sign";
-    let straight = by_clip(
-        context,
-        &CHECK,
-        fault,
-        |channel| first_flip(channel).filter(|_| can_be_mended(channel)),
-        |_| true,
-    );
-    let cubic = by_clip(
-        context,
-        &CHECK,
-        fault,
-        |channel| first_flip(channel).filter(|_| !can_be_mended(channel)),
-        |_| false,
-    );
+    let can_be_mended = |channel: &Channel| !is_cubic(channel);
+    let straight = by_clip(context, &CHECK, fault, first_straight_flip, can_be_mended);
+    let cubic = by_clip(context, &CHECK, fault, first_cubic_flip, can_be_mended);
     let cubic = cubic.into_iter().map(|finding| Finding {
         why: "A cubic curve does not take the short way, so between such keys the bone turns \
              by more than half a turn."
@@ -64,13 +69,19 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    let aligned = |previous: &mut Vec4, key: Vec4| {
-        *previous = if opposes(key, *previous) { -key } else { key };
-        Some(*previous)
-    };
     mended(scene, findings, |channel| {
-        first_flip(channel)
-            .filter(|_| can_be_mended(channel))
-            .map(|_| keys(channel).scan(Vec4::ZERO, aligned).collect())
+        let has_flip = first_straight_flip(channel).is_some();
+        has_flip.then(|| aligned_keys(channel))
     })
+}
+
+/// The keys of a channel, each with the sign that agrees with the one before.
+fn aligned_keys(channel: &Channel) -> Vec<Vec4> {
+    let mut aligned: Vec<Vec4> = keys(channel).collect();
+    for at in 1..aligned.len() {
+        if opposes(aligned[at], aligned[at - 1]) {
+            aligned[at] = -aligned[at];
+        }
+    }
+    aligned
 }

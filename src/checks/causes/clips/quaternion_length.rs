@@ -8,19 +8,18 @@ use glam::Vec4;
 use rayon::prelude::*;
 
 use crate::animation::{Pose, PoseSource};
-use crate::checks::damage::worst_distance;
+use crate::checks::damage::{WorstDistance, worst_distance};
 use crate::checks::rotations::{by_clip, keys, mended};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::engines::{Engine, Rotations};
-use crate::model::{Channel, Rig, Scene, UNIT_TOLERANCE};
+use crate::model::{Channel, NodeId, Rig, Scene, UNIT_TOLERANCE, VertexId};
 use crate::ops::Rules;
 use crate::progress::Progress;
 
-/// Damage is measured on this many vertices for all findings together, and on this many channels
-/// for each.
+/// Damage is measured on this many vertices for all the findings together.
 const VERTEX_BUDGET: usize = 200_000;
-const FEWEST_VERTICES: usize = 1000;
-const MOST_CHANNELS: usize = 8;
+const FEWEST_VERTICES_PER_FINDING: usize = 1000;
+const MOST_CHANNELS_PER_FINDING: usize = 8;
 
 pub static CHECK: Check = Check {
     code: "quaternion-length",
@@ -34,13 +33,13 @@ pub static CHECK: Check = Check {
     repair: Repair::exact(Tier::Safe, "Normalize", repair),
 };
 
-fn is_off(key: Vec4) -> bool {
+fn is_not_unit(key: Vec4) -> bool {
     (key.length() - 1.0).abs() > UNIT_TOLERANCE
 }
 
 /// A key of length 0 has no direction to keep.
 fn can_be_mended(channel: &Channel) -> bool {
-    keys(channel).any(|key| is_off(key) && key.try_normalize().is_some())
+    keys(channel).any(|key| is_not_unit(key) && key.try_normalize().is_some())
 }
 
 fn find(context: &CheckContext) -> Vec<Finding> {
@@ -48,7 +47,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     let at_rest = nodes.iter().filter_map(|(id, node)| {
         let length = node
             .raw_rotation
-            .filter(|&raw| is_off(raw.into()))?
+            .filter(|&raw| is_not_unit(raw.into()))?
             .length();
         let message = format!("{} has a rotation of length {length:.3}", nodes.label(id));
         Some(Finding {
@@ -61,7 +60,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         context,
         &CHECK,
         "rotation keys that are not of unit length",
-        |channel| keys(channel).position(is_off),
+        |channel| keys(channel).position(is_not_unit),
         can_be_mended,
     );
     let mut findings: Vec<Finding> = at_rest.chain(keyed).collect();
@@ -73,7 +72,8 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 
 /// With no engine chosen, the damage is that in one which does not normalize.
 fn measure(context: &CheckContext, findings: &mut [Finding]) {
-    let (rig, scene) = (context.rig, &context.view().scene);
+    let rig = context.rig;
+    let scene = &context.view().scene;
     let engine = if context.engine.is_real {
         context.engine
     } else {
@@ -82,35 +82,14 @@ fn measure(context: &CheckContext, findings: &mut [Finding]) {
     let repaired = repair(
         context.scene,
         &Rules::default(),
-        &findings.iter().collect::<Vec<_>>(),
+        &Vec::from_iter(&*findings),
         context.progress,
     );
     let all: Vec<_> = rig.vertices().collect();
-    let stride = all.len() / (VERTEX_BUDGET / findings.len()).max(FEWEST_VERTICES) + 1;
+    let stride = all.len() / (VERTEX_BUDGET / findings.len()).max(FEWEST_VERTICES_PER_FINDING) + 1;
     let vertices: Vec<_> = all.into_iter().step_by(stride).collect();
     findings.par_iter_mut().for_each(|finding| {
-        let moments = match finding.worst.as_ref().map(|worst| worst.base) {
-            Some(PoseSource::Clip { clip, .. }) => worst_moments(rig, clip),
-            _ => vec![PoseSource::Rest],
-        };
-        // Each finding answers for its own bones, and an engine that normalizes keys for none of a
-        // clip's.
-        let is_raw =
-            finding.node.is_some() || matches!(engine.rotations, Rotations::RawSlerp { .. });
-        let (meant, raw): (Vec<Pose>, Vec<Pose>) = moments
-            .into_iter()
-            .map(|base| {
-                let (meant, played) = (Pose::new(rig, base), Pose::in_engine(rig, base, engine));
-                let own = finding.joints.iter().filter(|_| is_raw);
-                let raw = meant.with_raw_rotations(
-                    rig,
-                    own.map(|&node| (node, played.locals[node.index()].parts().rotation)),
-                );
-                (meant, raw)
-            })
-            .unzip();
-        let (damage, worst) = worst_distance([(scene, &meant), (scene, &raw)], &vertices);
-        (finding.damage, finding.worst) = (Some(damage), Some(worst));
+        distortion(rig, scene, engine, finding, &vertices).record_in(finding);
         finding.repaired = Some(repaired.clone());
         if context.engine.is_real && !finding.moves_nothing() {
             finding.why = format!(
@@ -121,19 +100,50 @@ fn measure(context: &CheckContext, findings: &mut [Finding]) {
     });
 }
 
+/// How far the engine's use of the finding's own rotations, as they are stored, moves the vertices.
+fn distortion(
+    rig: &Rig,
+    scene: &Scene,
+    engine: Engine,
+    finding: &Finding,
+    vertices: &[VertexId],
+) -> WorstDistance {
+    let moments = match finding.worst.as_ref().map(|worst| worst.base) {
+        Some(PoseSource::Clip { clip, .. }) => worst_moments(rig, clip),
+        _ => vec![PoseSource::Rest],
+    };
+    // An engine that normalizes keys distorts no bone in a clip.
+    let is_raw = finding.node.is_some() || matches!(engine.rotations, Rotations::RawSlerp { .. });
+    let raw_joints: &[NodeId] = if is_raw { &finding.joints } else { &[] };
+    let mut meant_poses = Vec::new();
+    let mut raw_poses = Vec::new();
+    for moment in moments {
+        let meant = Pose::new(rig, moment);
+        let played = Pose::in_engine(rig, moment, engine);
+        let rotations = raw_joints
+            .iter()
+            .map(|&node| (node, played.locals[node.index()].parts().rotation));
+        raw_poses.push(meant.with_raw_rotations(rig, rotations));
+        meant_poses.push(meant);
+    }
+    worst_distance([(scene, &meant_poses), (scene, &raw_poses)], vertices)
+}
+
 /// The worst key of each of the worst channels, and the moments halfway to its neighbours.
 fn worst_moments(rig: &Rig, clip: usize) -> Vec<PoseSource> {
     // A key of length s moves a point s² - 1 times as far as its turn does.
-    let distortion = |key: Vec4| {
+    let key_error = |key: Vec4| {
         (key.length_squared() - 1.0).abs() * key.normalize_or_zero().truncate().length()
     };
     let worst_key = |channel: &Channel| {
-        let faulty = keys(channel).enumerate().filter(|&(_, key)| is_off(key));
-        let (at, key) = faulty.max_by(|a, b| distortion(a.1).total_cmp(&distortion(b.1)))?;
+        let faulty = keys(channel)
+            .enumerate()
+            .filter(|&(_, key)| is_not_unit(key));
+        let (at, key) = faulty.max_by(|&(_, a), &(_, b)| key_error(a).total_cmp(&key_error(b)))?;
         let times = &channel.times_secs;
         let neighbours = [at, at.saturating_sub(1), (at + 1).min(times.len() - 1)];
         Some((
-            distortion(key),
+            key_error(key),
             neighbours.map(|other| times[at].midpoint(times[other])),
         ))
     };
@@ -142,10 +152,10 @@ fn worst_moments(rig: &Rig, clip: usize) -> Vec<PoseSource> {
         .iter()
         .filter_map(worst_key)
         .collect();
-    worst.sort_by(|a, b| b.0.total_cmp(&a.0));
+    worst.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     let times = worst
         .into_iter()
-        .take(MOST_CHANNELS)
+        .take(MOST_CHANNELS_PER_FINDING)
         .flat_map(|(_, times)| times);
     times
         .map(|time_secs| PoseSource::Clip { clip, time_secs })
@@ -154,7 +164,7 @@ fn worst_moments(rig: &Rig, clip: usize) -> Vec<PoseSource> {
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
     let unit = |key: Vec4| {
-        if is_off(key) {
+        if is_not_unit(key) {
             key.normalize_or(key)
         } else {
             key

@@ -27,10 +27,32 @@ pub static CHECK: Check = Check {
     repair: Repair::exact(Tier::Engine, "Add keys", repair),
 };
 
-const WORST_SHARE: f32 = 0.21;
-/// As a share of the size.
-const NOTICEABLE: f32 = 0.005;
-const MOST_MEASURED: usize = 400;
+/// A straight blend lags most at this share of the way from one key to the next.
+const MOST_LAGGING_SHARE: f32 = 0.21;
+/// The lag is a warning if it moves the skin by this share of the size.
+const LEAST_WARNING_DISTANCE: f32 = 0.005;
+const MOST_MEASURED_TURNS: usize = 400;
+
+/// How far the engine puts the skin from where it belongs, at one moment.
+struct Lag {
+    clip: usize,
+    moment: PoseSource,
+    metres: f32,
+}
+
+impl Lag {
+    fn at(context: &CheckContext, clip: usize, time_secs: f32) -> Self {
+        let sampled_skin = context.sampled_skin();
+        let moment = PoseSource::Clip { clip, time_secs };
+        let in_engine = context.view().pose(moment);
+        let correct = sampled_skin.pose(clip, time_secs);
+        Self {
+            clip,
+            moment,
+            metres: sampled_skin.worst_distance(&in_engine, &correct, Vec3::ZERO),
+        }
+    }
+}
 
 fn find(context: &CheckContext) -> Vec<Finding> {
     if context.engine.rotations != Rotations::NormalizedLerp {
@@ -43,31 +65,18 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         for channel in &played.channels {
             let times = &channel.times_secs;
             for key in wide_turns(channel) {
-                moments.push((
-                    clip,
-                    times[key] + WORST_SHARE * (times[key + 1] - times[key]),
-                ));
+                let time_secs = times[key] + MOST_LAGGING_SHARE * (times[key + 1] - times[key]);
+                moments.push((clip, time_secs));
                 joints.push(channel.node);
             }
         }
     }
-    let measured = moments
+    let worst = moments
         .iter()
-        .step_by(moments.len() / MOST_MEASURED + 1)
-        .map(|&(clip, time_secs)| {
-            let moment = PoseSource::Clip { clip, time_secs };
-            let sampled_skin = context.sampled_skin();
-            (
-                sampled_skin.worst_distance(
-                    &context.view().pose(moment),
-                    &sampled_skin.pose(clip, time_secs),
-                    Vec3::ZERO,
-                ),
-                clip,
-                moment,
-            )
-        });
-    let Some((damage, clip, moment)) = measured.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+        .step_by(moments.len() / MOST_MEASURED_TURNS + 1)
+        .map(|&(clip, time_secs)| Lag::at(context, clip, time_secs))
+        .max_by(|a, b| a.metres.total_cmp(&b.metres));
+    let Some(worst) = worst else {
         return Vec::new();
     };
 
@@ -79,15 +88,15 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         rig.listed(&joints)
     );
     vec![Finding {
-        severity: if damage >= NOTICEABLE * context.sampled_skin().size {
+        severity: if worst.metres >= LEAST_WARNING_DISTANCE * context.sampled_skin().size {
             Severity::Warning
         } else {
             Severity::Info
         },
         joints,
-        clip: Some(rig.clips[clip].id),
-        damage: Some(damage),
-        worst: Some(moment.into()),
+        clip: Some(rig.clips[worst.clip].id),
+        damage: Some(worst.metres),
+        worst: Some(worst.moment.into()),
         ..CHECK.finding(message)
     }]
 }

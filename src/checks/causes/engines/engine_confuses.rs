@@ -26,12 +26,11 @@ pub static CHECK: Check = Check {
 };
 
 fn find(context: &CheckContext) -> Vec<Finding> {
+    if !context.engine.finds_nodes_by_name {
+        return Vec::new();
+    }
     let rig = context.rig;
-    let namesakes = if context.engine.finds_nodes_by_name {
-        confused_siblings(rig)
-    } else {
-        Vec::new()
-    };
+    let namesakes = confused_siblings(rig);
     if namesakes.is_empty() {
         return Vec::new();
     }
@@ -54,27 +53,25 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     }]
 }
 
-/// Those that have the name of an earlier sibling, where that makes the target of some channel
-/// ambiguous.
-fn confused_siblings(rig: &Rig) -> Vec<NodeId> {
-    // By node: the first with the same path of names. An engine names a node without a name by its
-    // index.
-    let mut first_with_path: Vec<NodeId> = rig.nodes.iter().map(|(id, _)| id).collect();
+/// For each node, the first that has the same path of names from the root. An engine names a node
+/// without a name by its index, so such a node has a path of its own.
+fn first_with_same_path(rig: &Rig) -> Vec<NodeId> {
+    let mut firsts: Vec<NodeId> = rig.nodes.iter().map(|(id, _)| id).collect();
     let mut paths = FxHashMap::default();
-    for &node in rig
-        .nodes
-        .parents_first()
-        .iter()
-        .filter(|&&node| !rig.nodes[node].is_removed)
-    {
-        let name = rig.nodes[node].name.as_str();
-        if !name.is_empty() {
-            let above = rig.nodes[node]
-                .parent
-                .map(|parent| first_with_path[parent.index()]);
-            first_with_path[node.index()] = *paths.entry((above, name)).or_insert(node);
+    for &id in rig.nodes.parents_first() {
+        let node = &rig.nodes[id];
+        if !node.is_removed && !node.name.is_empty() {
+            let above = node.parent.map(|parent| firsts[parent.index()]);
+            firsts[id.index()] = *paths.entry((above, node.name.as_str())).or_insert(id);
         }
     }
+    firsts
+}
+
+/// The nodes that have the name of an earlier sibling, where that makes the target of some channel
+/// ambiguous.
+fn confused_siblings(rig: &Rig) -> Vec<NodeId> {
+    let first_with_path = first_with_same_path(rig);
     let channels = rig.clips.iter().flat_map(|clip| &clip.channels);
     let animated: FxHashSet<NodeId> = channels
         .map(|channel| first_with_path[channel.node.index()])

@@ -3,7 +3,6 @@
 use super::engine_refuses;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Channel, Clip, Feature, NodeId, sorted_set};
-use crate::text::listed;
 
 pub static CHECK: Check = Check {
     code: "engine-ignores",
@@ -29,56 +28,58 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         .contains(&Feature::RequiredPointers);
     let loads_pointers = !(lacks.contains(&Feature::NodePointers)
         || is_required && lacks.contains(&Feature::RequiredPointers));
-    let clips = context.rig.clips.iter().filter(|_| loads_pointers);
-    clips
-        .flat_map(|clip| unplayed(context, clip))
-        .chain(unhidden(context))
-        .collect()
+    let mut findings = Vec::new();
+    if loads_pointers {
+        for clip in context.rig.clips.iter() {
+            findings.extend(unplayed(context, clip));
+        }
+    }
+    findings.extend(drawn_though_hidden(context));
+    findings
 }
 
-fn names(context: &CheckContext, nodes: &[NodeId]) -> String {
-    listed(nodes.iter().map(|&node| context.rig.nodes.label(node)))
-}
-
+/// One finding for the clip's pointers that plain channels can replace, and one for the others.
 fn unplayed(context: &CheckContext, clip: &Clip) -> Vec<Finding> {
-    let finding = |has_plain_form: bool| {
-        let is_meant = |channel: &&Channel| {
-            channel.by_pointer && channel.property.has_plain_channel() == has_plain_form
-        };
-        let nodes = sorted_set(
-            clip.channels
-                .iter()
-                .filter(is_meant)
-                .map(|channel| channel.node)
-                .collect(),
-        );
-        let message = format!(
-            "{} animates {} through KHR_animation_pointer, which {} does not play",
-            clip.label(),
-            names(context, &nodes),
-            context.engine.label
-        );
-        (!nodes.is_empty()).then(|| Finding {
-            clip: Some(clip.id),
-            joints: nodes,
-            ..CHECK.finding(message)
-        })
-    };
-    let plain = finding(true).map(|each| Finding {
-        features: vec![Feature::NodePointers],
-        ..each
-    });
-    let cure = "Plain glTF has no such channel, so the engine needs a plug-in for it.".to_owned();
-    let other = finding(false).map(|each| Finding {
-        tier: None,
-        joints: Vec::new(),
-        cure,
-        ..each
-    });
-    plain.into_iter().chain(other).collect()
+    let (with_plain_form, without): (Vec<&Channel>, Vec<&Channel>) = clip
+        .channels
+        .iter()
+        .filter(|channel| channel.by_pointer)
+        .partition(|channel| channel.property.has_plain_channel());
+    let mut findings = Vec::new();
+    if !with_plain_form.is_empty() {
+        findings.push(Finding {
+            features: vec![Feature::NodePointers],
+            ..about_pointers(context, clip, &with_plain_form)
+        });
+    }
+    if !without.is_empty() {
+        findings.push(Finding {
+            tier: None,
+            joints: Vec::new(),
+            cure: "Plain glTF has no such channel, so the engine needs a plug-in for it."
+                .to_owned(),
+            ..about_pointers(context, clip, &without)
+        });
+    }
+    findings
 }
 
-fn unhidden(context: &CheckContext) -> Option<Finding> {
+fn about_pointers(context: &CheckContext, clip: &Clip, channels: &[&Channel]) -> Finding {
+    let nodes = sorted_set(channels.iter().map(|channel| channel.node).collect());
+    let message = format!(
+        "{} animates {} through KHR_animation_pointer, which {} does not play",
+        clip.label(),
+        context.rig.listed(&nodes),
+        context.engine.label
+    );
+    Finding {
+        clip: Some(clip.id),
+        joints: nodes,
+        ..CHECK.finding(message)
+    }
+}
+
+fn drawn_though_hidden(context: &CheckContext) -> Option<Finding> {
     let rig = context.rig;
     let hiding = |node: NodeId| {
         rig.nodes
@@ -93,7 +94,7 @@ fn unhidden(context: &CheckContext) -> Option<Finding> {
     );
     let message = format!(
         "KHR_node_visibility hides {}, which {} draws all the same",
-        names(context, &hidden),
+        rig.listed(&hidden),
         context.engine.label
     );
     Some(Finding {

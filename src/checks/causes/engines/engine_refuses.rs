@@ -4,7 +4,7 @@ use super::joint_limit;
 use crate::checks::finding::{by_rework, vertices_of};
 use crate::checks::rows::{having, sites_where};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::engines::{BeyondLimit, Engine};
+use crate::engines::{BeyondLimit, Engine, JointLimit};
 use crate::model::{Feature, SET_WIDTH, Scene, WeightFormat};
 use crate::ops::skeleton::{SkeletonEdit, require_whole_skins};
 use crate::ops::{Rules, tidy};
@@ -23,49 +23,57 @@ pub static CHECK: Check = Check {
 };
 
 fn find(context: &CheckContext) -> Vec<Finding> {
-    let (storage, engine) = (&context.rig.storage, context.engine);
-    let lacking = engine
+    let mut findings = lacking_features(context);
+    findings.extend(pointer_without_node(context));
+    findings.extend(unknown_extensions(context));
+    findings.extend(strict_fault(context));
+    findings.extend(too_many_joints(context));
+    findings.extend(too_many_morph_targets(context));
+    findings.extend(zero_rows(context));
+    findings
+}
+
+fn lacking_features(context: &CheckContext) -> Vec<Finding> {
+    let engine = context.engine;
+    let finding = |&feature: &Feature| {
+        let name = feature
+            .extension()
+            .map_or(String::new(), |name| format!(" ({name})"));
+        let message = format!(
+            "The file has {}{name}, which {} cannot load",
+            feature.describe(),
+            engine.label
+        );
+        Finding {
+            features: vec![feature],
+            why: consequence(feature, engine).unwrap_or(CHECK.why).to_owned(),
+            ..CHECK.finding(message)
+        }
+    };
+    let is_used = |feature: &&Feature| context.rig.storage.features.contains(feature);
+    engine
         .loader
         .lacks
         .iter()
-        .filter(|feature| storage.features.contains(feature));
-    let mut findings: Vec<Finding> = lacking
-        .map(|&feature| {
-            let name = feature
-                .extension()
-                .map_or(String::new(), |name| format!(" ({name})"));
-            let message = format!(
-                "The file has {}{name}, which {} cannot load",
-                feature.describe(),
-                engine.label
-            );
-            let why = consequence(feature, engine).unwrap_or(CHECK.why).to_owned();
-            Finding {
-                features: vec![feature],
-                why,
-                ..CHECK.finding(message)
-            }
-        })
-        .collect();
-    if let Some(pointer) = storage
-        .other_pointer
-        .as_ref()
-        .filter(|_| engine.loader.lacks.contains(&Feature::NodePointers))
-    {
-        let message = format!(
-            "{} cannot load a channel without a node, and {pointer}",
-            engine.label
-        );
-        findings.push(unmendable(
-            message,
-            "Plain glTF cannot animate this. Export without animation pointers.",
-        ));
+        .filter(is_used)
+        .map(finding)
+        .collect()
+}
+
+fn pointer_without_node(context: &CheckContext) -> Option<Finding> {
+    let engine = context.engine;
+    if !engine.loader.lacks.contains(&Feature::NodePointers) {
+        return None;
     }
-    findings.extend(unknown_extensions(context));
-    findings.extend(strict_fault(context));
-    findings.extend(beyond_limits(context));
-    findings.extend(zero_rows(context));
-    findings
+    let pointer = context.rig.storage.other_pointer.as_ref()?;
+    let message = format!(
+        "{} cannot load a channel without a node, and {pointer}",
+        engine.label
+    );
+    Some(unmendable(
+        message,
+        "Plain glTF cannot animate this. Export without animation pointers.",
+    ))
 }
 
 fn unmendable(message: String, cure: &str) -> Finding {
@@ -76,7 +84,7 @@ fn unmendable(message: String, cure: &str) -> Finding {
     }
 }
 
-/// For a feature whose lack does something else than to stop the whole file.
+/// Says what the lack of a feature does, where that is something else than to stop the whole file.
 fn consequence(feature: Feature, engine: Engine) -> Option<&'static str> {
     match feature {
         Feature::JpegTextures => Some(
@@ -94,7 +102,7 @@ fn consequence(feature: Feature, engine: Engine) -> Option<&'static str> {
     }
 }
 
-/// One finding for those that can be made optional, and one for those that cannot.
+/// One finding for the unknown extensions that can be made optional, and one for those that cannot.
 fn unknown_extensions(context: &CheckContext) -> Vec<Finding> {
     let Some(known) = context.engine.loader.known_extensions else {
         return Vec::new();
@@ -134,13 +142,11 @@ fn unknown_extensions(context: &CheckContext) -> Vec<Finding> {
 }
 
 fn strict_fault(context: &CheckContext) -> Option<Finding> {
+    if !context.engine.loader.is_strict {
+        return None;
+    }
     let label = context.engine.label;
-    let fault = context
-        .rig
-        .storage
-        .strict_fault
-        .as_ref()
-        .filter(|_| context.engine.loader.is_strict)?;
+    let fault = context.rig.storage.strict_fault.as_ref()?;
     Some(Finding {
         why: format!("{label} reads glTF strictly, and stops at the first fault."),
         ..unmendable(
@@ -150,49 +156,49 @@ fn strict_fault(context: &CheckContext) -> Option<Finding> {
     })
 }
 
-fn beyond_limits(context: &CheckContext) -> Vec<Finding> {
-    let (rig, engine) = (context.rig, context.engine);
+fn too_many_joints(context: &CheckContext) -> Vec<Finding> {
+    let rig = context.rig;
+    let engine = context.engine;
+    let Some(JointLimit {
+        most,
+        beyond: BeyondLimit::Aborts,
+    }) = engine.joints
+    else {
+        return Vec::new();
+    };
     let mut findings = Vec::new();
-    if let Some(limit) = engine
-        .joints
-        .filter(|limit| limit.beyond == BeyondLimit::Aborts)
-    {
-        for (at, skin) in rig
-            .skins
-            .iter()
-            .enumerate()
-            .filter(|(_, skin)| skin.joints.len() > limit.most)
-        {
-            let message = format!(
-                "Skin {at} has {} bones, and {} aborts above {}",
-                skin.joints.len(),
-                engine.label,
-                limit.most
-            );
-            let finding = Finding {
-                skin: Some(at),
-                why: "The whole program stops while it loads the file.".to_owned(),
-                cure: joint_limit::CHECK.cure.to_owned(),
-                ..CHECK.finding(message)
-            };
-            findings.push(finding.mended_by(
-                SkeletonEdit::FitSkins(limit.most),
-                require_whole_skins(rig).err(),
-            ));
+    for skin in rig.skin_ids() {
+        let count = rig.skins[skin].joints.len();
+        if count <= most {
+            continue;
         }
+        let message = format!(
+            "Skin {skin} has {count} bones, and {} aborts above {most}",
+            engine.label
+        );
+        let finding = Finding {
+            skin: Some(skin),
+            why: "The whole program stops while it loads the file.".to_owned(),
+            cure: joint_limit::CHECK.cure.to_owned(),
+            ..CHECK.finding(message)
+        };
+        let obstacle = require_whole_skins(rig).err();
+        findings.push(finding.mended_by(SkeletonEdit::FitSkins(most), obstacle));
     }
-    if let Some(most) = engine.loader.most_morph_targets {
-        for (at, mesh) in rig
-            .meshes
-            .iter()
-            .enumerate()
-            .filter(|(_, mesh)| mesh.morph_names.len() > most)
-        {
-            let message = format!(
-                "Mesh {at} has {} morph targets, and {} loads {most}",
-                mesh.morph_names.len(),
-                engine.label
-            );
+    findings
+}
+
+fn too_many_morph_targets(context: &CheckContext) -> Vec<Finding> {
+    let Some(most) = context.engine.loader.most_morph_targets else {
+        return Vec::new();
+    };
+    let label = context.engine.label;
+    let mut findings = Vec::new();
+    for mesh in context.rig.mesh_ids() {
+        let count = context.rig.meshes[mesh].morph_names.len();
+        if count > most {
+            let message =
+                format!("Mesh {mesh} has {count} morph targets, and {label} loads {most}");
             findings.push(unmendable(
                 message,
                 "Export fewer morph targets, or split the mesh.",
@@ -230,7 +236,7 @@ fn zero_rows(context: &CheckContext) -> Vec<Finding> {
     sites.into_iter().map(finding).collect()
 }
 
-pub(in crate::checks::causes) fn repair(
+pub(super) fn repair(
     scene: &Scene,
     rules: &Rules,
     findings: &[&Finding],

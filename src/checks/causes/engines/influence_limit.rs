@@ -30,7 +30,7 @@ fn most_influences(context: &CheckContext, site: &Site) -> usize {
     let weights = &context.scene.weights[site.surface];
     site.indices
         .iter()
-        .map(|&vertex| weights.used_count(vertex as usize))
+        .map(|&vertex| weights.used_count(vertex))
         .fold(0, usize::max)
 }
 
@@ -44,15 +44,11 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     let truth = LazyCell::new(|| EngineView::new(Engine::AS_AUTHORED, context.scene).scene);
     let finding = |site: Site| {
         let most = most_influences(context, &site);
-        let fault = match most > limit {
-            true => format!(
-                "up to {most} influences, and {} reads {limit}",
-                context.engine.label
-            ),
-            false => format!(
-                "weights beyond the first {limit} slots, which are all that {} reads",
-                context.engine.label
-            ),
+        let label = context.engine.label;
+        let fault = if most > limit {
+            format!("up to {most} influences, and {label} reads {limit}")
+        } else {
+            format!("weights beyond the first {limit} slots, which are all that {label} reads")
         };
         let mut finding = Finding {
             limit: Some(limit),
@@ -66,12 +62,8 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 
 /// With no engine chosen, nothing is dropped, so this is a note.
 fn beyond_most_engines(context: &CheckContext) -> Vec<Finding> {
-    if context
-        .scene
-        .weights
-        .iter()
-        .all(|weights| weights.widest() <= SET_WIDTH)
-    {
+    let surfaces = &context.scene.weights;
+    if surfaces.iter().all(|weights| weights.widest() <= SET_WIDTH) {
         return Vec::new();
     }
     let sites = sites_where(context, |weights, vertex, skin| {

@@ -4,7 +4,7 @@
 use crate::checks::finding::by_rework;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::engines::{BeyondLimit, JointLimit};
-use crate::model::Skin;
+use crate::model::{Skin, SkinId};
 use crate::ops::skeleton::{SkeletonEdit, require_whole_skins};
 
 pub static CHECK: Check = Check {
@@ -41,28 +41,22 @@ fn find(context: &CheckContext) -> Vec<Finding> {
             format!("{label}'s shader has room for no more matrices."),
         ),
     };
-    let finding = |(at, skin): (usize, &Skin)| {
+    let finding = |(id, skin): (SkinId, &Skin)| {
         let message = format!(
-            "Skin {at} has {} bones, and {label} allows {limit}{condition}",
+            "Skin {id} has {} bones, and {label} allows {limit}{condition}",
             skin.joints.len()
         );
-        Finding {
-            skin: Some(at),
+        let finding = Finding {
+            skin: Some(id),
             joints: skin.joints[limit..].to_vec(),
             limit: Some(limit),
             why: why.clone(),
             ..CHECK.finding(message)
-        }
-        .mended_by(
-            SkeletonEdit::FitSkins(limit),
-            require_whole_skins(context.rig).err(),
-        )
+        };
+        let obstacle = require_whole_skins(context.rig).err();
+        finding.mended_by(SkeletonEdit::FitSkins(limit), obstacle)
     };
-    context
-        .rig
-        .skins
-        .iter()
-        .enumerate()
+    SkinId::enumerate(context.rig.skins.iter())
         .filter(|(_, skin)| skin.joints.len() > limit)
         .map(finding)
         .collect()

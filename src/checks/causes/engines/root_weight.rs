@@ -44,7 +44,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
             .filter_map(|each| skin.node(each.joint))
             .find(is_root)?;
         let fault = format!("weight on {}, which is a root", rig.nodes.label(root));
-        let tier = require_whole_skins(rig).ok().map(|()| Tier::Engine);
+        let tier = require_whole_skins(rig).is_ok().then_some(Tier::Engine);
         Some(Finding {
             joints: vec![root],
             tier,
@@ -56,14 +56,10 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+    let roots = findings.iter().flat_map(|finding| &finding.joints).copied();
+    let roots = sorted_set(roots.collect());
     scene.with_rig(|rig| {
-        for root in sorted_set(
-            findings
-                .iter()
-                .flat_map(|finding| &finding.joints)
-                .copied()
-                .collect(),
-        ) {
+        for root in roots {
             add_root_above(rig, root);
         }
     })

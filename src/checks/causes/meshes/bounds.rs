@@ -5,7 +5,7 @@ use crate::animation::{Method, Posed, clip_bounds};
 use crate::checks::{Check, CheckContext, Finding, Severity, View};
 use crate::engines::{ENGINES, Engine};
 use crate::geometry::Bounds;
-use crate::model::sorted_set;
+use crate::model::{PartId, sorted_set};
 use crate::text::{counted, length_text, listed};
 
 pub static CHECK: Check = Check {
@@ -14,18 +14,20 @@ pub static CHECK: Check = Check {
     severity: Severity::Info,
     why: "Some engines cull each skinned mesh by a box that does not follow the clip, so it \
          can vanish while it is still on screen.",
-    cure: "In the engine, give the meshes the box that holds every clip, or turn their culling off.",
+    cure: "In the engine, give the meshes the box that holds every clip, or turn their \
+         culling off.",
     view: View::Boxes,
     find,
     repair: None,
 };
 
-/// As a share of the diagonal of the mesh's own box.
-const NOTICEABLE: f32 = 0.05;
+/// A mesh is reported if it leaves its own box by over this share of that box's diagonal.
+const LEAST_SHARE_BEYOND: f32 = 0.05;
 
+/// The boxes of one part, in the bind pose and over all the clips.
 #[derive(Clone, Copy)]
 struct Boxes {
-    part: usize,
+    part: PartId,
     bind: Bounds,
     played: Bounds,
 }
@@ -61,7 +63,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         return Vec::new();
     };
     let unskinned = Posed::unskinned(rig);
-    let boxes_of = |part: usize| Boxes {
+    let boxes_of = |part: PartId| Boxes {
         part,
         bind: Bounds::of(unskinned.parts[part].iter().copied()),
         played: played[part],
@@ -71,7 +73,9 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         .filter(|&part| visible[part])
         .map(boxes_of)
         .collect();
-    meshes.retain(|boxes| boxes.share_beyond() > NOTICEABLE && boxes.share_beyond().is_finite());
+    meshes.retain(|boxes| {
+        boxes.share_beyond() > LEAST_SHARE_BEYOND && boxes.share_beyond().is_finite()
+    });
     let Some(worst) = meshes
         .iter()
         .max_by(|a, b| a.share_beyond().total_cmp(&b.share_beyond()))
@@ -81,25 +85,21 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     let node = rig.parts[worst.part].node;
     let whole = unskinned.bounds(&visible);
     let held = played.into_iter().fold(whole, Bounds::union);
-    let others = match sorted_set(
+    let nodes = sorted_set(
         meshes
             .iter()
             .map(|boxes| rig.parts[boxes.part].node)
             .collect(),
-    )
-    .len()
-        - 1
-    {
+    );
+    let others = match nodes.len() - 1 {
         0 => String::new(),
         count => {
-            format!(
-                ", and {}",
-                counted(
-                    count,
-                    "other mesh beyond its own",
-                    "other meshes beyond theirs"
-                )
-            )
+            let others = counted(
+                count,
+                "other mesh beyond its own",
+                "other meshes beyond theirs",
+            );
+            format!(", and {others}")
         }
     };
     let message = format!(
@@ -124,9 +124,10 @@ fn why(engine: Engine) -> String {
         .filter(|each| each.culls_by_fixed_box)
         .map(|each| each.label)
         .collect();
-    let subject = match engine.culls_by_fixed_box {
-        true => format!("{} culls", engine.label),
-        false => format!("{} cull", listed(culling.into_iter())),
+    let subject = if engine.culls_by_fixed_box {
+        format!("{} culls", engine.label)
+    } else {
+        format!("{} cull", listed(culling.into_iter()))
     };
     format!(
         "{subject} each skinned mesh by a box that does not follow the clip, so it can vanish \

@@ -1,11 +1,11 @@
-//! Pieces that show their inside. `edit::facing` finds them, and passes over outline shells.
+//! Pieces that show their inside. `ops::facing` finds them, and passes over outline shells.
 //!
 //! Nine tenths of such a piece wind against its normals, or it is closed and one-sided and faces
 //! inward. An outline shell has the box of a sound piece. A cavity inside the body is passed over
 //! too.
 
 use crate::checks::finding::vertices_of;
-use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
 use crate::model::{Scene, sorted_set};
 use crate::ops::Rules;
 use crate::ops::facing::{InsideOut, inside_out_pieces, turn_out};
@@ -30,53 +30,44 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     pieces.sort_by_key(kind);
     let mut findings = Vec::new();
     for alike in pieces.chunk_by(|a, b| kind(a) == kind(b)) {
-        let InsideOut {
-            turns_triangles,
-            turns_normals,
-            is_sure,
-            ..
-        } = alike[0];
-        for site in context.sites(&sorted_set(
-            alike
-                .iter()
-                .flat_map(|piece| &piece.vertices)
-                .copied()
-                .collect(),
-        )) {
-            let message = match (turns_triangles, turns_normals) {
-                (true, true) => {
-                    format!(
-                        "{} a closed piece that faces inward",
-                        context.subject(&site, ["is on", "are on"])
-                    )
-                }
-                (true, false) => format!(
-                    "{} on triangles that wind against their normals",
-                    context.subject(&site, ["is", "are"])
-                ),
-                (false, _) => {
-                    format!(
-                        "{} normals that point inward",
-                        context.subject(&site, ["has", "have"])
-                    )
-                }
-            };
-            let mut finding = CHECK.finding(message);
-            if !turns_triangles {
-                finding.why =
-                    "The triangles face outward and their normals inward, so the piece is \
-                     lit from the wrong side."
-                        .to_owned();
-            }
-            findings.push(Finding {
-                site: Some(site),
-                tier: Some(if is_sure { Tier::All } else { Tier::Offered }),
-                misplaces: false,
-                ..finding
-            });
+        let vertices = alike.iter().flat_map(|piece| &piece.vertices).copied();
+        for site in context.sites(&sorted_set(vertices.collect())) {
+            findings.push(finding(context, &alike[0], site));
         }
     }
     findings
+}
+
+/// A finding for a site whose pieces all have the same fault as this one.
+fn finding(context: &CheckContext, piece: &InsideOut, site: Site) -> Finding {
+    let (verbs, fault) = if !piece.turns_triangles {
+        (["has", "have"], "normals that point inward")
+    } else if piece.turns_normals {
+        (["is on", "are on"], "a closed piece that faces inward")
+    } else {
+        (
+            ["is", "are"],
+            "on triangles that wind against their normals",
+        )
+    };
+    let message = format!("{} {fault}", context.subject(&site, verbs));
+    let why = if piece.turns_triangles {
+        CHECK.why
+    } else {
+        "The triangles face outward and their normals inward, so the piece is lit from the \
+         wrong side."
+    };
+    Finding {
+        site: Some(site),
+        tier: Some(if piece.is_sure {
+            Tier::All
+        } else {
+            Tier::Offered
+        }),
+        misplaces: false,
+        why: why.to_owned(),
+        ..CHECK.finding(message)
+    }
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {

@@ -1,4 +1,4 @@
-//! A mesh on the skeleton that follows nothing. `edit::binding::unbound_meshes` tells it from
+//! A mesh on the skeleton that follows nothing. `ops::binding::unbound_meshes` tells it from
 //! scenery.
 
 use glam::Vec3;
@@ -6,7 +6,7 @@ use glam::Vec3;
 use crate::animation::{Pose, PoseSource, bone_segments, worst_of};
 use crate::checks::finding::by_rework;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::model::NodeId;
+use crate::model::{NodeId, VertexId};
 use crate::ops::binding::{BindScope, Binding, Unbound, has_helper_name, unbound_meshes};
 use crate::ops::skeleton::require_whole_skins;
 use crate::text::count_vertices;
@@ -22,6 +22,7 @@ pub static CHECK: Check = Check {
     repair: Repair::judged(Tier::Offered, "Bind", by_rework),
 };
 
+/// The damage is measured on about this many vertices.
 const SAMPLES: usize = 2000;
 
 fn find(context: &CheckContext) -> Vec<Finding> {
@@ -56,40 +57,56 @@ fn finding(context: &CheckContext, mesh: &Unbound) -> Finding {
     )
 }
 
+/// A vertex as the bone nearest to it would carry it.
+struct CarriedVertex {
+    vertex: VertexId,
+    bone: NodeId,
+    position_in_bone: Vec3,
+}
+
 /// How far its vertices are from where their nearest bones would carry them, with the moment.
 fn distance_from_nearest_bones(
     context: &CheckContext,
     mesh: &Unbound,
     count: usize,
 ) -> (f32, usize) {
-    let (rig, poses) = (context.rig, context.poses());
+    let rig = context.rig;
+    let poses = context.poses();
     let rest = Pose::new(rig, PoseSource::Rest);
     let mut segments = bone_segments(rig, &rest.world_from_node);
     segments
         .retain(|(bone, ..)| mesh.bones.contains(bone) && !has_helper_name(&rig.nodes[*bone].name));
-    let nearest = |point: Vec3| {
-        let distance = |&&(_, head, tail): &&(NodeId, Vec3, Vec3)| {
-            let share = (point - head).dot(tail - head)
-                / head.distance_squared(tail).max(f32::MIN_POSITIVE);
-            point
-                .distance(head.lerp(tail, share.clamp(0.0, 1.0)))
-                .abs()
-                .to_bits()
-        };
-        let &(bone, ..) = segments.iter().min_by_key(distance)?;
-        Some((bone, rest.world(bone).inverse().transform_point3(point)))
+    let on_nearest_bone = |vertex: VertexId| {
+        let position = rest.place(context.scene, vertex);
+        let &(bone, ..) = segments.iter().min_by_key(|&&(_, head, tail)| {
+            distance_to_segment(position, head, tail).abs().to_bits()
+        })?;
+        let position_in_bone = rest.world(bone).inverse().transform_point3(position);
+        Some(CarriedVertex {
+            vertex,
+            bone,
+            position_in_bone,
+        })
     };
-    let vertices = mesh
+    let sample: Vec<CarriedVertex> = mesh
         .parts
         .iter()
         .flat_map(|&part| rig.vertices_of(part))
-        .step_by(count / SAMPLES + 1);
-    let carried: Vec<_> = vertices
-        .filter_map(|vertex| Some((vertex, nearest(rest.place(context.scene, vertex))?)))
+        .step_by(count / SAMPLES + 1)
+        .filter_map(on_nearest_bone)
         .collect();
-    worst_of(poses.len(), carried.len(), |moment, at| {
-        let (pose, (vertex, (bone, in_bone))) = (&poses[moment], carried[at]);
-        pose.place(context.scene, vertex)
-            .distance(pose.world(bone).transform_point3(in_bone))
+    worst_of(poses.len(), sample.len(), |moment, at| {
+        let pose = &poses[moment];
+        let carried = &sample[at];
+        let on_bone = pose
+            .world(carried.bone)
+            .transform_point3(carried.position_in_bone);
+        pose.place(context.scene, carried.vertex).distance(on_bone)
     })
+}
+
+fn distance_to_segment(point: Vec3, head: Vec3, tail: Vec3) -> f32 {
+    let along =
+        (point - head).dot(tail - head) / head.distance_squared(tail).max(f32::MIN_POSITIVE);
+    point.distance(head.lerp(tail, along.clamp(0.0, 1.0)))
 }

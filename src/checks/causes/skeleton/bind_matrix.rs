@@ -1,10 +1,10 @@
-//! Bind matrices that are wrong in a known way. `diagnostics::bind_faults` names the cause.
+//! Bind matrices that are wrong in a known way. `checks::bind_faults` names the cause.
 
 use glam::Vec4;
 
-use crate::checks::bind_faults::{Fault, ROUNDED_ROW, faults};
+use crate::checks::bind_faults::{BindFault, LAST_ROW_TOLERANCE, faults};
 use crate::checks::{BindCause, Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::model::{DefectKind, Scene, Territories};
+use crate::model::{DefectKind, Scene, SkinId, Territories};
 use crate::ops::Rules;
 use crate::progress::Progress;
 
@@ -20,16 +20,13 @@ pub static CHECK: Check = Check {
     repair: Repair::judged(Tier::All, "Correct the matrices", repair),
 };
 
-const LOST: &str =
+const CURE_FOR_LOST_MATRICES: &str =
     "The right matrices are gone from the file, so bind the mesh again and export it.";
 
 fn find(context: &CheckContext) -> Vec<Finding> {
-    let non_finite = context.defects(|kind| {
-        if let DefectKind::NonFiniteBindMatrix(skin) = kind {
-            Some(skin)
-        } else {
-            None
-        }
+    let non_finite = context.defects(|kind| match kind {
+        DefectKind::NonFiniteBindMatrix(skin) => Some(skin),
+        _ => None,
     });
     let non_finite = non_finite.map(|(skin, defect)| Finding {
         skin: Some(skin),
@@ -38,34 +35,31 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         why: "A GPU draws no vertex that follows such a matrix. Rigscope shows the identity \
              in its place."
             .to_owned(),
-        cure: LOST.to_owned(),
+        cure: CURE_FOR_LOST_MATRICES.to_owned(),
         ..CHECK.finding(defect.message.clone())
     });
-    let faults = context.bind_faults().iter().enumerate();
+    let faults = SkinId::enumerate(context.bind_faults());
     non_finite
         .chain(faults.filter_map(|(skin, fault)| Some(finding(context, skin, fault.as_ref()?))))
         .collect()
 }
 
-fn finding(
-    context: &CheckContext,
-    skin: usize,
-    Fault {
+fn finding(context: &CheckContext, skin: SkinId, fault: &BindFault) -> Finding {
+    let BindFault {
         cause,
         explanation,
         joints,
-        mended,
-    }: &Fault,
-) -> Finding {
+        corrected,
+    } = fault;
     let mut finding = CHECK.finding(format!("The bind matrices of skin {skin} {explanation}"));
     finding.skin = Some(skin);
     finding.cause = Some(*cause);
     finding.joints = joints.clone();
     finding.breaks_rule = matches!(cause, BindCause::Transposed | BindCause::Malformed);
     // A repair would write the stand-ins into the file, and so hide that they are no real matrices.
-    if mended.is_none() || context.rig.lacks_bind_matrices(skin) {
+    if corrected.is_none() || context.rig.lacks_bind_matrices(skin) {
         finding.tier = None;
-        finding.cure = LOST.to_owned();
+        finding.cure = CURE_FOR_LOST_MATRICES.to_owned();
         let moved = Territories::count(context.scene).moved;
         if joints.iter().all(|joint| moved[joint.index()] == 0) {
             finding.damage = Some(0.0);
@@ -75,7 +69,7 @@ fn finding(
         let is_rounding = context.rig.skins[skin]
             .joint_from_mesh
             .iter()
-            .all(|each| each.row(3).abs_diff_eq(Vec4::W, ROUNDED_ROW));
+            .all(|each| each.row(3).abs_diff_eq(Vec4::W, LAST_ROW_TOLERANCE));
         let effect = if is_rounding {
             "Here it is only rounded, which moves nothing"
         } else {
@@ -96,8 +90,8 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
     let mut faults = faults(scene);
     scene.with_rig(|rig| {
         for skin in findings.iter().filter_map(|finding| finding.skin) {
-            if let Some(mended) = faults[skin].take().and_then(|fault| fault.mended) {
-                rig.skins[skin].joint_from_mesh = mended;
+            if let Some(corrected) = faults[skin].take().and_then(|fault| fault.corrected) {
+                rig.skins[skin].joint_from_mesh = corrected;
             }
         }
     })

@@ -20,11 +20,9 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     // Wrong bind matrices describe no pose at all.
     let differs = context.bind_faults().iter().all(Option::is_none)
         && BindPose::new(context.rig).differs_from_rest;
-    differs
-        .then(|| {
-            CHECK
-                .finding("The bones do not rest where they were when the mesh was bound".to_owned())
-        })
-        .into_iter()
-        .collect()
+    if !differs {
+        return Vec::new();
+    }
+    let message = "The bones do not rest where they were when the mesh was bound";
+    vec![CHECK.finding(message.to_owned())]
 }

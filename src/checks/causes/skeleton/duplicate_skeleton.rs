@@ -1,4 +1,4 @@
-//! Meshes of one character on two copies of its skeleton. `edit::skeleton::duplicates` tells that
+//! Meshes of one character on two copies of its skeleton. `ops::skeleton::duplicates` tells that
 //! from a crowd.
 //!
 //! The mesh is on bones that no clip moves, which have the names and places of bones that clips do
@@ -7,7 +7,7 @@
 use crate::animation::{BindPose, worst_of};
 use crate::checks::finding::by_rework;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::model::{NodeId, VertexId, sorted_set};
+use crate::model::{NodeId, PartId, VertexId, sorted_set};
 use crate::ops::skeleton::{Duplicate, SkeletonEdit, duplicates, require_whole_skins};
 use crate::text::counted;
 
@@ -34,15 +34,15 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 
 fn finding(context: &CheckContext, duplicate: &Duplicate) -> Finding {
     let rig = context.rig;
-    let parts: Vec<usize> = rig
+    let parts: Vec<PartId> = rig
         .skinned_parts()
         .filter(|&part| rig.parts[part].skin == Some(duplicate.skin))
         .collect();
-    let holders = sorted_set(parts.iter().map(|&part| rig.parts[part].node).collect());
+    let meshes = sorted_set(parts.iter().map(|&part| rig.parts[part].node).collect());
     let message = format!(
         "{} {} a copy of {} that no clip moves",
-        rig.listed(&holders),
-        if holders.len() == 1 {
+        rig.listed(&meshes),
+        if meshes.len() == 1 {
             "follows"
         } else {
             "follow"
@@ -73,7 +73,8 @@ fn distance_from_original(
     duplicate: &Duplicate,
     vertices: &[VertexId],
 ) -> (f32, usize) {
-    let (rig, poses) = (context.rig, context.poses());
+    let rig = context.rig;
+    let poses = context.poses();
     let bind = BindPose::new(rig);
     let original_of = |joint: &NodeId| {
         rig.nodes
@@ -87,7 +88,8 @@ fn distance_from_original(
         .map(|original| (original, bind.joint_from_mesh(original, duplicate.skin)))
         .collect();
     worst_of(poses.len(), vertices.len(), |moment, at| {
-        let (pose, vertex) = (&poses[moment], vertices[at]);
+        let pose = &poses[moment];
+        let vertex = vertices[at];
         let Some(row) = context.scene.unit_row(vertex) else {
             return 0.0;
         };

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::checks::{Check, CheckContext, Finding, Severity, View};
-use crate::model::{Humanoid, NodeId};
+use crate::model::{Hierarchy, Humanoid, NodeId};
 use crate::text::listed;
 
 pub static CHECK: Check = Check {
@@ -44,84 +44,84 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         return Vec::new();
     };
     let nodes = &context.rig.nodes;
-    let mut findings = Vec::new();
-    let mut report = |message: String, joints: Vec<NodeId>| {
-        findings.push(Finding {
-            joints,
-            ..CHECK.finding(message)
-        })
-    };
+    let mut findings = Vec::from_iter(missing_roles(humanoid));
+    findings.extend(missing_or_shared_nodes(humanoid, nodes));
+    findings.extend(misplaced_bones(humanoid, nodes));
+    findings
+}
 
+fn missing_roles(humanoid: &Humanoid) -> Option<Finding> {
     let mut missing = required(humanoid);
     missing.retain(|role| humanoid.bones.iter().all(|bone| bone.role != *role));
-    if !missing.is_empty() {
-        report(
-            format!(
-                "The map lacks {}, which VRM requires",
-                listed(missing.iter().map(String::as_str))
-            ),
-            Vec::new(),
-        );
+    if missing.is_empty() {
+        return None;
     }
-    let mut roles = FxHashMap::default();
+    let roles = listed(missing.iter().map(String::as_str));
+    Some(CHECK.finding(format!("The map lacks {roles}, which VRM requires")))
+}
+
+fn missing_or_shared_nodes(humanoid: &Humanoid, nodes: &Hierarchy) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut role_by_node = FxHashMap::default();
     for bone in &humanoid.bones {
+        let role = &bone.role;
         let Some(node) = bone.node else {
-            report(
-                format!("The map gives {} a node that does not exist", bone.role),
-                Vec::new(),
-            );
+            let message = format!("The map gives {role} a node that does not exist");
+            findings.push(CHECK.finding(message));
             continue;
         };
-        if let Some(earlier) = roles
-            .insert(node, &bone.role)
-            .filter(|&earlier| *earlier != bone.role)
+        let earlier = role_by_node.insert(node, role);
+        if let Some(earlier) = earlier
+            && earlier != role
         {
-            report(
-                format!(
-                    "The map gives {} to both {earlier} and {}",
-                    nodes.label(node),
-                    bone.role
-                ),
-                vec![node],
-            );
+            let name = nodes.label(node);
+            let message = format!("The map gives {name} to both {earlier} and {role}");
+            findings.push(Finding {
+                joints: vec![node],
+                ..CHECK.finding(message)
+            });
         }
     }
-    let mut misplaced = Vec::new();
+    findings
+}
+
+/// Finds the bones that do not hang below the one before them in their limb.
+fn misplaced_bones(humanoid: &Humanoid, nodes: &Hierarchy) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut reported = Vec::new();
     for chain in chains() {
         let mapped: Vec<(&String, NodeId)> = chain
             .iter()
             .filter_map(|role| Some((role, humanoid.node_of(role)?)))
             .collect();
         for [(upper_role, upper), (role, node)] in mapped.array_windows().copied() {
-            if !nodes.lineage(node).any(|above| above == upper) && !misplaced.contains(&node) {
-                misplaced.push(node);
-                let (name, upper_name) = (nodes.label(node), nodes.label(upper));
-                report(
-                    format!(
-                        "The map's {role}, {name}, does not hang below its {upper_role}, \
-                         {upper_name}"
-                    ),
-                    vec![node, upper],
-                );
+            if nodes.lineage(node).any(|above| above == upper) || reported.contains(&node) {
+                continue;
             }
+            reported.push(node);
+            let message = format!(
+                "The map's {role}, {}, does not hang below its {upper_role}, {}",
+                nodes.label(node),
+                nodes.label(upper)
+            );
+            findings.push(Finding {
+                joints: vec![node, upper],
+                ..CHECK.finding(message)
+            });
         }
     }
     findings
 }
 
 fn required(humanoid: &Humanoid) -> Vec<String> {
-    let older = REQUIRED_IN_VERSION_0
-        .into_iter()
-        .filter(|_| humanoid.is_version_0);
-    let limbs = SIDES
-        .into_iter()
-        .flat_map(|side| REQUIRED_ON_EACH_SIDE.map(|part| format!("{side}{part}")));
-    REQUIRED
-        .into_iter()
-        .chain(older)
-        .map(str::to_owned)
-        .chain(limbs)
-        .collect()
+    let mut roles = Vec::from(REQUIRED.map(str::to_owned));
+    if humanoid.is_version_0 {
+        roles.extend(REQUIRED_IN_VERSION_0.map(str::to_owned));
+    }
+    for side in SIDES {
+        roles.extend(REQUIRED_ON_EACH_SIDE.map(|part| format!("{side}{part}")));
+    }
+    roles
 }
 
 /// Lists of roles in which each must hang below the one before.

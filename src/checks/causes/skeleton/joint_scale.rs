@@ -9,7 +9,6 @@ use crate::checks::finding::by_rework;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Local, NodeId, Property, Rig, sorted_set};
 use crate::ops::skeleton::{SkeletonEdit, can_apply_scale};
-use crate::text::listed;
 
 pub static CHECK: Check = Check {
     code: "joint-scale",
@@ -24,9 +23,40 @@ pub static CHECK: Check = Check {
     repair: Repair::exact(Tier::Offered, "Apply the scale", by_rework),
 };
 
-const UNEVEN: f32 = 0.01;
+/// A scale is uneven if its axes differ by over this share of the largest.
+const MOST_SCALE_SPREAD: f32 = 0.01;
+/// A bone is sheared if the cosine between two of its axes is over this.
+const MOST_AXIS_COSINE: f32 = 0.01;
 /// An armature beyond this factor either way was scaled between units.
-const UNIT_CHANGE: f32 = 20.0;
+const LEAST_UNIT_FACTOR: f32 = 20.0;
+
+/// The words for one way in which a bone's scale can be odd.
+struct Wording {
+    fault: &'static str,
+    why: &'static str,
+    cure: &'static str,
+}
+
+const UNEVEN: Wording = Wording {
+    fault: "Scaled unevenly, with other bones below",
+    why: "glTF passes uneven scale down as shear, and no key can take it out again. If the rig \
+         stretches without that, as Rigify does, the export may have lost shear, and the bones \
+         below are not where Blender shows them.",
+    cure: "If it differs from Blender, export with Flatten Bone Hierarchy, which keeps each \
+         bone's shape.",
+};
+const SHEARED: Wording = Wording {
+    fault: "Sheared at rest",
+    why: "An engine that keeps a bone as a position, a turn and a scale cannot hold shear, and \
+         drops it.",
+    cure: "Take the uneven scale off whatever lies above these bones.",
+};
+const MIRRORED: Wording = Wording {
+    fault: "Mirrored by a negative scale",
+    why: "Engines do not turn skinned triangles round for a mirrored bone, so any that it turns \
+         inside out are culled.",
+    cure: "If the skin looks hollow there, mirror the bones by turning them instead.",
+};
 
 fn find(context: &CheckContext) -> Vec<Finding> {
     let rig = context.rig;
@@ -64,59 +94,37 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         .copied()
         .filter(|&joint| is_sheared(&own_rest(joint)))
         .collect();
-    [
-        scaled_armature(rig, &rest, &joints),
-        naming(rig, stretched, "Scaled unevenly, with other bones below").map(|finding| Finding {
-            why: "glTF passes uneven scale down as shear, and no key can take it out again. \
-                 If the rig stretches without that, as Rigify does, the export may have lost \
-                 shear, and the bones below are not where Blender shows them."
-                .to_owned(),
-            cure: "If it differs from Blender, export with Flatten Bone Hierarchy, which \
-                 keeps each bone's shape."
-                .to_owned(),
-            ..finding
-        }),
-        naming(rig, sheared, "Sheared at rest").map(|finding| Finding {
-            why: "An engine that keeps a bone as a position, a turn and a scale cannot hold \
-                 shear, and drops it."
-                .to_owned(),
-            cure: "Take the uneven scale off whatever lies above these bones.".to_owned(),
-            ..finding
-        }),
-        naming(
-            rig,
-            where_scale(is_mirrored),
-            "Mirrored by a negative scale",
-        )
-        .map(|finding| Finding {
-            why: "Engines do not turn skinned triangles round for a mirrored bone, so any \
-                 that it turns inside out are culled."
-                .to_owned(),
-            cure: "If the skin looks hollow there, mirror the bones by turning them instead."
-                .to_owned(),
-            ..finding
-        }),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let mirrored = where_scale(is_mirrored);
+    let mut findings = Vec::from_iter(scaled_armature(rig, &rest, &joints));
+    for (wording, joints) in [
+        (UNEVEN, stretched),
+        (SHEARED, sheared),
+        (MIRRORED, mirrored),
+    ] {
+        if !joints.is_empty() {
+            findings.push(Finding {
+                tier: None,
+                why: wording.why.to_owned(),
+                cure: wording.cure.to_owned(),
+                ..naming(rig, joints, wording.fault)
+            });
+        }
+    }
+    findings
 }
 
-fn naming(rig: &Rig, joints: Vec<NodeId>, fault: &str) -> Option<Finding> {
-    let message = format!(
-        "{fault}: {}",
-        listed(joints.iter().map(|&joint| rig.nodes.label(joint)))
-    );
-    (!joints.is_empty()).then(|| Finding {
+/// A finding whose message lists the joints after the fault.
+fn naming(rig: &Rig, joints: Vec<NodeId>, fault: &str) -> Finding {
+    let message = format!("{fault}: {}", rig.listed(&joints));
+    Finding {
         joints,
-        tier: None,
         ..CHECK.finding(message)
-    })
+    }
 }
 
 fn is_uneven(scale: Vec3) -> bool {
     let scale = scale.abs();
-    scale.max_element() - scale.min_element() > UNEVEN * scale.max_element()
+    scale.max_element() - scale.min_element() > MOST_SCALE_SPREAD * scale.max_element()
 }
 
 fn is_mirrored(scale: Vec3) -> bool {
@@ -127,10 +135,10 @@ fn is_sheared(local: &Local) -> bool {
     let [x, y, z] = [0, 1, 2].map(|axis| local.parent_from_node().col(axis).normalize_or_zero());
     [x.dot(y), y.dot(z), z.dot(x)]
         .iter()
-        .any(|cosine| cosine.abs() > UNEVEN)
+        .any(|cosine| cosine.abs() > MOST_AXIS_COSINE)
 }
 
-/// Sorted.
+/// The nodes that have an odd scale key in some clip, sorted and each once.
 fn keyed_where(rig: &Rig, is_odd: fn(Vec3) -> bool) -> Vec<NodeId> {
     let scales = rig
         .clips
@@ -146,14 +154,11 @@ fn keyed_where(rig: &Rig, is_odd: fn(Vec3) -> bool) -> Vec<NodeId> {
 fn scaled_armature(rig: &Rig, rest: &Pose, joints: &[NodeId]) -> Option<Finding> {
     let scale = |joint: NodeId| rest.world(joint).x_axis.length();
     let is_in_other_units = |&joint: &NodeId| {
-        rig.parent_bone(joint).is_none() && scale(joint).ln().abs() > UNIT_CHANGE.ln()
+        rig.parent_bone(joint).is_none() && scale(joint).ln().abs() > LEAST_UNIT_FACTOR.ln()
     };
     let roots: Vec<NodeId> = joints.iter().copied().filter(is_in_other_units).collect();
     let factor = format!("{:.4}", scale(*roots.first()?));
     let factor = factor.trim_end_matches('0').trim_end_matches('.');
-    let finding = Finding {
-        tier: Some(Tier::Offered),
-        ..naming(rig, roots, &format!("The armature is scaled by {factor}"))?
-    };
+    let finding = naming(rig, roots, &format!("The armature is scaled by {factor}"));
     Some(finding.mended_by(SkeletonEdit::ApplyScale, can_apply_scale(rig).err()))
 }

@@ -1,6 +1,6 @@
 //! Faults in bones, skins and bind matrices.
 
-pub(super) mod bind_matrix;
+pub mod bind_matrix;
 pub mod bind_pose_differs;
 pub mod duplicate_skeleton;
 pub mod humanoid_map;

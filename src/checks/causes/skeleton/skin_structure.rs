@@ -7,12 +7,13 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::checks::defects::{Breach, Effect};
+use crate::checks::defects::{Effect, RuleViolation};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::model::{DefectKind, EmptyList, NodeId, Rig, Scene, SkeletonRoot, WeightFlaw};
+use crate::model::{
+    DefectKind, EmptyList, NodeId, Rig, Scene, SkeletonRoot, Skin, SkinId, SurfaceId, WeightFlaw,
+};
 use crate::ops::{Rules, skeleton};
 use crate::progress::Progress;
-use crate::text::listed;
 
 pub static CHECK: Check = Check {
     code: "skin-structure",
@@ -26,19 +27,21 @@ pub static CHECK: Check = Check {
     repair: Repair::exact(Tier::Safe, "Correct it", repair),
 };
 
-/// The numbers are those of skins, unless they are named otherwise.
 #[derive(Clone, Copy)]
 enum Fault {
     EmptyList,
     SkinWithoutMesh(NodeId),
     WeightsWithoutSkin(NodeId),
     SkinWithoutWeights(NodeId),
-    MistypedWeights { surface: usize, flaw: WeightFlaw },
-    StridedMatrices(usize),
-    RepeatedJoint(usize),
-    NoCommonRoot(usize),
-    OutsideScene(usize),
-    WrongSkeletonRoot(usize),
+    MistypedWeights {
+        surface: SurfaceId,
+        flaw: WeightFlaw,
+    },
+    StridedMatrices(SkinId),
+    RepeatedJoint(SkinId),
+    NoCommonRoot(SkinId),
+    OutsideScene(SkinId),
+    WrongSkeletonRoot(SkinId),
 }
 
 fn find(context: &CheckContext) -> Vec<Finding> {
@@ -48,21 +51,19 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         DefectKind::MissingBindMatrices(skin) => Some(Some(skin)),
         _ => None,
     });
-    let lost = lost.map(|(skin, defect)| {
-        (
-            skin,
-            Breach::new(Effect::DataLost, defect.message.clone(), None),
-        )
-    });
-    let declared = faults(context.scene)
-        .into_iter()
-        .map(|fault| (fault.skin(rig), fault.breach(rig)));
-    lost.chain(declared)
-        .map(|(skin, breach)| Finding {
-            skin,
-            ..breach.finding(&CHECK, "skin")
-        })
-        .collect()
+    let finding = |skin: Option<SkinId>, violation: RuleViolation| Finding {
+        skin,
+        ..violation.finding(&CHECK, "skin")
+    };
+    let mut findings = Vec::new();
+    for (skin, defect) in lost {
+        let violation = RuleViolation::new(Effect::DataLost, defect.message.clone(), None);
+        findings.push(finding(skin, violation));
+    }
+    for fault in faults(context.scene) {
+        findings.push(finding(fault.skin(rig), fault.violation(rig)));
+    }
+    findings
 }
 
 fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
@@ -74,67 +75,63 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
     };
     let curable = faults(scene)
         .into_iter()
-        .filter(|fault| is_named(fault) && fault.breach(rig).cure.is_some());
-    curable.fold(scene.clone(), |scene, fault| fault.cured(&scene))
+        .filter(|fault| is_named(fault) && fault.violation(rig).cure.is_some());
+    let mut repaired = scene.clone();
+    for fault in curable {
+        repaired = fault.cured(&repaired);
+    }
+    repaired
 }
 
-/// In the order in which they are cured.
+/// Every fault, in the order in which they are cured.
 fn faults(scene: &Scene) -> Vec<Fault> {
     let rig = &scene.rig;
-    let mut faults = Vec::from_iter(
-        rig.storage
-            .empty_lists
-            .contains(&EmptyList::Skins)
-            .then_some(Fault::EmptyList),
-    );
-    faults.extend(node_faults(scene));
-    for (surface, flaw) in rig
-        .surfaces
-        .iter()
-        .enumerate()
-        .filter_map(|(at, surface)| Some((at, surface.weight_flaw?)))
-    {
-        faults.push(Fault::MistypedWeights { surface, flaw });
+    let mut faults = Vec::new();
+    if rig.storage.empty_lists.contains(&EmptyList::Skins) {
+        faults.push(Fault::EmptyList);
     }
-    let shown: FxHashSet<usize> = rig
+    faults.extend(node_faults(scene));
+    for surface in rig.surface_ids() {
+        if let Some(flaw) = rig.surfaces[surface].weight_flaw {
+            faults.push(Fault::MistypedWeights { surface, flaw });
+        }
+    }
+    let shown: FxHashSet<SkinId> = rig
         .nodes
         .iter()
         .filter(|(_, node)| node.in_default_scene)
         .filter_map(|(_, node)| node.skin)
         .collect();
-    for (at, skin) in rig.skins.iter().enumerate() {
-        let is_wrong_root = match skin.skeleton_root {
-            SkeletonRoot::Unnamed => false,
-            SkeletonRoot::Missing => true,
-            SkeletonRoot::Node(root) => {
-                rig.nodes
-                    .common_ancestor(skin.joints.iter().copied().chain([root]))
-                    != Some(root)
-            }
-        };
-        let found = [
-            (skin.has_strided_matrices, Fault::StridedMatrices(at)),
-            (
-                skin.joints.iter().collect::<FxHashSet<_>>().len() < skin.joints.len(),
-                Fault::RepeatedJoint(at),
-            ),
-            (
-                skeleton::tops_of(rig, at).len() > 1,
-                Fault::NoCommonRoot(at),
-            ),
-            (
-                shown.contains(&at) && !outside_scene(rig, at).is_empty(),
-                Fault::OutsideScene(at),
-            ),
-            (is_wrong_root, Fault::WrongSkeletonRoot(at)),
-        ];
-        faults.extend(
-            found
-                .into_iter()
-                .filter_map(|(is_found, fault)| is_found.then_some(fault)),
-        );
+    for skin in rig.skin_ids() {
+        let joints = &rig.skins[skin].joints;
+        if rig.skins[skin].has_strided_matrices {
+            faults.push(Fault::StridedMatrices(skin));
+        }
+        if joints.iter().collect::<FxHashSet<_>>().len() < joints.len() {
+            faults.push(Fault::RepeatedJoint(skin));
+        }
+        if skeleton::tops_of(rig, skin).len() > 1 {
+            faults.push(Fault::NoCommonRoot(skin));
+        }
+        if shown.contains(&skin) && !outside_scene(rig, skin).is_empty() {
+            faults.push(Fault::OutsideScene(skin));
+        }
+        if has_wrong_root(rig, &rig.skins[skin]) {
+            faults.push(Fault::WrongSkeletonRoot(skin));
+        }
     }
     faults
+}
+
+fn has_wrong_root(rig: &Rig, skin: &Skin) -> bool {
+    match skin.skeleton_root {
+        SkeletonRoot::Unnamed => false,
+        SkeletonRoot::Missing => true,
+        SkeletonRoot::Node(root) => {
+            let with_root = skin.joints.iter().copied().chain([root]);
+            rig.nodes.common_ancestor(with_root) != Some(root)
+        }
+    }
 }
 
 fn node_faults(scene: &Scene) -> Vec<Fault> {
@@ -146,7 +143,7 @@ fn node_faults(scene: &Scene) -> Vec<Fault> {
     let mut faults: Vec<Fault> = idle.map(|(id, _)| Fault::SkinWithoutMesh(id)).collect();
     for parts in rig.parts.chunk_by(|a, b| a.node == b.node) {
         let node = parts[0].node;
-        let is_weighted = |surface: usize| {
+        let is_weighted = |surface: SurfaceId| {
             scene.weights[surface].width() > 0 || rig.surfaces[surface].has_unread_sets
         };
         let weighted = parts
@@ -162,7 +159,7 @@ fn node_faults(scene: &Scene) -> Vec<Fault> {
     faults
 }
 
-fn outside_scene(rig: &Rig, skin: usize) -> Vec<NodeId> {
+fn outside_scene(rig: &Rig, skin: SkinId) -> Vec<NodeId> {
     rig.skins[skin]
         .joints
         .iter()
@@ -172,7 +169,7 @@ fn outside_scene(rig: &Rig, skin: usize) -> Vec<NodeId> {
 }
 
 impl Fault {
-    fn skin(self, rig: &Rig) -> Option<usize> {
+    fn skin(self, rig: &Rig) -> Option<SkinId> {
         match self {
             Self::EmptyList | Self::MistypedWeights { .. } => None,
             Self::SkinWithoutMesh(node)
@@ -186,31 +183,28 @@ impl Fault {
         }
     }
 
-    fn breach(self, rig: &Rig) -> Breach {
+    fn violation(self, rig: &Rig) -> RuleViolation {
         use Effect::*;
         let of_node = |node: NodeId, fault: &str| format!("{} {fault}", rig.mesh_label(node));
         let naming = |effect, start: String, nodes: Vec<NodeId>, cure| {
-            let message = format!(
-                "{start}: {}",
-                listed(nodes.iter().map(|&node| rig.nodes.label(node)))
-            );
-            Breach {
+            let message = format!("{start}: {}", rig.listed(&nodes));
+            RuleViolation {
                 nodes,
-                ..Breach::new(effect, message, cure)
+                ..RuleViolation::new(effect, message, cure)
             }
         };
-        let mut breach = match self {
-            Self::EmptyList => Breach::new(
+        let mut violation = match self {
+            Self::EmptyList => RuleViolation::new(
                 RuleOnly,
                 "The file has an empty list of skins".to_owned(),
                 Some("Leave the list out."),
             ),
-            Self::SkinWithoutMesh(node) => Breach::new(
+            Self::SkinWithoutMesh(node) => RuleViolation::new(
                 RuleOnly,
                 of_node(node, "has a skin but no mesh"),
                 Some("Take the skin off that node."),
             ),
-            Self::WeightsWithoutSkin(node) => Breach::new(
+            Self::WeightsWithoutSkin(node) => RuleViolation::new(
                 DataLost,
                 of_node(
                     node,
@@ -218,7 +212,7 @@ impl Fault {
                 ),
                 None,
             ),
-            Self::SkinWithoutWeights(node) => Breach::new(
+            Self::SkinWithoutWeights(node) => RuleViolation::new(
                 DataLost,
                 of_node(
                     node,
@@ -238,13 +232,13 @@ impl Fault {
                     "Mesh {}, primitive {} {fault}",
                     surface.mesh, surface.primitives[0].file_index
                 );
-                Breach::new(
+                RuleViolation::new(
                     Ambiguous,
                     message,
                     Some("Store the same weights in the types that glTF allows."),
                 )
             }
-            Self::StridedMatrices(skin) => Breach::new(
+            Self::StridedMatrices(skin) => RuleViolation::new(
                 RuleOnly,
                 format!("Skin {skin} has its bind matrices in a buffer view with a stride"),
                 Some("Store the same matrices plainly."),
@@ -252,7 +246,7 @@ impl Fault {
             Self::RepeatedJoint(skin) => {
                 let cure = skeleton::has_mergeable_twins(rig, skin)
                     .then_some("List it once, and add up its weights.");
-                Breach::new(RuleOnly, format!("Skin {skin} lists a bone twice"), cure)
+                RuleViolation::new(RuleOnly, format!("Skin {skin} lists a bone twice"), cure)
             }
             Self::NoCommonRoot(skin) => naming(
                 RuleOnly,
@@ -272,7 +266,7 @@ impl Fault {
                 } else {
                     "is not above all of its bones"
                 };
-                Breach::new(
+                RuleViolation::new(
                     RuleOnly,
                     format!("Skin {skin} names a skeleton root that {fault}"),
                     Some("Name the node that its bones hang under."),
@@ -280,9 +274,9 @@ impl Fault {
             }
         };
         if self.would_hide_a_loss(rig) {
-            breach.cure = None;
+            violation.cure = None;
         }
-        breach
+        violation
     }
 
     /// Rewriting a skin that lacks data would pass off the stand-ins as its own.
@@ -303,7 +297,9 @@ impl Fault {
             return skeleton::merge_twin_slots(scene, skin);
         }
         scene.with_rig(|rig| match self {
-            Self::EmptyList => _ = rig.storage.empty_lists.remove(&EmptyList::Skins),
+            Self::EmptyList => {
+                rig.storage.empty_lists.remove(&EmptyList::Skins);
+            }
             Self::SkinWithoutMesh(node) => rig.edit_nodes(|nodes| nodes[node.index()].skin = None),
             Self::MistypedWeights { surface, .. } => rig.surfaces[surface].weight_flaw = None,
             Self::StridedMatrices(skin) => rig.skins[skin].has_strided_matrices = false,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::checks::finding::by_rework;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::model::NodeId;
+use crate::model::{NodeId, Scene};
 use crate::ops::skeleton::{SkeletonEdit, require_whole_skins, unused_bones, weighted_bones};
 use crate::text::{counted, grouped};
 
@@ -20,19 +20,25 @@ pub static CHECK: Check = Check {
     repair: Repair::exact(Tier::Offered, "Drop them", by_rework),
 };
 
-fn find(context: &CheckContext) -> Vec<Finding> {
-    let rig = context.rig;
-    let mut moves = weighted_bones(context.scene);
+/// The bones that move no skin and carry no rigid mesh, either themselves or through their
+/// children.
+fn idle_bones(scene: &Scene) -> Vec<NodeId> {
+    let rig = &scene.rig;
+    let mut moves = weighted_bones(scene);
     for part in rig.parts.iter().filter(|part| part.skin.is_none()) {
         moves[part.node.index()] = true;
     }
-    // A joint also moves whatever its children move.
     for &node in rig.nodes.parents_first().iter().rev() {
         if let Some(parent) = rig.nodes[node].parent {
             moves[parent.index()] |= moves[node.index()];
         }
     }
-    let joints: Vec<NodeId> = rig.bones().filter(|bone| !moves[bone.index()]).collect();
+    rig.bones().filter(|bone| !moves[bone.index()]).collect()
+}
+
+fn find(context: &CheckContext) -> Vec<Finding> {
+    let rig = context.rig;
+    let joints = idle_bones(context.scene);
     if joints.is_empty() || rig.skinned_parts().next().is_none() {
         return Vec::new();
     }
@@ -62,8 +68,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
             grouped(staying)
         );
     }
-    vec![Finding { joints, ..finding }.mended_by(
-        SkeletonEdit::DropUnused { keep },
-        require_whole_skins(rig).err(),
-    )]
+    finding.joints = joints;
+    let edit = SkeletonEdit::DropUnused { keep };
+    vec![finding.mended_by(edit, require_whole_skins(rig).err())]
 }

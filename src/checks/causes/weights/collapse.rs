@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::animation::{Deformer, Method, Pose, PoseSource};
 use crate::checks::{Check, CheckContext, Finding, Severity, Site, View};
-use crate::model::{JointSlot, Point};
+use crate::model::{JointSlot, Point, SkinId};
 use crate::text::count_vertices;
 
 pub static CHECK: Check = Check {
@@ -23,28 +23,30 @@ pub static CHECK: Check = Check {
     repair: None,
 };
 
-/// The share of its volume that a neighbourhood keeps.
-const COLLAPSED: f32 = 0.5;
-/// With less on its second joint, a vertex keeps more than that under any turn.
-const BLENDED: f32 = 0.12;
-/// Nor can a smaller turn, in radians, collapse any blend.
-const LEAST_TURN: f32 = 1.0;
+/// A neighbourhood has collapsed if it keeps less than this share of its volume.
+const COLLAPSED_VOLUME: f32 = 0.5;
+/// With less weight on its second joint, a vertex keeps more volume than that under any turn.
+const LEAST_SECOND_WEIGHT: f32 = 0.12;
+/// No smaller turn can collapse any blend.
+const LEAST_TURN_RADIANS: f32 = 1.0;
+/// A turn is a twist if the cosine between its axis and the bone is above this, which is 45°.
+const LEAST_TWIST_COSINE: f32 = std::f32::consts::FRAC_1_SQRT_2;
 const LEAST_POINTS: usize = 3;
 
 /// Two joints of one skin that share some points.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Blend {
-    skin: usize,
+    skin: SkinId,
     joints: [JointSlot; 2],
 }
 
 impl Blend {
-    /// From the first joint to the second, in the space of the mesh.
+    /// The rotation from the first joint to the second, in the space of the mesh.
     fn turn(&self, pose: &Pose) -> Quat {
         let [one, other] = self.joints.map(|joint| {
-            pose.palettes[self.skin][joint.index()]
-                .to_scale_rotation_translation()
-                .1
+            let (_, rotation, _) =
+                pose.palettes[self.skin][joint.index()].to_scale_rotation_translation();
+            rotation
         });
         one.conjugate() * other
     }
@@ -71,19 +73,24 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         .collect()
 }
 
-/// Points with stray weights or wrong bind matrices have their own findings.
+/// The points that each pair of joints shares. Those with stray weights or wrong bind matrices have
+/// their own findings, and are left out.
 fn blends(context: &CheckContext) -> BTreeMap<Blend, Vec<Point>> {
-    let (rig, weld, leading) = (context.rig, context.rig.weld(), context.leading());
+    let rig = context.rig;
+    let weld = rig.weld();
+    let heaviest_two = context.heaviest_two();
     let stray = context.stray_points();
     let is_sound = |point: Point| {
         !stray.contains(&point) && context.bind_faults()[weld.skin(rig, point)].is_none()
     };
     let blended: Vec<Point> = weld
         .all()
-        .filter(|&point| leading[point.index()][1].weight >= BLENDED && is_sound(point))
+        .filter(|&point| {
+            heaviest_two[point.index()][1].weight >= LEAST_SECOND_WEIGHT && is_sound(point)
+        })
         .collect();
     let blend_of = |point: Point| {
-        let [a, b] = leading[point.index()].map(|each| each.joint);
+        let [a, b] = heaviest_two[point.index()].map(|each| each.joint);
         Blend {
             skin: weld.skin(rig, point),
             joints: [a.min(b), a.max(b)],
@@ -96,7 +103,7 @@ fn blends(context: &CheckContext) -> BTreeMap<Blend, Vec<Point>> {
     blends
 }
 
-/// Measured where the two joints are turned furthest apart.
+/// Measures the volume in the pose that turns the two joints furthest apart.
 fn collapse<'a>(
     context: &CheckContext,
     poses: &'a [Pose],
@@ -106,7 +113,7 @@ fn collapse<'a>(
     let pose = poses
         .iter()
         .min_by_key(|pose| blend.turn(pose).w.abs().to_bits())?;
-    if blend.turn(pose).angle_between(Quat::IDENTITY) <= LEAST_TURN {
+    if blend.turn(pose).angle_between(Quat::IDENTITY) <= LEAST_TURN_RADIANS {
         return None;
     }
     let volume = |matrix| Mat3::from_mat4(matrix).as_dmat3().determinant();
@@ -120,10 +127,11 @@ fn collapse<'a>(
             Deformer::new(context.scene, pose, vertex.part(), Method::Lbs).blend(row.used());
         Some((volume(blended) / scales.sum::<f64>().powi(3)) as f32)
     };
-    let low = points
+    let collapsed = points
         .iter()
-        .filter_map(|&point| Some((point, kept_volume(point).filter(|&kept| kept < COLLAPSED)?)));
-    let (points, volumes): (Vec<Point>, Vec<f32>) = low.unzip();
+        .filter_map(|&point| Some((point, kept_volume(point)?)))
+        .filter(|&(_, kept)| kept < COLLAPSED_VOLUME);
+    let (points, volumes): (Vec<Point>, Vec<f32>) = collapsed.unzip();
     let least_volume = volumes.into_iter().fold(1.0, f32::min).max(0.0);
     (points.len() >= LEAST_POINTS).then_some(Collapse {
         blend,
@@ -133,15 +141,13 @@ fn collapse<'a>(
     })
 }
 
-fn findings(
-    context: &CheckContext,
-    Collapse {
+fn findings(context: &CheckContext, collapse: &Collapse) -> Vec<Finding> {
+    let Collapse {
         blend,
         pose,
         least_volume,
         points,
-    }: &Collapse,
-) -> Vec<Finding> {
+    } = collapse;
     let rig = context.rig;
     let bones = blend
         .joints
@@ -151,8 +157,7 @@ fn findings(
     let degrees = turn.angle_between(Quat::IDENTITY).to_degrees();
     let lower = usize::from(rig.nodes.depth(bones[1]) > rig.nodes.depth(bones[0]));
     let along = context.skeletons()[blend.skin].direction(blend.joints[lower]);
-    let is_twist =
-        turn.xyz().normalize_or_zero().dot(along).abs() > std::f32::consts::FRAC_1_SQRT_2;
+    let is_twist = turn.xyz().normalize_or_zero().dot(along).abs() > LEAST_TWIST_COSINE;
     let verb = if is_twist { "twisted" } else { "bent" };
     let why = match pose.spec.base {
         PoseSource::Clip { .. } => format!(

@@ -3,15 +3,16 @@
 //! Eight or more points lie on edges between two bones with at least 0.95 each, and those edges are
 //! shorter than half their distance from the joint. Longer edges are a low-poly mesh's own falloff.
 
-use rayon::prelude::*;
 use std::collections::BTreeMap;
+
+use rayon::prelude::*;
 
 use super::stray_weight;
 use super::unweighted;
 use super::unweighted::is_neutral;
 use crate::checks::finding::vertices_of;
 use crate::checks::{Check, CheckContext, Finding, Plan, Repair, Severity, Tier, View, fix};
-use crate::model::{Point, Scene, sorted_set};
+use crate::model::{Influence, JointSlot, Point, Scene, SkinId, VertexId, sorted_set};
 use crate::ops::{Rules, smooth};
 use crate::progress::Progress;
 
@@ -27,59 +28,33 @@ pub static CHECK: Check = Check {
     repair: Repair::judged(Tier::Offered, "Smooth", repair),
 };
 
-/// Both ends of the edge are at least this much on their own, different bones.
-const SOLE: f32 = 0.95;
-/// A longer edge, against its distance from the joint, is a falloff in itself: low-poly meshes are
-/// made so.
-const SHORT: f32 = 0.5;
+/// Both ends of a hard edge have at least this weight on their own, different bones.
+const SOLE_BONE_WEIGHT: f32 = 0.95;
+/// An edge of over this share of its distance from the joint is a falloff in itself. Low-poly
+/// meshes are made so.
+const LONGEST_EDGE: f32 = 0.5;
 const LEAST_POINTS: usize = 8;
-const ROUNDS: usize = 4;
+const SMOOTHING_ROUNDS: usize = 4;
+
+/// Two joints of one skin whose territories meet. The lower slot comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Boundary {
+    skin: SkinId,
+    joints: [JointSlot; 2],
+}
 
 fn find(context: &CheckContext) -> Vec<Finding> {
-    let (rig, weld) = (context.rig, context.rig.weld());
-    let (leading, skeletons) = (context.leading(), context.skeletons());
-    let stray = context.stray_points();
-    let sole = |point: Point| {
-        let first = Some(leading[point.index()][0])
-            .filter(|first| first.weight >= SOLE)?
-            .joint;
-        // Weight on Blender's placeholder is a hole, which `unweighted` fills.
-        if is_neutral(rig, rig.skins[weld.skin(rig, point)].joints[first.index()]) {
-            return None;
-        }
-        // Where copies differ, separate parts meet, and the edge belongs to just one of them.
-        (!stray.contains(&point)
-            && weld.copies(point)[1..]
-                .iter()
-                .all(|&copy| context.scene.row(copy).weight_of(first) >= SOLE))
-        .then_some(first)
-    };
-    let hard_edges = |point: Point| {
-        let unlike = weld
-            .neighbours(point)
-            .iter()
-            .filter(move |other| leading[point.index()][0].joint < leading[other.index()][0].joint);
-        unlike.filter_map(move |&other| {
-            let (joints, skin) = ([sole(point)?, sole(other)?], weld.skin(rig, point));
-            let [from, to] = [point, other].map(|end| weld.position(rig, end));
-            let from_joint = joints
-                .map(|joint| skeletons[skin].origins[joint.index()].distance(from.midpoint(to)));
-            (from.distance(to) < SHORT * from_joint[0].min(from_joint[1]))
-                .then_some(((skin, joints), [point, other]))
-        })
-    };
-    let mut boundaries = BTreeMap::<_, Vec<Point>>::new();
-    weld.par_all()
-        .flat_map_iter(hard_edges)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|(key, ends)| boundaries.entry(key).or_default().extend(ends));
+    let rig = context.rig;
+    let mut boundaries = BTreeMap::<Boundary, Vec<Point>>::new();
+    for (boundary, ends) in hard_edges(context) {
+        boundaries.entry(boundary).or_default().extend(ends);
+    }
     let mut findings = Vec::new();
-    for ((skin, joints), points) in boundaries
-        .into_iter()
-        .map(|(key, points)| (key, sorted_set(points)))
-        .filter(|(_, points)| points.len() >= LEAST_POINTS)
-    {
+    for (Boundary { skin, joints }, points) in boundaries {
+        let points = sorted_set(points);
+        if points.len() < LEAST_POINTS {
+            continue;
+        }
         let bones = joints.map(|joint| rig.skins[skin].joints[joint.index()]);
         for site in context.sites_of(&points) {
             let message = format!(
@@ -98,20 +73,65 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     findings
 }
 
+/// The short edges whose ends each follow one bone alone, and not the same one.
+fn hard_edges(context: &CheckContext) -> Vec<(Boundary, [Point; 2])> {
+    let rig = context.rig;
+    let weld = rig.weld();
+    let heaviest_two = context.heaviest_two();
+    let skeletons = context.skeletons();
+    let stray = context.stray_points();
+    let heaviest = |point: Point| heaviest_two[point.index()][0];
+    let is_on_one_bone =
+        |point: Point| follows_only(context, point, heaviest(point)) && !stray.contains(&point);
+    let hard_edge = |ends: [Point; 2]| {
+        let joints = ends.map(|end| heaviest(end).joint);
+        if joints[0] >= joints[1] || !ends.into_iter().all(is_on_one_bone) {
+            return None;
+        }
+        let skin = weld.skin(rig, ends[0]);
+        let [from, to] = ends.map(|end| weld.position(rig, end));
+        let from_joints =
+            joints.map(|joint| skeletons[skin].origins[joint.index()].distance(from.midpoint(to)));
+        let is_short = from.distance(to) < LONGEST_EDGE * from_joints[0].min(from_joints[1]);
+        is_short.then_some((Boundary { skin, joints }, ends))
+    };
+    weld.par_all()
+        .flat_map_iter(|point| {
+            weld.neighbours(point)
+                .iter()
+                .map(move |&next| [point, next])
+        })
+        .filter_map(hard_edge)
+        .collect()
+}
+
+/// Whether every copy of a point follows its heaviest bone alone.
+fn follows_only(context: &CheckContext, point: Point, heaviest: Influence) -> bool {
+    let rig = context.rig;
+    let weld = rig.weld();
+    let bone = || rig.skins[weld.skin(rig, point)].joints[heaviest.joint.index()];
+    let agrees =
+        |&copy: &VertexId| context.scene.row(copy).weight_of(heaviest.joint) >= SOLE_BONE_WEIGHT;
+    // Weight on Blender's placeholder is a hole, which `unweighted` fills. Where copies differ,
+    // separate parts meet, and the edge belongs to just one of them.
+    heaviest.weight >= SOLE_BONE_WEIGHT
+        && !is_neutral(rig, bone())
+        && weld.copies(point)[1..].iter().all(agrees)
+}
+
 /// Smoothing reads the neighbours, so it works on a copy in which their faults are mended, and
 /// spreads none of them.
 fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
     let vertices = vertices_of(findings);
     let spreading = [&stray_weight::CHECK, &unweighted::CHECK].map(|check| check.code);
-    let Some(sound) = fix(
-        scene,
-        rules,
-        &Plan::only(|code| spreading.contains(&code)),
-        progress,
-    ) else {
+    let plan = Plan::only(|code| spreading.contains(&code));
+    let Some(sound) = fix(scene, rules, &plan, progress) else {
         return scene.clone();
     };
     let targets = vertices.clone().into();
-    let smoothed = (0..ROUNDS).fold(sound.scene, |scene, _| smooth(&scene, rules, &targets, 1.0));
+    let mut smoothed = sound.scene;
+    for _ in 0..SMOOTHING_ROUNDS {
+        smoothed = smooth(&smoothed, rules, &targets, 1.0);
+    }
     scene.with_rows(&vertices, |_, vertex| Some(smoothed.row(vertex)))
 }

@@ -30,46 +30,38 @@ fn find(context: &CheckContext) -> Vec<Finding> {
                 .any(|each| each.joint.index() >= skin.joints.len())
         })
     });
+    let fault = "a bone number that the skin does not have";
     sites
         .into_iter()
-        .map(|site| {
-            having(
-                context,
-                &CHECK,
-                site,
-                "a bone number that the skin does not have",
-            )
-        })
+        .map(|site| having(context, &CHECK, site, fault))
         .collect()
 }
 
 /// The sound weights stay, and the lost share goes to what the surroundings have beyond them.
 fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
     let vertices = vertices_of(findings);
-    let lost = |vertex| {
+    let lost_weight = |vertex| {
         (scene.row(vertex).tidied(usize::MAX).total() - scene.tidy_row(vertex).total()).max(0.0)
     };
-    let needy: Vec<_> = vertices
+    let to_fill: Vec<_> = vertices
         .iter()
         .copied()
-        .filter(|&vertex| lost(vertex) > 0.0 || scene.tidy_row(vertex).is_empty())
+        .filter(|&vertex| lost_weight(vertex) > 0.0 || scene.tidy_row(vertex).is_empty())
         .collect();
-    let suggested = surrounding_rows(scene, &needy);
+    let suggested = surrounding_rows(scene, &to_fill);
     scene.with_rows(&vertices, |_, vertex| {
         let sound = scene.tidy_row(vertex);
-        let Ok(at) = needy.binary_search(&vertex) else {
+        let Ok(at) = to_fill.binary_search(&vertex) else {
             return rules.settle(scene, vertex, sound, None);
         };
         let beyond = Row::mix([(&suggested[at], 1.0), (&sound, -1.0)])
             .normalized(Default::default())
             .unwrap_or_default();
-        rules.settle_spread(
-            scene,
-            vertex,
-            Row::mix([
-                (&sound, 1.0),
-                (&beyond, if sound.is_empty() { 1.0 } else { lost(vertex) }),
-            ]),
-        )
+        let share = if sound.is_empty() {
+            1.0
+        } else {
+            lost_weight(vertex)
+        };
+        rules.settle_spread(scene, vertex, Row::mix([(&sound, 1.0), (&beyond, share)]))
     })
 }

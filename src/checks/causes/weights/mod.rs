@@ -7,7 +7,7 @@ pub mod joint_range;
 pub mod noisy_weights;
 pub mod seam_split;
 pub mod single_bone;
-pub(super) mod stray_weight;
+pub mod stray_weight;
 pub mod unweighted;
 pub mod weight_invalid;
 pub mod weight_sum;

@@ -4,10 +4,11 @@
 
 use rayon::prelude::*;
 
+use crate::animation::MeshSkeleton;
 use crate::checks::finding::vertices_of;
 use crate::checks::rows::having;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::model::{Point, Scene};
+use crate::model::{Influence, Point, Scene, Weld};
 use crate::ops::{Rules, prune, top_limit};
 use crate::progress::Progress;
 
@@ -23,72 +24,60 @@ pub static CHECK: Check = Check {
     repair: Repair::judged(Tier::Offered, "Prune", repair),
 };
 
-const REAL: f32 = 0.05;
-const MANY: usize = 4;
-/// Away from a joint is this many times as far from it as from the vertex's main bone.
-const AWAY: f32 = 1.5;
-/// A region is wide from this share of the mesh, and this many points.
-const WIDE: (f32, usize) = (0.01, 30);
+/// A weight above this counts as a real influence.
+const REAL_WEIGHT: f32 = 0.05;
+/// A noisy vertex has at least this many real influences.
+const NOISY_INFLUENCES: usize = 4;
+/// A vertex is away from a joint if it lies this many times as far from it as from its main bone.
+const AWAY_FROM_JOINT_RATIO: f32 = 1.5;
+/// A region is wide if it has this share of the mesh's points, and this many.
+const LEAST_REGION_SHARE: f32 = 0.01;
+const LEAST_REGION_POINTS: usize = 30;
 const PRUNE_BELOW: f32 = 0.1;
 
 fn find(context: &CheckContext) -> Vec<Finding> {
-    let (rig, weld, skeletons) = (context.rig, context.rig.weld(), context.skeletons());
-    let is_noisy = |&point: &Point| {
-        let vertex = weld.vertex(point);
-        if context
-            .scene
-            .influences(vertex.part())
-            .slots(vertex.index())
-            .filter(|each| each.weight > REAL)
-            .count()
-            < MANY
-        {
-            return false;
-        }
-        let (row, position, skeleton) = (
-            context.scene.tidy_row(vertex),
-            rig.position(vertex),
-            &skeletons[weld.skin(rig, point)],
-        );
-        let Some(thickness) = row
-            .slots()
-            .first()
-            .map(|main| skeleton.distance(main.joint, position))
-        else {
-            return false;
-        };
-        row.used()
-            .filter(|each| each.weight > REAL)
-            .all(|each| skeleton.origins[each.joint.index()].distance(position) > AWAY * thickness)
-    };
-    let noisy: Vec<Point> = weld.par_all().filter(is_noisy).collect();
-    let least = WIDE.1.max((weld.len() as f32 * WIDE.0) as usize);
+    let weld = context.rig.weld();
+    let skeletons = context.skeletons();
+    let noisy: Vec<Point> = weld
+        .par_all()
+        .filter(|&point| is_noisy(context.scene, weld, skeletons, point))
+        .collect();
+    let least_points = LEAST_REGION_POINTS.max((weld.len() as f32 * LEAST_REGION_SHARE) as usize);
     let wide: Vec<Point> = weld
         .patches(&noisy)
         .into_iter()
-        .filter(|patch| patch.len() >= least)
+        .filter(|patch| patch.len() >= least_points)
         .flatten()
         .collect();
+    let fault = "four or more real influences, away from any joint";
     context
         .sites_of(&wide)
         .into_iter()
-        .map(|site| {
-            having(
-                context,
-                &CHECK,
-                site,
-                "four or more real influences, away from any joint",
-            )
-        })
+        .map(|site| having(context, &CHECK, site, fault))
         .collect()
+}
+
+fn is_noisy(scene: &Scene, weld: &Weld, skeletons: &[MeshSkeleton], point: Point) -> bool {
+    let vertex = weld.vertex(point);
+    let is_real = |each: &Influence| each.weight > REAL_WEIGHT;
+    let slots = scene.influences(vertex.part()).slots(vertex.in_surface());
+    if slots.filter(is_real).count() < NOISY_INFLUENCES {
+        return false;
+    }
+    let row = scene.tidy_row(vertex);
+    let Some(main) = row.slots().first() else {
+        return false;
+    };
+    let position = scene.rig.position(vertex);
+    let skeleton = &skeletons[weld.skin(&scene.rig, point)];
+    let least_distance = AWAY_FROM_JOINT_RATIO * skeleton.distance(main.joint, position);
+    row.used()
+        .filter(is_real)
+        .all(|each| skeleton.origins[each.joint.index()].distance(position) > least_distance)
 }
 
 fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
     let vertices = vertices_of(findings);
-    top_limit(
-        &prune(scene, rules, &vertices, PRUNE_BELOW),
-        rules,
-        &vertices,
-        MANY - 1,
-    )
+    let pruned = prune(scene, rules, &vertices, PRUNE_BELOW);
+    top_limit(&pruned, rules, &vertices, NOISY_INFLUENCES - 1)
 }

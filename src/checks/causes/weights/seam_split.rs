@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::checks::face_names::names_the_face;
 use crate::checks::finding::vertices_of;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
-use crate::model::{NodeId, Point, Row, Scene, VertexId, sorted_set};
+use crate::model::{JointSlot, NodeId, Point, Rig, Row, Scene, VertexId, VertexIndex, sorted_set};
 use crate::ops::{Rules, SlotMap, named_row, unify_seams, unify_stitches};
 use crate::progress::Progress;
 use crate::spatial::stitches;
@@ -33,9 +33,11 @@ pub static CHECK: Check = Check {
 };
 
 /// Copies in meshes with bytes for weights differ by less than this through rounding alone.
-const SPLIT: f32 = 0.01;
+const SPLIT_WEIGHT: f32 = 0.01;
 /// More triangles than this on one edge are collapsed geometry.
-const MOST_SIDES: usize = 16;
+const MOST_TRIANGLES_ON_EDGE: usize = 16;
+/// The two sides of a seam fold back on each other if the cosine between their normals is lower.
+const FOLDED_COSINE: f32 = -0.5;
 
 /// One triangle's end of an edge.
 struct Side {
@@ -45,7 +47,7 @@ struct Side {
 }
 
 fn find(context: &CheckContext) -> Vec<Finding> {
-    let rigid = std::cell::LazyCell::new(|| rigid_pieces(context));
+    let rigid = std::cell::LazyCell::new(|| rigid_pieces(context.scene));
     let is_rigid = |vertex: VertexId| rigid.contains(&vertex);
     let finding = |site: Site| {
         let message = format!(
@@ -65,8 +67,11 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     context.sites_of(&open).into_iter().map(finding).collect()
 }
 
+/// The points of the seams that open between meshes with different skins.
 fn between_skins(context: &CheckContext, is_rigid: impl Fn(VertexId) -> bool) -> Vec<Point> {
-    let (rig, weld, slots) = (context.rig, context.rig.weld(), SlotMap::new(context.rig));
+    let rig = context.rig;
+    let weld = rig.weld();
+    let slots = SlotMap::new(rig);
     let opens = |stitch: &[Point; 2]| {
         let ends = stitch.map(|point| weld.vertex(point));
         let differing = differing_bones(context, ends);
@@ -79,104 +84,123 @@ fn between_skins(context: &CheckContext, is_rigid: impl Fn(VertexId) -> bool) ->
     stitches(rig).into_iter().filter(opens).flatten().collect()
 }
 
+/// The points of the seams that open between copies under one skin.
 fn under_one_skin(context: &CheckContext, is_rigid: impl Fn(VertexId) -> bool) -> Vec<Point> {
-    let (scene, rig, weld) = (context.scene, context.rig, context.rig.weld());
-    let disagrees = |&point: &Point| {
-        let mut rows = weld
-            .copies(point)
-            .iter()
-            .filter_map(|&copy| scene.unit_row(copy));
-        weld.copies(point).len() > 1
-            && rows
-                .next()
-                .is_some_and(|first| rows.any(|row| row.distance(&first) > SPLIT))
-    };
-    let split: FxHashSet<Point> = weld.par_all().filter(disagrees).collect();
+    let split = split_points(context.scene);
     if split.is_empty() {
         return Vec::new();
     }
+    let is_on_purpose = |one: &Side, other: &Side| {
+        one.normal.dot(other.normal) < FOLDED_COSINE
+            || is_facial(context, [one.vertex, other.vertex])
+            || (is_rigid(one.vertex) && is_rigid(other.vertex))
+    };
+    // A crack is two open borders. Armour that lies on whole skin, or two closed parts that touch,
+    // make none.
+    let opens = |far_end: Point, sides: &[Side]| match open_borders(sides)[..] {
+        [] | [_] => false,
+        [one, other] => !(split.contains(&far_end) && is_on_purpose(one, other)),
+        _ => true,
+    };
+    let edges = edges_from(context.scene, &split);
+    // Where a slit is meant, its edges to the corners at which it closes are meant too.
+    let mut meant = FxHashSet::default();
+    for (&[point, far_end], sides) in &edges {
+        let is_slit = split.contains(&far_end)
+            && sides.len() == 2
+            && sides[0].row.distance(&sides[1].row) > SPLIT_WEIGHT;
+        if is_slit && !opens(far_end, sides) {
+            meant.insert(point);
+        }
+    }
+    let mut open = Vec::new();
+    for (&[point, far_end], sides) in &edges {
+        if !meant.contains(&point) && opens(far_end, sides) {
+            open.push(point);
+        }
+    }
+    sorted_set(open)
+}
+
+/// The points whose copies have different weights.
+fn split_points(scene: &Scene) -> FxHashSet<Point> {
+    let weld = scene.rig.weld();
+    let is_split = |&point: &Point| {
+        let copies = weld.copies(point);
+        let mut rows = copies.iter().filter_map(|&copy| scene.unit_row(copy));
+        copies.len() > 1
+            && rows
+                .next()
+                .is_some_and(|first| rows.any(|row| row.distance(&first) > SPLIT_WEIGHT))
+    };
+    weld.par_all().filter(is_split).collect()
+}
+
+/// Each edge from a split point to a neighbour, with the split end of every triangle on it.
+fn edges_from(scene: &Scene, split: &FxHashSet<Point>) -> FxHashMap<[Point; 2], Vec<Side>> {
+    let rig = &*scene.rig;
+    let weld = rig.weld();
     let mut edges: FxHashMap<[Point; 2], Vec<Side>> = FxHashMap::default();
-    for (part, corners) in rig.skinned_parts().flat_map(|part| {
-        rig.surface_of(part)
-            .triangles()
-            .map(move |corners| (part, corners))
-    }) {
-        let corners = corners.map(|corner| VertexId::new(part, corner as usize));
+    for corners in skinned_triangles(rig) {
         let points = corners.map(|corner| weld.point(corner).unwrap_or_default());
-        let has_area = (0..3).all(|corner| points[corner] != points[(corner + 1) % 3]);
-        for own in (0..3).filter(|&own| has_area && split.contains(&points[own])) {
+        let is_degenerate = (0..3).any(|corner| points[corner] == points[(corner + 1) % 3]);
+        if is_degenerate {
+            continue;
+        }
+        for own in (0..3).filter(|&own| split.contains(&points[own])) {
+            let vertex = corners[own];
+            let Some(row) = scene.unit_row(vertex) else {
+                continue;
+            };
             let [a, b, c] = corners.map(|corner| rig.position(corner));
-            let sides = [1, 2].map(|step| {
-                Some((
-                    [points[own], points[(own + step) % 3]],
-                    scene.unit_row(corners[own])?,
-                ))
-            });
-            for (edge, row) in sides.into_iter().flatten() {
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            for step in [1, 2] {
+                let edge = [points[own], points[(own + step) % 3]];
                 edges.entry(edge).or_default().push(Side {
-                    vertex: corners[own],
-                    row,
-                    normal: (b - a).cross(c - a).normalize_or_zero(),
+                    vertex,
+                    row: row.clone(),
+                    normal,
                 });
             }
         }
     }
-    edges.retain(|_, sides| sides.len() <= MOST_SIDES);
-    let opens = |[_, far]: [Point; 2], sides: &[Side]| {
-        // A crack is two open borders. Armour that lies on whole skin, or two closed parts that
-        // touch, make none.
-        let is_border = |side: &&Side| {
-            sides
-                .iter()
-                .filter(|other| other.row.distance(&side.row) <= SPLIT)
-                .count()
-                % 2
-                == 1
-        };
-        let [one, other] = sides.iter().filter(is_border).collect::<Vec<_>>()[..] else {
-            return sides.iter().filter(is_border).count() > 2;
-        };
-        let is_long = split.contains(&far);
-        let is_on_purpose = || {
-            one.normal.dot(other.normal) < -0.5
-                || is_facial(context, [one.vertex, other.vertex])
-                || [one, other].iter().all(|side| is_rigid(side.vertex))
-        };
-        !(is_long && is_on_purpose())
-    };
-    // Where a slit is meant, its edges to the corners at which it closes are meant too.
-    let meant: FxHashSet<Point> = edges
-        .iter()
-        .filter(|(edge, sides)| {
-            split.contains(&edge[1])
-                && sides.len() == 2
-                && sides[0].row.distance(&sides[1].row) > SPLIT
-                && !opens(**edge, sides)
-        })
-        .map(|(edge, _)| edge[0])
-        .collect();
-    let open = edges
-        .iter()
-        .filter(|(edge, sides)| !meant.contains(&edge[0]) && opens(**edge, sides));
-    sorted_set(open.map(|(edge, _)| edge[0]).collect())
+    edges.retain(|_, sides| sides.len() <= MOST_TRIANGLES_ON_EDGE);
+    edges
 }
 
-/// None if either vertex has no weight at all, which is another check's fault.
+/// The sides of an edge that do not pair off with others of the same weights.
+fn open_borders(sides: &[Side]) -> Vec<&Side> {
+    let is_border = |side: &&Side| {
+        let is_alike = |other: &&Side| other.row.distance(&side.row) <= SPLIT_WEIGHT;
+        sides.iter().filter(is_alike).count() % 2 == 1
+    };
+    sides.iter().filter(is_border).collect()
+}
+
+fn skinned_triangles(rig: &Rig) -> impl Iterator<Item = [VertexId; 3]> {
+    rig.skinned_parts().flat_map(|part| {
+        let vertex = move |corner: u32| VertexId::new(part, VertexIndex(corner));
+        rig.surface_of(part)
+            .triangles()
+            .map(move |corners| corners.map(vertex))
+    })
+}
+
+/// The bones whose weights differ between two vertices. There are none if either has no weight at
+/// all, which is another check's fault.
 fn differing_bones(context: &CheckContext, vertices: [VertexId; 2]) -> Vec<NodeId> {
     let [one, other] = vertices.map(|vertex| named_row(context.scene, vertex));
-    let on = |row: &[(NodeId, f32)], bone| {
-        row.iter()
-            .filter(|each| each.0 == bone)
-            .map(|each| each.1)
-            .sum::<f32>()
+    if one.is_empty() || other.is_empty() {
+        return Vec::new();
+    }
+    let weight_on = |row: &[(NodeId, f32)], bone: NodeId| {
+        let on_bone = row.iter().filter(|&&(each, _)| each == bone);
+        on_bone.map(|&(_, weight)| weight).sum::<f32>()
     };
-    let bones = one
-        .iter()
+    one.iter()
         .chain(&other)
-        .map(|each| each.0)
-        .filter(|_| !one.is_empty() && !other.is_empty());
-    bones
-        .filter(|&bone| (on(&one, bone) - on(&other, bone)).abs() > SPLIT)
+        .map(|&(bone, _)| bone)
+        .filter(|&bone| (weight_on(&one, bone) - weight_on(&other, bone)).abs() > SPLIT_WEIGHT)
         .collect()
 }
 
@@ -186,40 +210,48 @@ fn is_facial(context: &CheckContext, vertices: [VertexId; 2]) -> bool {
         .any(|bone| names_the_face(context.rig.nodes.label(bone)))
 }
 
+/// The copies of a point that follow one joint alone.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct RigidPoint {
+    point: Point,
+    joint: JointSlot,
+}
+
+impl RigidPoint {
+    fn of(scene: &Scene, vertex: VertexId) -> Option<Self> {
+        let point = scene.rig.weld().point(vertex)?;
+        let heaviest = scene.unit_row(vertex)?.used().next()?;
+        (heaviest.weight > 1.0 - SPLIT_WEIGHT).then_some(Self {
+            point,
+            joint: heaviest.joint,
+        })
+    }
+}
+
 /// The vertices of the pieces that follow one bone alone, when the mesh is welded only where
 /// weights agree.
-fn rigid_pieces(context: &CheckContext) -> FxHashSet<VertexId> {
-    let (scene, rig, weld) = (context.scene, context.rig, context.rig.weld());
-    let sole = |vertex| {
-        Some((
-            weld.point(vertex)?,
-            scene
-                .unit_row(vertex)?
-                .used()
-                .next()
-                .filter(|each| each.weight > 1.0 - SPLIT)?
-                .joint,
-        ))
-    };
+fn rigid_pieces(scene: &Scene) -> FxHashSet<VertexId> {
     // Start from the corners of triangles that bend, and spread over the skin on their bones.
-    let (mut bending, mut links) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
-    for (part, corners) in rig.skinned_parts().flat_map(|part| {
-        rig.surface_of(part)
-            .triangles()
-            .map(move |corners| (part, corners))
-    }) {
-        match corners.map(|corner| sole(VertexId::new(part, corner as usize))) {
-            [Some(a), Some(b), Some(c)] if a.1 == b.1 && b.1 == c.1 => [(a, b), (b, c), (c, a)]
-                .into_iter()
-                .for_each(|(from, to)| links.entry(from).or_default().push(to)),
+    let mut bending = Vec::new();
+    let mut links = FxHashMap::<RigidPoint, Vec<RigidPoint>>::default();
+    for corners in skinned_triangles(&scene.rig) {
+        match corners.map(|corner| RigidPoint::of(scene, corner)) {
+            [Some(a), Some(b), Some(c)] if a.joint == b.joint && b.joint == c.joint => {
+                for (from, to) in [(a, b), (b, c), (c, a)] {
+                    links.entry(from).or_default().push(to);
+                }
+            }
             others => bending.extend(others.into_iter().flatten()),
         }
     }
     while let Some(reached) = bending.pop() {
         bending.extend(links.remove(&reached).into_iter().flatten());
     }
-    rig.skinned_vertices()
-        .filter(|&vertex| sole(vertex).is_some_and(|key| links.contains_key(&key)))
+    let is_unreached = |point: RigidPoint| links.contains_key(&point);
+    scene
+        .rig
+        .skinned_vertices()
+        .filter(|&vertex| RigidPoint::of(scene, vertex).is_some_and(is_unreached))
         .collect()
 }
 

@@ -2,7 +2,7 @@
 
 use crate::checks::finding::by_rework;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
-use crate::model::{dominant_bone, sorted_set};
+use crate::model::{JointSlot, NodeId, PartId, Scene, dominant_bone, sorted_set};
 use crate::ops::binding::{BindScope, Binding};
 use crate::ops::skeleton::require_whole_skins;
 
@@ -20,45 +20,48 @@ pub static CHECK: Check = Check {
 };
 
 const LEAST_BONES: usize = 4;
-const WHOLE: f32 = 0.999;
+/// A vertex is wholly on a bone from this weight.
+const WHOLE_WEIGHT: f32 = 0.999;
+/// A bone is near the root if at most this many bones lie above it.
+const MOST_BONES_ABOVE: usize = 1;
 
-fn find(context: &CheckContext) -> Vec<Finding> {
-    let (scene, rig) = (context.scene, context.rig);
-    let Some(bone) = rig
+/// The bone that the whole character follows, if there is one.
+fn only_bone(scene: &Scene) -> Option<NodeId> {
+    let rig = &*scene.rig;
+    if rig.bones().count() < LEAST_BONES {
+        return None;
+    }
+    let bone = rig
         .skinned_vertices()
-        .find_map(|vertex| dominant_bone(scene, vertex))
-        .filter(|_| rig.bones().count() >= LEAST_BONES)
-    else {
-        return Vec::new();
-    };
+        .find_map(|vertex| dominant_bone(scene, vertex))?;
     let slots = rig.slots_of(bone);
     // Rigid meshes on other bones make a character that does move.
-    let is_on_it = |part: usize| match slots[part] {
+    let is_on_it = |part: PartId| match slots[part] {
         Some(joint) => rig.vertices_of(part).all(|vertex| {
             scene
                 .unit_row(vertex)
-                .is_none_or(|row| row.weight_of(joint) >= WHOLE)
+                .is_none_or(|row| row.weight_of(joint) >= WHOLE_WEIGHT)
         }),
         None => {
-            rig.parts[part].skin.is_none()
-                && rig
-                    .bone_carrying(rig.parts[part].node)
-                    .is_none_or(|carrier| carrier == bone)
+            let carrier = rig.bone_carrying(rig.parts[part].node);
+            rig.parts[part].skin.is_none() && carrier.is_none_or(|carrier| carrier == bone)
         }
     };
     // A prop or a piece of armour in a file of its own hangs on a bone far down the skeleton, and
     // is normal.
-    let is_near_root = std::iter::successors(Some(bone), |&bone| rig.parent_bone(bone)).count()
-        <= 2
-        || slots.contains(&Some(Default::default()));
-    if !is_near_root || !(0..rig.parts.len()).all(is_on_it) {
+    let bones_above = std::iter::successors(rig.parent_bone(bone), |&bone| rig.parent_bone(bone));
+    let is_near_root = bones_above.count() <= MOST_BONES_ABOVE;
+    let is_first_in_skin = slots.contains(&Some(JointSlot(0)));
+    ((is_near_root || is_first_in_skin) && rig.part_ids().all(is_on_it)).then_some(bone)
+}
+
+fn find(context: &CheckContext) -> Vec<Finding> {
+    let rig = context.rig;
+    let Some(bone) = only_bone(context.scene) else {
         return Vec::new();
-    }
-    let binding = Binding::of(BindScope::Meshes(sorted_set(
-        rig.skinned_parts()
-            .map(|part| rig.parts[part].node)
-            .collect(),
-    )));
+    };
+    let meshes = rig.skinned_parts().map(|part| rig.parts[part].node);
+    let binding = Binding::of(BindScope::Meshes(sorted_set(meshes.collect())));
     let finding = |site: Site| {
         let message = format!(
             "{} only {}, of {} bones",

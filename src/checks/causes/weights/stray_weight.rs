@@ -1,4 +1,4 @@
-//! A bone that has weight where it has no business. `diagnostics::strays` finds the places.
+//! A bone that has weight where it has no business. `checks::strays` finds the places.
 
 use std::collections::BTreeMap;
 
@@ -44,11 +44,11 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 
 fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
     let mut strays: BTreeMap<VertexId, Vec<NodeId>> = BTreeMap::new();
-    findings.iter().for_each(|finding| {
-        finding
-            .vertices()
-            .for_each(|vertex| strays.entry(vertex).or_default().extend(&finding.joints))
-    });
+    for finding in findings {
+        for vertex in finding.vertices() {
+            strays.entry(vertex).or_default().extend(&finding.joints);
+        }
+    }
     let vertices: Vec<VertexId> = strays.keys().copied().collect();
     refill(scene, rules, &vertices, |vertex, bone| {
         strays[&vertex].contains(&bone)

@@ -32,6 +32,10 @@ pub fn is_neutral(rig: &Rig, bone: NodeId) -> bool {
     rig.nodes[bone].name.starts_with("neutral_bone")
 }
 
+fn has_neutral_bone(rig: &Rig) -> bool {
+    rig.bones().any(|bone| is_neutral(rig, bone))
+}
+
 fn find(context: &CheckContext) -> Vec<Finding> {
     let bare = sites_where(context, |weights, vertex, _| {
         weights.used_count(vertex) == 0
@@ -44,7 +48,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     bare.into_iter()
         .map(finding)
         .chain(on_neutral_bone(context))
-        .chain(idle_neutral_bones(context))
+        .chain(idle_neutral_finding(context))
         .collect()
 }
 
@@ -82,13 +86,10 @@ fn why(engine: Engine, format: WeightFormat) -> String {
     format!("glTF forbids a vertex without weight. {effect}.")
 }
 
-/// Wholly or in part: smoothing or painting can spread that weight.
+/// Finds the vertices that hang on the neutral bone, wholly or in part. Smoothing or painting can
+/// spread that weight.
 fn on_neutral_bone(context: &CheckContext) -> Vec<Finding> {
-    if !context
-        .rig
-        .bones()
-        .any(|bone| is_neutral(context.rig, bone))
-    {
+    if !has_neutral_bone(context.rig) {
         return Vec::new();
     }
     let hanging = sites_where(context, |weights, vertex, skin| {
@@ -113,10 +114,10 @@ fn on_neutral_bone(context: &CheckContext) -> Vec<Finding> {
     hanging.into_iter().map(finding).collect()
 }
 
-/// Those that are still in a skin, though their vertices have been filled.
-fn idle_neutral(scene: &Scene) -> Vec<NodeId> {
+/// The neutral bones that are still in a skin, though their vertices have been filled.
+fn idle_neutral_bones(scene: &Scene) -> Vec<NodeId> {
     let rig = &scene.rig;
-    if !rig.bones().any(|bone| is_neutral(rig, bone)) || require_whole_skins(rig).is_err() {
+    if !has_neutral_bone(rig) || require_whole_skins(rig).is_err() {
         return Vec::new();
     }
     unused_bones(scene, &Default::default())
@@ -125,8 +126,11 @@ fn idle_neutral(scene: &Scene) -> Vec<NodeId> {
         .collect()
 }
 
-fn idle_neutral_bones(context: &CheckContext) -> Option<Finding> {
-    let joints = Some(idle_neutral(context.scene)).filter(|bones| !bones.is_empty())?;
+fn idle_neutral_finding(context: &CheckContext) -> Option<Finding> {
+    let joints = idle_neutral_bones(context.scene);
+    if joints.is_empty() {
+        return None;
+    }
     Some(Finding {
         joints,
         severity: Severity::Info,
@@ -146,12 +150,10 @@ fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progre
     let filled = refill(scene, rules, &vertices_of(findings), |_, bone| {
         is_neutral(&scene.rig, bone)
     });
-    let idle = idle_neutral(&filled);
-    if idle.is_empty()
-        || findings
-            .iter()
-            .all(|finding| finding.severity == Severity::Error)
-    {
+    let idle = idle_neutral_bones(&filled);
+    // Only the findings about the neutral bone, which are no errors, ask for its removal.
+    let is_error = |finding: &&Finding| finding.severity == Severity::Error;
+    if idle.is_empty() || findings.iter().all(is_error) {
         return filled;
     }
     SkeletonEdit::Remove(idle)

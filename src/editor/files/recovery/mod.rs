@@ -4,8 +4,8 @@
 //! `ID.lock`. The system drops the lock however the process ends, so a record whose lock can be
 //! taken is an orphan, and two windows never offer or remove each other's.
 
-mod first_version;
 mod record;
+mod wire;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -15,18 +15,22 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use record::{Original, Record, RestoreError};
+pub use record::RestoreError;
 
+use crate::editor::background::job::Wake;
 use crate::editor::{Origin, Unsaved};
 use crate::formats::Opened;
 use crate::model::Scene;
+use record::Record;
+use wire::Original;
 
 /// Edits that follow one another within this time are written together.
-const GATHER: Duration = Duration::from_millis(400);
+const BATCH_WINDOW: Duration = Duration::from_millis(400);
 
 /// A killed process keeps its locks while the system tears it down, and the next start may come
 /// sooner than that.
-const DYING: Duration = Duration::from_millis(1500);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(1500);
+const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(75);
 
 /// The right to one record.
 struct Claim {
@@ -51,13 +55,14 @@ impl Claim {
         })
     }
 
+    /// Tries again until the deadline, for as long as another process holds the lock.
     fn take_by(record: &Path, deadline: Instant) -> Option<Self> {
         loop {
             match Self::take(record.to_owned()) {
                 Err(error)
                     if error.kind() == io::ErrorKind::WouldBlock && Instant::now() < deadline =>
                 {
-                    std::thread::sleep(DYING / 20)
+                    std::thread::sleep(LOCK_RETRY_INTERVAL)
                 }
                 taken => return taken.ok(),
             }
@@ -75,18 +80,20 @@ impl Claim {
     }
 
     fn write(&mut self, unsaved: &Unsaved) -> io::Result<()> {
-        let (record, original_pieces) = Record::new(unsaved)?;
-        if record.original.is_some() && record.original != self.original {
+        let (header, original_pieces) = record::header_for(unsaved)?;
+        if header.original.is_some() && header.original != self.original {
             self.replace("original", |out| {
-                original_pieces
-                    .iter()
-                    .try_for_each(|piece| out.write_all(piece))
+                for piece in &original_pieces {
+                    out.write_all(piece)?;
+                }
+                Ok(())
             })?;
-            self.original.clone_from(&record.original);
+            self.original.clone_from(&header.original);
         }
-        self.replace("json", |out| Ok(serde_json::to_writer(out, &record)?))
+        self.replace("json", |out| Ok(serde_json::to_writer(out, &header)?))
     }
 
+    /// Writes one of the record's files so that a crash leaves either the old or the new one whole.
     fn replace(
         &self,
         extension: &str,
@@ -114,23 +121,22 @@ pub struct Orphan {
 }
 
 impl Orphan {
-    /// Oldest first. A file that cannot be read, perhaps because a later release wrote it, is left
-    /// alone.
+    /// All that the folder holds, oldest first. A file that cannot be read, perhaps because a later
+    /// release wrote it, is left alone.
     pub fn all(folder: &Path) -> Vec<Self> {
-        let entries = folder
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
+        let Ok(entries) = folder.read_dir() else {
+            return Vec::new();
+        };
         let mut records: Vec<PathBuf> = entries
+            .flatten()
+            .map(|entry| entry.path())
             .filter(|path| {
                 path.extension()
                     .is_some_and(|extension| extension == "json")
             })
             .collect();
         records.sort_by_key(|path| path.metadata().and_then(|meta| meta.modified()).ok());
-        let deadline = Instant::now() + DYING;
+        let deadline = Instant::now() + LOCK_TIMEOUT;
         let orphan = |path: PathBuf| {
             let claim = Claim::take_by(&path, deadline)?;
             let record = Record::parse(&fs::read(&claim.record).ok()?)?;
@@ -155,28 +161,44 @@ impl Orphan {
     }
 }
 
+/// What the window tells the thread that writes.
 enum Order {
-    Keep(Option<Unsaved>),
-    /// Its edits are now this window's, which takes its file over.
+    Update(Update),
+    /// The edits of this claim are now this window's, which takes its file over.
     Adopt(Claim),
+}
+
+enum Update {
+    Write(Unsaved),
+    Remove,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("Unsaved edits cannot be kept in {}: {cause}. Save often", folder.display())]
+pub struct WriteFailure {
+    folder: PathBuf,
+    cause: io::Error,
 }
 
 /// Writes on a thread of its own, in order, so that an old record never replaces a newer one.
 pub struct RecoveryWriter {
+    /// It is taken only when the writer is dropped.
     thread: Option<(Sender<Order>, JoinHandle<()>)>,
-    failure: Arc<Mutex<Option<String>>>,
+    failure: Arc<Mutex<Option<WriteFailure>>>,
 }
 
 impl RecoveryWriter {
-    pub fn new(folder: PathBuf, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
-        let ((orders, received), failure) = (channel(), Arc::new(Mutex::new(None)));
+    pub fn new(folder: PathBuf, wake: Wake) -> Self {
+        let (orders, received) = channel();
+        let failure = Arc::new(Mutex::new(None));
         let reported = failure.clone();
         let thread = std::thread::spawn(move || {
-            serve(&folder, &received, |error| {
-                *reported.lock().unwrap_or_else(PoisonError::into_inner) = Some(format!(
-                    "Unsaved edits cannot be kept in {}: {error}. Save often",
-                    folder.display()
-                ));
+            serve(&folder, &received, |cause| {
+                let failure = WriteFailure {
+                    folder: folder.clone(),
+                    cause,
+                };
+                *reported.lock().unwrap_or_else(PoisonError::into_inner) = Some(failure);
                 wake();
             });
         });
@@ -186,9 +208,13 @@ impl RecoveryWriter {
         }
     }
 
-    /// `None` once there is nothing to lose.
-    pub fn keep(&self, unsaved: Option<Unsaved>) {
-        self.send(Order::Keep(unsaved));
+    pub fn keep(&self, unsaved: Unsaved) {
+        self.send(Order::Update(Update::Write(unsaved)));
+    }
+
+    /// Removes this window's record, since there is nothing to lose.
+    pub fn clear(&self) {
+        self.send(Order::Update(Update::Remove));
     }
 
     pub fn adopt(&self, orphan: Orphan) {
@@ -201,7 +227,7 @@ impl RecoveryWriter {
         }
     }
 
-    pub fn take_failure(&self) -> Option<String> {
+    pub fn take_failure(&self) -> Option<WriteFailure> {
         self.failure
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -218,18 +244,14 @@ impl Drop for RecoveryWriter {
     }
 }
 
+/// Carries out the orders until the window has ended. Of a batch of updates, only the last counts.
 fn serve(folder: &Path, orders: &Receiver<Order>, report: impl Fn(io::Error)) {
     let mut claim: Option<Claim> = None;
     while let Ok(first) = orders.recv() {
-        let (deadline, mut latest) = (Instant::now() + GATHER, None);
-        let later = std::iter::from_fn(|| {
-            orders
-                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
-                .ok()
-        });
-        for order in [first].into_iter().chain(later) {
+        let mut latest = None;
+        for order in batch(first, orders) {
             match order {
-                Order::Keep(unsaved) => latest = Some(unsaved),
+                Order::Update(update) => latest = Some(update),
                 Order::Adopt(adopted) => {
                     if let Some(own) = claim.replace(adopted) {
                         own.remove();
@@ -238,14 +260,32 @@ fn serve(folder: &Path, orders: &Receiver<Order>, report: impl Fn(io::Error)) {
                 }
             }
         }
-        match latest {
-            Some(Some(unsaved)) => claim
-                .take()
-                .map_or_else(|| Claim::fresh(folder), Ok)
-                .and_then(|taken| claim.insert(taken).write(&unsaved))
-                .unwrap_or_else(&report),
-            Some(None) => claim.take().into_iter().for_each(Claim::remove),
-            None => {}
+        if let Some(update) = latest
+            && let Err(error) = carry_out(update, &mut claim, folder)
+        {
+            report(error);
         }
+    }
+}
+
+/// The first order, and those that come within [`BATCH_WINDOW`] of it.
+fn batch(first: Order, orders: &Receiver<Order>) -> impl Iterator<Item = Order> {
+    let deadline = Instant::now() + BATCH_WINDOW;
+    let later = std::iter::from_fn(move || {
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        orders.recv_timeout(time_left).ok()
+    });
+    std::iter::once(first).chain(later)
+}
+
+fn carry_out(update: Update, claim: &mut Option<Claim>, folder: &Path) -> io::Result<()> {
+    match (update, claim.take()) {
+        (Update::Write(unsaved), Some(own)) => claim.insert(own).write(&unsaved),
+        (Update::Write(unsaved), None) => claim.insert(Claim::fresh(folder)?).write(&unsaved),
+        (Update::Remove, Some(own)) => {
+            own.remove();
+            Ok(())
+        }
+        (Update::Remove, None) => Ok(()),
     }
 }

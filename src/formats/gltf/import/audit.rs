@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::formats::gltf::source::Source;
-use crate::model::{Influences, Scene};
+use crate::model::{Influences, PartId, Scene, VertexIndex};
 
 const UNDERSTOOD: [&str; 16] = [
     "EXT_meshopt_compression",
@@ -49,54 +49,61 @@ pub fn extensions(source: &Source, warnings: &mut Vec<String>) {
 pub fn weights(scene: &Scene, warnings: &mut Vec<String>) {
     let rig = &scene.rig;
     let mut seen = FxHashSet::default();
-    for (at, part) in rig.parts.iter().enumerate() {
-        let joint_count = rig.skin_of(at).map(|skin| skin.joints.len());
+    for (id, part) in PartId::enumerate(rig.parts.iter()) {
+        let joint_count = rig.skin_of(id).map(|skin| skin.joints.len());
         if !seen.insert((part.surface, joint_count)) {
             continue;
         }
-        let (surface, influences) = (rig.surface_of(at), scene.influences(at));
-        let place = || {
-            format!(
-                "mesh {} \"{}\", primitive {}",
-                surface.mesh,
-                rig.part_label(at),
-                surface.primitives[0].file_index
-            )
+        let surface = rig.surface_of(id);
+        let mut warn = |fault: &str| {
+            let mesh = surface.mesh;
+            let label = rig.part_label(id);
+            let primitive = surface.primitives[0].file_index;
+            warnings.push(format!(
+                "mesh {mesh} \"{label}\", primitive {primitive}: {fault}"
+            ));
         };
-        match (joint_count, rig.nodes[part.node].skin) {
-            (Some(joint_count), _) => {
-                warnings.extend(
-                    faults(influences, joint_count).map(|fault| format!("{}: {fault}", place())),
-                );
+        let influences = scene.influences(id);
+        let has_weights = influences.width() > 0;
+        let has_skin = rig.nodes[part.node].skin.is_some();
+        if let Some(joint_count) = joint_count {
+            for fault in row_faults(influences, joint_count) {
+                warn(&fault);
             }
-            (None, Some(_)) if influences.width() == 0 => {
-                warnings.push(format!(
-                    "{}: its node has a skin but it has no weights, so it is drawn rigid",
-                    place()
-                ));
-            }
-            (None, None) if influences.width() > 0 => {
-                warnings.push(format!(
-                    "{}: it has weights but its node has no skin, so it is drawn rigid",
-                    place()
-                ));
-            }
-            _ => {}
+        } else if has_skin && !has_weights {
+            warn("its node has a skin but it has no weights, so it is drawn rigid");
+        } else if has_weights && !has_skin {
+            warn("it has weights but its node has no skin, so it is drawn rigid");
         }
     }
 }
 
-fn faults(influences: &Influences, joint_count: usize) -> impl Iterator<Item = String> {
-    let mut found = [
-        (
-            "a weight on a bone that does not exist, which moves nothing",
-            0,
-            0,
-        ),
-        ("a NaN or infinite weight", 0, 0),
-        ("a negative weight", 0, 0),
-        ("no weight at all", 0, 0),
-    ];
+/// The vertices that have one kind of fault.
+#[derive(Default)]
+struct Tally {
+    first: Option<VertexIndex>,
+    count: usize,
+}
+
+impl Tally {
+    fn add(&mut self, vertex: VertexIndex) {
+        self.first.get_or_insert(vertex);
+        self.count += 1;
+    }
+
+    /// `None` if no vertex has the fault.
+    fn sentence(&self, fault: &str) -> Option<String> {
+        let first = self.first?;
+        Some(match self.count - 1 {
+            0 => format!("vertex {first} has {fault}"),
+            more => format!("vertex {first} and {more} more have {fault}"),
+        })
+    }
+}
+
+/// One sentence for each kind of fault that some vertex has.
+fn row_faults(influences: &Influences, joint_count: usize) -> impl Iterator<Item = String> {
+    // This runs on every vertex of the file, so it uses `&` and does not branch.
     let is_plainly_sound = |vertex| {
         influences
             .slots(vertex)
@@ -106,28 +113,30 @@ fn faults(influences: &Influences, joint_count: usize) -> impl Iterator<Item = S
                     & (0.0..f32::INFINITY).contains(&each.weight)
             })
     };
-    for vertex in influences
-        .rows_where(|vertex| !is_plainly_sound(vertex))
-        .into_iter()
-        .rev()
-        .map(|vertex| vertex as usize)
-    {
-        let mut has = [false, false, false, true];
-        for each in influences.slots(vertex) {
-            has[0] |= each.joint.index() >= joint_count;
-            has[1] |= !each.weight.is_finite();
-            has[2] |= each.weight < 0.0;
-            has[3] &= each.weight == 0.0;
+    let mut missing_bone = Tally::default();
+    let mut non_finite = Tally::default();
+    let mut negative = Tally::default();
+    let mut unweighted = Tally::default();
+    for vertex in influences.rows_where(|vertex| !is_plainly_sound(vertex)) {
+        let slots = || influences.slots(vertex);
+        if slots().any(|each| each.joint.index() >= joint_count) {
+            missing_bone.add(vertex);
         }
-        for ((_, count, first), _) in found.iter_mut().zip(has).filter(|&(_, has)| has) {
-            (*count, *first) = (*count + 1, vertex);
+        if slots().any(|each| !each.weight.is_finite()) {
+            non_finite.add(vertex);
+        }
+        if slots().any(|each| each.weight < 0.0) {
+            negative.add(vertex);
+        }
+        if slots().all(|each| each.weight == 0.0) {
+            unweighted.add(vertex);
         }
     }
-    found
-        .into_iter()
-        .filter(|&(_, count, _)| count > 0)
-        .map(|(fault, count, first)| match count {
-            1 => format!("vertex {first} has {fault}"),
-            _ => format!("vertex {first} and {} more have {fault}", count - 1),
-        })
+    let sentences = [
+        missing_bone.sentence("a weight on a bone that does not exist, which moves nothing"),
+        non_finite.sentence("a NaN or infinite weight"),
+        negative.sentence("a negative weight"),
+        unweighted.sentence("no weight at all"),
+    ];
+    sentences.into_iter().flatten()
 }

@@ -1,3 +1,5 @@
+//! Reads the animations as clips. Channels that share an accessor share its decoded numbers.
+
 use std::sync::Arc;
 
 use gltf::json::animation;
@@ -6,7 +8,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::key_flaws;
-use crate::formats::Reading;
+use crate::formats::ReadResult;
+use crate::formats::error::ClipError;
 use crate::formats::gltf::accessor::{Accessor, Component};
 use crate::formats::gltf::json;
 use crate::formats::gltf::pointer;
@@ -25,32 +28,59 @@ pub fn all(source: &Source, nodes: &Hierarchy, warnings: &mut Vec<String>) -> Ve
     };
     let mut clips = Vec::new();
     for (at, clip) in source.list("animations").iter().enumerate() {
+        let label = || json::describe("clip", at, clip);
         let mut faults = Vec::new();
         match reader.clip(at, clip, &mut faults) {
-            Ok(read) => clips.push(read),
+            Ok(read) => {
+                clips.push(read);
+                warnings.extend(summarize(&mut faults).map(|line| format!("{} {line}", label())));
+            }
             Err(cause) => {
                 warnings.push(format!(
                     "{} is left out, but kept in the file: {cause}",
-                    json::describe("clip", at, clip)
+                    label()
                 ));
-                continue;
             }
-        }
-        // One line for each kind of fault, however many channels have it.
-        faults.sort_by(|a, b| a.1.cmp(&b.1));
-        for same in faults.chunk_by(|a, b| a.1 == b.1) {
-            let (first, fault) = &same[0];
-            let channels = match same.len() {
-                1 => format!(" (channel {first})"),
-                count => format!(" (channel {first} and {} more)", count - 1),
-            };
-            warnings.push(format!(
-                "{} {fault}{channels}",
-                json::describe("clip", at, clip)
-            ));
         }
     }
     clips
+}
+
+/// What is wrong with a channel of a clip that still opens. Warnings come in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum ChannelFault {
+    NotPlayed,
+    NonFiniteValues,
+    UnorderedTimes,
+}
+
+impl ChannelFault {
+    fn text(self) -> &'static str {
+        match self {
+            Self::NotPlayed => {
+                "animates something other than a node's transform, morph targets or visibility, \
+                 which is not played"
+            }
+            Self::NonFiniteValues => {
+                "has NaN or infinite key values, where the rest pose is shown instead"
+            }
+            Self::UnorderedTimes => {
+                "has key times that do not increase; they are played in order of time"
+            }
+        }
+    }
+}
+
+/// One line for each kind of fault, however many channels have it.
+fn summarize(faults: &mut [(ChannelFault, usize)]) -> impl Iterator<Item = String> {
+    faults.sort();
+    faults.chunk_by(|(a, _), (b, _)| a == b).map(|same| {
+        let (fault, first) = same[0];
+        match same.len() - 1 {
+            0 => format!("{} (channel {first})", fault.text()),
+            more => format!("{} (channel {first} and {more} more)", fault.text()),
+        }
+    })
 }
 
 /// The numbers of an accessor, with what need only be checked once however many channels share it.
@@ -62,49 +92,53 @@ struct Numbers {
     increasing: bool,
 }
 
-type Keys = (Arc<[f32]>, Arc<[f32]>);
+#[derive(Clone)]
+struct Keys {
+    times_secs: Arc<[f32]>,
+    values: Arc<[f32]>,
+}
 
 struct Reader<'s> {
     source: &'s Source,
     nodes: &'s Hierarchy,
-    decoded: FxHashMap<usize, Reading<Numbers>>,
+    /// The accessors decoded so far, by their index.
+    decoded: FxHashMap<usize, ReadResult<Numbers>>,
+    /// The keys that had to be put in order, by the accessors of their times and values.
     sorted: FxHashMap<(usize, usize), Keys>,
 }
 
 impl Reader<'_> {
-    fn numbers(&mut self, at: usize) -> Reading<Numbers> {
+    fn numbers(&mut self, at: usize) -> ReadResult<Numbers> {
         let decode = || {
             let accessor = Accessor::read(self.source, at)?;
             let values: Arc<[f32]> = accessor.floats().into();
-            let (finite, increasing) = (
-                values.iter().all(|value| value.is_finite()),
-                values.is_sorted_by(|a, b| a < b),
-            );
             Ok(Numbers {
-                values,
                 width: accessor.width,
-                finite,
-                increasing,
+                finite: values.iter().all(|value| value.is_finite()),
+                increasing: values.is_sorted_by(|a, b| a < b),
+                values,
             })
         };
         self.decoded.entry(at).or_insert_with(decode).clone()
     }
 
-    /// `faults` gets the number of a channel, and what is wrong with it.
+    /// `faults` gets each fault, with the number of the channel that has it.
     fn clip(
         &mut self,
         number: usize,
         clip: &Value,
-        faults: &mut Vec<(usize, String)>,
-    ) -> Reading<Clip> {
+        faults: &mut Vec<(ChannelFault, usize)>,
+    ) -> ReadResult<Clip> {
         let mut channels = Vec::new();
         let mut other_channels = Vec::new();
         for (at, channel) in json::list(&clip["channels"]).iter().enumerate() {
             let id = ChannelId(at as u32);
-            let read = self.channel(id, clip, channel, |fault| {
-                faults.push((at, fault.to_owned()))
-            });
-            match read.map_err(|cause| format!("channel {at}: {cause}"))? {
+            let read = self.channel(id, clip, channel, |fault| faults.push((fault, at)));
+            let read = read.map_err(|cause| ClipError::InChannel {
+                at,
+                cause: Box::new(cause),
+            })?;
+            match read {
                 Some(played) => channels.push(played),
                 None => other_channels.push(OtherChannel {
                     keys: self.unplayed_keys(clip, channel),
@@ -120,10 +154,11 @@ impl Reader<'_> {
         })
     }
 
+    /// The keys of a channel that is not played, if they are sound. Their node means nothing.
     fn unplayed_keys(&mut self, clip: &Value, channel: &Value) -> Option<Channel> {
         let declared = key_flaws::sampler_of(clip, channel)?;
         let sampler: animation::Sampler = json::typed(declared).ok()?;
-        let (interpolation, groups) = interpolation_of(&sampler)?;
+        let (interpolation, values_per_key) = interpolation_of(&sampler)?;
         let times = self
             .numbers(sampler.input.value())
             .ok()
@@ -132,7 +167,7 @@ impl Reader<'_> {
         let width = values
             .values
             .len()
-            .checked_div(times.values.len() * groups)?;
+            .checked_div(times.values.len() * values_per_key)?;
         let accessor = &self.source.json["accessors"][sampler.output.value()];
         let is_switch = values.width == 1
             && json::index(&accessor["componentType"]) == Some(Component::U8 as usize)
@@ -144,7 +179,7 @@ impl Reader<'_> {
         };
         let is_whole = width > 0
             && width.is_multiple_of(values.width)
-            && width * groups * times.values.len() == values.values.len();
+            && width * values_per_key * times.values.len() == values.values.len();
         is_whole.then(|| Channel {
             interpolation,
             width,
@@ -152,7 +187,7 @@ impl Reader<'_> {
         })
     }
 
-    /// The numbers in one key. `None` if the node lacks the morph targets.
+    /// How many numbers make one value. `None` if the node lacks the morph targets.
     fn width_of(&self, target: Target) -> Option<usize> {
         let morph_count = self.nodes[NodeId(target.node as u32)].morph_weights.len();
         match target.property {
@@ -165,56 +200,54 @@ impl Reader<'_> {
         }
     }
 
+    /// `None` for a channel that is not played.
     fn channel(
         &mut self,
         id: ChannelId,
         clip: &Value,
         channel: &Value,
-        mut warn: impl FnMut(&str),
-    ) -> Reading<Option<Channel>> {
+        mut warn: impl FnMut(ChannelFault),
+    ) -> ReadResult<Option<Channel>> {
         let target = pointer::target_of(channel)
             .filter(|target| target.node < self.source.list("nodes").len());
-        let Some((
-            Target {
-                node,
-                property,
-                by_pointer,
-            },
-            width,
-        )) = target.and_then(|target| Some((target, self.width_of(target)?)))
-        else {
-            warn(
-                "animates something other than a node's transform, morph targets or visibility, \
-                 which is not played",
-            );
+        let width = target.and_then(|target| self.width_of(target));
+        let Some((target, width)) = target.zip(width) else {
+            warn(ChannelFault::NotPlayed);
             return Ok(None);
         };
-        let node = NodeId(node as u32);
-        let declared = key_flaws::sampler_of(clip, channel).ok_or("its sampler does not exist")?;
+        let declared = key_flaws::sampler_of(clip, channel).ok_or(ClipError::NoSampler)?;
         let sampler: animation::Sampler = json::typed(declared)?;
-        let (interpolation, groups) =
-            interpolation_of(&sampler).ok_or("its interpolation is unknown")?;
-        let (input, output) = (sampler.input.value(), sampler.output.value());
-        let (times, values) = (self.numbers(input)?, self.numbers(output)?);
+        let (interpolation, values_per_key) =
+            interpolation_of(&sampler).ok_or(ClipError::UnknownInterpolation)?;
+        let input = sampler.input.value();
+        let output = sampler.output.value();
+        let times = self.numbers(input)?;
+        let values = self.numbers(output)?;
         if times.width != 1 || times.values.is_empty() || !times.finite {
-            return Err(format!(
-                "accessors[{input}] is not a list of finite key times"
-            ));
+            return Err(ClipError::KeyTimes { accessor: input }.into());
         }
-        let (keys, found) = (times.values.len(), values.values.len());
-        if Some(found) != keys.checked_mul(groups * width) {
-            return Err(format!(
-                "accessors[{output}] has {found} numbers for {keys} keys of {}",
-                groups * width
-            ));
+        let key_count = times.values.len();
+        let key_width = values_per_key * width;
+        let found = values.values.len();
+        if Some(found) != key_count.checked_mul(key_width) {
+            let error = ClipError::KeyValues {
+                accessor: output,
+                found,
+                key_count,
+                key_width,
+            };
+            return Err(error.into());
         }
         if !values.finite {
-            warn("has NaN or infinite key values, where the rest pose is shown instead");
+            warn(ChannelFault::NonFiniteValues);
         }
-        let (times_secs, values) = if times.increasing {
-            (times.values, values.values)
+        let keys = if times.increasing {
+            Keys {
+                times_secs: times.values,
+                values: values.values,
+            }
         } else {
-            warn("has key times that do not increase; they are played in order of time");
+            warn(ChannelFault::UnorderedTimes);
             self.sorted
                 .entry((input, output))
                 .or_insert_with(|| in_time_order(&times.values, &values.values))
@@ -222,20 +255,20 @@ impl Reader<'_> {
         };
         Ok(Some(Channel {
             id: Some(id),
-            node,
-            property,
-            by_pointer,
+            node: NodeId(target.node as u32),
+            property: target.property,
+            by_pointer: target.by_pointer,
             interpolation,
-            times_secs,
-            values,
+            times_secs: keys.times_secs,
+            values: keys.values,
             width,
-            flaw: key_flaws::of_played(self.source, declared, property, by_pointer),
+            flaw: key_flaws::of_played(self.source, declared, target.property, target.by_pointer),
             was_unordered: !times.increasing,
         }))
     }
 }
 
-/// With the groups of numbers in one key.
+/// Also gives how many values one key holds. A cubic key has two tangents besides its value.
 fn interpolation_of(sampler: &animation::Sampler) -> Option<(Interpolation, usize)> {
     match sampler.interpolation {
         Checked::Valid(animation::Interpolation::Step) => Some((Interpolation::Step, 1)),
@@ -253,9 +286,13 @@ fn in_time_order(times: &[f32], values: &[f32]) -> Keys {
         .copied()
         .zip(values.chunks(values.len() / times.len()))
         .collect();
-    keys.sort_by(|a, b| a.0.total_cmp(&b.0));
-    (
-        keys.iter().map(|key| key.0).collect(),
-        keys.iter().flat_map(|key| key.1).copied().collect(),
-    )
+    keys.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+    Keys {
+        times_secs: keys.iter().map(|&(time, _)| time).collect(),
+        values: keys
+            .iter()
+            .flat_map(|&(_, values)| values)
+            .copied()
+            .collect(),
+    }
 }

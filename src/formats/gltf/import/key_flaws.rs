@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::formats::gltf::accessor::Component;
 use crate::formats::gltf::source::Source;
 use crate::formats::gltf::{json, pointer};
-use crate::model::{ChannelId, Idleness, KeyFlaw, OtherChannel, Property};
+use crate::model::{ChannelId, KeyFlaw, OtherChannel, Property, UnplayedReason};
 
 pub fn sampler_of<'a>(clip: &'a Value, channel: &Value) -> Option<&'a Value> {
     json::list(&clip["samplers"]).get(json::index(&channel["sampler"])?)
@@ -17,20 +17,23 @@ fn is_float(accessor: &Value) -> bool {
 }
 
 fn of_sampler(source: &Source, sampler: &Value) -> Option<KeyFlaw> {
-    let [Some(times), Some(values)] =
-        ["input", "output"].map(|key| source.referred("accessors", &sampler[key]))
-    else {
+    let times = source.referred("accessors", &sampler["input"]);
+    let values = source.referred("accessors", &sampler["output"]);
+    let Some((times, values)) = times.zip(values) else {
         return Some(KeyFlaw::NoKeys);
     };
     if times["type"] != "SCALAR" || !is_float(times) {
         Some(KeyFlaw::TimeType)
     } else if times["min"].is_null() || times["max"].is_null() {
         Some(KeyFlaw::NoTimeBounds)
+    } else if source.has_stride(times) || source.has_stride(values) {
+        Some(KeyFlaw::Strided)
     } else {
-        (source.has_stride(times) || source.has_stride(values)).then_some(KeyFlaw::Strided)
+        None
     }
 }
 
+/// The flaw of a channel that is played, if it has one.
 pub fn of_played(
     source: &Source,
     sampler: &Value,
@@ -54,6 +57,7 @@ pub fn of_played(
     }
 }
 
+/// The first flaw among the samplers that no channel uses.
 pub fn of_spare_samplers(source: &Source, clip: &Value) -> Option<KeyFlaw> {
     let used: FxHashSet<usize> = json::list(&clip["channels"])
         .iter()
@@ -65,6 +69,7 @@ pub fn of_spare_samplers(source: &Source, clip: &Value) -> Option<KeyFlaw> {
         .find_map(|(_, sampler)| of_sampler(source, sampler))
 }
 
+/// Describes a channel that is not played, without its keys.
 pub fn other_channel(
     source: &Source,
     id: ChannelId,
@@ -74,21 +79,23 @@ pub fn other_channel(
     let sampler = sampler_of(clip, channel);
     let flaw = sampler.and_then(|sampler| of_sampler(source, sampler));
     let named = &channel["target"]["node"];
-    let idleness = match pointer::target_of(channel) {
-        _ if sampler.is_none() || flaw == Some(KeyFlaw::NoKeys) => Some(Idleness::NoSampler),
-        _ if !channel["target"]["path"].is_string() => Some(Idleness::NoTarget),
+    let reason = match pointer::target_of(channel) {
+        _ if sampler.is_none() || flaw == Some(KeyFlaw::NoKeys) => Some(UnplayedReason::NoSampler),
+        _ if !channel["target"]["path"].is_string() => Some(UnplayedReason::NoTarget),
         _ if !named.is_null() && source.referred("nodes", named).is_none() => {
-            Some(Idleness::NoSuchNode)
+            Some(UnplayedReason::NoSuchNode)
         }
-        Some(target) if target.node >= source.list("nodes").len() => Some(Idleness::NoSuchNode),
+        Some(target) if target.node >= source.list("nodes").len() => {
+            Some(UnplayedReason::NoSuchNode)
+        }
         // Any other target on a node that exists would be played.
-        Some(_) => Some(Idleness::NoSuchMorph),
+        Some(_) => Some(UnplayedReason::NoSuchMorph),
         None => None,
     };
     OtherChannel {
         id,
         keys: None,
-        idleness,
+        idleness: reason,
         flaw,
     }
 }

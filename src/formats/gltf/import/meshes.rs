@@ -1,15 +1,20 @@
+//! Reads meshes as surfaces, each made of the primitives that share their vertices.
+
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::weights;
-use crate::formats::Reading;
-use crate::formats::gltf::accessor::Accessor;
-use crate::formats::gltf::primitives::group_primitives;
+use super::topology::unroll;
+use super::{reference, weights};
+use crate::formats::error::{AccessorError, MeshError};
+use crate::formats::gltf::accessor::{Accessor, Component};
+use crate::formats::gltf::primitives::{TRIANGLES, group_primitives, mode_of};
 use crate::formats::gltf::source::Source;
 use crate::formats::gltf::{draco, json};
+use crate::formats::{ReadError, ReadResult};
 use crate::model::{
-    Indices, Influences, Mesh, MorphDelta, Morphs, Primitive, Surface, Topology, WeightFlaw,
+    Indices, Influences, Mesh, MeshId, MorphDelta, Morphs, Primitive, Surface, Topology,
+    VertexIndex, WeightFlaw,
 };
 
 pub fn morph_count(mesh: &Value) -> usize {
@@ -35,75 +40,89 @@ pub fn describe(mesh: &Value) -> Mesh {
     }
 }
 
-/// Sorted by mesh.
+/// The surfaces come in the order of their meshes.
 pub fn surfaces(source: &Source, warnings: &mut Vec<String>) -> Vec<(Surface, Influences)> {
-    let meshes = source.list("meshes").iter().enumerate();
-    let groups: Vec<_> = meshes
-        .flat_map(|(at, mesh)| {
-            group_primitives(mesh)
-                .into_iter()
-                .map(move |group| (at, group))
-        })
-        .collect();
-    let read = |(mesh, group): &(usize, Vec<usize>)| {
-        let mut reader = Reader {
-            source,
-            mesh: *mesh,
-            group,
-            draco: None,
-            warnings: Vec::new(),
-        };
-        let surface = reader.surface().map_err(|cause| {
-            group
-                .iter()
-                .for_each(|&each| reader.leave_out(each, &cause))
-        });
-        (
-            surface
-                .ok()
-                .filter(|(surface, _)| !surface.primitives.is_empty()),
-            reader.warnings,
-        )
-    };
-    let (surfaces, faults): (Vec<_>, Vec<_>) = groups.par_iter().map(read).unzip();
+    let mut groups = Vec::new();
+    for (id, mesh) in MeshId::enumerate(source.list("meshes")) {
+        groups.extend(group_primitives(mesh).into_iter().map(|group| (id, group)));
+    }
+    let (surfaces, faults): (Vec<_>, Vec<_>) = groups
+        .par_iter()
+        .map(|(mesh, group)| read_group(source, *mesh, group))
+        .unzip();
     warnings.extend(faults.into_iter().flatten());
     surfaces.into_iter().flatten().collect()
 }
 
+/// The surface of these primitives, unless none of them can be read, and the warnings about them.
+fn read_group(
+    source: &Source,
+    mesh: MeshId,
+    group: &[usize],
+) -> (Option<(Surface, Influences)>, Vec<String>) {
+    let mut reader = Reader {
+        source,
+        mesh,
+        group,
+        draco: None,
+        warnings: Vec::new(),
+    };
+    let surface = match reader.surface() {
+        Ok((surface, _)) if surface.primitives.is_empty() => None,
+        Ok(read) => Some(read),
+        Err(cause) => {
+            for &primitive in group {
+                reader.leave_out(primitive, &cause);
+            }
+            None
+        }
+    };
+    (surface, reader.warnings)
+}
+
 struct Reader<'s> {
     source: &'s Source,
-    mesh: usize,
+    mesh: MeshId,
+    /// The places in the mesh of the surface's primitives. The first one's attributes are read.
     group: &'s [usize],
     draco: Option<draco::Decoded<'s>>,
     warnings: Vec<String>,
 }
 
 impl<'s> Reader<'s> {
+    fn declared_mesh(&self) -> &'s Value {
+        &self.source.list("meshes")[self.mesh]
+    }
+
     fn declared(&self, primitive: usize) -> &'s Value {
-        &self.source.json["meshes"][self.mesh]["primitives"][primitive]
+        &self.declared_mesh()["primitives"][primitive]
     }
 
     fn warn(&mut self, primitive: usize, fault: String) {
-        let mesh = json::describe("mesh", self.mesh, &self.source.json["meshes"][self.mesh]);
+        let mesh = json::describe("mesh", self.mesh.index(), self.declared_mesh());
         self.warnings
             .push(format!("{mesh}, primitive {primitive}: {fault}"));
     }
 
-    fn leave_out(&mut self, primitive: usize, cause: &str) {
+    fn leave_out(&mut self, primitive: usize, cause: &ReadError) {
         self.warn(
             primitive,
             format!("left out, but kept in the file: {cause}"),
         );
     }
 
-    fn accessor(&self, reference: &Value) -> Option<Reading<Accessor>> {
-        let at = || {
-            json::index(reference).ok_or_else(|| format!("{reference} is not an accessor index"))
-        };
-        (!reference.is_null()).then(|| Accessor::read(self.source, at()?))
+    /// `None` if the reference is absent.
+    fn accessor(&self, reference: &Value) -> Option<ReadResult<Accessor>> {
+        if reference.is_null() {
+            return None;
+        }
+        Some(match json::index(reference) {
+            Some(at) => Accessor::read(self.source, at),
+            None => Err(AccessorError::NotAnIndex(Box::new(reference.clone())).into()),
+        })
     }
 
-    fn attribute(&self, name: &str) -> Option<Reading<Accessor>> {
+    fn attribute(&self, name: &str) -> Option<ReadResult<Accessor>> {
         let reference = self.declared(self.group[0])["attributes"].get(name)?;
         self.draco
             .as_ref()
@@ -111,18 +130,21 @@ impl<'s> Reader<'s> {
             .or_else(|| self.accessor(reference))
     }
 
-    /// An attribute that the mesh can be drawn without.
+    /// For an attribute that the mesh can be drawn without, a fault is only a warning.
     fn optional(
         &mut self,
         name: &str,
-        found: Option<Reading<Accessor>>,
+        found: Option<ReadResult<Accessor>>,
         widths: &[usize],
         count: usize,
     ) -> Option<Accessor> {
-        let accessor = found?.and_then(|accessor| accessor.shaped(widths, Some(count)));
-        accessor
-            .map_err(|cause| self.warn(self.group[0], format!("{name} is ignored: {cause}")))
-            .ok()
+        match found?.and_then(|accessor| accessor.shaped(widths, Some(count))) {
+            Ok(accessor) => Some(accessor),
+            Err(cause) => {
+                self.warn(self.group[0], format!("{name} is ignored: {cause}"));
+                None
+            }
+        }
     }
 
     fn vectors<T: bytemuck::Pod + From<[f32; N]>, const N: usize>(
@@ -134,15 +156,18 @@ impl<'s> Reader<'s> {
             .map_or_else(Vec::new, |accessor| vectors(&accessor))
     }
 
-    fn surface(&mut self) -> Reading<(Surface, Influences)> {
+    fn surface(&mut self) -> ReadResult<(Surface, Influences)> {
         self.draco = draco::decode(self.source, self.declared(self.group[0]))?;
-        let positions = self.attribute("POSITION").ok_or("it has no POSITION")?;
+        let positions = self.attribute("POSITION").ok_or(MeshError::NoPositions)?;
         let positions = positions
             .and_then(|found| found.shaped(&[3], None))
-            .map_err(|cause| format!("POSITION: {cause}"))?;
+            .map_err(|cause| MeshError::InAttribute {
+                name: "POSITION".to_owned(),
+                cause: Box::new(cause),
+            })?;
         let count = positions.count;
         if count == 0 {
-            return Err("it has no vertices".to_owned());
+            return Err(MeshError::NoVertices.into());
         }
         let mut primitives = Vec::new();
         for &at in self.group {
@@ -160,17 +185,15 @@ impl<'s> Reader<'s> {
             normals: self.vectors("NORMAL", count),
             tangents: self.vectors("TANGENT", count),
             uvs: ["TEXCOORD_0", "TEXCOORD_1"].map(|name| self.vectors::<Vec2, 2>(name, count)),
-            colours: colours.map_or_else(Vec::new, |accessor| match accessor.width {
-                3 => vectors::<Vec3, 3>(&accessor)
-                    .into_iter()
-                    .map(|rgb| rgb.extend(1.0))
-                    .collect(),
-                _ => vectors::<Vec4, 4>(&accessor),
-            }),
+            colours: colours.as_ref().map_or_else(Vec::new, rgba_colours),
             morphs: self.morphs(count),
             was_draco: self.draco.is_some(),
             has_unread_sets: fault.is_some(),
-            weight_flaw: self.weight_flaw().filter(|_| fault.is_none()),
+            weight_flaw: if fault.is_none() {
+                self.weight_flaw()
+            } else {
+                None
+            },
         };
         let broken = surface
             .positions
@@ -183,23 +206,23 @@ impl<'s> Reader<'s> {
                 format!("{broken} positions are NaN or infinite, so their triangles are not drawn"),
             );
         }
-        fault
-            .into_iter()
-            .for_each(|fault| self.warn(self.group[0], fault));
+        if let Some(fault) = fault {
+            self.warn(self.group[0], fault);
+        }
         Ok((surface, influences))
     }
 
     fn weight_flaw(&self) -> Option<WeightFlaw> {
         let declared = |prefix: &'static str| {
-            let named = json::members(&self.declared(self.group[0])["attributes"])
-                .filter(move |(name, _)| name.starts_with(prefix));
-            named.filter_map(|(_, reference)| {
-                self.source.list("accessors").get(json::index(reference)?)
-            })
+            json::members(&self.declared(self.group[0])["attributes"])
+                .filter(move |(name, _)| name.starts_with(prefix))
+                .filter_map(|(_, reference)| self.source.referred("accessors", reference))
         };
         let is_plain_integer = |accessor: &Value| {
-            matches!(json::index(&accessor["componentType"]), Some(5121 | 5123))
-                && accessor["normalized"] != true
+            let component = json::index(&accessor["componentType"]);
+            let is_unsigned = component == Some(Component::U8 as usize)
+                || component == Some(Component::U16 as usize);
+            is_unsigned && accessor["normalized"] != true
         };
         if !declared("JOINTS_").all(is_plain_integer) {
             return Some(WeightFlaw::JointType);
@@ -209,51 +232,19 @@ impl<'s> Reader<'s> {
             .then_some(WeightFlaw::NotNormalized)
     }
 
-    fn primitive(&mut self, at: usize, vertex_count: usize) -> Reading<Primitive> {
+    fn primitive(&mut self, at: usize, vertex_count: usize) -> ReadResult<Primitive> {
         let declared = self.declared(at);
-        let mode = if declared["mode"].is_null() {
-            Some(4)
+        let listed = self.listed_indices(declared, vertex_count)?;
+        // A Draco stream holds triangles, whatever mode the primitive states.
+        let mode = if self.draco.is_some() {
+            Some(TRIANGLES)
         } else {
-            json::index(&declared["mode"])
+            mode_of(declared)
         };
-        let (listed, mode) = match (&self.draco, self.accessor(&declared["indices"])) {
-            (Some(draco), _) => (draco.indices().into(), Some(4)),
-            (None, Some(found)) => (
-                found
-                    .and_then(|found| found.shaped(&[1], None))
-                    .map_err(|cause| format!("indices: {cause}"))?
-                    .indices(),
-                mode,
-            ),
-            (None, None) => (Vec::from_iter(0..vertex_count as u32).into(), mode),
-        };
-        let (topology, mut indices) =
-            unroll(mode, listed).ok_or_else(|| format!("mode {} is unknown", declared["mode"]))?;
-        if indices.len() % topology.corners() > 0 {
-            indices = indices[..indices.len() - indices.len() % topology.corners()]
-                .to_vec()
-                .into();
-        }
-        let in_range =
-            |corners: &&[u32]| (corners.iter().copied().fold(0, u32::max) as usize) < vertex_count;
-        if !in_range(&&indices[..]) {
-            let kept: Vec<u32> = indices
-                .chunks(topology.corners())
-                .filter(in_range)
-                .flatten()
-                .copied()
-                .collect();
-            let dropped = (indices.len() - kept.len()) / topology.corners();
-            self.warn(
-                at,
-                format!(
-                    "{dropped} elements use an index beyond its {vertex_count} vertices and are \
-                     not drawn"
-                ),
-            );
-            indices = kept.into();
-        }
-        let material = super::reference(self.source, &declared["material"], "materials", |fault| {
+        let (topology, indices) = unroll(mode, listed)
+            .ok_or_else(|| MeshError::UnknownMode(Box::new(declared["mode"].clone())))?;
+        let indices = self.drawable(at, topology, indices, vertex_count);
+        let material = reference(self.source, &declared["material"], "materials", |fault| {
             self.warn(at, fault)
         });
         Ok(Primitive {
@@ -264,35 +255,78 @@ impl<'s> Reader<'s> {
         })
     }
 
+    fn listed_indices(&self, declared: &Value, vertex_count: usize) -> ReadResult<Indices> {
+        if let Some(draco) = &self.draco {
+            return Ok(draco.indices().into());
+        }
+        let Some(found) = self.accessor(&declared["indices"]) else {
+            return Ok(Vec::from_iter(0..vertex_count as u32).into());
+        };
+        let accessor = found
+            .and_then(|accessor| accessor.shaped(&[1], None))
+            .map_err(|cause| MeshError::InIndices {
+                cause: Box::new(cause),
+            })?;
+        Ok(accessor.indices())
+    }
+
+    /// Drops an incomplete last element, and every element that names a vertex that does not exist.
+    fn drawable(
+        &mut self,
+        primitive: usize,
+        topology: Topology,
+        mut indices: Indices,
+        vertex_count: usize,
+    ) -> Indices {
+        let corners = topology.corners();
+        let left_over = indices.len() % corners;
+        if left_over > 0 {
+            indices = indices[..indices.len() - left_over].to_vec().into();
+        }
+        let in_range =
+            |indices: &[u32]| (indices.iter().copied().fold(0, u32::max) as usize) < vertex_count;
+        if in_range(&indices) {
+            return indices;
+        }
+        let kept: Vec<u32> = indices
+            .chunks(corners)
+            .filter(|element| in_range(element))
+            .flatten()
+            .copied()
+            .collect();
+        let dropped = (indices.len() - kept.len()) / corners;
+        let fault = format!(
+            "{dropped} elements use an index beyond its {vertex_count} vertices and are not drawn"
+        );
+        self.warn(primitive, fault);
+        kept.into()
+    }
+
     fn morphs(&mut self, count: usize) -> Morphs {
         let mut entries = Vec::new();
-        for (target, declared) in json::list(&self.declared(self.group[0])["targets"])
-            .iter()
-            .enumerate()
-        {
+        let targets = json::list(&self.declared(self.group[0])["targets"]);
+        for (target, declared) in (0u32..).zip(targets) {
             let lists = ["POSITION", "NORMAL", "TANGENT"].map(|name| {
                 let label = format!("{name} of morph target {target}");
                 let found = self.optional(&label, self.accessor(&declared[name]), &[3], count);
                 found.map_or_else(Vec::new, |accessor| vectors::<Vec3, 3>(&accessor))
             });
-            for vertex in 0..lists.iter().map(Vec::len).max().unwrap_or(0) {
-                let delta = |list: &Vec<Vec3>| {
-                    list.get(vertex)
+            for vertex in VertexIndex::all(lists.iter().map(Vec::len).max().unwrap_or(0)) {
+                let finite_delta = |list: &Vec<Vec3>| {
+                    list.get(vertex.index())
                         .copied()
                         .filter(|delta| delta.is_finite())
                         .unwrap_or_default()
                 };
-                let [position, normal, tangent] = lists.each_ref().map(delta);
+                let [position, normal, tangent] = lists.each_ref().map(finite_delta);
                 if [position, normal, tangent] != [Vec3::ZERO; 3] {
-                    entries.push((
-                        vertex as u32,
-                        MorphDelta {
-                            position,
-                            normal,
-                            tangent,
-                            target: target as u32,
-                        },
-                    ));
+                    let delta = MorphDelta {
+                        position,
+                        normal,
+                        tangent,
+                        target,
+                    };
+                    entries.push((vertex, delta));
                 }
             }
         }
@@ -300,8 +334,18 @@ impl<'s> Reader<'s> {
     }
 }
 
+/// Colours without an alpha are opaque.
+fn rgba_colours(accessor: &Accessor) -> Vec<Vec4> {
+    if accessor.width == 3 {
+        let colours = vectors::<Vec3, 3>(accessor);
+        colours.into_iter().map(|rgb| rgb.extend(1.0)).collect()
+    } else {
+        vectors::<Vec4, 4>(accessor)
+    }
+}
+
 fn vectors<T: bytemuck::Pod + From<[f32; N]>, const N: usize>(accessor: &Accessor) -> Vec<T> {
-    // Without a copy, unless the type needs more alignment than its floats have.
+    // The floats are not copied, unless the type needs more alignment than its floats have.
     bytemuck::try_cast_vec(accessor.floats()).unwrap_or_else(|(_, floats)| {
         floats
             .as_chunks()
@@ -310,55 +354,4 @@ fn vectors<T: bytemuck::Pod + From<[f32; N]>, const N: usize>(accessor: &Accesso
             .map(|&numbers| T::from(numbers))
             .collect()
     })
-}
-
-/// The primitive's corners as a plain list.
-pub fn unroll(mode: Option<usize>, listed: Indices) -> Option<(Topology, Indices)> {
-    let strip = || listed.windows(2).flatten().copied();
-    let triples = || listed.windows(3).enumerate();
-    let (topology, unrolled): (_, Vec<u32>) = match mode? {
-        0 => return Some((Topology::Points, listed)),
-        1 => return Some((Topology::Lines, listed)),
-        2 => (
-            Topology::Lines,
-            strip()
-                .chain(listed.last().into_iter().chain(listed.first()).copied())
-                .collect(),
-        ),
-        3 => (Topology::Lines, strip().collect()),
-        4 => return Some((Topology::Triangles, listed)),
-        5 => (
-            Topology::Triangles,
-            triples()
-                .flat_map(|(n, each)| [each[0], each[1 + n % 2], each[2 - n % 2]])
-                .collect(),
-        ),
-        6 => (
-            Topology::Triangles,
-            triples()
-                .flat_map(|(_, each)| [each[1], each[2], listed[0]])
-                .collect(),
-        ),
-        _ => return None,
-    };
-    Some((topology, unrolled.into()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn strips_fans_and_loops_keep_their_winding() {
-        let unrolled = |mode| {
-            unroll(Some(mode), vec![0, 1, 2, 3].into())
-                .unwrap()
-                .1
-                .to_vec()
-        };
-        assert_eq!(unrolled(2), [0, 1, 1, 2, 2, 3, 3, 0]);
-        assert_eq!(unrolled(3), [0, 1, 1, 2, 2, 3]);
-        assert_eq!(unrolled(5), [0, 1, 2, 1, 3, 2]);
-        assert_eq!(unrolled(6), [1, 2, 0, 2, 3, 0]);
-    }
 }

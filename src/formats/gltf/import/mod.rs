@@ -11,22 +11,24 @@ mod nodes;
 mod pins;
 mod skins;
 pub mod storage;
+mod topology;
 mod vrm;
 mod weights;
 
 use std::sync::Arc;
 
-pub use meshes::unroll;
+use serde_json::Value;
+pub use topology::unroll;
 
 use super::json;
 use super::source::Source;
-use crate::formats::Reading;
-use crate::model::{Rig, Scene, Shared};
+use crate::formats::ReadResult;
+use crate::model::{Image, Material, Rig, Scene, Shared};
 
 /// A broken file can have a fault in each of thousands of parts, and nobody reads that many.
 const MAX_WARNINGS: usize = 200;
 
-pub fn scene(source: &Source) -> Reading<(Scene, Vec<String>)> {
+pub fn scene(source: &Source) -> ReadResult<(Scene, Vec<String>)> {
     let mut warnings = source
         .converted
         .as_ref()
@@ -69,7 +71,7 @@ pub fn scene(source: &Source) -> Reading<(Scene, Vec<String>)> {
 /// An index into the top-level array `key`, or a warning if it points nowhere.
 fn reference(
     source: &Source,
-    value: &serde_json::Value,
+    value: &Value,
     key: &str,
     mut warn: impl FnMut(String),
 ) -> Option<usize> {
@@ -80,10 +82,8 @@ fn reference(
     found
 }
 
-/// Without a word on the images that are missing.
-pub fn materials_and_images(
-    source: &Source,
-) -> (Vec<crate::model::Material>, Vec<crate::model::Image>) {
+/// Reads only the materials and images, and gives no warning for an image that is missing.
+pub fn materials_and_images(source: &Source) -> (Vec<Material>, Vec<Image>) {
     let images = materials::images(source, &mut Vec::new());
     (materials::all(source, &images), images)
 }

@@ -1,84 +1,39 @@
+//! Reads the nodes, their transforms and their hierarchy.
+
 use glam::{Mat4, Quat, Vec3};
 use serde_json::Value;
 
-use super::{meshes, reference};
+use super::{meshes, reference, skins};
 use crate::formats::gltf::json;
 use crate::formats::gltf::source::Source;
-use crate::formats::{Reading, limits};
-use crate::model::{Hierarchy, Local, Node, NodeId, Transform};
+use crate::formats::{ReadError, ReadResult, limits};
+use crate::model::{Hierarchy, Local, MeshId, Node, NodeId, SkinId, Transform};
 
-pub fn hierarchy(source: &Source, warnings: &mut Vec<String>) -> Reading<Hierarchy> {
-    let declared = source.list("nodes");
-    let describe = |at: usize| json::describe("node", at, &declared[at]);
+pub fn hierarchy(source: &Source, warnings: &mut Vec<String>) -> ReadResult<Hierarchy> {
     let morph_counts: Vec<usize> = source
         .list("meshes")
         .iter()
         .map(meshes::morph_count)
         .collect();
-    let mut nodes = Vec::with_capacity(declared.len());
-    for (at, node) in declared.iter().enumerate() {
-        let mut warn = |fault: String| warnings.push(format!("{} {fault}", describe(at)));
-        let mesh = reference(source, &node["mesh"], "meshes", &mut warn);
-        let morph_weights = mesh.map_or_else(Vec::new, |mesh| {
-            let stated = if node["weights"].is_array() {
-                &node["weights"]
-            } else {
-                &source.json["meshes"][mesh]["weights"]
-            };
-            (0..morph_counts[mesh])
-                .map(|target| json::number(&stated[target]).unwrap_or(0.0))
-                .collect()
-        });
-        let skin = reference(source, &node["skin"], "skins", &mut warn);
-        let rest = local(node, warn);
-        nodes.push(Node {
-            raw_rotation: raw_rotation(node),
-            is_visible: node["extensions"]["KHR_node_visibility"]["visible"] != false,
-            has_idle_matrix: matches!(rest, Local::Parts(_)) && !node["matrix"].is_null(),
-            rest,
-            mesh,
-            skin,
-            morph_weights,
-            ..Node::named(json::name(node))
-        });
+    let mut nodes = Vec::with_capacity(source.list("nodes").len());
+    for (at, node) in source.list("nodes").iter().enumerate() {
+        let warn = |fault: String| warnings.push(format!("{} {fault}", label(source, at)));
+        nodes.push(read_node(source, node, &morph_counts, warn));
     }
-    // A second parent is dropped, but the link is kept aside: it may be the one that closes a
-    // cycle.
-    let mut links = vec![Vec::new(); declared.len()];
-    for (at, node) in declared.iter().enumerate() {
-        let mut warn = |fault: String| warnings.push(format!("{} {fault}", describe(at)));
-        for child in json::list(&node["children"]) {
-            let Some(child) = reference(source, child, "nodes", &mut warn) else {
-                continue;
-            };
-            links[at].push(child);
-            match nodes[child].parent {
-                None => nodes[child].parent = Some(NodeId(at as u32)),
-                Some(first) => warn(format!(
-                    "lists {} as a child, which stays under {}",
-                    describe(child),
-                    describe(first.index())
-                )),
-            }
-        }
-    }
-    let cycle = |at: usize| {
-        format!(
-            "its nodes form a cycle: {} is its own ancestor. Mend its `children`, or export it \
-             again",
-            describe(at)
-        )
+    let children = link_parents(source, &mut nodes, warnings);
+    let cycle_at = |at: usize| ReadError::NodeCycle {
+        node: label(source, at),
     };
-    if let Some(at) = node_on_cycle(&links) {
-        return Err(cycle(at));
+    if let Some(at) = node_on_cycle(&children) {
+        return Err(cycle_at(at));
     }
-    if super::skins::any_joint_missing(source) {
+    if skins::any_joint_missing(source) {
         nodes.push(Node {
             is_stand_in: true,
             ..Node::named("missing node")
         });
     }
-    let hierarchy = Hierarchy::new(nodes).map_err(|node| cycle(node.index()))?;
+    let hierarchy = Hierarchy::new(nodes).map_err(|node| cycle_at(node.index()))?;
     let deepest = hierarchy
         .iter()
         .map(|(id, _)| hierarchy.depth(id) as usize + 1)
@@ -88,24 +43,93 @@ pub fn hierarchy(source: &Source, warnings: &mut Vec<String>) -> Reading<Hierarc
     Ok(hierarchy)
 }
 
-fn node_on_cycle(links: &[Vec<usize>]) -> Option<usize> {
-    let (mut on_path, mut next_link) = (vec![false; links.len()], vec![0; links.len()]);
-    for root in 0..links.len() {
+fn label(source: &Source, at: usize) -> String {
+    json::describe("node", at, &source.list("nodes")[at])
+}
+
+/// The node has no parent yet. `morph_counts` has an entry for each mesh.
+fn read_node(
+    source: &Source,
+    node: &Value,
+    morph_counts: &[usize],
+    mut warn: impl FnMut(String),
+) -> Node {
+    let mesh = reference(source, &node["mesh"], "meshes", &mut warn).map(MeshId::new);
+    let mut morph_weights = Vec::new();
+    if let Some(mesh) = mesh {
+        let stated = if node["weights"].is_array() {
+            &node["weights"]
+        } else {
+            &source.list("meshes")[mesh]["weights"]
+        };
+        let weight = |target: usize| json::number(&stated[target]).unwrap_or(0.0);
+        morph_weights = (0..morph_counts[mesh]).map(weight).collect();
+    }
+    let skin = reference(source, &node["skin"], "skins", &mut warn).map(SkinId::new);
+    let rest = local(node, warn);
+    Node {
+        raw_rotation: raw_rotation(node),
+        is_visible: node["extensions"]["KHR_node_visibility"]["visible"] != false,
+        has_idle_matrix: matches!(rest, Local::Parts(_)) && !node["matrix"].is_null(),
+        rest,
+        mesh,
+        skin,
+        morph_weights,
+        ..Node::named(json::name(node))
+    }
+}
+
+/// Gives each node the first parent that lists it. Returns the children that each node lists, with
+/// those that stay elsewhere, because such a link may be the one that closes a cycle.
+fn link_parents(
+    source: &Source,
+    nodes: &mut [Node],
+    warnings: &mut Vec<String>,
+) -> Vec<Vec<usize>> {
+    let mut children = vec![Vec::new(); nodes.len()];
+    for (at, node) in source.list("nodes").iter().enumerate() {
+        let mut warn = |fault: String| warnings.push(format!("{} {fault}", label(source, at)));
+        for child in json::list(&node["children"]) {
+            let Some(child) = reference(source, child, "nodes", &mut warn) else {
+                continue;
+            };
+            children[at].push(child);
+            match nodes[child].parent {
+                None => nodes[child].parent = Some(NodeId(at as u32)),
+                Some(first) => warn(format!(
+                    "lists {} as a child, which stays under {}",
+                    label(source, child),
+                    label(source, first.index())
+                )),
+            }
+        }
+    }
+    children
+}
+
+/// A depth-first search without recursion, since a hierarchy may be very deep.
+fn node_on_cycle(children: &[Vec<usize>]) -> Option<usize> {
+    let mut on_path = vec![false; children.len()];
+    let mut next_child = vec![0; children.len()];
+    for root in 0..children.len() {
         let mut path = vec![root];
         while let Some(&node) = path.last() {
-            let child = links[node].get(next_link[node]).copied();
+            let child = children[node].get(next_child[node]).copied();
             on_path[node] = child.is_some();
-            next_link[node] += 1;
+            next_child[node] += 1;
             match child {
                 Some(child) if on_path[child] => return Some(child),
                 Some(child) => path.push(child),
-                None => _ = path.pop(),
+                None => {
+                    path.pop();
+                }
             }
         }
     }
     None
 }
 
+/// The rotation as the file has it, if that is not of unit length.
 fn raw_rotation(node: &Value) -> Option<Quat> {
     /// What rounding to a float leaves of a unit quaternion.
     const ROUNDING: f32 = 1e-6;

@@ -17,6 +17,7 @@ pub fn all(source: &Source, rig: &Rig) -> Pins {
     let mut pin = |node: Option<usize>, pin: Pin| {
         if let Some(node) = node.filter(|&node| node < rig.nodes.len()) {
             let known = pins.by_node.entry(NodeId(node as u32)).or_insert(pin);
+            // Any other reason outranks that of display.
             if *known == Pin::Display {
                 *known = pin;
             }
@@ -31,28 +32,35 @@ pub fn all(source: &Source, rig: &Rig) -> Pins {
         pin(Some(node), Pin::Spring);
     }
     for (at, node) in source.list("nodes").iter().enumerate() {
-        let has = |extension: &str| !node["extensions"][extension].is_null();
-        if has("VRMC_node_constraint") {
-            pin(Some(at), Pin::Constraint);
-        } else if has("KHR_lights_punctual") || !node["camera"].is_null() {
-            pin(Some(at), Pin::Device);
-        } else if json::members(&node["extensions"]).any(|(name, _)| name != "KHR_node_visibility")
-        {
-            pin(Some(at), Pin::Other);
-        } else if has("KHR_node_visibility") {
-            pin(Some(at), Pin::Display);
+        if let Some(kind) = own_pin(node) {
+            pin(Some(at), kind);
         }
     }
     for channel in unplayed_channels(source, rig) {
         let pointed = pointer::pointer_of(channel).and_then(node_references::pointed_node);
-        pin(
-            json::index(&channel["target"]["node"]).or(pointed.map(|(node, _)| node)),
-            Pin::Other,
-        );
+        let named = json::index(&channel["target"]["node"]);
+        pin(named.or(pointed.map(|(node, _)| node)), Pin::Other);
     }
     pins
 }
 
+/// What a node's own camera or extensions make of it.
+fn own_pin(node: &Value) -> Option<Pin> {
+    let has = |extension: &str| !node["extensions"][extension].is_null();
+    if has("VRMC_node_constraint") {
+        Some(Pin::Constraint)
+    } else if has("KHR_lights_punctual") || !node["camera"].is_null() {
+        Some(Pin::Device)
+    } else if json::members(&node["extensions"]).any(|(name, _)| name != "KHR_node_visibility") {
+        Some(Pin::Other)
+    } else if has("KHR_node_visibility") {
+        Some(Pin::Display)
+    } else {
+        None
+    }
+}
+
+/// The spring bones of VRM 0, which names only the top of each chain.
 fn swinging_nodes(root: &Value, rig: &Rig) -> Vec<usize> {
     let mut swings = vec![false; rig.nodes.len()];
     for top in json::all_at(root, SPRING_ROOTS)

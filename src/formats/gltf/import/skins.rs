@@ -1,8 +1,10 @@
+//! Reads the skins, and puts stand-ins in place of missing bones and bind matrices.
+
 use glam::Mat4;
 use serde_json::Value;
 
 use super::reference;
-use crate::formats::Reading;
+use crate::formats::ReadResult;
 use crate::formats::gltf::accessor::Accessor;
 use crate::formats::gltf::json;
 use crate::formats::gltf::source::Source;
@@ -17,14 +19,12 @@ pub fn any_joint_missing(source: &Source) -> bool {
 }
 
 pub fn all(source: &Source, warnings: &mut Vec<String>) -> Vec<Skin> {
-    let skins = source.list("skins").iter().enumerate();
+    let mut skins = Vec::new();
+    for (at, skin) in source.list("skins").iter().enumerate() {
+        let warn = |fault| warnings.push(format!("{} {fault}", json::describe("skin", at, skin)));
+        skins.push(read(source, skin, warn));
+    }
     skins
-        .map(|(at, skin)| {
-            read(source, skin, |fault| {
-                warnings.push(format!("{} {fault}", json::describe("skin", at, skin)))
-            })
-        })
-        .collect()
 }
 
 fn read(source: &Source, skin: &Value, mut warn: impl FnMut(String)) -> Skin {
@@ -37,37 +37,7 @@ fn read(source: &Source, skin: &Value, mut warn: impl FnMut(String)) -> Skin {
     if joints.is_empty() {
         warn("has no bones, so its meshes are drawn rigid".to_owned());
     }
-    let mut joint_from_mesh =
-        match json::index(&skin["inverseBindMatrices"]).map(|at| matrices(source, at)) {
-            None => Vec::new(),
-            Some(Err(cause)) => {
-                warn(format!(
-                    "has unreadable bind matrices, so identity is used: {cause}"
-                ));
-                Vec::new()
-            }
-            Some(Ok(matrices)) => {
-                if matrices.len() < joints.len() {
-                    warn(format!(
-                        "has {} bind matrices for {} bones; the rest are taken as identity",
-                        matrices.len(),
-                        joints.len()
-                    ));
-                }
-                matrices
-            }
-        };
-    joint_from_mesh.resize(joints.len(), Mat4::IDENTITY);
-    let broken = joint_from_mesh
-        .iter_mut()
-        .filter(|matrix| !matrix.is_finite())
-        .map(|matrix| *matrix = Mat4::IDENTITY)
-        .count();
-    if broken > 0 {
-        warn(format!(
-            "has {broken} bind matrices with NaN or infinite numbers; they are taken as identity"
-        ));
-    }
+    let joint_from_mesh = inverse_bind_matrices(source, skin, joints.len(), warn);
     let skeleton_root = match json::index(&skin["skeleton"]).filter(|&root| root < stand_in) {
         Some(root) => SkeletonRoot::Node(NodeId(root as u32)),
         None if skin["skeleton"].is_null() => SkeletonRoot::Unnamed,
@@ -86,7 +56,46 @@ fn read(source: &Source, skin: &Value, mut warn: impl FnMut(String)) -> Skin {
     }
 }
 
-fn matrices(source: &Source, at: usize) -> Reading<Vec<Mat4>> {
+/// One finite matrix for each joint. Identity stands in for any that the file does not give.
+fn inverse_bind_matrices(
+    source: &Source,
+    skin: &Value,
+    joint_count: usize,
+    mut warn: impl FnMut(String),
+) -> Vec<Mat4> {
+    let mut matrices = Vec::new();
+    if let Some(at) = json::index(&skin["inverseBindMatrices"]) {
+        match read_matrices(source, at) {
+            Ok(read) => {
+                matrices = read;
+                let count = matrices.len();
+                if count < joint_count {
+                    warn(format!(
+                        "has {count} bind matrices for {joint_count} bones; the rest are taken \
+                         as identity"
+                    ));
+                }
+            }
+            Err(cause) => warn(format!(
+                "has unreadable bind matrices, so identity is used: {cause}"
+            )),
+        }
+    }
+    matrices.resize(joint_count, Mat4::IDENTITY);
+    let mut broken = 0;
+    for matrix in matrices.iter_mut().filter(|matrix| !matrix.is_finite()) {
+        *matrix = Mat4::IDENTITY;
+        broken += 1;
+    }
+    if broken > 0 {
+        warn(format!(
+            "has {broken} bind matrices with NaN or infinite numbers; they are taken as identity"
+        ));
+    }
+    matrices
+}
+
+fn read_matrices(source: &Source, at: usize) -> ReadResult<Vec<Mat4>> {
     let numbers = Accessor::read(source, at)?.shaped(&[16], None)?.floats();
     Ok(numbers
         .as_chunks()

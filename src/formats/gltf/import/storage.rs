@@ -5,73 +5,29 @@ use std::collections::BTreeSet;
 use gltf::json::validation::{Error, Validate};
 use serde_json::Value;
 
+use crate::formats::gltf::primitives::{LINE_LOOP, TRIANGLE_FAN, mode_of};
 use crate::formats::gltf::source::{Origin, Source};
-use crate::formats::gltf::{draco, json, meshopt, pointer};
+use crate::formats::gltf::{container, draco, json, meshopt, pointer};
 use crate::formats::uri;
 use crate::model::{EmptyList, Feature, RequiredExtension, Storage};
 
 pub fn audit(source: &Source) -> Storage {
     let mut storage = Storage::default();
-    for name in source
-        .list("extensionsRequired")
-        .iter()
-        .filter_map(Value::as_str)
-    {
-        match Feature::EXTENSIONS
-            .into_iter()
-            .find(|&(_, known)| known == name)
-        {
-            Some((feature, _)) => _ = storage.features.insert(feature),
-            None => {
-                let holds_data = holds_data(&source.json, name);
-                storage.other_required.push(RequiredExtension {
-                    name: name.to_owned(),
-                    holds_data,
-                });
-            }
-        }
-    }
+    find_required_extensions(source, &mut storage);
     // Compression without a plain copy of the data is required, whatever the file says.
-    let in_draco = draco::accessors_in_streams(&source.json);
-    for (at, _) in source
-        .list("accessors")
-        .iter()
-        .enumerate()
-        .filter(|(_, each)| has_no_data(each))
-    {
-        storage.features.insert(if in_draco.contains(&at) {
-            Feature::Draco
-        } else {
-            Feature::EmptyAccessors
-        });
-    }
+    find_accessors_without_data(source, &mut storage);
     storage.features.extend(meshopt_without_fallback(source));
     find_pointers(source, &mut storage);
-    let is_pointer = |extension: &RequiredExtension| extension.name == pointer::NAME;
-    if storage.features.contains(&Feature::NodePointers)
-        && storage.other_required.iter().any(is_pointer)
-    {
-        storage
-            .other_required
-            .retain(|extension| !is_pointer(extension));
-        storage.features.insert(Feature::RequiredPointers);
+    find_required_pointers(&mut storage);
+    if !jpeg_images(source).is_empty() {
+        storage.features.insert(Feature::JpegTextures);
     }
-    for (feature, is_used) in [
-        (Feature::JpegTextures, !jpeg_images(source).is_empty()),
-        (
-            Feature::FansAndLoops,
-            json::all_at(&source.json, "meshes/*/primitives/*")
-                .into_iter()
-                .any(is_fan_or_loop),
-        ),
-        (
-            Feature::SparseData,
-            !unusual_sparse_accessors(source).is_empty(),
-        ),
-    ] {
-        if is_used {
-            storage.features.insert(feature);
-        }
+    let primitives = json::all_at(&source.json, "meshes/*/primitives/*");
+    if primitives.into_iter().any(is_fan_or_loop) {
+        storage.features.insert(Feature::FansAndLoops);
+    }
+    if !unusual_sparse_accessors(source).is_empty() {
+        storage.features.insert(Feature::SparseData);
     }
     if !storage.features.contains(&Feature::NodePointers) && storage.other_pointer.is_none() {
         storage.strict_fault = strict_fault(source);
@@ -81,18 +37,66 @@ pub fn audit(source: &Source) -> Storage {
             .as_array()
             .is_some_and(Vec::is_empty)
     };
-    storage.empty_lists.extend(
-        [EmptyList::Skins, EmptyList::Animations]
-            .into_iter()
-            .filter(is_empty),
-    );
+    let lists = [EmptyList::Skins, EmptyList::Animations];
     storage
+        .empty_lists
+        .extend(lists.into_iter().filter(is_empty));
+    storage
+}
+
+fn feature_of(extension: &str) -> Option<Feature> {
+    Feature::EXTENSIONS
+        .into_iter()
+        .find(|&(_, known)| known == extension)
+        .map(|(feature, _)| feature)
+}
+
+fn find_required_extensions(source: &Source, storage: &mut Storage) {
+    let required = source.list("extensionsRequired");
+    for name in required.iter().filter_map(Value::as_str) {
+        if let Some(feature) = feature_of(name) {
+            storage.features.insert(feature);
+        } else {
+            storage.other_required.push(RequiredExtension {
+                name: name.to_owned(),
+                holds_data: holds_data(&source.json, name),
+            });
+        }
+    }
+}
+
+fn find_accessors_without_data(source: &Source, storage: &mut Storage) {
+    let in_draco = draco::accessors_in_streams(&source.json);
+    for (at, accessor) in source.list("accessors").iter().enumerate() {
+        if has_no_data(accessor) {
+            let feature = if in_draco.contains(&at) {
+                Feature::Draco
+            } else {
+                Feature::EmptyAccessors
+            };
+            storage.features.insert(feature);
+        }
+    }
+}
+
+/// Where pointers animate nodes, requiring their extension counts as a feature, which a save can
+/// remove.
+fn find_required_pointers(storage: &mut Storage) {
+    let is_pointer = |extension: &RequiredExtension| extension.name == pointer::NAME;
+    if storage.features.contains(&Feature::NodePointers)
+        && storage.other_required.iter().any(is_pointer)
+    {
+        storage
+            .other_required
+            .retain(|extension| !is_pointer(extension));
+        storage.features.insert(Feature::RequiredPointers);
+    }
 }
 
 /// Whether the extension is the only way to some vertices or to a picture.
 fn holds_data(root: &Value, extension: &str) -> bool {
-    let has_it = |holder: &&Value| !holder["extensions"][extension].is_null();
-    let stores = ["buffers/*", "bufferViews/*", "accessors/*"]
+    let has_it = |holder: &Value| !holder["extensions"][extension].is_null();
+    let mut stores = ["buffers/*", "bufferViews/*", "accessors/*"]
         .into_iter()
         .flat_map(|path| json::all_at(root, path));
     let mut bare_textures = json::list(&root["textures"])
@@ -106,13 +110,13 @@ fn holds_data(root: &Value, extension: &str) -> bool {
         .into_iter()
         .filter(lacks_vertices);
     extension == "EXT_mesh_gpu_instancing"
-        || stores.into_iter().any(|holder| has_it(&holder))
-        || bare_textures.any(|texture| has_it(&texture))
-        || bare_primitives.any(|primitive| has_it(&primitive))
+        || stores.any(has_it)
+        || bare_textures.any(has_it)
+        || bare_primitives.any(has_it)
 }
 
-/// Those that a texture uses, by their stated type or their file's name. A missing file cannot be
-/// converted, and is left out.
+/// The JPEG images that a texture uses, known by their stated type or their file's name. A missing
+/// file cannot be converted, and is left out.
 pub fn jpeg_images(source: &Source) -> BTreeSet<usize> {
     let is_jpeg = |image: &Value| {
         let location = image["uri"].as_str().unwrap_or_default();
@@ -132,15 +136,11 @@ pub fn jpeg_images(source: &Source) -> BTreeSet<usize> {
 }
 
 pub fn is_fan_or_loop(primitive: &Value) -> bool {
-    use gltf::json::mesh::{LINE_LOOP, TRIANGLE_FAN};
-    json::index(&primitive["mode"]).is_some_and(|mode| {
-        [LINE_LOOP, TRIANGLE_FAN]
-            .map(|each| each as usize)
-            .contains(&mode)
-    })
+    matches!(mode_of(primitive), Some(LINE_LOOP | TRIANGLE_FAN))
 }
 
-/// Those of [`Feature::SparseData`].
+/// The accessors that make [`Feature::SparseData`]: the sparse ones, except for morph targets and
+/// for positions that have a dense part.
 pub fn unusual_sparse_accessors(source: &Source) -> BTreeSet<usize> {
     let accessors = source.list("accessors");
     let mut sparse: BTreeSet<usize> = (0..accessors.len())
@@ -173,9 +173,7 @@ fn meshopt_without_fallback(source: &Source) -> BTreeSet<Feature> {
     let feature = |view: &Value| {
         let (name, _) = meshopt::extension(view)?;
         let fallback = source.buffers.get(json::index(&view["buffer"])?)?;
-        let (feature, _) = Feature::EXTENSIONS
-            .into_iter()
-            .find(|&(_, known)| known == name)?;
+        let feature = feature_of(name)?;
         (fallback.origin == Origin::Absent).then_some(feature)
     };
     source
@@ -187,10 +185,10 @@ fn meshopt_without_fallback(source: &Source) -> BTreeSet<Feature> {
 
 fn find_pointers(source: &Source, storage: &mut Storage) {
     for (at, clip) in source.list("animations").iter().enumerate() {
-        for channel in json::list(&clip["channels"])
-            .iter()
-            .filter(|each| each["target"]["node"].is_null())
-        {
+        for channel in json::list(&clip["channels"]) {
+            if !channel["target"]["node"].is_null() {
+                continue;
+            }
             if pointer::target_of(channel).is_some_and(|target| target.property.has_plain_channel())
             {
                 storage.features.insert(Feature::NodePointers);
@@ -205,12 +203,12 @@ fn find_pointers(source: &Source, storage: &mut Storage) {
     }
 }
 
-/// The steps of `gltf::Gltf::from_slice`, without its copy of the data and the faults that are a
-/// [`Feature`].
+/// Why the `gltf` crate would refuse the file. This takes the steps of `gltf::Gltf::from_slice`,
+/// without its copy of the data, and skips the faults that are a [`Feature`].
 fn strict_fault(source: &Source) -> Option<String> {
     if source.container.is_glb {
         // The crate would overflow on this.
-        if matches!(source.file.get(8..12), Some([..12, 0, 0, 0])) {
+        if container::claims_less_than_header(&source.file) {
             return Some("the GLB header gives a length shorter than itself".to_owned());
         }
         if let Err(error) = gltf::Glb::from_slice(&source.file) {
@@ -222,15 +220,12 @@ fn strict_fault(source: &Source) -> Option<String> {
         Err(error) => return Some(error.to_string()),
     };
     // The crate's validation would panic on this.
-    let attributes = root
+    let mut attributes = root
         .meshes
         .iter()
         .flat_map(|mesh| &mesh.primitives)
         .flat_map(|each| &each.attributes);
-    if let Some((_, missing)) = attributes
-        .into_iter()
-        .find(|(_, at)| at.value() >= root.accessors.len())
-    {
+    if let Some((_, missing)) = attributes.find(|(_, at)| at.value() >= root.accessors.len()) {
         return Some(format!(
             "a mesh names accessors[{missing}], which does not exist"
         ));

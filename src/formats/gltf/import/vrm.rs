@@ -7,8 +7,8 @@ use serde_json::Value;
 use crate::formats::gltf::json;
 use crate::formats::gltf::source::Source;
 use crate::model::{
-    Constraint, ConstraintKind, Hierarchy, Humanoid, HumanoidBone, MorphBinding, MorphControl,
-    NodeId,
+    Constraint, ConstraintKind, Hierarchy, Humanoid, HumanoidBone, MeshId, MorphBinding,
+    MorphControl, NodeId,
 };
 
 /// `None` if the file is neither a VRM nor an animation for one.
@@ -32,68 +32,97 @@ pub fn humanoid(source: &Source) -> Option<Humanoid> {
             bones,
         });
     }
-    extensions["VRM"].is_object().then(|| {
-        let entries = json::list(&extensions["VRM"]["humanoid"]["humanBones"]).iter();
-        // Exporters of VRM 0 list the bones that a model lacks, with node -1 or none.
-        let mapped = entries.filter(|entry| entry["node"].as_f64().is_some_and(|node| node >= 0.0));
-        let bones = mapped
-            .filter_map(|entry| Some(bone(entry["bone"].as_str()?, entry)))
-            .collect();
-        Humanoid {
-            is_version_0: true,
-            bones,
-        }
+    if !extensions["VRM"].is_object() {
+        return None;
+    }
+    let entries = json::list(&extensions["VRM"]["humanoid"]["humanBones"]).iter();
+    // Exporters of VRM 0 list the bones that a model lacks, with node -1 or none.
+    let mapped = entries.filter(|entry| entry["node"].as_f64().is_some_and(|node| node >= 0.0));
+    let bones = mapped
+        .filter_map(|entry| Some(bone(entry["bone"].as_str()?, entry)))
+        .collect();
+    Some(Humanoid {
+        is_version_0: true,
+        bones,
     })
 }
 
-/// Those that move a morph target. VRM 1 binds nodes with weights up to 1, and VRM 0 meshes with
-/// weights up to 100.
+/// The weight that shows a morph target in full, in each version of VRM.
+const VRM_1_FULL_WEIGHT: f32 = 1.0;
+const VRM_0_FULL_WEIGHT: f32 = 100.0;
+
+/// The expressions that move a morph target.
 pub fn expressions(source: &Source, nodes: &Hierarchy) -> Vec<MorphControl> {
-    let bind = |node: NodeId, entry: &Value, full_weight: f32| {
-        let target = json::index(&entry["index"])
-            .filter(|&target| target < nodes[node].morph_weights.len())?;
-        let weight = json::number(&entry["weight"]).filter(|&weight| weight > 0.0)? / full_weight;
-        Some(MorphBinding {
-            node,
-            target,
-            weight,
-        })
+    let mut controls = vrm_1_expressions(source, nodes);
+    controls.extend(vrm_0_expressions(source, nodes));
+    controls.retain(|control| !control.bindings.is_empty());
+    controls
+}
+
+/// VRM 1 binds the morph targets of nodes.
+fn vrm_1_expressions(source: &Source, nodes: &Hierarchy) -> Vec<MorphControl> {
+    let declared = &source.json["extensions"]["VRMC_vrm"]["expressions"];
+    let bind = |entry: &Value| {
+        binding(
+            nodes,
+            node(source, &entry["node"])?,
+            entry,
+            VRM_1_FULL_WEIGHT,
+        )
     };
-    let extensions = &source.json["extensions"];
     let mut controls = Vec::new();
     for group in ["preset", "custom"] {
-        for (name, expression) in json::members(&extensions["VRMC_vrm"]["expressions"][group]) {
-            let entries = json::list(&expression["morphTargetBinds"]).iter();
-            let bindings = entries
-                .filter_map(|entry| bind(node(source, &entry["node"])?, entry, 1.0))
-                .collect();
+        for (name, expression) in json::members(&declared[group]) {
+            let entries = json::list(&expression["morphTargetBinds"]);
             controls.push(MorphControl {
                 name: name.clone(),
-                bindings,
+                bindings: entries.iter().filter_map(bind).collect(),
             });
         }
     }
+    controls
+}
+
+/// VRM 0 binds the morph targets of meshes, so the first node that holds the mesh is taken.
+fn vrm_0_expressions(source: &Source, nodes: &Hierarchy) -> Vec<MorphControl> {
     let mut holder_of_mesh = FxHashMap::default();
     for (id, holder) in nodes.iter() {
-        holder_of_mesh.entry(holder.mesh).or_insert(id);
+        if let Some(mesh) = holder.mesh {
+            holder_of_mesh.entry(mesh).or_insert(id);
+        }
     }
-    for group in json::list(&extensions["VRM"]["blendShapeMaster"]["blendShapeGroups"]) {
-        let holder = |entry: &Value| {
-            holder_of_mesh
-                .get(&Some(json::index(&entry["mesh"])?))
-                .copied()
-        };
-        let bindings = json::list(&group["binds"])
+    let mesh_count = source.list("meshes").len();
+    let bind = |entry: &Value| {
+        let mesh = json::index(&entry["mesh"]).filter(|&at| at < mesh_count)?;
+        let holder = *holder_of_mesh.get(&MeshId::new(mesh))?;
+        binding(nodes, holder, entry, VRM_0_FULL_WEIGHT)
+    };
+    let control = |group: &Value| MorphControl {
+        name: json::name(group),
+        bindings: json::list(&group["binds"])
             .iter()
-            .filter_map(|entry| bind(holder(entry)?, entry, 100.0))
-            .collect();
-        controls.push(MorphControl {
-            name: json::name(group),
-            bindings,
-        });
-    }
-    controls.retain(|control| !control.bindings.is_empty());
-    controls
+            .filter_map(bind)
+            .collect(),
+    };
+    let groups = &source.json["extensions"]["VRM"]["blendShapeMaster"]["blendShapeGroups"];
+    json::list(groups).iter().map(control).collect()
+}
+
+/// `None` if the node lacks the entry's morph target, or the entry has no weight.
+fn binding(
+    nodes: &Hierarchy,
+    node: NodeId,
+    entry: &Value,
+    full_weight: f32,
+) -> Option<MorphBinding> {
+    let morph_count = nodes[node].morph_weights.len();
+    let target = json::index(&entry["index"]).filter(|&target| target < morph_count)?;
+    let weight = json::number(&entry["weight"]).filter(|&weight| weight > 0.0)? / full_weight;
+    Some(MorphBinding {
+        node,
+        target,
+        weight,
+    })
 }
 
 fn node(source: &Source, reference: &Value) -> Option<NodeId> {
@@ -102,7 +131,7 @@ fn node(source: &Source, reference: &Value) -> Option<NodeId> {
         .map(|at| NodeId(at as u32))
 }
 
-/// Each after those that it depends on.
+/// Each constraint comes after those that it depends on.
 pub fn constraints(
     source: &Source,
     nodes: &Hierarchy,

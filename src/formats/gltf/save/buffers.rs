@@ -5,18 +5,17 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
+use super::pool::is_vacant_object;
 use crate::formats::gltf::json;
 use crate::formats::gltf::source::{Buffer, BufferRange, Origin, Source};
 use crate::model::Bytes;
 
-const PAGE: usize = 1 << 16;
-
-/// The name of a freed accessor or view that could not be removed. A later save uses it again.
-pub const VACANT: &str = "vacant (Rigscope)";
-
-pub fn is_vacant(entry: &Map<String, Value>) -> bool {
-    entry.get("name").is_some_and(|name| name == VACANT)
-}
+/// A write copies only the pages of this size that it touches.
+const PAGE_BYTES: usize = 1 << 16;
+/// glTF starts buffer views and vertex attributes at a multiple of this many bytes.
+pub const ALIGNMENT: usize = 4;
+/// A stated length is cut to this, so that adding to it cannot overflow.
+const MAX_STATED_LENGTH: usize = usize::MAX / 4;
 
 pub struct DraftBuffer {
     pub origin: Origin,
@@ -24,6 +23,7 @@ pub struct DraftBuffer {
     /// Copies of the pages of `original` that were written to, while nothing needs the bytes in one
     /// piece.
     pages: BTreeMap<usize, Vec<u8>>,
+    /// All the bytes in one piece, once something has needed them so.
     edited: Option<Vec<u8>>,
     /// What `byteLength` says. An absent buffer has a length and no bytes.
     pub length: usize,
@@ -39,7 +39,7 @@ impl DraftBuffer {
             edited: None,
             length: json::index(&declared["byteLength"])
                 .unwrap_or(buffer.bytes.len())
-                .min(usize::MAX / 4),
+                .min(MAX_STATED_LENGTH),
         };
         pairs.map(draft).collect()
     }
@@ -62,7 +62,7 @@ impl DraftBuffer {
         self.edited.is_some() || !self.pages.is_empty()
     }
 
-    /// For a buffer whose bytes are no longer those of the opened file.
+    /// Records that the bytes are no longer those of the opened file.
     pub fn mark_edited(&mut self) {
         if self.has_data() {
             self.data_mut();
@@ -98,10 +98,11 @@ impl DraftBuffer {
         if let Some(edited) = self.edited.take() {
             return vec![edited.into()];
         }
-        let (mut pieces, mut done) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut done = 0;
         for (page, bytes) in std::mem::take(&mut self.pages) {
-            pieces.extend(self.original.slice(done, page * PAGE - done));
-            done = page * PAGE + bytes.len();
+            pieces.extend(self.original.slice(done, page * PAGE_BYTES - done));
+            done = page * PAGE_BYTES + bytes.len();
             pieces.push(bytes.into());
         }
         pieces.extend(self.original.slice(done, self.original.len() - done));
@@ -110,9 +111,9 @@ impl DraftBuffer {
 
     fn data_mut(&mut self) -> &mut Vec<u8> {
         let data = self.edited.get_or_insert_with(|| self.original.to_vec());
-        std::mem::take(&mut self.pages)
-            .into_iter()
-            .for_each(|(page, bytes)| data[page * PAGE..][..bytes.len()].copy_from_slice(&bytes));
+        for (page, bytes) in std::mem::take(&mut self.pages) {
+            data[page * PAGE_BYTES..][..bytes.len()].copy_from_slice(&bytes);
+        }
         data
     }
 
@@ -122,25 +123,28 @@ impl DraftBuffer {
             return;
         }
         if let Some(data) = &mut self.edited {
-            return data[offset..][..bytes.len()].copy_from_slice(bytes);
+            data[offset..][..bytes.len()].copy_from_slice(bytes);
+            return;
         }
-        let (mut offset, mut left) = (offset, bytes);
-        while !left.is_empty() {
-            let (page, (now, later)) = (
-                offset / PAGE,
-                left.split_at(left.len().min(PAGE - offset % PAGE)),
-            );
+        let mut offset = offset;
+        let mut remaining = bytes;
+        while !remaining.is_empty() {
+            let page = offset / PAGE_BYTES;
+            let offset_in_page = offset % PAGE_BYTES;
+            let (now, later) = remaining.split_at(remaining.len().min(PAGE_BYTES - offset_in_page));
             let copy = self.pages.entry(page).or_insert_with(|| {
-                self.original[page * PAGE..self.original.len().min((page + 1) * PAGE)].to_vec()
+                let end = self.original.len().min((page + 1) * PAGE_BYTES);
+                self.original[page * PAGE_BYTES..end].to_vec()
             });
-            copy[offset % PAGE..][..now.len()].copy_from_slice(now);
-            (offset, left) = (offset + now.len(), later);
+            copy[offset_in_page..][..now.len()].copy_from_slice(now);
+            offset += now.len();
+            remaining = later;
         }
     }
 
     /// Returns the offset of the new bytes.
     pub fn append(&mut self, bytes: &[u8]) -> usize {
-        let offset = self.length.max(self.size()).next_multiple_of(4);
+        let offset = self.length.max(self.size()).next_multiple_of(ALIGNMENT);
         if self.has_data() {
             let data = self.data_mut();
             data.resize(offset, 0);
@@ -155,7 +159,7 @@ impl DraftBuffer {
 pub struct Occupancy {
     ranges: Vec<BufferRange>,
     /// The furthest end of the ranges up to and including each one, within its buffer.
-    reach: Vec<usize>,
+    furthest_ends: Vec<usize>,
 }
 
 impl Occupancy {
@@ -163,19 +167,22 @@ impl Occupancy {
         let mut ranges = Vec::new();
         for_each_range(root, |_, range| ranges.push(range));
         ranges.sort();
-        let mut reach: Vec<usize> = ranges.iter().map(BufferRange::end).collect();
+        let mut furthest_ends: Vec<usize> = ranges.iter().map(BufferRange::end).collect();
         for at in (1..ranges.len()).filter(|&at| ranges[at].buffer == ranges[at - 1].buffer) {
-            reach[at] = reach[at].max(reach[at - 1]);
+            furthest_ends[at] = furthest_ends[at].max(furthest_ends[at - 1]);
         }
-        Self { ranges, reach }
+        Self {
+            ranges,
+            furthest_ends,
+        }
     }
 
     /// Where the room of `range` ends, counting the zero padding after it. `None` if a named range
-    /// overlaps it, other than itself where it is `listed`.
+    /// overlaps it, other than itself. `is_listed` says whether the JSON still names it.
     pub fn room_end(
         &self,
         range: BufferRange,
-        listed: bool,
+        is_listed: bool,
         buffer: &mut DraftBuffer,
     ) -> Option<usize> {
         let first = self
@@ -186,15 +193,18 @@ impl Occupancy {
                 .get(*at)
                 .is_some_and(|other| other.buffer == range.buffer)
         };
-        let reached = first
+        let end_before = first
             .checked_sub(1)
             .filter(in_buffer)
-            .map_or(0, |before| self.reach[before]);
-        let next = Some(first + usize::from(listed))
-            .filter(in_buffer)
-            .map_or(buffer.length, |at| self.ranges[at].offset);
+            .map_or(0, |before| self.furthest_ends[before]);
+        let following = first + usize::from(is_listed);
+        let next = if in_buffer(&following) {
+            self.ranges[following].offset
+        } else {
+            buffer.length
+        };
         let next = next.min(buffer.length);
-        if reached > range.offset || next < range.end() {
+        if end_before > range.offset || next < range.end() {
             return None;
         }
         if !buffer.has_data() {
@@ -212,21 +222,51 @@ pub fn for_each_range(
     mut visit: impl FnMut(&mut Map<String, Value>, BufferRange),
 ) {
     json::for_each_object(root, &mut |object| {
-        if let Some(range) = BufferRange::of(object).filter(|_| !is_vacant(object)) {
+        if let Some(range) = BufferRange::of(object)
+            && !is_vacant_object(object)
+        {
             visit(object, range);
         }
     });
 }
 
+/// A stretch of bytes to take out of a buffer.
+#[derive(Clone, Copy, Default)]
+struct Cut {
+    start: usize,
+    end: usize,
+    /// How far the bytes after it move down: its own size and that of every cut before it.
+    shift: usize,
+}
+
 /// Cuts the freed ranges out of their buffers and moves everything after them down.
-pub fn close_up(root: &mut Value, buffers: &mut [DraftBuffer], mut freed: Vec<BufferRange>) {
+pub fn close_up(root: &mut Value, buffers: &mut [DraftBuffer], freed: Vec<BufferRange>) {
     if freed.is_empty() {
         return;
     }
-    let occupancy = Occupancy::of(root);
+    let cuts_by_buffer = plan_cuts(&Occupancy::of(root), buffers, freed);
+    for_each_range(root, |object, range| {
+        let Some(cuts) = cuts_by_buffer.get(range.buffer) else {
+            return;
+        };
+        let earlier = &cuts[..cuts.partition_point(|cut| cut.end <= range.offset)];
+        if let Some(cut) = earlier.last() {
+            object.insert("byteOffset".to_owned(), (range.offset - cut.shift).into());
+        }
+    });
+    for (buffer, cuts) in buffers.iter_mut().zip(&cuts_by_buffer) {
+        apply_cuts(buffer, cuts);
+    }
+}
+
+/// The cuts of each buffer, in order. A freed range that another range overlaps is left in.
+fn plan_cuts(
+    occupancy: &Occupancy,
+    buffers: &mut [DraftBuffer],
+    mut freed: Vec<BufferRange>,
+) -> Vec<Vec<Cut>> {
     freed.sort();
-    // For each buffer: where each cut starts and ends, and the bytes cut up to there.
-    let mut cuts = vec![Vec::<(usize, usize, usize)>::new(); buffers.len()];
+    let mut cuts_by_buffer = vec![Vec::<Cut>::new(); buffers.len()];
     for range in freed {
         let Some(buffer) = buffers.get_mut(range.buffer) else {
             continue;
@@ -234,49 +274,45 @@ pub fn close_up(root: &mut Value, buffers: &mut [DraftBuffer], mut freed: Vec<Bu
         let Some(room_end) = occupancy.room_end(range, false, buffer) else {
             continue;
         };
-        let (previous_end, cut_so_far) = cuts[range.buffer]
-            .last()
-            .map_or((0, 0), |&(_, end, total)| (end, total));
-        let start = range.offset.max(previous_end);
+        let cuts = &mut cuts_by_buffer[range.buffer];
+        let previous = cuts.last().copied().unwrap_or_default();
+        let start = range.offset.max(previous.end);
         let room = room_end.saturating_sub(start);
-        // Whole words only, so that what follows stays aligned.
+        // Where data follows, only whole words are cut, so that it stays aligned.
         let size = if room_end == buffer.length && start > 0 {
             room
         } else {
-            room / 4 * 4
+            room / ALIGNMENT * ALIGNMENT
         };
-        if size > 0 && cut_so_far + size < buffer.length {
-            cuts[range.buffer].push((start, start + size, cut_so_far + size));
+        let shift = previous.shift + size;
+        if size > 0 && shift < buffer.length {
+            cuts.push(Cut {
+                start,
+                end: start + size,
+                shift,
+            });
         }
     }
-    for_each_range(root, |object, range| {
-        let cuts = cuts.get(range.buffer).map_or(&[][..], Vec::as_slice);
-        if let Some(&(_, _, moved)) =
-            cuts[..cuts.partition_point(|&(_, end, _)| end <= range.offset)].last()
-        {
-            object.insert("byteOffset".to_owned(), (range.offset - moved).into());
-        }
-    });
-    for (buffer, cuts) in buffers.iter_mut().zip(cuts) {
-        let Some(&(_, _, total)) = cuts.last() else {
-            continue;
-        };
-        buffer.length -= total;
-        if buffer.has_data() {
-            let (length, data) = (buffer.length, buffer.data_mut());
-            let ends = cuts
-                .iter()
-                .skip(1)
-                .map(|&(start, _, _)| start)
-                .chain([data.len()]);
-            for (&(_, kept_start, moved), kept_end) in cuts.iter().zip(ends) {
-                data.copy_within(kept_start..kept_end, kept_start - moved);
-            }
-            data.truncate(data.len() - total);
-            // The padding of a GLB chunk would otherwise become a gap before the next data.
-            if data.len() < length + 4 {
-                data.truncate(length);
-            }
-        }
+    cuts_by_buffer
+}
+
+fn apply_cuts(buffer: &mut DraftBuffer, cuts: &[Cut]) {
+    let Some(last) = cuts.last() else {
+        return;
+    };
+    buffer.length -= last.shift;
+    if !buffer.has_data() {
+        return;
+    }
+    let length = buffer.length;
+    let data = buffer.data_mut();
+    let kept_ends = cuts[1..].iter().map(|next| next.start).chain([data.len()]);
+    for (cut, kept_end) in cuts.iter().zip(kept_ends) {
+        data.copy_within(cut.end..kept_end, cut.end - cut.shift);
+    }
+    data.truncate(data.len() - last.shift);
+    // The padding of a GLB chunk would otherwise become a gap before the next data.
+    if data.len() < length + ALIGNMENT {
+        data.truncate(length);
     }
 }

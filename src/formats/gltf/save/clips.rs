@@ -6,32 +6,26 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use super::numbers::{Numbers, Replacements};
-use crate::formats::Reading;
 use crate::formats::changes::RigChanges;
 use crate::formats::gltf::accessor::{Accessor, Component};
 use crate::formats::gltf::{json, pointer};
 use crate::model::{Channel, ChannelId, Clip, ClipId, Feature, OtherChannel, Property, Rig};
 
-pub fn patch(
-    draft: &mut Draft,
-    numbers: &mut Replacements,
-    stored: &Rig,
-    changes: &RigChanges,
-) -> Reading<()> {
+pub fn patch(draft: &mut Draft, numbers: &mut Replacements, stored: &Rig, changes: &RigChanges) {
     if changes.clips.is_empty() && changes.deleted_clips.is_empty() {
-        return Ok(());
+        return;
     }
     let declared = json::list(&draft.json["animations"]).to_vec();
     let before: FxHashMap<ClipId, &Clip> =
         stored.clips.iter().map(|clip| (clip.id, clip)).collect();
     let mut entries: Vec<(ClipId, Value)> =
         (0..).map(ClipId).zip(declared.iter().cloned()).collect();
-    // Before anything is released, since a copy may be of a clip that is deleted.
-    for clip in changes
+    // Copies are made before anything is released, since their original may be deleted.
+    let added = changes
         .clips
         .iter()
-        .filter(|clip| !before.contains_key(&clip.id))
-    {
+        .filter(|clip| !before.contains_key(&clip.id));
+    for clip in added {
         let entry = clip
             .copy_of
             .and_then(|original| declared.get(original.number()))
@@ -61,9 +55,8 @@ pub fn patch(
             clip,
             unpacks_pointers: changes.stored_plainly.contains(&Feature::NodePointers),
         };
-        writer.write(draft, numbers)?;
+        writer.write(draft, numbers);
     }
-    Ok(())
 }
 
 fn accessors_of(sampler: &Value) -> impl Iterator<Item = usize> {
@@ -92,11 +85,33 @@ enum Keys<'a> {
         before: Option<&'a Channel>,
         after: &'a Channel,
     },
-    /// Those of a channel that we do not play: the same numbers, stored by the rules.
+    /// The channel is not played. It keeps its numbers, which are stored anew as glTF demands.
     Restored,
 }
 
-impl Keys<'_> {
+impl<'a> Keys<'a> {
+    fn of_played(before: &'a Channel, after: &'a Channel) -> Self {
+        if after.has_keys_of(before) {
+            Self::AsStored
+        } else {
+            Self::Edited {
+                before: Some(before),
+                after,
+            }
+        }
+    }
+
+    fn of_other(before: &'a OtherChannel, after: &'a OtherChannel) -> Self {
+        match (&before.keys, &after.keys) {
+            (Some(before), Some(after)) if !after.has_keys_of(before) => Self::Edited {
+                before: None,
+                after,
+            },
+            _ if before.flaw == after.flaw => Self::AsStored,
+            _ => Self::Restored,
+        }
+    }
+
     fn are_same(self, other: Self) -> bool {
         match (self, other) {
             (Self::Edited { after: own, .. }, Self::Edited { after: other, .. }) => {
@@ -105,6 +120,11 @@ impl Keys<'_> {
             _ => std::mem::discriminant(&self) == std::mem::discriminant(&other),
         }
     }
+}
+
+struct DraftChannel<'a> {
+    declared: Value,
+    keys: Keys<'a>,
 }
 
 struct Sampler<'a> {
@@ -123,24 +143,15 @@ struct ClipWriter<'a> {
 }
 
 impl<'a> ClipWriter<'a> {
-    fn write(&self, draft: &mut Draft, numbers: &mut Replacements) -> Reading<()> {
+    fn write(&self, draft: &mut Draft, numbers: &mut Replacements) {
         let mut declared = draft.json["animations"][self.at].take();
         json::set_name(&mut declared, &self.clip.name);
         let mut channels = self.channels(&mut draft.json, &declared);
         let samplers = self.samplers(draft, &declared, &mut channels);
-        json::set_list(
-            &mut declared,
-            "channels",
-            channels.into_iter().map(|(channel, _)| channel).collect(),
-        );
-        json::set_list(
-            &mut declared,
-            "samplers",
-            samplers
-                .iter()
-                .map(|sampler| sampler.declared.clone())
-                .collect(),
-        );
+        let channel_entries = channels.into_iter().map(|channel| channel.declared);
+        let sampler_entries = samplers.iter().map(|sampler| sampler.declared.clone());
+        json::set_list(&mut declared, "channels", channel_entries.collect());
+        json::set_list(&mut declared, "samplers", sampler_entries.collect());
         draft.json["animations"][self.at] = declared;
         for (at, sampler) in samplers.iter().enumerate() {
             let holder = format!("/animations/{}/samplers/{at}", self.at);
@@ -148,127 +159,62 @@ impl<'a> ClipWriter<'a> {
                 Some(Keys::Edited { before, after }) => {
                     replace_keys(draft, numbers, holder, before, after)
                 }
-                Some(Keys::Restored) => restore_keys(draft, numbers, holder, &sampler.declared)?,
+                Some(Keys::Restored) => restore_keys(draft, numbers, holder, &sampler.declared),
                 Some(Keys::AsStored) | None => {}
             }
         }
-        Ok(())
     }
 
-    /// Those of the file that stay, in its order, and then the new ones.
-    fn channels(&self, root: &mut Value, declared: &Value) -> Vec<(Value, Keys<'a>)> {
-        let by_id = |clip: &'a Clip| -> FxHashMap<ChannelId, &'a Channel> {
-            clip.channels
-                .iter()
-                .filter_map(|each| Some((each.id?, each)))
-                .collect()
-        };
-        let others_by_id = |clip: &'a Clip| -> FxHashMap<ChannelId, &'a OtherChannel> {
-            clip.other_channels
-                .iter()
-                .map(|each| (each.id, each))
-                .collect()
-        };
-        let (played_before, played) = (by_id(self.before), by_id(self.clip));
-        let (others_before, others) = (others_by_id(self.before), others_by_id(self.clip));
+    /// The channels of the file that stay, in its order, and then the new ones.
+    fn channels(&self, root: &mut Value, declared: &Value) -> Vec<DraftChannel<'a>> {
+        let played_before = played_by_id(self.before);
+        let played = played_by_id(self.clip);
+        let others_before = others_by_id(self.before);
+        let others = others_by_id(self.clip);
         let mut channels = Vec::new();
         for (id, entry) in (0..).map(ChannelId).zip(json::list(&declared["channels"])) {
-            let mut entry = entry.clone();
-            if let Some((&before, &after)) = played_before.get(&id).zip(played.get(&id)) {
+            let mut declared = entry.clone();
+            let keys = if let Some((&before, &after)) = played_before.get(&id).zip(played.get(&id))
+            {
                 let keeps_form = before.by_pointer == after.by_pointer || self.unpacks_pointers;
-                if (before.node, before.property) != (after.node, after.property) || !keeps_form {
-                    entry["target"] = pointer::target(root, after);
+                if before.node != after.node || before.property != after.property || !keeps_form {
+                    declared["target"] = pointer::target(root, after);
                 }
-                let keys = if after.has_keys_of(before) {
-                    Keys::AsStored
-                } else {
-                    Keys::Edited {
-                        before: Some(before),
-                        after,
-                    }
-                };
-                channels.push((entry, keys));
-            } else if let Some((before, after)) = others_before.get(&id).zip(others.get(&id)) {
-                let keys = match (&before.keys, &after.keys) {
-                    (Some(before), Some(after)) if !after.has_keys_of(before) => Keys::Edited {
+                Keys::of_played(before, after)
+            } else if let Some((&before, &after)) = others_before.get(&id).zip(others.get(&id)) {
+                Keys::of_other(before, after)
+            } else {
+                continue;
+            };
+            channels.push(DraftChannel { declared, keys });
+        }
+        for after in &self.clip.channels {
+            if after.id.is_none_or(|id| !played_before.contains_key(&id)) {
+                channels.push(DraftChannel {
+                    declared: json!({"target": pointer::target(root, after)}),
+                    keys: Keys::Edited {
                         before: None,
                         after,
                     },
-                    _ if before.flaw == after.flaw => Keys::AsStored,
-                    _ => Keys::Restored,
-                };
-                channels.push((entry, keys));
+                });
             }
-        }
-        for after in self
-            .clip
-            .channels
-            .iter()
-            .filter(|each| each.id.is_none_or(|id| !played_before.contains_key(&id)))
-        {
-            channels.push((
-                json!({"target": pointer::target(root, after)}),
-                Keys::Edited {
-                    before: None,
-                    after,
-                },
-            ));
         }
         channels
     }
 
-    /// Gives each channel a sampler with its keys. One that channels share is split if only some of
-    /// them change.
+    /// Gives each channel a sampler with its keys, and drops the samplers that lost their channels.
     fn samplers(
         &self,
         draft: &mut Draft,
         declared: &Value,
-        channels: &mut [(Value, Keys<'a>)],
+        channels: &mut [DraftChannel<'a>],
     ) -> Vec<Sampler<'a>> {
         let listed = json::list(&declared["samplers"]);
-        let sampler_of =
-            |channel: &Value| json::index(&channel["sampler"]).filter(|&at| at < listed.len());
-        let mut samplers: Vec<Sampler> = listed
-            .iter()
-            .map(|each| Sampler {
-                declared: each.clone(),
-                keys: None,
-            })
-            .collect();
-        for at in channels
-            .iter()
-            .filter(|(_, keys)| matches!(keys, Keys::AsStored))
-            .filter_map(|(channel, _)| sampler_of(channel))
-        {
-            samplers[at].keys = Some(Keys::AsStored);
-        }
-        let mut places = Vec::new();
-        for &(ref channel, keys) in channels.iter() {
-            let own = sampler_of(channel);
-            let place = match own
-                .filter(|&at| samplers[at].keys.is_none_or(|taken| taken.are_same(keys)))
-            {
-                None if matches!(keys, Keys::AsStored) => None,
-                None => {
-                    let copy = own.map_or(json!({}), |at| listed[at].clone());
-                    share_keys(draft, &copy);
-                    samplers.push(Sampler {
-                        declared: copy,
-                        keys: None,
-                    });
-                    Some(samplers.len() - 1)
-                }
-                free => free,
-            };
-            if let Some(place) = place {
-                samplers[place].take(keys);
-            }
-            places.push(place);
-        }
+        let (samplers, places) = assign_samplers(draft, listed, channels);
 
         let were_used: FxHashSet<usize> = json::list(&declared["channels"])
             .iter()
-            .filter_map(sampler_of)
+            .filter_map(|channel| sampler_of(channel, listed))
             .collect();
         let keeps_spares = self.clip.spare_flaw == self.before.spare_flaw;
         let mut kept = Vec::new();
@@ -281,20 +227,83 @@ impl<'a> ClipWriter<'a> {
                 release_keys(draft, &sampler.declared);
             }
         }
-        for ((channel, _), place) in channels.iter_mut().zip(places) {
+        for (channel, place) in channels.iter_mut().zip(places) {
             if let Some(place) = place
-                .map(|place| new_places[place])
-                .filter(|&place| json::index(&channel["sampler"]) != Some(place))
+                && json::index(&channel.declared["sampler"]) != Some(new_places[place])
             {
-                channel["sampler"] = place.into();
+                channel.declared["sampler"] = new_places[place].into();
             }
         }
         kept
     }
 }
 
+fn played_by_id(clip: &Clip) -> FxHashMap<ChannelId, &Channel> {
+    clip.channels
+        .iter()
+        .filter_map(|channel| Some((channel.id?, channel)))
+        .collect()
+}
+
+fn others_by_id(clip: &Clip) -> FxHashMap<ChannelId, &OtherChannel> {
+    clip.other_channels
+        .iter()
+        .map(|channel| (channel.id, channel))
+        .collect()
+}
+
+/// `None` if the channel names none of the `listed` samplers.
+fn sampler_of(channel: &Value, listed: &[Value]) -> Option<usize> {
+    json::index(&channel["sampler"]).filter(|&at| at < listed.len())
+}
+
+/// Returns the samplers, and the place of each channel's among them. A sampler that channels share
+/// is split if only some of them change. An unedited channel with a broken reference gets none.
+fn assign_samplers<'a>(
+    draft: &mut Draft,
+    listed: &[Value],
+    channels: &[DraftChannel<'a>],
+) -> (Vec<Sampler<'a>>, Vec<Option<usize>>) {
+    let mut samplers: Vec<Sampler> = listed.iter().cloned().map(Sampler::unused).collect();
+    // Unedited channels choose first, so that they keep their samplers.
+    for channel in channels {
+        if matches!(channel.keys, Keys::AsStored)
+            && let Some(at) = sampler_of(&channel.declared, listed)
+        {
+            samplers[at].keys = Some(Keys::AsStored);
+        }
+    }
+    let mut places = Vec::new();
+    for channel in channels {
+        let own = sampler_of(&channel.declared, listed);
+        let mut place = own.filter(|&at| samplers[at].can_hold(channel.keys));
+        if place.is_none() && !matches!(channel.keys, Keys::AsStored) {
+            let copy = own.map_or(json!({}), |at| listed[at].clone());
+            share_keys(draft, &copy);
+            place = Some(samplers.len());
+            samplers.push(Sampler::unused(copy));
+        }
+        if let Some(place) = place {
+            samplers[place].hold(channel.keys);
+        }
+        places.push(place);
+    }
+    (samplers, places)
+}
+
 impl<'a> Sampler<'a> {
-    fn take(&mut self, keys: Keys<'a>) {
+    fn unused(declared: Value) -> Self {
+        Self {
+            declared,
+            keys: None,
+        }
+    }
+
+    fn can_hold(&self, keys: Keys<'a>) -> bool {
+        self.keys.is_none_or(|held| held.are_same(keys))
+    }
+
+    fn hold(&mut self, keys: Keys<'a>) {
         self.keys = Some(keys);
         if let Keys::Edited { after, .. } = keys
             && self.declared["interpolation"].as_str().unwrap_or("LINEAR")
@@ -312,7 +321,7 @@ fn replace_keys(
     before: Option<&Channel>,
     after: &Channel,
 ) {
-    // The file does not hold keys that were sorted as they are here.
+    // Keys that were sorted on import are in another order in the file.
     let as_stored = before.filter(|before| !before.was_unordered);
     let must_move = before.is_some_and(|before| before.flaw != after.flaw);
     if must_move || as_stored.is_none_or(|before| !before.has_times_of(after)) {
@@ -329,34 +338,19 @@ fn replace_keys(
             Property::Visibility => Numbers::switches(&after.values),
             Property::Other(element_width) => Numbers::floats(&after.values, element_width),
             Property::Rotation => Numbers::rotations(&after.values),
-            property => Numbers::floats(
-                &after.values,
-                if property.is_transform() {
-                    after.width
-                } else {
-                    1
-                },
-            ),
+            property if property.is_transform() => Numbers::floats(&after.values, after.width),
+            _ => Numbers::floats(&after.values, 1),
         };
         numbers.add(draft, holder, "output", values, must_move);
     }
 }
 
-fn restore_keys(
-    draft: &Draft,
-    numbers: &mut Replacements,
-    holder: String,
-    sampler: &Value,
-) -> Reading<()> {
-    let read = |key: &str| {
-        Accessor::read(
-            draft.source,
-            json::index(&sampler[key]).ok_or("a sampler names no keys")?,
-        )
-    };
+/// Stores the numbers of a sampler again, in new accessors that follow glTF's rules.
+fn restore_keys(draft: &Draft, numbers: &mut Replacements, holder: String, sampler: &Value) {
+    let read = |key: &str| Accessor::read(draft.source, json::index(&sampler[key])?).ok();
     // Keys that cannot be read stay as they are, and the next check says so again.
-    let (Ok(times), Ok(values)) = (read("input"), read("output")) else {
-        return Ok(());
+    let (Some(times), Some(values)) = (read("input"), read("output")) else {
+        return;
     };
     numbers.add(
         draft,
@@ -372,5 +366,4 @@ fn restore_keys(
         Numbers::floats(&values.floats(), values.width)
     };
     numbers.add(draft, holder, "output", values, true);
-    Ok(())
 }

@@ -12,16 +12,18 @@ use tempfile::TempPath;
 
 use super::Checkpoint;
 use super::draft::Draft;
+use super::error::{WriteError, WriteResult};
 use super::files::Plan;
 use crate::formats::read::file_holds;
-use crate::formats::{Reading, uri};
+use crate::formats::uri;
 use crate::model::Bytes;
 
-pub fn commit(plan: &Plan, draft: &mut Draft, checkpoint: Checkpoint) -> Reading<()> {
+pub fn commit(plan: &Plan, draft: &mut Draft, checkpoint: Checkpoint) -> WriteResult<()> {
     let model_bytes = plan.model_bytes(draft)?;
     let mut disk = Disk { checkpoint };
     let model = disk.stage(&plan.model, &model_bytes)?;
-    let (mut added, mut replaced) = (Vec::new(), Vec::new());
+    let mut added = Vec::new();
+    let mut replaced = Vec::new();
     for sidecar in &plan.sidecars {
         let staged = disk.stage(&sidecar.path, std::slice::from_ref(&sidecar.bytes))?;
         match sidecar.replaces {
@@ -42,26 +44,44 @@ pub fn commit(plan: &Plan, draft: &mut Draft, checkpoint: Checkpoint) -> Reading
         bridge = Some(disk.stage(&plan.model, &plan.model_bytes(draft)?)?);
     }
 
-    added
-        .into_iter()
-        .try_for_each(|staged| disk.publish(staged, false))?;
-    if let Some(bridge) = bridge {
-        disk.publish(bridge, true)?;
-        // The model on disk now needs these, even if a later step fails.
-        second_names
-            .iter_mut()
-            .for_each(|name| name.disable_cleanup(true));
+    for staged in added {
+        disk.publish(staged, Existing::Keep)?;
     }
-    replaced
-        .into_iter()
-        .try_for_each(|(staged, _)| disk.publish(staged, true))?;
-    disk.publish(model, true)?;
-    second_names
-        .iter_mut()
-        .for_each(|name| name.disable_cleanup(false));
+    if let Some(bridge) = bridge {
+        disk.publish(bridge, Existing::Replace)?;
+        // The model on disk now needs these, even if a later step fails.
+        for name in &mut second_names {
+            name.disable_cleanup(true);
+        }
+    }
+    for (staged, _) in replaced {
+        disk.publish(staged, Existing::Replace)?;
+    }
+    disk.publish(model, Existing::Replace)?;
+    for name in &mut second_names {
+        name.disable_cleanup(false);
+    }
     Ok(())
 }
 
+/// What a rename does about a file that already has the name.
+#[derive(Clone, Copy)]
+enum Existing {
+    /// The file stays, and the rename fails.
+    Keep,
+    Replace,
+}
+
+/// Why something on disk must not be replaced, though a rename could do it.
+#[derive(Debug, thiserror::Error)]
+enum Irreplaceable {
+    #[error("it is not a regular file")]
+    NotAFile,
+    #[error("it is read-only")]
+    ReadOnly,
+}
+
+/// A file that is whole under a temporary name, and waits to be renamed to `path`.
 struct Staged {
     temporary: TempPath,
     path: PathBuf,
@@ -72,47 +92,41 @@ struct Disk<'a> {
 }
 
 impl Disk<'_> {
-    fn step<T>(&mut self, path: &Path, action: impl FnOnce() -> io::Result<T>) -> Reading<T> {
+    fn step<T>(&mut self, path: &Path, action: impl FnOnce() -> io::Result<T>) -> WriteResult<T> {
         (self.checkpoint)()
             .and_then(|()| action())
-            .map_err(|error| {
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                let advice = match error.kind() {
-                    io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                        ". Free some space, or save to another disk"
-                    }
-                    io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
-                        ". Make it writable, or save to another folder"
-                    }
-                    _ => "",
-                };
-                format!("{name} could not be written: {error}{advice}")
+            .map_err(|cause| {
+                let name = path.file_name().unwrap_or_default();
+                WriteError::Io {
+                    file_name: name.to_string_lossy().into_owned(),
+                    cause,
+                }
             })
     }
 
-    fn stage(&mut self, path: &Path, pieces: &[Bytes]) -> Reading<Staged> {
+    fn stage(&mut self, path: &Path, pieces: &[Bytes]) -> WriteResult<Staged> {
         self.step(path, || {
             let old = path.metadata().ok();
             if old.as_ref().is_some_and(|old| !old.is_file()) {
-                return Err(io::Error::other("it is not a regular file"));
+                return Err(io::Error::other(Irreplaceable::NotAFile));
             }
             if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
                 return Err(io::Error::new(
                     io::ErrorKind::PermissionDenied,
-                    "it is read-only",
+                    Irreplaceable::ReadOnly,
                 ));
             }
             let folder = uri::folder_of(path);
             fs::create_dir_all(folder)?;
-            // Not the crate's own way of creating, which would make the file private to the user.
+            // `tempfile` itself would create the file as private to the user.
             let create = |name: &Path| OpenOptions::new().write(true).create_new(true).open(name);
             let mut file = tempfile::Builder::new()
                 .prefix(".rigscope-")
                 .suffix(".tmp")
                 .make_in(folder, create)?;
-            pieces
-                .iter()
-                .try_for_each(|piece| file.as_file_mut().write_all(piece))?;
+            for piece in pieces {
+                file.as_file_mut().write_all(piece)?;
+            }
             if let Some(old) = old {
                 file.as_file().set_permissions(old.permissions())?;
             }
@@ -124,34 +138,41 @@ impl Disk<'_> {
         })
     }
 
-    fn second_name(&mut self, staged: &Staged, folder: &Path) -> Reading<TempPath> {
+    /// Gives a staged buffer another name in `folder`, for the bridge to point at.
+    fn second_name(&mut self, staged: &Staged, folder: &Path) -> WriteResult<TempPath> {
         self.step(&staged.path, || {
-            let link_or_copy = |name: &Path| {
-                fs::hard_link(&staged.temporary, name).or_else(|_| {
-                    let mut copy = OpenOptions::new().write(true).create_new(true).open(name)?;
-                    let copied = io::copy(&mut fs::File::open(&staged.temporary)?, &mut copy)
-                        .and_then(|_| copy.sync_all());
-                    copied.inspect_err(|_| _ = fs::remove_file(name))
-                })
-            };
-            Ok(tempfile::Builder::new()
+            let file = tempfile::Builder::new()
                 .prefix("rigscope-")
                 .suffix(".bin")
-                .make_in(folder, link_or_copy)?
-                .into_temp_path())
+                .make_in(folder, |name| link_or_copy(&staged.temporary, name))?;
+            Ok(file.into_temp_path())
         })
     }
 
-    fn publish(&mut self, Staged { temporary, path }: Staged, replace: bool) -> Reading<()> {
+    fn publish(&mut self, staged: Staged, existing: Existing) -> WriteResult<()> {
+        let Staged { temporary, path } = staged;
         self.step(&path, || {
-            if replace {
-                temporary.persist(&path)
-            } else {
-                temporary.persist_noclobber(&path)
-            }?;
-            // Keeps the renames in order across a power cut. Not every system can open a folder.
+            match existing {
+                Existing::Keep => temporary.persist_noclobber(&path)?,
+                Existing::Replace => temporary.persist(&path)?,
+            }
+            // This keeps the renames in order across a power cut. Not every system can open a
+            // folder.
             _ = fs::File::open(uri::folder_of(&path)).and_then(|folder| folder.sync_all());
             Ok(())
         })
     }
+}
+
+/// Makes a hard link or, on a file system without those, a copy.
+fn link_or_copy(original: &Path, name: &Path) -> io::Result<()> {
+    if fs::hard_link(original, name).is_ok() {
+        return Ok(());
+    }
+    let mut copy = OpenOptions::new().write(true).create_new(true).open(name)?;
+    let copied = io::copy(&mut fs::File::open(original)?, &mut copy).and_then(|_| copy.sync_all());
+    if copied.is_err() {
+        _ = fs::remove_file(name);
+    }
+    copied
 }

@@ -6,20 +6,15 @@ use serde_json::{Value, json};
 
 use super::buffers::DraftBuffer;
 use super::draft::Draft;
-use crate::formats::Reading;
+use super::error::WriteResult;
+use crate::formats::destination::extension_of;
 use crate::formats::gltf::source::{BufferRange, Origin, Source};
 use crate::formats::gltf::{container, json, meshopt};
 
 /// Only a change of extension converts, so a file with the wrong one stays what it is.
 pub fn wants_glb(source: &Source, destination: &Path) -> bool {
-    let extension = |path: &Path| {
-        path.extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-    };
-    match extension(destination).as_str() {
-        same if same == extension(&source.path) && source.converted.is_none() => {
+    match extension_of(destination).as_str() {
+        same if same == extension_of(&source.path) && source.converted.is_none() => {
             source.container.is_glb
         }
         "glb" | "vrm" => true,
@@ -28,11 +23,16 @@ pub fn wants_glb(source: &Source, destination: &Path) -> bool {
     }
 }
 
-pub fn pack_into_glb(draft: &mut Draft) -> Reading<()> {
-    merge_buffers(draft);
+pub fn pack_into_glb(draft: &mut Draft) -> WriteResult<()> {
+    if draft.buffers.iter().any(DraftBuffer::has_data) {
+        insert_bin_chunk(draft);
+    }
     for at in 0..draft.source.list("images").len() {
         let image = &draft.json["images"][at];
-        let Some(Ok(bytes)) = image["uri"].is_string().then(|| draft.source.image(image)) else {
+        if !image["uri"].is_string() {
+            continue;
+        }
+        let Ok(bytes) = draft.source.image(image) else {
             continue;
         };
         let Some(media_type) = container::image_type(&bytes) else {
@@ -55,10 +55,11 @@ pub fn pack_into_glb(draft: &mut Draft) -> Reading<()> {
     Ok(())
 }
 
-fn merge_buffers(draft: &mut Draft) {
-    if draft.buffers.iter().any(DraftBuffer::has_data) {
-        insert_bin_chunk(draft);
-    }
+/// Where the bytes of an old buffer are, once the buffers are merged.
+#[derive(Clone, Copy)]
+struct NewPlace {
+    buffer: usize,
+    offset: usize,
 }
 
 /// Makes buffer 0 the BIN chunk, with the data of every buffer that has any.
@@ -74,16 +75,18 @@ fn insert_bin_chunk(draft: &mut Draft) {
         .filter(Value::is_object)
         .unwrap_or_else(|| json!({}));
     json::remove(&mut merged_entry, "uri");
-    let (mut buffers, mut entries) = (
-        vec![DraftBuffer::empty(Origin::BinChunk)],
-        vec![merged_entry],
-    );
+    let mut buffers = vec![DraftBuffer::empty(Origin::BinChunk)];
+    let mut entries = vec![merged_entry];
     let mut new_places = Vec::new();
     for (mut buffer, entry) in std::mem::take(&mut draft.buffers).into_iter().zip(declared) {
         if buffer.has_data() {
-            new_places.push((0, buffers[0].append(buffer.data())));
+            let offset = buffers[0].append(buffer.data());
+            new_places.push(NewPlace { buffer: 0, offset });
         } else {
-            new_places.push((buffers.len(), 0));
+            new_places.push(NewPlace {
+                buffer: buffers.len(),
+                offset: 0,
+            });
             buffers.push(buffer);
             entries.push(entry);
         }
@@ -92,18 +95,19 @@ fn insert_bin_chunk(draft: &mut Draft) {
         let Some(range) = BufferRange::of(object) else {
             return;
         };
-        let Some(&(buffer, shift)) = new_places.get(range.buffer) else {
+        let Some(&NewPlace { buffer, offset }) = new_places.get(range.buffer) else {
             return;
         };
         if buffer != range.buffer {
             object.insert("buffer".to_owned(), buffer.into());
         }
-        if shift > 0 {
+        if offset > 0 {
             object.insert(
                 "byteOffset".to_owned(),
-                range.offset.saturating_add(shift).into(),
+                range.offset.saturating_add(offset).into(),
             );
         }
     });
-    (draft.buffers, draft.json["buffers"]) = (buffers, entries.into());
+    draft.buffers = buffers;
+    draft.json["buffers"] = entries.into();
 }

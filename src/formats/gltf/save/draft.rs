@@ -5,10 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use super::aliasing::Footprints;
 use super::buffers;
-use super::buffers::{DraftBuffer, Occupancy, VACANT, is_vacant};
-use crate::formats::Reading;
-use crate::formats::gltf::accessor::{Layout, Place};
+use super::buffers::{DraftBuffer, Occupancy};
+use super::error::{WriteError, WriteResult};
+use super::pool::{Pool, VACANT, is_vacant};
+use crate::formats::ReadResult;
+use crate::formats::gltf::accessor::{Component, Layout, Place};
 use crate::formats::gltf::source::{BufferRange, Origin, Source};
 use crate::formats::gltf::{json, meshopt};
 use crate::text::counted;
@@ -21,167 +24,64 @@ pub struct Draft<'s> {
     pub json: Value,
     pub buffers: Vec<DraftBuffer>,
     pub notes: Vec<String>,
-    accessors: Slots,
-    views: Slots,
-    /// Compressed views with edits, unpacked until the end.
+    accessors: Pool,
+    views: Pool,
+    /// Compressed views with edits stay unpacked here until [`Self::finish`].
     unpacked: BTreeMap<usize, Vec<u8>>,
+    /// The ranges that [`Self::finish`] cuts out of the buffers.
     freed: Vec<BufferRange>,
     /// The views that lost a user and still have others.
     pub thinned_views: BTreeSet<usize>,
-    /// The bytes that each accessor reads, found when first needed.
-    claims: Option<Vec<(usize, Claim)>>,
+    /// These are found when they are first needed.
+    footprints: Option<Footprints>,
 }
 
-/// Who uses the entries of one top-level array.
-struct Slots {
-    key: &'static str,
-    users: BTreeMap<usize, usize>,
-    vacant: BTreeSet<usize>,
+/// The indices of the stubs that nothing refers to, in order.
+pub struct Vacancies {
+    pub accessors: Vec<usize>,
+    pub views: Vec<usize>,
 }
 
-impl Slots {
-    fn new(root: &Value, key: &'static str, references: impl IntoIterator<Item = usize>) -> Self {
-        let mut users = BTreeMap::new();
-        references
-            .into_iter()
-            .for_each(|at| *users.entry(at).or_default() += 1);
-        let entries = json::list(&root[key]).iter().enumerate();
-        let vacant = entries.filter(|(at, entry)| {
-            entry.as_object().is_some_and(is_vacant) && !users.contains_key(at)
-        });
-        Self {
-            key,
-            vacant: vacant.map(|(at, _)| at).collect(),
-            users,
-        }
-    }
-
-    fn add(&mut self, root: &mut Value, entry: Value, users: usize) -> usize {
-        let at = match self.vacant.pop_first() {
-            Some(at) => {
-                root[self.key][at] = entry;
-                at
-            }
-            None => {
-                // A broken reference just past the end must not come to mean the new entry.
-                while self.users.contains_key(&json::list(&root[self.key]).len()) {
-                    json::push(root, self.key, json!({}));
-                }
-                json::push(root, self.key, entry)
-            }
-        };
-        self.users.insert(at, users);
-        at
-    }
-
-    /// Returns the entry if those were its last users.
-    fn release(
-        &mut self,
-        root: &mut Value,
-        at: usize,
-        users: usize,
-        stub: impl FnOnce(&Value) -> Value,
-    ) -> Option<Value> {
-        let remaining = self.users.get_mut(&at)?;
-        *remaining = remaining.saturating_sub(users);
-        let entry = root
-            .get_mut(self.key)?
-            .get_mut(at)
-            .filter(|_| *remaining == 0)?;
-        self.users.remove(&at);
-        self.vacant.insert(at);
-        let stub = stub(entry);
-        Some(std::mem::replace(entry, stub))
-    }
-
-    fn drop_vacant_tail(&mut self, root: &mut Value) {
-        if let Some(Value::Array(entries)) = root.get_mut(self.key) {
-            while !entries.is_empty() && self.vacant.remove(&(entries.len() - 1)) {
-                entries.pop();
-            }
-        }
-    }
-}
-
-/// A place as bytes of a buffer.
-#[derive(Clone, Copy)]
-struct Claim {
-    range: BufferRange,
-    place: Place,
-}
-
-impl Claim {
-    fn new(source: &Source, place: Place) -> Option<Self> {
-        let view = BufferRange::of(source.json["bufferViews"][place.view].as_object()?)?;
-        Some(Self {
-            range: BufferRange {
-                offset: view.offset.saturating_add(place.offset),
-                length: place.length(),
-                ..view
-            },
-            place,
-        })
-    }
-
-    fn shares_bytes_with(&self, other: &Self) -> bool {
-        let (mine, theirs, stride) = (self.range, other.range, self.place.stride);
-        if mine.buffer != theirs.buffer
-            || mine.end() <= theirs.offset
-            || theirs.end() <= mine.offset
-        {
-            return false;
-        }
-        // Interleaved attributes span the same bytes and still take turns within them.
-        let lead = (theirs.offset % stride).wrapping_add(stride - mine.offset % stride) % stride;
-        stride != other.place.stride
-            || lead < self.place.element_size
-            || other.place.element_size > stride - lead
-    }
+/// A compressed view whose new bytes do not fit where the old ones were.
+struct OutgrownView {
+    view: usize,
+    extension: &'static str,
+    old_range: BufferRange,
+    packed: Vec<u8>,
 }
 
 impl<'s> Draft<'s> {
     pub fn new(source: &'s Source) -> Self {
-        Self::over(source, source.json.clone(), DraftBuffer::all(source))
+        Self::with_contents(source, source.json.clone(), DraftBuffer::all(source))
     }
 
-    fn over(source: &'s Source, mut root: Value, buffers: Vec<DraftBuffer>) -> Self {
-        let mut view_users = Vec::new();
-        json::for_each_object(&mut root, &mut |object| {
-            view_users.extend(
-                object
-                    .get("bufferView")
-                    .and_then(json::index)
-                    .filter(|_| !is_vacant(object)),
-            )
-        });
+    fn with_contents(source: &'s Source, mut root: Value, buffers: Vec<DraftBuffer>) -> Self {
         Self {
             source,
             buffers,
             notes: Vec::new(),
-            accessors: Slots::new(
-                &root,
-                "accessors",
-                accessor_references(&root).filter_map(json::index),
-            ),
-            views: Slots::new(&root, "bufferViews", view_users),
+            accessors: Pool::of_accessors(&root),
+            views: Pool::of_views(&mut root),
             json: root,
             unpacked: BTreeMap::new(),
             freed: Vec::new(),
             thinned_views: BTreeSet::new(),
-            claims: None,
+            footprints: None,
         }
     }
 
     /// Makes a further change to a finished draft. The change reads the draft as its source.
-    pub fn then(mut self, change: impl FnOnce(&mut Draft) -> Reading<()>) -> Reading<Self> {
+    pub fn then(mut self, change: impl FnOnce(&mut Draft) -> WriteResult<()>) -> WriteResult<Self> {
         let buffers = self.buffers.iter_mut().map(DraftBuffer::snapshot).collect();
         let staged = self.source.with_contents(self.json, buffers);
         let mut next = Draft::new(&staged);
         change(&mut next)?;
         next.finish()?;
-        next.buffers.iter_mut().for_each(DraftBuffer::mark_edited);
-        let mut result = Self::over(self.source, next.json, next.buffers);
-        // One of them may back the stub accessors.
+        for buffer in &mut next.buffers {
+            buffer.mark_edited();
+        }
+        let mut result = Self::with_contents(self.source, next.json, next.buffers);
+        // A vacant view may back the stub accessors, so none is handed out again.
         result.views.vacant.clear();
         result.thinned_views = &self.thinned_views | &next.thinned_views;
         result.notes = [self.notes, next.notes].concat();
@@ -192,46 +92,26 @@ impl<'s> Draft<'s> {
     /// bytes.
     pub fn is_private(&mut self, accessor: usize, layout: &Layout, users: usize) -> bool {
         let source = self.source;
-        let claims = self.claims.get_or_insert_with(|| {
-            let in_use = source
-                .list("accessors")
-                .iter()
-                .enumerate()
-                .filter(|(_, each)| !each.as_object().is_some_and(is_vacant));
-            let layouts = in_use.filter_map(|(at, _)| Some((at, Layout::of(source, at).ok()?)));
-            layouts
-                .flat_map(|(at, layout)| {
-                    layout
-                        .places()
-                        .filter_map(move |place| Some((at, Claim::new(source, place)?)))
-                })
-                .collect()
-        });
-        let values = layout
-            .dense
-            .into_iter()
-            .chain(layout.sparse.map(|(_, _, values)| values));
-        let mut own = values.filter_map(|place| Claim::new(source, place));
-        self.accessors.users.get(&accessor) == Some(&users)
-            && !own.any(|own| {
-                claims
-                    .iter()
-                    .any(|(at, other)| *at != accessor && own.shares_bytes_with(other))
-            })
+        let footprints = self
+            .footprints
+            .get_or_insert_with(|| Footprints::of(source));
+        self.accessors.users(accessor) == Some(users)
+            && !footprints.is_aliased(source, accessor, layout)
     }
 
+    /// Whether the place is plain, or can be compressed again without loss.
     pub fn is_writable(&self, place: &Place) -> bool {
         meshopt::extension(&self.source.json["bufferViews"][place.view])
             .is_none_or(|(_, packed)| meshopt::is_repackable(packed))
     }
 
     /// Replaces elements of a place, given by their index and bytes.
-    pub fn write(&mut self, place: &Place, elements: &[(usize, &[u8])]) -> Reading<()> {
+    pub fn write(&mut self, place: &Place, elements: &[(usize, &[u8])]) -> WriteResult<()> {
         let view = &self.source.json["bufferViews"][place.view];
         let range = view
             .as_object()
             .and_then(BufferRange::of)
-            .ok_or("a buffer view names no buffer")?;
+            .ok_or(WriteError::ViewWithoutBuffer)?;
         if meshopt::extension(view).is_some()
             && !elements.is_empty()
             && !self.unpacked.contains_key(&place.view)
@@ -256,28 +136,27 @@ impl<'s> Draft<'s> {
         self.accessors.add(&mut self.json, accessor, users)
     }
 
-    /// Counts one more reference to it.
+    /// Counts one more reference to an accessor.
     pub fn share_accessor(&mut self, at: usize) {
-        *self.accessors.users.entry(at).or_default() += 1;
+        self.accessors.share(at, 1);
     }
 
     pub fn share_view(&mut self, at: usize, more_users: usize) {
-        *self.views.users.entry(at).or_default() += more_users;
+        self.views.share(at, more_users);
     }
 
     pub fn release_accessor(&mut self, at: usize, users: usize) {
-        let stub = |_: &Value| json!({"name": VACANT});
+        let stub = json!({"name": VACANT});
         if let Some(released) = self.accessors.release(&mut self.json, at, users, stub) {
             self.release_views_of(released);
-            self.claims
-                .iter_mut()
-                .for_each(|claims| claims.retain(|&(owner, _)| owner != at));
+            if let Some(footprints) = &mut self.footprints {
+                footprints.forget(at);
+            }
         }
     }
 
     pub fn release_view(&mut self, at: usize, users: usize) {
-        let data_buffer = self.data_buffer();
-        let stub = |_: &Value| json!({"name": VACANT, "buffer": data_buffer, "byteLength": 1});
+        let stub = self.stub_view();
         if let Some(mut released) = self.views.release(&mut self.json, at, users, stub) {
             buffers::for_each_range(&mut released, |_, range| self.freed.push(range));
             self.unpacked.remove(&at);
@@ -288,25 +167,29 @@ impl<'s> Draft<'s> {
     }
 
     pub fn view_users(&self, at: usize) -> usize {
-        self.views.users.get(&at).copied().unwrap_or(0)
+        self.views.users(at).unwrap_or(0)
     }
 
     pub fn has_vacancies(&self) -> bool {
-        let is_stub = |entry: &Value| entry.as_object().is_some_and(is_vacant);
         ["accessors", "bufferViews"]
             .into_iter()
             .flat_map(|key| json::list(&self.json[key]))
-            .any(is_stub)
+            .any(is_vacant)
     }
 
-    /// The vacant accessors and views, in order, for a caller that removes them. Nothing can be
-    /// added after this.
-    pub fn take_vacancies(&mut self) -> (Vec<usize>, Vec<usize>) {
-        let taken = |slots: &mut Slots| Vec::from_iter(std::mem::take(&mut slots.vacant));
-        (taken(&mut self.accessors), taken(&mut self.views))
+    /// Hands the stubs to a caller that removes them. Nothing can be added after this.
+    pub fn take_vacancies(&mut self) -> Vacancies {
+        Vacancies {
+            accessors: Vec::from_iter(std::mem::take(&mut self.accessors.vacant)),
+            views: Vec::from_iter(std::mem::take(&mut self.views.vacant)),
+        }
     }
 
-    /// The buffer that takes new data.
+    fn stub_view(&mut self) -> Value {
+        json!({"name": VACANT, "buffer": self.data_buffer(), "byteLength": 1})
+    }
+
+    /// The buffer that takes new data. One is added if the file has none.
     fn data_buffer(&mut self) -> usize {
         let holds_data = |&at: &usize| {
             self.buffers[at].has_data() && !meshopt::is_fallback(&self.json["buffers"][at])
@@ -328,31 +211,41 @@ impl<'s> Draft<'s> {
         stride: Option<usize>,
         target: Option<u32>,
         like: Option<usize>,
-    ) -> Reading<usize> {
+    ) -> ReadResult<usize> {
         let like = like.map_or(&Value::Null, |at| &self.source.json["bufferViews"][at]);
         let data_buffer = self.data_buffer();
-        let fallback = json::index(&like["buffer"]).filter(|&at| at < self.buffers.len());
-        let compression = meshopt::extension(like).zip(fallback).zip(stride);
-        let buffer = compression.map_or(data_buffer, |((_, fallback), _)| fallback);
-        let mut view = json!({"buffer": buffer, "byteOffset": self.buffers[buffer].append(bytes), "byteLength": bytes.len()});
-        stride
-            .into_iter()
-            .for_each(|stride| view["byteStride"] = stride.into());
-        target
-            .into_iter()
-            .for_each(|target| view["target"] = target.into());
-        if let Some((((name, _), _), stride)) = compression {
-            let packed = meshopt::pack(name, bytes, stride)?;
-            view["extensions"][name] = json!({
-                "buffer": data_buffer, "byteOffset": self.buffers[data_buffer].append(&packed), "byteLength": packed.len(),
-                "byteStride": stride, "mode": "ATTRIBUTES", "count": bytes.len() / stride,
+        let fallback_buffer = json::index(&like["buffer"]).filter(|&at| at < self.buffers.len());
+        let (buffer, compression) = match (meshopt::extension(like), fallback_buffer, stride) {
+            (Some((extension, _)), Some(fallback), Some(stride)) => {
+                (fallback, Some((extension, stride)))
+            }
+            _ => (data_buffer, None),
+        };
+        let offset = self.buffers[buffer].append(bytes);
+        let mut view = json!({"buffer": buffer, "byteOffset": offset, "byteLength": bytes.len()});
+        if let Some(stride) = stride {
+            view["byteStride"] = stride.into();
+        }
+        if let Some(target) = target {
+            view["target"] = target.into();
+        }
+        if let Some((extension, stride)) = compression {
+            let packed = meshopt::pack(extension, bytes, stride)?;
+            let packed_offset = self.buffers[data_buffer].append(&packed);
+            view["extensions"][extension] = json!({
+                "buffer": data_buffer,
+                "byteOffset": packed_offset,
+                "byteLength": packed.len(),
+                "byteStride": stride,
+                "mode": "ATTRIBUTES",
+                "count": bytes.len() / stride,
             });
         }
         Ok(self.views.add(&mut self.json, view, 1))
     }
 
     /// Compresses the edited views again and gives back the room of what was freed.
-    pub fn finish(&mut self) -> Reading<()> {
+    pub fn finish(&mut self) -> WriteResult<()> {
         self.repack()?;
         self.accessors.drop_vacant_tail(&mut self.json);
         self.back_vacant_accessors();
@@ -373,23 +266,25 @@ impl<'s> Draft<'s> {
             return;
         };
         let named = json::index(&self.json["accessors"][first]["bufferView"]);
-        let kept = named.filter(|&view| {
-            self.json["bufferViews"][view]
-                .as_object()
-                .is_some_and(is_vacant)
-        });
+        let kept = named.filter(|&view| is_vacant(&self.json["bufferViews"][view]));
         let view = kept.unwrap_or_else(|| {
-            let stub = json!({"name": VACANT, "buffer": self.data_buffer(), "byteLength": 1});
+            let stub = self.stub_view();
             self.views.add(&mut self.json, stub, 1)
         });
         self.views.vacant.remove(&view);
-        let stub = json!({"name": VACANT, "bufferView": view, "componentType": 5121, "count": 1, "type": "SCALAR"});
+        let stub = json!({
+            "name": VACANT,
+            "bufferView": view,
+            "componentType": Component::U8 as u32,
+            "count": 1,
+            "type": "SCALAR",
+        });
         let mut mended = 0;
         for &at in &self.accessors.vacant {
             let before = &self.source.json["accessors"][at];
-            mended += usize::from(
-                before.as_object().is_some_and(is_vacant) && before["bufferView"].is_null(),
-            );
+            if is_vacant(before) && before["bufferView"].is_null() {
+                mended += 1;
+            }
             self.json["accessors"][at] = stub.clone();
         }
         if mended > 0 {
@@ -415,14 +310,19 @@ impl<'s> Draft<'s> {
     }
 
     /// Gives a compressed view fewer elements, whose bytes are still to be filtered.
-    pub fn replace_packed_data(&mut self, at: usize, bytes: &[u8], stride: usize) -> Reading<()> {
+    pub fn replace_packed_data(
+        &mut self,
+        at: usize,
+        bytes: &[u8],
+        stride: usize,
+    ) -> WriteResult<()> {
         let Some((name, old)) = meshopt::extension(&self.source.json["bufferViews"][at]) else {
             return Ok(());
         };
         let range = old
             .as_object()
             .and_then(BufferRange::of)
-            .ok_or("a compressed view names no buffer")?;
+            .ok_or(WriteError::CompressedViewWithoutBuffer)?;
         let packed = meshopt::pack(name, bytes, stride)?;
         let view = &mut self.json["bufferViews"][at];
         view["byteLength"] = bytes.len().into();
@@ -450,6 +350,7 @@ impl<'s> Draft<'s> {
         }
     }
 
+    /// Makes the `byteLength` of every buffer true.
     pub fn state_lengths(&mut self) {
         for (at, buffer) in self.buffers.iter().enumerate() {
             let declared = &mut self.json["buffers"][at];
@@ -462,7 +363,8 @@ impl<'s> Draft<'s> {
         }
     }
 
-    fn repack(&mut self) -> Reading<()> {
+    /// Compresses each edited view again, into its old room where it fits.
+    fn repack(&mut self) -> WriteResult<()> {
         if self.unpacked.is_empty() {
             return Ok(());
         }
@@ -472,7 +374,7 @@ impl<'s> Draft<'s> {
             if count == 1 { " was" } else { "s were" }
         ));
         let occupancy = Occupancy::of(&mut self.json);
-        let mut moved = Vec::new();
+        let mut outgrown = Vec::new();
         for (at, bytes) in std::mem::take(&mut self.unpacked) {
             let Some((name, declared)) = meshopt::extension(&self.source.json["bufferViews"][at])
             else {
@@ -495,34 +397,22 @@ impl<'s> Draft<'s> {
                 packed.resize(packed.len().max(range.length), 0);
                 buffer.write(range.offset, &packed);
             } else {
-                moved.push((at, name, range, packed));
+                outgrown.push(OutgrownView {
+                    view: at,
+                    extension: name,
+                    old_range: range,
+                    packed,
+                });
             }
         }
-        // Only now, or the room of a buffer's last view would seem to reach over what was appended.
-        for (at, name, range, packed) in moved {
-            self.json["bufferViews"][at]["extensions"][name]["byteOffset"] =
-                self.buffers[range.buffer].append(&packed).into();
-            self.freed.push(range);
+        // These are appended last, or the room of a buffer's last view would seem to reach over
+        // them.
+        for moved in outgrown {
+            let offset = self.buffers[moved.old_range.buffer].append(&moved.packed);
+            let view = &mut self.json["bufferViews"][moved.view];
+            view["extensions"][moved.extension]["byteOffset"] = offset.into();
+            self.freed.push(moved.old_range);
         }
         Ok(())
     }
-}
-
-fn accessor_references(root: &Value) -> impl Iterator<Item = &Value> {
-    let entries = |key: &str| json::list(&root[key]).iter();
-    let values = |object| json::members(object).map(|(_, value)| value);
-    let primitives = entries("meshes").flat_map(|mesh| json::list(&mesh["primitives"]));
-    let in_meshes = primitives.flat_map(move |primitive| {
-        let targets = json::list(&primitive["targets"]).iter().flat_map(values);
-        values(&primitive["attributes"])
-            .chain(targets)
-            .chain([&primitive["indices"]])
-    });
-    let samplers = entries("animations").flat_map(|clip| json::list(&clip["samplers"]));
-    let instancing =
-        entries("nodes").map(|node| &node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]);
-    in_meshes
-        .chain(samplers.flat_map(|sampler| [&sampler["input"], &sampler["output"]]))
-        .chain(entries("skins").map(|skin| &skin["inverseBindMatrices"]))
-        .chain(instancing.flat_map(values))
 }

@@ -2,15 +2,18 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use super::buffers::ALIGNMENT;
+use super::convert::wants_glb;
 use super::draft::Draft;
+use super::error::{WriteError, WriteResult};
 use crate::formats::gltf::source::{Origin, Source};
 use crate::formats::gltf::{container, json, json_splice};
 use crate::formats::limits::MAX_FILE_BYTES;
 use crate::formats::read::{file_holds, read_file};
+use crate::formats::uri;
 use crate::formats::uri::same_file;
-use crate::formats::{Reading, uri};
 use crate::model::Bytes;
 
 /// A file beside the model.
@@ -21,16 +24,18 @@ pub struct Sidecar {
     pub replaces: Option<usize>,
 }
 
+/// The files that a save writes.
 pub struct Plan {
     pub model: PathBuf,
     pub sidecars: Vec<Sidecar>,
     as_glb: bool,
+    /// The BIN chunk of a GLB, in pieces.
     bin: Option<Vec<Bytes>>,
 }
 
 impl Plan {
     /// The model file for the draft's JSON as it now stands, in pieces.
-    pub fn model_bytes(&self, draft: &Draft) -> Reading<Vec<Bytes>> {
+    pub fn model_bytes(&self, draft: &Draft) -> WriteResult<Vec<Bytes>> {
         let Source {
             container,
             file,
@@ -47,59 +52,29 @@ impl Plan {
             }
         }
         let text = json_splice::splice(&container.text, original, &draft.json);
-        match self.as_glb {
-            true => container::join_glb(&text, self.bin.clone(), container.other_chunks.clone()),
-            false => Ok(vec![container.join_text(&text)]),
+        if self.as_glb {
+            let other_chunks = container.other_chunks.clone();
+            Ok(container::join_glb(&text, self.bin.clone(), other_chunks)?)
+        } else {
+            Ok(vec![container.join_text(&text)])
         }
     }
 }
 
+/// Whether a save to `destination` replaces the file that `source` was read from.
 pub fn is_source(source: &Source, destination: &Path) -> bool {
     source.on_disk && same_file(&source.path, destination)
 }
 
-pub fn plan(draft: &mut Draft, destination: &Path, as_glb: bool) -> Reading<Plan> {
+pub fn plan(draft: &mut Draft, destination: &Path, as_glb: bool) -> WriteResult<Plan> {
     let source = draft.source;
-    let mut namer = Namer::new(source, destination)?;
+    let mut namer = SidecarNamer::new(source, destination)?;
     let mut bin = None;
     for at in 0..draft.buffers.len() {
-        let (edited, origin) = (
-            draft.buffers[at].is_edited(),
-            draft.buffers[at].origin.clone(),
-        );
-        let pieces = draft.buffers[at].freeze();
-        if origin == Origin::BinChunk && as_glb {
-            bin = Some(pieces);
-            continue;
-        }
-        let bytes = match &pieces[..] {
-            [whole] => whole.clone(),
-            _ => pieces
-                .iter()
-                .map(|piece| &piece[..])
-                .collect::<Vec<_>>()
-                .concat()
-                .into(),
-        };
-        let new_uri = match origin {
-            Origin::BinChunk => {
-                let unpadded = bytes
-                    .slice(0, draft.buffers[at].length)
-                    .filter(|kept| bytes.len() - kept.len() < 4);
-                namer.place(None, unpadded.unwrap_or(bytes), Some(at))
-            }
-            Origin::File(relative) => namer.place(Some(&relative), bytes, Some(at)),
-            Origin::DataUri if edited => Some(uri::encode_data(
-                draft.json["buffers"][at]["uri"]
-                    .as_str()
-                    .unwrap_or_default(),
-                &bytes,
-            )),
-            Origin::DataUri | Origin::Absent => None,
-        };
-        if let (Some(new_uri), Some(buffer)) = (new_uri, draft.json["buffers"][at].as_object_mut())
-        {
-            buffer.insert("uri".to_owned(), new_uri.into());
+        if as_glb && draft.buffers[at].origin == Origin::BinChunk {
+            bin = Some(draft.buffers[at].freeze());
+        } else {
+            place_buffer(draft, &mut namer, at);
         }
     }
     if !namer.same_folder {
@@ -110,96 +85,131 @@ pub fn plan(draft: &mut Draft, destination: &Path, as_glb: bool) -> Reading<Plan
             .notes
             .push("the GLB had chunks of unknown types, which a .gltf file cannot hold".to_owned());
     }
-    for sidecar in namer
-        .sidecars
-        .iter()
-        .filter(|sidecar| sidecar.replaces.is_none())
-    {
-        draft.notes.push(format!(
-            "wrote {} beside it",
-            sidecar
-                .path
-                .strip_prefix(namer.folder)
-                .unwrap_or(&sidecar.path)
-                .display()
-        ));
-    }
-    // A link is followed, unless the file that it leads to would then refer to files that are not
-    // beside it.
-    let mut model = destination
-        .canonicalize()
-        .unwrap_or_else(|_| destination.to_owned());
-    let has_sidecars = !namer.sidecars.is_empty() || !namer.reused.is_empty();
-    if has_sidecars && !same_file(uri::folder_of(&model), namer.folder) {
-        draft.notes.push(format!(
-            "it was a link to {}, which is left as it was",
-            model.display()
-        ));
-        model = destination.to_owned();
+    for Sidecar { path, replaces, .. } in &namer.sidecars {
+        if replaces.is_none() {
+            let relative = path.strip_prefix(namer.folder).unwrap_or(path);
+            draft
+                .notes
+                .push(format!("wrote {} beside it", relative.display()));
+        }
     }
     Ok(Plan {
-        model,
+        model: model_path(&namer, &mut draft.notes),
         sidecars: namer.sidecars,
         as_glb,
         bin,
     })
 }
 
-/// Takes along images, and whatever else an extension names by a `uri`.
-fn carry_references(draft: &mut Draft, namer: &mut Namer) -> Reading<()> {
-    let source = draft.source;
-    let mut failure = Ok(());
-    for (key, part) in draft
-        .json
-        .as_object_mut()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| !matches!(key.as_str(), "buffers" | "extras"))
+/// Puts a buffer into a sidecar or a data URI, and points the JSON at it.
+fn place_buffer(draft: &mut Draft, namer: &mut SidecarNamer, at: usize) {
+    let buffer = &mut draft.buffers[at];
+    let is_edited = buffer.is_edited();
+    let bytes = joined(&buffer.freeze());
+    let new_uri = match &buffer.origin {
+        Origin::BinChunk => {
+            let unpadded = bytes
+                .slice(0, buffer.length)
+                .filter(|kept| bytes.len() - kept.len() < ALIGNMENT);
+            namer.place(None, unpadded.unwrap_or(bytes), Some(at))
+        }
+        Origin::File(relative) => namer.place(Some(relative), bytes, Some(at)),
+        Origin::DataUri if is_edited => {
+            let old_uri = draft.json["buffers"][at]["uri"].as_str();
+            Some(uri::encode_data(old_uri.unwrap_or_default(), &bytes))
+        }
+        Origin::DataUri | Origin::Absent => None,
+    };
+    if let Some(declared) = draft.json["buffers"][at].as_object_mut()
+        && let Some(new_uri) = new_uri
     {
-        json::for_each_object(part, &mut |object| {
-            let Some(uri) = object
-                .get("uri")
-                .and_then(Value::as_str)
-                .filter(|uri| !uri::is_data(uri))
-            else {
-                return;
-            };
-            let (relative, read) = match (source.locate(uri), source.remembered(uri)) {
-                (Ok(relative), _) => (relative.clone(), source.read_side_file(uri, &relative)),
-                (Err(_), Some(file)) => (file.relative, Ok(file.bytes)),
-                (Err(cause), None) if key == "images" => {
-                    return draft
-                        .notes
-                        .push(format!("an image was not carried along: {cause}"));
-                }
-                (Err(_), None) => return,
-            };
-            match read {
-                Err(cause) => {
-                    failure = Err(format!(
-                        "\"{}\" cannot be carried along: {cause}",
-                        relative.display()
-                    ))
-                }
-                // A model from a stranger must not gather private files from elsewhere into the
-                // user's output.
-                Ok(bytes)
-                    if !stays_inside(&relative) && container::image_type(&bytes).is_none() =>
-                {
-                    draft.notes.push(format!(
-                        "\"{uri}\" is outside the model's folder and no image, so it was not \
-                         carried along"
-                    ));
-                }
-                Ok(bytes) => {
-                    if let Some(new_uri) = namer.place(Some(&relative), bytes, None) {
-                        object.insert("uri".to_owned(), new_uri.into());
-                    }
-                }
+        declared.insert("uri".to_owned(), new_uri.into());
+    }
+}
+
+fn joined(pieces: &[Bytes]) -> Bytes {
+    if let [whole] = pieces {
+        return whole.clone();
+    }
+    let slices: Vec<&[u8]> = pieces.iter().map(|piece| &piece[..]).collect();
+    slices.concat().into()
+}
+
+/// A link is followed, unless the file that it leads to would then refer to files that are not
+/// beside it.
+fn model_path(namer: &SidecarNamer, notes: &mut Vec<String>) -> PathBuf {
+    let destination = namer.destination;
+    let target = destination
+        .canonicalize()
+        .unwrap_or_else(|_| destination.to_owned());
+    let has_sidecars = !namer.sidecars.is_empty() || !namer.reused.is_empty();
+    if has_sidecars && !same_file(uri::folder_of(&target), namer.folder) {
+        notes.push(format!(
+            "it was a link to {}, which is left as it was",
+            target.display()
+        ));
+        return destination.to_owned();
+    }
+    target
+}
+
+/// Takes along images, and whatever else an extension names by a `uri`.
+fn carry_references(draft: &mut Draft, namer: &mut SidecarNamer) -> WriteResult<()> {
+    let Draft {
+        source,
+        json: root,
+        notes,
+        ..
+    } = draft;
+    let mut result = Ok(());
+    for (key, member) in root.as_object_mut().into_iter().flatten() {
+        if matches!(key.as_str(), "buffers" | "extras") {
+            continue;
+        }
+        let is_image = key == "images";
+        json::for_each_object(member, &mut |object| {
+            if let Err(error) = carry_reference(source, object, is_image, namer, notes) {
+                result = Err(error);
             }
         });
     }
-    failure
+    result
+}
+
+/// Takes along the file that the object's `uri` names, if it has one.
+fn carry_reference(
+    source: &Source,
+    object: &mut Map<String, Value>,
+    is_image: bool,
+    namer: &mut SidecarNamer,
+    notes: &mut Vec<String>,
+) -> WriteResult<()> {
+    let uri = object.get("uri").and_then(Value::as_str);
+    let Some(uri) = uri.filter(|uri| !uri::is_data(uri)) else {
+        return Ok(());
+    };
+    let (relative, bytes) = match (source.locate(uri), source.remembered(uri)) {
+        (Ok(relative), _) => match source.read_side_file(uri, &relative) {
+            Ok(bytes) => (relative, bytes),
+            Err(cause) => return Err(WriteError::UnreadableSideFile { relative, cause }),
+        },
+        (Err(_), Some(file)) => (file.relative, file.bytes),
+        (Err(cause), None) => {
+            if is_image {
+                notes.push(format!("an image was not carried along: {cause}"));
+            }
+            return Ok(());
+        }
+    };
+    // A model from a stranger must not gather private files from elsewhere into the user's output.
+    if !stays_inside(&relative) && container::image_type(&bytes).is_none() {
+        notes.push(format!(
+            "\"{uri}\" is outside the model's folder and no image, so it was not carried along"
+        ));
+    } else if let Some(new_uri) = namer.place(Some(&relative), bytes, None) {
+        object.insert("uri".to_owned(), new_uri.into());
+    }
+    Ok(())
 }
 
 fn stays_inside(relative: &Path) -> bool {
@@ -208,9 +218,11 @@ fn stays_inside(relative: &Path) -> bool {
         .all(|component| matches!(component, Component::Normal(_)))
 }
 
-struct Namer<'a> {
+/// Chooses the names of the sidecars, so that none overwrites a file that is not the model's own.
+struct SidecarNamer<'a> {
     destination: &'a Path,
     folder: &'a Path,
+    /// Whether the destination is in the folder of the source.
     same_folder: bool,
     /// The buffers of the model being replaced, where nothing else needs them.
     replaceable: Vec<PathBuf>,
@@ -219,11 +231,13 @@ struct Namer<'a> {
     reused: Vec<PathBuf>,
 }
 
-impl<'a> Namer<'a> {
-    fn new(source: &Source, destination: &'a Path) -> Reading<Self> {
+impl<'a> SidecarNamer<'a> {
+    fn new(source: &Source, destination: &'a Path) -> WriteResult<Self> {
         let folder = uri::folder_of(destination);
         if !folder.is_dir() {
-            return Err(format!("the folder {} does not exist", folder.display()));
+            return Err(WriteError::MissingFolder {
+                folder: folder.to_owned(),
+            });
         }
         let source_files = referenced_files(
             &source.json,
@@ -231,13 +245,13 @@ impl<'a> Namer<'a> {
             &["buffers", "images"],
         );
         if source_files.iter().any(|file| same_file(file, destination)) {
-            return Err("that file is part of the open model. Choose another name".to_owned());
+            return Err(WriteError::OverwritesSideFile);
         }
         let has_buffer_files = source
             .buffers
             .iter()
             .any(|buffer| matches!(buffer.origin, Origin::File(_)));
-        let may_write_buffers = has_buffer_files || !super::convert::wants_glb(source, destination);
+        let may_write_buffers = has_buffer_files || !wants_glb(source, destination);
         let mut replaceable = if may_write_buffers {
             buffers_of(destination)
         } else {
@@ -247,20 +261,7 @@ impl<'a> Namer<'a> {
             replaceable.retain(|file| !source_files.contains(file));
         }
         if !replaceable.is_empty() {
-            let neighbours = folder
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path());
-            let models = neighbours.filter(|path| {
-                path.extension()
-                    .is_some_and(|extension| extension.eq_ignore_ascii_case("gltf"))
-            });
-            let shared: Vec<PathBuf> = models
-                .filter(|path| !same_file(path, destination))
-                .flat_map(|path| buffers_of(&path))
-                .collect();
+            let shared = buffers_of_neighbours(folder, destination);
             replaceable.retain(|file| !shared.contains(file));
         }
         let same_folder = source.on_disk && same_file(folder, source.folder());
@@ -286,7 +287,8 @@ impl<'a> Namer<'a> {
                 return None;
             }
         }
-        let named_after = old.filter(|_| buffer.is_none());
+        // A buffer is named after the model, and any other file after its old name.
+        let named_after = if buffer.is_some() { None } else { old };
         let stem = named_after
             .unwrap_or(self.destination)
             .file_stem()
@@ -318,6 +320,7 @@ impl<'a> Namer<'a> {
             .find(|sidecar| sidecar.path.as_os_str().eq_ignore_ascii_case(path))
     }
 
+    /// Takes a name for these bytes. Returns false if it belongs to something else.
     fn claim(&mut self, relative: &Path, bytes: &Bytes, buffer: Option<usize>) -> bool {
         let path = self.folder.join(relative);
         // A link among the folders, or at the name itself, could lead out of the destination.
@@ -325,13 +328,9 @@ impl<'a> Namer<'a> {
             .ancestors()
             .filter(|step| !step.as_os_str().is_empty())
             .map(|step| self.folder.join(step));
-        let blocked = steps.any(|step| step.is_symlink() || (step != path && step.is_file()));
-        if blocked
-            || self
-                .destination
-                .file_name()
-                .is_some_and(|name| name.eq_ignore_ascii_case(relative))
-        {
+        let is_blocked = steps.any(|step| step.is_symlink() || (step != path && step.is_file()));
+        let model_name = self.destination.file_name();
+        if is_blocked || model_name.is_some_and(|name| name.eq_ignore_ascii_case(relative)) {
             return false;
         }
         if let Some(planned) = self.planned(&path) {
@@ -341,20 +340,36 @@ impl<'a> Namer<'a> {
             self.reused.push(path);
             return true;
         }
-        let replaces = buffer.filter(|_| {
-            !self.reused.contains(&path)
-                && self.replaceable.iter().any(|file| same_file(file, &path))
-        });
-        let free = !path.exists() || replaces.is_some();
-        if free {
+        let is_replaceable = !self.reused.contains(&path)
+            && self.replaceable.iter().any(|file| same_file(file, &path));
+        let replaces = if is_replaceable { buffer } else { None };
+        let is_free = !path.exists() || replaces.is_some();
+        if is_free {
             self.sidecars.push(Sidecar {
                 path,
                 bytes: bytes.clone(),
                 replaces,
             });
         }
-        free
+        is_free
     }
+}
+
+/// The buffer files of every other `.gltf` in the folder of `model`.
+fn buffers_of_neighbours(folder: &Path, model: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
+    };
+    let is_gltf = |path: &Path| {
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("gltf"))
+    };
+    entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| is_gltf(path) && !same_file(path, model))
+        .flat_map(|path| buffers_of(&path))
+        .collect()
 }
 
 /// The buffer files of the model at `path`, if there is one.

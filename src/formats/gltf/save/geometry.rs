@@ -1,29 +1,32 @@
 //! Writes new meshes, and the attributes, indices and morph targets that changed in old ones.
 
+use std::collections::BTreeSet;
+
 use bytemuck::Pod;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
+use super::error::WriteResult;
 use super::plain::{Column, Primitives, store_indices};
 use super::{morphs, weights};
-use crate::formats::Reading;
 use crate::formats::changes::{ChangeSet, RigChanges};
 use crate::formats::gltf::json;
-use crate::model::{Primitive, Scene, Surface, Topology, sorted_set};
+use crate::model::{MeshId, Primitive, Scene, Surface, SurfaceId, Topology};
 
 pub fn is_changed(changes: &ChangeSet) -> bool {
     !changes.rig.surfaces.is_empty() || changes.weights.iter().any(|change| change.rows.is_none())
 }
 
 pub fn rename(root: &mut Value, changes: &RigChanges) {
-    for (&at, mesh) in &changes.meshes {
-        json::set_name(json::entry_mut(root, "meshes", at), &mesh.name);
+    for (id, mesh) in &changes.meshes {
+        json::set_name(json::entry_mut(root, "meshes", id.index()), &mesh.name);
     }
 }
 
-pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> Reading<()> {
-    for (&at, mesh) in changes.rig.meshes.range(stored.rig.meshes.len()..) {
-        let declared = json::entry_mut(&mut draft.json, "meshes", at);
+pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> WriteResult<()> {
+    let first_new_mesh = MeshId::new(stored.rig.meshes.len());
+    for (id, mesh) in changes.rig.meshes.range(first_new_mesh..) {
+        let declared = json::entry_mut(&mut draft.json, "meshes", id.index());
         if !mesh.morph_names.is_empty() {
             declared["extras"] = json!({"targetNames": mesh.morph_names});
         }
@@ -33,52 +36,54 @@ pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> Reading<
         .iter()
         .filter(|change| change.rows.is_none())
         .map(|change| change.surface);
-    for at in sorted_set(
-        changes
-            .rig
-            .surfaces
-            .keys()
-            .copied()
-            .chain(reshaped)
-            .collect(),
-    ) {
-        let before = stored.rig.surfaces.get(at).map(|surface| &**surface);
-        let Some(surface) = changes.rig.surfaces.get(&at).or(before) else {
-            continue;
-        };
-        let primitives = match before {
-            Some(before) => Primitives::of(draft.source, before)?,
-            None => add_primitives(draft, surface),
-        };
-        let mesh = changes
-            .rig
-            .meshes
-            .get(&surface.mesh)
-            .or(stored.rig.meshes.get(surface.mesh));
-        write_surface(
-            draft,
-            &primitives,
-            before,
-            surface,
-            mesh.map_or(0, |mesh| mesh.morph_names.len()),
-        )?;
+    let changed: BTreeSet<SurfaceId> = changes
+        .rig
+        .surfaces
+        .keys()
+        .copied()
+        .chain(reshaped)
+        .collect();
+    for id in changed {
+        patch_surface(draft, stored, changes, id)?;
+    }
+    Ok(())
+}
 
-        let change = changes.weights.iter().find(|change| change.surface == at);
-        let loses_flaw = before
-            .is_some_and(|before| before.weight_flaw != surface.weight_flaw && !before.was_draco);
-        if loses_flaw || change.is_some_and(|change| change.rows.is_none()) {
-            weights::write_whole(
-                draft,
-                &primitives,
-                change.map_or_else(|| &stored.weights[at], |change| &change.edited),
-            )?;
-        }
+fn patch_surface(
+    draft: &mut Draft,
+    stored: &Scene,
+    changes: &ChangeSet,
+    id: SurfaceId,
+) -> WriteResult<()> {
+    let before = stored
+        .rig
+        .surfaces
+        .get(id.index())
+        .map(|surface| &**surface);
+    let Some(surface) = changes.rig.surfaces.get(&id).or(before) else {
+        return Ok(());
+    };
+    let primitives = match before {
+        Some(before) => Primitives::of(draft.source, before)?,
+        None => add_primitives(draft, surface),
+    };
+    let stored_mesh = stored.rig.meshes.get(surface.mesh.index());
+    let mesh = changes.rig.meshes.get(&surface.mesh).or(stored_mesh);
+    let morph_count = mesh.map_or(0, |mesh| mesh.morph_names.len());
+    write_surface(draft, &primitives, before, surface, morph_count)?;
+
+    let change = changes.weights.iter().find(|change| change.surface == id);
+    let loses_flaw =
+        before.is_some_and(|before| before.weight_flaw != surface.weight_flaw && !before.was_draco);
+    if loses_flaw || change.is_some_and(|change| change.rows.is_none()) {
+        let influences = change.map_or_else(|| &stored.weights[id], |change| &change.edited);
+        weights::write_whole(draft, &primitives, influences)?;
     }
     Ok(())
 }
 
 fn add_primitives(draft: &mut Draft, surface: &Surface) -> Primitives {
-    let mesh = &mut draft.json["meshes"][surface.mesh];
+    let mesh = &mut draft.json["meshes"][surface.mesh.index()];
     let places = surface
         .primitives
         .iter()
@@ -100,7 +105,7 @@ fn write_surface(
     before: Option<&Surface>,
     surface: &Surface,
     morph_count: usize,
-) -> Reading<()> {
+) -> WriteResult<()> {
     let blank = Surface::default();
     let old = before.unwrap_or(&blank);
     // The mesh cannot change, and the last three only describe how the file stores the weights.
@@ -123,8 +128,8 @@ fn write_surface(
     write_attribute(draft, primitives, "TEXCOORD_0", &old.uvs[0], &uvs[0])?;
     write_attribute(draft, primitives, "TEXCOORD_1", &old.uvs[1], &uvs[1])?;
     write_attribute(draft, primitives, "COLOR_0", &old.colours, colours)?;
-    let is_same_morph =
-        old.morphs.starts == own_morphs.starts && is_same(&old.morphs.deltas, &own_morphs.deltas);
+    let is_same_morph = old.morphs.starts == own_morphs.starts
+        && has_same_bits(&old.morphs.deltas, &own_morphs.deltas);
     if morph_count > 0 && (before.is_none() || !is_same_morph) {
         morphs::write(draft, primitives, before, surface, morph_count)?;
     }
@@ -134,7 +139,7 @@ fn write_surface(
     Ok(())
 }
 
-fn is_same<T: Pod>(own: &[T], other: &[T]) -> bool {
+fn has_same_bits<T: Pod>(own: &[T], other: &[T]) -> bool {
     bytemuck::cast_slice::<T, u8>(own) == bytemuck::cast_slice::<T, u8>(other)
 }
 
@@ -144,8 +149,8 @@ fn write_attribute<T: Pod>(
     name: &str,
     old: &[T],
     new: &[T],
-) -> Reading<()> {
-    if is_same(old, new) {
+) -> WriteResult<()> {
+    if has_same_bits(old, new) {
         return Ok(());
     }
     if new.is_empty() {
@@ -160,14 +165,14 @@ fn write_primitive(
     surface: &Surface,
     before: Option<&Primitive>,
     primitive: &Primitive,
-) -> Reading<()> {
+) -> WriteResult<()> {
     let Primitive {
         file_index,
         topology,
         indices,
         material,
     } = primitive;
-    let mut declared = draft.json["meshes"][surface.mesh]["primitives"][file_index].clone();
+    let mut declared = draft.json["meshes"][surface.mesh.index()]["primitives"][file_index].clone();
     if before.is_none_or(|before| before.topology != *topology || before.indices[..] != indices[..])
     {
         if let Some(old) = json::index(&declared["indices"]) {
@@ -185,6 +190,6 @@ fn write_primitive(
     if before.and_then(|before| before.material) != *material {
         json::set(&mut declared, "material", material.map(Value::from));
     }
-    draft.json["meshes"][surface.mesh]["primitives"][file_index] = declared;
+    draft.json["meshes"][surface.mesh.index()]["primitives"][file_index] = declared;
     Ok(())
 }

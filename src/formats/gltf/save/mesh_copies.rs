@@ -3,32 +3,33 @@
 use serde_json::Value;
 
 use super::draft::{Draft, VERTEX_DATA};
+use super::error::WriteResult;
 use super::vrm;
-use crate::formats::Reading;
+use crate::formats::ReadResult;
 use crate::formats::changes::RigChanges;
 use crate::formats::gltf::json;
 use crate::formats::gltf::source::Source;
 use crate::formats::gltf::unmodelled;
 use crate::formats::gltf::unmodelled::{AttributeStore, PlainAttribute};
-use crate::model::MeshOrigin;
+use crate::model::{MeshId, MeshOrigin};
 
 /// The new meshes whose originals are in this pack or, without one, in the file itself.
 pub fn from_pack(
     changes: &RigChanges,
     pack: Option<usize>,
-) -> impl Iterator<Item = (usize, &MeshOrigin)> {
+) -> impl Iterator<Item = (MeshId, &MeshOrigin)> {
     let copies = changes
         .meshes
         .iter()
-        .filter_map(|(&at, mesh)| Some((at, mesh.origin.as_ref()?)));
+        .filter_map(|(&id, mesh)| Some((id, mesh.origin.as_ref()?)));
     copies.filter(move |(_, origin)| origin.pack == pack)
 }
 
-/// For those that were copied within the file.
-pub fn complete(draft: &mut Draft, changes: &RigChanges) -> Reading<()> {
+/// Completes the meshes that were copied within the file.
+pub fn complete(draft: &mut Draft, changes: &RigChanges) -> WriteResult<()> {
     for (mesh, origin) in from_pack(changes, None) {
-        let rest = rest_of(draft, draft.source, origin)?;
-        merge(&mut draft.json["meshes"][mesh], rest);
+        let additions = copy_unmodelled(draft, draft.source, origin)?;
+        merge(&mut draft.json["meshes"][mesh.index()], additions);
         vrm::follow_copied_mesh(&mut draft.json, origin.mesh, mesh);
     }
     Ok(())
@@ -36,14 +37,18 @@ pub fn complete(draft: &mut Draft, changes: &RigChanges) -> Reading<()> {
 
 /// Stores the further attributes of the original in the draft, and gives the JSON that [`merge`]
 /// takes.
-pub fn rest_of(draft: &mut Draft, source: &Source, origin: &MeshOrigin) -> Reading<Value> {
+pub fn copy_unmodelled(
+    draft: &mut Draft,
+    source: &Source,
+    origin: &MeshOrigin,
+) -> ReadResult<Value> {
     unmodelled::copy_of_mesh(source, origin.mesh, &origin.primitives, draft)
 }
 
-/// Adds the members of `rest` to those of `declared`, at every depth. Lists are merged item by
+/// Adds the members of `additions` to those of `declared`, at every depth. Lists are merged item by
 /// item.
-pub fn merge(declared: &mut Value, rest: Value) {
-    match (declared, rest) {
+pub fn merge(declared: &mut Value, additions: Value) {
+    match (declared, additions) {
         (Value::Object(fields), Value::Object(more)) => {
             for (key, value) in more {
                 merge(fields.entry(key).or_insert(Value::Null), value);
@@ -54,19 +59,17 @@ pub fn merge(declared: &mut Value, rest: Value) {
                 merge(item, value);
             }
         }
-        (declared, rest) => *declared = rest,
+        (declared, additions) => *declared = additions,
     }
 }
 
 impl AttributeStore for Draft<'_> {
-    fn add(
-        &mut self,
-        PlainAttribute {
+    fn add(&mut self, attribute: PlainAttribute) -> ReadResult<usize> {
+        let PlainAttribute {
             mut accessor,
             bytes,
             stride,
-        }: PlainAttribute,
-    ) -> Reading<usize> {
+        } = attribute;
         let view = self.add_view(&bytes, Some(stride), Some(VERTEX_DATA), None)?;
         json::set(&mut accessor, "bufferView", Some(view.into()));
         Ok(self.add_accessor(accessor, 1))

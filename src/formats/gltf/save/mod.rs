@@ -3,11 +3,13 @@
 //! A [`Draft`] of the JSON and buffers takes the edits, `files` decides what goes where, and
 //! `commit` writes it so that the model on disk is whole at every moment.
 
+mod aliasing;
 mod buffers;
 mod clips;
 mod commit;
 mod convert;
 mod draft;
+mod error;
 mod files;
 mod geometry;
 mod mesh_copies;
@@ -16,19 +18,22 @@ mod nodes;
 mod numbers;
 mod packs;
 mod plain;
+mod pool;
 mod removal;
 mod skins;
 mod unpack;
 mod vrm;
 mod weights;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use draft::Draft;
+pub use error::{SaveError, WriteError, WriteResult};
 
 use super::json;
-use crate::formats::changes::{ChangeSet, Unwritable};
-use crate::formats::{Document, Reading};
+use crate::formats::Document;
+use crate::formats::changes::ChangeSet;
+use crate::formats::destination::check_model_name;
 use crate::model::Scene;
 use crate::text::counted;
 
@@ -45,17 +50,7 @@ pub struct SaveReport {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum SaveError {
-    #[error("{} changed on disk after it was opened", .0.display())]
-    ChangedOnDisk(PathBuf),
-    #[error("cannot save {}: {cause}", path.display())]
-    Failed { path: PathBuf, cause: String },
-    #[error("cannot save {}: {cause}", path.display())]
-    Unwritable { path: PathBuf, cause: Unwritable },
-}
-
-/// Called before each step that touches the disk, so that tests can look or fail there.
+/// A save calls this before each step that touches the disk, so that tests can look or fail there.
 pub type Checkpoint<'a> = &'a mut dyn FnMut() -> std::io::Result<()>;
 
 pub fn save(
@@ -83,30 +78,35 @@ pub fn save(
     };
     let mut report = write(document, &changes, destination, checkpoint)
         .map_err(|cause| SaveError::Failed { path, cause })?;
-    report
-        .notes
-        .extend(normalized.as_ref().map(|(_, note)| note.clone()));
-    let borrowed = scene
+    if let Some((_, note)) = &normalized {
+        report.notes.push(note.clone());
+    }
+    report.notes.extend(note_on_borrowed_clips(scene));
+    Ok(report)
+}
+
+fn note_on_borrowed_clips(scene: &Scene) -> Option<String> {
+    let count = scene
         .rig
         .clips
         .iter()
         .filter(|clip| clip.is_borrowed)
         .count();
-    if borrowed > 0 {
-        let clips = counted(borrowed, "borrowed clip was", "borrowed clips were");
-        report.notes.push(format!(
-            "{clips} left out. Clip > Keep Borrowed Clips has the next save write them"
-        ));
+    if count == 0 {
+        return None;
     }
-    Ok(report)
+    let clips = counted(count, "borrowed clip was", "borrowed clips were");
+    Some(format!(
+        "{clips} left out. Clip > Keep Borrowed Clips has the next save write them"
+    ))
 }
 
-/// Of the JSON without its spaces, and the buffers. `None` if the scene cannot be saved.
+/// The size of the buffers and of the JSON without its spaces. `None` if the scene cannot be saved.
 pub fn size_in_bytes(document: &Document, scene: &Scene) -> Option<usize> {
     let changes = ChangeSet::between(&document.stored, &scene.without_borrowed_clips()).ok()?;
     let mut draft = patched(Draft::new(&document.original), &document.stored, &changes).ok()?;
     json::for_each_at(&mut draft.json, "buffers/*", &mut |buffer| {
-        _ = json::remove(buffer, "uri")
+        json::remove(buffer, "uri");
     });
     let buffers = draft
         .buffers
@@ -121,9 +121,9 @@ fn write(
     changes: &ChangeSet,
     destination: &Path,
     checkpoint: Checkpoint,
-) -> Reading<SaveReport> {
+) -> WriteResult<SaveReport> {
     let source = &document.original;
-    crate::formats::destination::check_model_name(&document.on_disk, destination)?;
+    check_model_name(&document.on_disk, destination)?;
     let mut draft = patched(Draft::new(source), &document.stored, changes)?;
     let as_glb = convert::wants_glb(source, destination);
     if as_glb && !source.container.is_glb {
@@ -134,9 +134,13 @@ fn write(
     Ok(SaveReport { notes: draft.notes })
 }
 
-/// Each later stage reads the result of the one before, so that it finds a Draco mesh already
-/// stored plainly.
-fn patched<'s>(mut draft: Draft<'s>, stored: &Scene, changes: &ChangeSet) -> Reading<Draft<'s>> {
+/// Makes the changes to a draft. Each later stage reads the result of the one before, so that it
+/// finds a Draco mesh already stored plainly.
+fn patched<'s>(
+    mut draft: Draft<'s>,
+    stored: &Scene,
+    changes: &ChangeSet,
+) -> WriteResult<Draft<'s>> {
     for list in &changes.rig.dropped_lists {
         json::remove(&mut draft.json, list.key());
     }
@@ -144,7 +148,7 @@ fn patched<'s>(mut draft: Draft<'s>, stored: &Scene, changes: &ChangeSet) -> Rea
     weights::patch(&mut draft, stored, changes)?;
     let mut numbers = numbers::Replacements::default();
     skins::patch(&mut draft, &mut numbers, &stored.rig, &changes.rig);
-    clips::patch(&mut draft, &mut numbers, &stored.rig, &changes.rig)?;
+    clips::patch(&mut draft, &mut numbers, &stored.rig, &changes.rig);
     numbers.write(&mut draft)?;
     nodes::patch(&mut draft.json, &stored.rig, &changes.rig);
     draft.finish()?;

@@ -5,11 +5,11 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
-use super::plain::{Column, Primitives, state_bounds, without_storage};
-use crate::formats::Reading;
+use super::error::WriteResult;
+use super::plain::{Column, Primitives, encode_indices, state_bounds, without_storage};
 use crate::formats::gltf::accessor::Component;
 use crate::formats::gltf::json;
-use crate::model::{MorphDelta, Surface};
+use crate::model::{MorphDelta, Surface, VertexIndex};
 
 /// One attribute of a morph target.
 struct Attribute {
@@ -35,6 +35,7 @@ const ATTRIBUTES: [Attribute; 3] = [
 /// The vertices that one attribute of one target moves, in order.
 #[derive(Clone, Default, PartialEq)]
 struct Offsets {
+    /// These become the index buffer of a sparse accessor.
     vertices: Vec<u32>,
     values: Vec<Vec3>,
 }
@@ -46,7 +47,7 @@ pub fn write(
     before: Option<&Surface>,
     surface: &Surface,
     target_count: usize,
-) -> Reading<()> {
+) -> WriteResult<()> {
     let source = draft.source;
     let declared = json::list(&primitives.declared(source)["targets"]);
     let kept = |target: usize| {
@@ -59,15 +60,14 @@ pub fn write(
     let mut targets: Vec<Value> = (0..target_count).map(kept).collect();
     for attribute in &ATTRIBUTES {
         let old = before.map(|before| by_target(before, attribute, target_count));
-        for (at, offsets) in by_target(surface, attribute, target_count)
-            .into_iter()
-            .enumerate()
-        {
+        let new = by_target(surface, attribute, target_count);
+        for (at, offsets) in new.into_iter().enumerate() {
             let is_position = attribute.name == "POSITION";
             let target = &mut targets[at];
-            if old.as_ref().is_some_and(|old| old[at] == offsets)
-                && (!is_position || target != &json!({}))
-            {
+            let is_unchanged = old.as_ref().is_some_and(|old| old[at] == offsets);
+            // A target must not be empty, so one without attributes gets positions.
+            let needs_positions = is_position && *target == json!({});
+            if is_unchanged && !needs_positions {
                 continue;
             }
             let old_accessor = source.referred("accessors", &target[attribute.name]);
@@ -87,7 +87,7 @@ pub fn write(
             target[attribute.name] = draft.add_accessor(accessor, primitives.count()).into();
         }
     }
-    primitives.for_each(draft, |primitive| {
+    primitives.edit_each(draft, |primitive| {
         primitive["targets"] = targets.clone().into()
     });
     Ok(())
@@ -95,13 +95,13 @@ pub fn write(
 
 fn by_target(surface: &Surface, attribute: &Attribute, target_count: usize) -> Vec<Offsets> {
     let mut targets = vec![Offsets::default(); target_count];
-    for vertex in 0..surface.vertex_count() {
+    for vertex in VertexIndex::all(surface.vertex_count()) {
         for delta in surface.morphs.of(vertex) {
             let offset = (attribute.offset_in)(delta);
             if let Some(offsets) = targets.get_mut(delta.target as usize)
                 && offset != Vec3::ZERO
             {
-                offsets.vertices.push(vertex as u32);
+                offsets.vertices.push(vertex.0);
                 offsets.values.push(offset);
             }
         }
@@ -118,7 +118,7 @@ impl Offsets {
         mut accessor: Value,
         vertex_count: usize,
         may_be_sparse: bool,
-    ) -> Reading<Value> {
+    ) -> WriteResult<Value> {
         let mut all = vec![Vec3::ZERO; vertex_count];
         for (&vertex, &value) in self.vertices.iter().zip(&self.values) {
             all[vertex as usize] = value;
@@ -136,11 +136,7 @@ impl Offsets {
         } else {
             Component::U32
         };
-        let indices: Vec<u8> = self
-            .vertices
-            .iter()
-            .flat_map(|vertex| vertex.to_le_bytes().into_iter().take(index_type.size()))
-            .collect();
+        let indices = encode_indices(&self.vertices, index_type);
         let values: &[u8] = bytemuck::cast_slice(&self.values);
         if !may_be_sparse || indices.len() + values.len() >= size_of_val(&all[..]) {
             return column.store_as_attribute(draft, accessor, None);
@@ -149,10 +145,12 @@ impl Offsets {
         accessor["componentType"] = (Component::F32 as u32).into();
         accessor["count"] = vertex_count.into();
         accessor["type"] = "VEC3".into();
+        let index_view = draft.add_view(&indices, None, None, None)?;
+        let value_view = draft.add_view(values, None, None, None)?;
         accessor["sparse"] = json!({
             "count": self.vertices.len(),
-            "indices": {"bufferView": draft.add_view(&indices, None, None, None)?, "componentType": index_type as u32},
-            "values": {"bufferView": draft.add_view(values, None, None, None)?},
+            "indices": {"bufferView": index_view, "componentType": index_type as u32},
+            "values": {"bufferView": value_view},
         });
         Column::restate_bounds(&mut accessor, || &column);
         Ok(accessor)

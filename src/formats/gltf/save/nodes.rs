@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 use super::vrm;
 use crate::formats::changes::RigChanges;
 use crate::formats::gltf::{json, node_references};
-use crate::model::{Hierarchy, Local, Node, NodeId, Rig, Transform};
+use crate::model::{Hierarchy, Local, MeshId, Node, NodeId, Rig, SkinId, Transform};
 
-/// A broken reference just past the last node must not come to mean a new one. Call it before
-/// anything names those.
+/// Moves broken references past the nodes that will be added, so that none comes to mean a new
+/// node. Call it before anything names the new nodes.
 pub fn make_room(root: &mut Value, stored: &Rig, changes: &RigChanges) {
     let count = stored.nodes.len();
-    let added = changes.nodes.range(count..).count();
+    let added = changes.nodes.range(NodeId(count as u32)..).count();
     if added > 0 {
         node_references::renumber(root, |node| {
             if node < count {
@@ -27,23 +27,20 @@ pub fn make_room(root: &mut Value, stored: &Rig, changes: &RigChanges) {
 pub fn patch(root: &mut Value, stored: &Rig, changes: &RigChanges) {
     let blank = Node::named("");
     let mut is_regrouped = false;
-    for (&at, node) in &changes.nodes {
-        let before = stored.nodes.as_slice().get(at);
-        write_node(
-            json::entry_mut(root, "nodes", at),
-            before.unwrap_or(&blank),
-            node,
-        );
+    for (&id, node) in &changes.nodes {
+        let before = stored.nodes.as_slice().get(id.index());
+        let declared = json::entry_mut(root, "nodes", id.index());
+        write_node(declared, before.unwrap_or(&blank), node);
         if let Some(scale) = node.baked_scale {
-            vrm::scale_offsets(root, at, scale);
+            vrm::scale_offsets(root, id, scale);
         }
         if let Some(old_holder) = node.mesh_from {
-            vrm::follow_moved_mesh(root, old_holder.index(), at);
-            move_instancing(root, old_holder.index(), at);
+            vrm::follow_moved_mesh(root, old_holder, id);
+            move_instancing(root, old_holder, id);
         }
         is_regrouped |= node.is_removed
             || before.is_none_or(|before| {
-                (before.parent, before.in_default_scene) != (node.parent, node.in_default_scene)
+                before.parent != node.parent || before.in_default_scene != node.in_default_scene
             });
     }
     if is_regrouped {
@@ -55,14 +52,15 @@ pub fn patch(root: &mut Value, stored: &Rig, changes: &RigChanges) {
 }
 
 /// The instances are those of the node's mesh, so they go where it goes.
-fn move_instancing(root: &mut Value, old_node: usize, new_node: usize) {
+fn move_instancing(root: &mut Value, old_node: NodeId, new_node: NodeId) {
     const INSTANCING: &str = "EXT_mesh_gpu_instancing";
-    if let Some(instancing) = root["nodes"][old_node]
+    let old_holder = &mut root["nodes"][old_node.index()];
+    if let Some(instancing) = old_holder
         .pointer(&format!("/extensions/{INSTANCING}"))
         .cloned()
     {
-        json::remove_extension(&mut root["nodes"][old_node], INSTANCING);
-        root["nodes"][new_node]["extensions"][INSTANCING] = instancing;
+        json::remove_extension(old_holder, INSTANCING);
+        root["nodes"][new_node.index()]["extensions"][INSTANCING] = instancing;
     }
 }
 
@@ -86,21 +84,24 @@ fn write_node(declared: &mut Value, before: &Node, node: &Node) {
         is_removed: _,
     } = node;
     json::set_name(declared, name);
-    if (rest, raw_rotation, has_idle_matrix)
-        != (&before.rest, &before.raw_rotation, &before.has_idle_matrix)
+    if *rest != before.rest
+        || *raw_rotation != before.raw_rotation
+        || *has_idle_matrix != before.has_idle_matrix
     {
         write_transform(declared, before, node);
     }
-    for (key, old, new) in [("mesh", before.mesh, *mesh), ("skin", before.skin, *skin)] {
-        if old != new {
-            json::set(declared, key, new.map(Value::from));
-        }
+    if *mesh != before.mesh {
+        json::set(declared, "mesh", mesh.map(MeshId::index).map(Value::from));
+    }
+    if *skin != before.skin {
+        json::set(declared, "skin", skin.map(SkinId::index).map(Value::from));
     }
     if *morph_weights != before.morph_weights {
         json::set_list(declared, "weights", morph_weights.clone());
     }
 }
 
+/// Writes only the parts that changed. One that is now the default is left out.
 fn write_transform(declared: &mut Value, before: &Node, node: &Node) {
     let transform = match node.rest {
         Local::Parts(transform) => transform,
@@ -108,7 +109,8 @@ fn write_transform(declared: &mut Value, before: &Node, node: &Node) {
             for key in ["translation", "rotation", "scale"] {
                 json::remove(declared, key);
             }
-            return json::set(declared, "matrix", Some(json!(matrix)));
+            json::set(declared, "matrix", Some(json!(matrix)));
+            return;
         }
     };
     if !node.has_idle_matrix {
@@ -119,10 +121,9 @@ fn write_transform(declared: &mut Value, before: &Node, node: &Node) {
         ..transform
     };
     let new = as_stored(node, transform);
-    let old = if let Local::Parts(old) = before.rest {
-        Some(as_stored(before, old))
-    } else {
-        None
+    let old = match before.rest {
+        Local::Parts(old) => Some(as_stored(before, old)),
+        Local::Matrix(_) => None,
     };
     if old.is_none_or(|old| old.translation != new.translation) {
         json::set(
@@ -176,19 +177,19 @@ fn write_children(root: &mut Value, stored: &Hierarchy, edited: &Hierarchy) {
                     .filter(|child| !before.contains(child))
                     .map(|child| child.index()),
             );
-            json::set_list(declared, "children", in_order_once(children));
+            json::set_list(declared, "children", without_duplicates(children));
         }
     }
 }
 
-/// A scene lists the top of every node that it held, and the default scene that of every node that
-/// is to be in it.
+/// A scene lists the root of every node that it held. The default scene lists the root of every
+/// node that is to be in it.
 fn write_scenes(root: &mut Value, stored: &Hierarchy, edited: &Hierarchy) {
     let scene_count = json::list(&root["scenes"]).len();
     let default = json::index(&root["scene"])
         .filter(|&at| at < scene_count)
         .unwrap_or(0);
-    let tops: Vec<NodeId> = edited
+    let all_roots: Vec<NodeId> = edited
         .iter()
         .filter(|(_, node)| node.parent.is_none())
         .map(|(id, _)| id)
@@ -205,13 +206,13 @@ fn write_scenes(root: &mut Value, stored: &Hierarchy, edited: &Hierarchy) {
         };
         let mut roots: Vec<NodeId> = listed.iter().map(|&node| edited.root_of(node)).collect();
         if at == default {
-            roots.extend(&tops);
+            roots.extend(&all_roots);
             roots.retain(|&top| edited[top].in_default_scene);
         } else {
-            roots.extend(tops.iter().filter(|&&top| was_held(top)));
+            roots.extend(all_roots.iter().filter(|&&top| was_held(top)));
         }
         roots.retain(|&top| !edited[top].is_removed);
-        let roots = in_order_once(roots);
+        let roots = without_duplicates(roots);
         if roots != listed {
             json::set_list(
                 scene,
@@ -222,7 +223,8 @@ fn write_scenes(root: &mut Value, stored: &Hierarchy, edited: &Hierarchy) {
     }
 }
 
-fn in_order_once<T: Copy + Eq + std::hash::Hash>(mut items: Vec<T>) -> Vec<T> {
+/// Keeps the first of equal items.
+fn without_duplicates<T: Copy + Eq + std::hash::Hash>(mut items: Vec<T>) -> Vec<T> {
     let mut seen = rustc_hash::FxHashSet::default();
     items.retain(|&item| seen.insert(item));
     items

@@ -3,20 +3,26 @@
 
 use std::collections::BTreeMap;
 
+use glam::Mat4;
 use serde_json::{Value, json};
 
+use super::buffers::ALIGNMENT;
 use super::draft::Draft;
+use super::error::{WriteError, WriteResult};
 use super::plain::{Column, without_storage, write_in_place};
-use crate::formats::Reading;
 use crate::formats::gltf::accessor::{Accessor, Component, Layout};
 use crate::formats::gltf::{json, meshopt};
 use crate::model::as_short;
 
+const QUATERNION_WIDTH: usize = 4;
+const MATRIX_WIDTH: usize = 16;
+
+/// The contents of an accessor that is to be written.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Numbers {
-    /// Of `f32` values.
+    /// The `f32` values are kept as bits, so that they can be the key of a map.
     bits: Vec<u32>,
-    /// Numbers in one element.
+    /// How many numbers one element has.
     width: usize,
     kind: Kind,
 }
@@ -41,7 +47,11 @@ impl Numbers {
         }
     }
 
-    /// Those that were rounded to 16 bits are stored so.
+    pub fn matrices(matrices: &[Mat4]) -> Self {
+        Self::floats(bytemuck::cast_slice(matrices), MATRIX_WIDTH)
+    }
+
+    /// Rotations that were rounded to 16 bits are stored in 16 bits.
     pub fn rotations(values: &[f32]) -> Self {
         let is_short = values
             .iter()
@@ -53,7 +63,7 @@ impl Numbers {
             } else {
                 Kind::Floats
             },
-            ..Self::floats(values, 4)
+            ..Self::floats(values, QUATERNION_WIDTH)
         }
     }
 
@@ -102,7 +112,7 @@ impl Numbers {
         }
     }
 
-    /// In the type of an existing accessor, if that holds every one of them exactly.
+    /// The numbers in the type of an existing accessor, if that holds every one of them exactly.
     fn column_like(&self, layout: &Layout) -> Option<Column> {
         let Layout {
             component,
@@ -113,7 +123,8 @@ impl Numbers {
             return None;
         }
         if !normalized || component == Component::F32 {
-            return Some(self.column()).filter(|column| column.component == component);
+            let column = self.column();
+            return (column.component == component).then_some(column);
         }
         let least = if matches!(component, Component::I8 | Component::I16) {
             -1.0
@@ -121,8 +132,9 @@ impl Numbers {
             0.0
         };
         let stored = |value: f32| {
-            Some((value * component.unit()).round())
-                .filter(|whole| whole / component.unit() == value && (least..=1.0).contains(&value))
+            let whole = (value * component.unit()).round();
+            let is_exact = whole / component.unit() == value && (least..=1.0).contains(&value);
+            is_exact.then_some(whole)
         };
         let values = self
             .values()
@@ -151,7 +163,7 @@ struct Replacement {
     /// The accessor that the references lead to now.
     old: Option<usize>,
     numbers: Numbers,
-    /// The old accessor is stored against the rules.
+    /// The old accessor is stored against glTF's rules, so it cannot be reused.
     must_move: bool,
 }
 
@@ -160,6 +172,7 @@ struct Replacement {
 pub struct Replacements(BTreeMap<Replacement, Vec<Reference>>);
 
 impl Replacements {
+    /// Asks for the member `key` of the object at the JSON pointer `holder` to lead to `numbers`.
     pub fn add(
         &mut self,
         draft: &Draft,
@@ -172,20 +185,21 @@ impl Replacements {
             .json
             .pointer(&holder)
             .and_then(|holder| json::index(&holder[key]));
+        let replacement = Replacement {
+            old,
+            numbers,
+            must_move,
+        };
         self.0
-            .entry(Replacement {
-                old,
-                numbers,
-                must_move,
-            })
+            .entry(replacement)
             .or_default()
             .push(Reference { holder, key });
     }
 
-    pub fn write(self, draft: &mut Draft) -> Reading<()> {
-        let mut moving = BTreeMap::<Numbers, Moving>::new();
+    pub fn write(self, draft: &mut Draft) -> WriteResult<()> {
+        let mut moving = BTreeMap::<Numbers, NewAccessor>::new();
         for (replacement, references) in self.0 {
-            if rewrite(draft, &replacement, references.len())? {
+            if overwrite(draft, &replacement, references.len())? {
                 continue;
             }
             let kept = replacement.old.map_or(json!({}), |old| {
@@ -194,14 +208,11 @@ impl Replacements {
             if let Some(old) = replacement.old {
                 draft.release_accessor(old, references.len());
             }
-            moving
-                .entry(replacement.numbers)
-                .or_insert(Moving {
-                    accessor: kept,
-                    references: Vec::new(),
-                })
-                .references
-                .extend(references);
+            let new = moving.entry(replacement.numbers).or_insert(NewAccessor {
+                accessor: kept,
+                references: Vec::new(),
+            });
+            new.references.extend(references);
         }
         // glTF forbids bind matrices and keys to share a view, and meshopt packs elements of one
         // size.
@@ -213,14 +224,15 @@ impl Replacements {
                 .or_default()
                 .push((numbers, moving));
         }
-        by_size
-            .into_iter()
-            .try_for_each(|(size, moving)| store_in_new_view(draft, size, moving))
+        for (element_size, moving) in by_size {
+            store_in_new_view(draft, element_size, moving)?;
+        }
+        Ok(())
     }
 }
 
 /// Numbers that need a new accessor.
-struct Moving {
+struct NewAccessor {
     /// What carries over from the old one.
     accessor: Value,
     references: Vec<Reference>,
@@ -230,41 +242,36 @@ struct Moving {
 fn store_in_new_view(
     draft: &mut Draft,
     element_size: usize,
-    mut moving: Vec<(Numbers, Moving)>,
-) -> Reading<()> {
+    mut moving: Vec<(Numbers, NewAccessor)>,
+) -> WriteResult<()> {
     let mut bytes = Vec::new();
-    for (numbers, Moving { accessor, .. }) in &mut moving {
+    for (numbers, NewAccessor { accessor, .. }) in &mut moving {
         append(&mut bytes, numbers, accessor);
     }
-    let packed = draft
+    let compressed_view = draft
         .source
         .list("bufferViews")
         .iter()
         .position(|view| meshopt::extension(view).is_some());
-    let view = draft.add_view(
-        &bytes,
-        Some(element_size).filter(|size| size.is_multiple_of(4)),
-        None,
-        packed,
-    )?;
+    // The compression needs the stride.
+    let stride = element_size
+        .is_multiple_of(ALIGNMENT)
+        .then_some(element_size);
+    let view = draft.add_view(&bytes, stride, None, compressed_view)?;
     // Only vertex data may state a stride.
     json::remove(&mut draft.json["bufferViews"][view], "byteStride");
     draft.share_view(view, moving.len() - 1);
-    for (
-        _,
-        Moving {
+    for (_, moved) in moving {
+        let NewAccessor {
             mut accessor,
             references,
-        },
-    ) in moving
-    {
+        } = moved;
         accessor["bufferView"] = view.into();
         let at = draft.add_accessor(accessor, references.len());
         for Reference { holder, key } in references {
-            let declared = draft
-                .json
-                .pointer_mut(&holder)
-                .ok_or_else(|| format!("{holder} does not exist"))?;
+            let Some(declared) = draft.json.pointer_mut(&holder) else {
+                return Err(WriteError::MissingObject { pointer: holder });
+            };
             json::set(declared, key, Some(at.into()));
         }
     }
@@ -272,38 +279,26 @@ fn store_in_new_view(
 }
 
 /// Returns whether the numbers could take the place of the old ones.
-fn rewrite(
-    draft: &mut Draft,
-    Replacement {
-        old,
-        numbers,
-        must_move,
-    }: &Replacement,
-    users: usize,
-) -> Reading<bool> {
-    let Some(old) = old.filter(|&old| !must_move && Accessor::read(draft.source, old).is_ok())
-    else {
+fn overwrite(draft: &mut Draft, replacement: &Replacement, users: usize) -> WriteResult<bool> {
+    let Some(old) = replacement.old else {
         return Ok(false);
     };
+    if replacement.must_move || Accessor::read(draft.source, old).is_err() {
+        return Ok(false);
+    }
     let layout = Layout::of(draft.source, old)?;
-    let Some(column) = numbers
-        .column_like(&layout)
-        .filter(|_| draft.is_private(old, &layout, users))
-    else {
+    let Some(column) = replacement.numbers.column_like(&layout) else {
         return Ok(false);
     };
-    let is_written = write_in_place(
-        draft,
-        old,
-        &layout,
-        &column,
-        &Vec::from_iter(0..layout.count),
-    )?
-    .is_none();
-    if is_written {
+    if !draft.is_private(old, &layout, users) {
+        return Ok(false);
+    }
+    let elements = Vec::from_iter(0..layout.count);
+    let obstacle = write_in_place(draft, old, &layout, &column, &elements)?;
+    if obstacle.is_none() {
         Column::restate_bounds(&mut draft.json["accessors"][old], || &column);
     }
-    Ok(is_written)
+    Ok(obstacle.is_none())
 }
 
 /// Adds the numbers to `bytes`, and completes `accessor` to read them there, but for its view.
@@ -317,7 +312,7 @@ fn append(bytes: &mut Vec<u8>, numbers: &Numbers, accessor: &mut Value) {
     for &value in &column.values {
         column.component.write(value, bytes);
     }
-    bytes.resize(bytes.len().next_multiple_of(4), 0);
+    bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
     json::set(
         accessor,
         "normalized",
@@ -327,7 +322,7 @@ fn append(bytes: &mut Vec<u8>, numbers: &Numbers, accessor: &mut Value) {
     accessor["count"] = (column.values.len() / column.width).into();
     accessor["type"] = match column.width {
         1 => "SCALAR".into(),
-        16 => "MAT4".into(),
+        MATRIX_WIDTH => "MAT4".into(),
         width => format!("VEC{width}").into(),
     };
     for key in ["min", "max"] {

@@ -4,32 +4,35 @@
 use serde_json::{Value, json};
 
 use super::draft::Draft;
+use super::error::{WriteError, WriteResult};
 use super::mesh_copies;
 use crate::formats::changes::RigChanges;
 use crate::formats::gltf::asset_pack::{VRM_0_MATERIALS, renumber_textures};
 use crate::formats::gltf::source::Source;
 use crate::formats::gltf::unmodelled::VARIANTS;
 use crate::formats::gltf::{container, json, mtoon, node_references};
-use crate::formats::{Reading, uri};
+use crate::formats::uri;
 
 /// Adds the pack at this place in the change set's list.
-pub fn add(draft: &mut Draft, changes: &RigChanges, place: usize) -> Reading<()> {
+pub fn add(draft: &mut Draft, changes: &RigChanges, place: usize) -> WriteResult<()> {
     let source = Source::in_memory("added.gltf", changes.packs[place].clone().into_bytes())
-        .map_err(|cause| format!("the added materials are damaged: {cause}"))?;
+        .map_err(|cause| WriteError::UnreadablePack { cause })?;
     let first_material = json::list(&draft.json["materials"]).len();
     add_materials(draft, source.json.clone())?;
     let variants = add_variants(&mut draft.json, &source.json);
 
     for (mesh, origin) in mesh_copies::from_pack(changes, Some(place)) {
-        let mut rest = mesh_copies::rest_of(draft, &source, origin)?;
+        let mut additions = mesh_copies::copy_unmodelled(draft, &source, origin)?;
         let mappings = format!("primitives/*/extensions/{VARIANTS}/mappings/*");
-        json::renumber(&mut rest, &format!("{mappings}/material"), |material| {
-            material.saturating_add(first_material)
-        });
-        json::renumber(&mut rest, &format!("{mappings}/variants/*"), |old| {
+        json::renumber(
+            &mut additions,
+            &format!("{mappings}/material"),
+            |material| material.saturating_add(first_material),
+        );
+        json::renumber(&mut additions, &format!("{mappings}/variants/*"), |old| {
             variants.get(old).copied().unwrap_or(old)
         });
-        mesh_copies::merge(&mut draft.json["meshes"][mesh], rest);
+        mesh_copies::merge(&mut draft.json["meshes"][mesh.index()], additions);
 
         let extras = origin
             .node
@@ -38,32 +41,28 @@ pub fn add(draft: &mut Draft, changes: &RigChanges, place: usize) -> Reading<()>
             .nodes
             .iter()
             .find(|(_, node)| node.mesh == Some(mesh));
-        if let (Some(extras), Some((&holder, _))) = (extras, holder) {
-            draft.json["nodes"][holder]["extras"] = extras.clone();
+        if let (Some(extras), Some((holder, _))) = (extras, holder) {
+            draft.json["nodes"][holder.index()]["extras"] = extras.clone();
         }
     }
     list_extensions(draft, &source.json);
     Ok(())
 }
 
-fn add_materials(draft: &mut Draft, mut pack: Value) -> Reading<()> {
-    let [images, samplers, textures] =
+fn add_materials(draft: &mut Draft, mut pack: Value) -> WriteResult<()> {
+    let [first_image, first_sampler, first_texture] =
         ["images", "samplers", "textures"].map(|key| json::list(&draft.json[key]).len());
-    renumber_textures(&mut pack, |texture| Some(texture + textures));
+    renumber_textures(&mut pack, |texture| Some(texture + first_texture));
     json::renumber(&mut pack, "textures/*/sampler", |sampler| {
-        sampler + samplers
+        sampler + first_sampler
     });
     for path in ["textures/*/source", "textures/*/extensions/*/source"] {
-        json::renumber(&mut pack, path, |image| image + images);
+        json::renumber(&mut pack, path, |image| image + first_image);
     }
     for image in json::list(&pack["images"]) {
         let mut image = image.clone();
-        let bytes = uri::decode_data(
-            json::remove(&mut image, "uri")
-                .as_ref()
-                .and_then(Value::as_str)
-                .unwrap_or_default(),
-        )?;
+        let data_uri = json::remove(&mut image, "uri").unwrap_or_default();
+        let bytes = uri::decode_data(data_uri.as_str().unwrap_or_default())?;
         image["bufferView"] = draft.add_view(&bytes, None, None, None)?.into();
         image["mimeType"] = container::image_type(&bytes).into();
         json::push(&mut draft.json, "images", image);
@@ -132,10 +131,8 @@ fn list_extensions(draft: &mut Draft, pack: &Value) {
             }
         }
     }
-    for name in json::list(&pack["extensionsUsed"])
-        .iter()
-        .filter_map(Value::as_str)
-    {
+    let used = json::list(&pack["extensionsUsed"]);
+    for name in used.iter().filter_map(Value::as_str) {
         if !node_references::is_known_extension(name) {
             draft.notes.push(format!(
                 "{name} came with the added meshes as it was. Rigscope does not know it, so any \

@@ -6,12 +6,13 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use super::buffers::ALIGNMENT;
 use super::draft::{Draft, INDEX_DATA, VERTEX_DATA};
-use crate::formats::Reading;
+use super::error::{WriteError, WriteResult};
 use crate::formats::gltf::accessor::{Accessor, Component, Layout};
 use crate::formats::gltf::source::Source;
 use crate::formats::gltf::{draco, json, primitives};
-use crate::model::Surface;
+use crate::model::{MeshId, Surface};
 
 /// The numbers of one attribute, in the units of their component type.
 pub struct Column {
@@ -22,7 +23,7 @@ pub struct Column {
 }
 
 impl Column {
-    /// Of vectors, or of single floats.
+    /// The elements are vectors of floats, or single floats.
     pub fn of_floats<T: bytemuck::Pod>(elements: &[T]) -> Self {
         Self {
             values: bytemuck::cast_slice(elements).to_vec(),
@@ -38,16 +39,16 @@ impl Column {
 
     /// Vertex attributes are aligned to four bytes.
     pub fn stride(&self) -> usize {
-        (self.width * self.component.size()).next_multiple_of(4)
+        (self.width * self.component.size()).next_multiple_of(ALIGNMENT)
     }
 
     pub fn encode(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.count() * self.stride());
         for element in self.values.chunks_exact(self.width) {
-            element
-                .iter()
-                .for_each(|&value| self.component.write(value, &mut bytes));
-            bytes.resize(bytes.len().next_multiple_of(4), 0);
+            for &value in element {
+                self.component.write(value, &mut bytes);
+            }
+            bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
         }
         bytes
     }
@@ -59,7 +60,7 @@ impl Column {
         draft: &mut Draft,
         mut accessor: Value,
         like: Option<usize>,
-    ) -> Reading<Value> {
+    ) -> WriteResult<Value> {
         accessor["bufferView"] = draft
             .add_view(&self.encode(), Some(self.stride()), Some(VERTEX_DATA), like)?
             .into();
@@ -112,25 +113,38 @@ impl Column {
     }
 }
 
-/// The primitives that share their weights, including any that could not be drawn: each one's mesh
-/// and index.
-pub struct Primitives(Vec<(usize, usize)>);
+/// Where a primitive is in the JSON.
+#[derive(Clone, Copy)]
+struct PrimitivePlace {
+    mesh: MeshId,
+    index: usize,
+}
+
+impl PrimitivePlace {
+    fn in_source(self, source: &Source) -> &Value {
+        &source.json["meshes"][self.mesh.index()]["primitives"][self.index]
+    }
+}
+
+/// The primitives that share their weights, including any that could not be drawn.
+pub struct Primitives(Vec<PrimitivePlace>);
 
 impl Primitives {
-    pub fn of(source: &Source, surface: &Surface) -> Reading<Self> {
-        let groups = primitives::group_primitives(&source.json["meshes"][surface.mesh]);
-        let group = groups
+    pub fn of(source: &Source, surface: &Surface) -> WriteResult<Self> {
+        let group = primitives::group_primitives(&source.json["meshes"][surface.mesh.index()])
             .into_iter()
-            .find(|group| group.contains(&surface.primitives[0].file_index));
-        let group = group.ok_or("the file no longer has the edited primitive")?;
-        Ok(Self(
-            group.into_iter().map(|at| (surface.mesh, at)).collect(),
-        ))
+            .find(|group| group.contains(&surface.primitives[0].file_index))
+            .ok_or(WriteError::MissingPrimitive)?;
+        Ok(Self::new(surface.mesh, group.into_iter()))
     }
 
-    /// Of a mesh that the source does not have yet.
-    pub fn new(mesh: usize, primitives: impl Iterator<Item = usize>) -> Self {
-        Self(primitives.map(|at| (mesh, at)).collect())
+    /// The mesh may be one that the source does not have yet.
+    pub fn new(mesh: MeshId, primitives: impl Iterator<Item = usize>) -> Self {
+        Self(
+            primitives
+                .map(|index| PrimitivePlace { mesh, index })
+                .collect(),
+        )
     }
 
     pub fn include(&mut self, others: Self) {
@@ -141,21 +155,28 @@ impl Primitives {
         self.0.len()
     }
 
+    /// The source's JSON of the first primitive, whose attributes stand for those of all.
     pub fn declared<'s>(&self, source: &'s Source) -> &'s Value {
-        let (mesh, at) = self.0[0];
-        &source.json["meshes"][mesh]["primitives"][at]
+        self.0[0].in_source(source)
     }
 
+    /// Adds a note on these primitives to the report of the save.
     pub fn note(&self, draft: &mut Draft, note: String) {
-        let (mesh, at) = self.0[0];
-        let mesh = json::describe("mesh", mesh, &draft.source.json["meshes"][mesh]);
-        draft.notes.push(format!("{mesh}, primitive {at}: {note}"));
+        let PrimitivePlace { mesh, index } = self.0[0];
+        let mesh = json::describe(
+            "mesh",
+            mesh.index(),
+            &draft.source.json["meshes"][mesh.index()],
+        );
+        draft
+            .notes
+            .push(format!("{mesh}, primitive {index}: {note}"));
     }
 
-    pub fn for_each(&self, draft: &mut Draft, mut change: impl FnMut(&mut Value)) {
-        self.0
-            .iter()
-            .for_each(|&(mesh, at)| change(&mut draft.json["meshes"][mesh]["primitives"][at]));
+    pub fn edit_each(&self, draft: &mut Draft, mut change: impl FnMut(&mut Value)) {
+        for place in &self.0 {
+            change(&mut draft.json["meshes"][place.mesh.index()]["primitives"][place.index]);
+        }
     }
 
     /// Lets go of an attribute's accessor, and returns what of it should carry over to a new one.
@@ -169,8 +190,8 @@ impl Primitives {
 
     pub fn remove_attribute(&self, draft: &mut Draft, name: &str) {
         self.release(draft, name);
-        self.for_each(draft, |primitive| {
-            _ = json::remove(&mut primitive["attributes"], name)
+        self.edit_each(draft, |primitive| {
+            json::remove(&mut primitive["attributes"], name);
         });
     }
 
@@ -181,14 +202,14 @@ impl Primitives {
         name: &str,
         column: &Column,
         like: Option<usize>,
-    ) -> Reading<()> {
+    ) -> WriteResult<()> {
         let mut kept = self.release(draft, name);
         if name == "POSITION" {
             state_bounds(&mut kept);
         }
         let accessor = column.store_as_attribute(draft, kept, like)?;
         let at = draft.add_accessor(accessor, self.count());
-        self.for_each(draft, |primitive| primitive["attributes"][name] = at.into());
+        self.edit_each(draft, |primitive| primitive["attributes"][name] = at.into());
         Ok(())
     }
 }
@@ -202,6 +223,11 @@ pub fn state_bounds(accessor: &mut Value) {
     }
 }
 
+pub fn is_influence(attribute: &str) -> bool {
+    attribute.starts_with("JOINTS_") || attribute.starts_with("WEIGHTS_")
+}
+
+/// A copy of an accessor without the members that say where its data is.
 pub fn without_storage(accessor: &Value) -> Value {
     let kept = json::members(accessor)
         .filter(|(key, _)| !matches!(key.as_str(), "bufferView" | "byteOffset" | "sparse"));
@@ -214,16 +240,13 @@ pub fn replace_draco(
     draft: &mut Draft,
     primitives: &Primitives,
     decoded: &draco::Decoded,
-) -> Reading<()> {
+) -> WriteResult<()> {
     let declared = primitives.declared(draft.source);
     if let Some(view) = json::index(&declared["extensions"][draco::NAME]["bufferView"]) {
         draft.release_view(view, primitives.count());
     }
     let mut vertex_count = 0;
-    for name in decoded
-        .attribute_names()
-        .filter(|name| !name.starts_with("JOINTS_") && !name.starts_with("WEIGHTS_"))
-    {
+    for name in decoded.attribute_names().filter(|name| !is_influence(name)) {
         let Some(found) = decoded.attribute(name).transpose()? else {
             continue;
         };
@@ -236,16 +259,14 @@ pub fn replace_draco(
         };
         primitives.set_attribute(draft, name, &column, None)?;
     }
-    for &(mesh, at) in &primitives.0 {
-        if let Some(old) =
-            json::index(&draft.source.json["meshes"][mesh]["primitives"][at]["indices"])
-        {
+    for place in &primitives.0 {
+        if let Some(old) = json::index(&place.in_source(draft.source)["indices"]) {
             draft.release_accessor(old, 1);
         }
     }
     let accessor = store_indices(draft, &decoded.indices(), vertex_count)?;
     let accessor = draft.add_accessor(accessor, primitives.count());
-    primitives.for_each(draft, |primitive| {
+    primitives.edit_each(draft, |primitive| {
         primitive["indices"] = accessor.into();
         if !primitive["mode"].is_null() {
             primitive["mode"] = gltf::json::mesh::TRIANGLES.into();
@@ -256,28 +277,39 @@ pub fn replace_draco(
         draft,
         "it was Draco-compressed and is now stored plain".to_owned(),
     );
-    forget_unused_extension(&mut draft.json);
+    forget_draco_if_unused(&mut draft.json);
     Ok(())
 }
 
-/// Writes them to a new view, and gives the accessor that reads them.
-pub fn store_indices(draft: &mut Draft, indices: &[u32], vertex_count: usize) -> Reading<Value> {
+/// Writes indices to a new view, and gives the accessor that reads them.
+pub fn store_indices(
+    draft: &mut Draft,
+    indices: &[u32],
+    vertex_count: usize,
+) -> WriteResult<Value> {
     let component = if (1..usize::from(u16::MAX)).contains(&vertex_count) {
         Component::U16
     } else {
         Component::U32
     };
-    let bytes: Vec<u8> = indices
-        .iter()
-        .flat_map(|index| index.to_le_bytes().into_iter().take(component.size()))
-        .collect();
+    let bytes = encode_indices(indices, component);
     let view = draft.add_view(&bytes, None, Some(INDEX_DATA), None)?;
-    Ok(
-        json!({"bufferView": view, "componentType": component as u32, "count": indices.len(), "type": "SCALAR"}),
-    )
+    Ok(json!({
+        "bufferView": view,
+        "componentType": component as u32,
+        "count": indices.len(),
+        "type": "SCALAR",
+    }))
 }
 
-fn forget_unused_extension(root: &mut Value) {
+pub fn encode_indices(indices: &[u32], component: Component) -> Vec<u8> {
+    indices
+        .iter()
+        .flat_map(|index| index.to_le_bytes().into_iter().take(component.size()))
+        .collect()
+}
+
+fn forget_draco_if_unused(root: &mut Value) {
     let mut primitives = json::list(&root["meshes"])
         .iter()
         .rev()
@@ -287,52 +319,69 @@ fn forget_unused_extension(root: &mut Value) {
     }
 }
 
-/// `column` holds just the elements of `rows`. Returns the reason if they have no place to go.
+/// Why edited numbers could not take the place of the old ones.
+#[derive(Clone, Copy)]
+pub enum Obstacle {
+    NarrowJoints,
+    Shared,
+    Sparse,
+    LossyFilter,
+}
+
+impl Obstacle {
+    /// What the report of the save says after the attribute's name.
+    pub fn note(self) -> &'static str {
+        match self {
+            Self::NarrowJoints => "was widened to 16 bits for a bone number above 255",
+            Self::Shared => "was shared with other data, so it got its own copy",
+            Self::Sparse => {
+                "was sparse and had no place for the edited vertices, so it is now stored in full"
+            }
+            Self::LossyFilter => {
+                "used a lossy meshopt filter, so it was compressed again without one"
+            }
+        }
+    }
+}
+
+/// Overwrites some `elements` of an accessor with `column`, which holds just those. If they have no
+/// place to go, it writes nothing and returns the reason.
 pub fn write_in_place(
     draft: &mut Draft,
     accessor: usize,
     layout: &Layout,
     column: &Column,
-    rows: &[usize],
-) -> Reading<Option<&'static str>> {
-    let read = Accessor::read(draft.source, accessor)?;
-    let sparse_element: FxHashMap<usize, usize> = read
+    elements: &[usize],
+) -> WriteResult<Option<Obstacle>> {
+    let stored = Accessor::read(draft.source, accessor)?;
+    let sparse_places: FxHashMap<usize, usize> = stored
         .sparse_indices()
         .iter()
         .enumerate()
-        .map(|(element, &vertex)| (vertex as usize, element))
+        .map(|(place, &element)| (element as usize, place))
         .collect();
     let bytes = column.encode();
-    let (mut dense, mut sparse) = (Vec::new(), Vec::new());
-    for (&vertex, bytes) in rows.iter().zip(bytes.chunks(column.stride())) {
-        match sparse_element.get(&vertex) {
-            Some(&element) => sparse.push((element, bytes)),
-            None => dense.push((vertex, bytes)),
+    let mut dense = Vec::new();
+    let mut sparse = Vec::new();
+    for (&element, bytes) in elements.iter().zip(bytes.chunks(column.stride())) {
+        match sparse_places.get(&element) {
+            Some(&place) => sparse.push((place, bytes)),
+            None => dense.push((element, bytes)),
         }
     }
     if layout.dense.is_none() && !dense.is_empty() {
-        return Ok(Some(
-            "was sparse and had no place for the edited vertices, so it is now stored in full",
-        ));
+        return Ok(Some(Obstacle::Sparse));
     }
-    let writes = [
-        (layout.dense, dense),
-        (layout.sparse.map(|(_, _, values)| values), sparse),
-    ];
-    if !writes
-        .iter()
-        .flat_map(|(place, _)| place)
-        .all(|place| draft.is_writable(place))
-    {
-        return Ok(Some(
-            "used a lossy meshopt filter, so it was compressed again without one",
-        ));
+    let sparse_values = layout.sparse.map(|(_, _, values)| values);
+    let mut places = layout.dense.iter().chain(&sparse_values);
+    if !places.all(|place| draft.is_writable(place)) {
+        return Ok(Some(Obstacle::LossyFilter));
     }
-    for (place, elements) in &writes {
-        if let Some(place) = place {
-            draft.write(place, elements)?;
-        }
+    if let Some(place) = &layout.dense {
+        draft.write(place, &dense)?;
     }
-
+    if let Some(place) = &sparse_values {
+        draft.write(place, &sparse)?;
+    }
     Ok(None)
 }

@@ -7,9 +7,10 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::buffers::is_vacant;
-use super::draft::Draft;
-use crate::formats::Reading;
+use super::buffers::ALIGNMENT;
+use super::draft::{Draft, Vacancies};
+use super::error::WriteResult;
+use super::pool::is_vacant;
 use crate::formats::changes::RigChanges;
 use crate::formats::gltf::accessor::Layout;
 use crate::formats::gltf::source::{BufferRange, Source};
@@ -30,7 +31,7 @@ pub fn remove_nodes_and_skins(root: &mut Value, changes: &RigChanges) {
         .nodes
         .iter()
         .filter(|(_, node)| node.is_removed)
-        .map(|(&at, _)| at)
+        .map(|(id, _)| id.index())
         .collect();
     if !nodes.is_empty() {
         node_references::renumber(root, closing_up(&nodes));
@@ -40,18 +41,19 @@ pub fn remove_nodes_and_skins(root: &mut Value, changes: &RigChanges) {
         .skins
         .iter()
         .filter(|(_, skin)| skin.is_removed)
-        .map(|(&at, _)| at)
+        .map(|(id, _)| id.index())
         .collect();
     json::renumber(root, "nodes/*/skin", closing_up(&skins));
     remove_entries(root, "skins", &skins);
 }
 
-/// `thinned` are the views that lost some of their accessors.
-pub fn free_unread_data(draft: &mut Draft, thinned: &[usize]) -> Reading<()> {
+/// Removes the stubs, and trims the `thinned` views. Those are the views that lost some of their
+/// accessors.
+pub fn free_unread_data(draft: &mut Draft, thinned: &[usize]) -> WriteResult<()> {
     for &view in thinned {
         trim_view(draft, view)?;
     }
-    let (accessors, views) = draft.take_vacancies();
+    let Vacancies { accessors, views } = draft.take_vacancies();
     let root = &mut draft.json;
     for path in ACCESSOR_PATHS {
         json::renumber(root, path, closing_up(&accessors));
@@ -72,7 +74,10 @@ fn closing_up(removed: &[usize]) -> impl Fn(usize) -> usize {
 }
 
 fn remove_entries(root: &mut Value, key: &str, removed: &[usize]) {
-    let Some(Value::Array(entries)) = root.get_mut(key).filter(|_| !removed.is_empty()) else {
+    if removed.is_empty() {
+        return;
+    }
+    let Some(Value::Array(entries)) = root.get_mut(key) else {
         return;
     };
     let kept = std::mem::take(entries)
@@ -82,10 +87,11 @@ fn remove_entries(root: &mut Value, key: &str, removed: &[usize]) {
     json::set_list(root, key, kept.map(|(_, entry)| entry).collect());
 }
 
-fn trim_view(draft: &mut Draft, view: usize) -> Reading<()> {
+/// Cuts out of a view the bytes that none of its accessors reads.
+fn trim_view(draft: &mut Draft, view: usize) -> WriteResult<()> {
     let source = draft.source;
     let declared = &source.json["bufferViews"][view];
-    let Some((bytes, unit)) = stored_bytes(source, view) else {
+    let Some(StoredBytes { bytes, unit }) = stored_bytes(source, view) else {
         return Ok(());
     };
     let Some(kept) = ranges_in_use(source, view, unit, draft.view_users(view)) else {
@@ -126,12 +132,20 @@ fn trim_view(draft: &mut Draft, view: usize) -> Reading<()> {
     Ok(())
 }
 
-/// With the unit in which they can be cut. Compressed ones come without their filter undone, so
-/// that they pack again as they were.
-fn stored_bytes(source: &Source, view: usize) -> Option<(Vec<u8>, usize)> {
+struct StoredBytes {
+    bytes: Vec<u8>,
+    /// They can be cut only at a multiple of this.
+    unit: usize,
+}
+
+/// Compressed bytes come without their filter undone, so that they pack again as they were.
+fn stored_bytes(source: &Source, view: usize) -> Option<StoredBytes> {
     let declared = &source.json["bufferViews"][view];
     let Some((_, packed)) = meshopt::extension(declared) else {
-        return Some((source.view(view).ok()?.to_vec(), 4));
+        return Some(StoredBytes {
+            bytes: source.view(view).ok()?.to_vec(),
+            unit: ALIGNMENT,
+        });
     };
     let has_plain_copy = !source
         .buffers
@@ -149,32 +163,29 @@ fn stored_bytes(source: &Source, view: usize) -> Option<(Vec<u8>, usize)> {
         .get(range.buffer)?
         .bytes
         .get(range.offset..range.end())?;
-    Some((
-        meshopt::unpack(&unfiltered, data).ok()?,
-        json::index(&packed["byteStride"])?,
-    ))
+    Some(StoredBytes {
+        bytes: meshopt::unpack(&unfiltered, data).ok()?,
+        unit: json::index(&packed["byteStride"])?,
+    })
 }
 
-/// Sorted and apart. `None` unless readable accessors are all of the view's `users`.
+/// The ranges of a view that are read, sorted and merged. `None` unless readable accessors are all
+/// of the view's `users`.
 fn ranges_in_use(
     source: &Source,
     view: usize,
     unit: usize,
     users: usize,
 ) -> Option<Vec<Range<usize>>> {
-    let accessors = source.list("accessors").iter().enumerate();
-    let may_read = |accessor: &Value| {
-        json::index(&accessor["bufferView"]) == Some(view) || !accessor["sparse"].is_null()
-    };
     let mut ranges = Vec::new();
-    for (at, _) in accessors
-        .filter(|(_, accessor)| may_read(accessor) && !accessor.as_object().is_some_and(is_vacant))
-    {
-        for place in Layout::of(source, at)
-            .ok()?
-            .places()
-            .filter(|place| place.view == view)
-        {
+    for (at, accessor) in source.list("accessors").iter().enumerate() {
+        let may_read =
+            json::index(&accessor["bufferView"]) == Some(view) || !accessor["sparse"].is_null();
+        if !may_read || is_vacant(accessor) {
+            continue;
+        }
+        let layout = Layout::of(source, at).ok()?;
+        for place in layout.places().filter(|place| place.view == view) {
             let end = place
                 .offset
                 .checked_add(place.length())?
@@ -188,11 +199,9 @@ fn ranges_in_use(
     ranges.sort_by_key(|range| range.start);
     ranges.dedup_by(|later, earlier| {
         let touches = later.start <= earlier.end;
-        earlier.end = if touches {
-            earlier.end.max(later.end)
-        } else {
-            earlier.end
-        };
+        if touches {
+            earlier.end = earlier.end.max(later.end);
+        }
         touches
     });
     Some(ranges)

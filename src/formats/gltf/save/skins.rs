@@ -8,8 +8,8 @@ use crate::model::{Rig, SkeletonRoot, Skin};
 
 pub fn patch(draft: &mut Draft, numbers: &mut Replacements, stored: &Rig, changes: &RigChanges) {
     let blank = Skin::default();
-    for (&at, skin) in &changes.skins {
-        let before = stored.skins.get(at).unwrap_or(&blank);
+    for (&id, skin) in &changes.skins {
+        let before = stored.skins.get(id.index()).unwrap_or(&blank);
         let Skin {
             name,
             joints,
@@ -18,7 +18,7 @@ pub fn patch(draft: &mut Draft, numbers: &mut Replacements, stored: &Rig, change
             has_strided_matrices,
             is_removed,
         } = skin;
-        let declared = json::entry_mut(&mut draft.json, "skins", at);
+        let declared = json::entry_mut(&mut draft.json, "skins", id.index());
         if *is_removed {
             if let Some(matrices) = json::index(&std::mem::take(declared)["inverseBindMatrices"]) {
                 draft.release_accessor(matrices, 1);
@@ -43,10 +43,10 @@ pub fn patch(draft: &mut Draft, numbers: &mut Replacements, stored: &Rig, change
         }
         let loses_stride = before.has_strided_matrices && !has_strided_matrices;
         if *joint_from_mesh != before.joint_from_mesh || loses_stride {
-            let matrices = Numbers::floats(bytemuck::cast_slice(joint_from_mesh), 16);
+            let matrices = Numbers::matrices(joint_from_mesh);
             numbers.add(
                 draft,
-                format!("/skins/{at}"),
+                format!("/skins/{id}"),
                 "inverseBindMatrices",
                 matrices,
                 loses_stride,

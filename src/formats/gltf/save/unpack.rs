@@ -6,28 +6,33 @@ use glam::Vec3;
 use gltf::json::mesh::{LINES, TRIANGLES};
 use serde_json::Value;
 
+use super::buffers::ALIGNMENT;
 use super::draft::{Draft, VERTEX_DATA};
+use super::error::{WriteError, WriteResult};
 use super::plain::{Column, store_indices, without_storage};
 use crate::formats::gltf::accessor::{Accessor, Component, Layout};
 use crate::formats::gltf::import::storage::{
     has_no_data, is_fan_or_loop, jpeg_images, unusual_sparse_accessors,
 };
 use crate::formats::gltf::import::unroll;
+use crate::formats::gltf::source::Source;
 use crate::formats::gltf::{draco, json, meshopt, pointer};
-use crate::formats::{Reading, limits, texture};
+use crate::formats::{limits, texture};
 use crate::model::{Feature, Topology};
 use crate::text::counted;
 
-pub fn remove(draft: &mut Draft, feature: Feature) -> Reading<()> {
+/// Rewrites the draft so that it no longer uses `feature`.
+pub fn remove(draft: &mut Draft, feature: Feature) -> WriteResult<()> {
     match feature {
         Feature::Draco => confirm_no_draco(draft),
         Feature::MeshoptExt | Feature::MeshoptKhr => decompress_views(draft),
         Feature::Quantization => dequantize(draft),
-        Feature::WebpTextures | Feature::Ktx2Textures => feature
-            .extension()
-            .map_or(Ok(()), |name| textures_to_png(draft, name)),
+        Feature::WebpTextures | Feature::Ktx2Textures => match feature.extension() {
+            Some(extension) => textures_to_png(draft, extension),
+            None => Ok(()),
+        },
         Feature::NodePointers => {
-            name_nodes_plainly(draft);
+            pointers_to_channels(draft);
             Ok(())
         }
         Feature::RequiredPointers => {
@@ -42,33 +47,29 @@ pub fn remove(draft: &mut Draft, feature: Feature) -> Reading<()> {
 }
 
 /// The weights' patch has written every Draco primitive that could be read.
-fn confirm_no_draco(draft: &mut Draft) -> Reading<()> {
+fn confirm_no_draco(draft: &mut Draft) -> WriteResult<()> {
     for (at, mesh) in draft.source.list("meshes").iter().enumerate() {
         if json::list(&mesh["primitives"])
             .iter()
             .any(|each| each["extensions"][draco::NAME].is_object())
         {
-            return Err(format!(
-                "the Draco data of {} cannot be read",
-                json::describe("mesh", at, mesh)
-            ));
+            return Err(WriteError::UnreadableDraco {
+                mesh: json::describe("mesh", at, mesh),
+            });
         }
     }
     json::forget_extension(&mut draft.json, draco::NAME);
     Ok(())
 }
 
-fn decompress_views(draft: &mut Draft) -> Reading<()> {
+fn decompress_views(draft: &mut Draft) -> WriteResult<()> {
     let source = draft.source;
     let mut count = 0;
-    for (at, _) in source
-        .list("bufferViews")
-        .iter()
-        .enumerate()
-        .filter(|(_, view)| meshopt::extension(view).is_some())
-    {
-        draft.replace_view_data(at, &source.view(at)?);
-        count += 1;
+    for (at, view) in source.list("bufferViews").iter().enumerate() {
+        if meshopt::extension(view).is_some() {
+            draft.replace_view_data(at, &source.view(at)?);
+            count += 1;
+        }
     }
     for name in meshopt::NAMES {
         json::forget_extension(&mut draft.json, name);
@@ -84,18 +85,17 @@ fn decompress_views(draft: &mut Draft) -> Reading<()> {
     Ok(())
 }
 
-/// They stood in for the decompressed data, and nothing refers to them any more.
+/// Fallback buffers stand in for the decompressed data, and nothing refers to them any more.
 fn drop_fallback_buffers(draft: &mut Draft) {
     let declared = json::list(&draft.json["buffers"]).to_vec();
     let kept: Vec<usize> = (0..declared.len())
         .filter(|&at| !meshopt::is_fallback(&declared[at]))
         .collect();
     json::for_each_object(&mut draft.json, &mut |object| {
-        let old = object
-            .get("buffer")
-            .and_then(json::index)
-            .filter(|_| object.contains_key("byteLength"));
-        if let Some(Ok(new)) = old.map(|old| kept.binary_search(&old)) {
+        if let Some(old) = object.get("buffer").and_then(json::index)
+            && object.contains_key("byteLength")
+            && let Ok(new) = kept.binary_search(&old)
+        {
             object.insert("buffer".to_owned(), new.into());
         }
     });
@@ -108,31 +108,9 @@ fn drop_fallback_buffers(draft: &mut Draft) {
 }
 
 /// The numbers keep their values, so the transforms that scale them back stay right.
-fn dequantize(draft: &mut Draft) -> Reading<()> {
+fn dequantize(draft: &mut Draft) -> WriteResult<()> {
     let source = draft.source;
-    // For each accessor, whether it holds directions, which must be of unit length as floats.
-    let mut quantized = BTreeMap::new();
-    for primitive in source
-        .list("meshes")
-        .iter()
-        .flat_map(|mesh| json::list(&mesh["primitives"]))
-    {
-        let own = json::members(&primitive["attributes"]).map(|attribute| (attribute, false));
-        let morphs = json::list(&primitive["targets"])
-            .iter()
-            .flat_map(json::members);
-        for ((name, reference), is_morph) in own.chain(morphs.map(|attribute| (attribute, true))) {
-            let Some(at) = json::index(reference) else {
-                continue;
-            };
-            if Layout::of(source, at).is_ok_and(|layout| needs_quantization(name, &layout)) {
-                quantized.insert(
-                    at,
-                    !is_morph && matches!(name.as_str(), "NORMAL" | "TANGENT"),
-                );
-            }
-        }
-    }
+    let quantized = quantized_accessors(source);
     for (&at, &is_direction) in &quantized {
         let accessor = Accessor::read(source, at)?;
         let mut values = accessor.floats();
@@ -170,6 +148,31 @@ fn dequantize(draft: &mut Draft) -> Reading<()> {
     Ok(())
 }
 
+/// Each accessor of a type that plain glTF forbids, with whether it holds directions. Those must be
+/// of unit length as floats.
+fn quantized_accessors(source: &Source) -> BTreeMap<usize, bool> {
+    let mut quantized = BTreeMap::new();
+    let mut gather = |attributes: &Value, is_morph: bool| {
+        for (name, reference) in json::members(attributes) {
+            if let Some(at) = json::index(reference)
+                && Layout::of(source, at).is_ok_and(|layout| needs_quantization(name, &layout))
+            {
+                let is_direction = !is_morph && matches!(name.as_str(), "NORMAL" | "TANGENT");
+                quantized.insert(at, is_direction);
+            }
+        }
+    };
+    for mesh in source.list("meshes") {
+        for primitive in json::list(&mesh["primitives"]) {
+            gather(&primitive["attributes"], false);
+            for target in json::list(&primitive["targets"]) {
+                gather(target, true);
+            }
+        }
+    }
+    quantized
+}
+
 /// Whether plain glTF forbids this type for the attribute.
 fn needs_quantization(name: &str, layout: &Layout) -> bool {
     let is_unsigned_fraction =
@@ -181,7 +184,7 @@ fn needs_quantization(name: &str, layout: &Layout) -> bool {
     }
 }
 
-fn textures_to_png(draft: &mut Draft, extension: &str) -> Reading<()> {
+fn textures_to_png(draft: &mut Draft, extension: &str) -> WriteResult<()> {
     let source = draft.source;
     let mut converted = Vec::new();
     for (at, declared) in source.list("textures").iter().enumerate() {
@@ -215,7 +218,7 @@ fn textures_to_png(draft: &mut Draft, extension: &str) -> Reading<()> {
     Ok(())
 }
 
-fn jpegs_to_png(draft: &mut Draft) -> Reading<()> {
+fn jpegs_to_png(draft: &mut Draft) -> WriteResult<()> {
     let images = jpeg_images(draft.source);
     for &image in &images {
         image_to_png(draft, image)?;
@@ -225,15 +228,14 @@ fn jpegs_to_png(draft: &mut Draft) -> Reading<()> {
     Ok(())
 }
 
-fn list_fans_and_loops(draft: &mut Draft) -> Reading<()> {
+fn list_fans_and_loops(draft: &mut Draft) -> WriteResult<()> {
     let source = draft.source;
     let mut count = 0;
     for (mesh, declared) in source.list("meshes").iter().enumerate() {
-        for (at, primitive) in json::list(&declared["primitives"])
-            .iter()
-            .enumerate()
-            .filter(|(_, each)| is_fan_or_loop(each))
-        {
+        for (at, primitive) in json::list(&declared["primitives"]).iter().enumerate() {
+            if !is_fan_or_loop(primitive) {
+                continue;
+            }
             let Some(positions) = json::index(&primitive["attributes"]["POSITION"]) else {
                 continue;
             };
@@ -252,12 +254,12 @@ fn list_fans_and_loops(draft: &mut Draft) -> Reading<()> {
             let accessor = draft.add_accessor(accessor, 1);
             let primitive = &mut draft.json["meshes"][mesh]["primitives"][at];
             primitive["indices"] = accessor.into();
-            primitive["mode"] = if topology == Topology::Lines {
+            let mode = if topology == Topology::Lines {
                 LINES
             } else {
                 TRIANGLES
-            }
-            .into();
+            };
+            primitive["mode"] = mode.into();
             count += 1;
         }
     }
@@ -270,7 +272,7 @@ fn list_fans_and_loops(draft: &mut Draft) -> Reading<()> {
     Ok(())
 }
 
-fn store_in_full(draft: &mut Draft) -> Reading<()> {
+fn store_in_full(draft: &mut Draft) -> WriteResult<()> {
     let source = draft.source;
     let attributes = json::all_at(&source.json, "meshes/*/primitives/*/attributes/*");
     let attributes: BTreeSet<usize> = attributes.into_iter().filter_map(json::index).collect();
@@ -279,7 +281,11 @@ fn store_in_full(draft: &mut Draft) -> Reading<()> {
         let accessor = Accessor::read(source, at)?;
         let size = accessor.width * accessor.component.size();
         // Only vertex attributes are padded to four bytes, and only they may state a stride.
-        let stride = attributes.contains(&at).then(|| size.next_multiple_of(4));
+        let stride = if attributes.contains(&at) {
+            Some(size.next_multiple_of(ALIGNMENT))
+        } else {
+            None
+        };
         let mut bytes = Vec::new();
         for element in accessor.element_bytes().chunks_exact(size) {
             bytes.extend(element);
@@ -296,17 +302,15 @@ fn store_in_full(draft: &mut Draft) -> Reading<()> {
     Ok(())
 }
 
-fn image_to_png(draft: &mut Draft, at: usize) -> Reading<()> {
+fn image_to_png(draft: &mut Draft, at: usize) -> WriteResult<()> {
     let declared = &draft.source.json["images"][at];
     let png = draft
         .source
         .image(declared)
         .and_then(|bytes| texture::to_png(&bytes));
-    let png = png.map_err(|cause| {
-        format!(
-            "{} cannot be converted: {cause}",
-            json::describe("image", at, declared)
-        )
+    let png = png.map_err(|cause| WriteError::UnreadableImage {
+        image: json::describe("image", at, declared),
+        cause,
     })?;
     if let Some(old) = json::index(&declared["bufferView"]) {
         draft.release_view(old, 1);
@@ -319,7 +323,8 @@ fn image_to_png(draft: &mut Draft, at: usize) -> Reading<()> {
     Ok(())
 }
 
-fn name_nodes_plainly(draft: &mut Draft) {
+/// Turns each animation pointer that a plain channel can express into one.
+fn pointers_to_channels(draft: &mut Draft) {
     let mut converted = 0;
     let mut has_others = false;
     for (clip, declared) in draft.source.list("animations").iter().enumerate() {
@@ -352,7 +357,8 @@ fn name_nodes_plainly(draft: &mut Draft) {
     }
 }
 
-fn write_zeros(draft: &mut Draft) -> Reading<()> {
+/// An accessor without data means zeros. This gives each such accessor a view that holds them.
+fn write_zeros(draft: &mut Draft) -> WriteResult<()> {
     let source = draft.source;
     let in_draco = draco::accessors_in_streams(&source.json);
     let mut count = 0;

@@ -6,15 +6,16 @@ use serde_json::Value;
 
 use crate::formats::gltf::json;
 use crate::formats::gltf::node_references::MESH_HOLDERS;
+use crate::model::{MeshId, NodeId};
 
 /// Vectors that are in the space of one node. Radii are not among them: three-vrm takes those as
 /// metres of the world, whatever the node's scale.
 struct LocalVectors {
-    /// Leads to the objects that have them.
+    /// The path to the objects that have the vectors.
     holder: &'static str,
     /// A JSON pointer from such an object to the node's index.
     node: &'static str,
-    /// Paths from it to the vectors.
+    /// The paths from such an object to its offsets and its normals.
     offsets: &'static [&'static str],
     normals: &'static [&'static str],
 }
@@ -58,10 +59,10 @@ const VRM_0_MESH_LISTS: [&str; 2] = [
 ];
 
 /// `scale` is what was baked out of the node.
-pub fn scale_offsets(root: &mut Value, node: usize, scale: Vec3) {
+pub fn scale_offsets(root: &mut Value, node: NodeId, scale: Vec3) {
     for vectors in &LOCAL_VECTORS {
         json::for_each_at(root, vectors.holder, &mut |holder| {
-            if holder.pointer(vectors.node).and_then(json::index) != Some(node) {
+            if holder.pointer(vectors.node).and_then(json::index) != Some(node.index()) {
                 return;
             }
             for path in vectors.offsets {
@@ -91,18 +92,20 @@ fn multiply(vector: &mut Value, factors: Vec3) {
 }
 
 /// The expressions and the first-person rule of a mesh follow it to another node.
-pub fn follow_moved_mesh(root: &mut Value, old_node: usize, new_node: usize) {
+pub fn follow_moved_mesh(root: &mut Value, old_node: NodeId, new_node: NodeId) {
     for path in MESH_HOLDERS {
-        json::renumber(
-            root,
-            path,
-            |node| if node == old_node { new_node } else { node },
-        );
+        json::renumber(root, path, |node| {
+            if node == old_node.index() {
+                new_node.index()
+            } else {
+                node
+            }
+        });
     }
 }
 
 /// The copy of a mesh takes part in the same expressions, under the same first-person rule.
-pub fn follow_copied_mesh(root: &mut Value, original: usize, copy: usize) {
+pub fn follow_copied_mesh(root: &mut Value, original: MeshId, copy: MeshId) {
     for path in VRM_0_MESH_LISTS {
         json::for_each_at(root, path, &mut |list| {
             let Some(entries) = list.as_array_mut() else {
@@ -110,9 +113,9 @@ pub fn follow_copied_mesh(root: &mut Value, original: usize, copy: usize) {
             };
             let of_original = entries
                 .iter()
-                .filter(|entry| json::index(&entry["mesh"]) == Some(original));
+                .filter(|entry| json::index(&entry["mesh"]) == Some(original.index()));
             for mut entry in Vec::from_iter(of_original.cloned()) {
-                entry["mesh"] = copy.into();
+                entry["mesh"] = copy.index().into();
                 entries.push(entry);
             }
         });

@@ -6,13 +6,15 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
+use super::error::{WriteError, WriteResult};
 use super::plain;
-use super::plain::{Column, Primitives, write_in_place};
-use crate::formats::Reading;
+use super::plain::{Column, Obstacle, Primitives, is_influence, write_in_place};
 use crate::formats::changes::ChangeSet;
 use crate::formats::gltf::accessor::{Component, Layout};
 use crate::formats::gltf::{draco, json};
-use crate::model::{DRACO_ROUNDING, Feature, Influences, SET_WIDTH, Scene, WeightFormat};
+use crate::model::{
+    DRACO_ROUNDING, Feature, Influences, SET_WIDTH, Scene, SurfaceId, VertexIndex, WeightFormat,
+};
 use crate::text::counted;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,18 +36,13 @@ impl Attribute {
     }
 
     fn name(self) -> String {
-        format!(
-            "{}_{}",
-            if self.kind == Kind::Joints {
-                "JOINTS"
-            } else {
-                "WEIGHTS"
-            },
-            self.set
-        )
+        match self.kind {
+            Kind::Joints => format!("JOINTS_{}", self.set),
+            Kind::Weights => format!("WEIGHTS_{}", self.set),
+        }
     }
 
-    fn element(self, influences: &Influences, vertex: usize) -> [f32; SET_WIDTH] {
+    fn element(self, influences: &Influences, vertex: VertexIndex) -> [f32; SET_WIDTH] {
         std::array::from_fn(|slot| {
             let influence = influences.slot(vertex, self.set * SET_WIDTH + slot);
             if self.kind == Kind::Joints {
@@ -56,12 +53,12 @@ impl Attribute {
         })
     }
 
-    /// Its numbers as the file stores them.
+    /// The numbers of these vertices, as the file stores them.
     fn column(
         self,
         influences: &Influences,
         component: Component,
-        vertices: impl Iterator<Item = usize>,
+        vertices: impl Iterator<Item = VertexIndex>,
     ) -> Column {
         let mut values = vertices
             .map(|vertex| self.element(influences, vertex))
@@ -69,9 +66,9 @@ impl Attribute {
             .into_flattened();
         let normalized = self.kind == Kind::Weights && component != Component::F32;
         if normalized {
-            values
-                .iter_mut()
-                .for_each(|weight| *weight = (*weight * component.unit()).round());
+            for weight in &mut values {
+                *weight = (*weight * component.unit()).round();
+            }
         }
         Column {
             values,
@@ -85,7 +82,7 @@ impl Attribute {
         let is_over = |vertex| {
             self.element(influences, vertex)
                 .iter()
-                .any(|&joint| joint > 255.0)
+                .any(|&joint| joint > f32::from(u8::MAX))
         };
         self.kind == Kind::Joints && !influences.rows_where(is_over).is_empty()
     }
@@ -96,25 +93,27 @@ struct Patch<'a> {
     primitives: Primitives,
     stored: &'a Influences,
     edited: &'a Influences,
-    changed_rows: &'a [u32],
+    changed_rows: &'a [VertexIndex],
     was_draco: bool,
 }
 
 /// Writes the changed rows. It also stores plainly each Draco surface that changes in any other
 /// way.
-pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> Reading<()> {
-    let by_surface: BTreeMap<usize, _> = changes
+pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> WriteResult<()> {
+    let by_surface: BTreeMap<SurfaceId, _> = changes
         .weights
         .iter()
         .map(|change| (change.surface, change))
         .collect();
     let mut patches: Vec<Patch> = Vec::new();
     let mut patches_by_accessors = FxHashMap::<_, Vec<usize>>::default();
-    for (at, (surface, weights)) in stored.rig.surfaces.iter().zip(&stored.weights).enumerate() {
-        let change = by_surface.get(&at);
+    for (id, (surface, weights)) in
+        SurfaceId::enumerate(stored.rig.surfaces.iter().zip(&stored.weights))
+    {
+        let change = by_surface.get(&id);
         let leaves_draco = surface.was_draco
             && (change.is_some()
-                || changes.rig.surfaces.contains_key(&at)
+                || changes.rig.surfaces.contains_key(&id)
                 || changes.rig.stored_plainly.contains(&Feature::Draco));
         let (edited, changed_rows) =
             match change.and_then(|change| Some((&*change.edited, change.rows.as_deref()?))) {
@@ -125,8 +124,9 @@ pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> Reading<
         let primitives = Primitives::of(draft.source, surface)?;
         let attributes = json::members(&primitives.declared(draft.source)["attributes"]);
         let accessors: Vec<_> = attributes.filter(|(name, _)| is_influence(name)).collect();
+        // A Draco surface shares its weights with no other.
         let sharing = patches_by_accessors
-            .entry((accessors, surface.was_draco.then_some(at)))
+            .entry((accessors, surface.was_draco.then_some(id)))
             .or_default();
         match sharing
             .iter()
@@ -145,17 +145,14 @@ pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> Reading<
             }
         }
     }
-    patches.iter().try_for_each(|patch| {
+    for patch in &patches {
         if patch.was_draco {
-            patch.write_from_draco(draft)
+            patch.write_from_draco(draft)?;
         } else {
-            patch.write_rows(draft)
+            patch.write_rows(draft)?;
         }
-    })
-}
-
-fn is_influence(attribute: &str) -> bool {
-    attribute.starts_with("JOINTS_") || attribute.starts_with("WEIGHTS_")
+    }
+    Ok(())
 }
 
 /// Replaces whatever joints and weights the primitives have, in the plainest types that hold them.
@@ -163,7 +160,7 @@ pub fn write_whole(
     draft: &mut Draft,
     primitives: &Primitives,
     influences: &Influences,
-) -> Reading<()> {
+) -> WriteResult<()> {
     let sets = if influences.width() == 0 {
         0
     } else {
@@ -181,20 +178,17 @@ pub fn write_whole(
             (Kind::Weights, WeightFormat::U16) => Component::U16,
             (Kind::Weights, WeightFormat::Float) => Component::F32,
         };
-        let column = attribute.column(influences, component, 0..influences.vertex_count());
+        let column = attribute.column(influences, component, influences.vertices());
         primitives.set_attribute(draft, &attribute.name(), &column, None)?;
     }
     Ok(())
 }
 
 impl Patch<'_> {
-    fn write_from_draco(&self, draft: &mut Draft) -> Reading<()> {
+    fn write_from_draco(&self, draft: &mut Draft) -> WriteResult<()> {
         let decoded = draco::decode(draft.source, self.primitives.declared(draft.source))?;
-        plain::replace_draco(
-            draft,
-            &self.primitives,
-            &decoded.ok_or("a Draco primitive has no Draco data")?,
-        )?;
+        let decoded = decoded.ok_or(WriteError::MissingDracoData)?;
+        plain::replace_draco(draft, &self.primitives, &decoded)?;
         let rescaled = without_rounding_error(self.edited);
         let count = rescaled.rows_unlike(self.edited).len();
         if count > 0 {
@@ -211,7 +205,7 @@ impl Patch<'_> {
         write_whole(draft, &self.primitives, &rescaled)
     }
 
-    fn write_rows(&self, draft: &mut Draft) -> Reading<()> {
+    fn write_rows(&self, draft: &mut Draft) -> WriteResult<()> {
         let attributes = &self.primitives.declared(draft.source)["attributes"];
         let has_set = |&set: &usize| {
             Attribute::of_sets(set..set + 1).all(|each| !attributes[each.name()].is_null())
@@ -238,9 +232,10 @@ impl Patch<'_> {
                 ),
             );
         }
-        Attribute::of_sets(0..sets).try_for_each(|attribute| {
-            self.write_attribute(draft, attribute, attribute.set < sets_in_file)
-        })
+        for attribute in Attribute::of_sets(0..sets) {
+            self.write_attribute(draft, attribute, attribute.set < sets_in_file)?;
+        }
+        Ok(())
     }
 
     fn write_attribute(
@@ -248,19 +243,15 @@ impl Patch<'_> {
         draft: &mut Draft,
         attribute: Attribute,
         is_in_file: bool,
-    ) -> Reading<()> {
+    ) -> WriteResult<()> {
         let bits = |influences, vertex| attribute.element(influences, vertex).map(f32::to_bits);
-        let mut rows: Vec<usize> = self
-            .changed_rows
-            .iter()
-            .map(|&vertex| vertex as usize)
-            .collect();
+        let mut rows = self.changed_rows.to_vec();
         rows.retain(|&vertex| bits(self.stored, vertex) != bits(self.edited, vertex));
         if is_in_file && rows.is_empty() {
             return Ok(());
         }
         // A new set takes the types and the compression of the first.
-        let model = if is_in_file {
+        let template = if is_in_file {
             attribute
         } else {
             Attribute {
@@ -268,37 +259,33 @@ impl Patch<'_> {
                 ..attribute
             }
         };
-        let model =
-            json::index(&self.primitives.declared(draft.source)["attributes"][model.name()])
-                .ok_or("a weight attribute names no accessor")?;
-        let layout = Layout::of(draft.source, model)?;
+        let attributes = &self.primitives.declared(draft.source)["attributes"];
+        let accessor =
+            json::index(&attributes[template.name()]).ok_or(WriteError::WeightsWithoutAccessor)?;
+        let layout = Layout::of(draft.source, accessor)?;
         let is_widened = layout.component.size() == 1 && attribute.outgrows_a_byte(self.edited);
         let component = if is_widened {
             Component::U16
         } else {
             layout.component
         };
-        let whole = || attribute.column(self.edited, component, 0..self.edited.vertex_count());
+        let whole = || attribute.column(self.edited, component, self.edited.vertices());
         if is_in_file {
             let obstacle = if is_widened {
-                Some("was widened to 16 bits for a bone number above 255")
-            } else if !draft.is_private(model, &layout, self.primitives.count()) {
-                Some("was shared with other data, so it got its own copy")
+                Some(Obstacle::NarrowJoints)
+            } else if !draft.is_private(accessor, &layout, self.primitives.count()) {
+                Some(Obstacle::Shared)
             } else {
-                write_in_place(
-                    draft,
-                    model,
-                    &layout,
-                    &attribute.column(self.edited, component, rows.iter().copied()),
-                    &rows,
-                )?
+                let column = attribute.column(self.edited, component, rows.iter().copied());
+                let elements: Vec<usize> = rows.iter().map(|vertex| vertex.index()).collect();
+                write_in_place(draft, accessor, &layout, &column, &elements)?
             };
             let Some(obstacle) = obstacle else {
-                Column::restate_bounds(&mut draft.json["accessors"][model], whole);
+                Column::restate_bounds(&mut draft.json["accessors"][accessor], whole);
                 return Ok(());
             };
             self.primitives
-                .note(draft, format!("{} {obstacle}", attribute.name()));
+                .note(draft, format!("{} {}", attribute.name(), obstacle.note()));
         }
         let like = layout.places().next().map(|place| place.view);
         self.primitives
@@ -306,12 +293,18 @@ impl Patch<'_> {
     }
 }
 
+/// Rescales the rows whose sums miss 1 by no more than Draco's rounding explains.
 fn without_rounding_error(influences: &Influences) -> Influences {
     let mut result = influences.clone();
-    for vertex in (0..influences.vertex_count()).filter(|&vertex| !influences.sums_to_one(vertex)) {
+    for vertex in influences
+        .vertices()
+        .filter(|&vertex| !influences.sums_to_one(vertex))
+    {
         let row = influences.row(vertex);
         let rescaled = row.tidied(usize::MAX).normalized(influences.format());
-        if let Some(rescaled) = rescaled.filter(|_| (row.total() - 1.0).abs() < DRACO_ROUNDING) {
+        if let Some(rescaled) = rescaled
+            && (row.total() - 1.0).abs() < DRACO_ROUNDING
+        {
             result.set_row(vertex, &rescaled);
         }
     }

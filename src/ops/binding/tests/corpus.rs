@@ -13,14 +13,13 @@ fn open(name: &str) -> Scene {
     formats::open(&corpus().join(name)).unwrap().scene
 }
 
-/// 48, spread evenly over the clips.
+/// Poses spread evenly over the clips, or else the generated sweeps.
 fn moments(scene: &Scene) -> Vec<PoseSpec> {
+    const COUNT: usize = 48;
     let clips = &scene.rig.clips;
     let played = |step: usize| {
-        let (clip, share) = (
-            (step * clips.len()) / 48,
-            ((step as f32 + 0.5) * clips.len() as f32 / 48.0).fract(),
-        );
+        let clip = step * clips.len() / COUNT;
+        let share = ((step as f32 + 0.5) * clips.len() as f32 / COUNT as f32).fract();
         PoseSource::Clip {
             clip,
             time_secs: clips[clip].start_secs + share * clips[clip].length_secs(),
@@ -31,7 +30,7 @@ fn moments(scene: &Scene) -> Vec<PoseSpec> {
     if sweeps.iter().any(|spec| spec.motion.is_some()) {
         sweeps
     } else {
-        (0..48).map(played).collect()
+        (0..COUNT).map(played).collect()
     }
 }
 
@@ -43,11 +42,10 @@ struct Likeness {
 }
 
 fn likeness(original: &Scene, rebound: &Scene) -> Likeness {
-    let (rig, weld) = (&original.rig, original.rig.weld());
-    let (bind, size) = (
-        Posed::unskinned(rig),
-        character_size(rig, &BindPose::new(rig)),
-    );
+    let rig = &original.rig;
+    let weld = rig.weld();
+    let bind = Posed::unskinned(rig);
+    let size = character_size(rig, &BindPose::new(rig));
     let edges = weld.all().flat_map(|point| {
         weld.neighbours(point)
             .iter()
@@ -57,7 +55,8 @@ fn likeness(original: &Scene, rebound: &Scene) -> Likeness {
     let edges: Vec<[VertexId; 2]> = edges
         .map(|edge| edge.map(|point| weld.vertex(point)))
         .collect();
-    let (mut distances, mut stretches) = (Vec::new(), [Vec::new(), Vec::new()]);
+    let mut distances = Vec::new();
+    let mut stretches = [Vec::new(), Vec::new()];
     for spec in moments(original) {
         let posed = [original, rebound]
             .map(|scene| Posed::new(scene, &Pose::new(&scene.rig, spec.clone()), Method::Lbs));
@@ -81,7 +80,8 @@ fn likeness(original: &Scene, rebound: &Scene) -> Likeness {
     }
 }
 
-/// To the bones that had weight, or else to those that it chooses, once every weight is gone.
+/// Clears every weight and binds again: to the bones that had weight, or else to those that binding
+/// chooses.
 fn rebound(scene: &Scene, is_told_bones: bool) -> Scene {
     let weighted = weighted_bones(scene);
     let bones = is_told_bones.then(|| {
@@ -91,9 +91,7 @@ fn rebound(scene: &Scene, is_told_bones: bool) -> Scene {
             .filter(|bone| weighted[bone.index()])
             .collect()
     });
-    let blank = scene.with_rows(&Targets::everything(scene).vertices, |_, _| {
-        Some(Row::default())
-    });
+    let blank = without_weights(scene);
     let rebound = bound(
         &blank,
         Binding {
@@ -136,7 +134,9 @@ fn characters_bound_from_their_bones_come_close_to_their_own_weights() {
         "stag.gltf",
         "farmer-gltfpack.glb",
     ];
-    let (mut errors, mut worst_stretch) = ([Vec::new(), Vec::new()], 0.0f32);
+    let mut errors_of_ten = Vec::new();
+    let mut other_errors = Vec::new();
+    let mut worst_stretch = 0.0f32;
     for path in models("characters") {
         let scene = formats::open(&path).unwrap().scene;
         let is_of_ten = ten.iter().any(|name| {
@@ -151,11 +151,16 @@ fn characters_bound_from_their_bones_come_close_to_their_own_weights() {
             told.error,
             told.stretch
         );
-        errors[usize::from(is_of_ten)].push(told.error);
-        worst_stretch = worst_stretch.max(if is_of_ten { told.stretch } else { 0.0 });
+        if is_of_ten {
+            errors_of_ten.push(told.error);
+            worst_stretch = worst_stretch.max(told.stretch);
+        } else {
+            other_errors.push(told.error);
+        }
     }
-    assert_eq!(errors[1].len(), ten.len());
-    let [others, ten] = errors.map(median);
+    assert_eq!(errors_of_ten.len(), ten.len());
+    let ten = median(errors_of_ten);
+    let others = median(other_errors);
     println!(
         "The median is {ten:.3}% on the ten, and {others:.3}% on the others. Stretch: \
          {worst_stretch:.2}"
@@ -168,9 +173,7 @@ fn characters_bound_from_their_bones_come_close_to_their_own_weights() {
 fn a_character_of_rigid_blocks_is_bound_as_its_maker_bound_it() {
     let scene = open("characters/kenney-soldier/character-soldier.glb");
     for source in [WeightSource::Auto, WeightSource::Bones] {
-        let blank = scene.with_rows(&Targets::everything(&scene).vertices, |_, _| {
-            Some(Row::default())
-        });
+        let blank = without_weights(&scene);
         let rebound = bound(&blank, of_all_meshes(&scene, source));
         let unlike = scene
             .rig
@@ -204,8 +207,9 @@ fn an_eye_bone_takes_its_eyeball_and_nothing_else_even_without_a_name() {
         .scene;
     let unnamed = unnamed.with_rig(|rig| {
         rig.edit_nodes(|nodes| {
-            eyes.iter()
-                .for_each(|eye| nodes[eye.index()].name = format!("bone {}", eye.0))
+            for eye in eyes {
+                nodes[eye.index()].name = format!("bone {}", eye.0);
+            }
         })
     });
     for (scene, source) in [
@@ -213,9 +217,7 @@ fn an_eye_bone_takes_its_eyeball_and_nothing_else_even_without_a_name() {
         (&named, WeightSource::Bones),
         (&unnamed, WeightSource::Auto),
     ] {
-        let blank = scene.with_rows(&Targets::everything(scene).vertices, |_, _| {
-            Some(Row::default())
-        });
+        let blank = without_weights(scene);
         let rebound = bound(&blank, of_all_meshes(scene, source));
         for (eye, mesh) in eyes.into_iter().zip(["h_L_eye", "h_R_eye"]) {
             for vertex in scene.rig.skinned_vertices() {
@@ -304,7 +306,9 @@ fn no_published_file_is_warned_of_an_unbound_mesh_or_of_poking() {
                 finding.sentence(&scene.rig)
             );
             println!("{:?} {line}", finding.severity);
-            warnings.extend((finding.severity > Severity::Info).then_some(line));
+            if finding.severity > Severity::Info {
+                warnings.push(line);
+            }
         }
     }
     assert_eq!(warnings, [""; 0]);

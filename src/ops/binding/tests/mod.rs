@@ -1,3 +1,5 @@
+//! Binds tubes that are built in code, as bodies, blocks and garments.
+
 mod corpus;
 
 use glam::{Mat4, Quat, Vec3};
@@ -9,7 +11,8 @@ use crate::checks::{Finding, Severity, diagnose};
 use crate::engines::Engine;
 use crate::model::fixtures::{RING, channel, row, seeded, tube, tube_vertex};
 use crate::model::{
-    Clip, Interpolation, JointSlot, Local, Mesh, Node, Property, Row, Skin, Surface, Transform,
+    Channel, Clip, Interpolation, JointSlot, Local, Mesh, Node, Property, Row, Skin, SkinId,
+    Surface, Transform, VertexIndex,
 };
 use crate::ops::Targets;
 
@@ -34,6 +37,15 @@ fn of_all_meshes(scene: &Scene, source: WeightSource) -> Binding {
     }
 }
 
+fn without_weights(scene: &Scene) -> Scene {
+    let everything = Targets::everything(scene).vertices;
+    scene.with_rows(&everything, |_, _| Some(Row::default()))
+}
+
+fn vertex_of(part: u32, index: usize) -> VertexId {
+    VertexId::new(PartId(part), VertexIndex::new(index))
+}
+
 fn with_code(scene: &Scene, code: &str) -> Vec<Finding> {
     let findings = diagnose(scene, Engine::GLTF, &Progress::default()).unwrap();
     findings
@@ -48,14 +60,13 @@ fn at_rest(scene: &Scene) -> Vec<Vec3> {
         .concat()
 }
 
-/// With a rigid copy of the tube's mesh, whose vertices are moved by `shape`, on a node of its own.
+/// Adds a rigid copy of the tube's mesh, whose vertices are moved by `shape`, on a node of its own.
 fn with_copy(scene: &Scene, rest: Local, shape: impl Fn(Vec3) -> Vec3) -> Scene {
     scene.with_rig_and_weights(|rig, weights| {
         let mut surface = Surface::clone(&tube(3).rig.surfaces[0]);
-        surface
-            .positions
-            .iter_mut()
-            .for_each(|position| *position = shape(*position));
+        for position in &mut surface.positions {
+            *position = shape(*position);
+        }
         let mesh = garment::add_mesh(rig, weights, Mesh::default(), vec![surface]);
         rig.edit_nodes(|nodes| {
             nodes.push(Node {
@@ -87,7 +98,7 @@ fn bending(scene: &Scene) -> Scene {
         rig.clips.push(Clip::new(
             0,
             "Bend".into(),
-            vec![crate::model::Channel {
+            vec![Channel {
                 node: NodeId(1),
                 ..bend
             }],
@@ -136,7 +147,7 @@ fn blocks_that_overlap_at_the_joints_stay_rigid_and_one_across_a_joint_bends() {
         robot
             .rig
             .vertices()
-            .all(|vertex| robot.row(vertex) == row(&[(vertex.part() as u16, 1.0)]))
+            .all(|vertex| robot.row(vertex) == row(&[(vertex.part().index() as u16, 1.0)]))
     );
     let sleeve = with_blocks(&[(0.5, 1.5)]);
     assert!((sleeve.row(tube_vertex(6, 0)).weight_of(JointSlot(0)) - 0.5).abs() < 0.05);
@@ -145,7 +156,7 @@ fn blocks_that_overlap_at_the_joints_stay_rigid_and_one_across_a_joint_bends() {
 #[test]
 fn a_selection_blends_into_the_weights_round_it_and_leaves_them() {
     let band: Vec<VertexId> = (5 * RING..8 * RING)
-        .map(|index| VertexId::new(0, index))
+        .map(|index| vertex_of(0, index))
         .collect();
     let spoiled = tube(3).with_rows(&band, |_, _| Some(row(&[(0, 1.0)])));
     let scene = bound(
@@ -190,7 +201,7 @@ fn a_sleeve_is_unbound_and_copies_the_body_while_a_floor_and_a_room_are_left() {
     // Ring 4 of the sleeve is at a height of 1.1.
     assert!(
         dressed
-            .row(VertexId::new(1, 4 * RING))
+            .row(vertex_of(1, 4 * RING))
             .distance(&row(&[(1, 0.6), (0, 0.4)]))
             < 1e-3
     );
@@ -203,7 +214,7 @@ fn a_stiff_sleeve_is_poked_through_until_it_follows_the_body() {
         Binding::of(BindScope::Unbound),
     );
     assert!(with_code(&dressed, "poke-through").is_empty());
-    let sleeve = Vec::from_iter(dressed.rig.vertices_of(1));
+    let sleeve = Vec::from_iter(dressed.rig.vertices_of(PartId(1)));
     let lagging = |_, vertex| {
         Row::mix([(&dressed.row(vertex), 0.7), (&row(&[(0, 1.0)]), 0.3)])
             .normalized(Default::default())
@@ -258,7 +269,7 @@ fn a_skirt_blends_from_one_leg_to_the_other_without_a_step() {
     let round_the_front: Vec<f32> = (0..=8)
         .map(|side| {
             scene
-                .row(VertexId::new(2, 6 * RING + side))
+                .row(vertex_of(2, 6 * RING + side))
                 .weight_of(JointSlot(0))
         })
         .collect();
@@ -289,7 +300,7 @@ fn instances_of_one_mesh_on_skeletons_of_their_own_are_bound_once() {
         rig.edit_nodes(|nodes| {
             let twin = |node: &Node| Node {
                 parent: node.parent.map(in_second),
-                skin: node.skin.map(|_| 1),
+                skin: node.skin.map(|_| SkinId(1)),
                 ..node.clone()
             };
             nodes.extend(Vec::from_iter(nodes.iter().map(twin)));
@@ -325,31 +336,61 @@ fn a_file_without_a_skeleton_is_refused() {
     assert!(matches!(outcome, Err(BindError::NoSkeleton)));
 }
 
+/// A bent tube, and a rigid copy of it on node 4 with this transform.
+fn bent_with_copy(bend: f32, transform: Mat4) -> Scene {
+    let posed = Local::Parts(Transform {
+        translation: Vec3::Y,
+        rotation: Quat::from_rotation_x(bend),
+        ..Transform::IDENTITY
+    });
+    let bent = tube(3).with_rig(|rig| rig.edit_nodes(|nodes| nodes[1].rest = posed));
+    with_copy(&bent, Local::Matrix(transform), |position| position)
+}
+
+/// The tube's vertices, scattered and snapped to a grid, with triangles between any `corners`.
+fn soup(corners: &[u32], scatter: f32) -> Scene {
+    tube(3).with_rig(|rig| {
+        rig.surfaces[0].primitives[0].indices = corners[..corners.len() / 3 * 3].to_vec().into();
+        for (at, position) in rig.surfaces[0].positions.iter_mut().enumerate() {
+            let offset = Vec3::new(at as f32 * 1.7, at as f32 * 2.3, 0.0).map(f32::sin);
+            *position = (*position + scatter * offset).round();
+        }
+    })
+}
+
 proptest! {
     #![proptest_config(seeded(24))]
     #[test]
-    fn a_mesh_stays_where_it_was_whatever_its_node_and_the_rest_pose(turn in prop::array::uniform3(-2.0f32..2.0), scale in prop::array::uniform3(0.3f32..2.0), is_mirrored: bool, bend in -1.0f32..1.0) {
+    fn a_mesh_stays_where_it_was_whatever_its_node_and_the_rest_pose(
+        turn in prop::array::uniform3(-2.0f32..2.0),
+        scale in prop::array::uniform3(0.3f32..2.0),
+        is_mirrored: bool,
+        bend in -1.0f32..1.0,
+    ) {
         let scale = Vec3::from(scale) * if is_mirrored { -1.0 } else { 1.0 };
-        let matrix = Mat4::from_scale_rotation_translation(scale, Quat::from_scaled_axis(turn.into()), turn.into());
-        let posed = Local::Parts(Transform { translation: Vec3::Y, rotation: Quat::from_rotation_x(bend), ..Transform::IDENTITY });
-        let bent = tube(3).with_rig(|rig| rig.edit_nodes(|nodes| nodes[1].rest = posed));
-        let scene = with_copy(&bent, Local::Matrix(matrix), |position| position);
+        let rotation = Quat::from_scaled_axis(turn.into());
+        let transform = Mat4::from_scale_rotation_translation(scale, rotation, turn.into());
+        let scene = bent_with_copy(bend, transform);
         let after = bound(&scene, Binding::of(BindScope::Meshes(vec![NodeId(4)])));
-        prop_assert!(after.rig.parts[1].skin.is_some() && after.rig.surfaces[1].positions == scene.rig.surfaces[1].positions);
-        prop_assert!(at_rest(&scene).iter().zip(at_rest(&after)).all(|(was, is)| was.distance(is) < 1e-4));
+        prop_assert!(after.rig.parts[1].skin.is_some());
+        prop_assert!(after.rig.surfaces[1].positions == scene.rig.surfaces[1].positions);
+        for (was, is) in at_rest(&scene).into_iter().zip(at_rest(&after)) {
+            prop_assert!(was.distance(is) < 1e-4);
+        }
     }
 
     #[test]
-    fn any_soup_gets_valid_weights(corners in prop::collection::vec(0..13 * RING as u32, 0..300), scatter in 0.0f32..3.0, most in 1..=4usize) {
-        let scene = tube(3).with_rig(|rig| {
-            rig.surfaces[0].primitives[0].indices = corners[..corners.len() / 3 * 3].to_vec().into();
-            for (at, position) in rig.surfaces[0].positions.iter_mut().enumerate() {
-                *position = (*position + scatter * Vec3::new(at as f32 * 1.7, at as f32 * 2.3, 0.0).map(f32::sin)).round();
-            }
-        });
-        let everything = Targets::everything(&scene).vertices;
-        let blank = scene.with_rows(&everything, |_, _| Some(Row::default()));
-        let after = bound(&blank, Binding { influences: most, ..of_all_meshes(&scene, WeightSource::Auto) });
-        prop_assert!(everything.iter().all(|&vertex| !after.has_bad_sum(vertex) && (1..=most).contains(&after.row(vertex).used().count())));
+    fn any_soup_gets_valid_weights(
+        corners in prop::collection::vec(0..13 * RING as u32, 0..300),
+        scatter in 0.0f32..3.0,
+        most in 1..=4usize,
+    ) {
+        let scene = soup(&corners, scatter);
+        let binding = Binding { influences: most, ..of_all_meshes(&scene, WeightSource::Auto) };
+        let after = bound(&without_weights(&scene), binding);
+        for vertex in Targets::everything(&scene).vertices {
+            prop_assert!(!after.has_bad_sum(vertex));
+            prop_assert!((1..=most).contains(&after.row(vertex).used().count()));
+        }
     }
 }

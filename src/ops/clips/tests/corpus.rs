@@ -22,15 +22,11 @@ fn size_of(scene: &Scene) -> f32 {
 
 fn borrowed(lender: &Arc<Rig>, scene: &Scene) -> Scene {
     let bare = scene.with_rig(|rig| rig.clips.clear());
-    Rework::Borrow(Borrowing::new(
-        "other.glb".to_owned(),
-        lender.clone(),
-        &bare.rig,
-        true,
-    ))
-    .run(&bare, &Default::default(), &Progress::default())
-    .unwrap()
-    .scene
+    let borrowing = Borrowing::new("other.glb".to_owned(), lender.clone(), &bare.rig, true);
+    Rework::Borrow(borrowing)
+        .run(&bare, &Default::default(), &Progress::default())
+        .unwrap()
+        .scene
 }
 
 #[test]
@@ -40,11 +36,10 @@ fn the_reported_clips_are_found_and_become_their_twins() {
         ("applied-scale", "key-unit", ClipChange::RescaleKeys),
         ("root-motion", "root-motion", ClipChange::InPlace),
     ] {
-        let (faulty, twin) = (
-            open(&format!("reports/{name}.glb")),
-            open(&format!("reports/{name}-clean.glb")),
-        );
-        assert_eq!((codes(&faulty), codes(&twin)), (vec![code], vec![]));
+        let faulty = open(&format!("reports/{name}.glb"));
+        let twin = open(&format!("reports/{name}-clean.glb"));
+        assert_eq!(codes(&faulty), [code]);
+        assert_eq!(codes(&twin), [""; 0]);
         assert!(worst_difference(&twin, &changed(&faulty, change), 0, 61) < 1e-5);
     }
     let open_end = open("reports/loop-open-end.glb");
@@ -145,17 +140,13 @@ fn a_clip_made_for_a_t_pose_plays_the_same_on_an_a_pose() {
             .bones()
             .find(|&bone| rig.nodes[bone].name == name)
             .unwrap();
-        let frame = Pose::new(rig, PoseSource::Rest)
-            .world(bone)
-            .to_scale_rotation_translation()
-            .1;
-        (
-            bone,
-            Transform {
-                rotation: frame.inverse() * Quat::from_rotation_z(0.8 * sign) * frame,
-                ..Transform::IDENTITY
-            },
-        )
+        let rest = Pose::new(rig, PoseSource::Rest);
+        let (_, frame, _) = rest.world(bone).to_scale_rotation_translation();
+        let offset = Transform {
+            rotation: frame.inverse() * Quat::from_rotation_z(0.8 * sign) * frame,
+            ..Transform::IDENTITY
+        };
+        (bone, offset)
     };
     let offsets = [lowered("LeftArm", -1.0), lowered("RightArm", 1.0)].into();
     let pose = Pose::new(
@@ -167,10 +158,9 @@ fn a_clip_made_for_a_t_pose_plays_the_same_on_an_a_pose() {
     );
     let a_posed = scene.with_rig(|rig| {
         rig.edit_nodes(|nodes| {
-            nodes
-                .iter_mut()
-                .zip(&pose.locals)
-                .for_each(|(node, local)| node.rest = *local)
+            for (node, local) in nodes.iter_mut().zip(&pose.locals) {
+                node.rest = *local;
+            }
         });
         rig.skins[0].joint_from_mesh = rig.skins[0]
             .joints
@@ -248,21 +238,16 @@ fn simplified_characters_are_smaller_and_within_the_distance_on_every_vertex() {
         let out = tempfile::NamedTempFile::with_suffix(".glb")
             .unwrap()
             .into_temp_path();
+        let simplified = changed(&opened.scene, ClipChange::Simplify { metres });
         opened
             .document
-            .save(
-                &changed(&opened.scene, ClipChange::Simplify { metres }),
-                &out,
-                Overwrite::Always,
-            )
+            .save(&simplified, &out, Overwrite::Always)
             .unwrap();
         let saved = formats::open(&out).unwrap().scene;
         for (at, clip) in opened.scene.rig.clips.iter().enumerate() {
-            assert!(
-                worst_difference(&opened.scene, &saved, at, 23) <= metres
-                    && saved.rig.clips[at].end_secs == clip.end_secs,
-                "{name}"
-            );
+            let worst = worst_difference(&opened.scene, &saved, at, 23);
+            assert!(worst <= metres, "{name}");
+            assert_eq!(saved.rig.clips[at].end_secs, clip.end_secs, "{name}");
         }
         // gltfpack has stored the wolf's keys in fewer bits than Simplify writes.
         let is_smaller = out.metadata().unwrap().len() < path.metadata().unwrap().len();

@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use super::*;
 
-/// Of the last component of bone 1's channel.
+/// Applies a change to the third curve of bone 1's channel, at these times.
 pub fn edited(scene: &Scene, property: Property, times: &[f32], change: KeyChange) -> Scene {
     let keys = times
         .iter()
@@ -116,7 +116,6 @@ fn a_slope_in_degrees_becomes_a_quaternions_tangent() {
         },
     );
     let (arriving, leaving) = keys(&steep).tangents(1).unwrap();
-    assert!(
-        arriving == [0.0; 4] && Vec4::from_slice(leaving).abs_diff_eq(Vec4::Z * TAU / 8.0, 1e-3)
-    );
+    assert_eq!(arriving, [0.0; 4]);
+    assert!(Vec4::from_slice(leaving).abs_diff_eq(Vec4::Z * TAU / 8.0, 1e-3));
 }

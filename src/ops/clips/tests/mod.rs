@@ -1,3 +1,5 @@
+//! The findings and edits of clips, on a tube that is built in code.
+
 mod corpus;
 mod editing;
 
@@ -12,7 +14,7 @@ use crate::checks;
 use crate::checks::{Finding, Severity};
 use crate::engines::Engine;
 use crate::model::fixtures::*;
-use crate::model::{Channel, Clip, ClipId, Interpolation, NodeId, Property, Scene};
+use crate::model::{Channel, Clip, ClipId, Interpolation, NodeId, Property, Scene, sorted_set};
 use crate::progress::Progress;
 
 const FRAMES: usize = 30;
@@ -53,12 +55,11 @@ fn playing(name: &str, channels: Vec<Channel>) -> Scene {
 }
 
 fn try_change(scene: &Scene, change: ClipChange) -> Result<Scene, ClipError> {
-    Ok(ClipEdit {
+    let edit = ClipEdit {
         clips: None,
         change,
-    }
-    .run(scene, &Progress::default())?
-    .scene)
+    };
+    Ok(edit.run(scene, &Progress::default())?.scene)
 }
 
 #[track_caller]
@@ -67,13 +68,8 @@ fn changed(scene: &Scene, change: ClipChange) -> Scene {
 }
 
 fn points(scene: &Scene, clip: usize, time_secs: f32) -> Vec<Vec3> {
-    Posed::new(
-        scene,
-        &Pose::new(&scene.rig, PoseSource::Clip { clip, time_secs }),
-        Method::Lbs,
-    )
-    .parts
-    .concat()
+    let pose = Pose::new(&scene.rig, PoseSource::Clip { clip, time_secs });
+    Posed::new(scene, &pose, Method::Lbs).parts.concat()
 }
 
 fn furthest(one: &[Vec3], other: &[Vec3]) -> f32 {
@@ -84,7 +80,7 @@ fn furthest(one: &[Vec3], other: &[Vec3]) -> f32 {
         .fold(0.0, f32::max)
 }
 
-/// Over every vertex, at times that mostly fall between keys.
+/// The furthest that any vertex lies from itself, at times that mostly fall between keys.
 fn worst_difference(one: &Scene, other: &Scene, clip: usize, samples: usize) -> f32 {
     let played = &one.rig.clips[clip];
     let times = (0..=samples)
@@ -101,12 +97,8 @@ fn motion_findings(scene: &Scene) -> Vec<Finding> {
 }
 
 fn codes(scene: &Scene) -> Vec<&'static str> {
-    crate::model::sorted_set(
-        motion_findings(scene)
-            .iter()
-            .map(|finding| finding.check.code)
-            .collect(),
-    )
+    let findings = motion_findings(scene);
+    sorted_set(findings.iter().map(|finding| finding.check.code).collect())
 }
 
 fn swing(time: f32) -> f32 {
@@ -117,13 +109,12 @@ fn swing(time: f32) -> f32 {
 fn a_pop_an_open_loop_and_travel_in_one_walk_are_each_found_and_mended() {
     let times = frames(FRAMES);
     let popped = |time: f32| {
-        swing(time)
-            + 29f32.to_radians() * time
-            + if time == times[11] {
-                69f32.to_radians()
-            } else {
-                0.0
-            }
+        let pop = if time == times[11] {
+            69f32.to_radians()
+        } else {
+            0.0
+        };
+        swing(time) + 29f32.to_radians() * time + pop
     };
     let scene = playing(
         "Walk",
@@ -143,10 +134,8 @@ fn a_pop_an_open_loop_and_travel_in_one_walk_are_each_found_and_mended() {
             .unwrap()
     };
     assert_eq!(of("key-spike").message, "bone1 jumps by 69° for one key");
-    assert!(
-        of("loop-pop").message.ends_with("bone1 is 29° away")
-            && of("loop-pop").severity == Severity::Warning
-    );
+    assert!(of("loop-pop").message.ends_with("bone1 is 29° away"));
+    assert_eq!(of("loop-pop").severity, Severity::Warning);
     assert_eq!(of("root-motion").damage_mm(), Some(1500.0));
 
     let clean = playing(
@@ -163,11 +152,9 @@ fn a_pop_an_open_loop_and_travel_in_one_walk_are_each_found_and_mended() {
     ]
     .into_iter()
     .fold(scene, |scene, change| changed(&scene, change));
-    assert!(
-        codes(&mended).is_empty() && worst_difference(&clean, &mended, 0, 97) < 0.01,
-        "{}",
-        worst_difference(&clean, &mended, 0, 97)
-    );
+    assert_eq!(codes(&mended), [""; 0]);
+    let worst = worst_difference(&clean, &mended, 0, 97);
+    assert!(worst < 0.01, "{worst}");
 }
 
 #[test]
@@ -203,10 +190,10 @@ fn a_closed_loop_has_one_pose_and_one_speed_at_both_ends() {
     for scene in [open, cubic] {
         let closed = changed(&scene, ClipChange::CloseLoop);
         let tip = |time_secs: f32| points(&closed, 0, time_secs)[12 * RING];
-        let (end, step) = (25.0 / 30.0, 1e-3);
-        assert!(
-            tip(0.0) == points(&scene, 0, 0.0)[12 * RING] && tip(0.0).distance(tip(end)) < 1e-5
-        );
+        let end = 25.0 / 30.0;
+        let step = 1e-3;
+        assert_eq!(tip(0.0), points(&scene, 0, 0.0)[12 * RING]);
+        assert!(tip(0.0).distance(tip(end)) < 1e-5);
         let speeds = [tip(step) - tip(0.0), tip(end) - tip(end - step)];
         assert!(
             speeds[0].distance(speeds[1]) < 0.02 * speeds[0].length(),
@@ -257,22 +244,40 @@ fn a_trim_outside_the_clip_or_of_nothing_is_refused() {
 proptest! {
     #![proptest_config(seeded(48))]
     #[test]
-    fn a_trimmed_and_faster_clip_plays_the_same_poses(kind in 0..3usize, from in 0.01f32..0.4, to in 0.6f32..0.99, share in 0.0f32..1.0) {
+    fn a_trimmed_and_faster_clip_plays_the_same_poses(
+        kind in 0..3usize,
+        from in 0.01f32..0.4,
+        to in 0.6f32..0.99,
+        share in 0.0f32..1.0,
+    ) {
         let kind = [Interpolation::Step, Interpolation::Linear, Interpolation::CubicSpline][kind];
-        let scene = playing("Walk", vec![moving(1, &[0.0, 0.3, 0.45, 0.8, 1.0], |time| Vec3::splat(swing(time)))]);
-        let scene = editing::edited(&scene, Property::Translation, &[0.0], KeyChange::Interpolate(kind));
-        let cut = changed(&changed(&scene, ClipChange::Trim { from_secs: from, to_secs: Some(to) }), ClipChange::Speed(2.0));
+        let keys = moving(1, &[0.0, 0.3, 0.45, 0.8, 1.0], |time| Vec3::splat(swing(time)));
+        let scene = playing("Walk", vec![keys]);
+        let interpolate = KeyChange::Interpolate(kind);
+        let scene = editing::edited(&scene, Property::Translation, &[0.0], interpolate);
+
+        let trimmed = changed(&scene, ClipChange::Trim { from_secs: from, to_secs: Some(to) });
+        let cut = changed(&trimmed, ClipChange::Speed(2.0));
         prop_assert!((cut.rig.clips[0].end_secs - (to - from) / 2.0).abs() < 1e-3);
         let time = share * (to - from);
-        prop_assert!(furthest(&points(&scene, 0, from + time), &points(&cut, 0, time / 2.0)) < 1e-4);
+        let apart = furthest(&points(&scene, 0, from + time), &points(&cut, 0, time / 2.0));
+        prop_assert!(apart < 1e-4);
     }
 
     #[test]
-    fn simplifying_moves_no_vertex_further_than_asked(waves in prop::array::uniform3(0.2f32..3.0), metres in 0.001f32..0.05) {
+    fn simplifying_moves_no_vertex_further_than_asked(
+        waves in prop::array::uniform3(0.2f32..3.0),
+        metres in 0.001f32..0.05,
+    ) {
         let times = frames(120);
-        let scene = playing("Take", (0..3).map(|bone| turning(bone, &times, |time| swing(time * waves[bone as usize] / 4.0))).collect());
+        let waving = |bone: u32| {
+            turning(bone, &times, |time| swing(time * waves[bone as usize] / 4.0))
+        };
+        let scene = playing("Take", (0..3).map(waving).collect());
+
         let simple = changed(&scene, ClipChange::Simplify { metres });
         prop_assert!(worst_difference(&scene, &simple, 0, 331) <= metres);
-        prop_assert!(metres < 0.02 || simple.rig.clips[0].channels.iter().any(|channel| channel.times_secs.len() < times.len()));
+        let is_thinned = |channel: &Channel| channel.times_secs.len() < times.len();
+        prop_assert!(metres < 0.02 || simple.rig.clips[0].channels.iter().any(is_thinned));
     }
 }

@@ -16,6 +16,7 @@ fn open(name: &str) -> Opened {
     formats::open(&corpus().join(name)).unwrap()
 }
 
+/// Saves the scene and opens it again.
 fn through_file(opened: &Opened, scene: &Scene, path: &Path) -> Scene {
     opened
         .document
@@ -54,6 +55,14 @@ fn count_of(scene: &Scene, code: &str) -> usize {
         .count()
 }
 
+/// An edited character that was saved and opened again.
+struct Save {
+    /// The place of its original among the sources.
+    source: usize,
+    path: PathBuf,
+    scene: Scene,
+}
+
 #[test]
 #[ignore = "needs the corpus, the Khronos validator and three.js"]
 fn every_edit_leaves_every_character_valid_and_the_lossless_ones_move_nothing() {
@@ -63,10 +72,10 @@ fn every_edit_leaves_every_character_valid_and_the_lossless_ones_move_nothing() 
         vec![corpus().join("reports/mannequin-centimetres.glb")],
     ]
     .concat();
-    let mut saves: Vec<(usize, PathBuf, Scene)> = Vec::new();
+    let mut saves: Vec<Save> = Vec::new();
     for (source, path) in sources.iter().enumerate() {
         let opened = formats::open(path).unwrap();
-        // As three.js rescales sums, and a save rescales those of Draco.
+        // Sums are mended first, because three.js rescales them, and so does a save of Draco.
         let scene = &cured(&opened.scene, "weight-sum");
         let rig = &scene.rig;
         let inner = rig
@@ -112,23 +121,30 @@ fn every_edit_leaves_every_character_valid_and_the_lossless_ones_move_nothing() 
                     "{path:?}"
                 );
             }
-            saves.push((source, out, saved));
+            saves.push(Save {
+                source,
+                path: out,
+                scene: saved,
+            });
         }
     }
-    let files: Vec<PathBuf> = saves.iter().map(|(_, path, _)| path.clone()).collect();
+    let files: Vec<PathBuf> = saves.iter().map(|save| save.path.clone()).collect();
     let before = validate(&sources);
-    for ((source, ..), report) in saves.iter().zip(validate(&files)) {
+    for (save, report) in saves.iter().zip(validate(&files)) {
         let codes = report.as_object().unwrap().keys();
         assert!(
-            codes.clone().all(|code| !before[*source][code].is_null()),
+            codes
+                .clone()
+                .all(|code| !before[save.source][code].is_null()),
             "{:?}: {report}",
-            sources[*source]
+            sources[save.source]
         );
     }
-    // It cannot decode Draco here.
-    saves.retain(|(_, _, scene)| !scene.rig.surfaces.iter().any(|surface| surface.was_draco));
+    // three.js cannot decode Draco here.
+    let was_draco = |save: &Save| save.scene.rig.surfaces.iter().any(|each| each.was_draco);
+    let decodable = saves.into_iter().filter(|save| !was_draco(save));
     assert_three_js_agrees(&Vec::from_iter(
-        saves.into_iter().map(|(_, path, scene)| (path, scene)),
+        decodable.map(|save| (save.path, save.scene)),
     ));
 }
 
@@ -156,12 +172,11 @@ fn at_24_bones_the_error_is_no_worse_than_the_documented_one() {
             "{name}: {error:.3}% RMS, {lopsided} bones without their opposite, faults before \
              and after {faults:?}"
         );
-        assert!(
-            reduced.rig.bones().count() == 24
-                && error <= percent * 1.15
-                && lopsided <= 3
-                && faults[0].1 <= faults[0].0
-        );
+        assert_eq!(reduced.rig.bones().count(), 24);
+        assert!(error <= percent * 1.15);
+        assert!(lopsided <= 3);
+        let (split_before, split_after) = faults[0];
+        assert!(split_after <= split_before);
     }
 }
 
@@ -223,7 +238,9 @@ fn at_24_bones_a_humanoid_keeps_its_spine_neck_head_and_whole_limbs() {
         );
         let error = errors(&scene, &reduced).rms * 100.0;
         println!("{name}: {error:.3}% RMS");
-        faults.extend((error >= 0.35).then(|| format!("{name} is off by {error}%")));
+        if error >= 0.35 {
+            faults.push(format!("{name} is off by {error}%"));
+        }
     }
     assert_eq!(faults, [""; 0]);
 }
@@ -234,34 +251,23 @@ fn the_reported_files_become_their_twins() {
     let metres = reopened("reports/mannequin-centimetres.glb", |scene| {
         cured(scene, "joint-scale")
     });
-    assert!(
-        (Pose::new(&metres.rig, PoseSource::Rest)
-            .world(NodeId(0))
-            .x_axis
-            .length()
-            - 1.0)
-            .abs()
-            < 1e-4
-            && errors(&open("reports/mannequin-centimetres.glb").scene, &metres).worst < 1e-4
-    );
+    let rest = Pose::new(&metres.rig, PoseSource::Rest);
+    assert!((rest.world(NodeId(0)).x_axis.length() - 1.0).abs() < 1e-4);
+    assert!(errors(&open("reports/mannequin-centimetres.glb").scene, &metres).worst < 1e-4);
 
     let merged = reopened("reports/second-skeleton.glb", |scene| {
         cured(scene, "duplicate-skeleton")
     });
     let twin = open("reports/second-skeleton-clean.glb").scene;
-    assert_eq!(
-        (merged.rig.nodes.len(), merged.rig.skins.len()),
-        (twin.rig.nodes.len(), 1)
-    );
+    assert_eq!(merged.rig.nodes.len(), twin.rig.nodes.len());
+    assert_eq!(merged.rig.skins.len(), 1);
     assert!(errors(&twin, &merged).worst < 1e-6);
 
     let dropped = reopened("reports/too-many-joints.glb", |scene| {
         cured(scene, "unused-joint")
     });
-    assert_eq!(
-        (dropped.rig.skins[0].joints.len(), dropped.rig.nodes.len()),
-        (114, 116)
-    );
+    assert_eq!(dropped.rig.skins[0].joints.len(), 114);
+    assert_eq!(dropped.rig.nodes.len(), 116);
     assert_eq!(
         errors(&open("reports/too-many-joints.glb").scene, &dropped).worst,
         0.0
@@ -314,9 +320,7 @@ fn three_vrm_finds_the_same_humanoid_and_springs_after_bones_have_gone() {
         "three-vrm-load.mjs",
         &[corpus().join("characters/godette.vrm"), path],
     );
-    assert!(
-        answers[0]["humanoid"].as_object().unwrap().len() >= 15
-            && answers[0]["springs"][0].is_array()
-    );
+    assert!(answers[0]["humanoid"].as_object().unwrap().len() >= 15);
+    assert!(answers[0]["springs"][0].is_array());
     assert_eq!(answers[0], answers[1]);
 }

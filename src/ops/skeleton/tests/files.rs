@@ -18,16 +18,15 @@ fn saved(built: &Builder, edit: SkeletonEdit) -> (Value, Vec<String>) {
         .unwrap()
         .into_temp_path();
     document.save(&scene, &path, Overwrite::Always).unwrap();
-    (
-        serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap(),
-        lines,
-    )
+    let root = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    (root, lines)
 }
 
 fn with_springs(built: Builder) -> Builder {
+    let capsule = json!({"offset": [2, 4, 6], "radius": 1, "tail": [0, 8, 0]});
     built.with(|built| {
         built.json["extensions"]["VRMC_springBone"] = json!({
-            "colliders": [{"node": 3, "shape": {"capsule": {"offset": [2, 4, 6], "radius": 1, "tail": [0, 8, 0]}}}],
+            "colliders": [{"node": 3, "shape": {"capsule": capsule}}],
             "springs": [{"joints": [{"node": 3, "hitRadius": 0.5}]}],
         })
     })
@@ -65,9 +64,7 @@ fn under_an_unknown_extension_the_bones_leave_the_skin_and_their_nodes_stay() {
             keep: BTreeSet::new(),
         },
     );
-    assert_eq!(
-        (&root["skins"][0]["joints"], &root["nodes"]),
-        (&json!([0, 1]), &built.json["nodes"])
-    );
+    assert_eq!(root["skins"][0]["joints"], json!([0, 1]));
+    assert_eq!(root["nodes"], built.json["nodes"]);
     assert!(lines[1].contains("ACME_rope"), "{lines:?}");
 }

@@ -1,3 +1,5 @@
+//! The edits of the skeleton, on a tube that is built in code.
+
 mod corpus;
 mod files;
 
@@ -8,7 +10,9 @@ use glam::{Mat4, Quat, Vec3};
 use super::*;
 use crate::animation::{Method, Pose, PoseSource, Posed};
 use crate::model::fixtures::*;
-use crate::model::{Channel, Clip, Interpolation, Local, Node, Property, Transform};
+use crate::model::{
+    Channel, Clip, Interpolation, Local, MeshId, Node, Property, Skin, SkinId, Transform,
+};
 use crate::ops::named_row;
 
 #[track_caller]
@@ -24,17 +28,27 @@ fn refusal(scene: &Scene, edit: SkeletonEdit) -> SkeletonError {
         .unwrap()
 }
 
-/// As shares of the size in the bind pose.
+/// How far the vertices of two scenes lie apart, as shares of the size in the bind pose.
 struct Errors {
     worst: f32,
     rms: f32,
 }
 
-/// Of every vertex, at 48 times that are spread over the clips and fall on no key, or else at rest.
+/// Every posed vertex, in the order of the surfaces, which no edit changes.
+fn posed_points(scene: &Scene, source: PoseSource) -> Vec<Vec3> {
+    let posed = Posed::new(scene, &Pose::new(&scene.rig, source), Method::Lbs);
+    let surfaces = scene.rig.parts.iter().map(|part| part.surface);
+    let mut parts: Vec<_> = surfaces.zip(posed.parts).collect();
+    parts.sort_by_key(|&(surface, _)| surface);
+    parts.into_iter().flat_map(|(_, points)| points).collect()
+}
+
+/// Compares every vertex, at 48 times that are spread over the clips and fall on no key, or else at
+/// rest.
 fn errors(one: &Scene, other: &Scene) -> Errors {
     const POSES: usize = 48;
     let clips = &one.rig.clips;
-    let base = |at: usize| {
+    let source_at = |at: usize| {
         let along = (at as f32 + 0.37) / POSES as f32 * clips.len() as f32;
         let clip = along as usize;
         clips
@@ -45,22 +59,9 @@ fn errors(one: &Scene, other: &Scene) -> Errors {
             })
     };
     let mut squares = Vec::new();
-    for base in (0..if clips.is_empty() { 1 } else { POSES }).map(base) {
-        let [one, other] = [one, other].map(|scene| {
-            let posed = Posed::new(scene, &Pose::new(&scene.rig, base), Method::Lbs);
-            let mut parts: Vec<_> = scene
-                .rig
-                .parts
-                .iter()
-                .map(|part| part.surface)
-                .zip(posed.parts)
-                .collect();
-            parts.sort_by_key(|&(surface, _)| surface);
-            parts
-                .into_iter()
-                .flat_map(|(_, points)| points)
-                .collect::<Vec<Vec3>>()
-        });
+    let pose_count = if clips.is_empty() { 1 } else { POSES };
+    for source in (0..pose_count).map(source_at) {
+        let [one, other] = [one, other].map(|scene| posed_points(scene, source));
         assert_eq!(one.len(), other.len());
         squares.extend(
             one.iter()
@@ -217,10 +218,8 @@ fn a_removed_bones_weight_goes_up_and_its_child_keeps_its_motion() {
             named_row(&removed, tube_vertex(7, 0))[..],
             [(NodeId(0), 0.75), (NodeId(2), 0.25)]
         );
-        assert!(
-            removed.rig.nodes[NodeId(1)].is_removed
-                && removed.rig.nodes[NodeId(2)].parent == Some(NodeId(0))
-        );
+        assert!(removed.rig.nodes[NodeId(1)].is_removed);
+        assert_eq!(removed.rig.nodes[NodeId(2)].parent, Some(NodeId(0)));
         for time_secs in (0..=100).map(|step| step as f32 / 100.0) {
             let [was, is] = [&scene, &removed].map(|scene| {
                 Pose::new(&scene.rig, PoseSource::Clip { clip: 0, time_secs })
@@ -256,7 +255,8 @@ fn unused_bones_go_but_not_those_with_a_socket_or_to_keep_and_a_clip_keeps_its_l
                 keep: keep.iter().copied().map(NodeId).collect(),
             },
         );
-        assert!(errors(scene, &dropped).worst == 0.0 && dropped.rig.clips[0].end_secs == 3.0);
+        assert_eq!(errors(scene, &dropped).worst, 0.0);
+        assert_eq!(dropped.rig.clips[0].end_secs, 3.0);
         dropped.rig.skins[0].joints.len()
     };
     let below_last = |name| {
@@ -290,11 +290,8 @@ fn reducing_gives_up_the_bones_that_do_not_turn_and_refuses_to_go_below_those_to
         },
     );
     assert_eq!(reduced.rig.skins[0].joints.len(), 3);
-    assert!(
-        errors(&scene, &reduced).worst < 3e-3,
-        "{}",
-        errors(&scene, &reduced).worst
-    );
+    let worst = errors(&scene, &reduced).worst;
+    assert!(worst < 3e-3, "{worst}");
     let too_few = refusal(
         &scene,
         SkeletonEdit::Reduce {
@@ -352,22 +349,21 @@ fn with_second_skeleton(away: f32, thickness: f32) -> Scene {
             nodes.extend(copies);
             nodes[4].rest = Local::Matrix(Mat4::from_translation(Vec3::X * away));
             nodes[7] = Node {
-                mesh: Some(1),
-                skin: Some(1),
+                mesh: Some(MeshId(1)),
+                skin: Some(SkinId(1)),
                 ..Node::named("sleeve")
             };
         });
-        let skin = crate::model::Skin {
+        let skin = Skin {
             joints: (4..7).map(NodeId).collect(),
             ..rig.skins[0].clone()
         };
         rig.skins.push(skin);
         let mut surface = rig.surfaces[0].clone();
-        surface.mesh = 1;
-        surface
-            .positions
-            .iter_mut()
-            .for_each(|point| point.x *= thickness);
+        surface.mesh = MeshId(1);
+        for point in surface.positions.iter_mut() {
+            point.x *= thickness;
+        }
         rig.surfaces.push(surface);
         rig.meshes.extend_from_within(..);
         weights.extend_from_within(..);
@@ -380,10 +376,8 @@ fn an_idle_copy_in_the_same_place_is_merged_and_a_crowd_is_not() {
         &with_second_skeleton(0.0, 0.5),
         SkeletonEdit::MergeDuplicates,
     );
-    assert_eq!(
-        (merged.rig.bones().count(), merged.rig.parts[1].skin),
-        (3, Some(0))
-    );
+    assert_eq!(merged.rig.bones().count(), 3);
+    assert_eq!(merged.rig.parts[1].skin, Some(SkinId(0)));
     for crowd in [
         with_second_skeleton(2.0, 0.5),
         with_second_skeleton(0.0, 1.0),

@@ -4,8 +4,8 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::errors::{Choice, MOST_VERTICES, WorstCase};
-use super::pose_samples::{mixed, scramble};
+use super::errors::{Choice, MOST_VERTICES, WorstCase, measured_places};
+use super::pose_samples::{hashed, signed_noise};
 use super::products::Products;
 use super::vertex::{Cohesion, Fit};
 use crate::model::{Point, Row, Scene, VertexId, Weld, sorted_set};
@@ -15,8 +15,10 @@ use crate::progress::Progress;
 /// How much error a vertex accepts, relative to its own least, to resemble its neighbours.
 const COHESION: f64 = 4.0;
 const COHESION_ROUNDS: usize = 6;
+/// For the progress bar, the first fit of every vertex counts as this many rounds.
+const ROUNDS_BEFORE: usize = 2;
 
-/// `None` if cancelled.
+/// Limits the sorted vertices to `count` influences. Returns `None` if cancelled.
 pub fn fit_limit(
     scene: &Scene,
     rules: &Rules,
@@ -49,10 +51,9 @@ pub fn fit_limit(
     let (mut rows, least_errors): (Vec<Row>, Vec<f64>) = leaders.par_iter().map(best_alone).unzip();
     agree_with_neighbours(&fit, &leaders, &least_errors, &mut rows, progress)?;
 
-    // Of very many, those that the report measures and those that fit worst.
-    let measured = (0..over.len())
-        .step_by(over.len() / MOST_VERTICES + 1)
-        .map(|at| (over[at], leader_of[at]));
+    // Checking every vertex would be slow, so only those that the report measures and those that
+    // fit worst are held to the worst case.
+    let measured = measured_places(over.len()).map(|at| (over[at], leader_of[at]));
     let worst_fits = greatest(&least_errors, MOST_VERTICES)
         .into_iter()
         .map(|at| (leaders[at], at));
@@ -67,7 +68,8 @@ pub fn fit_limit(
     };
     let choices: Vec<Choice> = suspects.iter().map(choice).collect();
     for (at, row) in WorstCase::new(scene, &top, &over).corrections(&choices) {
-        rows[suspects[at].1] = row;
+        let (_, leader) = suspects[at];
+        rows[leader] = row;
     }
     progress.is_wanted()?;
     Some(top.with_rows(&over, |at, vertex| {
@@ -87,8 +89,8 @@ fn greatest(values: &[f64], count: usize) -> Vec<usize> {
     places
 }
 
-/// One fit serves the seam copies of a vertex that have its weights, and the vertex in every
-/// instance of its mesh.
+/// The vertices that are fitted on behalf of others. One fit serves the seam copies of a vertex
+/// that have its weights, and the vertex in every instance of its mesh.
 struct Leaders {
     /// The vertices that are fitted, in order.
     leaders: Vec<VertexId>,
@@ -98,31 +100,28 @@ struct Leaders {
 
 impl Leaders {
     fn among(scene: &Scene, vertices: &[VertexId]) -> Self {
-        let (rig, weld) = (&scene.rig, scene.rig.weld());
+        let rig = &scene.rig;
+        let weld = rig.weld();
         let mut first_instances = vec![None; rig.surfaces.len()];
         let mut on_seams = FxHashMap::default();
-        let (mut leaders, mut leader_of) = (Vec::new(), Vec::with_capacity(vertices.len()));
+        let mut leaders = Vec::new();
+        let mut leader_of = Vec::with_capacity(vertices.len());
         for &vertex in vertices {
-            let first =
-                *first_instances[rig.parts[vertex.part()].surface].get_or_insert(vertex.part());
-            let in_first = || {
-                vertices
-                    .binary_search(&VertexId::new(first, vertex.index()))
-                    .ok()
-            };
-            let leader = if let Some(at) = (first != vertex.part()).then(in_first).flatten() {
-                leader_of[at]
-            } else if let Some(point) = weld
-                .point(vertex)
-                .filter(|&point| weld.copies(point).len() > 1)
+            let surface = rig.parts[vertex.part()].surface;
+            let first = *first_instances[surface].get_or_insert(vertex.part());
+            let leader = if first != vertex.part()
+                && let Ok(at) = vertices.binary_search(&VertexId::new(first, vertex.in_surface()))
             {
-                let row = Vec::from_iter(
-                    scene
-                        .row(vertex)
-                        .used()
-                        .map(|each| (each.joint, each.weight.to_bits())),
-                );
-                *on_seams.entry((point, row)).or_insert(leaders.len())
+                leader_of[at]
+            } else if let Some(point) = weld.point(vertex)
+                && weld.copies(point).len() > 1
+            {
+                let row = scene.row(vertex);
+                let bits: Vec<_> = row
+                    .used()
+                    .map(|each| (each.joint, each.weight.to_bits()))
+                    .collect();
+                *on_seams.entry((point, bits)).or_insert(leaders.len())
             } else {
                 leaders.len()
             };
@@ -135,7 +134,8 @@ impl Leaders {
     }
 }
 
-/// Removes speckle: fits again the vertices beside one that has other joints. `None` if cancelled.
+/// Removes speckle: fits again the vertices beside one that has other joints. Returns `None` if
+/// cancelled.
 fn agree_with_neighbours(
     fit: &Fit,
     leaders: &[VertexId],
@@ -145,60 +145,73 @@ fn agree_with_neighbours(
 ) -> Option<()> {
     let weld = fit.scene.rig.weld();
     let fitted_at = fits_by_point(weld, leaders);
-    let mean_of = |rows: &[Row], points: &[Point]| {
-        let (mut mean, share) = (Row::default(), 1.0 / points.len() as f32);
-        let mut add = |row: &Row| {
-            row.used()
-                .for_each(|each| mean.add(each.joint, each.weight * share))
-        };
-        for &point in points {
-            match fitted_at[point.index()] {
-                Some(at) => add(&rows[at as usize]),
-                None => add(&fit.scene.tidy_row(weld.vertex(point))),
-            }
-        }
-        mean
-    };
-    let mut marks: Vec<u64> = rows.par_iter().map(mark_of_joints).collect();
+    let mut joint_sets: Vec<u64> = rows.par_iter().map(hash_of_joints).collect();
     for round in 0..COHESION_ROUNDS {
-        progress.reached(round + 2, COHESION_ROUNDS + 2)?;
-        // Half at a time, or two neighbours would swap their choices for ever.
-        let has_turn = |at: usize| {
-            (scramble(at as u64 + (round as u64 / 2) * 0x9E37) > 0.0) == (round % 2 == 0)
-        };
+        progress.reached(ROUNDS_BEFORE + round, ROUNDS_BEFORE + COHESION_ROUNDS)?;
         let revised = |at: usize| {
             let around = weld.neighbours(weld.point(leaders[at])?);
             let agrees = |other: &Point| {
-                fitted_at[other.index()].is_some_and(|other| marks[other as usize] == marks[at])
+                fitted_at[other.index()]
+                    .is_some_and(|other| joint_sets[other as usize] == joint_sets[at])
             };
             if around.iter().all(agrees) {
                 return None;
             }
             let cohesion = Cohesion {
-                mean: mean_of(rows, around),
+                mean: mean_row(fit.scene, rows, &fitted_at, around),
                 price: COHESION * least_errors[at],
             };
-            Some((at, fit.best(leaders[at], Some(&cohesion))?.0))
+            let (row, _) = fit.best(leaders[at], Some(&cohesion))?;
+            Some((at, row))
         };
         let revisions: Vec<(usize, Row)> = (0..leaders.len())
             .into_par_iter()
-            .filter(|&at| has_turn(at))
+            .filter(|&at| has_turn(at, round))
             .filter_map(revised)
             .collect();
         for (at, row) in revisions {
-            (marks[at], rows[at]) = (mark_of_joints(&row), row);
+            joint_sets[at] = hash_of_joints(&row);
+            rows[at] = row;
         }
     }
     Some(())
+}
+
+/// Picks a random half of the leaders in an even round, and the other half in the next. If all were
+/// fitted at once, two neighbours would swap their choices for ever.
+#[inline]
+fn has_turn(leader: usize, round: usize) -> bool {
+    const SEED_STRIDE: u64 = 0x9E37;
+    let is_in_first_half = signed_noise(leader as u64 + (round as u64 / 2) * SEED_STRIDE) > 0.0;
+    is_in_first_half == round.is_multiple_of(2)
+}
+
+/// The mean weights of the points. A point that was fitted has its row in `rows`, at the place that
+/// `fitted_at` gives.
+fn mean_row(scene: &Scene, rows: &[Row], fitted_at: &[Option<u32>], points: &[Point]) -> Row {
+    let weld = scene.rig.weld();
+    let share = 1.0 / points.len() as f32;
+    let mut mean = Row::default();
+    let mut add = |row: &Row| {
+        for each in row.used() {
+            mean.add(each.joint, each.weight * share);
+        }
+    };
+    for &point in points {
+        match fitted_at[point.index()] {
+            Some(at) => add(&rows[at as usize]),
+            None => add(&scene.tidy_row(weld.vertex(point))),
+        }
+    }
+    mean
 }
 
 /// For each welded point, the place among the leaders of the copy that stands for it.
 fn fits_by_point(weld: &Weld, leaders: &[VertexId]) -> Vec<Option<u32>> {
     let mut places = vec![None; weld.len()];
     for (at, &vertex) in leaders.iter().enumerate() {
-        if let Some(point) = weld
-            .point(vertex)
-            .filter(|&point| weld.vertex(point) == vertex)
+        if let Some(point) = weld.point(vertex)
+            && weld.vertex(point) == vertex
         {
             places[point.index()] = Some(at as u32);
         }
@@ -206,18 +219,18 @@ fn fits_by_point(weld: &Weld, leaders: &[VertexId]) -> Vec<Option<u32>> {
     places
 }
 
-/// Equal for rows with the same joints, in any order.
-fn mark_of_joints(row: &Row) -> u64 {
-    row.used().fold(0, |mark, each| {
-        mark.wrapping_add(mixed(each.joint.0.into()))
-    })
+/// A hash that is equal for rows with the same joints, in any order.
+fn hash_of_joints(row: &Row) -> u64 {
+    row.used()
+        .map(|each| hashed(each.joint.0.into()))
+        .fold(0, u64::wrapping_add)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::model::fixtures::{channel, set_row, tube_vertex, tube_with};
-    use crate::model::{Clip, Interpolation, JointSlot, NodeId, Property};
+    use crate::model::{Channel, Clip, Interpolation, JointSlot, NodeId, Property};
     use crate::ops::LimitErrors;
 
     #[test]
@@ -228,17 +241,15 @@ mod tests {
             &[0.0, 1.0],
             &[0.0, 1.0, 0.0, 9.0, 1.0, 0.0],
         );
+        let channels = vec![Channel {
+            node: NodeId(2),
+            ..slide
+        }];
         let mut scene = tube_with(3, |rig| {
-            rig.clips.push(Clip::new(
-                0,
-                String::new(),
-                vec![crate::model::Channel {
-                    node: NodeId(2),
-                    ..slide
-                }],
-            ))
+            rig.clips.push(Clip::new(0, String::new(), channels))
         });
-        let (vertex, rules) = (tube_vertex(5, 3), Rules::default());
+        let vertex = tube_vertex(5, 3);
+        let rules = Rules::default();
         set_row(&mut scene, vertex, &[(0, 0.5), (1, 0.4), (2, 0.1)]);
         let fitted = fit_limit(&scene, &rules, &[vertex], 2, &Progress::default()).unwrap();
         assert!(

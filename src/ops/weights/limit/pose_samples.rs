@@ -6,15 +6,18 @@ use rayon::prelude::*;
 use crate::animation::{Pose, PoseSource, PoseSpec, clip_times, most_moments};
 use crate::model::{NodeId, Rig, Transform};
 
+/// About this many poses are taken from all the clips together.
 const MOST_CLIP_POSES: usize = 400;
+/// This many poses are generated, to cover the range of motion.
 const RANGE_POSES: u64 = 64;
+/// A generated pose turns a bone by up to this much about each axis.
 const RANGE_DEGREES: f32 = 30.0;
 /// How much generated poses count beside the clips. They keep the fit honest on motion that it has
 /// not seen.
 const RANGE_SHARE: f64 = 0.003;
 
 /// Bits that look random, and are the same on every run.
-pub(in crate::ops::weights) fn mixed(seed: u64) -> u64 {
+pub(super) fn hashed(seed: u64) -> u64 {
     [30, 27, 31]
         .iter()
         .fold(seed.wrapping_add(0x9E37_79B9_7F4A_7C15), |bits, shift| {
@@ -22,9 +25,9 @@ pub(in crate::ops::weights) fn mixed(seed: u64) -> u64 {
         })
 }
 
-/// The same, from -1 to 1.
-pub(in crate::ops::weights) fn scramble(seed: u64) -> f32 {
-    (mixed(seed) >> 40) as f32 / (1 << 23) as f32 - 1.0
+/// A number from -1 to 1 that looks random, and is the same on every run.
+pub(super) fn signed_noise(seed: u64) -> f32 {
+    (hashed(seed) >> 40) as f32 / (1 << 23) as f32 - 1.0
 }
 
 /// Poses with their shares, of which only as many are held at once as the rig's size allows.
@@ -33,11 +36,12 @@ pub struct PoseSamples<'r> {
     played: Vec<PoseSource>,
     /// The seeds of the generated poses.
     generated: Vec<u64>,
-    /// How much they count together, where the clips count as 1.
+    /// How much the generated poses count together, where the clips count as 1.
     range_share: f64,
 }
 
 impl<'r> PoseSamples<'r> {
+    /// Poses from the clips, and generated ones. Those have even seeds, and the held-out ones odd.
     pub fn to_fit(rig: &'r Rig) -> Self {
         let generated = (0..RANGE_POSES).map(|round| 2 * round).collect();
         Self {
@@ -48,7 +52,8 @@ impl<'r> PoseSamples<'r> {
         }
     }
 
-    /// Halfway between the fitted times or, without clips, other generated poses.
+    /// Poses to judge a fit by. They lie halfway between the fitted times or, without clips, are
+    /// other generated poses.
     pub fn held_out(rig: &'r Rig) -> Self {
         let played = played(rig, |times| {
             times
@@ -74,7 +79,9 @@ impl<'r> PoseSamples<'r> {
 
     /// Leaves out the generated poses, if the rig has clips.
     pub fn of_clips(mut self) -> Self {
-        self.generated.retain(|_| self.rig.clips.is_empty());
+        if !self.rig.clips.is_empty() {
+            self.generated.clear();
+        }
         self
     }
 
@@ -86,7 +93,8 @@ impl<'r> PoseSamples<'r> {
         self.played.len() + self.generated.len()
     }
 
-    /// In order, so that sums over them do not depend on the number of threads.
+    /// Each pose with its share. They come in order, so that sums over them do not depend on the
+    /// number of threads.
     pub fn batches(&self) -> impl Iterator<Item = Vec<(Pose, f64)>> {
         let size = most_moments(self.rig);
         (0..self.count()).step_by(size).map(move |first| {
@@ -98,23 +106,17 @@ impl<'r> PoseSamples<'r> {
     }
 
     fn pose(&self, at: usize) -> (Pose, f64) {
-        match self.played.get(at) {
-            Some(&base) => (
-                Pose::new(self.rig, base),
-                (self.played.len() as f64).recip(),
-            ),
-            None => {
-                let spec = generated_pose(self.rig, self.generated[at - self.played.len()]);
-                (
-                    Pose::new(self.rig, spec),
-                    self.range_share / RANGE_POSES as f64,
-                )
-            }
+        if let Some(&source) = self.played.get(at) {
+            let share = (self.played.len() as f64).recip();
+            return (Pose::new(self.rig, source), share);
         }
+        let spec = generated_pose(self.rig, self.generated[at - self.played.len()]);
+        let share = self.range_share / RANGE_POSES as f64;
+        (Pose::new(self.rig, spec), share)
     }
 }
 
-/// `choose` gets the times of each clip.
+/// Moments of the clips. `choose` gets the sample times of each clip, and returns those to take.
 fn played(rig: &Rig, choose: impl Fn(Vec<f32>) -> Vec<f32>) -> Vec<PoseSource> {
     let each = (MOST_CLIP_POSES / rig.clips.len().max(1)).max(2);
     let times = rig.clips.iter().map(|clip| choose(clip_times(clip, each)));
@@ -128,19 +130,17 @@ fn played(rig: &Rig, choose: impl Fn(Vec<f32>) -> Vec<f32>) -> Vec<PoseSource> {
         .collect()
 }
 
-/// Every bone turned at random.
+/// A pose in which every bone is turned at random.
 fn generated_pose(rig: &Rig, seed: u64) -> PoseSpec {
     let turn = |bone: NodeId| {
-        let axis =
-            Vec3::from([0, 1, 2].map(|axis| scramble((seed << 40) + u64::from(bone.0) * 3 + axis)));
+        let first_seed = (seed << 40) + u64::from(bone.0) * 3;
+        let axis = Vec3::from([0, 1, 2].map(|axis| signed_noise(first_seed + axis)));
         let rotation = Quat::from_scaled_axis(axis * RANGE_DEGREES.to_radians());
-        (
-            bone,
-            Transform {
-                rotation,
-                ..Transform::IDENTITY
-            },
-        )
+        let offset = Transform {
+            rotation,
+            ..Transform::IDENTITY
+        };
+        (bone, offset)
     };
     PoseSpec {
         offsets: rig.bones().map(turn).collect(),

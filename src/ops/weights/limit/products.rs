@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::animation::Pose;
-use crate::model::{JointSlot, Rig, Scene, VertexId, sorted_set};
+use crate::model::{JointSlot, PartId, Rig, Scene, SkinId, VertexId, sorted_set};
 use crate::ops::weights::PoseSamples;
 use crate::progress::Progress;
 
@@ -17,15 +17,16 @@ struct Pair {
     joints: [JointSlot; 2],
 }
 
-/// The instances of a mesh share its weights, so the motions of all their skins are summed.
-pub(in crate::ops::weights) struct Products {
+/// The products of pairs of skinning matrices, summed over the poses. The instances of a mesh share
+/// its weights, so the motions of all their skins are summed as one group.
+pub(super) struct Products {
     group_of_part: Vec<u32>,
-    /// Of `Aᵀ B`, for the matrices of the two joints.
+    /// The sum of `Aᵀ B`, where `A` and `B` are the matrices of the two joints.
     sums: FxHashMap<Pair, DMat4>,
 }
 
 impl Products {
-    /// For the joints that share one of these vertices. `None` if cancelled.
+    /// Makes the sums for the joints that share one of these vertices. Returns `None` if cancelled.
     pub fn new(scene: &Scene, vertices: &[VertexId], progress: &Progress) -> Option<Self> {
         let (groups, group_of_part) = skin_groups(&scene.rig);
         let mut products = Self {
@@ -40,13 +41,11 @@ impl Products {
         for poses in PoseSamples::to_fit(&scene.rig).batches() {
             progress.is_wanted()?;
             sums.par_iter_mut().for_each(|(pair, sum)| {
-                for ((pose, share), &skin) in poses.iter().flat_map(|pose| {
-                    groups[pair.group as usize]
-                        .iter()
-                        .map(move |skin| (pose, skin))
-                }) {
-                    *sum += product(pose, skin, pair.joints)
-                        .map_or(DMat4::ZERO, |product| product * *share);
+                for (pose, share) in &poses {
+                    for &skin in &groups[pair.group as usize] {
+                        *sum += product(pose, skin, pair.joints)
+                            .map_or(DMat4::ZERO, |product| product * *share);
+                    }
                 }
             });
         }
@@ -58,7 +57,7 @@ impl Products {
     #[inline]
     pub fn of(
         &self,
-        part: usize,
+        part: PartId,
         position: DVec4,
         one: JointSlot,
         other: JointSlot,
@@ -67,7 +66,7 @@ impl Products {
     }
 
     #[inline]
-    fn pair(&self, part: usize, one: JointSlot, other: JointSlot) -> Pair {
+    fn pair(&self, part: PartId, one: JointSlot, other: JointSlot) -> Pair {
         Pair {
             group: self.group_of_part[part],
             joints: [one.min(other), one.max(other)],
@@ -93,14 +92,14 @@ impl Products {
 }
 
 /// The different sets of skins that move a surface, and for each part the place of its set.
-fn skin_groups(rig: &Rig) -> (Vec<Vec<usize>>, Vec<u32>) {
+fn skin_groups(rig: &Rig) -> (Vec<Vec<SkinId>>, Vec<u32>) {
     let mut skins_of_surface = vec![Vec::new(); rig.surfaces.len()];
     for part in rig.parts.iter() {
         skins_of_surface[part.surface].extend(part.skin);
     }
-    let skins_of_surface: Vec<Vec<usize>> = skins_of_surface.into_iter().map(sorted_set).collect();
+    let skins_of_surface: Vec<Vec<SkinId>> = skins_of_surface.into_iter().map(sorted_set).collect();
     let groups = sorted_set(skins_of_surface.clone());
-    let place = |skins: &Vec<usize>| groups.partition_point(|group| group < skins) as u32;
+    let place = |skins: &Vec<SkinId>| groups.partition_point(|group| group < skins) as u32;
     let group_of_surface: Vec<u32> = skins_of_surface.iter().map(place).collect();
     let group_of_part = rig
         .parts
@@ -110,10 +109,10 @@ fn skin_groups(rig: &Rig) -> (Vec<Vec<usize>>, Vec<u32>) {
     (groups, group_of_part)
 }
 
-/// `None` if the skin lacks a joint, or the result is not finite.
-fn product(pose: &Pose, skin: usize, joints: [JointSlot; 2]) -> Option<DMat4> {
+/// `Aᵀ B` in one pose. It is `None` if the skin lacks a joint, or the result is not finite.
+fn product(pose: &Pose, skin: SkinId, joints: [JointSlot; 2]) -> Option<DMat4> {
     let [one, other] = joints.map(|joint| pose.palettes[skin].get(joint.index()));
     let without_last_row = DMat4::from_diagonal(DVec3::ONE.extend(0.0));
-    Some(one?.as_dmat4().transpose() * (without_last_row * other?.as_dmat4()))
-        .filter(DMat4::is_finite)
+    let product = one?.as_dmat4().transpose() * (without_last_row * other?.as_dmat4());
+    product.is_finite().then_some(product)
 }

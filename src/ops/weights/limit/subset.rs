@@ -1,5 +1,5 @@
-//! The best few of several weights: least squares over every subset, with weights that are positive
-//! and total 1.
+//! Chooses the best few of several weights, by least squares over every subset, with weights that
+//! are positive and total 1.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -48,7 +48,7 @@ pub fn best_subset(
 struct Remainder {
     diagonal: f64,
     right_side: f64,
-    /// With the pivot just above.
+    /// The entry's off-diagonal term with the pivot just above.
     coupling: f64,
 }
 
@@ -60,13 +60,14 @@ struct Pivot {
     right_side: f64,
 }
 
+/// The state of the depth-first search over subsets.
 struct Search<'a> {
     gram: &'a [f64],
     size: usize,
     forced: usize,
-    /// By depth, and then by entry.
+    /// For each depth, the remainder of each entry.
     levels: &'a mut [Remainder],
-    /// By depth.
+    /// The subset that is being tried, with one entry for each depth.
     pivots: &'a mut [Pivot],
     best: Weights,
     /// The sum of `G⁻¹1`, which is the inverse of the minimum.
@@ -74,12 +75,15 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Tries each entry from `from` on as the pivot at `depth`. `total` is the sum of `G⁻¹1` for
+    /// the pivots above.
     fn descend(&mut self, depth: usize, from: usize, total: f64) {
-        for entry in from..if depth < self.forced {
+        let end = if depth < self.forced {
             from + 1
         } else {
             self.size
-        } {
+        };
+        for entry in from..end {
             let Remainder {
                 diagonal,
                 right_side,
@@ -99,7 +103,8 @@ impl Search<'_> {
                 self.eliminate(depth);
                 self.descend(depth + 1, entry + 1, total);
             }
-            // After its larger subsets, which usually beat it and spare this.
+            // A subset is offered after its larger ones, which usually beat it and spare solving
+            // it.
             if total > self.best_total {
                 self.offer(depth, total);
             }
@@ -109,20 +114,17 @@ impl Search<'_> {
     /// Fills in the next level for the entries after the pivot at `depth`.
     #[inline]
     fn eliminate(&mut self, depth: usize) {
-        let (pivot, size) = (self.pivots[depth], self.size);
+        let pivot = self.pivots[depth];
+        let size = self.size;
         for entry in pivot.entry + 1..size {
             let mut coupling = self.gram[pivot.entry * size + entry];
-            for (above, level) in self.pivots[..depth]
-                .iter()
-                .zip(self.levels[size..].chunks_exact(size))
-            {
+            let levels = self.levels[size..].chunks_exact(size);
+            for (above, level) in self.pivots[..depth].iter().zip(levels) {
                 coupling -=
                     level[pivot.entry].coupling * above.inverse_diagonal * level[entry].coupling;
             }
-            let (before, factor) = (
-                self.levels[depth * size + entry],
-                coupling * pivot.inverse_diagonal,
-            );
+            let before = self.levels[depth * size + entry];
+            let factor = coupling * pivot.inverse_diagonal;
             self.levels[(depth + 1) * size + entry] = Remainder {
                 diagonal: before.diagonal - factor * coupling,
                 right_side: before.right_side - factor * pivot.right_side,
@@ -131,8 +133,10 @@ impl Search<'_> {
         }
     }
 
+    /// Solves for the weights of the pivots down to `depth`, and keeps them as the best if all are
+    /// positive.
     fn offer(&mut self, depth: usize, total: f64) {
-        // The last pivot first.
+        // Back substitution gives the weight of the last pivot first.
         let mut solved = Weights::new();
         for (at, pivot) in self.pivots[..=depth].iter().enumerate().rev() {
             let coupled = |&(entry, weight): &(usize, f64)| {

@@ -1,21 +1,25 @@
-//! The best joints and weights for one vertex. Its squared error over all poses is a quadratic form
-//! in its weights.
+//! Finds the best joints and weights for one vertex. Its squared error over all poses is a
+//! quadratic form in its weights.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::products::Products;
 use super::subset::best_subset;
-use crate::model::{Influence, JointSlot, Row, Scene, VertexId};
+use crate::model::{Influence, JointSlot, Row, Scene, VertexId, WeightFormat};
 use crate::ops::weights::Rules;
 
-/// Beyond those that are kept in any case, this many of the heaviest joints are candidates for
-/// [`FREE_PLACES`].
-const CANDIDATES: usize = 12;
+/// The search chooses the joints for at most this many places. Any further places go to the
+/// heaviest joints.
 const FREE_PLACES: usize = 8;
+/// It chooses them from this many of the next heaviest joints.
+const CANDIDATES: usize = 12;
 /// Where joints move alike, this holds the weights near the original ones.
 const RIDGE: f64 = 1e-5;
+/// The rounding of an entry of the form is below this share of the products that it is made of.
+const ROUNDING: f64 = 1e-12;
 
-pub(in crate::ops::weights) struct Fit<'a> {
+/// What it takes to fit any vertex of a scene to `count` influences.
+pub(super) struct Fit<'a> {
     pub scene: &'a Scene,
     pub rules: &'a Rules,
     pub count: usize,
@@ -23,14 +27,15 @@ pub(in crate::ops::weights) struct Fit<'a> {
 }
 
 /// Draws a vertex toward what its neighbours chose.
-pub(in crate::ops::weights) struct Cohesion {
+pub(super) struct Cohesion {
+    /// The mean of the neighbours' weights.
     pub mean: Row,
-    /// Of a squared difference from it.
+    /// The cost of each unit of squared difference from the mean.
     pub price: f64,
 }
 
 impl Fit<'_> {
-    /// The unlocked weights and their error.
+    /// The best unlocked weights for a vertex, and their error.
     pub fn best(&self, vertex: VertexId, cohesion: Option<&Cohesion>) -> Option<(Row, f64)> {
         let (truth, places) = self.unlocked(vertex)?;
         let forced = places.saturating_sub(FREE_PLACES);
@@ -55,17 +60,15 @@ impl Fit<'_> {
 
     /// The weights that may change, scaled to total 1, and how many places the locked ones leave.
     fn unlocked(&self, vertex: VertexId) -> Option<(Row, usize)> {
-        let (skin, mut row) = (
-            self.scene.rig.skin_of(vertex.part())?,
-            self.scene.tidy_row(vertex),
-        );
+        let skin = self.scene.rig.skin_of(vertex.part())?;
+        let mut row = self.scene.tidy_row(vertex);
         let all = row.slots().len();
         row.retain(|each| !self.rules.is_locked(skin, each.joint));
         let places = self
             .count
             .checked_sub(all - row.slots().len())
             .filter(|&places| places > 0)?;
-        Some((row.normalized(Default::default())?, places))
+        Some((row.normalized(WeightFormat::Float)?, places))
     }
 
     fn moves_a_neighbour(&self, vertex: VertexId, joint: JointSlot) -> bool {
@@ -78,14 +81,16 @@ impl Fit<'_> {
             .any(|&other| self.scene.row(weld.vertex(other)).weight_of(joint) > 0.0)
     }
 
-    /// `candidates` are the first slots of `truth`.
+    /// The squared error of the vertex, as a function of its weights on the `candidates`, which are
+    /// the first slots of `truth`.
     fn error_form<'c>(
         &self,
         vertex: VertexId,
         truth: &Row,
         candidates: &'c [Influence],
-    ) -> Option<Form<'c>> {
-        let (slots, size) = (truth.slots(), candidates.len());
+    ) -> Option<QuadraticForm<'c>> {
+        let slots = truth.slots();
+        let size = candidates.len();
         let position = self.scene.rig.position(vertex).as_dvec3().extend(1.0);
         // The weights must total 1 to the last bit, or the distance from the origin leaks in.
         let total: f64 = slots.iter().map(|each| f64::from(each.weight)).sum();
@@ -94,14 +99,17 @@ impl Fit<'_> {
             .map(|each| f64::from(each.weight) / total)
             .collect();
 
-        let mut form = Form {
+        let mut form = QuadraticForm {
             candidates,
             entries: smallvec![0.0; size * size],
             ridge: 0.0,
         };
+        // For each joint, the mean dot product of where it puts the vertex with the true place.
         let mut with_truth: SmallVec<[f64; CANDIDATES]> = smallvec![0.0; slots.len()];
-        let (entries, with_truth, shares) =
-            (&mut form.entries[..], &mut with_truth[..], &shares[..]);
+        // Plain slices spare the inner loop from asking each `SmallVec` where its items are.
+        let entries = &mut form.entries[..];
+        let with_truth = &mut with_truth[..];
+        let shares = &shares[..];
         for a in 0..slots.len() {
             for b in 0..=a {
                 let product =
@@ -112,7 +120,8 @@ impl Fit<'_> {
                     with_truth[b] += product * shares[a];
                 }
                 if a < size {
-                    (entries[a * size + b], entries[b * size + a]) = (product, product);
+                    entries[a * size + b] = product;
+                    entries[b * size + a] = product;
                 }
             }
         }
@@ -132,20 +141,20 @@ impl Fit<'_> {
             .step_by(size + 1)
             .map(|entry| entry.abs())
             .sum();
-        form.ridge = RIDGE * trace / size as f64 + 1e-12 * of_truth.abs() + f64::MIN_POSITIVE;
+        form.ridge = RIDGE * trace / size as f64 + ROUNDING * of_truth.abs() + f64::MIN_POSITIVE;
         Some(form)
     }
 }
 
 /// The `G` for which `wᵀ G w` is the cost of weights `w` on the candidates that total 1.
-struct Form<'c> {
+struct QuadraticForm<'c> {
     candidates: &'c [Influence],
     entries: SmallVec<[f64; 16]>,
     /// A price that is small beside the entries, and large beside their rounding.
     ridge: f64,
 }
 
-impl Form<'_> {
+impl QuadraticForm<'_> {
     /// Adds `price` times the squared distance of the weights from `goal`.
     fn pull_toward(&mut self, goal: &Row, price: f64) {
         let length: f32 = goal.used().map(|each| each.weight * each.weight).sum();
@@ -154,25 +163,21 @@ impl Form<'_> {
             .iter()
             .map(|each| goal.weight_of(each.joint))
             .collect();
-        for (a, (row, own)) in self
-            .entries
-            .chunks_exact_mut(wanted.len())
-            .zip(&wanted)
-            .enumerate()
-        {
+        let rows = self.entries.chunks_exact_mut(wanted.len());
+        for (a, (row, own)) in rows.zip(&wanted).enumerate() {
             for (b, (entry, other)) in row.iter_mut().zip(&wanted).enumerate() {
                 *entry += price * f64::from(f32::from(a == b) - own - other + length);
             }
         }
     }
 
+    /// Makes [`best_subset`] pass over these joints, as it does any whose diagonal is not positive.
     fn rule_out(&mut self, is_unwanted: impl Fn(JointSlot) -> bool) {
         let diagonal = self.entries.iter_mut().step_by(self.candidates.len() + 1);
-        for (entry, _) in diagonal
-            .zip(self.candidates)
-            .filter(|(_, each)| is_unwanted(each.joint))
-        {
-            *entry = f64::NEG_INFINITY;
+        for (entry, candidate) in diagonal.zip(self.candidates) {
+            if is_unwanted(candidate.joint) {
+                *entry = f64::NEG_INFINITY;
+            }
         }
     }
 }

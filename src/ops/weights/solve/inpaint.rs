@@ -9,15 +9,17 @@ use rustc_hash::FxHashMap;
 
 use super::membrane::Membrane;
 use super::system::{SolveError, System};
-use crate::model::{Row, sorted_set};
+use crate::model::{Row, WeightFormat, sorted_set};
 use crate::progress::Progress;
 
 /// A knot with more springs is the pole of a fan. Its bending would tie each of them to each other.
 const MOST_SPRINGS: usize = 48;
 /// The share of plain tension in the energy, which keeps the system definite on any mesh.
 const TENSION: f64 = 0.1;
-/// As a share of the hole's mean, so that a sliver is not infinitely stiff.
+/// A knot counts as having at least this share of the hole's mean area, so that a sliver is not
+/// infinitely stiff.
 const LEAST_AREA: f64 = 0.01;
+/// A solved row keeps this many of its heaviest joints.
 const MOST_JOINTS: usize = 12;
 
 /// Fills in the free knots that have no row. A piece on which none has one stays so.
@@ -32,16 +34,15 @@ pub fn inpaint(
         .par_iter()
         .map(|hole| Hole::new(membrane, known, hole).solve(progress));
     let solved: Vec<Vec<Row>> = solved.collect::<Result<_, _>>()?;
-    for (&knot, row) in holes
-        .iter()
-        .zip(solved)
-        .flat_map(|(hole, rows)| hole.iter().zip(rows))
-    {
-        rows[knot] = row.normalized(Default::default());
+    for (hole, hole_rows) in holes.iter().zip(solved) {
+        for (&knot, row) in hole.iter().zip(hole_rows) {
+            rows[knot] = row.normalized(WeightFormat::Float);
+        }
     }
     Ok(())
 }
 
+/// Connected knots without weights, and the linear system that gives them some.
 struct Hole<'a> {
     membrane: &'a Membrane,
     known: &'a [Option<Row>],
@@ -62,7 +63,7 @@ impl<'a> Hole<'a> {
         }
     }
 
-    /// Empty if it has no rim.
+    /// The row for each of its knots, or no rows if it has no rim.
     fn solve(mut self, progress: &Progress) -> Result<Vec<Row>, SolveError> {
         let around = self
             .knots
@@ -77,21 +78,13 @@ impl<'a> Hole<'a> {
         if rim.is_empty() {
             return Ok(Vec::new());
         }
-        let area_of = |knot: usize| f64::from(self.membrane.knots[knot].area);
-        let area = self
-            .knots
-            .iter()
-            .map(|&knot| area_of(knot))
-            .sum::<f64>()
-            .max(f64::MIN_POSITIVE);
-        let areas: Vec<f64> = self
-            .knots
-            .iter()
-            .chain(&rim)
-            .map(|&knot| area_of(knot) / area)
-            .collect();
+        let membrane = self.membrane;
+        let area_of = |knot: usize| f64::from(membrane.knots[knot].area);
+        let hole_area: f64 = self.knots.iter().map(|&knot| area_of(knot)).sum();
+        let hole_area = hole_area.max(f64::MIN_POSITIVE);
         let least_area = LEAST_AREA / self.knots.len() as f64;
-        for (&knot, area) in self.knots.iter().chain(&rim).zip(areas) {
+        for &knot in self.knots.iter().chain(&rim) {
+            let area = area_of(knot) / hole_area;
             let laplacian = self.laplacian(knot);
             self.add_row(knot, TENSION, &laplacian);
             if laplacian.len() <= MOST_SPRINGS {
@@ -103,7 +96,7 @@ impl<'a> Hole<'a> {
         self.system.solve(MOST_JOINTS, progress)
     }
 
-    /// Its row of the Laplacian, among the knots of this hole and those with weights.
+    /// A knot's row of the Laplacian, among the knots of this hole and those with weights.
     fn laplacian(&self, knot: usize) -> Vec<(usize, f64)> {
         let counts = |&(other, _): &(usize, f64)| {
             self.known[other].is_some() || self.unknown_of_knot.contains_key(&other)

@@ -7,33 +7,40 @@ use rayon::prelude::*;
 
 use crate::animation::Posed;
 use crate::geometry::{Bounds, JaggedArray, close_pairs};
-use crate::model::{Point, Rig, VertexId};
+use crate::model::{Point, Rig, VertexId, VertexIndex};
 
 /// Open borders this close, as a share of the size, are joined: a seam between two meshes, or a
 /// crack in a soup.
 const CRACK: f32 = 1e-4;
-/// An obtuse triangle would give less, and a sliver more.
+/// A spring's stiffness is clamped to this. An obtuse triangle would give less, and a sliver more.
 const STIFFNESS: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
-/// Enough of the surroundings to continue their slope.
+/// This many rings of neighbours round the free knots are enough to continue their slope.
 const RINGS: usize = 2;
+/// Stands for the knot of a point that is not on the membrane.
 const ABSENT: u32 = u32::MAX;
 
-/// Its knots are numbered from 0. The free ones come first, and then the rings round them.
+/// The cotangent Laplacian of a patch of the welded mesh. Its vertices are called knots, and its
+/// edges springs.
+///
+/// The knots are numbered from 0. The free ones, whose weights are to be solved for, come first,
+/// and then the rings round them.
 pub struct Membrane {
     pub knots: Vec<Knot>,
     pub free_count: usize,
     knot_of_point: Vec<u32>,
     neighbours: JaggedArray<u32>,
-    /// In the order of `neighbours`.
+    /// The stiffness of each spring, in the order of `neighbours`.
     stiffness: Vec<f32>,
 }
 
+/// One welded vertex of a [`Membrane`].
 #[derive(Clone, Copy)]
 pub struct Knot {
     pub vertex: VertexId,
     pub place: Vec3,
-    /// Zero where no triangle meets it.
+    /// This is zero where no triangle meets the knot.
     pub normal: Vec3,
+    /// A third of the area of the triangles round the knot.
     pub area: f32,
 }
 
@@ -45,21 +52,21 @@ impl Membrane {
         let mut triangles: Vec<[u32; 3]> = Vec::new();
         for part in rig.skinned_parts() {
             let knot = |corner: u32| {
-                weld.point(VertexId::new(part, corner as usize))
+                weld.point(VertexId::new(part, VertexIndex(corner)))
                     .map_or(ABSENT, |point| membrane.knot_of_point[point.index()])
             };
-            let all = rig
-                .surface_of(part)
-                .triangles()
-                .map(|corners| corners.map(knot));
-            triangles.extend(
-                all.filter(|&[a, b, c]| ![a, b, c].contains(&ABSENT) && a != b && b != c && c != a),
-            );
+            for corners in rig.surface_of(part).triangles() {
+                let [a, b, c] = corners.map(knot);
+                if ![a, b, c].contains(&ABSENT) && a != b && b != c && c != a {
+                    triangles.push([a, b, c]);
+                }
+            }
         }
-        membrane.span(&triangles);
+        membrane.add_springs(&triangles);
         membrane
     }
 
+    /// Numbers the knots. They have no springs, normals or areas yet.
     fn with_knots(rig: &Rig, posed: &Posed, free: &[Point]) -> Self {
         let weld = rig.weld();
         let mut knot_of_point = vec![ABSENT; weld.len()];
@@ -104,7 +111,8 @@ impl Membrane {
         }
     }
 
-    fn span(&mut self, triangles: &[[u32; 3]]) {
+    /// Works out the springs, and the normals and areas of the knots, from triangles of knots.
+    fn add_springs(&mut self, triangles: &[[u32; 3]]) {
         let turns = |&[a, b, c]: &[u32; 3]| [[a, b, c], [b, c, a], [c, a, b]];
         let edges = JaggedArray::gather(self.knots.len(), |sink| {
             for [_, from, to] in triangles.iter().flat_map(turns) {
@@ -141,11 +149,10 @@ impl Membrane {
             .for_each(|knot| knot.normal = knot.normal.normalize_or_zero());
     }
 
-    /// `None` for a point that is not on it.
+    /// The knot of a point, if it is on the membrane.
     pub fn knot_of(&self, point: Point) -> Option<usize> {
-        Some(self.knot_of_point[point.index()])
-            .filter(|&knot| knot != ABSENT)
-            .map(|knot| knot as usize)
+        let knot = self.knot_of_point[point.index()];
+        (knot != ABSENT).then_some(knot as usize)
     }
 
     /// Each neighbour, with the stiffness of the spring to it.
@@ -166,13 +173,14 @@ impl Membrane {
             if !std::mem::take(&mut is_left[seed]) {
                 continue;
             }
-            let (mut patch, mut done) = (vec![seed], 0);
+            let mut patch = vec![seed];
+            let mut done = 0;
             while let Some(&knot) = patch.get(done) {
-                patch.extend(
-                    self.springs(knot)
-                        .map(|(other, _)| other)
-                        .filter(|&other| std::mem::take(&mut is_left[other])),
-                );
+                for (other, _) in self.springs(knot) {
+                    if std::mem::take(&mut is_left[other]) {
+                        patch.push(other);
+                    }
+                }
                 done += 1;
             }
             patches.push(patch);
@@ -181,7 +189,8 @@ impl Membrane {
     }
 }
 
-/// Each free border point that is to be one with an earlier one, and that one. In order.
+/// The pairs of free border points that are to share a knot. Each has the later point first, and
+/// they are sorted.
 fn joined_borders(rig: &Rig, posed: &Posed, free: &[Point]) -> Vec<[Point; 2]> {
     let weld = rig.weld();
     let place = |point: &Point| posed.at(weld.vertex(*point));

@@ -2,26 +2,35 @@
 //! them all.
 
 use faer::linalg::solvers::Solve;
-use faer::sparse::{SparseColMat, Triplet};
+use faer::sparse::linalg::LltError;
+use faer::sparse::{CreationError, SparseColMat, Triplet};
 use faer::{Mat, Side};
 use rayon::prelude::*;
 
 use crate::model::{JointSlot, Row};
 use crate::progress::Progress;
 
-/// Joints that one thread solves at a time, so that a large mesh never holds a field for each.
+/// One thread solves for this many joints at a time, so that a large mesh never holds a field for
+/// each.
 const BATCH: usize = 16;
-/// Less than this is left out of a row.
+/// At most this many batches are held at once.
+const MOST_BATCHES: usize = 4;
+/// The fewest rows that are worth a task of their own.
+const ROWS_PER_TASK: usize = 4096;
+/// A weight of less than this is left out of a row.
 const TRACE: f64 = 1e-4;
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 pub enum SolveError {
     #[error("cannot solve for the weights: {0}")]
-    Failed(String),
+    Assembly(CreationError),
+    #[error("cannot solve for the weights: {0}")]
+    Factorization(LltError),
     #[error("was cancelled")]
     Cancelled,
 }
 
+/// The matrix, which must be positive definite, and the right-hand sides.
 pub struct System {
     diagonal: Vec<f64>,
     below_diagonal: Vec<Triplet<u32, u32, f64>>,
@@ -77,9 +86,12 @@ impl System {
                 .zip(diagonal)
                 .map(|(at, value)| Triplet::new(at, at, value)),
         );
-        let matrix = SparseColMat::try_new_from_triplets(size, size, &entries).map_err(failed)?;
+        let matrix = SparseColMat::try_new_from_triplets(size, size, &entries)
+            .map_err(SolveError::Assembly)?;
         drop(entries);
-        let factors = matrix.sp_cholesky(Side::Lower).map_err(failed)?;
+        let factors = matrix
+            .sp_cholesky(Side::Lower)
+            .map_err(SolveError::Factorization)?;
 
         pulls.sort_by_key(|pull| pull.joint);
         let by_joint: Vec<&[Pull]> = pulls.chunk_by(|a, b| a.joint == b.joint).collect();
@@ -94,7 +106,7 @@ impl System {
             fields
         };
         let mut rows = vec![Row::default(); size];
-        let at_once = BATCH * rayon::current_num_threads().min(4);
+        let at_once = BATCH * rayon::current_num_threads().min(MOST_BATCHES);
         for (round, joints) in by_joint.chunks(at_once).enumerate() {
             progress
                 .reached(1 + round, 1 + by_joint.len().div_ceil(at_once))
@@ -110,21 +122,18 @@ impl System {
                 .collect();
             rows.par_iter_mut()
                 .enumerate()
-                .with_min_len(4096)
+                .with_min_len(ROWS_PER_TASK)
                 .for_each(|(unknown, row)| keep_heaviest(row, &fields, unknown, most));
         }
         Ok(rows)
     }
 }
 
+/// Adds each joint's solution at one unknown to its row, which keeps the `most` heaviest.
 fn keep_heaviest(row: &mut Row, fields: &[(JointSlot, &[f64])], unknown: usize, most: usize) {
     for &(joint, field) in fields.iter().filter(|(_, field)| field[unknown] > TRACE) {
         row.add(joint, field[unknown] as f32);
         row.sort();
         row.truncate(most);
     }
-}
-
-fn failed(cause: impl std::fmt::Display) -> SolveError {
-    SolveError::Failed(cause.to_string())
 }

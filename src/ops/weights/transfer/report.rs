@@ -2,12 +2,15 @@
 
 use crate::text::{count_vertices, listed};
 
+/// A warning is given if more than one in this many vertices is inpainted.
+const WARN_FROM_ONE_IN: usize = 3;
+
 #[derive(Debug, Default, serde::Serialize)]
 pub struct TransferReport {
     pub copied: usize,
     pub inpainted: usize,
-    /// Of the copied, those at which pieces of the source with different weights lie on one
-    /// another.
+    /// The number of copied vertices at which pieces of the source with different weights lie on
+    /// one another.
     pub ambiguous: usize,
     /// The meshes of the target that have them.
     pub ambiguous_meshes: Vec<String>,
@@ -33,7 +36,7 @@ impl TransferReport {
             count_vertices(self.copied),
             count_vertices(self.inpainted)
         )];
-        if self.inpainted * 3 > self.copied + self.inpainted {
+        if self.inpainted * WARN_FROM_ONE_IN > self.copied + self.inpainted {
             lines.push(format!(
                 "{}% of the target does not lie on the source, and its weights are guessed. \
                  Check that both have the same shape and bind pose",
@@ -54,17 +57,15 @@ impl TransferReport {
                 listed(self.emptied_joints.iter().map(String::as_str))
             ));
         }
-        lines.extend(self.unmatched_source_joints.iter().map(
-            |UnmatchedJoint { joint, given_to }| match given_to {
+        for UnmatchedJoint { joint, given_to } in &self.unmatched_source_joints {
+            lines.push(match given_to {
                 Some(other) => format!("{joint} is only in the source; its weight went to {other}"),
                 None => format!("{joint} is only in the source; its weight was dropped"),
-            },
-        ));
-        lines.extend(
-            self.unmatched_target_joints
-                .iter()
-                .map(|joint| format!("{joint} is only in the target, and got no weight")),
-        );
+            });
+        }
+        for joint in &self.unmatched_target_joints {
+            lines.push(format!("{joint} is only in the target, and got no weight"));
+        }
         lines
     }
 }

@@ -1,6 +1,10 @@
+//! Transfers between tubes that differ in shape, place and names.
+
+use glam::Vec3;
+
 use super::*;
 use crate::model::fixtures::{RING, row, tube, tube_vertex, tube_with};
-use crate::model::{Hierarchy, Mesh, Part, Surface};
+use crate::model::{Hierarchy, Mesh, MeshId, Part, Rig, Surface, SurfaceId};
 
 fn transferred(change: impl FnOnce(&mut Rig)) -> Result<(Scene, TransferReport), TransferError> {
     let sleeve = tube_with(3, change);
@@ -25,8 +29,8 @@ fn transferred(change: impl FnOnce(&mut Rig)) -> Result<(Scene, TransferReport),
 fn a_loose_sleeve_copies_where_it_fits_and_is_inpainted_where_it_billows() {
     let (sleeve, report) = transferred(|rig| {
         for (index, point) in rig.surfaces[0].positions.iter_mut().enumerate() {
-            *point *=
-                Vec3::new(1.0, 0.0, 1.0) * if index / RING == 4 { 2.2 } else { 1.1 } + Vec3::Y;
+            let swell = if index / RING == 4 { 2.2 } else { 1.1 };
+            *point *= Vec3::new(swell, 1.0, swell);
         }
     })
     .unwrap();
@@ -47,12 +51,11 @@ fn a_loose_sleeve_copies_where_it_fits_and_is_inpainted_where_it_billows() {
 /// length.
 fn stacked(names: [&str; 2], shift: f32) -> Scene {
     let mut scene = tube_with(3, |rig| {
-        rig.surfaces[0]
-            .positions
-            .iter_mut()
-            .for_each(|point| point.y += shift);
+        for point in &mut rig.surfaces[0].positions {
+            point.y += shift;
+        }
         let second = Surface {
-            mesh: 1,
+            mesh: MeshId(1),
             ..Surface::clone(&rig.surfaces[0])
         };
         rig.surfaces.push(second.into());
@@ -64,7 +67,7 @@ fn stacked(names: [&str; 2], shift: f32) -> Scene {
             .to_vec()
             .into();
         let part = Part {
-            surface: 1,
+            surface: SurfaceId(1),
             ..rig.parts[0]
         };
         rig.parts.push(part);
@@ -123,7 +126,8 @@ fn stacked_pieces_take_the_mesh_of_their_name_and_the_rest_is_reported() {
 
 #[test]
 fn a_cancelled_transfer_stops() {
-    let (scene, progress) = (tube(3), Progress::default());
+    let scene = tube(3);
+    let progress = Progress::default();
     progress.cancel();
     let transfer = Transfer {
         from_parts: vec![true],
@@ -143,11 +147,9 @@ fn a_cancelled_transfer_stops() {
 #[test]
 fn a_target_that_mostly_misses_the_source_is_warned_of() {
     let (_, report) = transferred(|rig| {
-        rig.surfaces[0]
-            .positions
-            .iter_mut()
-            .take(7 * RING)
-            .for_each(|point| point.x += 9.0)
+        for point in &mut rig.surfaces[0].positions[..7 * RING] {
+            point.x += 9.0;
+        }
     })
     .unwrap();
     assert!(
@@ -161,7 +163,8 @@ fn a_target_that_mostly_misses_the_source_is_warned_of() {
 fn joints_match_by_name_and_those_that_do_not_are_listed() {
     let (sleeve, report) = transferred(|rig| {
         let mut nodes: Vec<_> = rig.nodes.iter().map(|(_, node)| node.clone()).collect();
-        (nodes[1].name, nodes[2].name) = ("rig:Bone_1".to_owned(), "cuff".to_owned());
+        nodes[1].name = "rig:Bone_1".to_owned();
+        nodes[2].name = "cuff".to_owned();
         rig.nodes = Hierarchy::new(nodes).unwrap().into();
     })
     .unwrap();
@@ -174,10 +177,9 @@ fn joints_match_by_name_and_those_that_do_not_are_listed() {
     );
     assert_eq!(sleeve.row(tube_vertex(12, 0)), row(&[(1, 1.0)]));
     let far_away = transferred(|rig| {
-        rig.surfaces[0]
-            .positions
-            .iter_mut()
-            .for_each(|point| point.x += 9.0)
+        for point in &mut rig.surfaces[0].positions {
+            point.x += 9.0;
+        }
     });
     assert!(matches!(far_away, Err(TransferError::TooFar)));
 }

@@ -1,0 +1,71 @@
+//! Reads the values of flags that mean the same in any file.
+
+use std::ops::RangeInclusive;
+
+use crate::engines::{ENGINES, Engine};
+
+/// What a flag's value should have looked like.
+#[derive(Debug, thiserror::Error)]
+pub enum Expected {
+    #[error("expected a number, such as 0.5")]
+    Number,
+    #[error("expected a number that is not negative")]
+    NotNegative,
+    #[error("expected a number above zero")]
+    Positive,
+    #[error("expected an index such as 300, or a range such as 0-120")]
+    Range,
+    #[error("expected {pattern}")]
+    Pattern { pattern: &'static str },
+    #[error(
+        "expected {}, or one like custom:4,largest,rescale",
+        ENGINES.map(|engine| engine.name).join(", ")
+    )]
+    Engine,
+    #[cfg(feature = "gui")]
+    #[error("expected a width and height from 1 to {most}, such as 800x600")]
+    Size { most: u32 },
+}
+
+pub fn engine(text: &str) -> Result<Engine, Expected> {
+    Engine::parse(text).ok_or(Expected::Engine)
+}
+
+pub fn finite(text: &str) -> Result<f32, Expected> {
+    match text.parse::<f32>() {
+        Ok(number) if number.is_finite() => Ok(number),
+        _ => Err(Expected::Number),
+    }
+}
+
+pub fn not_negative(text: &str) -> Result<f32, Expected> {
+    match finite(text) {
+        Ok(number) if number >= 0.0 => Ok(number),
+        _ => Err(Expected::NotNegative),
+    }
+}
+
+pub fn range(text: &str) -> Result<RangeInclusive<usize>, Expected> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.parse(), last.parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err(Expected::Range),
+    }
+}
+
+/// A value of the form `OLD=NEW`.
+#[derive(Clone)]
+pub struct Pair {
+    pub old: String,
+    pub new: String,
+}
+
+pub fn pair(text: &str) -> Result<Pair, Expected> {
+    let (old, new) = text
+        .rsplit_once('=')
+        .ok_or(Expected::Pattern { pattern: "OLD=NEW" })?;
+    Ok(Pair {
+        old: old.to_owned(),
+        new: new.to_owned(),
+    })
+}

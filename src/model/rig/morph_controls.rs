@@ -1,0 +1,137 @@
+//! Finds the morph controls of a rig: targets of one name on every mesh, and a VRM's expressions.
+
+use rustc_hash::FxHashMap;
+
+use super::Rig;
+use crate::model::{MorphBinding, MorphControl, NodeId};
+
+impl MorphControl {
+    /// A VRM's expressions, on the nodes that hold their meshes now.
+    pub fn expressions(rig: &Rig) -> Vec<Self> {
+        let new_holders: FxHashMap<NodeId, NodeId> = rig
+            .nodes
+            .iter()
+            .filter_map(|(id, node)| Some((node.mesh_from?, id)))
+            .collect();
+        let mut expressions = rig.expressions.to_vec();
+        for binding in expressions
+            .iter_mut()
+            .flat_map(|expression| &mut expression.bindings)
+        {
+            binding.node = new_holders
+                .get(&binding.node)
+                .copied()
+                .unwrap_or(binding.node);
+        }
+        expressions
+    }
+
+    /// One control for each name, in the file's order. A target without a name gets a control of
+    /// its own, since it has nothing to do with that of another mesh.
+    pub fn by_name(rig: &Rig) -> Vec<Self> {
+        let mut controls: Vec<Self> = Vec::new();
+        let mut place_of = FxHashMap::<String, usize>::default();
+        for (id, node) in rig.nodes.iter() {
+            let Some(mesh) = node.mesh.map(|mesh| &rig.meshes[mesh]) else {
+                continue;
+            };
+            for (target, name) in without_deformer(&mesh.morph_names)
+                .enumerate()
+                .take(node.morph_weights.len())
+            {
+                let is_named =
+                    name != format!("target {target}") && name.contains(char::is_alphabetic);
+                let name = if is_named {
+                    name.to_owned()
+                } else {
+                    format!("{} {name}", rig.nodes.label(id))
+                };
+                let place = *place_of.entry(name.clone()).or_insert(controls.len());
+                if place == controls.len() {
+                    controls.push(Self {
+                        name,
+                        bindings: Vec::new(),
+                    });
+                }
+                controls[place].bindings.push(MorphBinding {
+                    node: id,
+                    target,
+                    weight: 1.0,
+                });
+            }
+        }
+        controls
+    }
+}
+
+/// Maya puts the name of the mesh's deformer before that of each target, as in `blendShape1.smile`.
+fn without_deformer(names: &[String]) -> impl Iterator<Item = &str> {
+    /// What follows the point in `brow.L` or `Key.001` is too short to be a name.
+    const LONGEST_SUFFIX: usize = 3;
+    let first = names
+        .first()
+        .and_then(|name| name.split_inclusive('.').next());
+    let is_shared = |prefix: &&str| {
+        let is_on_all = names
+            .iter()
+            .all(|name| name.len() > prefix.len() && name.starts_with(prefix));
+        is_on_all
+            && names
+                .iter()
+                .any(|name| name.len() > prefix.len() + LONGEST_SUFFIX)
+    };
+    let prefix_length = first.filter(is_shared).map_or(0, str::len);
+    names.iter().map(move |name| &name[prefix_length..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Hierarchy, Mesh, MeshId, Node};
+
+    #[test]
+    fn targets_of_one_name_share_a_control_and_unnamed_ones_do_not() {
+        let meshes = [
+            ["face.smile", "face.blink"],
+            ["teeth.chew", "teeth.smile"],
+            ["brow.L", "brow.R"],
+            ["target 0", "target 1"],
+        ];
+        let node = |mesh| Node {
+            mesh: Some(MeshId(mesh)),
+            morph_weights: vec![0.0; 2],
+            ..Node::named(format!("Part{mesh}"))
+        };
+        let mut rig = Rig::new(Hierarchy::new((0..4).map(node).collect()).unwrap());
+        rig.meshes = meshes
+            .map(|names| Mesh {
+                morph_names: names.map(str::to_owned).to_vec(),
+                ..Mesh::default()
+            })
+            .to_vec()
+            .into();
+        let controls = MorphControl::by_name(&rig);
+        let names: Vec<&str> = controls
+            .iter()
+            .map(|control| control.name.as_str())
+            .collect();
+        assert_eq!(
+            names,
+            [
+                "smile",
+                "blink",
+                "chew",
+                "brow.L",
+                "brow.R",
+                "Part3 target 0",
+                "Part3 target 1"
+            ]
+        );
+        let moved: Vec<_> = controls[0]
+            .at(0.5)
+            .iter()
+            .map(|each| (each.node.0, each.target, each.weight))
+            .collect();
+        assert_eq!(moved, [(0, 0, 0.5), (1, 1, 0.5)]);
+    }
+}
