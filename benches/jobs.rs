@@ -7,7 +7,7 @@ use rigscope::animation::{Method, Pose, PoseSource, Posed};
 use rigscope::editor::{Editor, FileCommand, Origin};
 use rigscope::formats;
 use rigscope::model::Scene;
-use rigscope::ops::{Delta, Operation, Rules, Targets};
+use rigscope::ops::{Delta, Rules};
 use rigscope::progress::Progress;
 use rigscope::render::{Camera, Frame, Offscreen};
 
@@ -16,6 +16,8 @@ use crate::measure::{
     work_folder,
 };
 use crate::rig::Rig;
+use rigscope::ops::weights::edits::{Limit, Normalize, Smooth};
+use rigscope::ops::{AnyEdit, Context, Edit};
 
 const MIB: f64 = 1024.0 * 1024.0;
 
@@ -74,7 +76,7 @@ fn print_in_process(file: &Path, blender_secs: &serde_json::Value) {
         Posed::new(&scene, &Pose::new(&scene.rig, source), Method::Lbs)
     });
     print("Pose and skin a frame on the CPU", "frame", frame);
-    let normalize = operation_secs(&scene, Operation::Normalize);
+    let normalize = operation_secs(&scene, Normalize);
     print(
         "Normalize all, with its undo record",
         "normalize",
@@ -82,7 +84,7 @@ fn print_in_process(file: &Path, blender_secs: &serde_json::Value) {
     );
     let smooth = operation_secs(
         &scene,
-        Operation::Smooth {
+        Smooth {
             amount: 1.0,
             rounds: 1,
         },
@@ -90,7 +92,7 @@ fn print_in_process(file: &Path, blender_secs: &serde_json::Value) {
     print("Smooth all, likewise", "smooth", smooth);
     let limit = operation_secs(
         &scene,
-        Operation::Limit {
+        Limit {
             count: 3,
             fit: false,
         },
@@ -101,10 +103,11 @@ fn print_in_process(file: &Path, blender_secs: &serde_json::Value) {
 }
 
 /// Times an operation on every vertex, with the making of its undo record.
-fn operation_secs(scene: &Scene, operation: Operation) -> f64 {
+fn operation_secs(scene: &Scene, operation: impl Edit) -> f64 {
+    let operation = AnyEdit::from(operation);
+    let rules = Rules::default();
     secs(9, || {
-        let targets = Targets::everything(scene);
-        let edited = operation.run(scene, &Rules::default(), &targets, &Progress::default());
+        let edited = operation.make(scene, &Context::new(&rules, &Progress::default()));
         Delta::between(scene, &edited.unwrap().scene)
     })
 }

@@ -7,10 +7,11 @@ use rigscope::animation::{Method, Pose, PoseSource, Posed};
 use rigscope::formats;
 use rigscope::formats::Overwrite;
 use rigscope::model::{Channel, Scene};
-use rigscope::ops::clips::{ClipChange, ClipEdit};
 use rigscope::progress::Progress;
 
 use crate::measure::{header, in_corpus, in_project, process, work_folder};
+use rigscope::ops::clips::edits::{DeleteClip, Simplify};
+use rigscope::ops::{AnyEdit, Context, Rules};
 
 const CHARACTERS: [&str; 7] = [
     "cesium-man",
@@ -58,7 +59,13 @@ pub fn run() {
 fn beside_peer(original: &Path, peers: &Path) -> [String; 2] {
     let own = work_folder().join("simplified.glb");
     let metres = worst_error(original, peers);
-    save_edited(original, ClipChange::Simplify { metres }, &own);
+    save_edited(
+        original,
+        Simplify {
+            millimetres: metres * 1000.0,
+        },
+        &own,
+    );
     [peers, &own].map(|file| {
         format!(
             "{:.0} KiB, {:.2} mm",
@@ -68,13 +75,12 @@ fn beside_peer(original: &Path, peers: &Path) -> [String; 2] {
     })
 }
 
-fn save_edited(file: &Path, change: ClipChange, out: &Path) {
+fn save_edited(file: &Path, edit: impl Into<AnyEdit>, out: &Path) {
     let opened = formats::open(file).unwrap();
-    let edit = ClipEdit {
-        clips: None,
-        change,
-    };
-    let edited = edit.run(&opened.scene, &Progress::default()).unwrap().scene;
+    let rules = Rules::default();
+    let progress = Progress::default();
+    let context = Context::new(&rules, &progress);
+    let edited = edit.into().make(&opened.scene, &context).unwrap().scene;
     opened
         .document
         .save(&edited, out, Overwrite::Always)
@@ -84,7 +90,7 @@ fn save_edited(file: &Path, change: ClipChange, out: &Path) {
 /// What the file loses when its clips are deleted, JSON included.
 fn clips_kib(file: &Path) -> f64 {
     let bare = work_folder().join("bare.glb");
-    save_edited(file, ClipChange::Delete, &bare);
+    save_edited(file, DeleteClip, &bare);
     (file.metadata().unwrap().len() - bare.metadata().unwrap().len()) as f64 / 1024.0
 }
 

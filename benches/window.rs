@@ -5,17 +5,19 @@ use std::time::Duration;
 use egui::Key;
 use rigscope::animation::Method;
 use rigscope::editor::{
-    Command, CutawayCommand, Edit, FileCommand, PoseCommand, Scope, SelectCommand, Settings, Touch,
+    Command, CutawayCommand, EditCommand, FileCommand, PoseCommand, Scope, SelectCommand, Settings,
+    Touch,
 };
 use rigscope::engines::ENGINES;
 use rigscope::model::NodeId;
-use rigscope::ops::{Brush, Operation};
+use rigscope::ops::Brush;
 use rigscope::render::{Bones, Mode};
 use rigscope::spatial::Plane;
 
 use crate::driver::User;
 use crate::measure::{header, median, secs, time_text, work_folder};
 use crate::rig::Rig;
+use rigscope::ops::weights::edits::Smooth;
 
 const RUNS: usize = 41;
 const PLAYBACK_FRAMES: usize = 301;
@@ -128,7 +130,7 @@ fn small_edits(rig: Rig) -> impl FnMut(usize) -> [f64; 4] {
         let dab = frames_after(&mut user, Command::Paint(touch));
         assert_eq!(user.character().history.done(), 1);
         let undo = frames_after(&mut user, Command::Step(-1));
-        let set_weight = Edit::SetWeight {
+        let set_weight = EditCommand::SetWeight {
             vertex: hit.vertex,
             joint,
             weight: 0.25,
@@ -150,15 +152,15 @@ fn while_working(user: &mut User) {
     print_row("Sorting the table", sorting);
     print_row(
         "Fix All, and the diagnosis after it",
-        longest_after(user, Edit::FixAll),
+        longest_after(user, EditCommand::FixAll),
     );
-    let smooth = Operation::Smooth {
+    let smooth = Smooth {
         amount: 1.0,
         rounds: 2,
     };
     print_row(
         "Smoothing everything, likewise",
-        longest_after(user, Edit::Operate(smooth, Scope::Visible)),
+        longest_after(user, EditCommand::Operate(smooth.into(), Scope::Visible)),
     );
     let save = FileCommand::SaveAs(Some(work_folder().join("out.glb")));
     print_row("Saving", longest_after(user, save));
@@ -223,7 +225,7 @@ fn while_selecting(user: &mut User) {
 
     user.click("Sheet");
     let vertex = user.character().view.selection.vertices[0];
-    let typed = Edit::SetWeight {
+    let typed = EditCommand::SetWeight {
         vertex,
         joint: user.character().scene.row(vertex).slots()[0].joint,
         weight: 0.25,

@@ -1,4 +1,4 @@
-// Morphs and skins one part. `src/pose/deform.rs` and `dual.rs` are the reference.
+// Morphs and skins one part. `skinning/deform.rs` and `dual.rs` in `src/animation` are the reference.
 
 const SIGNIFICANT_WEIGHT: f32 = 0.05;
 const OPPOSED: f32 = -1e-5;

@@ -88,7 +88,7 @@ fn pose_and_inspect(scene: &Scene, vertex: Option<VertexId>) {
         if let Some(vertex) = vertex {
             let row = scene.row(vertex);
             let breakdown = BlendBreakdown::new(scene, &pose, vertex, &row, Method::Lbs);
-            inspect::working_text(rig, &pose, &breakdown, true);
+            inspect::breakdown_text(rig, &pose, &breakdown, true);
         }
     }
     let channels = rig.clips.iter().flat_map(|clip| &clip.channels);

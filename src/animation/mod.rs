@@ -16,7 +16,7 @@ pub use engine_view::EngineView;
 pub use evaluate::Pose;
 pub use matrices::{affine, apply};
 pub use playback::clip_reach::ClipReach;
-pub use playback::moments::{clip_times, damage_moments, most_moments, sweeps, worst_of};
+pub use playback::moments::{clip_times, damage_moments, pose_budget, sweeps, worst_of};
 pub use playback::motion::{Motion, MotionKind};
 pub use playback::play::Playhead;
 pub use playback::sample::Span;

@@ -11,10 +11,21 @@
 
 use glam::{Mat4, Vec3, Vec4};
 
-use super::BindCause;
 use super::bind_evidence::{BindEvidence, LEAST_MISFIT, MOST_MISFIT_LEFT};
 use crate::animation::{Pose, PoseSource, affine};
 use crate::model::{NodeId, PartId, Scene, Skin};
+
+/// What is wrong with the bind matrices of a skin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BindCause {
+    Transposed,
+    NotInverted,
+    Permuted,
+    UnitScale,
+    Singular,
+    Malformed,
+}
 
 /// How far rounding can take a last row from 0, 0, 0, 1.
 pub const LAST_ROW_TOLERANCE: f32 = 1e-4;

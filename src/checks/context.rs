@@ -6,20 +6,17 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::Site;
 use super::bind_faults;
 use super::bind_faults::BindFault;
-use super::strays;
-use super::{Finding, Site};
-use crate::animation::{
-    EngineView, MeshSkeleton, Pose, PoseSource, damage_moments, most_moments, sweeps,
-};
+use crate::animation::{EngineView, MeshSkeleton, Pose, damage_moments, pose_budget, sweeps};
 use crate::engines::Engine;
 use crate::geometry::Bounds;
 use crate::model::{
     Defect, DefectKind, Influence, JointSlot, NodeId, PartId, Point, Revision, Rig, Scene, Skin,
     SkinId, VertexId, VertexIndex, WeightsRevision, sorted_set,
 };
-use crate::ops::clips::{ClipChange, Cycle, SampledSkin};
+use crate::ops::clips::{Cycle, SampledSkin};
 use crate::progress::Progress;
 use crate::text::count_vertices;
 
@@ -43,7 +40,7 @@ pub struct CheckContext<'s> {
     sweeps: OnceLock<Vec<Pose>>,
     sampled_skin: OnceLock<SampledSkin<'s>>,
     cycles: OnceLock<Vec<Option<Cycle>>>,
-    analysis: WeightAnalysis,
+    pub(super) analysis: WeightAnalysis,
 }
 
 /// The costly part of a [`CheckContext`]. It reads no clip, so it outlasts an edit of the clips.
@@ -54,7 +51,14 @@ pub struct WeightAnalysis {
     bind_faults: OnceLock<Arc<[Option<BindFault>]>>,
     skeletons: OnceLock<Arc<[MeshSkeleton]>>,
     heaviest_two: OnceLock<Arc<Vec<[Influence; 2]>>>,
-    strays: OnceLock<Arc<[strays::Patch]>>,
+    pub(super) strays: OnceLock<Arc<[StrayPatch]>>,
+}
+
+/// The points on which one joint's weight is stray.
+pub struct StrayPatch {
+    pub skin: SkinId,
+    pub joint: JointSlot,
+    pub points: Vec<Point>,
 }
 
 #[cfg(test)]
@@ -128,7 +132,7 @@ impl<'s> CheckContext<'s> {
     /// Poses that turn each bone in turn. They show a fault on bones that the clips leave still.
     pub fn sweeps(&self) -> &[Pose] {
         self.sweeps.get_or_init(|| {
-            sweeps(self.rig, most_moments(self.rig))
+            sweeps(self.rig, pose_budget(self.rig))
                 .into_par_iter()
                 .map(|spec| Pose::in_engine(self.rig, spec, self.engine))
                 .collect()
@@ -154,26 +158,6 @@ impl<'s> CheckContext<'s> {
             .iter()
             .enumerate()
             .filter_map(|(clip, cycle)| Some((clip, cycle.as_ref()?)))
-    }
-
-    /// A finding on the clip at this place, with its damage at one time and its repair.
-    pub fn about_clip(
-        &self,
-        finding: Finding,
-        clip: usize,
-        time_secs: f32,
-        damage: f32,
-        cure: ClipChange,
-    ) -> Finding {
-        let id = self.rig.clips[clip].id;
-        let worst = Some(PoseSource::Clip { clip, time_secs }.into());
-        Finding {
-            clip: Some(id),
-            worst,
-            damage: Some(damage),
-            rework: Some(cure.of(id).into()),
-            ..finding
-        }
     }
 
     /// The fault in the bind matrices of each skin, if it has one.
@@ -225,20 +209,6 @@ impl<'s> CheckContext<'s> {
         self.analysis
             .heaviest_two
             .get_or_init(|| Arc::new(weld.par_all().map(two).collect()))
-    }
-
-    pub fn strays(&self) -> &[strays::Patch] {
-        self.analysis
-            .strays
-            .get_or_init(|| strays::patches(self).into())
-    }
-
-    pub fn stray_points(&self) -> FxHashSet<Point> {
-        self.strays()
-            .iter()
-            .flat_map(|patch| &patch.points)
-            .copied()
-            .collect()
     }
 
     /// The defects of the file for which `wanted` gives something, each with what it gave.

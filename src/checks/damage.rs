@@ -7,11 +7,12 @@
 
 use rayon::prelude::*;
 
-use super::{CheckContext, Finding, Severity, repair};
+use super::repair::repair;
+use super::{CheckContext, Finding, Severity};
 use crate::animation::{Pose, PoseSpec, worst_of};
 use crate::engines::Engine;
 use crate::model::{Scene, VertexId};
-use crate::ops::Rules;
+use crate::ops::{Context, Edited, Rules};
 
 /// A fault that the clips show by less than this is tried in sweeps too: another clip may be played
 /// on the rig.
@@ -126,12 +127,18 @@ fn measure_by_repair(context: &CheckContext, findings: &mut [Finding]) {
         return;
     }
     let rig = context.rig;
-    let repaired = repair(
+    let rules = Rules::default();
+    // A repair that fails has nothing to measure against. Its cause is shown when it is asked for.
+    let Ok(Edited {
+        scene: repaired, ..
+    }) = repair(
         context.scene,
-        &Rules::default(),
+        &Context::new(&rules, context.progress),
         &unmeasured,
-        context.progress,
-    );
+    )
+    else {
+        return;
+    };
     let repaired_view = context.view().followed(&repaired);
     let poses = context.poses();
     let posed_again: Vec<Pose>;

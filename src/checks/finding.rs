@@ -1,14 +1,10 @@
 //! A fault as data: its code, its place, its damage and its repair.
 
-use super::CheckContext;
-use crate::animation::PoseSpec;
+use super::{BindCause, CheckContext, Site};
+use crate::animation::{PoseSource, PoseSpec};
 use crate::geometry::Bounds;
-use crate::model::{
-    ClipId, Feature, NodeId, PartId, Rig, Scene, SkinId, SurfaceId, VertexId, VertexIndex,
-    sorted_set,
-};
-use crate::ops::{Rework, Rules};
-use crate::progress::Progress;
+use crate::model::{ClipId, Feature, NodeId, Rig, Scene, SkinId, VertexId, sorted_set};
+use crate::ops::{AnyEdit, Context, Edit, EditError, Edited};
 use crate::text::length_text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize)]
@@ -73,7 +69,7 @@ pub struct Check {
 }
 
 /// Mends findings of its own check, all at once, and touches no vertex that they do not name.
-type Mend = fn(&Scene, &Rules, &[&Finding], &Progress) -> Scene;
+type Mend = fn(&Scene, &Context, &[&Finding]) -> Result<Edited, EditError>;
 
 pub struct Repair {
     pub tier: Tier,
@@ -106,43 +102,6 @@ impl Repair {
     }
 }
 
-/// Vertices of one surface.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Site {
-    pub surface: SurfaceId,
-    /// It is `None` where no node skins the surface.
-    pub part: Option<PartId>,
-    /// They are sorted, and there is at least one.
-    pub indices: Vec<VertexIndex>,
-}
-
-impl Site {
-    pub fn vertices(&self) -> impl Iterator<Item = VertexId> {
-        self.part.into_iter().flat_map(|part| {
-            self.indices
-                .iter()
-                .map(move |&index| VertexId::new(part, index))
-        })
-    }
-
-    pub fn contains(&self, rig: &Rig, vertex: VertexId) -> bool {
-        rig.parts[vertex.part()].surface == self.surface
-            && self.indices.binary_search(&vertex.in_surface()).is_ok()
-    }
-}
-
-/// What is wrong with the bind matrices of a skin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum BindCause {
-    Transposed,
-    NotInverted,
-    Permuted,
-    UnitScale,
-    Singular,
-    Malformed,
-}
-
 #[derive(Clone)]
 pub struct Finding {
     pub check: &'static Check,
@@ -173,7 +132,7 @@ pub struct Finding {
     /// no damage.
     pub misplaces: bool,
     /// Its repair, where that is an edit of the whole rig, which the window previews.
-    pub rework: Option<Rework>,
+    pub edit: Option<AnyEdit>,
     /// What its repair stores plainly.
     pub features: Vec<Feature>,
     /// The required extensions that its repair makes optional.
@@ -226,7 +185,7 @@ impl Check {
             worst: None,
             vanishes: false,
             misplaces: true,
-            rework: None,
+            edit: None,
             features: Vec::new(),
             extensions: Vec::new(),
             repaired: None,
@@ -234,47 +193,16 @@ impl Check {
     }
 }
 
-/// The repair of a check whose findings each name their rework.
-pub(super) fn by_rework(
-    scene: &Scene,
-    rules: &Rules,
-    findings: &[&Finding],
-    progress: &Progress,
-) -> Scene {
-    let mut repaired = scene.clone();
-    for rework in reworks_of(findings) {
-        // One that fails leaves its finding, which is then reported as not repaired.
-        if let Ok(changed) = rework.run(&repaired, &rules.locked, progress) {
-            repaired = changed.scene;
-        }
-    }
-    repaired
-}
-
-/// The reworks that the findings name, each once.
-pub fn reworks_of(findings: &[&Finding]) -> Vec<Rework> {
-    let mut reworks = Vec::new();
-    for rework in findings
-        .iter()
-        .filter_map(|finding| finding.rework.as_ref())
-    {
-        if !reworks.contains(rework) {
-            reworks.push(rework.clone());
-        }
-    }
-    reworks
-}
-
 impl Finding {
     /// Gives the finding this repair, unless something stands in its way. The cure then says what.
     pub(super) fn mended_by(
         self,
-        rework: impl Into<Rework>,
+        edit: impl Into<AnyEdit>,
         obstacle: Option<impl std::fmt::Display>,
     ) -> Self {
         match obstacle {
             None => Self {
-                rework: Some(rework.into()),
+                edit: Some(edit.into()),
                 ..self
             },
             Some(obstacle) => Self {
@@ -348,4 +276,26 @@ pub fn vertices_of(findings: &[&Finding]) -> Vec<VertexId> {
             .flat_map(|finding| finding.vertices())
             .collect(),
     )
+}
+
+impl CheckContext<'_> {
+    /// A finding on the clip at this place, with its damage at one time and its repair.
+    pub fn about_clip(
+        &self,
+        finding: Finding,
+        clip: usize,
+        time_secs: f32,
+        damage: f32,
+        cure: impl Edit,
+    ) -> Finding {
+        let id = self.rig.clips[clip].id;
+        let worst = Some(PoseSource::Clip { clip, time_secs }.into());
+        Finding {
+            clip: Some(id),
+            worst,
+            damage: Some(damage),
+            edit: Some(AnyEdit::from(cure).of_clips([id])),
+            ..finding
+        }
+    }
 }

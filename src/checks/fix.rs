@@ -1,17 +1,13 @@
 //! Makes repairs, in an order in which none works from a fault that another is about to mend.
 
 use super::causes::engines::influence_limit;
+use super::rounds::{Refusal, Repairs};
 use super::{CHECKS, Check, CheckContext, Finding, Severity, Tier};
 use crate::engines::Engine;
 use crate::model::Scene;
 use crate::ops;
-use crate::ops::{Delta, LimitErrors, Rules, Targets};
+use crate::ops::{Context, Delta, LimitErrors, Rules, Targets};
 use crate::progress::Progress;
-
-/// A repair can uncover another fault, such as a stray that had only a hole round it.
-const MOST_ROUNDS: usize = 8;
-/// The progress bar counts on one round that repairs, and one that finds nothing left.
-const USUAL_ROUNDS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -93,6 +89,16 @@ impl Plan {
             .is_some_and(|repair| self.includes(repair.tier))
     }
 
+    /// Makes every repair but the limit on influences, which has to come last.
+    fn make(&self, repairs: &mut Repairs, context: &Context) -> Option<()> {
+        let mut checks = self.checks.clone();
+        checks.retain(|check| {
+            self.makes_repair_of(check) && check.code != influence_limit::CHECK.code
+        });
+        let find = |check: &Check, scene: &Scene| self.mendable(check, scene, context.progress);
+        repairs.until_settled(&checks, find, context)
+    }
+
     fn mendable(&self, check: &Check, scene: &Scene, progress: &Progress) -> Vec<Finding> {
         let mut findings = check.run(&CheckContext::new(scene, self.engine, progress));
         findings.retain(|finding| {
@@ -170,6 +176,8 @@ pub struct Fixed {
     /// Each finding has just the vertices that its repair changed.
     pub repaired: Vec<Finding>,
     pub limited: Option<Limited>,
+    /// The repairs that were tried and could not be made.
+    pub refusals: Vec<Refusal>,
 }
 
 /// What limiting the influences did.
@@ -183,136 +191,61 @@ pub struct Limited {
     pub top: LimitErrors,
 }
 
-/// Mends findings that are all of one check. Whatever the rules say, the result's sums are 1.
-pub fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
-    let mendable: Vec<&Finding> = findings
-        .iter()
-        .copied()
-        .filter(|finding| finding.tier.is_some())
-        .collect();
-    match mendable
-        .first()
-        .and_then(|finding| finding.check.repair.as_ref())
-    {
-        Some(repair) => (repair.run)(scene, &rules.normalizing(), &mendable, progress),
-        None => scene.clone(),
-    }
-}
-
 /// Makes the repairs of the plan, and then limits the influences. It returns `None` if cancelled.
 pub fn fix(scene: &Scene, rules: &Rules, plan: &Plan, progress: &Progress) -> Option<Fixed> {
-    let mut fixed = Fixed {
-        scene: scene.clone(),
-        repaired: Vec::new(),
-        limited: None,
-    };
-    fixed.repair_until_settled(rules, plan, progress)?;
+    let mut repairs = Repairs::new(scene);
+    plan.make(&mut repairs, &Context::new(rules, progress))?;
     let over_engines_limit = if plan.includes(Tier::Engine) {
-        plan.mendable(&influence_limit::CHECK, &fixed.scene, progress)
+        plan.mendable(&influence_limit::CHECK, &repairs.scene, progress)
     } else {
         Vec::new()
     };
     let engines_count = over_engines_limit.first().and_then(|finding| finding.limit);
     let requested_count = plan.limit.map(|(count, _)| count);
-    let Some(count) = requested_count.into_iter().chain(engines_count).min() else {
-        return Some(fixed);
-    };
-    fixed.repaired.extend(over_engines_limit);
-    let rules = rules.normalizing().capped(count);
-    let method = plan.limit.map_or(LimitMethod::Fit, |(_, method)| method);
-    fixed.limit(&rules, count, method, progress)?;
-    // Other weights can bring a fault to light, and a second run must find nothing left to do.
-    fixed.repair_until_settled(&rules, plan, progress)?;
-    Some(fixed)
+    let mut limited = None;
+    if let Some(count) = requested_count.into_iter().chain(engines_count).min() {
+        repairs.repaired.extend(over_engines_limit);
+        let rules = rules.normalizing().capped(count);
+        let context = Context::new(&rules, progress);
+        let method = plan.limit.map_or(LimitMethod::Fit, |(_, method)| method);
+        limited = Some(limit(&mut repairs.scene, count, method, &context)?);
+        // Other weights can bring a fault to light, and a second run must find nothing left to do.
+        plan.make(&mut repairs, &context)?;
+    }
+    let Repairs {
+        scene,
+        repaired,
+        refusals,
+    } = repairs;
+    Some(Fixed {
+        scene,
+        repaired,
+        limited,
+        refusals,
+    })
 }
 
-impl Fixed {
-    fn repair_until_settled(
-        &mut self,
-        rules: &Rules,
-        plan: &Plan,
-        progress: &Progress,
-    ) -> Option<()> {
-        let is_wanted = |check: &&&Check| {
-            plan.makes_repair_of(check) && check.code != influence_limit::CHECK.code
-        };
-        let checks: Vec<_> = plan.checks.iter().filter(is_wanted).collect();
-        let mut unchanged_steps = 0;
-        let usual_steps = USUAL_ROUNDS * checks.len();
-        let steps = checks.iter().cycle().take(checks.len() * MOST_ROUNDS);
-        for (step, check) in steps.enumerate() {
-            progress.reached(step.min(usual_steps), usual_steps)?;
-            let findings = plan.mendable(check, &self.scene, progress);
-            let after = repair(&self.scene, rules, &Vec::from_iter(&findings), progress);
-            if Delta::between(&self.scene, &after).is_empty() {
-                unchanged_steps += 1;
-            } else {
-                unchanged_steps = 0;
-                self.repaired.extend(
-                    findings
-                        .into_iter()
-                        .filter_map(|finding| as_changed(finding, &self.scene, &after)),
-                );
-                self.follow_clips(&after);
-                self.scene = after;
-            }
-            if unchanged_steps == checks.len() {
-                break;
-            }
+fn limit(
+    scene: &mut Scene,
+    count: usize,
+    method: LimitMethod,
+    context: &Context,
+) -> Option<Limited> {
+    let before = scene.clone();
+    let vertices = Targets::everything(&before).vertices;
+    let largest = ops::top_limit(&before, context.rules, &vertices, count);
+    *scene = match method {
+        LimitMethod::Fit => {
+            ops::fit_limit(&before, context.rules, &vertices, count, context.progress)?
         }
-        progress.is_wanted()
-    }
-
-    /// A moment names its clip by place, which changes when a repair deletes a clip.
-    fn follow_clips(&mut self, after: &Scene) {
-        for finding in &mut self.repaired {
-            finding.worst = finding
-                .worst
-                .take()
-                .and_then(|worst| worst.carried(&self.scene.rig, &after.rig));
-        }
-    }
-
-    fn limit(
-        &mut self,
-        rules: &Rules,
-        count: usize,
-        method: LimitMethod,
-        progress: &Progress,
-    ) -> Option<()> {
-        let before = self.scene.clone();
-        let vertices = Targets::everything(&before).vertices;
-        let largest = ops::top_limit(&before, rules, &vertices, count);
-        self.scene = match method {
-            LimitMethod::Fit => ops::fit_limit(&before, rules, &vertices, count, progress)?,
-            LimitMethod::Top => largest.clone(),
-        };
-        let [chosen, top] = LimitErrors::of(&before, &vertices, count, [&self.scene, &largest]);
-        self.limited = Some(Limited {
-            influences: count,
-            method,
-            vertices_changed: Delta::between(&before, &self.scene).vertex_count(),
-            fit: (method == LimitMethod::Fit).then_some(chosen),
-            top,
-        });
-        Some(())
-    }
-}
-
-/// The finding with just the vertices that its repair changed, or `None` if it changed none.
-fn as_changed(mut finding: Finding, before: &Scene, after: &Scene) -> Option<Finding> {
-    let Some(site) = &mut finding.site else {
-        return Some(finding);
+        LimitMethod::Top => largest.clone(),
     };
-    if finding.misplaces && finding.rework.is_none() {
-        let old = &before.weights[site.surface];
-        let new = &after.weights[site.surface];
-        site.indices
-            .retain(|&vertex| old.row(vertex) != new.row(vertex));
-    }
-    if site.indices.is_empty() {
-        None
-    } else {
-        Some(finding)
-    }
+    let [chosen, top] = LimitErrors::of(&before, &vertices, count, [scene, &largest]);
+    Some(Limited {
+        influences: count,
+        method,
+        vertices_changed: Delta::between(&before, scene).vertex_count(),
+        fit: (method == LimitMethod::Fit).then_some(chosen),
+        top,
+    })
 }

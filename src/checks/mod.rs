@@ -12,21 +12,29 @@ mod face_names;
 mod finding;
 mod fix;
 mod layers;
+mod neutral_bone;
+mod repair;
 mod rotations;
+mod rounds;
 mod rows;
+mod site;
 mod strays;
 mod summary;
 #[cfg(test)]
 mod tests;
 pub mod verdict;
 
+pub use bind_faults::BindCause;
 pub use causes::CHECKS;
 pub use compare::{Comparison, Differences};
 use context::CheckContext;
 pub use context::WeightAnalysis;
 pub use engine_errors::{EngineError, engine_errors};
-pub use finding::{BindCause, Check, Finding, Repair, Severity, Site, Tier, View, reworks_of};
-pub use fix::{FixRequest, Fixed, LimitMethod, Limited, Plan, Unmet, fix, repair, repairable};
+pub use finding::{Check, Finding, Repair, Severity, Tier, View};
+pub use fix::{FixRequest, Fixed, LimitMethod, Limited, Plan, Unmet, fix, repairable};
+pub use repair::{RepairFindings, edits_of};
+pub use rounds::Refusal;
+pub use site::Site;
 pub use summary::Summary;
 pub use verdict::{Blame, verdict};
 

@@ -6,8 +6,7 @@ use super::finding::vertices_of;
 use super::{Check, CheckContext, Finding, Site};
 use crate::model::{Influences, Row, Scene, Skin, SurfaceId, VertexIndex};
 use crate::ops;
-use crate::ops::Rules;
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
 
 pub const HAVE: [&str; 2] = ["has", "have"];
 
@@ -42,7 +41,8 @@ pub fn having(context: &CheckContext, check: &'static Check, site: Site, fault: 
 }
 
 /// Does what [`ops::tidy`] does, also on meshes that no node skins.
-pub fn tidy(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+pub fn tidy(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let rules = context.rules;
     let (mut tidied, _) = ops::tidy(scene, rules, vertices_of(findings));
     let sites = findings.iter().filter_map(|finding| finding.site.as_ref());
     for site in sites.filter(|site| site.part.is_none()) {
@@ -53,5 +53,5 @@ pub fn tidy(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -
         let weights = Arc::make_mut(&mut tidied.weights[site.surface]);
         weights.rewrite(&site.indices, |&vertex| vertex, row);
     }
-    tidied
+    Ok(tidied.into())
 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::edit_run::{Destination, Run};
 use super::error::Outcome;
-use super::rework::{Destination, Run};
 use super::{files, lookup, values};
 use crate::formats::Opened;
 use crate::model::{NodeId, Scene};
@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         ..Binding::of(scope(arguments, &opened.scene, garment.as_ref())?)
     };
     let mut run = Run::new(&arguments.file, &opened);
-    run.make(&[Binding { garment, ..binding }.into()])?;
+    run.make(&Binding { garment, ..binding }.into())?;
     let joints = bones_given_weight(&opened.scene, run.scene())
         .into_iter()
         .map(|bone| run.scene().rig.nodes.label(bone).to_owned());

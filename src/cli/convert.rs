@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::edit_run::{Destination, Run};
 use super::error::Outcome;
 use super::files;
-use super::rework::{Destination, Run};
 use crate::model::Feature;
 
 #[derive(clap::Args)]

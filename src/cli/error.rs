@@ -34,6 +34,12 @@ pub enum CommandError {
     OneOutputForMany,
     #[error("{bone} is named by both --keep and --remove")]
     KeptAndRemoved { bone: String },
+    #[error("the file has no skinned mesh. Give it weights first, with `rigscope bind`")]
+    NoSkinnedMesh,
+    #[error(
+        "{edit} would spoil the whole character. Say where, with --mesh, --joint or --vertices"
+    )]
+    NeedsScope { edit: &'static str },
     #[error("it was cancelled")]
     Cancelled,
     #[cfg(not(feature = "gui"))]

@@ -10,7 +10,7 @@ use super::options::PoseArguments;
 use super::{files, output, progress};
 use crate::animation::Posed;
 use crate::checks::{Blame, diagnose, verdict};
-use crate::inspect::{BlendBreakdown, working_text};
+use crate::inspect::{BlendBreakdown, breakdown_text};
 use crate::model::{MeshId, PartId, Rig, VertexId, VertexIndex};
 
 #[derive(clap::Args)]
@@ -90,7 +90,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let (blame, verdict) = verdict(&scene, &findings, &pose, vertex, size);
     if !arguments.json {
         return output::lines(
-            working_text(rig, &pose, &blend, arguments.chain)
+            breakdown_text(rig, &pose, &blend, arguments.chain)
                 .into_iter()
                 .chain([String::new(), verdict]),
         );

@@ -5,11 +5,14 @@ mod check;
 mod clips;
 mod convert;
 mod diff;
+mod edit_flags;
+mod edit_run;
 mod error;
 mod explain;
 mod files;
 mod findings;
 mod fix;
+mod flag_values;
 mod info;
 mod lookup;
 mod options;
@@ -20,12 +23,12 @@ mod renames;
 #[cfg(feature = "gui")]
 mod render;
 mod report;
-mod rework;
 mod search;
 mod skeleton;
 mod status;
 mod transfer;
 mod values;
+mod weights;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -100,6 +103,11 @@ enum Command {
   rigscope report hero.glb -o hero.html --engine unity
   rigscope report first.glb -o review.html --after second.glb")]
     Report(report::Arguments),
+    /// Normalize, smooth, prune, mirror or move weights
+    #[command(after_help = "Examples:
+  rigscope weights hero.glb -o out.glb --joint Thigh.L --smooth 2 --prune 0.01
+  rigscope weights hero.glb -o out.glb --mesh Body --lock Head,Neck --mirror left")]
+    Weights(weights::Arguments),
     /// Apply an armature's scale, or merge, drop, reduce and rename bones
     #[command(after_help = "Examples:
   rigscope skeleton hero.glb -o metres.glb --apply-scale --strip-prefix
@@ -162,6 +170,7 @@ where
         Some(Command::Fix(arguments)) => fix::run(&arguments),
         Some(Command::Convert(arguments)) => done(convert::run(&arguments)),
         Some(Command::Report(arguments)) => done(report::run(&arguments)),
+        Some(Command::Weights(arguments)) => done(weights::run(&arguments)),
         Some(Command::Skeleton(arguments)) => done(skeleton::run(&arguments)),
         Some(Command::Clips(arguments)) => done(clips::run(&arguments)),
         Some(Command::Bind(arguments)) => done(bind::run(&arguments)),

@@ -1,4 +1,4 @@
-//! Reads the values of flags that mean the same in any file.
+//! Parses the flag values that need no loaded character, such as numbers and ranges.
 
 use std::ops::RangeInclusive;
 
@@ -11,8 +11,6 @@ pub enum Expected {
     Number,
     #[error("expected a number that is not negative")]
     NotNegative,
-    #[error("expected a number above zero")]
-    Positive,
     #[error("expected an index such as 300, or a range such as 0-120")]
     Range,
     #[error("expected {pattern}")]
@@ -60,6 +58,7 @@ pub struct Pair {
     pub new: String,
 }
 
+/// Splits at the last `=`, so only the old name can contain one.
 pub fn pair(text: &str) -> Result<Pair, Expected> {
     let (old, new) = text
         .rsplit_once('=')

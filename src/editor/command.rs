@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{
-    Combine, CutawayCommand, Edit, FileCommand, Mute, PoseCommand, PreviewCommand, Reselect,
+    Combine, CutawayCommand, EditCommand, FileCommand, Mute, PoseCommand, PreviewCommand, Reselect,
     Search, SelectCommand, Settings, Touch,
 };
 use crate::model::NodeId;
-use crate::ops::Operation;
+use crate::ops::AnyEdit;
 
 pub enum Command {
     File(FileCommand),
@@ -19,11 +19,11 @@ pub enum Command {
     Pose(PoseCommand),
     Cutaway(CutawayCommand),
     /// Makes an edit, as one undo step.
-    Edit(Edit),
+    Edit(EditCommand),
     /// Starts a gesture, or replaces what the gesture has done so far.
-    Preview(Edit),
+    Preview(EditCommand),
     /// Makes the last operation again with other parameters, in place of its step.
-    Amend(Operation),
+    Amend(AnyEdit),
     EditPreview(PreviewCommand),
     /// Starts or continues a stroke.
     Paint(Touch),
@@ -86,8 +86,8 @@ impl From<PreviewCommand> for Command {
     }
 }
 
-impl From<Edit> for Command {
-    fn from(edit: Edit) -> Self {
+impl From<EditCommand> for Command {
+    fn from(edit: EditCommand) -> Self {
         Self::Edit(edit)
     }
 }

@@ -47,7 +47,7 @@ impl Editor {
     }
 
     fn previewed_distances(&self) -> Option<&Arc<Distances>> {
-        match &self.proposal()?.outcome {
+        match &self.edit_preview()?.outcome {
             Some(Ok(preview)) => preview.distances.as_ref(),
             _ => None,
         }

@@ -2,11 +2,6 @@
 
 use std::path::Path;
 
-use super::gltf::json;
-use super::gltf::save::{WriteError, WriteResult};
-use super::gltf::source::Source;
-use super::{Document, EXTENSIONS, uri};
-
 /// Extensions that promise a format. Any other, such as that of a temporary file, promises none.
 const KNOWN_FORMATS: [&str; 39] = [
     "3ds", "abc", "blend", "dae", "fbx", "glb", "gltf", "ma", "max", "mb", "obj", "ply", "stl",
@@ -35,7 +30,7 @@ pub(super) fn extension_of(path: &Path) -> String {
 }
 
 /// `fitting` are the extensions of the format that would be written. An error suggests the first.
-fn check_name(destination: &Path, fitting: &[&str]) -> Result<(), ExportError> {
+pub(super) fn check_name(destination: &Path, fitting: &[&str]) -> Result<(), ExportError> {
     let wanted = fitting[0].to_owned();
     if destination == Path::new("-") {
         return Err(ExportError::StandardOutput { wanted });
@@ -45,37 +40,4 @@ fn check_name(destination: &Path, fitting: &[&str]) -> Result<(), ExportError> {
         return Err(ExportError::WrongExtension { given, wanted });
     }
     Ok(())
-}
-
-/// Refuses a name for a saved model. A model whose own extension is wrong may keep it.
-pub(super) fn check_model_name(source: &Source, destination: &Path) -> WriteResult<()> {
-    let own_extension = extension_of(&source.path);
-    let mut fitting: Vec<&str> = EXTENSIONS.to_vec();
-    if source.converted.is_none() {
-        fitting.push(&own_extension);
-    } else if uri::same_file(&source.path, destination) {
-        return Err(WriteError::OverwritesFbx);
-    }
-    Ok(check_name(destination, &fitting)?)
-}
-
-impl Document {
-    /// Refuses a name for a picture or table that promises another format, or is a file of the
-    /// model.
-    pub fn check_export(&self, destination: &Path, extension: &str) -> Result<(), ExportError> {
-        let source = &self.on_disk;
-        let uris = ["buffers", "images"]
-            .into_iter()
-            .flat_map(|key| json::list(&source.json[key]))
-            .filter_map(|entry| entry["uri"].as_str())
-            .filter(|uri| !uri::is_data(uri));
-        let beside = uris.filter_map(|uri| Some(source.folder().join(source.locate(uri).ok()?)));
-        let mut own_files = self.path().map(Path::to_owned).into_iter().chain(beside);
-        if own_files.any(|file| uri::same_file(&file, destination)) {
-            return Err(ExportError::OverwritesModel {
-                model: self.file_name(),
-            });
-        }
-        check_name(destination, &[extension])
-    }
 }

@@ -4,11 +4,13 @@
 mod changes;
 mod destination;
 mod error;
+mod export;
 mod fbx;
 mod gltf;
 mod limits;
 mod parse;
 mod read;
+mod replay;
 #[cfg(test)]
 pub mod tests;
 mod texture;

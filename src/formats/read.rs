@@ -31,6 +31,7 @@ pub fn read_file(path: &Path, max_bytes: usize) -> ReadResult<Bytes> {
     Ok(bytes.into())
 }
 
-pub fn file_holds(path: &Path, bytes: &[u8]) -> bool {
+/// Whether the file can be read and its contents are exactly `bytes`.
+pub fn file_equals(path: &Path, bytes: &[u8]) -> bool {
     read_file(path, bytes.len()).is_ok_and(|on_disk| *on_disk == *bytes)
 }

@@ -87,7 +87,7 @@ impl Link {
 
 /// The breakdown as lines of text. With `unfold`, the chain of every joint follows, down to its
 /// keys.
-pub fn working_text(
+pub fn breakdown_text(
     rig: &Rig,
     pose: &Pose,
     breakdown: &BlendBreakdown,

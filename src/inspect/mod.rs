@@ -15,7 +15,7 @@ mod trail;
 pub use activity::{Activity, BoneActivity};
 pub use curves::{Curve, CurveForm};
 pub use explain::{BlendBreakdown, KeyBlend, Link, Term, chain};
-pub use explain_text::{format_matrix, format_numbers, working_text};
+pub use explain_text::{breakdown_text, format_matrix, format_numbers};
 pub use hues::Hues;
 pub use movement::{Movement, SideBySide};
 pub use plot_space::PlotSpace;

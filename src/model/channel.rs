@@ -78,7 +78,7 @@ pub struct OtherChannel {
     /// nothing. `None` if they are unreadable.
     pub keys: Option<Channel>,
     /// Why no player can play the channel, if that is so.
-    pub idleness: Option<UnplayedReason>,
+    pub unplayed_reason: Option<UnplayedReason>,
     pub flaw: Option<KeyFlaw>,
 }
 

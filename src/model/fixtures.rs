@@ -10,7 +10,7 @@ use super::*;
 
 pub const TUBE_RADIUS: f32 = 0.25;
 pub const TUBE_SIDES: usize = 16;
-/// The last vertex of a ring is a seam copy of its first.
+/// The number of vertices in a ring. The last is a seam copy of the first.
 pub const RING: usize = TUBE_SIDES + 1;
 pub const RINGS_PER_BONE: usize = 4;
 
@@ -24,6 +24,7 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// The influences of one vertex, from pairs of a joint slot and a weight.
 pub fn row(slots: &[(u16, f32)]) -> Row {
     slots
         .iter()
@@ -39,7 +40,8 @@ pub fn tube_vertex(ring: usize, side: usize) -> VertexId {
 }
 
 /// A tube up the y axis round a chain of bones of length 1. Bone `n` starts at height `n`, where
-/// the ring is shared half and half with the bone below; the rings beside it take a quarter.
+/// the ring is shared half and half with the bone below. The ring on either side gives a quarter
+/// of its weight to the bone across the joint.
 pub fn tube(bones: usize) -> Scene {
     tube_with(bones, |_| ())
 }
@@ -54,12 +56,13 @@ pub fn tube_with(bones: usize, change: impl FnOnce(&mut Rig)) -> Scene {
         }),
         ..Node::named(format!("bone{index}"))
     };
-    let holder = Node {
+    let mesh_node = Node {
         mesh: Some(MeshId(0)),
         skin: Some(SkinId(0)),
         ..Node::named("tube")
     };
-    let mut rig = Rig::new(Hierarchy::new((0..bones).map(bone).chain([holder]).collect()).unwrap());
+    let mut rig =
+        Rig::new(Hierarchy::new((0..bones).map(bone).chain([mesh_node]).collect()).unwrap());
     rig.skins.push(Skin {
         name: String::new(),
         joints: (0..bones as u32).map(NodeId).collect(),
@@ -96,15 +99,16 @@ fn tube_mesh(bones: usize) -> (Surface, Influences) {
             .push(Vec3::new(cos * TUBE_RADIUS, height, sin * TUBE_RADIUS));
         surface.normals.push(Vec3::new(cos, 0.0, sin));
         surface.tangents.push(Vec3::Y.extend(1.0));
+        // The whole part is the lower bone, and the fraction is the weight of the one above.
         let along = (height - 0.5).clamp(0.0, bones as f32 - 1.0);
         let blend = row(&[
             (along as u16, 1.0 - along.fract()),
             (along as u16 + 1, along.fract()),
         ]);
-        let corner = ring * RING + side;
-        influences.set_row(VertexIndex::new(corner), &blend.tidied(bones));
+        let vertex = ring * RING + side;
+        influences.set_row(VertexIndex::new(vertex), &blend.tidied(bones));
         if ring + 1 < rings && side < TUBE_SIDES {
-            indices.extend([0, RING, 1, 1, RING, RING + 1].map(|step| (corner + step) as u32));
+            indices.extend([0, RING, 1, 1, RING, RING + 1].map(|step| (vertex + step) as u32));
         }
     }
     surface.primitives.push(Primitive {

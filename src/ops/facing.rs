@@ -9,13 +9,13 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::changed::Changed;
 use crate::animation::BindPose;
 use crate::geometry::Bounds;
 use crate::model::{
     PartId, Point, Rig, Scene, SkinId, Surface, SurfaceId, Topology, VertexId, VertexIndex,
     sorted_set,
 };
+use crate::ops::Edited;
 use crate::text::{counted, listed};
 
 /// A piece's triangles disagree with its normals if this share of its area winds against them.
@@ -370,10 +370,10 @@ fn turn_normals(surface: &mut Surface, is_marked: &[bool]) {
     }
 }
 
-pub(super) fn turn_all_out(scene: &Scene) -> Changed {
+pub(super) fn turn_all_out(scene: &Scene) -> Edited {
     let pieces = inside_out_pieces(&scene.rig);
     if pieces.is_empty() {
-        return Changed::nothing(scene, "No skinned piece is inside out.");
+        return Edited::nothing(scene, "No skinned piece is inside out.");
     }
     let parts = sorted_set(
         pieces
@@ -390,10 +390,7 @@ pub(super) fn turn_all_out(scene: &Scene) -> Changed {
         counted(pieces.len(), "piece", "pieces"),
         listed(names.iter().map(String::as_str))
     );
-    Changed {
-        scene: turn_out(scene, &pieces),
-        lines: vec![line],
-    }
+    Edited::new(turn_out(scene, &pieces), vec![line])
 }
 
 #[cfg(test)]

@@ -1,19 +1,24 @@
-//! Operations. Each reads a scene and returns an edited snapshot, which shares all that it left
-//! alone.
+//! The edits. Each reads a scene and returns an edited snapshot, which shares all that it left
+//! alone. `contract` says what an edit is, and `list` names those that menus and flags offer.
 
 pub mod binding;
-mod changed;
 pub mod clips;
+mod contract;
 mod delta;
 pub mod facing;
+#[cfg(test)]
+pub mod fixtures;
+mod list;
 mod pairing;
 mod rename;
-mod rework;
+mod series;
 pub mod skeleton;
-mod weights;
+pub mod weights;
 
-pub use crate::ops::weights::*;
+pub use contract::*;
 pub use delta::Delta;
+pub use list::{EDITS, Listed, edits_of};
 pub use pairing::match_by_name;
-pub use rename::{Named, rename};
-pub use rework::{Rework, Reworked};
+pub use rename::{Named, Rename, rename};
+pub use series::Series;
+pub use weights::*;

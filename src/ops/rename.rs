@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::contract::{Context, Declaration, Edit, EditError, Edited, Subject};
 use crate::model::{ClipId, NodeId, Rig, Scene};
+use crate::text::counted;
 
 /// Something that can be renamed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,7 +15,7 @@ pub enum Named {
     Clip(ClipId),
 }
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RenameError {
     #[error("cannot rename {old}: the new name is empty")]
     Empty { old: String },
@@ -21,6 +23,31 @@ pub enum RenameError {
     TakenByNode { old: String, new: String },
     #[error("cannot rename {old} to {new}: another clip has that name")]
     TakenByClip { old: String, new: String },
+}
+
+/// Renames all at once, so that two things can swap their names.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rename {
+    pub new_names: Vec<(Named, String)>,
+}
+
+impl Edit for Rename {
+    const DECLARATION: Declaration = Declaration::new(
+        Subject::Other,
+        "Rename",
+        "Give bones, meshes or clips other names",
+    );
+
+    fn label(&self, rig: &Rig) -> String {
+        match &self.new_names[..] {
+            [(named, name)] => format!("Rename {} to {}", named.label(rig), name.trim()),
+            many => format!("Rename {}", counted(many.len(), "bone", "bones")),
+        }
+    }
+
+    fn run(&self, scene: &Scene, _: &Context) -> Result<Edited, EditError> {
+        Ok(rename(scene, &self.new_names)?.into())
+    }
 }
 
 impl Named {
@@ -123,6 +150,12 @@ fn refuse_collisions(
         }
     }
     Ok(())
+}
+
+impl From<RenameError> for EditError {
+    fn from(cause: RenameError) -> Self {
+        Self::refused(cause)
+    }
 }
 
 #[cfg(test)]

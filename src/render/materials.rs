@@ -1,4 +1,4 @@
-//! Uploads textures and binds materials, but only once the shaded view is shown.
+//! Uploads textures and binds materials. The renderer calls on this only for the shaded view.
 
 use std::collections::HashMap;
 
@@ -33,7 +33,9 @@ struct Uniform {
     alpha_mode: u32,
     double_sided: u32,
     unlit: u32,
+    /// This is 1 for a specular-glossiness material, and 0 for a metallic-roughness one.
     glossy: u32,
+    /// Each texture slot has its [`uv_transform`], or zeros if it has no texture.
     maps: [[Vec4; 2]; TextureSlot::ALL.len()],
 }
 
@@ -72,7 +74,8 @@ impl Materials {
         &self.groups[material.unwrap_or(self.groups.len() - 1)]
     }
 
-    /// Uploads and binds everything again if the textures have changed.
+    /// Uploads and binds everything again if the textures have changed. A change to the materials
+    /// alone goes unnoticed.
     pub fn follow(&mut self, gpu: &Gpu, pipelines: &Pipelines, frame: &Frame) {
         if self.made_for.replace(frame.textures.revision) == Some(frame.textures.revision) {
             return;
@@ -95,10 +98,11 @@ impl Materials {
     }
 
     fn bind(&mut self, gpu: &Gpu, pipelines: &Pipelines, material: &Material) -> wgpu::BindGroup {
-        let uses = material
+        // A texture that has no bitmap counts as absent.
+        let loaded_textures = material
             .textures
             .map(|used| used.filter(|used| self.textures.contains_key(&used.key)));
-        let samplers = uses.map(|used| {
+        let samplers = loaded_textures.map(|used| {
             let wanted = used.map(|used| used.sampler).unwrap_or_default();
             self.samplers
                 .entry(wanted)
@@ -111,16 +115,18 @@ impl Materials {
             AlphaMode::Blend => (2, 0.0),
         };
         // Without its map, an emissive factor would light the whole surface.
-        let glow = TextureSlot::Emissive as usize;
-        let lacks_glow_map = material.textures[glow].is_some() && uses[glow].is_none();
+        let emissive_slot = TextureSlot::Emissive as usize;
+        let lacks_emissive_map =
+            material.textures[emissive_slot].is_some() && loaded_textures[emissive_slot].is_none();
         let uniform = Uniform {
             base_colour: material.base_colour,
-            emissive: if lacks_glow_map {
+            emissive: if lacks_emissive_map {
                 Vec3::ZERO
             } else {
                 material.emissive
             },
             metallic: material.metallic,
+            // A specular-glossiness material gives its specular colour as F0.
             f0: material
                 .specular_glossiness
                 .unwrap_or(material.dielectric_f0),
@@ -133,10 +139,11 @@ impl Materials {
             double_sided: material.double_sided.into(),
             unlit: material.unlit.into(),
             glossy: material.specular_glossiness.is_some().into(),
-            maps: uses.map(|used| used.map_or([Vec4::ZERO; 2], uv_transform)),
+            maps: loaded_textures.map(|used| used.map_or([Vec4::ZERO; 2], uv_transform)),
         };
         let buffer = gpu.filled(&[uniform], wgpu::BufferUsages::UNIFORM);
-        let views = uses.map(|used| used.map_or(&self.white, |used| &self.textures[&used.key]));
+        let views =
+            loaded_textures.map(|used| used.map_or(&self.white, |used| &self.textures[&used.key]));
         let maps = views
             .into_iter()
             .zip(&samplers)
@@ -175,6 +182,7 @@ fn upload(gpu: &Gpu, bitmap: &Bitmap, srgb: bool) -> wgpu::TextureView {
     } else {
         TextureFormat::Rgba8Unorm
     };
+    // The texture has one sample per texel, and the mip levels from `first` on.
     let texture = gpu.texture(
         size(first),
         format,
@@ -188,14 +196,14 @@ fn upload(gpu: &Gpu, bitmap: &Bitmap, srgb: bool) -> wgpu::TextureView {
             mip_level: (level - first) as u32,
             ..texture.as_image_copy()
         };
-        let rows = wgpu::TexelCopyBufferLayout {
+        let layout = wgpu::TexelCopyBufferLayout {
             bytes_per_row: Some(width * 4),
             ..Default::default()
         };
         gpu.queue.write_texture(
             target,
             pixels,
-            rows,
+            layout,
             wgpu::Extent3d {
                 width,
                 height,

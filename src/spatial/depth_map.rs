@@ -83,7 +83,7 @@ impl DepthMap {
         [(0, 0), (1, 0), (0, 1), (1, 1)]
             .into_iter()
             .any(|(right, down)| {
-                let x = (corner.x as usize + right).min(self.columns - 1);
+                let x = (corner.x as usize + right).min(self.columns.saturating_sub(1));
                 self.depths
                     .get((corner.y as usize + down) * self.columns + x)
                     .is_none_or(|&depth| place.z <= depth + DEPTH_BIAS * scale)

@@ -3,7 +3,7 @@
 use super::dialogs::Purpose;
 use crate::checks::{Finding, View};
 use crate::editor::{Command, Editor, Outbox, PreviewCommand};
-use crate::ops::Rework;
+use crate::ops::AnyEdit;
 
 /// A change to the window and not to the character. These run after the editor's commands of the
 /// same frame.
@@ -41,8 +41,8 @@ impl PanelContext<'_> {
     }
 
     /// Opens a preview of this edit.
-    pub fn propose(&mut self, rework: impl Into<Rework>) {
-        self.send(PreviewCommand::Open(vec![rework.into()]));
+    pub fn propose(&mut self, edit: impl Into<AnyEdit>) {
+        self.send(PreviewCommand::Open(vec![edit.into()]));
     }
 
     pub fn view(&mut self, command: ViewCommand) {

@@ -54,7 +54,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
     panels.preview.follow(&mut cx);
     if workspace.panels.curves.is_maximized
         && has_curves(workspace)
-        && workspace.editor.proposal().is_none()
+        && workspace.editor.edit_preview().is_none()
     {
         outliner(ui, workspace, &mut sizes, space);
         CentralPanel::default()
@@ -101,7 +101,7 @@ fn size_range(least: f32, most: f32) -> RangeInclusive<f32> {
 /// While the first file opens, the layout is that of most files.
 fn has_curves(workspace: &Workspace) -> bool {
     let rig = &workspace.editor.character.scene.rig;
-    !rig.clips.is_empty() || rig.nodes.len() == 0
+    !rig.clips.is_empty() || rig.nodes.is_empty()
 }
 
 fn outliner(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: egui::Vec2) {
@@ -123,7 +123,7 @@ fn inspector(ui: &mut Ui, workspace: &mut Workspace, sizes: &mut Sizes, space: e
         .frame(theme::panel_frame())
         .default_size(sizes.inspector)
         .size_range(size_range(theme::INSPECTOR_WIDTH - 20.0, space.x * 0.5));
-    let contents = |ui: &mut Ui| match cx.editor.proposal() {
+    let contents = |ui: &mut Ui| match cx.editor.edit_preview() {
         Some(preview) => panels.preview.show(ui, preview, &mut cx),
         None => panels.inspector.show(ui, &mut cx),
     };

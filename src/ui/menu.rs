@@ -9,15 +9,15 @@ use crate::editor::{FileCommand, Origin};
 pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
-        for (title, groups) in MENUS {
-            ui.menu_button(title, |ui| items(ui, workspace, title, groups));
+        for (title, groups) in MENUS.iter() {
+            ui.menu_button(*title, |ui| items(ui, workspace, title, groups));
         }
     });
 }
 
-fn items(ui: &mut Ui, workspace: &mut Workspace, title: &str, groups: &[&[Action]]) {
+fn items(ui: &mut Ui, workspace: &mut Workspace, title: &str, groups: &[Vec<Action>]) {
     ui.set_min_width(230.0);
-    for (at, &group) in groups.iter().enumerate() {
+    for (at, group) in groups.iter().enumerate() {
         if at > 0 {
             ui.separator();
         }
@@ -39,7 +39,7 @@ fn item(ui: &mut Ui, workspace: &mut Workspace, action: &Action) {
     let state = if is_checked { "✔" } else { "" };
     let hint = format!("{state}    {}", action.keys(ui.ctx()));
     let response = ui.add_enabled(
-        (action.enabled)(workspace),
+        action.is_enabled(workspace),
         Button::new(action.name).shortcut_text(hint.trim()),
     );
     if response
@@ -48,7 +48,7 @@ fn item(ui: &mut Ui, workspace: &mut Workspace, action: &Action) {
         .on_disabled_hover_text(action.tip)
         .clicked()
     {
-        (action.run)(workspace);
+        action.run(workspace);
     }
 }
 

@@ -7,6 +7,7 @@ mod context;
 mod curves;
 mod dialogs;
 mod dropping;
+mod edit_form;
 mod error;
 mod export_report;
 mod findings;

@@ -64,7 +64,7 @@ impl Palette {
             *self = Self::default();
         }
         if let Some(action) = shown.inner {
-            (action.run)(workspace);
+            action.run(workspace);
         }
     }
 }
@@ -77,17 +77,18 @@ fn matching(query: &str, workspace: &Workspace) -> Vec<(&'static str, &'static A
             .split_whitespace()
             .all(|word| text.to_lowercase().contains(word))
     };
-    let all = MENUS.into_iter().flat_map(|(menu, groups)| {
-        groups
-            .iter()
-            .copied()
-            .flatten()
-            .map(move |action| (menu, action))
-    });
+    let all = MENUS
+        .iter()
+        .flat_map(|(menu, groups)| groups.iter().flatten().map(move |action| (*menu, action)));
     let mut found: Vec<_> = all
         .filter(|(menu, action)| holds(format!("{menu} {} {}", action.name, action.tip)))
         .collect();
-    found.sort_by_key(|(_, action)| (!holds(action.name.to_owned()), !(action.enabled)(workspace)));
+    found.sort_by_key(|(_, action)| {
+        (
+            !holds(action.name.to_owned()),
+            !action.is_enabled(workspace),
+        )
+    });
     found
 }
 
@@ -120,7 +121,7 @@ fn commands(
     let mut picked = None;
     if enter
         && let Some(&(_, action)) = found.get(chosen)
-        && (action.enabled)(workspace)
+        && action.is_enabled(workspace)
     {
         picked = Some(action);
     }
@@ -134,7 +135,7 @@ fn commands(
                     .shortcut_text(action.keys(ui.ctx()))
                     .min_size(egui::vec2(ui.available_width(), 22.0));
                 let response = ui
-                    .add_enabled((action.enabled)(workspace), button)
+                    .add_enabled(action.is_enabled(workspace), button)
                     .accessible_name(action.name)
                     .on_hover_text(action.tip);
                 if at == chosen && (up || down || field.changed()) {
@@ -190,8 +191,8 @@ impl Section {
                 .map(|&(what, how)| (what, how.to_owned()))
                 .collect(),
         }];
-        for (title, groups) in MENUS {
-            let actions = groups.iter().copied().flatten();
+        for (title, groups) in MENUS.iter() {
+            let actions = groups.iter().flatten();
             let lines = actions
                 .filter(|action| action.shortcut.is_some())
                 .map(|action| (action.name, action.keys(ctx)))

@@ -46,12 +46,6 @@ impl Rescue {
         }
     }
 
-    /// Does what `save_edits` does, and returns the words that the user reads.
-    #[cfg(test)]
-    pub fn offer(&self, cause: &str, chooser: &Chooser) -> String {
-        self.save_edits(cause, chooser).to_string()
-    }
-
     /// Asks where to save, for as long as saving fails. The system's dialog needs no GPU.
     fn ask_until_saved(&self, cause: &str, chooser: &Chooser) -> RescuedEdits {
         let Some(unsaved) = self.unsaved().take() else {

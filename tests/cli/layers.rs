@@ -37,6 +37,10 @@ const GUARDED: [(&str, &str); 5] = [
 /// What lies in `src` and is no layer.
 const ENTRY_POINTS: [&str; 3] = ["lib", "main", "fuzzing"];
 
+/// It holds the state of every subject of the editor, and their commands work on it. So it is the
+/// one module that may both import its siblings and be imported by them.
+const SHARED_STATE: &str = "src/editor/character";
+
 /// For each module, the others that it imports.
 type Imports = BTreeMap<String, BTreeSet<String>>;
 
@@ -176,7 +180,7 @@ fn paths_to(folder: &Path, file: &Path) -> [String; 2] {
 
 fn sibling_imports(folder: &Path) -> Imports {
     let mut modules = entries(folder);
-    modules.retain(|path| stem(path) != "mod");
+    modules.retain(|path| stem(path) != "mod" && !path.ends_with(SHARED_STATE));
     let owners = owners(folder, &modules);
     let mut imports = Imports::new();
     for module in &modules {

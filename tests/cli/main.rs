@@ -15,6 +15,7 @@ mod model;
 mod pipelines;
 mod structure;
 mod truthful_findings;
+mod weights;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -1,3 +1,5 @@
+//! The fuzzing target: opens any bytes as a model, poses it and saves it.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

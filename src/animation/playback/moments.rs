@@ -89,7 +89,7 @@ pub fn sweeps(rig: &Rig, most: usize) -> Vec<PoseSpec> {
 }
 
 /// How many poses of this rig may be held at once.
-pub fn most_moments(rig: &Rig) -> usize {
+pub fn pose_budget(rig: &Rig) -> usize {
     let matrices = rig.nodes.len()
         + rig
             .skins
@@ -102,7 +102,7 @@ pub fn most_moments(rig: &Rig) -> usize {
 /// Moments of the file's own clips or, where none of them moves, of sweeps. There is always at
 /// least one.
 pub fn damage_moments(rig: &Rig) -> Vec<PoseSpec> {
-    let most = most_moments(rig);
+    let most = pose_budget(rig);
     let most_per_clip = (most / rig.clips.len().max(1)).max(1);
     let played = rig.clips.iter().enumerate().flat_map(|(clip, played)| {
         clip_times(played, most_per_clip)

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Comparison;
-use crate::animation::{Pose, PoseSource, PoseSpec, clip_times, most_moments, sweeps, worst_of};
+use crate::animation::{Pose, PoseSource, PoseSpec, clip_times, pose_budget, sweeps, worst_of};
 use crate::checks::damage::{UNSEEN_METRES, WorstDistance};
 use crate::model::{Rig, Scene, VertexId, sorted_set};
 use crate::progress::Progress;
@@ -53,9 +53,7 @@ impl Comparison {
         progress.reached(1, 3)?;
 
         let shared_clips = self.clips.iter().flatten().count();
-        let moment_budget = MOST_MOMENTS
-            .min(most_moments(rig))
-            .min(most_moments(theirs));
+        let moment_budget = MOST_MOMENTS.min(pose_budget(rig)).min(pose_budget(theirs));
         let poses = match shared_clips {
             0 => self.swept_poses(rig, moment_budget),
             _ => self.played_poses(rig, (moment_budget / shared_clips).max(2)),

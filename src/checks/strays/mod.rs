@@ -12,9 +12,11 @@ mod hills;
 mod tongues;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::CheckContext;
-use super::causes::weights::unweighted::is_neutral;
+use super::context::StrayPatch;
+use super::neutral_bone::is_neutral;
 use crate::geometry::JaggedArray;
 use crate::model::{JointSlot, Point, SkinId, sorted_set};
 use field::{Scratch, WeightField};
@@ -24,15 +26,22 @@ const NOTICEABLE_SHARE: f32 = 0.1;
 /// Each task allocates a scratch as large as the mesh, so there are only this many for a thread.
 const TASKS_PER_THREAD: usize = 4;
 
-/// The points on which one joint's weight is stray.
-pub struct Patch {
-    pub skin: SkinId,
-    pub joint: JointSlot,
-    pub points: Vec<Point>,
+impl CheckContext<'_> {
+    pub fn strays(&self) -> &[StrayPatch] {
+        self.analysis.strays.get_or_init(|| patches(self).into())
+    }
+
+    pub fn stray_points(&self) -> FxHashSet<Point> {
+        self.strays()
+            .iter()
+            .flat_map(|patch| &patch.points)
+            .copied()
+            .collect()
+    }
 }
 
 /// Finds at most one patch for each joint of each skin.
-pub fn patches(context: &CheckContext) -> Vec<Patch> {
+fn patches(context: &CheckContext) -> Vec<StrayPatch> {
     let rig = context.rig;
     let weld = rig.weld();
     let skeletons = context.skeletons();
@@ -60,7 +69,7 @@ pub fn patches(context: &CheckContext) -> Vec<Patch> {
             support: supports.get(at),
         };
         let points = stray_points(&field, scratch);
-        (!points.is_empty()).then_some(Patch {
+        (!points.is_empty()).then_some(StrayPatch {
             skin,
             joint,
             points,

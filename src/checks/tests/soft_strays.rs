@@ -16,6 +16,7 @@ use crate::geometry::Bounds;
 use crate::model::{
     Influences, JointSlot, Row, SET_WIDTH, Surface, VertexId, VertexIndex, WeightFormat, fixtures,
 };
+use crate::ops::fixtures::make;
 
 /// No threshold was chosen with these in view. `docs/findings.md` names the one rule that was.
 const HELD_OUT: [&str; 7] = [
@@ -39,12 +40,9 @@ fn strays(scene: &Scene) -> Vec<Finding> {
 }
 
 fn without_strays(scene: &Scene) -> Scene {
-    repair(
-        scene,
-        &Rules::default(),
-        &Vec::from_iter(&strays(scene)),
-        &Progress::default(),
-    )
+    make(scene, RepairFindings::new(strays(scene)))
+        .unwrap()
+        .scene
 }
 
 /// Whether under a quarter of the error is left.

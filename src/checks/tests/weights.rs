@@ -10,6 +10,7 @@ use crate::model::{
     Clip, Hierarchy, Interpolation, JointSlot, Node, NodeId, Part, PartId, Property, Row,
     SurfaceId, Transform, VertexId,
 };
+use crate::ops::fixtures::make;
 use crate::ops::{Delta, Targets, fit_limit};
 
 #[test]
@@ -368,12 +369,8 @@ fn a_skin_that_filament_aborts_on_has_a_repair_under_the_refusal_itself() {
             .find(|finding| finding.check.code == "engine-refuses")
     };
     let scene = tube(258);
-    let fitted = repair(
-        &scene,
-        &Rules::default(),
-        &[&refusal(&scene).unwrap()],
-        &Progress::default(),
-    );
+    let repair = RepairFindings::new([refusal(&scene).unwrap()]);
+    let fitted = make(&scene, repair).unwrap().scene;
     assert_eq!(fitted.rig.skins[0].joints.len(), 256);
     assert!(refusal(&fitted).is_none());
 }

@@ -79,6 +79,8 @@ impl Repaired {
         let rig = &fixed.scene.rig;
         let mut text = describe(arguments, &fixed, &left);
         text.extend(renamed.iter().map(|each| each.sentence().into()));
+        let mut notes = Vec::from_iter(request.unmet_code().map(advise));
+        notes.extend(fixed.refusals.iter().map(ToString::to_string));
         let report = Report {
             output: None,
             engine: arguments.engine.name,
@@ -93,7 +95,7 @@ impl Repaired {
                 .collect(),
             limit: fixed.limited,
             renamed,
-            notes: request.unmet_code().map(advise).into_iter().collect(),
+            notes,
             text,
         };
         Ok(Self {

@@ -1,4 +1,4 @@
-//! Caches are keyed, never invalidated: each remembers the key that it was built for.
+//! Caches that remember the key that each value was built for.
 
 use std::cell::RefCell;
 use std::sync::Arc;

@@ -5,32 +5,33 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use super::preview::EditPreview;
-use super::scope::{ResolvedScope, ScopeKey, ScopeSummary};
+use super::scope::{ScopeKey, ScopeSummary};
 use super::tasks::{Done, Task};
 use crate::checks::Finding;
 use crate::editor::background::cache::BackgroundCache;
 use crate::editor::background::job::Job;
-use crate::editor::{Edit, Editor, FileCommand, Prompt};
+use crate::editor::{EditCommand, Editor, FileCommand, Prompt};
 use crate::formats::OpenError;
 use crate::model::{Revision, Rig, Scene};
 use crate::ops;
-use crate::ops::{NamedRow, Operation, Rework, Stroke};
+use crate::ops::weights::edits::Mirror;
+use crate::ops::{AnyEdit, EditError, NamedRow, ResolvedScope, Stroke};
 use crate::progress::Progress;
 use crate::text::{count_vertices, counted};
 
-/// The most work that fits between two frames, in the units of [`Operation::effort`].
+/// The most work that fits between two frames, in the units of [`AnyEdit::effort`].
 const MOST_EFFORT_IN_A_FRAME: usize = 200_000;
 
 /// What becomes of a task's result.
 struct Pending {
     label: String,
-    operation: Option<(Operation, Arc<ResolvedScope>)>,
+    operation: Option<(AnyEdit, Arc<ResolvedScope>)>,
     replaces_last_step: bool,
 }
 
 /// The edit that is being worked out in the background.
 struct Running {
-    job: Job<Result<Done, String>>,
+    job: Job<Result<Done, EditError>>,
     pending: Pending,
 }
 
@@ -43,7 +44,7 @@ struct Waiting {
 
 /// The last operation, whose parameters the user can still change.
 struct Amendable {
-    operation: Operation,
+    operation: AnyEdit,
     scope: Arc<ResolvedScope>,
     left_a_step: bool,
     /// The state of the history just after it.
@@ -64,9 +65,9 @@ pub struct RepairList {
 pub(in crate::editor) struct Editing {
     pub copied: Option<NamedRow>,
     pub stroke: Option<Stroke>,
-    pub proposal: Option<EditPreview>,
+    pub preview: Option<EditPreview>,
     /// Reads the other file whose clips or meshes are to be previewed.
-    pub lender: Option<Job<Result<Rework, OpenError>>>,
+    pub other_file: Option<Job<Result<AnyEdit, OpenError>>>,
     running: Option<Running>,
     queue: VecDeque<Waiting>,
     last: Option<Amendable>,
@@ -100,12 +101,12 @@ impl Editor {
         if let Some(running) = &self.character.editing.running {
             return Some(&running.pending.label);
         }
-        let proposal = self.proposal()?;
-        proposal.is_working().then_some(proposal.label.as_str())
+        let preview = self.edit_preview()?;
+        preview.is_working().then_some(preview.label.as_str())
     }
 
     /// The last operation, for as long as neither the weights nor the selection have moved on.
-    pub fn amendable(&self) -> Option<&Operation> {
+    pub fn amendable(&self) -> Option<&AnyEdit> {
         self.last_operation().map(|last| &last.operation)
     }
 
@@ -123,16 +124,16 @@ impl Editor {
         repairs.filter(|list| list.state == self.character.history.state())
     }
 
-    pub(in crate::editor) fn edit(&mut self, edit: Edit) {
+    pub(in crate::editor) fn edit(&mut self, edit: EditCommand) {
         self.end_gesture();
         // A repair cannot wait its turn, since its findings would be out of date by then. No edit
         // can wait for a preview, which may take away the bones that the edit names.
-        let cannot_wait =
-            matches!(edit, Edit::Repair(_)) || self.proposal().is_some_and(EditPreview::is_working);
+        let cannot_wait = matches!(edit, EditCommand::Repair(_))
+            || self.edit_preview().is_some_and(EditPreview::is_working);
         if cannot_wait && self.refuses_while_working() {
             return;
         }
-        let takes_posing = matches!(edit, Edit::SetKeys);
+        let takes_posing = matches!(edit, EditCommand::SetKeys);
         let task = self.task(edit);
         if takes_posing {
             self.forget_posing();
@@ -160,7 +161,7 @@ impl Editor {
         true
     }
 
-    pub(in crate::editor) fn amend(&mut self, operation: Operation) {
+    pub(in crate::editor) fn amend(&mut self, operation: AnyEdit) {
         let Some(last) = self.last_operation() else {
             return;
         };
@@ -172,19 +173,19 @@ impl Editor {
             .and_then(|running| running.pending.operation.as_ref())
             .is_some_and(|(_, running_scope)| Arc::ptr_eq(running_scope, &scope));
         if is_amending || !self.refuses_while_working() {
-            self.start(self.operation_task(operation, scope), left_a_step);
+            self.start(self.amendable_task(operation, scope), left_a_step);
         }
     }
 
-    pub(in crate::editor) fn preview(&mut self, edit: Edit) {
+    pub(in crate::editor) fn preview(&mut self, edit: EditCommand) {
         if self.refuses_while_working() {
             return;
         }
         let Task { label, work, .. } = self.task(edit);
         let before = self.character.history.settled(&self.character.scene);
-        if let Some(Ok(done)) = work(before, &Progress::default()) {
-            self.character.editing.remarks = done.remarks;
-            self.extend_gesture(done.label.unwrap_or(label), done.scene);
+        if let Ok(Done { edited, .. }) = work(before, &Progress::default()) {
+            self.character.editing.remarks = edited.remarks;
+            self.extend_gesture(edited.label.unwrap_or(label), edited.scene);
         }
     }
 
@@ -245,11 +246,11 @@ impl Editor {
     }
 
     pub(in crate::editor) fn cancel(&mut self) {
-        if self.proposal().is_some()
+        if self.edit_preview().is_some()
             && self.character.editing.running.is_none()
             && !self.character.history.in_gesture()
         {
-            self.withdraw_proposal();
+            self.withdraw_preview();
             return;
         }
         let character = &mut self.character;
@@ -315,7 +316,7 @@ impl Editor {
             label,
             effort,
             work,
-            operation,
+            amendable: operation,
         } = task;
         let character = &mut self.character;
         let before = if replaces_last_step {
@@ -332,10 +333,10 @@ impl Editor {
         if effort > MOST_EFFORT_IN_A_FRAME {
             let job = self
                 .workers
-                .spawn(label, move |progress| work(&before, progress));
+                .spawn(label, move |progress| Some(work(&before, progress)));
             character.editing.running = Some(Running { job, pending });
-        } else if let Some(outcome) = work(&before, &Progress::default()) {
-            self.finish(pending, outcome);
+        } else {
+            self.finish(pending, work(&before, &Progress::default()));
         }
     }
 
@@ -370,7 +371,7 @@ impl Editor {
         self.resume_files();
     }
 
-    fn finish(&mut self, pending: Pending, outcome: Result<Done, String>) {
+    fn finish(&mut self, pending: Pending, outcome: Result<Done, EditError>) {
         let Pending {
             label,
             operation,
@@ -378,6 +379,7 @@ impl Editor {
         } = pending;
         let done = match outcome {
             Ok(done) => done,
+            Err(EditError::Cancelled) => return,
             Err(cause) => {
                 self.report_error(cause);
                 return;
@@ -388,15 +390,19 @@ impl Editor {
             character.history.forget_last_step(&mut character.scene);
         }
         let before = character.history.state();
-        let label = done.label.unwrap_or(label);
-        character.editing.remarks = done.remarks;
-        self.extend_gesture(label.clone(), done.scene);
+        let label = done.edited.label.unwrap_or(label);
+        character.editing.remarks = done.edited.remarks;
+        self.extend_gesture(label.clone(), done.edited.scene);
         self.end_gesture();
 
         let character = &mut self.character;
         let state = character.history.state();
         // The side that Mirror wrote is the one to keep writing, not to copy from.
-        if state != before && matches!(operation, Some((Operation::Mirror { .. }, _))) {
+        if state != before
+            && operation
+                .as_ref()
+                .is_some_and(|(edit, _)| edit.is::<Mirror>())
+        {
             character.history.set_last_side(None);
         }
         character.editing.last = operation.map(|(operation, scope)| Amendable {

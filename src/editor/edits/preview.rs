@@ -19,48 +19,51 @@ use crate::inspect::{Movement, SideBySide};
 use crate::model::{NodeId, Revision, Scene};
 use crate::ops::binding::{BindScope, Binding, Garment, bones_given_weight};
 use crate::ops::clips::Borrowing;
-use crate::ops::skeleton::{ReductionCurve, SkeletonEdit, reduction_curve};
-use crate::ops::{Rework, Reworked};
+use crate::ops::skeleton::edits::Reduce;
+use crate::ops::skeleton::{ReductionCurve, reduction_curve};
+use crate::ops::{AnyEdit, Context, EditError, Rules, Series};
 use crate::progress::Progress;
 
 pub enum PreviewCommand {
     /// Begins a preview. One that is open is applied first.
-    Open(Vec<Rework>),
+    Open(Vec<AnyEdit>),
     /// Reads a file, and begins a preview of adding its clips.
     BorrowFrom(PathBuf),
     /// Reads a file, and begins a preview of adding its meshes.
     AddMeshesFrom(PathBuf),
-    /// Other settings for the one that is open.
-    Revise(Vec<Rework>),
+    /// Gives the open preview other settings.
+    Revise(Vec<AnyEdit>),
     Apply,
     Cancel,
 }
 
-pub struct Preview {
+/// What the previewed edits do.
+pub struct PreviewResult {
     pub lines: Vec<String>,
     pub movement: Movement,
-    /// Of a binding: the bones that it gave weight to.
+    /// The bones that a binding gave weight to.
     pub bones: BTreeSet<NodeId>,
     /// `None` where nothing moves.
     pub distances: Option<Arc<Distances>>,
 }
 
 pub struct EditPreview {
-    /// Names it across its revisions.
+    /// It stays the same while the settings change.
     pub id: Revision,
-    pub reworks: Vec<Rework>,
+    pub edits: Vec<AnyEdit>,
     pub label: String,
     /// The scene without it.
     pub before: Scene,
-    /// Of the settings that were last worked out. An error is a sentence.
-    pub outcome: Option<Result<Preview, String>>,
-    /// For a reduction of the bones.
+    /// The result of the settings that were last worked out.
+    pub outcome: Option<Result<PreviewResult, EditError>>,
+    /// What each number of bones would cost, where the edit reduces them.
     pub curve: Option<ReductionCurve>,
     curve_job: Option<Job<ReductionCurve>>,
-    job: Option<Job<Result<(Scene, Preview), String>>>,
+    job: Option<Job<Result<(Scene, PreviewResult), EditError>>>,
     applies_when_done: bool,
-    /// The history's state before its step, and as it left it.
+    /// The history's state before its step.
     start: Revision,
+    /// The history's state as it left it.
     state: Revision,
     /// What could be redone before it.
     undone: Undone,
@@ -74,90 +77,79 @@ impl EditPreview {
     pub fn changes_anything(&self) -> bool {
         self.state != self.start
     }
+
+    /// Whether its edits only add, remove or retime poses, so that no vertex can move.
+    pub fn keeps_poses(&self) -> bool {
+        self.edits.iter().all(|edit| edit.declaration().keeps_poses)
+    }
+
+    pub fn is_binding(&self) -> bool {
+        is_binding(&self.edits)
+    }
 }
 
 impl Editor {
-    pub fn proposal(&self) -> Option<&EditPreview> {
+    pub fn edit_preview(&self) -> Option<&EditPreview> {
         let character = &self.character;
         character
             .editing
-            .proposal
+            .preview
             .as_ref()
-            .filter(|proposal| proposal.state == character.history.state())
+            .filter(|preview| preview.state == character.history.state())
     }
 
     /// The state of the history and the scene as the user has accepted them: without an open
     /// preview or gesture.
     pub(in crate::editor) fn accepted(&self) -> (Revision, &Scene) {
         let Character { scene, history, .. } = &self.character;
-        match self.proposal() {
-            Some(proposal) => (proposal.start, &proposal.before),
+        match self.edit_preview() {
+            Some(preview) => (preview.start, &preview.before),
             None => (history.state(), history.settled(scene)),
         }
     }
 
     pub(in crate::editor) fn propose(&mut self, command: PreviewCommand) {
         self.end_gesture();
-        self.poll_proposal();
+        self.poll_preview();
         match command {
             PreviewCommand::Open(_) if self.refuses_while_working() => {}
-            PreviewCommand::Open(reworks) => self.open_proposal(reworks),
+            PreviewCommand::Open(edits) => self.open_preview(edits),
             PreviewCommand::BorrowFrom(path) => {
                 let rig = self.character.scene.rig.clone();
                 self.propose_from(path, "Reading the clips", move |other| {
-                    Rework::Borrow(Borrowing::new(
-                        other.document.file_name(),
-                        other.scene.rig,
-                        &rig,
-                        true,
-                    ))
+                    Borrowing::new(other.document.file_name(), other.scene.rig, &rig, true).into()
                 });
             }
-            PreviewCommand::AddMeshesFrom(path) => self.propose_from(
-                path,
-                "Reading the meshes",
-                |Opened {
-                     document, scene, ..
-                 }| {
-                    let garment = Garment {
-                        name: document.file_name(),
-                        rig: scene.rig,
-                        pack: document.asset_pack().into(),
-                    };
-                    Binding {
-                        garment: Some(garment),
-                        ..Binding::of(BindScope::Meshes(Vec::new()))
-                    }
-                    .into()
-                },
-            ),
-            PreviewCommand::Revise(reworks) => self.work_out(reworks),
-            PreviewCommand::Apply => match &mut self.character.editing.proposal {
-                Some(proposal) if proposal.is_working() => proposal.applies_when_done = true,
-                _ => self.close_proposal(),
+            PreviewCommand::AddMeshesFrom(path) => {
+                self.propose_from(path, "Reading the meshes", binding_of_meshes)
+            }
+            PreviewCommand::Revise(edits) => self.work_out(edits),
+            PreviewCommand::Apply => match &mut self.character.editing.preview {
+                Some(preview) if preview.is_working() => preview.applies_when_done = true,
+                _ => self.close_preview(),
             },
-            PreviewCommand::Cancel => self.withdraw_proposal(),
+            PreviewCommand::Cancel => self.withdraw_preview(),
         }
     }
 
-    /// Reads another file in the background, and begins a preview of what `rework_of` makes of it.
+    /// Reads another file in the background, and begins a preview of what `edit_of` makes of it.
     fn propose_from(
         &mut self,
         path: PathBuf,
         doing: &str,
-        rework_of: impl FnOnce(Opened) -> Rework + Send + 'static,
+        edit_of: impl FnOnce(Opened) -> AnyEdit + Send + 'static,
     ) {
-        self.character.editing.lender = Some(
+        self.character.editing.other_file = Some(
             self.workers
-                .spawn(doing, move |_| Some(formats::open(&path).map(rework_of))),
+                .spawn(doing, move |_| Some(formats::open(&path).map(edit_of))),
         );
     }
 
-    fn open_proposal(&mut self, reworks: Vec<Rework>) {
+    fn open_preview(&mut self, edits: Vec<AnyEdit>) {
         let character = &mut self.character;
         let before = character.scene.clone();
-        let curve_job = match &reworks[..] {
-            [Rework::Skeleton(SkeletonEdit::Reduce { keep, .. })] => {
+        let curve_job = match edits.first().and_then(AnyEdit::get) {
+            Some(Reduce { keep, .. }) => {
                 let scene = before.clone();
                 let keep = keep.clone();
                 let locked = character.locked.clone();
@@ -167,9 +159,9 @@ impl Editor {
             }
             _ => None,
         };
-        character.editing.proposal = Some(EditPreview {
+        character.editing.preview = Some(EditPreview {
             id: Revision::next(),
-            reworks: Vec::new(),
+            edits: Vec::new(),
             label: String::new(),
             before,
             outcome: None,
@@ -181,139 +173,136 @@ impl Editor {
             state: character.history.state(),
             undone: Undone::default(),
         });
-        self.work_out(reworks);
+        self.work_out(edits);
     }
 
-    fn work_out(&mut self, reworks: Vec<Rework>) {
-        let Some(proposal) = &mut self.character.editing.proposal else {
+    fn work_out(&mut self, edits: Vec<AnyEdit>) {
+        let Some(preview) = &mut self.character.editing.preview else {
             return;
         };
-        let (before, document) = (
-            proposal.before.clone(),
-            self.character.file.document.clone(),
-        );
-        proposal.label = reworks
+        let before = preview.before.clone();
+        let document = self.character.file.document.clone();
+        preview.label = edits
             .first()
             .map(|first| first.label(&before.rig))
             .unwrap_or_default();
-        proposal.reworks.clone_from(&reworks);
-        let locked = self.character.locked.clone();
-        proposal.job = Some(self.workers.spawn(&proposal.label, move |progress| {
-            Some(preview(&reworks, &before, &locked, &document, progress))
-                .filter(|_| progress.is_wanted().is_some())
+        preview.edits.clone_from(&edits);
+        let rules = Rules {
+            locked: self.character.locked.clone(),
+            ..Rules::default()
+        };
+        preview.job = Some(self.workers.spawn(&preview.label, move |progress| {
+            let outcome = evaluate(&edits, &before, &rules, &document, progress);
+            progress.is_wanted()?;
+            Some(outcome)
         }));
     }
 
-    pub(in crate::editor) fn poll_lender(&mut self) {
+    pub(in crate::editor) fn poll_other_file(&mut self) {
         if self.is_working_on_edit() {
             return;
         }
-        match Job::finish(&mut self.character.editing.lender) {
-            Some(Ok(rework)) => self.propose(PreviewCommand::Open(vec![rework])),
+        match Job::finish(&mut self.character.editing.other_file) {
+            Some(Ok(edit)) => self.propose(PreviewCommand::Open(vec![edit])),
             Some(Err(error)) => self.apply(FileCommand::Report(format!("Rigscope {error}"))),
             None => {}
         }
     }
 
-    pub(in crate::editor) fn poll_proposal(&mut self) {
+    pub(in crate::editor) fn poll_preview(&mut self) {
         // Another edit, or an undo, has moved the history on.
         let state = self.character.history.state();
         self.character
             .editing
-            .proposal
-            .take_if(|proposal| proposal.state != state);
-        let Some(proposal) = &mut self.character.editing.proposal else {
+            .preview
+            .take_if(|preview| preview.state != state);
+        let Some(preview) = &mut self.character.editing.preview else {
             return;
         };
-        if let Some(curve) = Job::finish(&mut proposal.curve_job) {
-            proposal.curve = Some(curve);
+        if let Some(curve) = Job::finish(&mut preview.curve_job) {
+            preview.curve = Some(curve);
         }
-        let Some(Poll::Ready(outcome)) = proposal.job.as_ref().map(Job::poll) else {
+        let Some(Poll::Ready(outcome)) = preview.job.as_ref().map(Job::poll) else {
             return;
         };
-        proposal.job = None;
+        preview.job = None;
         match outcome {
             Some(outcome) => self.show_outcome(outcome),
-            None => self.withdraw_proposal(),
+            None => self.withdraw_preview(),
         }
         self.resume_edits();
     }
 
-    fn show_outcome(&mut self, outcome: Result<(Scene, Preview), String>) {
-        let Some(mut proposal) = self.character.editing.proposal.take() else {
+    fn show_outcome(&mut self, outcome: Result<(Scene, PreviewResult), EditError>) {
+        let Some(mut preview) = self.character.editing.preview.take() else {
             return;
         };
-        self.take_back(&mut proposal);
-        proposal.outcome = Some(outcome.map(|(scene, preview)| {
-            proposal.undone = self.character.history.take_undone();
-            self.extend_gesture(proposal.label.clone(), scene);
+        self.take_back(&mut preview);
+        preview.outcome = Some(outcome.map(|(scene, result)| {
+            preview.undone = self.character.history.take_undone();
+            self.extend_gesture(preview.label.clone(), scene);
             self.end_gesture();
-            preview
+            result
         }));
         self.character.refresh(self.settings.engine, &self.workers);
-        proposal.state = self.character.history.state();
-        self.show_added_clip(&proposal.before);
-        self.message = format!("Previewing: {}", proposal.label);
-        let closes = std::mem::take(&mut proposal.applies_when_done)
-            && matches!(proposal.outcome, Some(Ok(_)));
-        self.character.editing.proposal = Some(proposal);
+        preview.state = self.character.history.state();
+        self.show_added_clip(&preview.before);
+        self.message = format!("Previewing: {}", preview.label);
+        let closes = std::mem::take(&mut preview.applies_when_done)
+            && matches!(preview.outcome, Some(Ok(_)));
+        self.character.editing.preview = Some(preview);
         if closes {
-            self.close_proposal();
+            self.close_preview();
         }
     }
 
     fn show_added_clip(&mut self, before: &Scene) {
-        let (clips, playback) = (
-            &self.character.scene.rig.clips,
-            &self.character.view.playback,
-        );
+        let clips = &self.character.scene.rig.clips;
+        let playback = &self.character.view.playback;
         let first_added = clips
             .iter()
             .position(|clip| before.rig.clip_place(clip.id).is_none());
-        if let Some(clip) =
-            first_added.filter(|&first| playback.clip < first || playback.state() != State::Clip)
+        if let Some(clip) = first_added
+            && (playback.clip < clip || playback.state() != State::Clip)
         {
             self.pose(PoseCommand::ChooseClip(clip));
         }
     }
 
-    fn take_back(&mut self, proposal: &mut EditPreview) {
+    fn take_back(&mut self, preview: &mut EditPreview) {
         let character = &mut self.character;
-        if proposal.changes_anything() {
+        if preview.changes_anything() {
             character.history.forget_last_step(&mut character.scene);
         }
         character
             .history
-            .restore_undone(std::mem::take(&mut proposal.undone));
+            .restore_undone(std::mem::take(&mut preview.undone));
     }
 
-    fn close_proposal(&mut self) {
-        let Some(mut proposal) = self.character.editing.proposal.take() else {
+    fn close_preview(&mut self) {
+        let Some(mut preview) = self.character.editing.preview.take() else {
             return;
         };
-        match &proposal.outcome {
-            Some(Ok(preview))
-                if proposal.changes_anything()
-                    && proposal.reworks.iter().all(Rework::keeps_poses) =>
-            {
-                self.message = preview.lines.first().cloned().unwrap_or(proposal.label)
+        match &preview.outcome {
+            Some(Ok(result)) if preview.changes_anything() && preview.keeps_poses() => {
+                self.message = result.lines.first().cloned().unwrap_or(preview.label)
             }
-            Some(Ok(preview)) if proposal.changes_anything() => {
-                self.message = format!("{}. {}", proposal.label, preview.movement.sentence())
+            Some(Ok(result)) if preview.changes_anything() => {
+                self.message = format!("{}. {}", preview.label, result.movement.sentence())
             }
             _ => {
-                self.take_back(&mut proposal);
+                self.take_back(&mut preview);
                 self.message = "Nothing changed".to_owned();
             }
         }
     }
 
-    pub(in crate::editor) fn withdraw_proposal(&mut self) {
-        if self.proposal().is_some()
-            && let Some(mut proposal) = self.character.editing.proposal.take()
+    pub(in crate::editor) fn withdraw_preview(&mut self) {
+        if self.edit_preview().is_some()
+            && let Some(mut preview) = self.character.editing.preview.take()
         {
-            self.take_back(&mut proposal);
-            self.message = format!("Cancelled {}", proposal.label);
+            self.take_back(&mut preview);
+            self.message = format!("Cancelled {}", preview.label);
             // An edit that began during the preview works on its result, and would bring that back.
             if let Some(abandoned) = self.character.editing.abandon() {
                 self.message += &format!(", together with {abandoned}");
@@ -323,52 +312,71 @@ impl Editor {
     }
 
     /// Saving keeps what is shown.
-    pub(in crate::editor) fn keep_proposal(&mut self) {
+    pub(in crate::editor) fn keep_preview(&mut self) {
         self.character
             .editing
-            .proposal
-            .take_if(|proposal| !proposal.is_working());
+            .preview
+            .take_if(|preview| !preview.is_working());
     }
 }
 
-fn preview(
-    reworks: &[Rework],
+fn is_binding(edits: &[AnyEdit]) -> bool {
+    matches!(edits, [only] if only.is::<Binding>())
+}
+
+/// The edit that adds the meshes of another file.
+fn binding_of_meshes(other: Opened) -> AnyEdit {
+    let garment = Garment {
+        name: other.document.file_name(),
+        rig: other.scene.rig,
+        pack: other.document.asset_pack().into(),
+    };
+    Binding {
+        garment: Some(garment),
+        ..Binding::of(BindScope::Meshes(Vec::new()))
+    }
+    .into()
+}
+
+/// Makes the edits, and measures what they do to the skin and to the file.
+fn evaluate(
+    edits: &[AnyEdit],
     before: &Scene,
-    locked: &BTreeSet<NodeId>,
+    rules: &Rules,
     document: &Document,
     progress: &Progress,
-) -> Result<(Scene, Preview), String> {
-    let mut reworked = Reworked::new(before);
-    reworked
-        .make(
-            reworks,
-            locked,
-            |scene| document.saved_size(scene),
-            progress,
-        )
-        .map_err(|error| format!("Rigscope {error}."))?;
-    let Reworked {
+) -> Result<(Scene, PreviewResult), EditError> {
+    let file_size = |scene: &Scene| document.saved_size(scene);
+    let context = Context {
+        file_size: &file_size,
+        ..Context::new(rules, progress)
+    };
+    let mut series = Series::new(before);
+    for edit in edits {
+        series.make(edit, &context)?;
+    }
+    let Series {
         scene,
         mut lines,
         baseline,
         saves_room,
         ..
-    } = reworked;
+    } = series;
     if saves_room && scene.rig.revision != before.rig.revision {
         lines.splice(..0, document.size_change(before, &scene));
     }
     let both = SideBySide::new(&baseline, &scene);
     let movement = both.movement();
-    let distances = (!movement.is_nothing() && progress.is_wanted().is_some())
-        .then(|| Arc::new(both.distances()));
-    let bones = if let [Rework::Bind(_)] = reworks {
+    progress.is_wanted().ok_or(EditError::Cancelled)?;
+    let distances = (!movement.is_nothing()).then(|| Arc::new(both.distances()));
+    let bones = if is_binding(edits) {
         bones_given_weight(before, &scene)
     } else {
         BTreeSet::new()
     };
     Ok((
         scene,
-        Preview {
+        PreviewResult {
             lines,
             movement,
             bones,

@@ -6,8 +6,8 @@ use crate::animation::BodySide;
 use crate::editor::selection::soft_selection::SoftSelection;
 use crate::editor::view::cutaway::Drawn;
 use crate::editor::{Editor, Settings};
-use crate::model::{NodeId, PartId, Revision, Rig, Scene, SurfaceId, VertexId};
-use crate::ops::Targets;
+use crate::model::{NodeId, PartId, Revision, Rig, VertexId};
+use crate::ops::{ResolvedScope, Targets};
 use crate::progress::Progress;
 use crate::spatial::Plane;
 
@@ -24,16 +24,6 @@ pub enum Scope {
     Parts(Vec<PartId>),
     /// All that the viewport shows.
     Visible,
-}
-
-/// The vertices of a scope, and the meshes that must stay as they are.
-pub(in crate::editor) struct ResolvedScope {
-    pub targets: Targets,
-    /// For each surface, whether all of its parts are hidden.
-    is_protected: Vec<bool>,
-    /// How many vertices would have been targets on hidden meshes: seam copies, or part of the
-    /// selection.
-    pub hidden_count: usize,
 }
 
 /// What an operation would change, to say before it runs.
@@ -68,19 +58,6 @@ pub(in crate::editor) struct ScopeKey {
     isolated: Option<(NodeId, Revision)>,
 }
 
-impl ResolvedScope {
-    /// Takes back whatever an operation wrote to hidden meshes, as Mirror and Unify Seams reach
-    /// beyond their targets.
-    pub fn confine(&self, before: &Scene, mut after: Scene) -> Scene {
-        for (surface, &is_protected) in SurfaceId::enumerate(&self.is_protected) {
-            if is_protected {
-                after.weights[surface] = before.weights[surface].clone();
-            }
-        }
-        after
-    }
-}
-
 impl ScopeResolver {
     fn resolve(&self, scope: &Scope) -> ResolvedScope {
         let mut is_editable = self.shown_parts.to_vec();
@@ -89,22 +66,7 @@ impl ScopeResolver {
                 is_editable[vertex.part()] = true;
             }
         }
-        let mut targets = self.targets(scope);
-        let count_with_hidden = targets.vertices.len();
-        if is_editable.contains(&false) {
-            targets = targets.filtered(|vertex| is_editable[vertex.part()]);
-        }
-        let mut is_protected = vec![true; self.rig.surfaces.len()];
-        for (part, is_editable) in self.rig.parts.iter().zip(is_editable) {
-            if is_editable {
-                is_protected[part.surface] = false;
-            }
-        }
-        ResolvedScope {
-            hidden_count: count_with_hidden - targets.vertices.len(),
-            targets,
-            is_protected,
-        }
+        ResolvedScope::new(&self.rig, self.targets(scope), &is_editable)
     }
 
     /// The vertices of a scope. Seam copies and selected vertices may still lie on hidden meshes.

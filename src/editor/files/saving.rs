@@ -47,7 +47,7 @@ impl Editor {
                 "A file is still being read or written. Save again in a moment".to_owned();
             return;
         }
-        self.keep_proposal();
+        self.keep_preview();
         let note = self.normalize_for_gltf();
         let document = self.character.file.document.clone();
         let scene = self.character.scene.clone();

@@ -1,246 +1,218 @@
-//! Every kind of edit, made on any scene from one random number.
+//! Every kind of edit, sent to the editor as the window sends it, with parameters from a seed.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
-use glam::{Mat4, Quat, Vec3};
-
-use crate::checks;
-use crate::checks::Tier;
-use crate::model::fixtures::{channel, row};
-use crate::model::{
-    Channel, Interpolation, Local, Mesh, MeshId, Node, NodeId, Property, Rig, Scene, SkinId,
-    Surface, Transform, VertexIndex,
-};
-use crate::ops;
+use super::model_changes::move_bone;
+use super::*;
+use crate::model::{Interpolation, NodeId, Scene, bone_weight};
 use crate::ops::binding::{BindScope, Binding, Garment, WeightSource};
-use crate::ops::clips::{Borrowing, ClipChange, KeyAddress, KeyChange, KeyEdit};
-use crate::ops::skeleton::{NameRule, SkeletonEdit};
-use crate::ops::{Named, Rework, Rules};
-use crate::progress::Progress;
+use crate::ops::clips::{Borrowing, KeyAddress, KeyChange, KeyEdit};
+use crate::ops::fixtures::{any_bone, pick, with_any_parameters};
+use crate::ops::skeleton::edits::FitSkins;
+use crate::ops::{AnyEdit, Delta, EDITS, Listed, Named, Rename, Subject};
 
-/// Gives `None` where the scene has nothing that it could change.
-type AnyEdit = fn(&Scene, usize) -> Option<Scene>;
+enum Request {
+    AtOnce(EditCommand),
+    Previewed(AnyEdit),
+}
 
-pub const EDITS: &[AnyEdit] = &[
-    set_weights,
-    rename_bone,
-    rename_mesh,
-    rename_clip,
-    move_bone,
-    add_node,
-    move_bind_matrix,
-    change_key,
-    drop_key,
-    add_channel,
-    drop_channel,
-    copy_clip,
-    delete_clip,
-    move_vertex,
-    turn_triangle,
-    add_mesh,
-    fix_all,
-    apply_scale,
-    drop_unused,
-    remove_bone,
-    reduce,
-    rename_by_rule,
-    copy_and_merge_skeleton,
-    retime_clip,
-    mend_clip,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Changed,
+    NothingToDo,
+    Refused,
+}
+
+/// Takes a seed. It returns `None` where the scene has nothing that it could change.
+type Unlisted = fn(&Scene, usize) -> Option<Request>;
+
+/// The edits that need a tool or another file, and so are not in `EDITS`.
+const UNLISTED: &[Unlisted] = &[
+    set_row,
+    rename,
     edit_keys,
     borrow_clip,
     bind,
     add_garment,
+    fit_skins,
+    fix_all,
 ];
 
-fn pick<T>(items: impl IntoIterator<Item = T>, seed: usize) -> Option<T> {
-    let mut items = Vec::from_iter(items);
-    (!items.is_empty()).then(|| items.swap_remove(seed % items.len()))
+pub fn kind_count() -> usize {
+    EDITS.len() + UNLISTED.len()
 }
 
-fn any_bone(rig: &Rig, seed: usize) -> Option<NodeId> {
-    pick(rig.bones(), seed)
+/// Makes one kind of edit, and checks what must hold after any: it is at most one step, a refusal
+/// changes nothing, sums stay 1, and locked weights and hidden meshes stay as they are.
+pub fn make_any(editor: &mut Editor, kind: usize, seed: usize) -> Outcome {
+    let before = editor.character.scene.clone();
+    let steps_before = editor.character.history.done();
+    let request = match EDITS.get(kind) {
+        Some(listed) => Some(listed_request(listed, &before, seed)),
+        None => UNLISTED[kind - EDITS.len()](&before, seed),
+    };
+    let Some(request) = request else {
+        return Outcome::NothingToDo;
+    };
+    let is_scoped = matches!(request, Request::AtOnce(EditCommand::Operate(..)));
+    let was_refused = send(editor, request);
+
+    let character = &editor.character;
+    let has_changed = !Delta::between(&before, &character.scene).is_empty();
+    assert_eq!(
+        character.history.done(),
+        steps_before + usize::from(has_changed)
+    );
+    assert!(!(was_refused && has_changed));
+    assert!(has_bad_sum(&before) || !has_bad_sum(&character.scene));
+    // Where two slots of a vertex become one, its row is normalized again, which may round a locked
+    // weight in its last bit.
+    let lost_bones = character.scene.rig.bones().count() < before.rig.bones().count();
+    let slack = if lost_bones { f32::EPSILON } else { 0.0 };
+    assert_locks_held(&before, &character.scene, &character.locked, slack);
+    if is_scoped {
+        assert_hidden_kept(&before, &character.scene, &character.shown_parts());
+    }
+    match (was_refused, has_changed) {
+        (true, _) => Outcome::Refused,
+        (false, true) => Outcome::Changed,
+        (false, false) => Outcome::NothingToDo,
+    }
 }
 
-fn set_weights(scene: &Scene, seed: usize) -> Option<Scene> {
+fn listed_request(listed: &Listed, scene: &Scene, seed: usize) -> Request {
+    let edit = with_any_parameters(listed, scene, seed);
+    match listed.declaration.subject {
+        Subject::Weights => {
+            let needs_selection = listed.declaration.needs_selection;
+            let scope = if needs_selection || seed.is_multiple_of(3) {
+                Scope::Selection
+            } else {
+                Scope::Visible
+            };
+            Request::AtOnce(EditCommand::Operate(edit, scope))
+        }
+        _ if listed.declaration.is_previewed => Request::Previewed(edit),
+        _ => Request::AtOnce(EditCommand::Make(edit)),
+    }
+}
+
+/// Returns whether the user was told that it cannot be made.
+fn send(editor: &mut Editor, request: Request) -> bool {
+    match request {
+        Request::AtOnce(command) => {
+            run(editor, command);
+            let was_refused = matches!(editor.prompt(), Some(Prompt::Failure(_)));
+            if editor.prompt().is_some() {
+                run(editor, FileCommand::Answer(Answer::Cancel));
+            }
+            was_refused
+        }
+        Request::Previewed(edit) => {
+            run(editor, PreviewCommand::Open(vec![edit]));
+            let was_refused = matches!(editor.edit_preview().unwrap().outcome, Some(Err(_)));
+            run(editor, PreviewCommand::Apply);
+            was_refused
+        }
+    }
+}
+
+fn has_bad_sum(scene: &Scene) -> bool {
+    scene
+        .rig
+        .skinned_vertices()
+        .any(|vertex| scene.has_bad_sum(vertex))
+}
+
+fn assert_locks_held(before: &Scene, after: &Scene, locked: &BTreeSet<NodeId>, slack: f32) {
+    for &bone in locked {
+        for vertex in before.rig.skinned_vertices() {
+            // An edit may have moved a mesh to another node, which renumbers the parts.
+            let surface = before.rig.parts[vertex.part()].surface;
+            let mut parts = after.rig.skinned_parts();
+            let part = parts
+                .find(|&part| after.rig.parts[part].surface == surface)
+                .unwrap();
+            let same = VertexId::new(part, vertex.in_surface());
+            let change = bone_weight(after, bone, same) - bone_weight(before, bone, vertex);
+            assert!(
+                change.abs() <= slack,
+                "{bone:?} on {vertex:?} changed by {change}"
+            );
+        }
+    }
+}
+
+fn assert_hidden_kept(before: &Scene, after: &Scene, is_shown: &[bool]) {
+    for part in before.rig.skinned_parts().filter(|&part| !is_shown[part]) {
+        for vertex in before.rig.vertices_of(part) {
+            assert_eq!(after.row(vertex), before.row(vertex), "{vertex:?}");
+        }
+    }
+}
+
+/// Selects a run of vertices, which may cross from one mesh into the next.
+pub fn select_some(editor: &mut Editor, seed: usize) {
+    let all = Vec::from_iter(editor.character.scene.rig.skinned_vertices());
+    let run_of = all
+        .iter()
+        .skip(seed * 31 % all.len())
+        .take(1 + all.len() / 3);
+    run(
+        editor,
+        SelectCommand::Vertices(run_of.copied().collect(), Combine::Replace),
+    );
+}
+
+/// Locks one bone or, for a third of the seeds, none.
+pub fn lock_some(editor: &mut Editor, seed: usize) {
+    let mut locked = BTreeSet::new();
+    if !seed.is_multiple_of(3) {
+        locked.extend(any_bone(&editor.character.scene.rig, seed / 3));
+    }
+    run(editor, Command::Lock(locked));
+}
+
+/// Hides one part, or none.
+pub fn hide_some(editor: &mut Editor, seed: usize) {
+    let count = editor.character.scene.rig.parts.len();
+    let hidden = seed % (count + 1);
+    run(
+        editor,
+        Command::ShowParts((0..count).map(|part| part != hidden).collect()),
+    );
+}
+
+fn set_row(scene: &Scene, seed: usize) -> Option<Request> {
     let vertex = pick(scene.rig.skinned_vertices(), seed)?;
     let joints = scene.rig.skin_of(vertex.part())?.joints.len();
     let slots: Vec<_> = (0..=seed % 6)
         .map(|step| (((seed + step) % joints) as u16, 1.0 + step as f32))
         .collect();
-    let row = row(&slots)
-        .tidied(joints)
-        .normalized(scene.influences(vertex.part()).format());
-    Some(scene.with_rows(&[vertex], |_, _| row.clone()))
-}
-
-fn renamed(scene: &Scene, named: Named, seed: usize) -> Option<Scene> {
-    ops::rename(scene, &[(named, format!("\"腕\" {seed}"))]).ok()
-}
-
-fn rename_bone(scene: &Scene, seed: usize) -> Option<Scene> {
-    renamed(scene, Named::Bone(any_bone(&scene.rig, seed)?), seed)
-}
-
-fn rename_mesh(scene: &Scene, seed: usize) -> Option<Scene> {
-    renamed(scene, Named::Mesh(pick(&scene.rig.parts, seed)?.node), seed)
-}
-
-fn rename_clip(scene: &Scene, seed: usize) -> Option<Scene> {
-    renamed(scene, Named::Clip(pick(&scene.rig.clips, seed)?.id), seed)
-}
-
-fn move_bone(scene: &Scene, seed: usize) -> Option<Scene> {
-    let bone = any_bone(&scene.rig, seed)?;
-    let old = scene.rig.nodes[bone].rest.parts();
-    let rest = Transform {
-        translation: old.translation * 1.25,
-        rotation: Quat::from_rotation_x(0.5),
-        ..old
-    };
-    Some(
-        scene.with_rig(|rig| rig.edit_nodes(|nodes| nodes[bone.index()].rest = Local::Parts(rest))),
-    )
-}
-
-/// Between a bone and its parent.
-fn add_node(scene: &Scene, seed: usize) -> Option<Scene> {
-    let bone = any_bone(&scene.rig, seed)?;
-    Some(scene.with_rig(|rig| {
-        rig.edit_nodes(|nodes| {
-            let added = NodeId(nodes.len() as u32);
-            let parent = nodes[bone.index()].parent.replace(added);
-            nodes.push(Node {
-                parent,
-                ..Node::named(format!("added {}", added.0))
-            });
-        })
+    Some(Request::AtOnce(EditCommand::SetRow {
+        vertex,
+        row: row(&slots),
     }))
 }
 
-fn move_bind_matrix(scene: &Scene, seed: usize) -> Option<Scene> {
-    let skin = pick(0..scene.rig.skins.len(), seed)?;
-    let slot = pick(0..scene.rig.skins[skin].joints.len(), seed)?;
-    Some(scene.with_rig(|rig| {
-        rig.skins[skin].joint_from_mesh[slot] *= Mat4::from_translation(Vec3::X / 8.0)
-    }))
-}
-
-fn with_channels(
-    scene: &Scene,
-    seed: usize,
-    change: impl FnOnce(&mut Vec<Channel>) -> Option<()>,
-) -> Option<Scene> {
-    let clip = pick(0..scene.rig.clips.len(), seed / 7)?;
-    let mut channels = scene.rig.clips[clip].channels.clone();
-    change(&mut channels)?;
-    Some(scene.with_rig(|rig| rig.clips[clip].set_channels(channels)))
-}
-
-fn change_key(scene: &Scene, seed: usize) -> Option<Scene> {
-    with_channels(scene, seed, |channels| {
-        let channel = pick(channels, seed)?;
-        let mut values = channel.values.to_vec();
-        // Which leaves a rotation of unit length.
-        values[..channel.width].rotate_left(1);
-        *channel = channel.with_keys(channel.times_secs.clone(), values);
-        Some(())
-    })
-}
-
-fn drop_key(scene: &Scene, seed: usize) -> Option<Scene> {
-    with_channels(scene, seed, |channels| {
-        let channel = pick(channels, seed).filter(|channel| channel.times_secs.len() > 2)?;
-        *channel = channel.with_keys(
-            &channel.times_secs[1..],
-            &channel.values[channel.whole_key(0).len()..],
-        );
-        Some(())
-    })
-}
-
-fn add_channel(scene: &Scene, seed: usize) -> Option<Scene> {
-    let node = any_bone(&scene.rig, seed)
-        .filter(|&bone| matches!(scene.rig.nodes[bone].rest, Local::Parts(_)))?;
-    let keys = channel(
-        Property::Scale,
-        Interpolation::Step,
-        &[0.0, 0.75],
-        &[1.0, 1.0, 1.0, 1.5, 1.5, 1.5],
-    );
-    with_channels(scene, seed, |channels| {
-        let is_new = !channels
-            .iter()
-            .any(|each| (each.node, each.property) == (node, Property::Scale));
-        is_new.then(|| channels.push(Channel { node, ..keys }))
-    })
-}
-
-fn drop_channel(scene: &Scene, seed: usize) -> Option<Scene> {
-    with_channels(scene, seed, |channels| {
-        channels.remove(pick(1..channels.len(), seed)?);
-        Some(())
-    })
-}
-
-fn of_clip(scene: &Scene, seed: usize, change: ClipChange) -> Option<Scene> {
-    Some(
-        change
-            .of(pick(&scene.rig.clips, seed / 7)?.id)
-            .run(scene, &Progress::default())
-            .ok()?
-            .scene,
-    )
-}
-
-fn copy_clip(scene: &Scene, seed: usize) -> Option<Scene> {
-    of_clip(scene, seed, ClipChange::Duplicate)
-}
-
-fn delete_clip(scene: &Scene, seed: usize) -> Option<Scene> {
-    of_clip(scene, seed, ClipChange::Delete)
-}
-
-fn retime_clip(scene: &Scene, seed: usize) -> Option<Scene> {
-    let changes = [
-        ClipChange::StartAtZero,
-        ClipChange::Speed(1.5),
-        ClipChange::Trim {
-            from_secs: 0.1,
-            to_secs: Some(0.45),
-        },
-    ];
-    of_clip(scene, seed, pick(changes, seed)?)
-}
-
-fn mend_clip(scene: &Scene, seed: usize) -> Option<Scene> {
-    use ClipChange::*;
-    let turn = Turn {
-        bone: any_bone(&scene.rig, seed)?,
-        time_secs: 0.3,
-        from_rest: Quat::from_rotation_y(2.0),
+fn rename(scene: &Scene, seed: usize) -> Option<Request> {
+    let rig = &scene.rig;
+    let named = match seed % 3 {
+        0 => Named::Bone(any_bone(rig, seed / 3)?),
+        1 => Named::Mesh(pick(&rig.parts, seed / 3)?.node),
+        _ => Named::Clip(pick(&rig.clips, seed / 3)?.id),
     };
-    of_clip(
-        scene,
-        seed,
-        pick(
-            [
-                RescaleKeys,
-                ReplaceSpikes(None),
-                InPlace,
-                CloseLoop,
-                Simplify { metres: 0.02 },
-                turn,
-            ],
-            seed,
-        )?,
-    )
+    let new_names = vec![(named, format!("\"腕\" {seed}"))];
+    Some(Request::AtOnce(EditCommand::Make(
+        Rename { new_names }.into(),
+    )))
 }
 
-fn edit_keys(scene: &Scene, seed: usize) -> Option<Scene> {
+fn edit_keys(scene: &Scene, seed: usize) -> Option<Request> {
     let clip = pick(&scene.rig.clips, seed / 7)?;
     let channel = pick(&clip.channels, seed / 3)?;
-    let (node, property) = (channel.node, channel.property);
+    let node = channel.node;
+    let property = channel.property;
     let changes = [
         KeyChange::Move {
             secs: 0.2,
@@ -268,209 +240,96 @@ fn edit_keys(scene: &Scene, seed: usize) -> Option<Scene> {
         component: 0,
         time_secs,
     }];
-    KeyEdit {
+    let edit = KeyEdit {
         clip: clip.id,
         keys,
         is_raw: seed.is_multiple_of(2),
         change,
-    }
-    .run(scene)
-    .ok()
+    };
+    Some(Request::AtOnce(EditCommand::Make(edit.into())))
 }
 
 /// From the same rig, or from one with a bone that rests elsewhere.
-fn borrow_clip(scene: &Scene, seed: usize) -> Option<Scene> {
+fn borrow_clip(scene: &Scene, seed: usize) -> Option<Request> {
     let lender = if seed.is_multiple_of(2) {
         scene.clone()
     } else {
         move_bone(scene, seed)?
     };
     let mut borrowing = Borrowing::new("other.glb".to_owned(), lender.rig, &scene.rig, true);
-    borrowing
-        .is_chosen
-        .iter_mut()
-        .skip(1)
-        .for_each(|is_chosen| *is_chosen = false);
-    Some(
-        Rework::Borrow(borrowing)
-            .run(scene, &Default::default(), &Progress::default())
-            .ok()?
-            .scene,
-    )
+    for is_chosen in borrowing.is_chosen.iter_mut().skip(1) {
+        *is_chosen = false;
+    }
+    Some(Request::Previewed(borrowing.into()))
 }
 
-fn bind(scene: &Scene, seed: usize) -> Option<Scene> {
+fn bind(scene: &Scene, seed: usize) -> Option<Request> {
     let vertex = pick(scene.rig.vertices(), seed)?;
     let scopes = [
         BindScope::Meshes(vec![scene.rig.parts[vertex.part()].node]),
         BindScope::Vertices([vertex].into()),
     ];
+    let mut bones = None;
+    if seed.is_multiple_of(5) {
+        bones = Some([any_bone(&scene.rig, seed)?].into());
+    }
     let binding = Binding {
         source: pick(
             [WeightSource::Auto, WeightSource::Bones, WeightSource::Body],
             seed / 2,
         )?,
-        bones: any_bone(&scene.rig, seed)
-            .filter(|_| seed.is_multiple_of(5))
-            .map(|bone| [bone].into()),
+        bones,
         ..Binding::of(pick(scopes, seed)?)
     };
-    Some(
-        binding
-            .run(scene, &Default::default(), &Progress::default())
-            .ok()?
-            .scene,
-    )
+    Some(Request::Previewed(binding.into()))
 }
 
-fn add_garment(scene: &Scene, _: usize) -> Option<Scene> {
-    let other = crate::formats::open_bytes("badge.gltf", crate::formats::tests::badge()).ok()?;
+fn add_garment(_: &Scene, _: usize) -> Option<Request> {
+    let other = crate::formats::open_bytes("badge.gltf", crate::formats::tests::badge()).unwrap();
     let garment = Garment {
         name: "badge.gltf".to_owned(),
         rig: other.scene.rig,
         pack: other.document.asset_pack().into(),
     };
-    Some(
-        Binding {
-            garment: Some(garment),
-            ..Binding::of(BindScope::Meshes(Vec::new()))
+    let binding = Binding {
+        garment: Some(garment),
+        ..Binding::of(BindScope::Meshes(Vec::new()))
+    };
+    Some(Request::Previewed(binding.into()))
+}
+
+fn fit_skins(scene: &Scene, seed: usize) -> Option<Request> {
+    let most = pick(1..scene.rig.bones().count(), seed)?;
+    Some(Request::Previewed(FitSkins { most }.into()))
+}
+
+fn fix_all(_: &Scene, _: usize) -> Option<Request> {
+    Some(Request::AtOnce(EditCommand::FixAll))
+}
+
+#[test]
+fn every_listed_edit_can_be_made_on_the_sample_with_a_bone_locked_and_a_mesh_hidden() {
+    let mut editor = opened(Origin::FaultySample);
+    for (kind, listed) in EDITS.iter().enumerate() {
+        let mut outcomes = Vec::new();
+        for seed in [1, 14, 38] {
+            select_some(&mut editor, seed * 100);
+            lock_some(&mut editor, seed * 3 + 1);
+            hide_some(&mut editor, seed);
+            let outcome = make_any(&mut editor, kind, seed);
+            outcomes.push(outcome);
+            if outcome == Outcome::Changed {
+                run(&mut editor, Command::Step(-1));
+            }
+            // The edits of weights are quick, and have the most ways to break a lock.
+            if outcome != Outcome::Refused && listed.declaration.subject != Subject::Weights {
+                break;
+            }
         }
-        .run(scene, &Default::default(), &Progress::default())
-        .ok()?
-        .scene,
-    )
-}
-
-fn move_vertex(scene: &Scene, seed: usize) -> Option<Scene> {
-    let vertex = pick(scene.rig.vertices(), seed)?;
-    let surface = scene.rig.parts[vertex.part()].surface;
-    Some(scene.with_rig(|rig| rig.surfaces[surface].positions[vertex.index()].z += 1.5))
-}
-
-fn turn_triangle(scene: &Scene, seed: usize) -> Option<Scene> {
-    let surface = pick(0..scene.rig.surfaces.len(), seed)?;
-    let mut indices = scene.rig.surfaces[surface].primitives[0].indices.to_vec();
-    indices.swap(0, 1);
-    Some(scene.with_rig(|rig| rig.surfaces[surface].primitives[0].indices = indices.into()))
-}
-
-/// A copy of the first skinned one, with sound weights.
-fn add_mesh(scene: &Scene, _: usize) -> Option<Scene> {
-    let first = scene.rig.skinned_parts().next()?;
-    let part = scene.rig.parts[first];
-    let mut copy = Surface {
-        mesh: MeshId::new(scene.rig.meshes.len()),
-        was_draco: false,
-        ..scene.rig.surface_of(first).clone()
-    };
-    for (file_index, primitive) in copy.primitives.iter_mut().enumerate() {
-        primitive.file_index = file_index;
+        let name = listed.declaration.name;
+        assert!(
+            outcomes.iter().any(|&outcome| outcome != Outcome::Refused),
+            "{name}: {outcomes:?}"
+        );
     }
-    let mut own =
-        crate::model::Influences::blank(copy.vertex_count(), 4, crate::model::WeightFormat::Float);
-    for vertex in VertexIndex::all(copy.vertex_count()) {
-        own.set_row(vertex, &row(&[(0, 1.0)]));
-    }
-    let name = format!("mesh {}", copy.mesh);
-    let morph_names = scene.rig.meshes[scene.rig.surface_of(first).mesh]
-        .morph_names
-        .clone();
-    let morph_weights = vec![0.0; morph_names.len()];
-    let holder = Node {
-        mesh: Some(copy.mesh),
-        skin: part.skin,
-        morph_weights,
-        ..Node::named(&name)
-    };
-    Some(scene.with_rig_and_weights(|rig, weights| {
-        rig.edit_nodes(|nodes| nodes.push(holder));
-        rig.meshes.push(Mesh {
-            name,
-            morph_names,
-            origin: None,
-        });
-        rig.surfaces.push(copy.into());
-        weights.push(Arc::new(own));
-    }))
-}
-
-fn fix_all(scene: &Scene, _: usize) -> Option<Scene> {
-    let plan = checks::repairable(Tier::All);
-    Some(checks::fix(scene, &Rules::default(), &plan, &Progress::default())?.scene)
-}
-
-fn of_skeleton(scene: &Scene, edit: SkeletonEdit) -> Option<Scene> {
-    Some(
-        edit.run(scene, &Default::default(), &Progress::default())
-            .ok()?
-            .scene,
-    )
-}
-
-fn apply_scale(scene: &Scene, _: usize) -> Option<Scene> {
-    of_skeleton(scene, SkeletonEdit::ApplyScale)
-}
-
-fn drop_unused(scene: &Scene, _: usize) -> Option<Scene> {
-    of_skeleton(
-        scene,
-        SkeletonEdit::DropUnused {
-            keep: Default::default(),
-        },
-    )
-}
-
-fn remove_bone(scene: &Scene, seed: usize) -> Option<Scene> {
-    of_skeleton(
-        scene,
-        SkeletonEdit::Remove(vec![any_bone(&scene.rig, seed)?]),
-    )
-}
-
-fn reduce(scene: &Scene, seed: usize) -> Option<Scene> {
-    of_skeleton(
-        scene,
-        SkeletonEdit::Reduce {
-            count: pick(1..scene.rig.bones().count(), seed)?,
-            keep: Default::default(),
-        },
-    )
-}
-
-fn rename_by_rule(scene: &Scene, _: usize) -> Option<Scene> {
-    let rule = NameRule {
-        strips_prefix: true,
-        find: "o".to_owned(),
-        replacement: "ö".to_owned(),
-    };
-    of_skeleton(scene, SkeletonEdit::RenameByRule(rule))
-}
-
-/// Puts a new mesh on a copy of the first skeleton, and merges the two.
-fn copy_and_merge_skeleton(scene: &Scene, seed: usize) -> Option<Scene> {
-    let copied = add_mesh(scene, seed)?.with_rig(|rig| {
-        let holder = rig.nodes.len() - 1;
-        let mut skin = rig.skins[rig.nodes.as_slice()[holder].skin.unwrap_or_default()].clone();
-        let copy_of = |node: NodeId| {
-            skin.slot(node)
-                .map_or(node, |slot| NodeId((holder + 1 + slot.index()) as u32))
-        };
-        let copy = |&joint: &NodeId| Node {
-            parent: rig.nodes[joint].parent.map(copy_of),
-            rest: rig.nodes[joint].rest,
-            ..Node::named(&rig.nodes[joint].name)
-        };
-        let copies: Vec<Node> = skin.joints.iter().map(copy).collect();
-        skin.joints = skin.joints.iter().copied().map(copy_of).collect();
-        skin.skeleton_root = Default::default();
-        let added = SkinId::new(rig.skins.len());
-        rig.skins.push(skin);
-        rig.edit_nodes(|nodes| {
-            nodes[holder].skin = Some(added);
-            nodes.extend(copies);
-        });
-        let last = rig.surfaces.len() - 1;
-        rig.surfaces[last].positions[0].x += 1.0;
-    });
-    of_skeleton(&copied, SkeletonEdit::MergeDuplicates)
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::animation::PoseSource;
+use crate::ops::weights::edits::Normalize;
 
 #[test]
 fn a_drag_is_one_step_and_escape_or_no_change_leaves_none() {
@@ -67,7 +68,7 @@ fn the_table_filters_and_sorts_the_faulty_sample() {
         .map(|&vertex| (editor.character.scene.row(vertex).total() * 100.0).round())
         .collect();
     assert_eq!(sums, [[0.0; 3].as_slice(), &[97.0; 40]].concat());
-    editor.apply(Edit::Operate(Operation::Normalize, Scope::Visible));
+    editor.apply(EditCommand::Operate(Normalize.into(), Scope::Visible));
     assert_eq!(
         editor.message,
         "Normalize: 43 vertices changed; 3 without any weight took that of the surface round \

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::model::NodeId;
+use crate::ops::weights::edits::{MoveWeight, Normalize, Smooth};
 
 const VERTICES: usize = 60_003;
 
@@ -51,12 +52,13 @@ fn an_edit_waits_for_the_marquee_and_the_soft_edge_that_came_before_it() {
         .unwrap();
     run(
         &mut editor,
-        Edit::Operate(
-            Operation::Move {
-                from: NodeId(1),
-                to: NodeId(2),
+        EditCommand::Operate(
+            MoveWeight {
+                from: Some(NodeId(1)),
+                to: Some(NodeId(2)),
                 share: 1.0,
-            },
+            }
+            .into(),
             Scope::Selection,
         ),
     );
@@ -139,7 +141,7 @@ fn above_60_000_vertices_counting_sorting_and_editing_run_in_the_background_to_t
 
     run(
         &mut editor,
-        Edit::Operate(Operation::Normalize, Scope::Visible),
+        EditCommand::Operate(Normalize.into(), Scope::Visible),
     );
     assert_eq!(
         (bad_rows(&editor).len(), bad_count(&editor)),
@@ -152,19 +154,21 @@ fn above_60_000_vertices_counting_sorting_and_editing_run_in_the_background_to_t
         (Vec::new(), Some(0))
     );
 
-    editor.apply(Edit::Operate(
-        Operation::Move {
-            from: NodeId(1),
-            to: NodeId(2),
+    editor.apply(EditCommand::Operate(
+        MoveWeight {
+            from: Some(NodeId(1)),
+            to: Some(NodeId(2)),
             share: 1.0,
-        },
+        }
+        .into(),
         Scope::Visible,
     ));
-    editor.apply(Edit::Operate(
-        Operation::Smooth {
+    editor.apply(EditCommand::Operate(
+        Smooth {
             amount: 0.5,
             rounds: 8,
-        },
+        }
+        .into(),
         Scope::Visible,
     ));
     assert!(editor.is_working_on_edit());

@@ -124,3 +124,27 @@ fn fitting_one_skin_to_a_limit_leaves_another_that_was_within_it() {
         &scene.weights[mesh]
     ));
 }
+
+#[test]
+fn a_repair_that_the_locks_prevent_tells_the_user_why() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("many-bones.glb");
+    std::fs::write(&path, Builder::skinned(260).glb()).unwrap();
+    let mut editor = opened(Origin::File(path));
+    let engine = crate::engines::Engine::parse("bevy").unwrap();
+    let settings = Settings {
+        engine,
+        ..editor.settings
+    };
+    run(&mut editor, Command::Configure(settings));
+    let all = editor.character.scene.rig.bones().collect();
+    run(&mut editor, Command::Lock(all));
+
+    run(&mut editor, EditCommand::FixForEngine);
+    let Some(Prompt::Report(_, lines)) = editor.prompt() else {
+        panic!("{:?}, {}", editor.prompt(), editor.message);
+    };
+    let told = "was not repaired. Rigscope cannot reduce to 256 bones: 260 must stay";
+    assert!(lines.iter().any(|line| line.contains(told)), "{lines:?}");
+    assert_eq!(editor.character.scene.rig.bones().count(), 260);
+}

@@ -6,6 +6,7 @@ mod files;
 mod jobs;
 mod large;
 mod locks;
+mod model_changes;
 mod portrait;
 mod previews;
 mod recovery;
@@ -22,7 +23,6 @@ use crate::formats;
 use crate::formats::tests::Builder;
 use crate::model::fixtures::row;
 use crate::model::{JointSlot, PartId, Row, VertexId, VertexIndex};
-use crate::ops::Operation;
 
 /// A wait that lasts longer than this is taken to be stuck.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -116,8 +116,8 @@ fn save_to(editor: &mut Editor, path: &Path) {
 }
 
 /// The edit that sets the weight of the first joint on the first vertex.
-fn set(weight: f32) -> Edit {
-    Edit::SetWeight {
+fn set(weight: f32) -> EditCommand {
+    EditCommand::SetWeight {
         vertex: VertexId::new(PartId(0), VertexIndex(0)),
         joint: JointSlot(0),
         weight,

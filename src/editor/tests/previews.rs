@@ -3,12 +3,13 @@
 
 use super::*;
 use crate::model::{ClipId, NodeId, bone_weight};
-use crate::ops::clips::{ClipChange, ClipEdit};
-use crate::ops::skeleton::SkeletonEdit;
-use crate::ops::{Named, Rework};
+use crate::ops::Named;
+use crate::ops::clips::edits::{DeleteClip, DuplicateClip};
+use crate::ops::skeleton::edits::Reduce;
+use crate::ops::{AnyEdit, Rename};
 
 fn deleting_first_clip() -> PreviewCommand {
-    PreviewCommand::Open(vec![ClipChange::Delete.of(ClipId(0)).into()])
+    PreviewCommand::Open(vec![AnyEdit::from(DeleteClip).of_clips([ClipId(0)])])
 }
 
 #[test]
@@ -16,7 +17,7 @@ fn a_preview_that_is_cancelled_during_fix_all_stays_cancelled() {
     let mut editor = opened(Origin::FaultySample);
     let clip_count = editor.character.scene.rig.clips.len();
     run(&mut editor, deleting_first_clip());
-    editor.apply(Edit::FixAll);
+    editor.apply(EditCommand::FixAll);
     run(&mut editor, PreviewCommand::Cancel);
     assert_eq!(editor.character.scene.rig.clips.len(), clip_count);
 }
@@ -44,15 +45,15 @@ fn a_typed_weight_that_waits_behind_a_job_lands_on_the_bone_that_was_meant() {
     std::fs::write(&path, twice.glb()).unwrap();
     let mut editor = opened(Origin::File(path));
     let vertex = VertexId::new(PartId(0), VertexIndex(0));
-    editor.apply(Edit::FixAll);
-    editor.apply(Edit::SetWeight {
+    editor.apply(EditCommand::FixAll);
+    editor.apply(EditCommand::SetWeight {
         vertex,
         joint: JointSlot(3),
         weight: 0.25,
     });
     run(
         &mut editor,
-        Edit::SetRow {
+        EditCommand::SetRow {
             vertex: VertexId::new(PartId(0), VertexIndex(1)),
             row: row(&[(2, 1.0)]),
         },
@@ -83,9 +84,13 @@ fn mirror_pairs_follow_a_rename() {
     let swap = [("Index1.R", "Ring1.R"), ("Ring1.R", "Index1.R")];
     run(
         &mut editor,
-        Edit::Rename(
-            swap.map(|(old, new)| (Named::Bone(bone(old)), new.to_owned()))
-                .into(),
+        EditCommand::Make(
+            Rename {
+                new_names: swap
+                    .map(|(old, new)| (Named::Bone(bone(old)), new.to_owned()))
+                    .into(),
+            }
+            .into(),
         ),
     );
     assert_eq!(
@@ -101,7 +106,7 @@ fn a_clip_id_is_never_given_twice() {
     for round in 0..3 {
         run(
             &mut editor,
-            Edit::Rework(ClipChange::Duplicate.of(ClipId(0)).into()),
+            EditCommand::Make(AnyEdit::from(DuplicateClip).of_clips([ClipId(0)])),
         );
         let id = editor.character.scene.rig.clips[3].id;
         assert!(!ids.contains(&id), "{id:?} in round {round}");
@@ -109,13 +114,7 @@ fn a_clip_id_is_never_given_twice() {
         if round == 0 {
             run(
                 &mut editor,
-                Edit::Rework(
-                    ClipEdit {
-                        clips: Some(vec![id]),
-                        change: ClipChange::Delete,
-                    }
-                    .into(),
-                ),
+                EditCommand::Make(AnyEdit::from(DeleteClip).of_clips([id])),
             );
         } else {
             run(&mut editor, Command::Undo);
@@ -147,7 +146,7 @@ fn a_locked_bone_keeps_its_weights_through_a_reduction() {
         .find(|&bone| before.rig.nodes[bone].name == "Hand.L")
         .unwrap();
     run(&mut editor, Command::Lock([hand].into()));
-    let reduce = Rework::from(SkeletonEdit::Reduce {
+    let reduce = AnyEdit::from(Reduce {
         count: 20,
         keep: [hand].into(),
     });

@@ -3,7 +3,7 @@
 use super::portrait::assert_same_scene;
 use super::*;
 use crate::model::{NodeId, Scene};
-use crate::ops::clips::{ClipChange, ClipEdit};
+use crate::ops::clips::edits::KeepBorrowed;
 
 fn records(folder: &Path) -> usize {
     folder
@@ -153,11 +153,7 @@ fn restores_as_release_0_2_did(name: &str, extension: &str) {
     let has_borrowed_clips = clips.iter().any(|clip| clip.is_borrowed);
     assert_eq!(has_borrowed_clips, name == "borrowed");
     if has_borrowed_clips {
-        let keep = ClipEdit {
-            clips: None,
-            change: ClipChange::Keep,
-        };
-        run(&mut editor, Edit::Rework(keep.into()));
+        run(&mut editor, EditCommand::Make(KeepBorrowed.into()));
     }
     let result = folder.path().join(format!("result.{extension}"));
     save_to(&mut editor, &result);

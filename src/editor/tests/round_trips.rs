@@ -4,15 +4,21 @@
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
-use super::any_edit::EDITS;
+use super::any_edit::{Outcome, hide_some, kind_count, lock_some, make_any, select_some};
+use super::model_changes::MODEL_CHANGES;
 use super::portrait::assert_same_scene;
 use super::*;
 use crate::formats::tests::corpus::{corpus, validate};
 use crate::model::fixtures::seeded;
 
+const SEEDS: std::ops::Range<usize> = 0..1000;
+
 #[derive(Clone, Debug)]
 enum Step {
     Edit { kind: usize, seed: usize },
+    ChangeModel { kind: usize, seed: usize },
+    Lock { seed: usize },
+    Hide { seed: usize },
     Undo,
     Redo,
     Save { as_glb: bool },
@@ -20,12 +26,16 @@ enum Step {
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
     let step = prop_oneof![
-        8 => (0..EDITS.len(), 0..1000usize).prop_map(|(kind, seed)| Step::Edit { kind, seed }),
+        12 => (0..kind_count(), SEEDS).prop_map(|(kind, seed)| Step::Edit { kind, seed }),
+        4 => (0..MODEL_CHANGES.len(), SEEDS)
+            .prop_map(|(kind, seed)| Step::ChangeModel { kind, seed }),
+        2 => SEEDS.prop_map(|seed| Step::Lock { seed }),
+        1 => SEEDS.prop_map(|seed| Step::Hide { seed }),
         2 => Just(Step::Undo),
         1 => Just(Step::Redo),
         2 => any::<bool>().prop_map(|as_glb| Step::Save { as_glb }),
     ];
-    prop::collection::vec(step, 1..16)
+    prop::collection::vec(step, 1..24)
 }
 
 fn save_and_compare(editor: &mut Editor, path: &Path) {
@@ -34,16 +44,23 @@ fn save_and_compare(editor: &mut Editor, path: &Path) {
 }
 
 /// Takes the steps on a model, checks what is saved and recovered, and leaves the outcome at
-/// `result`.
-fn follow(model: &Path, steps: &[Step], result: &Path) {
+/// `result`. Returns what came of each edit.
+fn follow(model: &Path, steps: &[Step], result: &Path) -> Vec<Outcome> {
     let folder = tempfile::tempdir().unwrap();
     let recovery = folder.path().join("recovery");
     let mut editor = window(&recovery, Origin::File(model.to_owned()));
     let original = editor.character.scene.clone();
+    let mut outcomes = Vec::new();
     for step in steps {
         match *step {
             Step::Edit { kind, seed } => {
-                if let Some(edited) = EDITS[kind](&editor.character.scene, seed) {
+                select_some(&mut editor, seed);
+                outcomes.push(make_any(&mut editor, kind, seed));
+            }
+            Step::Lock { seed } => lock_some(&mut editor, seed),
+            Step::Hide { seed } => hide_some(&mut editor, seed),
+            Step::ChangeModel { kind, seed } => {
+                if let Some(edited) = MODEL_CHANGES[kind](&editor.character.scene, seed) {
                     editor.extend_gesture("An edit".to_owned(), edited);
                     run(&mut editor, Command::EndGesture);
                 }
@@ -71,6 +88,7 @@ fn follow(model: &Path, steps: &[Step], result: &Path) {
     assert_same_scene(&editor.character.scene, &original);
     let bytes = std::fs::read(model).unwrap();
     assert!(!bytes.starts_with(b"glTF") || std::fs::read(undone).unwrap() == bytes);
+    outcomes
 }
 
 /// One run of random steps, and the file that it left.
@@ -78,6 +96,7 @@ struct Case {
     model: usize,
     steps: Vec<Step>,
     result: PathBuf,
+    outcomes: Vec<Outcome>,
 }
 
 fn holds_on(models: &[PathBuf], cases_each: u32) {
@@ -89,17 +108,36 @@ fn holds_on(models: &[PathBuf], cases_each: u32) {
             let result = folder
                 .path()
                 .join(format!("{}.glb", results.borrow().len()));
-            follow(&models[model], &steps, &result);
+            let outcomes = follow(&models[model], &steps, &result);
             results.borrow_mut().push(Case {
                 model,
                 steps,
                 result,
+                outcomes,
             });
             Ok(())
         });
     outcome.unwrap();
 
     let results = results.into_inner();
+    let outcomes = Vec::from_iter(results.iter().flat_map(|case| &case.outcomes));
+    let count = |wanted| {
+        outcomes
+            .iter()
+            .filter(|&&&outcome| outcome == wanted)
+            .count()
+    };
+    let [changed, refused] = [Outcome::Changed, Outcome::Refused].map(count);
+    let tally = format!(
+        "of {} edits, {changed} changed it and {refused} were refused",
+        outcomes.len()
+    );
+    println!("{tally}");
+    assert!(
+        changed * 2 > outcomes.len() && refused * 5 < outcomes.len(),
+        "{tally}"
+    );
+
     let before = validate(models);
     let after = validate(&Vec::from_iter(
         results.iter().map(|case| case.result.clone()),

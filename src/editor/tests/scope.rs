@@ -6,6 +6,8 @@ use super::*;
 use crate::animation::BodySide;
 use crate::model::{NodeId, bone_weight};
 use crate::ops::Adjust;
+use crate::ops::weights::edits::{AdjustWeights, MakeRigid, Mirror, Smooth, UnifySeams};
+use crate::ops::weights::edits::{TransferSource, TransferWeights};
 
 fn opened_bytes(bytes: Vec<u8>) -> (tempfile::TempDir, Editor) {
     let folder = tempfile::tempdir().unwrap();
@@ -48,12 +50,12 @@ fn changed_parts(editor: &Editor) -> Vec<PartId> {
 
 #[test]
 fn no_operation_reaches_a_hidden_mesh_even_across_a_seam() {
-    let set = Operation::Adjust {
+    let set = AdjustWeights {
         bones: vec![NodeId(2)],
         how: Adjust::Set(0.5),
     };
-    let mirror = Operation::Mirror {
-        axis: 0,
+    let mirror = Mirror {
+        axis: Some(0),
         from: BodySide::Right,
     };
     for scope in [Scope::Visible, Scope::Selection] {
@@ -63,7 +65,10 @@ fn no_operation_reaches_a_hidden_mesh_even_across_a_seam() {
             Combine::Replace,
         ));
         editor.apply(Command::ShowParts(vec![false, true, false, false]));
-        run(&mut editor, Edit::Operate(set.clone(), scope.clone()));
+        run(
+            &mut editor,
+            EditCommand::Operate(set.clone().into(), scope.clone()),
+        );
         assert_eq!(
             editor
                 .message
@@ -73,15 +78,16 @@ fn no_operation_reaches_a_hidden_mesh_even_across_a_seam() {
             editor.message
         );
         for operation in [
-            Operation::Smooth {
+            Smooth {
                 amount: 1.0,
                 rounds: 1,
-            },
-            mirror.clone(),
-            Operation::UnifySeams,
+            }
+            .into(),
+            mirror.clone().into(),
+            UnifySeams.into(),
         ] {
             assert_eq!(changed_parts(&editor), [PartId(1)]);
-            run(&mut editor, Edit::Operate(operation, scope.clone()));
+            run(&mut editor, EditCommand::Operate(operation, scope.clone()));
         }
         assert!(changed_parts(&editor).iter().all(|&part| part == PartId(1)));
     }
@@ -92,20 +98,21 @@ fn a_transfer_between_meshes_writes_only_the_one_that_was_named() {
     let (_folder, mut editor) = layered();
     run(
         &mut editor,
-        Edit::Operate(
-            Operation::Rigid(Some(NodeId(3))),
+        EditCommand::Operate(
+            MakeRigid {
+                bone: Some(NodeId(3)),
+            }
+            .into(),
             Scope::Parts(vec![PartId(0)]),
         ),
     );
-    let scope = Scope::Parts(vec![PartId(2)]);
+    let transfer = TransferWeights {
+        source: TransferSource::Part(PartId(0)),
+        ..TransferWeights::default()
+    };
     run(
         &mut editor,
-        Edit::Transfer {
-            source: TransferSource::Part(PartId(0)),
-            scope,
-            max_distance: 0.05,
-            max_angle_degrees: 35.0,
-        },
+        EditCommand::Operate(transfer.into(), Scope::Parts(vec![PartId(2)])),
     );
     assert_eq!(changed_parts(&editor), [PartId(0), PartId(2)]);
 }
@@ -136,7 +143,13 @@ fn a_selection_never_empties_by_surprise() {
     );
     run(
         &mut editor,
-        Edit::Operate(Operation::Rigid(Some(NodeId(3))), Scope::Selection),
+        EditCommand::Operate(
+            MakeRigid {
+                bone: Some(NodeId(3)),
+            }
+            .into(),
+            Scope::Selection,
+        ),
     );
     assert_eq!(
         editor.message,
@@ -148,7 +161,7 @@ fn a_selection_never_empties_by_surprise() {
 fn a_weight_that_a_lock_holds_back_is_reported_as_it_came_out() {
     let (_folder, _, mut editor) = on_disk();
     editor.apply(set(0.9915));
-    editor.apply(Edit::SetWeight {
+    editor.apply(EditCommand::SetWeight {
         vertex: VertexId::new(PartId(0), VertexIndex(0)),
         joint: JointSlot(2),
         weight: 0.5,
@@ -168,11 +181,12 @@ fn a_weight_that_a_lock_holds_back_is_reported_as_it_came_out() {
         "{}",
         editor.message
     );
-    editor.apply(Edit::Operate(
-        Operation::Adjust {
+    editor.apply(EditCommand::Operate(
+        AdjustWeights {
             bones: vec![NodeId(3)],
             how: Adjust::Set(1.0),
-        },
+        }
+        .into(),
         Scope::Visible,
     ));
     assert_eq!(
@@ -222,8 +236,11 @@ fn mirror_goes_from_the_side_just_edited_whichever_way_the_character_faces() {
                 .collect();
             run(
                 &mut editor,
-                Edit::Operate(
-                    Operation::Rigid(Some(bone("Head"))),
+                EditCommand::Operate(
+                    MakeRigid {
+                        bone: Some(bone("Head")),
+                    }
+                    .into(),
                     Scope::Vertices(painted.clone()),
                 ),
             );
@@ -231,11 +248,12 @@ fn mirror_goes_from_the_side_just_edited_whichever_way_the_character_faces() {
                 assert_eq!(editor.side_to_mirror_from(), side);
                 run(
                     &mut editor,
-                    Edit::Operate(
-                        Operation::Mirror {
-                            axis: 0,
+                    EditCommand::Operate(
+                        Mirror {
+                            axis: Some(0),
                             from: side,
-                        },
+                        }
+                        .into(),
                         Scope::Visible,
                     ),
                 );

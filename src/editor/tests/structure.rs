@@ -8,6 +8,7 @@ use crate::engines::Engine;
 use crate::formats::{Opened, Overwrite};
 use crate::model::{ClipId, NodeId, Rig, Scene};
 use crate::ops::Named;
+use crate::ops::Rename;
 use crate::progress::Progress;
 
 fn animated() -> Opened {
@@ -89,7 +90,12 @@ fn a_name_that_is_taken_is_refused_and_leaves_no_step() {
     let rig = editor.character.scene.rig.clone();
     run(
         &mut editor,
-        Edit::Rename(vec![(Named::Clip(ClipId(0)), rig.clips[1].name.clone())]),
+        EditCommand::Make(
+            Rename {
+                new_names: vec![(Named::Clip(ClipId(0)), rig.clips[1].name.clone())],
+            }
+            .into(),
+        ),
     );
     let Some(Prompt::Failure(cause)) = editor.prompt() else {
         panic!("the prompt is {:?}", editor.prompt());
@@ -97,7 +103,12 @@ fn a_name_that_is_taken_is_refused_and_leaves_no_step() {
     assert!(cause.ends_with("another clip has that name"), "{cause}");
     run(
         &mut editor,
-        Edit::Rename(vec![(Named::Bone(NodeId(1)), "Pelvis".to_owned())]),
+        EditCommand::Make(
+            Rename {
+                new_names: vec![(Named::Bone(NodeId(1)), "Pelvis".to_owned())],
+            }
+            .into(),
+        ),
     );
     assert_eq!(
         (

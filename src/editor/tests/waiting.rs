@@ -14,7 +14,7 @@ fn faulty_on_disk() -> (tempfile::TempDir, PathBuf, Editor) {
 #[test]
 fn an_edit_and_a_save_wait_for_fix_all_and_a_stroke_says_why_it_cannot() {
     let (_folder, path, mut editor) = faulty_on_disk();
-    editor.apply(Edit::FixAll);
+    editor.apply(EditCommand::FixAll);
     editor.apply(Command::Preview(set(0.25)));
     assert!(editor.message.starts_with("Fix All is still running"));
     editor.apply(set(0.75));
@@ -37,14 +37,14 @@ fn an_edit_and_a_save_wait_for_fix_all_and_a_stroke_says_why_it_cannot() {
 #[test]
 fn quitting_waits_for_fix_all_and_then_asks_and_cancelling_names_what_it_dropped() {
     let (_folder, _, mut editor) = faulty_on_disk();
-    editor.apply(Edit::FixAll);
+    editor.apply(EditCommand::FixAll);
     editor.apply(set(0.75));
     run(&mut editor, Command::Cancel);
     assert_eq!(
         (editor.message.as_str(), editor.character.history.done()),
         ("Cancelled Fix All, and 1 edit after it", 0)
     );
-    editor.apply(Edit::FixAll);
+    editor.apply(EditCommand::FixAll);
     run(&mut editor, FileCommand::Quit);
     assert_eq!(
         (editor.take_request(), editor.prompt()),
@@ -80,7 +80,7 @@ fn a_fix_for_an_engine_is_one_step_that_is_restored_to_a_model_that_has_moved() 
     };
     let mut crashed = start();
     run(&mut crashed, FileCommand::Open(Origin::File(old.clone())));
-    run(&mut crashed, Edit::FixForEngine);
+    run(&mut crashed, EditCommand::FixForEngine);
     run(&mut crashed, Command::Step(-1));
     assert!(is_compressed(&crashed));
     run(&mut crashed, Command::Step(1));

@@ -12,7 +12,7 @@ use crate::formats::error::{
     BufferError, BufferName, ContainerError, JsonError, TextureError, UriError,
 };
 use crate::formats::limits::MAX_FILE_BYTES;
-use crate::formats::read::{file_holds, read_file};
+use crate::formats::read::{file_equals, read_file};
 use crate::formats::{ReadError, ReadResult, limits, uri};
 use crate::model::Bytes;
 
@@ -355,7 +355,7 @@ impl Source {
     /// Whether the model or one of its buffers now holds other bytes than were read. A file that is
     /// gone has nothing to lose, so it does not count.
     pub fn changed_on_disk(&self) -> bool {
-        let differs = |path: &Path, bytes: &Bytes| path.exists() && !file_holds(path, bytes);
+        let differs = |path: &Path, bytes: &Bytes| path.exists() && !file_equals(path, bytes);
         differs(&self.path, self.as_read())
             || self.buffers.iter().any(|buffer| match &buffer.origin {
                 Origin::File(relative) => differs(&self.folder().join(relative), &buffer.bytes),

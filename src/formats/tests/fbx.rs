@@ -442,10 +442,7 @@ fn a_take_plays_on_a_character_from_another_file() {
         &body.rig,
         true,
     );
-    let scene = crate::ops::Rework::Borrow(borrowing)
-        .run(&body, &Default::default(), &Default::default())
-        .unwrap()
-        .scene;
+    let scene = crate::ops::fixtures::make(&body, borrowing).unwrap().scene;
     let distance = distance_from_obj(
         &posed(&scene, "wiggle", 17.0 / FRAMES_PER_SEC),
         "maya_game_sausage_wiggle_18",

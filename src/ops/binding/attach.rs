@@ -13,7 +13,7 @@ use crate::model::{
     Influences, Local, MeshId, MeshOrigin, NodeId, PartId, Rig, SET_WIDTH, Scene, Skin, SkinId,
     Surface, Transform, VertexId,
 };
-use crate::ops::changed::Changed;
+use crate::ops::Edited;
 use crate::ops::facing::turn_triangles;
 
 /// Bind matrices that place a mesh alike within this share of their size are the same.
@@ -23,7 +23,7 @@ const ROUNDING: f32 = 2e-5;
 /// lack them. It takes out of `vertices` those whose own weights only lacked a skin. Parts keep
 /// their numbers.
 pub fn attach(
-    changed: &mut Changed,
+    changed: &mut Edited,
     vertices: &mut Vec<VertexId>,
     binding: &Binding,
 ) -> Result<(), BindError> {

@@ -10,7 +10,7 @@ use crate::model::{
     AssetPack, Influences, Local, Mesh, MeshId, MeshOrigin, Node, Part, Rig, Scene, Surface,
     sorted_set,
 };
-use crate::ops::changed::Changed;
+use crate::ops::Edited;
 use crate::ops::skeleton::unused_name;
 use crate::text::counted;
 
@@ -38,7 +38,7 @@ impl std::fmt::Debug for Garment {
 
 impl Garment {
     /// Adds its meshes, without skins. Their parts come after all others.
-    pub fn added_to(&self, scene: &Scene) -> Result<Changed, BindError> {
+    pub fn added_to(&self, scene: &Scene) -> Result<Edited, BindError> {
         let source = &self.rig;
         let bind = BindPose::new(source);
         let by_node = source.parts.chunk_by(|a, b| a.node == b.node);
@@ -68,10 +68,7 @@ impl Garment {
             counted(self.pack.materials.len(), "material", "materials"),
             counted(self.pack.images.len(), "image", "images"),
         );
-        Ok(Changed {
-            scene,
-            lines: vec![line],
-        })
+        Ok(Edited::new(scene, vec![line]))
     }
 
     /// Copies the mesh that the `parts` of one node show, for a rig that has this file's assets as

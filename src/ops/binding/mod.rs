@@ -27,7 +27,7 @@ pub use helpers::has_helper_name;
 pub use unbound::{Unbound, unbound_meshes};
 
 use super::Rules;
-use super::changed::Changed;
+use super::contract::{Context, Declaration, Edit, EditError, Edited, Subject};
 use super::skeleton::require_whole_skins;
 use crate::model::{NodeId, PartId, Rig, Scene, VertexId, sorted_set};
 use crate::progress::Progress;
@@ -72,19 +72,14 @@ pub enum WeightSource {
     Bones,
 }
 
-impl Binding {
-    pub fn of(scope: BindScope) -> Self {
-        Self {
-            garment: None,
-            scope,
-            source: WeightSource::Auto,
-            bones: None,
-            influences: USUAL_INFLUENCES,
-            fits_bind_pose: false,
-        }
-    }
+impl Edit for Binding {
+    const DECLARATION: Declaration = Declaration::new(
+        Subject::Other,
+        "Bind",
+        "Give meshes new weights: from the bones, from the body under them, or all on one bone",
+    );
 
-    pub fn label(&self, rig: &Rig) -> String {
+    fn label(&self, rig: &Rig) -> String {
         match (&self.garment, &self.scope) {
             (Some(garment), _) => format!("Add Mesh from {}", garment.name),
             (None, BindScope::Meshes(nodes)) if nodes.len() == 1 => {
@@ -98,12 +93,29 @@ impl Binding {
         }
     }
 
-    pub fn run(
+    fn run(&self, scene: &Scene, context: &Context) -> Result<Edited, EditError> {
+        Ok(self.bind(scene, &context.rules.locked, context.progress)?)
+    }
+}
+
+impl Binding {
+    pub fn of(scope: BindScope) -> Self {
+        Self {
+            garment: None,
+            scope,
+            source: WeightSource::Auto,
+            bones: None,
+            influences: USUAL_INFLUENCES,
+            fits_bind_pose: false,
+        }
+    }
+    /// The `locked` bones keep their weights.
+    fn bind(
         &self,
         scene: &Scene,
         locked: &BTreeSet<NodeId>,
         progress: &Progress,
-    ) -> Result<Changed, BindError> {
+    ) -> Result<Edited, BindError> {
         if scene.rig.skins.iter().all(|skin| skin.joints.is_empty()) {
             return Err(BindError::NoSkeleton);
         }
@@ -113,10 +125,7 @@ impl Binding {
         }
         let mut changed = match &self.garment {
             Some(garment) => garment.added_to(scene)?,
-            None => Changed {
-                scene: scene.clone(),
-                lines: Vec::new(),
-            },
+            None => Edited::new(scene.clone(), Vec::new()),
         };
         let added = changed
             .scene
@@ -130,7 +139,7 @@ impl Binding {
                 BindScope::Unbound => "Every mesh on the skeleton follows it already.",
                 _ => "There is nothing to bind.",
             };
-            return Ok(Changed::nothing(scene, why));
+            return Ok(Edited::nothing(scene, why));
         }
         attach::attach(&mut changed, &mut vertices, self)?;
         let rules = Rules {
@@ -139,6 +148,17 @@ impl Binding {
             locked: locked.clone(),
         };
         weigh::weigh(&mut changed, &vertices, self, &rules, progress)?;
+        // A vertex that has no weight on a locked bone cannot gain any, which may leave it with
+        // none.
+        let is_bare = |vertex: &&VertexId| changed.scene.tidy_row(**vertex).is_empty();
+        if !locked.is_empty()
+            && let bare @ 1.. = vertices.iter().filter(is_bare).count()
+        {
+            return Err(BindError::OnlyLockedBones {
+                vertices: bare,
+                locked: scene.rig.listed(&Vec::from_iter(locked.iter().copied())),
+            });
+        }
         Ok(changed)
     }
 

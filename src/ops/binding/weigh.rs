@@ -15,7 +15,7 @@ use super::{BindError, Binding, WeightSource, holders, parts_of};
 use crate::animation::{Pose, PoseSource};
 use crate::geometry::Bounds;
 use crate::model::{JointSlot, NodeId, PartId, Rig, Row, SkinId, VertexId, sorted_set};
-use crate::ops::changed::Changed;
+use crate::ops::Edited;
 use crate::ops::skeleton::weighted_bones;
 use crate::ops::{Membrane, Rules};
 use crate::progress::Progress;
@@ -23,7 +23,7 @@ use crate::text::{count_vertices, counted, listed};
 
 /// Gives weights to the `vertices`, which must be sorted and have skins.
 pub fn weigh(
-    changed: &mut Changed,
+    changed: &mut Edited,
     vertices: &[VertexId],
     binding: &Binding,
     rules: &Rules,
@@ -89,7 +89,7 @@ fn groups(rig: &Rig, vertices: &[VertexId]) -> Vec<Group> {
 
 /// The work of giving weights to one [`Group`].
 struct Weighing<'a> {
-    changed: &'a mut Changed,
+    changed: &'a mut Edited,
     character: &'a PosedCharacter<'a>,
     binding: &'a Binding,
     rules: &'a Rules,

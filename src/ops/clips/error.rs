@@ -1,8 +1,9 @@
 //! Why an edit of clips cannot be made. Each holds names as the user knows them.
 
+use crate::ops::EditError;
 use crate::ops::rename::RenameError;
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ClipError {
     #[error("cannot edit clips: the file has none")]
     NoClips,
@@ -38,4 +39,10 @@ pub enum ClipError {
     Rename(#[from] RenameError),
     #[error("it was cancelled")]
     Cancelled,
+}
+
+impl From<ClipError> for EditError {
+    fn from(cause: ClipError) -> Self {
+        Self::refused(cause)
+    }
 }

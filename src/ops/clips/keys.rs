@@ -9,7 +9,9 @@ use super::ClipError;
 use super::cut::with_key_at;
 use super::key_space::{Offset, key_from};
 use crate::inspect::{Curve, PlotSpace};
+use crate::model::Rig;
 use crate::model::{Channel, ClipId, Interpolation, NodeId, Property, Scene};
+use crate::ops::{Context, Declaration, Edit, EditError, Edited, Subject};
 use crate::text::counted;
 
 /// Keys nearer in time than this are at one time.
@@ -63,9 +65,14 @@ pub struct KeyEdit {
 /// For each key by its number, the components that are chosen.
 type Chosen = BTreeMap<usize, BTreeSet<usize>>;
 
-impl KeyEdit {
-    /// The name of the edit in the undo history.
-    pub fn label(&self) -> String {
+impl Edit for KeyEdit {
+    const DECLARATION: Declaration = Declaration::new(
+        Subject::Other,
+        "Edit Keys",
+        "Change the keys that are selected in the plot",
+    );
+
+    fn label(&self, _: &Rig) -> String {
         let keys = counted(self.keys.len(), "key", "keys");
         match self.change {
             KeyChange::Move { .. } => format!("Move {keys}"),
@@ -79,7 +86,13 @@ impl KeyEdit {
         }
     }
 
-    pub fn run(&self, scene: &Scene) -> Result<Scene, ClipError> {
+    fn run(&self, scene: &Scene, _: &Context) -> Result<Edited, EditError> {
+        Ok(self.apply(scene)?.into())
+    }
+}
+
+impl KeyEdit {
+    pub fn apply(&self, scene: &Scene) -> Result<Scene, ClipError> {
         let rig = &scene.rig;
         let at = rig.clip_place(self.clip).ok_or(ClipError::NoClips)?;
         let clip = &rig.clips[at];

@@ -2,9 +2,9 @@
 
 pub mod bake;
 mod borrowing;
-mod change;
 mod cut;
 mod cycle;
+pub mod edits;
 mod error;
 mod even_turns;
 mod key_space;
@@ -27,7 +27,6 @@ mod units;
 pub(super) use bake::{KeyTimes, Tolerance, Track, bake, behind};
 pub use borrowing::borrow::Borrowing;
 pub use borrowing::pairs::pairable_nodes;
-pub use change::{ClipChange, ClipEdit};
 pub use cycle::Cycle;
 pub use error::ClipError;
 pub use even_turns::{wide_turns, with_even_turns};

@@ -1,19 +1,21 @@
-//! Makes a channel's times increase from zero, while it plays as it did.
+//! Makes a channel's times non-negative and strictly increasing, without changing how it plays.
 
 use super::cut::starting_at;
 use crate::model::Channel;
 
-/// Keys at one time become one. Where they differ they stood for a jump, so the first of them moves
-/// to just before it. What lies before time zero, which no engine plays, becomes one key at zero.
+/// Merges keys that share a time, which are adjacent because a channel's times never decrease. If
+/// the first and last of them differ, they stand for a jump, so the first moves to just before that
+/// time. What lies before time zero, which no engine plays, becomes one key at zero.
 pub fn in_order(channel: &Channel) -> Channel {
     let keys: Vec<usize> = (0..channel.times_secs.len()).collect();
     let mut times: Vec<f32> = Vec::new();
     let mut values = Vec::new();
-    for same in keys.chunk_by(|&a, &b| channel.times_secs[a] == channel.times_secs[b]) {
-        let first = same[0];
-        let last = same[same.len() - 1];
+    for keys_at_time in keys.chunk_by(|&a, &b| channel.times_secs[a] == channel.times_secs[b]) {
+        let first = keys_at_time[0];
+        let last = keys_at_time[keys_at_time.len() - 1];
         let time_secs = channel.times_secs[first];
         let just_before = time_secs.next_down();
+        // A jump needs an earlier key, and a free time between that key and this one.
         if channel.whole_key(first) != channel.whole_key(last)
             && times.last().is_some_and(|&earlier| earlier < just_before)
         {
@@ -37,7 +39,7 @@ mod tests {
     use crate::model::{Interpolation, Property};
 
     #[test]
-    fn twins_merge_a_jump_stays_and_the_start_is_cut_at_zero() {
+    fn equal_keys_merge_a_jump_stays_and_the_start_is_cut_at_zero() {
         let values = [0.0, 4.0, 4.0, 6.0, 9.0].map(|x| [x, 0.0, 0.0]);
         let keys = channel(
             Property::Translation,

@@ -10,7 +10,7 @@ use crate::animation::{BindPose, Pose, PoseSource, character_size};
 use crate::model::{
     Channel, Clip, Local, Node, NodeId, Pin, Property, Rig, Scene, SkeletonRoot, SkinId, Transform,
 };
-use crate::ops::changed::Changed;
+use crate::ops::Edited;
 use crate::ops::clips::{KeyTimes, Tolerance, Track, bake, behind, set_channels_within};
 
 /// A scale whose axes differ by more than this shears what hangs from it too much to pass down.
@@ -37,7 +37,7 @@ pub(super) fn is_tail_marker(rig: &Rig, node: NodeId) -> bool {
 
 /// Deletes those that it safely can, and says why the others stay. Baked keys stay within
 /// `precision` of the size.
-pub(super) fn delete_nodes(scene: &Scene, nodes: &[NodeId], precision: f32) -> Changed {
+pub(super) fn delete_nodes(scene: &Scene, nodes: &[NodeId], precision: f32) -> Edited {
     let rig = &scene.rig;
     if !nodes.is_empty()
         && let Some(extension) = &rig.pins.unknown_extension
@@ -46,10 +46,7 @@ pub(super) fn delete_nodes(scene: &Scene, nodes: &[NodeId], precision: f32) -> C
             "The nodes and their keys stay in the file, because the extension {extension} may \
              name them by number."
         );
-        return Changed {
-            scene: scene.clone(),
-            lines: vec![line],
-        };
+        return Edited::new(scene.clone(), vec![line]);
     }
     let (deleted, staying) = sort_out(rig, nodes);
     let orphans = orphans(rig, &deleted, precision);
@@ -82,10 +79,7 @@ pub(super) fn delete_nodes(scene: &Scene, nodes: &[NodeId], precision: f32) -> C
         };
         format!("{} {verb}, because {reason}.", rig.listed(&nodes))
     });
-    Changed {
-        scene,
-        lines: lines.collect(),
-    }
+    Edited::new(scene, lines.collect())
 }
 
 /// Hangs an orphan's node from its new parent, and folds the deleted transforms into its own.

@@ -10,7 +10,7 @@ use super::slots::{
 };
 use super::{SkeletonError, count_bones};
 use crate::model::{NodeId, Rig, Scene};
-use crate::ops::changed::Changed;
+use crate::ops::Edited;
 
 /// The keys that are baked for a removed bone's children may stray by this share of the size.
 const PRECISION: f32 = 7e-5;
@@ -70,14 +70,11 @@ fn share_among_instances(rig: &Rig, is_needed: &mut [bool]) -> bool {
     has_grown
 }
 
-pub(super) fn drop_unused(
-    scene: &Scene,
-    keep: &BTreeSet<NodeId>,
-) -> Result<Changed, SkeletonError> {
+pub(super) fn drop_unused(scene: &Scene, keep: &BTreeSet<NodeId>) -> Result<Edited, SkeletonError> {
     require_whole_skins(&scene.rig)?;
     let unused = unused_bones(scene, keep);
     if unused.is_empty() {
-        return Ok(Changed::nothing(scene, "Every bone is in use."));
+        return Ok(Edited::nothing(scene, "Every bone is in use."));
     }
     let left = count_bones(scene.rig.bones().count() - unused.len());
     let line = format!("Dropped {}. That leaves {left}.", scene.rig.listed(&unused));
@@ -90,7 +87,7 @@ pub(super) fn remove(
     scene: &Scene,
     bones: &[NodeId],
     locked: &BTreeSet<NodeId>,
-) -> Result<Changed, SkeletonError> {
+) -> Result<Edited, SkeletonError> {
     let rig = &scene.rig;
     require_whole_skins(rig)?;
     // An earlier edit of the same command may have taken one.
@@ -132,7 +129,7 @@ pub(super) fn remove(
         remap.insert(bone, new_owner);
     }
     let removed = take_away(scene, &remap, PRECISION)?;
-    Ok(Changed {
+    Ok(Edited {
         lines: [lines, removed.lines].concat(),
         ..removed
     })
@@ -143,7 +140,7 @@ pub(super) fn take_away(
     scene: &Scene,
     remap: &BoneRemap,
     precision: f32,
-) -> Result<Changed, SkeletonError> {
+) -> Result<Edited, SkeletonError> {
     let reweighted = take_out(scene, remap, |_| true)?;
     let bones: Vec<NodeId> = remap.keys().copied().collect();
     Ok(delete_nodes(&reweighted, &bones, precision))

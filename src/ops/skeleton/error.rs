@@ -1,8 +1,9 @@
 //! Why an edit of the skeleton cannot be made. Each holds names as the user knows them.
 
+use crate::ops::EditError;
 use crate::ops::rename::RenameError;
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SkeletonError {
     #[error("cannot change the bones: the file has no skin")]
     NoSkin,
@@ -40,4 +41,10 @@ pub enum SkeletonError {
     Rename(#[from] RenameError),
     #[error("it was cancelled")]
     Cancelled,
+}
+
+impl From<SkeletonError> for EditError {
+    fn from(cause: SkeletonError) -> Self {
+        Self::refused(cause)
+    }
 }

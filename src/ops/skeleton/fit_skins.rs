@@ -10,7 +10,7 @@ use super::reduce::{Reduction, free_bones, require_enough, with_only_skins};
 use super::slots::{BoneRemap, require_whole_skins, take_out, weighted_slots};
 use super::{SkeletonError, count_bones};
 use crate::model::{NodeId, Rig, Scene, SkinId};
-use crate::ops::changed::Changed;
+use crate::ops::Edited;
 use crate::progress::Progress;
 
 pub(super) fn fit_skins(
@@ -18,7 +18,7 @@ pub(super) fn fit_skins(
     most: usize,
     locked: &BTreeSet<NodeId>,
     progress: &Progress,
-) -> Result<Changed, SkeletonError> {
+) -> Result<Edited, SkeletonError> {
     require_whole_skins(&scene.rig)?;
     let mut keep = locked.clone();
     for skin in scene.rig.skins.iter() {
@@ -26,9 +26,10 @@ pub(super) fn fit_skins(
             keep.extend(&skin.joints);
         }
     }
-    let Changed {
+    let Edited {
         mut scene,
         mut lines,
+        ..
     } = drop_unused(scene, &keep)?;
     while let Some(&skin) = over_limit(&scene.rig, most).first() {
         let slimmed = without_idle_joints(&scene, skin, locked).unwrap_or_else(|_| scene.clone());
@@ -46,7 +47,7 @@ pub(super) fn fit_skins(
             scene = reduced.scene;
         }
     }
-    Ok(Changed { scene, lines })
+    Ok(Edited::new(scene, lines))
 }
 
 /// The skins that have more than `most` joints, the longest first.
@@ -92,7 +93,7 @@ fn reduce_skin(
     most: usize,
     locked: &BTreeSet<NodeId>,
     progress: &Progress,
-) -> Result<Changed, SkeletonError> {
+) -> Result<Edited, SkeletonError> {
     let rig = &scene.rig;
     let skins = over_limit(rig, most);
     let joints = &rig.skins[skin].joints;

@@ -11,7 +11,7 @@ use super::{SkeletonError, count_bones};
 use crate::animation::{BindPose, affine};
 use crate::geometry::Bounds;
 use crate::model::{JointSlot, Local, NodeId, Rig, Scene, Skin, SkinId, SurfaceId, sorted_set};
-use crate::ops::changed::Changed;
+use crate::ops::Edited;
 use crate::ops::clips::behind;
 use crate::ops::pairing::essence;
 
@@ -167,12 +167,12 @@ impl Skeleton {
     }
 }
 
-pub(super) fn merge_duplicates(scene: &Scene) -> Result<Changed, SkeletonError> {
+pub(super) fn merge_duplicates(scene: &Scene) -> Result<Edited, SkeletonError> {
     let rig = &scene.rig;
     require_whole_skins(rig)?;
     let found = duplicates(rig);
     if found.is_empty() {
-        return Ok(Changed::nothing(
+        return Ok(Edited::nothing(
             scene,
             "No skeleton is an idle copy of another.",
         ));
@@ -205,7 +205,7 @@ pub(super) fn merge_duplicates(scene: &Scene) -> Result<Changed, SkeletonError> 
         ));
     }
     let deleted = delete_nodes(&merged, &Vec::from_iter(emptied), ROUNDING);
-    Ok(Changed {
+    Ok(Edited {
         lines: [lines, deleted.lines].concat(),
         ..deleted
     })

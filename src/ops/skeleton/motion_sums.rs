@@ -27,7 +27,7 @@ pub struct BoneMotions {
 impl BoneMotions {
     pub fn new(rig: &Rig) -> Self {
         let bind = BindPose::new(rig);
-        let samples = PoseSamples::to_fit(rig).with_range_share(RANGE_SHARE);
+        let samples = PoseSamples::to_fit(rig).with_generated_share(RANGE_SHARE);
         let poses: Vec<_> = samples.batches().flatten().collect();
         let total: f64 = poses.iter().map(|(_, share)| share).sum();
         let of_node = |node: usize| {

@@ -3,7 +3,7 @@
 use super::{SkeletonError, count_bones};
 use crate::inspect::without_prefixes;
 use crate::model::{NodeId, Scene};
-use crate::ops::changed::Changed;
+use crate::ops::Edited;
 use crate::ops::rename::{Named, rename};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,7 +16,7 @@ pub struct NameRule {
     pub replacement: String,
 }
 
-pub(super) fn rename_by_rule(scene: &Scene, rule: &NameRule) -> Result<Changed, SkeletonError> {
+pub(super) fn rename_by_rule(scene: &Scene, rule: &NameRule) -> Result<Edited, SkeletonError> {
     let rig = &scene.rig;
     let bones: Vec<NodeId> = rig.bones().collect();
     let mut names: Vec<&str> = bones
@@ -54,7 +54,7 @@ pub(super) fn rename_by_rule(scene: &Scene, rule: &NameRule) -> Result<Changed, 
 pub(super) fn rename_bones(
     scene: &Scene,
     new_names: &[(NodeId, String)],
-) -> Result<Changed, SkeletonError> {
+) -> Result<Edited, SkeletonError> {
     const SHOWN: usize = 5;
     // An earlier edit of the same command may have taken one.
     let new_names = Vec::from_iter(
@@ -64,7 +64,7 @@ pub(super) fn rename_bones(
             .cloned(),
     );
     if new_names.is_empty() {
-        return Ok(Changed::nothing(scene, "No bone's name changes."));
+        return Ok(Edited::nothing(scene, "No bone's name changes."));
     }
     let named: Vec<(Named, String)> = new_names
         .iter()
@@ -77,8 +77,5 @@ pub(super) fn rename_bones(
     if new_names.len() > SHOWN {
         lines.push(format!("Renamed {} in all.", count_bones(new_names.len())));
     }
-    Ok(Changed {
-        scene: rename(scene, &named)?,
-        lines,
-    })
+    Ok(Edited::new(rename(scene, &named)?, lines))
 }

@@ -12,8 +12,8 @@ use super::slots::{BoneRemap, bones_above, require_whole_skins, take_out};
 use super::{SkeletonError, count_bones};
 use crate::animation::Sides;
 use crate::model::{NodeId, Rig, Scene, SkinId};
+use crate::ops::Edited;
 use crate::ops::Rules;
-use crate::ops::changed::Changed;
 use crate::progress::Progress;
 
 /// Baked keys may stray by this share of the size, which is far below what the lost bones cost.
@@ -50,7 +50,7 @@ fn without_unused(
     scene: &Scene,
     keep: &BTreeSet<NodeId>,
     count: usize,
-) -> Result<Changed, SkeletonError> {
+) -> Result<Edited, SkeletonError> {
     let unused = unused_bones(scene, keep);
     let surplus = scene.rig.bones().count().saturating_sub(count);
     let mut kept = keep.clone();
@@ -69,19 +69,21 @@ pub(super) fn reduce(
     keep: &BTreeSet<NodeId>,
     locked: &BTreeSet<NodeId>,
     progress: &Progress,
-) -> Result<Changed, SkeletonError> {
+) -> Result<Edited, SkeletonError> {
     require_whole_skins(&scene.rig)?;
     let total = scene.rig.bones().count();
     if total <= count {
-        return Ok(Changed::nothing(
+        return Ok(Edited::nothing(
             scene,
             &format!("The skeleton has only {}.", count_bones(total)),
         ));
     }
-    let Changed { scene, mut lines } = without_unused(scene, &(keep | locked), count)?;
+    let Edited {
+        scene, mut lines, ..
+    } = without_unused(scene, &(keep | locked), count)?;
     let rig = &scene.rig;
     if rig.bones().count() <= count {
-        return Ok(Changed { scene, lines });
+        return Ok(Edited::new(scene, lines));
     }
     let free = free_bones(rig, keep, locked);
     require_enough(rig, &Vec::from_iter(rig.bones()), &free, count)?;
@@ -97,7 +99,7 @@ pub(super) fn reduce(
         rig.listed(&gone),
         count_bones(count)
     ));
-    Ok(Changed {
+    Ok(Edited {
         lines: [lines, reduced.lines].concat(),
         ..reduced
     })
@@ -139,7 +141,7 @@ impl Reduction<'_> {
         scene: &Scene,
         surplus: usize,
         progress: &Progress,
-    ) -> Result<(Changed, Vec<NodeId>), SkeletonError> {
+    ) -> Result<(Edited, Vec<NodeId>), SkeletonError> {
         let before = with_only_skins(scene, self.skins);
         let rig = &before.rig;
         let mut motions = BoneMotions::new(rig);
@@ -215,7 +217,7 @@ pub fn reduction_curve(
     locked: &BTreeSet<NodeId>,
     progress: &Progress,
 ) -> ReductionCurve {
-    let Ok(Changed { scene: used, .. }) = drop_unused(scene, &(keep | locked)) else {
+    let Ok(Edited { scene: used, .. }) = drop_unused(scene, &(keep | locked)) else {
         return ReductionCurve::default();
     };
     let rig = &used.rig;

@@ -9,7 +9,8 @@ use super::choice::Overlaps;
 use super::motion_sums::{BoneMotions, Products};
 use super::slots::BoneRemap;
 use crate::model::{NodeId, Point, Scene, VertexId};
-use crate::ops::weights::{NamedRow, Rules, SlotMap, best_subset, named_row, unify_stitches};
+use crate::ops::weights::{SlotMap, best_subset, named_row, unify_stitches};
+use crate::ops::{NamedRow, Rules};
 use crate::progress::Progress;
 use crate::spatial::stitches;
 

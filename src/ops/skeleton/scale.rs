@@ -12,7 +12,7 @@ use super::regroup::unused_name;
 use super::slots::{require_whole_skins, surfaces_of};
 use crate::animation::BindPose;
 use crate::model::{Channel, Local, Node, NodeId, Pin, Property, Rig, Scene, SkinId, Transform};
-use crate::ops::changed::Changed;
+use crate::ops::Edited;
 use crate::ops::clips::behind;
 use crate::text::counted;
 
@@ -61,10 +61,10 @@ pub fn can_apply_scale(rig: &Rig) -> Result<(), SkeletonError> {
     plan(rig, &scaled_skeletons(rig), &FxHashSet::default()).map(|_| ())
 }
 
-pub(super) fn apply_scale(scene: &Scene) -> Result<Changed, SkeletonError> {
+pub(super) fn apply_scale(scene: &Scene) -> Result<Edited, SkeletonError> {
     require_whole_skins(&scene.rig)?;
     if !scaled_skeletons(&scene.rig).contains(&true) {
-        return Ok(Changed::nothing(scene, "Every bone is already at scale 1."));
+        return Ok(Edited::nothing(scene, "Every bone is already at scale 1."));
     }
     let scene = scene.with_rig(give_meshes_their_own_nodes);
     let rig = &scene.rig;
@@ -103,7 +103,7 @@ pub(super) fn apply_scale(scene: &Scene) -> Result<Changed, SkeletonError> {
             ));
         }
     });
-    Ok(Changed { scene, lines })
+    Ok(Edited::new(scene, lines))
 }
 
 /// Applies the plan to the nodes, the keys and the bind matrices.

@@ -3,9 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::model::{JointSlot, NodeId, Rig, Row, Scene, Skin, VertexId};
-
-/// The weights of one vertex, each with the node of its bone.
-pub type NamedRow = smallvec::SmallVec<[(NodeId, f32); 8]>;
+use crate::ops::NamedRow;
 
 /// The vertex's weights, scaled to total 1. It is empty if nothing moves the vertex.
 pub fn named_row(scene: &Scene, vertex: VertexId) -> NamedRow {

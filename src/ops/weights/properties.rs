@@ -5,12 +5,14 @@ use std::ops::Range;
 use proptest::prelude::*;
 
 use super::*;
-use crate::animation::{BodySide, Posed};
+use crate::animation::Posed;
 use crate::model::fixtures::{RING, seeded, tube};
 use crate::model::{
     Influences, NodeId, PartId, Scene, VertexId, VertexIndex, WeightFormat, bone_weight,
 };
-use crate::ops::Delta;
+use crate::ops::fixtures::with_any_parameters;
+use crate::ops::weights::edits::AdjustWeights;
+use crate::ops::{AnyEdit, Context, Delta, ResolvedScope, Subject, edits_of};
 use crate::progress::Progress;
 use crate::spatial::PosedTree;
 
@@ -20,7 +22,7 @@ const VERTICES: usize = (BONES as usize * 4 + 1) * RING;
 #[derive(Clone, Debug)]
 enum Step {
     Operate {
-        operation: Operation,
+        operation: AnyEdit,
         selected: Range<usize>,
         soft_radius: f32,
     },
@@ -39,44 +41,25 @@ fn bone() -> impl Strategy<Value = NodeId> {
     (0..BONES).prop_map(NodeId)
 }
 
-fn operation() -> impl Strategy<Value = Operation> {
+/// Any listed edit of weights, or an adjustment.
+fn operation() -> impl Strategy<Value = AnyEdit> {
+    let listed = Vec::from_iter(edits_of(Subject::Weights));
+    let scene = tube(BONES as usize);
+    let listed = (0..listed.len(), 0..10_000usize)
+        .prop_map(move |(kind, seed)| with_any_parameters(listed[kind], &scene, seed));
     let how = prop_oneof![
         (0.0f32..=1.0).prop_map(Adjust::Set),
         (-1.0f32..1.0).prop_map(Adjust::Add),
         (0.0f32..3.0).prop_map(Adjust::Scale)
     ];
-    prop_oneof![
-        prop::sample::select(vec![
-            Operation::Normalize,
-            Operation::Hammer,
-            Operation::UnifySeams
-        ]),
-        (0.0f32..0.6).prop_map(|below| Operation::Prune { below }),
-        (1..5usize, any::<bool>()).prop_map(|(count, fit)| Operation::Limit { count, fit }),
-        (-1.0f32..1.0, 1..4usize).prop_map(|(amount, rounds)| Operation::Smooth { amount, rounds }),
-        (bone(), bone(), 0.0f32..=1.0).prop_map(|(from, to, share)| Operation::Move {
-            from,
-            to,
-            share
-        }),
-        prop::option::of(bone()).prop_map(Operation::Rigid),
-        prop::collection::vec((bone(), 0.01f32..1.0), 1..7)
-            .prop_map(|named| Operation::Paste(named.into())),
-        (0..3usize, any::<bool>()).prop_map(|(axis, is_left)| Operation::Mirror {
-            axis,
-            from: if is_left {
-                BodySide::Left
-            } else {
-                BodySide::Right
-            }
-        }),
-        (prop::collection::btree_set(bone(), 1..3), how).prop_map(|(bones, how)| {
-            Operation::Adjust {
-                bones: bones.into_iter().collect(),
-                how,
-            }
-        }),
-    ]
+    let adjustment = (prop::collection::btree_set(bone(), 1..3), how).prop_map(|(bones, how)| {
+        AdjustWeights {
+            bones: Vec::from_iter(bones),
+            how,
+        }
+        .into()
+    });
+    prop_oneof![8 => listed, 1 => adjustment]
 }
 
 fn step() -> impl Strategy<Value = Step> {
@@ -136,8 +119,10 @@ fn run(scene: &Scene, rules: &Rules, step: Step) -> Scene {
         } => {
             let selected: Vec<_> = selected.map(vertex).collect();
             let targets = softened(weld, &posed, &selected, soft_radius);
-            let outcome = operation.run(scene, rules, &targets, &Progress::default());
-            outcome.unwrap().scene
+            let scope = ResolvedScope::new(&scene.rig, targets, &[true]);
+            let progress = Progress::default();
+            let context = Context::new(rules, &progress).within(&scope);
+            operation.make(scene, &context).unwrap().scene
         }
         Step::Paint {
             brush,

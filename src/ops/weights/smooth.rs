@@ -7,30 +7,31 @@ use crate::model::{Row, Scene, VertexId};
 /// which the weights would oscillate. A negative amount sharpens.
 pub fn smooth(scene: &Scene, rules: &Rules, targets: &Targets, amount: f32) -> Scene {
     let weld = scene.rig.weld();
-    scene.with_rows(&targets.vertices, |at, vertex| {
-        let around = weld.neighbours(weld.point(vertex)?);
+    scene.with_rows(&targets.vertices, |target_index, vertex| {
+        let neighbours = weld.neighbours(weld.point(vertex)?);
         let joint_count = scene.rig.skin_of(vertex.part())?.joints.len();
-        let pull = 0.5 * amount * targets.strength(at);
-        if pull == 0.0 || around.is_empty() {
+        let pull = 0.5 * amount * targets.strength(target_index);
+        if pull == 0.0 || neighbours.is_empty() {
             return None;
         }
         let mut row = Row::default();
-        let mut take = |from: VertexId, factor: f32| {
+        let mut add_weights_of = |from: VertexId, factor: f32| {
             for each in scene.influences(from.part()).slots(from.in_surface()) {
                 if each.weight > 0.0 && each.takes_effect(joint_count) {
                     row.add(each.joint, each.weight * factor);
                 }
             }
         };
-        take(vertex, 1.0 - pull);
-        for &other in around {
-            take(weld.vertex(other), pull / around.len() as f32);
+        add_weights_of(vertex, 1.0 - pull);
+        for &other in neighbours {
+            add_weights_of(weld.vertex(other), pull / neighbours.len() as f32);
         }
         row.sort();
         // Rounding alone must not turn an even region into an edit.
         if is_stored_already(scene, vertex, &row) {
             return None;
         }
+        // The rules keep locked weights and limit the number of influences.
         rules.settle_spread(scene, vertex, row)
     })
 }
@@ -74,6 +75,7 @@ mod tests {
                 .distance(&row(&[(0, 11.0 / 12.0), (2, 1.0 / 12.0)]))
                 < 1e-6
         }));
+        // The spike has two vertices, and five more are its neighbours in the first two rings.
         assert_eq!(Delta::between(&scene, &smoothed).vertex_count(), 7);
         let sharpened = smooth(&smoothed, &Rules::default(), &near, -1.0);
         assert!(sharpened.row(spike[0]).weight_of(JointSlot(2)) > 0.7);

@@ -2,11 +2,12 @@
 
 use egui::Key;
 
-use super::weights::operate;
-use super::{COMMAND, COMMAND_SHIFT, Menu, PLAIN, SHIFT, action, configure, has_bone};
+use super::action::{
+    COMMAND, COMMAND_SHIFT, Menu, PLAIN, SHIFT, action, configure, edits, has_bone,
+};
 use crate::editor::Command;
+use crate::ops::Section;
 use crate::ui::operations;
-use crate::ui::operations::Verb;
 use crate::ui::workspace::Workspace;
 
 pub const EDIT: Menu = &[
@@ -41,7 +42,7 @@ pub const EDIT: Menu = &[
         )
         .key(SHIFT, Key::C)
         .when(|app| app.editor.character.view.selection.picked.is_some()),
-        operate!("Paste Weights", Paste).key(SHIFT, Key::V),
+        edits(Section::Clipboard),
     ],
     &[
         action(

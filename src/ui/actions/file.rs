@@ -2,7 +2,7 @@
 
 use egui::Key;
 
-use super::{COMMAND, COMMAND_SHIFT, Menu, action};
+use super::action::{COMMAND, COMMAND_SHIFT, Menu, action};
 use crate::editor::FileCommand;
 use crate::ui::dialogs::Purpose;
 use crate::ui::inspector::Tab;

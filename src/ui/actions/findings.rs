@@ -2,8 +2,8 @@
 
 use egui::Key;
 
-use super::{Menu, PLAIN, action};
-use crate::editor::Edit;
+use super::action::{Menu, PLAIN, action};
+use crate::editor::EditCommand;
 use crate::engines::Engine;
 use crate::ui::findings;
 use crate::ui::inspector::Tab;
@@ -22,10 +22,10 @@ pub const FINDINGS: Menu = &[
     ],
     &[
         action("Fix All", findings::FIX_ALL_TIP, |app| {
-            fix(app, Edit::FixAll)
+            fix(app, EditCommand::FixAll)
         }),
         action("Fix for the Engine", findings::FIX_FOR_ENGINE_TIP, |app| {
-            fix(app, Edit::FixForEngine)
+            fix(app, EditCommand::FixForEngine)
         })
         .when(|app| app.editor.settings.engine != Engine::GLTF),
     ],
@@ -37,7 +37,7 @@ fn step_findings(app: &mut Workspace, forward: bool) {
     panels.inspector.findings.step(forward, &mut cx);
 }
 
-fn fix(app: &mut Workspace, edit: Edit) {
+fn fix(app: &mut Workspace, edit: EditCommand) {
     let (panels, mut cx) = app.split();
     panels.inspector.open(Tab::Findings);
     panels.inspector.findings.fix(edit, &mut cx);

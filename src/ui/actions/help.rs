@@ -2,7 +2,7 @@
 
 use egui::Key;
 
-use super::{COMMAND, Menu, PLAIN, action};
+use super::action::{COMMAND, Menu, PLAIN, action};
 use crate::editor::{FileCommand, Origin};
 use crate::ui::workspace::{Overlay, Workspace};
 

@@ -2,7 +2,7 @@
 
 use egui::Key;
 
-use super::{ALT, Menu, PLAIN, SHIFT, action, configure};
+use super::action::{ALT, Menu, PLAIN, SHIFT, action, configure};
 use crate::editor::PoseCommand;
 use crate::ui::viewport;
 use crate::ui::viewport::ToolKind;

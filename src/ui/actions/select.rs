@@ -2,7 +2,7 @@
 
 use egui::Key;
 
-use super::{COMMAND, Menu, PLAIN, SHIFT, action, has_bone, has_vertices};
+use super::action::{COMMAND, Menu, PLAIN, SHIFT, action, has_bone, has_vertices};
 use crate::editor::{Command, Reselect, SelectCommand};
 use crate::ui::viewport;
 use crate::ui::viewport::OverrideOwner;
@@ -77,7 +77,7 @@ fn escape(app: &mut Workspace) {
     let editor = &app.editor;
     if editor.character.history.in_gesture()
         || editor.is_working_on_edit()
-        || editor.proposal().is_some()
+        || editor.edit_preview().is_some()
     {
         app.outbox.send(Command::Cancel);
     } else if !app.panels.curves.selection.keys.is_empty() {

@@ -1,6 +1,8 @@
 //! The menus in the order of the menu bar, and what the pointer does.
 
-use super::Menu;
+use std::sync::LazyLock;
+
+use super::action::{Action, Menu};
 use super::clip::CLIP;
 use super::edit::EDIT;
 use super::file::FILE;
@@ -12,8 +14,15 @@ use super::skeleton::SKELETON;
 use super::view::VIEW;
 use super::weights::WEIGHTS;
 
-/// The title and the actions of each menu.
-pub const MENUS: [(&str, Menu); 10] = [
+type Groups = Vec<Vec<Action>>;
+
+/// The title of each menu, and its groups of actions with the listed edits in their places.
+pub static MENUS: LazyLock<[(&str, Groups); 10]> = LazyLock::new(|| {
+    let expanded = |group: &&[Action]| group.iter().flat_map(Action::expanded).collect();
+    LAYOUT.map(|(title, groups)| (title, groups.iter().map(expanded).collect()))
+});
+
+const LAYOUT: [(&str, Menu); 10] = [
     ("File", FILE),
     ("Edit", EDIT),
     ("Select", SELECT),

@@ -2,7 +2,7 @@
 
 use egui::Key;
 
-use super::{ALT, COMMAND, Menu, PLAIN, SHIFT, action, has_vertices};
+use super::action::{ALT, COMMAND, Menu, PLAIN, SHIFT, action, has_vertices};
 use crate::editor::CutawayCommand;
 use crate::render::{Background, Mode, Side};
 use crate::ui::preferences::Preferences;

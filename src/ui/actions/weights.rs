@@ -2,32 +2,18 @@
 
 use egui::Key;
 
-use super::{Menu, PLAIN, SHIFT, action, binding, has_vertices};
-use crate::editor::{Command, Edit, Scope, Settings};
-use crate::ops::Operation;
+use super::action::{Menu, PLAIN, SHIFT, action, edits, has_vertices};
+use super::binding;
+use crate::editor::{Command, EditCommand, Scope, Settings};
+use crate::ops::weights::edits::{Normalize, TransferWeights};
+use crate::ops::{Edit as _, Section};
 use crate::ui::dialogs::Purpose;
-use crate::ui::operations::Verb;
 use crate::ui::viewport::ToolKind;
 use crate::ui::workspace::Workspace;
 use crate::ui::{preview, viewport};
 
 const BRUSH_SHRINK: f32 = 0.8;
 const BRUSH_GROWTH: f32 = 1.25;
-
-/// The action that runs an operation of the Operations tab, with the numbers that are set there.
-macro_rules! operate {
-    ($name:literal, $verb:ident) => {
-        action($name, Verb::$verb.tip(), |app| {
-            let (panels, mut cx) = app.split();
-            panels.inspector.operations.run(Verb::$verb, &mut cx);
-        })
-        .when(|app| {
-            let operations = &app.panels.inspector.operations;
-            operations.can_run(Verb::$verb, &app.editor)
-        })
-    };
-}
-pub(super) use operate;
 
 pub const WEIGHTS: Menu = &[
     &[
@@ -55,26 +41,17 @@ pub const WEIGHTS: Menu = &[
         .checked(|app| app.editor.settings.symmetry.is_some()),
     ],
     &[
-        operate!("Normalize", Normalize).key(PLAIN, Key::N),
-        action("Normalize All", Verb::Normalize.tip(), |app| {
+        edits(Section::TidyWeights),
+        action("Normalize All", Normalize::DECLARATION.sentence, |app| {
             app.outbox
-                .send(Edit::Operate(Operation::Normalize, Scope::Visible))
+                .send(EditCommand::Operate(Normalize.into(), Scope::Visible))
         })
         .key(SHIFT, Key::N),
-        operate!("Prune", Prune),
-        operate!("Limit Influences", Limit),
     ],
-    &[
-        operate!("Smooth", Smooth),
-        operate!("Hammer", Hammer),
-        operate!("Move Weight", Move),
-        operate!("Make Rigid", Rigid),
-        operate!("Unify Seams", Unify),
-        operate!("Mirror", Mirror),
-    ],
+    &[edits(Section::ChangeWeights)],
     &[action(
         "Transfer from File…",
-        Verb::Transfer.tip(),
+        TransferWeights::DECLARATION.sentence,
         |app| {
             let (panels, mut cx) = app.split();
             panels.inspector.operations.transfer_from_file(&mut cx);

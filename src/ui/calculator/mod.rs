@@ -14,7 +14,7 @@ use super::widgets;
 use super::widgets::Number;
 use crate::checks;
 use crate::checks::Blame;
-use crate::editor::{Command, Edit, Editor, Outbox};
+use crate::editor::{Command, EditCommand, Editor, Outbox};
 use crate::engines::Engine;
 use crate::inspect;
 use crate::inspect::BlendBreakdown;
@@ -95,7 +95,7 @@ impl Calculator {
             && widgets::button(ui, true, "Copy as text", tip)
         {
             let lines =
-                inspect::working_text(&character.scene.rig, &character.pose(), breakdown, true);
+                inspect::breakdown_text(&character.scene.rig, &character.pose(), breakdown, true);
             ui.ctx().copy_text(lines.join("\n"));
             outbox.send(Command::Say("Copied the working".to_owned()));
         }
@@ -250,7 +250,7 @@ impl Calculator {
         let tip = "Give the vertex the tried weights, as one undo step";
         if widgets::button(ui, is_trying, "Apply", tip) {
             let row = slots.iter().copied().collect();
-            outbox.send(Edit::SetRow { vertex, row });
+            outbox.send(EditCommand::SetRow { vertex, row });
         }
         if widgets::button(ui, is_trying, "Revert", "Go back to the stored weights") {
             self.trial = None;

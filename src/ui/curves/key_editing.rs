@@ -4,7 +4,7 @@ use egui::{PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
 
 use super::axis::TimeAxis;
 use super::lane::{Lanes, Near, PlottedKey, REACH};
-use crate::editor::{Command, Edit, PoseCommand};
+use crate::editor::{Command, EditCommand, PoseCommand};
 use crate::model::ClipId;
 use crate::ops::clips::{KeyAddress, KeyChange, KeyEdit};
 use crate::ui::context::PanelContext;
@@ -68,21 +68,24 @@ impl KeySelection {
         self.drag.as_ref().map(|drag| &drag.view)
     }
 
-    pub fn edit(&self, change: KeyChange) -> Option<Edit> {
+    pub fn edit(&self, change: KeyChange) -> Option<EditCommand> {
         self.edit_of(self.keys.clone(), change)
     }
 
-    fn edit_of(&self, keys: Vec<KeyAddress>, change: KeyChange) -> Option<Edit> {
+    fn edit_of(&self, keys: Vec<KeyAddress>, change: KeyChange) -> Option<EditCommand> {
         if keys.is_empty() {
             return None;
         }
         let clip = self.clip?;
-        Some(Edit::Keys(KeyEdit {
-            clip,
-            keys,
-            is_raw: self.is_raw,
-            change,
-        }))
+        Some(EditCommand::Make(
+            KeyEdit {
+                clip,
+                keys,
+                is_raw: self.is_raw,
+                change,
+            }
+            .into(),
+        ))
     }
 
     /// Where the keys are now, which during a drag is not where they began.

@@ -3,7 +3,7 @@
 use egui::{Button, Ui};
 
 use super::{CurveOptions, Curves};
-use crate::editor::{Edit, GhostSource, PoseCommand, State};
+use crate::editor::{EditCommand, GhostSource, PoseCommand, State};
 use crate::ui::context::PanelContext;
 use crate::ui::widgets;
 use crate::ui::widgets::{Icon, check};
@@ -40,7 +40,7 @@ impl Curves {
             && !playback.spec.offsets.is_empty()
             && widgets::button(ui, true, "Set Key", SET_KEY_TIP)
         {
-            cx.send(Edit::SetKeys);
+            cx.send(EditCommand::SetKeys);
         }
         let is_zoomed = self
             .zoomed

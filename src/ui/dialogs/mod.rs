@@ -123,9 +123,12 @@ impl Question {
     }
 }
 
-/// The chosen path, or `None` if the user cancelled. If no dialog could be shown, the error is what
-/// to tell the user beside the field for a typed path.
-type Chosen = Result<Option<PathBuf>, String>;
+#[derive(Debug, thiserror::Error)]
+#[error("The system showed no file dialog. On Linux that takes `xdg-desktop-portal` or `zenity`.")]
+pub struct NoDialog;
+
+/// The chosen path, or `None` if the user cancelled.
+type Chosen = Result<Option<PathBuf>, NoDialog>;
 
 /// Blocks until the user has answered. Tests answer in the user's place.
 pub type Chooser = Arc<dyn Fn(&Question) -> Chosen + Send + Sync>;
@@ -209,7 +212,7 @@ impl Dialogs {
         if let Some(pending) = &mut self.pending {
             match pending.answers.try_recv() {
                 Ok(Ok(path)) => self.conclude(path),
-                Ok(Err(failure)) => pending.reminder.fail(failure),
+                Ok(Err(failure)) => pending.reminder.fail(failure.to_string()),
                 Err(_) => {}
             }
         }

@@ -4,14 +4,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Chooser, Question};
+use super::{Chooser, NoDialog, Question};
 
 /// rfd gives the same answer for "cancelled" and "no dialog to show", but nobody cancels this fast.
 const FASTEST_CANCEL: Duration = Duration::from_millis(150);
-
-#[derive(Debug, thiserror::Error)]
-#[error("The system showed no file dialog. On Linux that takes `xdg-desktop-portal` or `zenity`.")]
-struct NoDialog;
 
 /// `template` holds what every dialog shares, such as the window that it must stay in front of.
 pub fn chooser(template: rfd::AsyncFileDialog) -> Chooser {
@@ -21,14 +17,14 @@ pub fn chooser(template: rfd::AsyncFileDialog) -> Chooser {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .clone();
-        ask(dialog, question).map_err(|error| error.to_string())
+        ask(dialog, question)
     })
 }
 
 fn ask(dialog: rfd::AsyncFileDialog, question: &Question) -> Result<Option<PathBuf>, NoDialog> {
     let kind = match question.extensions[..] {
         [only] => only.to_uppercase(),
-        _ => "glTF and VRM".to_owned(),
+        _ => "Models".to_owned(),
     };
     let mut dialog = dialog
         .set_title(&question.title)

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use egui::{Align2, Id, Rect, RichText, Sense, Ui, vec2};
 
 use super::outcome;
-use crate::checks::{Finding, Severity, Tier, View, grouped_by_code, reworks_of};
+use crate::checks::{Finding, Severity, Tier, View, edits_of, grouped_by_code};
 use crate::editor::{
-    Combine, Command, Edit, Editor, Mute, PoseCommand, PreviewCommand, SelectCommand, State,
+    Combine, Command, EditCommand, Editor, Mute, PoseCommand, PreviewCommand, SelectCommand, State,
 };
 use crate::text::{counted, grouped, length_text};
 use crate::ui::context::{PanelContext, ViewCommand};
@@ -361,11 +361,13 @@ fn repair_buttons(
 }
 
 fn repair_or_preview(findings: &[&Finding], cx: &mut PanelContext) {
-    let reworks = reworks_of(findings);
-    if reworks.is_empty() {
-        cx.send(Edit::Repair(findings.iter().copied().cloned().collect()));
+    let edits = edits_of(findings);
+    if edits.is_empty() {
+        cx.send(EditCommand::Repair(
+            findings.iter().copied().cloned().collect(),
+        ));
     } else {
         cx.view(ViewCommand::RestoreView);
-        cx.send(PreviewCommand::Open(reworks));
+        cx.send(PreviewCommand::Open(edits));
     }
 }

@@ -13,7 +13,7 @@ pub use outcome::FIX_FOR_ENGINE_TIP;
 use super::context::PanelContext;
 use super::widgets;
 use crate::checks::Finding;
-use crate::editor::Edit;
+use crate::editor::EditCommand;
 
 pub const FIX_ALL_TIP: &str = "Repair the errors, stray weights, split seams and flipped keys of \
     the whole file as one undo step. Muted findings are left alone";
@@ -53,7 +53,7 @@ impl Findings {
     }
 
     /// Opens the page that will list the repairs.
-    pub fn fix(&mut self, edit: Edit, cx: &mut PanelContext) {
+    pub fn fix(&mut self, edit: EditCommand, cx: &mut PanelContext) {
         self.page = Page::Faults;
         cx.send(edit);
     }
@@ -82,7 +82,7 @@ impl Findings {
                 if self.page == Page::Faults
                     && widgets::button(ui, list::has_fixable(cx.editor), "Fix All", FIX_ALL_TIP)
                 {
-                    cx.send(Edit::FixAll);
+                    cx.send(EditCommand::FixAll);
                 }
             });
         });

@@ -3,7 +3,7 @@
 use egui::{Label, RichText, Ui};
 
 use crate::checks::{Finding, Severity, Summary, Tier, grouped_by};
-use crate::editor::{Edit, Editor, RepairList};
+use crate::editor::{EditCommand, Editor, RepairList};
 use crate::engines::Engine;
 use crate::text::{count_vertices, counted, listed};
 use crate::ui::context::PanelContext;
@@ -34,7 +34,7 @@ pub fn summary(ui: &mut Ui, findings: &[Finding], is_current: bool, cx: &mut Pan
             &label,
             FIX_FOR_ENGINE_TIP,
         ) {
-            cx.send(Edit::FixForEngine);
+            cx.send(EditCommand::FixForEngine);
         }
     }
     ui.add_space(2.0);

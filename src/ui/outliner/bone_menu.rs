@@ -6,12 +6,13 @@ use super::renaming;
 use super::renaming::Renaming;
 use crate::editor::{Combine, Command, PoseCommand, Reselect, SelectCommand};
 use crate::model::{NodeId, Transform};
+use crate::ops::Edit;
 use crate::ops::Named;
-use crate::ops::skeleton::SkeletonEdit;
+use crate::ops::skeleton::edits::RemoveBones;
 use crate::ui::context::{PanelContext, ViewCommand};
+use crate::ui::theme;
 use crate::ui::widgets;
 use crate::ui::widgets::button;
-use crate::ui::{preview, theme};
 
 pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelContext) {
     let character = &cx.editor.character;
@@ -125,8 +126,13 @@ fn lock_and_pose_items(ui: &mut Ui, bone: NodeId, cx: &mut PanelContext) {
 
 fn skeleton_items(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelContext) {
     let rig = &cx.editor.character.scene.rig;
-    if button(ui, !rig.skins.is_empty(), "Remove It…", preview::REMOVE_TIP) {
-        cx.propose(SkeletonEdit::Remove(vec![bone]));
+    if button(
+        ui,
+        !rig.skins.is_empty(),
+        "Remove It…",
+        RemoveBones::DECLARATION.sentence,
+    ) {
+        cx.propose(RemoveBones { bones: vec![bone] });
     }
     let is_below = |other: &NodeId| rig.nodes.lineage(*other).skip(1).any(|above| above == bone);
     let below: Vec<NodeId> = rig.bones().filter(is_below).collect();
@@ -136,7 +142,7 @@ fn skeleton_items(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut P
         "Remove All Below It…",
         "Give this bone the weights of every bone below it",
     ) {
-        cx.propose(SkeletonEdit::Remove(below));
+        cx.propose(RemoveBones { bones: below });
     }
     if button(ui, true, "Rename It", renaming::TIP) {
         renaming.begin(Named::Bone(bone), rig);

@@ -4,11 +4,12 @@ use egui::{Id, Rect, Ui};
 
 use super::renaming;
 use super::renaming::Renaming;
-use crate::editor::{Cached, Edit, GhostSource, PoseCommand};
+use crate::editor::{Cached, EditCommand, GhostSource, PoseCommand};
 use crate::inspect::shortened;
 use crate::model::{Clip, Revision};
+use crate::ops::AnyEdit;
 use crate::ops::Named;
-use crate::ops::clips::ClipChange;
+use crate::ops::clips::edits::{DeleteClip, DuplicateClip, KeepBorrowed};
 use crate::render::GHOST_COLOUR;
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
@@ -162,15 +163,15 @@ fn menu(ui: &mut Ui, at: usize, cx: &mut PanelContext) {
         ));
     }
     let clip = &character.scene.rig.clips[at];
-    let edit = |change: ClipChange| Edit::Rework(change.of(clip.id).into());
+    let edit = |edit: AnyEdit| EditCommand::Make(edit.of_clips([clip.id]));
     if clip.is_borrowed && button(ui, true, "Keep It", "Have a save write this borrowed clip") {
-        cx.send(edit(ClipChange::Keep));
+        cx.send(edit(KeepBorrowed.into()));
     }
     if button(ui, true, "Duplicate It", "Add a copy of this clip") {
-        cx.send(edit(ClipChange::Duplicate));
+        cx.send(edit(DuplicateClip.into()));
     }
     if button(ui, true, "Delete It", "Take this clip out of the file") {
-        cx.send(edit(ClipChange::Delete));
+        cx.send(edit(DeleteClip.into()));
     }
     if button(
         ui,

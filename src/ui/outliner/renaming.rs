@@ -3,9 +3,10 @@
 use egui::text::{CCursor, CCursorRange};
 use egui::{Id, Key, Rect, TextEdit, Ui, UiBuilder};
 
-use crate::editor::Edit;
+use crate::editor::EditCommand;
 use crate::model::Rig;
 use crate::ops::Named;
+use crate::ops::Rename;
 use crate::ui::context::PanelContext;
 
 pub const TIP: &str = "Give it another name in the file. A double click does the same";
@@ -50,7 +51,12 @@ impl Renaming {
         } else if !response.has_focus() {
             let is_changed = draft.text != named.name(&cx.editor.character.scene.rig);
             if is_changed && !ui.input(|input| input.key_pressed(Key::Escape)) {
-                cx.send(Edit::Rename(vec![(named, std::mem::take(&mut draft.text))]));
+                cx.send(EditCommand::Make(
+                    Rename {
+                        new_names: vec![(named, std::mem::take(&mut draft.text))],
+                    }
+                    .into(),
+                ));
             }
             self.draft = None;
         }

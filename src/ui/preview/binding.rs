@@ -6,12 +6,12 @@ use egui::{CollapsingHeader, ScrollArea, Ui};
 
 use crate::editor::{Character, EditPreview};
 use crate::model::{NodeId, Rig};
+use crate::ops::Edit;
 use crate::ops::binding::{BindScope, Binding, WeightSource};
 use crate::text::counted;
 use crate::ui::{theme, widgets};
 
-pub const BIND_TIP: &str =
-    "Give meshes new weights: from the bones, from the body under them, or all on one bone";
+pub const BIND_TIP: &str = Binding::DECLARATION.sentence;
 pub const BIND_SELECTION_TIP: &str =
     "Give the selected vertices new weights from the bones, blending into the weights round them";
 pub const ADD_MESH_TIP: &str =
@@ -26,8 +26,8 @@ enum Way {
     OneBone,
 }
 
-pub fn settings(ui: &mut Ui, binding: &mut Binding, proposal: &EditPreview, character: &Character) {
-    let rig = &proposal.before.rig;
+pub fn settings(ui: &mut Ui, binding: &mut Binding, preview: &EditPreview, character: &Character) {
+    let rig = &preview.before.rig;
     let is_on_one_bone = binding.bones.as_ref().is_some_and(|bones| bones.len() == 1);
     let mut way = if is_on_one_bone {
         Way::OneBone
@@ -101,7 +101,7 @@ pub fn settings(ui: &mut Ui, binding: &mut Binding, proposal: &EditPreview, char
     if let (BindScope::Meshes(nodes), None) = (&mut binding.scope, &binding.garment) {
         meshes(ui, nodes, rig);
     }
-    let weighted = proposal
+    let weighted = preview
         .outcome
         .as_ref()
         .and_then(|outcome| outcome.as_ref().ok())

@@ -3,28 +3,16 @@
 
 mod binding;
 mod borrowing;
-mod clips;
-mod skeleton;
+mod settings;
 
 pub use binding::{ADD_MESH_TIP, BIND_SELECTION_TIP, BIND_TIP};
 pub use borrowing::BORROW_TIP;
-pub use clips::{
-    CLOSE_LOOP_TIP, IN_PLACE_TIP, RESCALE_TIP, SIMPLIFY_TIP, SPEED_TIP, SPIKES_TIP, START_TIP,
-    TRIM_TIP,
-};
 use egui::{Panel, RichText, ScrollArea, Ui};
-pub use skeleton::{
-    APPLY_SCALE_TIP, DROP_UNUSED_TIP, MERGE_TIP, REDUCE_TIP, REMOVE_TIP, RENAME_TIP,
-};
 
 use super::context::{PanelContext, ViewCommand};
 use super::{theme, widgets};
-use crate::editor::{Character, EditPreview, PoseCommand, PreviewCommand};
+use crate::editor::{EditPreview, PoseCommand, PreviewCommand};
 use crate::model::Revision;
-use crate::ops::Rework;
-
-pub const TURN_OUT_TIP: &str =
-    "Turn the skinned pieces that show their inside, as mirrored copies do";
 
 #[derive(Default)]
 pub struct PreviewPanel {
@@ -35,7 +23,7 @@ pub struct PreviewPanel {
 impl PreviewPanel {
     /// Has the viewport colour how far the edit moves the skin, for as long as it is previewed.
     pub fn follow(&mut self, cx: &mut PanelContext) {
-        let coloured = cx.editor.proposal().and_then(distances_to_colour);
+        let coloured = cx.editor.edit_preview().and_then(distances_to_colour);
         let revision = coloured.map(|(revision, _)| revision);
         if self.coloured != revision {
             self.coloured = revision;
@@ -54,14 +42,12 @@ impl PreviewPanel {
                     .heading()
                     .color(theme::strong()),
             );
-            let mut reworks = preview.reworks.clone();
-            if let [only] = &mut reworks[..] {
-                ui.push_id(preview.id, |ui| {
-                    settings(ui, only, preview, &cx.editor.character)
-                });
+            let mut edits = preview.edits.clone();
+            if let [only] = &mut edits[..] {
+                ui.push_id(preview.id, |ui| settings::show(ui, only, preview, cx));
             }
-            if reworks != preview.reworks {
-                cx.send(PreviewCommand::Revise(reworks));
+            if edits != preview.edits {
+                cx.send(PreviewCommand::Revise(edits));
             }
             ui.add_space(theme::GAP);
             theme::card().show(ui, |ui| outcome(ui, preview, cx));
@@ -72,30 +58,12 @@ impl PreviewPanel {
 /// The revision of the distances that the edit moves the skin, and the largest of them in metres.
 fn distances_to_colour(preview: &EditPreview) -> Option<(Revision, f32)> {
     // The territories say more of a binding than how far it moves the skin.
-    if matches!(preview.reworks[..], [Rework::Bind(_)]) {
+    if preview.is_binding() {
         return None;
     }
     let result = preview.outcome.as_ref()?.as_ref().ok()?;
     let distances = result.distances.as_ref()?;
     Some((distances.revision, result.movement.worst_metres))
-}
-
-fn settings(ui: &mut Ui, rework: &mut Rework, preview: &EditPreview, character: &Character) {
-    let chosen_clip = character
-        .scene
-        .rig
-        .clips
-        .get(character.view.playback.clip)
-        .map(|clip| clip.id);
-    match rework {
-        Rework::Clips(edit) => clips::settings(ui, edit, preview, chosen_clip),
-        Rework::Borrow(borrowing) => borrowing::settings(ui, borrowing, character),
-        Rework::Bind(settings) => binding::settings(ui, settings, preview, character),
-        Rework::Skeleton(edit) => skeleton::settings(ui, edit, preview),
-        Rework::TurnRightSideOut => {
-            widgets::note(ui, format!("{TURN_OUT_TIP}."));
-        }
-    }
 }
 
 fn outcome(ui: &mut Ui, preview: &EditPreview, cx: &mut PanelContext) {
@@ -108,10 +76,10 @@ fn outcome(ui: &mut Ui, preview: &EditPreview, cx: &mut PanelContext) {
             ui.label("Working it out…");
         }
         Some(Err(cause)) => {
-            ui.colored_label(theme::error(), cause.to_string());
+            ui.colored_label(theme::error(), format!("Rigscope {cause}."));
         }
         Some(Ok(result)) => {
-            if preview.changes_anything() && !preview.reworks.iter().all(Rework::keeps_poses) {
+            if preview.changes_anything() && !preview.keeps_poses() {
                 ui.label(RichText::new(result.movement.sentence()).color(theme::strong()));
             }
             let tip = "Go to the moment at which a vertex moves furthest";

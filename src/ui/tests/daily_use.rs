@@ -60,7 +60,8 @@ fn after_the_gpu_is_lost_the_edits_can_still_be_saved() {
     let path = user.will_choose("rescued.glb");
     assert!(
         user.rescue
-            .offer(user.rescue.cause().unwrap(), &user.chooser)
+            .save_edits(user.rescue.cause().unwrap(), &user.chooser)
+            .to_string()
             .contains("Your edits are saved in")
     );
     assert_eq!(
@@ -172,14 +173,15 @@ fn edits_are_saved_by_a_typed_path_when_their_folder_is_gone_and_no_dialog_shows
     .unwrap();
     let mut user = User::start(Origin::File(folder.join("hero.glb")));
     let no_dialog: crate::ui::dialogs::Chooser =
-        std::sync::Arc::new(|_| Err("No dialog.".to_owned()));
+        std::sync::Arc::new(|_| Err(crate::ui::dialogs::NoDialog));
     user.harness.state_mut().workspace.dialogs =
         crate::ui::dialogs::Dialogs::new(no_dialog, user.harness.ctx.clone());
     user.press(Modifiers::SHIFT, Key::N);
     std::fs::rename(&folder, home.path().join("renamed")).unwrap();
     user.press(Modifiers::COMMAND, Key::S);
     user.click("Save As…");
-    assert!(user.sees("No dialog. You can type the path here instead."));
+    let advice = "You can type the path here instead.";
+    assert!(user.sees(&format!("{} {advice}", crate::ui::dialogs::NoDialog)));
     user.click("Save");
     assert!(home.path().join("hero.glb").exists() && !user.character().has_unsaved_edits());
 }

@@ -4,9 +4,11 @@ use egui::{Button, Ui};
 
 use super::Tool;
 use super::gizmo::Gizmo;
-use crate::editor::{Edit, Editor, Outbox, Settings};
+use crate::editor::{EditCommand, Editor, Outbox, Settings};
 use crate::model::NodeId;
-use crate::ops::{Adjust, Brush, BrushExtent, BrushKind, Falloff, Operation};
+use crate::ops::AnyEdit;
+use crate::ops::weights::edits::{AdjustWeights, Smooth};
+use crate::ops::{Adjust, Brush, BrushExtent, BrushKind, Falloff};
 use crate::ui::widgets;
 use crate::ui::widgets::{Number, choice, labelled};
 
@@ -83,7 +85,7 @@ pub fn show(
         "Apply the brush evenly to the selection or, without one, to all that is visible",
     ) && let Some(operation) = flood
     {
-        outbox.send(Edit::Operate(operation, editor.usual_scope()));
+        outbox.send(EditCommand::Operate(operation, editor.usual_scope()));
     }
     widgets::options_menu(
         ui,
@@ -173,7 +175,7 @@ fn more(ui: &mut Ui, tool: &mut Tool, settings: &mut Settings) {
 }
 
 /// The operation that does evenly what the brush does.
-fn flood(brush: &Brush, bone: Option<NodeId>) -> Option<Operation> {
+fn flood(brush: &Brush, bone: Option<NodeId>) -> Option<AnyEdit> {
     let how = match brush.adjust() {
         None => {
             let amount = if brush.kind == BrushKind::Smooth {
@@ -181,13 +183,16 @@ fn flood(brush: &Brush, bone: Option<NodeId>) -> Option<Operation> {
             } else {
                 -brush.strength
             };
-            return Some(Operation::Smooth { amount, rounds: 1 });
+            return Some(Smooth { amount, rounds: 1 }.into());
         }
         Some(Adjust::Add(sign)) => Adjust::Add(sign * brush.strength),
         Some(exact) => exact,
     };
-    Some(Operation::Adjust {
-        bones: vec![bone?],
-        how,
-    })
+    Some(
+        AdjustWeights {
+            bones: vec![bone?],
+            how,
+        }
+        .into(),
+    )
 }

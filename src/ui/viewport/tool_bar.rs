@@ -143,7 +143,7 @@ fn pose_options(
         outbox.send(PoseCommand::ResetAll);
     }
     let hint = if editor.character.view.selection.bone.is_some() {
-        "Posing is never saved to the file."
+        "Posing is saved only by Set Key."
     } else {
         "Click a bone, or the skin that it moves."
     };

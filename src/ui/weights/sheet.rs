@@ -6,9 +6,10 @@ use egui::{Align2, Event, Id, Key, Panel, Ui, vec2};
 
 use super::export::{EXPORT_TIP, export};
 use super::grid::{CellRange, Grid, INDEX_WIDTH};
-use crate::editor::{Character, Command, Edit, Editor, Scope, Sheet};
+use crate::editor::{Character, Command, EditCommand, Editor, Scope, Sheet};
 use crate::model::{NodeId, Revision, sorted_set};
-use crate::ops::{Adjust, Operation, named_row};
+use crate::ops::weights::edits::AdjustWeights;
+use crate::ops::{Adjust, named_row};
 use crate::text::counted;
 use crate::ui::context::PanelContext;
 use crate::ui::theme;
@@ -218,8 +219,8 @@ impl SheetTable {
 
     fn adjust(&self, how: Adjust, sheet: &Sheet, cx: &mut PanelContext) {
         let Sheet { vertices, bones } = self.chosen(sheet);
-        cx.send(Edit::Operate(
-            Operation::Adjust { bones, how },
+        cx.send(EditCommand::Operate(
+            AdjustWeights { bones, how }.into(),
             Scope::Vertices(vertices.to_vec()),
         ));
     }

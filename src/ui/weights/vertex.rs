@@ -2,11 +2,11 @@
 
 use egui::{Panel, RichText, Ui};
 
-use crate::editor::{Command, Edit, Editor, Outbox, Scope, SelectCommand};
+use crate::editor::{Command, EditCommand, Editor, Outbox, Scope, SelectCommand};
 use crate::model::{Influence, JointSlot, Skin, VertexId};
-use crate::ops::Operation;
+use crate::ops::Edit as _;
+use crate::ops::weights::edits::Normalize;
 use crate::text::counted;
-use crate::ui::operations::Verb;
 use crate::ui::theme;
 use crate::ui::widgets;
 use crate::ui::widgets::{Change, Icon, Number};
@@ -53,7 +53,7 @@ pub fn send_weight(
     joint: JointSlot,
     change: Change,
 ) {
-    let edit = Edit::SetWeight {
+    let edit = EditCommand::SetWeight {
         vertex,
         joint,
         weight: change.value,
@@ -154,7 +154,7 @@ impl VertexEditor {
                     skin,
                     &mut self.joint_filter,
                 ) {
-                    outbox.send(Edit::SetWeight {
+                    outbox.send(EditCommand::SetWeight {
                         vertex,
                         joint,
                         weight: FIRST_WEIGHT,
@@ -229,7 +229,7 @@ fn weight_slider(ui: &mut Ui, name: &str, weight: f32, width: f32) -> Option<Cha
 }
 
 fn normalize_buttons(ui: &mut Ui, editor: &Editor, picked: Option<VertexId>, outbox: &mut Outbox) {
-    let tip = Verb::Normalize.tip();
+    let tip = Normalize::DECLARATION.sentence;
     ui.label("Normalize").on_hover_text(tip);
     for (label, scope) in [
         (
@@ -245,7 +245,7 @@ fn normalize_buttons(ui: &mut Ui, editor: &Editor, picked: Option<VertexId>, out
         if widgets::button(ui, scope.is_some(), label, tip)
             && let Some(scope) = scope
         {
-            outbox.send(Edit::Operate(Operation::Normalize, scope));
+            outbox.send(EditCommand::Operate(Normalize.into(), scope));
         }
     }
 }

@@ -3,10 +3,11 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::Channel;
-use crate::ops::clips::{ClipChange, first_key_secs};
+use crate::ops::clips::edits::StartAtZero;
+use crate::ops::clips::first_key_secs;
 
 pub static CHECK: Check = Check {
     code: "clip-start",
@@ -17,7 +18,7 @@ pub static CHECK: Check = Check {
     cure: "Move the keys so that the first is at zero.",
     view: View::Motion,
     find,
-    repair: Repair::exact(Tier::Offered, "Start at zero", by_rework),
+    repair: Repair::exact(Tier::Offered, "Start at zero", by_their_edits),
 };
 
 /// A delay under this is shorter than any frame.
@@ -42,7 +43,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         let finding = CHECK.finding(format!(
             "The first key comes {late_secs:.3} s after time zero"
         ));
-        Some(context.about_clip(finding, clip, late_secs, damage, ClipChange::StartAtZero))
+        Some(context.about_clip(finding, clip, late_secs, damage, StartAtZero))
     };
     (0..context.rig.clips.len())
         .into_par_iter()

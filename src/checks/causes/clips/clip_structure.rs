@@ -11,8 +11,7 @@ use crate::model::{
     Channel, ChannelId, Clip, DefectKind, EmptyList, KeyFlaw, Local, Node, Rig, Scene,
     UnplayedReason,
 };
-use crate::ops::Rules;
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "clip-structure",
@@ -89,7 +88,7 @@ fn violations(rig: &Rig, clip: &Clip) -> Vec<RuleViolation> {
     }
     for other in &clip.other_channels {
         let subject = channel_name(Some(other.id));
-        if let Some(reason) = other.idleness {
+        if let Some(reason) = other.unplayed_reason {
             violations.push(unplayed_violation(&subject, reason));
         } else if let Some(flaw) = other.flaw {
             violations.push(flaw_violation(&subject, flaw));
@@ -191,10 +190,10 @@ fn flaw_violation(subject: &str, flaw: KeyFlaw) -> RuleViolation {
     RuleViolation::new(effect, format!("{subject} {fault}"), STORE_PLAINLY)
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
     let named: FxHashSet<_> = findings.iter().map(|finding| finding.clip).collect();
     let is_named = |clip: &Clip| named.contains(&Some(clip.id));
-    scene.with_rig(|rig| {
+    let repaired = scene.with_rig(|rig| {
         if named.contains(&None) {
             rig.storage.empty_lists.remove(&EmptyList::Animations);
         }
@@ -218,7 +217,8 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
         }
         rig.clips
             .retain(|clip| !(is_named(clip) && clip.is_empty()));
-    })
+    });
+    Ok(repaired.into())
 }
 
 fn correct(clip: &mut Clip) {
@@ -239,7 +239,8 @@ fn correct(clip: &mut Clip) {
         .collect();
     channels.reverse();
     clip.set_channels(channels);
-    clip.other_channels.retain(|other| other.idleness.is_none());
+    clip.other_channels
+        .retain(|other| other.unplayed_reason.is_none());
     for other in &mut clip.other_channels {
         other.flaw = None;
     }

@@ -4,8 +4,8 @@
 use crate::checks::defects::{Effect, RuleViolation};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Channel, Clip, NodeId, Rig, Scene};
-use crate::ops::{Rules, clips};
-use crate::progress::Progress;
+use crate::ops::clips;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "key-order",
@@ -61,7 +61,7 @@ fn finding(rig: &Rig, clip: &Clip) -> Option<Finding> {
     })
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
     let ordered = |channel: &Channel| {
         if channel.was_unordered || starts_early(channel) {
             clips::in_order(channel)
@@ -69,11 +69,12 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
             channel.clone()
         }
     };
-    scene.with_rig(|rig| {
+    let repaired = scene.with_rig(|rig| {
         for clip in rig.clips.iter_mut() {
             if findings.iter().any(|finding| finding.clip == Some(clip.id)) {
                 clip.set_channels(clip.channels.iter().map(ordered).collect());
             }
         }
-    })
+    });
+    Ok(repaired.into())
 }

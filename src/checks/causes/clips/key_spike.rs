@@ -8,10 +8,11 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::animation::{Pose, PoseSource};
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Property, sorted_set};
-use crate::ops::clips::{ClipChange, Spike, spikes_in, without_spikes};
+use crate::ops::clips::edits::ReplaceSpikes;
+use crate::ops::clips::{Spike, spikes_in, without_spikes};
 use crate::text::length_text;
 
 pub static CHECK: Check = Check {
@@ -23,7 +24,7 @@ pub static CHECK: Check = Check {
     cure: "Replace the key from its neighbours.",
     view: View::Motion,
     find,
-    repair: Repair::judged(Tier::Offered, "Replace it", by_rework),
+    repair: Repair::judged(Tier::Offered, "Replace it", by_their_edits),
 };
 
 /// A spike that moves the skin by less than this share of the size is not seen, as on a helper
@@ -90,6 +91,8 @@ fn finding(context: &CheckContext, clip: usize, spikes: &[Spike]) -> Option<Find
         repaired: Some(repaired),
         ..CHECK.finding(message)
     };
-    let change = ClipChange::ReplaceSpikes(Some(time_secs));
+    let change = ReplaceSpikes {
+        at_secs: Some(time_secs),
+    };
     Some(context.about_clip(finding, clip, time_secs, damage, change))
 }

@@ -7,10 +7,12 @@
 use glam::Vec3;
 
 use crate::animation::{Pose, PoseSource, clip_times};
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{NodeId, Rig, sorted_set};
-use crate::ops::clips::{ClipChange, ClipEdit, UnitError, rescaled, unit_errors};
+use crate::ops::AnyEdit;
+use crate::ops::clips::edits::RescaleKeys;
+use crate::ops::clips::{UnitError, rescaled, unit_errors};
 use crate::text::listed;
 
 pub static CHECK: Check = Check {
@@ -22,7 +24,7 @@ pub static CHECK: Check = Check {
     cure: "Rescale the keys to the unit of the skeleton.",
     view: View::Motion,
     find,
-    repair: Repair::judged(Tier::Offered, "Rescale the keys", by_rework),
+    repair: Repair::judged(Tier::Offered, "Rescale the keys", by_their_edits),
 };
 
 /// The damage is measured at up to this many moments of each clip.
@@ -125,18 +127,15 @@ fn finding(context: &CheckContext, fault: Fault) -> Finding {
              a rig in another unit."
                 .to_owned();
     }
-    let ids = clips.iter().map(|&clip| rig.clips[clip].id).collect();
-    let change = ClipChange::RescaleKeys;
+    let ids: Vec<_> = clips.iter().map(|&clip| rig.clips[clip].id).collect();
+    let change = RescaleKeys;
     let finding = context.about_clip(finding, worst.clip, worst.time_secs, worst.damage, change);
     // The repair covers every clip that has the fault, and not only the worst.
-    let edit = ClipEdit {
-        clips: Some(ids),
-        change: ClipChange::RescaleKeys,
-    };
+    let edit = AnyEdit::from(RescaleKeys).of_clips(ids);
     Finding {
         joints,
         repaired: Some(repaired),
-        rework: Some(edit.into()),
+        edit: Some(edit),
         ..finding
     }
 }

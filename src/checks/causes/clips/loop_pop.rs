@@ -7,10 +7,11 @@
 use glam::Vec3;
 
 use crate::animation::Pose;
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::NodeId;
-use crate::ops::clips::{ClipChange, Cycle};
+use crate::ops::clips::Cycle;
+use crate::ops::clips::edits::CloseLoop;
 
 pub static CHECK: Check = Check {
     code: "loop-pop",
@@ -20,7 +21,7 @@ pub static CHECK: Check = Check {
     cure: "Close the loop, by spreading the difference over the clip.",
     view: View::Motion,
     find,
-    repair: Repair::judged(Tier::Offered, "Close the loop", by_rework),
+    repair: Repair::judged(Tier::Offered, "Close the loop", by_their_edits),
 };
 
 /// A pop is a warning only if it moves the skin by over this share of the size.
@@ -71,13 +72,7 @@ fn finding(context: &CheckContext, clip: usize, cycle: &Cycle) -> Finding {
             turn.unwrap_or_default()
         ))
     };
-    context.about_clip(
-        finding,
-        clip,
-        played.end_secs,
-        damage,
-        ClipChange::CloseLoop,
-    )
+    context.about_clip(finding, clip, played.end_secs, damage, CloseLoop)
 }
 
 /// The bone that turns furthest between two poses, with its angle in degrees.

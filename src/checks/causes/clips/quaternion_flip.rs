@@ -5,8 +5,7 @@ use glam::Vec4;
 use crate::checks::rotations::{by_clip, keys, mended};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Channel, Interpolation, Scene};
-use crate::ops::Rules;
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "quaternion-flip",
@@ -68,11 +67,12 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     straight.into_iter().chain(cubic).collect()
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    mended(scene, findings, |channel| {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let repaired = mended(scene, findings, |channel| {
         let has_flip = first_straight_flip(channel).is_some();
         has_flip.then(|| aligned_keys(channel))
-    })
+    });
+    Ok(repaired.into())
 }
 
 /// The keys of a channel, each with the sign that agrees with the one before.

@@ -13,8 +13,7 @@ use crate::checks::rotations::{by_clip, keys, mended};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::engines::{Engine, Rotations};
 use crate::model::{Channel, NodeId, Rig, Scene, UNIT_TOLERANCE, VertexId};
-use crate::ops::Rules;
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
 
 /// Damage is measured on this many vertices for all the findings together.
 const VERTEX_BUDGET: usize = 200_000;
@@ -79,12 +78,7 @@ fn measure(context: &CheckContext, findings: &mut [Finding]) {
     } else {
         Engine::BABYLON
     };
-    let repaired = repair(
-        context.scene,
-        &Rules::default(),
-        &Vec::from_iter(&*findings),
-        context.progress,
-    );
+    let repaired = normalized(context.scene, &Vec::from_iter(&*findings));
     let all: Vec<_> = rig.vertices().collect();
     let stride = all.len() / (VERTEX_BUDGET / findings.len()).max(FEWEST_VERTICES_PER_FINDING) + 1;
     let vertices: Vec<_> = all.into_iter().step_by(stride).collect();
@@ -162,7 +156,11 @@ fn worst_moments(rig: &Rig, clip: usize) -> Vec<PoseSource> {
         .collect()
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    Ok(normalized(scene, findings).into())
+}
+
+fn normalized(scene: &Scene, findings: &[&Finding]) -> Scene {
     let unit = |key: Vec4| {
         if is_not_unit(key) {
             key.normalize_or(key)

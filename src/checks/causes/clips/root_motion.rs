@@ -1,8 +1,9 @@
 //! A cycle that carries the character away by over a tenth of its size.
 
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::ops::clips::{ClipChange, Cycle};
+use crate::ops::clips::Cycle;
+use crate::ops::clips::edits::PlayInPlace;
 
 pub static CHECK: Check = Check {
     code: "root-motion",
@@ -14,7 +15,7 @@ pub static CHECK: Check = Check {
          the bounce.",
     view: View::Motion,
     find,
-    repair: Repair::judged(Tier::Offered, "Play in place", by_rework),
+    repair: Repair::judged(Tier::Offered, "Play in place", by_their_edits),
 };
 
 fn find(context: &CheckContext) -> Vec<Finding> {
@@ -33,7 +34,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
             clip,
             context.rig.clips[clip].end_secs,
             travel.metres.length(),
-            ClipChange::InPlace,
+            PlayInPlace,
         ))
     };
     context.cycles().filter_map(finding).collect()

@@ -10,9 +10,8 @@ use crate::animation::PoseSource;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::engines::Rotations;
 use crate::model::{Scene, sorted_set};
-use crate::ops::Rules;
 use crate::ops::clips::{wide_turns, with_even_turns};
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
 use crate::text::counted;
 
 pub static CHECK: Check = Check {
@@ -101,10 +100,11 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     }]
 }
 
-fn repair(scene: &Scene, _: &Rules, _: &[&Finding], _: &Progress) -> Scene {
-    scene.with_rig(|rig| {
+fn repair(scene: &Scene, _: &Context, _: &[&Finding]) -> Result<Edited, EditError> {
+    let repaired = scene.with_rig(|rig| {
         for channel in rig.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
             *channel = with_even_turns(channel);
         }
-    })
+    });
+    Ok(repaired.into())
 }

@@ -8,9 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{NodeId, Rig, Scene, sorted_set};
-use crate::ops::Rules;
 use crate::ops::skeleton::unused_name;
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
 use crate::text::listed;
 
 pub static CHECK: Check = Check {
@@ -90,11 +89,12 @@ fn confused_siblings(rig: &Rig) -> Vec<NodeId> {
     )
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    scene.with_rig(|rig| {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let repaired = scene.with_rig(|rig| {
         for &node in findings.iter().flat_map(|finding| &finding.joints) {
             let name = unused_name(rig, &rig.nodes[node].name);
             rig.edit_nodes(|nodes| nodes[node.index()].name = name);
         }
-    })
+    });
+    Ok(repaired.into())
 }

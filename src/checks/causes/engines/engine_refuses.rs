@@ -1,14 +1,16 @@
 //! Files that the chosen engine cannot load. `docs/engines.md` lists the causes.
 
 use super::joint_limit;
-use crate::checks::finding::{by_rework, vertices_of};
+use crate::checks::finding::vertices_of;
+use crate::checks::repair::by_their_edits;
 use crate::checks::rows::{having, sites_where};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::engines::{BeyondLimit, Engine, JointLimit};
 use crate::model::{Feature, SET_WIDTH, Scene, WeightFormat};
-use crate::ops::skeleton::{SkeletonEdit, require_whole_skins};
-use crate::ops::{Rules, tidy};
-use crate::progress::Progress;
+use crate::ops::skeleton::edits::FitSkins;
+use crate::ops::skeleton::require_whole_skins;
+use crate::ops::tidy;
+use crate::ops::{Context, EditError, Edited};
 use crate::text::listed;
 
 pub static CHECK: Check = Check {
@@ -183,7 +185,7 @@ fn too_many_joints(context: &CheckContext) -> Vec<Finding> {
             ..CHECK.finding(message)
         };
         let obstacle = require_whole_skins(rig).err();
-        findings.push(finding.mended_by(SkeletonEdit::FitSkins(most), obstacle));
+        findings.push(finding.mended_by(FitSkins { most }, obstacle));
     }
     findings
 }
@@ -238,12 +240,11 @@ fn zero_rows(context: &CheckContext) -> Vec<Finding> {
 
 pub(super) fn repair(
     scene: &Scene,
-    rules: &Rules,
+    context: &Context,
     findings: &[&Finding],
-    progress: &Progress,
-) -> Scene {
-    let (filled, _) = tidy(scene, rules, vertices_of(findings));
-    let fitted = by_rework(&filled, rules, findings, progress);
+) -> Result<Edited, EditError> {
+    let (filled, _) = tidy(scene, context.rules, vertices_of(findings));
+    let mut repaired = by_their_edits(&filled, context, findings)?;
     let features: Vec<Feature> = findings
         .iter()
         .flat_map(|finding| finding.features.iter().copied())
@@ -252,8 +253,9 @@ pub(super) fn repair(
         .iter()
         .flat_map(|finding| finding.extensions.clone())
         .collect();
-    fitted.with_rig(|rig| {
+    repaired.scene = repaired.scene.with_rig(|rig| {
         rig.store_plainly(&features);
         rig.make_optional(&extensions);
-    })
+    });
+    Ok(repaired)
 }

@@ -10,8 +10,8 @@ use crate::checks::rows::{having, sites_where};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
 use crate::engines::Engine;
 use crate::model::{SET_WIDTH, Scene};
-use crate::ops::{Rules, fit_limit};
-use crate::progress::Progress;
+use crate::ops::fit_limit;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "influence-limit",
@@ -88,9 +88,16 @@ fn beyond_most_engines(context: &CheckContext) -> Vec<Finding> {
     sites.into_iter().map(finding).collect()
 }
 
-fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
-    findings[0]
-        .limit
-        .and_then(|limit| fit_limit(scene, rules, &vertices_of(findings), limit, progress))
-        .unwrap_or_else(|| scene.clone())
+fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let Some(limit) = findings[0].limit else {
+        return Ok(scene.clone().into());
+    };
+    let fitted = fit_limit(
+        scene,
+        context.rules,
+        &vertices_of(findings),
+        limit,
+        context.progress,
+    );
+    Ok(fitted.ok_or(EditError::Cancelled)?.into())
 }

@@ -1,11 +1,12 @@
 //! A skin with more bones than the chosen engine takes. The repair drops the unused, and then
 //! reduces.
 
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::engines::{BeyondLimit, JointLimit};
 use crate::model::{Skin, SkinId};
-use crate::ops::skeleton::{SkeletonEdit, require_whole_skins};
+use crate::ops::skeleton::edits::FitSkins;
+use crate::ops::skeleton::require_whole_skins;
 
 pub static CHECK: Check = Check {
     code: "joint-limit",
@@ -15,7 +16,7 @@ pub static CHECK: Check = Check {
     cure: "Drop the unused bones and, if that is not enough, give up those whose loss shows least.",
     view: View::Territory,
     find,
-    repair: Repair::judged(Tier::Engine, "Fit the limit", by_rework),
+    repair: Repair::judged(Tier::Engine, "Fit the limit", by_their_edits),
 };
 
 fn find(context: &CheckContext) -> Vec<Finding> {
@@ -54,7 +55,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
             ..CHECK.finding(message)
         };
         let obstacle = require_whole_skins(context.rig).err();
-        finding.mended_by(SkeletonEdit::FitSkins(limit), obstacle)
+        finding.mended_by(FitSkins { most: limit }, obstacle)
     };
     SkinId::enumerate(context.rig.skins.iter())
         .filter(|(_, skin)| skin.joints.len() > limit)

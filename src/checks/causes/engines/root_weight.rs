@@ -3,9 +3,8 @@
 use crate::checks::rows::{having, sites_where};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
 use crate::model::{Influence, NodeId, Scene, sorted_set};
-use crate::ops::Rules;
 use crate::ops::skeleton::{add_root_above, require_whole_skins};
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "root-weight",
@@ -55,12 +54,13 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     sites.into_iter().filter_map(finding).collect()
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
     let roots = findings.iter().flat_map(|finding| &finding.joints).copied();
     let roots = sorted_set(roots.collect());
-    scene.with_rig(|rig| {
+    let repaired = scene.with_rig(|rig| {
         for root in roots {
             add_root_above(rig, root);
         }
-    })
+    });
+    Ok(repaired.into())
 }

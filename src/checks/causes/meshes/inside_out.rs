@@ -7,9 +7,8 @@
 use crate::checks::finding::vertices_of;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
 use crate::model::{Scene, sorted_set};
-use crate::ops::Rules;
 use crate::ops::facing::{InsideOut, inside_out_pieces, turn_out};
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "inside-out",
@@ -70,7 +69,7 @@ fn finding(context: &CheckContext, piece: &InsideOut, site: Site) -> Finding {
     }
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
     let named = vertices_of(findings);
     let mut pieces = inside_out_pieces(&scene.rig);
     pieces.retain(|piece| {
@@ -79,5 +78,5 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
             .iter()
             .any(|vertex| named.binary_search(vertex).is_ok())
     });
-    turn_out(scene, &pieces)
+    Ok(turn_out(scene, &pieces).into())
 }

@@ -5,8 +5,8 @@ use glam::{Quat, Vec3};
 
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Channel, Constraint, NodeId, Part, PartId, Property, Rig, Scene, sorted_set};
-use crate::ops::{Rules, skeleton};
-use crate::progress::Progress;
+use crate::ops::skeleton;
+use crate::ops::{Context, EditError, Edited};
 use crate::text::listed;
 
 pub static CHECK: Check = Check {
@@ -98,10 +98,11 @@ fn reason_to_keep(rig: &Rig, node: NodeId) -> Option<&'static str> {
     }
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
-    scene.with_rig(|rig| {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let repaired = scene.with_rig(|rig| {
         for node in findings.iter().filter_map(|finding| finding.node) {
             skeleton::clear_transform(rig, node);
         }
-    })
+    });
+    Ok(repaired.into())
 }

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::animation::{Method, Pose, Posed};
-use crate::checks::finding::by_rework;
 use crate::checks::layers::{Covered, Layers, WIDEST_GAP, WornPiece};
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{NodeId, Point, Rig, Scene, VertexId, Weld, dominant_bone, sorted_set};
 use crate::ops::binding::{BindScope, Binding, WeightSource};
@@ -29,7 +29,7 @@ pub static CHECK: Check = Check {
     cure: "Give the outer layer the weights of what is beneath it.",
     view: View::Layers,
     find,
-    repair: Repair::judged(Tier::Offered, "Follow what is beneath", by_rework),
+    repair: Repair::judged(Tier::Offered, "Follow what is beneath", by_their_edits),
 };
 
 /// A point counts if it comes out by over this share of the size.
@@ -138,9 +138,9 @@ fn deepest_penetrations(
             outfits_by_moment.entry(moment).or_default().push(at);
         }
     }
-    let most_moments = (POSING_BUDGET / context.rig.vertex_count().max(1)).max(MOMENTS_PER_OUTFIT);
+    let pose_budget = (POSING_BUDGET / context.rig.vertex_count().max(1)).max(MOMENTS_PER_OUTFIT);
     let mut deepest: Vec<Penetration> = outfits.iter().map(|_| Penetration::default()).collect();
-    for (moment, suspects) in outfits_by_moment.into_iter().take(most_moments) {
+    for (moment, suspects) in outfits_by_moment.into_iter().take(pose_budget) {
         let posed = Posed::new(scene, &context.poses()[moment], Method::Lbs);
         let tree = layers.tree.refitted(&posed);
         let exposed = |&covered: &Covered| {

@@ -4,7 +4,7 @@
 use glam::Vec3;
 
 use crate::animation::{Pose, PoseSource, bone_segments, worst_of};
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{NodeId, VertexId};
 use crate::ops::binding::{BindScope, Binding, Unbound, has_helper_name, unbound_meshes};
@@ -19,7 +19,7 @@ pub static CHECK: Check = Check {
     cure: "Bind it to the skeleton.",
     view: View::Skeletons,
     find,
-    repair: Repair::judged(Tier::Offered, "Bind", by_rework),
+    repair: Repair::judged(Tier::Offered, "Bind", by_their_edits),
 };
 
 /// The damage is measured on about this many vertices.

@@ -5,8 +5,7 @@ use glam::Vec4;
 use crate::checks::bind_faults::{BindFault, LAST_ROW_TOLERANCE, faults};
 use crate::checks::{BindCause, Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{DefectKind, Scene, SkinId, Territories};
-use crate::ops::Rules;
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "bind-matrix",
@@ -86,13 +85,14 @@ fn finding(context: &CheckContext, skin: SkinId, fault: &BindFault) -> Finding {
     finding
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
     let mut faults = faults(scene);
-    scene.with_rig(|rig| {
+    let repaired = scene.with_rig(|rig| {
         for skin in findings.iter().filter_map(|finding| finding.skin) {
             if let Some(corrected) = faults[skin].take().and_then(|fault| fault.corrected) {
                 rig.skins[skin].joint_from_mesh = corrected;
             }
         }
-    })
+    });
+    Ok(repaired.into())
 }

@@ -5,10 +5,11 @@
 //! move. Two skeletons that wear the same mesh are a crowd.
 
 use crate::animation::{BindPose, worst_of};
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{NodeId, PartId, VertexId, sorted_set};
-use crate::ops::skeleton::{Duplicate, SkeletonEdit, duplicates, require_whole_skins};
+use crate::ops::skeleton::edits::MergeDuplicates;
+use crate::ops::skeleton::{Duplicate, duplicates, require_whole_skins};
 use crate::text::counted;
 
 pub static CHECK: Check = Check {
@@ -20,7 +21,7 @@ pub static CHECK: Check = Check {
     cure: "Merge the copy into the skeleton that the clips move.",
     view: View::Skeletons,
     find,
-    repair: Repair::judged(Tier::All, "Merge", by_rework),
+    repair: Repair::judged(Tier::All, "Merge", by_their_edits),
 };
 
 fn find(context: &CheckContext) -> Vec<Finding> {
@@ -61,10 +62,7 @@ fn finding(context: &CheckContext, duplicate: &Duplicate) -> Finding {
         worst: Some(context.poses()[moment].spec.clone()),
         ..CHECK.finding(message)
     };
-    finding.mended_by(
-        SkeletonEdit::MergeDuplicates,
-        require_whole_skins(rig).err(),
-    )
+    finding.mended_by(MergeDuplicates, require_whole_skins(rig).err())
 }
 
 /// How far the vertices are from where the original bones would carry them, with the moment.

@@ -5,10 +5,11 @@
 use glam::Vec3;
 
 use crate::animation::{Pose, PoseSource};
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Local, NodeId, Property, Rig, sorted_set};
-use crate::ops::skeleton::{SkeletonEdit, can_apply_scale};
+use crate::ops::skeleton::can_apply_scale;
+use crate::ops::skeleton::edits::ApplyScale;
 
 pub static CHECK: Check = Check {
     code: "joint-scale",
@@ -20,7 +21,7 @@ pub static CHECK: Check = Check {
          leaves the location keys in the old unit.",
     view: View::Skeletons,
     find,
-    repair: Repair::exact(Tier::Offered, "Apply the scale", by_rework),
+    repair: Repair::exact(Tier::Offered, "Apply the scale", by_their_edits),
 };
 
 /// A scale is uneven if its axes differ by over this share of the largest.
@@ -160,5 +161,5 @@ fn scaled_armature(rig: &Rig, rest: &Pose, joints: &[NodeId]) -> Option<Finding>
     let factor = format!("{:.4}", scale(*roots.first()?));
     let factor = factor.trim_end_matches('0').trim_end_matches('.');
     let finding = naming(rig, roots, &format!("The armature is scaled by {factor}"));
-    Some(finding.mended_by(SkeletonEdit::ApplyScale, can_apply_scale(rig).err()))
+    Some(finding.mended_by(ApplyScale, can_apply_scale(rig).err()))
 }

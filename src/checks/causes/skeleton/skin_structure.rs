@@ -12,8 +12,8 @@ use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{
     DefectKind, EmptyList, NodeId, Rig, Scene, SkeletonRoot, Skin, SkinId, SurfaceId, WeightFlaw,
 };
-use crate::ops::{Rules, skeleton};
-use crate::progress::Progress;
+use crate::ops::skeleton;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "skin-structure",
@@ -66,7 +66,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     findings
 }
 
-fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, _: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
     let rig = &scene.rig;
     let is_named = |fault: &Fault| {
         findings
@@ -80,7 +80,7 @@ fn repair(scene: &Scene, _: &Rules, findings: &[&Finding], _: &Progress) -> Scen
     for fault in curable {
         repaired = fault.cured(&repaired);
     }
-    repaired
+    Ok(repaired.into())
 }
 
 /// Every fault, in the order in which they are cured.

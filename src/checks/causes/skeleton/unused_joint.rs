@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{NodeId, Scene};
-use crate::ops::skeleton::{SkeletonEdit, require_whole_skins, unused_bones, weighted_bones};
+use crate::ops::skeleton::edits::DropUnused;
+use crate::ops::skeleton::{require_whole_skins, unused_bones, weighted_bones};
 use crate::text::{counted, grouped};
 
 pub static CHECK: Check = Check {
@@ -17,7 +18,7 @@ pub static CHECK: Check = Check {
     cure: "Drop them, unless your game attaches something to them by name.",
     view: View::Skeletons,
     find,
-    repair: Repair::exact(Tier::Offered, "Drop them", by_rework),
+    repair: Repair::exact(Tier::Offered, "Drop them", by_their_edits),
 };
 
 /// The bones that move no skin and carry no rigid mesh, either themselves or through their
@@ -69,6 +70,6 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         );
     }
     finding.joints = joints;
-    let edit = SkeletonEdit::DropUnused { keep };
+    let edit = DropUnused { keep };
     vec![finding.mended_by(edit, require_whole_skins(rig).err())]
 }

@@ -9,12 +9,14 @@ use rayon::prelude::*;
 
 use super::stray_weight;
 use super::unweighted;
-use super::unweighted::is_neutral;
 use crate::checks::finding::vertices_of;
-use crate::checks::{Check, CheckContext, Finding, Plan, Repair, Severity, Tier, View, fix};
+use crate::checks::neutral_bone::is_neutral;
+use crate::checks::rounds::Repairs;
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
+use crate::engines::Engine;
 use crate::model::{Influence, JointSlot, Point, Scene, SkinId, VertexId, sorted_set};
-use crate::ops::{Rules, smooth};
-use crate::progress::Progress;
+use crate::ops::smooth;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "hard-boundary",
@@ -121,17 +123,25 @@ fn follows_only(context: &CheckContext, point: Point, heaviest: Influence) -> bo
 
 /// Smoothing reads the neighbours, so it works on a copy in which their faults are mended, and
 /// spreads none of them.
-fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
+fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let rules = context.rules;
     let vertices = vertices_of(findings);
-    let spreading = [&stray_weight::CHECK, &unweighted::CHECK].map(|check| check.code);
-    let plan = Plan::only(|code| spreading.contains(&code));
-    let Some(sound) = fix(scene, rules, &plan, progress) else {
-        return scene.clone();
+    let spreading = [&stray_weight::CHECK, &unweighted::CHECK];
+    let find = |check: &Check, scene: &Scene| {
+        let mut found = check.run(&CheckContext::new(scene, Engine::GLTF, context.progress));
+        found.retain(|finding| finding.tier.is_some());
+        found
     };
+    let mut sound = Repairs::new(scene);
+    sound
+        .until_settled(&spreading, find, context)
+        .ok_or(EditError::Cancelled)?;
     let targets = vertices.clone().into();
     let mut smoothed = sound.scene;
     for _ in 0..SMOOTHING_ROUNDS {
         smoothed = smooth(&smoothed, rules, &targets, 1.0);
     }
-    scene.with_rows(&vertices, |_, vertex| Some(smoothed.row(vertex)))
+    Ok(scene
+        .with_rows(&vertices, |_, vertex| Some(smoothed.row(vertex)))
+        .into())
 }

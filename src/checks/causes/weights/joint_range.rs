@@ -5,8 +5,8 @@ use crate::checks::finding::vertices_of;
 use crate::checks::rows::{having, sites_where};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Row, Scene};
-use crate::ops::{Rules, surrounding_rows};
-use crate::progress::Progress;
+use crate::ops::surrounding_rows;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "joint-range",
@@ -38,7 +38,8 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 }
 
 /// The sound weights stay, and the lost share goes to what the surroundings have beyond them.
-fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let rules = context.rules;
     let vertices = vertices_of(findings);
     let lost_weight = |vertex| {
         (scene.row(vertex).tidied(usize::MAX).total() - scene.tidy_row(vertex).total()).max(0.0)
@@ -49,7 +50,7 @@ fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> 
         .filter(|&vertex| lost_weight(vertex) > 0.0 || scene.tidy_row(vertex).is_empty())
         .collect();
     let suggested = surrounding_rows(scene, &to_fill);
-    scene.with_rows(&vertices, |_, vertex| {
+    let repaired = scene.with_rows(&vertices, |_, vertex| {
         let sound = scene.tidy_row(vertex);
         let Ok(at) = to_fill.binary_search(&vertex) else {
             return rules.settle(scene, vertex, sound, None);
@@ -63,5 +64,6 @@ fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> 
             lost_weight(vertex)
         };
         rules.settle_spread(scene, vertex, Row::mix([(&sound, 1.0), (&beyond, share)]))
-    })
+    });
+    Ok(repaired.into())
 }

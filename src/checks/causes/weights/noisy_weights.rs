@@ -9,8 +9,8 @@ use crate::checks::finding::vertices_of;
 use crate::checks::rows::having;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Influence, Point, Scene, Weld};
-use crate::ops::{Rules, prune, top_limit};
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
+use crate::ops::{prune, top_limit};
 
 pub static CHECK: Check = Check {
     code: "noisy-weights",
@@ -76,8 +76,9 @@ fn is_noisy(scene: &Scene, weld: &Weld, skeletons: &[MeshSkeleton], point: Point
         .all(|each| skeleton.origins[each.joint.index()].distance(position) > least_distance)
 }
 
-fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let rules = context.rules;
     let vertices = vertices_of(findings);
     let pruned = prune(scene, rules, &vertices, PRUNE_BELOW);
-    top_limit(&pruned, rules, &vertices, NOISY_INFLUENCES - 1)
+    Ok(top_limit(&pruned, rules, &vertices, NOISY_INFLUENCES - 1).into())
 }

@@ -16,8 +16,8 @@ use crate::checks::face_names::names_the_face;
 use crate::checks::finding::vertices_of;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
 use crate::model::{JointSlot, NodeId, Point, Rig, Row, Scene, VertexId, VertexIndex, sorted_set};
-use crate::ops::{Rules, SlotMap, named_row, unify_seams, unify_stitches};
-use crate::progress::Progress;
+use crate::ops::{Context, EditError, Edited};
+use crate::ops::{SlotMap, named_row, unify_seams, unify_stitches};
 use crate::spatial::stitches;
 
 pub static CHECK: Check = Check {
@@ -255,9 +255,10 @@ fn rigid_pieces(scene: &Scene) -> FxHashSet<VertexId> {
         .collect()
 }
 
-fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let rules = context.rules;
     let points = scene.rig.weld().points_of(&vertices_of(findings));
     let mut named = stitches(&scene.rig);
     named.retain(|stitch| stitch.iter().any(|end| points.binary_search(end).is_ok()));
-    unify_stitches(&unify_seams(scene, rules, &points), rules, &named)
+    Ok(unify_stitches(&unify_seams(scene, rules, &points), rules, &named).into())
 }

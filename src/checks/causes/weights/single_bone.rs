@@ -1,6 +1,6 @@
 //! Of four or more bones, one has all the weight, and it is near the root or first in its skin.
 
-use crate::checks::finding::by_rework;
+use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
 use crate::model::{JointSlot, NodeId, PartId, Scene, dominant_bone, sorted_set};
 use crate::ops::binding::{BindScope, Binding};
@@ -16,7 +16,7 @@ pub static CHECK: Check = Check {
          those instead.",
     view: View::Territory,
     find,
-    repair: Repair::judged(Tier::Offered, "Bind again", by_rework),
+    repair: Repair::judged(Tier::Offered, "Bind again", by_their_edits),
 };
 
 const LEAST_BONES: usize = 4;

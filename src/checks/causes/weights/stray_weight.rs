@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::checks::strays::Patch;
+use crate::checks::context::StrayPatch;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{NodeId, Scene, VertexId};
-use crate::ops::{Rules, refill};
-use crate::progress::Progress;
+use crate::ops::refill;
+use crate::ops::{Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "stray-weight",
@@ -22,7 +22,7 @@ pub static CHECK: Check = Check {
 
 fn find(context: &CheckContext) -> Vec<Finding> {
     let weld = context.rig.weld();
-    let findings_of = |patch: &Patch| {
+    let findings_of = |patch: &StrayPatch| {
         let bone = context.rig.skins[patch.skin].joints[patch.joint.index()];
         let mut vertices = weld.vertices_of(&patch.points);
         vertices.retain(|&vertex| context.scene.row(vertex).weight_of(patch.joint) > 0.0);
@@ -42,7 +42,8 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     context.strays().iter().flat_map(findings_of).collect()
 }
 
-fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> Scene {
+fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let rules = context.rules;
     let mut strays: BTreeMap<VertexId, Vec<NodeId>> = BTreeMap::new();
     for finding in findings {
         for vertex in finding.vertices() {
@@ -50,7 +51,8 @@ fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], _: &Progress) -> 
         }
     }
     let vertices: Vec<VertexId> = strays.keys().copied().collect();
-    refill(scene, rules, &vertices, |vertex, bone| {
+    let repaired = refill(scene, rules, &vertices, |vertex, bone| {
         strays[&vertex].contains(&bone)
-    })
+    });
+    Ok(repaired.into())
 }

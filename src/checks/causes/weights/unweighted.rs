@@ -5,13 +5,15 @@
 //! nearest surface within 4% of the size, or else goes to the nearest bone.
 
 use crate::checks::finding::vertices_of;
+use crate::checks::neutral_bone::is_neutral;
 use crate::checks::rows::{having, sites_where};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
 use crate::engines::{Engine, Unweighted};
 use crate::model::{NodeId, Rig, Scene, WeightFormat};
-use crate::ops::skeleton::{SkeletonEdit, require_whole_skins, unused_bones};
-use crate::ops::{Rules, refill};
-use crate::progress::Progress;
+use crate::ops::refill;
+use crate::ops::skeleton::edits::RemoveBones;
+use crate::ops::skeleton::{require_whole_skins, unused_bones};
+use crate::ops::{AnyEdit, Context, EditError, Edited};
 
 pub static CHECK: Check = Check {
     code: "unweighted",
@@ -25,12 +27,6 @@ pub static CHECK: Check = Check {
     find,
     repair: Repair::judged(Tier::Safe, "Fill", repair),
 };
-
-/// Blender's exporter hangs the vertices that have no weight on a bone of this name, which never
-/// moves.
-pub fn is_neutral(rig: &Rig, bone: NodeId) -> bool {
-    rig.nodes[bone].name.starts_with("neutral_bone")
-}
 
 fn has_neutral_bone(rig: &Rig) -> bool {
     rig.bones().any(|bone| is_neutral(rig, bone))
@@ -146,17 +142,20 @@ fn idle_neutral_finding(context: &CheckContext) -> Option<Finding> {
     })
 }
 
-fn repair(scene: &Scene, rules: &Rules, findings: &[&Finding], progress: &Progress) -> Scene {
-    let filled = refill(scene, rules, &vertices_of(findings), |_, bone| {
+fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    let filled = refill(scene, context.rules, &vertices_of(findings), |_, bone| {
         is_neutral(&scene.rig, bone)
     });
     let idle = idle_neutral_bones(&filled);
+    let mut repaired = Edited::from(filled);
     // Only the findings about the neutral bone, which are no errors, ask for its removal.
     let is_error = |finding: &&Finding| finding.severity == Severity::Error;
     if idle.is_empty() || findings.iter().all(is_error) {
-        return filled;
+        return Ok(repaired);
     }
-    SkeletonEdit::Remove(idle)
-        .run(&filled, &rules.locked, progress)
-        .map_or(filled, |removed| removed.scene)
+    match AnyEdit::from(RemoveBones { bones: idle }).make(&repaired.scene, context) {
+        Ok(removed) => repaired.scene = removed.scene,
+        Err(cause) => repaired.refusals.push(cause),
+    }
+    Ok(repaired)
 }

@@ -95,7 +95,7 @@ pub fn other_channel(
     OtherChannel {
         id,
         keys: None,
-        idleness: reason,
+        unplayed_reason: reason,
         flaw,
     }
 }

@@ -1,4 +1,5 @@
-//! Finds the nodes that something other than a skin or a played channel depends on.
+//! Finds the nodes that must stay because a camera, an extension or an animation channel that
+//! Rigscope does not play depends on them.
 
 use serde_json::Value;
 
@@ -8,6 +9,7 @@ use crate::formats::gltf::source::Source;
 use crate::formats::gltf::{json, pointer};
 use crate::model::{ClipId, NodeId, Pin, Pins, Rig};
 
+/// Each node that must stay, with one reason for it.
 pub fn all(source: &Source, rig: &Rig) -> Pins {
     let root = &source.json;
     let mut pins = Pins {
@@ -16,10 +18,10 @@ pub fn all(source: &Source, rig: &Rig) -> Pins {
     };
     let mut pin = |node: Option<usize>, pin: Pin| {
         if let Some(node) = node.filter(|&node| node < rig.nodes.len()) {
-            let known = pins.by_node.entry(NodeId(node as u32)).or_insert(pin);
-            // Any other reason outranks that of display.
-            if *known == Pin::Display {
-                *known = pin;
+            let recorded = pins.by_node.entry(NodeId(node as u32)).or_insert(pin);
+            // The first reason stays, unless it is `Display`, which alone lets the node move.
+            if *recorded == Pin::Display {
+                *recorded = pin;
             }
         }
     };
@@ -44,7 +46,7 @@ pub fn all(source: &Source, rig: &Rig) -> Pins {
     pins
 }
 
-/// What a node's own camera or extensions make of it.
+/// The pin that a node gets from its own camera or extensions.
 fn own_pin(node: &Value) -> Option<Pin> {
     let has = |extension: &str| !node["extensions"][extension].is_null();
     if has("VRMC_node_constraint") {
@@ -67,8 +69,8 @@ fn swinging_nodes(root: &Value, rig: &Rig) -> Vec<usize> {
         .into_iter()
         .filter_map(json::index)
     {
-        if let Some(swings) = swings.get_mut(top) {
-            *swings = true;
+        if let Some(top_swings) = swings.get_mut(top) {
+            *top_swings = true;
         }
     }
     for &node in rig.nodes.parents_first() {
@@ -79,12 +81,14 @@ fn swinging_nodes(root: &Value, rig: &Rig) -> Vec<usize> {
     (0..swings.len()).filter(|&node| swings[node]).collect()
 }
 
+/// The channels that Rigscope does not play, such as those on materials. An animation that could
+/// not be read has no clip, so all of its channels count.
 fn unplayed_channels<'s>(source: &'s Source, rig: &Rig) -> Vec<&'s Value> {
     let mut unplayed = Vec::new();
-    let mut readable = rig.clips.iter().peekable();
+    let mut imported_clips = rig.clips.iter().peekable();
     for (id, declared) in (0..).map(ClipId).zip(source.list("animations")) {
         let channels = json::list(&declared["channels"]);
-        match readable.next_if(|clip| clip.id == id) {
+        match imported_clips.next_if(|clip| clip.id == id) {
             Some(clip) => unplayed.extend(
                 clip.other_channels
                     .iter()
@@ -96,17 +100,18 @@ fn unplayed_channels<'s>(source: &'s Source, rig: &Rig) -> Vec<&'s Value> {
     unplayed
 }
 
-/// Exporters do not always list the extensions that they use.
+/// The first extension that Rigscope does not know. It looks beyond `extensionsUsed`, because
+/// exporters do not always list the extensions that they use.
 fn unknown_extension(root: &Value) -> Option<&str> {
     let listed = json::list(&root["extensionsUsed"])
         .iter()
         .filter_map(Value::as_str);
-    let holders = [
+    let paths_to_search = [
         "extensions",
         "*/*/extensions",
         "meshes/*/primitives/*/extensions",
     ];
-    let present = holders
+    let present = paths_to_search
         .into_iter()
         .flat_map(|path| json::all_at(root, path))
         .flat_map(json::members);

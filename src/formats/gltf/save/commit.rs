@@ -14,7 +14,7 @@ use super::Checkpoint;
 use super::draft::Draft;
 use super::error::{WriteError, WriteResult};
 use super::files::Plan;
-use crate::formats::read::file_holds;
+use crate::formats::read::file_equals;
 use crate::formats::uri;
 use crate::model::Bytes;
 
@@ -31,7 +31,7 @@ pub fn commit(plan: &Plan, draft: &mut Draft, checkpoint: Checkpoint) -> WriteRe
             None => added.push(staged),
         }
     }
-    let model_is_same = || matches!(&model_bytes[..], [text] if file_holds(&plan.model, text));
+    let model_is_same = || matches!(&model_bytes[..], [text] if file_equals(&plan.model, text));
     let mut second_names = Vec::new();
     let mut bridge = None;
     if replaced.len() > 1 || (replaced.len() == 1 && !model_is_same()) {

@@ -11,7 +11,7 @@ use super::error::{WriteError, WriteResult};
 use crate::formats::gltf::source::{Origin, Source};
 use crate::formats::gltf::{container, json, json_splice};
 use crate::formats::limits::MAX_FILE_BYTES;
-use crate::formats::read::{file_holds, read_file};
+use crate::formats::read::{file_equals, read_file};
 use crate::formats::uri;
 use crate::formats::uri::same_file;
 use crate::model::Bytes;
@@ -279,7 +279,7 @@ impl<'a> SidecarNamer<'a> {
     fn place(&mut self, old: Option<&Path>, bytes: Bytes, buffer: Option<usize>) -> Option<String> {
         if let Some(old) = old {
             let path = self.folder.join(old);
-            if self.same_folder && !self.is_planned(&path) && file_holds(&path, &bytes) {
+            if self.same_folder && !self.is_planned(&path) && file_equals(&path, &bytes) {
                 self.reused.push(path);
                 return None;
             }
@@ -336,7 +336,7 @@ impl<'a> SidecarNamer<'a> {
         if let Some(planned) = self.planned(&path) {
             return planned.path == path && *planned.bytes == **bytes;
         }
-        if file_holds(&path, bytes) {
+        if file_equals(&path, bytes) {
             self.reused.push(path);
             return true;
         }

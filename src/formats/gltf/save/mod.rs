@@ -14,6 +14,7 @@ mod files;
 mod geometry;
 mod mesh_copies;
 mod morphs;
+mod name;
 mod nodes;
 mod numbers;
 mod packs;
@@ -28,14 +29,15 @@ mod weights;
 use std::path::Path;
 
 use draft::Draft;
-pub use error::{SaveError, WriteError, WriteResult};
+pub use error::SaveError;
+use error::WriteResult;
 
 use super::json;
 use crate::formats::Document;
 use crate::formats::changes::ChangeSet;
-use crate::formats::destination::check_model_name;
 use crate::model::Scene;
 use crate::text::counted;
+use name::check_model_name;
 
 /// What to do when the file being replaced is the one that was opened, and has changed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

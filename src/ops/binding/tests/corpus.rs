@@ -7,7 +7,8 @@ use crate::formats;
 use crate::formats::Overwrite;
 use crate::formats::tests::corpus::{corpus, models, validate};
 use crate::model::bone_weight;
-use crate::ops::skeleton::{SkeletonEdit, weighted_bones};
+use crate::ops::skeleton::edits::RemoveBones;
+use crate::ops::skeleton::weighted_bones;
 
 fn open(name: &str) -> Scene {
     formats::open(&corpus().join(name)).unwrap().scene
@@ -201,10 +202,7 @@ fn an_eye_bone_takes_its_eyeball_and_nothing_else_even_without_a_name() {
             .bones()
             .filter(|&bone| named.rig.nodes[bone].name.contains("Eye_end")),
     );
-    let unnamed = SkeletonEdit::Remove(ends)
-        .run(&named, &Default::default(), &Progress::default())
-        .unwrap()
-        .scene;
+    let unnamed = make(&named, RemoveBones { bones: ends }).unwrap().scene;
     let unnamed = unnamed.with_rig(|rig| {
         rig.edit_nodes(|nodes| {
             for eye in eyes {
@@ -271,13 +269,7 @@ fn the_jacket_is_poked_through_until_it_follows_the_body() {
     // A dense sampling of the posed jacket puts the furthest vertex 18 to 21 mm from it.
     assert!((18.0..=21.0).contains(&found[0].damage_mm().unwrap()));
     assert!(with_code(&scene, "stray-weight").is_empty());
-    let cured = found[0]
-        .rework
-        .as_ref()
-        .unwrap()
-        .run(&scene, &Default::default(), &Progress::default())
-        .unwrap()
-        .scene;
+    let cured = make(&scene, found[0].edit.clone().unwrap()).unwrap().scene;
     assert!(
         with_code(&cured, "poke-through").is_empty()
             && with_code(&open("reports/jacket-pokes-clean.glb"), "poke-through").is_empty()

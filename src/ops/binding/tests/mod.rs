@@ -15,12 +15,10 @@ use crate::model::{
     Surface, Transform, VertexIndex,
 };
 use crate::ops::Targets;
+use crate::ops::fixtures::{make, make_under};
 
 fn bound(scene: &Scene, binding: Binding) -> Scene {
-    binding
-        .run(scene, &Default::default(), &Progress::default())
-        .unwrap()
-        .scene
+    make(scene, binding).unwrap().scene
 }
 
 fn of_all_meshes(scene: &Scene, source: WeightSource) -> Binding {
@@ -222,13 +220,7 @@ fn a_stiff_sleeve_is_poked_through_until_it_follows_the_body() {
     let stiff = dressed.with_rows(&sleeve, lagging);
     let found = with_code(&stiff, "poke-through");
     assert_eq!((found.len(), found[0].severity), (1, Severity::Warning));
-    let cured = found[0]
-        .rework
-        .as_ref()
-        .unwrap()
-        .run(&stiff, &Default::default(), &Progress::default())
-        .unwrap()
-        .scene;
+    let cured = make(&stiff, found[0].edit.clone().unwrap()).unwrap().scene;
     assert!(
         sleeve
             .iter()
@@ -306,9 +298,7 @@ fn instances_of_one_mesh_on_skeletons_of_their_own_are_bound_once() {
             nodes.extend(Vec::from_iter(nodes.iter().map(twin)));
         });
     });
-    let both = of_all_meshes(&pair, WeightSource::Bones)
-        .run(&pair, &Default::default(), &Progress::default())
-        .unwrap();
+    let both = make(&pair, of_all_meshes(&pair, WeightSource::Bones)).unwrap();
     let alone = bound(&tube(3), of_all_meshes(&tube(3), WeightSource::Bones));
     assert_eq!(both.scene.rig.skinned_parts().count(), 2);
     assert_eq!(
@@ -331,9 +321,11 @@ fn a_file_without_a_skeleton_is_refused() {
     let badge = crate::formats::open_bytes("badge.gltf", crate::formats::tests::badge())
         .unwrap()
         .scene;
-    let outcome =
-        Binding::of(BindScope::Unbound).run(&badge, &Default::default(), &Progress::default());
-    assert!(matches!(outcome, Err(BindError::NoSkeleton)));
+    let outcome = make(&badge, Binding::of(BindScope::Unbound));
+    assert!(matches!(
+        outcome.err().unwrap().refusal(),
+        Some(BindError::NoSkeleton)
+    ));
 }
 
 /// A bent tube, and a rigid copy of it on node 4 with this transform.
@@ -393,4 +385,26 @@ proptest! {
             prop_assert!((1..=most).contains(&after.row(vertex).used().count()));
         }
     }
+}
+
+#[test]
+fn a_lock_that_would_leave_vertices_without_weight_refuses_the_binding() {
+    let tube = tube(3);
+    let bare = tube.with_rows(&Targets::everything(&tube).vertices, |_, _| {
+        Some(Default::default())
+    });
+    let binding = Binding {
+        bones: Some([NodeId(1)].into()),
+        ..Binding::of(BindScope::Unbound)
+    };
+    let rules = Rules {
+        locked: [NodeId(1)].into(),
+        ..Rules::default()
+    };
+    let error = make_under(&rules, &bare, binding).err().unwrap();
+    let all = bare.rig.vertex_count();
+    let Some(BindError::OnlyLockedBones { vertices, .. }) = error.refusal() else {
+        panic!("{error}");
+    };
+    assert_eq!(*vertices, all);
 }

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::pairs::{Pairs, pair_bones};
 use super::retarget::Retargeting;
 use crate::model::{Clip, NodeId, Rig, Scene};
-use crate::ops::changed::Changed;
 use crate::ops::clips::ClipError;
 use crate::ops::clips::pose_keys::make_keyable;
+use crate::ops::{Context, Declaration, Edit, EditError, Edited, Subject};
 use crate::progress::Progress;
 use crate::text::{counted, listed};
 
@@ -40,6 +40,25 @@ impl std::fmt::Debug for Borrowing {
     }
 }
 
+impl Edit for Borrowing {
+    const DECLARATION: Declaration = Declaration {
+        keeps_poses: true,
+        ..Declaration::new(
+            Subject::Other,
+            "Add Clips",
+            "Add the clips of another file, retargeted where the rigs differ",
+        )
+    };
+
+    fn label(&self, _: &Rig) -> String {
+        format!("Add Clips from {}", self.name)
+    }
+
+    fn run(&self, scene: &Scene, context: &Context) -> Result<Edited, EditError> {
+        Ok(self.add_clips(scene, context.progress)?)
+    }
+}
+
 impl Borrowing {
     pub fn new(name: String, source: Arc<Rig>, target: &Rig, is_kept: bool) -> Self {
         Self {
@@ -60,11 +79,7 @@ impl Borrowing {
         }
     }
 
-    pub(in crate::ops) fn run(
-        &self,
-        scene: &Scene,
-        progress: &Progress,
-    ) -> Result<Changed, ClipError> {
+    fn add_clips(&self, scene: &Scene, progress: &Progress) -> Result<Edited, ClipError> {
         let source = &*self.source;
         if source.clips.is_empty() {
             return Err(ClipError::NothingToBorrow(self.name.clone()));
@@ -73,7 +88,7 @@ impl Borrowing {
             .filter(|&clip| self.is_chosen[clip])
             .collect();
         if chosen.is_empty() {
-            return Ok(Changed::nothing(scene, "No clip is chosen."));
+            return Ok(Edited::nothing(scene, "No clip is chosen."));
         }
         let retargeting = Retargeting::new(source, &scene.rig, &self.pairs);
         let channels = chosen
@@ -119,7 +134,7 @@ impl Borrowing {
             ));
         }
         lines.push(self.pairs_sentence(&scene.rig));
-        Ok(Changed { scene, lines })
+        Ok(Edited::new(scene, lines))
     }
 
     fn pairs_sentence(&self, rig: &Rig) -> String {

@@ -10,7 +10,7 @@ use crate::formats;
 use crate::formats::Overwrite;
 use crate::formats::tests::corpus::{corpus, models};
 use crate::model::{Local, Rig, Transform};
-use crate::ops::Rework;
+use crate::ops::clips::edits::{CloseLoop, PlayInPlace, RescaleKeys, Simplify};
 
 fn open(name: &str) -> Scene {
     formats::open(&corpus().join(name)).unwrap().scene
@@ -23,18 +23,15 @@ fn size_of(scene: &Scene) -> f32 {
 fn borrowed(lender: &Arc<Rig>, scene: &Scene) -> Scene {
     let bare = scene.with_rig(|rig| rig.clips.clear());
     let borrowing = Borrowing::new("other.glb".to_owned(), lender.clone(), &bare.rig, true);
-    Rework::Borrow(borrowing)
-        .run(&bare, &Default::default(), &Progress::default())
-        .unwrap()
-        .scene
+    make(&bare, borrowing).unwrap().scene
 }
 
 #[test]
 #[ignore = "needs the corpus"]
 fn the_reported_clips_are_found_and_become_their_twins() {
     for (name, code, change) in [
-        ("applied-scale", "key-unit", ClipChange::RescaleKeys),
-        ("root-motion", "root-motion", ClipChange::InPlace),
+        ("applied-scale", "key-unit", AnyEdit::from(RescaleKeys)),
+        ("root-motion", "root-motion", PlayInPlace.into()),
     ] {
         let faulty = open(&format!("reports/{name}.glb"));
         let twin = open(&format!("reports/{name}-clean.glb"));
@@ -47,7 +44,7 @@ fn the_reported_clips_are_found_and_become_their_twins() {
         motion_findings(&open_end)[0].damage_mm().map(f64::round),
         Some(295.0)
     );
-    let closed = changed(&open_end, ClipChange::CloseLoop);
+    let closed = changed(&open_end, CloseLoop);
     assert!(furthest(&points(&closed, 0, 0.0), &points(&closed, 0, 9.0)) < 1e-5);
 }
 
@@ -238,7 +235,12 @@ fn simplified_characters_are_smaller_and_within_the_distance_on_every_vertex() {
         let out = tempfile::NamedTempFile::with_suffix(".glb")
             .unwrap()
             .into_temp_path();
-        let simplified = changed(&opened.scene, ClipChange::Simplify { metres });
+        let simplified = changed(
+            &opened.scene,
+            Simplify {
+                millimetres: metres * 1000.0,
+            },
+        );
         opened
             .document
             .save(&simplified, &out, Overwrite::Always)

@@ -21,7 +21,7 @@ pub fn edited(scene: &Scene, property: Property, times: &[f32], change: KeyChang
         is_raw: false,
         change,
     }
-    .run(scene)
+    .apply(scene)
     .unwrap()
 }
 

@@ -15,6 +15,12 @@ use crate::checks::{Finding, Severity};
 use crate::engines::Engine;
 use crate::model::fixtures::*;
 use crate::model::{Channel, Clip, ClipId, Interpolation, NodeId, Property, Scene, sorted_set};
+use crate::ops::AnyEdit;
+use crate::ops::EditError;
+use crate::ops::clips::edits::{
+    ChangeSpeed, CloseLoop, PlayInPlace, ReplaceSpikes, RescaleKeys, Simplify, Trim,
+};
+use crate::ops::fixtures::make;
 use crate::progress::Progress;
 
 const FRAMES: usize = 30;
@@ -54,16 +60,12 @@ fn playing(name: &str, channels: Vec<Channel>) -> Scene {
     })
 }
 
-fn try_change(scene: &Scene, change: ClipChange) -> Result<Scene, ClipError> {
-    let edit = ClipEdit {
-        clips: None,
-        change,
-    };
-    Ok(edit.run(scene, &Progress::default())?.scene)
+fn try_change(scene: &Scene, change: impl Into<AnyEdit>) -> Result<Scene, EditError> {
+    Ok(make(scene, change)?.scene)
 }
 
 #[track_caller]
-fn changed(scene: &Scene, change: ClipChange) -> Scene {
+fn changed(scene: &Scene, change: impl Into<AnyEdit>) -> Scene {
     try_change(scene, change).unwrap()
 }
 
@@ -146,9 +148,9 @@ fn a_pop_an_open_loop_and_travel_in_one_walk_are_each_found_and_mended() {
         ],
     );
     let mended = [
-        ClipChange::ReplaceSpikes(None),
-        ClipChange::CloseLoop,
-        ClipChange::InPlace,
+        AnyEdit::from(ReplaceSpikes { at_secs: None }),
+        CloseLoop.into(),
+        PlayInPlace.into(),
     ]
     .into_iter()
     .fold(scene, |scene, change| changed(&scene, change));
@@ -188,7 +190,7 @@ fn a_closed_loop_has_one_pose_and_one_speed_at_both_ends() {
         KeyChange::Interpolate(Interpolation::CubicSpline),
     );
     for scene in [open, cubic] {
-        let closed = changed(&scene, ClipChange::CloseLoop);
+        let closed = changed(&scene, CloseLoop);
         let tip = |time_secs: f32| points(&closed, 0, time_secs)[12 * RING];
         let end = 25.0 / 30.0;
         let step = 1e-3;
@@ -213,7 +215,7 @@ fn keys_that_are_a_hundred_times_their_bones_length_are_rescaled() {
     );
     assert_eq!(codes(&stretched), ["key-unit"]);
     assert_eq!(
-        changed(&stretched, ClipChange::RescaleKeys).rig.clips[0].channels[0].value(0),
+        changed(&stretched, RescaleKeys).rig.clips[0].channels[0].value(0),
         [0.0, 1.0, 0.0]
     );
 }
@@ -221,15 +223,15 @@ fn keys_that_are_a_hundred_times_their_bones_length_are_rescaled() {
 #[test]
 fn a_trim_outside_the_clip_or_of_nothing_is_refused() {
     let scene = playing("Walk", vec![turning(1, &frames(FRAMES), swing)]);
-    let trim = |from_secs, to_secs| {
-        try_change(
-            &scene,
-            ClipChange::Trim {
-                from_secs,
-                to_secs: Some(to_secs),
-            },
-        )
-        .err()
+    let trim = |from, to| {
+        let trim = Trim {
+            from_secs: Some(from),
+            to_secs: Some(to),
+        };
+        try_change(&scene, trim)
+            .err()?
+            .refusal::<ClipError>()
+            .cloned()
     };
     assert!(matches!(
         [trim(2.0, 3.0), trim(0.5, 1.5), trim(-1.0, 0.5)],
@@ -256,8 +258,8 @@ proptest! {
         let interpolate = KeyChange::Interpolate(kind);
         let scene = editing::edited(&scene, Property::Translation, &[0.0], interpolate);
 
-        let trimmed = changed(&scene, ClipChange::Trim { from_secs: from, to_secs: Some(to) });
-        let cut = changed(&trimmed, ClipChange::Speed(2.0));
+        let trimmed = changed(&scene, Trim { from_secs: Some(from), to_secs: Some(to) });
+        let cut = changed(&trimmed, ChangeSpeed { factor: 2.0 });
         prop_assert!((cut.rig.clips[0].end_secs - (to - from) / 2.0).abs() < 1e-3);
         let time = share * (to - from);
         let apart = furthest(&points(&scene, 0, from + time), &points(&cut, 0, time / 2.0));
@@ -275,7 +277,7 @@ proptest! {
         };
         let scene = playing("Take", (0..3).map(waving).collect());
 
-        let simple = changed(&scene, ClipChange::Simplify { metres });
+        let simple = changed(&scene, Simplify { millimetres: metres * 1000.0 });
         prop_assert!(worst_difference(&scene, &simple, 0, 331) <= metres);
         let is_thinned = |channel: &Channel| channel.times_secs.len() < times.len();
         prop_assert!(metres < 0.02 || simple.rig.clips[0].channels.iter().any(is_thinned));

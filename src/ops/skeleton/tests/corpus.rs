@@ -10,7 +10,9 @@ use crate::engines::Engine;
 use crate::formats;
 use crate::formats::tests::corpus::{ask_peer, assert_three_js_agrees, corpus, models, validate};
 use crate::formats::{Opened, Overwrite};
+use crate::ops::EditError;
 use crate::ops::Rules;
+use crate::ops::skeleton::edits::{ApplyScale, DropUnused, MergeDuplicates, Reduce, RemoveBones};
 
 fn open(name: &str) -> Opened {
     formats::open(&corpus().join(name)).unwrap()
@@ -82,36 +84,43 @@ fn every_edit_leaves_every_character_valid_and_the_lossless_ones_move_nothing() 
             .bones()
             .filter(|&bone| rig.parent_bone(bone).is_some())
             .nth(rig.bones().count() / 3);
-        let edits = [
-            (SkeletonEdit::ApplyScale, true),
+        let keep = BTreeSet::new;
+        let count = (rig.bones().count() * 3).div_ceil(4);
+        let edits: [(AnyEdit, bool); 5] = [
+            (ApplyScale.into(), true),
+            (DropUnused { keep: keep() }.into(), true),
+            (MergeDuplicates.into(), true),
             (
-                SkeletonEdit::DropUnused {
-                    keep: BTreeSet::new(),
-                },
-                true,
+                RemoveBones {
+                    bones: Vec::from_iter(inner),
+                }
+                .into(),
+                false,
             ),
-            (SkeletonEdit::MergeDuplicates, true),
-            (SkeletonEdit::Remove(Vec::from_iter(inner)), false),
             (
-                SkeletonEdit::Reduce {
-                    count: (rig.bones().count() * 3).div_ceil(4),
-                    keep: BTreeSet::new(),
-                },
+                Reduce {
+                    count,
+                    keep: keep(),
+                }
+                .into(),
                 false,
             ),
         ];
+        let is_too_few =
+            |error: &EditError| matches!(error.refusal(), Some(SkeletonError::TooFew { .. }));
         for (edit, is_lossless) in edits {
-            let edited = match edit.run(scene, &Default::default(), &Progress::default()) {
+            let edited = match make(scene, edit.clone()) {
                 Ok(changed) if changed.scene.rig.revision == rig.revision => continue,
                 Ok(changed) => changed.scene,
-                Err(SkeletonError::TooFew { .. }) if rig.humanoid.is_some() => continue,
+                Err(EditError::Missing { .. }) if inner.is_none() => continue,
+                Err(error) if is_too_few(&error) && rig.humanoid.is_some() => continue,
                 Err(error) => panic!("{path:?}: {error}"),
             };
             let out = folder.path().join(format!("{}.glb", saves.len()));
             let saved = through_file(&opened, &edited, &out);
             let moved = errors(if is_lossless { scene } else { &edited }, &saved).worst;
             assert!(moved < 1e-4, "{edit:?} moves {path:?} by {moved}");
-            if edit == SkeletonEdit::ApplyScale {
+            if edit.is::<ApplyScale>() {
                 let rest = Pose::new(&saved.rig, PoseSource::Rest);
                 assert!(
                     saved
@@ -154,7 +163,7 @@ fn at_24_bones_the_error_is_no_worse_than_the_documented_one() {
     for (name, percent) in [("horse", 0.38), ("dragon", 0.25)] {
         let name = format!("characters/{name}.glb");
         let scene = open(&name).scene;
-        let edit = SkeletonEdit::Reduce {
+        let edit = Reduce {
             count: 24,
             keep: BTreeSet::new(),
         };
@@ -217,7 +226,7 @@ fn at_24_bones_a_humanoid_keeps_its_spine_neck_head_and_whole_limbs() {
         let scene = open(&format!("characters/{name}.glb")).scene;
         let reduced = run(
             &scene,
-            SkeletonEdit::Reduce {
+            Reduce {
                 count: 24,
                 keep: BTreeSet::new(),
             },
@@ -309,7 +318,7 @@ fn three_vrm_finds_the_same_humanoid_and_springs_after_bones_have_gone() {
         + 1;
     let reduced = run(
         &opened.scene,
-        SkeletonEdit::Reduce {
+        Reduce {
             count,
             keep: BTreeSet::new(),
         },

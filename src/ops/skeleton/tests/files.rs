@@ -6,14 +6,14 @@ use super::*;
 use crate::formats;
 use crate::formats::tests::Builder;
 use crate::formats::{Opened, Overwrite};
+use crate::ops::Edited;
+use crate::ops::skeleton::edits::{ApplyScale, DropUnused, RemoveBones};
 
-fn saved(built: &Builder, edit: SkeletonEdit) -> (Value, Vec<String>) {
+fn saved(built: &Builder, edit: impl Edit) -> (Value, Vec<String>) {
     let Opened {
         document, scene, ..
     } = formats::open_bytes("model.gltf", built.embedded()).unwrap();
-    let Changed { scene, lines } = edit
-        .run(&scene, &Default::default(), &Progress::default())
-        .unwrap();
+    let Edited { scene, lines, .. } = make(&scene, edit).unwrap();
     let path = tempfile::NamedTempFile::with_suffix(".gltf")
         .unwrap()
         .into_temp_path();
@@ -34,7 +34,7 @@ fn with_springs(built: Builder) -> Builder {
 
 #[test]
 fn the_offsets_of_a_vrms_colliders_are_scaled_with_their_bone_and_no_radius_is() {
-    let (root, _) = saved(&with_springs(Builder::animated()), SkeletonEdit::ApplyScale);
+    let (root, _) = saved(&with_springs(Builder::animated()), ApplyScale);
     let springs = &root["extensions"]["VRMC_springBone"];
     let halved = json!({"offset": [1.0, 2.0, 3.0], "radius": 1, "tail": [0.0, 4.0, 0.0]});
     assert_eq!(springs["colliders"][0]["shape"]["capsule"], halved);
@@ -45,7 +45,9 @@ fn the_offsets_of_a_vrms_colliders_are_scaled_with_their_bone_and_no_radius_is()
 fn a_node_leaves_the_file_and_what_names_later_ones_follows() {
     let (root, _) = saved(
         &with_springs(Builder::animated()),
-        SkeletonEdit::Remove(vec![NodeId(2)]),
+        RemoveBones {
+            bones: vec![NodeId(2)],
+        },
     );
     let collider = root["extensions"]["VRMC_springBone"]["colliders"][0]["node"]
         .as_u64()
@@ -60,7 +62,7 @@ fn under_an_unknown_extension_the_bones_leave_the_skin_and_their_nodes_stay() {
         .with(|built| built.json["nodes"][0]["extensions"]["ACME_rope"] = json!({"to": 5}));
     let (root, lines) = saved(
         &built,
-        SkeletonEdit::DropUnused {
+        DropUnused {
             keep: BTreeSet::new(),
         },
     );

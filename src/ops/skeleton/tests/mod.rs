@@ -3,6 +3,7 @@
 mod corpus;
 mod files;
 
+use std::collections::BTreeSet;
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Mat4, Quat, Vec3};
@@ -13,19 +14,24 @@ use crate::model::fixtures::*;
 use crate::model::{
     Channel, Clip, Interpolation, Local, MeshId, Node, Property, Skin, SkinId, Transform,
 };
-use crate::ops::named_row;
+use crate::model::{NodeId, Scene};
+use crate::ops::AnyEdit;
+use crate::ops::fixtures::make;
+use crate::ops::skeleton::edits::{
+    ApplyScale, DropUnused, FitSkins, MergeDuplicates, Reduce, RemoveBones, RenameBones,
+    RenameByRule,
+};
+use crate::ops::{Edit, named_row};
+use crate::progress::Progress;
 
 #[track_caller]
-fn run(scene: &Scene, edit: SkeletonEdit) -> Scene {
-    edit.run(scene, &Default::default(), &Progress::default())
-        .unwrap()
-        .scene
+fn run(scene: &Scene, edit: impl Edit) -> Scene {
+    make(scene, edit).unwrap().scene
 }
 
-fn refusal(scene: &Scene, edit: SkeletonEdit) -> SkeletonError {
-    edit.run(scene, &Default::default(), &Progress::default())
-        .err()
-        .unwrap()
+fn refusal(scene: &Scene, edit: impl Edit) -> SkeletonError {
+    let error = make(scene, edit).err().unwrap();
+    error.refusal::<SkeletonError>().unwrap().clone()
 }
 
 /// How far the vertices of two scenes lie apart, as shares of the size in the bind pose.
@@ -149,7 +155,7 @@ fn a_scale_and_a_quarter_turn_go_into_keys_tangents_props_and_vertices() {
             ..Node::named("socket")
         },
     );
-    let baked = run(&scene, SkeletonEdit::ApplyScale);
+    let baked = run(&scene, ApplyScale);
 
     let rest = Pose::new(&baked.rig, PoseSource::Rest);
     assert_eq!(rest.world(NodeId(4)), Mat4::IDENTITY);
@@ -188,7 +194,7 @@ fn a_mirror_and_the_stretch_of_a_last_bone_are_baked_but_a_stretch_above_others_
         scaled(0, Vec3::new(-2.0, 2.0, 2.0)),
         scaled(2, Vec3::new(1.0, 3.0, 1.0)),
     ] {
-        let baked = run(&scene, SkeletonEdit::ApplyScale);
+        let baked = run(&scene, ApplyScale);
         assert!(
             baked
                 .rig
@@ -199,7 +205,7 @@ fn a_mirror_and_the_stretch_of_a_last_bone_are_baked_but_a_stretch_above_others_
     }
     let stretched = scaled(1, Vec3::new(1.0, 3.0, 1.0));
     assert_eq!(
-        refusal(&stretched, SkeletonEdit::ApplyScale),
+        refusal(&stretched, ApplyScale),
         SkeletonError::UnevenScale("bone1".to_owned())
     );
 }
@@ -213,7 +219,12 @@ fn a_removed_bones_weight_goes_up_and_its_child_keeps_its_motion() {
     };
     for own_keys in [turning(2, Vec3::X, 1.5), stepping] {
         let scene = bending(4, vec![turning(1, Vec3::Z, 2.0), own_keys]);
-        let removed = run(&scene, SkeletonEdit::Remove(vec![NodeId(1)]));
+        let removed = run(
+            &scene,
+            RemoveBones {
+                bones: vec![NodeId(1)],
+            },
+        );
         assert_eq!(
             named_row(&removed, tube_vertex(7, 0))[..],
             [(NodeId(0), 0.75), (NodeId(2), 0.25)]
@@ -233,7 +244,12 @@ fn a_removed_bones_weight_goes_up_and_its_child_keeps_its_motion() {
         }
     }
     assert_eq!(
-        refusal(&tube(3), SkeletonEdit::Remove(vec![NodeId(0)])),
+        refusal(
+            &tube(3),
+            RemoveBones {
+                bones: vec![NodeId(0)]
+            }
+        ),
         SkeletonError::OnlyRoot("bone0".to_owned())
     );
 }
@@ -251,7 +267,7 @@ fn unused_bones_go_but_not_those_with_a_socket_or_to_keep_and_a_clip_keeps_its_l
     let left = |scene: &Scene, keep: &[u32]| {
         let dropped = run(
             scene,
-            SkeletonEdit::DropUnused {
+            DropUnused {
                 keep: keep.iter().copied().map(NodeId).collect(),
             },
         );
@@ -284,7 +300,7 @@ fn reducing_gives_up_the_bones_that_do_not_turn_and_refuses_to_go_below_those_to
     let scene = bending(6, vec![turning(2, Vec3::Z, 1.0), turning(5, Vec3::X, 1.0)]);
     let reduced = run(
         &scene,
-        SkeletonEdit::Reduce {
+        Reduce {
             count: 3,
             keep: BTreeSet::new(),
         },
@@ -294,16 +310,14 @@ fn reducing_gives_up_the_bones_that_do_not_turn_and_refuses_to_go_below_those_to
     assert!(worst < 3e-3, "{worst}");
     let too_few = refusal(
         &scene,
-        SkeletonEdit::Reduce {
+        Reduce {
             count: 2,
             keep: [NodeId(1), NodeId(3)].into(),
         },
     );
     assert!(matches!(too_few, SkeletonError::TooFew { least: 3, .. }));
     assert_eq!(
-        run(&scene, SkeletonEdit::FitSkins(4)).rig.skins[0]
-            .joints
-            .len(),
+        run(&scene, FitSkins { most: 4 }).rig.skins[0].joints.len(),
         4
     );
 }
@@ -313,17 +327,19 @@ fn names_lose_their_prefix_unless_two_would_collide() {
     let named = |names: [&str; 2]| {
         run(
             &tube(2),
-            SkeletonEdit::Rename(vec![
-                (NodeId(0), names[0].to_owned()),
-                (NodeId(1), names[1].to_owned()),
-            ]),
+            RenameBones {
+                new_names: vec![
+                    (NodeId(0), names[0].to_owned()),
+                    (NodeId(1), names[1].to_owned()),
+                ],
+            },
         )
     };
-    let strip = || {
-        SkeletonEdit::RenameByRule(NameRule {
+    let strip = || RenameByRule {
+        rule: NameRule {
             strips_prefix: true,
             ..NameRule::default()
-        })
+        },
     };
     let stripped = run(&named(["mixamorig:Hips", "mixamorig:Spine"]), strip());
     assert_eq!(
@@ -372,10 +388,7 @@ fn with_second_skeleton(away: f32, thickness: f32) -> Scene {
 
 #[test]
 fn an_idle_copy_in_the_same_place_is_merged_and_a_crowd_is_not() {
-    let merged = run(
-        &with_second_skeleton(0.0, 0.5),
-        SkeletonEdit::MergeDuplicates,
-    );
+    let merged = run(&with_second_skeleton(0.0, 0.5), MergeDuplicates);
     assert_eq!(merged.rig.bones().count(), 3);
     assert_eq!(merged.rig.parts[1].skin, Some(SkinId(0)));
     for crowd in [

@@ -3,20 +3,20 @@
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
-use crate::animation::{Pose, PoseSource, PoseSpec, clip_times, most_moments};
+use crate::animation::{Pose, PoseSource, PoseSpec, clip_times, pose_budget};
 use crate::model::{NodeId, Rig, Transform};
 
 /// About this many poses are taken from all the clips together.
-const MOST_CLIP_POSES: usize = 400;
+const CLIP_POSE_BUDGET: usize = 400;
 /// This many poses are generated, to cover the range of motion.
-const RANGE_POSES: u64 = 64;
+const GENERATED_POSES: u64 = 64;
 /// A generated pose turns a bone by up to this much about each axis.
 const RANGE_DEGREES: f32 = 30.0;
-/// How much generated poses count beside the clips. They keep the fit honest on motion that it has
-/// not seen.
-const RANGE_SHARE: f64 = 0.003;
+/// How much generated poses count beside the clips. They keep the fit from going wrong on
+/// motion that no clip has.
+const GENERATED_SHARE: f64 = 0.003;
 
-/// Bits that look random, and are the same on every run.
+/// Bits that look random, and are the same on every run. The constants come from SplitMix64.
 pub(super) fn hashed(seed: u64) -> u64 {
     [30, 27, 31]
         .iter()
@@ -27,28 +27,30 @@ pub(super) fn hashed(seed: u64) -> u64 {
 
 /// A number from -1 to 1 that looks random, and is the same on every run.
 pub(super) fn signed_noise(seed: u64) -> f32 {
+    // An `f32` holds the top 24 bits exactly.
     (hashed(seed) >> 40) as f32 / (1 << 23) as f32 - 1.0
 }
 
-/// Poses with their shares, of which only as many are held at once as the rig's size allows.
+/// Poses, each with a share that says how much it counts in a sum over them. They are computed in
+/// batches, which are smaller for a larger rig.
 pub struct PoseSamples<'r> {
     rig: &'r Rig,
     played: Vec<PoseSource>,
     /// The seeds of the generated poses.
     generated: Vec<u64>,
     /// How much the generated poses count together, where the clips count as 1.
-    range_share: f64,
+    generated_share: f64,
 }
 
 impl<'r> PoseSamples<'r> {
-    /// Poses from the clips, and generated ones. Those have even seeds, and the held-out ones odd.
+    /// Poses from the clips, and generated ones with even seeds. [`Self::held_out`] uses odd seeds.
     pub fn to_fit(rig: &'r Rig) -> Self {
-        let generated = (0..RANGE_POSES).map(|round| 2 * round).collect();
+        let generated = (0..GENERATED_POSES).map(|round| 2 * round).collect();
         Self {
             rig,
             played: played(rig, |times| times),
             generated,
-            range_share: RANGE_SHARE,
+            generated_share: GENERATED_SHARE,
         }
     }
 
@@ -61,18 +63,22 @@ impl<'r> PoseSamples<'r> {
                 .map(|pair| pair[0].midpoint(pair[1]))
                 .collect()
         });
-        let rounds = if played.is_empty() { RANGE_POSES } else { 0 };
+        let rounds = if played.is_empty() {
+            GENERATED_POSES
+        } else {
+            0
+        };
         Self {
             rig,
             played,
             generated: (0..rounds).map(|round| 2 * round + 1).collect(),
-            range_share: RANGE_SHARE,
+            generated_share: GENERATED_SHARE,
         }
     }
 
-    pub fn with_range_share(self, range_share: f64) -> Self {
+    pub fn with_generated_share(self, generated_share: f64) -> Self {
         Self {
-            range_share,
+            generated_share,
             ..self
         }
     }
@@ -96,9 +102,9 @@ impl<'r> PoseSamples<'r> {
     /// Each pose with its share. They come in order, so that sums over them do not depend on the
     /// number of threads.
     pub fn batches(&self) -> impl Iterator<Item = Vec<(Pose, f64)>> {
-        let size = most_moments(self.rig);
-        (0..self.count()).step_by(size).map(move |first| {
-            (first..self.count().min(first + size))
+        let batch_size = pose_budget(self.rig);
+        (0..self.count()).step_by(batch_size).map(move |first| {
+            (first..self.count().min(first + batch_size))
                 .into_par_iter()
                 .map(|at| self.pose(at))
                 .collect()
@@ -111,15 +117,18 @@ impl<'r> PoseSamples<'r> {
             return (Pose::new(self.rig, source), share);
         }
         let spec = generated_pose(self.rig, self.generated[at - self.played.len()]);
-        let share = self.range_share / RANGE_POSES as f64;
+        let share = self.generated_share / GENERATED_POSES as f64;
         (Pose::new(self.rig, spec), share)
     }
 }
 
 /// Moments of the clips. `choose` gets the sample times of each clip, and returns those to take.
 fn played(rig: &Rig, choose: impl Fn(Vec<f32>) -> Vec<f32>) -> Vec<PoseSource> {
-    let each = (MOST_CLIP_POSES / rig.clips.len().max(1)).max(2);
-    let times = rig.clips.iter().map(|clip| choose(clip_times(clip, each)));
+    let poses_per_clip = (CLIP_POSE_BUDGET / rig.clips.len().max(1)).max(2);
+    let times = rig
+        .clips
+        .iter()
+        .map(|clip| choose(clip_times(clip, poses_per_clip)));
     times
         .enumerate()
         .flat_map(|(clip, times)| {
@@ -133,9 +142,10 @@ fn played(rig: &Rig, choose: impl Fn(Vec<f32>) -> Vec<f32>) -> Vec<PoseSource> {
 /// A pose in which every bone is turned at random.
 fn generated_pose(rig: &Rig, seed: u64) -> PoseSpec {
     let turn = |bone: NodeId| {
+        // The pose has the high bits, and each bone has three seeds, one for each axis.
         let first_seed = (seed << 40) + u64::from(bone.0) * 3;
-        let axis = Vec3::from([0, 1, 2].map(|axis| signed_noise(first_seed + axis)));
-        let rotation = Quat::from_scaled_axis(axis * RANGE_DEGREES.to_radians());
+        let noise = Vec3::from([0, 1, 2].map(|axis| signed_noise(first_seed + axis)));
+        let rotation = Quat::from_scaled_axis(noise * RANGE_DEGREES.to_radians());
         let offset = Transform {
             rotation,
             ..Transform::IDENTITY

@@ -152,7 +152,8 @@ struct OtherChannel {
     id: u32,
     #[serde(default)]
     keys: Option<Channel>,
-    idleness: Option<Idleness>,
+    #[serde(rename = "idleness")]
+    unplayed_reason: Option<Unplayed>,
     flaw: Option<KeyFlaw>,
 }
 
@@ -161,13 +162,13 @@ impl From<model::OtherChannel> for OtherChannel {
         let model::OtherChannel {
             id,
             keys,
-            idleness,
+            unplayed_reason,
             flaw,
         } = other_channel;
         Self {
             id: id.0,
             keys: keys.map(Into::into),
-            idleness: idleness.map(Into::into),
+            unplayed_reason: unplayed_reason.map(Into::into),
             flaw: flaw.map(Into::into),
         }
     }
@@ -178,13 +179,13 @@ impl From<OtherChannel> for model::OtherChannel {
         let OtherChannel {
             id,
             keys,
-            idleness,
+            unplayed_reason,
             flaw,
         } = other_channel;
         Self {
             id: ChannelId(id),
             keys: keys.map(Into::into),
-            idleness: idleness.map(Into::into),
+            unplayed_reason: unplayed_reason.map(Into::into),
             flaw: flaw.map(Into::into),
         }
     }
@@ -249,7 +250,7 @@ wire_enum! {
 }
 
 wire_enum! {
-    Idleness for UnplayedReason {
+    Unplayed for UnplayedReason {
         NoTarget = NoTarget,
         NoSuchNode = NoSuchNode,
         NoSuchMorph = NoSuchMorph,

@@ -1,4 +1,7 @@
 //! Meshes and their vertices in the recovery format.
+//!
+//! Each type is a frozen copy of its namesake in [`model`], which explains the fields. The parent
+//! module has the rules for changing them, and explains `wire_enum!`.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
@@ -49,6 +52,7 @@ impl From<Mesh> for model::Mesh {
 
 #[derive(Serialize, Deserialize)]
 struct MeshOrigin {
+    /// The index of the added file that the mesh came from, or `None` for the open file.
     pack: Option<usize>,
     mesh: u32,
     node: Option<usize>,
@@ -100,6 +104,7 @@ pub(super) struct Surface {
     colours: Packed<[f32; 4]>,
     morphs: Morphs,
     was_draco: bool,
+    /// The file has sets of joints and weights that could not be read.
     has_unread_sets: bool,
     weight_flaw: Option<WeightFlaw>,
 }

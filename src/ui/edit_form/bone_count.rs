@@ -1,92 +1,32 @@
-//! The settings of the edits in the Skeleton menu.
+//! The control for how many bones to leave, with a plot of what each number costs.
 
-use egui::{Slider, TextEdit, Ui};
+use egui::{Slider, Ui};
 use egui_plot::{GridInput, GridMark, Line, Plot, Points, VLine};
 
 use crate::editor::EditPreview;
-use crate::ops::skeleton::{NameRule, ReductionCurve, SkeletonEdit};
+use crate::ops::skeleton::ReductionCurve;
 use crate::text::{grouped, length_text};
 use crate::ui::{theme, widgets};
 
-pub const APPLY_SCALE_TIP: &str = "Bake the armature's scale and quarter turn into the bones, keys and bind matrices, so \
-     that every bone is in metres";
-pub const MERGE_TIP: &str =
-    "Move meshes from an idle copy of the skeleton to the one that the clips move";
-pub const DROP_UNUSED_TIP: &str =
-    "Take out the bones that have no weight and no other use. Locked bones stay";
-pub const REMOVE_TIP: &str =
-    "Give the bone's weights to the bone above it. Its children keep their motion";
-pub const REDUCE_TIP: &str =
-    "Give up the bones whose loss shows least, and refit the weights. Locked bones stay";
-pub const RENAME_TIP: &str =
-    "Take a prefix off the names of all the bones, or replace text in them";
-const FIT_TIP: &str =
-    "Drop the unused bones and, if that is not enough, give up those whose loss shows least";
-
 const PLOT_HEIGHT: f32 = 130.0;
 
-pub fn settings(ui: &mut Ui, edit: &mut SkeletonEdit, proposal: &EditPreview) {
-    let tip = match edit {
-        SkeletonEdit::ApplyScale => APPLY_SCALE_TIP,
-        SkeletonEdit::MergeDuplicates => MERGE_TIP,
-        SkeletonEdit::DropUnused { .. } => DROP_UNUSED_TIP,
-        SkeletonEdit::Remove(_) => REMOVE_TIP,
-        SkeletonEdit::Reduce { .. } => REDUCE_TIP,
-        SkeletonEdit::FitSkins(_) => FIT_TIP,
-        SkeletonEdit::Rename(_) | SkeletonEdit::RenameByRule(_) => RENAME_TIP,
-    };
-    widgets::note(ui, format!("{tip}."));
-    match edit {
-        SkeletonEdit::Reduce { count, .. } => bone_count(ui, count, proposal),
-        SkeletonEdit::RenameByRule(rule) => name_rule(ui, rule),
-        _ => {}
-    }
-}
-
-fn name_rule(ui: &mut Ui, rule: &mut NameRule) {
-    widgets::check(
-        ui,
-        &mut rule.strips_prefix,
-        "Strip the prefix",
-        "Take off a namespace such as mixamorig:, or a shared prefix such as DEF-",
-    );
-    for (label, text, tip) in [
-        (
-            "Find",
-            &mut rule.find,
-            "The text to replace in every bone's name. Case counts",
-        ),
-        (
-            "Replace with",
-            &mut rule.replacement,
-            "Leave this empty to take the text out",
-        ),
-    ] {
-        widgets::labelled(ui, label, |ui| {
-            ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY))
-                .accessible_name(label)
-                .on_hover_text(tip)
-        });
-    }
-}
-
-fn bone_count(ui: &mut Ui, count: &mut usize, proposal: &EditPreview) {
-    let total = proposal.before.rig.bones().count();
-    let curve = proposal
+pub fn show(ui: &mut Ui, label: &str, tip: &str, count: &mut usize, preview: &EditPreview) {
+    let total = preview.before.rig.bones().count();
+    let curve = preview
         .curve
         .as_ref()
         .filter(|curve| curve.points.len() > 1);
     let least = curve
         .and_then(|curve| curve.points.last())
         .map_or(1, |&(least, _)| least);
-    widgets::labelled(ui, "Bones", |ui| {
+    widgets::labelled(ui, label, |ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - 96.0).max(30.0);
         let slider = Slider::new(count, least..=total)
             .show_value(false)
             .clamping(egui::SliderClamping::Edits);
         ui.add(slider)
             .accessible_name("Slide: bones to keep")
-            .on_hover_text("How many bones are left");
+            .on_hover_text(tip);
         widgets::count(ui, "Bones to keep", count, total);
         widgets::note(ui, format!("of {}", grouped(total)));
     });
@@ -135,8 +75,11 @@ fn error_plot(ui: &mut Ui, curve: &ReductionCurve, count: &mut usize) {
             .color(theme::strong())
             .radius(3.5),
         );
-        plot.pointer_coordinate()
-            .filter(|_| plot.response().is_pointer_button_down_on())
+        if plot.response().is_pointer_button_down_on() {
+            plot.pointer_coordinate()
+        } else {
+            None
+        }
     });
     if let (Some(pressed), [(most, _), .., (least, _)]) = (shown.inner, &curve.points[..]) {
         *count = (pressed.x.round() as usize).clamp(*least, *most);

@@ -1,4 +1,4 @@
-//! What the commands that rework a whole rig share: where they write, and what they say.
+//! What the commands that make edits share: where they write, and what they say.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use super::{files, output, progress};
 use crate::formats::Opened;
 use crate::inspect::SideBySide;
 use crate::model::{Feature, Scene};
-use crate::ops::{Rework, Reworked};
+use crate::ops::{AnyEdit, Context, ResolvedScope, Rules, Series};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -42,7 +42,10 @@ struct Report<Own> {
 pub struct Run<'a> {
     file: &'a Path,
     opened: &'a Opened,
-    reworked: Reworked,
+    series: Series,
+    pub rules: Rules,
+    /// The scope of edits of weights. `None` stands for every vertex.
+    pub vertices: Option<ResolvedScope>,
 }
 
 impl<'a> Run<'a> {
@@ -50,29 +53,36 @@ impl<'a> Run<'a> {
         Self {
             file,
             opened,
-            reworked: Reworked::new(&opened.scene),
+            series: Series::new(&opened.scene),
+            rules: Rules::default(),
+            vertices: None,
         }
     }
 
     pub fn scene(&self) -> &Scene {
-        &self.reworked.scene
+        &self.series.scene
     }
 
-    pub fn make(&mut self, reworks: &[Rework]) -> Outcome {
-        let file_size = |scene: &Scene| self.opened.document.saved_size(scene);
+    pub fn make(&mut self, edit: &AnyEdit) -> Outcome {
+        let document = &self.opened.document;
+        let file_size = |scene: &Scene| document.saved_size(scene);
         let made = progress::during("Working", |progress| {
-            self.reworked
-                .make(reworks, &Default::default(), file_size, progress)
+            let context = Context {
+                vertices: self.vertices.as_ref(),
+                file_size: &file_size,
+                ..Context::new(&self.rules, progress)
+            };
+            self.series.make(edit, &context)
         });
         Ok(made.map_err(|error| CommandError::in_file(self.file, error))?)
     }
 
     pub fn say(&mut self, line: String) {
-        self.reworked.lines.push(line);
+        self.series.lines.push(line);
     }
 
     pub fn store_plainly(&mut self, features: &[Feature]) {
-        self.reworked.scene = self.scene().with_rig(|rig| rig.store_plainly(features));
+        self.series.scene = self.scene().with_rig(|rig| rig.store_plainly(features));
         for feature in features {
             self.say(format!("Took out {}.", feature.describe()));
         }
@@ -80,13 +90,13 @@ impl<'a> Run<'a> {
 
     /// Saves the result and reports on it. `own` has the command's further JSON fields.
     pub fn finish(self, destination: &Destination, own: impl Serialize) -> Outcome {
-        let Reworked {
+        let Series {
             scene,
             mut lines,
             baseline,
             saves_room,
             ..
-        } = self.reworked;
+        } = self.series;
         let Opened {
             document,
             scene: original,
@@ -95,12 +105,14 @@ impl<'a> Run<'a> {
         let movement = progress::during("Measuring", |_| {
             SideBySide::new(&baseline, &scene).movement()
         });
-        lines.extend(
-            saves_room
-                .then(|| document.size_change(original, &scene))
-                .flatten(),
-        );
-        let path = destination.output.as_ref().filter(|_| !destination.dry_run);
+        if saves_room {
+            lines.extend(document.size_change(original, &scene));
+        }
+        let path = if destination.dry_run {
+            None
+        } else {
+            destination.output.as_ref()
+        };
         let notes = match path {
             Some(path) => files::save(document, &scene, path)?,
             None => Vec::new(),

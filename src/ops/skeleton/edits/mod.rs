@@ -1,0 +1,22 @@
+//! The edits of the skeleton, one a file. Each declares itself, and calls the work beside this
+//! folder.
+
+mod apply_scale;
+mod drop_unused;
+mod fit_skins;
+mod merge_duplicates;
+mod reduce;
+mod remove_bones;
+mod rename_bones;
+mod rename_by_rule;
+mod turn_right_side_out;
+
+pub use apply_scale::ApplyScale;
+pub use drop_unused::DropUnused;
+pub use fit_skins::FitSkins;
+pub use merge_duplicates::MergeDuplicates;
+pub use reduce::Reduce;
+pub use remove_bones::RemoveBones;
+pub use rename_bones::RenameBones;
+pub use rename_by_rule::RenameByRule;
+pub use turn_right_side_out::TurnRightSideOut;
