@@ -39,6 +39,8 @@ pub mod report;
 #[doc(hidden)]
 pub mod spatial;
 #[doc(hidden)]
+pub mod symptoms;
+#[doc(hidden)]
 pub mod text;
 #[cfg(feature = "gui")]
 #[doc(hidden)]

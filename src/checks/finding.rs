@@ -5,6 +5,7 @@ use crate::animation::{PoseSource, PoseSpec};
 use crate::geometry::Bounds;
 use crate::model::{ClipId, Feature, NodeId, Rig, Scene, SkinId, VertexId, sorted_set};
 use crate::ops::{AnyEdit, Context, Edit, EditError, Edited};
+use crate::symptoms::{Suspect, Symptom};
 use crate::text::length_text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize)]
@@ -140,6 +141,8 @@ pub struct Finding {
     /// The scene with every finding of its check repaired, where its damage was measured against
     /// that.
     pub repaired: Option<Scene>,
+    /// For a distortion, what was seen and where it seems to come from.
+    pub symptom: Option<(Symptom, Suspect)>,
 }
 
 impl Check {
@@ -189,6 +192,7 @@ impl Check {
             features: Vec::new(),
             extensions: Vec::new(),
             repaired: None,
+            symptom: None,
         }
     }
 }

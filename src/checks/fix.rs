@@ -121,11 +121,19 @@ impl Plan {
             .iter()
             .filter(is_relevant)
             .flat_map(|check| check.run(&context));
-        found
+        let mut left: Vec<Finding> = found
             .filter(|finding| {
                 is_named || finding.severity > Severity::Info || finding.tier != Some(Tier::Engine)
             })
-            .collect()
+            .collect();
+        // These are not measured, so any fault that is left may be the cause of a distortion.
+        if left
+            .iter()
+            .any(|each| each.symptom.is_none() && each.severity > Severity::Info)
+        {
+            left.retain(|each| each.symptom.is_none());
+        }
+        left
     }
 }
 

@@ -63,6 +63,7 @@ pub fn diagnose_again(
         let _ = std::thread::Builder::new().spawn_scoped(scope, || scene.rig.weld().pieces().count);
         run_checks(&context)
     })?;
+    causes::meshes::distortion::drop_if_explained(&mut findings);
     findings.sort_by_key(|finding| {
         let is_refusal = finding.check.code == causes::engines::engine_refuses::CHECK.code;
         let damage = finding.damage_mm().unwrap_or(0.0).to_bits();

@@ -6,6 +6,7 @@ use super::{Finding, Severity};
 use crate::animation::{Deformer, Method, Pose, PoseSource, PoseSpec};
 use crate::engines::{BeyondLimit, Engine};
 use crate::model::{NodeId, Scene, VertexId};
+use crate::symptoms::Suspect;
 use crate::text::length_text;
 
 /// A distance of over this share of the character's size can be seen.
@@ -51,6 +52,7 @@ pub fn verdict(
         VertexInPose::clip,
         VertexInPose::keys,
         VertexInPose::skeleton,
+        VertexInPose::distortion,
         VertexInPose::blending,
     ];
     steps
@@ -165,7 +167,7 @@ impl VertexInPose<'_> {
             row.used()
                 .any(|each| finding.joints.contains(&joints[each.joint.index()]))
         };
-        self.with_code(&["bind-matrix"])
+        self.with_code(&["bind-matrix", "mesh-off-skeleton"])
             .filter(|finding| finding.skin == Some(skin))
             .find_map(|finding| {
                 let effect = if finding.repaired.is_some() {
@@ -305,6 +307,29 @@ impl VertexInPose<'_> {
             .with_code(&["duplicate-skeleton"])
             .find(|finding| finding.skin == skin)?;
         Some((Blame::Skeleton, blaming("Its skeleton is", finding, "")))
+    }
+
+    fn distortion(&self) -> Verdict {
+        let rig = &self.scene.rig;
+        let (symptom, suspect) = self
+            .findings
+            .iter()
+            .find_map(|each| each.symptom.as_ref())?;
+        if !symptom.bones.iter().any(|&bone| self.is_carried_by(bone)) {
+            return None;
+        }
+        let (blame, subject) = match suspect {
+            Suspect::BindPose => (Blame::BindMatrix, "the bind pose"),
+            Suspect::Weights => (Blame::Weights, "the weights"),
+            Suspect::Clip => (Blame::Clip, "the clip"),
+        };
+        let seen = symptom.sentence(rig);
+        Some((
+            blame,
+            format!(
+                "A bone that carries it distorts the skin, and the suspect is {subject}. {seen}"
+            ),
+        ))
     }
 
     fn blending(&self) -> Verdict {

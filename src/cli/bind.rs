@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::edit_run::{Destination, Run};
 use super::error::Outcome;
+use super::status::Status;
 use super::{files, lookup, values};
 use crate::formats::Opened;
 use crate::model::{NodeId, Scene};
@@ -54,7 +55,7 @@ struct Bound {
     joints: Vec<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
     let garment = match &arguments.add {
         Some(path) => {

@@ -158,7 +158,10 @@ fn check(path: &Path, arguments: &Arguments, progress: &Progress) -> Outcome<Fil
         .unwrap_or_default()
         .into_iter()
         .partition(|finding| arguments.ignored.covers(finding));
-    let summary = Summary::of(&findings, engine);
+    let mut summary = Summary::of(&findings, engine);
+    if ignored.is_empty() {
+        summary = summary.with_what_was_played(&scene.rig, &findings);
+    }
     let shows_notes = arguments.notes || arguments.fail_on == Severity::Info;
     let (shown, folded): (Vec<&Finding>, Vec<&Finding>) = findings
         .iter()

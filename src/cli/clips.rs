@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::edit_flags::{EditFlags, GROUP, HEADING, HasSubject};
 use super::edit_run::{Destination, Run};
 use super::error::Outcome;
+use super::status::Status;
 use super::values::{Pair, pair};
 use super::{files, lookup};
 use crate::model::{Clip, ClipId, Rig};
@@ -61,7 +62,7 @@ struct PairEntry {
     follows: String,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
     let rig = &opened.scene.rig;
     let mut run = Run::new(&arguments.file, &opened);

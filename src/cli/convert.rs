@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::edit_run::{Destination, Run};
 use super::error::Outcome;
 use super::files;
+use super::status::Status;
 use crate::model::Feature;
 
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ pub struct Arguments {
     destination: Destination,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
     let mut run = Run::new(&arguments.file, &opened);
     if opened.document.is_converted() {

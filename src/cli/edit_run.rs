@@ -6,11 +6,14 @@ use serde::Serialize;
 
 use super::error::{CommandError, Outcome};
 use super::findings::Moment;
+use super::status::Status;
+use super::symptoms::Symptoms;
 use super::{files, output, progress};
 use crate::formats::Opened;
 use crate::inspect::SideBySide;
 use crate::model::{Feature, Scene};
 use crate::ops::{AnyEdit, Context, ResolvedScope, Rules, Series};
+use crate::symptoms::SymptomChange;
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -20,6 +23,9 @@ pub struct Destination {
     /// Say what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Write the result even if the edits make the skin tear, crumple or explode
+    #[arg(long)]
+    force: bool,
     /// Print one JSON value
     #[arg(long)]
     json: bool,
@@ -27,7 +33,7 @@ pub struct Destination {
 
 #[derive(Serialize)]
 struct Report<Own> {
-    /// `None` in a dry run.
+    /// `None` if nothing was written.
     output: Option<String>,
     changes: Vec<String>,
     #[serde(flatten)]
@@ -35,6 +41,7 @@ struct Report<Own> {
     worst_mm: f32,
     rms_mm: f32,
     worst: Moment,
+    symptoms: Symptoms,
     notes: Vec<String>,
 }
 
@@ -88,8 +95,9 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Saves the result and reports on it. `own` has the command's further JSON fields.
-    pub fn finish(self, destination: &Destination, own: impl Serialize) -> Outcome {
+    /// Saves the result, unless it harms the skin, and reports on it. `own` has the command's
+    /// further JSON fields.
+    pub fn finish(self, destination: &Destination, own: impl Serialize) -> Outcome<Status> {
         let Series {
             scene,
             mut lines,
@@ -108,7 +116,19 @@ impl<'a> Run<'a> {
         if saves_room {
             lines.extend(document.size_change(original, &scene));
         }
-        let path = if destination.dry_run {
+        let change = progress::during("Playing the result", |progress| {
+            SymptomChange::between(original, &scene, progress)
+        })
+        .ok_or(CommandError::Cancelled)?;
+        lines.splice(..0, change.warning(&scene.rig));
+        lines.extend(change.relief(&original.rig));
+        let is_refused = !change.caused.is_empty() && !destination.force;
+        let status = if is_refused {
+            Status::Found
+        } else {
+            Status::Done
+        };
+        let path = if destination.dry_run || is_refused {
             None
         } else {
             destination.output.as_ref()
@@ -119,25 +139,35 @@ impl<'a> Run<'a> {
         };
         let written = path.map(|path| path.display().to_string());
         if destination.json {
-            return output::json(Report {
+            output::json(Report {
                 output: written,
                 changes: lines,
                 own,
                 worst_mm: movement.worst_metres * 1000.0,
                 rms_mm: movement.rms_metres * 1000.0,
                 worst: Moment::new(&scene.rig, &movement.worst).described(&movement.moment),
+                symptoms: Symptoms::new(&change, &original.rig, &scene.rig),
                 notes,
-            });
+            })?;
+            return Ok(status);
         }
-        let ending = written.map_or("Dry run: nothing was written.".to_owned(), |path| {
-            format!("Wrote {path}")
-        });
-        let notes = notes.into_iter().map(|note| format!("  {note}"));
-        output::lines(
-            lines
-                .into_iter()
-                .chain([movement.sentence(), ending])
-                .chain(notes),
-        )
+        let ending = match written {
+            Some(path) => format!("Wrote {path}"),
+            None if destination.dry_run => "Dry run: nothing was written.".to_owned(),
+            None => "Nothing was written. If that result is meant, add --force.".to_owned(),
+        };
+        // An added clip has no earlier state, so the distance says nothing about it.
+        let has_new_clip = scene
+            .rig
+            .clips
+            .iter()
+            .any(|clip| original.rig.clip_place(clip.id).is_none());
+        if !(has_new_clip && movement.is_nothing()) {
+            lines.push(movement.sentence());
+        }
+        lines.push(ending);
+        lines.extend(notes.into_iter().map(|note| format!("  {note}")));
+        output::lines(lines)?;
+        Ok(status)
     }
 }

@@ -8,6 +8,7 @@ use crate::animation::{PoseSource, PoseSpec};
 use crate::checks::{BindCause, Finding, Severity, Tier, grouped_by, grouped_by_code};
 use crate::engines::Engine;
 use crate::model::{ClipId, NodeId, Rig, SurfaceId, VertexIndex};
+use crate::symptoms::Suspect;
 use crate::text::grouped;
 
 #[derive(Serialize)]
@@ -34,6 +35,8 @@ pub struct Entry {
     node: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<BindCause>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suspect: Option<Suspect>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bounds: Option<Corners>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -133,6 +136,7 @@ impl Entry {
             clip: finding.clip.map(ClipId::number),
             node: finding.node.map(|node| node.0),
             cause: finding.cause,
+            suspect: finding.symptom.as_ref().map(|&(_, suspect)| suspect),
             bounds: finding.bounds.map(|bounds| Corners {
                 min: bounds.min,
                 max: bounds.max,

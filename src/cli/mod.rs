@@ -24,8 +24,11 @@ mod renames;
 mod render;
 mod report;
 mod search;
+#[cfg(feature = "gui")]
+mod sheet;
 mod skeleton;
 mod status;
+mod symptoms;
 mod transfer;
 mod values;
 mod weights;
@@ -53,8 +56,8 @@ use status::Status;
   rigscope check models --engine bevy        Find what will go wrong in Bevy
   rigscope fix hero.glb -o fixed.glb --all   Repair it
 
-Exit status: 0 done; 1 `check` or `diff` found something; 2 bad usage, or a file that could not be \
-read or written.")]
+Exit status: 0 done; 1 `check` or `diff` found something, or an edit would harm the skin; 2 bad \
+usage, or a file that could not be read or written.")]
 struct Arguments {
     /// A .glb, .gltf, .vrm or .fbx file to open in the window; without one, the built-in sample
     file: Option<PathBuf>,
@@ -168,12 +171,12 @@ where
         Some(Command::Render(arguments)) => done(render::run(&arguments)),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Fix(arguments)) => fix::run(&arguments),
-        Some(Command::Convert(arguments)) => done(convert::run(&arguments)),
+        Some(Command::Convert(arguments)) => convert::run(&arguments),
         Some(Command::Report(arguments)) => done(report::run(&arguments)),
-        Some(Command::Weights(arguments)) => done(weights::run(&arguments)),
-        Some(Command::Skeleton(arguments)) => done(skeleton::run(&arguments)),
-        Some(Command::Clips(arguments)) => done(clips::run(&arguments)),
-        Some(Command::Bind(arguments)) => done(bind::run(&arguments)),
+        Some(Command::Weights(arguments)) => weights::run(&arguments),
+        Some(Command::Skeleton(arguments)) => skeleton::run(&arguments),
+        Some(Command::Clips(arguments)) => clips::run(&arguments),
+        Some(Command::Bind(arguments)) => bind::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Transfer(arguments)) => done(transfer::run(&arguments)),
         Some(Command::Completions { shell }) => done(completions(shell)),

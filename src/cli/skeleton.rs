@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::edit_flags::{EditFlags, HasSubject};
 use super::edit_run::{Destination, Run};
 use super::error::{CommandError, Outcome};
+use super::status::Status;
 use super::{files, lookup};
 use crate::model::{NodeId, Rig};
 use crate::ops::skeleton::edits::RemoveBones;
@@ -37,7 +38,7 @@ struct Bones {
     removed: Vec<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
     let rig = &opened.scene.rig;
     let kept = lookup::bones(rig, &arguments.keep)?;

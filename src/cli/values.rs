@@ -23,6 +23,11 @@ pub enum Expected {
     #[cfg(feature = "gui")]
     #[error("expected a width and height from 1 to {most}, such as 800x600")]
     Size { most: u32 },
+    #[cfg(feature = "gui")]
+    #[error(
+        "expected front, back, left, right, top, or a yaw and a pitch in degrees such as 30,15"
+    )]
+    View,
 }
 
 pub fn engine(text: &str) -> Result<Engine, Expected> {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::edit_flags::{EditFlags, HasSubject};
 use super::edit_run::{Destination, Run};
 use super::error::{CommandError, Outcome};
+use super::status::Status;
 use super::{files, lookup, values};
 use crate::model::{NodeId, Scene, VertexId, bone_weight};
 use crate::ops::weights::edits::Limit;
@@ -46,7 +47,7 @@ struct Counts {
     vertices_changed: usize,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
     let scene = &opened.scene;
     if scene.rig.skinned_parts().next().is_none() {

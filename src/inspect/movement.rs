@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::animation::{
-    Distances, Method, Pose, PoseSource, PoseSpec, Posed, damage_moments, worst_of,
+    Distances, Method, Pose, PoseSource, PoseSpec, Posed, clip_times, damage_moments, worst_of,
 };
 use crate::model::{Clip, PartId, Revision, Rig, Scene, VertexId};
 use crate::text::length_text;
@@ -54,10 +54,9 @@ impl<'s> SideBySide<'s> {
             };
             Some(Moment { before, after })
         };
-        let moments = on_and_between_keys(moments_that_may_differ(before, after))
-            .into_par_iter()
-            .filter_map(moment)
-            .collect();
+        let mut specs = on_and_between_keys(moments_that_may_differ(before, after));
+        specs.extend(moments_gained(old, new));
+        let moments = specs.into_par_iter().filter_map(moment).collect();
 
         Self {
             before,
@@ -210,6 +209,25 @@ fn moments_that_may_differ(before: &Scene, after: &Scene) -> Vec<PoseSpec> {
     played
         .filter_map(|spec| spec.carried(&edited, old))
         .collect()
+}
+
+/// The moments, as poses of the old rig, at which a clip now has keys before its old start or after
+/// its old end.
+fn moments_gained(old: &Rig, new: &Rig) -> Vec<PoseSpec> {
+    let mut moments = Vec::new();
+    for (clip, before) in old.clips.iter().enumerate() {
+        let Some(after) = new.clip_place(before.id).map(|at| &new.clips[at]) else {
+            continue;
+        };
+        if after.start_secs < before.start_secs || after.end_secs > before.end_secs {
+            let times = clip_times(after, SAMPLED_MOMENTS).into_iter();
+            let outside = times.filter(|&secs| before.clamp(secs) != secs);
+            moments.extend(
+                outside.map(|time_secs| PoseSpec::from(PoseSource::Clip { clip, time_secs })),
+            );
+        }
+    }
+    moments
 }
 
 /// Adds a moment halfway between each two of a clip, since baked keys are exact on the old ones.

@@ -204,6 +204,12 @@ impl Camera {
             Side::Left => (FRAC_PI_2, 0.0),
             Side::Top => (0.0, FRAC_PI_2),
         };
+        self.turn_to(yaw, pitch, front);
+    }
+
+    /// The yaw is measured from the front of the character toward its left, and both are in
+    /// radians.
+    pub fn turn_to(&mut self, yaw: f32, pitch: f32, front: Vec3) {
         self.yaw = yaw + yaw_of(front);
         self.pitch = pitch;
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::*;
 
 /// From the bottom up. A layer may use those before it, but for the ones in its second column.
-const LAYERS: [(&str, &str); 16] = [
+const LAYERS: [(&str, &str); 17] = [
     ("text", ""),
     ("progress", ""),
     ("geometry", ""),
@@ -15,7 +15,8 @@ const LAYERS: [(&str, &str); 16] = [
     ("animation", ""),
     ("spatial", ""),
     ("inspect", ""),
-    ("formats", "animation spatial inspect"),
+    ("symptoms", ""),
+    ("formats", "animation spatial inspect symptoms"),
     ("ops", "formats"),
     ("checks", "formats"),
     ("editor", ""),

@@ -14,6 +14,7 @@ mod loaders;
 mod model;
 mod pipelines;
 mod structure;
+mod symptoms;
 mod truthful_findings;
 mod weights;
 

@@ -83,7 +83,8 @@ fn check_leads_with_one_line_and_folds_the_notes() {
         (lines.len(), lines[0]),
         (
             3,
-            "assets/sample.glb: Fine for three.js: no errors or warnings."
+            "assets/sample.glb: Fine for three.js: no errors or warnings. 3 clips played at 58 \
+             moments, and nothing tears."
         ),
         "{text}"
     );

@@ -5,14 +5,14 @@
 
 mod clips;
 pub mod engines;
-mod meshes;
+pub mod meshes;
 mod skeleton;
 pub mod weights;
 
 use super::Check;
 
 /// Every check, in the order in which their repairs are made.
-pub static CHECKS: [&Check; 39] = [
+pub static CHECKS: [&Check; 41] = [
     &skeleton::bind_matrix::CHECK,
     &skeleton::skin_structure::CHECK,
     &clips::clip_structure::CHECK,
@@ -25,6 +25,7 @@ pub static CHECKS: [&Check; 39] = [
     &clips::loop_pop::CHECK,
     &clips::clip_start::CHECK,
     &skeleton::duplicate_skeleton::CHECK,
+    &meshes::mesh_off_skeleton::CHECK,
     &meshes::inside_out::CHECK,
     &weights::weight_invalid::CHECK,
     &weights::stray_weight::CHECK,
@@ -52,6 +53,7 @@ pub static CHECKS: [&Check; 39] = [
     &skeleton::bind_pose_differs::CHECK,
     &meshes::bounds::CHECK,
     &skeleton::unused_joint::CHECK,
+    &meshes::distortion::CHECK,
 ];
 
 /// The checks that read every vertex, and need no welded surface.

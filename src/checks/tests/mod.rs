@@ -3,8 +3,10 @@
 mod binds;
 mod corpus;
 mod motion;
+mod off_skeleton;
 mod seams;
 mod soft_strays;
+mod unlisted_damage;
 mod weights;
 
 use super::*;

@@ -29,7 +29,7 @@ pub struct Arguments {
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = options::finding_code())]
     only: Vec<String>,
     /// Also repair stray weights, split seams, bind matrices, flipped or unordered keys, mesh
-    /// transforms, duplicate skeletons and inside-out pieces
+    /// transforms, duplicate skeletons, meshes beside their bones and inside-out pieces
     #[arg(long, conflicts_with = "only")]
     all: bool,
     /// Also make the file right for this engine: fit the influences and bones to its limits, and

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use super::history::Undone;
-use crate::animation::Distances;
+use crate::animation::{Distances, PoseSpec};
 use crate::editor::background::job::Job;
 use crate::editor::{Character, Editor, FileCommand, PoseCommand, State};
 use crate::formats;
@@ -23,6 +23,7 @@ use crate::ops::skeleton::edits::Reduce;
 use crate::ops::skeleton::{ReductionCurve, reduction_curve};
 use crate::ops::{AnyEdit, Context, EditError, Rules, Series};
 use crate::progress::Progress;
+use crate::symptoms::SymptomChange;
 
 pub enum PreviewCommand {
     /// Begins a preview. One that is open is applied first.
@@ -41,6 +42,8 @@ pub enum PreviewCommand {
 pub struct PreviewResult {
     pub lines: Vec<String>,
     pub movement: Movement,
+    /// A sentence on the worst harm that they do to the skin, and the moment of it.
+    pub harm: Option<(String, PoseSpec)>,
     /// The bones that a binding gave weight to.
     pub bones: BTreeSet<NodeId>,
     /// `None` where nothing moves.
@@ -367,7 +370,10 @@ fn evaluate(
     }
     let both = SideBySide::new(&baseline, &scene);
     let movement = both.movement();
-    progress.is_wanted().ok_or(EditError::Cancelled)?;
+    let change = SymptomChange::between(before, &scene, progress).ok_or(EditError::Cancelled)?;
+    let moment = change.caused.first().map(|worst| worst.moment.clone());
+    let harm = change.warning(&scene.rig).zip(moment);
+    lines.extend(change.relief(&before.rig));
     let distances = (!movement.is_nothing()).then(|| Arc::new(both.distances()));
     let bones = if is_binding(edits) {
         bones_given_weight(before, &scene)
@@ -379,6 +385,7 @@ fn evaluate(
         PreviewResult {
             lines,
             movement,
+            harm,
             bones,
             distances,
         },

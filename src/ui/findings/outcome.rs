@@ -16,7 +16,8 @@ const MOST_SENTENCES_IN_TIP: usize = 8;
 pub fn summary(ui: &mut Ui, findings: &[Finding], is_current: bool, cx: &mut PanelContext) {
     let editor = cx.editor;
     let engine = cx.editor.settings.engine;
-    let Summary { severity, sentence } = Summary::of(findings, engine);
+    let Summary { severity, sentence } =
+        Summary::of(findings, engine).with_what_was_played(&editor.character.scene.rig, findings);
     let colour = if severity == Severity::Info {
         theme::strong()
     } else {

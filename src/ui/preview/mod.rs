@@ -79,6 +79,13 @@ fn outcome(ui: &mut Ui, preview: &EditPreview, cx: &mut PanelContext) {
             ui.colored_label(theme::error(), format!("Rigscope {cause}."));
         }
         Some(Ok(result)) => {
+            if let Some((warning, moment)) = &result.harm {
+                ui.colored_label(theme::warning(), warning);
+                let tip = "Go to the moment at which the skin is worst";
+                if widgets::button(ui, !preview.is_working(), "Show the Harm", tip) {
+                    cx.send(PoseCommand::Visit(moment.clone()));
+                }
+            }
             if preview.changes_anything() && !preview.keeps_poses() {
                 ui.label(RichText::new(result.movement.sentence()).color(theme::strong()));
             }

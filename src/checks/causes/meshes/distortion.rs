@@ -1,0 +1,113 @@
+//! The worst symptom of the skin, whatever its cause. `diagnose` leaves it out where another
+//! finding accounts for it.
+
+use crate::animation::{PoseSource, PoseSpec};
+use crate::checks::causes::weights::collapse;
+use crate::checks::{Check, CheckContext, Finding, Severity, View};
+use crate::model::sorted_set;
+use crate::symptoms::{Examination, Suspect, Symptom, SymptomKind};
+use crate::text::counted;
+
+pub static CHECK: Check = Check {
+    code: "distortion",
+    title: "The skin tears, crumples or explodes",
+    severity: Severity::Warning,
+    why: "No cause that Rigscope knows accounts for it.",
+    cure: "Go to that moment, and follow a vertex there in the calculator.",
+    view: View::Strain,
+    find,
+    repair: None,
+};
+
+/// A finding accounts for a symptom if it moves the skin by at least this share as far.
+const ACCOUNTING_SHARE: f32 = 0.25;
+
+fn find(context: &CheckContext) -> Vec<Finding> {
+    let rig = context.rig;
+    let Some(examination) = Examination::of(context.view(), context.progress) else {
+        return Vec::new();
+    };
+    let symptoms = examination.symptoms();
+    let Some(&worst) = symptoms.first() else {
+        return Vec::new();
+    };
+    let suspect = Suspect::of(worst, context.view());
+    let (reason, cure) = advice(suspect);
+    let mut why = format!("{} {reason}", CHECK.why);
+    let clips = sorted_set(symptoms.iter().filter_map(|each| each.clip(rig)).collect());
+    if clips.len() > 1 {
+        why += &format!(
+            " The skin goes wrong in {}.",
+            counted(clips.len(), "clip", "clips")
+        );
+    }
+    let ends = rig.weld().with_copies(&sorted_set(worst.edge.to_vec()));
+    let severity = match worst.kind {
+        _ if worst.is_in_generated_pose() => Severity::Info,
+        SymptomKind::Explodes => Severity::Error,
+        _ => Severity::Warning,
+    };
+    vec![Finding {
+        severity,
+        why,
+        cure: cure.to_owned(),
+        site: context.sites(&ends).into_iter().next(),
+        joints: worst.bones.clone(),
+        clip: worst.clip(rig),
+        worst: Some(worst.moment.clone()),
+        misplaces: false,
+        symptom: Some((worst.clone(), suspect)),
+        ..CHECK.finding(worst.description(rig))
+    }]
+}
+
+/// The reason for the suspicion, and what to do about it.
+fn advice(suspect: Suspect) -> (&'static str, &'static str) {
+    match suspect {
+        Suspect::BindPose => (
+            "It shows before any clip plays, so suspect the bind pose.",
+            "Compare the Bind and Rest poses, and see whether the bones lie inside the mesh.",
+        ),
+        Suspect::Weights => (
+            "It shows when the bones are simply turned, so suspect the weights, or where the \
+             joints lie.",
+            "Select the skin there, and smooth it or bind it again.",
+        ),
+        Suspect::Clip => (
+            "It shows neither at rest nor when the bones are simply turned, so suspect the clip.",
+            "Plot the curves of these bones at that moment, and look for keys that move or \
+             scale them.",
+        ),
+    }
+}
+
+/// Takes out a distortion that a known cause accounts for, so that one fault is one finding. If
+/// that was wrong, the distortion comes back once the cause is repaired.
+pub fn drop_if_explained(findings: &mut Vec<Finding>) {
+    let Some((symptom, _)) = findings.iter().find_map(|each| each.symptom.as_ref()) else {
+        return;
+    };
+    let Symptom { kind, metres, .. } = *symptom;
+    let clip = clip_place(Some(&symptom.moment));
+    let accounts_for_it = |cause: &Finding| match cause.damage {
+        _ if cause.symptom.is_some() => false,
+        // It is only a note, because linear blending does that to any far turn.
+        _ if cause.check.code == collapse::CHECK.code => {
+            kind == SymptomKind::Crumples && clip_place(cause.worst.as_ref()) == clip
+        }
+        _ if cause.severity == Severity::Info => false,
+        Some(damage) => damage >= ACCOUNTING_SHARE * metres,
+        // Data that is too broken to be measured can do anything.
+        None => cause.severity == Severity::Error,
+    };
+    if findings.iter().any(accounts_for_it) {
+        findings.retain(|each| each.symptom.is_none());
+    }
+}
+
+fn clip_place(moment: Option<&PoseSpec>) -> Option<usize> {
+    match moment?.base {
+        PoseSource::Clip { clip, .. } => Some(clip),
+        _ => None,
+    }
+}
