@@ -3,8 +3,6 @@
 use super::causes::engines::engine_refuses;
 use super::{Finding, Severity};
 use crate::engines::Engine;
-use crate::model::Rig;
-use crate::symptoms::what_is_played;
 use crate::text::{counted, length_text};
 
 pub struct Summary {
@@ -31,11 +29,11 @@ impl Summary {
     }
 
     /// Adds to a clean bill what it rests on. That is only true if no finding was left out.
-    pub fn with_what_was_played(mut self, rig: &Rig, findings: &[Finding]) -> Self {
+    pub fn with_what_was_played(mut self, played: Option<&str>, findings: &[Finding]) -> Self {
         let has_symptom = findings.iter().any(|finding| finding.symptom.is_some());
         if self.is_fine()
             && !has_symptom
-            && let Some(played) = what_is_played(rig)
+            && let Some(played) = played
         {
             self.sentence += &format!(" {played}, and nothing tears.");
         }

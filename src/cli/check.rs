@@ -15,6 +15,7 @@ use super::{findings, output, progress, search};
 use crate::checks::{Finding, Severity, Summary, diagnose, grouped_by_code};
 use crate::formats;
 use crate::progress::Progress;
+use crate::symptoms::what_is_played;
 use crate::text::counted;
 
 #[derive(clap::Args)]
@@ -160,7 +161,7 @@ fn check(path: &Path, arguments: &Arguments, progress: &Progress) -> Outcome<Fil
         .partition(|finding| arguments.ignored.covers(finding));
     let mut summary = Summary::of(&findings, engine);
     if ignored.is_empty() {
-        summary = summary.with_what_was_played(&scene.rig, &findings);
+        summary = summary.with_what_was_played(what_is_played(&scene.rig).as_deref(), &findings);
     }
     let shows_notes = arguments.notes || arguments.fail_on == Severity::Info;
     let (shown, folded): (Vec<&Finding>, Vec<&Finding>) = findings

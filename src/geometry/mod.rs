@@ -2,8 +2,10 @@
 
 mod bounds;
 mod jagged_array;
+mod median;
 mod nearby;
 
 pub use bounds::Bounds;
 pub use jagged_array::JaggedArray;
+pub use median::median;
 pub use nearby::close_pairs;

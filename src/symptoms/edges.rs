@@ -6,7 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::animation::{Pose, Posed};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, median};
 use crate::model::{Point, Scene, SkinId, VertexId};
 
 /// This many edges are spread evenly over the skin, to stand for all of it.
@@ -117,7 +117,7 @@ impl Edges {
             extent: extent(&places),
             growth: 0.0,
             worst_edge: self.all[0].ends,
-            scale: median(ratios[..self.even_count].to_vec()),
+            scale: median(ratios[..self.even_count].to_vec()).unwrap_or(0.0),
             piece_extents: self.pieces().map(|piece| extent(&places[piece])).collect(),
             tear: 0.0,
             strained_share: self.strained_share(&ratios),
@@ -156,7 +156,7 @@ impl Edges {
         let mut total = 0.0;
         for piece in self.pieces() {
             let own_ratios = &ratios[piece.clone()];
-            let scale = median(own_ratios.to_vec());
+            let scale = median(own_ratios.to_vec()).unwrap_or(0.0);
             for (edge, ratio) in self.all[piece].iter().zip(own_ratios) {
                 let strain = ratio / scale;
                 total += edge.length;
@@ -180,7 +180,10 @@ impl Edges {
                 by_skin[edge.skin].push(ratio);
             }
         }
-        by_skin.into_iter().map(median).collect()
+        by_skin
+            .into_iter()
+            .map(|ratios| median(ratios).unwrap_or(0.0))
+            .collect()
     }
 }
 
@@ -191,14 +194,6 @@ fn extent(edges: &[[Vec3; 2]]) -> f32 {
         .copied()
         .filter(|end| end.is_finite());
     Bounds::of(drawn).diagonal()
-}
-
-fn median(mut numbers: Vec<f32>) -> f32 {
-    if numbers.is_empty() {
-        return 0.0;
-    }
-    let middle = numbers.len() / 2;
-    *numbers.select_nth_unstable_by(middle, f32::total_cmp).1
 }
 
 /// Each point with the neighbour whose weights differ most from its own, for the points where that

@@ -1,6 +1,6 @@
 //! One thing that a person would see go wrong, with its place and its moment.
 
-use crate::animation::{PoseSource, PoseSpec};
+use crate::animation::PoseSpec;
 use crate::model::{ClipId, NodeId, Rig, VertexId};
 use crate::text::length_text;
 
@@ -21,7 +21,7 @@ impl SymptomKind {
     /// The worst kind comes first.
     pub const ALL: [Self; 4] = [Self::Explodes, Self::ShootsOut, Self::Tears, Self::Crumples];
 
-    /// The amount above which a person sees it at once. Published characters that work stay below.
+    /// The amount above which a person sees it at once.
     fn threshold(self) -> f32 {
         match self {
             Self::Explodes => 4.0,
@@ -64,10 +64,7 @@ impl Symptom {
 
     /// `None` where it shows at rest or in a generated pose.
     pub fn clip(&self, rig: &Rig) -> Option<ClipId> {
-        match self.moment.base {
-            PoseSource::Clip { clip, .. } => Some(rig.clips[clip].id),
-            _ => None,
-        }
+        self.moment.played_clip().map(|clip| rig.clips[clip].id)
     }
 
     /// What happens, without its moment or a full stop.

@@ -103,10 +103,8 @@ fn fix_changes_only_weight_bytes_and_a_clean_file_not_at_all() {
     .exits(0)
     .json();
     assert_eq!(list(&report["repaired"][0]["vertices"]).len(), 40);
-    let (before, after) = (
-        std::fs::read(in_project("assets/sample-faulty.glb")).unwrap(),
-        std::fs::read(&out).unwrap(),
-    );
+    let before = std::fs::read(in_project("assets/sample-faulty.glb")).unwrap();
+    let after = std::fs::read(&out).unwrap();
     let changed = before.iter().zip(&after).filter(|(a, b)| a != b).count();
     assert!(
         before.len() == after.len() && (40..=40 * 16).contains(&changed),

@@ -169,10 +169,8 @@ fn clips_edits_a_copy_and_refuses_a_trim_outside_the_clip() {
 #[test]
 fn clips_adds_a_vrma_by_its_humanoid_map_and_refuses_a_file_with_no_bone_in_common() {
     let folder = tempfile::tempdir().unwrap();
-    let (lender, out) = (
-        folder.path().join("nod.vrma"),
-        folder.path().join("out.glb"),
-    );
+    let lender = folder.path().join("nod.vrma");
+    let out = folder.path().join("out.glb");
     let half = 0.5f32.sqrt();
     let keys: Vec<u8> = [0.0, 1.0, 0.0, 0.0, 0.0, 1.0, half, 0.0, 0.0, half]
         .iter()

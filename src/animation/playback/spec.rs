@@ -47,6 +47,14 @@ impl PoseSpec {
         Some(self)
     }
 
+    /// The place in the rig of the clip that it plays, if it plays one.
+    pub fn played_clip(&self) -> Option<usize> {
+        match self.base {
+            PoseSource::Clip { clip, .. } => Some(clip),
+            _ => None,
+        }
+    }
+
     /// Ends a sentence, with words such as "at 0.40 s of Run".
     pub fn describe(&self, rig: &Rig) -> String {
         if let Some(turned) = self.motion.and_then(|motion| motion.describe(rig)) {

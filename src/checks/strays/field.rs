@@ -104,8 +104,3 @@ pub fn sample<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> + Clone {
 pub fn sample_stride(count: usize, most: usize) -> usize {
     count / most + 1
 }
-
-pub fn median(mut values: Vec<f32>) -> Option<f32> {
-    values.sort_by(f32::total_cmp);
-    values.get(values.len() / 2).copied()
-}

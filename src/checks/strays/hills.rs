@@ -10,7 +10,8 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashSet;
 
 use super::NOTICEABLE_SHARE;
-use super::field::{NO_HILL, Scratch, WeightField, median, sample, sample_stride};
+use super::field::{NO_HILL, Scratch, WeightField, sample, sample_stride};
+use crate::geometry::median;
 use crate::model::{Point, Row, sorted_set};
 
 /// A hill's top is what lies above this share of its height. One whose top meets a higher one is

@@ -6,7 +6,8 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use super::NOTICEABLE_SHARE;
-use super::field::{RELATED_STEPS, Scratch, WeightField, median, sample};
+use super::field::{RELATED_STEPS, Scratch, WeightField, sample};
+use crate::geometry::median;
 use crate::model::{JointSlot, Point, sorted_set};
 
 /// A cliff is an edge along which a noticeable weight falls to under this share of itself.

@@ -88,7 +88,8 @@ fn windows_line_ends_and_a_byte_order_mark_change_nothing() {
 
 #[test]
 fn a_texture_with_an_absolute_path_is_looked_for_beside_the_model_alone() {
-    let (folder, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let elsewhere = tempfile::tempdir().unwrap();
     let paint = |folder: &Path| {
         image::RgbImage::from_pixel(2, 2, [9, 80, 200].into())
             .save(folder.join("skin.tga"))

@@ -6,9 +6,12 @@ use egui::{Align2, Id, Rect, RichText, Sense, Ui, vec2};
 
 use super::outcome;
 use crate::checks::{Finding, Severity, Tier, View, edits_of, grouped_by_code};
+use crate::editor::Cached;
 use crate::editor::{
     Combine, Command, EditCommand, Editor, Mute, PoseCommand, PreviewCommand, SelectCommand, State,
 };
+use crate::model::Revision;
+use crate::symptoms::what_is_played;
 use crate::text::{counted, grouped, length_text};
 use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::theme;
@@ -20,6 +23,8 @@ const MOST_SHOWN: usize = 12;
 
 #[derive(Default)]
 pub struct List {
+    /// Working it out sorts the keys of every clip, which is too much for each frame.
+    played: Cached<Revision, Option<String>>,
     /// The finding that the user went to last, named so that the next diagnosis still has it.
     current: Option<(Mute, String)>,
     unfolded: BTreeSet<&'static str>,
@@ -114,8 +119,9 @@ impl List {
         if !is_current {
             ui.multiply_opacity(theme::STALE_OPACITY);
         }
-        outcome::summary(ui, &findings, is_current, cx);
         let rig = &cx.editor.character.scene.rig;
+        let played = self.played.get(rig.revision, || what_is_played(rig));
+        outcome::summary(ui, &findings, played.as_deref(), is_current, cx);
         if rig.skinned_parts().next().is_none() {
             widgets::note(
                 ui,

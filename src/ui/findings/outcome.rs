@@ -13,11 +13,17 @@ pub const FIX_FOR_ENGINE_TIP: &str = "Make the file right for the chosen engine:
     errors, fit the influences to the limit, and undo compression that the engine lacks";
 const MOST_SENTENCES_IN_TIP: usize = 8;
 
-pub fn summary(ui: &mut Ui, findings: &[Finding], is_current: bool, cx: &mut PanelContext) {
+pub fn summary(
+    ui: &mut Ui,
+    findings: &[Finding],
+    played: Option<&str>,
+    is_current: bool,
+    cx: &mut PanelContext,
+) {
     let editor = cx.editor;
     let engine = cx.editor.settings.engine;
     let Summary { severity, sentence } =
-        Summary::of(findings, engine).with_what_was_played(&editor.character.scene.rig, findings);
+        Summary::of(findings, engine).with_what_was_played(played, findings);
     let colour = if severity == Severity::Info {
         theme::strong()
     } else {

@@ -1,7 +1,7 @@
 //! The worst symptom of the skin, whatever its cause. `diagnose` leaves it out where another
 //! finding accounts for it.
 
-use crate::animation::{PoseSource, PoseSpec};
+use crate::animation::PoseSpec;
 use crate::checks::causes::weights::collapse;
 use crate::checks::{Check, CheckContext, Finding, Severity, View};
 use crate::model::sorted_set;
@@ -88,12 +88,13 @@ pub fn drop_if_explained(findings: &mut Vec<Finding>) {
         return;
     };
     let Symptom { kind, metres, .. } = *symptom;
-    let clip = clip_place(Some(&symptom.moment));
+    let clip = symptom.moment.played_clip();
     let accounts_for_it = |cause: &Finding| match cause.damage {
         _ if cause.symptom.is_some() => false,
         // It is only a note, because linear blending does that to any far turn.
         _ if cause.check.code == collapse::CHECK.code => {
-            kind == SymptomKind::Crumples && clip_place(cause.worst.as_ref()) == clip
+            kind == SymptomKind::Crumples
+                && cause.worst.as_ref().and_then(PoseSpec::played_clip) == clip
         }
         _ if cause.severity == Severity::Info => false,
         Some(damage) => damage >= ACCOUNTING_SHARE * metres,
@@ -102,12 +103,5 @@ pub fn drop_if_explained(findings: &mut Vec<Finding>) {
     };
     if findings.iter().any(accounts_for_it) {
         findings.retain(|each| each.symptom.is_none());
-    }
-}
-
-fn clip_place(moment: Option<&PoseSpec>) -> Option<usize> {
-    match moment?.base {
-        PoseSource::Clip { clip, .. } => Some(clip),
-        _ => None,
     }
 }
