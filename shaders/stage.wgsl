@@ -1,4 +1,4 @@
-// What surrounds the character: background, ground grid, and the lines and solids of overlays.
+// What surrounds the character: background, floor, and the lines and solids of overlays.
 
 struct Coloured {
     @builtin(position) clip: vec4f,
@@ -38,10 +38,10 @@ struct Ground {
 }
 
 @vertex
-fn grid_vertex(@builtin(vertex_index) corner: u32) -> Ground {
+fn floor_vertex(@builtin(vertex_index) corner: u32) -> Ground {
     let across = vec2f(f32((0x1cu >> corner) & 1u), f32((0x32u >> corner) & 1u)) * 2.0 - 1.0;
     let point = view.grid.xy + across * view.grid.w;
-    return Ground(view.clip_from_world * vec4f(point.x, 0.0, point.y, 1.0), across);
+    return Ground(view.clip_from_world * vec4f(point.x, view.floor_height, point.y, 1.0), across);
 }
 
 // Lines at whole numbers, fading out before they crowd into a moiré.
@@ -51,11 +51,48 @@ fn grid_lines(cells: vec2f) -> f32 {
     return max(lines.x, lines.y);
 }
 
+@group(1) @binding(0) var shadow_map: texture_2d<f32>;
+@group(1) @binding(1) var shadow_sampler: sampler;
+
+const SHADOW_TAPS = 24;
+const GOLDEN_ANGLE = 2.39996;
+
+// The mean nearness of the skin over a disc of the floor. The radius is a share of the model's size.
+fn blurred_nearness(across: vec2f, radius: f32) -> vec2f {
+    var sum = vec2f(0.0);
+    for (var tap = 0; tap < SHADOW_TAPS; tap++) {
+        let angle = f32(tap) * GOLDEN_ANGLE;
+        let offset = vec2f(cos(angle), sin(angle)) * sqrt((f32(tap) + 0.5) / f32(SHADOW_TAPS));
+        let at = across + offset * radius * view.model_size / view.grid.w;
+        let nearness = textureSampleLevel(shadow_map, shadow_sampler, at * vec2f(0.5, -0.5) + 0.5, 0.0).r;
+        sum += vec2f(nearness, smoothstep(0.955, 0.995, nearness));
+    }
+    return sum / f32(SHADOW_TAPS);
+}
+
+// A soft shadow lies under the whole body, and a dark one only where it touches.
+fn shadow(across: vec2f) -> f32 {
+    let soft = blurred_nearness(across, 0.035).x;
+    let contact = blurred_nearness(across, 0.016).y;
+    return min(0.5 * soft + 0.75 * sqrt(contact), 0.85);
+}
+
+fn over(top: vec4f, below: vec4f) -> vec4f {
+    let alpha = top.a + below.a * (1.0 - top.a);
+    return vec4f(mix(below.rgb, top.rgb, top.a / max(alpha, 1e-6)), alpha);
+}
+
 @fragment
-fn grid_fragment(in: Ground) -> @location(0) vec4f {
+fn floor_fragment(in: Ground) -> @location(0) vec4f {
     let cells = (view.grid.xy + in.across * view.grid.w) / view.grid.z;
     let axes = saturate(1.2 * view.px_per_point - abs(cells) / max(fwidth(cells), vec2f(1e-9)));
     let strength = max(grid_lines(cells) * 0.45, grid_lines(cells / 10.0)) * view.grid_colour.a;
-    let colour = mix(mix(view.grid_colour.rgb, vec3f(0.85, 0.35, 0.35), axes.y), vec3f(0.35, 0.55, 0.9), axes.x);
-    return vec4f(colour, max(strength, max(axes.x, axes.y) * 0.5) * (1.0 - smoothstep(0.25, 1.0, length(in.across))));
+    let line_colour = mix(mix(view.grid_colour.rgb, vec3f(0.85, 0.35, 0.35), axes.y), vec3f(0.35, 0.55, 0.9), axes.x);
+    var colour = vec4f(line_colour, max(strength, max(axes.x, axes.y) * 0.5));
+    // From above, the floor veils what has sunk into it. From below, it must not hide the soles.
+    if view.eye.y > view.floor_height * view.eye.w {
+        colour = over(colour, vec4f(mix(view.background_top.rgb, view.grid_colour.rgb, 0.16), 0.6));
+        colour = over(vec4f(vec3f(0.0), shadow(in.across)), colour);
+    }
+    return vec4f(colour.rgb, colour.a * (1.0 - smoothstep(0.25, 1.0, length(in.across))));
 }

@@ -265,3 +265,27 @@ fn ghost_fragment(in: Shell, @builtin(front_facing) counter_clockwise: bool) -> 
     }
     return vec4f(view.ghost_colour.rgb, mix(0.16, 0.75, rim * rim));
 }
+
+struct Overhead {
+    @builtin(position) clip: vec4f,
+    // Above the floor, as a share of the model's size.
+    @location(0) height: f32,
+}
+
+// Skin that is higher than this share of the model's size casts no shadow.
+const SHADOW_REACH = 0.5;
+
+// Looks straight down on the floor.
+@vertex
+fn shadow_vertex(@builtin(vertex_index) index: u32) -> Overhead {
+    let first = index - index % 3u;
+    let place = posed[indices[index]].position_in_world;
+    let clip = vec4f((place.xz - view.grid.xy) / view.grid.w, 0.5, 1.0);
+    let is_drawn = !is_left_out(vec3u(indices[first], indices[first + 1u], indices[first + 2u]));
+    return Overhead(select(vec4f(0.0), clip, is_drawn), (place.y - view.floor_height) / view.model_size);
+}
+
+@fragment
+fn shadow_fragment(in: Overhead) -> @location(0) vec4f {
+    return vec4f(saturate(1.0 - abs(in.height) / SHADOW_REACH));
+}

@@ -32,6 +32,8 @@ struct View {
     selected_dot_points: f32,
     greys_others: u32,
     x_ray: u32,
+    floor_height: f32,
+    model_size: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

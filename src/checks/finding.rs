@@ -115,6 +115,8 @@ pub struct Finding {
     pub breaks_rule: bool,
     /// It is `None` if its check's repair cannot mend this one.
     pub tier: Option<Tier>,
+    /// The label of its button, where that is not the one of its check.
+    pub verb: Option<String>,
     pub site: Option<Site>,
     pub joints: Vec<NodeId>,
     pub skin: Option<SkinId>,
@@ -176,6 +178,7 @@ impl Check {
             cure: self.cure.to_owned(),
             breaks_rule: self.severity == Severity::Error,
             tier: self.repair.as_ref().map(|repair| repair.tier),
+            verb: None,
             site: None,
             joints: Vec::new(),
             skin: None,

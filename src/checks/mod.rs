@@ -1,5 +1,7 @@
 //! Finds faults, measures their damage and repairs them. `docs/findings.md` describes every check.
 
+mod trial;
+mod remedies;
 mod bind_evidence;
 mod bind_faults;
 mod causes;
@@ -64,6 +66,7 @@ pub fn diagnose_again(
         run_checks(&context)
     })?;
     causes::meshes::distortion::drop_if_explained(&mut findings);
+    trial::keep_sound_offers(scene, &mut findings, progress)?;
     findings.sort_by_key(|finding| {
         let is_refusal = finding.check.code == causes::engines::engine_refuses::CHECK.code;
         let damage = finding.damage_mm().unwrap_or(0.0).to_bits();

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::trial::repair_if_sound;
 use super::finding::Finding;
 use crate::model::{Rig, Scene};
 use crate::ops::{AnyEdit, Context, Declaration, Edit, EditError, Edited, Subject};
@@ -39,7 +40,7 @@ impl Edit for RepairFindings {
     }
 
     fn run(&self, scene: &Scene, context: &Context) -> Result<Edited, EditError> {
-        repair(scene, context, &Vec::from_iter(self.0.iter()))
+        repair_if_sound(scene, context, &Vec::from_iter(self.0.iter()))
     }
 }
 
@@ -55,8 +56,8 @@ impl fmt::Debug for RepairFindings {
     }
 }
 
-/// What [`RepairFindings`] does, for findings that are only borrowed.
-pub fn repair(
+/// Makes the repair of findings that are all of one check, without judging its result.
+pub(super) fn repair(
     scene: &Scene,
     context: &Context,
     findings: &[&Finding],

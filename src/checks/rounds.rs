@@ -1,6 +1,6 @@
 //! Makes the repairs of some checks in turn, again and again, until none changes anything.
 
-use super::repair::repair;
+use super::trial::repair_if_sound;
 use super::{Check, Finding};
 use crate::model::Scene;
 use crate::ops::{Context, Delta, EditError};
@@ -78,7 +78,7 @@ impl Repairs {
         findings: &[Finding],
         context: &Context,
     ) -> Option<Scene> {
-        let (scene, causes) = match repair(&self.scene, context, &Vec::from_iter(findings)) {
+        let (scene, causes) = match repair_if_sound(&self.scene, context, &Vec::from_iter(findings)) {
             Ok(edited) => (edited.scene, edited.refusals),
             Err(EditError::Cancelled) => return None,
             Err(cause) => (self.scene.clone(), vec![cause]),

@@ -7,13 +7,11 @@ use serde::Serialize;
 use super::error::{CommandError, Outcome};
 use super::findings::Moment;
 use super::status::Status;
-use super::symptoms::Symptoms;
+use super::symptoms::{REFUSED, Symptoms};
 use super::{files, output, progress};
 use crate::formats::Opened;
-use crate::inspect::SideBySide;
 use crate::model::{Feature, Scene};
-use crate::ops::{AnyEdit, Context, ResolvedScope, Rules, Series};
-use crate::symptoms::SymptomChange;
+use crate::ops::{AnyEdit, Context, Judged, ResolvedScope, Rules, Series};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -67,7 +65,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn scene(&self) -> &Scene {
-        &self.series.scene
+        self.series.so_far()
     }
 
     pub fn make(&mut self, edit: &AnyEdit) -> Outcome {
@@ -85,11 +83,13 @@ impl<'a> Run<'a> {
     }
 
     pub fn say(&mut self, line: String) {
-        self.series.lines.push(line);
+        self.series.say(line);
     }
 
     pub fn store_plainly(&mut self, features: &[Feature]) {
-        self.series.scene = self.scene().with_rig(|rig| rig.store_plainly(features));
+        if features.is_empty() { return; }
+let plain = self.scene().with_rig(|rig| rig.store_plainly(features));
+self.series.go_on_from(plain.into(), false);
         for feature in features {
             self.say(format!("Took out {}.", feature.describe()));
         }
@@ -98,32 +98,27 @@ impl<'a> Run<'a> {
     /// Saves the result, unless it harms the skin, and reports on it. `own` has the command's
     /// further JSON fields.
     pub fn finish(self, destination: &Destination, own: impl Serialize) -> Outcome<Status> {
-        let Series {
+                let Judged {
             scene,
             mut lines,
-            baseline,
+            symptoms: change,
+            movement,
+            is_movement_measured,
             saves_room,
             ..
-        } = self.series;
+        } = progress::during("Playing the result", |progress| self.series.judge(progress))
+            .map_err(|error| CommandError::in_file(self.file, error))?;
         let Opened {
             document,
             scene: original,
             ..
         } = self.opened;
-        let movement = progress::during("Measuring", |_| {
-            SideBySide::new(&baseline, &scene).movement()
-        });
         if saves_room {
             lines.extend(document.size_change(original, &scene));
         }
-        let change = progress::during("Playing the result", |progress| {
-            SymptomChange::between(original, &scene, progress)
-        })
-        .ok_or(CommandError::Cancelled)?;
         lines.splice(..0, change.warning(&scene.rig));
-        lines.extend(change.relief(&original.rig));
         let is_refused = !change.caused.is_empty() && !destination.force;
-        let status = if is_refused {
+let status = if is_refused {
             Status::Found
         } else {
             Status::Done
@@ -154,16 +149,10 @@ impl<'a> Run<'a> {
         let ending = match written {
             Some(path) => format!("Wrote {path}"),
             None if destination.dry_run => "Dry run: nothing was written.".to_owned(),
-            None => "Nothing was written. If that result is meant, add --force.".to_owned(),
+            None => REFUSED.to_owned(),
         };
-        // An added clip has no earlier state, so the distance says nothing about it.
-        let has_new_clip = scene
-            .rig
-            .clips
-            .iter()
-            .any(|clip| original.rig.clip_place(clip.id).is_none());
-        if !(has_new_clip && movement.is_nothing()) {
-            lines.push(movement.sentence());
+                if is_movement_measured {
+lines.push(movement.sentence());
         }
         lines.push(ending);
         lines.extend(notes.into_iter().map(|note| format!("  {note}")));

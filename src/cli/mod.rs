@@ -178,7 +178,7 @@ where
         Some(Command::Clips(arguments)) => clips::run(&arguments),
         Some(Command::Bind(arguments)) => bind::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
-        Some(Command::Transfer(arguments)) => done(transfer::run(&arguments)),
+        Some(Command::Transfer(arguments)) => transfer::run(&arguments),
         Some(Command::Completions { shell }) => done(completions(shell)),
     };
     match outcome {

@@ -6,12 +6,17 @@ use super::findings::Moment;
 use crate::model::Rig;
 use crate::symptoms::{Symptom, SymptomChange, SymptomKind};
 
+/// The last line of a command whose result harms the skin.
+pub const REFUSED: &str = "Nothing was written. If that result is meant, add --force.";
+
 #[derive(Serialize)]
 pub struct Symptoms {
     /// Those of the input that the edits eased.
     before: Vec<Entry>,
     /// Those of the result that the edits caused.
     after: Vec<Entry>,
+    /// Before and after, how many sampled edges double or halve where the weights changed.
+    overstretched_edges: [usize; 2],
 }
 
 #[derive(Serialize)]
@@ -36,6 +41,7 @@ impl Symptoms {
                 .iter()
                 .map(|each| Entry::new(each, after))
                 .collect(),
+            overstretched_edges: change.overstretch.edges,
         }
     }
 }

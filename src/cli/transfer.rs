@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::status::Status;
+use super::symptoms::{REFUSED, Symptoms};
+use crate::symptoms::SymptomChange;
 use super::error::{CommandError, Outcome};
 use super::{files, lookup, output, progress, values};
 use crate::formats::Opened;
@@ -32,6 +35,9 @@ pub struct Arguments {
     #[arg(long, value_name = "DEGREES", default_value_t = Transfer::ANGLE_DEGREES)]
     #[arg(value_parser = values::not_negative)]
     max_angle: f32,
+    /// Write the result even if it makes the skin tear, crumple or explode
+    #[arg(long)]
+    force: bool,
     /// Print one JSON value
     #[arg(long)]
     json: bool,
@@ -39,13 +45,15 @@ pub struct Arguments {
 
 #[derive(Serialize)]
 struct Report {
-    output: String,
+    /// `None` if nothing was written.
+    output: Option<String>,
     #[serde(flatten)]
     transfer: TransferReport,
+    symptoms: Symptoms,
     notes: Vec<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let source = files::open(&arguments.source)?.scene;
     let Opened {
         document, scene, ..
@@ -78,20 +86,33 @@ pub fn run(arguments: &Arguments) -> Outcome {
         transfer.run(&source, &scene, &Rules::default(), &targets, progress)
     })
     .map_err(failed)?;
-    let notes = files::save(&document, &result, &arguments.output)?;
-    let written = arguments.output.display().to_string();
-    if arguments.json {
-        return output::json(Report {
-            output: written,
-            transfer,
-            notes,
-        });
+        let change = progress::during("Playing the result", |progress| {
+        SymptomChange::between(&scene, &result, progress)
+    })
+    .ok_or(CommandError::Cancelled)?;
+    let is_refused = !change.caused.is_empty() && !arguments.force;
+    let mut report = Report {
+        output: None,
+        transfer,
+        symptoms: Symptoms::new(&change, &scene.rig, &result.rig),
+        notes: Vec::new(),
+    };
+    if !is_refused {
+        report.notes = files::save(&document, &result, &arguments.output)?;
+        report.output = Some(arguments.output.display().to_string());
     }
-    output::lines(
-        transfer
-            .lines()
-            .into_iter()
-            .chain([format!("Wrote {written}")])
-            .chain(notes.into_iter().map(|note| format!("  {note}"))),
-    )
+    if arguments.json {
+        output::json(report)?;
+    } else {
+        let mut lines = Vec::from_iter(change.warning(&result.rig));
+        lines.extend(report.transfer.lines());
+        lines.extend(change.remarks(&scene.rig));
+        lines.push(match report.output {
+            Some(path) => format!("Wrote {path}"),
+            None => REFUSED.to_owned(),
+        });
+        lines.extend(report.notes.iter().map(|note| format!("  {note}")));
+        output::lines(lines)?;
+    }
+    Ok(if is_refused { Status::Found } else { Status::Done })
 }

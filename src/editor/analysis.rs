@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::symptoms::SymptomChange;
 use super::background::cache::{BackgroundCache, Cached, Schedule};
 use super::background::job::Job;
 use super::error_distances::ErrorDistances;
@@ -94,6 +95,8 @@ pub struct Analysis {
     pub compared: Option<Arc<Compared>>,
     comparing: Option<Job<Result<Compared, OpenError>>>,
     findings: BackgroundCache<FindingsKey, Vec<Finding>>,
+    /// The key is the state of the history.
+    last_step: BackgroundCache<Revision, SymptomChange>,
     /// What the last diagnosis found out about the weights.
     weights: Arc<Mutex<WeightAnalysis>>,
     strain: BackgroundCache<StrainKey, (usize, Vec<Strain>)>,
@@ -180,6 +183,26 @@ impl Editor {
                 Some(findings)
             }
         });
+    }
+
+    /// A sentence on the harm that the last step does to the skin, once that has been looked at.
+    /// Every step of the history passes through here, whichever tool made it.
+    pub fn harm_of_last_step(&self) -> Option<String> {
+        let character = &self.character;
+        let history = &character.history;
+        let label = history.undo_label()?;
+        if history.in_gesture() || self.edit_preview().is_some() {
+            return None;
+        }
+        let schedule = character.later(&self.workers);
+        let cache = &character.derived.analysis.last_step;
+        let change = cache.get(schedule, "Playing the result", history.state(), || {
+            let after = character.scene.clone();
+            let before = history.before_last_step(&after);
+            move |progress: &Progress| SymptomChange::between(&before, &after, progress)
+        })?;
+        let harm = change.caused.first()?.sentence(&character.scene.rig);
+        Some(format!("{label} harms the skin. {harm} Undo takes it back."))
     }
 
     /// The place of the chosen clip and the strain over it, once that has been worked out.

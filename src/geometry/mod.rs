@@ -1,5 +1,6 @@
 //! Boxes, neighbours and packed lists, which know nothing of a character.
 
+mod groups;
 mod bounds;
 mod jagged_array;
 mod median;
@@ -9,3 +10,4 @@ pub use bounds::Bounds;
 pub use jagged_array::JaggedArray;
 pub use median::median;
 pub use nearby::close_pairs;
+pub use groups::Groups;

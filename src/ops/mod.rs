@@ -20,5 +20,5 @@ pub use delta::Delta;
 pub use list::{EDITS, Listed, edits_of};
 pub use pairing::match_by_name;
 pub use rename::{Named, Rename, rename};
-pub use series::Series;
+pub use series::{Judged, Series};
 pub use weights::*;

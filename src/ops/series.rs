@@ -1,26 +1,46 @@
-//! Makes several edits in a row, for a preview or a command, and gathers what they did.
+//! Makes several edits in a row, for a preview or a command, and judges their result.
+//!
+//! A series gives up its scene only together with the judgement, so no caller can skip that.
 
 use super::contract::{AnyEdit, Context, EditError, Edited, Subject};
 use super::delta::Delta;
+use crate::inspect::{Movement, SideBySide};
 use crate::model::Scene;
+use crate::progress::Progress;
+use crate::symptoms::SymptomChange;
 use crate::text::count_vertices;
 
 pub struct Series {
-    pub scene: Scene,
-    /// Whole sentences.
-    pub lines: Vec<String>,
+    original: Scene,
+    scene: Scene,
+    lines: Vec<String>,
     /// What to measure the skin's movement against. It includes the first edits, for as long as
     /// they keep every pose: trimming a clip moves no vertex, though each pose comes at another
     /// time.
+    baseline: Scene,
+    saves_room: bool,
+    has_moved: bool,
+}
+
+/// The result of a series, and what it does to the skin.
+pub struct Judged {
+    pub scene: Scene,
+    /// Whole sentences, without the warning and the movement.
+    pub lines: Vec<String>,
+    pub symptoms: SymptomChange,
+    pub movement: Movement,
+    /// What `movement` is measured against.
     pub baseline: Scene,
+    /// False where the edits only add, remove or retime poses, of which a distance says nothing.
+    pub is_movement_measured: bool,
     /// One of the edits was made to get a smaller file.
     pub saves_room: bool,
-    has_moved: bool,
 }
 
 impl Series {
     pub fn new(scene: &Scene) -> Self {
         Self {
+            original: scene.clone(),
             scene: scene.clone(),
             lines: Vec::new(),
             baseline: scene.clone(),
@@ -29,22 +49,50 @@ impl Series {
         }
     }
 
+    /// The state so far, to look up the names of the next edit in.
+    pub fn so_far(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn say(&mut self, line: String) {
+        self.lines.push(line);
+    }
+
     /// Edits that change the timing of clips must come before any that moves the skin.
     pub fn make(&mut self, edit: &AnyEdit, context: &Context) -> Result<(), EditError> {
         let declaration = edit.declaration();
         let edited = edit.make(&self.scene, context)?;
         if declaration.subject == Subject::Weights {
-            self.lines
-                .push(weights_sentence(edit, &self.scene, &edited));
+            self.say(weights_sentence(edit, &self.scene, &edited));
         }
-        self.has_moved |= !declaration.keeps_poses;
+        self.saves_room |= declaration.saves_room;
+        self.go_on_from(edited, declaration.keeps_poses);
+        Ok(())
+    }
+
+    /// Takes in a result that was worked out from [`Self::so_far`] in another way.
+    pub fn go_on_from(&mut self, edited: Edited, keeps_poses: bool) {
+        self.has_moved |= !keeps_poses;
         if !self.has_moved {
             self.baseline = edited.scene.clone();
         }
-        self.saves_room |= declaration.saves_room;
         self.scene = edited.scene;
         self.lines.extend(edited.lines);
-        Ok(())
+    }
+
+    pub fn judge(mut self, progress: &Progress) -> Result<Judged, EditError> {
+        let symptoms = SymptomChange::between(&self.original, &self.scene, progress)
+            .ok_or(EditError::Cancelled)?;
+        self.lines.extend(symptoms.remarks(&self.original.rig));
+        Ok(Judged {
+            movement: SideBySide::new(&self.baseline, &self.scene).movement(),
+            scene: self.scene,
+            lines: self.lines,
+            symptoms,
+            baseline: self.baseline,
+            is_movement_measured: self.has_moved,
+            saves_room: self.saves_room,
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Camera, Look};
-use crate::animation::{BindPose, Distances, Method, Pose, Posed, Sides, framing_points};
+use crate::animation::{BindPose, Distances, Method, Pose, Posed, Sides, floor_height, framing_points, rest_bounds};
 use crate::geometry::Bounds;
 use crate::inspect::Hues;
 use crate::model::{NodeId, Revision, Scene, Textures, VertexId};
@@ -50,6 +50,8 @@ pub struct Frame {
     pub camera: Camera,
     /// The diagonal of the character at rest, which sizes the grid and the marks.
     pub model_size: f32,
+    /// The height of the lowest vertex at rest.
+    pub floor_height: f32,
     pub size_px: [u32; 2],
     pub px_per_point: f32,
 }
@@ -79,6 +81,7 @@ impl Frame {
             look: Look::default(),
             camera: Camera::presenting(&points, front, size_px[0] as f32 / size_px[1] as f32),
             model_size: Bounds::of(points).size(),
+            floor_height: floor_height(&rest_bounds(scene)),
             size_px,
             px_per_point: (size_px[1] as f32 / NOMINAL_HEIGHT_PX).max(1.0),
         }

@@ -1,6 +1,7 @@
 //! Draws a frame description into a texture, with wgpu and without egui. It serves the window and
 //! the `render` command alike.
 
+mod shadow;
 mod camera;
 mod composite;
 mod error;

@@ -17,6 +17,11 @@ const BIND_SKELETON: Vec4 = Vec4::new(0.45, 0.8, 1.0, 0.45);
 const BOX_ALPHA: f32 = 0.9;
 const BONE_LINE_ALPHA: f32 = 0.85;
 
+/// Under this pitch the floor is seen edge on.
+const EDGE_ON_RADIANS: f32 = 0.02;
+/// A multiple of the distance to the camera's target, which is wider than any view.
+const FLOOR_LINE_REACH: f32 = 4.0;
+
 // The widths of lines and dots are in points.
 const BOX_WIDTH: f32 = 1.2;
 const AXIS_WIDTH: f32 = 1.5;
@@ -79,6 +84,9 @@ impl Overlays {
                 .depth_tested
                 .outline_box(bounds, colour.extend(BOX_ALPHA));
         }
+        if frame.look.grid {
+            overlays.depth_tested.floor_line(frame);
+        }
         let layer = if frame.look.bones_in_front {
             &mut overlays.in_front
         } else {
@@ -112,6 +120,18 @@ impl Layer {
                 colour,
             });
         }
+    }
+
+    /// Seen from the side without perspective, the floor is only a line.
+    fn floor_line(&mut self, frame: &Frame) {
+        let camera = &frame.camera;
+        if !camera.orthographic || camera.pitch.abs() > EDGE_ON_RADIANS {
+            return;
+        }
+        let across = Vec3::Y.cross(camera.backward()) * FLOOR_LINE_REACH * camera.distance;
+        let middle = camera.target.with_y(frame.floor_height) + camera.backward().with_y(0.0) * frame.model_size;
+        let colour = frame.look.scenery().grid.with_w(BOX_ALPHA);
+        self.stroke(middle - across, middle + across, BOX_WIDTH, colour);
     }
 
     fn outline_box(&mut self, bounds: &Bounds, colour: Vec4) {

@@ -2,6 +2,7 @@
 
 use wgpu::{BufferUsages, TextureUsages};
 
+use super::shadow::ShadowMap;
 use super::gpu::{COLOUR_FORMAT, DEPTH_FORMAT, Gpu};
 use super::materials::Materials;
 use super::meshes::Meshes;
@@ -12,7 +13,7 @@ use super::view_uniform::ViewUniform;
 use super::{Frame, Highlight};
 use crate::model::{AlphaMode, PartId, Revision};
 
-/// The shaders draw a dot, a line and the grid each as a quad of two triangles.
+/// The shaders draw a dot, a line and the floor each as a quad of two triangles.
 const QUAD_VERTICES: u32 = 6;
 /// The scene takes the far half of the depth range, and what is drawn in front the near half.
 const DEPTH_SPLIT: f32 = 0.5;
@@ -26,6 +27,7 @@ struct Targets {
     depth: wgpu::TextureView,
     view: wgpu::Buffer,
     view_group: wgpu::BindGroup,
+    shadow: ShadowMap,
 }
 
 impl Targets {
@@ -50,6 +52,7 @@ impl Targets {
             depth: attachment(DEPTH_FORMAT),
             view_group: gpu.bind(&pipelines.view_layout, [view.as_entire_binding()]),
             view,
+ shadow: ShadowMap::new(gpu, &pipelines.shadow_layout),
         }
     }
 
@@ -145,6 +148,18 @@ impl Pane {
                 .run(gpu, pipelines, meshes, encoder, ghost);
         }
 
+        if frame.look.grid {
+            let mut painter = Painter {
+                pass: targets.shadow.begin(encoder),
+                gpu,
+                pipelines,
+                frame,
+                skinning: &self.skinning,
+            };
+            painter.pass.set_bind_group(0, &targets.view_group, &[]);
+            painter.shadows(meshes);
+        }
+
         let overlays = Overlays::of(frame);
         let mut painter = Painter {
             pass: targets.begin(encoder),
@@ -161,9 +176,9 @@ impl Pane {
         painter.pass_with(Pipeline::Background).draw(0..3, 0..1);
         painter.surfaces(meshes, materials, Surfaces::Opaque);
         if frame.look.grid {
-            painter
-                .pass_with(Pipeline::Grid)
-                .draw(0..QUAD_VERTICES, 0..1);
+            let pass = painter.pass_with(Pipeline::Floor);
+            pass.set_bind_group(1, &targets.shadow.group, &[]);
+            pass.draw(0..QUAD_VERTICES, 0..1);
         }
         painter.layer(&overlays.depth_tested);
         painter.surfaces(meshes, materials, Surfaces::SeeThrough);
@@ -247,6 +262,19 @@ impl<'a> Painter<'a> {
                 if let Some(materials) = materials {
                     pass.set_bind_group(2, materials.group(draw.material), &[]);
                 }
+                pass.draw(draw.vertices.clone(), 0..1);
+            }
+        }
+    }
+
+    fn shadows(&mut self, meshes: &Meshes) {
+        for (part, group) in self.parts() {
+            let Ok(buffers) = &meshes.surfaces[self.frame.scene.rig.parts[part].surface] else {
+                continue;
+            };
+            let pass = self.pass_with(Pipeline::Shadow);
+            pass.set_bind_group(1, group, &[]);
+            for draw in buffers.draws.iter().filter(|draw| !draw.lines) {
                 pass.draw(draw.vertices.clone(), 0..1);
             }
         }

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use wgpu::{BindingType, ShaderStages};
 
+use super::shadow::{NEAREST_WINS, SHADOW_FORMAT};
 use super::gpu::{COLOUR_FORMAT, DEPTH_FORMAT, Gpu};
 use super::overlays::{SolidVertex, Stroke};
 use super::shaders;
@@ -13,7 +14,8 @@ use crate::model::TextureSlot;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pipeline {
     Background,
-    Grid,
+    Floor,
+    Shadow,
     Strokes,
     Solids,
     Surface {
@@ -35,6 +37,7 @@ pub struct Pipelines {
     pub view_layout: wgpu::BindGroupLayout,
     pub part_layout: wgpu::BindGroupLayout,
     pub material_layout: wgpu::BindGroupLayout,
+    pub shadow_layout: wgpu::BindGroupLayout,
     stage: wgpu::ShaderModule,
     surface: wgpu::ShaderModule,
     marks: wgpu::ShaderModule,
@@ -49,12 +52,13 @@ struct Program<'a> {
     bindings: Bindings,
 }
 
-/// The bind groups that a program reads. Each includes those before it.
+/// The bind groups that a program reads besides the view.
 #[derive(Clone, Copy)]
 enum Bindings {
-    View = 1,
-    Part = 2,
-    Material = 3,
+    View,
+    ShadowMap,
+    Part,
+    Material,
 }
 
 /// The storage buffers that the drawing passes read of a part, as in `shaders/part.wgsl`.
@@ -109,13 +113,9 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let maps = TextureSlot::ALL.into_iter().flat_map(|_| {
-            [
-                texture,
-                BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            ]
-        });
-        let skin_layout = layout(
+                let sampled = [texture, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+        let maps = TextureSlot::ALL.into_iter().flat_map(|_| sampled);
+let skin_layout = layout(
             device,
             [uniform, read, read, read, read, read, read, read, written]
                 .map(|ty| (ShaderStages::COMPUTE, ty)),
@@ -145,6 +145,7 @@ impl Pipelines {
                     .chain(maps)
                     .map(|ty| (ShaderStages::FRAGMENT, ty)),
             ),
+            shadow_layout: layout(device, sampled.map(|ty| (ShaderStages::FRAGMENT, ty))),
             stage: shaders::compile(device, shaders::STAGE),
             surface: shaders::compile(device, shaders::SURFACE),
             marks: shaders::compile(device, shaders::MARKS),
@@ -161,7 +162,7 @@ impl Pipelines {
     }
 
     fn program(&self, pipeline: Pipeline) -> Program<'_> {
-        use Bindings::{Material, Part, View};
+        use Bindings::{Material, Part, ShadowMap, View};
         let Self {
             stage,
             surface,
@@ -176,7 +177,8 @@ impl Pipelines {
         };
         match pipeline {
             Pipeline::Background => program(stage, View, "background_vertex", "coloured_fragment"),
-            Pipeline::Grid => program(stage, View, "grid_vertex", "grid_fragment"),
+            Pipeline::Floor => program(stage, ShadowMap, "floor_vertex", "floor_fragment"),
+Pipeline::Shadow => program(surface, Part, "shadow_vertex", "shadow_fragment"),
             Pipeline::Strokes => program(stage, View, "stroke_vertex", "coloured_fragment"),
             Pipeline::Solids => program(stage, View, "solid_vertex", "coloured_fragment"),
             Pipeline::Surface { lines, shaded, .. } => {
@@ -207,9 +209,14 @@ impl Pipelines {
             fragment_entry,
             bindings,
         } = self.program(pipeline);
-        let groups = [&self.view_layout, &self.part_layout, &self.material_layout];
-        let layout = pipeline_layout(&gpu.device, &groups[..bindings as usize]);
-        let vectors = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
+                let groups = match bindings {
+            Bindings::View => vec![&self.view_layout],
+            Bindings::ShadowMap => vec![&self.view_layout, &self.shadow_layout],
+            Bindings::Part => vec![&self.view_layout, &self.part_layout],
+            Bindings::Material => vec![&self.view_layout, &self.part_layout, &self.material_layout],
+        };
+        let layout = pipeline_layout(&gpu.device, &groups);
+let vectors = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
         let index = wgpu::vertex_attr_array![0 => Uint32];
         let input = |stride: usize, step_mode, attributes| {
             vec![Some(wgpu::VertexBufferLayout {
@@ -231,7 +238,12 @@ impl Pipelines {
                 ..
             }
         );
-        let blend = (!is_opaque_surface).then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let is_shadow = pipeline == Pipeline::Shadow;
+        let (format, blend) = if is_shadow {
+            (SHADOW_FORMAT, Some(NEAREST_WINS))
+        } else {
+            (COLOUR_FORMAT, (!is_opaque_surface).then_some(wgpu::BlendState::ALPHA_BLENDING))
+        };
         gpu.device
             .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(vertex_entry),
@@ -247,7 +259,7 @@ impl Pipelines {
                     ..Default::default()
                 },
                 // Depth is reversed, which keeps its precision at any scale of model.
-                depth_stencil: Some(wgpu::DepthStencilState {
+                depth_stencil: (!is_shadow).then(|| wgpu::DepthStencilState {
                     format: DEPTH_FORMAT,
                     depth_write_enabled: Some(is_opaque_surface || pipeline == Pipeline::Solids),
                     depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
@@ -255,7 +267,7 @@ impl Pipelines {
                     bias: Default::default(),
                 }),
                 multisample: wgpu::MultisampleState {
-                    count: gpu.samples,
+                    count: if is_shadow { 1 } else { gpu.samples },
                     ..Default::default()
                 },
                 fragment: Some(wgpu::FragmentState {
@@ -263,7 +275,7 @@ impl Pipelines {
                     entry_point: Some(fragment_entry),
                     compilation_options: Default::default(),
                     targets: &[Some(wgpu::ColorTargetState {
-                        format: COLOUR_FORMAT,
+                        format,
                         blend,
                         write_mask: wgpu::ColorWrites::ALL,
                     })],

@@ -43,7 +43,9 @@ pub struct ViewUniform {
     selected_dot_points: f32,
     greys_others: u32,
     x_ray: u32,
-    padding: [u32; 3],
+    floor_height: f32,
+    model_size: f32,
+    padding: u32,
 }
 
 impl ViewUniform {
@@ -99,7 +101,9 @@ impl ViewUniform {
             selected_dot_points: selected_dot_points(frame.selected.vertices.len()),
             greys_others: look.greys_others().into(),
             x_ray: look.x_ray.into(),
-            padding: [0; 3],
+            floor_height: frame.floor_height,
+model_size: *model_size,
+padding: 0,
         }
     }
 }

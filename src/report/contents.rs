@@ -1,9 +1,10 @@
 //! Works out everything that the page says and shows.
 
+use crate::symptoms::what_is_played;
 use super::picture;
 use super::picture::{LaterState, Picture};
 use super::{Request, Studio, StudioError};
-use crate::animation::{Method, Pose, PoseSource, PoseSpec, Posed, framing_points};
+use crate::animation::{PoseSource, PoseSpec, rest_bounds};
 use crate::checks;
 use crate::checks::{
     Comparison, EngineError, Finding, Plan, Severity, Summary, Tier, grouped_by_code,
@@ -73,7 +74,8 @@ impl Contents {
             Some(later) => Some(compare(request, &findings, &later, &mut album, progress)?),
             None => None,
         };
-        let verdict = Summary::of(&findings, request.engine);
+        let played = what_is_played(&scene.rig).filter(|_| accepted.is_empty());
+        let verdict = Summary::of(&findings, request.engine).with_what_was_played(played.as_deref(), &findings);
         let total = findings.len();
         let mut shown = Vec::new();
         for finding in findings {
@@ -92,17 +94,6 @@ impl Contents {
             picture_notes: album.notes(),
         })
     }
-}
-
-fn rest_bounds(scene: &Scene) -> Bounds {
-    let pose = Pose::new(&scene.rig, PoseSource::Rest);
-    let visible = pose.shown_parts(&scene.rig, &scene.rig.default_visibility());
-    Bounds::of(framing_points(
-        scene,
-        &pose,
-        &Posed::new(scene, &pose, Method::Lbs),
-        &visible,
-    ))
 }
 
 fn fix_all_plan(request: &Request) -> Plan {

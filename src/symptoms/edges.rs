@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::animation::{Pose, Posed};
+use super::overstretch::is_overstretched;
+use crate::animation::{BindPose, Pose};
 use crate::geometry::{Bounds, median};
 use crate::model::{Point, Scene, SkinId, VertexId};
 
@@ -62,11 +63,11 @@ impl Edges {
     pub fn new(scene: &Scene) -> Option<Self> {
         let rig = &scene.rig;
         let weld = rig.weld();
-        let modelled = Posed::unskinned(rig);
+        let bind = BindPose::new(rig);
         let is_shown = rig.default_visibility();
         let edge = |point: Point, other: Point| {
             let ends = [weld.vertex(point), weld.vertex(other)];
-            let length = modelled.at(ends[0]).distance(modelled.at(ends[1]));
+            let length = bind.place(rig, ends[0]).distance(bind.place(rig, ends[1]));
             let counts = length.is_normal() && is_shown[ends[0].part()];
             counts.then(|| Edge {
                 ends,
@@ -160,7 +161,7 @@ impl Edges {
             for (edge, ratio) in self.all[piece].iter().zip(own_ratios) {
                 let strain = ratio / scale;
                 total += edge.length;
-                if strain.is_finite() && strain > HIDDEN_RATIO && !(0.5..=2.0).contains(&strain) {
+                if strain.is_finite() && strain > HIDDEN_RATIO && is_overstretched(strain) {
                     strained += edge.length;
                 }
             }

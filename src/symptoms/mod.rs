@@ -2,6 +2,10 @@
 //!
 //! `docs/findings.md` gives each measure, and what it reads on published characters.
 
+mod examiner;
+mod extent;
+mod links;
+mod overstretch;
 mod comparison;
 mod edges;
 mod examination;
@@ -11,6 +15,7 @@ mod symptom;
 mod tests;
 
 pub use comparison::SymptomChange;
-pub use examination::{Examination, what_is_played};
+pub use examination::{Examination, runs, what_is_played};
+pub use overstretch::{Overstretch, is_overstretched};
 pub use suspect::Suspect;
 pub use symptom::{Symptom, SymptomKind};

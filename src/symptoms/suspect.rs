@@ -1,6 +1,7 @@
 //! Narrows down where a symptom comes from, by whether it survives other poses.
 
-use super::examination::Examiner;
+use crate::progress::Progress;
+use super::examiner::Examiner;
 use super::symptom::Symptom;
 use crate::animation::{EngineView, MotionKind, PoseSource, PoseSpec, sweeps};
 
@@ -27,9 +28,10 @@ impl Suspect {
             return Self::Clip;
         };
         let survives = |moment: PoseSpec| {
-            let readings = examiner.read(moment);
+            let readings = examiner.read(&[moment], &Progress::default());
             readings
                 .iter()
+                .flatten()
                 .any(|each| each.severity() > SURVIVING_SEVERITY)
         };
         let rig = &view.scene.rig;

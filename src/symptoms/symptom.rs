@@ -4,7 +4,7 @@ use crate::animation::PoseSpec;
 use crate::model::{ClipId, NodeId, Rig, VertexId};
 use crate::text::length_text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SymptomKind {
     /// The whole character grows to many times its size.
@@ -13,13 +13,17 @@ pub enum SymptomKind {
     ShootsOut,
     /// One edge triples, and grows by much of the character's size.
     Tears,
+    /// The skins of two bones, which met when they were bound, stay far apart.
+    ComesApart,
     /// Many edges double or halve.
     Crumples,
+    /// A joint stays turned farther than a body turns.
+    Wrung,
 }
 
 impl SymptomKind {
     /// The worst kind comes first.
-    pub const ALL: [Self; 4] = [Self::Explodes, Self::ShootsOut, Self::Tears, Self::Crumples];
+    pub const ALL: [Self; 6] = [Self::Explodes, Self::ShootsOut, Self::Tears, Self::ComesApart, Self::Crumples, Self::Wrung];
 
     /// The amount above which a person sees it at once.
     fn threshold(self) -> f32 {
@@ -27,7 +31,9 @@ impl SymptomKind {
             Self::Explodes => 4.0,
             Self::ShootsOut => 1.0,
             Self::Tears => 0.12,
-            Self::Crumples => 0.08,
+            Self::ComesApart => 0.08,
+Self::Crumples => 0.08,
+Self::Wrung => 1.0,
         }
     }
 }
@@ -35,13 +41,14 @@ impl SymptomKind {
 #[derive(Clone, Debug)]
 pub struct Symptom {
     pub kind: SymptomKind,
-    /// By kind: the character's size over its size at rest, the piece's or the edge's growth over
-    /// that size, or the share of all the edges' length that doubles or halves.
+    /// By kind: the character's size over its size at rest, the growth or the gap over that size,
+    /// the share of all the edges' length that doubles or halves, or the turn over the furthest
+    /// that such a joint has.
     pub amount: f32,
-    /// How much the edge grows, or the piece, or the character.
+    /// How far the skin is from where it would be without the symptom, roughly.
     pub metres: f32,
     pub moment: PoseSpec,
-    /// The ends of the edge that grows most at that moment.
+    /// The ends of the edge that grows most at that moment, or a vertex on each side of the joint.
     pub edge: [VertexId; 2],
     /// The one or two bones that pull those ends apart.
     pub bones: Vec<NodeId>,
@@ -88,6 +95,10 @@ impl Symptom {
             SymptomKind::Tears => {
                 format!("The skin{place} stretches by {}", length_text(self.metres))
             }
+            SymptomKind::ComesApart => {
+                format!("The body comes apart{place} by {}", length_text(self.metres))
+            }
+            SymptomKind::Wrung => format!("The joint{place} stays turned farther than a body turns"),
             SymptomKind::Crumples => format!(
                 "The skin crumples: {:.0}% of it doubles or halves in length, most of all{place}",
                 self.amount * 100.0

@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3};
 
 use crate::animation::playback::motion::joint_axes;
-use crate::animation::{BindPose, Pose, Posed};
+use crate::animation::{BindPose, Method, Pose, PoseSource, Posed};
 use crate::geometry::Bounds;
 use crate::model::{NodeId, Rig, Scene};
 
@@ -52,6 +52,19 @@ pub fn framing_points(scene: &Scene, pose: &Pose, posed: &Posed, visible: &[bool
     } else {
         meshes
     }
+}
+
+/// The box round what is drawn when the file is opened.
+pub fn rest_bounds(scene: &Scene) -> Bounds {
+    let rest = Pose::new(&scene.rig, PoseSource::Rest);
+    let visible = rest.shown_parts(&scene.rig, &scene.rig.default_visibility());
+    let posed = Posed::new(scene, &rest, Method::Lbs);
+    Bounds::of(framing_points(scene, &rest, &posed, &visible))
+}
+
+/// A character stands on its lowest point at rest.
+pub fn floor_height(at_rest: &Bounds) -> f32 {
+    if at_rest.is_empty() { 0.0 } else { at_rest.min.y }
 }
 
 /// The diagonal of the meshes in the bind pose, from a sample of them, or else of the bones.

@@ -44,6 +44,8 @@ struct Summary {
     changed: usize,
     unchanged: usize,
     failed: usize,
+    /// How many files were not written, because the result harms the skin.
+    refused: usize,
     /// How many of the changed and the unchanged files still have findings.
     with_faults_left: usize,
 }
@@ -74,6 +76,8 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let summary = Summary::of(&files);
     let status = if summary.failed > 0 {
         Status::Failed
+    } else if summary.refused > 0 {
+        Status::Found
     } else {
         Status::Done
     };
@@ -167,12 +171,14 @@ impl File {
 
 impl Summary {
     fn of(files: &[File]) -> Self {
-        let reports = || files.iter().filter_map(|file| file.report.as_ref());
+        let opened = || files.iter().filter_map(|file| file.report.as_ref());
+let reports = || opened().filter(|report| !report.is_refused);
         let changed = reports().filter(|report| report.has_changes()).count();
         Self {
             changed,
             unchanged: reports().count() - changed,
-            failed: files.len() - reports().count(),
+            failed: files.len() - opened().count(),
+refused: opened().count() - reports().count(),
             with_faults_left: reports()
                 .filter(|report| !report.unrepaired.is_empty())
                 .count(),
@@ -182,7 +188,7 @@ impl Summary {
     fn sentence(&self, is_dry_run: bool) -> String {
         let mut sentence = format!(
             "{}: {} {}, {} unchanged, {} failed.",
-            counted(self.changed + self.unchanged + self.failed, "file", "files"),
+            counted(self.changed + self.unchanged + self.failed + self.refused, "file", "files"),
             grouped(self.changed),
             if is_dry_run {
                 "would be repaired"
@@ -192,6 +198,10 @@ impl Summary {
             grouped(self.unchanged),
             grouped(self.failed),
         );
+        if self.refused > 0 {
+            let refused = counted(self.refused, "result harms", "results harm");
+            sentence += &format!(" {refused} the skin, and would need --force.");
+        }
         if self.with_faults_left > 0 {
             sentence += &format!(
                 " Findings are left in {}.",

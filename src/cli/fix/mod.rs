@@ -59,6 +59,9 @@ pub struct Arguments {
     /// Say what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Write the result even if it makes the skin tear, crumple or explode
+    #[arg(long)]
+    force: bool,
     /// Print one JSON value
     #[arg(long)]
     json: bool,
@@ -76,10 +79,11 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let report = progress::during("Repairing", |progress| {
         Repaired::new(opened, arguments, progress)?.save(arguments.output.as_deref())
     })?;
+    let status = if report.is_refused { Status::Found } else { Status::Done };
     if arguments.json {
         output::json(report)?;
     } else {
         output::lines(report.text)?;
     }
-    Ok(Status::Done)
+    Ok(status)
 }

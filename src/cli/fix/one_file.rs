@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::cli::symptoms::{REFUSED, Symptoms};
+use crate::symptoms::SymptomChange;
 use super::Arguments;
 use crate::checks;
 use crate::checks::{Finding, FixRequest, Fixed, Limited, Unmet};
@@ -21,7 +23,7 @@ use crate::text::count_vertices;
 
 #[derive(Serialize)]
 pub struct Report {
-    /// `None` in a dry run.
+    /// `None` if nothing was written.
     pub output: Option<String>,
     engine: &'static str,
     pub repaired: Vec<Entry>,
@@ -29,7 +31,11 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<Limited>,
     renamed: Vec<Renamed>,
+    symptoms: Symptoms,
     notes: Vec<String>,
+    /// The result harms the skin, so it is not written.
+    #[serde(skip)]
+    pub is_refused: bool,
     #[serde(skip)]
     pub text: Vec<Line>,
 }
@@ -77,7 +83,10 @@ impl Repaired {
             .ok_or(CommandError::Cancelled)?;
         let left = plan.left_in(&fixed.scene);
         let rig = &fixed.scene.rig;
-        let mut text = describe(arguments, &fixed, &left);
+        let change = SymptomChange::between(&scene, &fixed.scene, progress).ok_or(CommandError::Cancelled)?;
+        let mut text = Vec::from_iter(change.warning(rig).map(Line::from));
+        text.extend(describe(arguments, &fixed, &left));
+        text.extend(change.remarks(&scene.rig).into_iter().map(Line::from));
         text.extend(renamed.iter().map(|each| each.sentence().into()));
         let mut notes = Vec::from_iter(request.unmet_code().map(advise));
         notes.extend(fixed.refusals.iter().map(ToString::to_string));
@@ -95,7 +104,9 @@ impl Repaired {
                 .collect(),
             limit: fixed.limited,
             renamed,
+            symptoms: Symptoms::new(&change, &scene.rig, rig),
             notes,
+            is_refused: !change.caused.is_empty() && !arguments.force,
             text,
         };
         Ok(Self {
@@ -114,7 +125,9 @@ impl Repaired {
             is_dry_run,
         } = self;
         let mut ending = "Dry run: nothing was written.".to_owned();
-        if !is_dry_run && let Some(path) = destination {
+        if report.is_refused && !is_dry_run {
+            ending = REFUSED.to_owned();
+        } else if !is_dry_run && let Some(path) = destination {
             report.notes = [
                 document.save(&scene, path, Overwrite::IfUnchanged)?.notes,
                 report.notes,

@@ -7,14 +7,12 @@ use super::bounds::BoundsCaches;
 use super::picking::PickIndex;
 use super::tables::TableCaches;
 use super::textures::TextureDecoding;
-use crate::animation;
-use crate::animation::{BindPose, EngineView, Method, Pose, PoseSource, PoseSpec, Posed, Sides};
+use crate::animation::{BindPose, EngineView, Pose, PoseSpec, Sides, floor_height, rest_bounds};
 use crate::editor::analysis::Analysis;
 use crate::editor::background::cache::{BackgroundCache, Cached};
 use crate::editor::background::job::Workers;
 use crate::editor::view::skinned::Skinned;
 use crate::engines::Engine;
-use crate::geometry::Bounds;
 use crate::inspect::{Hues, ShortNames};
 use crate::model::{FrameGrid, Revision, Rig, Scene, Textures, WeightsRevision};
 use crate::progress::Progress;
@@ -35,6 +33,7 @@ pub struct DerivedData {
     pub sides: Sides,
     /// The diagonal of the character at rest.
     pub size: f32,
+    pub floor_height: f32,
     pub vertex_count: usize,
     pub textures: Textures,
     pub analysis: Analysis,
@@ -70,8 +69,10 @@ impl DerivedData {
         let rig = &scene.rig;
         let bind = BindPose::new(rig);
         let engine_view = EngineView::new(Engine::GLTF, scene);
+        let at_rest = rest_bounds(&engine_view.scene);
         Self {
-            size: size_at_rest(&engine_view.scene),
+            size: at_rest.size(),
+            floor_height: floor_height(&at_rest),
             engine_view,
             engine_view_key: EngineViewKey {
                 weights: scene.weights_revision(),
@@ -104,16 +105,11 @@ impl DerivedData {
         if is_rebound {
             self.bind = Arc::new(BindPose::new(&shown.rig));
             self.sides = Sides::new(&shown.rig, &self.bind);
-            self.size = size_at_rest(&self.engine_view.scene);
+            let at_rest = rest_bounds(&self.engine_view.scene);
+self.size = at_rest.size();
+self.floor_height = floor_height(&at_rest);
         }
     }
-}
-
-fn size_at_rest(scene: &Scene) -> f32 {
-    let rest = Pose::new(&scene.rig, PoseSource::Rest);
-    let posed = Posed::new(scene, &rest, Method::Lbs);
-    let visible = scene.rig.default_visibility();
-    Bounds::of(animation::framing_points(scene, &rest, &posed, &visible)).size()
 }
 
 impl Character {

@@ -21,9 +21,8 @@ use crate::ops::binding::{BindScope, Binding, Garment, bones_given_weight};
 use crate::ops::clips::Borrowing;
 use crate::ops::skeleton::edits::Reduce;
 use crate::ops::skeleton::{ReductionCurve, reduction_curve};
-use crate::ops::{AnyEdit, Context, EditError, Rules, Series};
+use crate::ops::{AnyEdit, Context, EditError, Judged, Rules, Series};
 use crate::progress::Progress;
-use crate::symptoms::SymptomChange;
 
 pub enum PreviewCommand {
     /// Begins a preview. One that is open is applied first.
@@ -358,24 +357,22 @@ fn evaluate(
     for edit in edits {
         series.make(edit, &context)?;
     }
-    let Series {
+        let Judged {
         scene,
         mut lines,
+        symptoms,
+        movement,
         baseline,
         saves_room,
         ..
-    } = series;
+    } = series.judge(progress)?;
     if saves_room && scene.rig.revision != before.rig.revision {
         lines.splice(..0, document.size_change(before, &scene));
     }
-    let both = SideBySide::new(&baseline, &scene);
-    let movement = both.movement();
-    let change = SymptomChange::between(before, &scene, progress).ok_or(EditError::Cancelled)?;
-    let moment = change.caused.first().map(|worst| worst.moment.clone());
-    let harm = change.warning(&scene.rig).zip(moment);
-    lines.extend(change.relief(&before.rig));
-    let distances = (!movement.is_nothing()).then(|| Arc::new(both.distances()));
-    let bones = if is_binding(edits) {
+    let moment = symptoms.caused.first().map(|worst| worst.moment.clone());
+    let harm = symptoms.warning(&scene.rig).zip(moment);
+    let distances = (!movement.is_nothing()).then(|| Arc::new(SideBySide::new(&baseline, &scene).distances()));
+let bones = if is_binding(edits) {
         bones_given_weight(before, &scene)
     } else {
         BTreeSet::new()

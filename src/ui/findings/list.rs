@@ -355,7 +355,9 @@ fn repair_buttons(
         chosen.into_iter().filter(is_repairable).collect()
     };
     let is_ready = is_current && !editor.is_working_on_edit();
-    if widgets::button(ui, is_ready && !one.is_empty(), repair.verb, check.cure) {
+    let verb = one.first().and_then(|finding| finding.verb.as_deref());
+    let tip = one.first().map_or(check.cure, |finding| &finding.cure);
+    if widgets::button(ui, is_ready && !one.is_empty(), verb.unwrap_or(repair.verb), tip) {
         repair_or_preview(&one, cx);
     }
     if all.len() > 1 {

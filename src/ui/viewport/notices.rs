@@ -11,6 +11,7 @@ impl Viewport {
     pub(super) fn notices(&self, editor: &Editor) -> Vec<String> {
         let character = &editor.character;
         let mut notices = self.feedback.read().problems;
+        notices.extend(editor.harm_of_last_step());
         if character.view.shows_before
             && let Some(label) = character.history.undo_label()
         {

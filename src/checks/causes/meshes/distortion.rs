@@ -3,8 +3,10 @@
 
 use crate::animation::PoseSpec;
 use crate::checks::causes::weights::collapse;
-use crate::checks::{Check, CheckContext, Finding, Severity, View};
-use crate::model::sorted_set;
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
+use crate::checks::remedies::best_remedy;
+use crate::ops::{Context, EditError, Edited};
+use crate::model::{Scene, sorted_set};
 use crate::symptoms::{Examination, Suspect, Symptom, SymptomKind};
 use crate::text::counted;
 
@@ -16,7 +18,7 @@ pub static CHECK: Check = Check {
     cure: "Go to that moment, and follow a vertex there in the calculator.",
     view: View::Strain,
     find,
-    repair: None,
+    repair: Repair::judged(Tier::Offered, "Try to cure it", repair),
 };
 
 /// A finding accounts for a symptom if it moves the skin by at least this share as far.
@@ -59,6 +61,13 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         symptom: Some((worst.clone(), suspect)),
         ..CHECK.finding(worst.description(rig))
     }]
+}
+
+fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
+    match findings.iter().find_map(|finding| finding.symptom.as_ref()) {
+        Some((symptom, _)) => best_remedy(scene, context, symptom),
+        None => Ok(scene.clone().into()),
+    }
 }
 
 /// The reason for the suspicion, and what to do about it.
