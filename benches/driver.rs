@@ -29,7 +29,7 @@ impl User {
         let folders = Folders::default();
         let start = Start {
             origin: Some(Origin::File(file)),
-            chooser: Arc::new(|_| Ok(None)),
+            chooser: Arc::new(|_| Ok(Vec::new())),
             preferences: Preferences::load(&folders),
             folders,
             rescue: Rescue::default(),

@@ -54,7 +54,7 @@ fn grid_lines(cells: vec2f) -> f32 {
 @group(1) @binding(0) var shadow_map: texture_2d<f32>;
 @group(1) @binding(1) var shadow_sampler: sampler;
 
-const SHADOW_TAPS = 24;
+const SHADOW_TAPS = 32;
 const GOLDEN_ANGLE = 2.39996;
 
 // The mean nearness of the skin over a disc of the floor. The radius is a share of the model's size.
@@ -72,9 +72,9 @@ fn blurred_nearness(across: vec2f, radius: f32) -> vec2f {
 
 // A soft shadow lies under the whole body, and a dark one only where it touches.
 fn shadow(across: vec2f) -> f32 {
-    let soft = blurred_nearness(across, 0.035).x;
+    let soft = blurred_nearness(across, 0.025).x;
     let contact = blurred_nearness(across, 0.016).y;
-    return min(0.5 * soft + 0.75 * sqrt(contact), 0.85);
+    return min(0.75 * soft + 0.9 * contact, 0.85);
 }
 
 fn over(top: vec4f, below: vec4f) -> vec4f {
@@ -91,7 +91,7 @@ fn floor_fragment(in: Ground) -> @location(0) vec4f {
     var colour = vec4f(line_colour, max(strength, max(axes.x, axes.y) * 0.5));
     // From above, the floor veils what has sunk into it. From below, it must not hide the soles.
     if view.eye.y > view.floor_height * view.eye.w {
-        colour = over(colour, vec4f(mix(view.background_top.rgb, view.grid_colour.rgb, 0.16), 0.6));
+        colour = over(colour, vec4f(mix(view.background_top.rgb, view.grid_colour.rgb, 0.3), 0.65));
         colour = over(vec4f(vec3f(0.0), shadow(in.across)), colour);
     }
     return vec4f(colour.rgb, colour.a * (1.0 - smoothstep(0.25, 1.0, length(in.across))));

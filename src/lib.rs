@@ -7,6 +7,8 @@
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
 #[doc(hidden)]
+pub mod anatomy;
+#[doc(hidden)]
 pub mod animation;
 #[doc(hidden)]
 pub mod checks;

@@ -154,13 +154,35 @@ fn same_frame(a: &Mat4, b: &Mat4, size: f32) -> bool {
         && a.w_axis.distance(b.w_axis) <= SAME_ORIGIN * extent
 }
 
+/// The highest joint. Of several, it is the one with the most below it, and not an IK target.
+fn main_root(rig: &Rig, skin: &Skin) -> Option<(NodeId, Mat4)> {
+    let top_depth = usable_joints(skin)
+        .map(|(node, _)| rig.nodes.depth(node))
+        .min()?;
+    let nodes_below = |top: NodeId| {
+        let mut below = vec![top];
+        let mut done = 0;
+        while let Some(&node) = below.get(done) {
+            below.extend(rig.nodes.children(node));
+            done += 1;
+        }
+        below.len()
+    };
+    let mut highest: Vec<_> = usable_joints(skin)
+        .filter(|&(node, _)| rig.nodes.depth(node) == top_depth)
+        .collect();
+    if highest.len() > 1 {
+        highest.sort_by_cached_key(|&(node, _)| std::cmp::Reverse(nodes_below(node)));
+    }
+    highest.first().copied()
+}
+
 /// The `world_from_mesh` of a skin. `holder` is the world matrix of its mesh's node.
 ///
 /// The root joint says where the mesh stands, unless the rest pose has moved the root too. So the
 /// spaces that exporters bind in are tried first, and the root only says how to fit one of them.
 fn mesh_placement(rig: &Rig, skin: &Skin, rest: &[Mat4], holder: Option<Mat4>, size: f32) -> Mat4 {
-    let highest_joint = usable_joints(skin).min_by_key(|&(node, _)| rig.nodes.depth(node));
-    let Some((root, root_from_mesh)) = highest_joint else {
+    let Some((root, root_from_mesh)) = main_root(rig, skin) else {
         return Mat4::IDENTITY;
     };
     let by_root = rest[root.index()] * root_from_mesh;

@@ -23,7 +23,9 @@ pub use playback::sample::Span;
 pub use playback::spec::{PoseSource, PoseSpec};
 pub use sides::{BodySide, Sides};
 pub use skinning::deform::{Deformer, Method};
-pub use skinning::extent::{bone_segments, character_size, floor_height, framing_points, rest_bounds};
+pub use skinning::extent::{
+    bone_segments, character_size, floor_height, framing_points, rest_bounds,
+};
 pub use skinning::hull::clip_bounds;
 pub use skinning::mesh_skeleton::MeshSkeleton;
 pub use skinning::posed::{Distances, Posed};

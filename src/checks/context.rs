@@ -9,6 +9,8 @@ use rustc_hash::FxHashSet;
 use super::Site;
 use super::bind_faults;
 use super::bind_faults::BindFault;
+use super::walks::Walks;
+use crate::anatomy::Anatomy;
 use crate::animation::{EngineView, MeshSkeleton, Pose, damage_moments, pose_budget, sweeps};
 use crate::engines::Engine;
 use crate::geometry::Bounds;
@@ -40,6 +42,8 @@ pub struct CheckContext<'s> {
     sweeps: OnceLock<Vec<Pose>>,
     sampled_skin: OnceLock<SampledSkin<'s>>,
     cycles: OnceLock<Vec<Option<Cycle>>>,
+    anatomy: OnceLock<Option<Anatomy>>,
+    walks: OnceLock<Option<Walks>>,
     pub(super) analysis: WeightAnalysis,
 }
 
@@ -97,6 +101,8 @@ impl<'s> CheckContext<'s> {
             sweeps: OnceLock::new(),
             sampled_skin: OnceLock::new(),
             cycles: OnceLock::new(),
+            anatomy: OnceLock::new(),
+            walks: OnceLock::new(),
             analysis,
         }
     }
@@ -142,6 +148,16 @@ impl<'s> CheckContext<'s> {
     pub fn sampled_skin(&self) -> &SampledSkin<'s> {
         self.sampled_skin
             .get_or_init(|| SampledSkin::new(self.scene))
+    }
+
+    pub fn anatomy(&self) -> Option<&Anatomy> {
+        self.anatomy
+            .get_or_init(|| Anatomy::of(self.scene))
+            .as_ref()
+    }
+
+    pub fn walks(&self) -> Option<&Walks> {
+        self.walks.get_or_init(|| Walks::of(self)).as_ref()
     }
 
     /// The clips that are meant to loop and do not do so on the spot, each with its place.

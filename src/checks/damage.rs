@@ -7,6 +7,7 @@
 
 use rayon::prelude::*;
 
+use super::causes::weights::hard_boundary;
 use super::repair::repair;
 use super::{CheckContext, Finding, Severity};
 use crate::animation::{Pose, PoseSpec, worst_of};
@@ -104,6 +105,11 @@ pub(super) fn measure(context: &CheckContext, findings: &mut [Finding]) {
             finding.damage = finding.damage.filter(|&damage| damage >= UNSEEN_METRES);
         } else if finding.moves_nothing() {
             soften(finding, context.engine);
+        } else if finding.check.code == hard_boundary::CHECK.code {
+            let visible = hard_boundary::VISIBLE_DAMAGE * context.sampled_skin().size;
+            if finding.damage.is_some_and(|damage| damage < visible) {
+                finding.severity = Severity::Info;
+            }
         }
     }
 }

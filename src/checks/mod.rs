@@ -1,7 +1,5 @@
 //! Finds faults, measures their damage and repairs them. `docs/findings.md` describes every check.
 
-mod trial;
-mod remedies;
 mod bind_evidence;
 mod bind_faults;
 mod causes;
@@ -15,6 +13,7 @@ mod finding;
 mod fix;
 mod layers;
 mod neutral_bone;
+mod remedies;
 mod repair;
 mod rotations;
 mod rounds;
@@ -24,7 +23,9 @@ mod strays;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod trial;
 pub mod verdict;
+mod walks;
 
 pub use bind_faults::BindCause;
 pub use causes::CHECKS;
@@ -66,7 +67,12 @@ pub fn diagnose_again(
         run_checks(&context)
     })?;
     causes::meshes::distortion::drop_if_explained(&mut findings);
+    causes::clips::off_floor::drop_if_explained(&mut findings);
+    let t0 = std::time::Instant::now(); //DEBUG
     trial::keep_sound_offers(scene, &mut findings, progress)?;
+    if std::env::var("RS_TIME").is_ok() {
+        eprintln!("T trial {:?}", t0.elapsed());
+    } //DEBUG
     findings.sort_by_key(|finding| {
         let is_refusal = finding.check.code == causes::engines::engine_refuses::CHECK.code;
         let damage = finding.damage_mm().unwrap_or(0.0).to_bits();
@@ -95,7 +101,11 @@ fn run_checks(context: &CheckContext) -> Option<Vec<Finding>> {
     let mut by_check = CHECKS.map(|_| Vec::new());
     for (done, (place, check)) in running_order.into_iter().enumerate() {
         context.progress.reached(done, CHECKS.len())?;
+        let t0 = std::time::Instant::now(); //DEBUG
         let mut found = check.run(context);
+        if std::env::var("RS_TIME").is_ok() {
+            eprintln!("T {} {:?}", check.code, t0.elapsed());
+        } //DEBUG
         damage::measure(context, &mut found);
         by_check[place] = found;
     }

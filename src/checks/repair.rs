@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::trial::repair_if_sound;
 use super::finding::Finding;
+use super::trial::repair_if_sound;
 use crate::model::{Rig, Scene};
 use crate::ops::{AnyEdit, Context, Declaration, Edit, EditError, Edited, Subject};
 

@@ -78,7 +78,8 @@ impl Repairs {
         findings: &[Finding],
         context: &Context,
     ) -> Option<Scene> {
-        let (scene, causes) = match repair_if_sound(&self.scene, context, &Vec::from_iter(findings)) {
+        let (scene, causes) = match repair_if_sound(&self.scene, context, &Vec::from_iter(findings))
+        {
             Ok(edited) => (edited.scene, edited.refusals),
             Err(EditError::Cancelled) => return None,
             Err(cause) => (self.scene.clone(), vec![cause]),

@@ -41,7 +41,10 @@ pub fn repair_if_sound(
     if !findings.iter().any(|finding| needs_trial(finding)) {
         return repair(scene, context, findings);
     }
-    let Trial { mut edited, failures } = trial(scene, context, findings, MOST_HALVINGS)?;
+    let Trial {
+        mut edited,
+        failures,
+    } = trial(scene, context, findings, MOST_HALVINGS)?;
     edited.refusals.extend(failures.into_iter().flatten());
     edited.refusals.dedup_by_key(|cause| cause.to_string());
     Ok(edited)
@@ -152,7 +155,11 @@ fn attempt(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Ed
         let harm = harm.trim_end_matches('.').to_owned();
         return Err(EditError::refused(Rejection::Harms(harm)));
     }
-    let later = check.run(&CheckContext::new(&edited.scene, Engine::GLTF, context.progress));
+    let later = check.run(&CheckContext::new(
+        &edited.scene,
+        Engine::GLTF,
+        context.progress,
+    ));
     context.progress.is_wanted().ok_or(EditError::Cancelled)?;
     let stays = |finding: &&Finding| later.iter().any(|later| is_still(finding, later));
     if findings.iter().any(stays) {

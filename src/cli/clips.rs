@@ -1,23 +1,23 @@
 //! `rigscope clips` makes the edits of the window's Clip menu, and adds the clips of other files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::edit_flags::{EditFlags, GROUP, HEADING, HasSubject};
+use super::borrowing::PairEntry;
+use super::edit_flags::{EditFlags, HasSubject};
 use super::edit_run::{Destination, Run};
 use super::error::Outcome;
 use super::status::Status;
-use super::values::{Pair, pair};
-use super::{files, lookup};
+use super::{borrowing, files, lookup};
 use crate::model::{Clip, ClipId, Rig};
 use crate::ops::clips::edits::DuplicateClip;
-use crate::ops::clips::{Borrowing, pairable_nodes};
 use crate::ops::{AnyEdit, Subject};
+use crate::symptoms::Verdict;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb, .gltf, .vrm, .vrma or .fbx file
+    /// A .glb, .gltf, .vrm, .vrma, .fbx or .bvh file
     file: PathBuf,
     #[command(flatten)]
     destination: Destination,
@@ -25,13 +25,8 @@ pub struct Arguments {
     /// After --duplicate, the other edits are made to the copies
     #[arg(long, value_name = "NAME|INDEX")]
     clip: Vec<String>,
-    /// For --add: have a bone follow this one of the other file, or none; may be repeated
-    #[arg(long, value_name = "BONE=OTHER", value_parser = pair, requires = "add")]
-    pair: Vec<Pair>,
-    /// Add the clips of a .glb, .gltf, .vrm, .vrma or .fbx file, retargeted where the rigs differ.
-    /// May be repeated
-    #[arg(long, value_name = "FILE", group = GROUP, help_heading = HEADING)]
-    add: Vec<PathBuf>,
+    #[command(flatten)]
+    borrowing: borrowing::Arguments,
     #[command(flatten)]
     edits: EditFlags<Self>,
 }
@@ -53,13 +48,8 @@ struct ClipEntry {
     start: f32,
     end: f32,
     keys: usize,
-}
-
-#[derive(Serialize)]
-struct PairEntry {
-    file: String,
-    bone: String,
-    follows: String,
+    /// `None` for a clip that was not borrowed.
+    verdict: Option<Verdict>,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
@@ -67,18 +57,23 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let rig = &opened.scene.rig;
     let mut run = Run::new(&arguments.file, &opened);
     let mut pairs = Vec::new();
-    for path in &arguments.add {
-        let borrowing = borrowing(path, rig, &arguments.pair)?;
-        pairs.extend(borrowing.pairs.iter().map(|(&bone, &other)| PairEntry {
-            file: borrowing.name.clone(),
-            bone: rig.nodes.label(bone).to_owned(),
-            follows: borrowing.source.nodes.label(other).to_owned(),
-        }));
-        run.make(&borrowing.into())?;
+    let borrowed = arguments.borrowing.edit(&opened.scene)?;
+    if let Some(borrowed) = &borrowed {
+        pairs = borrowing::pair_entries(borrowed, rig);
+        run.make(&borrowed.clone().into())?;
+        arguments
+            .borrowing
+            .save_pairs(borrowed, &opened, &mut run)?;
     }
     let chosen = chosen_clips(&run.scene().rig, &arguments.clip)?;
     make_edits(&mut run, arguments.edits.edits(rig)?, chosen)?;
-    let clips = run.scene().rig.clips.iter().map(ClipEntry::new).collect();
+    let clips = run
+        .scene()
+        .rig
+        .clips
+        .iter()
+        .map(|clip| ClipEntry::new(clip, run.verdicts()))
+        .collect();
     run.finish(&arguments.destination, Clips { clips, pairs })
 }
 
@@ -107,28 +102,13 @@ fn make_edits(run: &mut Run, edits: Vec<AnyEdit>, mut clips: Option<Vec<ClipId>>
     Ok(())
 }
 
-fn borrowing(path: &Path, rig: &Rig, corrections: &[Pair]) -> Outcome<Borrowing> {
-    let other = files::open(path)?;
-    let source = &other.scene.rig;
-    let mut borrowing = Borrowing::new(other.document.file_name(), source.clone(), rig, true);
-    for Pair {
-        old: bone,
-        new: driver,
-    } in corrections
-    {
-        let bone = lookup::bone(rig, bone)?;
-        let driver = match driver.as_str() {
-            "" => None,
-            name => Some(lookup::node_among(source, &pairable_nodes(source), name)?),
-        };
-        borrowing.pair(bone, driver);
-    }
-    Ok(borrowing)
-}
-
 impl ClipEntry {
-    fn new(clip: &Clip) -> Self {
+    fn new(clip: &Clip, verdicts: &[Verdict]) -> Self {
         Self {
+            verdict: verdicts
+                .iter()
+                .find(|verdict| verdict.clip == clip.id)
+                .cloned(),
             name: clip.name.clone(),
             start: clip.start_secs,
             end: clip.end_secs,

@@ -10,7 +10,7 @@ use crate::model::Feature;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .fbx, .glb, .gltf or .vrm file
+    /// A .fbx, .bvh, .glb, .gltf or .vrm file
     file: PathBuf,
     /// Store meshes, numbers and textures plainly, without Draco, meshopt, quantization, KTX2 or
     /// WebP
@@ -23,8 +23,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
     let mut run = Run::new(&arguments.file, &opened);
-    if opened.document.is_converted() {
-        run.say("Converted from FBX, to metres and Y up.".to_owned());
+    if let Some(format) = opened.document.converted_from() {
+        run.say(format!("Converted from {format}, to metres and Y up."));
     }
     if arguments.decompress {
         let used = opened.scene.rig.storage.features.iter().copied();

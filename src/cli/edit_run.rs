@@ -12,6 +12,7 @@ use super::{files, output, progress};
 use crate::formats::Opened;
 use crate::model::{Feature, Scene};
 use crate::ops::{AnyEdit, Context, Judged, ResolvedScope, Rules, Series};
+use crate::symptoms::Verdict;
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -82,14 +83,20 @@ impl<'a> Run<'a> {
         Ok(made.map_err(|error| CommandError::in_file(self.file, error))?)
     }
 
+    pub fn verdicts(&self) -> &[Verdict] {
+        self.series.verdicts()
+    }
+
     pub fn say(&mut self, line: String) {
         self.series.say(line);
     }
 
     pub fn store_plainly(&mut self, features: &[Feature]) {
-        if features.is_empty() { return; }
-let plain = self.scene().with_rig(|rig| rig.store_plainly(features));
-self.series.go_on_from(plain.into(), false);
+        if features.is_empty() {
+            return;
+        }
+        let plain = self.scene().with_rig(|rig| rig.store_plainly(features));
+        self.series.go_on_from(plain.into(), false);
         for feature in features {
             self.say(format!("Took out {}.", feature.describe()));
         }
@@ -98,7 +105,7 @@ self.series.go_on_from(plain.into(), false);
     /// Saves the result, unless it harms the skin, and reports on it. `own` has the command's
     /// further JSON fields.
     pub fn finish(self, destination: &Destination, own: impl Serialize) -> Outcome<Status> {
-                let Judged {
+        let Judged {
             scene,
             mut lines,
             symptoms: change,
@@ -118,7 +125,7 @@ self.series.go_on_from(plain.into(), false);
         }
         lines.splice(..0, change.warning(&scene.rig));
         let is_refused = !change.caused.is_empty() && !destination.force;
-let status = if is_refused {
+        let status = if is_refused {
             Status::Found
         } else {
             Status::Done
@@ -151,8 +158,8 @@ let status = if is_refused {
             None if destination.dry_run => "Dry run: nothing was written.".to_owned(),
             None => REFUSED.to_owned(),
         };
-                if is_movement_measured {
-lines.push(movement.sentence());
+        if is_movement_measured {
+            lines.push(movement.sentence());
         }
         lines.push(ending);
         lines.extend(notes.into_iter().map(|note| format!("  {note}")));

@@ -80,6 +80,7 @@ fn read(value: &mut Value, flag: &Flag, text: &str, rig: Option<&Rig>) -> Result
         Value::Side(side) if text.eq_ignore_ascii_case("left") => **side = BodySide::Left,
         Value::Side(side) if text.eq_ignore_ascii_case("right") => **side = BodySide::Right,
         Value::Bone(bone) | Value::SelectedBone { bone, .. } => **bone = bone_named(text)?,
+        Value::Node(node) => **node = rig.map(|rig| lookup::node(rig, text)).transpose()?,
         Value::SelectedBones(bones) => {
             for name in text.split(',') {
                 bones.extend(bone_named(name)?);

@@ -151,6 +151,10 @@ pub fn bone(rig: &Rig, wanted: &str) -> Result<NodeId, LookupError> {
     node_among(rig, &Vec::from_iter(rig.bones()), wanted)
 }
 
+pub fn node(rig: &Rig, wanted: &str) -> Result<NodeId, LookupError> {
+    node_among(rig, &Vec::from_iter(rig.present_nodes()), wanted)
+}
+
 pub fn bones<T: FromIterator<NodeId>>(rig: &Rig, wanted: &[String]) -> Result<T, LookupError> {
     wanted.iter().map(|name| bone(rig, name)).collect()
 }

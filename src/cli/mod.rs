@@ -1,6 +1,7 @@
 //! Parses arguments and formats results. Pipelines script against these names and shapes.
 
 mod bind;
+mod borrowing;
 mod check;
 mod clips;
 mod convert;
@@ -23,7 +24,6 @@ mod renames;
 #[cfg(feature = "gui")]
 mod render;
 mod report;
-mod search;
 #[cfg(feature = "gui")]
 mod sheet;
 mod skeleton;

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::error::{CommandError, Outcome};
 use super::status::Status;
 use super::symptoms::{REFUSED, Symptoms};
-use crate::symptoms::SymptomChange;
-use super::error::{CommandError, Outcome};
 use super::{files, lookup, output, progress, values};
 use crate::formats::Opened;
 use crate::ops::{Rules, Targets, Transfer, TransferError, TransferReport};
+use crate::symptoms::SymptomChange;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
         transfer.run(&source, &scene, &Rules::default(), &targets, progress)
     })
     .map_err(failed)?;
-        let change = progress::during("Playing the result", |progress| {
+    let change = progress::during("Playing the result", |progress| {
         SymptomChange::between(&scene, &result, progress)
     })
     .ok_or(CommandError::Cancelled)?;
@@ -114,5 +114,9 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
         lines.extend(report.notes.iter().map(|note| format!("  {note}")));
         output::lines(lines)?;
     }
-    Ok(if is_refused { Status::Found } else { Status::Done })
+    Ok(if is_refused {
+        Status::Found
+    } else {
+        Status::Done
+    })
 }

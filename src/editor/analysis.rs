@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::symptoms::SymptomChange;
 use super::background::cache::{BackgroundCache, Cached, Schedule};
 use super::background::job::Job;
 use super::error_distances::ErrorDistances;
@@ -23,6 +22,7 @@ use crate::inspect::{Activity, Hues, Strain, Trail};
 use crate::model::{NodeId, Revision, Scene};
 use crate::ops::Symmetry;
 use crate::progress::Progress;
+use crate::symptoms::{Steps, SymptomChange};
 
 /// Another file that the character is compared with.
 pub struct Compared {
@@ -102,6 +102,8 @@ pub struct Analysis {
     strain: BackgroundCache<StrainKey, (usize, Vec<Strain>)>,
     /// The key is the revision of the rig and the place of the clip.
     activity: BackgroundCache<(Revision, usize), Activity>,
+    /// The key is the state of the history and the place of the clip.
+    steps: BackgroundCache<(Revision, usize), Option<Steps>>,
     trail: Cached<TrailKey, Trail>,
     pub(super) ghost_pose: Cached<(PoseSpec, Revision), Pose>,
     engine_errors: BackgroundCache<Revision, Vec<EngineError>>,
@@ -202,7 +204,9 @@ impl Editor {
             move |progress: &Progress| SymptomChange::between(&before, &after, progress)
         })?;
         let harm = change.caused.first()?.sentence(&character.scene.rig);
-        Some(format!("{label} harms the skin. {harm} Undo takes it back."))
+        Some(format!(
+            "{label} harms the skin. {harm} Undo takes it back."
+        ))
     }
 
     /// The place of the chosen clip and the strain over it, once that has been worked out.
@@ -240,6 +244,22 @@ impl Editor {
             let rig = rig.clone();
             move |progress: &Progress| Activity::of(&rig, clip, size, progress)
         })
+    }
+
+    /// When each foot is planted in the chosen clip, once that has been worked out.
+    pub fn steps(&self) -> Option<Arc<Option<Steps>>> {
+        let character = &self.character;
+        let clip = character.chosen_clip()?;
+        let cache = &character.derived.analysis.steps;
+        cache.get(
+            character.later(&self.workers),
+            "Finding the steps",
+            (character.history.state(), clip),
+            || {
+                let scene = character.scene.clone();
+                move |_: &Progress| Some(Steps::of_clip(&scene, clip))
+            },
+        )
     }
 
     /// The path of the selected bone, while a clip is shown as the file has it.

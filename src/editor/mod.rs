@@ -38,7 +38,7 @@ pub use view::cutaway::CutawayCommand;
 pub use view::ghost::{Ghost, GhostSource};
 pub use view::playback::{Playback, PoseCommand, State};
 
-pub use crate::formats::{ExportError, SaveError};
+pub use crate::formats::{ExportError, SaveError, write_whole};
 
 use crate::animation::{Method, Posed};
 use crate::engines::Engine;

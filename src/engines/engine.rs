@@ -107,6 +107,8 @@ pub struct Engine {
     pub is_real: bool,
     /// Whether it plays `KHR_animation_pointer` and `KHR_node_visibility`.
     pub plays_extensions: bool,
+    /// What a clip has no keys for stays as the clip before it left it.
+    pub resets_nothing: bool,
     /// It culls a mesh by a box that does not follow the animation.
     pub culls_by_fixed_box: bool,
     /// A clip finds a node by the names from the root down to it, and nothing makes those unique.

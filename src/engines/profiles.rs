@@ -41,6 +41,7 @@ impl Engine {
         anchor: Anchor::World,
         rotations: Rotations::Slerp,
         is_real: false,
+        resets_nothing: false,
         plays_extensions: true,
         culls_by_fixed_box: false,
         finds_nodes_by_name: false,
@@ -73,6 +74,7 @@ impl Engine {
 
     pub const BABYLON: Self = Self {
         name: "babylon",
+        resets_nothing: true,
         label: "Babylon.js",
         influences: Some(8),
         rescales: Rescales::Signed,
@@ -130,6 +132,7 @@ const PLAYCANVAS: Engine = Engine {
 
 const FILAMENT: Engine = Engine {
     name: "filament",
+    resets_nothing: true,
     label: "Filament",
     rescales: Rescales::SignedFloats,
     unweighted: Unweighted::Vanishes,
@@ -150,6 +153,7 @@ const FILAMENT: Engine = Engine {
 
 const BEVY: Engine = Engine {
     name: "bevy",
+    resets_nothing: true,
     label: "Bevy",
     rotations: Rotations::RawSlerp {
         normalizes_close_keys: true,

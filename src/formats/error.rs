@@ -37,6 +37,8 @@ pub enum ReadError {
     Texture(#[from] TextureError),
     #[error(transparent)]
     Fbx(#[from] FbxError),
+    #[error(transparent)]
+    Bvh(#[from] BvhError),
     /// `node` is a label such as `node 2 "Hips"`.
     #[error(
         "its nodes form a cycle: {node} is its own ancestor. Mend its `children`, or export it \
@@ -367,4 +369,27 @@ pub enum FbxError {
     InTake { name: String, cause: Box<FbxError> },
     #[error("it is missing. Put it beside the model, or embed the media when you export")]
     MissingTexture,
+}
+
+/// A BVH file is broken at a line, which counts from 1.
+#[derive(Clone, Debug, Error)]
+#[error("line {line}: {fault}")]
+pub struct BvhError {
+    pub line: usize,
+    pub fault: BvhFault,
+}
+
+#[derive(Clone, Debug, Error)]
+pub enum BvhFault {
+    #[error("expected {expected}, and found \"{found}\"")]
+    Unexpected {
+        expected: &'static str,
+        found: String,
+    },
+    #[error("the file ends where {0} should follow. Copy or export it again")]
+    Truncated(&'static str),
+    #[error("this frame has {found} numbers, and the joints have {expected} channels")]
+    FrameWidth { found: usize, expected: usize },
+    #[error("the file ends after {found} of its {promised} frames. Copy or export it again")]
+    MissingFrames { found: usize, promised: usize },
 }

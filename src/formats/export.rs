@@ -26,3 +26,17 @@ impl Document {
         check_name(destination, &[extension])
     }
 }
+
+/// Writes a file that is not the model. The old file or the new one is whole at every moment.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let mut builder = tempfile::Builder::new();
+    // A temporary file is private unless it is told otherwise, and this one stays.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut file = builder.tempfile_in(super::uri::folder_of(&std::path::absolute(&path)?))?;
+    std::io::Write::write_all(&mut file, bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}

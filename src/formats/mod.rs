@@ -1,16 +1,19 @@
 //! The only code that knows glTF. It keeps the source JSON and bytes, imports a scene from them and
 //! patches them on save.
 
+mod bvh;
 mod changes;
 mod destination;
 mod error;
 mod export;
 mod fbx;
 mod gltf;
+mod library;
 mod limits;
 mod parse;
 mod read;
 mod replay;
+pub mod search;
 #[cfg(test)]
 pub mod tests;
 mod texture;
@@ -22,18 +25,21 @@ use std::sync::Arc;
 pub use changes::{ChangeSet, RigChanges, WeightChange};
 pub use destination::ExportError;
 pub use error::{ReadError, ReadResult};
+pub use export::write_whole;
 pub use gltf::save::{Overwrite, SaveError, SaveReport};
 use gltf::source::{self, Source};
 pub use gltf::source::{SideFile, SourceCopy};
 use gltf::{asset_pack, import, json, save};
+pub use library::{LibraryError, open_all};
+pub use read::read_file;
 pub use texture::decode_textures;
 
 use crate::model::{AssetPack, ChannelId, ClipId, Feature, Revision, Scene, Storage};
 
 /// The file extensions of the formats that are read and written.
 pub const EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "vrma"];
-/// The file extension of FBX, which is only read.
-pub const FBX_EXTENSION: &str = "fbx";
+/// The file extensions of the formats that are only read.
+pub const CONVERTED_EXTENSIONS: [&str; 2] = ["fbx", "bvh"];
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot open {}: {cause}", path.display())]
@@ -110,7 +116,15 @@ impl Document {
         self.on_disk.on_disk.then_some(&self.on_disk.path)
     }
 
-    /// Whether the file on disk is an FBX, which no save may replace.
+    /// The name of the format on disk, if that is not glTF.
+    pub fn converted_from(&self) -> Option<&'static str> {
+        self.on_disk
+            .converted
+            .as_ref()
+            .map(|converted| converted.format)
+    }
+
+    /// Whether the file on disk is an FBX or a BVH, which no save may replace.
     pub fn is_converted(&self) -> bool {
         self.on_disk.converted.is_some()
     }

@@ -1,11 +1,11 @@
-//! Makes a [`Source`] from a file of any format that opens. An FBX is converted to glTF first.
+//! Makes a [`Source`] from a file of any format that opens. An FBX or a BVH is converted to glTF first.
 
 use std::path::Path;
 
 use super::gltf::source::{Source, SourceCopy};
 use super::limits::MAX_FILE_BYTES;
 use super::read::read_file;
-use super::{ReadResult, fbx, uri};
+use super::{ReadResult, bvh, fbx, uri};
 
 impl Source {
     pub fn read(path: &Path) -> ReadResult<Self> {
@@ -25,11 +25,16 @@ impl Source {
     }
 
     pub fn parse(copy: SourceCopy) -> ReadResult<Self> {
-        if !fbx::is_fbx(&copy.model) {
+        let (glb, converted) = if fbx::is_fbx(&copy.model) {
+            fbx::convert(copy.model, copy.on_disk.then(|| uri::folder_of(&copy.path)))?
+        } else if bvh::is_bvh(&copy.model) {
+            bvh::convert(
+                copy.model,
+                &copy.path.file_stem().unwrap_or_default().to_string_lossy(),
+            )?
+        } else {
             return Self::parse_gltf(copy, None);
-        }
-        let folder = copy.on_disk.then(|| uri::folder_of(&copy.path));
-        let (glb, converted) = fbx::convert(copy.model, folder)?;
+        };
         Self::parse_gltf(SourceCopy { model: glb, ..copy }, Some(converted))
     }
 }

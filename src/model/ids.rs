@@ -131,6 +131,15 @@ impl VertexId {
 pub struct NodeId(pub u32);
 
 impl NodeId {
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// The ids of a list of this length, in order.
+    pub fn all(count: usize) -> impl Iterator<Item = Self> + Clone {
+        (0..count as u32).map(Self)
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }

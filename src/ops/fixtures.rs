@@ -91,6 +91,7 @@ fn set_any(value: Value, scene: &Scene, seed: usize) {
         }
         Value::Axis(axis) => *axis = [None, Some(0), Some(1), Some(2)][seed % 4],
         Value::Bone(bone) | Value::SelectedBone { bone, .. } => *bone = any_bone(rig, seed),
+        Value::Node(node) => *node = pick(rig.present_nodes(), seed),
         Value::SelectedBones(bones) => bones.extend(any_bone(rig, seed)),
         Value::KeptBones(bones) if is_even => bones.extend(any_bone(rig, seed / 2)),
         Value::KeptBones(_) => {}

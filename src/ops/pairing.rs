@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::model::{NodeId, PartId, Rig};
 
 /// The name without its namespace, case and separators, which exporters change.
-pub(super) fn essence(name: &str) -> String {
+pub(in crate::ops) fn essence(name: &str) -> String {
     let last = name.rsplit([':', '|']).next().unwrap_or(name);
     let plain: String = last
         .chars()

@@ -7,7 +7,7 @@ use super::delta::Delta;
 use crate::inspect::{Movement, SideBySide};
 use crate::model::Scene;
 use crate::progress::Progress;
-use crate::symptoms::SymptomChange;
+use crate::symptoms::{SymptomChange, Verdict};
 use crate::text::count_vertices;
 
 pub struct Series {
@@ -20,6 +20,7 @@ pub struct Series {
     baseline: Scene,
     saves_room: bool,
     has_moved: bool,
+    verdicts: Vec<Verdict>,
 }
 
 /// The result of a series, and what it does to the skin.
@@ -28,6 +29,7 @@ pub struct Judged {
     /// Whole sentences, without the warning and the movement.
     pub lines: Vec<String>,
     pub symptoms: SymptomChange,
+    pub verdicts: Vec<Verdict>,
     pub movement: Movement,
     /// What `movement` is measured against.
     pub baseline: Scene,
@@ -46,12 +48,17 @@ impl Series {
             baseline: scene.clone(),
             saves_room: false,
             has_moved: false,
+            verdicts: Vec::new(),
         }
     }
 
     /// The state so far, to look up the names of the next edit in.
     pub fn so_far(&self) -> &Scene {
         &self.scene
+    }
+
+    pub fn verdicts(&self) -> &[Verdict] {
+        &self.verdicts
     }
 
     pub fn say(&mut self, line: String) {
@@ -78,6 +85,7 @@ impl Series {
         }
         self.scene = edited.scene;
         self.lines.extend(edited.lines);
+        self.verdicts.extend(edited.verdicts);
     }
 
     pub fn judge(mut self, progress: &Progress) -> Result<Judged, EditError> {
@@ -89,6 +97,7 @@ impl Series {
             scene: self.scene,
             lines: self.lines,
             symptoms,
+            verdicts: self.verdicts,
             baseline: self.baseline,
             is_movement_measured: self.has_moved,
             saves_room: self.saves_room,

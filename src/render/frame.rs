@@ -5,7 +5,9 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Camera, Look};
-use crate::animation::{BindPose, Distances, Method, Pose, Posed, Sides, floor_height, framing_points, rest_bounds};
+use crate::animation::{
+    BindPose, Distances, Method, Pose, Posed, Sides, floor_height, framing_points, rest_bounds,
+};
 use crate::geometry::Bounds;
 use crate::inspect::Hues;
 use crate::model::{NodeId, Revision, Scene, Textures, VertexId};

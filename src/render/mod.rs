@@ -1,7 +1,6 @@
 //! Draws a frame description into a texture, with wgpu and without egui. It serves the window and
 //! the `render` command alike.
 
-mod shadow;
 mod camera;
 mod composite;
 mod error;
@@ -15,6 +14,7 @@ mod overlays;
 mod pane;
 mod pipelines;
 mod shaders;
+mod shadow;
 mod skinning;
 #[cfg(test)]
 mod tests;

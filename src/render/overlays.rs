@@ -129,7 +129,8 @@ impl Layer {
             return;
         }
         let across = Vec3::Y.cross(camera.backward()) * FLOOR_LINE_REACH * camera.distance;
-        let middle = camera.target.with_y(frame.floor_height) + camera.backward().with_y(0.0) * frame.model_size;
+        let middle = camera.target.with_y(frame.floor_height)
+            + camera.backward().with_y(0.0) * frame.model_size;
         let colour = frame.look.scenery().grid.with_w(BOX_ALPHA);
         self.stroke(middle - across, middle + across, BOX_WIDTH, colour);
     }

@@ -2,12 +2,12 @@
 
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::shadow::ShadowMap;
 use super::gpu::{COLOUR_FORMAT, DEPTH_FORMAT, Gpu};
 use super::materials::Materials;
 use super::meshes::Meshes;
 use super::overlays::{Layer, Overlays};
 use super::pipelines::{Pipeline, Pipelines};
+use super::shadow::ShadowMap;
 use super::skinning::Skinning;
 use super::view_uniform::ViewUniform;
 use super::{Frame, Highlight};
@@ -52,7 +52,7 @@ impl Targets {
             depth: attachment(DEPTH_FORMAT),
             view_group: gpu.bind(&pipelines.view_layout, [view.as_entire_binding()]),
             view,
- shadow: ShadowMap::new(gpu, &pipelines.shadow_layout),
+            shadow: ShadowMap::new(gpu, &pipelines.shadow_layout),
         }
     }
 

@@ -5,10 +5,10 @@ use std::sync::{Mutex, PoisonError};
 
 use wgpu::{BindingType, ShaderStages};
 
-use super::shadow::{NEAREST_WINS, SHADOW_FORMAT};
 use super::gpu::{COLOUR_FORMAT, DEPTH_FORMAT, Gpu};
 use super::overlays::{SolidVertex, Stroke};
 use super::shaders;
+use super::shadow::{NEAREST_WINS, SHADOW_FORMAT};
 use crate::model::TextureSlot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,9 +113,12 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-                let sampled = [texture, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+        let sampled = [
+            texture,
+            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        ];
         let maps = TextureSlot::ALL.into_iter().flat_map(|_| sampled);
-let skin_layout = layout(
+        let skin_layout = layout(
             device,
             [uniform, read, read, read, read, read, read, read, written]
                 .map(|ty| (ShaderStages::COMPUTE, ty)),
@@ -178,7 +181,7 @@ let skin_layout = layout(
         match pipeline {
             Pipeline::Background => program(stage, View, "background_vertex", "coloured_fragment"),
             Pipeline::Floor => program(stage, ShadowMap, "floor_vertex", "floor_fragment"),
-Pipeline::Shadow => program(surface, Part, "shadow_vertex", "shadow_fragment"),
+            Pipeline::Shadow => program(surface, Part, "shadow_vertex", "shadow_fragment"),
             Pipeline::Strokes => program(stage, View, "stroke_vertex", "coloured_fragment"),
             Pipeline::Solids => program(stage, View, "solid_vertex", "coloured_fragment"),
             Pipeline::Surface { lines, shaded, .. } => {
@@ -209,14 +212,14 @@ Pipeline::Shadow => program(surface, Part, "shadow_vertex", "shadow_fragment"),
             fragment_entry,
             bindings,
         } = self.program(pipeline);
-                let groups = match bindings {
+        let groups = match bindings {
             Bindings::View => vec![&self.view_layout],
             Bindings::ShadowMap => vec![&self.view_layout, &self.shadow_layout],
             Bindings::Part => vec![&self.view_layout, &self.part_layout],
             Bindings::Material => vec![&self.view_layout, &self.part_layout, &self.material_layout],
         };
         let layout = pipeline_layout(&gpu.device, &groups);
-let vectors = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
+        let vectors = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
         let index = wgpu::vertex_attr_array![0 => Uint32];
         let input = |stride: usize, step_mode, attributes| {
             vec![Some(wgpu::VertexBufferLayout {
@@ -242,7 +245,10 @@ let vectors = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Floa
         let (format, blend) = if is_shadow {
             (SHADOW_FORMAT, Some(NEAREST_WINS))
         } else {
-            (COLOUR_FORMAT, (!is_opaque_surface).then_some(wgpu::BlendState::ALPHA_BLENDING))
+            (
+                COLOUR_FORMAT,
+                (!is_opaque_surface).then_some(wgpu::BlendState::ALPHA_BLENDING),
+            )
         };
         gpu.device
             .create_render_pipeline(&wgpu::RenderPipelineDescriptor {

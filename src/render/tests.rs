@@ -531,3 +531,33 @@ fn the_gpu_pulls_missing_weight_to_the_engines_anchor_and_draws_no_lost_vertex()
         [false, true]
     );
 }
+
+#[test]
+fn the_floor_is_dark_where_the_character_stands_and_lighter_once_it_floats() {
+    let scene = tube(2);
+    let mut offscreen = Offscreen::new().unwrap();
+    let mut brightness_beside_foot = |metres: f32, orthographic: bool| {
+        let lifted = Transform {
+            translation: Vec3::Y * metres,
+            ..Transform::IDENTITY
+        };
+        let spec = PoseSpec {
+            offsets: [(NodeId(0), lifted)].into(),
+            ..PoseSpec::default()
+        };
+        let mut frame = front_view(&scene, PoseSpec::default(), Mode::Clay);
+        frame.pose = Pose::new(&scene.rig, spec).into();
+        frame.look.grid = true;
+        frame.look.background = Background::Light;
+        frame.camera.pitch = 0.6;
+        frame.camera.orthographic = orthographic;
+        let beside = Vec3::new(0.35, 0.0, 1.0).normalize() * TUBE_RADIUS * 1.08;
+        colour_at(&offscreen.render(&frame).unwrap(), &frame, beside).length()
+    };
+    for orthographic in [false, true] {
+        assert!(
+            brightness_beside_foot(0.0, orthographic)
+                < 0.9 * brightness_beside_foot(1.5, orthographic)
+        );
+    }
+}

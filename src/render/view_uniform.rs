@@ -102,8 +102,8 @@ impl ViewUniform {
             greys_others: look.greys_others().into(),
             x_ray: look.x_ray.into(),
             floor_height: frame.floor_height,
-model_size: *model_size,
-padding: 0,
+            model_size: *model_size,
+            padding: 0,
         }
     }
 }

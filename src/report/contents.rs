@@ -1,6 +1,5 @@
 //! Works out everything that the page says and shows.
 
-use crate::symptoms::what_is_played;
 use super::picture;
 use super::picture::{LaterState, Picture};
 use super::{Request, Studio, StudioError};
@@ -13,6 +12,7 @@ use crate::geometry::Bounds;
 use crate::model::Scene;
 use crate::ops::Rules;
 use crate::progress::Progress;
+use crate::symptoms::what_is_played;
 use crate::text::counted;
 
 /// As text in the page, pictures take a third more than this, which keeps the page under 5 MB.
@@ -75,7 +75,8 @@ impl Contents {
             None => None,
         };
         let played = what_is_played(&scene.rig).filter(|_| accepted.is_empty());
-        let verdict = Summary::of(&findings, request.engine).with_what_was_played(played.as_deref(), &findings);
+        let verdict = Summary::of(&findings, request.engine)
+            .with_what_was_played(played.as_deref(), &findings);
         let total = findings.len();
         let mut shown = Vec::new();
         for finding in findings {

@@ -32,7 +32,7 @@ impl SymptomChange {
         {
             return Some(Self::default());
         }
-                let examine = |scene: &Scene, other: &Scene| {
+        let examine = |scene: &Scene, other: &Scene| {
             let mut runs = runs(&scene.rig);
             if differ_only_in_keys(scene, other) {
                 runs.retain(|run| plays_changed_clip(run, &scene.rig, &other.rig));
@@ -48,18 +48,22 @@ impl SymptomChange {
         })
     }
 
-/// A sentence on the worst that the edit causes. `rig` is the new one.
+    /// A sentence on the worst that the edit causes. `rig` is the new one.
     pub fn warning(&self, rig: &Rig) -> Option<String> {
         let worst = self.caused.first()?;
         Some(format!("This edit harms the skin. {}", worst.sentence(rig)))
     }
 
-        /// Sentences on the worst that the edit eases, and on the place where it acts. `rig` is the
+    /// Sentences on the worst that the edit eases, and on the place where it acts. `rig` is the
     /// old one.
     pub fn remarks(&self, rig: &Rig) -> Vec<String> {
-        let relief = |worst: &Symptom| format!("This is gone, or much milder: {}", worst.sentence(rig));
+        let relief =
+            |worst: &Symptom| format!("This is gone, or much milder: {}", worst.sentence(rig));
         let relief = self.eased.first().map(relief);
-        relief.into_iter().chain(self.overstretch.sentence()).collect()
+        relief
+            .into_iter()
+            .chain(self.overstretch.sentence())
+            .collect()
     }
 }
 
@@ -86,14 +90,16 @@ fn worse_in(
         let shared_clip = symptom
             .clip(own_rig)
             .filter(|&id| other_rig.clip_place(id).is_some());
-                let in_same_clip = |each: &&Symptom| shared_clip.is_none() || each.clip(other_rig) == shared_clip;
+        let in_same_clip =
+            |each: &&Symptom| shared_clip.is_none() || each.clip(other_rig) == shared_clip;
         let is_as_bad = |each: &Symptom| match each.kind.cmp(&symptom.kind) {
             Ordering::Less => each.is_visible() && !each.is_in_generated_pose(),
             Ordering::Equal => CHANGE_FACTOR * each.amount >= symptom.amount,
             Ordering::Greater => false,
         };
-        !symptom.is_in_generated_pose() && !other.readings.iter().filter(in_same_clip).any(is_as_bad)
-};
+        !symptom.is_in_generated_pose()
+            && !other.readings.iter().filter(in_same_clip).any(is_as_bad)
+    };
     own.symptoms()
         .into_iter()
         .filter(is_worse)

@@ -23,6 +23,9 @@ const TEARING_STRAIN: f32 = 3.0;
 /// scaled to nothing.
 const HIDDEN_RATIO: f32 = 0.02;
 
+/// Fewer strained edges than this are the inside of one bend on a coarse mesh.
+const FEWEST_CRUMPLED_EDGES: usize = 6;
+
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub ends: [VertexId; 2],
@@ -154,6 +157,7 @@ impl Edges {
     /// Each piece is held against its own scale, since a clip may grow or shrink a whole piece.
     fn strained_share(&self, ratios: &[f32]) -> f32 {
         let mut strained = 0.0;
+        let mut strained_count = 0;
         let mut total = 0.0;
         for piece in self.pieces() {
             let own_ratios = &ratios[piece.clone()];
@@ -163,10 +167,15 @@ impl Edges {
                 total += edge.length;
                 if strain.is_finite() && strain > HIDDEN_RATIO && is_overstretched(strain) {
                     strained += edge.length;
+                    strained_count += 1;
                 }
             }
         }
-        if total > 0.0 { strained / total } else { 0.0 }
+        if strained_count >= FEWEST_CRUMPLED_EDGES {
+            strained / total
+        } else {
+            0.0
+        }
     }
 
     /// For each skin, the median ratio of its edges. A skin too small to have

@@ -23,7 +23,7 @@ pub struct Examination {
 
 impl Examination {
     /// `None` if cancelled.
-        pub fn of(view: &EngineView, progress: &Progress) -> Option<Self> {
+    pub fn of(view: &EngineView, progress: &Progress) -> Option<Self> {
         Self::of_runs(view, &runs(&view.scene.rig), progress)
     }
 
@@ -36,7 +36,17 @@ impl Examination {
             }
             None => Vec::new(),
         };
-        if std::env::var("RS_DEBUG").is_ok() { for r in &readings { let r: &Symptom = r; eprintln!("R {:?} {:.2} {}", r.kind, r.severity(), r.sentence(&view.scene.rig)); } } //DEBUG
+        if std::env::var("RS_DEBUG").is_ok() {
+            for r in &readings {
+                let r: &Symptom = r;
+                eprintln!(
+                    "R {:?} {:.2} {}",
+                    r.kind,
+                    r.severity(),
+                    r.sentence(&view.scene.rig)
+                );
+            }
+        } //DEBUG
         Some(Self { readings })
     }
 
@@ -45,7 +55,7 @@ impl Examination {
         self.readings.iter().map(Symptom::severity).sum()
     }
 
-/// What a person would see. The worst kind comes first, and within a kind the greatest amount.
+    /// What a person would see. The worst kind comes first, and within a kind the greatest amount.
     /// What shows only in a generated pose comes last.
     pub fn symptoms(&self) -> Vec<&Symptom> {
         let mut visible: Vec<&Symptom> = self
@@ -97,4 +107,3 @@ pub fn runs(rig: &Rig) -> Vec<Vec<PoseSpec>> {
     }
     runs
 }
-

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::extent::extent_in;
 use super::edges::{Edges, Reading};
+use super::extent::extent_in;
 use super::links::{Link, LinkKind, Turn, links, widest_holding};
 use super::symptom::{Symptom, SymptomKind};
 use crate::animation::{EngineView, PoseSource, PoseSpec};
@@ -14,7 +14,11 @@ use crate::progress::Progress;
 /// No spine, neck or tail holds one joint turned by more than this.
 const FURTHEST_SPINE_DEGREES: f32 = 100.0;
 /// No limb holds one joint twisted about its length by more than this.
-const FURTHEST_TWIST_DEGREES: f32 = 135.0;
+const FURTHEST_TWIST_DEGREES: f32 = 150.0;
+/// A wide, soft blend may part two bones without harm. A border has parted only if its edges grow to
+/// this many times their length, and a single moment of that counts this share of a lasting one.
+const PARTED_STRAIN: f32 = 3.0;
+const MOMENT_SHARE: f32 = 2.0 / 3.0;
 
 pub(super) struct Examiner<'v> {
     view: &'v EngineView,
@@ -92,6 +96,13 @@ impl<'v> Examiner<'v> {
                 .max(1.0);
             measured.of_edges = self.edge_symptoms(&measured, &reading, at_rest);
         }
+        for (link, gap) in self.links.iter().zip(&mut measured.gaps) {
+            if link.kind == LinkKind::Border
+                && link.strain(&self.view.scene, &pose) < PARTED_STRAIN * measured.swelling
+            {
+                *gap = 0.0;
+            }
+        }
         measured
     }
 
@@ -120,18 +131,24 @@ impl<'v> Examiner<'v> {
         ]
     }
 
-    /// A gap counts by its median over the run, since a cartoon stretches for a few frames.
+    /// The gap between two rigid pieces counts by its median over the run, since a cartoon throws
+    /// them apart for a few frames.
     fn widest_gap(&self, run: &[Measured]) -> Option<Symptom> {
         let is_clip = run.first()?.moment.played_clip().is_some();
-        let lasting_gap = |(at, link): (usize, &Link)| {
-            if is_clip && link.kind == LinkKind::Prop {
-                return None;
+        let counted_gap = |(at, link): (usize, &Link)| {
+            let gaps = run.iter().map(|each| each.gaps[at] / each.swelling);
+            match link.kind {
+                LinkKind::Border => Some(MOMENT_SHARE * gaps.fold(0.0, f32::max)),
+                LinkKind::Prop if is_clip => None,
+                _ if link.has_border => None,
+                _ => median(gaps.collect()),
             }
-            median(run.iter().map(|each| each.gaps[at] / each.swelling).collect())
         };
-        let gaps: Vec<_> = self.links.iter().enumerate().map(lasting_gap).collect();
+        let gaps: Vec<_> = self.links.iter().enumerate().map(counted_gap).collect();
         let at = widest_holding(&self.view.scene.rig, &self.links, &gaps)?;
-        let worst = run.iter().max_by(|a, b| a.gaps[at].total_cmp(&b.gaps[at]))?;
+        let worst = run
+            .iter()
+            .max_by(|a, b| a.gaps[at].total_cmp(&b.gaps[at]))?;
         Some(Symptom {
             kind: SymptomKind::ComesApart,
             amount: gaps[at]? / self.size,

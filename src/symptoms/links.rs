@@ -9,7 +9,6 @@ use std::collections::BTreeMap;
 use glam::{Mat4, Quat, Vec3};
 use rayon::prelude::*;
 
-use super::extent::shown_sample;
 use crate::animation::{BindPose, Pose, Sides};
 use crate::geometry::{Bounds, Groups};
 use crate::model::{NodeId, Point, Rig, Scene, SkinId, VertexId, dominant_bone};
@@ -18,6 +17,8 @@ use crate::model::{NodeId, Point, Rig, Scene, SkinId, VertexId, dominant_bone};
 const MOST_SEARCHED_POINTS: usize = 30_000;
 /// A joint holds on to its parent if it lies within this share of the size from the parent's skin.
 const TOUCHING_DISTANCE: f32 = 0.05;
+
+const EDGES_PER_BORDER: usize = 4;
 
 /// A place and a set of axes, in the space of the bone that carries them.
 #[derive(Clone, Copy)]
@@ -48,6 +49,10 @@ pub(super) struct Link {
     lengthwise: Vec3,
     /// How far that is, in metres.
     pub reach: f32,
+    /// A few of a border's edges, each with its length as it was modelled.
+    edges: Vec<([VertexId; 2], f32)>,
+    /// The two bones of a joint also have a border, which says more about them.
+    pub has_border: bool,
 }
 
 /// How a pose turns the second bone of a link against the first, from how they were bound.
@@ -74,6 +79,18 @@ impl Link {
             .map(|anchor| pose.world(anchor.bone).transform_point3(anchor.place));
         // A bind matrix without an inverse gives no place, and has a finding of its own.
         one.distance(other).max(0.0)
+    }
+
+    /// The greatest length of a border's edges in a pose, over their length as they were modelled.
+    pub fn strain(&self, scene: &Scene, pose: &Pose) -> f32 {
+        let strain = |&([from, to], length): &([VertexId; 2], f32)| {
+            pose.place(scene, from).distance(pose.place(scene, to)) / length
+        };
+        self.edges
+            .iter()
+            .map(strain)
+            .filter(|strain| strain.is_finite())
+            .fold(0.0, f32::max)
     }
 
     pub fn turn(&self, pose: &Pose) -> Turn {
@@ -159,18 +176,35 @@ fn borders(scene: &Scene, bind: &BindPose) -> Vec<Link> {
         })
     };
     let stride = weld.len().div_ceil(MOST_SEARCHED_POINTS).max(1);
-    let crossings: Vec<_> = weld.par_all().step_by(stride).filter_map(crossing).collect();
+    let crossings: Vec<_> = weld
+        .par_all()
+        .step_by(stride)
+        .filter_map(crossing)
+        .collect();
     let mut edges_by_bones = BTreeMap::<[NodeId; 2], Vec<[VertexId; 2]>>::new();
     for (bones, ends) in crossings {
         edges_by_bones.entry(bones).or_default().push(ends);
     }
     let link = |(bones, edges): ([NodeId; 2], Vec<[VertexId; 2]>)| {
+        let measured = |&ends: &[VertexId; 2]| {
+            (
+                ends,
+                bind.place(rig, ends[0]).distance(bind.place(rig, ends[1])),
+            )
+        };
         let ends = edges.as_flattened();
         let middle = ends.iter().map(|&end| bind.place(rig, end)).sum::<Vec3>() / ends.len() as f32;
         Link {
             anchors: [0, 1].map(|side| anchor(rig, bind, bones[side], edges[0][side], middle)),
             kind: LinkKind::Border,
-            lengthwise: Vec3::ZERO, reach: 0.0,
+            lengthwise: Vec3::ZERO,
+            reach: 0.0,
+            edges: edges
+                .iter()
+                .step_by(edges.len().div_ceil(EDGES_PER_BORDER))
+                .map(measured)
+                .collect(),
+            has_border: false,
         }
     };
     edges_by_bones.into_iter().map(link).collect()
@@ -179,13 +213,13 @@ fn borders(scene: &Scene, bind: &BindPose) -> Vec<Link> {
 /// By node index, a sample of the vertices that each bone leads, with their places in the bind pose.
 fn territories(scene: &Scene, bind: &BindPose) -> Vec<Vec<(VertexId, Vec3)>> {
     let rig = &*scene.rig;
-        let mut territories = vec![Vec::new(); rig.nodes.len()];
-    for vertex in shown_sample(rig, MOST_SEARCHED_POINTS) {
+    let mut territories = vec![Vec::new(); rig.nodes.len()];
+    for vertex in rig.shown_sample(MOST_SEARCHED_POINTS) {
         if let Some(bone) = dominant_bone(scene, vertex) {
             territories[bone.index()].push((vertex, bind.place(rig, vertex)));
         }
     }
-territories
+    territories
 }
 
 /// One link for each bone that leads some skin, at its joint with the next such bone above it.
@@ -224,7 +258,12 @@ fn joints(scene: &Scene, bind: &BindPose, size: f32, borders: &[Link]) -> Vec<Li
         Some(Link {
             anchors: [anchor_of(parent)?, anchor_of(bone)?],
             kind,
-            lengthwise: (middle - joint).normalize_or_zero(), reach: middle.distance(joint),
+            lengthwise: (middle - joint).normalize_or_zero(),
+            reach: middle.distance(joint),
+            edges: Vec::new(),
+            has_border: borders
+                .iter()
+                .any(|border| border.bones() == [bone.min(parent), bone.max(parent)]),
         })
     };
     rig.bones().filter(leads_skin).filter_map(link).collect()

@@ -2,20 +2,30 @@
 //!
 //! `docs/findings.md` gives each measure, and what it reads on published characters.
 
-mod examiner;
-mod extent;
-mod links;
-mod overstretch;
+mod cartoon;
 mod comparison;
 mod edges;
 mod examination;
+mod examiner;
+mod extent;
+mod footing;
+mod gait;
+mod links;
+mod overstretch;
+mod steps;
 mod suspect;
 mod symptom;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
+pub use cartoon::is_keyed_stretch;
 pub use comparison::SymptomChange;
 pub use examination::{Examination, runs, what_is_played};
+pub use footing::Footing;
+pub use gait::{Gait, is_named_off_feet, travel_in};
 pub use overstretch::{Overstretch, is_overstretched};
+pub use steps::{CONTACT_HEIGHT, FootTrack, Steps, evenly_played, runs_of};
 pub use suspect::Suspect;
 pub use symptom::{Symptom, SymptomKind};
+pub use verdict::{Fit, Verdict};

@@ -80,7 +80,8 @@ fn changed_edges(before: &Scene, after: &Scene) -> Vec<[VertexId; 2]> {
     let stride = changed.len().div_ceil(MOST_FOLLOWED_POINTS).max(1);
     let mut edges = Vec::new();
     for &point in changed.iter().step_by(stride) {
-        let is_counted_once = |next: &&Point| **next > point || changed.binary_search(next).is_err();
+        let is_counted_once =
+            |next: &&Point| **next > point || changed.binary_search(next).is_err();
         for &next in weld.neighbours(point).iter().filter(is_counted_once) {
             edges.push([weld.vertex(point), weld.vertex(next)]);
         }
@@ -116,14 +117,22 @@ fn excesses(scene: &Scene, edges: &[[VertexId; 2]], moments: &[PoseSpec]) -> Vec
         let excess = |(strain, length): (f32, &f32)| {
             let strain = strain / scale;
             let allowed = strain.clamp(MOST_STRAIN.recip(), MOST_STRAIN);
-            if strain.is_finite() { (strain - allowed).abs() * length } else { 0.0 }
+            if strain.is_finite() {
+                (strain - allowed).abs() * length
+            } else {
+                0.0
+            }
         };
         strains.into_iter().zip(&modelled).map(excess).collect()
     };
     let worse_of = |one: Vec<f32>, other: Vec<f32>| {
         one.into_iter().zip(other).map(|(a, b)| a.max(b)).collect()
     };
-    let mut worst = moments.par_iter().map(at_moment).reduce_with(worse_of).unwrap_or_default();
+    let mut worst = moments
+        .par_iter()
+        .map(at_moment)
+        .reduce_with(worse_of)
+        .unwrap_or_default();
     worst.retain(|&excess| excess > 0.0);
     worst
 }

@@ -1,9 +1,9 @@
 //! Narrows down where a symptom comes from, by whether it survives other poses.
 
-use crate::progress::Progress;
 use super::examiner::Examiner;
 use super::symptom::Symptom;
 use crate::animation::{EngineView, MotionKind, PoseSource, PoseSpec, sweeps};
+use crate::progress::Progress;
 
 /// A symptom survives in another pose if it is still this share as bad as what a person sees.
 const SURVIVING_SEVERITY: f32 = 0.75;

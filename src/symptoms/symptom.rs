@@ -23,7 +23,14 @@ pub enum SymptomKind {
 
 impl SymptomKind {
     /// The worst kind comes first.
-    pub const ALL: [Self; 6] = [Self::Explodes, Self::ShootsOut, Self::Tears, Self::ComesApart, Self::Crumples, Self::Wrung];
+    pub const ALL: [Self; 6] = [
+        Self::Explodes,
+        Self::ShootsOut,
+        Self::Tears,
+        Self::ComesApart,
+        Self::Crumples,
+        Self::Wrung,
+    ];
 
     /// The amount above which a person sees it at once.
     fn threshold(self) -> f32 {
@@ -32,8 +39,8 @@ impl SymptomKind {
             Self::ShootsOut => 1.0,
             Self::Tears => 0.12,
             Self::ComesApart => 0.08,
-Self::Crumples => 0.08,
-Self::Wrung => 1.0,
+            Self::Crumples => 0.08,
+            Self::Wrung => 1.0,
         }
     }
 }
@@ -96,9 +103,14 @@ impl Symptom {
                 format!("The skin{place} stretches by {}", length_text(self.metres))
             }
             SymptomKind::ComesApart => {
-                format!("The body comes apart{place} by {}", length_text(self.metres))
+                format!(
+                    "The body comes apart{place} by {}",
+                    length_text(self.metres)
+                )
             }
-            SymptomKind::Wrung => format!("The joint{place} stays turned farther than a body turns"),
+            SymptomKind::Wrung => {
+                format!("The joint{place} stays turned farther than a body turns")
+            }
             SymptomKind::Crumples => format!(
                 "The skin crumples: {:.0}% of it doubles or halves in length, most of all{place}",
                 self.amount * 100.0

@@ -8,18 +8,29 @@ use super::{theme, widgets};
 use crate::editor::{FileCommand, Origin, PreviewCommand};
 
 pub fn take(ctx: &egui::Context, workspace: &mut Workspace) {
-    let dropped = ctx.input(|input| Some(input.raw.dropped_files.first()?.path().to_owned()));
-    let Some(path) = dropped else {
+    let paths: Vec<_> = ctx.input(|input| {
+        input
+            .raw
+            .dropped_files
+            .iter()
+            .map(|file| file.path().to_owned())
+            .collect()
+    });
+    let Some(path) = paths.first().cloned() else {
         return;
     };
     let pointer = ctx.input(|input| input.pointer.latest_pos());
     let is_on_timeline =
         pointer.is_some_and(|pointer| clip_zone(ctx.content_rect(), workspace).contains(pointer));
-    let holds_only_clips = path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("vrma"));
+    let is_of_clips = |extension: &std::ffi::OsStr| {
+        ["vrma", "bvh"]
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    let holds_only_clips =
+        paths.len() > 1 || path.is_dir() || path.extension().is_some_and(is_of_clips);
     if is_on_timeline || holds_only_clips {
-        workspace.editor.apply(PreviewCommand::BorrowFrom(path));
+        workspace.editor.apply(PreviewCommand::BorrowFrom(paths));
     } else {
         workspace
             .editor

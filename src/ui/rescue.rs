@@ -52,7 +52,10 @@ impl Rescue {
             return RescuedEdits::NoneUnsaved;
         };
         let mut title = format!("Rigscope must close: {cause}. Save your edits as");
-        while let Ok(Some(path)) = chooser(&Question::saving(&unsaved.file, title)) {
+        while let Some(path) = chooser(&Question::saving(&unsaved.file, title))
+            .ok()
+            .and_then(|mut paths| paths.pop())
+        {
             match unsaved.save_as(&path) {
                 Ok(()) => return RescuedEdits::SavedIn(path),
                 Err(failure) => title = format!("Rigscope {failure}. Save your edits as"),

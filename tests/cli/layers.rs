@@ -6,17 +6,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::*;
 
 /// From the bottom up. A layer may use those before it, but for the ones in its second column.
-const LAYERS: [(&str, &str); 17] = [
+const LAYERS: [(&str, &str); 18] = [
     ("text", ""),
     ("progress", ""),
     ("geometry", ""),
     ("model", ""),
     ("engines", ""),
     ("animation", ""),
+    ("anatomy", ""),
     ("spatial", ""),
     ("inspect", ""),
     ("symptoms", ""),
-    ("formats", "animation spatial inspect symptoms"),
+    ("formats", "animation anatomy spatial inspect symptoms"),
     ("ops", "formats"),
     ("checks", "formats"),
     ("editor", ""),

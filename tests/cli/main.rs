@@ -10,6 +10,7 @@ mod from_fbx;
 mod handing_over;
 mod keeping;
 mod layers;
+mod libraries;
 mod loaders;
 mod model;
 mod pipelines;

@@ -90,3 +90,32 @@ fn a_sheet_holds_different_frames_and_each_view_differs() {
     assert!(left == draw("--view 90,0") && left != draw("--view front"));
     rigscope("render assets/sample.glb -o {} --sheet 4", &[&out]).exits(2);
 }
+
+#[test]
+fn removing_a_shin_parts_the_thigh_from_the_foot_though_no_edge_of_the_dense_mesh_grows_much() {
+    let report = rigscope(
+        "skeleton assets/sample.glb --remove Shin.L --dry-run --json",
+        &[],
+    )
+    .exits(1)
+    .json();
+    assert_eq!(report["symptoms"]["after"][0]["kind"], "comes-apart");
+}
+
+#[test]
+fn fix_counts_the_edges_that_a_limit_of_one_influence_overstretches() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.glb");
+    let report = rigscope(
+        "fix assets/sample.glb --limit 1 --limit-method top -o {} --json",
+        &[&out],
+    )
+    .json();
+    let [before, after] = [0, 1].map(|at| {
+        report["symptoms"]["overstretched_edges"][at]
+            .as_u64()
+            .unwrap()
+    });
+    assert!(after > 2 * before, "{report}");
+    assert_eq!(out.exists(), list(&report["symptoms"]["after"]).is_empty());
+}

@@ -64,7 +64,11 @@ pub fn rest_bounds(scene: &Scene) -> Bounds {
 
 /// A character stands on its lowest point at rest.
 pub fn floor_height(at_rest: &Bounds) -> f32 {
-    if at_rest.is_empty() { 0.0 } else { at_rest.min.y }
+    if at_rest.is_empty() {
+        0.0
+    } else {
+        at_rest.min.y
+    }
 }
 
 /// The diagonal of the meshes in the bind pose, from a sample of them, or else of the bones.

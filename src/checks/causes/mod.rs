@@ -3,7 +3,7 @@
 //! Checks work on the welded surface: vertices at one position under one skin are one point, and so
 //! are open borders within a millionth of the size. A size is the diagonal of the mesh's box.
 
-mod clips;
+pub mod clips;
 pub mod engines;
 pub mod meshes;
 mod skeleton;
@@ -12,18 +12,25 @@ pub mod weights;
 use super::Check;
 
 /// Every check, in the order in which their repairs are made.
-pub static CHECKS: [&Check; 41] = [
+pub static CHECKS: [&Check; 48] = [
     &skeleton::bind_matrix::CHECK,
     &skeleton::skin_structure::CHECK,
     &clips::clip_structure::CHECK,
     &clips::key_order::CHECK,
     &clips::quaternion_length::CHECK,
     &clips::quaternion_flip::CHECK,
+    &clips::split_clip::CHECK,
     &clips::key_unit::CHECK,
     &clips::key_spike::CHECK,
+    &clips::clip_turned::CHECK,
+    &clips::jitter::CHECK,
+    &clips::ik_unbaked::CHECK,
+    &clips::off_floor::CHECK,
+    &clips::foot_slide::CHECK,
     &clips::root_motion::CHECK,
     &clips::loop_pop::CHECK,
     &clips::clip_start::CHECK,
+    &clips::pose_leak::CHECK,
     &skeleton::duplicate_skeleton::CHECK,
     &meshes::mesh_off_skeleton::CHECK,
     &meshes::inside_out::CHECK,

@@ -48,7 +48,9 @@ pub(super) fn best_remedy(
         let result = result.ok_or(EditError::Cancelled)?;
         let stays = |later: &&Symptom| later.moment.played_clip() == symptom.moment.played_clip();
         let severity = result.total_severity();
-        let is_best = best.as_ref().is_none_or(|(least, _)| severity < CLEARLY_BETTER * least);
+        let is_best = best
+            .as_ref()
+            .is_none_or(|(least, _)| severity < CLEARLY_BETTER * least);
         if is_best && !result.symptoms().iter().any(stays) {
             best = Some((severity, remedy));
         }
@@ -68,7 +70,8 @@ fn suspected_bones(rig: &Rig, symptom: &Symptom) -> Vec<NodeId> {
     let mut by_steps = Vec::new();
     for &bone in &symptom.bones {
         let lineage = rig.nodes.lineage(bone);
-        let below_shared = lineage.take_while(|&node| takes_all || node == bone || Some(node) != shared);
+        let below_shared =
+            lineage.take_while(|&node| takes_all || node == bone || Some(node) != shared);
         by_steps.extend(below_shared.enumerate());
     }
     let mut bones = Vec::new();

@@ -30,25 +30,45 @@ pub(super) fn remedies(scene: &Scene, symptom: &Symptom, bones: &[NodeId]) -> Ve
         };
         Some(Remedy {
             verb,
-            advice: format!("In {}, put the {what} keys of {whose} back to the rest pose.", clip.label()),
+            advice: format!(
+                "In {}, put the {what} keys of {whose} back to the rest pose.",
+                clip.label()
+            ),
             scene: scene.with_rig(|rig| rig.clips[place].set_channels(channels)),
         })
     };
     let mut remedies = Vec::new();
     for &bone in bones {
         for property in [Property::Translation, Property::Scale] {
-            remedies.extend(held_at_rest(property, rig.nodes.label(bone), &|node| node == bone));
+            remedies.extend(held_at_rest(property, rig.nodes.label(bone), &|node| {
+                node == bone
+            }));
         }
     }
     // The hips are the last bone that has all the skin below it, and their travel stays.
     let hips = rig.nodes.common_ancestor(weighted(scene));
-    let is_below_hips = |node| rig.nodes.lineage(node).skip(1).any(|above| Some(above) == hips);
-    remedies.extend(held_at_rest(Property::Scale, "every bone", &|node| rig.is_bone(node)));
-    remedies.extend(held_at_rest(Property::Translation, "every bone but the top one", &is_below_hips));
+    let is_below_hips = |node| {
+        rig.nodes
+            .lineage(node)
+            .skip(1)
+            .any(|above| Some(above) == hips)
+    };
+    remedies.extend(held_at_rest(Property::Scale, "every bone", &|node| {
+        rig.is_bone(node)
+    }));
+    remedies.extend(held_at_rest(
+        Property::Translation,
+        "every bone but the top one",
+        &is_below_hips,
+    ));
     remedies
 }
 
 fn weighted(scene: &Scene) -> Vec<NodeId> {
     let has_weight = crate::ops::skeleton::weighted_bones(scene);
-    scene.rig.bones().filter(|bone| has_weight[bone.index()]).collect()
+    scene
+        .rig
+        .bones()
+        .filter(|bone| has_weight[bone.index()])
+        .collect()
 }

@@ -18,7 +18,9 @@ pub(super) fn remedies(scene: &Scene, bones: &[NodeId]) -> Vec<Remedy> {
 fn rebound(scene: &Scene, rest: &Pose, bone: NodeId) -> Option<Remedy> {
     let rig = &scene.rig;
     let above = rig.nodes.lineage(bone).skip(1);
-    let neighbours: Vec<NodeId> = above.chain(rig.nodes.children(bone).iter().copied()).collect();
+    let neighbours: Vec<NodeId> = above
+        .chain(rig.nodes.children(bone).iter().copied())
+        .collect();
     let mut skins = rig.skins.to_vec();
     for (skin, palette) in skins.iter_mut().zip(&rest.palettes) {
         let neighbour = neighbours.iter().find_map(|&other| skin.slot(other));
@@ -32,7 +34,10 @@ fn rebound(scene: &Scene, rest: &Pose, bone: NodeId) -> Option<Remedy> {
     }
     (skins != *rig.skins).then(|| Remedy {
         verb: "Correct its matrix",
-        advice: format!("Give {} the bind matrix of the place where it rests.", rig.nodes.label(bone)),
+        advice: format!(
+            "Give {} the bind matrix of the place where it rests.",
+            rig.nodes.label(bone)
+        ),
         scene: scene.with_rig(|rig| rig.skins = skins.into()),
     })
 }
@@ -42,7 +47,10 @@ fn returned(scene: &Scene, bind: &BindPose, bone: NodeId) -> Option<Remedy> {
     let bound = bind.locals[bone.index()];
     (bound != rig.nodes[bone].rest && bound.has_parts()).then(|| Remedy {
         verb: "Put the bone back",
-        advice: format!("Let {} rest where the skin was bound to it.", rig.nodes.label(bone)),
+        advice: format!(
+            "Let {} rest where the skin was bound to it.",
+            rig.nodes.label(bone)
+        ),
         scene: scene.with_rig(|rig| {
             rig.edit_nodes(|nodes| {
                 nodes[bone.index()].rest = Local::Parts(bound.parts());

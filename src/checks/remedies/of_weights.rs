@@ -58,7 +58,11 @@ fn torn_off(scene: &Scene, pose: &Pose) -> Vec<Point> {
     let modelled = Posed::unskinned(&scene.rig);
     let posed = Posed::new(scene, pose, Method::Lbs);
     let is_torn = |from: Point, to: Point| {
-        let length = |shape: &Posed| shape.at(weld.vertex(from)).distance(shape.at(weld.vertex(to)));
+        let length = |shape: &Posed| {
+            shape
+                .at(weld.vertex(from))
+                .distance(shape.at(weld.vertex(to)))
+        };
         length(&posed) > TORN_STRAIN * length(&modelled)
     };
     let mut patches = Groups::new(weld.len());
@@ -82,7 +86,10 @@ fn torn_off(scene: &Scene, pose: &Pose) -> Vec<Point> {
     let is_affected = |&point: &Point| {
         let largest = largest_of_piece[pieces.of_point[point.index()] as usize];
         sizes[patch_of[point.index()]] < largest
-            || weld.neighbours(point).iter().any(|&next| is_torn(point, next))
+            || weld
+                .neighbours(point)
+                .iter()
+                .any(|&next| is_torn(point, next))
     };
     weld.par_all().filter(is_affected).collect()
 }

@@ -8,6 +8,7 @@
 //! stray. The repair removes the bone, and fills where under 0.2 is left.
 
 mod field;
+pub mod flank;
 mod hills;
 mod tongues;
 

@@ -2,10 +2,12 @@
 
 mod binds;
 mod corpus;
+mod footing;
 mod motion;
 mod off_skeleton;
 mod seams;
 mod soft_strays;
+mod trials;
 mod unlisted_damage;
 mod weights;
 

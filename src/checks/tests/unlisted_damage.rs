@@ -1,7 +1,7 @@
 //! Damages good characters in ways that no check was written for, and counts how often `check`
 //! speaks up.
 
-use glam::{Mat4, Quat};
+use glam::{Mat4, Quat, Vec3Swizzles};
 
 use super::corpus::open;
 use super::*;
@@ -18,7 +18,7 @@ const OBVIOUS_DISTANCE: f32 = 0.2;
 /// Takes a seed. It returns `None` where the scene has nothing that it could damage.
 type Damage = fn(&Scene, usize) -> Option<Scene>;
 
-const DAMAGES: [(&str, Damage); 8] = [
+const DAMAGES: [(&str, Damage); 12] = [
     ("two joints swapped in the skin", swap_joints),
     ("joint numbers off by one", shift_slots),
     ("weights read from other vertices", shift_rows),
@@ -27,6 +27,10 @@ const DAMAGES: [(&str, Damage); 8] = [
     ("one bone's place in another unit", misplace_bone),
     ("one channel's scale or place multiplied", multiply_keys),
     ("one rotation channel in other axes", turn_channel),
+    ("a channel aimed at another bone", misdirect_channel),
+    ("quaternions written with w first", reorder_quaternions),
+    ("positions with y and z swapped", swap_axes),
+    ("triangles' indices shifted", shift_indices),
 ];
 
 fn any_bone(scene: &Scene, seed: usize) -> Option<NodeId> {
@@ -137,6 +141,40 @@ fn turn_channel(scene: &Scene, seed: usize) -> Option<Scene> {
             channel.with_keys(channel.times_secs.clone(), values)
         },
     )
+}
+
+fn misdirect_channel(scene: &Scene, seed: usize) -> Option<Scene> {
+    let node = any_bone(scene, seed / 3)?;
+    with_channel(scene, seed, Property::is_transform, |channel| Channel {
+        node,
+        ..channel.clone()
+    })
+}
+
+fn reorder_quaternions(scene: &Scene, seed: usize) -> Option<Scene> {
+    let is_rotation = |property| property == Property::Rotation;
+    with_channel(scene, seed, is_rotation, |channel| {
+        channel.with_numbers(|numbers, _| numbers.rotate_right(1))
+    })
+}
+
+fn swap_axes(scene: &Scene, seed: usize) -> Option<Scene> {
+    let surface = scene.rig.parts[pick(scene.rig.skinned_parts(), seed)?].surface;
+    let swapped = scene.rig.surfaces[surface]
+        .positions
+        .iter()
+        .map(|place| place.xzy())
+        .collect();
+    Some(scene.with_rig(|rig| rig.surfaces[surface].positions = swapped))
+}
+
+/// The vertices are stored in another order than the triangles and the weights expect.
+fn shift_indices(scene: &Scene, seed: usize) -> Option<Scene> {
+    let surface = scene.rig.parts[pick(scene.rig.skinned_parts(), seed)?].surface;
+    let mut positions = scene.rig.surfaces[surface].positions.to_vec();
+    let steps = positions.len() / 3;
+    positions.rotate_left(steps);
+    Some(scene.with_rig(|rig| rig.surfaces[surface].positions = positions.into()))
 }
 
 /// Judged against the clean file, which `check` never sees.

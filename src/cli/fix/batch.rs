@@ -12,8 +12,9 @@ use super::one_file::{Repaired, Report};
 use crate::cli::error::{CommandError, Outcome};
 use crate::cli::output::Line;
 use crate::cli::status::Status;
-use crate::cli::{output, progress, search};
+use crate::cli::{output, progress};
 use crate::formats;
+use crate::formats::search;
 use crate::progress::Progress;
 use crate::text::{counted, grouped};
 
@@ -172,13 +173,13 @@ impl File {
 impl Summary {
     fn of(files: &[File]) -> Self {
         let opened = || files.iter().filter_map(|file| file.report.as_ref());
-let reports = || opened().filter(|report| !report.is_refused);
+        let reports = || opened().filter(|report| !report.is_refused);
         let changed = reports().filter(|report| report.has_changes()).count();
         Self {
             changed,
             unchanged: reports().count() - changed,
             failed: files.len() - opened().count(),
-refused: opened().count() - reports().count(),
+            refused: opened().count() - reports().count(),
             with_faults_left: reports()
                 .filter(|report| !report.unrepaired.is_empty())
                 .count(),
@@ -188,7 +189,11 @@ refused: opened().count() - reports().count(),
     fn sentence(&self, is_dry_run: bool) -> String {
         let mut sentence = format!(
             "{}: {} {}, {} unchanged, {} failed.",
-            counted(self.changed + self.unchanged + self.failed + self.refused, "file", "files"),
+            counted(
+                self.changed + self.unchanged + self.failed + self.refused,
+                "file",
+                "files"
+            ),
             grouped(self.changed),
             if is_dry_run {
                 "would be repaired"

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::cli::error::CommandError;
-use crate::cli::search::{FolderError, Input, has_extension};
-use crate::formats::FBX_EXTENSION;
+use crate::formats::CONVERTED_EXTENSIONS;
+use crate::formats::search::{FolderError, Input, has_extension};
 
 /// Why an input gets no output.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -66,7 +66,9 @@ pub fn assign(mut inputs: Vec<Input>, folder: &Path) -> Vec<Job> {
 }
 
 fn is_fbx(input: &Input) -> bool {
-    has_extension(&input.path, FBX_EXTENSION)
+    CONVERTED_EXTENSIONS
+        .iter()
+        .any(|known| has_extension(&input.path, known))
 }
 
 fn resolved(path: &Path) -> PathBuf {

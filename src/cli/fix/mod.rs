@@ -79,7 +79,11 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let report = progress::during("Repairing", |progress| {
         Repaired::new(opened, arguments, progress)?.save(arguments.output.as_deref())
     })?;
-    let status = if report.is_refused { Status::Found } else { Status::Done };
+    let status = if report.is_refused {
+        Status::Found
+    } else {
+        Status::Done
+    };
     if arguments.json {
         output::json(report)?;
     } else {

@@ -4,8 +4,6 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::cli::symptoms::{REFUSED, Symptoms};
-use crate::symptoms::SymptomChange;
 use super::Arguments;
 use crate::checks;
 use crate::checks::{Finding, FixRequest, Fixed, Limited, Unmet};
@@ -14,11 +12,13 @@ use crate::cli::findings;
 use crate::cli::findings::Entry;
 use crate::cli::output::Line;
 use crate::cli::renames::Renamed;
+use crate::cli::symptoms::{REFUSED, Symptoms};
 use crate::formats::{Document, Opened, Overwrite};
 use crate::model::Scene;
 use crate::ops;
 use crate::ops::Rules;
 use crate::progress::Progress;
+use crate::symptoms::SymptomChange;
 use crate::text::count_vertices;
 
 #[derive(Serialize)]
@@ -83,7 +83,8 @@ impl Repaired {
             .ok_or(CommandError::Cancelled)?;
         let left = plan.left_in(&fixed.scene);
         let rig = &fixed.scene.rig;
-        let change = SymptomChange::between(&scene, &fixed.scene, progress).ok_or(CommandError::Cancelled)?;
+        let change = SymptomChange::between(&scene, &fixed.scene, progress)
+            .ok_or(CommandError::Cancelled)?;
         let mut text = Vec::from_iter(change.warning(rig).map(Line::from));
         text.extend(describe(arguments, &fixed, &left));
         text.extend(change.remarks(&scene.rig).into_iter().map(Line::from));

@@ -106,8 +106,8 @@ impl DerivedData {
             self.bind = Arc::new(BindPose::new(&shown.rig));
             self.sides = Sides::new(&shown.rig, &self.bind);
             let at_rest = rest_bounds(&self.engine_view.scene);
-self.size = at_rest.size();
-self.floor_height = floor_height(&at_rest);
+            self.size = at_rest.size();
+            self.floor_height = floor_height(&at_rest);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::checks::Finding;
 use crate::editor::background::cache::BackgroundCache;
 use crate::editor::background::job::Job;
 use crate::editor::{EditCommand, Editor, FileCommand, Prompt};
-use crate::formats::OpenError;
+use crate::formats::LibraryError;
 use crate::model::{Revision, Rig, Scene};
 use crate::ops;
 use crate::ops::weights::edits::Mirror;
@@ -67,7 +67,7 @@ pub(in crate::editor) struct Editing {
     pub stroke: Option<Stroke>,
     pub preview: Option<EditPreview>,
     /// Reads the other file whose clips or meshes are to be previewed.
-    pub other_file: Option<Job<Result<AnyEdit, OpenError>>>,
+    pub other_file: Option<Job<Result<AnyEdit, LibraryError>>>,
     running: Option<Running>,
     queue: VecDeque<Waiting>,
     last: Option<Amendable>,

@@ -5,7 +5,7 @@
 //! back without a trace.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::task::Poll;
 
@@ -14,21 +14,24 @@ use crate::animation::{Distances, PoseSpec};
 use crate::editor::background::job::Job;
 use crate::editor::{Character, Editor, FileCommand, PoseCommand, State};
 use crate::formats;
-use crate::formats::{Document, Opened};
+use crate::formats::{Document, LibraryError, Opened};
 use crate::inspect::{Movement, SideBySide};
 use crate::model::{NodeId, Revision, Scene};
 use crate::ops::binding::{BindScope, Binding, Garment, bones_given_weight};
-use crate::ops::clips::Borrowing;
+use crate::ops::clips::{Borrowing, PairMap};
 use crate::ops::skeleton::edits::Reduce;
 use crate::ops::skeleton::{ReductionCurve, reduction_curve};
 use crate::ops::{AnyEdit, Context, EditError, Judged, Rules, Series};
 use crate::progress::Progress;
+use crate::symptoms::Verdict;
 
 pub enum PreviewCommand {
     /// Begins a preview. One that is open is applied first.
     Open(Vec<AnyEdit>),
-    /// Reads a file, and begins a preview of adding its clips.
-    BorrowFrom(PathBuf),
+    /// Reads files and folders, and begins a preview of adding their clips.
+    BorrowFrom(Vec<PathBuf>),
+    /// Reads a map of bones, and has the clips that are being added use it.
+    UsePairs(PathBuf),
     /// Reads a file, and begins a preview of adding its meshes.
     AddMeshesFrom(PathBuf),
     /// Gives the open preview other settings.
@@ -43,6 +46,8 @@ pub struct PreviewResult {
     pub movement: Movement,
     /// A sentence on the worst harm that they do to the skin, and the moment of it.
     pub harm: Option<(String, PoseSpec)>,
+    /// How each borrowed clip came out.
+    pub verdicts: Vec<Verdict>,
     /// The bones that a binding gave weight to.
     pub bones: BTreeSet<NodeId>,
     /// `None` where nothing moves.
@@ -85,6 +90,10 @@ impl EditPreview {
         self.edits.iter().all(|edit| edit.declaration().keeps_poses)
     }
 
+    pub fn borrowing(&self) -> Option<&Borrowing> {
+        self.edits.first()?.get()
+    }
+
     pub fn is_binding(&self) -> bool {
         is_binding(&self.edits)
     }
@@ -98,6 +107,17 @@ impl Editor {
             .preview
             .as_ref()
             .filter(|preview| preview.state == character.history.state())
+    }
+
+    /// How the clip on screen came out, if it is one that is being borrowed.
+    pub fn shown_verdict(&self) -> Option<&Verdict> {
+        let result = self.edit_preview()?.outcome.as_ref()?.as_ref().ok()?;
+        let clip =
+            &self.character.scene.rig.clips[self.character.view.playback.spec.played_clip()?];
+        result
+            .verdicts
+            .iter()
+            .find(|verdict| verdict.clip == clip.id)
     }
 
     /// The state of the history and the scene as the user has accepted them: without an open
@@ -116,15 +136,19 @@ impl Editor {
         match command {
             PreviewCommand::Open(_) if self.refuses_while_working() => {}
             PreviewCommand::Open(edits) => self.open_preview(edits),
-            PreviewCommand::BorrowFrom(path) => {
-                let rig = self.character.scene.rig.clone();
-                self.propose_from(path, "Reading the clips", move |other| {
-                    Borrowing::new(other.document.file_name(), other.scene.rig, &rig, true).into()
+            PreviewCommand::BorrowFrom(paths) => {
+                let scene = self.character.scene.clone();
+                self.propose_later("Reading the clips", move || {
+                    let files = formats::open_all(&paths)?.into_iter();
+                    let files = files.map(|(name, opened)| (name, opened.scene)).collect();
+                    Ok(Borrowing::new(files, &scene).into())
                 });
             }
-            PreviewCommand::AddMeshesFrom(path) => {
-                self.propose_from(path, "Reading the meshes", binding_of_meshes)
-            }
+            PreviewCommand::UsePairs(path) => self.use_pairs(&path),
+            PreviewCommand::AddMeshesFrom(path) => self
+                .propose_later("Reading the meshes", move || {
+                    Ok(binding_of_meshes(formats::open(&path)?))
+                }),
             PreviewCommand::Revise(edits) => self.work_out(edits),
             PreviewCommand::Apply => match &mut self.character.editing.preview {
                 Some(preview) if preview.is_working() => preview.applies_when_done = true,
@@ -134,17 +158,33 @@ impl Editor {
         }
     }
 
-    /// Reads another file in the background, and begins a preview of what `edit_of` makes of it.
-    fn propose_from(
+    /// Begins a preview of an edit that has to read other files first, which it does in the background.
+    fn propose_later(
         &mut self,
-        path: PathBuf,
         doing: &str,
-        edit_of: impl FnOnce(Opened) -> AnyEdit + Send + 'static,
+        edit: impl FnOnce() -> Result<AnyEdit, LibraryError> + Send + 'static,
     ) {
-        self.character.editing.other_file = Some(
-            self.workers
-                .spawn(doing, move |_| Some(formats::open(&path).map(edit_of))),
-        );
+        self.character.editing.other_file = Some(self.workers.spawn(doing, move |_| Some(edit())));
+    }
+
+    fn use_pairs(&mut self, path: &Path) {
+        let Some(mut borrowing) = self
+            .edit_preview()
+            .and_then(EditPreview::borrowing)
+            .cloned()
+        else {
+            return;
+        };
+        let map =
+            formats::read_file(path, PairMap::MOST_BYTES).map(|bytes| PairMap::from_json(&bytes));
+        match map {
+            Ok(Ok(map)) => {
+                borrowing.given = map;
+                self.work_out(vec![borrowing.into()]);
+            }
+            Ok(Err(cause)) => self.report_error(format!("cannot open {}: {cause}", path.display())),
+            Err(cause) => self.report_error(format!("cannot open {}: {cause}", path.display())),
+        }
     }
 
     fn open_preview(&mut self, edits: Vec<AnyEdit>) {
@@ -357,10 +397,11 @@ fn evaluate(
     for edit in edits {
         series.make(edit, &context)?;
     }
-        let Judged {
+    let Judged {
         scene,
         mut lines,
         symptoms,
+        verdicts,
         movement,
         baseline,
         saves_room,
@@ -371,8 +412,9 @@ fn evaluate(
     }
     let moment = symptoms.caused.first().map(|worst| worst.moment.clone());
     let harm = symptoms.warning(&scene.rig).zip(moment);
-    let distances = (!movement.is_nothing()).then(|| Arc::new(SideBySide::new(&baseline, &scene).distances()));
-let bones = if is_binding(edits) {
+    let distances =
+        (!movement.is_nothing()).then(|| Arc::new(SideBySide::new(&baseline, &scene).distances()));
+    let bones = if is_binding(edits) {
         bones_given_weight(before, &scene)
     } else {
         BTreeSet::new()
@@ -383,6 +425,7 @@ let bones = if is_binding(edits) {
             lines,
             movement,
             harm,
+            verdicts,
             bones,
             distances,
         },

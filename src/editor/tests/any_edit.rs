@@ -256,8 +256,8 @@ fn borrow_clip(scene: &Scene, seed: usize) -> Option<Request> {
     } else {
         move_bone(scene, seed)?
     };
-    let mut borrowing = Borrowing::new("other.glb".to_owned(), lender.rig, &scene.rig, true);
-    for is_chosen in borrowing.is_chosen.iter_mut().skip(1) {
+    let mut borrowing = Borrowing::new(vec![("other.glb".to_owned(), lender)], scene);
+    for is_chosen in borrowing.lenders[0].is_chosen.iter_mut().skip(1) {
         *is_chosen = false;
     }
     Some(Request::Previewed(borrowing.into()))

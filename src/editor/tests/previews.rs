@@ -128,7 +128,9 @@ fn clips_from_another_file_are_saved() {
     let mut editor = opened(Origin::Sample);
     run(
         &mut editor,
-        PreviewCommand::BorrowFrom(Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/sample.glb")),
+        PreviewCommand::BorrowFrom(vec![
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/sample.glb"),
+        ]),
     );
     run(&mut editor, PreviewCommand::Apply);
     let path = folder.path().join("saved.glb");

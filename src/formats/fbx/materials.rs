@@ -7,10 +7,10 @@ use gltf::json::texture::{CLAMP_TO_EDGE, REPEAT};
 use serde_json::{Value, json};
 
 use super::corners::MAX_UV_SETS;
-use super::glb::{FLOAT, Glb, Usage};
 use super::pictures::{ALPHA, BLUE, GREEN, Layer, Pictures};
 use super::{element_index, saturate};
 use crate::formats::ReadResult;
+use crate::formats::gltf::builder::{FLOAT, Glb, Usage};
 use crate::formats::gltf::json;
 
 /// What a material has if it states no colour or no glossiness.

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 use super::corners::{Placement, Vertices};
 use super::deformers::deformer;
-use super::glb::{FLOAT, Glb, UNSIGNED_INT, UNSIGNED_SHORT, Usage};
 use super::materials::{Materials, ensure_uvs};
 use super::nodes;
 use super::nodes::NodeIndices;
 use super::{element_index, matrix, morphs, skins};
 use crate::formats::ReadResult;
 use crate::formats::error::FbxError;
+use crate::formats::gltf::builder::{FLOAT, Glb, UNSIGNED_INT, UNSIGNED_SHORT, Usage};
 use crate::geometry::Bounds;
 use crate::model::MeshId;
 

@@ -2,7 +2,6 @@
 
 mod corners;
 mod deformers;
-mod glb;
 mod load;
 mod losses;
 mod materials;
@@ -19,9 +18,9 @@ use std::path::Path;
 use glam::{DMat4, DQuat, DVec3};
 
 use super::ReadResult;
+use super::gltf::builder::Glb;
 use super::gltf::source::Converted;
 use crate::model::Bytes;
-use glb::Glb;
 pub use weight_sums::normalized;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -50,7 +49,14 @@ pub fn convert(fbx: Bytes, folder: Option<&Path>) -> ReadResult<(Bytes, Converte
     warnings.extend(materials.into_warnings());
     skins::add_bare_skeleton(&mut glb, &scene, &nodes)?;
     takes::add(&mut glb, &scene, &nodes, &holders, &mut warnings)?;
-    Ok((glb.finish()?, Converted { fbx, warnings }))
+    Ok((
+        glb.finish()?,
+        Converted {
+            format: "FBX",
+            original: fbx,
+            warnings,
+        },
+    ))
 }
 
 /// Clamps to the range from 0 to 1, and takes NaN as 0.

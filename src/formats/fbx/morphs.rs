@@ -7,9 +7,9 @@ use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
 use super::corners::{Placement, Vertices};
-use super::glb::{FLOAT, Glb, UNSIGNED_INT, Usage};
 use super::vector;
 use crate::formats::ReadResult;
+use crate::formats::gltf::builder::{FLOAT, Glb, UNSIGNED_INT, Usage};
 use crate::geometry::{Bounds, JaggedArray};
 use crate::model::VertexIndex;
 

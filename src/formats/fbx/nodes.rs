@@ -4,10 +4,10 @@
 use serde_json::{Value, json};
 
 use super::deformers::{deformer, has_bare_vertex};
-use super::glb::{Glb, append};
 use super::{element_index, matrix, rotation, vector};
 use crate::formats::ReadResult;
 use crate::formats::error::FbxError;
+use crate::formats::gltf::builder::{Glb, append};
 
 pub struct NodeIndices {
     /// For each of ufbx's nodes, the index of the glTF node with its transform. The file's root has

@@ -8,8 +8,8 @@ use image::RgbaImage;
 use image::imageops::{self, FilterType};
 use serde_json::json;
 
-use super::glb::{Glb, Usage};
 use crate::formats::error::FbxError;
+use crate::formats::gltf::builder::{Glb, Usage};
 use crate::formats::limits::MAX_FILE_BYTES;
 use crate::formats::{ReadResult, read, texture, uri};
 use crate::model::Bytes;

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 
 use super::corners::Placement;
 use super::deformers::has_bare_vertex;
-use super::glb::{FLOAT, Glb, UNSIGNED_SHORT, Usage};
 use super::matrix;
 use super::nodes::NodeIndices;
 use super::weight_sums::without_rounding;
 use crate::formats::ReadResult;
+use crate::formats::gltf::builder::{FLOAT, Glb, UNSIGNED_SHORT, Usage};
 use crate::model::{JointSlot, Row, SET_WIDTH, SkinId};
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]

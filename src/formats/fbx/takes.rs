@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::glb::{FLOAT, Glb, Usage};
 use super::meshes::Holder;
 use super::nodes::NodeIndices;
 use super::{load, morphs, rotation, vector};
 use crate::formats::ReadResult;
 use crate::formats::error::FbxError;
+use crate::formats::gltf::builder::{FLOAT, Glb, Usage};
 
 /// Rates are in frames a second. A slower file is baked at a multiple of its rate, so that each of
 /// its frames has a key.

@@ -2,6 +2,7 @@
 
 pub mod accessor;
 pub mod asset_pack;
+pub mod builder;
 mod claims;
 pub mod container;
 pub mod draco;

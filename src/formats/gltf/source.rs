@@ -64,7 +64,9 @@ impl SourceCopy {
 /// What is kept of a file that was converted on opening.
 #[derive(Clone)]
 pub struct Converted {
-    pub fbx: Bytes,
+    /// The name of its format.
+    pub format: &'static str,
+    pub original: Bytes,
     /// These say what glTF cannot hold of it.
     pub warnings: Vec<String>,
 }
@@ -267,7 +269,7 @@ impl Source {
     pub fn as_read(&self) -> &Bytes {
         self.converted
             .as_ref()
-            .map_or(&self.file, |converted| &converted.fbx)
+            .map_or(&self.file, |converted| &converted.original)
     }
 
     pub fn folder(&self) -> &Path {

@@ -437,12 +437,8 @@ fn a_take_plays_on_a_character_from_another_file() {
             .unwrap()
             .scene
     });
-    let borrowing = crate::ops::clips::Borrowing::new(
-        "wiggle.fbx".to_owned(),
-        lender.rig.clone(),
-        &body.rig,
-        true,
-    );
+    let borrowing =
+        crate::ops::clips::Borrowing::new(vec![("wiggle.fbx".to_owned(), lender)], &body);
     let scene = crate::ops::fixtures::make(&body, borrowing).unwrap().scene;
     let distance = distance_from_obj(
         &posed(&scene, "wiggle", 17.0 / FRAMES_PER_SEC),

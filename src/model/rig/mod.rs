@@ -224,6 +224,16 @@ impl Rig {
             .map(move |index| VertexId::new(part, index))
     }
 
+    /// About `most` vertices, spread evenly over the parts that are drawn when the file is opened.
+    pub fn shown_sample(&self, most: usize) -> Vec<VertexId> {
+        let is_shown = self.default_visibility();
+        let stride = self.vertex_count().div_ceil(most).max(1);
+        self.part_ids()
+            .filter(|&part| is_shown[part])
+            .flat_map(|part| self.vertices_of(part).step_by(stride))
+            .collect()
+    }
+
     pub fn skinned_parts(&self) -> impl Iterator<Item = PartId> + Clone {
         self.part_ids()
             .filter(|&part| self.parts[part].skin.is_some())
@@ -293,6 +303,15 @@ impl Rig {
     /// A bone is a joint of some skin or, in a file without skins, any node that a clip moves.
     pub fn is_bone(&self, node: NodeId) -> bool {
         self.bone_carrying(node) == Some(node)
+    }
+
+    /// All the nodes that no edit has removed, parents first.
+    pub fn present_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes
+            .parents_first()
+            .iter()
+            .copied()
+            .filter(|&node| !self.nodes[node].is_removed)
     }
 
     /// All the bones, parents first.

@@ -3,41 +3,8 @@
 
 use super::posed_character::PosedCharacter;
 use super::solid::Solid;
+use crate::anatomy::has_helper_name;
 use crate::model::JointSlot;
-use crate::text::words_of;
-
-const HELPER_WORDS: [&str; 24] = [
-    "ik",
-    "fk",
-    "pole",
-    "target",
-    "ctrl",
-    "ctl",
-    "control",
-    "controller",
-    "mch",
-    "org",
-    "end",
-    "nub",
-    "socket",
-    "slot",
-    "handslot",
-    "attach",
-    "attachment",
-    "camera",
-    "light",
-    "locator",
-    "null",
-    "neutral",
-    "tweak",
-    "master",
-];
-
-pub fn has_helper_name(name: &str) -> bool {
-    words_of(name)
-        .iter()
-        .any(|word| HELPER_WORDS.contains(&word.as_str()))
-}
 
 /// Whether most joints lie in the solid. They do not in a skeleton of loose bones, or in a garment
 /// alone.

@@ -23,7 +23,6 @@ use std::sync::Arc;
 
 pub use error::BindError;
 pub use garment::Garment;
-pub use helpers::has_helper_name;
 pub use unbound::{Unbound, unbound_meshes};
 
 use super::Rules;

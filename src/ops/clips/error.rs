@@ -35,6 +35,28 @@ pub enum ClipError {
          character"
     )]
     NoBoneInCommon(String),
+    #[error(
+        "cannot add clips from {file}: it walks on {theirs} legs, and this character on {ours}. Pair the bones by hand if that is meant"
+    )]
+    OtherKind {
+        file: String,
+        theirs: usize,
+        ours: usize,
+    },
+    #[error("cannot find the legs of this character, or they have no skin")]
+    NoLegs,
+    #[error("cannot have {0} follow a target: it needs two bones above it to bend")]
+    NoLimb(String),
+    #[error("cannot have {bone} follow {target}, which hangs from the limb itself")]
+    TargetOnLimb { bone: String, target: String },
+    #[error("cannot merge {one} and {other}: both move {node}")]
+    BothMove {
+        one: String,
+        other: String,
+        node: String,
+    },
+    #[error("cannot merge {0}: it has channels that Rigscope does not play, which would be lost")]
+    UnplayedChannels(String),
     #[error(transparent)]
     Rename(#[from] RenameError),
     #[error("it was cancelled")]

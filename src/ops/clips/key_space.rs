@@ -56,6 +56,11 @@ impl Offset {
         Self(vector.to_array()[..].into())
     }
 
+    /// The offset of a translation, a rotation or a scale.
+    pub fn vector(&self) -> Vec3 {
+        Vec3::from_slice(&self.0)
+    }
+
     pub fn times(&self, factor: f32) -> Self {
         Self(self.0.iter().map(|each| each * factor).collect())
     }

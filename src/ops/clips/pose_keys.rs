@@ -4,6 +4,7 @@ use super::ClipError;
 use super::cut::with_key_at;
 use super::keys::{key_near, unit_beside};
 use crate::model::{Channel, Clip, ClipId, Local, NodeId, Property, Rig, Scene, Transform};
+use crate::ops::contract::Edited;
 
 /// One property of a node, as it is posed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,4 +91,19 @@ fn with_value_at(channel: &Channel, time_secs: f32, value: Vec<f32>) -> Channel 
         values: values.into(),
         ..channel
     }
+}
+
+/// Makes every node keyable to which an edit has given a channel.
+pub(super) fn with_keyable_nodes(edited: Edited) -> Edited {
+    let channels = edited
+        .scene
+        .rig
+        .clips
+        .iter()
+        .flat_map(|clip| &clip.channels);
+    let added = channels.filter(|channel| channel.id.is_none() && channel.property.is_transform());
+    let scene = edited
+        .scene
+        .with_rig(|rig| make_keyable(rig, added.map(|channel| channel.node)));
+    Edited { scene, ..edited }
 }

@@ -26,6 +26,7 @@ pub enum Section {
     BoneNames,
     BorrowedClips,
     ClipRepairs,
+    Motion,
     ClipTiming,
     ClipList,
 }

@@ -7,6 +7,7 @@ use super::declaration::Declaration;
 use super::error::EditError;
 use super::parameter::Parameter;
 use crate::model::{Rig, Scene};
+use crate::symptoms::Verdict;
 
 pub trait Edit: Clone + Debug + PartialEq + Send + Sync + 'static {
     const DECLARATION: Declaration;
@@ -50,6 +51,8 @@ pub struct Edited {
     pub label: Option<String>,
     /// Why some of it was not made, where the rest was.
     pub refusals: Vec<EditError>,
+    /// How each borrowed clip came out.
+    pub verdicts: Vec<Verdict>,
 }
 
 impl From<Scene> for Edited {
@@ -66,6 +69,7 @@ impl Edited {
             remarks: Vec::new(),
             label: None,
             refusals: Vec::new(),
+            verdicts: Vec::new(),
         }
     }
 

@@ -56,6 +56,8 @@ pub enum Value<'a> {
     Axis(&'a mut Option<usize>),
     /// A bone that the user chooses from a list.
     Bone(&'a mut Option<NodeId>),
+    /// Any node, such as an IK target that is no bone.
+    Node(&'a mut Option<NodeId>),
     /// The window fills in its selected bone, and shows `without` while there is none.
     SelectedBone {
         bone: &'a mut Option<NodeId>,

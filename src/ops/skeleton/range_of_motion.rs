@@ -7,9 +7,9 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
+use crate::anatomy::{Anatomy, BodyPart};
 use crate::animation::{BindPose, character_size};
-use crate::model::{NodeId, Rig, Scene, VertexId, VertexIndex};
-use crate::ops::clips::{BodyPart, roles_of};
+use crate::model::{NodeId, Scene, VertexId, VertexIndex};
 use crate::ops::weights::named_row;
 
 /// A limb, the spine or the head is given up only to avoid an RMS distance of this share of the
@@ -61,7 +61,7 @@ pub fn worth_in_other_clips(scene: &Scene, bind: &BindPose) -> Vec<f64> {
         }
     }
     let size = f64::from(character_size(rig, bind));
-    let parts = human_parts(rig);
+    let parts = human_parts(scene);
     let worth = |(node, skin): (usize, &SkinMoments)| {
         let pivot = bind.world_from_node[node].w_axis.truncate().as_dvec3();
         let sweep = (skin.inertia_round(pivot) / whole_area).sqrt() / size;
@@ -90,16 +90,11 @@ fn human_importance(part: Option<BodyPart>, by_shape: f64) -> f64 {
     }
 }
 
-/// The part that each bone is. `None` unless the names, or a VRM's map, show a human body.
-fn human_parts(rig: &Rig) -> Option<FxHashMap<NodeId, BodyPart>> {
-    let roles = roles_of(rig, &Vec::from_iter(rig.bones()));
-    let count = |part: BodyPart| roles.keys().filter(|role| role.part == part).count();
-    let is_human = count(BodyPart::Head) == 1
-        && count(BodyPart::UpperArm) == 2
-        && count(BodyPart::UpperLeg) == 2;
-    if !is_human {
-        return None;
-    }
+/// The part that each bone is. `None` unless the rig has a human body.
+fn human_parts(scene: &Scene) -> Option<FxHashMap<NodeId, BodyPart>> {
+    let roles = Anatomy::of(scene)
+        .filter(|anatomy| !anatomy.is_four_legged)?
+        .roles;
     let parts = roles.iter().map(|(role, &bone)| (bone, role.part));
     Some(parts.collect())
 }

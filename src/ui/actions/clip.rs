@@ -6,6 +6,7 @@ use super::action::{Menu, PLAIN, action, edits};
 use crate::editor::{EditCommand, State};
 use crate::ops::Section;
 use crate::ops::clips::KeyChange;
+use crate::ui::dialogs::Many;
 use crate::ui::dialogs::Purpose;
 use crate::ui::workspace::Workspace;
 use crate::ui::{curves, preview};
@@ -13,8 +14,13 @@ use crate::ui::{curves, preview};
 pub const CLIP: Menu = &[
     &[
         action("Add Clips From File…", preview::BORROW_TIP, |app| {
-            app.dialogs.ask(Purpose::borrow(), &app.editor)
+            app.dialogs.ask(Purpose::Borrow(Many::Files), &app.editor)
         }),
+        action(
+            "Add Clips From Folder…",
+            "Add the clips of every file in a folder, in the order of their names",
+            |app| app.dialogs.ask(Purpose::Borrow(Many::Folder), &app.editor),
+        ),
         edits(Section::BorrowedClips),
     ],
     &[
@@ -38,6 +44,7 @@ pub const CLIP: Menu = &[
         .when(has_keys),
     ],
     &[edits(Section::ClipRepairs)],
+    &[edits(Section::Motion)],
     &[edits(Section::ClipTiming)],
     &[
         action(

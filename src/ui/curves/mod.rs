@@ -8,6 +8,7 @@ mod key_editing;
 mod key_table;
 mod lane;
 mod overview;
+mod planted;
 mod ruler;
 mod strain_strip;
 mod toolbar;
@@ -69,7 +70,8 @@ impl Curves {
             return;
         };
         let (ruler_row, below) = whole.split_top_bottom_at_y(whole.top() + ruler::HEIGHT);
-        let (body, strain_row) = below.split_top_bottom_at_y(whole.bottom() - strain_strip::HEIGHT);
+        let (mut body, strain_row) =
+            below.split_top_bottom_at_y(whole.bottom() - strain_strip::HEIGHT);
         let mut timed = whole;
         cut_left(&mut timed, NAMES_WIDTH + LABELS_WIDTH);
         cut_right(&mut timed, VirtualList::GUTTER);
@@ -81,6 +83,8 @@ impl Curves {
         let zoomed = self.selection.held_view().map(|view| view.times).or(zoomed);
         let frames = (!options.in_seconds).then(|| editor.character.frames());
         let axis = TimeAxis::new(clip, zoomed, timed.x_range(), frames);
+
+        planted::show(ui, &mut body, &axis, editor);
 
         let query = TrackQuery::new(editor, options.raw, self.shows_morphs, self.shows_path);
         let mut body_ui = ui.new_child(UiBuilder::new().max_rect(body));

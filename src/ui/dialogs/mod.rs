@@ -11,7 +11,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use crate::editor::{Command, Editor, ExportError, FileCommand, OpenFile, Origin, PreviewCommand};
 
 const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "GLB", "GLTF", "VRM", "VRMA"];
-const FBX_EXTENSIONS: [&str; 2] = ["fbx", "FBX"];
+const CONVERTED_EXTENSIONS: [&str; 4] = ["fbx", "bvh", "FBX", "BVH"];
 
 /// Writes a file that is not the model.
 pub type Export = Box<dyn FnOnce(&Path) -> Result<(), WriteError> + Send>;
@@ -40,6 +40,10 @@ pub enum Purpose {
         title: &'static str,
         then: Box<dyn FnOnce(PathBuf) -> Command + Send>,
     },
+    /// Any number of files, or a folder, whose clips are to be added.
+    Borrow(Many),
+    /// A saved map of bones.
+    Pairs,
     SaveAs,
     /// The model that recovered edits belong to.
     Locate,
@@ -50,13 +54,6 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    pub fn borrow() -> Self {
-        Self::Read {
-            title: "Add clips from",
-            then: Box::new(|path| PreviewCommand::BorrowFrom(path).into()),
-        }
-    }
-
     pub fn add_meshes() -> Self {
         Self::Read {
             title: "Add meshes from",
@@ -72,8 +69,17 @@ impl Purpose {
     }
 }
 
+/// How a dialog offers more than one file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Many {
+    Files,
+    Folder,
+}
+
 #[derive(Clone)]
 pub struct Question {
+    /// `None` asks for one file.
+    pub many: Option<Many>,
     pub title: String,
     pub folder: Option<PathBuf>,
     /// The name to suggest for a new file; `None` asks for one that exists.
@@ -89,6 +95,7 @@ impl Question {
             .path()
             .and_then(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()));
         Self {
+            many: None,
             title,
             folder: folder.map(Path::to_owned),
             name: Some(file.name_to_save()),
@@ -99,16 +106,26 @@ impl Question {
     fn about(purpose: &Purpose, file: &OpenFile) -> Self {
         let saving = Self::saving(file, "Save the character as".to_owned());
         let reading = |title: &str| Self {
+            many: None,
             title: title.to_owned(),
             folder: saving.folder.clone(),
             name: None,
-            extensions: [&MODEL_EXTENSIONS[..], &FBX_EXTENSIONS].concat(),
+            extensions: [&MODEL_EXTENSIONS[..], &CONVERTED_EXTENSIONS].concat(),
         };
         match *purpose {
             Purpose::SaveAs => saving,
             Purpose::Read { title, .. } => reading(title),
+            Purpose::Borrow(many) => Self {
+                many: Some(many),
+                ..reading("Add clips from")
+            },
+            Purpose::Pairs => Self {
+                extensions: vec!["json"],
+                ..reading("Use the pairs of bones in")
+            },
             Purpose::Locate => reading("Locate the model"),
             Purpose::Export { extension, .. } => Self {
+                many: None,
                 title: "Save as".to_owned(),
                 name: saving.name.map(|name| {
                     Path::new(&name)
@@ -127,8 +144,8 @@ impl Question {
 #[error("The system showed no file dialog. On Linux that takes `xdg-desktop-portal` or `zenity`.")]
 pub struct NoDialog;
 
-/// The chosen path, or `None` if the user cancelled.
-type Chosen = Result<Option<PathBuf>, NoDialog>;
+/// The chosen paths. There are none if the user cancelled.
+type Chosen = Result<Vec<PathBuf>, NoDialog>;
 
 /// Blocks until the user has answered. Tests answer in the user's place.
 pub type Chooser = Arc<dyn Fn(&Question) -> Chosen + Send + Sync>;
@@ -211,7 +228,7 @@ impl Dialogs {
     pub fn poll(&mut self, editor: &mut Editor) {
         if let Some(pending) = &mut self.pending {
             match pending.answers.try_recv() {
-                Ok(Ok(path)) => self.conclude(path),
+                Ok(Ok(paths)) => self.conclude(paths),
                 Ok(Err(failure)) => pending.reminder.fail(failure.to_string()),
                 Err(_) => {}
             }
@@ -231,13 +248,13 @@ impl Dialogs {
         };
         match pending.reminder.show(ctx, &pending.question) {
             Some(reminder::Choice::OpenAgain) => self.open_system_dialog(),
-            Some(reminder::Choice::Path(path)) => self.conclude(Some(path)),
-            Some(reminder::Choice::Cancel) => self.conclude(None),
+            Some(reminder::Choice::Path(path)) => self.conclude(vec![path]),
+            Some(reminder::Choice::Cancel) => self.conclude(Vec::new()),
             None => {}
         }
     }
 
-    fn conclude(&mut self, path: Option<PathBuf>) {
+    fn conclude(&mut self, paths: Vec<PathBuf>) {
         let Some(PendingQuestion {
             purpose,
             question,
@@ -247,15 +264,18 @@ impl Dialogs {
         else {
             return;
         };
-        let path = path.map(|path| with_extension(path, &question));
-        if let (Purpose::Export { .. }, Some(path)) = (&purpose, &path) {
+        let paths: Vec<PathBuf> = paths
+            .into_iter()
+            .map(|path| with_extension(path, &question))
+            .collect();
+        if let (Purpose::Export { .. }, Some(path)) = (&purpose, paths.first()) {
             self.newly_exported = Some(path.display().to_string());
         }
         let (sender, command) = channel();
         let ctx = self.ctx.clone();
         self.concluding = Some(command);
         std::thread::spawn(move || {
-            _ = sender.send(outcome(purpose, path, &file));
+            _ = sender.send(outcome(purpose, paths, &file));
             ctx.request_repaint();
         });
     }
@@ -276,11 +296,13 @@ fn with_extension(path: PathBuf, question: &Question) -> PathBuf {
     path
 }
 
-fn outcome(purpose: Purpose, path: Option<PathBuf>, file: &OpenFile) -> Command {
-    match (purpose, path) {
+fn outcome(purpose: Purpose, paths: Vec<PathBuf>, file: &OpenFile) -> Command {
+    match (purpose, paths.first().cloned()) {
         (Purpose::SaveAs, path) => FileCommand::SaveAs(path).into(),
         (Purpose::Locate, path) => FileCommand::Locate(path).into(),
         (_, None) => Command::Say("No file was chosen".to_owned()),
+        (Purpose::Borrow(_), Some(_)) => PreviewCommand::BorrowFrom(paths).into(),
+        (Purpose::Pairs, Some(path)) => PreviewCommand::UsePairs(path).into(),
         (Purpose::Read { then, .. }, Some(path)) => then(path),
         (Purpose::Export { extension, write }, Some(path)) => {
             match export(file, &path, extension, write) {

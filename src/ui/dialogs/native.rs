@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Chooser, NoDialog, Question};
+use super::{Chooser, Many, NoDialog, Question};
 
 /// rfd gives the same answer for "cancelled" and "no dialog to show", but nobody cancels this fast.
 const FASTEST_CANCEL: Duration = Duration::from_millis(150);
@@ -21,7 +21,7 @@ pub fn chooser(template: rfd::AsyncFileDialog) -> Chooser {
     })
 }
 
-fn ask(dialog: rfd::AsyncFileDialog, question: &Question) -> Result<Option<PathBuf>, NoDialog> {
+fn ask(dialog: rfd::AsyncFileDialog, question: &Question) -> Result<Vec<PathBuf>, NoDialog> {
     let kind = match question.extensions[..] {
         [only] => only.to_uppercase(),
         _ => "Models".to_owned(),
@@ -37,12 +37,19 @@ fn ask(dialog: rfd::AsyncFileDialog, question: &Question) -> Result<Option<PathB
         dialog = dialog.set_directory(folder);
     }
     let asked = Instant::now();
-    let chosen = match &question.name {
-        Some(name) => pollster::block_on(dialog.set_file_name(name).save_file()),
-        None => pollster::block_on(dialog.pick_file()),
+    let alone = |file| vec![file];
+    let chosen = match (&question.name, question.many) {
+        (Some(name), _) => pollster::block_on(dialog.set_file_name(name).save_file()).map(alone),
+        (None, Some(Many::Files)) => pollster::block_on(dialog.pick_files()),
+        (None, Some(Many::Folder)) => pollster::block_on(dialog.pick_folder()).map(alone),
+        (None, None) => pollster::block_on(dialog.pick_file()).map(alone),
     };
     if chosen.is_none() && cfg!(target_os = "linux") && asked.elapsed() < FASTEST_CANCEL {
         return Err(NoDialog);
     }
-    Ok(chosen.map(|file| file.path().to_owned()))
+    Ok(chosen
+        .into_iter()
+        .flatten()
+        .map(|file| file.path().to_owned())
+        .collect())
 }

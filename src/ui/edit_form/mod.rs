@@ -87,7 +87,14 @@ pub fn show(ui: &mut Ui, edit: &mut AnyEdit, clip: Option<&Clip>, cx: &mut Panel
                     *own = Some(axis);
                 }
             }),
-            Value::Bone(bone) => line.show(ui, |ui| bone_menu(ui, tip, bone, character)),
+            Value::Bone(bone) => line.show(ui, |ui| {
+                let bones = character.scene.rig.bones().collect();
+                node_menu(ui, tip, bone, ("Choose a bone", bones), character);
+            }),
+            Value::Node(node) => line.show(ui, |ui| {
+                let nodes = character.scene.rig.present_nodes().collect();
+                node_menu(ui, tip, node, ("Choose a node", nodes), character);
+            }),
             Value::SelectedBone { bone, without } => {
                 line.show(ui, |ui| bone_name(ui, *bone, without, character))
             }
@@ -181,17 +188,23 @@ fn side_choice(ui: &mut Ui, side: &mut BodySide, sides: &Sides, axis: usize) {
     );
 }
 
-fn bone_menu(ui: &mut Ui, tip: &str, chosen: &mut Option<NodeId>, character: &Character) {
-    let rig = &character.scene.rig;
+/// The offered nodes come with the words that stand in the menu while none is chosen.
+fn node_menu(
+    ui: &mut Ui,
+    tip: &str,
+    chosen: &mut Option<NodeId>,
+    (prompt, offered): (&str, Vec<NodeId>),
+    character: &Character,
+) {
     let names = &character.derived.names;
     // An edit may have removed the bone since it was chosen.
-    *chosen = rig.bones().find(|&bone| Some(bone) == *chosen);
+    *chosen = chosen.filter(|node| offered.contains(node));
     let menu = ComboBox::from_id_salt(tip)
         .width(ui.available_width() - 10.0)
         .truncate()
-        .selected_text(chosen.map_or("Choose a bone", |bone| names.of(bone)));
+        .selected_text(chosen.map_or(prompt, |bone| names.of(bone)));
     let menu = menu.show_ui(ui, |ui| {
-        for bone in rig.bones() {
+        for bone in offered {
             ui.selectable_value(chosen, Some(bone), names.of(bone));
         }
     });

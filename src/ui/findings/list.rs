@@ -357,7 +357,12 @@ fn repair_buttons(
     let is_ready = is_current && !editor.is_working_on_edit();
     let verb = one.first().and_then(|finding| finding.verb.as_deref());
     let tip = one.first().map_or(check.cure, |finding| &finding.cure);
-    if widgets::button(ui, is_ready && !one.is_empty(), verb.unwrap_or(repair.verb), tip) {
+    if widgets::button(
+        ui,
+        is_ready && !one.is_empty(),
+        verb.unwrap_or(repair.verb),
+        tip,
+    ) {
         repair_or_preview(&one, cx);
     }
     if all.len() > 1 {

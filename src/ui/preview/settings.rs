@@ -12,7 +12,7 @@ use crate::ui::{edit_form, widgets};
 pub fn show(ui: &mut Ui, edit: &mut AnyEdit, preview: &EditPreview, cx: &mut PanelContext) {
     let character = &cx.editor.character;
     if let Some(borrowing) = edit.get_mut() {
-        return borrowing::settings(ui, borrowing, character);
+        return borrowing::settings(ui, borrowing, cx);
     }
     if let Some(binding) = edit.get_mut() {
         return binding::settings(ui, binding, preview, character);

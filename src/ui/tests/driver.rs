@@ -10,6 +10,7 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 
 use crate::checks::Severity;
+use crate::editor::Command;
 use crate::editor::{Character, Origin, SelectCommand};
 use crate::model::{NodeId, VertexId};
 use crate::ui::app::{App, Start};
@@ -58,7 +59,7 @@ impl User {
         let folder = tempfile::tempdir().unwrap();
         let rescue = Rescue::default();
         let answer = chosen.clone();
-        let chooser: Chooser = Arc::new(move |_| Ok(answer.lock().unwrap().take()));
+        let chooser: Chooser = Arc::new(move |_| Ok(Vec::from_iter(answer.lock().unwrap().take())));
         let start = Start {
             origin,
             chooser: chooser.clone(),
@@ -100,6 +101,12 @@ impl User {
 
     pub fn app(&self) -> &Workspace {
         &self.harness.state().workspace
+    }
+
+    /// Sends the editor a command that no click can give with these very parameters.
+    pub fn send(&mut self, command: impl Into<Command>) {
+        self.harness.state_mut().workspace.editor.apply(command);
+        self.wait();
     }
 
     pub fn character(&self) -> &Character {

@@ -3,7 +3,8 @@
 use egui::{Key, Modifiers};
 
 use super::driver::User;
-use crate::editor::Origin;
+use crate::editor::{EditCommand, Origin};
+use crate::ops::weights::edits::MoveWeight;
 use crate::render::Mode;
 
 fn bone_count(user: &User) -> usize {
@@ -67,4 +68,25 @@ fn binding_again_is_previewed_with_its_bones_and_is_one_step() {
     );
     user.press(Modifiers::COMMAND, Key::Z);
     assert!(!user.character().has_unsaved_edits());
+}
+
+#[test]
+fn an_edit_without_a_preview_is_judged_too() {
+    let mut user = User::start(Origin::Sample);
+    let [from, to] = ["Shin.L", "Hand.R"].map(|name| Some(user.bone(name)));
+    user.send(EditCommand::Make(
+        MoveWeight {
+            from,
+            to,
+            share: 1.0,
+        }
+        .into(),
+    ));
+    let harm = user.app().editor.harm_of_last_step().unwrap();
+    assert!(
+        harm.contains("harms the skin") && harm.contains("Hand.R"),
+        "{harm}"
+    );
+    user.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(user.app().editor.harm_of_last_step(), None);
 }

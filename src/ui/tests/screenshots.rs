@@ -4,10 +4,12 @@
 use std::path::Path;
 
 use egui::{Key, Modifiers};
+use glam::Vec3;
 use image::{RgbaImage, imageops};
 
 use super::driver::User;
-use crate::editor::Origin;
+use crate::animation::{Pose, PoseSource};
+use crate::editor::{Origin, PoseCommand};
 
 pub const SIZE: [f32; 2] = [1440.0, 860.0];
 /// Pictures are compared by the mean colours of blocks this wide, which hides how a driver smooths
@@ -178,4 +180,47 @@ fn editing_keys() {
     ]);
     user.click("Cubic");
     matches_reference(&mut user, "keys");
+}
+
+#[test]
+fn borrowing_with_a_pair_corrected_by_two_clicks() {
+    let mut user = User::start_at(Origin::Sample, SIZE);
+    let capture = user.will_choose("Stroll.glb");
+    std::fs::write(capture, include_bytes!("../../../assets/first-sample.glb")).unwrap();
+    user.choose("Clip", "Add Clips From File…");
+    user.send(PoseCommand::Seek(0.3));
+    assert!(user.sees("came out well"));
+    user.click_at(user.vertex_beside("Shin.L").1);
+    matches_reference(&mut user, "borrowing");
+
+    let editor = &user.app().editor;
+    let source = editor.edit_preview().unwrap().borrowing().unwrap().lenders[0].rig();
+    let knee = source
+        .bones()
+        .find(|&bone| source.nodes[bone].name == "Shin.R")
+        .unwrap();
+    let pose = Pose::new(
+        source,
+        PoseSource::Clip {
+            clip: 0,
+            time_secs: 0.3,
+        },
+    );
+    let aside =
+        user.app().viewport.camera.rotation() * Vec3::X * 0.5 * user.character().derived.size;
+    let place = editor
+        .shown_verdict()
+        .unwrap()
+        .world_from_source
+        .transform_point3(pose.origin(knee));
+    user.click_at(user.on_screen(place + aside));
+    let given = &user
+        .app()
+        .editor
+        .edit_preview()
+        .unwrap()
+        .borrowing()
+        .unwrap()
+        .given;
+    assert_eq!(given.0["Shin.L"].as_deref(), Some("Shin.R"));
 }

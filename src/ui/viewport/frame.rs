@@ -120,7 +120,7 @@ impl Viewport {
             look: self.options.look.clone(),
             camera: pane.camera,
             model_size: character.derived.size,
-floor_height: character.derived.floor_height,
+            floor_height: character.derived.floor_height,
             size_px: (pane.size() * px_per_point).round().as_uvec2().to_array(),
             px_per_point,
         };

@@ -15,6 +15,7 @@ mod picking;
 mod section;
 mod select_options;
 mod snapshot;
+mod source_skeleton;
 mod tool;
 mod tool_bar;
 mod view_bar;
@@ -211,7 +212,9 @@ impl Viewport {
                 self.frame(editor, &pane, &boxes, ui.pixels_per_point()),
             ));
             self.annotate(&painter, &pane, editor, drawing);
-            self.use_tool(ui, &response, &pane, editor, outbox);
+            if !source_skeleton::show(ui, &response, &pane, editor, outbox) {
+                self.use_tool(ui, &response, &pane, editor, outbox);
+            }
         }
         if self.side_by_side {
             ui.painter().vline(
@@ -345,8 +348,9 @@ impl Viewport {
         {
             return;
         }
-        let picks_bone =
-            options.tool.kind == ToolKind::Pose || ui.input(|input| input.key_down(egui::Key::S));
+        let picks_bone = options.tool.kind == ToolKind::Pose
+            || editor.shown_verdict().is_some()
+            || ui.input(|input| input.key_down(egui::Key::S));
         let description = match options.tool.kind {
             ToolKind::Paint if !picks_bone => self
                 .painter

@@ -3,11 +3,11 @@
 
 use crate::animation::PoseSpec;
 use crate::checks::causes::weights::collapse;
-use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::checks::remedies::best_remedy;
-use crate::ops::{Context, EditError, Edited};
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Scene, sorted_set};
-use crate::symptoms::{Examination, Suspect, Symptom, SymptomKind};
+use crate::ops::{Context, EditError, Edited};
+use crate::symptoms::{Examination, Suspect, Symptom, SymptomKind, is_keyed_stretch};
 use crate::text::counted;
 
 pub static CHECK: Check = Check {
@@ -24,18 +24,33 @@ pub static CHECK: Check = Check {
 /// A finding accounts for a symptom if it moves the skin by at least this share as far.
 const ACCOUNTING_SHARE: f32 = 0.25;
 
+/// A file with more symptoms than this is not one of a few cartoon stretches.
+const MOST_TOLD_APART: usize = 24;
+
 fn find(context: &CheckContext) -> Vec<Finding> {
     let rig = context.rig;
     let Some(examination) = Examination::of(context.view(), context.progress) else {
         return Vec::new();
     };
     let symptoms = examination.symptoms();
-    let Some(&worst) = symptoms.first() else {
+    let is_fault = |symptom: &&&Symptom| !is_keyed_stretch(symptom, context.view());
+    let fault = symptoms
+        .iter()
+        .take(MOST_TOLD_APART)
+        .find(is_fault)
+        .or(symptoms.get(MOST_TOLD_APART));
+    let Some(&worst) = fault.or(symptoms.first()) else {
         return Vec::new();
     };
     let suspect = Suspect::of(worst, context.view());
     let (reason, cure) = advice(suspect);
-    let mut why = format!("{} {reason}", CHECK.why);
+    let mut why = match fault {
+        Some(_) => format!("{} {reason}", CHECK.why),
+        None => {
+            "The clip stretches these bones for a while and lets them go again, as a cartoon does."
+                .to_owned()
+        }
+    };
     let clips = sorted_set(symptoms.iter().filter_map(|each| each.clip(rig)).collect());
     if clips.len() > 1 {
         why += &format!(
@@ -45,7 +60,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     }
     let ends = rig.weld().with_copies(&sorted_set(worst.edge.to_vec()));
     let severity = match worst.kind {
-        _ if worst.is_in_generated_pose() => Severity::Info,
+        _ if worst.is_in_generated_pose() || fault.is_none() => Severity::Info,
         SymptomKind::Explodes => Severity::Error,
         _ => Severity::Warning,
     };

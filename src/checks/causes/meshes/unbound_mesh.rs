@@ -3,11 +3,12 @@
 
 use glam::Vec3;
 
+use crate::anatomy::has_helper_name;
 use crate::animation::{Pose, PoseSource, bone_segments, worst_of};
 use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{NodeId, VertexId};
-use crate::ops::binding::{BindScope, Binding, Unbound, has_helper_name, unbound_meshes};
+use crate::ops::binding::{BindScope, Binding, Unbound, unbound_meshes};
 use crate::ops::skeleton::require_whole_skins;
 use crate::text::count_vertices;
 

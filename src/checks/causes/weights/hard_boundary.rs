@@ -2,6 +2,8 @@
 //!
 //! Eight or more points lie on edges between two bones with at least 0.95 each, and those edges are
 //! shorter than half their distance from the joint. Longer edges are a low-poly mesh's own falloff.
+//! It is only a note where smoothing would move the skin by under 1% of the size, or where nearly
+//! all the skin is made of rigid plates.
 
 use std::collections::BTreeMap;
 
@@ -37,6 +39,10 @@ const SOLE_BONE_WEIGHT: f32 = 0.95;
 const LONGEST_EDGE: f32 = 0.5;
 const LEAST_POINTS: usize = 8;
 const SMOOTHING_ROUNDS: usize = 4;
+/// A crease is seen if smoothing it moves the skin by this share of the size.
+pub const VISIBLE_DAMAGE: f32 = 0.01;
+/// A character is built of rigid plates if this share of its points follow one bone.
+const PLATED_SHARE: f32 = 0.97;
 
 /// Two joints of one skin whose territories meet. The lower slot comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,6 +57,13 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     for (boundary, ends) in hard_edges(context) {
         boundaries.entry(boundary).or_default().extend(ends);
     }
+    let heaviest = context.heaviest_two();
+    let rigid = heaviest
+        .iter()
+        .filter(|[first, _]| first.weight >= SOLE_BONE_WEIGHT)
+        .count();
+    let is_plated =
+        rigid as f32 > PLATED_SHARE * heaviest.len() as f32 && rig.weld().pieces().count > 1;
     let mut findings = Vec::new();
     for (Boundary { skin, joints }, points) in boundaries {
         let points = sorted_set(points);
@@ -66,6 +79,11 @@ fn find(context: &CheckContext) -> Vec<Finding> {
                 rig.nodes.label(bones[1])
             );
             findings.push(Finding {
+                severity: if is_plated {
+                    Severity::Info
+                } else {
+                    CHECK.severity
+                },
                 site: Some(site),
                 joints: bones.to_vec(),
                 ..CHECK.finding(message)

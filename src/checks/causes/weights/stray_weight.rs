@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::checks::context::StrayPatch;
+use crate::checks::strays::flank::{CLIFF_SHARE, with_flank};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
-use crate::model::{NodeId, Scene, VertexId};
-use crate::ops::refill;
+use crate::model::{NodeId, Row, Scene, VertexId, bone_weight};
 use crate::ops::{Context, EditError, Edited};
+use crate::ops::{Rules, grown, refill, surrounding_rows};
 
 pub static CHECK: Check = Check {
     code: "stray-weight",
@@ -24,7 +25,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     let weld = context.rig.weld();
     let findings_of = |patch: &StrayPatch| {
         let bone = context.rig.skins[patch.skin].joints[patch.joint.index()];
-        let mut vertices = weld.vertices_of(&patch.points);
+        let mut vertices = weld.vertices_of(&with_flank(context, patch));
         vertices.retain(|&vertex| context.scene.row(vertex).weight_of(patch.joint) > 0.0);
         context.sites(&vertices).into_iter().map(move |site| {
             let message = format!(
@@ -51,8 +52,42 @@ fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edi
         }
     }
     let vertices: Vec<VertexId> = strays.keys().copied().collect();
-    let repaired = refill(scene, rules, &vertices, |vertex, bone| {
+    let mut repaired = refill(scene, rules, &vertices, |vertex, bone| {
         strays[&vertex].contains(&bone)
     });
+    for finding in findings {
+        repaired = faded_in(scene, &repaired, rules, finding);
+    }
     Ok(repaired.into())
+}
+
+/// Where a patch borders on the bone's true territory, lets the bone fade out over it as softly as
+/// the skin round it suggests.
+fn faded_in(before: &Scene, cleared: &Scene, rules: &Rules, finding: &Finding) -> Scene {
+    /// A smaller share than this is left out.
+    const FAINTEST_SHARE: f32 = 0.02;
+    let bone = finding.joints[0];
+    let vertices: Vec<VertexId> = finding.vertices().collect();
+    let around = grown(before.rig.weld(), &vertices);
+    if !around
+        .iter()
+        .any(|&vertex| bone_weight(cleared, bone, vertex) > CLIFF_SHARE)
+    {
+        return cleared.clone();
+    }
+    let suggested = surrounding_rows(cleared, &vertices);
+    cleared.with_rows(&vertices, |at, vertex| {
+        let slot = before.rig.skin_of(vertex.part())?.slot(bone)?;
+        let share = suggested[at]
+            .weight_of(slot)
+            .min(bone_weight(before, bone, vertex));
+        if share < FAINTEST_SHARE {
+            return None;
+        }
+        let wanted = Row::mix([
+            (&cleared.unit_row(vertex)?, 1.0 - share),
+            (&Row::rigid(slot), share),
+        ]);
+        rules.settle_spread(cleared, vertex, wanted)
+    })
 }

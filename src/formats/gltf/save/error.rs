@@ -30,7 +30,7 @@ pub enum WriteError {
     // The destination cannot be used.
     #[error(transparent)]
     BadName(#[from] ExportError),
-    #[error("Rigscope never writes an FBX file. Save it under a name that ends in .glb")]
+    #[error("Rigscope never writes an FBX or a BVH file. Save it under a name that ends in .glb")]
     OverwritesFbx,
     #[error("that file is part of the open model. Choose another name")]
     OverwritesSideFile,

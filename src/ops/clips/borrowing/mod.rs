@@ -1,7 +1,17 @@
-//! Takes clips from another file, and retargets them to the character.
+//! Takes clips from other files, and retargets them to the character.
 
+mod adaptation;
 mod alignment;
 pub mod borrow;
-pub mod pairs;
+mod contact;
+mod figure;
+mod fit;
+mod helpers;
+pub mod lender;
+pub mod pair_map;
+mod pairs;
+mod reference;
 mod retarget;
+mod same_build;
 mod same_rig;
+mod straighten;

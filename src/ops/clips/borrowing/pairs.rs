@@ -4,59 +4,160 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::figure::Figure;
+use super::same_build::has_same_build;
+use crate::anatomy::{Anatomy, BodyPart, Limb, pairable_nodes};
 use crate::inspect::without_prefixes;
 use crate::model::{NodeId, Rig};
-use crate::ops::clips::roles::roles_of;
 use crate::ops::pairing::essence;
-
-/// Where names pair less than this share of the parts of the body, they may mislead, as Rigify's
-/// `spine` does for the hips.
-const NAMES_AGREE: f32 = 0.8;
 
 /// For each node of the character, the one of the other file that drives it.
 pub type Pairs = BTreeMap<NodeId, NodeId>;
 
-/// The bones, with parents first. A file of clips alone has no skin to say which nodes are bones,
-/// so there every node counts.
-pub fn pairable_nodes(rig: &Rig) -> Vec<NodeId> {
-    let is_pairable = |node: &NodeId| {
-        !rig.nodes[*node].is_removed && (rig.skins.is_empty() || rig.is_bone(*node))
-    };
-    rig.nodes
-        .parents_first()
-        .iter()
-        .copied()
-        .filter(is_pairable)
-        .collect()
+/// A bone of a spine or a neck turns as something between two bones of the source does.
+#[derive(Clone, Copy)]
+pub(super) struct Blend {
+    pub drivers: [NodeId; 2],
+    /// How much of the turn is the second one's.
+    pub share: f32,
 }
 
-/// Pairs bones by their names and by their roles in a human body.
-pub(super) fn pair_bones(source: &Rig, target: &Rig) -> Pairs {
-    let theirs = pairable_nodes(source);
-    let ours = pairable_nodes(target);
-    let by_name = pair_by_name(source, &theirs, target, &ours);
-    let their_roles = roles_of(source, &theirs);
-    let by_role: Pairs = roles_of(target, &ours)
-        .into_iter()
-        .filter_map(|(role, own)| Some((own, *their_roles.get(&role)?)))
-        .collect();
+#[derive(Default)]
+pub(super) struct Pairing {
+    pub pairs: Pairs,
+    /// The bone that `pairs` gives for each of these is the nearer of its two.
+    pub blends: BTreeMap<NodeId, Blend>,
+}
 
-    let agreeing = by_role
-        .iter()
-        .filter(|(own, other)| by_name.get(own) == Some(other))
-        .count();
-    let (mut pairs, others) = if agreeing as f32 >= NAMES_AGREE * by_role.len() as f32 {
-        (by_name, by_role)
-    } else {
-        (by_role, by_name)
-    };
-    let mut taken: FxHashSet<NodeId> = pairs.values().copied().collect();
-    for (own, other) in others {
-        if !pairs.contains_key(&own) && taken.insert(other) {
-            pairs.insert(own, other);
+impl Pairing {
+    /// Two bodies pair by their shape. Names pair the same rig, rigs without a body, and what the
+    /// shape leaves over.
+    pub fn of(source: &Figure, target: &Figure) -> Self {
+        let theirs = pairable_nodes(source.rig());
+        let ours = pairable_nodes(target.rig());
+        let by_name = pair_by_name(source.rig(), &theirs, target.rig(), &ours);
+        let Some((other, own)) = source.anatomy.as_ref().zip(target.anatomy.as_ref()) else {
+            return Self {
+                pairs: by_name,
+                ..Self::default()
+            };
+        };
+        if other.is_four_legged != own.is_four_legged {
+            return Self::default();
+        }
+        let mut pairing = Self::by_shape(other, own);
+        let is_same_rig = own
+            .limbs
+            .iter()
+            .all(|limb| by_name.get(&limb.upper) == pairing.pairs.get(&limb.upper))
+            && has_same_build(source, target, &by_name);
+        if is_same_rig {
+            return Self {
+                pairs: by_name,
+                ..Self::default()
+            };
+        }
+        let taken: FxHashSet<NodeId> = pairing.pairs.values().copied().collect();
+        for (bone, driver) in by_name {
+            // It has to hang from the same part of the body in both, or its name misleads.
+            let above = own
+                .carriers
+                .lineage(bone)
+                .find_map(|above| pairing.pairs.get(&above));
+            let is_alike = above
+                .is_some_and(|&above| other.carriers.lineage(driver).any(|each| each == above));
+            if is_alike && own.bones.contains(&bone) && !taken.contains(&driver) {
+                pairing.pairs.entry(bone).or_insert(driver);
+            }
+        }
+        pairing
+    }
+
+    fn by_shape(other: &Anatomy, own: &Anatomy) -> Self {
+        let mut pairing = Self::default();
+        let is_of_chain = |part| {
+            matches!(
+                part,
+                BodyPart::Spine | BodyPart::Chest | BodyPart::UpperChest | BodyPart::Neck
+            )
+        };
+        for (role, &bone) in own.roles.iter().filter(|(role, _)| !is_of_chain(role.part)) {
+            pairing
+                .pairs
+                .extend(other.roles.get(role).map(|&driver| (bone, driver)));
+        }
+        pairing.share_bend(&own.spine, other.hips, &other.spine);
+        let chest = other.spine.last().copied().unwrap_or(other.hips);
+        match (other.neck.is_empty(), other.head) {
+            (true, Some(head)) => pairing.share_bend_before(&own.neck, chest, head),
+            _ => pairing.share_bend(&own.neck, chest, &other.neck),
+        }
+        if !other.tail.is_empty() {
+            pairing.share_bend(&own.tail, other.hips, &other.tail);
+        }
+        if own.is_four_legged {
+            for (leg, other_leg) in own.limbs.iter().zip(&other.limbs) {
+                pairing.pair_by_height((own, leg), (other, other_leg));
+            }
+        }
+        pairing
+    }
+
+    /// Spreads the bones of a chain evenly over those of the source's, which hangs from `base`.
+    fn share_bend(&mut self, bones: &[NodeId], base: NodeId, drivers: &[NodeId]) {
+        let stations = [&[base], drivers].concat();
+        for (at, &bone) in bones.iter().enumerate() {
+            let place = ((at + 1) * drivers.len()) as f32 / bones.len() as f32;
+            let before = (place as usize).min(drivers.len());
+            let after = (before + 1).min(drivers.len());
+            self.blend(bone, [stations[before], stations[after]], place.fract());
         }
     }
-    pairs
+
+    /// Spreads a neck over the turn from the chest to the head, where the source has none.
+    fn share_bend_before(&mut self, neck: &[NodeId], chest: NodeId, head: NodeId) {
+        for (at, &bone) in neck.iter().enumerate() {
+            self.blend(
+                bone,
+                [chest, head],
+                (at + 1) as f32 / (neck.len() + 1) as f32,
+            );
+        }
+    }
+
+    fn blend(&mut self, bone: NodeId, drivers: [NodeId; 2], share: f32) {
+        self.pairs.insert(bone, drivers[usize::from(share > 0.5)]);
+        if share > 0.0 {
+            self.blends.insert(bone, Blend { drivers, share });
+        }
+    }
+
+    /// Each bone of an animal's leg follows the one of the other's that lies at the same height.
+    fn pair_by_height(&mut self, own: (&Anatomy, &Limb), other: (&Anatomy, &Limb)) {
+        let heights = |(anatomy, leg): (&Anatomy, &Limb)| -> Vec<(NodeId, f32)> {
+            let mut joints: Vec<f32> = leg
+                .bones
+                .iter()
+                .map(|&bone| anatomy.origin(bone).y)
+                .collect();
+            joints.extend(leg.bones.last().map(|last| anatomy.tails[last.index()].y));
+            let top = anatomy.origin(leg.upper).y;
+            let share = |ends: &[f32]| (top - ends[0].midpoint(ends[1])) / (top - leg.end_place.y);
+            leg.bones
+                .iter()
+                .copied()
+                .zip(joints.windows(2).map(share))
+                .collect()
+        };
+        let theirs = heights(other);
+        for (bone, height) in heights(own) {
+            let nearest = theirs
+                .iter()
+                .min_by_key(|(_, other)| (other - height).abs().to_bits());
+            self.pairs
+                .extend(nearest.map(|&(driver, _)| (bone, driver)));
+        }
+    }
 }
 
 /// The names of the nodes in three ways: whole, without namespace, case and separators, and also

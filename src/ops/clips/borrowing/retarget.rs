@@ -1,371 +1,348 @@
-//! Carries a clip from one rig to another through their bind poses.
+//! Carries a motion to a body of other proportions.
 //!
-//! Each paired bone turns in the world, away from its bind pose, as its source does. So the bones'
-//! own axes and units do not matter. First its bind pose is turned to point as the source's does,
-//! which is what tells an A pose from a T pose.
+//! Each paired bone turns in the world as its source turns away from the reference pose, once it
+//! points as that does. So the bones' own axes and units do not matter, and nor does an A pose or a
+//! T pose. No bone changes its length or its scale: each stays on the one that carries it.
 
 use std::collections::BTreeMap;
 
-use glam::{Mat3, Mat4, Quat, Vec3};
+use glam::{Mat4, Quat, Vec3};
 
-use super::alignment::{Segment, aligned, facing, origin};
-use super::pairs::{Pairs, pairable_nodes};
-use super::same_rig::{ROUNDING, same_nodes};
-use crate::animation::{BindPose, Pose, PoseSource, character_size};
-use crate::geometry::Bounds;
-use crate::model::{Channel, Clip, Local, NodeId, Property, Rig, Transform};
-use crate::ops::clips::bake::{KeyTimes, Tolerance, Track, bake};
-use crate::ops::clips::order::in_order;
-use crate::ops::clips::roles::{BodyPart, roles_of};
-use crate::ops::clips::span::set_channels_within;
+use super::alignment::{Segment, aligned};
+use super::figure::Figure;
+use super::helpers::{Helpers, root_bone};
+use super::pairs::{Blend, Pairing};
+use super::same_build::ratio_of_lengths;
+use crate::anatomy::{
+    Anatomy, BodyPart, Carriers, Limb, Role, origin_in, pairable_nodes, rotation_in, turned_about,
+};
+use crate::model::NodeId;
+use crate::ops::clips::playthrough::carry;
 
-/// Bones whose lengths keep one ratio within this share are those of one character.
-const SAME_BUILD: f32 = 0.02;
-/// Hips that stand lower than this share of the size say nothing about how tall a character is.
-const LOWEST_HIPS: f32 = 0.05;
+/// A clip that starts further than this many leg lengths from its origin was captured on a stage.
+const FURTHEST_START: f32 = 1.0;
+/// A clip that ends further than this many leg lengths from its start travels.
+const LEAST_TRAVEL: f32 = 0.3;
 
-pub struct Retargeting<'r> {
-    source: &'r Rig,
-    target: &'r Rig,
-    source_bind: BindPose,
-    bind: BindPose,
+pub(super) struct Retargeting<'r> {
+    source: &'r Figure,
+    target: &'r Figure,
+    reference: &'r [Mat4],
     /// Turns the source to face as the character does.
-    facing: Mat3,
-    /// The character's size over the source's.
-    ratio: f32,
+    facing: Quat,
+    /// The character's legs over the source's.
+    pub ratio: f32,
+    /// Those of the anatomy, and each IK target, pole and weapon bone on its limb.
+    pub carriers: Carriers,
+    /// The pose that the character is turned from.
+    stance: Vec<Mat4>,
     links: BTreeMap<NodeId, Link>,
-    /// Where the rigs are the same: for each node of the source, the character's.
-    same_nodes: Option<BTreeMap<NodeId, NodeId>>,
-    size: f32,
+    /// The character's root bone, which takes the travel.
+    root: Option<NodeId>,
 }
 
-/// How one bone of the character follows one of the source.
 struct Link {
-    driver: NodeId,
-    /// The driver of the nearest paired bone above it.
-    driver_above: Option<NodeId>,
-    /// Turns its bind pose to point as the driver's does.
+    drivers: Blend,
+    /// Turns the bone's bind pose to point as its driver's reference pose does.
     alignment: Quat,
-    /// Its direction in its own space: toward the bones below it or, for a last bone, away from the
-    /// one above.
-    along: Vec3,
-    /// It also moves as far from its place as the driver does from its own.
-    moves: bool,
-}
-
-/// The nearest bone above this one that is paired.
-fn paired_above(target: &Rig, pairs: &Pairs, bone: NodeId) -> Option<NodeId> {
-    target
-        .nodes
-        .lineage(bone)
-        .skip(1)
-        .find(|above| pairs.contains_key(above))
-}
-
-fn is_at_or_above(rig: &Rig, upper: NodeId, lower: NodeId) -> bool {
-    rig.nodes.lineage(lower).any(|node| node == upper)
 }
 
 impl<'r> Retargeting<'r> {
-    pub fn new(source: &'r Rig, target: &'r Rig, pairs: &Pairs) -> Self {
-        let source_bind = BindPose::new(source);
-        let bind = BindPose::new(target);
+    pub fn new(
+        source: &'r Figure,
+        reference: &'r [Mat4],
+        target: &'r Figure,
+        pairing: &Pairing,
+    ) -> Self {
+        let ratio = match (&source.anatomy, &target.anatomy) {
+            (Some(other), Some(own)) => own.leg_length() / other.leg_length(),
+            _ => ratio_of_lengths(source, target, &pairing.pairs),
+        };
+        let helpers = Helpers::of(target);
         let mut retargeting = Self {
             source,
             target,
-            facing: facing(source, &source_bind, target, &bind, pairs),
-            size: character_size(target, &bind),
-            same_nodes: same_nodes(source, target, pairs),
-            source_bind,
-            bind,
-            ratio: 1.0,
+            reference,
+            facing: source.facing_of(target),
+            ratio: if ratio.is_normal() { ratio } else { 1.0 },
+            carriers: target.carriers().with(helpers.carriers),
+            stance: helpers.stance,
             links: BTreeMap::new(),
+            root: root_bone(target),
         };
-        retargeting.link(pairs);
+        for bone in retargeting.carriers.order().to_vec() {
+            if let Some(&driver) = pairing.pairs.get(&bone) {
+                let alone = Blend {
+                    drivers: [driver; 2],
+                    share: 0.0,
+                };
+                let link = Link {
+                    drivers: pairing.blends.get(&bone).copied().unwrap_or(alone),
+                    alignment: retargeting.alignment(bone, driver, pairing),
+                };
+                retargeting.links.insert(bone, link);
+            }
+        }
         retargeting
     }
 
-    pub fn is_same_rig(&self) -> bool {
-        self.same_nodes.is_some()
+    /// The nodes of the character that may need keys.
+    pub fn keyed_nodes(&self) -> Vec<NodeId> {
+        pairable_nodes(self.target.rig())
     }
 
-    /// By bone: the segments to the paired bones just below it whose drivers hang from its driver.
-    fn segments(&self, pairs: &Pairs) -> BTreeMap<NodeId, Vec<Segment>> {
-        let mut segments = BTreeMap::<NodeId, Vec<Segment>>::new();
-        for (&bone, &driver) in pairs {
-            let Some(above) = paired_above(self.target, pairs, bone) else {
-                continue;
-            };
-            let driver_above = pairs[&above];
-            if is_at_or_above(self.source, driver_above, driver) {
-                let theirs =
-                    origin(&self.source_bind, driver) - origin(&self.source_bind, driver_above);
-                segments.entry(above).or_default().push(Segment {
-                    ours: origin(&self.bind, bone) - origin(&self.bind, above),
-                    theirs: self.facing * theirs,
-                });
+    /// Both characters stand flat on their feet and hold their heads level, however their bones
+    /// lie. Every other bone is turned to point as its source does.
+    fn alignment(&self, bone: NodeId, driver: NodeId, pairing: &Pairing) -> Quat {
+        let above = self
+            .carriers
+            .lineage(bone)
+            .find_map(|above| self.links.get(&above));
+        let inherited = above.map_or(Quat::IDENTITY, |link| link.alignment);
+        if let Some(own) = &self.target.anatomy {
+            let is_of_trunk = own.spine.contains(&bone) || own.neck.contains(&bone);
+            if own.is_four_legged
+                || is_of_trunk
+                || own.role_of(bone).is_some_and(|role| !role.part.is_limb())
+            {
+                return Quat::IDENTITY;
             }
         }
-        segments
+        let by_anatomy = || {
+            let ours = way_of(self.target.anatomy.as_ref()?, bone, self.target.stance())?;
+            let theirs =
+                self.facing * way_of(self.source.anatomy.as_ref()?, driver, self.reference)?;
+            Some(vec![Segment { ours, theirs }])
+        };
+        aligned(
+            inherited,
+            &by_anatomy().unwrap_or_else(|| self.segments(bone, driver, pairing)),
+        )
     }
 
-    /// The length of all the character's segments over that of the source's, and whether each
-    /// segment has that ratio.
-    fn ratio_of_lengths(&self, segments: &BTreeMap<NodeId, Vec<Segment>>) -> (f32, bool) {
-        let mut ours = 0.0;
-        let mut theirs = 0.0;
-        for segment in segments.values().flatten() {
-            ours += segment.ours.length();
-            theirs += segment.theirs.length();
-        }
-        let ratio: f32 = ours / theirs;
-        let ratio = if ratio.is_normal() { ratio } else { 1.0 };
-        let is_same_build = segments.values().flatten().all(|segment| {
-            let own = segment.ours.length();
-            (own - segment.theirs.length() * ratio).abs() <= SAME_BUILD * own + ROUNDING * self.size
-        });
-        (ratio, is_same_build)
+    /// The ways to the paired bones just below a bone, whose drivers hang from its driver.
+    fn segments(&self, bone: NodeId, driver: NodeId, pairing: &Pairing) -> Vec<Segment> {
+        let their_carriers = self.source.carriers();
+        let stance = self.target.stance();
+        let segment = |(&below, &its_driver): (&NodeId, &NodeId)| {
+            let above = self
+                .carriers
+                .lineage(below)
+                .skip(1)
+                .find(|above| pairing.pairs.contains_key(above));
+            let hangs_alike = above == Some(bone)
+                && their_carriers
+                    .lineage(its_driver)
+                    .skip(1)
+                    .any(|each| each == driver);
+            hangs_alike.then(|| Segment {
+                ours: origin_in(stance, below) - origin_in(stance, bone),
+                theirs: self.facing
+                    * (origin_in(self.reference, its_driver) - origin_in(self.reference, driver)),
+            })
+        };
+        pairing.pairs.iter().filter_map(segment).collect()
     }
 
-    /// The ratio of how high the two rigs have their hips above their lowest paired bones.
-    fn ratio_of_heights(&self, hips: NodeId, pairs: &Pairs) -> Option<f32> {
-        let our_bounds = Bounds::of(pairs.keys().map(|&bone| origin(&self.bind, bone)));
-        let their_bounds = Bounds::of(pairs.values().map(|&node| origin(&self.source_bind, node)));
-        let ours = origin(&self.bind, hips).y - our_bounds.min.y;
-        let theirs = origin(&self.source_bind, pairs[&hips]).y - their_bounds.min.y;
-        let ratio = ours / theirs;
-        (ratio.is_normal() && ours > LOWEST_HIPS * self.size).then_some(ratio)
-    }
-
-    /// Works out the ratio of the sizes, and how each paired bone follows its driver.
-    fn link(&mut self, pairs: &Pairs) {
-        let target = self.target;
-        let segments = self.segments(pairs);
-        let (by_lengths, is_same_build) = self.ratio_of_lengths(&segments);
-        let parts: BTreeMap<NodeId, BodyPart> = roles_of(target, &pairable_nodes(target))
-            .into_iter()
-            .map(|(role, bone)| (bone, role.part))
+    /// The character's poses for those of the source. There is at least one.
+    pub fn poses(&self, played: &[Vec<Mat4>]) -> Vec<Vec<Mat4>> {
+        let Some((top, driver)) = self.top() else {
+            return played.iter().map(|pose| self.turned(pose)).collect();
+        };
+        let body = self.carriers.below(top);
+        let stage: Vec<NodeId> = self
+            .root
+            .iter()
+            .flat_map(|&root| self.carriers.below(root))
+            .filter(|node| !body.contains(node))
             .collect();
-        let hips = parts
-            .iter()
-            .find(|&(bone, part)| *part == BodyPart::Hips && pairs.contains_key(bone))
-            .map(|(&bone, _)| bone);
-        self.ratio = match hips {
-            Some(hips) if !is_same_build => {
-                self.ratio_of_heights(hips, pairs).unwrap_or(by_lengths)
-            }
-            _ => by_lengths,
+        let from = self.source_origin(played, driver);
+        let travel_to = |pose: &[Mat4]| {
+            self.facing * (centre_of(self.source, pose, driver) - from) * self.ratio
         };
-
-        for &bone in target.nodes.parents_first() {
-            let Some(&driver) = pairs.get(&bone) else {
-                continue;
-            };
-            let above = paired_above(target, pairs, bone);
-            let inherited = above.map_or(Quat::IDENTITY, |above| self.links[&above].alignment);
-            let segments = segments.get(&bone).map_or(&[][..], Vec::as_slice);
-            let alignment = match parts.get(&bone) {
-                _ if is_same_build => aligned(inherited, segments),
-                Some(part) if part.is_limb() => aligned(inherited, segments),
-                // Both characters stand flat on their feet and hold their heads level, however
-                // their bones lie.
-                Some(_) => Quat::IDENTITY,
-                None => inherited,
-            };
-            let carries_hips = hips.is_some_and(|hips| is_at_or_above(target, bone, hips));
-            // A part of the body stays on the part above it. A foot that hangs from the root must
-            // be moved.
-            let is_in_chain =
-                parts.contains_key(&bone) && above.is_some_and(|above| parts.contains_key(&above));
-            let link = Link {
-                driver,
-                driver_above: above.map(|above| pairs[&above]),
-                alignment,
-                along: self.direction_of(bone, above, segments),
-                moves: is_same_build || carries_hips || !is_in_chain,
-            };
-            self.links.insert(bone, link);
-        }
+        let start = centre_of(self.target, self.target.stance(), top);
+        let root_path = self.root_path(played, &travel_to);
+        let pose = |(pose, of_root): (&Vec<Mat4>, Vec3)| {
+            let mut own = self.turned(pose);
+            let shift = start + travel_to(pose) - centre_of(self.target, &own, top);
+            carry(&mut own, &body, Mat4::from_translation(shift));
+            carry(&mut own, &stage, Mat4::from_translation(of_root));
+            own
+        };
+        played.iter().zip(root_path).map(pose).collect()
     }
 
-    /// Works out [`Link::along`].
-    fn direction_of(&self, bone: NodeId, above: Option<NodeId>, segments: &[Segment]) -> Vec3 {
-        let onward = segments
-            .iter()
-            .map(|segment| segment.ours)
-            .reduce(|sum, way| sum + way);
-        let from_above = above.map(|above| origin(&self.bind, bone) - origin(&self.bind, above));
-        let bone_from_world = self.bind.world_from_node[bone.index()].inverse();
-        bone_from_world
-            .transform_vector3(onward.or(from_above).unwrap_or_default())
-            .normalize_or_zero()
+    /// Takes the source's world onto the character's, for a clip with these poses.
+    pub fn world_from_source(&self, played: &[Vec<Mat4>]) -> Mat4 {
+        let Some((top, driver)) = self.top() else {
+            return Mat4::IDENTITY;
+        };
+        let start = centre_of(self.target, self.target.stance(), top);
+        Mat4::from_scale_rotation_translation(Vec3::splat(self.ratio), self.facing, start)
+            * Mat4::from_translation(-self.source_origin(played, driver))
     }
 
-    /// The character's channels for the source's clip at this place. There are none if the clip
-    /// drives nothing of the character's.
-    pub fn channels(&self, clip: usize) -> Vec<Channel> {
-        let played = &self.source.clips[clip];
-        let mut channels = match &self.same_nodes {
-            Some(same) => {
-                let of_transforms = played
-                    .channels
-                    .iter()
-                    .filter(|channel| channel.property.is_transform());
-                of_transforms
-                    .filter_map(|channel| Some(moved_to(channel, *same.get(&channel.node)?)))
-                    .collect()
-            }
-            None => self.baked(clip),
-        };
-        channels.extend(self.morph_channels(played));
-        channels
-    }
-
-    /// Carries over the morph channels of each mesh that has a namesake with the same targets.
-    fn morph_channels(&self, played: &Clip) -> Vec<Channel> {
-        let morphs = |rig: &'r Rig, node: NodeId| {
-            Some((
-                &rig.nodes[node].name,
-                &rig.meshes[rig.nodes[node].mesh?].morph_names,
-            ))
-        };
-        let moved = |channel: &Channel| {
-            let theirs = morphs(self.source, channel.node)?;
-            let own = self
-                .target
-                .nodes
+    /// The bone that carries the whole character, and the bone of the source whose place it takes.
+    fn top(&self) -> Option<(NodeId, NodeId)> {
+        let driver_of = |bone: NodeId| Some(self.links.get(&bone)?.drivers.drivers[0]);
+        match &self.target.anatomy {
+            Some(own) => Some((own.bones[0], driver_of(own.hips)?)),
+            None => self
+                .carriers
+                .order()
                 .iter()
-                .map(|(id, _)| id)
-                .find(|&node| morphs(self.target, node) == Some(theirs))?;
-            Some(moved_to(channel, own))
-        };
-        played
-            .channels
-            .iter()
-            .filter(|channel| channel.property == Property::MorphWeights)
-            .filter_map(moved)
-            .collect()
+                .find_map(|&bone| Some((bone, driver_of(bone)?))),
+        }
     }
 
-    /// Samples the source's clip, and bakes keys for each linked bone.
-    fn baked(&self, clip: usize) -> Vec<Channel> {
-        let played = &self.source.clips[clip];
-        let drives = |channel: &Channel| {
-            let moves_driver = |link: &Link| is_at_or_above(self.source, channel.node, link.driver);
-            channel.property.is_transform() && self.links.values().any(moves_driver)
-        };
-        if !played.channels.iter().any(drives) {
-            return Vec::new();
-        }
-        let times = KeyTimes::dense(played);
-        let locals_at = |time_secs| {
-            let pose = Pose::new(self.source, PoseSource::Clip { clip, time_secs });
-            self.locals(&pose)
-        };
-        let poses: Vec<Vec<Transform>> = times.iter().map(locals_at).collect();
-        let blank = Clip::new(0, String::new(), Vec::new());
-        let mut channels = Vec::new();
-        for (at, &bone) in self.links.keys().enumerate() {
-            let rest = self.target.nodes[bone].rest.parts();
-            let metres_per_unit = self.target.nodes[bone].parent.map_or(1.0, |parent| {
-                self.bind.world_from_node[parent.index()].x_axis.length()
-            });
-            let tolerance = Tolerance {
-                length: ROUNDING * self.size / metres_per_unit,
-                radians: ROUNDING,
+    /// The place in the source that stands for the character's pelvis in its bind pose.
+    fn source_origin(&self, played: &[Vec<Mat4>], driver: NodeId) -> Vec3 {
+        let standing = centre_of(self.source, self.reference, driver);
+        let first = centre_of(self.source, &played[0], driver).with_y(standing.y);
+        let is_far =
+            |other: &Anatomy| first.distance(standing) > FURTHEST_START * other.leg_length();
+        let was_captured =
+            self.source.rig().parts.is_empty() && self.source.anatomy.as_ref().is_some_and(is_far);
+        if was_captured { first } else { standing }
+    }
+
+    /// Where the root bone is in each frame. It follows the source's root if that moves, and else
+    /// keeps up with the pelvis along the line from the clip's start to its end.
+    fn root_path(&self, played: &[Vec<Mat4>], travel_to: &impl Fn(&[Mat4]) -> Vec3) -> Vec<Vec3> {
+        let last = played.len() - 1;
+        let travel = (travel_to(&played[last]) - travel_to(&played[0])).with_y(0.0);
+        let leg_length = self
+            .target
+            .anatomy
+            .as_ref()
+            .map_or(f32::INFINITY, Anatomy::leg_length);
+        let by_root = |root: NodeId| -> Vec<Vec3> {
+            let shift = |pose: &Vec<Mat4>| {
+                self.facing * (origin_in(pose, root) - origin_in(&played[0], root)) * self.ratio
             };
-            let track = Track::new(&blank, bone, rest);
-            let motion = |time_secs: f32| poses[times.place_of(time_secs)][at];
-            channels.extend(bake(bone, &track, rest, &times, tolerance, motion));
-        }
-        let mut clip = played.clone();
-        set_channels_within(&mut clip, channels, &self.target.nodes);
-        clip.channels
-    }
-
-    /// The transform of each linked bone, in the order of the links.
-    fn locals(&self, pose: &Pose) -> Vec<Transform> {
-        let nodes = &self.target.nodes;
-        let mut world_from_node = vec![Mat4::IDENTITY; nodes.len()];
-        let mut locals = BTreeMap::new();
-        for &node in nodes.parents_first() {
-            let world_from_parent = nodes[node]
-                .parent
-                .map_or(Mat4::IDENTITY, |parent| world_from_node[parent.index()]);
-            let mut local = nodes[node].rest;
-            if let Some(link) = self.links.get(&node) {
-                let followed = self
-                    .followed(node, link, pose, world_from_parent)
-                    .unwrap_or(local.parts());
-                locals.insert(node, followed);
-                local = Local::Parts(followed);
-            }
-            world_from_node[node.index()] = world_from_parent * local.parent_from_node();
-        }
-        locals.into_values().collect()
-    }
-
-    /// The bone's local transform when it follows its driver in this pose of the source. `None`
-    /// where a scale of zero leaves it undefined.
-    fn followed(
-        &self,
-        bone: NodeId,
-        link: &Link,
-        pose: &Pose,
-        world_from_parent: Mat4,
-    ) -> Option<Transform> {
-        let change = |node: NodeId| {
-            pose.world(node) * self.source_bind.world_from_node[node.index()].inverse()
+            played.iter().map(|pose| shift(pose).with_y(0.0)).collect()
         };
-        let turn = self.facing * Mat3::from_mat4(change(link.driver)) * self.facing.transpose();
-        let axes = turn
-            * Mat3::from_quat(link.alignment)
-            * Mat3::from_mat4(self.bind.world_from_node[bone.index()]);
-        let parent_from_world = Mat3::from_mat4(world_from_parent).inverse();
-        let bound = self.bind.locals[bone.index()].parts();
+        let is_travel = |way: &Vec3| way.length() > LEAST_TRAVEL * leg_length;
+        let of_source = root_bone(self.source)
+            .map(by_root)
+            .filter(|path| path.iter().any(is_travel));
+        of_source.unwrap_or_else(|| {
+            let travel = if is_travel(&travel) {
+                travel
+            } else {
+                Vec3::ZERO
+            };
+            let mut gone = vec![0.0];
+            for pair in played.windows(2) {
+                let step = (travel_to(&pair[1]) - travel_to(&pair[0])).dot(travel);
+                gone.push(gone[gone.len() - 1] + step);
+            }
+            gone.into_iter()
+                .map(|gone| travel * gone / travel.length_squared().max(f32::MIN_POSITIVE))
+                .collect()
+        })
+    }
 
-        let mut local = without_shear(parent_from_world * axes, link.along);
-        local.translation = bound.translation;
-        if link.moves {
-            let bound_at = origin(&self.source_bind, link.driver);
-            let carried = link
-                .driver_above
-                .map_or(bound_at, |above| change(above).transform_point3(bound_at));
-            local.translation +=
-                parent_from_world * self.facing * (pose.origin(link.driver) - carried) * self.ratio;
+    /// The character on the spot, with each bone turned as its source is.
+    fn turned(&self, pose: &[Mat4]) -> Vec<Mat4> {
+        let turn_of =
+            |driver| rotation_in(pose, driver) * rotation_in(self.reference, driver).inverse();
+        let mut own = self.carriers.turned(&self.stance, |bone, inherited| {
+            let Some(Link {
+                drivers: Blend { drivers, share },
+                alignment,
+            }) = self.links.get(&bone)
+            else {
+                return inherited;
+            };
+            let mut turn = turn_of(drivers[0]);
+            if *share > 0.0 {
+                turn = turn.slerp(turn_of(drivers[1]), *share);
+            }
+            self.facing * turn * self.facing.inverse() * *alignment
+        });
+        if let Some((other, anatomy)) = self
+            .source
+            .anatomy
+            .as_ref()
+            .zip(self.target.anatomy.as_ref())
+        {
+            for limb in anatomy.limbs.iter().filter(|limb| limb.lower.is_none()) {
+                self.aim_stiff_limb(anatomy, limb, other, pose, &mut own);
+            }
         }
-        (local.translation.is_finite() && local.scale.is_finite()).then_some(local)
+        own
+    }
+
+    /// A limb of one bone points at the source's hand or foot, and not at its elbow or knee.
+    fn aim_stiff_limb(
+        &self,
+        anatomy: &Anatomy,
+        limb: &Limb,
+        other: &Anatomy,
+        pose: &[Mat4],
+        own: &mut [Mat4],
+    ) {
+        let driver = self
+            .links
+            .get(&limb.upper)
+            .map(|link| link.drivers.drivers[0]);
+        let Some(theirs) = other
+            .limbs
+            .iter()
+            .find(|theirs| Some(theirs.upper) == driver)
+        else {
+            return;
+        };
+        let top = origin_in(own, limb.upper);
+        let way = self.facing * (other.end_in(theirs, pose) - origin_in(pose, theirs.upper));
+        if let Some((from, to)) = (anatomy.end_in(limb, own) - top)
+            .try_normalize()
+            .zip(way.try_normalize())
+        {
+            carry(
+                own,
+                &self.carriers.below(limb.upper),
+                turned_about(top, Quat::from_rotation_arc(from, to)),
+            );
+        }
     }
 }
 
-/// An uneven scale along other axes than the bone's is a shear, which glTF cannot key. The bone
-/// then grows evenly, so that it still points and reaches as it should. `along` is its direction in
-/// its own space.
-fn without_shear(axes: Mat3, along: Vec3) -> Transform {
-    let nearest = Local::Matrix(Mat4::from_mat3(axes)).parts();
-    let is_exact = Mat3::from_mat4(nearest.matrix())
-        .abs_diff_eq(axes, ROUNDING * nearest.scale.abs().max_element());
-    if is_exact {
-        return nearest;
+/// The pelvis of a body, and else the joint of `top`.
+fn centre_of(figure: &Figure, pose: &[Mat4], top: NodeId) -> Vec3 {
+    figure
+        .anatomy
+        .as_ref()
+        .map_or(origin_in(pose, top), |anatomy| anatomy.pelvis_in(pose))
+}
+
+/// The way from the joint of a limb's or a finger's bone to the next joint, in a pose.
+fn way_of(anatomy: &Anatomy, bone: NodeId, pose: &[Mat4]) -> Option<Vec3> {
+    let from = origin_in(pose, bone);
+    if let Some(limb) = anatomy
+        .limbs
+        .iter()
+        .find(|limb| limb.upper == bone || limb.lower == Some(bone))
+    {
+        let middle = limb.lower.filter(|&lower| lower != bone);
+        return Some(
+            middle.map_or_else(
+                || anatomy.end_in(limb, pose),
+                |lower| origin_in(pose, lower),
+            ) - from,
+        );
     }
-    let Some(wanted) = (axes * along).try_normalize() else {
-        return nearest;
+    let role = anatomy.role_of(bone)?;
+    let BodyPart::Finger { finger, joint } = role.part else {
+        return None;
     };
-    let signs = nearest.scale.signum();
-    let correction = Quat::from_rotation_arc(nearest.rotation * (signs * along), wanted);
-    Transform {
-        rotation: correction * nearest.rotation,
-        scale: signs * (axes * along).length(),
-        ..nearest
-    }
-}
-
-fn moved_to(channel: &Channel, node: NodeId) -> Channel {
-    Channel {
-        id: None,
-        node,
-        by_pointer: false,
-        flaw: None,
-        ..in_order(channel)
-    }
+    let next = Role {
+        part: BodyPart::Finger {
+            finger,
+            joint: joint + 1,
+        },
+        ..role
+    };
+    Some(origin_in(pose, *anatomy.roles.get(&next)?) - from)
 }

@@ -6,7 +6,8 @@ use glam::Mat4;
 
 use super::pairs::Pairs;
 use crate::animation::BindPose;
-use crate::model::{NodeId, Rig};
+use crate::model::{Channel, Clip, NodeId, Property, Rig};
+use crate::ops::clips::order::in_order;
 
 /// Transforms that differ by less than this are the same.
 pub const ROUNDING: f32 = 1e-4;
@@ -68,5 +69,51 @@ fn add_props(source: &Rig, target: &Rig, same: &mut BTreeMap<NodeId, NodeId>) {
         if let Some(&ours) = target.nodes.children(*parent).iter().find(is_namesake) {
             same.entry(theirs).or_insert(ours);
         }
+    }
+}
+
+/// The clip's keys on transforms, for the nodes that [`same_nodes`] gives.
+pub fn copied_channels(played: &Clip, same: &BTreeMap<NodeId, NodeId>) -> Vec<Channel> {
+    let of_transforms = played
+        .channels
+        .iter()
+        .filter(|channel| channel.property.is_transform());
+    of_transforms
+        .filter_map(|channel| Some(moved_to(channel, *same.get(&channel.node)?)))
+        .collect()
+}
+
+/// Carries over the morph channels of each mesh that has a namesake with the same targets.
+pub fn morph_channels<'r>(source: &'r Rig, target: &'r Rig, played: &Clip) -> Vec<Channel> {
+    let morphs = |rig: &'r Rig, node: NodeId| {
+        Some((
+            &rig.nodes[node].name,
+            &rig.meshes[rig.nodes[node].mesh?].morph_names,
+        ))
+    };
+    let moved = |channel: &Channel| {
+        let theirs = morphs(source, channel.node)?;
+        let own = target
+            .nodes
+            .iter()
+            .map(|(id, _)| id)
+            .find(|&node| morphs(target, node) == Some(theirs))?;
+        Some(moved_to(channel, own))
+    };
+    played
+        .channels
+        .iter()
+        .filter(|channel| channel.property == Property::MorphWeights)
+        .filter_map(moved)
+        .collect()
+}
+
+fn moved_to(channel: &Channel, node: NodeId) -> Channel {
+    Channel {
+        id: None,
+        node,
+        by_pointer: false,
+        flaw: None,
+        ..in_order(channel)
     }
 }

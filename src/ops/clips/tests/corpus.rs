@@ -1,7 +1,5 @@
 //! The findings and edits on published characters, and on the files from public reports.
 
-use std::sync::Arc;
-
 use glam::Mat4;
 
 use super::*;
@@ -9,7 +7,7 @@ use crate::animation::{BindPose, character_size};
 use crate::formats;
 use crate::formats::Overwrite;
 use crate::formats::tests::corpus::{corpus, models};
-use crate::model::{Local, Rig, Transform};
+use crate::model::{Local, Transform};
 use crate::ops::clips::edits::{CloseLoop, PlayInPlace, RescaleKeys, Simplify};
 
 fn open(name: &str) -> Scene {
@@ -20,9 +18,9 @@ fn size_of(scene: &Scene) -> f32 {
     character_size(&scene.rig, &BindPose::new(&scene.rig))
 }
 
-fn borrowed(lender: &Arc<Rig>, scene: &Scene) -> Scene {
+fn borrowed(lender: &Scene, scene: &Scene) -> Scene {
     let bare = scene.with_rig(|rig| rig.clips.clear());
-    let borrowing = Borrowing::new("other.glb".to_owned(), lender.clone(), &bare.rig, true);
+    let borrowing = Borrowing::new(vec![("other.glb".to_owned(), lender.clone())], &bare);
     make(&bare, borrowing).unwrap().scene
 }
 
@@ -114,7 +112,7 @@ fn clips_survive_a_copy_of_their_character_whose_bone_axes_are_turned_at_random(
         "wolf-gltfpack",
     ] {
         let scene = open(&format!("characters/{name}.glb"));
-        let retargeted = borrowed(&scene.rig, &with_turned_axes(&scene));
+        let retargeted = borrowed(&scene, &with_turned_axes(&scene));
         assert_eq!(retargeted.rig.clips.len(), scene.rig.clips.len());
         let worst = (0..scene.rig.clips.len())
             .map(|clip| worst_difference(&scene, &retargeted, clip, 7))
@@ -165,7 +163,7 @@ fn a_clip_made_for_a_t_pose_plays_the_same_on_an_a_pose() {
             .map(|&joint| pose.world(joint).inverse())
             .collect();
     });
-    let retargeted = borrowed(rig, &a_posed);
+    let retargeted = borrowed(&scene, &a_posed);
     for time_secs in [0.0, 0.31, 0.77] {
         let [one, other] = [&scene, &retargeted]
             .map(|scene| Pose::new(&scene.rig, PoseSource::Clip { clip: 0, time_secs }));
@@ -181,7 +179,7 @@ fn a_clip_made_for_a_t_pose_plays_the_same_on_an_a_pose() {
 #[ignore = "needs the corpus"]
 fn a_walk_goes_to_a_vrm_that_faces_the_other_way_with_its_limbs_and_hips_in_step() {
     let walker = open("reports/root-motion.glb");
-    let avatar = borrowed(&walker.rig, &open("characters/godette.vrm"));
+    let avatar = borrowed(&walker, &open("characters/godette.vrm"));
     let of_avatar = |role| avatar.rig.humanoid.as_ref().unwrap().node_of(role).unwrap();
     let of_walker = |name| {
         walker

@@ -1,5 +1,6 @@
 //! The findings and edits of clips, on a tube that is built in code.
 
+mod borrowing;
 mod corpus;
 mod editing;
 

@@ -1,92 +1,61 @@
-//! Which part of a human body each bone is: by a VRM's map, or by the names of Mixamo, VRM, Unreal,
-//! Rigify and their kin.
+//! What names say about bones: those of a VRM's map, and of Mixamo, Unreal, Rigify, Character
+//! Creator, Daz, SMPL, Biped, Roblox and their kin.
 
 use std::collections::BTreeMap;
 
+use super::role::{BodyPart, Role};
 use crate::animation::BodySide;
 use crate::model::{NodeId, Rig};
 use crate::text::words_of;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum BodyPart {
-    Hips,
-    /// The lowest bone of the spine.
-    Spine,
-    /// A bone from the middle of the spine.
-    Chest,
-    /// The highest bone of the spine.
-    UpperChest,
-    Neck,
-    Head,
-    Jaw,
-    Eye,
-    Shoulder,
-    UpperArm,
-    LowerArm,
-    Hand,
-    UpperLeg,
-    LowerLeg,
-    Foot,
-    Toes,
-    /// Fingers are counted from the thumb, and joints from the palm outward.
-    Finger {
-        finger: usize,
-        joint: usize,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Role {
-    pub part: BodyPart,
-    pub side: Option<BodySide>,
-}
-
-impl BodyPart {
-    /// Whether its direction differs between an A pose and a T pose, and is the same in any two
-    /// people who stand alike.
-    pub fn is_limb(self) -> bool {
-        matches!(
-            self,
-            Self::UpperArm
-                | Self::LowerArm
-                | Self::Hand
-                | Self::UpperLeg
-                | Self::LowerLeg
-                | Self::Finger { .. }
-        )
-    }
-}
-
 const TRUNK: [(BodyPart, &[&str]); 5] = [
-    (BodyPart::Hips, &["hips", "hip", "pelvis"]),
+    (BodyPart::Hips, &["hips", "hip", "pelvis", "lowertorso"]),
     (
         BodyPart::Spine,
-        &["spine", "chest", "upperchest", "abdomen", "torso", "waist"],
+        &[
+            "spine",
+            "chest",
+            "upperchest",
+            "abdomen",
+            "torso",
+            "waist",
+            "uppertorso",
+            "lowerback",
+            "abdomenlower",
+            "abdomenupper",
+            "chestlower",
+            "chestupper",
+        ],
     ),
-    (BodyPart::Neck, &["neck"]),
+    (BodyPart::Neck, &["neck", "necklower", "necktwist"]),
     (BodyPart::Head, &["head"]),
     (BodyPart::Jaw, &["jaw"]),
 ];
 const SIDED: [(BodyPart, &[&str]); 9] = [
     (BodyPart::Eye, &["eye"]),
     (BodyPart::Shoulder, &["shoulder", "clavicle", "collar"]),
-    (BodyPart::UpperArm, &["arm", "upperarm"]),
-    (BodyPart::LowerArm, &["forearm", "lowerarm"]),
+    (BodyPart::UpperArm, &["arm", "upperarm", "shldr"]),
+    (BodyPart::LowerArm, &["forearm", "lowerarm", "elbow"]),
     (BodyPart::Hand, &["hand", "wrist"]),
-    (BodyPart::UpperLeg, &["upleg", "upperleg", "thigh"]),
-    (BodyPart::LowerLeg, &["leg", "lowerleg", "calf", "shin"]),
+    (BodyPart::UpperLeg, &["upleg", "upperleg", "thigh", "hip"]),
+    (
+        BodyPart::LowerLeg,
+        &["leg", "lowerleg", "calf", "shin", "knee"],
+    ),
     (BodyPart::Foot, &["foot", "ankle"]),
     (BodyPart::Toes, &["toebase", "toe", "toes", "ball"]),
 ];
 const FINGERS: [&[&str]; 5] = [
     &["thumb"],
     &["index"],
-    &["middle"],
+    &["middle", "mid"],
     &["ring"],
     &["pinky", "little"],
 ];
 /// The words that rigs put before and after the name of a part.
-const AFFIXES: [&str; 11] = [
+const AFFIXES: [&str; 13] = [
+    "bend",
+    "armature",
     "mixamorig",
     "def",
     "j",
@@ -103,19 +72,97 @@ const AFFIXES: [&str; 11] = [
 const RIGIFY_SPINE: usize = 7;
 const JOINTS_IN_A_FINGER: usize = 3;
 
+/// These mark a bone that only helps to animate.
+const HELPER_WORDS: [&str; 24] = [
+    "ik",
+    "fk",
+    "pole",
+    "target",
+    "ctrl",
+    "ctl",
+    "control",
+    "controller",
+    "mch",
+    "org",
+    "end",
+    "nub",
+    "socket",
+    "slot",
+    "handslot",
+    "attach",
+    "attachment",
+    "camera",
+    "light",
+    "locator",
+    "null",
+    "neutral",
+    "tweak",
+    "master",
+];
+
+/// These mark a bone that hangs on the body and is no part of a limb, the trunk or the head.
+const ACCESSORY_WORDS: [&str; 26] = [
+    "twist",
+    "roll",
+    "share",
+    "corrective",
+    "breast",
+    "bust",
+    "hair",
+    "skirt",
+    "cape",
+    "cloth",
+    "coat",
+    "ribbon",
+    "ear",
+    "horn",
+    "wing",
+    "weapon",
+    "prop",
+    "sword",
+    "shield",
+    "gun",
+    "socket",
+    "slot",
+    "handslot",
+    "attach",
+    "attachment",
+    "neutral",
+];
+
+fn has_word(name: &str, known: &[&str]) -> bool {
+    words_of(name)
+        .iter()
+        .any(|word| known.contains(&word.as_str()))
+}
+
+pub fn has_helper_name(name: &str) -> bool {
+    has_word(name, &HELPER_WORDS)
+}
+
+pub(super) fn has_accessory_name(name: &str) -> bool {
+    has_word(name, &ACCESSORY_WORDS)
+}
+
+pub(super) fn side_named(name: &str) -> Option<BodySide> {
+    if has_word(name, &["left", "l"]) {
+        Some(BodySide::Left)
+    } else if has_word(name, &["right", "r"]) {
+        Some(BodySide::Right)
+    } else {
+        None
+    }
+}
+
+/// The part that a node's name says it is, whatever its side.
+pub(super) fn part_named(rig: &Rig, node: NodeId) -> Option<BodyPart> {
+    kind_of(&rig.nodes[node].name).map(|role| role.part)
+}
+
 /// The kind of a bone, before those of one kind are told apart by their order.
-fn kind_of(name: &str) -> Option<Role> {
+pub(super) fn kind_of(name: &str) -> Option<Role> {
     let mut words = words_of(name.rsplit([':', '|']).next().unwrap_or(name));
-    let has =
-        |words: &[String], any: [&str; 2]| words.iter().any(|word| any.contains(&word.as_str()));
-    let sides = [
-        (["left", "l"], BodySide::Left),
-        (["right", "r"], BodySide::Right),
-    ];
-    let side = sides
-        .into_iter()
-        .find(|(marks, _)| has(&words, *marks))
-        .map(|(_, side)| side);
+    let side = side_named(name);
     let is_thumb = words.iter().any(|word| word == "thumb");
     words.retain(|word| {
         let is_place = ["proximal", "intermediate", "distal"].contains(&word.as_str())
@@ -147,7 +194,7 @@ fn kind_of(name: &str) -> Option<Role> {
 }
 
 /// Finds the bone of each role among `nodes`, which must list parents before their children.
-pub fn roles_of(rig: &Rig, nodes: &[NodeId]) -> BTreeMap<Role, NodeId> {
+pub(super) fn roles_of(rig: &Rig, nodes: &[NodeId]) -> BTreeMap<Role, NodeId> {
     let mapped = |node: NodeId| {
         rig.humanoid
             .as_ref()?

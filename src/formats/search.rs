@@ -1,14 +1,14 @@
-//! Finds the models that the paths of a command stand for.
+//! Finds the models that some files and folders stand for.
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::formats::{EXTENSIONS, FBX_EXTENSION};
+use super::{CONVERTED_EXTENSIONS, EXTENSIONS};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum FolderError {
-    #[error("the folder has no .glb, .gltf, .vrm or .fbx file")]
+    #[error("the folder has no .glb, .gltf, .vrm, .fbx or .bvh file")]
     NoModel,
     #[error(transparent)]
     Unreadable(Arc<io::Error>),
@@ -80,7 +80,7 @@ impl Search {
             let relative = relative.join(entry.file_name());
             let is_model = EXTENSIONS
                 .into_iter()
-                .chain([FBX_EXTENSION])
+                .chain(CONVERTED_EXTENSIONS)
                 .any(|known| has_extension(&path, known));
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 if self.skipped.is_none() || path.canonicalize().ok() != self.skipped {
