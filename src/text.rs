@@ -77,6 +77,12 @@ pub fn length_text(metres: f32) -> String {
     }
 }
 
+/// A place in metres, to the millimetre, as a flag takes it.
+pub fn place_text(place: [f32; 3]) -> String {
+    // Adding zero turns -0 into 0.
+    place.map(|metres| ((metres * 1000.0).round() / 1000.0 + 0.0).to_string()).join(",")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,6 +2,8 @@
 //!
 //! `docs/motion.md` says how, and which skeletons it was tried on.
 
+mod symmetry;
+pub mod vrm;
 mod body;
 mod by_shape;
 mod carriers;
@@ -21,3 +23,4 @@ pub use carriers::{Carriers, origin_in, rotation_in, turned_about};
 pub use limb::{Limb, LimbKind};
 pub use names::has_helper_name;
 pub use role::{BodyPart, Role};
+pub use symmetry::Symmetry;

@@ -37,7 +37,7 @@ pub struct Sides {
     /// The level axis of the world that the character faces along.
     pub front: Vec3,
     /// A point on the plane between the sides.
-    middle: Vec3,
+    pub middle: Vec3,
     /// Nearer to that plane than this, a point is on neither side.
     margin: f32,
 }

@@ -1,5 +1,6 @@
 //! Finds faults, measures their damage and repairs them. `docs/findings.md` describes every check.
 
+mod limb_skin;
 mod bind_evidence;
 mod bind_faults;
 mod causes;
@@ -68,12 +69,8 @@ pub fn diagnose_again(
     })?;
     causes::meshes::distortion::drop_if_explained(&mut findings);
     causes::clips::off_floor::drop_if_explained(&mut findings);
-    let t0 = std::time::Instant::now(); //DEBUG
     trial::keep_sound_offers(scene, &mut findings, progress)?;
-    if std::env::var("RS_TIME").is_ok() {
-        eprintln!("T trial {:?}", t0.elapsed());
-    } //DEBUG
-    findings.sort_by_key(|finding| {
+findings.sort_by_key(|finding| {
         let is_refusal = finding.check.code == causes::engines::engine_refuses::CHECK.code;
         let damage = finding.damage_mm().unwrap_or(0.0).to_bits();
         let may_be_meant = finding.severity == Severity::Info && finding.check.view == View::Motion;
@@ -101,12 +98,8 @@ fn run_checks(context: &CheckContext) -> Option<Vec<Finding>> {
     let mut by_check = CHECKS.map(|_| Vec::new());
     for (done, (place, check)) in running_order.into_iter().enumerate() {
         context.progress.reached(done, CHECKS.len())?;
-        let t0 = std::time::Instant::now(); //DEBUG
         let mut found = check.run(context);
-        if std::env::var("RS_TIME").is_ok() {
-            eprintln!("T {} {:?}", check.code, t0.elapsed());
-        } //DEBUG
-        damage::measure(context, &mut found);
+damage::measure(context, &mut found);
         by_check[place] = found;
     }
     Some(by_check.into_iter().flatten().collect())

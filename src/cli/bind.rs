@@ -10,7 +10,6 @@ use super::edit_run::{Destination, Run};
 use super::error::Outcome;
 use super::status::Status;
 use super::{files, lookup, values};
-use crate::formats::Opened;
 use crate::model::{NodeId, Scene};
 use crate::ops::binding::{
     BindScope, Binding, Garment, USUAL_INFLUENCES, WeightSource, bones_given_weight,
@@ -57,20 +56,8 @@ struct Bound {
 
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
-    let garment = match &arguments.add {
-        Some(path) => {
-            let Opened {
-                document, scene, ..
-            } = files::open(path)?;
-            Some(Garment {
-                name: document.file_name(),
-                rig: scene.rig,
-                pack: document.asset_pack().into(),
-            })
-        }
-        None => None,
-    };
-    let bones: BTreeSet<NodeId> = lookup::bones(&opened.scene.rig, &arguments.joints)?;
+    let garment = arguments.add.as_deref().map(files::garment).transpose()?;
+let bones: BTreeSet<NodeId> = lookup::bones(&opened.scene.rig, &arguments.joints)?;
     let binding = Binding {
         source: arguments.from,
         bones: (!bones.is_empty()).then_some(bones),

@@ -21,7 +21,7 @@ pub trait HasSubject {
 }
 
 /// One edit that the user asked for.
-struct Given {
+pub struct Given {
     listed: &'static Listed,
     flag: &'static Flag,
     values: Vec<String>,
@@ -30,16 +30,18 @@ struct Given {
 impl<S> EditFlags<S> {
     /// The edits in the order of their list. Every name is looked up in this rig.
     pub fn edits(&self, rig: &Rig) -> Result<Vec<AnyEdit>, Mistake> {
-        let mut edits = Vec::new();
-        for Given {
-            listed,
-            flag,
-            values,
-        } in &self.given
-        {
-            edits.push(edit_from(listed, flag, values, Some(rig))?);
-        }
-        Ok(edits)
+        self.given.iter().map(|given| given.edit(rig)).collect()
+    }
+
+    /// The same, for a command that looks each one's names up once those before it are made.
+    pub fn given(&self) -> &[Given] {
+        &self.given
+    }
+}
+
+impl Given {
+    pub fn edit(&self, rig: &Rig) -> Result<AnyEdit, Mistake> {
+        edit_from(self.listed, self.flag, &self.values, Some(rig))
     }
 }
 
@@ -62,10 +64,10 @@ fn edit_from(
 ) -> Result<AnyEdit, Mistake> {
     let mut edit = (listed.usual)();
     for parameter in edit.parameters() {
-        if let Value::Switch(is_on) = parameter.value
-            && !parameter.placeholder.is_empty()
-        {
-            *is_on = parameter.placeholder == flag.long;
+        match parameter.value {
+            Value::Switch(is_on) if !parameter.placeholder.is_empty() => *is_on = parameter.placeholder == flag.long,
+            Value::Roles(changes) => changes.fills_in = false,
+            _ => {}
         }
     }
     for value in values {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::ops::binding::Garment;
 use super::error::Outcome;
 use super::{output, progress};
 use crate::formats;
@@ -22,4 +23,10 @@ pub fn save(document: &Document, scene: &Scene, path: &Path) -> Outcome<Vec<Stri
         document.save(scene, path, Overwrite::IfUnchanged)
     })?;
     Ok(saved.notes)
+}
+
+/// The meshes of a file, to be added to another.
+pub fn garment(path: &Path) -> Outcome<Garment> {
+    let Opened { document, scene, .. } = open(path)?;
+    Ok(Garment { name: document.file_name(), rig: scene.rig, pack: document.asset_pack().into() })
 }

@@ -1,13 +1,15 @@
 //! Reads the value of an edit's flag into the edit's parameters.
 
-use super::lookup;
+use super::{lookup, values};
 use super::lookup::LookupError;
-use crate::animation::BodySide;
+use crate::animation::{BodySide, PoseSource};
 use crate::model::{NodeId, Rig, sorted_set};
-use crate::ops::{AnyEdit, Flag, Limits, Value};
+use crate::ops::{AnyEdit, Flag, Limits, RestTarget, Value};
 
 /// The characters that stand between the placeholders of a pattern.
 const SEPARATORS: [char; 4] = ['=', '@', ':', ','];
+/// A place is one parameter, for all its commas.
+const PLACE: &str = "X,Y,Z";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Mistake {
@@ -30,10 +32,13 @@ pub fn fill_in(
     let takes_whole = parameters
         .iter()
         .any(|each| each.placeholder == flag.pattern);
-    let pieces = if takes_whole {
+    let takes_place = parameters.iter().any(|each| each.placeholder == PLACE);
+let pieces = if takes_whole {
         vec![(flag.pattern, text)]
+    } else if takes_place {
+        pieces_with_place(flag, text)?
     } else {
-        pieces(flag, text)?
+        pieces(flag, flag.pattern, text)?
     };
     for (placeholder, piece) in pieces {
         let parameter = parameters
@@ -50,8 +55,7 @@ pub fn fill_in(
 
 /// Each placeholder of the pattern with its part of the text. It splits from the right, so that
 /// the first part, which is often a name, may contain separators.
-fn pieces<'a>(flag: &Flag, mut text: &'a str) -> Result<Vec<(&'static str, &'a str)>, Mistake> {
-    let mut pattern = flag.pattern;
+fn pieces<'a>(flag: &Flag, mut pattern: &'static str, mut text: &'a str) -> Result<Vec<(&'static str, &'a str)>, Mistake> {
     let mut pieces = Vec::new();
     while let Some(at) = pattern.rfind(SEPARATORS) {
         let (rest, last) = text
@@ -64,6 +68,32 @@ fn pieces<'a>(flag: &Flag, mut text: &'a str) -> Result<Vec<(&'static str, &'a s
     pieces.push((pattern, text));
     pieces.reverse();
     Ok(pieces)
+}
+
+/// The pattern ends in a separator and a place, which may be left out if they stand in brackets.
+fn pieces_with_place<'a>(flag: &Flag, text: &'a str) -> Result<Vec<(&'static str, &'a str)>, Mistake> {
+    let (head, tail) = flag.pattern.split_once(PLACE).ok_or(Mistake::Form(*flag))?;
+    let (names, separator) = head.split_at(head.len() - 1);
+    let names = names.trim_end_matches('[');
+    match text.rsplit_once(separator) {
+        Some((rest, place)) => Ok([pieces(flag, names, rest)?, vec![(PLACE, place)]].concat()),
+        None if tail == "]" => pieces(flag, names, text),
+        None => Err(Mistake::Form(*flag)),
+    }
+}
+
+fn rest_target(flag: &Flag, text: &str, rig: Option<&Rig>) -> Result<RestTarget, Mistake> {
+    match text.to_lowercase().as_str() {
+        "t" => Ok(RestTarget::T),
+        "a" => Ok(RestTarget::A),
+        "bind" => Ok(RestTarget::Bind),
+        _ => {
+            let (name, secs) = text.rsplit_once('@').ok_or(Mistake::Form(*flag))?;
+            let time_secs = values::finite(secs).map_err(|_| Mistake::Number(Limits::Any))?;
+            let clip = rig.map(|rig| lookup::clip(rig, name)).transpose()?.unwrap_or_default();
+            Ok(RestTarget::Pose(PoseSource::Clip { clip, time_secs }.into()))
+        }
+    }
 }
 
 fn read(value: &mut Value, flag: &Flag, text: &str, rig: Option<&Rig>) -> Result<(), Mistake> {
@@ -93,7 +123,15 @@ fn read(value: &mut Value, flag: &Flag, text: &str, rig: Option<&Rig>) -> Result
                 names.push((bone, new.to_owned()));
             }
         }
-        _ => return Err(Mistake::Form(*flag)),
+        Value::Place(place) => **place = Some(values::vector(text).map_err(|_| Mistake::Form(*flag))?),
+Value::RestPose(target) => **target = rest_target(flag, text, rig)?,
+Value::Roles(changes) if text == "auto" => changes.fills_in = true,
+Value::Roles(changes) => {
+    let (role, name) = text.split_once('=').ok_or(Mistake::Form(*flag))?;
+    let node = rig.filter(|_| !name.is_empty()).map(|rig| lookup::node(rig, name)).transpose()?;
+    changes.given.insert(role.to_owned(), node);
+}
+_ => return Err(Mistake::Form(*flag)),
     }
     Ok(())
 }

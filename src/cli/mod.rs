@@ -1,5 +1,6 @@
 //! Parses arguments and formats results. Pipelines script against these names and shapes.
 
+mod place;
 mod bind;
 mod borrowing;
 mod check;
@@ -111,11 +112,16 @@ enum Command {
   rigscope weights hero.glb -o out.glb --joint Thigh.L --smooth 2 --prune 0.01
   rigscope weights hero.glb -o out.glb --mesh Body --lock Head,Neck --mirror left")]
     Weights(weights::Arguments),
-    /// Apply an armature's scale, or merge, drop, reduce and rename bones
+    /// Move, add, drop or rename bones, change the rest pose, or apply an armature's scale
     #[command(after_help = "Examples:
   rigscope skeleton hero.glb -o metres.glb --apply-scale --strip-prefix
   rigscope skeleton hero.glb -o mobile.glb --max-joints 24 --keep Head")]
     Skeleton(skeleton::Arguments),
+    /// Move a prop or a socket, hang it from a bone, or bring one in
+    #[command(after_help = "Examples:
+  rigscope place hero.glb -o armed.glb --add sword.glb --on Hand.R --turn 90,0,0
+  rigscope place hero.glb -o out.glb --node Hat --at 0,1.8,0 --scale 1.1")]
+    Place(place::Arguments),
     /// Mend, trim, simplify or delete clips, or add those of another file
     #[command(after_help = "Examples:
   rigscope clips hero.glb -o out.glb --clip Walk --in-place --close-loop
@@ -175,7 +181,8 @@ where
         Some(Command::Report(arguments)) => done(report::run(&arguments)),
         Some(Command::Weights(arguments)) => weights::run(&arguments),
         Some(Command::Skeleton(arguments)) => skeleton::run(&arguments),
-        Some(Command::Clips(arguments)) => clips::run(&arguments),
+        Some(Command::Place(arguments)) => place::run(&arguments),
+Some(Command::Clips(arguments)) => clips::run(&arguments),
         Some(Command::Bind(arguments)) => bind::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Transfer(arguments)) => transfer::run(&arguments),

@@ -11,7 +11,7 @@ use super::error::{CommandError, Outcome};
 use super::status::Status;
 use super::{files, lookup};
 use crate::model::{NodeId, Rig};
-use crate::ops::skeleton::edits::RemoveBones;
+use crate::ops::skeleton::edits::{MoveJoint, RemoveBones};
 use crate::ops::{AnyEdit, Subject, Value};
 
 #[derive(clap::Args)]
@@ -23,6 +23,15 @@ pub struct Arguments {
     /// Bones that --drop-unused and --max-joints must leave
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     keep: Vec<String>,
+    /// With --move-joint: put each joint's twin at the mirror image of its place
+    #[arg(long, requires = "move-joint")]
+    mirror: bool,
+    /// With --move-joint: keep each joint in the middle of its limb's cross-section
+    #[arg(long, requires = "move-joint")]
+    snap: bool,
+    /// With --move-joint: give the skin round each joint new weights
+    #[arg(long, requires = "move-joint")]
+    rebind: bool,
     #[command(flatten)]
     edits: EditFlags<Self>,
 }
@@ -42,15 +51,19 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
     let rig = &opened.scene.rig;
     let kept = lookup::bones(rig, &arguments.keep)?;
-    let mut edits = arguments.edits.edits(rig)?;
-    for edit in &mut edits {
-        keep_bones(edit, &kept, rig)?;
-    }
     let mut run = Run::new(&arguments.file, &opened);
-    for edit in &edits {
-        run.make(edit)?;
+    for given in arguments.edits.given() {
+        // A name that the input lacks may be that of a bone which was just added.
+        let mut edit = given.edit(rig).or_else(|_| given.edit(&run.scene().rig))?;
+        keep_bones(&mut edit, &kept, rig)?;
+        if let Some(moved) = edit.get_mut::<MoveJoint>() {
+            moved.mirrors = arguments.mirror;
+            moved.snaps = arguments.snap;
+            moved.rebinds = arguments.rebind;
+        }
+        run.make(&edit)?;
     }
-    let after = &run.scene().rig;
+let after = &run.scene().rig;
     let removed = rig.bones().filter(|&bone| !after.is_bone(bone));
     let bones = Bones {
         bones_before: rig.bones().count(),

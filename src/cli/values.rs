@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use glam::Vec3;
+
 use crate::engines::{ENGINES, Engine};
 
 /// What a flag's value should have looked like.
@@ -45,6 +47,14 @@ pub fn not_negative(text: &str) -> Result<f32, Expected> {
     match finite(text) {
         Ok(number) if number >= 0.0 => Ok(number),
         _ => Err(Expected::NotNegative),
+    }
+}
+
+pub fn vector(text: &str) -> Result<Vec3, Expected> {
+    let numbers: Result<Vec<f32>, _> = text.split(',').map(|each| finite(each.trim())).collect();
+    match numbers.as_deref() {
+        Ok(&[x, y, z]) => Ok(Vec3::new(x, y, z)),
+        _ => Err(Expected::Pattern { pattern: "three numbers, such as 0.1,1.4,0" }),
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    AssetPack, Clip, ClipId, EmptyList, Feature, Influences, Mesh, MeshId, Node, NodeId, Rig,
+    AssetPack, Clip, ClipId, EmptyList, Feature, Humanoid, Influences, Mesh, MeshId, Node, NodeId, Rig,
     Scene, Shared, Skin, SkinId, Storage, Surface, SurfaceId, VertexIndex,
 };
 
@@ -36,8 +36,6 @@ pub enum ReadOnly {
     Defects,
     #[error("constraints")]
     Constraints,
-    #[error("the humanoid map")]
-    Humanoid,
     #[error("what extensions depend on")]
     Pins,
     #[error("expressions")]
@@ -91,6 +89,8 @@ pub struct RigChanges {
     /// Extensions that are no longer required.
     pub made_optional: Vec<String>,
     pub dropped_lists: Vec<EmptyList>,
+    /// A VRM's map of bones, if it has changed.
+    pub humanoid: Option<Humanoid>,
 }
 
 pub struct WeightChange {
@@ -160,7 +160,8 @@ impl RigChanges {
         let only_gains_packs = !packs.is_empty()
             && materials.len() == stored.materials.len() + packed(|pack| pack.materials.len())
             && images.len() == stored.images.len() + packed(|pack| pack.images.len());
-        let read_only = [
+        let new_map = if humanoid.is_same(&stored.humanoid) { None } else { Option::clone(humanoid) };
+let read_only = [
             (
                 ReadOnly::Materials,
                 only_gains_packs || materials.is_same(&stored.materials),
@@ -174,8 +175,7 @@ impl RigChanges {
                 ReadOnly::Constraints,
                 constraints.is_same(&stored.constraints),
             ),
-            (ReadOnly::Humanoid, humanoid.is_same(&stored.humanoid)),
-            (ReadOnly::Pins, pins.is_same(&stored.pins)),
+            (ReadOnly::Pins, new_map.is_some() || pins.is_same(&stored.pins)),
             (
                 ReadOnly::Expressions,
                 expressions.is_same(&stored.expressions),
@@ -193,7 +193,7 @@ impl RigChanges {
                 .ok_or(Unwritable::Removal(Irremovable::Skins))?,
             meshes: changed(&stored.meshes, meshes, MeshId::new, Mesh::eq)
                 .ok_or(Unwritable::Removal(Irremovable::Meshes))?,
-            packs: packs.iter().map(|pack| pack.gltf.clone()).collect(),
+            packs: packs.iter().map(|pack| pack.gltf.clone()).collect(), humanoid: new_map,
             ..Self::default()
         };
         let changed_surfaces = changed(&stored.surfaces, surfaces, SurfaceId::new, Shared::is_same)

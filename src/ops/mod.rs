@@ -10,6 +10,7 @@ pub mod facing;
 pub mod fixtures;
 mod list;
 mod pairing;
+pub mod props;
 mod rename;
 mod series;
 pub mod skeleton;

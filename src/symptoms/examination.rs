@@ -36,17 +36,6 @@ impl Examination {
             }
             None => Vec::new(),
         };
-        if std::env::var("RS_DEBUG").is_ok() {
-            for r in &readings {
-                let r: &Symptom = r;
-                eprintln!(
-                    "R {:?} {:.2} {}",
-                    r.kind,
-                    r.severity(),
-                    r.sentence(&view.scene.rig)
-                );
-            }
-        } //DEBUG
         Some(Self { readings })
     }
 

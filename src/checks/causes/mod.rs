@@ -12,7 +12,7 @@ pub mod weights;
 use super::Check;
 
 /// Every check, in the order in which their repairs are made.
-pub static CHECKS: [&Check; 48] = [
+pub static CHECKS: [&Check; 50] = [
     &skeleton::bind_matrix::CHECK,
     &skeleton::skin_structure::CHECK,
     &clips::clip_structure::CHECK,
@@ -33,6 +33,8 @@ pub static CHECKS: [&Check; 48] = [
     &clips::pose_leak::CHECK,
     &skeleton::duplicate_skeleton::CHECK,
     &meshes::mesh_off_skeleton::CHECK,
+&skeleton::joint_misplaced::CHECK,
+&meshes::prop_adrift::CHECK,
     &meshes::inside_out::CHECK,
     &weights::weight_invalid::CHECK,
     &weights::stray_weight::CHECK,

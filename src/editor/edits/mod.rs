@@ -1,5 +1,6 @@
 //! Runs edits, previews them and keeps their history.
 
+mod evaluation;
 pub mod editing;
 pub mod history;
 pub mod painting;

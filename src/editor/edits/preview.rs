@@ -4,25 +4,22 @@
 //! Applying it only closes the preview, other settings replace the step, and cancelling takes it
 //! back without a trace.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::task::Poll;
 
+use super::evaluation::{PreviewResult, evaluate, is_binding};
+use crate::ops::props::{Place, Prop, right_hand};
 use super::history::Undone;
-use crate::animation::{Distances, PoseSpec};
 use crate::editor::background::job::Job;
-use crate::editor::{Character, Editor, FileCommand, PoseCommand, State};
+use crate::editor::{Character, Editor, FileCommand, PoseCommand, SelectCommand, State};
 use crate::formats;
-use crate::formats::{Document, LibraryError, Opened};
-use crate::inspect::{Movement, SideBySide};
-use crate::model::{NodeId, Revision, Scene};
-use crate::ops::binding::{BindScope, Binding, Garment, bones_given_weight};
+use crate::formats::{LibraryError, Opened};
+use crate::model::{NodeId, Revision, Rig, Scene};
+use crate::ops::binding::{BindScope, Binding, Garment};
 use crate::ops::clips::{Borrowing, PairMap};
-use crate::ops::skeleton::edits::Reduce;
+use crate::ops::skeleton::edits::{AddBone, Reduce};
 use crate::ops::skeleton::{ReductionCurve, reduction_curve};
-use crate::ops::{AnyEdit, Context, EditError, Judged, Rules, Series};
-use crate::progress::Progress;
+use crate::ops::{Anchor, AnyEdit, Context, EditError, Rules};
 use crate::symptoms::Verdict;
 
 pub enum PreviewCommand {
@@ -34,24 +31,12 @@ pub enum PreviewCommand {
     UsePairs(PathBuf),
     /// Reads a file, and begins a preview of adding its meshes.
     AddMeshesFrom(PathBuf),
+    /// Reads a file, and begins a preview of putting its meshes on this bone, or else in the right hand.
+    AddPropFrom(PathBuf, Option<NodeId>),
     /// Gives the open preview other settings.
     Revise(Vec<AnyEdit>),
     Apply,
     Cancel,
-}
-
-/// What the previewed edits do.
-pub struct PreviewResult {
-    pub lines: Vec<String>,
-    pub movement: Movement,
-    /// A sentence on the worst harm that they do to the skin, and the moment of it.
-    pub harm: Option<(String, PoseSpec)>,
-    /// How each borrowed clip came out.
-    pub verdicts: Vec<Verdict>,
-    /// The bones that a binding gave weight to.
-    pub bones: BTreeSet<NodeId>,
-    /// `None` where nothing moves.
-    pub distances: Option<Arc<Distances>>,
 }
 
 pub struct EditPreview {
@@ -67,6 +52,8 @@ pub struct EditPreview {
     pub curve: Option<ReductionCurve>,
     curve_job: Option<Job<ReductionCurve>>,
     job: Option<Job<Result<(Scene, PreviewResult), EditError>>>,
+    /// While a handle is dragged, the edit is only made, and it is judged once the hand rests.
+    sketch: Option<Sketch>,
     applies_when_done: bool,
     /// The history's state before its step.
     start: Revision,
@@ -76,9 +63,15 @@ pub struct EditPreview {
     undone: Undone,
 }
 
+/// Settings that are being made without being judged.
+struct Sketch {
+    edit: AnyEdit,
+    job: Job<Result<Scene, EditError>>,
+}
+
 impl EditPreview {
     pub fn is_working(&self) -> bool {
-        self.job.is_some()
+        self.job.is_some() || self.sketch.is_some()
     }
 
     pub fn changes_anything(&self) -> bool {
@@ -92,6 +85,14 @@ impl EditPreview {
 
     pub fn borrowing(&self) -> Option<&Borrowing> {
         self.edits.first()?.get()
+    }
+
+    /// Where the handles stand, if the edit is made by dragging. `shown` is the rig on screen.
+    pub fn anchor(&self, shown: &Rig) -> Option<Anchor> {
+        match &self.edits[..] {
+            [only] => only.anchor(&self.before.rig, shown),
+            _ => None,
+        }
     }
 
     pub fn is_binding(&self) -> bool {
@@ -149,7 +150,14 @@ impl Editor {
                 .propose_later("Reading the meshes", move || {
                     Ok(binding_of_meshes(formats::open(&path)?))
                 }),
-            PreviewCommand::Revise(edits) => self.work_out(edits),
+            PreviewCommand::AddPropFrom(path, bone) => {
+    let scene = self.character.scene.clone();
+    self.propose_later("Reading the prop", move || {
+        let prop = Prop::Added(garment(formats::open(&path)?));
+        Ok(Place::of(prop, bone.or_else(|| right_hand(&scene))).into())
+    });
+}
+PreviewCommand::Revise(edits) => self.revise(edits),
             PreviewCommand::Apply => match &mut self.character.editing.preview {
                 Some(preview) if preview.is_working() => preview.applies_when_done = true,
                 _ => self.close_preview(),
@@ -209,7 +217,7 @@ impl Editor {
             outcome: None,
             curve: None,
             curve_job,
-            job: None,
+            job: None, sketch: None,
             applies_when_done: false,
             start: character.history.state(),
             state: character.history.state(),
@@ -218,7 +226,48 @@ impl Editor {
         self.work_out(edits);
     }
 
+    /// A sketch that is under way is never cancelled, or a steady drag would show nothing.
+    fn revise(&mut self, edits: Vec<AnyEdit>) {
+        let rules = self.preview_rules();
+        let Character { editing, scene, .. } = &mut self.character;
+        let Some(preview) = editing.preview.as_mut().filter(|preview| preview.anchor(&scene.rig).is_some() && edits.len() == 1) else {
+            return self.work_out(edits);
+        };
+        preview.edits = edits;
+        preview.job = None;
+        if preview.sketch.is_none() {
+            let edit = preview.edits[0].clone();
+            let before = preview.before.clone();
+            let sketched = edit.clone();
+            preview.label = edit.label(&before.rig);
+            let job = self.workers.spawn(&preview.label, move |progress| {
+                Some(sketched.make(&before, &Context::new(&rules, progress)).map(|edited| edited.scene))
+            });
+            preview.sketch = Some(Sketch { edit, job });
+        }
+    }
+
+    fn poll_sketch(&mut self) {
+        let Some(mut preview) = self.character.editing.preview.take() else { return };
+        let Some(Poll::Ready(result)) = preview.sketch.as_ref().map(|sketch| sketch.job.poll()) else {
+            self.character.editing.preview = Some(preview);
+            return;
+        };
+        if let Some(Ok(scene)) = result {
+            self.show_result(&mut preview, Some(scene));
+        }
+        let edits = preview.edits.clone();
+        let is_latest = preview.sketch.take().is_some_and(|sketch| edits == [sketch.edit]);
+        self.character.editing.preview = Some(preview);
+        if is_latest { self.work_out(edits) } else { self.revise(edits) }
+    }
+
+    fn preview_rules(&self) -> Rules {
+        Rules { locked: self.character.locked.clone(), ..Rules::default() }
+    }
+
     fn work_out(&mut self, edits: Vec<AnyEdit>) {
+        let rules = self.preview_rules();
         let Some(preview) = &mut self.character.editing.preview else {
             return;
         };
@@ -229,10 +278,6 @@ impl Editor {
             .map(|first| first.label(&before.rig))
             .unwrap_or_default();
         preview.edits.clone_from(&edits);
-        let rules = Rules {
-            locked: self.character.locked.clone(),
-            ..Rules::default()
-        };
         preview.job = Some(self.workers.spawn(&preview.label, move |progress| {
             let outcome = evaluate(&edits, &before, &rules, &document, progress);
             progress.is_wanted()?;
@@ -258,6 +303,7 @@ impl Editor {
             .editing
             .preview
             .take_if(|preview| preview.state != state);
+self.poll_sketch();
         let Some(preview) = &mut self.character.editing.preview else {
             return;
         };
@@ -279,16 +325,9 @@ impl Editor {
         let Some(mut preview) = self.character.editing.preview.take() else {
             return;
         };
-        self.take_back(&mut preview);
-        preview.outcome = Some(outcome.map(|(scene, result)| {
-            preview.undone = self.character.history.take_undone();
-            self.extend_gesture(preview.label.clone(), scene);
-            self.end_gesture();
-            result
-        }));
-        self.character.refresh(self.settings.engine, &self.workers);
-        preview.state = self.character.history.state();
-        self.show_added_clip(&preview.before);
+        self.show_result(&mut preview, outcome.as_ref().ok().map(|(scene, _)| scene.clone()));
+        preview.outcome = Some(outcome.map(|(_, result)| result));
+self.show_added_clip(&preview.before);
         self.message = format!("Previewing: {}", preview.label);
         let closes = std::mem::take(&mut preview.applies_when_done)
             && matches!(preview.outcome, Some(Ok(_)));
@@ -296,6 +335,18 @@ impl Editor {
         if closes {
             self.close_preview();
         }
+    }
+
+    /// Puts a result in the place of the preview's step. Without one, the step is only taken back.
+    fn show_result(&mut self, preview: &mut EditPreview, scene: Option<Scene>) {
+        self.take_back(preview);
+        if let Some(scene) = scene {
+            preview.undone = self.character.history.take_undone();
+            self.extend_gesture(preview.label.clone(), scene);
+            self.end_gesture();
+        }
+        self.character.refresh(self.settings.engine, &self.workers);
+        preview.state = self.character.history.state();
     }
 
     fn show_added_clip(&mut self, before: &Scene) {
@@ -335,7 +386,13 @@ impl Editor {
             _ => {
                 self.take_back(&mut preview);
                 self.message = "Nothing changed".to_owned();
+                return;
             }
+        }
+        // A bone that was just added is ready to be painted, or to get a prop.
+        if preview.edits.iter().any(AnyEdit::is::<AddBone>) {
+            let added = NodeId::new(preview.before.rig.nodes.len());
+            self.apply(SelectCommand::Bone(Some(added)));
         }
     }
 
@@ -362,72 +419,16 @@ impl Editor {
     }
 }
 
-fn is_binding(edits: &[AnyEdit]) -> bool {
-    matches!(edits, [only] if only.is::<Binding>())
+fn garment(other: Opened) -> Garment {
+    Garment { name: other.document.file_name(), rig: other.scene.rig, pack: other.document.asset_pack().into() }
 }
 
 /// The edit that adds the meshes of another file.
 fn binding_of_meshes(other: Opened) -> AnyEdit {
-    let garment = Garment {
-        name: other.document.file_name(),
-        rig: other.scene.rig,
-        pack: other.document.asset_pack().into(),
-    };
-    Binding {
-        garment: Some(garment),
+Binding {
+        garment: Some(garment(other)),
         ..Binding::of(BindScope::Meshes(Vec::new()))
     }
     .into()
 }
 
-/// Makes the edits, and measures what they do to the skin and to the file.
-fn evaluate(
-    edits: &[AnyEdit],
-    before: &Scene,
-    rules: &Rules,
-    document: &Document,
-    progress: &Progress,
-) -> Result<(Scene, PreviewResult), EditError> {
-    let file_size = |scene: &Scene| document.saved_size(scene);
-    let context = Context {
-        file_size: &file_size,
-        ..Context::new(rules, progress)
-    };
-    let mut series = Series::new(before);
-    for edit in edits {
-        series.make(edit, &context)?;
-    }
-    let Judged {
-        scene,
-        mut lines,
-        symptoms,
-        verdicts,
-        movement,
-        baseline,
-        saves_room,
-        ..
-    } = series.judge(progress)?;
-    if saves_room && scene.rig.revision != before.rig.revision {
-        lines.splice(..0, document.size_change(before, &scene));
-    }
-    let moment = symptoms.caused.first().map(|worst| worst.moment.clone());
-    let harm = symptoms.warning(&scene.rig).zip(moment);
-    let distances =
-        (!movement.is_nothing()).then(|| Arc::new(SideBySide::new(&baseline, &scene).distances()));
-    let bones = if is_binding(edits) {
-        bones_given_weight(before, &scene)
-    } else {
-        BTreeSet::new()
-    };
-    Ok((
-        scene,
-        PreviewResult {
-            lines,
-            movement,
-            harm,
-            verdicts,
-            bones,
-            distances,
-        },
-    ))
-}

@@ -88,6 +88,13 @@ impl Morphs {
             _ => &[],
         }
     }
+
+    pub fn of_mut(&mut self, vertex: VertexIndex) -> &mut [MorphDelta] {
+        match self.starts.get(vertex.index()..vertex.index() + 2) {
+            Some(&[start, end]) => &mut self.deltas[start as usize..end as usize],
+            _ => &mut [],
+        }
+    }
 }
 
 /// One list of vertices and the primitives of a mesh that draw from it. Exporters often give every

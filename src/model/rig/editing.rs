@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Part, Rig};
 use crate::model::{
-    AssetPack, Clip, ClipId, Feature, Hierarchy, Influences, Node, Revision, SurfaceId,
+    AssetPack, Clip, ClipId, Feature, Hierarchy, Humanoid, Influences, Node, NodeId, Pin, Revision, SurfaceId,
 };
 
 impl Rig {
@@ -132,6 +132,23 @@ impl Rig {
             Ok(hierarchy) => self.nodes = hierarchy.into(),
             Err(node) => debug_assert!(false, "an edit made {node:?} its own ancestor"),
         }
+    }
+
+    /// Adds a node, which is in the default scene if its parent is.
+    pub fn add_node(&mut self, mut node: Node) -> NodeId {
+        if let Some(parent) = node.parent {
+            node.in_default_scene = self.nodes[parent].in_default_scene;
+        }
+        self.edit_nodes(|nodes| nodes.push(node));
+        NodeId::new(self.nodes.len() - 1)
+    }
+
+    /// Replaces a VRM's map. No edit may delete the nodes that it names from then on.
+    pub fn set_humanoid(&mut self, humanoid: Humanoid) {
+        for node in humanoid.bones.iter().filter_map(|bone| bone.node) {
+            self.pins.by_node.insert(node, Pin::Humanoid);
+        }
+        self.humanoid = Some(humanoid).into();
     }
 
     /// Gives out an id that no clip has, or has had.

@@ -31,6 +31,9 @@ pub struct Node {
     /// The scale that was baked out of it. A save scales the offsets that a VRM gives in its space
     /// by this.
     pub baked_scale: Option<Vec3>,
+    /// How far its pivot was moved, in its own space. A save takes this off those offsets, once it
+    /// has scaled them.
+    pub pivot_shift: Vec3,
     /// A save leaves it out. Nothing refers to it, and it has no parent.
     pub is_removed: bool,
 }
@@ -50,9 +53,16 @@ impl Node {
             skin: None,
             morph_weights: Vec::new(),
             mesh_from: None,
-            baked_scale: None,
+            baked_scale: None, pivot_shift: Vec3::ZERO,
             is_removed: false,
         }
+    }
+
+    /// Gives it another transform of its own, in place of whatever the file had.
+    pub fn set_rest(&mut self, rest: Local) {
+        self.rest = rest;
+        self.raw_rotation = None;
+        self.has_idle_matrix = false;
     }
 
     /// The placeholder that is left when this node is removed. It keeps the name, for messages.

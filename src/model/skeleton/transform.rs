@@ -50,6 +50,12 @@ pub enum Local {
 }
 
 impl Local {
+    /// A translation, rotation and scale if those can hold the matrix, and else the matrix itself.
+    pub fn of(matrix: Mat4) -> Self {
+        let whole = Self::Matrix(matrix);
+        if whole.has_parts() { Self::Parts(whole.parts()) } else { whole }
+    }
+
     pub fn parent_from_node(&self) -> Mat4 {
         match self {
             Self::Parts(transform) => transform.matrix(),

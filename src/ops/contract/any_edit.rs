@@ -6,7 +6,7 @@ use std::fmt::Debug;
 
 use super::context::Context;
 use super::declaration::{Declaration, Subject};
-use super::edit::{Edit, Edited};
+use super::edit::{Anchor, Edit, Edited};
 use super::error::EditError;
 use super::parameter::Parameter;
 use crate::model::{ClipId, Rig, Scene};
@@ -89,6 +89,10 @@ impl AnyEdit {
         self.edit.fits_any_clip()
     }
 
+    pub fn anchor(&self, before: &Rig, result: &Rig) -> Option<Anchor> {
+        self.edit.anchor(before, result)
+    }
+
     pub fn is<T: Edit>(&self) -> bool {
         self.get::<T>().is_some()
     }
@@ -134,6 +138,7 @@ trait Erased: Any + Debug + Send + Sync {
     fn label(&self, rig: &Rig) -> String;
     fn effort(&self, vertices: usize, all: usize) -> usize;
     fn fits_any_clip(&self) -> bool;
+    fn anchor(&self, before: &Rig, result: &Rig) -> Option<Anchor>;
     fn cloned(&self) -> Box<dyn Erased>;
     fn equals(&self, other: &AnyEdit) -> bool;
 }
@@ -161,6 +166,10 @@ impl<T: Edit> Erased for T {
 
     fn fits_any_clip(&self) -> bool {
         Edit::fits_any_clip(self)
+    }
+
+    fn anchor(&self, before: &Rig, result: &Rig) -> Option<Anchor> {
+        Edit::anchor(self, before, result)
     }
 
     fn cloned(&self) -> Box<dyn Erased> {

@@ -21,6 +21,8 @@ pub enum Section {
     TidyWeights,
     ChangeWeights,
     Clipboard,
+    ByHand,
+    RestPose,
     SkeletonRepairs,
     FewerBones,
     BoneNames,

@@ -2,11 +2,13 @@
 
 use std::fmt::Debug;
 
+use glam::Vec3;
+
 use super::context::Context;
 use super::declaration::Declaration;
 use super::error::EditError;
 use super::parameter::Parameter;
-use crate::model::{Rig, Scene};
+use crate::model::{NodeId, Rig, Scene};
 use crate::symptoms::Verdict;
 
 pub trait Edit: Clone + Debug + PartialEq + Send + Sync + 'static {
@@ -38,6 +40,21 @@ pub trait Edit: Clone + Debug + PartialEq + Send + Sync + 'static {
     fn fits_any_clip(&self) -> bool {
         true
     }
+
+    /// Where the viewport puts its handles, for an edit that is made by dragging. `result` is the
+    /// edit's latest, or the rig before it until there is one.
+    fn anchor(&self, _before: &Rig, _result: &Rig) -> Option<Anchor> {
+        None
+    }
+}
+
+/// The place of the thing that an edit moves.
+#[derive(Clone, Copy, Debug)]
+pub struct Anchor {
+    /// It is in the rest pose.
+    pub place: Vec3,
+    /// The node that carries that place into other poses.
+    pub carrier: Option<NodeId>,
 }
 
 /// The result of an edit, and what it did.

@@ -1,16 +1,20 @@
 //! Describes the fields of an edit, so that forms, flags and tests can set them without knowing
 //! the edit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use glam::Vec3;
 use smallvec::SmallVec;
 
-use crate::animation::BodySide;
+use crate::animation::{BodySide, PoseSpec};
 use crate::model::{NodeId, Rig};
 
 /// The weights of a vertex by bone, which mean the same in any skin.
 pub type NamedRow = SmallVec<[(NodeId, f32); 8]>;
+
+/// No place, turn or size that is given by hand is larger than this.
+const LARGEST: f32 = 1e6;
 
 pub struct Parameter<'a> {
     /// The words before its control.
@@ -23,7 +27,39 @@ pub struct Parameter<'a> {
     pub placeholder: &'static str,
     /// What to tell a user who has left it empty. `None` if it may be empty.
     pub if_missing: Option<&'static str>,
+    /// How a bone that the user selects in the window gets into it.
+    pub picking: Picking,
     pub value: Value<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Picking {
+    Never,
+    /// It starts as the selected bone.
+    AtStart,
+    /// While the edit is previewed, it becomes each bone that the user clicks.
+    ByClick,
+}
+
+/// A pose that can become the rest pose.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum RestTarget {
+    #[default]
+    T,
+    A,
+    /// Only the nodes move, so this one is exact.
+    Bind,
+    /// A moment of a clip, or what was posed by hand.
+    Pose(PoseSpec),
+}
+
+/// Changes to a VRM's map of bones.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RoleChanges {
+    /// The roles that are empty or wrong are filled in from the shape of the body.
+    pub fills_in: bool,
+    /// The roles that the user chose a node for, or none, as VRM spells them.
+    pub given: BTreeMap<String, Option<NodeId>>,
 }
 
 /// A field of an edit, by the kind of thing that it holds.
@@ -72,6 +108,15 @@ pub enum Value<'a> {
     NewNames(&'a mut Vec<(NodeId, String)>),
     /// The window fills in the weights that were last copied.
     CopiedWeights(&'a mut NamedRow),
+    /// A place in the rest pose, in metres. The viewport has arrows for it. `None` stands for where
+    /// the edit would put the thing by itself.
+    Place(&'a mut Option<Vec3>),
+    /// Degrees about the X, Y and Z of the world, in that order. The viewport has rings for it.
+    Turn(&'a mut Vec3),
+    /// A factor above zero. The viewport has a knob for it.
+    Size(&'a mut f32),
+    RestPose(&'a mut RestTarget),
+    Roles(&'a mut RoleChanges),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -150,7 +195,7 @@ impl<'a> Parameter<'a> {
             tip,
             note: "",
             placeholder: "",
-            if_missing: None,
+            if_missing: None, picking: Picking::Never,
             value,
         }
     }
@@ -164,6 +209,10 @@ impl<'a> Parameter<'a> {
             placeholder,
             ..self
         }
+    }
+
+    pub fn picked(self, picking: Picking) -> Self {
+        Self { picking, ..self }
     }
 
     pub fn required(self, advice: &'static str) -> Self {
@@ -181,7 +230,8 @@ impl Value<'_> {
             Self::Bone(bone) | Self::SelectedBone { bone, .. } => {
                 bone.is_none_or(|bone| !rig.bones().any(|own| own == bone))
             }
-            Self::SelectedBones(bones) => bones.is_empty(),
+            Self::Node(node) => node.is_none(),
+Self::SelectedBones(bones) => bones.is_empty(),
             Self::CopiedWeights(weights) => weights.is_empty(),
             _ => false,
         }
@@ -193,9 +243,10 @@ impl Value<'_> {
             Self::Number { number, limits, .. } => (**number, *limits),
             Self::Count { count, most } => (**count as f32, Limits::CountTo(*most)),
             Self::BoneCount(count) => (**count as f32, Limits::CountTo(usize::MAX)),
-            Self::ClipTime {
-                secs: Some(secs), ..
-            } => (*secs, Limits::Any),
+            Self::ClipTime { secs: Some(secs), .. } => (*secs, Limits::Any),
+Self::Size(factor) => (**factor, Limits::Between(1.0 / LARGEST, LARGEST)),
+Self::Place(Some(vector)) => (vector.abs().element_sum(), Limits::Between(-LARGEST, LARGEST)),
+Self::Turn(vector) => (vector.abs().element_sum(), Limits::Between(-LARGEST, LARGEST)),
             _ => return None,
         };
         if limits.allow(number) {

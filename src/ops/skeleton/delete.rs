@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::regroup::replace_lost_roots;
 use crate::animation::{BindPose, Pose, PoseSource, character_size};
 use crate::model::{
-    Channel, Clip, Local, Node, NodeId, Pin, Property, Rig, Scene, SkeletonRoot, SkinId, Transform,
+    Channel, Clip, Local, Node, NodeId, Pin, Property, Rig, Scene, Transform,
 };
 use crate::ops::Edited;
 use crate::ops::clips::{KeyTimes, Tolerance, Track, bake, behind, set_channels_within};
@@ -87,9 +88,7 @@ fn reparent(node: &mut Node, orphan: &Orphan, before: &Rig) {
     let deleted_above = orphan.deleted_above.iter();
     let outer = composed(deleted_above.map(|&above| before.nodes[above].rest.parts()));
     node.parent = orphan.parent;
-    node.rest = Local::Parts(outer.then(&node.rest.parts()));
-    node.raw_rotation = None;
-    node.has_idle_matrix = false;
+    node.set_rest(Local::Parts(outer.then(&node.rest.parts())));
 }
 
 fn is_uneven(scale: Vec3) -> bool {
@@ -284,22 +283,8 @@ fn rekeyed(rig: &Rig, clip: &Clip, deleted: &BTreeSet<NodeId>, orphans: &[Orphan
 }
 
 /// Orders channels as a save lists them: those of the file in its order, and then the new ones.
-fn in_file_order(mut channels: Vec<Channel>) -> Vec<Channel> {
+pub(super) fn in_file_order(mut channels: Vec<Channel>) -> Vec<Channel> {
     channels.sort_by_key(|channel| channel.id.map_or(u32::MAX, |id| id.0));
     channels
 }
 
-/// Gives a new skeleton root to each skin whose root is no longer above all its joints.
-fn replace_lost_roots(rig: &mut Rig) {
-    for id in SkinId::all(rig.skins.len()) {
-        let skin = &rig.skins[id];
-        let SkeletonRoot::Node(root) = skin.skeleton_root else {
-            continue;
-        };
-        let joints = || skin.joints.iter().copied();
-        if rig.nodes.common_ancestor(joints().chain([root])) != Some(root) {
-            let common = rig.nodes.common_ancestor(joints());
-            rig.skins[id].skeleton_root = common.map_or(SkeletonRoot::Unnamed, SkeletonRoot::Node);
-        }
-    }
-}

@@ -37,6 +37,24 @@ pub enum SkeletonError {
          no key can hold shear"
     )]
     UnevenScale(String),
+    #[error("cannot work with {0}, which has a scale of zero or an invalid transform")]
+    NoFrame(String),
+    #[error("cannot hang {node} from {parent}, which is itself or hangs from it")]
+    OwnAncestor { node: String, parent: String },
+    #[error("cannot hang {node} elsewhere, because {reason}")]
+    Pinned { node: String, reason: &'static str },
+    #[error("cannot hang {node} there, because VRM forbids the result. {fault}")]
+    BreaksMap { node: String, fault: String },
+    #[error("cannot add a bone called \"{0}\": another node has that name")]
+    NameTaken(String),
+    #[error("finds no body with two legs and two arms in this skeleton")]
+    NoBiped,
+    #[error("finds no body of two or four legs in this skeleton")]
+    NoBody,
+    #[error("cannot change the humanoid map, because the file is no VRM")]
+    NoVrm,
+    #[error("knows no role \"{given}\" in a VRM's map. The nearest is {nearest}")]
+    UnknownRole { given: String, nearest: String },
     #[error(transparent)]
     Rename(#[from] RenameError),
     #[error("it was cancelled")]

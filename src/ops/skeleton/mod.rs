@@ -1,5 +1,12 @@
 //! Operations on the hierarchy and the skins.
 
+mod cross_section;
+mod pivot;
+mod rebinding;
+mod reparent;
+mod rest_fit;
+mod rest_pose;
+mod stances;
 mod choice;
 mod delete;
 mod drop;
@@ -24,9 +31,11 @@ pub use error::SkeletonError;
 pub use merge::{Duplicate, duplicates};
 pub use names::NameRule;
 pub use reduce::{ReductionCurve, reduction_curve};
+pub use rebinding::keep_skin_in_place;
 pub use regroup::{
-    add_root_above, add_to_scene, clear_transform, give_common_root, tops_of, unused_name,
+    add_root_above, add_to_scene, clear_transform, give_common_root, give_mesh_its_own_node, tops_of, unused_name,
 };
+pub use reparent::can_hang;
 pub use scale::can_apply_scale;
 pub use slots::{has_mergeable_twins, merge_twin_slots, require_whole_skins, weighted_bones};
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::animation::BindPose;
-use crate::model::{Channel, Local, Node, NodeId, Rig, SkeletonRoot, SkinId, Transform};
+use crate::model::{Channel, Local, Node, NodeId, Property, Rig, SkeletonRoot, SkinId, Transform};
 
 /// The roots that a skin's joints hang under, each once.
 pub fn tops_of(rig: &Rig, skin: SkinId) -> Vec<NodeId> {
@@ -47,7 +47,7 @@ pub fn give_common_root(rig: &mut Rig, skin: SkinId) {
 }
 
 /// Gives a root bone a new parent bone without weight, in every skin that has it.
-pub fn add_root_above(rig: &mut Rig, bone: NodeId) {
+pub fn add_root_above(rig: &mut Rig, bone: NodeId) -> NodeId {
     let root = NodeId(rig.nodes.len() as u32);
     let Node {
         parent,
@@ -73,6 +73,7 @@ pub fn add_root_above(rig: &mut Rig, bone: NodeId) {
             skin.skeleton_root = SkeletonRoot::Node(root);
         }
     }
+    root
 }
 
 /// Puts the whole trees of a skin's joints in the default scene.
@@ -133,6 +134,48 @@ pub fn clear_transform(rig: &mut Rig, node: NodeId) {
     for channel in rig.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
         if moves_it(channel) {
             channel.node = holder;
+        }
+    }
+}
+
+/// Moves a node's mesh to a new child of it, and returns that. The keys on its morphs go with it.
+pub fn give_mesh_its_own_node(rig: &mut Rig, holder: NodeId) -> NodeId {
+    let old = &rig.nodes[holder];
+    let added = rig.add_node(Node {
+        parent: Some(holder),
+        mesh: old.mesh,
+        skin: old.skin,
+        mesh_from: old.mesh_from.or(Some(holder)),
+        morph_weights: old.morph_weights.clone(),
+        ..Node::named(unused_name(rig, &format!("{} mesh", rig.nodes.label(holder))))
+    });
+    rig.edit_nodes(|nodes| {
+        let old = &mut nodes[holder.index()];
+        old.mesh = None;
+        old.skin = None;
+        old.mesh_from = None;
+        old.morph_weights.clear();
+    });
+    for channel in rig.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
+        let is_on_morphs = matches!(channel.property, Property::MorphWeights | Property::MorphWeight(_));
+        if channel.node == holder && is_on_morphs {
+            channel.node = added;
+        }
+    }
+    added
+}
+
+/// Gives a new skeleton root to each skin whose root is no longer above all its joints.
+pub(super) fn replace_lost_roots(rig: &mut Rig) {
+    for id in SkinId::all(rig.skins.len()) {
+        let skin = &rig.skins[id];
+        let SkeletonRoot::Node(root) = skin.skeleton_root else {
+            continue;
+        };
+        let joints = || skin.joints.iter().copied();
+        if rig.nodes.common_ancestor(joints().chain([root])) != Some(root) {
+            let common = rig.nodes.common_ancestor(joints());
+            rig.skins[id].skeleton_root = common.map_or(SkeletonRoot::Unnamed, SkeletonRoot::Node);
         }
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::SkeletonError;
 use super::mesh_space::{EVEN, MeshSpace, ROUNDING, convert_meshes, is_quarter_turns};
-use super::regroup::unused_name;
+use super::regroup::give_mesh_its_own_node;
 use super::slots::{require_whole_skins, surfaces_of};
 use crate::animation::BindPose;
 use crate::model::{Channel, Local, Node, NodeId, Pin, Property, Rig, Scene, SkinId, Transform};
@@ -162,30 +162,7 @@ fn give_meshes_their_own_nodes(rig: &mut Rig) {
         (is_in_skeleton[id.index()] && node.mesh.is_some() && node.skin.is_none()).then_some(id)
     };
     for holder in Vec::from_iter(rig.nodes.iter().filter_map(holds_rigid_mesh)) {
-        let added = NodeId(rig.nodes.len() as u32);
-        let name = unused_name(rig, &format!("{} mesh", rig.nodes.label(holder)));
-        rig.edit_nodes(|nodes| {
-            let old = &mut nodes[holder.index()];
-            let node = Node {
-                parent: Some(holder),
-                mesh: old.mesh.take(),
-                mesh_from: old.mesh_from.take().or(Some(holder)),
-                morph_weights: std::mem::take(&mut old.morph_weights),
-                in_default_scene: old.in_default_scene,
-                ..Node::named(name)
-            };
-            nodes.push(node);
-        });
-        for channel in rig.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
-            if channel.node == holder
-                && matches!(
-                    channel.property,
-                    Property::MorphWeights | Property::MorphWeight(_)
-                )
-            {
-                channel.node = added;
-            }
-        }
+        give_mesh_its_own_node(rig, holder);
     }
 }
 
@@ -270,6 +247,7 @@ fn bake_node(node: &mut Node, outer: &Transform, baked: &Baked) {
     node.has_idle_matrix = false;
     if baked.axes != Vec3::ONE {
         node.baked_scale = Some(node.baked_scale.unwrap_or(Vec3::ONE) * baked.axes);
+node.pivot_shift *= baked.axes;
     }
     if !node.rest.has_parts() {
         node.rest = Local::Matrix(

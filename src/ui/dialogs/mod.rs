@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
+use crate::model::NodeId;
 use crate::editor::{Command, Editor, ExportError, FileCommand, OpenFile, Origin, PreviewCommand};
 
 const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "GLB", "GLTF", "VRM", "VRMA"];
@@ -59,6 +60,11 @@ impl Purpose {
             title: "Add meshes from",
             then: Box::new(|path| PreviewCommand::AddMeshesFrom(path).into()),
         }
+    }
+
+    /// Without a bone, the prop goes into the right hand.
+    pub fn add_prop(bone: Option<NodeId>) -> Self {
+        Self::Read { title: "Add a prop from", then: Box::new(move |path| PreviewCommand::AddPropFrom(path, bone).into()) }
     }
 
     pub fn open() -> Self {

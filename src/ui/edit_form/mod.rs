@@ -1,5 +1,7 @@
 //! Draws the form of any edit from its parameters.
 
+mod by_hand;
+mod humanoid;
 mod bone_count;
 mod frame;
 
@@ -12,7 +14,7 @@ use crate::animation::{BodySide, Sides};
 use crate::editor::{Character, Command, Editor};
 use crate::model::{Clip, NodeId};
 use crate::ops::weights::edits::mirror_direction;
-use crate::ops::{AnyEdit, Control, Limits, Parameter, Value};
+use crate::ops::{AnyEdit, Control, Limits, Parameter, Picking, Value};
 
 /// The width of a number that has a unit of several letters after it.
 const WIDE_NUMBER: f32 = 78.0;
@@ -24,6 +26,7 @@ pub fn take_selection(edit: &mut AnyEdit, editor: &Editor) {
         match parameter.value {
             Value::SelectedBone { bone, .. } => *bone = selection.bone,
             Value::SelectedBones(bones) => *bones = selection.bones().collect(),
+Value::Node(node) if parameter.picking == Picking::AtStart => *node = selection.bone,
             Value::CopiedWeights(weights) => {
                 *weights = editor.copied_weights().cloned().unwrap_or_default()
             }
@@ -32,16 +35,23 @@ pub fn take_selection(edit: &mut AnyEdit, editor: &Editor) {
     }
 }
 
+/// Whether a click on the character gives the edit a bone.
+pub fn takes_clicked_bones(edit: &AnyEdit) -> bool {
+    edit.clone().parameters().iter().any(|parameter| parameter.picking == Picking::ByClick)
+}
+
 /// `clip` is the one whose frames the times are shown in.
 pub fn show(ui: &mut Ui, edit: &mut AnyEdit, clip: Option<&Clip>, cx: &mut PanelContext) {
     let character = &cx.editor.character;
     let sides = &character.derived.sides;
     let axis = chosen_axis(edit).unwrap_or(sides.axis);
+let anchor = cx.editor.edit_preview().and_then(|preview| preview.anchor(&character.scene.rig));
+let clicked = by_hand::newly_clicked(ui, character);
     for Parameter {
         label,
         tip,
         note,
-        value,
+        value, picking,
         ..
     } in edit.parameters()
     {
@@ -92,8 +102,10 @@ pub fn show(ui: &mut Ui, edit: &mut AnyEdit, clip: Option<&Clip>, cx: &mut Panel
                 node_menu(ui, tip, bone, ("Choose a bone", bones), character);
             }),
             Value::Node(node) => line.show(ui, |ui| {
-                let nodes = character.scene.rig.present_nodes().collect();
-                node_menu(ui, tip, node, ("Choose a node", nodes), character);
+                if picking == Picking::ByClick && clicked.is_some() { *node = clicked; }
+// A node that the edit itself adds cannot be chosen.
+let rig = cx.editor.edit_preview().map_or(&character.scene.rig, |preview| &preview.before.rig);
+                node_menu(ui, tip, node, ("Choose a node", rig.present_nodes().collect()), character);
             }),
             Value::SelectedBone { bone, without } => {
                 line.show(ui, |ui| bone_name(ui, *bone, without, character))
@@ -109,7 +121,12 @@ pub fn show(ui: &mut Ui, edit: &mut AnyEdit, clip: Option<&Clip>, cx: &mut Panel
                     cx.send(Command::CopyWeights);
                 }
             }),
-            // The edit's heading names these already.
+            Value::Place(place) => line.show(ui, |ui| by_hand::place(ui, place, anchor, character)),
+Value::Turn(degrees) => line.show(ui, |ui| by_hand::turn(ui, degrees)),
+Value::Size(factor) => line.show(ui, |ui| by_hand::size(ui, tip, factor)),
+Value::RestPose(target) => by_hand::rest_pose(ui, target, cx),
+Value::Roles(changes) => humanoid::show(ui, changes, clicked, character),
+// The edit's heading names these already.
             Value::SelectedBones(_) | Value::KeptBones(_) | Value::NewNames(_) => {}
         }
     }

@@ -2,6 +2,8 @@
 
 use egui::{Id, Rect, Ui, vec2};
 
+use crate::ops::Edit;
+use crate::ops::props::{Place, Prop, Unbind};
 use super::renaming;
 use super::renaming::Renaming;
 use crate::editor::{Cached, Combine, Command, SelectCommand};
@@ -204,13 +206,30 @@ fn menu(ui: &mut Ui, part: PartId, cx: &mut PanelContext) {
     ) {
         cx.propose(Binding::of(BindScope::Meshes(vec![rig.parts[part].node])));
     }
-    if button(
-        ui,
-        true,
-        "Copy Its Name",
+    prop_items(ui, part, cx);
+if button(ui, true, "Copy Its Name",
         "Copy the name as the file has it",
     ) {
         ui.ctx()
             .copy_text(rig.nodes[rig.parts[part].node].name.clone());
+    }
+}
+
+fn prop_items(ui: &mut Ui, part: PartId, cx: &mut PanelContext) {
+    let rig = &cx.editor.character.scene.rig;
+    let node = rig.parts[part].node;
+    if rig.parts[part].skin.is_some() {
+        if button(ui, true, "Make It a Rigid Prop…", Unbind::DECLARATION.sentence) {
+            cx.propose(Unbind { node, bone: None });
+        }
+        return;
+    }
+    if button(ui, true, "Place It…", Place::DECLARATION.sentence) {
+        cx.propose(Place::of(Prop::Node(node), rig.nodes[node].parent));
+    }
+    let bone = rig.bone_carrying(node).filter(|_| !rig.skins.is_empty());
+    if button(ui, bone.is_some(), "Make It Skinned…", "Give it a skin, with all its weight on the bone that it hangs from") {
+        let bones = bone.map(|bone| [bone].into());
+        cx.propose(Binding { bones, ..Binding::of(BindScope::Meshes(vec![node])) });
     }
 }

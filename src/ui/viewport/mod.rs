@@ -1,5 +1,7 @@
 //! The 3D view: one or two panes under one camera.
 
+mod handles;
+mod placing;
 mod annotations;
 mod callback;
 mod frame;
@@ -33,7 +35,7 @@ pub use view_bar::X_RAY_TIP;
 pub use view_override::OverrideOwner;
 
 use super::calculator::Drawing;
-use super::{theme, widgets};
+use super::{edit_form, theme, widgets};
 use crate::animation::Method;
 use crate::editor::{Command, Editor, Outbox};
 use crate::geometry::Bounds;
@@ -90,6 +92,7 @@ pub struct Viewport {
     section_bounds: Bounds,
     /// What lay over the picture in the last frame, for labels to keep clear of.
     covered: Vec<Rect>,
+    placing: placing::Placing,
     marquee: marquee::Marquee,
     painter: painting::Painter,
     feedback: callback::Feedback,
@@ -143,7 +146,7 @@ impl Viewport {
             select_options: Default::default(),
             section_bounds: Bounds::EMPTY,
             covered: Vec::new(),
-            marquee: Default::default(),
+            placing: Default::default(), marquee: Default::default(),
             painter: Default::default(),
             feedback: callback::install(state),
             framed: None,
@@ -179,7 +182,7 @@ impl Viewport {
 
         let under_pointer = std::mem::take(&mut self.under_pointer);
         self.was_dragging =
-            self.gizmo.is_dragging() || self.marquee.is_dragging() || self.painter.is_painting();
+            self.gizmo.is_dragging() || self.placing.is_dragging() || self.marquee.is_dragging() || self.painter.is_painting();
         // Both panes share the camera, so it must have moved before either is drawn.
         let mut responses = Vec::new();
         for (index, &(rect, method)) in layout.iter().enumerate() {
@@ -212,7 +215,9 @@ impl Viewport {
                 self.frame(editor, &pane, &boxes, ui.pixels_per_point()),
             ));
             self.annotate(&painter, &pane, editor, drawing);
-            if !source_skeleton::show(ui, &response, &pane, editor, outbox) {
+            let is_taken = source_skeleton::show(ui, &response, &pane, editor, outbox)
+ || self.placing.show(ui, &response, &pane, editor, &self.options.look, outbox);
+if !is_taken {
                 self.use_tool(ui, &response, &pane, editor, outbox);
             }
         }
@@ -349,7 +354,7 @@ impl Viewport {
             return;
         }
         let picks_bone = options.tool.kind == ToolKind::Pose
-            || editor.shown_verdict().is_some()
+            || editor.shown_verdict().is_some() || editor.edit_preview().is_some_and(|preview| preview.edits.iter().any(edit_form::takes_clicked_bones))
             || ui.input(|input| input.key_down(egui::Key::S));
         let description = match options.tool.kind {
             ToolKind::Paint if !picks_bone => self

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::animation::{Pose, PoseSource};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::engines::Engine;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, median};
 use crate::model::{JointSlot, Point, Scene, SkinId};
 use crate::ops::{Context, EditError, Edited};
 
@@ -77,10 +77,10 @@ fn offsets(context: &CheckContext) -> Vec<Offset> {
         if each.len() < FEWEST_RINGS {
             continue;
         }
-        let common =
-            Vec3::from_array([0, 1, 2].map(|axis| median(each.iter().map(|off| off[axis]))));
-        let scatter = median(each.iter().map(|off| off.distance(common)));
-        let size = Bounds::of(of_skin.iter().map(|&(_, centre)| centre)).diagonal();
+        let middle = |of: &dyn Fn(&Vec3) -> f32| median(each.iter().map(of).collect()).unwrap_or(0.0);
+let common = Vec3::from_array([0, 1, 2].map(|axis| middle(&|off| off[axis])));
+let scatter = middle(&|off| off.distance(common));
+let size = Bounds::of(of_skin.iter().map(|&(_, centre)| centre)).diagonal();
         let is_off =
             common.length() > LEAST_OFFSET * size && scatter < MOST_SCATTER * common.length();
         // Wrong bind matrices put the joints anywhere, and have a finding of their own.
@@ -133,13 +133,6 @@ fn ring_centres(context: &CheckContext) -> BTreeMap<(SkinId, JointSlot), Vec3> {
         .into_iter()
         .map(|(ring, places)| (ring, centre(places)))
         .collect()
-}
-
-/// There must be at least one number.
-fn median(numbers: impl Iterator<Item = f32>) -> f32 {
-    let mut sorted = Vec::from_iter(numbers);
-    sorted.sort_by(f32::total_cmp);
-    sorted[sorted.len() / 2].midpoint(sorted[(sorted.len() - 1) / 2])
 }
 
 /// The bind matrices take up the offset, so no vertex has to be rewritten.

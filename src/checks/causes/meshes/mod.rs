@@ -1,5 +1,6 @@
 //! Faults in how meshes face, follow the skeleton and lie on one another.
 
+pub mod prop_adrift;
 pub mod bounds;
 pub mod distortion;
 pub mod inside_out;

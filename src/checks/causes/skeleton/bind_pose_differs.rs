@@ -2,7 +2,10 @@
 //! way show as this too.
 
 use crate::animation::BindPose;
-use crate::checks::{Check, CheckContext, Finding, Severity, View};
+use crate::checks::repair::by_their_edits;
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
+use crate::ops::RestTarget;
+use crate::ops::skeleton::edits::SetRestPose;
 
 pub static CHECK: Check = Check {
     code: "bind-pose-differs",
@@ -10,10 +13,10 @@ pub static CHECK: Check = Check {
     severity: Severity::Info,
     why: "This is legal. It matters to importers that take one for the other, as retargeting \
          often does.",
-    cure: "Compare Bind and Rest. If they should agree, export the armature in its rest position.",
+    cure: "Compare Bind and Rest. If they should agree, return the bones to the bind pose. No clip changes.",
     view: View::Skeletons,
     find,
-    repair: None,
+    repair: Repair::exact(Tier::Offered, "Rest in the bind pose", by_their_edits),
 };
 
 fn find(context: &CheckContext) -> Vec<Finding> {
@@ -24,5 +27,6 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         return Vec::new();
     }
     let message = "The bones do not rest where they were when the mesh was bound";
-    vec![CHECK.finding(message.to_owned())]
+    let edit = SetRestPose { target: RestTarget::Bind };
+vec![Finding { edit: Some(edit.into()), ..CHECK.finding(message.to_owned()) }]
 }

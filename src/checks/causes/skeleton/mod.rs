@@ -1,5 +1,6 @@
 //! Faults in bones, skins and bind matrices.
 
+pub mod joint_misplaced;
 pub mod bind_matrix;
 pub mod bind_pose_differs;
 pub mod duplicate_skeleton;

@@ -153,6 +153,7 @@ fn patched<'s>(
     clips::patch(&mut draft, &mut numbers, &stored.rig, &changes.rig);
     numbers.write(&mut draft)?;
     nodes::patch(&mut draft.json, &stored.rig, &changes.rig);
+if let Some(humanoid) = &changes.rig.humanoid { vrm::write_humanoid(&mut draft.json, humanoid); }
     draft.finish()?;
     if geometry::is_changed(changes) {
         draft = draft.then(|stage| geometry::patch(stage, stored, changes))?;

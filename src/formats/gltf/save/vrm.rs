@@ -1,12 +1,12 @@
-//! Keeps what a VRM says of a node or a mesh true, once an edit has scaled the one or moved or
-//! copied the other.
+//! Keeps what a VRM says of a node or a mesh true, once an edit has changed the space of the
+//! one, or moved or copied the other.
 
 use glam::Vec3;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::formats::gltf::json;
 use crate::formats::gltf::node_references::MESH_HOLDERS;
-use crate::model::{MeshId, NodeId};
+use crate::model::{Humanoid, MeshId, NodeId};
 
 /// Vectors that are in the space of one node. Radii are not among them: three-vrm takes those as
 /// metres of the world, whatever the node's scale.
@@ -75,20 +75,75 @@ pub fn scale_offsets(root: &mut Value, node: NodeId, scale: Vec3) {
     }
 }
 
-/// VRM 0 writes a vector as an object, and VRM 1 as a list.
 fn multiply(vector: &mut Value, factors: Vec3) {
-    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-        let component = if vector.is_array() {
-            vector.get_mut(axis)
+    change_components(vector, |axis, length| length * factors[axis]);
+}
+
+/// Adds a vector in the node's space to the offsets. One that is left out stands for zero.
+pub fn shift_offsets(root: &mut Value, node: NodeId, shift: Vec3) {
+    for vectors in &LOCAL_VECTORS {
+        let is_version_0 = vectors.holder.starts_with("extensions/VRM/");
+        // VRM 0 gives offsets in Unity's axes, whose z runs the other way.
+        let (shift, zero) = if is_version_0 {
+            (shift.with_z(-shift.z), json!({"x": 0, "y": 0, "z": 0}))
         } else {
-            vector.get_mut(name)
+            (shift, json!([0, 0, 0]))
         };
-        if let Some(component) = component
-            && let Some(length) = json::number(component)
-        {
-            *component = (length * factors[axis]).into();
+        json::for_each_at(root, vectors.holder, &mut |holder| {
+            if holder.pointer(vectors.node).and_then(json::index) != Some(node.index()) {
+                return;
+            }
+            for path in vectors.offsets {
+                let (owners, key) = path.rsplit_once('/').unwrap_or(("", path));
+                json::for_each_at(holder, owners, &mut |owner| {
+                    if owner.is_object() && owner[key].is_null() && key != "tail" {
+                        owner[key] = zero.clone();
+                    }
+                });
+                json::for_each_at(holder, path, &mut |offset| {
+                    change_components(offset, |axis, length| length + shift[axis])
+                });
+            }
+        });
+    }
+}
+
+/// VRM 0 writes a vector as an object, and VRM 1 as a list. `change` gets the axis and the number.
+fn change_components(vector: &mut Value, change: impl Fn(usize, f32) -> f32) {
+    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+        let component = if vector.is_array() { vector.get_mut(axis) } else { vector.get_mut(name) };
+        if let Some(component) = component && let Some(length) = json::number(component) {
+            *component = change(axis, length).into();
         }
     }
+}
+
+/// An entry that stays keeps its place and whatever else it holds, such as its limits.
+pub fn write_humanoid(root: &mut Value, humanoid: &Humanoid) {
+    let extensions = &mut root["extensions"];
+    let name = match humanoid.is_version_0 {
+        true => "VRM",
+        false if extensions["VRMC_vrm_animation"]["humanoid"].is_object() => "VRMC_vrm_animation",
+        false => "VRMC_vrm",
+    };
+    let mut declared = extensions[name]["humanoid"].take();
+    let old = &declared["humanBones"];
+    let mapped = humanoid.bones.iter().filter_map(|bone| Some((bone.role.as_str(), bone.node?)));
+    let with_node = |mut entry: Value, node: NodeId| {
+        json::set(&mut entry, "node", Some(node.index().into()));
+        entry
+    };
+    let entries: Value = if humanoid.is_version_0 {
+        let entry = |role: &str| {
+            let kept = json::list(old).iter().find(|entry| entry["bone"] == role);
+            kept.cloned().unwrap_or(json!({"bone": role, "useDefaultValues": true}))
+        };
+        mapped.map(|(role, node)| with_node(entry(role), node)).collect()
+    } else {
+        mapped.map(|(role, node)| (role, with_node(old[role].clone(), node))).collect()
+    };
+    json::set(&mut declared, "humanBones", Some(entries));
+    extensions[name]["humanoid"] = declared;
 }
 
 /// The expressions and the first-person rule of a mesh follow it to another node.

@@ -1,6 +1,13 @@
 //! The edits of the skeleton, one a file. Each declares itself, and calls the work beside this
 //! folder.
 
+mod add_bone;
+mod add_root;
+mod join_chain;
+mod map_humanoid;
+mod move_joint;
+mod reparent;
+mod set_rest_pose;
 mod apply_scale;
 mod drop_unused;
 mod fit_skins;
@@ -20,3 +27,10 @@ pub use remove_bones::RemoveBones;
 pub use rename_bones::RenameBones;
 pub use rename_by_rule::RenameByRule;
 pub use turn_right_side_out::TurnRightSideOut;
+pub use add_bone::AddBone;
+pub use add_root::AddRoot;
+pub use join_chain::JoinChain;
+pub use map_humanoid::MapHumanoid;
+pub use move_joint::MoveJoint;
+pub use reparent::Reparent;
+pub use set_rest_pose::SetRestPose;

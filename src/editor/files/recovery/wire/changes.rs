@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::clip::Clip;
 use super::convert_all;
 use super::mesh::{Mesh, Surface};
-use super::skeleton::{Node, Skin};
+use super::skeleton::{Humanoid, Node, Skin};
 use super::weights::SurfaceWeights;
 use crate::formats;
 use crate::formats::ChangeSet;
@@ -60,6 +60,8 @@ pub(super) struct RigChanges {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     made_optional: Vec<String>,
     dropped_lists: Vec<EmptyList>,
+#[serde(skip_serializing_if = "Option::is_none")]
+humanoid: Option<Humanoid>,
 }
 
 impl From<formats::RigChanges> for RigChanges {
@@ -74,7 +76,7 @@ impl From<formats::RigChanges> for RigChanges {
             deleted_clips,
             stored_plainly,
             made_optional,
-            dropped_lists,
+            dropped_lists, humanoid,
         } = rig_changes;
         Self {
             nodes: convert_map(nodes, |id| id.0),
@@ -86,7 +88,7 @@ impl From<formats::RigChanges> for RigChanges {
             deleted_clips: deleted_clips.into_iter().map(|id| id.0).collect(),
             stored_plainly: convert_all(stored_plainly),
             made_optional,
-            dropped_lists: convert_all(dropped_lists),
+            dropped_lists: convert_all(dropped_lists), humanoid: humanoid.map(Into::into),
         }
     }
 }
@@ -103,7 +105,7 @@ impl From<RigChanges> for formats::RigChanges {
             deleted_clips,
             stored_plainly,
             made_optional,
-            dropped_lists,
+            dropped_lists, humanoid,
         } = rig_changes;
         Self {
             nodes: convert_map(nodes, NodeId),
@@ -115,7 +117,7 @@ impl From<RigChanges> for formats::RigChanges {
             deleted_clips: deleted_clips.into_iter().map(ClipId).collect(),
             stored_plainly: convert_all(stored_plainly),
             made_optional,
-            dropped_lists: convert_all(dropped_lists),
+            dropped_lists: convert_all(dropped_lists), humanoid: humanoid.map(Into::into),
         }
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Node {
     mesh_from: Option<u32>,
     #[serde(default)]
     baked_scale: Option<BakedScale>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pivot_shift: Option<[f32; 3]>,
     #[serde(default)]
     is_removed: bool,
 }
@@ -44,6 +46,7 @@ impl From<model::Node> for Node {
             morph_weights,
             mesh_from,
             baked_scale,
+pivot_shift,
             is_removed,
         } = node;
         Self {
@@ -60,6 +63,7 @@ impl From<model::Node> for Node {
             morph_weights,
             mesh_from: mesh_from.map(|id| id.0),
             baked_scale: baked_scale.map(|scale| BakedScale::ByAxis(scale.to_array())),
+pivot_shift: (pivot_shift != Vec3::ZERO).then_some(pivot_shift.to_array()),
             is_removed,
         }
     }
@@ -81,6 +85,7 @@ impl From<Node> for model::Node {
             morph_weights,
             mesh_from,
             baked_scale,
+pivot_shift,
             is_removed,
         } = node;
         Self {
@@ -97,6 +102,7 @@ impl From<Node> for model::Node {
             morph_weights,
             mesh_from: mesh_from.map(NodeId),
             baked_scale: baked_scale.map(BakedScale::by_axis),
+pivot_shift: pivot_shift.map_or(Vec3::ZERO, Vec3::from_array),
             is_removed,
         }
     }
@@ -262,5 +268,26 @@ impl From<SkeletonRoot> for model::SkeletonRoot {
             SkeletonRoot::Node(node) => Self::Node(NodeId(node)),
             SkeletonRoot::Missing => Self::Missing,
         }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Humanoid {
+    is_version_0: bool,
+    /// Each role with its node.
+    bones: Vec<(String, Option<u32>)>,
+}
+
+impl From<model::Humanoid> for Humanoid {
+    fn from(model::Humanoid { is_version_0, bones }: model::Humanoid) -> Self {
+        let pair = |model::HumanoidBone { role, node }| (role, node.map(|id| id.0));
+        Self { is_version_0, bones: bones.into_iter().map(pair).collect() }
+    }
+}
+
+impl From<Humanoid> for model::Humanoid {
+    fn from(Humanoid { is_version_0, bones }: Humanoid) -> Self {
+        let bone = |(role, node): (String, Option<u32>)| model::HumanoidBone { role, node: node.map(NodeId) };
+        Self { is_version_0, bones: bones.into_iter().map(bone).collect() }
     }
 }
