@@ -11,6 +11,10 @@ const CLAY: u32 = 4u;
 const ERROR: u32 = 6u;
 const STRAIN: u32 = 7u;
 const MESH: u32 = 8u;
+const NORMALS: u32 = 9u;
+const MORPH: u32 = 10u;
+// The ramp of the normals ends at this angle, which is 120°.
+const WIDEST_NORMAL_RADIANS: f32 = 2.0944;
 const WIRE_ON_TOP: u32 = 1u;
 const WIRE_ALONE: u32 = 2u;
 
@@ -81,7 +85,7 @@ fn corner(vertex: u32, triangle: vec3u) -> Fragment {
         case DISTRIBUTION: {
             out.paint.x = min(own.significant_count, 4.0);
         }
-        case ERROR: {
+        case ERROR, MORPH: {
             out.paint.x = own.error / view.error_range;
         }
         case STRAIN: {
@@ -112,10 +116,16 @@ fn triangle_vertex(@builtin(vertex_index) index: u32) -> Fragment {
         out.clip = vec4f(0.0);
     }
     out.corner_and_selected = vec4f(vec3f(vec3u(0u, 1u, 2u) == vec3u(index % 3u)), out.corner_and_selected.w);
-    if all(out.normal_in_world == vec3f(0.0)) {
+    let has_normal = any(out.normal_in_world != vec3f(0.0));
+    if !has_normal || view.mode == NORMALS {
         let origin = posed[triangle.x].position_in_world;
-        let face = cross(posed[triangle.y].position_in_world - origin, posed[triangle.z].position_in_world - origin);
-        out.normal_in_world = normalize_or_zero(face) * select(1.0, -1.0, part.mirrored != 0u);
+        let across = cross(posed[triangle.y].position_in_world - origin, posed[triangle.z].position_in_world - origin);
+        let face = normalize_or_zero(across) * select(1.0, -1.0, part.mirrored != 0u);
+        if view.mode == NORMALS {
+            out.paint.x = f32(has_normal) * acos(clamp(dot(face, out.normal_in_world), -1.0, 1.0)) / WIDEST_NORMAL_RADIANS;
+        }
+        // The mode that judges the normals must not be lit by them.
+        out.normal_in_world = face;
     }
     return out;
 }
@@ -219,6 +229,7 @@ fn heatmap_fragment(in: Fragment, @builtin(front_facing) counter_clockwise: bool
             base = ramp((band + saturate((in.paint.x - band - 0.5) / max(fwidth(in.paint.x), 1e-5) + 0.5)) / 4.0);
         }
         case JOINT: { base = select(view.neutral.rgb, ramp(in.corner_and_selected.w), in.corner_and_selected.w > 0.0); }
+        case MORPH: { base = select(view.neutral.rgb, ramp(in.paint.x), in.paint.x > 1e-3); }
         case MESH: { base = part.colour; }
         case CLAY: {
             shine = 0.16;

@@ -77,10 +77,22 @@ pub fn length_text(metres: f32) -> String {
     }
 }
 
+/// A size in bytes, to two or three figures.
+pub fn bytes_text(bytes: usize) -> String {
+    match bytes as f64 {
+        ..1e3 => format!("{bytes} B"),
+        size @ ..1e4 => format!("{:.1} kB", size / 1e3),
+        size @ ..1e6 => format!("{:.0} kB", size / 1e3),
+        size => format!("{:.1} MB", size / 1e6),
+    }
+}
+
 /// A place in metres, to the millimetre, as a flag takes it.
 pub fn place_text(place: [f32; 3]) -> String {
     // Adding zero turns -0 into 0.
-    place.map(|metres| ((metres * 1000.0).round() / 1000.0 + 0.0).to_string()).join(",")
+    place
+        .map(|metres| ((metres * 1000.0).round() / 1000.0 + 0.0).to_string())
+        .join(",")
 }
 
 #[cfg(test)]

@@ -8,25 +8,13 @@ use glam::{Mat4, Quat, Vec3};
 use super::by_shape;
 use super::carriers::{Carriers, origin_in};
 use super::fingers::fingers;
+use super::layout::Layout;
 use super::limb::{Limb, LimbKind};
 use super::names::roles_of;
 use super::role::{BodyPart, Role};
 use super::tree::BodyTree;
 use crate::animation::{BindPose, BodySide, Pose, PoseSource};
 use crate::model::{NodeId, Rig, Scene};
-
-/// Each chain runs from the hips outward.
-pub(super) struct Layout {
-    pub is_four_legged: bool,
-    pub hips: NodeId,
-    pub spine: Vec<NodeId>,
-    pub neck: Vec<NodeId>,
-    pub head: Option<NodeId>,
-    pub tail: Vec<NodeId>,
-    /// The left and the right leg, and then the arms.
-    pub limbs: Vec<Limb>,
-    pub left: Vec3,
-}
 
 pub struct Anatomy {
     pub is_four_legged: bool,

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::body::Layout;
+use super::layout::Layout;
 use super::limb::{Chain, Limb, LimbKind};
 use super::names::{part_named, side_named};
 use super::role::BodyPart;

@@ -2,25 +2,26 @@
 //!
 //! `docs/motion.md` says how, and which skeletons it was tried on.
 
-mod symmetry;
-pub mod vrm;
 mod body;
 mod by_shape;
 mod carriers;
 mod fingers;
 #[cfg(test)]
 pub mod fixtures;
+mod layout;
 mod limb;
 mod names;
 mod role;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod twins;
+pub mod vrm;
 
 pub use body::{Anatomy, pairable_nodes};
 pub use carriers::{Carriers, origin_in, rotation_in, turned_about};
 pub use limb::{Limb, LimbKind};
-pub use names::has_helper_name;
+pub use names::{has_helper_name, roles_of};
 pub use role::{BodyPart, Role};
 pub use symmetry::Symmetry;

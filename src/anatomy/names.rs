@@ -194,7 +194,7 @@ pub(super) fn kind_of(name: &str) -> Option<Role> {
 }
 
 /// Finds the bone of each role among `nodes`, which must list parents before their children.
-pub(super) fn roles_of(rig: &Rig, nodes: &[NodeId]) -> BTreeMap<Role, NodeId> {
+pub fn roles_of(rig: &Rig, nodes: &[NodeId]) -> BTreeMap<Role, NodeId> {
     let mapped = |node: NodeId| {
         rig.humanoid
             .as_ref()?

@@ -22,10 +22,16 @@ impl Symmetry {
         let sides = Sides::new(rig, bind);
         let has_names = sides.partners.iter().any(Option::is_some);
         let sign = if sides.left_is_positive { 1.0 } else { -1.0 };
-        let mut symmetry = Self { left: sign * Vec3::AXES[sides.axis], middle: sides.middle, twins: sides.partners };
+        let mut symmetry = Self {
+            left: sign * Vec3::AXES[sides.axis],
+            middle: sides.middle,
+            twins: sides.partners,
+        };
         if let Some(anatomy) = anatomy {
             for (role, bone) in &anatomy.roles {
-                let opposite = role.side.and_then(|side| anatomy.roles.get(&Role::on(side.other(), role.part)));
+                let opposite = role
+                    .side
+                    .and_then(|side| anatomy.roles.get(&Role::on(side.other(), role.part)));
                 let twin = &mut symmetry.twins[bone.index()];
                 *twin = twin.or(opposite.copied());
             }
@@ -35,6 +41,15 @@ impl Symmetry {
             }
         }
         symmetry
+    }
+
+    /// Whether any bones say where the middle is.
+    pub fn has_twins(&self) -> bool {
+        self.twins.iter().any(Option::is_some)
+    }
+
+    pub fn through(self, middle: Vec3) -> Self {
+        Self { middle, ..self }
     }
 
     pub fn twin_of(&self, bone: NodeId) -> Option<NodeId> {

@@ -86,7 +86,7 @@ const CONVENTIONS: [Convention; 9] = [
         name: "Biped",
         sides: ["L", "R"],
         bones: "- Bip01:0,.95,0 Pelvis:0,.95,0 Spine:0,1.06,0 Spine1:0,1.27,0 Neck:0,1.52,0
-            Neck Head:0,1.6,0
+            Neck Head:0,1.6,0 HeadNub:0,1.8,0
             Neck *_Clavicle:.04,1.46,0 *_UpperArm:.18,1.45,0 *_Forearm:.45,1.45,0 *_Hand:.7,1.45,0
             Spine *_Thigh:.09,.95,0 *_Calf:.09,.52,0 *_Foot:.09,.1,0 *_Toe0:.09,0,.12",
         expected: "Pelvis Head L_Thigh L_Calf L_Foot L_UpperArm L_Forearm L_Hand",

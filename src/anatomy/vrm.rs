@@ -27,7 +27,6 @@ const LIMBS: [(&[&str], &[&str]); 3] = [
 const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
 const FINGER_BONES: [&str; 4] = ["Metacarpal", "Proximal", "Intermediate", "Distal"];
 
-
 /// One way in which a map breaks VRM's rules.
 pub struct MapFault {
     /// A sentence without its full stop.
@@ -40,10 +39,14 @@ pub fn spelled(role: Role, is_version_0: bool) -> String {
     let part = match role.part {
         BodyPart::Finger { finger, joint } => {
             // VRM 1 renamed the bones of the thumb.
-            let bones = if finger == 0 && !is_version_0 { ["Metacarpal", "Proximal", "Distal"] } else { ["Proximal", "Intermediate", "Distal"] };
+            let bones = if finger == 0 && !is_version_0 {
+                ["Metacarpal", "Proximal", "Distal"]
+            } else {
+                ["Proximal", "Intermediate", "Distal"]
+            };
             format!("{}{}", FINGERS[finger], bones[joint])
         }
-part => format!("{part:?}"),
+        part => format!("{part:?}"),
     };
     match role.side {
         Some(BodySide::Left) => format!("left{part}"),
@@ -57,9 +60,17 @@ pub fn all_roles() -> Vec<Role> {
     use BodyPart::*;
     let mut roles = Vec::from([Hips, Spine, Chest, UpperChest, Neck, Head, Jaw].map(Role::middle));
     for side in [BodySide::Left, BodySide::Right] {
-        let limbs = [UpperLeg, LowerLeg, Foot, Toes, Shoulder, UpperArm, LowerArm, Hand, Eye];
-        let fingers = (0..FINGERS.len()).flat_map(|finger| (0..3).map(move |joint| Finger { finger, joint }));
-        roles.extend(limbs.into_iter().chain(fingers).map(|part| Role::on(side, part)));
+        let limbs = [
+            UpperLeg, LowerLeg, Foot, Toes, Shoulder, UpperArm, LowerArm, Hand, Eye,
+        ];
+        let fingers =
+            (0..FINGERS.len()).flat_map(|finger| (0..3).map(move |joint| Finger { finger, joint }));
+        roles.extend(
+            limbs
+                .into_iter()
+                .chain(fingers)
+                .map(|part| Role::on(side, part)),
+        );
     }
     roles
 }
@@ -84,7 +95,10 @@ fn missing_roles(humanoid: &Humanoid) -> Option<MapFault> {
         return None;
     }
     let roles = listed(missing.iter().map(String::as_str));
-    Some(MapFault { message: format!("The map lacks {roles}, which VRM requires"), nodes: Vec::new() })
+    Some(MapFault {
+        message: format!("The map lacks {roles}, which VRM requires"),
+        nodes: Vec::new(),
+    })
 }
 
 fn missing_or_shared_nodes(humanoid: &Humanoid, nodes: &Hierarchy) -> Vec<MapFault> {
@@ -94,13 +108,21 @@ fn missing_or_shared_nodes(humanoid: &Humanoid, nodes: &Hierarchy) -> Vec<MapFau
         let role = &bone.role;
         let Some(node) = bone.node else {
             let message = format!("The map gives {role} a node that does not exist");
-            faults.push(MapFault { message, nodes: Vec::new() });
+            faults.push(MapFault {
+                message,
+                nodes: Vec::new(),
+            });
             continue;
         };
-        if let Some(earlier) = role_by_node.insert(node, role) && earlier != role {
+        if let Some(earlier) = role_by_node.insert(node, role)
+            && earlier != role
+        {
             let name = nodes.label(node);
             let message = format!("The map gives {name} to both {earlier} and {role}");
-            faults.push(MapFault { message, nodes: vec![node] });
+            faults.push(MapFault {
+                message,
+                nodes: vec![node],
+            });
         }
     }
     faults
@@ -110,14 +132,24 @@ fn missing_or_shared_nodes(humanoid: &Humanoid, nodes: &Hierarchy) -> Vec<MapFau
 fn misplaced_bones(humanoid: &Humanoid, nodes: &Hierarchy) -> Vec<MapFault> {
     let mut faults: Vec<MapFault> = Vec::new();
     for chain in chains() {
-        let mapped: Vec<(&String, NodeId)> = chain.iter().filter_map(|role| Some((role, humanoid.node_of(role)?))).collect();
+        let mapped: Vec<(&String, NodeId)> = chain
+            .iter()
+            .filter_map(|role| Some((role, humanoid.node_of(role)?)))
+            .collect();
         for [(upper_role, upper), (role, node)] in mapped.array_windows().copied() {
             let is_known = faults.iter().any(|fault| fault.nodes[0] == node);
             if is_known || nodes.lineage(node).any(|above| above == upper) {
                 continue;
             }
-            let message = format!("The map's {role}, {}, does not hang below its {upper_role}, {}", nodes.label(node), nodes.label(upper));
-            faults.push(MapFault { message, nodes: vec![node, upper] });
+            let message = format!(
+                "The map's {role}, {}, does not hang below its {upper_role}, {}",
+                nodes.label(node),
+                nodes.label(upper)
+            );
+            faults.push(MapFault {
+                message,
+                nodes: vec![node, upper],
+            });
         }
     }
     faults

@@ -107,7 +107,7 @@ impl BindPose {
 
     /// Where the undeformed surface of a part stands.
     #[inline]
-    pub(super) fn world_from_part(&self, part: &Part) -> Mat4 {
+    pub fn world_from_part(&self, part: &Part) -> Mat4 {
         match part.skin {
             Some(skin) => self.world_from_mesh[skin],
             None => self.world_from_node[part.node.index()],

@@ -21,7 +21,7 @@ pub use playback::motion::{Motion, MotionKind};
 pub use playback::play::Playhead;
 pub use playback::sample::Span;
 pub use playback::spec::{PoseSource, PoseSpec};
-pub use sides::{BodySide, Sides};
+pub use sides::{BodySide, Sides, opposite_names};
 pub use skinning::deform::{Deformer, Method};
 pub use skinning::extent::{
     bone_segments, character_size, floor_height, framing_points, rest_bounds,

@@ -100,7 +100,14 @@ impl NodeStates {
             self.locals[node.index()] = with_offset(&self.locals[node.index()], &offset);
         }
         for (&(node, target), &weight) in &spec.morph_weights {
-            self.morph_weights[node.index()][target] = weight;
+            // An edit may have deleted the target since the pose was described.
+            if let Some(own) = self
+                .morph_weights
+                .get_mut(node.index())
+                .and_then(|weights| weights.get_mut(target))
+            {
+                *own = weight;
+            }
         }
         if spec.base == PoseSource::Bind {
             return;

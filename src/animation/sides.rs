@@ -161,14 +161,14 @@ impl Sides {
 }
 
 /// What a bone on the other side might be called.
-struct OppositeName {
-    name: String,
+pub struct OppositeName {
+    pub name: String,
     /// The side that the name stands for.
-    side: BodySide,
+    pub side: BodySide,
 }
 
 /// One name for each mark of a side in this name, with that mark swapped.
-fn opposite_names(name: &str) -> Vec<OppositeName> {
+pub fn opposite_names(name: &str) -> Vec<OppositeName> {
     const MARKS: [[&str; 2]; 6] = [
         ["Left", "Right"],
         ["left", "right"],

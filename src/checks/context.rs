@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::Site;
 use super::bind_faults;
 use super::bind_faults::BindFault;
-use super::walks::Walks;
+use super::walks::{Walk, Walks};
 use crate::anatomy::Anatomy;
 use crate::animation::{EngineView, MeshSkeleton, Pose, damage_moments, pose_budget, sweeps};
 use crate::engines::Engine;
@@ -157,7 +157,17 @@ impl<'s> CheckContext<'s> {
     }
 
     pub fn walks(&self) -> Option<&Walks> {
-        self.walks.get_or_init(|| Walks::of(self)).as_ref()
+        self.rig.clips.first()?;
+        self.walks
+            .get_or_init(|| Walks::of(self.scene, self.anatomy()?))
+            .as_ref()
+    }
+
+    /// Each clip's place with its walk.
+    pub fn each_walk(&self) -> impl Iterator<Item = (usize, &Walk)> {
+        self.walks()
+            .into_iter()
+            .flat_map(|walks| walks.clips.iter().enumerate())
     }
 
     /// The clips that are meant to loop and do not do so on the spot, each with its place.

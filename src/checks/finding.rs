@@ -52,6 +52,9 @@ pub enum View {
     Boxes,
     /// Each mesh has a colour of its own.
     Layers,
+    Normals,
+    /// How far the morph of its moment moves each vertex.
+    Morph,
     /// The view stays as it is, and the bone's curves are shown.
     Motion,
 }
@@ -154,6 +157,11 @@ impl Check {
             self.code,
             "unweighted" | "weight-invalid" | "influence-limit"
         )
+    }
+
+    /// Whether its repair bends skin that did not bend at all, and so had no stretch to compare with.
+    pub(super) fn frees_rigid_skin(&self) -> bool {
+        matches!(self.code, "unbound-mesh" | "single-bone" | "seam-split")
     }
 
     pub(super) fn run(&self, context: &CheckContext) -> Vec<Finding> {

@@ -50,13 +50,22 @@ impl LimbSkin {
         };
         let section: Vec<Option<usize>> = weld.par_all().map(section_of).collect();
         let place = |point: Point| bind.place(rig, weld.vertex(point));
-        let nothing = || -> Seen { (vec![Vec::new(); joints.len()], vec![Bounds::EMPTY; anatomy.limbs.len()]) };
+        let nothing = || -> Seen {
+            (
+                vec![Vec::new(); joints.len()],
+                vec![Bounds::EMPTY; anatomy.limbs.len()],
+            )
+        };
         let see = |(mut rings, mut boxes): Seen, point: Point| {
             if let Some(at) = section[point.index()] {
                 let joint = &joints[at];
                 let earlier = joint.before.map(|_| at - 1);
                 boxes[joint.limb] = boxes[joint.limb].union(Bounds::of([place(point)]));
-                for &other in weld.neighbours(point).iter().filter(|other| section[other.index()] == earlier) {
+                for &other in weld
+                    .neighbours(point)
+                    .iter()
+                    .filter(|other| section[other.index()] == earlier)
+                {
                     rings[at].extend([place(point), place(other)]);
                 }
             }
@@ -83,13 +92,18 @@ impl LimbSkin {
 fn limb_joints(anatomy: &Anatomy) -> Vec<LimbJoint> {
     let mut joints = Vec::new();
     for (limb, own) in anatomy.limbs.iter().enumerate() {
-        let bones: Vec<NodeId> = [Some(own.upper), own.lower, own.end].into_iter().flatten().collect();
+        let bones: Vec<NodeId> = [Some(own.upper), own.lower, own.end]
+            .into_iter()
+            .flatten()
+            .collect();
         for (at, &bone) in bones.iter().enumerate() {
             let next = bones.get(at + 1).map(|&next| anatomy.origin(next));
             joints.push(LimbJoint {
                 bone,
                 limb,
-                before: at.checked_sub(1).map(|earlier| anatomy.origin(bones[earlier])),
+                before: at
+                    .checked_sub(1)
+                    .map(|earlier| anatomy.origin(bones[earlier])),
                 after: next.or((own.end != Some(bone)).then_some(own.end_place)),
                 ring: Vec::new(),
             });

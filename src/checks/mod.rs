@@ -1,6 +1,5 @@
 //! Finds faults, measures their damage and repairs them. `docs/findings.md` describes every check.
 
-mod limb_skin;
 mod bind_evidence;
 mod bind_faults;
 mod causes;
@@ -13,9 +12,11 @@ mod face_names;
 mod finding;
 mod fix;
 mod layers;
+mod limb_skin;
 mod neutral_bone;
 mod remedies;
 mod repair;
+mod repair_findings;
 mod rotations;
 mod rounds;
 mod rows;
@@ -36,7 +37,8 @@ pub use context::WeightAnalysis;
 pub use engine_errors::{EngineError, engine_errors};
 pub use finding::{Check, Finding, Repair, Severity, Tier, View};
 pub use fix::{FixRequest, Fixed, LimitMethod, Limited, Plan, Unmet, fix, repairable};
-pub use repair::{RepairFindings, edits_of};
+pub use repair::edits_of;
+pub use repair_findings::RepairFindings;
 pub use rounds::Refusal;
 pub use site::Site;
 pub use summary::Summary;
@@ -70,7 +72,7 @@ pub fn diagnose_again(
     causes::meshes::distortion::drop_if_explained(&mut findings);
     causes::clips::off_floor::drop_if_explained(&mut findings);
     trial::keep_sound_offers(scene, &mut findings, progress)?;
-findings.sort_by_key(|finding| {
+    findings.sort_by_key(|finding| {
         let is_refusal = finding.check.code == causes::engines::engine_refuses::CHECK.code;
         let damage = finding.damage_mm().unwrap_or(0.0).to_bits();
         let may_be_meant = finding.severity == Severity::Info && finding.check.view == View::Motion;
@@ -99,7 +101,7 @@ fn run_checks(context: &CheckContext) -> Option<Vec<Finding>> {
     for (done, (place, check)) in running_order.into_iter().enumerate() {
         context.progress.reached(done, CHECKS.len())?;
         let mut found = check.run(context);
-damage::measure(context, &mut found);
+        damage::measure(context, &mut found);
         by_check[place] = found;
     }
     Some(by_check.into_iter().flatten().collect())

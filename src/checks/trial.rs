@@ -1,11 +1,9 @@
 //! Tries a repair that guesses, and keeps it only if its finding goes and the skin is no worse.
 
-use super::causes::meshes::unbound_mesh;
-use super::causes::weights::single_bone;
 use super::repair::repair;
 use super::{CheckContext, Finding, Severity, Tier, View};
 use crate::engines::Engine;
-use crate::model::Scene;
+use crate::model::{Scene, VertexIndex};
 use crate::ops::{Context, Delta, EditError, Edited, Rules};
 use crate::progress::Progress;
 use crate::symptoms::SymptomChange;
@@ -144,11 +142,12 @@ fn attempt(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Ed
     let check = findings[0].check;
     let change = SymptomChange::between(scene, &edited.scene, context.progress)
         .ok_or(EditError::Cancelled)?;
-    // Skin that did not bend at all has no stretch to compare with.
-    let was_rigid = [unbound_mesh::CHECK.code, single_bone::CHECK.code].contains(&check.code);
+
     let harm = match change.caused.first() {
         Some(worst) => Some(worst.sentence(&edited.scene.rig)),
-        None if change.overstretch.is_worse() && !was_rigid => change.overstretch.sentence(),
+        None if change.overstretch.is_worse() && !check.frees_rigid_skin() => {
+            change.overstretch.sentence()
+        }
         None => None,
     };
     if let Some(harm) = harm {
@@ -173,12 +172,19 @@ fn is_still(finding: &Finding, later: &Finding) -> bool {
     let subject = |each: &Finding| (each.clip, each.node, each.skin);
     let is_same_place = match (&finding.site, &later.site) {
         (Some(site), Some(later)) => {
+            // A layer that pokes through beside the old place is the same fault. Other weights there are another.
+            let is_left = |vertex: &&VertexIndex| {
+                finding.check.view == View::Layers || site.indices.binary_search(vertex).is_ok()
+            };
             site.surface == later.surface
-                && later.indices.len() as f32 >= LEFT_SHARE * site.indices.len() as f32
+                && later.indices.iter().filter(is_left).count() as f32
+                    >= LEFT_SHARE * site.indices.len() as f32
         }
         _ => finding.check.view != View::Motion || finding.worst == later.worst,
     };
+    let is_same_morph = finding.check.view != View::Morph || finding.worst == later.worst;
     subject(finding) == subject(later)
+        && is_same_morph
         && finding.joints == later.joints
         && is_same_place
         && later.severity >= finding.severity

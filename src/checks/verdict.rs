@@ -322,6 +322,8 @@ impl VertexInPose<'_> {
             Suspect::BindPose => (Blame::BindMatrix, "the bind pose"),
             Suspect::Weights => (Blame::Weights, "the weights"),
             Suspect::Clip => (Blame::Clip, "the clip"),
+            // That shows only on the vertices of the morph, whatever bone carries them.
+            Suspect::Morph => return None,
         };
         let seen = symptom.sentence(rig);
         Some((

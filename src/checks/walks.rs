@@ -3,8 +3,8 @@
 use glam::{Mat4, Vec3};
 use rayon::prelude::*;
 
-use super::CheckContext;
 use crate::anatomy::Anatomy;
+use crate::model::{Rig, Scene};
 use crate::ops::clips::{UnbakedTarget, Uprighting, turn_to_upright, unbaked_targets};
 use crate::symptoms::{Footing, Gait, Steps, evenly_played, is_named_off_feet, travel_in};
 
@@ -25,15 +25,13 @@ pub struct Walk {
 }
 
 impl Walks {
-    /// `None` unless the rig has clips, and a body with skin on its legs.
-    pub fn of(context: &CheckContext) -> Option<Self> {
-        let rig = context.rig;
-        rig.clips.first()?;
-        let anatomy = context.anatomy()?;
-        let footing = Footing::of_skin(context.scene, anatomy)?;
+    /// `None` unless the body has skin on its legs.
+    pub fn of(scene: &Scene, anatomy: &Anatomy) -> Option<Self> {
+        let rig = &*scene.rig;
+        let footing = Footing::of_skin(scene, anatomy)?;
         let walk = |clip: usize| {
             let (times, poses) = evenly_played(rig, clip);
-            Walk::new(context, anatomy, &footing, clip, (&times, &poses))
+            Walk::new(rig, anatomy, &footing, clip, (&times, &poses))
         };
         let clips = (0..rig.clips.len()).into_par_iter().map(walk).collect();
         Some(Self { footing, clips })
@@ -42,13 +40,13 @@ impl Walks {
 
 impl Walk {
     fn new(
-        context: &CheckContext,
+        rig: &Rig,
         anatomy: &Anatomy,
         footing: &Footing,
         clip: usize,
         (times, poses): (&[f32], &[Vec<Mat4>]),
     ) -> Self {
-        let played = &context.rig.clips[clip];
+        let played = &rig.clips[clip];
         let is_on_feet = !is_named_off_feet(&played.name);
         let steps = Steps::new(footing, times, poses);
         Self {
@@ -56,17 +54,8 @@ impl Walk {
             travel: travel_in(anatomy, poses),
             uprighting: turn_to_upright(anatomy, footing, times, poses)
                 .filter(|each| is_on_feet && each.is_certain),
-            unbaked: unbaked_targets(context.rig, anatomy, played, poses),
+            unbaked: unbaked_targets(rig, anatomy, played, poses),
             steps,
         }
-    }
-}
-
-impl CheckContext<'_> {
-    /// Each clip's place with its walk.
-    pub fn each_walk(&self) -> impl Iterator<Item = (usize, &Walk)> {
-        self.walks()
-            .into_iter()
-            .flat_map(|walks| walks.clips.iter().enumerate())
     }
 }

@@ -57,7 +57,7 @@ struct Bound {
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
     let garment = arguments.add.as_deref().map(files::garment).transpose()?;
-let bones: BTreeSet<NodeId> = lookup::bones(&opened.scene.rig, &arguments.joints)?;
+    let bones: BTreeSet<NodeId> = lookup::bones(&opened.scene.rig, &arguments.joints)?;
     let binding = Binding {
         source: arguments.from,
         bones: (!bones.is_empty()).then_some(bones),

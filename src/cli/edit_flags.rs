@@ -65,7 +65,9 @@ fn edit_from(
     let mut edit = (listed.usual)();
     for parameter in edit.parameters() {
         match parameter.value {
-            Value::Switch(is_on) if !parameter.placeholder.is_empty() => *is_on = parameter.placeholder == flag.long,
+            Value::Switch(is_on) if !parameter.placeholder.is_empty() => {
+                *is_on = parameter.placeholder == flag.long
+            }
             Value::Roles(changes) => changes.fills_in = false,
             _ => {}
         }
@@ -104,6 +106,7 @@ fn argument(listed: &'static Listed, flag: &'static Flag) -> Arg {
         .value_name(flag.pattern)
         .action(action)
         .allow_hyphen_values(takes_times)
+        .allow_negative_numbers(true)
         .value_parser(check_form)
 }
 

@@ -27,7 +27,7 @@ pub struct Destination {
     force: bool,
     /// Print one JSON value
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 #[derive(Serialize)]

@@ -10,6 +10,7 @@ use super::options::PoseArguments;
 use super::{files, output, progress};
 use crate::animation::Posed;
 use crate::checks::{Blame, diagnose, verdict};
+use crate::inspect::MorphShare;
 use crate::inspect::{BlendBreakdown, breakdown_text};
 use crate::model::{MeshId, PartId, Rig, VertexId, VertexIndex};
 
@@ -47,6 +48,7 @@ struct Report<'a> {
     vertex: u32,
     position: Vec3,
     morph_offset: Vec3,
+    morphs: Vec<MorphShare>,
     influences: Vec<Influence<'a>>,
     ignored: &'a [String],
     total: f32,
@@ -116,6 +118,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         vertex: vertex.in_surface().0,
         position: blend.stored_position,
         morph_offset: blend.morph_offset,
+        morphs: blend.morphs.clone(),
         influences: influences.collect(),
         ignored: &blend.ignored,
         total: blend.total,

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::ops::binding::Garment;
 use super::error::Outcome;
 use super::{output, progress};
 use crate::formats;
 use crate::formats::{Document, Opened, Overwrite};
 use crate::model::Scene;
+use crate::ops::binding::Garment;
 
 pub fn open(path: &Path) -> Outcome<Opened> {
     let opened = progress::during("Opening", |_| formats::open(path))?;
@@ -27,6 +27,12 @@ pub fn save(document: &Document, scene: &Scene, path: &Path) -> Outcome<Vec<Stri
 
 /// The meshes of a file, to be added to another.
 pub fn garment(path: &Path) -> Outcome<Garment> {
-    let Opened { document, scene, .. } = open(path)?;
-    Ok(Garment { name: document.file_name(), rig: scene.rig, pack: document.asset_pack().into() })
+    let Opened {
+        document, scene, ..
+    } = open(path)?;
+    Ok(Garment {
+        name: document.file_name(),
+        rig: scene.rig,
+        pack: document.asset_pack().into(),
+    })
 }

@@ -1,7 +1,7 @@
 //! Reads the value of an edit's flag into the edit's parameters.
 
-use super::{lookup, values};
 use super::lookup::LookupError;
+use super::{lookup, values};
 use crate::animation::{BodySide, PoseSource};
 use crate::model::{NodeId, Rig, sorted_set};
 use crate::ops::{AnyEdit, Flag, Limits, RestTarget, Value};
@@ -33,7 +33,7 @@ pub fn fill_in(
         .iter()
         .any(|each| each.placeholder == flag.pattern);
     let takes_place = parameters.iter().any(|each| each.placeholder == PLACE);
-let pieces = if takes_whole {
+    let pieces = if takes_whole {
         vec![(flag.pattern, text)]
     } else if takes_place {
         pieces_with_place(flag, text)?
@@ -55,7 +55,11 @@ let pieces = if takes_whole {
 
 /// Each placeholder of the pattern with its part of the text. It splits from the right, so that
 /// the first part, which is often a name, may contain separators.
-fn pieces<'a>(flag: &Flag, mut pattern: &'static str, mut text: &'a str) -> Result<Vec<(&'static str, &'a str)>, Mistake> {
+fn pieces<'a>(
+    flag: &Flag,
+    mut pattern: &'static str,
+    mut text: &'a str,
+) -> Result<Vec<(&'static str, &'a str)>, Mistake> {
     let mut pieces = Vec::new();
     while let Some(at) = pattern.rfind(SEPARATORS) {
         let (rest, last) = text
@@ -71,7 +75,10 @@ fn pieces<'a>(flag: &Flag, mut pattern: &'static str, mut text: &'a str) -> Resu
 }
 
 /// The pattern ends in a separator and a place, which may be left out if they stand in brackets.
-fn pieces_with_place<'a>(flag: &Flag, text: &'a str) -> Result<Vec<(&'static str, &'a str)>, Mistake> {
+fn pieces_with_place<'a>(
+    flag: &Flag,
+    text: &'a str,
+) -> Result<Vec<(&'static str, &'a str)>, Mistake> {
     let (head, tail) = flag.pattern.split_once(PLACE).ok_or(Mistake::Form(*flag))?;
     let (names, separator) = head.split_at(head.len() - 1);
     let names = names.trim_end_matches('[');
@@ -90,8 +97,13 @@ fn rest_target(flag: &Flag, text: &str, rig: Option<&Rig>) -> Result<RestTarget,
         _ => {
             let (name, secs) = text.rsplit_once('@').ok_or(Mistake::Form(*flag))?;
             let time_secs = values::finite(secs).map_err(|_| Mistake::Number(Limits::Any))?;
-            let clip = rig.map(|rig| lookup::clip(rig, name)).transpose()?.unwrap_or_default();
-            Ok(RestTarget::Pose(PoseSource::Clip { clip, time_secs }.into()))
+            let clip = rig
+                .map(|rig| lookup::clip(rig, name))
+                .transpose()?
+                .unwrap_or_default();
+            Ok(RestTarget::Pose(
+                PoseSource::Clip { clip, time_secs }.into(),
+            ))
         }
     }
 }
@@ -123,15 +135,38 @@ fn read(value: &mut Value, flag: &Flag, text: &str, rig: Option<&Rig>) -> Result
                 names.push((bone, new.to_owned()));
             }
         }
-        Value::Place(place) => **place = Some(values::vector(text).map_err(|_| Mistake::Form(*flag))?),
-Value::RestPose(target) => **target = rest_target(flag, text, rig)?,
-Value::Roles(changes) if text == "auto" => changes.fills_in = true,
-Value::Roles(changes) => {
-    let (role, name) = text.split_once('=').ok_or(Mistake::Form(*flag))?;
-    let node = rig.filter(|_| !name.is_empty()).map(|rig| lookup::node(rig, name)).transpose()?;
-    changes.given.insert(role.to_owned(), node);
-}
-_ => return Err(Mistake::Form(*flag)),
+        Value::Place(place) => {
+            **place = Some(values::vector(text).map_err(|_| Mistake::Form(*flag))?)
+        }
+        Value::RestPose(target) => **target = rest_target(flag, text, rig)?,
+        Value::Mesh { node, .. } => {
+            **node = rig
+                .map(|rig| lookup::mesh_nodes(rig, text))
+                .transpose()?
+                .map(|nodes| nodes[0])
+        }
+        Value::SelectedVertices(vertices) => {
+            let (mesh, ranges) = text.rsplit_once(':').ok_or(Mistake::Form(*flag))?;
+            let ranges: Vec<_> = ranges
+                .split(',')
+                .map(values::range)
+                .collect::<Result<_, _>>()
+                .map_err(|_| Mistake::Form(*flag))?;
+            if let Some(rig) = rig {
+                **vertices =
+                    lookup::vertices(rig, &lookup::mesh_nodes(rig, mesh)?, &ranges)?.into();
+            }
+        }
+        Value::Roles(changes) if text == "auto" => changes.fills_in = true,
+        Value::Roles(changes) => {
+            let (role, name) = text.split_once('=').ok_or(Mistake::Form(*flag))?;
+            let node = rig
+                .filter(|_| !name.is_empty())
+                .map(|rig| lookup::node(rig, name))
+                .transpose()?;
+            changes.given.insert(role.to_owned(), node);
+        }
+        _ => return Err(Mistake::Form(*flag)),
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::model::{MeshId, NodeId, PartId, Rig, VertexId, VertexIndex, sorted_set};
+use crate::model::{MeshId, MorphControl, NodeId, PartId, Rig, VertexId, VertexIndex, sorted_set};
 
 /// How many similar names to offer for one that is not there.
 const SUGGESTIONS: usize = 3;
@@ -12,8 +12,8 @@ pub enum LookupError {
     #[error("there is no {kind} \"{wanted}\": the file has none")]
     NoneOfKind { kind: &'static str, wanted: String },
     #[error(
-        "there is no {kind} \"{wanted}\". The nearest: {}. `rigscope info` lists them all",
-        nearest.join(", ")
+        "there is no {kind} \"{wanted}\". The nearest: {}. `rigscope {}` lists them all",
+        nearest.join(", "), if *kind == "morph" { "morphs" } else { "info" }
     )]
     NotFound {
         kind: &'static str,
@@ -80,6 +80,29 @@ pub fn clip(rig: &Rig, wanted: &str) -> Result<usize, LookupError> {
         index: Some(clip.id.number()),
     });
     found.ok_or_else(|| not_found("clip", wanted, known))
+}
+
+/// A morph by the name that the lists show, or else by its whole name in the file.
+pub fn morph(rig: &Rig, wanted: &str) -> Result<MorphControl, LookupError> {
+    let controls = MorphControl::by_name(rig);
+    let has_whole_name = |control: &&MorphControl| {
+        control.bindings.iter().any(|each| {
+            rig.nodes[each.node]
+                .mesh
+                .is_some_and(|mesh| rig.meshes[mesh].morph_names[each.target] == wanted)
+        })
+    };
+    let found = controls
+        .iter()
+        .find(|control| control.name == wanted)
+        .or_else(|| controls.iter().find(has_whole_name));
+    let known = controls.iter().map(|control| Candidate {
+        name: &control.name,
+        index: None,
+    });
+    found
+        .cloned()
+        .ok_or_else(|| not_found("morph", wanted, known))
 }
 
 /// The nodes that hold a mesh, by a node's name, or else by the mesh's index in the file or its

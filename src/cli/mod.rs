@@ -1,6 +1,5 @@
 //! Parses arguments and formats results. Pipelines script against these names and shapes.
 
-mod place;
 mod bind;
 mod borrowing;
 mod check;
@@ -17,8 +16,10 @@ mod fix;
 mod flag_values;
 mod info;
 mod lookup;
+mod morphs;
 mod options;
 mod output;
+mod place;
 mod pose;
 mod progress;
 mod renames;
@@ -37,7 +38,7 @@ mod weights;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 #[cfg(not(feature = "gui"))]
 pub use error::CommandError;
@@ -127,6 +128,12 @@ enum Command {
   rigscope clips hero.glb -o out.glb --clip Walk --in-place --close-loop
   rigscope clips avatar.vrm -o out.vrm --add dance.vrma --simplify 1")]
     Clips(clips::Arguments),
+    /// List, change or transfer morph targets, or work out normals and tangents
+    #[command(after_help = "Examples:
+  rigscope morphs face.glb
+  rigscope morphs face.glb -o out.glb --morph Smile --split
+  rigscope morphs hero.glb -o out.glb --transfer-to Shirt")]
+    Morphs(morphs::Arguments),
     /// Give a mesh weights: from the bones, from the body under it, or all on one bone
     #[command(after_help = "Examples:
   rigscope bind hero.glb -o bound.glb
@@ -148,12 +155,19 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+fn program() -> clap::Command {
+    Arguments::command().mut_subcommand("morphs", morphs::allow_listing)
+}
+
 /// `open_window` runs when no command is given.
 pub fn run<E>(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), E>) -> ExitCode
 where
     E: std::error::Error,
 {
-    let arguments = match Arguments::try_parse() {
+    let parsed = program()
+        .try_get_matches()
+        .and_then(|matches| Arguments::from_arg_matches(&matches));
+    let arguments = match parsed {
         Ok(arguments) => arguments,
         Err(error) => {
             if error.use_stderr()
@@ -182,7 +196,8 @@ where
         Some(Command::Weights(arguments)) => weights::run(&arguments),
         Some(Command::Skeleton(arguments)) => skeleton::run(&arguments),
         Some(Command::Place(arguments)) => place::run(&arguments),
-Some(Command::Clips(arguments)) => clips::run(&arguments),
+        Some(Command::Morphs(arguments)) => morphs::run(&arguments),
+        Some(Command::Clips(arguments)) => clips::run(&arguments),
         Some(Command::Bind(arguments)) => bind::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Transfer(arguments)) => transfer::run(&arguments),
@@ -206,7 +221,7 @@ fn mistaken_command() -> Option<String> {
         .skip(1)
         .map(|word| word.to_string_lossy().into_owned());
     let first = words.next()?;
-    let program = Arguments::command();
+    let program = program();
     let names = || {
         program
             .get_subcommands()
@@ -237,6 +252,6 @@ fn mistaken_command() -> Option<String> {
 
 fn completions(shell: clap_complete::Shell) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "rigscope", &mut script);
+    clap_complete::generate(shell, &mut program(), "rigscope", &mut script);
     output::to_stdout(|out| std::io::Write::write_all(out, &script))
 }

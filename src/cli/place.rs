@@ -57,7 +57,11 @@ struct Placed {
 pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let opened = files::open(&arguments.file)?;
     let rig = &*opened.scene.rig;
-    let bone = arguments.on.as_ref().map(|name| lookup::node(rig, name)).transpose()?;
+    let bone = arguments
+        .on
+        .as_ref()
+        .map(|name| lookup::node(rig, name))
+        .transpose()?;
     let mut run = Run::new(&arguments.file, &opened);
     let prop = match (&arguments.add, &arguments.node) {
         (Some(path), _) => Prop::Added(files::garment(path)?),
@@ -77,7 +81,9 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
         scale: arguments.scale,
         ..Place::of(prop.clone(), bone)
     };
-    let only_converts = place == Place::of(prop, None) && (arguments.rigid || arguments.skinned) && arguments.add.is_none();
+    let only_converts = place == Place::of(prop, None)
+        && (arguments.rigid || arguments.skinned)
+        && arguments.add.is_none();
     if !only_converts {
         run.make(&place.clone().into())?;
     }
@@ -86,11 +92,22 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
     let carrier = anchor.and_then(|anchor| anchor.carrier);
     if arguments.skinned {
         let nodes = match place.prop {
-            Prop::Node(top) => placed.present_nodes().filter(|&node| placed.nodes.lineage(node).any(|above| above == top)).collect(),
+            Prop::Node(top) => placed
+                .present_nodes()
+                .filter(|&node| placed.nodes.lineage(node).any(|above| above == top))
+                .collect(),
             Prop::Added(_) => added_nodes(rig, &placed).collect(),
         };
-        let bones = carrier.and_then(|node| placed.bone_carrying(node)).map(|bone| [bone].into());
-        run.make(&Binding { bones, ..Binding::of(BindScope::Meshes(nodes)) }.into())?;
+        let bones = carrier
+            .and_then(|node| placed.bone_carrying(node))
+            .map(|bone| [bone].into());
+        run.make(
+            &Binding {
+                bones,
+                ..Binding::of(BindScope::Meshes(nodes))
+            }
+            .into(),
+        )?;
     }
     let report = Placed {
         at: anchor.map(|anchor| anchor.place.into()),

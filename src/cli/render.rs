@@ -6,7 +6,9 @@ use super::error::{CommandError, Outcome};
 use super::options::PoseArguments;
 use super::sheet::Sheet;
 use super::{files, lookup, output, progress, sheet, values};
-use crate::animation::{Distances, EngineView, Pose, PoseSource, Posed, Sides, framing_points};
+use crate::animation::{
+    Distances, EngineView, Pose, PoseSource, PoseSpec, Posed, Sides, framing_points,
+};
 use crate::engines::Engine;
 use crate::formats;
 use crate::model::{Rig, Scene};
@@ -27,6 +29,9 @@ pub struct Arguments {
     /// Isolate this bone's territory; with `--mode joint`, show its weights
     #[arg(long, value_name = "NAME", required_if_eq("mode", "joint"))]
     joint: Option<String>,
+    /// Turn this morph on in full; with `--mode morph`, show how far it moves each vertex
+    #[arg(long, value_name = "NAME", required_if_eq("mode", "morph"))]
+    morph: Option<String>,
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1280x960", value_parser = size)]
     size: [u32; 2],
@@ -92,7 +97,25 @@ pub fn run(arguments: &Arguments) -> Outcome {
         .check_export(&arguments.output, "png")
         .map_err(|cause| CommandError::writing(&arguments.output, cause))?;
     let scene = arguments.pose.as_read(&stored);
-    let poses = poses(arguments, &scene.rig)?;
+    let mut poses = poses(arguments, &scene.rig)?;
+    let morph = arguments
+        .morph
+        .as_ref()
+        .map(|name| lookup::morph(&scene.rig, name))
+        .transpose()?;
+    if let Some(control) = &morph {
+        for pose in &mut poses {
+            let morph_weights = PoseSpec::of_morph(control).morph_weights;
+            *pose = Pose::in_engine(
+                &scene.rig,
+                PoseSpec {
+                    morph_weights,
+                    ..pose.spec.clone()
+                },
+                pose.engine,
+            );
+        }
+    }
     let sheet = Sheet::new(poses.len() as u32, arguments.size);
     let first = Pose::in_engine(&scene.rig, poses[0].spec.clone(), poses[0].engine);
     let mut frame = Frame::presenting(&scene, first, arguments.pose.method(), sheet.tile_px());
@@ -100,6 +123,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         frame.bone = Some(lookup::bone(&scene.rig, name)?);
     }
     set_look(&mut frame, arguments);
+    if let Some(control) = morph.filter(|_| arguments.mode == Mode::Morph) {
+        frame.show_morph_named(&control.name);
+    }
     aim(&mut frame, &poses, arguments.view);
     let mut offscreen = Offscreen::new()?;
     let mut warnings = Vec::new();
@@ -120,7 +146,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     for warning in warnings.into_iter().chain(offscreen.renderer.problems()) {
         output::warn(&arguments.file, &warning);
     }
-    if arguments.mode == Mode::Error {
+    if matches!(arguments.mode, Mode::Error | Mode::Morph) {
         output::remark(
             "legend",
             &format!(

@@ -63,7 +63,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Status> {
         }
         run.make(&edit)?;
     }
-let after = &run.scene().rig;
+    let after = &run.scene().rig;
     let removed = rig.bones().filter(|&bone| !after.is_bone(bone));
     let bones = Bones {
         bones_before: rig.bones().count(),

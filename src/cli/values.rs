@@ -54,7 +54,9 @@ pub fn vector(text: &str) -> Result<Vec3, Expected> {
     let numbers: Result<Vec<f32>, _> = text.split(',').map(|each| finite(each.trim())).collect();
     match numbers.as_deref() {
         Ok(&[x, y, z]) => Ok(Vec3::new(x, y, z)),
-        _ => Err(Expected::Pattern { pattern: "three numbers, such as 0.1,1.4,0" }),
+        _ => Err(Expected::Pattern {
+            pattern: "three numbers, such as 0.1,1.4,0",
+        }),
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    AssetPack, Clip, ClipId, EmptyList, Feature, Humanoid, Influences, Mesh, MeshId, Node, NodeId, Rig,
-    Scene, Shared, Skin, SkinId, Storage, Surface, SurfaceId, VertexIndex,
+    AssetPack, Clip, ClipId, EmptyList, Feature, Humanoid, Influences, Mesh, MeshId, Node, NodeId,
+    Rig, Scene, Shared, Skin, SkinId, Storage, Surface, SurfaceId, VertexIndex,
 };
 
 /// A change that no save could write. It is refused, so that an edit is never lost in silence.
@@ -48,8 +48,6 @@ pub enum ReadOnly {
     NodeVisibility,
     #[error("the skeleton of a file that names a bone which it does not have")]
     SkeletonWithStandIn,
-    #[error("the list of a mesh's morph targets")]
-    MorphTargetList,
 }
 
 /// What a save cannot take out. The rig's lists never shrink: a removed entry is only marked.
@@ -160,8 +158,12 @@ impl RigChanges {
         let only_gains_packs = !packs.is_empty()
             && materials.len() == stored.materials.len() + packed(|pack| pack.materials.len())
             && images.len() == stored.images.len() + packed(|pack| pack.images.len());
-        let new_map = if humanoid.is_same(&stored.humanoid) { None } else { Option::clone(humanoid) };
-let read_only = [
+        let new_map = if humanoid.is_same(&stored.humanoid) {
+            None
+        } else {
+            Option::clone(humanoid)
+        };
+        let read_only = [
             (
                 ReadOnly::Materials,
                 only_gains_packs || materials.is_same(&stored.materials),
@@ -175,7 +177,10 @@ let read_only = [
                 ReadOnly::Constraints,
                 constraints.is_same(&stored.constraints),
             ),
-            (ReadOnly::Pins, new_map.is_some() || pins.is_same(&stored.pins)),
+            (
+                ReadOnly::Pins,
+                new_map.is_some() || pins.is_same(&stored.pins),
+            ),
             (
                 ReadOnly::Expressions,
                 expressions.is_same(&stored.expressions),
@@ -193,7 +198,8 @@ let read_only = [
                 .ok_or(Unwritable::Removal(Irremovable::Skins))?,
             meshes: changed(&stored.meshes, meshes, MeshId::new, Mesh::eq)
                 .ok_or(Unwritable::Removal(Irremovable::Meshes))?,
-            packs: packs.iter().map(|pack| pack.gltf.clone()).collect(), humanoid: new_map,
+            packs: packs.iter().map(|pack| pack.gltf.clone()).collect(),
+            humanoid: new_map,
             ..Self::default()
         };
         let changed_surfaces = changed(&stored.surfaces, surfaces, SurfaceId::new, Shared::is_same)
@@ -229,6 +235,8 @@ let read_only = [
             other_required,
             other_pointer,
             strict_fault,
+            morph_bytes: _,
+            morphs_more: _,
         } = edited;
         let only_drops = features.is_subset(&stored.features)
             && empty_lists.is_subset(&stored.empty_lists)
@@ -269,13 +277,6 @@ let read_only = [
                 return Err(Unwritable::MeshShape(surface.mesh));
             }
         }
-        for (&id, mesh) in &self.meshes {
-            if let Some(before) = stored.meshes.get(id.index())
-                && before.morph_names != mesh.morph_names
-            {
-                return Err(Unwritable::Change(ReadOnly::MorphTargetList));
-            }
-        }
         Ok(())
     }
 
@@ -304,12 +305,13 @@ fn check_node(stored: &Rig, id: NodeId, node: &Node) -> Result<(), Unwritable> {
     Ok(())
 }
 
-/// Whether two surfaces are the same primitives of the same mesh, with equally many vertices.
+/// Whether two surfaces are the same primitives of the same mesh, with the same vertices but for
+/// copies.
 fn has_same_shape(before: &Surface, after: &Surface) -> bool {
     let primitives_before = before.primitives.iter().map(|each| each.file_index);
     let primitives_after = after.primitives.iter().map(|each| each.file_index);
     before.mesh == after.mesh
-        && before.vertex_count() == after.vertex_count()
+        && before.vertex_count() + after.copied_from.len() == after.vertex_count()
         && primitives_before.eq(primitives_after)
 }
 

@@ -36,8 +36,10 @@ impl RigChanges {
             by_id.retain(|id, _| !self.deleted_clips.contains(id));
             rig.clips = by_id.into_values().cloned().collect();
         }
-        if let Some(humanoid) = &self.humanoid { rig.set_humanoid(humanoid.clone()); }
-rig.store_plainly(&self.stored_plainly);
+        if let Some(humanoid) = &self.humanoid {
+            rig.set_humanoid(humanoid.clone());
+        }
+        rig.store_plainly(&self.stored_plainly);
         rig.make_optional(&self.made_optional);
         for list in &self.dropped_lists {
             rig.storage.empty_lists.remove(list);

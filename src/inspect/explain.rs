@@ -2,6 +2,7 @@
 
 use glam::{Mat4, Vec3};
 
+use super::morphs::{MorphShare, morph_shares};
 use crate::animation::{Deformer, Method, Playhead, Pose, PoseSource, Span, apply};
 use crate::model::{
     Channel, Influence, Interpolation, JointSlot, Local, NodeId, Property, Rig, Row, Scene, Skin,
@@ -33,6 +34,8 @@ pub struct BlendBreakdown {
     pub vertex: VertexId,
     pub stored_position: Vec3,
     pub morph_offset: Vec3,
+    /// What each morph target adds to that.
+    pub morphs: Vec<MorphShare>,
     pub terms: Vec<Term>,
     /// For each slot that moves nothing, the reason why.
     pub ignored: Vec<String>,
@@ -95,6 +98,7 @@ impl BlendBreakdown {
             vertex,
             stored_position,
             morph_offset,
+            morphs: morph_shares(rig, pose, vertex),
             total,
             pull: (anchor != Vec3::ZERO && (total - 1.0).abs() > SUM_TOLERANCE)
                 .then_some((1.0 - total, anchor)),

@@ -103,6 +103,12 @@ pub fn breakdown_text(
             breakdown.morph_offset,
         ));
     }
+    for share in breakdown.morphs.iter().filter(|share| share.weight != 0.0) {
+        lines.push(vector_line(
+            &format!("  {:.3} of {}", share.weight, share.name),
+            share.offset * share.weight,
+        ));
+    }
     for term in &breakdown.terms {
         lines.push(String::new());
         lines.extend(term_lines(rig, term));

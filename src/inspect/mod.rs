@@ -6,6 +6,7 @@ mod curves;
 mod explain;
 mod explain_text;
 mod hues;
+mod morphs;
 mod movement;
 mod plot_space;
 mod short_names;
@@ -17,6 +18,9 @@ pub use curves::{Curve, CurveForm};
 pub use explain::{BlendBreakdown, KeyBlend, Link, Term, chain};
 pub use explain_text::{breakdown_text, format_matrix, format_numbers};
 pub use hues::Hues;
+pub use morphs::{
+    MorphFacts, MorphShare, bytes_in_file, least_bytes, morph_distances, morph_shares,
+};
 pub use movement::{Movement, SideBySide};
 pub use plot_space::PlotSpace;
 pub use short_names::{ShortNames, abbreviated, shortened, without_prefixes};

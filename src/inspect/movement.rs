@@ -67,7 +67,10 @@ impl<'s> SideBySide<'s> {
     }
 
     fn distance(&self, moment: &Moment, vertex: VertexId) -> f32 {
-        let Some(part) = self.parts_before[vertex.part()] else {
+        // A vertex that an edit split off is measured by the one that it is a copy of.
+        let had_it =
+            |&part: &PartId| vertex.index() < self.before.rig.surface_of(part).vertex_count();
+        let Some(part) = self.parts_before[vertex.part()].filter(had_it) else {
             return 0.0;
         };
         let was = moment

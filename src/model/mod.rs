@@ -26,10 +26,12 @@ pub use mesh::material::{
     TextureUse, Textures, Wrap,
 };
 pub use mesh::morph_controls::{MorphBinding, MorphControl};
-pub use mesh::surface::{DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology};
+pub use mesh::surface::{
+    DRACO_ROUNDING, MorphDelta, Morphs, Primitive, Surface, Topology, offsets_in_bytes,
+};
 pub use revision::Revision;
 pub use rig::weld::{Pieces, Point, Weld, sorted_set};
-pub use rig::{Mesh, MeshOrigin, Part, Rig};
+pub use rig::{Mesh, MeshOrigin, MorphSource, Part, Rig};
 pub use scene::{Scene, WeightsRevision};
 pub use shared::Shared;
 pub use skeleton::constraint::{Constraint, ConstraintKind};

@@ -349,7 +349,7 @@ pub(super) fn turn_triangles(surface: &mut Surface, is_marked: &[bool]) {
     }
 }
 
-fn turn_normals(surface: &mut Surface, is_marked: &[bool]) {
+pub(super) fn turn_normals(surface: &mut Surface, is_marked: &[bool]) {
     let Surface {
         normals,
         tangents,

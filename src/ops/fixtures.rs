@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use super::{
-    AnyEdit, ClipEnd, Context, Control, EditError, Edited, Limits, Listed, RestTarget, Rules, Subject, Value,
-    named_row,
+    AnyEdit, ClipEnd, Context, Control, EditError, Edited, Limits, Listed, RestTarget, Rules,
+    Subject, Value, named_row,
 };
 use crate::animation::{BodySide, PoseSource};
-use crate::model::{NodeId, Rig, Scene};
+use crate::model::{MorphControl, NodeId, Rig, Scene};
 use crate::progress::Progress;
 
 /// Makes an edit of the whole character, with nothing locked.
@@ -100,14 +100,37 @@ fn set_any(value: Value, scene: &Scene, seed: usize) {
         Value::BoneCount(count) => *count = rig.bones().count().saturating_sub(1 + seed % 2).max(1),
         Value::NewNames(names) => names.extend(any_bone(rig, seed).map(|bone| (bone, new_name))),
         Value::Place(place) => *place = Some(Vec3::new(share - 0.5, share, 0.1)),
-Value::Turn(degrees) => *degrees = Vec3::new(90.0 * share, -30.0, 10.0),
-Value::Size(factor) => *factor = 0.5 + share,
-Value::RestPose(target) => {
-    let frame = pick(0..rig.clips.len(), seed).map(|clip| RestTarget::Pose(PoseSource::Clip { clip, time_secs: share }.into()));
-    *target = pick([RestTarget::T, RestTarget::A, RestTarget::Bind].into_iter().chain(frame), seed).unwrap();
-}
-Value::Roles(changes) => { changes.given.insert("jaw".to_owned(), any_bone(rig, seed)); }
-Value::CopiedWeights(weights) => {
+        Value::Turn(degrees) => *degrees = Vec3::new(90.0 * share, -30.0, 10.0),
+        Value::Size(factor) => *factor = 0.5 + share,
+        Value::RestPose(target) => {
+            let frame = pick(0..rig.clips.len(), seed).map(|clip| {
+                RestTarget::Pose(
+                    PoseSource::Clip {
+                        clip,
+                        time_secs: share,
+                    }
+                    .into(),
+                )
+            });
+            *target = pick(
+                [RestTarget::T, RestTarget::A, RestTarget::Bind]
+                    .into_iter()
+                    .chain(frame),
+                seed,
+            )
+            .unwrap();
+        }
+        Value::Roles(changes) => {
+            changes.given.insert("jaw".to_owned(), any_bone(rig, seed));
+        }
+        Value::Morphs(names) => {
+            names.extend(pick(MorphControl::by_name(rig), seed).map(|control| control.name))
+        }
+        Value::Mesh { node, .. } => *node = pick(&rig.parts, seed).map(|part| part.node),
+        Value::SelectedVertices(vertices) => {
+            *vertices = rig.vertices().step_by(2 + seed % 3).collect()
+        }
+        Value::CopiedWeights(weights) => {
             if let Some(vertex) = pick(rig.skinned_vertices(), seed) {
                 *weights = named_row(scene, vertex);
             }

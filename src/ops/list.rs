@@ -6,6 +6,8 @@
 
 use super::clips::edits as clips;
 use super::contract::{AnyEdit, Declaration, Edit, Subject};
+use super::morphs::edits as morphs;
+use super::normals::edits as normals;
 use super::skeleton::edits as skeleton;
 use super::weights::edits as weights;
 
@@ -24,13 +26,13 @@ pub static EDITS: &[Listed] = &[
     listed::<skeleton::TurnRightSideOut>(),
     listed::<skeleton::MergeDuplicates>(),
     listed::<skeleton::ApplyScale>(),
-listed::<skeleton::MoveJoint>(),
-listed::<skeleton::AddBone>(),
-listed::<skeleton::AddRoot>(),
-listed::<skeleton::Reparent>(),
-listed::<skeleton::JoinChain>(),
-listed::<skeleton::MapHumanoid>(),
-listed::<skeleton::SetRestPose>(),
+    listed::<skeleton::MoveJoint>(),
+    listed::<skeleton::AddBone>(),
+    listed::<skeleton::AddRoot>(),
+    listed::<skeleton::Reparent>(),
+    listed::<skeleton::JoinChain>(),
+    listed::<skeleton::MapHumanoid>(),
+    listed::<skeleton::SetRestPose>(),
     listed::<skeleton::RemoveBones>(),
     listed::<skeleton::DropUnused>(),
     listed::<skeleton::Reduce>(),
@@ -57,6 +59,21 @@ listed::<skeleton::SetRestPose>(),
     listed::<clips::CompleteClips>(),
     listed::<clips::RenameClip>(),
     listed::<clips::DeleteClip>(),
+    // Those that change a morph's name come last, since every flag names it as the input does.
+    listed::<morphs::MaskMorph>(),
+    listed::<morphs::ScaleMorph>(),
+    listed::<morphs::MirrorMorph>(),
+    listed::<morphs::SetDefaultWeight>(),
+    listed::<morphs::TransferMorphs>(),
+    listed::<normals::RecomputeNormals>(),
+    listed::<normals::SmoothByAngle>(),
+    listed::<normals::RecomputeTangents>(),
+    listed::<morphs::AddCorrective>(),
+    listed::<morphs::SplitMorph>(),
+    listed::<morphs::BakeMorph>(),
+    listed::<morphs::RenameMorph>(),
+    listed::<morphs::DeleteMorph>(),
+    listed::<morphs::CompactMorphs>(),
 ];
 
 pub struct Listed {

@@ -9,6 +9,8 @@ pub mod facing;
 #[cfg(test)]
 pub mod fixtures;
 mod list;
+pub mod morphs;
+pub mod normals;
 mod pairing;
 pub mod props;
 mod rename;

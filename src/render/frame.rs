@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Camera, Look};
+use super::{Camera, Look, Mode};
 use crate::animation::{
     BindPose, Distances, Method, Pose, Posed, Sides, floor_height, framing_points, rest_bounds,
 };
 use crate::geometry::Bounds;
-use crate::inspect::Hues;
-use crate::model::{NodeId, Revision, Scene, Textures, VertexId};
+use crate::inspect::{Hues, morph_distances};
+use crate::model::{MorphControl, NodeId, Revision, Scene, Textures, VertexId};
 use crate::spatial::Plane;
 
 /// In a picture taller than this, lines and dots grow with it.
@@ -35,7 +35,7 @@ pub struct Frame {
     pub hues: Arc<Hues>,
     pub textures: Textures,
     pub method: Method,
-    /// The error mode shows these or, without them, the distance between the two methods.
+    /// The error and morph modes show these. Without them, the error mode shows the distance between the two methods.
     pub distances: Option<Arc<Distances>>,
     /// Whether each part is drawn.
     pub visible: Arc<[bool]>,
@@ -86,6 +86,22 @@ impl Frame {
             floor_height: floor_height(&rest_bounds(scene)),
             size_px,
             px_per_point: (size_px[1] as f32 / NOMINAL_HEIGHT_PX).max(1.0),
+        }
+    }
+
+    /// Colours how far a morph moves each vertex, with the ramp ending at the furthest.
+    pub fn show_morph(&mut self, distances: Arc<Distances>, furthest_metres: f32) {
+        self.look.mode = Mode::Morph;
+        self.look.error_range_metres = Some(furthest_metres.max(f32::EPSILON));
+        self.distances = Some(distances);
+    }
+
+    /// The same for the morph of this name, if there is one.
+    pub fn show_morph_named(&mut self, name: &str) {
+        if let Some(control) = MorphControl::named(&self.scene.rig, name) {
+            let distances = morph_distances(&self.scene.rig, &control);
+            let furthest = distances.furthest();
+            self.show_morph(distances.into(), furthest);
         }
     }
 

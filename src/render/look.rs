@@ -32,10 +32,14 @@ pub enum Mode {
     Strain,
     /// One colour for each mesh
     Mesh,
+    /// The angle between each stored normal and its surface
+    Normals,
+    /// How far one morph moves each vertex
+    Morph,
 }
 
 impl Mode {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 11] = [
         Self::Territory,
         Self::Blend,
         Self::Distribution,
@@ -45,6 +49,8 @@ impl Mode {
         Self::Error,
         Self::Strain,
         Self::Mesh,
+        Self::Normals,
+        Self::Morph,
     ];
 }
 
@@ -151,6 +157,8 @@ impl Ramp {
     pub const COUNTS: [&str; 5] = ["0", "1", "2", "3", "4+"];
     pub const STRAINS: [&str; 5] = ["50%", "71%", "100%", "141%", "200%"];
 
+    pub const ANGLES: [&str; 5] = ["0°", "30°", "60°", "90°", "120°+"];
+
     /// `share` runs from 0 to 1.
     pub fn at(&self, share: f32) -> Vec3 {
         let last = self.0.len() - 1;
@@ -175,12 +183,18 @@ impl Look {
     /// For `distribution`, the stops stand for 0 to 4 weights.
     pub fn ramp(&self) -> Option<Ramp> {
         let stops = match (self.mode, self.colour_blind_safe) {
-            (Mode::Joint, false) => [0x2A3FE0, 0x19B8E6, 0x35CC4B, 0xF5DC2B, 0xF0352B],
-            (Mode::Joint, true) => [0x53188A, 0x3B62A8, 0x21A08C, 0x6CD05A, 0xFDE725],
+            (Mode::Joint | Mode::Morph, false) => {
+                [0x2A3FE0, 0x19B8E6, 0x35CC4B, 0xF5DC2B, 0xF0352B]
+            }
+            (Mode::Joint | Mode::Morph, true) => [0x53188A, 0x3B62A8, 0x21A08C, 0x6CD05A, 0xFDE725],
             (Mode::Distribution, false) => [0xE04FE0, 0x3466E8, 0x35C46B, 0xF5C72B, 0xF0352B],
             (Mode::Distribution, true) => [0xFFFFFF, 0x3B2A8C, 0x2A82A8, 0x5CCB7A, 0xFDE725],
-            (Mode::Error, false) => [0xC4C8CE, 0xF5E06B, 0xF5A02B, 0xE8402B, 0x9E1060],
-            (Mode::Error, true) => [0x24306B, 0x4E5B7E, 0x8A8778, 0xC8B866, 0xFFEA46],
+            (Mode::Error | Mode::Normals, false) => {
+                [0xC4C8CE, 0xF5E06B, 0xF5A02B, 0xE8402B, 0x9E1060]
+            }
+            (Mode::Error | Mode::Normals, true) => {
+                [0x24306B, 0x4E5B7E, 0x8A8778, 0xC8B866, 0xFFEA46]
+            }
             (Mode::Strain, false) => [0x1F45D6, 0x6BA3F0, 0xD6D6D6, 0xF0936B, 0xD61F1F],
             (Mode::Strain, true) => [0x542788, 0x998EC3, 0xDDDDDD, 0xF1A340, 0xA84E06],
             (Mode::Territory | Mode::Blend | Mode::Clay | Mode::Shaded | Mode::Mesh, _) => {
@@ -194,7 +208,7 @@ impl Look {
     /// would read as "no difference".
     pub fn greys_others(&self) -> bool {
         match self.mode {
-            Mode::Error | Mode::Strain => false,
+            Mode::Error | Mode::Strain | Mode::Normals | Mode::Morph => false,
             Mode::Joint => true,
             _ => !self.colours_others,
         }

@@ -60,7 +60,8 @@ struct Key {
 
 impl Key {
     fn new(frame: &Frame, buffers: &SurfaceBuffers) -> Self {
-        let measure_error = frame.look.mode == Mode::Error;
+        let measure_error = frame.look.mode == Mode::Error
+            || (frame.look.mode == Mode::Morph && frame.distances.is_some());
         let distances = match &frame.distances {
             Some(distances) if measure_error => Some(distances.revision),
             _ => None,

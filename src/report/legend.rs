@@ -37,11 +37,20 @@ pub fn of(frame: &Frame) -> Legend {
             "Edge length against the bind pose:".to_owned(),
             ramp(Ramp::STRAINS.map(str::to_owned)),
         ),
-        (Mode::Error, _) => {
+        (Mode::Normals, _) => (
+            "Angle between the normal and the surface:".to_owned(),
+            ramp(Ramp::ANGLES.map(str::to_owned)),
+        ),
+        (Mode::Error | Mode::Morph, _) => {
             let distances = std::array::from_fn(|stop| {
                 length_text(look.error_range(frame.model_size) * stop as f32 / RAMP_STEPS)
             });
-            ("Distance from the true result:".to_owned(), ramp(distances))
+            let title = if look.mode == Mode::Morph {
+                "How far the morph moves it:"
+            } else {
+                "Distance from the true result:"
+            };
+            (title.to_owned(), ramp(distances))
         }
         (Mode::Mesh, _) => {
             let shown = rig

@@ -31,6 +31,8 @@ pub fn mode_showing(view: View, has_distance: bool) -> Option<Mode> {
         View::Strain => Mode::Strain,
         View::BothMethods | View::Boxes | View::Skeletons => Mode::Clay,
         View::Layers => Mode::Mesh,
+        View::Normals => Mode::Normals,
+        View::Morph => Mode::Morph,
         View::EngineError if has_distance => Mode::Error,
         View::EngineError | View::Distribution => Mode::Distribution,
         View::Motion => return None,
@@ -169,8 +171,14 @@ fn look_at_vertices(view: &EngineView, finding: &Finding, frame: &mut Frame) {
     }
 }
 
-/// In the error mode, gives the frame the distance of each vertex from where it was meant to be.
+/// In the error mode, gives the frame the distance of each vertex from where it was meant to be. In the morph mode, gives it that of the morph which is on.
 fn measure_error(view: &EngineView, frame: &mut Frame) {
+    if frame.look.mode == Mode::Morph {
+        frame.look.mode = Mode::Clay;
+        if let Some(name) = frame.pose.spec.morph_name(&view.scene.rig) {
+            frame.show_morph_named(&name);
+        }
+    }
     if frame.look.mode == Mode::Error {
         let truth = EngineView::new(Engine::AS_AUTHORED, view.stored());
         let meant = Posed::new(

@@ -5,7 +5,6 @@ use std::ops::Range;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::overstretch::is_overstretched;
 use crate::animation::{BindPose, Pose};
 use crate::geometry::{Bounds, median};
 use crate::model::{Point, Scene, SkinId, VertexId};
@@ -25,6 +24,14 @@ const HIDDEN_RATIO: f32 = 0.02;
 
 /// Fewer strained edges than this are the inside of one bend on a coarse mesh.
 const FEWEST_CRUMPLED_EDGES: usize = 6;
+
+/// An edge is overstretched if its length is multiplied or divided by more than this.
+pub(super) const MOST_STRAIN: f32 = 2.0;
+
+/// `strain` is an edge's length over its length as it was modelled.
+pub fn is_overstretched(strain: f32) -> bool {
+    strain > MOST_STRAIN || strain < MOST_STRAIN.recip()
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {

@@ -29,13 +29,21 @@ impl Examination {
 
     /// Looks at just these poses. Each run of them is the rest pose, or moments of one clip.
     pub fn of_runs(view: &EngineView, runs: &[Vec<PoseSpec>], progress: &Progress) -> Option<Self> {
-        let readings = match Examiner::new(view) {
+        let mut readings = match Examiner::new(view) {
             Some(examiner) => {
                 let by_run = runs.par_iter().map(|run| examiner.read(run, progress));
                 by_run.collect::<Option<Vec<_>>>()?.concat()
             }
             None => Vec::new(),
         };
+        // The morphs are tried on the rest pose.
+        if runs
+            .iter()
+            .flatten()
+            .any(|moment| *moment == PoseSource::Rest.into())
+        {
+            readings.extend(super::morphs::readings(&view.scene));
+        }
         Some(Self { readings })
     }
 

@@ -3,6 +3,7 @@
 
 use rayon::prelude::*;
 
+use super::edges::MOST_STRAIN;
 use super::examination::runs;
 use crate::animation::{BindPose, Pose, PoseSpec, sweeps};
 use crate::geometry::median;
@@ -12,16 +13,9 @@ use crate::text::counted;
 const MOST_SEARCHED_POINTS: usize = 100_000;
 const MOST_FOLLOWED_POINTS: usize = 1000;
 const MOST_MOMENTS: usize = 48;
-/// An edge is overstretched if its length is multiplied or divided by more than this.
-const MOST_STRAIN: f32 = 2.0;
 /// The skin is worse if both the count and the sum grow by this factor, and the count by this many.
 const WORSE_FACTOR: f32 = 1.5;
 const FEWEST_MORE_EDGES: usize = 8;
-
-/// `strain` is an edge's length over its length as it was modelled.
-pub fn is_overstretched(strain: f32) -> bool {
-    strain > MOST_STRAIN || strain < MOST_STRAIN.recip()
-}
 
 /// Each list has the state before the edit, and then the one after.
 #[derive(Clone, Copy, Default)]

@@ -149,12 +149,18 @@ impl Steps {
 
     /// The mean velocity of the feet while they are planted.
     pub fn drift(&self) -> Vec3 {
+        self.mean_velocity(|foot, step| foot.is_planted[step])
+    }
+
+    /// The same while they touch the floor at all.
+    pub fn mean_contact_velocity(&self) -> Vec3 {
+        self.mean_velocity(|_, _| true)
+    }
+
+    fn mean_velocity(&self, counts: impl Fn(&FootTrack, usize) -> bool) -> Vec3 {
         let mut metres = Vec3::ZERO;
         let mut secs = 0.0;
-        for (foot, step) in self
-            .contacts()
-            .filter(|(foot, step)| foot.is_planted[*step])
-        {
+        for (foot, step) in self.contacts().filter(|&(foot, step)| counts(foot, step)) {
             metres += foot.shifts[step];
             secs += self.secs_of(step);
         }

@@ -20,10 +20,15 @@ pub enum Suspect {
     Weights,
     /// It shows only with the clip's keys.
     Clip,
+    /// It shows when one morph is on.
+    Morph,
 }
 
 impl Suspect {
     pub fn of(symptom: &Symptom, view: &EngineView) -> Self {
+        if !symptom.moment.morph_weights.is_empty() {
+            return Self::Morph;
+        }
         let Some(examiner) = Examiner::new(view) else {
             return Self::Clip;
         };

@@ -73,11 +73,11 @@ fn the_robots_bad_sums_do_damage_only_in_an_engine_that_does_not_normalize() {
             report["files"][0]["summary"].to_string(),
         )
     };
-    let babylon = damage("babylon");
+    let three = damage("threejs");
     let bevy = damage("bevy");
     assert!(
-        babylon.0 == 0.0 && babylon.1.contains("Plays correctly in Babylon.js"),
-        "{babylon:?}"
+        three.0 == 0.0 && three.1.contains("Plays correctly in three.js"),
+        "{three:?}"
     );
     assert!(
         bevy.0 > 4000.0 && bevy.1.contains("Needs repair for Bevy"),
@@ -130,7 +130,7 @@ fn a_fit_leaves_the_worst_vertex_within_a_tenth_of_where_the_largest_weights_do(
     ] {
         for limit in 1..=3 {
             let report = rigscope(
-                &format!("fix {{}} --dry-run --json --limit {limit}"),
+                &format!("fix {{}} --dry-run --force --json --limit {limit}"),
                 &[&corpus(file)],
             )
             .exits(0)

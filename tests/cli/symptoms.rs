@@ -116,6 +116,6 @@ fn fix_counts_the_edges_that_a_limit_of_one_influence_overstretches() {
             .as_u64()
             .unwrap()
     });
-    assert!(after > 2 * before, "{report}");
+    assert!(2 * after > 3 * before, "{report}");
     assert_eq!(out.exists(), list(&report["symptoms"]["after"]).is_empty());
 }

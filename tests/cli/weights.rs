@@ -150,7 +150,7 @@ fn smoothing_stays_in_the_joints_territory_and_keeps_locked_weights() {
 
 #[test]
 fn mirroring_copies_the_named_side_and_comes_after_the_other_edits() {
-    let from_left = Edited::new(SAMPLE, "--mirror left --move Shin.L=Thigh.L");
+    let from_left = Edited::new(SAMPLE, "--mirror left --move Shin.L=Thigh.L --force");
     assert!(
         from_left
             .pairs()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Mat4, Vec3};
 
 use super::motion::Motion;
-use crate::model::{NodeId, Rig, Transform};
+use crate::model::{MorphControl, NodeId, Rig, Transform};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum PoseSource {
@@ -55,10 +55,44 @@ impl PoseSpec {
         }
     }
 
+    /// The rest pose with one morph at full weight.
+    pub fn of_morph(control: &MorphControl) -> Self {
+        let weights = control
+            .bindings
+            .iter()
+            .map(|each| ((each.node, each.target), each.weight));
+        Self {
+            morph_weights: weights.collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The morph that it sets, if it is the rest pose with one.
+    pub fn morph_name(&self, rig: &Rig) -> Option<String> {
+        let set = *self
+            .morph_weights
+            .keys()
+            .next()
+            .filter(|_| self.base == PoseSource::Rest)?;
+        let sets_it = |control: &MorphControl| {
+            control
+                .bindings
+                .iter()
+                .any(|each| (each.node, each.target) == set)
+        };
+        MorphControl::by_name(rig)
+            .into_iter()
+            .find(sets_it)
+            .map(|control| control.name)
+    }
+
     /// Ends a sentence, with words such as "at 0.40 s of Run".
     pub fn describe(&self, rig: &Rig) -> String {
         if let Some(turned) = self.motion.and_then(|motion| motion.describe(rig)) {
             return turned;
+        }
+        if let Some(name) = self.morph_name(rig) {
+            return format!("with the morph {name} on");
         }
         match self.base {
             PoseSource::Bind => "in the bind pose".to_owned(),

@@ -107,6 +107,10 @@ pub struct Distances {
 }
 
 impl Distances {
+    pub fn furthest(&self) -> f32 {
+        self.parts.iter().flatten().copied().fold(0.0, f32::max)
+    }
+
     pub fn between(one: &Posed, other: &Posed) -> Self {
         let part = |(one, other): (&Vec<Vec3>, &Vec<Vec3>)| {
             // A vertex that is not drawn has no distance, and a GPU cannot be trusted with NaN.

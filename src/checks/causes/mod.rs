@@ -6,13 +6,14 @@
 pub mod clips;
 pub mod engines;
 pub mod meshes;
+mod shapes;
 mod skeleton;
 pub mod weights;
 
 use super::Check;
 
 /// Every check, in the order in which their repairs are made.
-pub static CHECKS: [&Check; 50] = [
+pub static CHECKS: [&Check; 55] = [
     &skeleton::bind_matrix::CHECK,
     &skeleton::skin_structure::CHECK,
     &clips::clip_structure::CHECK,
@@ -33,9 +34,14 @@ pub static CHECKS: [&Check; 50] = [
     &clips::pose_leak::CHECK,
     &skeleton::duplicate_skeleton::CHECK,
     &meshes::mesh_off_skeleton::CHECK,
-&skeleton::joint_misplaced::CHECK,
-&meshes::prop_adrift::CHECK,
+    &skeleton::joint_misplaced::CHECK,
+    &meshes::prop_adrift::CHECK,
     &meshes::inside_out::CHECK,
+    &shapes::normals::CHECK,
+    &shapes::morph_twins::CHECK,
+    &shapes::morph_tears::CHECK,
+    &shapes::morph_normals::CHECK,
+    &shapes::morph_empty::CHECK,
     &weights::weight_invalid::CHECK,
     &weights::stray_weight::CHECK,
     &weights::joint_range::CHECK,

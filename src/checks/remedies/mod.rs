@@ -1,6 +1,7 @@
 //! Tries the edits that could cure a symptom on a few poses, and chooses the one that does most.
 
 mod of_keys;
+mod of_morphs;
 mod of_skeleton;
 mod of_weights;
 
@@ -9,6 +10,7 @@ use crate::engines::Engine;
 use crate::model::{NodeId, Rig, Scene, sorted_set};
 use crate::ops::{Context, EditError, Edited};
 use crate::symptoms::{Examination, Symptom, SymptomKind, runs};
+pub(super) use of_morphs::rescaled_morph;
 
 /// Besides the rest pose and the symptom's own clip, this many other clips are looked at.
 const MOST_OTHER_RUNS: usize = 3;

@@ -48,7 +48,19 @@ pub fn with_flank(context: &CheckContext, patch: &StrayPatch) -> Vec<Point> {
             (position - skeleton.origins[patch.joint.index()]).dot(skeleton.direction(patch.joint));
         along < LIMB_RADII * radius
     };
+    // The skin of the bone above shares this one's weight by right.
+    let joints = &rig.skins[patch.skin].joints;
+    let parent = rig.parent_bone(joints[patch.joint.index()]);
+    let is_of_parent = |point: Point| {
+        let other = context.heaviest_two()[point.index()]
+            .into_iter()
+            .find(|each| each.joint != patch.joint && each.weight > 0.0);
+        other.is_some_and(|each| joints.get(each.joint.index()).copied() == parent)
+    };
     sorted_set(weld.flood(&patch.points, |point| {
-        share(point) > 0.0 && distance(point) > LIMB_RADII * radius && is_trunk(point)
+        share(point) > 0.0
+            && distance(point) > LIMB_RADII * radius
+            && is_trunk(point)
+            && !is_of_parent(point)
     }))
 }

@@ -40,7 +40,7 @@ fn a_distortion_is_offered_the_edit_that_takes_it_away() {
             shin,
             Property::Translation,
             [0.0],
-            far.to_array(),
+            (rest.translation + glam::Vec3::X).to_array(),
         ));
     });
     assert_eq!(button_of_distortion(&keyed).unwrap(), "Hold its length");

@@ -174,7 +174,7 @@ fn shift_indices(scene: &Scene, seed: usize) -> Option<Scene> {
     let mut positions = scene.rig.surfaces[surface].positions.to_vec();
     let steps = positions.len() / 3;
     positions.rotate_left(steps);
-    Some(scene.with_rig(|rig| rig.surfaces[surface].positions = positions.into()))
+    Some(scene.with_rig(|rig| rig.surfaces[surface].positions = positions))
 }
 
 /// Judged against the clean file, which `check` never sees.

@@ -52,6 +52,7 @@ struct EngineViewKey {
 /// What is made only when it is asked for. All of it is dropped when the layout changes.
 #[derive(Default)]
 pub(super) struct Caches {
+    pub morphs: super::morphs::MorphCaches,
     pub pose: Cached<(PoseSpec, Revision, Engine), Pose>,
     /// There is one for each method, since both can be on screen side by side.
     pub skinned: [Skinned; 2],

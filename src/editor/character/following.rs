@@ -8,7 +8,7 @@ use super::derived_data::Caches;
 use crate::animation::PoseSource;
 use crate::editor::{GhostSource, PoseCommand, State};
 use crate::inspect::{Hues, ShortNames};
-use crate::model::{NodeId, Revision, Rig, SurfaceId};
+use crate::model::{MorphControl, NodeId, Revision, Rig, SurfaceId};
 use crate::ops;
 
 impl Character {
@@ -29,6 +29,9 @@ impl Character {
         if rig.binding != before.binding || !rig.nodes.is_same(&before.nodes) {
             self.derived.names = ShortNames::new(&rig);
         }
+        if !rig.meshes.is_same(&before.meshes) {
+            self.follow_morphs(&before, &rig);
+        }
         if !rig.clips.is_same(&before.clips) {
             self.follow_clips(&before, &rig);
         }
@@ -37,7 +40,7 @@ impl Character {
     fn follow_parts(&mut self, before: &Rig, rig: &Rig) {
         let old = placements(before);
         let new = placements(rig);
-        if old == new {
+        if old == new && before.vertex_count() == rig.vertex_count() {
             return;
         }
         let view = &mut self.view;
@@ -61,6 +64,26 @@ impl Character {
             self.view.playback.apply(rig, PoseCommand::ResetAll);
             self.view.pose_history = Default::default();
         }
+    }
+
+    /// The sliders name their targets by number, so they are set again by name.
+    fn follow_morphs(&mut self, before: &Rig, rig: &Rig) {
+        let controls = MorphControl::by_name(rig);
+        let set = std::mem::take(&mut self.view.playback.spec.morph_weights);
+        for old in MorphControl::by_name(before) {
+            let first = old.bindings[0];
+            if let Some(&weight) = set.get(&(first.node, first.target))
+                && let Some(new) = controls.iter().find(|new| new.name == old.name)
+            {
+                self.view
+                    .playback
+                    .apply(rig, PoseCommand::MorphWeights(new.at(weight)));
+            }
+        }
+        self.view
+            .selection
+            .morph
+            .take_if(|name| controls.iter().all(|control| control.name != *name));
     }
 
     fn follow_clips(&mut self, before: &Rig, rig: &Rig) {

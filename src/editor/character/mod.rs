@@ -5,6 +5,7 @@ mod bounds;
 mod derived_data;
 mod file_state;
 mod following;
+mod morphs;
 mod picking;
 mod tables;
 mod textures;

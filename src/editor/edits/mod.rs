@@ -1,7 +1,7 @@
 //! Runs edits, previews them and keeps their history.
 
-mod evaluation;
 pub mod editing;
+mod evaluation;
 pub mod history;
 pub mod painting;
 pub mod preview;

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::task::Poll;
 
 use super::evaluation::{PreviewResult, evaluate, is_binding};
-use crate::ops::props::{Place, Prop, right_hand};
 use super::history::Undone;
 use crate::editor::background::job::Job;
 use crate::editor::{Character, Editor, FileCommand, PoseCommand, SelectCommand, State};
@@ -17,6 +16,7 @@ use crate::formats::{LibraryError, Opened};
 use crate::model::{NodeId, Revision, Rig, Scene};
 use crate::ops::binding::{BindScope, Binding, Garment};
 use crate::ops::clips::{Borrowing, PairMap};
+use crate::ops::props::{Place, Prop, right_hand};
 use crate::ops::skeleton::edits::{AddBone, Reduce};
 use crate::ops::skeleton::{ReductionCurve, reduction_curve};
 use crate::ops::{Anchor, AnyEdit, Context, EditError, Rules};
@@ -151,13 +151,13 @@ impl Editor {
                     Ok(binding_of_meshes(formats::open(&path)?))
                 }),
             PreviewCommand::AddPropFrom(path, bone) => {
-    let scene = self.character.scene.clone();
-    self.propose_later("Reading the prop", move || {
-        let prop = Prop::Added(garment(formats::open(&path)?));
-        Ok(Place::of(prop, bone.or_else(|| right_hand(&scene))).into())
-    });
-}
-PreviewCommand::Revise(edits) => self.revise(edits),
+                let scene = self.character.scene.clone();
+                self.propose_later("Reading the prop", move || {
+                    let prop = Prop::Added(garment(formats::open(&path)?));
+                    Ok(Place::of(prop, bone.or_else(|| right_hand(&scene))).into())
+                });
+            }
+            PreviewCommand::Revise(edits) => self.revise(edits),
             PreviewCommand::Apply => match &mut self.character.editing.preview {
                 Some(preview) if preview.is_working() => preview.applies_when_done = true,
                 _ => self.close_preview(),
@@ -217,7 +217,8 @@ PreviewCommand::Revise(edits) => self.revise(edits),
             outcome: None,
             curve: None,
             curve_job,
-            job: None, sketch: None,
+            job: None,
+            sketch: None,
             applies_when_done: false,
             start: character.history.state(),
             state: character.history.state(),
@@ -230,7 +231,11 @@ PreviewCommand::Revise(edits) => self.revise(edits),
     fn revise(&mut self, edits: Vec<AnyEdit>) {
         let rules = self.preview_rules();
         let Character { editing, scene, .. } = &mut self.character;
-        let Some(preview) = editing.preview.as_mut().filter(|preview| preview.anchor(&scene.rig).is_some() && edits.len() == 1) else {
+        let Some(preview) = editing
+            .preview
+            .as_mut()
+            .filter(|preview| preview.anchor(&scene.rig).is_some() && edits.len() == 1)
+        else {
             return self.work_out(edits);
         };
         preview.edits = edits;
@@ -241,15 +246,22 @@ PreviewCommand::Revise(edits) => self.revise(edits),
             let sketched = edit.clone();
             preview.label = edit.label(&before.rig);
             let job = self.workers.spawn(&preview.label, move |progress| {
-                Some(sketched.make(&before, &Context::new(&rules, progress)).map(|edited| edited.scene))
+                Some(
+                    sketched
+                        .make(&before, &Context::new(&rules, progress))
+                        .map(|edited| edited.scene),
+                )
             });
             preview.sketch = Some(Sketch { edit, job });
         }
     }
 
     fn poll_sketch(&mut self) {
-        let Some(mut preview) = self.character.editing.preview.take() else { return };
-        let Some(Poll::Ready(result)) = preview.sketch.as_ref().map(|sketch| sketch.job.poll()) else {
+        let Some(mut preview) = self.character.editing.preview.take() else {
+            return;
+        };
+        let Some(Poll::Ready(result)) = preview.sketch.as_ref().map(|sketch| sketch.job.poll())
+        else {
             self.character.editing.preview = Some(preview);
             return;
         };
@@ -257,13 +269,23 @@ PreviewCommand::Revise(edits) => self.revise(edits),
             self.show_result(&mut preview, Some(scene));
         }
         let edits = preview.edits.clone();
-        let is_latest = preview.sketch.take().is_some_and(|sketch| edits == [sketch.edit]);
+        let is_latest = preview
+            .sketch
+            .take()
+            .is_some_and(|sketch| edits == [sketch.edit]);
         self.character.editing.preview = Some(preview);
-        if is_latest { self.work_out(edits) } else { self.revise(edits) }
+        if is_latest {
+            self.work_out(edits)
+        } else {
+            self.revise(edits)
+        }
     }
 
     fn preview_rules(&self) -> Rules {
-        Rules { locked: self.character.locked.clone(), ..Rules::default() }
+        Rules {
+            locked: self.character.locked.clone(),
+            ..Rules::default()
+        }
     }
 
     fn work_out(&mut self, edits: Vec<AnyEdit>) {
@@ -303,7 +325,7 @@ PreviewCommand::Revise(edits) => self.revise(edits),
             .editing
             .preview
             .take_if(|preview| preview.state != state);
-self.poll_sketch();
+        self.poll_sketch();
         let Some(preview) = &mut self.character.editing.preview else {
             return;
         };
@@ -325,9 +347,12 @@ self.poll_sketch();
         let Some(mut preview) = self.character.editing.preview.take() else {
             return;
         };
-        self.show_result(&mut preview, outcome.as_ref().ok().map(|(scene, _)| scene.clone()));
+        self.show_result(
+            &mut preview,
+            outcome.as_ref().ok().map(|(scene, _)| scene.clone()),
+        );
         preview.outcome = Some(outcome.map(|(_, result)| result));
-self.show_added_clip(&preview.before);
+        self.show_added_clip(&preview.before);
         self.message = format!("Previewing: {}", preview.label);
         let closes = std::mem::take(&mut preview.applies_when_done)
             && matches!(preview.outcome, Some(Ok(_)));
@@ -420,15 +445,18 @@ self.show_added_clip(&preview.before);
 }
 
 fn garment(other: Opened) -> Garment {
-    Garment { name: other.document.file_name(), rig: other.scene.rig, pack: other.document.asset_pack().into() }
+    Garment {
+        name: other.document.file_name(),
+        rig: other.scene.rig,
+        pack: other.document.asset_pack().into(),
+    }
 }
 
 /// The edit that adds the meshes of another file.
 fn binding_of_meshes(other: Opened) -> AnyEdit {
-Binding {
+    Binding {
         garment: Some(garment(other)),
         ..Binding::of(BindScope::Meshes(Vec::new()))
     }
     .into()
 }
-

@@ -29,6 +29,8 @@ pub enum SelectCommand {
     ToggleCompanion(NodeId),
     /// The first of them becomes the picked vertex.
     Vertices(Vec<VertexId>, Combine),
+    /// Selects a morph by its name. No bone stays selected beside it.
+    Morph(Option<String>),
     Clear,
 }
 
@@ -50,6 +52,7 @@ impl Editor {
 pub struct Selection {
     pub bone: Option<NodeId>,
     pub companions: BTreeSet<NodeId>,
+    pub morph: Option<String>,
     /// They are sorted, and none is listed twice.
     pub vertices: Arc<[VertexId]>,
     /// The one of `vertices` that the calculator follows.
@@ -91,6 +94,13 @@ impl Selection {
             SelectCommand::Bone(bone) => {
                 self.bone = bone;
                 self.companions.clear();
+                self.morph.take_if(|_| bone.is_some());
+            }
+            SelectCommand::Morph(name) => {
+                if name.is_some() {
+                    self.apply(SelectCommand::Bone(None));
+                }
+                self.morph = name;
             }
             SelectCommand::ToggleCompanion(bone) => self.toggle_companion(bone),
             SelectCommand::Vertices(vertices, combine) => self.combine(vertices, combine),

@@ -8,6 +8,7 @@ use crate::model::{Interpolation, NodeId, Scene, bone_weight};
 use crate::ops::binding::{BindScope, Binding, Garment, WeightSource};
 use crate::ops::clips::{Borrowing, KeyAddress, KeyChange, KeyEdit};
 use crate::ops::fixtures::{any_bone, pick, with_any_parameters};
+use crate::ops::props::{Place, Prop, Unbind};
 use crate::ops::skeleton::edits::FitSkins;
 use crate::ops::{AnyEdit, Delta, EDITS, Listed, Named, Rename, Subject};
 
@@ -35,6 +36,8 @@ const UNLISTED: &[Unlisted] = &[
     bind,
     add_garment,
     fit_skins,
+    place,
+    unbind,
     fix_all,
 ];
 
@@ -130,9 +133,14 @@ fn assert_locks_held(before: &Scene, after: &Scene, locked: &BTreeSet<NodeId>, s
             // An edit may have moved a mesh to another node, which renumbers the parts.
             let surface = before.rig.parts[vertex.part()].surface;
             let mut parts = after.rig.skinned_parts();
-            let part = parts
-                .find(|&part| after.rig.parts[part].surface == surface)
-                .unwrap();
+            let Some(part) = parts.find(|&part| after.rig.parts[part].surface == surface) else {
+                assert_eq!(
+                    bone_weight(before, bone, vertex),
+                    0.0,
+                    "a mesh lost its skin"
+                );
+                continue;
+            };
             let same = VertexId::new(part, vertex.in_surface());
             let change = bone_weight(after, bone, same) - bone_weight(before, bone, vertex);
             assert!(
@@ -284,15 +292,18 @@ fn bind(scene: &Scene, seed: usize) -> Option<Request> {
     Some(Request::Previewed(binding.into()))
 }
 
-fn add_garment(_: &Scene, _: usize) -> Option<Request> {
+fn badge() -> Garment {
     let other = crate::formats::open_bytes("badge.gltf", crate::formats::tests::badge()).unwrap();
-    let garment = Garment {
+    Garment {
         name: "badge.gltf".to_owned(),
         rig: other.scene.rig,
         pack: other.document.asset_pack().into(),
-    };
+    }
+}
+
+fn add_garment(_: &Scene, _: usize) -> Option<Request> {
     let binding = Binding {
-        garment: Some(garment),
+        garment: Some(badge()),
         ..Binding::of(BindScope::Meshes(Vec::new()))
     };
     Some(Request::Previewed(binding.into()))
@@ -303,6 +314,39 @@ fn fit_skins(scene: &Scene, seed: usize) -> Option<Request> {
     Some(Request::Previewed(FitSkins { most }.into()))
 }
 
+/// A bone, the first rigid mesh or an added prop.
+fn place(scene: &Scene, seed: usize) -> Option<Request> {
+    let rigid = scene
+        .rig
+        .parts
+        .iter()
+        .find(|part| part.skin.is_none())
+        .map(|part| part.node);
+    let props = any_bone(&scene.rig, seed)
+        .into_iter()
+        .chain(rigid)
+        .map(Prop::Node)
+        .chain([Prop::Added(badge())]);
+    let place = Place {
+        turn_degrees: glam::Vec3::splat(seed as f32),
+        scale: 1.5,
+        ..Place::of(pick(props, seed)?, any_bone(&scene.rig, seed / 3))
+    };
+    Some(Request::Previewed(place.into()))
+}
+
+/// The last skinned mesh stays, since the other steps need one.
+fn unbind(scene: &Scene, seed: usize) -> Option<Request> {
+    let rig = &scene.rig;
+    let holders = crate::model::sorted_set(
+        rig.skinned_parts()
+            .map(|part| rig.parts[part].node)
+            .collect(),
+    );
+    let node = pick(holders.into_iter().skip(1), seed)?;
+    Some(Request::Previewed(Unbind { node, bone: None }.into()))
+}
+
 fn fix_all(_: &Scene, _: usize) -> Option<Request> {
     Some(Request::AtOnce(EditCommand::FixAll))
 }
@@ -311,6 +355,9 @@ fn fix_all(_: &Scene, _: usize) -> Option<Request> {
 fn every_listed_edit_can_be_made_on_the_sample_with_a_bone_locked_and_a_mesh_hidden() {
     let mut editor = opened(Origin::FaultySample);
     for (kind, listed) in EDITS.iter().enumerate() {
+        if !(listed.declaration.applies_to)(&editor.character.scene.rig) {
+            continue;
+        }
         let mut outcomes = Vec::new();
         for seed in [1, 14, 38] {
             select_some(&mut editor, seed * 100);

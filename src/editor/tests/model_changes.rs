@@ -168,7 +168,7 @@ fn add_mesh(scene: &Scene, _: usize) -> Option<Scene> {
         rig.meshes.push(Mesh {
             name,
             morph_names,
-            origin: None,
+            ..Mesh::default()
         });
         rig.surfaces.push(copy.into());
         weights.push(Arc::new(own));

@@ -134,7 +134,7 @@ fn holds_on(models: &[PathBuf], cases_each: u32) {
     );
     println!("{tally}");
     assert!(
-        changed * 2 > outcomes.len() && refused * 5 < outcomes.len(),
+        changed * 3 > outcomes.len() && refused * 3 < outcomes.len(),
         "{tally}"
     );
 

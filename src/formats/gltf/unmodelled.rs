@@ -15,7 +15,7 @@ use crate::model::MeshId;
 pub const VARIANTS: &str = "KHR_materials_variants";
 
 /// A save writes these from the scene, as it does the joints and weights.
-const MODELLED: [&str; 6] = [
+pub const MODELLED: [&str; 6] = [
     "POSITION",
     "NORMAL",
     "TANGENT",
@@ -23,7 +23,7 @@ const MODELLED: [&str; 6] = [
     "TEXCOORD_1",
     "COLOR_0",
 ];
-const MODELLED_IN_MORPHS: [&str; 3] = ["POSITION", "NORMAL", "TANGENT"];
+pub const MODELLED_IN_MORPHS: [&str; 3] = ["POSITION", "NORMAL", "TANGENT"];
 
 /// One attribute, decompressed.
 pub struct PlainAttribute {

@@ -55,6 +55,16 @@ pub struct MorphDelta {
     pub target: u32,
 }
 
+/// The least that one attribute of a morph target takes in a file, sparse or in full.
+pub fn offsets_in_bytes(moved: usize, vertex_count: usize) -> usize {
+    let index = if vertex_count <= usize::from(u16::MAX) {
+        size_of::<u16>()
+    } else {
+        size_of::<u32>()
+    };
+    (moved.max(1) * (index + size_of::<Vec3>())).min(vertex_count * size_of::<Vec3>())
+}
+
 /// Morph targets grouped by vertex. Most targets move few vertices, so zeros are left out.
 #[derive(Clone, Debug, Default)]
 pub struct Morphs {
@@ -111,6 +121,9 @@ pub struct Surface {
     pub uvs: [Vec<Vec2>; 2],
     pub colours: Vec<Vec4>,
     pub morphs: Morphs,
+    /// An edit that splits a vertex adds the copy at the end. For each such copy, this is the vertex
+    /// of the file whose other attributes a save gives it.
+    pub copied_from: Vec<u32>,
     /// Its weights came from a Draco stream: see [`DRACO_ROUNDING`].
     pub was_draco: bool,
     /// The file has influence sets that could not be read, so its totals here are not the true

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Part, Rig};
 use crate::model::{
-    AssetPack, Clip, ClipId, Feature, Hierarchy, Humanoid, Influences, Node, NodeId, Pin, Revision, SurfaceId,
+    AssetPack, Clip, ClipId, Feature, Hierarchy, Humanoid, Influences, Node, NodeId, Pin, Revision,
 };
 
 impl Rig {
@@ -104,9 +104,7 @@ impl Rig {
         let mut parts = Vec::new();
         for (id, node) in self.nodes.iter() {
             let Some(mesh) = node.mesh else { continue };
-            let first = self.surfaces.partition_point(|surface| surface.mesh < mesh);
-            let surfaces = (first..self.surfaces.len()).map(SurfaceId::new);
-            for surface in surfaces.take_while(|&surface| self.surfaces[surface].mesh == mesh) {
+            for surface in self.surfaces_of_mesh(mesh) {
                 let skin = node.skin.filter(|&skin| {
                     weights[surface].width() > 0 && !self.skins[skin].joints.is_empty()
                 });

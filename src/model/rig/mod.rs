@@ -20,8 +20,43 @@ use crate::text::listed;
 pub struct Mesh {
     pub name: String,
     pub morph_names: Vec<String>,
+    /// For each morph target, the one of the file that it stems from. It is `None` until an edit
+    /// changes the list.
+    pub morph_sources: Option<Vec<Option<MorphSource>>>,
+    /// A save stores every target sparse where that is smaller.
+    pub compacts_morphs: bool,
     /// Where the mesh was copied from, if an edit added it.
     pub origin: Option<MeshOrigin>,
+}
+
+/// A morph target of the file. One that stems from it takes part in the same VRM expressions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MorphSource {
+    pub mesh: MeshId,
+    pub target: usize,
+}
+
+impl Mesh {
+    /// `id` is this mesh's.
+    pub fn morph_source(&self, id: MeshId, target: usize) -> Option<MorphSource> {
+        match &self.morph_sources {
+            Some(sources) => sources[target],
+            None => Some(MorphSource { mesh: id, target }),
+        }
+    }
+
+    /// The index in the file of the target whose place this one takes. Of several that stem from
+    /// one, only the first does.
+    pub fn stored_target(&self, id: MeshId, target: usize) -> Option<usize> {
+        let source = self
+            .morph_source(id, target)
+            .filter(|source| source.mesh == id)?;
+        let earlier = self
+            .morph_sources
+            .as_ref()
+            .map_or(&[][..], |sources| &sources[..target]);
+        (!earlier.contains(&Some(source))).then_some(source.target)
+    }
 }
 
 /// The mesh that another is a copy of. A save takes from it whatever the scene does not hold, such
@@ -168,6 +203,25 @@ impl Rig {
         self.clips.iter().position(|clip| clip.id == id)
     }
 
+    pub fn surfaces_of_mesh(
+        &self,
+        mesh: MeshId,
+    ) -> impl Iterator<Item = SurfaceId> + Clone + use<> {
+        let first = self.surfaces.partition_point(|surface| surface.mesh < mesh);
+        let end = self
+            .surfaces
+            .partition_point(|surface| surface.mesh <= mesh);
+        (first..end).map(SurfaceId::new)
+    }
+
+    /// The nodes that show a mesh.
+    pub fn holders_of(&self, mesh: MeshId) -> impl Iterator<Item = NodeId> {
+        self.nodes
+            .iter()
+            .filter(move |(_, node)| node.mesh == Some(mesh))
+            .map(|(id, _)| id)
+    }
+
     pub fn surface_of(&self, part: PartId) -> &Surface {
         &self.surfaces[self.parts[part].surface]
     }
@@ -189,7 +243,13 @@ impl Rig {
         let parts = |rig: &Self| {
             rig.parts
                 .iter()
-                .map(|part| (part.node, part.surface))
+                .map(|part| {
+                    (
+                        part.node,
+                        part.surface,
+                        rig.surfaces[part.surface].vertex_count(),
+                    )
+                })
                 .collect::<Vec<_>>()
         };
         let clips = |rig: &Self| rig.clips.iter().map(|clip| clip.id).collect::<Vec<_>>();
@@ -212,7 +272,11 @@ impl Rig {
                 .parts
                 .iter()
                 .zip(earlier.parts.iter())
-                .all(|(now, then)| now.surface == then.surface)
+                .all(|(now, then)| {
+                    now.surface == then.surface
+                        && self.surfaces[now.surface].vertex_count()
+                            >= earlier.surfaces[then.surface].vertex_count()
+                })
     }
 
     pub fn vertices(&self) -> impl Iterator<Item = VertexId> {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Rig;
-use crate::model::{MorphBinding, MorphControl, NodeId};
+use crate::model::{MeshId, MorphBinding, MorphControl, MorphSource, NodeId};
 
 impl MorphControl {
-    /// A VRM's expressions, on the nodes that hold their meshes now.
+    /// A VRM's expressions, on the nodes and the targets that stand for their own now.
     pub fn expressions(rig: &Rig) -> Vec<Self> {
         let new_holders: FxHashMap<NodeId, NodeId> = rig
             .nodes
@@ -14,16 +14,24 @@ impl MorphControl {
             .filter_map(|(id, node)| Some((node.mesh_from?, id)))
             .collect();
         let mut expressions = rig.expressions.to_vec();
-        for binding in expressions
-            .iter_mut()
-            .flat_map(|expression| &mut expression.bindings)
-        {
-            binding.node = new_holders
-                .get(&binding.node)
-                .copied()
-                .unwrap_or(binding.node);
+        for expression in &mut expressions {
+            let follow = |binding: &MorphBinding| {
+                let node = new_holders
+                    .get(&binding.node)
+                    .copied()
+                    .unwrap_or(binding.node);
+                heirs(rig, MorphBinding { node, ..*binding })
+            };
+            expression.bindings = expression.bindings.iter().flat_map(follow).collect();
         }
+        expressions.retain(|expression| !expression.bindings.is_empty());
         expressions
+    }
+
+    pub fn named(rig: &Rig, name: &str) -> Option<Self> {
+        Self::by_name(rig)
+            .into_iter()
+            .find(|control| control.name == name)
     }
 
     /// One control for each name, in the file's order. A target without a name gets a control of
@@ -64,6 +72,51 @@ impl MorphControl {
     }
 }
 
+/// The bindings to the targets that stem from one of the file.
+fn heirs(rig: &Rig, binding: MorphBinding) -> Vec<MorphBinding> {
+    let Some(mesh) = rig.nodes[binding.node].mesh else {
+        return Vec::new();
+    };
+    let on_holders = |heir: MorphSource| {
+        let holders = rig
+            .holders_of(heir.mesh)
+            .filter(move |&node| heir.mesh != mesh || node == binding.node);
+        holders.map(move |node| MorphBinding {
+            node,
+            target: heir.target,
+            ..binding
+        })
+    };
+    rig.morph_heirs(MorphSource {
+        mesh,
+        target: binding.target,
+    })
+    .into_iter()
+    .flat_map(on_holders)
+    .collect()
+}
+
+impl Rig {
+    /// The targets, by their numbers now, that stem from one of the file.
+    pub fn morph_heirs(&self, source: MorphSource) -> Vec<MorphSource> {
+        let mut heirs = Vec::from_iter(
+            self.meshes[source.mesh]
+                .morph_sources
+                .is_none()
+                .then_some(source),
+        );
+        for (mesh, own) in MeshId::enumerate(self.meshes.iter()) {
+            let sources = own.morph_sources.iter().flatten().enumerate();
+            heirs.extend(
+                sources
+                    .filter(|(_, each)| **each == Some(source))
+                    .map(|(target, _)| MorphSource { mesh, target }),
+            );
+        }
+        heirs
+    }
+}
+
 /// Maya puts the name of the mesh's deformer before that of each target, as in `blendShape1.smile`.
 fn without_deformer(names: &[String]) -> impl Iterator<Item = &str> {
     /// What follows the point in `brow.L` or `Key.001` is too short to be a name.
@@ -87,7 +140,7 @@ fn without_deformer(names: &[String]) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Hierarchy, Mesh, MeshId, Node};
+    use crate::model::{Hierarchy, Mesh, Node};
 
     #[test]
     fn targets_of_one_name_share_a_control_and_unnamed_ones_do_not() {

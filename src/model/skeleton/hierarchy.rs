@@ -53,7 +53,8 @@ impl Node {
             skin: None,
             morph_weights: Vec::new(),
             mesh_from: None,
-            baked_scale: None, pivot_shift: Vec3::ZERO,
+            baked_scale: None,
+            pivot_shift: Vec3::ZERO,
             is_removed: false,
         }
     }

@@ -53,7 +53,11 @@ impl Local {
     /// A translation, rotation and scale if those can hold the matrix, and else the matrix itself.
     pub fn of(matrix: Mat4) -> Self {
         let whole = Self::Matrix(matrix);
-        if whole.has_parts() { Self::Parts(whole.parts()) } else { whole }
+        if whole.has_parts() {
+            Self::Parts(whole.parts())
+        } else {
+            whole
+        }
     }
 
     pub fn parent_from_node(&self) -> Mat4 {

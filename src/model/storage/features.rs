@@ -1,5 +1,6 @@
 //! How a file stores its data, as far as that decides whether an engine loads it.
 
+use crate::model::MeshId;
 use std::collections::BTreeSet;
 
 /// A way of storing data that some loaders lack, and that a save can replace with plain glTF.
@@ -88,6 +89,10 @@ pub struct RequiredExtension {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Storage {
+    /// For each mesh and morph target of the file, the bytes of its accessors, uncompressed.
+    pub morph_bytes: Vec<Vec<usize>>,
+    /// The meshes whose morph targets have more than positions, normals and tangents.
+    pub morphs_more: Vec<MeshId>,
     pub features: BTreeSet<Feature>,
     /// The required extensions that are no [`Feature`].
     pub other_required: Vec<RequiredExtension>,

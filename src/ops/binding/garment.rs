@@ -162,7 +162,7 @@ pub(super) fn add_mesh(
 
 /// Gives the normals and tangents unit length. They are written as floats, which must have it more
 /// exactly than quantized ones do.
-fn normalize_directions(surface: &mut Surface) {
+pub fn normalize_directions(surface: &mut Surface) {
     for normal in &mut surface.normals {
         if !normal.is_normalized() {
             *normal = normal.normalize_or(Vec3::Y);

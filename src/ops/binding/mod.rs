@@ -22,7 +22,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use error::BindError;
-pub use garment::Garment;
+pub use garment::{Garment, normalize_directions};
 pub use unbound::{Unbound, unbound_meshes};
 
 use super::Rules;

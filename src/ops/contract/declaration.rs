@@ -11,6 +11,8 @@ pub enum Subject {
     Skeleton,
     /// The clips in scope.
     Clips,
+    /// Morph targets, normals and tangents.
+    Shapes,
     /// Whatever its own parameters name.
     Other,
 }
@@ -31,6 +33,9 @@ pub enum Section {
     Motion,
     ClipTiming,
     ClipList,
+    ChangeMorph,
+    MorphList,
+    Normals,
 }
 
 #[derive(Debug)]
@@ -74,6 +79,7 @@ impl Declaration {
             applies_to: match subject {
                 Subject::Skeleton => |rig| !rig.skins.is_empty(),
                 Subject::Clips => |rig| !rig.clips.is_empty(),
+                Subject::Shapes => |rig| rig.meshes.iter().any(|mesh| !mesh.morph_names.is_empty()),
                 Subject::Weights | Subject::Other => |_| true,
             },
             needs_selection: false,

@@ -19,7 +19,9 @@ pub use context::Context;
 pub use declaration::{Declaration, Flag, Repeat, Section, Subject};
 pub use edit::{Anchor, Edit, Edited};
 pub use error::EditError;
-pub use parameter::{ClipEnd, Control, Limits, NamedRow, Parameter, Picking, RestTarget, RoleChanges, Value};
+pub use parameter::{
+    ClipEnd, Control, Limits, NamedRow, Parameter, Picking, RestTarget, RoleChanges, Value,
+};
 pub use rules::Rules;
 pub use scope::ResolvedScope;
 pub use targets::Targets;

@@ -3,12 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::Arc;
 
 use glam::Vec3;
 use smallvec::SmallVec;
 
 use crate::animation::{BodySide, PoseSpec};
-use crate::model::{NodeId, Rig};
+use crate::model::{NodeId, Rig, VertexId};
 
 /// The weights of a vertex by bone, which mean the same in any skin.
 pub type NamedRow = SmallVec<[(NodeId, f32); 8]>;
@@ -117,6 +118,15 @@ pub enum Value<'a> {
     Size(&'a mut f32),
     RestPose(&'a mut RestTarget),
     Roles(&'a mut RoleChanges),
+    /// Morphs by name. The window fills in its selected one, and the command line those of `--morph`.
+    Morphs(&'a mut Vec<String>),
+    /// A node that holds a mesh. `without` stands in its menu for none.
+    Mesh {
+        node: &'a mut Option<NodeId>,
+        without: &'static str,
+    },
+    /// The window fills in its selected vertices, which are sorted.
+    SelectedVertices(&'a mut Arc<[VertexId]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -195,7 +205,8 @@ impl<'a> Parameter<'a> {
             tip,
             note: "",
             placeholder: "",
-            if_missing: None, picking: Picking::Never,
+            if_missing: None,
+            picking: Picking::Never,
             value,
         }
     }
@@ -231,7 +242,9 @@ impl Value<'_> {
                 bone.is_none_or(|bone| !rig.bones().any(|own| own == bone))
             }
             Self::Node(node) => node.is_none(),
-Self::SelectedBones(bones) => bones.is_empty(),
+            Self::Morphs(names) => names.is_empty(),
+            Self::SelectedVertices(vertices) => vertices.is_empty(),
+            Self::SelectedBones(bones) => bones.is_empty(),
             Self::CopiedWeights(weights) => weights.is_empty(),
             _ => false,
         }
@@ -243,10 +256,18 @@ Self::SelectedBones(bones) => bones.is_empty(),
             Self::Number { number, limits, .. } => (**number, *limits),
             Self::Count { count, most } => (**count as f32, Limits::CountTo(*most)),
             Self::BoneCount(count) => (**count as f32, Limits::CountTo(usize::MAX)),
-            Self::ClipTime { secs: Some(secs), .. } => (*secs, Limits::Any),
-Self::Size(factor) => (**factor, Limits::Between(1.0 / LARGEST, LARGEST)),
-Self::Place(Some(vector)) => (vector.abs().element_sum(), Limits::Between(-LARGEST, LARGEST)),
-Self::Turn(vector) => (vector.abs().element_sum(), Limits::Between(-LARGEST, LARGEST)),
+            Self::ClipTime {
+                secs: Some(secs), ..
+            } => (*secs, Limits::Any),
+            Self::Size(factor) => (**factor, Limits::Between(1.0 / LARGEST, LARGEST)),
+            Self::Place(Some(vector)) => (
+                vector.abs().element_sum(),
+                Limits::Between(-LARGEST, LARGEST),
+            ),
+            Self::Turn(vector) => (
+                vector.abs().element_sum(),
+                Limits::Between(-LARGEST, LARGEST),
+            ),
             _ => return None,
         };
         if limits.allow(number) {

@@ -8,8 +8,12 @@ use crate::animation::{Pose, PoseSource};
 use crate::model::{Local, Node, NodeId, Rig, Scene};
 use crate::ops::binding::Garment;
 use crate::ops::clips::behind;
-use crate::ops::contract::{Anchor, Context, Declaration, Edit, EditError, Edited, Parameter, Picking, Subject, Value};
-use crate::ops::skeleton::{SkeletonError, can_hang, keep_skin_in_place, unused_name, weighted_bones};
+use crate::ops::contract::{
+    Anchor, Context, Declaration, Edit, EditError, Edited, Parameter, Picking, Subject, Value,
+};
+use crate::ops::skeleton::{
+    SkeletonError, can_hang, keep_skin_in_place, unused_name, weighted_bones,
+};
 use crate::text::place_text;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,10 +44,27 @@ impl Edit for Place {
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
         vec![
-            Parameter::new("On", "The bone that it hangs from", Value::Node(&mut self.bone)).picked(Picking::ByClick),
-            Parameter::new("Place", "Its origin in the rest pose, in metres", Value::Place(&mut self.place)),
-            Parameter::new("Turn", "Degrees about the world's axes", Value::Turn(&mut self.turn_degrees)),
-            Parameter::new("Scale", "How many times as large", Value::Size(&mut self.scale)),
+            Parameter::new(
+                "On",
+                "The bone that it hangs from",
+                Value::Node(&mut self.bone),
+            )
+            .picked(Picking::ByClick),
+            Parameter::new(
+                "Place",
+                "Its origin in the rest pose, in metres",
+                Value::Place(&mut self.place),
+            ),
+            Parameter::new(
+                "Turn",
+                "Degrees about the world's axes",
+                Value::Turn(&mut self.turn_degrees),
+            ),
+            Parameter::new(
+                "Scale",
+                "How many times as large",
+                Value::Size(&mut self.scale),
+            ),
         ]
     }
 
@@ -58,10 +79,15 @@ impl Edit for Place {
         let node = match self.prop {
             Prop::Node(node) => node,
             // The node that holds all of an added prop comes last.
-            Prop::Added(_) => NodeId::all(result.nodes.len()).skip(before.nodes.len()).next_back()?,
+            Prop::Added(_) => NodeId::all(result.nodes.len())
+                .skip(before.nodes.len())
+                .last()?,
         };
         let now = Pose::new(result, PoseSource::Rest).origin(node);
-        Some(Anchor { place: self.place.unwrap_or(now), carrier: result.nodes[node].parent })
+        Some(Anchor {
+            place: self.place.unwrap_or(now),
+            carrier: result.nodes[node].parent,
+        })
     }
 
     fn run(&self, scene: &Scene, _: &Context) -> Result<Edited, EditError> {
@@ -71,7 +97,11 @@ impl Edit for Place {
         };
         let rig = edited.scene.rig.clone();
         let name = rig.mesh_label(node);
-        if rig.parts.iter().any(|part| part.node == node && part.skin.is_some()) {
+        if rig
+            .parts
+            .iter()
+            .any(|part| part.node == node && part.skin.is_some())
+        {
             return Err(PropError::Skinned(name.to_owned()).into());
         }
         let rest = Pose::new(&rig, PoseSource::Rest);
@@ -80,25 +110,42 @@ impl Edit for Place {
             _ => None,
         };
         let place = self.place.or(in_grip).unwrap_or(rest.origin(node));
-        let change = Mat4::from_scale_rotation_translation(Vec3::splat(self.scale), turn_of(self.turn_degrees), place)
-            * Mat4::from_translation(-rest.origin(node));
+        let change = Mat4::from_scale_rotation_translation(
+            Vec3::splat(self.scale),
+            turn_of(self.turn_degrees),
+            place,
+        ) * Mat4::from_translation(-rest.origin(node));
         let parent = self.bone.or(rig.nodes[node].parent);
-        if parent != rig.nodes[node].parent && let Some(parent) = parent {
+        if parent != rig.nodes[node].parent
+            && let Some(parent) = parent
+        {
             can_hang(&rig, node, parent)?;
         } else if change == Mat4::IDENTITY {
-            edited.lines.push(format!("{name} is where it was. Drag its handles, or click the skin."));
+            edited.lines.push(format!(
+                "{name} is where it was. Drag its handles, or click the skin."
+            ));
             return Ok(edited);
         }
         edited.scene = hung(&edited.scene, &rest, node, parent, change)?;
-        let on = parent.map_or(String::new(), |parent| format!(" on {}", rig.nodes.label(parent)));
-        edited.lines.push(format!("{name} is at {}{on}.", place_text(place.into())));
+        let on = parent.map_or(String::new(), |parent| {
+            format!(" on {}", rig.nodes.label(parent))
+        });
+        edited
+            .lines
+            .push(format!("{name} is at {}{on}.", place_text(place.into())));
         Ok(edited)
     }
 }
 
 impl Place {
     pub fn of(prop: Prop, bone: Option<NodeId>) -> Self {
-        Self { prop, bone, place: None, turn_degrees: Vec3::ZERO, scale: 1.0 }
+        Self {
+            prop,
+            bone,
+            place: None,
+            turn_degrees: Vec3::ZERO,
+            scale: 1.0,
+        }
     }
 }
 
@@ -116,11 +163,18 @@ pub fn degrees_of(turn: Quat) -> Vec3 {
 /// Adds the meshes of a file, and gives the node that stands for that file's origin.
 fn added(scene: &Scene, garment: &Garment) -> Result<(Edited, NodeId), EditError> {
     let mut edited = garment.added_to(scene)?;
-    let holders: Vec<NodeId> = NodeId::all(edited.scene.rig.nodes.len()).skip(scene.rig.nodes.len()).collect();
-    if let [only] = holders[..] && edited.scene.rig.nodes[only].rest.parts().translation == Vec3::ZERO {
+    let holders: Vec<NodeId> = NodeId::all(edited.scene.rig.nodes.len())
+        .skip(scene.rig.nodes.len())
+        .collect();
+    if let [only] = holders[..]
+        && edited.scene.rig.nodes[only].rest.parts().translation == Vec3::ZERO
+    {
         return Ok((edited, only));
     }
-    let stem = garment.name.rsplit_once('.').map_or(&garment.name[..], |(stem, _)| stem);
+    let stem = garment
+        .name
+        .rsplit_once('.')
+        .map_or(&garment.name[..], |(stem, _)| stem);
     let group = NodeId::new(edited.scene.rig.nodes.len());
     edited.scene = edited.scene.with_rig(|rig| {
         rig.add_node(Node::named(unused_name(rig, stem)));
@@ -134,12 +188,20 @@ fn added(scene: &Scene, garment: &Garment) -> Result<(Edited, NodeId), EditError
 }
 
 /// Hangs the node from `parent`, where `change` takes it in the rest pose. Its own keys go with it.
-fn hung(scene: &Scene, rest: &Pose, node: NodeId, parent: Option<NodeId>, change: Mat4) -> Result<Scene, SkeletonError> {
+fn hung(
+    scene: &Scene,
+    rest: &Pose,
+    node: NodeId,
+    parent: Option<NodeId>,
+    change: Mat4,
+) -> Result<Scene, SkeletonError> {
     let rig = &*scene.rig;
     let world = |each: Option<NodeId>| each.map_or(Mat4::IDENTITY, |each| rest.world(each));
     let new_from_old = world(parent).inverse() * change * world(rig.nodes[node].parent);
     if !new_from_old.is_finite() {
-        return Err(SkeletonError::NoFrame(rig.nodes.label(parent.unwrap_or(node)).to_owned()));
+        return Err(SkeletonError::NoFrame(
+            rig.nodes.label(parent.unwrap_or(node)).to_owned(),
+        ));
     }
     let local = Local::of(new_from_old * rig.nodes[node].rest.parent_from_node());
     let outer = Local::Matrix(new_from_old).parts();
@@ -155,7 +217,11 @@ fn hung(scene: &Scene, rest: &Pose, node: NodeId, parent: Option<NodeId>, change
         edited.edit_nodes(|nodes| {
             nodes[node.index()].parent = parent;
             // glTF forbids keys on a node that has a matrix.
-            nodes[node.index()].set_rest(if is_keyed { Local::Parts(local.parts()) } else { local });
+            nodes[node.index()].set_rest(if is_keyed {
+                Local::Parts(local.parts())
+            } else {
+                local
+            });
         });
         // A socket is bound where it now is, and a bone with weight takes its skin along.
         keep_skin_in_place(edited, rest, |joint| !has_weight[joint.index()]);

@@ -9,7 +9,12 @@ use crate::model::{NodeId, Scene, VertexId, VertexIndex, dominant_bone};
 
 /// The middle of the cut through the bone's limb at this place of the bind pose. `None` if the cut
 /// meets none of the limb's skin.
-pub(super) fn middle_of_cut(scene: &Scene, bind: &BindPose, bone: NodeId, place: Vec3) -> Option<Vec3> {
+pub(super) fn middle_of_cut(
+    scene: &Scene,
+    bind: &BindPose,
+    bone: NodeId,
+    place: Vec3,
+) -> Option<Vec3> {
     let rig = &*scene.rig;
     let along = direction(scene, bind, bone)?;
     let (across, up) = along.any_orthonormal_pair();
@@ -38,7 +43,10 @@ pub(super) fn middle_of_cut(scene: &Scene, bind: &BindPose, bone: NodeId, place:
 /// after it.
 fn direction(scene: &Scene, bind: &BindPose, bone: NodeId) -> Option<Vec3> {
     let segments = bone_segments(&scene.rig, &bind.world_from_node);
-    let tails = segments.iter().filter(|(owner, ..)| *owner == bone).map(|&(_, _, tail)| tail);
+    let tails = segments
+        .iter()
+        .filter(|(owner, ..)| *owner == bone)
+        .map(|&(_, _, tail)| tail);
     let start = unbranched_parent(scene, bone).unwrap_or(bone);
     (Bounds::of(tails).centre() - origin_in(&bind.world_from_node, start)).try_normalize()
 }
@@ -49,7 +57,13 @@ fn unbranched_parent(scene: &Scene, bone: NodeId) -> Option<NodeId> {
     let parent = rig.parent_bone(bone)?;
     // A twist bone carries no other bone.
     let starts_limb = |other: NodeId| {
-        other != bone && rig.parent_bone(other) == Some(parent) && rig.nodes.children(other).iter().any(|&child| rig.is_bone(child))
+        other != bone
+            && rig.parent_bone(other) == Some(parent)
+            && rig
+                .nodes
+                .children(other)
+                .iter()
+                .any(|&child| rig.is_bone(child))
     };
     (!rig.bones().any(starts_limb)).then_some(parent)
 }

@@ -8,9 +8,7 @@ use rayon::prelude::*;
 
 use super::regroup::replace_lost_roots;
 use crate::animation::{BindPose, Pose, PoseSource, character_size};
-use crate::model::{
-    Channel, Clip, Local, Node, NodeId, Pin, Property, Rig, Scene, Transform,
-};
+use crate::model::{Channel, Clip, Local, Node, NodeId, Pin, Property, Rig, Scene, Transform};
 use crate::ops::Edited;
 use crate::ops::clips::{KeyTimes, Tolerance, Track, bake, behind, set_channels_within};
 
@@ -287,4 +285,3 @@ pub(super) fn in_file_order(mut channels: Vec<Channel>) -> Vec<Channel> {
     channels.sort_by_key(|channel| channel.id.map_or(u32::MAX, |id| id.0));
     channels
 }
-

@@ -1,13 +1,7 @@
 //! Operations on the hierarchy and the skins.
 
-mod cross_section;
-mod pivot;
-mod rebinding;
-mod reparent;
-mod rest_fit;
-mod rest_pose;
-mod stances;
 mod choice;
+mod cross_section;
 mod delete;
 mod drop;
 pub mod edits;
@@ -17,12 +11,18 @@ mod merge;
 mod mesh_space;
 mod motion_sums;
 mod names;
+mod pivot;
 mod range_of_motion;
+mod rebinding;
 mod reduce;
 mod refit;
 mod regroup;
+mod reparent;
+mod rest_fit;
+mod rest_pose;
 mod scale;
 mod slots;
+mod stances;
 #[cfg(test)]
 mod tests;
 
@@ -30,10 +30,11 @@ pub use drop::unused_bones;
 pub use error::SkeletonError;
 pub use merge::{Duplicate, duplicates};
 pub use names::NameRule;
-pub use reduce::{ReductionCurve, reduction_curve};
 pub use rebinding::keep_skin_in_place;
+pub use reduce::{ReductionCurve, reduction_curve};
 pub use regroup::{
-    add_root_above, add_to_scene, clear_transform, give_common_root, give_mesh_its_own_node, tops_of, unused_name,
+    add_root_above, add_to_scene, clear_transform, give_common_root, give_mesh_its_own_node,
+    tops_of, unused_name,
 };
 pub use reparent::can_hang;
 pub use scale::can_apply_scale;

@@ -10,7 +10,12 @@ use crate::model::{Local, NodeId, Property, Rig, Transform};
 use crate::ops::clips::behind;
 
 /// A place of the rest pose, in a node's own space.
-pub(super) fn in_space_of(rig: &Rig, rest: &Pose, node: NodeId, place: Vec3) -> Result<Vec3, SkeletonError> {
+pub(super) fn in_space_of(
+    rig: &Rig,
+    rest: &Pose,
+    node: NodeId,
+    place: Vec3,
+) -> Result<Vec3, SkeletonError> {
     let in_node = rest.world(node).inverse().transform_point3(place);
     if in_node.is_finite() {
         Ok(in_node)
@@ -25,7 +30,14 @@ pub(super) fn move_pivot(rig: &mut Rig, bone: NodeId, shift: Vec3) {
         give_mesh_its_own_node(rig, bone);
     }
     let before = Pose::new(rig, PoseSource::Rest);
-    translate(rig, bone, rig.nodes[bone].rest.parent_from_node().transform_vector3(shift));
+    translate(
+        rig,
+        bone,
+        rig.nodes[bone]
+            .rest
+            .parent_from_node()
+            .transform_vector3(shift),
+    );
     for child in rig.nodes.children(bone).to_vec() {
         translate(rig, child, -shift);
     }
@@ -40,7 +52,10 @@ fn translate(rig: &mut Rig, node: NodeId, translation: Vec3) {
         Local::Parts(parts) => parts.translation += translation,
         Local::Matrix(matrix) => *matrix = Mat4::from_translation(translation) * *matrix,
     });
-    let outer = Transform { translation, ..Transform::IDENTITY };
+    let outer = Transform {
+        translation,
+        ..Transform::IDENTITY
+    };
     for channel in rig.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
         if channel.node == node && channel.property == Property::Translation {
             *channel = behind(&outer, channel);

@@ -92,11 +92,20 @@ fn human_importance(part: Option<BodyPart>, by_shape: f64) -> f64 {
 
 /// The part that each bone is. `None` unless the rig has a human body.
 fn human_parts(scene: &Scene) -> Option<FxHashMap<NodeId, BodyPart>> {
-    let roles = Anatomy::of(scene)
-        .filter(|anatomy| !anatomy.is_four_legged)?
-        .roles;
-    let parts = roles.iter().map(|(role, &bone)| (bone, role.part));
-    Some(parts.collect())
+    /// A spine of more bones than this is cut finer than any clip needs.
+    const MOST_SPINE_BONES: usize = 4;
+    let anatomy = Anatomy::of(scene).filter(|anatomy| !anatomy.is_four_legged)?;
+    let spine = anatomy
+        .spine
+        .iter()
+        .filter(|_| anatomy.spine.len() <= MOST_SPINE_BONES);
+    let by_role = anatomy.roles.iter().map(|(role, &bone)| (bone, role.part));
+    Some(
+        spine
+            .map(|&bone| (bone, BodyPart::Spine))
+            .chain(by_role)
+            .collect(),
+    )
 }
 
 /// The skin that each node moves itself. It goes by area, because fingers and faces have many

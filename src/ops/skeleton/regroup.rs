@@ -147,7 +147,10 @@ pub fn give_mesh_its_own_node(rig: &mut Rig, holder: NodeId) -> NodeId {
         skin: old.skin,
         mesh_from: old.mesh_from.or(Some(holder)),
         morph_weights: old.morph_weights.clone(),
-        ..Node::named(unused_name(rig, &format!("{} mesh", rig.nodes.label(holder))))
+        ..Node::named(unused_name(
+            rig,
+            &format!("{} mesh", rig.nodes.label(holder)),
+        ))
     });
     rig.edit_nodes(|nodes| {
         let old = &mut nodes[holder.index()];
@@ -157,7 +160,10 @@ pub fn give_mesh_its_own_node(rig: &mut Rig, holder: NodeId) -> NodeId {
         old.morph_weights.clear();
     });
     for channel in rig.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
-        let is_on_morphs = matches!(channel.property, Property::MorphWeights | Property::MorphWeight(_));
+        let is_on_morphs = matches!(
+            channel.property,
+            Property::MorphWeights | Property::MorphWeight(_)
+        );
         if channel.node == holder && is_on_morphs {
             channel.node = added;
         }

@@ -39,13 +39,31 @@ impl RestFit {
     /// `posed` has the new rest pose and the old bind matrices, and `bound` the new ones of both.
     pub fn new(posed: &Rig, bound: &Rig) -> Self {
         let per_clip = MOMENTS.div_ceil(posed.clips.len().max(1));
-        let moments: Vec<PoseSource> = posed.clips.iter().enumerate()
-            .flat_map(|(clip, played)| clip_times(played, per_clip).into_iter().map(move |time_secs| PoseSource::Clip { clip, time_secs }))
+        let moments: Vec<PoseSource> = posed
+            .clips
+            .iter()
+            .enumerate()
+            .flat_map(|(clip, played)| {
+                clip_times(played, per_clip)
+                    .into_iter()
+                    .map(move |time_secs| PoseSource::Clip { clip, time_secs })
+            })
             .collect();
-        let moments: Vec<&PoseSource> = moments.iter().step_by(moments.len().div_ceil(2 * MOMENTS).max(1)).collect();
-        let sample = |source: PoseSource, share| Sample { old: Pose::new(posed, source), new: Pose::new(bound, source), share };
+        let moments: Vec<&PoseSource> = moments
+            .iter()
+            .step_by(moments.len().div_ceil(2 * MOMENTS).max(1))
+            .collect();
+        let sample = |source: PoseSource, share| Sample {
+            old: Pose::new(posed, source),
+            new: Pose::new(bound, source),
+            share,
+        };
         let mut samples = vec![sample(PoseSource::Rest, REST_SHARE)];
-        samples.extend(moments.iter().map(|&&moment| sample(moment, 1.0 / moments.len() as f32)));
+        samples.extend(
+            moments
+                .iter()
+                .map(|&&moment| sample(moment, 1.0 / moments.len() as f32)),
+        );
         Self { samples }
     }
 
@@ -56,7 +74,10 @@ impl RestFit {
             let row = scene.unit_row(VertexId::new(part, VertexIndex::new(index)))?;
             self.fit(skin, &row, surface.positions[index])
         };
-        let fits: Vec<Option<Fitted>> = (0..surface.vertex_count()).into_par_iter().map(fit).collect();
+        let fits: Vec<Option<Fitted>> = (0..surface.vertex_count())
+            .into_par_iter()
+            .map(fit)
+            .collect();
         let mut missed = 0.0;
         for (index, fitted) in fits.into_iter().enumerate() {
             if let Some(fitted) = fitted {
@@ -68,11 +89,19 @@ impl RestFit {
     }
 
     fn fit(&self, skin: SkinId, row: &Row, position: Vec3) -> Option<Fitted> {
-        let blended = |pose: &Pose| row.used().map(|each| pose.palettes[skin][each.joint.index()] * each.weight).sum::<Mat4>();
+        let blended = |pose: &Pose| {
+            row.used()
+                .map(|each| pose.palettes[skin][each.joint.index()] * each.weight)
+                .sum::<Mat4>()
+        };
         let mut normal_matrix = Mat3::ZERO;
         let mut linear = Mat3::ZERO;
         let mut offset = Vec3::ZERO;
-        let blends: Vec<[Mat4; 2]> = self.samples.iter().map(|sample| [blended(&sample.old), blended(&sample.new)]).collect();
+        let blends: Vec<[Mat4; 2]> = self
+            .samples
+            .iter()
+            .map(|sample| [blended(&sample.old), blended(&sample.new)])
+            .collect();
         for (sample, [old, new]) in self.samples.iter().zip(&blends) {
             let weighted = Mat3::from_mat4(*new).transpose() * sample.share;
             normal_matrix += weighted * Mat3::from_mat4(*new);
@@ -83,12 +112,24 @@ impl RestFit {
         let unit = normal_matrix.x_axis.length().recip();
         let inverse = (normal_matrix * unit).inverse() * unit;
         let linear = inverse * linear;
-let offset = inverse * offset;
+        let offset = inverse * offset;
         let baked = linear * position + offset;
-        let misses = self.samples.iter().zip(&blends).skip(1).map(|(sample, [old, new])| {
-            sample.share * old.transform_point3(position).distance_squared(new.transform_point3(baked))
-        });
-        baked.is_finite().then(|| Fitted { linear, offset, missed: misses.sum() })
+        let misses = self
+            .samples
+            .iter()
+            .zip(&blends)
+            .skip(1)
+            .map(|(sample, [old, new])| {
+                sample.share
+                    * old
+                        .transform_point3(position)
+                        .distance_squared(new.transform_point3(baked))
+            });
+        baked.is_finite().then(|| Fitted {
+            linear,
+            offset,
+            missed: misses.sum(),
+        })
     }
 }
 
@@ -98,7 +139,10 @@ impl Fitted {
         // A morph's offset of a direction shrinks with that direction, when it gets unit length again.
         let turned = |direction: Vec3| {
             let turned = self.linear * direction;
-            (turned.normalize_or(Vec3::Y), turned.length().max(f32::EPSILON))
+            (
+                turned.normalize_or(Vec3::Y),
+                turned.length().max(f32::EPSILON),
+            )
         };
         let mut normal_length = 1.0;
         let mut tangent_length = 1.0;

@@ -11,7 +11,9 @@ const ROUNDING: f32 = 1e-5;
 pub(super) fn rest_in(rig: &mut Rig, pose: &[Mat4], size: f32) {
     let mut changes = Vec::new();
     for (id, node) in rig.nodes.iter() {
-        let world_from_parent = node.parent.map_or(Mat4::IDENTITY, |parent| pose[parent.index()]);
+        let world_from_parent = node
+            .parent
+            .map_or(Mat4::IDENTITY, |parent| pose[parent.index()]);
         let matrix = world_from_parent.inverse() * pose[id.index()];
         let old = node.rest.parts();
         let new = only_what_differs(old, matrix, size / world_from_parent.x_axis.length());
@@ -35,11 +37,25 @@ fn only_what_differs(old: Transform, matrix: Mat4, size: f32) -> Transform {
     let signs = old.scale.signum();
     let new = Local::Matrix(matrix * Mat4::from_scale(signs)).parts();
     let scale = new.scale * signs;
-    let keeps_rotation = [new.rotation, -new.rotation].iter().any(|each| each.abs_diff_eq(old.rotation, ROUNDING));
+    let keeps_rotation = [new.rotation, -new.rotation]
+        .iter()
+        .any(|each| each.abs_diff_eq(old.rotation, ROUNDING));
     Transform {
-        translation: if new.translation.distance(old.translation) <= ROUNDING * size { old.translation } else { new.translation },
-        rotation: if keeps_rotation { old.rotation } else { new.rotation },
-        scale: if scale.distance(old.scale) <= 10.0 * ROUNDING * old.scale.length() { old.scale } else { scale },
+        translation: if new.translation.distance(old.translation) <= ROUNDING * size {
+            old.translation
+        } else {
+            new.translation
+        },
+        rotation: if keeps_rotation {
+            old.rotation
+        } else {
+            new.rotation
+        },
+        scale: if scale.distance(old.scale) <= 10.0 * ROUNDING * old.scale.length() {
+            old.scale
+        } else {
+            scale
+        },
     }
 }
 
@@ -49,8 +65,14 @@ fn hold_in_clips(rig: &mut Rig, node: NodeId, old: Transform, new: Transform) {
         let held = old.numbers(property);
         for at in 0..rig.clips.len() {
             let clip = &rig.clips[at];
-            let moves_bones = clip.channels.iter().any(|channel| channel.property.is_transform());
-            if moves_bones && held != new.numbers(property) && clip.channel(node, property).is_none() {
+            let moves_bones = clip
+                .channels
+                .iter()
+                .any(|channel| channel.property.is_transform());
+            if moves_bones
+                && held != new.numbers(property)
+                && clip.channel(node, property).is_none()
+            {
                 let key = Channel::new(node, property, [clip.start_secs], held.clone());
                 rig.clips[at].channels.push(key);
             }

@@ -247,7 +247,7 @@ fn bake_node(node: &mut Node, outer: &Transform, baked: &Baked) {
     node.has_idle_matrix = false;
     if baked.axes != Vec3::ONE {
         node.baked_scale = Some(node.baked_scale.unwrap_or(Vec3::ONE) * baked.axes);
-node.pivot_shift *= baked.axes;
+        node.pivot_shift *= baked.axes;
     }
     if !node.rest.has_parts() {
         node.rest = Local::Matrix(

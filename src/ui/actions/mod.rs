@@ -10,6 +10,7 @@ mod help;
 mod listed;
 mod pose;
 mod select;
+mod shapes;
 mod skeleton;
 mod table;
 mod view;

@@ -9,13 +9,17 @@ use crate::ops::{Edit, Section};
 use crate::ui::dialogs::Purpose;
 use crate::ui::workspace::Workspace;
 
-const ADD_PROP_TIP: &str = "Bring in the meshes of another file, with their materials, and put them in the right hand";
+const ADD_PROP_TIP: &str =
+    "Bring in the meshes of another file, with their materials, and put them in the right hand";
 
 pub const SKELETON: Menu = &[
     &[edits(Section::ByHand)],
     &[
-        action("Add Prop…", ADD_PROP_TIP, |app| app.dialogs.ask(Purpose::add_prop(None), &app.editor)),
-        action("Place Prop…", Place::DECLARATION.sentence, place_prop).when(|app| chosen_prop(app).is_some()),
+        action("Add Prop…", ADD_PROP_TIP, |app| {
+            app.dialogs.ask(Purpose::add_prop(None), &app.editor)
+        }),
+        action("Place Prop…", Place::DECLARATION.sentence, place_prop)
+            .when(|app| chosen_prop(app).is_some()),
     ],
     &[edits(Section::RestPose)],
     &[edits(Section::SkeletonRepairs)],
@@ -43,9 +47,20 @@ fn rename_bone(app: &mut Workspace) {
 fn chosen_prop(app: &Workspace) -> Option<NodeId> {
     let character = &app.editor.character;
     let rig = &character.scene.rig;
-    let picked = character.view.selection.picked.map(|vertex| &rig.parts[vertex.part()]);
-    let hanging = rig.parts.iter().filter(|part| rig.parent_bone(part.node).is_some());
-    picked.into_iter().chain(hanging).find(|part| part.skin.is_none()).map(|part| part.node)
+    let picked = character
+        .view
+        .selection
+        .picked
+        .map(|vertex| &rig.parts[vertex.part()]);
+    let hanging = rig
+        .parts
+        .iter()
+        .filter(|part| rig.parent_bone(part.node).is_some());
+    picked
+        .into_iter()
+        .chain(hanging)
+        .find(|part| part.skin.is_none())
+        .map(|part| part.node)
 }
 
 fn place_prop(app: &mut Workspace) {

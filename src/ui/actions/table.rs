@@ -10,6 +10,7 @@ use super::findings::FINDINGS;
 use super::help::HELP;
 use super::pose::POSE;
 use super::select::SELECT;
+use super::shapes::SHAPES;
 use super::skeleton::SKELETON;
 use super::view::VIEW;
 use super::weights::WEIGHTS;
@@ -17,18 +18,19 @@ use super::weights::WEIGHTS;
 type Groups = Vec<Vec<Action>>;
 
 /// The title of each menu, and its groups of actions with the listed edits in their places.
-pub static MENUS: LazyLock<[(&str, Groups); 10]> = LazyLock::new(|| {
+pub static MENUS: LazyLock<[(&str, Groups); 11]> = LazyLock::new(|| {
     let expanded = |group: &&[Action]| group.iter().flat_map(Action::expanded).collect();
     LAYOUT.map(|(title, groups)| (title, groups.iter().map(expanded).collect()))
 });
 
-const LAYOUT: [(&str, Menu); 10] = [
+const LAYOUT: [(&str, Menu); 11] = [
     ("File", FILE),
     ("Edit", EDIT),
     ("Select", SELECT),
     ("Weights", WEIGHTS),
     ("Skeleton", SKELETON),
     ("Clip", CLIP),
+    ("Shapes", SHAPES),
     ("Findings", FINDINGS),
     ("Pose", POSE),
     ("View", VIEW),

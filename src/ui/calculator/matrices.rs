@@ -58,6 +58,14 @@ fn stored(ui: &mut Ui, editor: &Editor, breakdown: &BlendBreakdown) {
     if !surface.morphs.deltas.is_empty() {
         vector(ui, "+ morph offset", breakdown.morph_offset, theme::text());
     }
+    for share in breakdown.morphs.iter().filter(|share| share.weight != 0.0) {
+        vector(
+            ui,
+            &format!("   {:.2} × {}", share.weight, share.name),
+            share.offset * share.weight,
+            theme::weak(),
+        );
+    }
     vector(ui, "LBS, world space", breakdown.lbs, theme::text());
     vector(ui, "DQS, world space", breakdown.dqs, theme::text());
     line(

@@ -5,6 +5,7 @@ use egui::ecolor::Hsva;
 
 use crate::editor::{Editor, Ghost, GhostSource, Settings};
 use crate::inspect::{Curve, CurveForm, PlotSpace};
+use crate::model::MorphBinding;
 use crate::model::{Channel, NodeId, Property, Revision, Rig, VertexId};
 use crate::ops::clips::KeyAddress;
 use crate::render::AXIS_COLOURS;
@@ -136,6 +137,8 @@ pub struct TrackQuery {
     bones: Vec<NodeId>,
     raw: bool,
     morphs: bool,
+    /// The selected morph, whose curves are shown alone.
+    morph: Option<String>,
     wants_path: bool,
     path: Option<VertexPath>,
     ghost: Option<(GhostSource, Revision)>,
@@ -154,7 +157,8 @@ impl TrackQuery {
             keys: character.derived.engine_view.scene.rig.revision,
             bones: character.view.selection.bones().collect(),
             raw,
-            morphs,
+            morphs: morphs || character.view.selection.morph.is_some(),
+            morph: character.view.selection.morph.clone(),
             wants_path,
             path: picked.map(|vertex| VertexPath {
                 vertex,
@@ -179,7 +183,9 @@ impl TrackQuery {
                 .iter()
                 .map(|&bone| editor.character.derived.names.of(bone)),
         );
-        if self.bones.is_empty() {
+        if let Some(name) = &self.morph {
+            format!("The weight of {name}")
+        } else if self.bones.is_empty() {
             "Channels".to_owned()
         } else if self.raw {
             format!("{names}, as stored")
@@ -308,6 +314,10 @@ impl TrackQuery {
     fn morph_tracks(&self, editor: &Editor) -> Vec<Track> {
         let rig = &editor.character.derived.engine_view.scene.rig;
         let unit = self.unit(Kind::Morph, editor.character.derived.size);
+        let selected = editor
+            .character
+            .selected_morph()
+            .map(|facts| facts.control.bindings);
         let mut tracks = Vec::new();
         for channel in &rig.clips[self.clip].channels {
             let first = match channel.property {
@@ -319,6 +329,14 @@ impl TrackQuery {
                 .mesh
                 .map_or(&[][..], |mesh| &rig.meshes[mesh].morph_names);
             for (target, curve) in (first..).zip(Curve::of_channel(channel, CurveForm::AsStored)) {
+                let is_it =
+                    |each: &MorphBinding| each.node == channel.node && each.target == target;
+                if selected
+                    .as_ref()
+                    .is_some_and(|bindings| !bindings.iter().any(is_it))
+                {
+                    continue;
+                }
                 let name = names
                     .get(target)
                     .cloned()

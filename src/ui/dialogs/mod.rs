@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use crate::model::NodeId;
 use crate::editor::{Command, Editor, ExportError, FileCommand, OpenFile, Origin, PreviewCommand};
+use crate::model::NodeId;
 
 const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "GLB", "GLTF", "VRM", "VRMA"];
 const CONVERTED_EXTENSIONS: [&str; 4] = ["fbx", "bvh", "FBX", "BVH"];
@@ -64,7 +64,10 @@ impl Purpose {
 
     /// Without a bone, the prop goes into the right hand.
     pub fn add_prop(bone: Option<NodeId>) -> Self {
-        Self::Read { title: "Add a prop from", then: Box::new(move |path| PreviewCommand::AddPropFrom(path, bone).into()) }
+        Self::Read {
+            title: "Add a prop from",
+            then: Box::new(move |path| PreviewCommand::AddPropFrom(path, bone).into()),
+        }
     }
 
     pub fn open() -> Self {

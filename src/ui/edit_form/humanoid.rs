@@ -15,11 +15,21 @@ const GRID: Vec2 = vec2(28.0, 17.0);
 const WIDEST: f32 = 300.0;
 
 /// `clicked` is a bone that the user has just selected. It gets the chosen role.
-pub fn show(ui: &mut Ui, changes: &mut RoleChanges, clicked: Option<NodeId>, character: &Character) {
+pub fn show(
+    ui: &mut Ui,
+    changes: &mut RoleChanges,
+    clicked: Option<NodeId>,
+    character: &Character,
+) {
     let rig = &character.scene.rig;
     let Some(map) = &*rig.humanoid else { return };
-    widgets::check(ui, &mut changes.fills_in, "Fill in from the shape of the body", "Give a bone to each part that lacks one, or has a wrong one");
-    let id = ui.id().with("role");
+    widgets::check(
+        ui,
+        &mut changes.fills_in,
+        "Fill in from the shape of the body",
+        "Give a bone to each part that lacks one, or has a wrong one",
+    );
+    let id = ui.scope_id().with("role");
     let mut chosen = ui.data(|data| data.get_temp::<Role>(id));
     figure(ui, map, &mut chosen, character);
     let Some(role) = chosen else {
@@ -28,14 +38,29 @@ pub fn show(ui: &mut Ui, changes: &mut RoleChanges, clicked: Option<NodeId>, cha
     };
     ui.data_mut(|data| data.insert_temp(id, role));
     let name = vrm::spelled(role, map.is_version_0);
-    let mapped = changes.given.get(&name).copied().unwrap_or(map.node_of(&name));
+    let mapped = changes
+        .given
+        .get(&name)
+        .copied()
+        .unwrap_or(map.node_of(&name));
     let mut node = clicked.or(mapped);
     ui.horizontal(|ui| {
         widgets::heading(ui, &name);
-        if widgets::button(ui, node.is_some(), "Clear", "Leave this part without a bone") {
+        if widgets::button(
+            ui,
+            node.is_some(),
+            "Clear",
+            "Leave this part without a bone",
+        ) {
             node = None;
         }
-        node_menu(ui, "The bone of this part", &mut node, ("Click its bone", rig.present_nodes().collect()), character);
+        node_menu(
+            ui,
+            "The bone of this part",
+            &mut node,
+            ("Click its bone", rig.present_nodes().collect()),
+            character,
+        );
     });
     if node != mapped {
         changes.given.insert(name, node);
@@ -46,37 +71,64 @@ fn figure(ui: &mut Ui, map: &Humanoid, chosen: &mut Option<Role>, character: &Ch
     let unit = ui.available_width().min(WIDEST) / GRID.x;
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), GRID.y * unit));
     let on_screen = |role: Role| -> Pos2 {
-        let sign = if role.side == Some(BodySide::Right) { -1.0 } else { 1.0 };
+        let sign = if role.side == Some(BodySide::Right) {
+            -1.0
+        } else {
+            1.0
+        };
         rect.center_top() + spot(role.part) * vec2(sign, 1.0) * unit
     };
     let painter = ui.painter();
     let roles = vrm::all_roles();
     for &role in &roles {
         if let Some(above) = drawn_from(role) {
-            painter.line_segment([on_screen(above), on_screen(role)], Stroke::new(2.0, theme::control_hover()));
+            painter.line_segment(
+                [on_screen(above), on_screen(role)],
+                Stroke::new(2.0, theme::control_hover()),
+            );
         }
     }
-    for (anchor, label) in [(Align2::LEFT_TOP, "Its right"), (Align2::RIGHT_TOP, "Its left")] {
-        painter.text(anchor.pos_in_rect(&rect), anchor, label, theme::SMALL, theme::weak());
+    for (anchor, label) in [
+        (Align2::LEFT_TOP, "Its right"),
+        (Align2::RIGHT_TOP, "Its left"),
+    ] {
+        painter.text(
+            anchor.pos_in_rect(&rect),
+            anchor,
+            label,
+            theme::SMALL,
+            theme::weak(),
+        );
     }
     let required = vrm::required(map);
     let faults = vrm::conflicts(map, &character.scene.rig.nodes);
     for role in roles {
         let name = vrm::spelled(role, map.is_version_0);
         let node = map.node_of(&name);
-        let is_small = matches!(role.part, BodyPart::Finger { .. } | BodyPart::Eye | BodyPart::Jaw);
+        let is_small = matches!(
+            role.part,
+            BodyPart::Finger { .. } | BodyPart::Eye | BodyPart::Jaw
+        );
         let radius = unit * if is_small { 0.3 } else { 0.45 };
         let at = on_screen(role);
         match node {
-            Some(node) if faults.iter().any(|fault| fault.nodes.contains(&node)) => painter.circle_filled(at, radius, theme::error()),
+            Some(node) if faults.iter().any(|fault| fault.nodes.contains(&node)) => {
+                painter.circle_filled(at, radius, theme::error())
+            }
             Some(_) => painter.circle_filled(at, radius, theme::accent()),
-            None if required.contains(&name) => painter.circle(at, radius, theme::plate(), Stroke::new(1.5, theme::error())),
+            None if required.contains(&name) => {
+                painter.circle(at, radius, theme::plate(), Stroke::new(1.5, theme::error()))
+            }
             None => painter.circle(at, radius, theme::plate(), Stroke::new(1.0, theme::weak())),
         };
         if *chosen == Some(role) {
             painter.circle_stroke(at, radius + 2.5, Stroke::new(1.5, theme::strong()));
         }
-        let response = ui.interact(Rect::from_center_size(at, Vec2::splat(2.6 * radius)), ui.id().with(&name), Sense::CLICK);
+        let response = ui.interact(
+            Rect::from_center_size(at, Vec2::splat(2.6 * radius)),
+            ui.scope_id().with(&name),
+            Sense::CLICK,
+        );
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &name));
         let bone = node.map_or("no bone", |node| character.derived.names.of(node));
         if response.on_hover_text(format!("{name}: {bone}")).clicked() {
@@ -127,6 +179,9 @@ fn drawn_from(role: Role) -> Option<Role> {
         BodyPart::Foot => on_side(BodyPart::LowerLeg),
         BodyPart::Toes => on_side(BodyPart::Foot),
         BodyPart::Finger { joint: 0, .. } => on_side(BodyPart::Hand),
-        BodyPart::Finger { finger, joint } => on_side(BodyPart::Finger { finger, joint: joint - 1 }),
+        BodyPart::Finger { finger, joint } => on_side(BodyPart::Finger {
+            finger,
+            joint: joint - 1,
+        }),
     }
 }

@@ -1,9 +1,9 @@
 //! Draws the form of any edit from its parameters.
 
-mod by_hand;
-mod humanoid;
 mod bone_count;
+mod by_hand;
 mod frame;
+mod humanoid;
 
 use egui::{ComboBox, TextEdit, Ui};
 
@@ -12,9 +12,11 @@ use super::widgets::{Number, choice, labelled};
 use super::{theme, widgets};
 use crate::animation::{BodySide, Sides};
 use crate::editor::{Character, Command, Editor};
-use crate::model::{Clip, NodeId};
+use crate::model::{Clip, NodeId, sorted_set};
+use crate::ops::morphs::names_text;
 use crate::ops::weights::edits::mirror_direction;
 use crate::ops::{AnyEdit, Control, Limits, Parameter, Picking, Value};
+use crate::text::grouped;
 
 /// The width of a number that has a unit of several letters after it.
 const WIDE_NUMBER: f32 = 78.0;
@@ -26,7 +28,9 @@ pub fn take_selection(edit: &mut AnyEdit, editor: &Editor) {
         match parameter.value {
             Value::SelectedBone { bone, .. } => *bone = selection.bone,
             Value::SelectedBones(bones) => *bones = selection.bones().collect(),
-Value::Node(node) if parameter.picking == Picking::AtStart => *node = selection.bone,
+            Value::Morphs(names) => *names = Vec::from_iter(selection.morph.clone()),
+            Value::SelectedVertices(vertices) => *vertices = selection.vertices.clone(),
+            Value::Node(node) if parameter.picking == Picking::AtStart => *node = selection.bone,
             Value::CopiedWeights(weights) => {
                 *weights = editor.copied_weights().cloned().unwrap_or_default()
             }
@@ -37,7 +41,10 @@ Value::Node(node) if parameter.picking == Picking::AtStart => *node = selection.
 
 /// Whether a click on the character gives the edit a bone.
 pub fn takes_clicked_bones(edit: &AnyEdit) -> bool {
-    edit.clone().parameters().iter().any(|parameter| parameter.picking == Picking::ByClick)
+    edit.clone()
+        .parameters()
+        .iter()
+        .any(|parameter| parameter.picking == Picking::ByClick)
 }
 
 /// `clip` is the one whose frames the times are shown in.
@@ -45,13 +52,17 @@ pub fn show(ui: &mut Ui, edit: &mut AnyEdit, clip: Option<&Clip>, cx: &mut Panel
     let character = &cx.editor.character;
     let sides = &character.derived.sides;
     let axis = chosen_axis(edit).unwrap_or(sides.axis);
-let anchor = cx.editor.edit_preview().and_then(|preview| preview.anchor(&character.scene.rig));
-let clicked = by_hand::newly_clicked(ui, character);
+    let anchor = cx
+        .editor
+        .edit_preview()
+        .and_then(|preview| preview.anchor(&character.scene.rig));
+    let clicked = by_hand::newly_clicked(ui, character);
     for Parameter {
         label,
         tip,
         note,
-        value, picking,
+        value,
+        picking,
         ..
     } in edit.parameters()
     {
@@ -102,10 +113,21 @@ let clicked = by_hand::newly_clicked(ui, character);
                 node_menu(ui, tip, bone, ("Choose a bone", bones), character);
             }),
             Value::Node(node) => line.show(ui, |ui| {
-                if picking == Picking::ByClick && clicked.is_some() { *node = clicked; }
-// A node that the edit itself adds cannot be chosen.
-let rig = cx.editor.edit_preview().map_or(&character.scene.rig, |preview| &preview.before.rig);
-                node_menu(ui, tip, node, ("Choose a node", rig.present_nodes().collect()), character);
+                if picking == Picking::ByClick && clicked.is_some() {
+                    *node = clicked;
+                }
+                // A node that the edit itself adds cannot be chosen.
+                let rig = cx
+                    .editor
+                    .edit_preview()
+                    .map_or(&character.scene.rig, |preview| &preview.before.rig);
+                node_menu(
+                    ui,
+                    tip,
+                    node,
+                    ("Choose a node", rig.present_nodes().collect()),
+                    character,
+                );
             }),
             Value::SelectedBone { bone, without } => {
                 line.show(ui, |ui| bone_name(ui, *bone, without, character))
@@ -122,11 +144,30 @@ let rig = cx.editor.edit_preview().map_or(&character.scene.rig, |preview| &previ
                 }
             }),
             Value::Place(place) => line.show(ui, |ui| by_hand::place(ui, place, anchor, character)),
-Value::Turn(degrees) => line.show(ui, |ui| by_hand::turn(ui, degrees)),
-Value::Size(factor) => line.show(ui, |ui| by_hand::size(ui, tip, factor)),
-Value::RestPose(target) => by_hand::rest_pose(ui, target, cx),
-Value::Roles(changes) => humanoid::show(ui, changes, clicked, character),
-// The edit's heading names these already.
+            Value::Turn(degrees) => line.show(ui, |ui| by_hand::turn(ui, degrees)),
+            Value::Size(factor) => line.show(ui, |ui| by_hand::size(ui, tip, factor)),
+            Value::RestPose(target) => by_hand::rest_pose(ui, target, cx),
+            Value::Roles(changes) => humanoid::show(ui, changes, clicked, character),
+            Value::Morphs(names) if names.is_empty() => {}
+            Value::Morphs(names) => line.show(ui, |ui| {
+                _ = widgets::name(ui, &names_text(names), ui.available_width(), theme::text())
+            }),
+            Value::SelectedVertices(vertices) => {
+                line.show(ui, |ui| _ = ui.label(grouped(vertices.len())))
+            }
+            Value::Mesh { node, without } => line.show(ui, |ui| {
+                let holders = sorted_set(
+                    character
+                        .scene
+                        .rig
+                        .parts
+                        .iter()
+                        .map(|part| part.node)
+                        .collect(),
+                );
+                node_menu(ui, tip, node, (without, holders), character);
+            }),
+            // The edit's heading names these already.
             Value::SelectedBones(_) | Value::KeptBones(_) | Value::NewNames(_) => {}
         }
     }

@@ -89,6 +89,12 @@ impl List {
             None
         };
         cx.send(SelectCommand::Bone(bone));
+        cx.send(SelectCommand::Morph(
+            finding
+                .worst
+                .as_ref()
+                .and_then(|worst| worst.morph_name(&character.scene.rig)),
+        ));
         cx.send(SelectCommand::Vertices(
             finding.vertices().collect(),
             Combine::Replace,

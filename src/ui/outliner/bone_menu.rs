@@ -8,10 +8,10 @@ use crate::editor::{Combine, Command, PoseCommand, Reselect, SelectCommand};
 use crate::model::{NodeId, Transform};
 use crate::ops::Edit;
 use crate::ops::Named;
-use crate::ops::skeleton::edits::{AddBone, MoveJoint, RemoveBones, Reparent};
 use crate::ops::props::{Place, Prop};
-use crate::ui::dialogs::Purpose;
+use crate::ops::skeleton::edits::{AddBone, MoveJoint, RemoveBones, Reparent};
 use crate::ui::context::{PanelContext, ViewCommand};
+use crate::ui::dialogs::Purpose;
 use crate::ui::theme;
 use crate::ui::widgets;
 use crate::ui::widgets::button;
@@ -35,19 +35,53 @@ pub fn show(ui: &mut Ui, bone: NodeId, renaming: &mut Renaming, cx: &mut PanelCo
 fn by_hand_items(ui: &mut Ui, bone: NodeId, cx: &mut PanelContext) {
     let rig = &cx.editor.character.scene.rig;
     let has_skin = !rig.skins.is_empty();
-    if button(ui, has_skin, "Move Its Joint…", MoveJoint::DECLARATION.sentence) {
-        cx.propose(MoveJoint { bone: Some(bone), ..MoveJoint::default() });
+    if button(
+        ui,
+        has_skin,
+        "Move Its Joint…",
+        MoveJoint::DECLARATION.sentence,
+    ) {
+        cx.propose(MoveJoint {
+            bone: Some(bone),
+            ..MoveJoint::default()
+        });
     }
-    if button(ui, has_skin, "Hang It Elsewhere…", Reparent::DECLARATION.sentence) {
-        cx.propose(Reparent { node: Some(bone), parent: None });
+    if button(
+        ui,
+        has_skin,
+        "Hang It Elsewhere…",
+        Reparent::DECLARATION.sentence,
+    ) {
+        cx.propose(Reparent {
+            node: Some(bone),
+            parent: None,
+        });
     }
-    if button(ui, true, "Place It as a Socket…", "Move, turn and scale it, with all that hangs from it") {
+    if button(
+        ui,
+        true,
+        "Place It as a Socket…",
+        "Move, turn and scale it, with all that hangs from it",
+    ) {
         cx.propose(Place::of(Prop::Node(bone), rig.nodes[bone].parent));
     }
-    if button(ui, has_skin, "Add a Bone Under It…", AddBone::DECLARATION.sentence) {
-        cx.propose(AddBone { parent: Some(bone), ..AddBone::default() });
+    if button(
+        ui,
+        has_skin,
+        "Add a Bone Under It…",
+        AddBone::DECLARATION.sentence,
+    ) {
+        cx.propose(AddBone {
+            parent: Some(bone),
+            ..AddBone::default()
+        });
     }
-    if button(ui, true, "Add a Prop on It…", "Bring in the meshes of another file, and hang them from this bone") {
+    if button(
+        ui,
+        true,
+        "Add a Prop on It…",
+        "Bring in the meshes of another file, and hang them from this bone",
+    ) {
         cx.view(ViewCommand::OpenDialog(Purpose::add_prop(Some(bone))));
     }
 }

@@ -2,14 +2,14 @@
 
 use egui::{Id, Rect, Ui, vec2};
 
-use crate::ops::Edit;
-use crate::ops::props::{Place, Prop, Unbind};
 use super::renaming;
 use super::renaming::Renaming;
 use crate::editor::{Cached, Combine, Command, SelectCommand};
 use crate::model::{PartId, Revision, Rig};
+use crate::ops::Edit;
 use crate::ops::Named;
 use crate::ops::binding::{BindScope, Binding};
+use crate::ops::props::{Place, Prop, Unbind};
 use crate::render::mesh_colour;
 use crate::text::grouped;
 use crate::ui::context::{PanelContext, ViewCommand};
@@ -207,7 +207,10 @@ fn menu(ui: &mut Ui, part: PartId, cx: &mut PanelContext) {
         cx.propose(Binding::of(BindScope::Meshes(vec![rig.parts[part].node])));
     }
     prop_items(ui, part, cx);
-if button(ui, true, "Copy Its Name",
+    if button(
+        ui,
+        true,
+        "Copy Its Name",
         "Copy the name as the file has it",
     ) {
         ui.ctx()
@@ -219,7 +222,12 @@ fn prop_items(ui: &mut Ui, part: PartId, cx: &mut PanelContext) {
     let rig = &cx.editor.character.scene.rig;
     let node = rig.parts[part].node;
     if rig.parts[part].skin.is_some() {
-        if button(ui, true, "Make It a Rigid Prop…", Unbind::DECLARATION.sentence) {
+        if button(
+            ui,
+            true,
+            "Make It a Rigid Prop…",
+            Unbind::DECLARATION.sentence,
+        ) {
             cx.propose(Unbind { node, bone: None });
         }
         return;
@@ -228,8 +236,16 @@ fn prop_items(ui: &mut Ui, part: PartId, cx: &mut PanelContext) {
         cx.propose(Place::of(Prop::Node(node), rig.nodes[node].parent));
     }
     let bone = rig.bone_carrying(node).filter(|_| !rig.skins.is_empty());
-    if button(ui, bone.is_some(), "Make It Skinned…", "Give it a skin, with all its weight on the bone that it hangs from") {
+    if button(
+        ui,
+        bone.is_some(),
+        "Make It Skinned…",
+        "Give it a skin, with all its weight on the bone that it hangs from",
+    ) {
         let bones = bone.map(|bone| [bone].into());
-        cx.propose(Binding { bones, ..Binding::of(BindScope::Meshes(vec![node])) });
+        cx.propose(Binding {
+            bones,
+            ..Binding::of(BindScope::Meshes(vec![node]))
+        });
     }
 }

@@ -1,10 +1,11 @@
-//! The panel at the left: the bones, and below them the meshes or the clips.
+//! The panel at the left: the bones, and below them the meshes, the clips or the morphs.
 
 mod bone_menu;
 mod bones;
 mod clips;
 mod lines;
 mod meshes;
+mod morphs;
 mod renaming;
 
 use egui::{Panel, Ui};
@@ -23,9 +24,19 @@ pub struct Outliner {
     meshes: meshes::MeshList,
     clips: clips::ClipList,
     renaming: renaming::Renaming,
-    shows_clips: bool,
+    morphs: morphs::MorphList,
+    shown: List,
     mesh_filter: String,
     clip_filter: String,
+    morph_filter: String,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum List {
+    #[default]
+    Meshes,
+    Clips,
+    Morphs,
 }
 
 impl Outliner {
@@ -35,14 +46,18 @@ impl Outliner {
     }
 
     pub fn rename_clip(&mut self, clip: ClipId, rig: &Rig) {
-        self.shows_clips = true;
+        self.shown = List::Clips;
         self.clip_filter.clear();
         self.renaming.begin(Named::Clip(clip), rig);
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
         let rig = &cx.editor.character.scene.rig;
-        let rows = rig.parts.len().max(rig.clips.len());
+        let morph_rows = match cx.editor.character.morphs().len() {
+            0 => 0,
+            count => count + morphs::FURTHER_ROWS,
+        };
+        let rows = rig.parts.len().max(rig.clips.len()).max(morph_rows);
         if rows > 0 {
             let needed = (rows + 1) as f32 * theme::ROW_HEIGHT + 2.0 * theme::GAP;
             let height = needed.min(ui.available_height() * SHARE_OF_HEIGHT);
@@ -57,22 +72,39 @@ impl Outliner {
     }
 
     fn lower_list(&mut self, ui: &mut Ui, cx: &mut PanelContext) {
+        let has_morphs = !cx.editor.character.morphs().is_empty();
+        if self.shown == List::Morphs && !has_morphs {
+            self.shown = List::Meshes;
+        }
+        let lists = [
+            (List::Meshes, "Meshes", "Hide, show or solo the meshes"),
+            (List::Clips, "Clips", "Choose the clip to play"),
+            (
+                List::Morphs,
+                "Morphs",
+                "See what each morph moves, and edit it",
+            ),
+        ];
+        // Three tabs leave no room for the filter beside them.
+        if has_morphs {
+            ui.horizontal(|ui| widgets::choice(ui, &mut self.shown, &lists));
+        }
         let wanted = ui.horizontal(|ui| {
-            let lists = [
-                (false, "Meshes", "Hide, show or solo the meshes"),
-                (true, "Clips", "Choose the clip to play"),
-            ];
-            widgets::choice(ui, &mut self.shows_clips, &lists);
-            if self.shows_clips {
-                widgets::filter(ui, &mut self.clip_filter, "Filter the clip list")
-            } else {
-                widgets::filter(ui, &mut self.mesh_filter, "Filter meshes")
+            if !has_morphs {
+                widgets::choice(ui, &mut self.shown, &lists[..2]);
+            }
+            match self.shown {
+                List::Meshes => widgets::filter(ui, &mut self.mesh_filter, "Filter meshes"),
+                List::Clips => widgets::filter(ui, &mut self.clip_filter, "Filter the clip list"),
+                List::Morphs => {
+                    widgets::filter(ui, &mut self.morph_filter, "Filter the morph list")
+                }
             }
         });
-        if self.shows_clips {
-            self.clips.show(ui, &wanted.inner, &mut self.renaming, cx);
-        } else {
-            self.meshes.show(ui, &wanted.inner, &mut self.renaming, cx);
+        match self.shown {
+            List::Meshes => self.meshes.show(ui, &wanted.inner, &mut self.renaming, cx),
+            List::Clips => self.clips.show(ui, &wanted.inner, &mut self.renaming, cx),
+            List::Morphs => self.morphs.show(ui, &wanted.inner, cx),
         }
     }
 }

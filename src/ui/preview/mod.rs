@@ -9,11 +9,11 @@ pub use binding::{ADD_MESH_TIP, BIND_SELECTION_TIP, BIND_TIP};
 pub use borrowing::BORROW_TIP;
 use egui::{Panel, RichText, ScrollArea, Ui};
 
-use crate::ops::{AnyEdit, Value};
 use super::context::{PanelContext, ViewCommand};
 use super::{theme, widgets};
 use crate::editor::{EditPreview, PoseCommand, PreviewCommand};
 use crate::model::Revision;
+use crate::ops::{AnyEdit, Value};
 
 #[derive(Default)]
 pub struct PreviewPanel {
@@ -58,10 +58,17 @@ impl PreviewPanel {
 
 /// The revision of the distances that the edit moves the skin, and the largest of them in metres.
 fn distances_to_colour(preview: &EditPreview) -> Option<(Revision, f32)> {
-    // The territories say more of a binding, or of what is moved by hand, than a distance does.
-    let is_by_hand = |edit: &AnyEdit| edit.clone().parameters().iter().any(|each| matches!(each.value, Value::Place(_) | Value::RestPose(_)));
-if preview.is_binding() || preview.edits.iter().any(is_by_hand) {
-return None;
+    // The territories say more of a binding, of a morph or of what is moved by hand, than a distance does.
+    let is_by_hand = |edit: &AnyEdit| {
+        edit.clone().parameters().iter().any(|each| {
+            matches!(
+                each.value,
+                Value::Place(_) | Value::RestPose(_) | Value::Morphs(_)
+            )
+        })
+    };
+    if preview.is_binding() || preview.edits.iter().any(is_by_hand) {
+        return None;
     }
     let result = preview.outcome.as_ref()?.as_ref().ok()?;
     let distances = result.distances.as_ref()?;

@@ -129,6 +129,16 @@ impl Viewport {
         if frame.look.mode == Mode::Error && !is_measured {
             frame.look.mode = Mode::Clay;
         }
+        if frame.look.mode == Mode::Morph {
+            match character.morph_distances().zip(character.selected_morph()) {
+                Some((distances, facts))
+                    if distances.parts.len() == frame.scene.rig.parts.len() =>
+                {
+                    frame.show_morph(distances, facts.furthest_metres)
+                }
+                _ => frame.look.mode = Mode::Clay,
+            }
+        }
         frame.ghost = ghost_frame(editor, &frame).map(Box::new);
         frame
     }

@@ -64,11 +64,21 @@ impl Gizmo {
         };
         let pose = character.pose();
         let length = pane.camera.scale_at(pose.origin(bone), pane.size()) * RADIUS;
-let shapes = [0, 1, 2].map(|axis| Shape::new(self.handle, axis, pane, &pose.world(bone), length));
+        let shapes =
+            [0, 1, 2].map(|axis| Shape::new(self.handle, axis, pane, &pose.world(bone), length));
         let hovered = grip(ui, response, pane, &shapes);
-        if starts_drag(ui, response) && let Some(grip) = hovered {
-            let parent = character.scene.rig.nodes[bone].parent.map_or(Mat4::IDENTITY, |parent| pose.world(parent));
-            let handle = pose.world(bone).col(grip.axis).truncate().normalize_or_zero() * length;
+        if starts_drag(ui, response)
+            && let Some(grip) = hovered
+        {
+            let parent = character.scene.rig.nodes[bone]
+                .parent
+                .map_or(Mat4::IDENTITY, |parent| pose.world(parent));
+            let handle = pose
+                .world(bone)
+                .col(grip.axis)
+                .truncate()
+                .normalize_or_zero()
+                * length;
             let offsets = &character.view.playback.spec.offsets;
             self.drag = Some(Drag {
                 pane: response.id,
@@ -94,7 +104,6 @@ let shapes = [0, 1, 2].map(|axis| Shape::new(self.handle, axis, pane, &pose.worl
         }
         true
     }
-
 }
 
 impl Drag {
@@ -103,8 +112,13 @@ impl Drag {
         let axis = self.grip.axis;
         let mut offset = self.before;
         match self.grip.handle {
-            Handle::Rotate => offset.rotation = (offset.rotation * Quat::from_axis_angle(Vec3::AXES[axis], amount)).normalize(),
-            Handle::Move if self.handle_in_parent.is_finite() => offset.translation += self.handle_in_parent * amount,
+            Handle::Rotate => {
+                offset.rotation =
+                    (offset.rotation * Quat::from_axis_angle(Vec3::AXES[axis], amount)).normalize()
+            }
+            Handle::Move if self.handle_in_parent.is_finite() => {
+                offset.translation += self.handle_in_parent * amount
+            }
             Handle::Move => {}
             Handle::Scale => offset.scale[axis] *= (1.0 + amount).max(SMALLEST_FACTOR),
         }

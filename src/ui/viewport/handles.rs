@@ -63,17 +63,37 @@ pub fn grip(ui: &Ui, response: &Response, pane: &Pane, shapes: &[Shape]) -> Opti
     let pointer = if starts_drag(ui, response) {
         pressed?
     } else {
-        pressed.or(response.hover_pos()).filter(|at| !response.dragged() && pane.rect.contains(*at))?
+        pressed
+            .or(response.hover_pos())
+            .filter(|at| !response.dragged() && pane.rect.contains(*at))?
     };
     let mut nearest: Option<(f32, Grip)> = None;
-    for &Shape { handle, axis, ref path, .. } in shapes {
+    for &Shape {
+        handle,
+        axis,
+        ref path,
+        ..
+    } in shapes
+    {
         for ends in path.windows(2) {
             let distance = distance_to_segment(pointer, ends[0], ends[1]);
             let along = ends[1] - ends[0];
             let is_nearest = nearest.is_none_or(|(least, _)| distance < least);
             if is_nearest && distance <= REACH && along.length() > SHORTEST_SEGMENT {
-                let unit = if handle == Handle::Rotate { along.normalized() * RADIUS } else { along };
-                nearest = Some((distance, Grip { handle, axis, grabbed_at: pointer, unit }));
+                let unit = if handle == Handle::Rotate {
+                    along.normalized() * RADIUS
+                } else {
+                    along
+                };
+                nearest = Some((
+                    distance,
+                    Grip {
+                        handle,
+                        axis,
+                        grabbed_at: pointer,
+                        unit,
+                    },
+                ));
             }
         }
     }
@@ -84,18 +104,35 @@ impl Shape {
     /// `frame` gives the origin and the axes, and `length` is in metres.
     pub fn new(handle: Handle, axis: usize, pane: &Pane, frame: &Mat4, length: f32) -> Self {
         let origin = frame.w_axis.truncate();
-        let along = |step: usize| frame.col((axis + step) % 3).truncate().normalize_or_zero() * length;
+        let along =
+            |step: usize| frame.col((axis + step) % 3).truncate().normalize_or_zero() * length;
         let ring = (0..=RING_STEPS)
             .map(|step| (step as f32 * TAU / RING_STEPS as f32).sin_cos())
             .map(|(sin, cos)| origin + along(1) * cos + along(2) * sin);
-        let points = if handle == Handle::Rotate { ring.collect() } else { vec![origin, origin + along(0)] };
-        let path = points.into_iter().map(pane.projector()).collect::<Option<_>>().unwrap_or_default();
-        Self { handle, axis, colour: theme::colour(AXIS_COLOURS[axis]), path }
+        let points = if handle == Handle::Rotate {
+            ring.collect()
+        } else {
+            vec![origin, origin + along(0)]
+        };
+        let path = points
+            .into_iter()
+            .map(pane.projector())
+            .collect::<Option<_>>()
+            .unwrap_or_default();
+        Self {
+            handle,
+            axis,
+            colour: theme::colour(AXIS_COLOURS[axis]),
+            path,
+        }
     }
 
     /// A handle along the frame's first axis, which scales all three alike.
     pub fn knob(pane: &Pane, frame: &Mat4, length: f32) -> Self {
-        Self { colour: theme::warning(), ..Self::new(Handle::Scale, 0, pane, frame, length) }
+        Self {
+            colour: theme::warning(),
+            ..Self::new(Handle::Scale, 0, pane, frame, length)
+        }
     }
 
     /// `lit` is the handle that is held, or under the pointer.
@@ -103,9 +140,7 @@ impl Shape {
         let is_lit = lit.is_some_and(|grip| grip.handle == self.handle && grip.axis == self.axis);
         let path = &self.path[..];
         let painter = ui.painter_at(pane.rect);
-        let colour = if is_lit {
-            theme::strong()
-        } else { self.colour };
+        let colour = if is_lit { theme::strong() } else { self.colour };
         painter.line(
             path.to_vec(),
             Stroke::new(4.0, theme::plate().gamma_multiply(0.6)),

@@ -109,6 +109,27 @@ fn heatmap(ui: &mut Ui, look: &mut Look, editor: &Editor) {
             title(ui, &format!("Weight of {name}"));
             bar(ui, ramp, false, &["> 0", "0.25", "0.5", "0.75", "1"]);
         }
+        (Mode::Normals, Some(ramp), _) => {
+            title(ui, "Angle from normal to surface");
+            bar(ui, ramp, false, &Ramp::ANGLES);
+        }
+        (Mode::Morph, Some(ramp), _) => match character.selected_morph() {
+            Some(facts) => {
+                title(ui, &format!("Moved by {}", facts.control.name));
+                bar(
+                    ui,
+                    ramp,
+                    false,
+                    &[
+                        "> 0",
+                        &length_text(facts.furthest_metres / 2.0),
+                        &length_text(facts.furthest_metres),
+                    ],
+                );
+                key(ui, neutral, "Not moved");
+            }
+            None => title(ui, "Select a morph in the list"),
+        },
         (Mode::Error, Some(ramp), _) => error_scale(ui, ramp, look, editor),
         (_, Some(ramp), _) => {
             title(ui, "Edge length against the bind pose");

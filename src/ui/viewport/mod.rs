@@ -1,11 +1,10 @@
 //! The 3D view: one or two panes under one camera.
 
-mod handles;
-mod placing;
 mod annotations;
 mod callback;
 mod frame;
 mod gizmo;
+mod handles;
 mod labels;
 mod legend;
 mod marquee;
@@ -14,6 +13,7 @@ mod notices;
 mod paint_options;
 mod painting;
 mod picking;
+mod placing;
 mod section;
 mod select_options;
 mod snapshot;
@@ -86,6 +86,8 @@ pub struct Viewport {
     view_override: Option<view_override::ViewOverride>,
     /// Whether a file was being compared in the last frame.
     was_comparing: bool,
+    /// The morph that was selected in the last frame.
+    last_morph: Option<String>,
     last_tool: ToolKind,
     select_options: select_options::SelectOptions,
     /// The box that the section plane slides through.
@@ -142,11 +144,13 @@ impl Viewport {
             will_inspect: false,
             view_override: None,
             was_comparing: false,
+            last_morph: None,
             last_tool: ToolKind::Select,
             select_options: Default::default(),
             section_bounds: Bounds::EMPTY,
             covered: Vec::new(),
-            placing: Default::default(), marquee: Default::default(),
+            placing: Default::default(),
+            marquee: Default::default(),
             painter: Default::default(),
             feedback: callback::install(state),
             framed: None,
@@ -181,8 +185,10 @@ impl Viewport {
         self.follow_editor(editor, outbox);
 
         let under_pointer = std::mem::take(&mut self.under_pointer);
-        self.was_dragging =
-            self.gizmo.is_dragging() || self.placing.is_dragging() || self.marquee.is_dragging() || self.painter.is_painting();
+        self.was_dragging = self.gizmo.is_dragging()
+            || self.placing.is_dragging()
+            || self.marquee.is_dragging()
+            || self.painter.is_painting();
         // Both panes share the camera, so it must have moved before either is drawn.
         let mut responses = Vec::new();
         for (index, &(rect, method)) in layout.iter().enumerate() {
@@ -216,8 +222,10 @@ impl Viewport {
             ));
             self.annotate(&painter, &pane, editor, drawing);
             let is_taken = source_skeleton::show(ui, &response, &pane, editor, outbox)
- || self.placing.show(ui, &response, &pane, editor, &self.options.look, outbox);
-if !is_taken {
+                || self
+                    .placing
+                    .show(ui, &response, &pane, editor, &self.options.look, outbox);
+            if !is_taken {
                 self.use_tool(ui, &response, &pane, editor, outbox);
             }
         }
@@ -248,6 +256,15 @@ if !is_taken {
             self.end_override_of(OverrideOwner::Comparison);
         }
         self.was_comparing = is_comparing;
+        let morph = &editor.character.view.selection.morph;
+        if *morph != self.last_morph {
+            self.last_morph.clone_from(morph);
+            match morph {
+                Some(_) if matches!(self.options.look.mode, Mode::Morph | Mode::Normals) => {}
+                Some(_) => self.override_mode(OverrideOwner::Morph, Mode::Morph),
+                None => self.end_override_of(OverrideOwner::Morph),
+            }
+        }
         let tool = self.options.tool.kind;
         if self.last_tool != tool {
             self.last_tool = tool;
@@ -354,7 +371,10 @@ if !is_taken {
             return;
         }
         let picks_bone = options.tool.kind == ToolKind::Pose
-            || editor.shown_verdict().is_some() || editor.edit_preview().is_some_and(|preview| preview.edits.iter().any(edit_form::takes_clicked_bones))
+            || editor.shown_verdict().is_some()
+            || editor
+                .edit_preview()
+                .is_some_and(|preview| preview.edits.iter().any(edit_form::takes_clicked_bones))
             || ui.input(|input| input.key_down(egui::Key::S));
         let description = match options.tool.kind {
             ToolKind::Paint if !picks_bone => self

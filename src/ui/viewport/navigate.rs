@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use super::{Pane, Viewport, picking};
 use crate::animation::Method;
 use crate::editor::Editor;
+use crate::model::VertexId;
 use crate::model::{PartId, moves_vertex};
 use crate::render::Camera;
 
@@ -88,6 +89,19 @@ impl Viewport {
                     .map(|vertex| posed.at(vertex)),
             );
             points.push(character.pose().origin(bone));
+        }
+        if points.is_empty()
+            && let Some(distances) = character.morph_distances()
+        {
+            let is_moved = |vertex: &VertexId| distances.parts[vertex.part()][vertex.index()] > 0.0;
+            points.extend(
+                character
+                    .scene
+                    .rig
+                    .vertices()
+                    .filter(is_moved)
+                    .map(|vertex| posed.at(vertex)),
+            );
         }
         if points.is_empty() {
             self.frame_all(editor)

@@ -2,7 +2,8 @@
 
 use egui::{Id, Rect, Sense, Ui, vec2};
 
-use super::gizmo::{Gizmo, Handle};
+use super::gizmo::Gizmo;
+use super::handles::Handle;
 use super::{ToolKind, Viewport, paint_options};
 use crate::editor::{Command, Editor, Outbox, PoseCommand, Settings};
 use crate::ui::theme;

@@ -37,6 +37,11 @@ pub fn describe(mode: Mode) -> (&'static str, &'static str) {
             "How far each vertex is from the compared file, or from where it should be under \
              the chosen engine. With neither, how far DQS is from LBS",
         ),
+        Mode::Normals => (
+            "Normals",
+            "The angle between each stored normal and its surface, in this pose",
+        ),
+        Mode::Morph => ("Morph", "How far the selected morph moves each vertex"),
         Mode::Strain => ("Strain", "Stretch and collapse against the bind shape"),
     }
 }

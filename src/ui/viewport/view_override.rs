@@ -15,6 +15,7 @@ pub enum OverrideOwner {
     Comparison,
     Painting,
     Preview,
+    Morph,
 }
 
 /// Who overrides the view, and the settings of the user to go back to.

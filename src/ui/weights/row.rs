@@ -6,7 +6,7 @@ use super::vertex::{HeldRow, send_weight};
 use crate::editor::{Editor, Outbox, table_columns};
 use crate::model::{Influence, Scene, VertexId, dominant_bone};
 use crate::render::mesh_colour;
-use crate::text::counted;
+use crate::text::{counted, length_text};
 use crate::ui::theme;
 use crate::ui::widgets;
 use crate::ui::widgets::{Icon, Number, cut_left, cut_right};
@@ -115,12 +115,20 @@ impl Columns {
         } else {
             theme::weak()
         };
+        // While a morph is selected, how far it moves the vertex takes the place of the count.
+        let (figure, colour) = match character.morph_distances() {
+            Some(distances) => (
+                length_text(distances.parts[vertex.part()][vertex.index()]),
+                theme::accent(),
+            ),
+            None => (counted(count, "bone", "bones"), count_colour),
+        };
         painter.text(
             cells.sum.upper.right_center(),
             Align2::RIGHT_CENTER,
-            counted(count, "bone", "bones"),
+            figure,
             theme::SMALL,
-            count_colour,
+            colour,
         );
         sum(&painter, cells.sum.lower, scene, vertex);
         ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;

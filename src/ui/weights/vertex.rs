@@ -3,10 +3,11 @@
 use egui::{Panel, RichText, Ui};
 
 use crate::editor::{Command, EditCommand, Editor, Outbox, Scope, SelectCommand};
+use crate::inspect::{MorphShare, morph_shares};
 use crate::model::{Influence, JointSlot, Skin, VertexId};
 use crate::ops::Edit as _;
 use crate::ops::weights::edits::Normalize;
-use crate::text::counted;
+use crate::text::{counted, length_text};
 use crate::ui::theme;
 use crate::ui::widgets;
 use crate::ui::widgets::{Change, Icon, Number};
@@ -86,11 +87,17 @@ impl VertexEditor {
             .picked
             .and_then(|vertex| Some((vertex, character.scene.rig.skin_of(vertex.part())?)));
         let influences = picked.map(|(vertex, _)| self.held.influences(editor, vertex));
+        let morphs = picked.map_or(Vec::new(), |(vertex, _)| {
+            morph_shares(&character.scene.rig, &character.pose(), vertex)
+        });
         let pitch = theme::ROW_HEIGHT + ui.spacing().item_spacing.y;
         let spare_rows =
             ((ui.available_height() - TABLE_HEIGHT) / pitch - 2.0).clamp(1.5, MOST_ROWS);
         let list_height = influences.as_ref().map_or(0.0, |each| {
-            (each.len() as f32).max(1.0).min(spare_rows) * pitch
+            ((each.len() + morphs.len()) as f32)
+                .max(1.0)
+                .min(spare_rows)
+                * pitch
         });
         let height = if picked.is_some() {
             2.0 * pitch + list_height
@@ -111,6 +118,9 @@ impl VertexEditor {
                     list.show(ui, |ui| {
                         for influence in influences {
                             self.influence(ui, editor, vertex, skin, influence, outbox);
+                        }
+                        for share in &morphs {
+                            morph_row(ui, editor, vertex, share);
                         }
                     });
                 }
@@ -248,4 +258,23 @@ fn normalize_buttons(ui: &mut Ui, editor: &Editor, picked: Option<VertexId>, out
             outbox.send(EditCommand::Operate(Normalize.into(), scope));
         }
     }
+}
+
+fn morph_row(ui: &mut Ui, editor: &Editor, vertex: VertexId, share: &MorphShare) {
+    let character = &editor.character;
+    let world_from_mesh = character
+        .derived
+        .bind
+        .world_from_part(&character.scene.rig.parts[vertex.part()]);
+    let metres = world_from_mesh.transform_vector3(share.offset).length();
+    ui.horizontal(|ui| {
+        widgets::name(
+            ui,
+            &share.name,
+            ui.available_width() - CONTROLS_WIDTH,
+            theme::weak(),
+        );
+        ui.weak(format!("{:.2} × {}", share.weight, length_text(metres)))
+            .on_hover_text("The morph's weight, and how far it moves this vertex in full");
+    });
 }

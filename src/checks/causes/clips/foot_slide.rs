@@ -1,14 +1,12 @@
 //! A clip that takes steps and travels, and whose planted feet drift steadily because the travel
 //! does not match the stride. Feet that only wobble, and a cycle that plays in place, are not this.
 
-use glam::Vec3;
-
 use crate::anatomy::Limb;
 use crate::checks::repair::by_their_edits;
 use crate::checks::walks::Walk;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::ops::clips::edits::PlantFeet;
-use crate::symptoms::{Gait, Steps};
+use crate::symptoms::Gait;
 
 pub static CHECK: Check = Check {
     code: "foot-slide",
@@ -25,10 +23,6 @@ pub static CHECK: Check = Check {
 const LEAST_SHARE_OF_TRAVEL: f32 = 0.12;
 const LEAST_SHARE_OF_HEIGHT: f32 = 0.08;
 
-/// A leg that swings like a pendulum is fastest where it touches the floor. So the body is too slow
-/// only if the whole backward stroke is this many times as fast.
-const LEAST_STROKE: f32 = 1.2;
-
 fn find(context: &CheckContext) -> Vec<Finding> {
     let finding = |(clip, walk): (usize, &Walk)| {
         let travel = walk.travel.filter(|_| walk.gait == Some(Gait::Steps))?;
@@ -39,7 +33,8 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         {
             return None;
         }
-        if drift < 0.0 && stroke(steps, travel) < LEAST_STROKE * travel.length() {
+        // A foot that scrapes the floor as it swings makes the other seem to drift the other way.
+        if drift * steps.mean_contact_velocity().dot(travel) < 0.0 {
             return None;
         }
         let way = if drift > 0.0 {
@@ -61,23 +56,4 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         ))
     };
     context.each_walk().filter_map(finding).collect()
-}
-
-/// How far the clip would travel at the mean speed with which its feet move back under the body.
-fn stroke(steps: &Steps, travel: Vec3) -> f32 {
-    let speed = travel.length() / steps.length_secs();
-    let mut metres = 0.0;
-    let mut secs = 0.0;
-    for (step, shift) in steps
-        .feet
-        .iter()
-        .flat_map(|foot| foot.shifts.iter().enumerate())
-    {
-        let backward = speed * steps.secs_of(step) - shift.dot(travel.normalize());
-        if backward > 0.0 {
-            metres += backward;
-            secs += steps.secs_of(step);
-        }
-    }
-    metres / secs * steps.length_secs()
 }

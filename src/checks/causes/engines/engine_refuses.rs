@@ -7,6 +7,8 @@ use crate::checks::rows::{having, sites_where};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::engines::{BeyondLimit, Engine, JointLimit};
 use crate::model::{Feature, SET_WIDTH, Scene, WeightFormat};
+use crate::ops::Edit;
+use crate::ops::morphs::edits::FitMorphs;
 use crate::ops::skeleton::edits::FitSkins;
 use crate::ops::skeleton::require_whole_skins;
 use crate::ops::tidy;
@@ -201,10 +203,11 @@ fn too_many_morph_targets(context: &CheckContext) -> Vec<Finding> {
         if count > most {
             let message =
                 format!("Mesh {mesh} has {count} morph targets, and {label} loads {most}");
-            findings.push(unmendable(
-                message,
-                "Export fewer morph targets, or split the mesh.",
-            ));
+            findings.push(Finding {
+                cure: format!("{}.", FitMorphs::DECLARATION.sentence),
+                edit: Some(FitMorphs { most }.into()),
+                ..CHECK.finding(message)
+            });
         }
     }
     findings

@@ -3,7 +3,7 @@
 
 use crate::animation::PoseSpec;
 use crate::checks::causes::weights::collapse;
-use crate::checks::remedies::best_remedy;
+use crate::checks::remedies::{best_remedy, rescaled_morph};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{Scene, sorted_set};
 use crate::ops::{Context, EditError, Edited};
@@ -80,6 +80,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
 
 fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edited, EditError> {
     match findings.iter().find_map(|finding| finding.symptom.as_ref()) {
+        Some((symptom, Suspect::Morph)) => rescaled_morph(scene, context, symptom),
         Some((symptom, _)) => best_remedy(scene, context, symptom),
         None => Ok(scene.clone().into()),
     }
@@ -97,6 +98,10 @@ fn advice(suspect: Suspect) -> (&'static str, &'static str) {
              joints lie.",
             "Select the skin there, and smooth it or bind it again.",
         ),
+        Suspect::Morph => (
+            "It shows with no bone turned, so suspect the morph, which may be in another unit or made for another mesh.",
+            "Select the morph, and scale it, mask it or delete it.",
+        ),
         Suspect::Clip => (
             "It shows neither at rest nor when the bones are simply turned, so suspect the clip.",
             "Plot the curves of these bones at that moment, and look for keys that move or \
@@ -113,8 +118,9 @@ pub fn drop_if_explained(findings: &mut Vec<Finding>) {
     };
     let Symptom { kind, metres, .. } = *symptom;
     let clip = symptom.moment.played_clip();
+    let is_of_morph = !symptom.moment.morph_weights.is_empty();
     let accounts_for_it = |cause: &Finding| match cause.damage {
-        _ if cause.symptom.is_some() => false,
+        _ if cause.symptom.is_some() || is_of_morph => false,
         // It is only a note, because linear blending does that to any far turn.
         _ if cause.check.code == collapse::CHECK.code => {
             kind == SymptomKind::Crumples

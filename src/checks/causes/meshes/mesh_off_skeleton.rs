@@ -77,10 +77,11 @@ fn offsets(context: &CheckContext) -> Vec<Offset> {
         if each.len() < FEWEST_RINGS {
             continue;
         }
-        let middle = |of: &dyn Fn(&Vec3) -> f32| median(each.iter().map(of).collect()).unwrap_or(0.0);
-let common = Vec3::from_array([0, 1, 2].map(|axis| middle(&|off| off[axis])));
-let scatter = middle(&|off| off.distance(common));
-let size = Bounds::of(of_skin.iter().map(|&(_, centre)| centre)).diagonal();
+        let middle =
+            |of: &dyn Fn(&Vec3) -> f32| median(each.iter().map(of).collect()).unwrap_or(0.0);
+        let common = Vec3::from_array([0, 1, 2].map(|axis| middle(&|off| off[axis])));
+        let scatter = middle(&|off| off.distance(common));
+        let size = Bounds::of(of_skin.iter().map(|&(_, centre)| centre)).diagonal();
         let is_off =
             common.length() > LEAST_OFFSET * size && scatter < MOST_SCATTER * common.length();
         // Wrong bind matrices put the joints anywhere, and have a finding of their own.

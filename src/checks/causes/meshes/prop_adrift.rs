@@ -53,14 +53,24 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         let bone = rig.bone_carrying(top)?;
         let bounds = Bounds::of(points.iter().copied());
         // A prop that is scaled to nothing is hidden.
-        (bounds.diagonal() > 0.0).then_some(Hanging { top, bone, parts, points })
+        (bounds.diagonal() > 0.0).then_some(Hanging {
+            top,
+            bone,
+            parts,
+            points,
+        })
     };
     let mut adrift: Vec<Hanging> = by_top.into_iter().filter_map(hanging).collect();
     let tree = PosedTree::of(rig, &posed, |_| true);
     // A prop that touches one which is held is held too.
     loop {
         let loose: Vec<PartId> = adrift.iter().flat_map(|prop| prop.parts.clone()).collect();
-        let is_touching = |point: &Vec3| tree.closest_where(&posed, *point, reach, |met| !loose.contains(&met.corners[0].part())).is_some();
+        let is_touching = |point: &Vec3| {
+            tree.closest_where(&posed, *point, reach, |met| {
+                !loose.contains(&met.corners[0].part())
+            })
+            .is_some()
+        };
         let count = adrift.len();
         adrift.retain(|prop| !prop.points.iter().any(is_touching));
         if adrift.len() == count {
@@ -69,8 +79,15 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     }
     let finding = |prop: &Hanging| {
         let shift = way_home(context, prop, &rest, &posed, &tree);
-        let edit = Place { place: Some(rest.origin(prop.top) + shift), ..Place::of(Prop::Node(prop.top), rig.nodes[prop.top].parent) };
-        let message = format!("{} hangs from {} and touches nothing", rig.mesh_label(prop.top), rig.nodes.label(prop.bone));
+        let edit = Place {
+            place: Some(rest.origin(prop.top) + shift),
+            ..Place::of(Prop::Node(prop.top), rig.nodes[prop.top].parent)
+        };
+        let message = format!(
+            "{} hangs from {} and touches nothing",
+            rig.mesh_label(prop.top),
+            rig.nodes.label(prop.bone)
+        );
         Finding {
             node: Some(prop.top),
             joints: vec![prop.bone],
@@ -88,8 +105,16 @@ fn props(rig: &Rig) -> BTreeMap<NodeId, Vec<PartId>> {
     let is_shown = rig.default_visibility();
     let mut by_top = BTreeMap::<_, Vec<_>>::new();
     for (id, part) in PartId::enumerate(rig.parts.iter()) {
-        let top = rig.nodes.lineage(part.node).take_while(|&node| !rig.is_bone(node)).last();
-        if part.skin.is_none() && is_shown[id] && let Some(top) = top && rig.bone_carrying(top).is_some() {
+        let top = rig
+            .nodes
+            .lineage(part.node)
+            .take_while(|&node| !rig.is_bone(node))
+            .last();
+        if part.skin.is_none()
+            && is_shown[id]
+            && let Some(top) = top
+            && rig.bone_carrying(top).is_some()
+        {
             by_top.entry(top).or_default().push(id);
         }
     }
@@ -104,9 +129,12 @@ fn surface_points(rig: &Rig, posed: &Posed, parts: &[PartId], spacing: f32) -> V
         let stride = surface.triangles().count().div_ceil(MOST_TRIANGLES).max(1);
         for triangle in surface.triangles().step_by(stride) {
             let [a, b, c] = triangle.map(|corner| posed.parts[part][corner as usize]);
-            let steps = ((a.distance(b).max(a.distance(c)) / spacing) as usize).clamp(1, MOST_STEPS);
+            let steps =
+                ((a.distance(b).max(a.distance(c)) / spacing) as usize).clamp(1, MOST_STEPS);
             for along_b in 0..=steps {
-                let at = |along_c: usize| a + ((b - a) * along_b as f32 + (c - a) * along_c as f32) / steps as f32;
+                let at = |along_c: usize| {
+                    a + ((b - a) * along_b as f32 + (c - a) * along_c as f32) / steps as f32
+                };
                 points.extend((0..=steps - along_b).map(at));
             }
         }
@@ -115,14 +143,32 @@ fn surface_points(rig: &Rig, posed: &Posed, parts: &[PartId], spacing: f32) -> V
 }
 
 /// A hand or a socket takes the prop's origin, or its nearest point if the origin is off the mesh. Any other bone gets the prop laid on its skin.
-fn way_home(context: &CheckContext, prop: &Hanging, rest: &Pose, posed: &Posed, tree: &PosedTree) -> Vec3 {
+fn way_home(
+    context: &CheckContext,
+    prop: &Hanging,
+    rest: &Pose,
+    posed: &Posed,
+    tree: &PosedTree,
+) -> Vec3 {
     let grip = grip_place(context.scene, rest, prop.bone);
-    let nearest = prop.points.iter().copied().min_by_key(|point| point.distance(grip).to_bits()).unwrap_or(grip);
+    let nearest = prop
+        .points
+        .iter()
+        .copied()
+        .min_by_key(|point| point.distance(grip).to_bits())
+        .unwrap_or(grip);
     let is_hand = context.anatomy().is_some_and(|anatomy| {
-        anatomy.limbs.iter().any(|limb| limb.kind == LimbKind::Arm && anatomy.carriers.lineage(prop.bone).any(|above| above == limb.last()))
+        anatomy.limbs.iter().any(|limb| {
+            limb.kind == LimbKind::Arm
+                && anatomy
+                    .carriers
+                    .lineage(prop.bone)
+                    .any(|above| above == limb.last())
+        })
     });
     let on_skin = tree.closest_where(posed, nearest, f32::INFINITY, |met| {
-        context.rig.skin_of(met.corners[0].part()).is_some() && dominant_bone(context.scene, met.nearest_corner()) == Some(prop.bone)
+        context.rig.skin_of(met.corners[0].part()).is_some()
+            && dominant_bone(context.scene, met.nearest_corner()) == Some(prop.bone)
     });
     if let Some(met) = on_skin.filter(|_| !is_hand) {
         return met.point(posed) - nearest;

@@ -27,6 +27,11 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         return Vec::new();
     }
     let message = "The bones do not rest where they were when the mesh was bound";
-    let edit = SetRestPose { target: RestTarget::Bind };
-vec![Finding { edit: Some(edit.into()), ..CHECK.finding(message.to_owned()) }]
+    let edit = SetRestPose {
+        target: RestTarget::Bind,
+    };
+    vec![Finding {
+        edit: Some(edit.into()),
+        ..CHECK.finding(message.to_owned())
+    }]
 }

@@ -18,7 +18,6 @@ pub static CHECK: Check = Check {
     repair: Repair::judged(Tier::Offered, "Fill in the map", by_their_edits),
 };
 
-
 fn find(context: &CheckContext) -> Vec<Finding> {
     let Some(humanoid) = &*context.rig.humanoid else {
         return Vec::new();
@@ -28,5 +27,8 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         edit: Some(MapHumanoid::default().into()),
         ..CHECK.finding(fault.message)
     };
-    vrm::faults(humanoid, &context.rig.nodes).into_iter().map(finding).collect()
+    vrm::faults(humanoid, &context.rig.nodes)
+        .into_iter()
+        .map(finding)
+        .collect()
 }

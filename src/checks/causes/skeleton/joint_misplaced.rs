@@ -60,7 +60,10 @@ struct Misplacement {
 fn find(context: &CheckContext) -> Vec<Finding> {
     let rig = context.rig;
     // Wrong bind matrices put the joints anywhere, and have a finding of their own.
-    let Some(anatomy) = context.anatomy().filter(|_| context.bind_faults().iter().all(Option::is_none)) else {
+    let Some(anatomy) = context
+        .anatomy()
+        .filter(|_| context.bind_faults().iter().all(Option::is_none))
+    else {
         return Vec::new();
     };
     let bind = BindPose::new(rig);
@@ -72,7 +75,9 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     };
     let rest = Pose::new(rig, PoseSource::Rest);
     let finding = |joint: &LimbJoint| {
-        let Misplacement { reason, place } = judge.by_twin(context, joint).or_else(|| judge.by_ring(joint))?;
+        let Misplacement { reason, place } = judge
+            .by_twin(context, joint)
+            .or_else(|| judge.by_ring(joint))?;
         let edit = MoveJoint {
             bone: Some(joint.bone),
             place: Some(anatomy.carried(place, joint.bone, &rest.world_from_node)),
@@ -84,12 +89,19 @@ fn find(context: &CheckContext) -> Vec<Finding> {
             damage: Some(place.distance(anatomy.origin(joint.bone))),
             worst: Some(PoseSource::Rest.into()),
             edit: Some(edit.into()),
-            ..CHECK.finding(format!("The joint of {} {reason}", rig.nodes.label(joint.bone)))
+            ..CHECK.finding(format!(
+                "The joint of {} {reason}",
+                rig.nodes.label(joint.bone)
+            ))
         })
     };
     let findings: Vec<Finding> = judge.skin.joints.iter().filter_map(finding).collect();
     // Where most joints are off, it is the mesh that stands beside them.
-    if 2 * findings.len() > judge.skin.joints.len() { Vec::new() } else { findings }
+    if 2 * findings.len() > judge.skin.joints.len() {
+        Vec::new()
+    } else {
+        findings
+    }
 }
 
 impl Judge<'_> {
@@ -98,7 +110,8 @@ impl Judge<'_> {
             return None;
         }
         let origin = self.anatomy.origin(joint.bone);
-        let way = (joint.after.unwrap_or(origin) - joint.before.unwrap_or(origin)).try_normalize()?;
+        let way =
+            (joint.after.unwrap_or(origin) - joint.before.unwrap_or(origin)).try_normalize()?;
         let (across, up) = way.any_orthonormal_pair();
         let in_limb = |point: Vec3| Vec3::new(point.dot(across), point.dot(up), point.dot(way));
         let bounds = Bounds::of(joint.ring.iter().map(|&point| in_limb(point - place)));
@@ -113,21 +126,34 @@ impl Judge<'_> {
 
     /// How far a place is from the joint's ring, in units of what counts as far.
     fn ring_error(&self, joint: &LimbJoint, place: Vec3) -> f32 {
-        self.ring_offset(joint, place).map_or(0.0, |offset| (offset.along / FAR_ALONG).max(offset.aside / FAR_ASIDE) / self.size)
+        self.ring_offset(joint, place).map_or(0.0, |offset| {
+            (offset.along / FAR_ALONG).max(offset.aside / FAR_ASIDE) / self.size
+        })
     }
 
     fn by_ring(&self, joint: &LimbJoint) -> Option<Misplacement> {
         let origin = self.anatomy.origin(joint.bone);
-        let offset = self.ring_offset(joint, origin).filter(|_| self.ring_error(joint, origin) > 1.0)?;
+        let offset = self
+            .ring_offset(joint, origin)
+            .filter(|_| self.ring_error(joint, origin) > 1.0)?;
         // Where the twin agrees with the joint and with its own ring, it is the weights that are off.
         if let Some(twin) = self.twin_of(joint) {
             let image = self.symmetry.reflected(self.anatomy.origin(twin.bone));
-            if image.distance(origin) < FAR_FROM_IMAGE * self.size && self.ring_error(twin, self.anatomy.origin(twin.bone)) <= 1.0 {
+            if image.distance(origin) < FAR_FROM_IMAGE * self.size
+                && self.ring_error(twin, self.anatomy.origin(twin.bone)) <= 1.0
+            {
                 return None;
             }
         }
-        let reason = if offset.aside > FAR_ASIDE * self.size { "lies outside its limb" } else { "lies far from where its weights change hands" };
-        Some(Misplacement { reason: reason.to_owned(), place: offset.middle })
+        let reason = if offset.aside > FAR_ASIDE * self.size {
+            "lies outside its limb"
+        } else {
+            "lies far from where its weights change hands"
+        };
+        Some(Misplacement {
+            reason: reason.to_owned(),
+            place: offset.middle,
+        })
     }
 
     fn twin_of(&self, joint: &LimbJoint) -> Option<&LimbJoint> {
@@ -139,33 +165,48 @@ impl Judge<'_> {
         let twin = self.twin_of(joint)?;
         let image = self.symmetry.reflected(self.anatomy.origin(twin.bone));
         let is_far = image.distance(self.anatomy.origin(joint.bone)) > FAR_FROM_IMAGE * self.size;
-        (is_far && self.has_symmetric_skin(joint, twin) && self.oddness(joint) > self.oddness(twin)).then(|| Misplacement {
-            reason: format!("lies far from the mirror image of {}", context.rig.nodes.label(twin.bone)),
-            place: image,
-        })
+        (is_far && self.has_symmetric_skin(joint, twin) && self.oddness(joint) > self.oddness(twin))
+            .then(|| Misplacement {
+                reason: format!(
+                    "lies far from the mirror image of {}",
+                    context.rig.nodes.label(twin.bone)
+                ),
+                place: image,
+            })
     }
 
     /// The end of a limb at the trunk moves with its top joint, so only the far corner is compared.
     fn has_symmetric_skin(&self, joint: &LimbJoint, twin: &LimbJoint) -> bool {
         let own = self.skin.boxes[joint.limb];
         let other = self.skin.boxes[twin.limb];
-        let image = Bounds::of([other.min, other.max].map(|corner| self.symmetry.reflected(corner)));
+        let image =
+            Bounds::of([other.min, other.max].map(|corner| self.symmetry.reflected(corner)));
         let limb = &self.anatomy.limbs[joint.limb];
         let outward = (limb.end_place - self.anatomy.origin(limb.upper)).cmpgt(Vec3::ZERO);
         let far_corner = |bounds: Bounds| Vec3::select(outward, bounds.max, bounds.min);
-        !own.is_empty() && !other.is_empty() && far_corner(own).distance(far_corner(image)) < SYMMETRIC_SKIN * self.size
+        !own.is_empty()
+            && !other.is_empty()
+            && far_corner(own).distance(far_corner(image)) < SYMMETRIC_SKIN * self.size
     }
 
     /// Of two twins that disagree, the wrong one is further from its ring, and parts its limb less evenly.
     fn oddness(&self, joint: &LimbJoint) -> f32 {
         let origin = self.anatomy.origin(joint.bone);
-        let mut of_limb = self.skin.joints.iter().filter(|other| other.limb == joint.limb);
+        let mut of_limb = self
+            .skin
+            .joints
+            .iter()
+            .filter(|other| other.limb == joint.limb);
         let halves = of_limb.find_map(|middle| {
             let place = self.anatomy.origin(middle.bone);
             Some([middle.before?, middle.after?].map(|end| end.distance(place)))
         });
-        let unevenness = halves.map_or(0.0, |[upper, lower]| (upper - lower).abs() / (upper + lower));
-        let from_middle = self.ring_offset(joint, origin).map_or(0.0, |offset| offset.middle.distance(origin));
+        let unevenness = halves.map_or(0.0, |[upper, lower]| {
+            (upper - lower).abs() / (upper + lower)
+        });
+        let from_middle = self
+            .ring_offset(joint, origin)
+            .map_or(0.0, |offset| offset.middle.distance(origin));
         self.ring_error(joint, origin) + unevenness + from_middle / self.size
     }
 }

@@ -7,8 +7,10 @@ use glam::{Mat3, Quat};
 use rayon::prelude::*;
 
 use crate::animation::{Deformer, Method, Pose, PoseSource};
-use crate::checks::{Check, CheckContext, Finding, Severity, Site, View};
+use crate::checks::repair::by_their_edits;
+use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Site, Tier, View};
 use crate::model::{JointSlot, Point, SkinId};
+use crate::ops::morphs::edits::AddCorrective;
 use crate::text::count_vertices;
 
 pub static CHECK: Check = Check {
@@ -16,11 +18,10 @@ pub static CHECK: Check = Check {
     title: "The skin loses volume",
     severity: Severity::Info,
     why: "Linear blending cuts the corner wherever two bones are turned far apart.",
-    cure: "Check that the turn is meant. If it is, helper bones or corrective morphs keep the \
-         volume in any engine.",
+    cure: "Check that the turn is meant. If it is, a corrective morph keeps the volume in any engine, in the clips that the file has.",
     view: View::BothMethods,
     find,
-    repair: None,
+    repair: Repair::judged(Tier::Offered, "Add a corrective", by_their_edits),
 };
 
 /// A neighbourhood has collapsed if it keeps less than this share of its volume.
@@ -133,12 +134,28 @@ fn collapse<'a>(
         .filter(|&(_, kept)| kept < COLLAPSED_VOLUME);
     let (points, volumes): (Vec<Point>, Vec<f32>) = collapsed.unzip();
     let least_volume = volumes.into_iter().fold(1.0, f32::min).max(0.0);
-    (points.len() >= LEAST_POINTS).then_some(Collapse {
+    (points.len() >= LEAST_POINTS && !is_corrected(context, pose, &points)).then_some(Collapse {
         blend,
         pose,
         least_volume,
         points,
     })
+}
+
+/// Whether morphs close over half of the gap between linear blending and dual quaternions there.
+fn is_corrected(context: &CheckContext, pose: &Pose, points: &[Point]) -> bool {
+    let mut without = 0.0;
+    let mut with = 0.0;
+    for vertex in points.iter().map(|&point| context.rig.weld().vertex(point)) {
+        let row = context.scene.tidy_row(vertex);
+        let [linear, dual] = [Method::Lbs, Method::Dqs].map(|method| {
+            let blend = Deformer::new(context.scene, pose, vertex.part(), method).blend(row.used());
+            blend.transform_point3(context.rig.position(vertex))
+        });
+        without += linear.distance_squared(dual);
+        with += pose.place(context.scene, vertex).distance_squared(dual);
+    }
+    with.sqrt() < without.sqrt() / 2.0
 }
 
 fn findings(context: &CheckContext, collapse: &Collapse) -> Vec<Finding> {
@@ -179,6 +196,16 @@ fn findings(context: &CheckContext, collapse: &Collapse) -> Vec<Finding> {
             joints: bones.to_vec(),
             worst: Some(pose.spec.clone()),
             why: why.clone(),
+            // Only a clip can drive a corrective.
+            tier: pose.spec.played_clip().map(|_| Tier::Offered),
+            edit: pose.spec.played_clip().map(|_| {
+                AddCorrective {
+                    joint: bones
+                        .into_iter()
+                        .max_by_key(|&bone| (rig.nodes.depth(bone), bone)),
+                }
+                .into()
+            }),
             ..CHECK.finding(message)
         }
     };

@@ -66,6 +66,8 @@ fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edi
 fn faded_in(before: &Scene, cleared: &Scene, rules: &Rules, finding: &Finding) -> Scene {
     /// A smaller share than this is left out.
     const FAINTEST_SHARE: f32 = 0.02;
+    /// The bone loses no more than this along one edge.
+    const STEEPEST_STEP: f32 = 0.5;
     let bone = finding.joints[0];
     let vertices: Vec<VertexId> = finding.vertices().collect();
     let around = grown(before.rig.weld(), &vertices);
@@ -76,10 +78,21 @@ fn faded_in(before: &Scene, cleared: &Scene, rules: &Rules, finding: &Finding) -
         return cleared.clone();
     }
     let suggested = surrounding_rows(cleared, &vertices);
+    let weld = before.rig.weld();
+    let beside = |vertex: VertexId| {
+        let neighbours = weld
+            .point(vertex)
+            .into_iter()
+            .flat_map(|point| weld.neighbours(point));
+        neighbours
+            .map(|&point| bone_weight(cleared, bone, weld.vertex(point)))
+            .fold(0.0, f32::max)
+    };
     cleared.with_rows(&vertices, |at, vertex| {
         let slot = before.rig.skin_of(vertex.part())?.slot(bone)?;
         let share = suggested[at]
             .weight_of(slot)
+            .max(beside(vertex) - STEEPEST_STEP)
             .min(bone_weight(before, bone, vertex));
         if share < FAINTEST_SHARE {
             return None;

@@ -36,7 +36,7 @@ pub fn describe(mesh: &Value) -> Mesh {
     Mesh {
         name: json::name(mesh),
         morph_names: (0..morph_count(mesh)).map(name).collect(),
-        origin: None,
+        ..Mesh::default()
     }
 }
 
@@ -187,6 +187,7 @@ impl<'s> Reader<'s> {
             uvs: ["TEXCOORD_0", "TEXCOORD_1"].map(|name| self.vectors::<Vec2, 2>(name, count)),
             colours: colours.as_ref().map_or_else(Vec::new, rgba_colours),
             morphs: self.morphs(count),
+            copied_from: Vec::new(),
             was_draco: self.draco.is_some(),
             has_unread_sets: fault.is_some(),
             weight_flaw: if fault.is_none() {

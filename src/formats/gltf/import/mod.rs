@@ -7,6 +7,7 @@ mod defects;
 mod key_flaws;
 mod materials;
 mod meshes;
+mod morph_storage;
 mod nodes;
 mod pins;
 mod skins;

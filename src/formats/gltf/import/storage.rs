@@ -13,6 +13,7 @@ use crate::model::{EmptyList, Feature, RequiredExtension, Storage};
 
 pub fn audit(source: &Source) -> Storage {
     let mut storage = Storage::default();
+    super::morph_storage::note(source, &mut storage);
     find_required_extensions(source, &mut storage);
     // Compression without a plain copy of the data is required, whatever the file says.
     find_accessors_without_data(source, &mut storage);

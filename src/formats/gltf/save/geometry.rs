@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::draft::Draft;
 use super::error::WriteResult;
 use super::plain::{Column, Primitives, store_indices};
-use super::{morphs, weights};
+use super::{morphs, split_vertices, weights};
 use crate::formats::changes::{ChangeSet, RigChanges};
 use crate::formats::gltf::json;
-use crate::model::{MeshId, Primitive, Scene, Surface, SurfaceId, Topology};
+use crate::model::{Mesh, Primitive, Scene, Surface, SurfaceId, Topology};
 
 pub fn is_changed(changes: &ChangeSet) -> bool {
     !changes.rig.surfaces.is_empty() || changes.weights.iter().any(|change| change.rows.is_none())
@@ -24,13 +24,6 @@ pub fn rename(root: &mut Value, changes: &RigChanges) {
 }
 
 pub fn patch(draft: &mut Draft, stored: &Scene, changes: &ChangeSet) -> WriteResult<()> {
-    let first_new_mesh = MeshId::new(stored.rig.meshes.len());
-    for (id, mesh) in changes.rig.meshes.range(first_new_mesh..) {
-        let declared = json::entry_mut(&mut draft.json, "meshes", id.index());
-        if !mesh.morph_names.is_empty() {
-            declared["extras"] = json!({"targetNames": mesh.morph_names});
-        }
-    }
     let reshaped = changes
         .weights
         .iter()
@@ -69,8 +62,16 @@ fn patch_surface(
     };
     let stored_mesh = stored.rig.meshes.get(surface.mesh.index());
     let mesh = changes.rig.meshes.get(&surface.mesh).or(stored_mesh);
-    let morph_count = mesh.map_or(0, |mesh| mesh.morph_names.len());
-    write_surface(draft, &primitives, before, surface, morph_count)?;
+    if before.is_some() {
+        split_vertices::extend_unmodelled(draft, &primitives, surface)?;
+    }
+    write_surface(
+        draft,
+        &primitives,
+        before,
+        surface,
+        mesh.unwrap_or(&Mesh::default()),
+    )?;
 
     let change = changes.weights.iter().find(|change| change.surface == id);
     let loses_flaw =
@@ -104,11 +105,11 @@ fn write_surface(
     primitives: &Primitives,
     before: Option<&Surface>,
     surface: &Surface,
-    morph_count: usize,
+    mesh: &Mesh,
 ) -> WriteResult<()> {
     let blank = Surface::default();
     let old = before.unwrap_or(&blank);
-    // The mesh cannot change, and the last three only describe how the file stores the weights.
+    // The mesh cannot change, and the last four only describe how the file stores the rest.
     let Surface {
         positions,
         normals,
@@ -118,6 +119,7 @@ fn write_surface(
         morphs: own_morphs,
         primitives: own_primitives,
         mesh: _,
+        copied_from: _,
         was_draco: _,
         has_unread_sets: _,
         weight_flaw: _,
@@ -130,8 +132,12 @@ fn write_surface(
     write_attribute(draft, primitives, "COLOR_0", &old.colours, colours)?;
     let is_same_morph = old.morphs.starts == own_morphs.starts
         && has_same_bits(&old.morphs.deltas, &own_morphs.deltas);
-    if morph_count > 0 && (before.is_none() || !is_same_morph) {
-        morphs::write(draft, primitives, before, surface, morph_count)?;
+    let is_stale = before.is_none()
+        || !is_same_morph
+        || !surface.copied_from.is_empty()
+        || mesh.compacts_morphs;
+    if mesh.morph_sources.is_some() || (is_stale && !mesh.morph_names.is_empty()) {
+        morphs::write(draft, primitives, before, surface, mesh)?;
     }
     for (at, primitive) in own_primitives.iter().enumerate() {
         write_primitive(draft, surface, old.primitives.get(at), primitive)?;

@@ -13,6 +13,7 @@ mod error;
 mod files;
 mod geometry;
 mod mesh_copies;
+mod morph_lists;
 mod morphs;
 mod name;
 mod nodes;
@@ -22,6 +23,7 @@ mod plain;
 mod pool;
 mod removal;
 mod skins;
+mod split_vertices;
 mod unpack;
 mod vrm;
 mod weights;
@@ -153,7 +155,9 @@ fn patched<'s>(
     clips::patch(&mut draft, &mut numbers, &stored.rig, &changes.rig);
     numbers.write(&mut draft)?;
     nodes::patch(&mut draft.json, &stored.rig, &changes.rig);
-if let Some(humanoid) = &changes.rig.humanoid { vrm::write_humanoid(&mut draft.json, humanoid); }
+    if let Some(humanoid) = &changes.rig.humanoid {
+        vrm::write_humanoid(&mut draft.json, humanoid);
+    }
     draft.finish()?;
     if geometry::is_changed(changes) {
         draft = draft.then(|stage| geometry::patch(stage, stored, changes))?;
@@ -165,6 +169,12 @@ if let Some(humanoid) = &changes.rig.humanoid { vrm::write_humanoid(&mut draft.j
         draft = draft.then(|stage| packs::add(stage, &changes.rig, place))?;
     }
     geometry::rename(&mut draft.json, &changes.rig);
+    morph_lists::patch(
+        &mut draft.json,
+        &draft.source.json,
+        &stored.rig,
+        &changes.rig,
+    );
     for &feature in &changes.rig.stored_plainly {
         draft = draft.then(|stage| unpack::remove(stage, feature))?;
     }

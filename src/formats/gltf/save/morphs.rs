@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use super::draft::Draft;
 use super::error::WriteResult;
 use super::plain::{Column, Primitives, encode_indices, state_bounds, without_storage};
+use super::split_vertices;
 use crate::formats::gltf::accessor::Component;
 use crate::formats::gltf::json;
-use crate::model::{MorphDelta, Surface, VertexIndex};
+use crate::model::{Mesh, MorphDelta, Surface, VertexIndex, offsets_in_bytes};
 
 /// One attribute of a morph target.
 struct Attribute {
@@ -46,31 +47,59 @@ pub fn write(
     primitives: &Primitives,
     before: Option<&Surface>,
     surface: &Surface,
-    target_count: usize,
+    mesh: &Mesh,
 ) -> WriteResult<()> {
     let source = draft.source;
     let declared = json::list(&primitives.declared(source)["targets"]);
-    let kept = |target: usize| {
-        declared
-            .get(target)
+    let target_count = mesh.morph_names.len();
+    let stored: Vec<Option<usize>> = (0..target_count)
+        .map(|target| {
+            mesh.stored_target(surface.mesh, target)
+                .filter(|&at| at < declared.len())
+        })
+        .collect();
+    let kept = |at: &Option<usize>| {
+        at.map(|at| &declared[at])
             .filter(|each| each.is_object())
             .cloned()
             .unwrap_or(json!({}))
     };
-    let mut targets: Vec<Value> = (0..target_count).map(kept).collect();
+    let mut targets: Vec<Value> = stored.iter().map(kept).collect();
+    for (_, deleted) in declared
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !stored.contains(&Some(*at)))
+    {
+        for accessor in json::members(deleted).filter_map(|(_, reference)| json::index(reference)) {
+            draft.release_accessor(accessor, primitives.count());
+        }
+    }
+    for target in &mut targets {
+        split_vertices::extend_target(draft, primitives, surface, target)?;
+    }
     for attribute in &ATTRIBUTES {
-        let old = before.map(|before| by_target(before, attribute, target_count));
+        let old = before
+            .filter(|_| surface.copied_from.is_empty())
+            .map(|before| by_target(before, attribute, declared.len()));
         let new = by_target(surface, attribute, target_count);
         for (at, offsets) in new.into_iter().enumerate() {
             let is_position = attribute.name == "POSITION";
             let target = &mut targets[at];
-            let is_unchanged = old.as_ref().is_some_and(|old| old[at] == offsets);
+            let old_accessor = source.referred("accessors", &target[attribute.name]);
+            let is_dense = old_accessor.is_some_and(|old| !old["bufferView"].is_null());
+            let shrinks = mesh.compacts_morphs
+                && is_dense
+                && offsets.is_smaller_sparse(surface.vertex_count());
+            let is_unchanged = !shrinks
+                && old
+                    .as_ref()
+                    .zip(stored[at])
+                    .is_some_and(|(old, at)| old[at] == offsets);
             // A target must not be empty, so one without attributes gets positions.
             let needs_positions = is_position && *target == json!({});
             if is_unchanged && !needs_positions {
                 continue;
             }
-            let old_accessor = source.referred("accessors", &target[attribute.name]);
             if let Some(released) = json::index(&target[attribute.name]) {
                 draft.release_accessor(released, primitives.count());
             }
@@ -82,13 +111,13 @@ pub fn write(
             if is_position {
                 state_bounds(&mut accessor);
             }
-            let may_be_sparse = old_accessor.is_none_or(|old| old["bufferView"].is_null());
+            let may_be_sparse = mesh.compacts_morphs || !is_dense;
             let accessor = offsets.store(draft, accessor, surface.vertex_count(), may_be_sparse)?;
             target[attribute.name] = draft.add_accessor(accessor, primitives.count()).into();
         }
     }
     primitives.edit_each(draft, |primitive| {
-        primitive["targets"] = targets.clone().into()
+        json::set_list(primitive, "targets", targets.clone())
     });
     Ok(())
 }
@@ -110,6 +139,10 @@ fn by_target(surface: &Surface, attribute: &Attribute, target_count: usize) -> V
 }
 
 impl Offsets {
+    fn is_smaller_sparse(&self, vertex_count: usize) -> bool {
+        offsets_in_bytes(self.vertices.len(), vertex_count) < vertex_count * size_of::<Vec3>()
+    }
+
     /// Completes `accessor`, which has no storage yet. It is sparse if it may be, and that is
     /// smaller.
     fn store(
@@ -119,6 +152,7 @@ impl Offsets {
         vertex_count: usize,
         may_be_sparse: bool,
     ) -> WriteResult<Value> {
+        let is_sparse = may_be_sparse && self.is_smaller_sparse(vertex_count);
         let mut all = vec![Vec3::ZERO; vertex_count];
         for (&vertex, &value) in self.vertices.iter().zip(&self.values) {
             all[vertex as usize] = value;
@@ -138,7 +172,7 @@ impl Offsets {
         };
         let indices = encode_indices(&self.vertices, index_type);
         let values: &[u8] = bytemuck::cast_slice(&self.values);
-        if !may_be_sparse || indices.len() + values.len() >= size_of_val(&all[..]) {
+        if !is_sparse {
             return column.store_as_attribute(draft, accessor, None);
         }
         json::remove(&mut accessor, "normalized");

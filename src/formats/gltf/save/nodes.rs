@@ -34,8 +34,10 @@ pub fn patch(root: &mut Value, stored: &Rig, changes: &RigChanges) {
         if let Some(scale) = node.baked_scale {
             vrm::scale_offsets(root, id, scale);
         }
-        if node.pivot_shift != Vec3::ZERO { vrm::shift_offsets(root, id, -node.pivot_shift); }
-if let Some(old_holder) = node.mesh_from {
+        if node.pivot_shift != Vec3::ZERO {
+            vrm::shift_offsets(root, id, -node.pivot_shift);
+        }
+        if let Some(old_holder) = node.mesh_from {
             vrm::follow_moved_mesh(root, old_holder, id);
             move_instancing(root, old_holder, id);
         }
@@ -81,7 +83,8 @@ fn write_node(declared: &mut Value, before: &Node, node: &Node) {
         is_visible: _,
         is_stand_in: _,
         mesh_from: _,
-        baked_scale: _, pivot_shift: _,
+        baked_scale: _,
+        pivot_shift: _,
         is_removed: _,
     } = node;
     json::set_name(declared, name);

@@ -111,8 +111,14 @@ pub fn shift_offsets(root: &mut Value, node: NodeId, shift: Vec3) {
 /// VRM 0 writes a vector as an object, and VRM 1 as a list. `change` gets the axis and the number.
 fn change_components(vector: &mut Value, change: impl Fn(usize, f32) -> f32) {
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-        let component = if vector.is_array() { vector.get_mut(axis) } else { vector.get_mut(name) };
-        if let Some(component) = component && let Some(length) = json::number(component) {
+        let component = if vector.is_array() {
+            vector.get_mut(axis)
+        } else {
+            vector.get_mut(name)
+        };
+        if let Some(component) = component
+            && let Some(length) = json::number(component)
+        {
             *component = change(axis, length).into();
         }
     }
@@ -128,7 +134,10 @@ pub fn write_humanoid(root: &mut Value, humanoid: &Humanoid) {
     };
     let mut declared = extensions[name]["humanoid"].take();
     let old = &declared["humanBones"];
-    let mapped = humanoid.bones.iter().filter_map(|bone| Some((bone.role.as_str(), bone.node?)));
+    let mapped = humanoid
+        .bones
+        .iter()
+        .filter_map(|bone| Some((bone.role.as_str(), bone.node?)));
     let with_node = |mut entry: Value, node: NodeId| {
         json::set(&mut entry, "node", Some(node.index().into()));
         entry
@@ -136,11 +145,16 @@ pub fn write_humanoid(root: &mut Value, humanoid: &Humanoid) {
     let entries: Value = if humanoid.is_version_0 {
         let entry = |role: &str| {
             let kept = json::list(old).iter().find(|entry| entry["bone"] == role);
-            kept.cloned().unwrap_or(json!({"bone": role, "useDefaultValues": true}))
+            kept.cloned()
+                .unwrap_or(json!({"bone": role, "useDefaultValues": true}))
         };
-        mapped.map(|(role, node)| with_node(entry(role), node)).collect()
+        mapped
+            .map(|(role, node)| with_node(entry(role), node))
+            .collect()
     } else {
-        mapped.map(|(role, node)| (role, with_node(old[role].clone(), node))).collect()
+        mapped
+            .map(|(role, node)| (role, with_node(old[role].clone(), node)))
+            .collect()
     };
     json::set(&mut declared, "humanBones", Some(entries));
     extensions[name]["humanoid"] = declared;

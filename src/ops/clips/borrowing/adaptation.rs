@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use glam::{Mat4, Vec3};
 
-use super::borrow::Borrowing;
 use super::contact::Contact;
 use super::figure::Figure;
 use super::fit::measure_fit;
 use super::lender::Lender;
+use super::pair_map::PairMap;
 use super::pairs::Pairing;
 use super::reference::Reference;
 use super::retarget::Retargeting;
@@ -39,17 +39,17 @@ pub(super) struct Adaptation<'r> {
 }
 
 impl<'r> Adaptation<'r> {
-    /// `footing` is the character's.
+    /// The pairs and the reference pose are those that the user gave. `footing` is the character's.
     pub fn new(
-        borrowing: &Borrowing,
+        (given, reference): (&PairMap, Option<&Rig>),
         lender: &'r Lender,
         target: &'r Figure,
         footing: Option<&'r Footing>,
     ) -> Self {
         let source = &*lender.figure;
-        let pairing = lender.pairing(target.rig(), &borrowing.given);
+        let pairing = lender.pairing(target.rig(), given);
         let pairs = &pairing.pairs;
-        let reference = Reference::of(source, target, pairs, borrowing.reference.as_deref());
+        let reference = Reference::of(source, target, pairs, reference);
         let method = if let Some(same) = same_nodes(source.rig(), target.rig(), pairs) {
             Method::Copy(same)
         } else if has_same_build(source, target, pairs) {

@@ -143,7 +143,14 @@ impl Borrowing {
         let adaptations: Vec<Adaptation> = self
             .lenders
             .par_iter()
-            .map(|lender| Adaptation::new(self, lender, &target, footing.as_ref()))
+            .map(|lender| {
+                Adaptation::new(
+                    (&self.given, self.reference.as_deref()),
+                    lender,
+                    &target,
+                    footing.as_ref(),
+                )
+            })
             .collect();
         let retarget = |&(lender, clip): &(usize, usize)| {
             progress.is_wanted()?;

@@ -2,8 +2,7 @@
 
 use glam::{Mat4, Quat, Vec3};
 
-use super::figure::Figure;
-use super::pairs::Pairs;
+use super::figure::{Figure, Pairs};
 use crate::anatomy::{Anatomy, Carriers};
 use crate::ops::clips::footwork::{FootPlan, Legs, smooth_step};
 use crate::ops::clips::playthrough::Playthrough;

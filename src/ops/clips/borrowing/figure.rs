@@ -1,10 +1,15 @@
 //! One of the two rigs of a retargeting, with all that is read from its shape.
 
+use std::collections::BTreeMap;
+
 use glam::{Mat4, Quat};
 
 use crate::anatomy::{Anatomy, Carriers};
 use crate::animation::{BindPose, character_size};
-use crate::model::{Rig, Scene};
+use crate::model::{NodeId, Rig, Scene};
+
+/// For each node of the character, the one of the other file that drives it.
+pub type Pairs = BTreeMap<NodeId, NodeId>;
 
 pub(super) struct Figure {
     pub scene: Scene,

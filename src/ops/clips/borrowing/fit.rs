@@ -3,8 +3,7 @@
 use glam::{Mat4, Vec3};
 
 use super::contact::Contact;
-use super::figure::Figure;
-use super::pairs::Pairs;
+use super::figure::{Figure, Pairs};
 use crate::anatomy::{Anatomy, Limb, origin_in};
 use crate::model::Rig;
 use crate::symptoms::{CONTACT_HEIGHT, Fit, Steps, evenly_played};

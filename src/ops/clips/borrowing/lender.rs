@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::figure::Figure;
+use super::figure::{Figure, Pairs};
 use super::pair_map::PairMap;
-use super::pairs::{Pairing, Pairs};
+use super::pairs::Pairing;
 use crate::anatomy::pairable_nodes;
 use crate::model::{NodeId, Rig, Scene};
 use crate::ops::pairing::essence;

@@ -4,15 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::figure::Figure;
+use super::figure::{Figure, Pairs};
 use super::same_build::has_same_build;
-use crate::anatomy::{Anatomy, BodyPart, Limb, pairable_nodes};
+use crate::anatomy::{Anatomy, BodyPart, Limb, pairable_nodes, roles_of};
 use crate::inspect::without_prefixes;
 use crate::model::{NodeId, Rig};
 use crate::ops::pairing::essence;
-
-/// For each node of the character, the one of the other file that drives it.
-pub type Pairs = BTreeMap<NodeId, NodeId>;
 
 /// A bone of a spine or a neck turns as something between two bones of the source does.
 #[derive(Clone, Copy)]
@@ -38,7 +35,7 @@ impl Pairing {
         let by_name = pair_by_name(source.rig(), &theirs, target.rig(), &ours);
         let Some((other, own)) = source.anatomy.as_ref().zip(target.anatomy.as_ref()) else {
             return Self {
-                pairs: by_name,
+                pairs: with_roles(by_name, source, target),
                 ..Self::default()
             };
         };
@@ -53,7 +50,7 @@ impl Pairing {
             && has_same_build(source, target, &by_name);
         if is_same_rig {
             return Self {
-                pairs: by_name,
+                pairs: with_roles(by_name, source, target),
                 ..Self::default()
             };
         }
@@ -158,6 +155,23 @@ impl Pairing {
                 .extend(nearest.map(|&(driver, _)| (bone, driver)));
         }
     }
+}
+
+/// Adds the bones that are the same part of the body in both, where neither has a pair yet.
+fn with_roles(mut pairs: Pairs, source: &Figure, target: &Figure) -> Pairs {
+    let [theirs, ours] = [source, target].map(|figure| match &figure.anatomy {
+        Some(anatomy) => anatomy.roles.clone(),
+        None => roles_of(figure.rig(), &pairable_nodes(figure.rig())),
+    });
+    for (role, bone) in ours {
+        if let Some(driver) = theirs
+            .get(&role)
+            .filter(|driver| pairs.values().all(|taken| taken != *driver))
+        {
+            pairs.entry(bone).or_insert(*driver);
+        }
+    }
+    pairs
 }
 
 /// The names of the nodes in three ways: whole, without namespace, case and separators, and also

@@ -4,8 +4,7 @@
 
 use glam::{Mat4, Quat, Vec3};
 
-use super::figure::Figure;
-use super::pairs::Pairs;
+use super::figure::{Figure, Pairs};
 use super::straighten::straightened;
 use crate::anatomy::{Anatomy, Limb, origin_in, rotation_in};
 use crate::animation::BindPose;

@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 use glam::{Mat3, Mat4, Quat, Vec3};
 
 use super::alignment::{Segment, aligned};
-use super::figure::Figure;
-use super::pairs::Pairs;
+use super::figure::{Figure, Pairs};
 use super::same_rig::ROUNDING;
 use crate::anatomy::origin_in;
 use crate::animation::{Pose, PoseSource};

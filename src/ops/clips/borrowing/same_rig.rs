@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Mat4;
 
-use super::pairs::Pairs;
+use super::figure::Pairs;
 use crate::animation::BindPose;
 use crate::model::{Channel, Clip, NodeId, Property, Rig};
 use crate::ops::clips::order::in_order;

@@ -3,7 +3,9 @@
 use glam::{Mat4, Vec3};
 
 use super::walker::{Walker, edit_motion};
+use crate::anatomy::origin_in;
 use crate::model::Scene;
+use crate::model::{NodeId, sorted_set};
 use crate::ops::clips::footwork::FootPlan;
 use crate::ops::clips::playthrough::Playthrough;
 use crate::ops::contract::{Context, Declaration, Edit, EditError, Edited, Flag, Section, Subject};
@@ -68,8 +70,22 @@ fn match_stride(walker: &Walker, played: &mut Playthrough) -> Vec3 {
     let steps = Steps::new(&walker.footing, &played.times_secs, &played.poses);
     let velocity = -steps.drift();
     let since_start = |frame: usize| steps.times_secs[frame] - steps.times_secs[0];
-    played.shift(&walker.legs.body, |frame| {
-        Mat4::from_translation(velocity * since_start(frame))
-    });
+    // The change goes where the travel is, or the hips would drift away from their root.
+    let anatomy = walker.anatomy;
+    let travel = |node| {
+        (origin_in(&played.poses[played.poses.len() - 1], node) - origin_in(&played.poses[0], node))
+            .length()
+    };
+    let travels = |&node: &NodeId| travel(node) > travel(anatomy.hips) / 2.0;
+    let top = anatomy
+        .carriers
+        .lineage(anatomy.hips)
+        .take_while(travels)
+        .last();
+    let carried = top.map_or(Vec::new(), |top| anatomy.carriers.below(top));
+    played.shift(
+        &sorted_set([&carried[..], &walker.legs.body].concat()),
+        |frame| Mat4::from_translation(velocity * since_start(frame)),
+    );
     velocity * steps.length_secs()
 }

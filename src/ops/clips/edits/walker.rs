@@ -2,7 +2,7 @@
 
 use super::each_clip::{EditedClip, edit_each};
 use crate::anatomy::Anatomy;
-use crate::model::Scene;
+use crate::model::{Scene, sorted_set};
 use crate::ops::clips::ClipError;
 use crate::ops::clips::footwork::Legs;
 use crate::ops::clips::playthrough::Playthrough;
@@ -31,11 +31,20 @@ pub(super) fn edit_motion(
         footing: Footing::of_skin(scene, anatomy).ok_or(ClipError::NoLegs)?,
         legs: Legs::new(anatomy, &anatomy.carriers),
     };
+    // The travel may be on a root above the body.
+    let keyed = sorted_set(
+        anatomy
+            .bones
+            .iter()
+            .copied()
+            .chain(rig.nodes.lineage(anatomy.hips))
+            .collect(),
+    );
     let edited = edit_each(scene, context, if_needless, |place, clip| {
         let mut played = Playthrough::of(rig, place);
         let line = change(&walker, &mut played, &clip.label());
         Ok(line.map(|line| EditedClip {
-            clip: played.keyed(rig, clip, &anatomy.bones, walker.footing.height),
+            clip: played.keyed(rig, clip, &keyed, walker.footing.height),
             line,
         }))
     })?;

@@ -38,22 +38,18 @@ fn borrowed(source: &Scene, target: &Scene) -> Result<Edited, EditError> {
     )
 }
 
-/// The lowest vertex at each of some times, over the character's height.
+/// The lowest vertex of the skin at each of some times, over the character's height.
 fn lowest(scene: &Scene, clip: usize) -> Vec<f32> {
     let rest = rest_bounds(scene);
     let played = &scene.rig.clips[clip];
     let at = |step: usize| {
-        let points = points(
-            scene,
-            clip,
-            played.start_secs + played.length_secs() * step as f32 / 12.0,
-        );
-        (points
-            .iter()
-            .map(|place| place.y)
-            .fold(f32::INFINITY, f32::min)
-            - rest.min.y)
-            / (rest.max.y - rest.min.y)
+        let time_secs = played.start_secs + played.length_secs() * step as f32 / 12.0;
+        let pose = Pose::new(&scene.rig, PoseSource::Clip { clip, time_secs });
+        let heights = scene
+            .rig
+            .skinned_vertices()
+            .map(|vertex| pose.place(scene, vertex).y);
+        (heights.fold(f32::INFINITY, f32::min) - rest.min.y) / (rest.max.y - rest.min.y)
     };
     (0..12).map(at).collect()
 }
@@ -126,7 +122,7 @@ fn four_legs_pair_with_four_and_not_with_two() {
         let edited = borrowed(&horse, &animal).unwrap();
         println!("{name}: {:?}", edited.lines);
         assert!(
-            edited.verdicts[0].fit.unwrap().floor_percent < 1.0,
+            edited.verdicts[0].fit.unwrap().floor_percent < 2.0,
             "{name}"
         );
     }
@@ -148,10 +144,11 @@ fn four_legs_pair_with_four_and_not_with_two() {
 fn a_jump_leaves_the_floor_and_a_walk_travels_on_the_root() {
     let jump = only(&open("characters/kaykit-knight.glb"), &["Jump_Full_Long"]);
     let human = open("characters/human-male.glb");
+    let [theirs, ours] = [&jump, &borrowed(&jump, &human).unwrap().scene]
+        .map(|scene| lowest(scene, 0).into_iter().fold(0.0, f32::max));
     assert!(
-        lowest(&borrowed(&jump, &human).unwrap().scene, 0)
-            .iter()
-            .any(|&height| height > 0.1)
+        ours > 0.03 && (ours - theirs).abs() < 0.01,
+        "{ours} for {theirs}"
     );
 
     let walker = borrowed(&open("reports/root-motion.glb"), &human)

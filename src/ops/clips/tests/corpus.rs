@@ -208,7 +208,9 @@ fn a_walk_goes_to_a_vrm_that_faces_the_other_way_with_its_limbs_and_hips_in_step
         let expected =
             (other.origin(of_walker(names[1])) - other.origin(of_walker(names[0]))).normalize();
         assert!(
-            way.abs_diff_eq(expected * Vec3::new(-1.0, 1.0, -1.0), 0.01),
+            way.angle_between(expected * Vec3::new(-1.0, 1.0, -1.0))
+                .to_degrees()
+                < 5.0,
             "{way} for {expected}"
         );
     }

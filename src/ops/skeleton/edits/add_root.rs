@@ -21,20 +21,33 @@ impl Edit for AddRoot {
     fn run(&self, scene: &Scene, _: &Context) -> Result<Edited, EditError> {
         let rig = &*scene.rig;
         require_whole_skins(rig)?;
-        let tops: Vec<NodeId> = rig.bones().filter(|&bone| rig.parent_bone(bone).is_none()).collect();
+        let tops: Vec<NodeId> = rig
+            .bones()
+            .filter(|&bone| rig.parent_bone(bone).is_none())
+            .collect();
         let mut lines = Vec::new();
         let scene = scene.with_rig(|edited| {
             for &top in &tops {
                 // It may have got its root together with a sibling.
-if edited.nodes[top].parent != rig.nodes[top].parent { continue; }
+                if edited.nodes[top].parent != rig.nodes[top].parent {
+                    continue;
+                }
                 let root = add_root_above(edited, top);
-                let siblings: Vec<NodeId> = tops.iter().copied().filter(|&other| rig.nodes[other].parent == rig.nodes[top].parent).collect();
+                let siblings: Vec<NodeId> = tops
+                    .iter()
+                    .copied()
+                    .filter(|&other| rig.nodes[other].parent == rig.nodes[top].parent)
+                    .collect();
                 edited.edit_nodes(|nodes| {
                     for sibling in &siblings {
                         nodes[sibling.index()].parent = Some(root);
                     }
                 });
-                lines.push(format!("Added {} above {}.", edited.nodes.label(root), rig.listed(&siblings)));
+                lines.push(format!(
+                    "Added {} above {}.",
+                    edited.nodes.label(root),
+                    rig.listed(&siblings)
+                ));
             }
         });
         Ok(Edited::new(scene, lines))

@@ -25,9 +25,14 @@ impl Edit for JoinChain {
         let anatomy = Anatomy::of(scene).ok_or(SkeletonError::NoBody)?;
         let mut joined = Edited::from(scene.clone());
         for (done, &bone) in anatomy.bones.iter().enumerate() {
-            context.progress.reached(done, anatomy.bones.len()).ok_or(EditError::Cancelled)?;
+            context
+                .progress
+                .reached(done, anatomy.bones.len())
+                .ok_or(EditError::Cancelled)?;
             let nodes = &joined.scene.rig.nodes;
-            if let Some(carrier) = anatomy.carriers.of(bone) && nodes.lineage(bone).all(|above| above != carrier) {
+            if let Some(carrier) = anatomy.carriers.of(bone)
+                && nodes.lineage(bone).all(|above| above != carrier)
+            {
                 let moved = reparent(&joined.scene, bone, carrier)?;
                 joined.scene = moved.scene;
                 joined.lines.extend(moved.lines);

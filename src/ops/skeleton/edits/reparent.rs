@@ -2,7 +2,8 @@
 
 use crate::model::{NodeId, Rig, Scene};
 use crate::ops::contract::{
-    Context, Declaration, Edit, EditError, Edited, Flag, Parameter, Picking, Repeat, Section, Subject, Value,
+    Context, Declaration, Edit, EditError, Edited, Flag, Parameter, Picking, Repeat, Section,
+    Subject, Value,
 };
 use crate::ops::skeleton::reparent::reparent;
 use crate::ops::skeleton::require_whole_skins;
@@ -16,7 +17,8 @@ pub struct Reparent {
 impl Edit for Reparent {
     const DECLARATION: Declaration = Declaration {
         section: Some(Section::ByHand),
-        flags: &[Flag::with_value("reparent", "NAME=PARENT", "Foot.L=Shin.L").repeated(Repeat::Separately)],
+        flags: &[Flag::with_value("reparent", "NAME=PARENT", "Foot.L=Shin.L")
+            .repeated(Repeat::Separately)],
         ..Declaration::new(
             Subject::Skeleton,
             "Reparent Bone",
@@ -26,9 +28,17 @@ impl Edit for Reparent {
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
         vec![
-            Parameter::new("Bone", "The bone or node to hang elsewhere", Value::Node(&mut self.node))
-                .placeholder("NAME").picked(Picking::AtStart).required("Select the bone first."),
-            Parameter::new("Under", "Its new parent", Value::Node(&mut self.parent)).placeholder("PARENT").picked(Picking::ByClick),
+            Parameter::new(
+                "Bone",
+                "The bone or node to hang elsewhere",
+                Value::Node(&mut self.node),
+            )
+            .placeholder("NAME")
+            .picked(Picking::AtStart)
+            .required("Select the bone first."),
+            Parameter::new("Under", "Its new parent", Value::Node(&mut self.parent))
+                .placeholder("PARENT")
+                .picked(Picking::ByClick),
         ]
     }
 
@@ -40,7 +50,10 @@ impl Edit for Reparent {
         require_whole_skins(&scene.rig)?;
         match self.node.zip(self.parent) {
             Some((node, parent)) => Ok(reparent(scene, node, parent)?),
-            None => Ok(Edited::nothing(scene, "Click the bone that it is to hang from.")),
+            None => Ok(Edited::nothing(
+                scene,
+                "Click the bone that it is to hang from.",
+            )),
         }
     }
 }

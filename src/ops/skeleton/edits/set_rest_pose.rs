@@ -8,7 +8,8 @@ use crate::anatomy::Anatomy;
 use crate::animation::{BindPose, Pose, PoseSource, PoseSpec, affine, character_size};
 use crate::model::{PartId, Rig, Scene, SkinId, SurfaceId};
 use crate::ops::contract::{
-    Context, Declaration, Edit, EditError, Edited, Flag, Parameter, RestTarget, Section, Subject, Value,
+    Context, Declaration, Edit, EditError, Edited, Flag, Parameter, RestTarget, Section, Subject,
+    Value,
 };
 use crate::ops::skeleton::rest_fit::RestFit;
 use crate::ops::skeleton::rest_pose::rest_in;
@@ -36,7 +37,10 @@ impl Edit for SetRestPose {
     };
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        vec![Parameter::new("Pose", "", Value::RestPose(&mut self.target)).placeholder("t|a|bind|CLIP@SECONDS")]
+        vec![
+            Parameter::new("Pose", "", Value::RestPose(&mut self.target))
+                .placeholder("t|a|bind|CLIP@SECONDS"),
+        ]
     }
 
     fn run(&self, scene: &Scene, _: &Context) -> Result<Edited, EditError> {
@@ -49,11 +53,21 @@ impl Edit for SetRestPose {
         let is_bound_so = !BindPose::new(&posed.rig).differs_from_rest;
         let name = self.name(rig);
         if posed.rig.nodes.is_same(&rig.nodes) && (is_bound_so || self.target == RestTarget::Bind) {
-            return Ok(Edited::nothing(scene, &format!("It rests in {name} already.")));
+            return Ok(Edited::nothing(
+                scene,
+                &format!("It rests in {name} already."),
+            ));
         }
-        let mut edited = if self.target == RestTarget::Bind { posed.into() } else { bound_as_it_rests(&posed, &bind, size)? };
+        let mut edited = if self.target == RestTarget::Bind {
+            posed.into()
+        } else {
+            bound_as_it_rests(&posed, &bind, size)?
+        };
         if rig.humanoid.is_some() && !matches!(self.target, RestTarget::T | RestTarget::Bind) {
-            edited.lines.push("VRM players expect a T-pose, and will play other clips wrongly on this one.".to_owned());
+            edited.lines.push(
+                "VRM players expect a T-pose, and will play other clips wrongly on this one."
+                    .to_owned(),
+            );
         }
         Ok(edited.headed(format!("It rests in {name} now.")))
     }
@@ -64,13 +78,23 @@ impl SetRestPose {
     fn pose(&self, scene: &Scene, bind: &BindPose) -> Result<Vec<Mat4>, SkeletonError> {
         let stance = |degrees: f32| {
             let biped = Anatomy::of(scene).filter(|anatomy| !anatomy.is_four_legged);
-            Ok(with_arms_lowered(&biped.ok_or(SkeletonError::NoBiped)?, degrees))
+            Ok(with_arms_lowered(
+                &biped.ok_or(SkeletonError::NoBiped)?,
+                degrees,
+            ))
         };
         match &self.target {
             RestTarget::T => stance(0.0),
             RestTarget::A => stance(A_POSE_DEGREES),
             RestTarget::Bind => Ok(bind.world_from_node.clone()),
-            RestTarget::Pose(spec) => Ok(Pose::new(&scene.rig, PoseSpec { away_metres: 0.0, ..spec.clone() }).world_from_node),
+            RestTarget::Pose(spec) => Ok(Pose::new(
+                &scene.rig,
+                PoseSpec {
+                    away_metres: 0.0,
+                    ..spec.clone()
+                },
+            )
+            .world_from_node),
         }
     }
 
@@ -79,14 +103,20 @@ impl SetRestPose {
             RestTarget::T => "a T-pose".to_owned(),
             RestTarget::A => "an A-pose".to_owned(),
             RestTarget::Bind => "the bind pose".to_owned(),
-            RestTarget::Pose(spec) if spec.offsets.is_empty() => format!("the pose that it had {}", spec.describe(rig)),
+            RestTarget::Pose(spec) if spec.offsets.is_empty() => {
+                format!("the pose that it had {}", spec.describe(rig))
+            }
             RestTarget::Pose(_) => "the pose that you gave it".to_owned(),
         }
     }
 }
 
 /// Bakes the rest pose into the meshes and the bind matrices. `old_bind` says where the meshes stand.
-fn bound_as_it_rests(posed: &Scene, old_bind: &BindPose, size: f32) -> Result<Edited, SkeletonError> {
+fn bound_as_it_rests(
+    posed: &Scene,
+    old_bind: &BindPose,
+    size: f32,
+) -> Result<Edited, SkeletonError> {
     let rig = &*posed.rig;
     let rest = Pose::new(rig, PoseSource::Rest);
     let bound = posed.with_rig(|edited| {
@@ -130,7 +160,10 @@ fn skinned_surfaces(rig: &Rig) -> Result<BTreeMap<SurfaceId, (PartId, SkinId)>, 
         }
     }
     for (id, part) in PartId::enumerate(rig.parts.iter()) {
-        if surfaces.get(&part.surface).is_some_and(|&(_, skin)| part.skin != Some(skin)) {
+        if surfaces
+            .get(&part.surface)
+            .is_some_and(|&(_, skin)| part.skin != Some(skin))
+        {
             return Err(SkeletonError::SharedMesh(rig.part_label(id)));
         }
     }

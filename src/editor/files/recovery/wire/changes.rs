@@ -60,8 +60,8 @@ pub(super) struct RigChanges {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     made_optional: Vec<String>,
     dropped_lists: Vec<EmptyList>,
-#[serde(skip_serializing_if = "Option::is_none")]
-humanoid: Option<Humanoid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    humanoid: Option<Humanoid>,
 }
 
 impl From<formats::RigChanges> for RigChanges {
@@ -76,7 +76,8 @@ impl From<formats::RigChanges> for RigChanges {
             deleted_clips,
             stored_plainly,
             made_optional,
-            dropped_lists, humanoid,
+            dropped_lists,
+            humanoid,
         } = rig_changes;
         Self {
             nodes: convert_map(nodes, |id| id.0),
@@ -88,7 +89,8 @@ impl From<formats::RigChanges> for RigChanges {
             deleted_clips: deleted_clips.into_iter().map(|id| id.0).collect(),
             stored_plainly: convert_all(stored_plainly),
             made_optional,
-            dropped_lists: convert_all(dropped_lists), humanoid: humanoid.map(Into::into),
+            dropped_lists: convert_all(dropped_lists),
+            humanoid: humanoid.map(Into::into),
         }
     }
 }
@@ -105,7 +107,8 @@ impl From<RigChanges> for formats::RigChanges {
             deleted_clips,
             stored_plainly,
             made_optional,
-            dropped_lists, humanoid,
+            dropped_lists,
+            humanoid,
         } = rig_changes;
         Self {
             nodes: convert_map(nodes, NodeId),
@@ -117,7 +120,8 @@ impl From<RigChanges> for formats::RigChanges {
             deleted_clips: deleted_clips.into_iter().map(ClipId).collect(),
             stored_plainly: convert_all(stored_plainly),
             made_optional,
-            dropped_lists: convert_all(dropped_lists), humanoid: humanoid.map(Into::into),
+            dropped_lists: convert_all(dropped_lists),
+            humanoid: humanoid.map(Into::into),
         }
     }
 }

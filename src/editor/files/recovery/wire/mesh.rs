@@ -16,6 +16,11 @@ use crate::model::MeshId;
 pub(super) struct Mesh {
     name: String,
     morph_names: Vec<String>,
+    /// Each source is a mesh and a target.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    morph_sources: Option<Vec<Option<(u32, usize)>>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    compacts_morphs: bool,
     #[serde(default)]
     origin: Option<MeshOrigin>,
 }
@@ -26,11 +31,20 @@ impl From<model::Mesh> for Mesh {
             name,
             morph_names,
             origin,
+            morph_sources,
+            compacts_morphs,
         } = mesh;
         Self {
             name,
             morph_names,
             origin: origin.map(Into::into),
+            compacts_morphs,
+            morph_sources: morph_sources.map(|sources| {
+                sources
+                    .into_iter()
+                    .map(|source| source.map(|each| (each.mesh.0, each.target)))
+                    .collect()
+            }),
         }
     }
 }
@@ -41,12 +55,28 @@ impl From<Mesh> for model::Mesh {
             name,
             morph_names,
             origin,
+            morph_sources,
+            compacts_morphs,
         } = mesh;
         Self {
             name,
             morph_names,
             origin: origin.map(Into::into),
+            compacts_morphs,
+            morph_sources: morph_sources.map(|sources| {
+                sources
+                    .into_iter()
+                    .map(|source| source.map(morph_source))
+                    .collect()
+            }),
         }
+    }
+}
+
+fn morph_source((mesh, target): (u32, usize)) -> model::MorphSource {
+    model::MorphSource {
+        mesh: MeshId(mesh),
+        target,
     }
 }
 
@@ -103,6 +133,8 @@ pub(super) struct Surface {
     uvs: [Packed<[f32; 2]>; 2],
     colours: Packed<[f32; 4]>,
     morphs: Morphs,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    copied_from: Vec<u32>,
     was_draco: bool,
     /// The file has sets of joints and weights that could not be read.
     has_unread_sets: bool,
@@ -120,6 +152,7 @@ impl From<model::Surface> for Surface {
             uvs,
             colours,
             morphs,
+            copied_from,
             was_draco,
             has_unread_sets,
             weight_flaw,
@@ -133,6 +166,7 @@ impl From<model::Surface> for Surface {
             uvs: uvs.map(|set| Packed::of(set, |uv| uv.to_array())),
             colours: Packed::of(colours, |vector| vector.to_array()),
             morphs: morphs.into(),
+            copied_from,
             was_draco,
             has_unread_sets,
             weight_flaw: weight_flaw.map(Into::into),
@@ -151,6 +185,7 @@ impl From<Surface> for model::Surface {
             uvs,
             colours,
             morphs,
+            copied_from,
             was_draco,
             has_unread_sets,
             weight_flaw,
@@ -164,6 +199,7 @@ impl From<Surface> for model::Surface {
             uvs: uvs.map(|set| set.unpack(Vec2::from_array)),
             colours: colours.unpack(Vec4::from_array),
             morphs: morphs.into(),
+            copied_from,
             was_draco,
             has_unread_sets,
             weight_flaw: weight_flaw.map(Into::into),

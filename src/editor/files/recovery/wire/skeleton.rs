@@ -46,7 +46,7 @@ impl From<model::Node> for Node {
             morph_weights,
             mesh_from,
             baked_scale,
-pivot_shift,
+            pivot_shift,
             is_removed,
         } = node;
         Self {
@@ -63,7 +63,7 @@ pivot_shift,
             morph_weights,
             mesh_from: mesh_from.map(|id| id.0),
             baked_scale: baked_scale.map(|scale| BakedScale::ByAxis(scale.to_array())),
-pivot_shift: (pivot_shift != Vec3::ZERO).then_some(pivot_shift.to_array()),
+            pivot_shift: (pivot_shift != Vec3::ZERO).then_some(pivot_shift.to_array()),
             is_removed,
         }
     }
@@ -85,7 +85,7 @@ impl From<Node> for model::Node {
             morph_weights,
             mesh_from,
             baked_scale,
-pivot_shift,
+            pivot_shift,
             is_removed,
         } = node;
         Self {
@@ -102,7 +102,7 @@ pivot_shift,
             morph_weights,
             mesh_from: mesh_from.map(NodeId),
             baked_scale: baked_scale.map(BakedScale::by_axis),
-pivot_shift: pivot_shift.map_or(Vec3::ZERO, Vec3::from_array),
+            pivot_shift: pivot_shift.map_or(Vec3::ZERO, Vec3::from_array),
             is_removed,
         }
     }
@@ -279,15 +279,34 @@ pub(super) struct Humanoid {
 }
 
 impl From<model::Humanoid> for Humanoid {
-    fn from(model::Humanoid { is_version_0, bones }: model::Humanoid) -> Self {
+    fn from(
+        model::Humanoid {
+            is_version_0,
+            bones,
+        }: model::Humanoid,
+    ) -> Self {
         let pair = |model::HumanoidBone { role, node }| (role, node.map(|id| id.0));
-        Self { is_version_0, bones: bones.into_iter().map(pair).collect() }
+        Self {
+            is_version_0,
+            bones: bones.into_iter().map(pair).collect(),
+        }
     }
 }
 
 impl From<Humanoid> for model::Humanoid {
-    fn from(Humanoid { is_version_0, bones }: Humanoid) -> Self {
-        let bone = |(role, node): (String, Option<u32>)| model::HumanoidBone { role, node: node.map(NodeId) };
-        Self { is_version_0, bones: bones.into_iter().map(bone).collect() }
+    fn from(
+        Humanoid {
+            is_version_0,
+            bones,
+        }: Humanoid,
+    ) -> Self {
+        let bone = |(role, node): (String, Option<u32>)| model::HumanoidBone {
+            role,
+            node: node.map(NodeId),
+        };
+        Self {
+            is_version_0,
+            bones: bones.into_iter().map(bone).collect(),
+        }
     }
 }

@@ -67,7 +67,7 @@ fn assert_same_changes(actual: &ChangeSet, expected: &ChangeSet) {
     assert_eq!(actual.rig.made_optional, expected.rig.made_optional);
     assert_eq!(actual.rig.dropped_lists, expected.rig.dropped_lists);
     assert_eq!(actual.rig.humanoid, expected.rig.humanoid);
-assert_eq!(actual.weights.len(), expected.weights.len());
+    assert_eq!(actual.weights.len(), expected.weights.len());
     for (own, other) in actual.weights.iter().zip(&expected.weights) {
         assert_eq!(own.surface, other.surface);
         assert_eq!(own.rows, other.rows);

@@ -1,0 +1,10 @@
+//! The edits of normals and tangents, one a file.
+
+mod recompute_normals;
+mod recompute_tangents;
+mod renewal;
+mod smooth_by_angle;
+
+pub use recompute_normals::RecomputeNormals;
+pub use recompute_tangents::RecomputeTangents;
+pub use smooth_by_angle::SmoothByAngle;
