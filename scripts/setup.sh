@@ -42,3 +42,19 @@ need_peers() {
         npm install --prefix tests/peers --no-package-lock --no-audit --no-fund
     fi
 }
+
+# The linker for Windows, and a standard library for it. Sets `build_std` to the flags that cargo then needs.
+need_windows_target() {
+    need_packages g++-mingw-w64-x86-64-posix zip
+    build_std=()
+    rustup target add x86_64-pc-windows-gnu 2>/dev/null && return 0
+    # Where rustup cannot fetch the library, it is built from its source.
+    build_std=(-Zbuild-std)
+    export RUSTC_BOOTSTRAP=1
+    local sources
+    sources=$(rustc --print sysroot)/lib/rustlib/src
+    [ -d "$sources/rust/library" ] && return 0
+    echo "Installing the source of Rust's standard library from conda-forge" >&2
+    micromamba create -q -y --no-deps -p "$PWD/target/rust-src" -c conda-forge "rust-src=$(rustc --version | cut -d' ' -f2)"
+    cp -r target/rust-src/lib/rustlib/src "$sources"
+}
