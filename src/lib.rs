@@ -47,15 +47,26 @@ pub mod text;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod ui;
+#[cfg(windows)]
+mod windows;
 
 /// Runs the program on the process's arguments.
 pub fn run() -> std::process::ExitCode {
+    #[cfg(windows)]
+    windows::join_console();
     // The graphics libraries explain their failures only through a logger. `RUST_LOG=warn` shows
     // more. A missing OpenGL driver is logged as an error even where Vulkan is used.
     let usual = env_logger::Env::default().default_filter_or("error,wgpu_hal::gles::egl=off");
     _ = env_logger::try_init_from_env(usual);
     #[cfg(feature = "gui")]
-    let open_window = ui::open_window;
+    let open_window = |file| {
+        let ended = ui::open_window(file);
+        #[cfg(windows)]
+        if let Err(error) = &ended {
+            windows::show_if_unseen(error);
+        }
+        ended
+    };
     #[cfg(not(feature = "gui"))]
     let open_window = |_| Err(cli::CommandError::NoWindow);
     cli::run(open_window)

@@ -17,7 +17,7 @@ pub struct Symmetry {
 }
 
 impl Symmetry {
-    /// Names tell the twins where they can, and the shape of the body where they cannot.
+    /// The shape of the body tells the twins of the limbs, and names tell the rest.
     pub fn new(rig: &Rig, bind: &BindPose, anatomy: Option<&Anatomy>) -> Self {
         let sides = Sides::new(rig, bind);
         let has_names = sides.partners.iter().any(Option::is_some);
@@ -33,7 +33,7 @@ impl Symmetry {
                     .side
                     .and_then(|side| anatomy.roles.get(&Role::on(side.other(), role.part)));
                 let twin = &mut symmetry.twins[bone.index()];
-                *twin = twin.or(opposite.copied());
+                *twin = opposite.copied().or(*twin);
             }
             if !has_names {
                 symmetry.left = anatomy.facing * Vec3::X;

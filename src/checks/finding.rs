@@ -81,6 +81,8 @@ pub struct Repair {
     pub verb: &'static str,
     /// It guesses what was meant, so its result deserves a look.
     pub is_judgement: bool,
+    /// It takes too long to be tried for every finding, and is judged when it is asked for.
+    pub(super) is_slow: bool,
     pub(super) run: Mend,
 }
 
@@ -91,6 +93,7 @@ impl Repair {
             tier,
             verb,
             is_judgement: false,
+            is_slow: false,
             run,
         })
     }
@@ -101,6 +104,18 @@ impl Repair {
             tier,
             verb,
             is_judgement: true,
+            is_slow: false,
+            run,
+        })
+    }
+
+    /// A repair that is fitted to every key of every clip.
+    pub(super) const fn fitted(verb: &'static str, run: Mend) -> Option<Self> {
+        Some(Self {
+            tier: Tier::Offered,
+            verb,
+            is_judgement: true,
+            is_slow: true,
             run,
         })
     }

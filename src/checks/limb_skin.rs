@@ -50,6 +50,8 @@ impl LimbSkin {
         };
         let section: Vec<Option<usize>> = weld.par_all().map(section_of).collect();
         let place = |point: Point| bind.place(rig, weld.vertex(point));
+        // Rigid plates may meet anywhere along a limb, so only a blend says where it bends.
+        let is_blended = |point: Point| heaviest[point.index()][1].weight > 0.0;
         let nothing = || -> Seen {
             (
                 vec![Vec::new(); joints.len()],
@@ -61,11 +63,10 @@ impl LimbSkin {
                 let joint = &joints[at];
                 let earlier = joint.before.map(|_| at - 1);
                 boxes[joint.limb] = boxes[joint.limb].union(Bounds::of([place(point)]));
-                for &other in weld
-                    .neighbours(point)
-                    .iter()
-                    .filter(|other| section[other.index()] == earlier)
-                {
+                let hands_over = |other: &&Point| {
+                    section[other.index()] == earlier && (is_blended(point) || is_blended(**other))
+                };
+                for &other in weld.neighbours(point).iter().filter(hands_over) {
                     rings[at].extend([place(point), place(other)]);
                 }
             }

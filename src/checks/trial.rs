@@ -62,7 +62,12 @@ pub(super) fn keep_sound_offers(
     let context = Context::new(&rules, progress);
     for of_check in findings.chunk_by_mut(|a, b| a.check.code == b.check.code) {
         let offered: Vec<&Finding> = of_check.iter().filter(|each| needs_trial(each)).collect();
-        if offered.is_empty() {
+        let is_slow = of_check[0]
+            .check
+            .repair
+            .as_ref()
+            .is_some_and(|repair| repair.is_slow);
+        if offered.is_empty() || is_slow {
             continue;
         }
         let Trial { edited, failures } = trial(scene, &context, &offered, MOST_HALVINGS).ok()?;

@@ -164,8 +164,9 @@ pub fn run<E>(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), E>) -> Exi
 where
     E: std::error::Error,
 {
+    // A Windows shell leaves wildcards to the program.
     let parsed = program()
-        .try_get_matches()
+        .try_get_matches_from(wild::args_os())
         .and_then(|matches| Arguments::from_arg_matches(&matches));
     let arguments = match parsed {
         Ok(arguments) => arguments,

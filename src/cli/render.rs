@@ -11,6 +11,7 @@ use crate::animation::{
 };
 use crate::engines::Engine;
 use crate::formats;
+use crate::formats::write_png;
 use crate::model::{Rig, Scene};
 use crate::render::{Background, Bones, Frame, Mode, Offscreen, Wireframe};
 
@@ -155,7 +156,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             ),
         );
     }
-    let written = picture.save_with_format(&arguments.output, image::ImageFormat::Png);
+    let written = write_png(&arguments.output, picture.into());
     Ok(written.map_err(|cause| CommandError::writing(&arguments.output, cause))?)
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::error::{CommandError, Outcome};
 use super::options::{EngineArgument, Ignored};
 use super::{files, output, progress};
-use crate::formats::Opened;
+use crate::formats::{Opened, write_whole};
 use crate::report::{Request, Subject};
 
 #[derive(clap::Args)]
@@ -64,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     };
     let page = progress::during("Making the report", |progress| request.page(progress))
         .ok_or(CommandError::Cancelled)?;
-    std::fs::write(&arguments.output, page.html)
+    write_whole(&arguments.output, page.html.as_bytes())
         .map_err(|cause| CommandError::writing(&arguments.output, cause))?;
     let written = Written {
         output,

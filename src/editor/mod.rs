@@ -28,7 +28,7 @@ pub use edits::scope::Scope;
 pub use edits::tasks::EditCommand;
 pub use error_distances::ErrorSource;
 pub use files::open_file::{OpenFile, Origin, Unsaved};
-pub use files::{Answer, FileCommand, Prompt, Request};
+pub use files::{Answer, Contents, FileCommand, Prompt, Request};
 pub use mute::Mute;
 pub use selection::reselect::Reselect;
 pub use selection::sheet::Sheet;
@@ -38,7 +38,7 @@ pub use view::cutaway::CutawayCommand;
 pub use view::ghost::{Ghost, GhostSource};
 pub use view::playback::{Playback, PoseCommand, State};
 
-pub use crate::formats::{ExportError, SaveError, write_whole};
+pub use crate::formats::{ExportError, SaveError, write_png, write_whole};
 
 use crate::animation::{Method, Posed};
 use crate::engines::Engine;

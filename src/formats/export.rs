@@ -1,4 +1,4 @@
-//! Checks the name of a picture, a table or a page that is written beside a model.
+//! Writes a picture, a table or a page beside a model, and checks its name.
 
 use std::path::Path;
 
@@ -29,14 +29,33 @@ impl Document {
 
 /// Writes a file that is not the model. The old file or the new one is whole at every moment.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let mut builder = tempfile::Builder::new();
-    // A temporary file is private unless it is told otherwise, and this one stays.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let mut file = builder.tempfile_in(super::uri::folder_of(&std::path::absolute(&path)?))?;
+    let old = path.metadata().ok();
+    // A rename would put a file in the place of a device or a pipe, and would ignore a write lock.
+    if old
+        .as_ref()
+        .is_some_and(|old| !old.is_file() || old.permissions().readonly())
+    {
+        return std::fs::write(path, bytes);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    // `tempfile` itself would create the file as private to the user.
+    let mut file = tempfile::Builder::new()
+        .prefix(".rigscope-")
+        .suffix(".tmp")
+        .make_in(uri::folder_of(&path), |name| {
+            std::fs::File::create_new(name)
+        })?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
     std::io::Write::write_all(&mut file, bytes)?;
     file.as_file().sync_all()?;
     file.persist(&path)?;
     Ok(())
+}
+
+pub fn write_png(path: &Path, picture: image::DynamicImage) -> image::ImageResult<()> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    picture.write_to(&mut bytes, image::ImageFormat::Png)?;
+    Ok(write_whole(path, bytes.get_ref())?)
 }

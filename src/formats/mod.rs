@@ -25,7 +25,7 @@ use std::sync::Arc;
 pub use changes::{ChangeSet, RigChanges, WeightChange};
 pub use destination::ExportError;
 pub use error::{ReadError, ReadResult};
-pub use export::write_whole;
+pub use export::{write_png, write_whole};
 pub use gltf::save::{Overwrite, SaveError, SaveReport};
 use gltf::source::{self, Source};
 pub use gltf::source::{SideFile, SourceCopy};

@@ -215,7 +215,7 @@ impl eframe::App for App {
         if is_in_gesture && !ui.input(|input| input.pointer.any_down()) {
             workspace.outbox.send(Command::EndGesture);
         }
-        dropping::show_zones(ui, workspace);
+        dropping::show_hint(ui);
         if workspace.has_commands() || character.view.playback.playing {
             ui.ctx().request_repaint();
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::dialogs::{Purpose, WriteError};
-use crate::editor::{Editor, Mute};
+use crate::editor::{Editor, Mute, write_whole};
 use crate::progress::Progress;
 use crate::report::{Request, Subject};
 
@@ -40,7 +40,7 @@ pub fn purpose(editor: &Editor) -> Purpose {
         let page = request
             .page(&Progress::default())
             .ok_or(WriteError::ReportCancelled)?;
-        std::fs::write(path, page.html).map_err(WriteError::Io)
+        write_whole(path, page.html.as_bytes()).map_err(WriteError::Io)
     };
     Purpose::Export {
         extension: "html",

@@ -88,8 +88,11 @@ pub fn open_window(file: Option<PathBuf>) -> Result<(), WindowError> {
     }
 }
 
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
 fn has_display() -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let needs_server = cfg!(all(unix, not(target_os = "macos")));
     !needs_server
         || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
@@ -117,6 +120,14 @@ fn native_options(preferences: &Preferences) -> eframe::NativeOptions {
         use winit::platform::macos::EventLoopBuilderExtMacOS;
         options.event_loop_builder = Some(Box::new(|builder| {
             builder.with_default_menu(false);
+        }));
+    }
+    // Under Wayland winit is not told of dropped files, so XWayland is used where it runs.
+    #[cfg(all(unix, not(target_os = "macos")))]
+    if is_set("DISPLAY") {
+        use winit::platform::x11::EventLoopBuilderExtX11;
+        options.event_loop_builder = Some(Box::new(|builder| {
+            builder.with_x11();
         }));
     }
     options

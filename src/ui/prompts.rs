@@ -1,9 +1,11 @@
 //! The questions and failures that stop the work until they are answered.
 
+use std::path::Path;
+
 use egui::{Id, Modal, Ui};
 
 use super::widgets;
-use crate::editor::{Answer, Editor, FileCommand, Outbox, Prompt};
+use crate::editor::{Answer, Contents, Editor, FileCommand, Outbox, Prompt};
 
 /// A button of a prompt.
 #[derive(Clone, Copy)]
@@ -160,6 +162,7 @@ fn wording<'a>(prompt: &'a Prompt, name: &str) -> Wording<'a> {
                 ),
             ],
         },
+        Prompt::Dropped(path, contents) => of_dropped(path, *contents, name),
         Prompt::Recovery(file) => Wording {
             title: "Restore unsaved edits?",
             text: format!("Rigscope ended before your edits to {file} were saved."),
@@ -173,5 +176,42 @@ fn wording<'a>(prompt: &'a Prompt, name: &str) -> Wording<'a> {
                 LATER,
             ],
         },
+    }
+}
+
+fn of_dropped(path: &Path, contents: Contents, open_name: &str) -> Wording<'static> {
+    let mut choices = vec![choice(
+        Answer::Open,
+        "Open",
+        "Open it in the place of this character",
+    )];
+    let holds = if contents == Contents::LooseMeshes {
+        choices.extend([
+            choice(
+                Answer::AddMeshes,
+                "Add as Clothes",
+                "Bind its meshes to this character",
+            ),
+            choice(
+                Answer::AddProp,
+                "Add as Prop",
+                "Put it in this character's hand",
+            ),
+        ]);
+        "meshes without a skin"
+    } else {
+        choices.push(choice(
+            Answer::AddClips,
+            "Add Its Clips",
+            "Have this character play them",
+        ));
+        "a character with clips"
+    };
+    choices.push(CANCEL);
+    let name = path.file_name().unwrap_or_default().display();
+    Wording {
+        title: "Open it, or add it?",
+        text: format!("{name} holds {holds}, and {open_name} is open."),
+        choices,
     }
 }

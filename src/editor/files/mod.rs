@@ -1,6 +1,7 @@
 //! Opening, reloading, recovering, saving and quitting, with the questions that keep edits from
 //! being lost.
 
+mod dropping;
 pub mod open_file;
 mod opening;
 mod recovery;
@@ -13,6 +14,7 @@ use super::background::job::{Job, Workers};
 use super::{Editor, Origin, Unsaved};
 use crate::formats::{Overwrite, SaveError};
 use crate::model::Revision;
+pub use dropping::Contents;
 use opening::{Arrival, OpenFailure, ToOpen};
 use recovery::{Orphan, RecoveryWriter};
 use saving::Saved;
@@ -20,6 +22,8 @@ use watch::Watch;
 
 pub enum FileCommand {
     Open(Origin),
+    /// Files or folders that were dropped on the window.
+    Drop(Vec<PathBuf>),
     Save,
     /// There is no path if the user closed the dialog.
     SaveAs(Option<PathBuf>),
@@ -39,6 +43,10 @@ pub enum Answer {
     SaveElsewhere,
     Restore,
     Locate,
+    Open,
+    AddClips,
+    AddMeshes,
+    AddProp,
     Discard,
     Cancel,
 }
@@ -59,6 +67,8 @@ pub enum Prompt {
     Recovery(String),
     /// Why the edits could not be restored to the model where it was last seen.
     ModelNotFound(String),
+    /// A dropped file could be opened, or added to the open character.
+    Dropped(PathBuf, Contents),
 }
 
 /// What only the window can do.
@@ -87,6 +97,7 @@ struct RecordedStates {
 pub(super) struct Files {
     opening: Option<Job<Result<Arrival, OpenFailure>>>,
     saving: Option<Job<Result<Saved, SaveError>>>,
+    dropped: Option<Job<(PathBuf, Contents)>>,
     waiting: Option<Intent>,
     /// A save that was asked for while an edit was being worked out.
     deferred_save: Option<(PathBuf, Overwrite)>,
@@ -153,6 +164,7 @@ impl Editor {
         self.end_gesture();
         match command {
             FileCommand::Open(origin) => self.leave_for(Intent::Open(ToOpen::Other(origin))),
+            FileCommand::Drop(paths) => self.take_dropped(paths),
             FileCommand::Quit => self.leave_for(Intent::Quit),
             FileCommand::Save => self.save_in_place(),
             FileCommand::SaveAs(Some(path)) => self.save(path, Overwrite::IfUnchanged),
@@ -235,6 +247,7 @@ impl Editor {
                 self.files.waiting = Some(Intent::Open(ToOpen::Same));
                 self.leave();
             }
+            (Some(Prompt::Dropped(path, _)), _) => self.use_dropped(path, answer),
             (Some(Prompt::Recovery(_)), _) => self.answer_recovery(answer),
             (Some(Prompt::ModelNotFound(_)), Answer::Locate) => {
                 self.files.request = Some(Request::AskWhereModelIs);
@@ -270,6 +283,7 @@ impl Editor {
     }
 
     pub(super) fn poll_files(&mut self) {
+        self.poll_dropped();
         self.poll_opening();
         self.poll_saving();
         self.poll_recovery();

@@ -1,5 +1,5 @@
 //! A quick, seeded relative of the fuzzer: it puts wrong values into the JSON of a file with a bit
-//! of everything.
+//! of everything, and wrong words into an FBX, a BVH and a map of bones.
 
 use proptest::prelude::*;
 use serde_json::json;
@@ -106,5 +106,65 @@ proptest! {
         // The length of the file chooses what is done with it.
         let text = root.to_string() + &" ".repeat(padding);
         crate::fuzzing::exercise(text.as_bytes(), tempfile::tempdir().unwrap().path());
+    }
+}
+
+const PAIRS: &str = r#"{ "version" : 1 , "pairs" : { "Hips" : "Hips" , "Spine" : "Head" ,
+    "LeftLeg" : "RightLeg" , "LeftArm" : null , "RightHand" : "LeftFoot" } }"#;
+
+/// What may take the place of a word. `None` stands for another word of the same text.
+fn wrong_word() -> impl Strategy<Value = Option<&'static str>> {
+    let odd =
+        "0 -1 1 2 7 1e30 -1e39 nan inf 4294967296 0.0000001 { } null \"\" , *9999999".split(' ');
+    prop::option::of(prop::sample::select(odd.chain([""]).collect::<Vec<_>>()))
+}
+
+type WordChange = (
+    prop::sample::Index,
+    Option<&'static str>,
+    prop::sample::Index,
+);
+
+fn word_changes() -> impl Strategy<Value = Vec<WordChange>> {
+    prop::collection::vec(
+        (
+            any::<prop::sample::Index>(),
+            wrong_word(),
+            any::<prop::sample::Index>(),
+        ),
+        1..4,
+    )
+}
+
+fn exercise_changed(text: &str, changes: Vec<WordChange>) {
+    let mut words: Vec<(&str, &str)> = text
+        .split_inclusive([' ', ',', '\n'])
+        .map(|word| word.split_at(word.trim_end_matches([' ', ',', '\n']).len()))
+        .collect();
+    let filled: Vec<usize> = (0..words.len())
+        .filter(|&at| !words[at].0.is_empty())
+        .collect();
+    for (place, wrong, other) in changes {
+        words[*place.get(&filled)].0 = wrong.unwrap_or(words[*other.get(&filled)].0);
+    }
+    let changed: String = words.into_iter().flat_map(<[&str; 2]>::from).collect();
+    crate::fuzzing::exercise(changed.as_bytes(), tempfile::tempdir().unwrap().path());
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+    #[test]
+    fn no_wrong_word_in_an_fbx_makes_anything_panic(changes in word_changes()) {
+        exercise_changed(include_str!("../../../tests/fixtures/arm.fbx"), changes);
+    }
+
+    #[test]
+    fn no_wrong_word_in_a_bvh_makes_anything_panic(changes in word_changes()) {
+        exercise_changed(include_str!("../../../tests/fixtures/figure.bvh"), changes);
+    }
+
+    #[test]
+    fn no_wrong_word_in_a_map_of_bones_makes_borrowing_panic(changes in word_changes()) {
+        exercise_changed(PAIRS, changes);
     }
 }

@@ -117,7 +117,7 @@ impl Rig {
     }
 }
 
-/// Maya puts the name of the mesh's deformer before that of each target, as in `blendShape1.smile`.
+/// Maya puts the name of the mesh's deformer before that of each target, as in `blendShape1.smile`. Its names have no spaces.
 fn without_deformer(names: &[String]) -> impl Iterator<Item = &str> {
     /// What follows the point in `brow.L` or `Key.001` is too short to be a name.
     const LONGEST_SUFFIX: usize = 3;
@@ -125,9 +125,9 @@ fn without_deformer(names: &[String]) -> impl Iterator<Item = &str> {
         .first()
         .and_then(|name| name.split_inclusive('.').next());
     let is_shared = |prefix: &&str| {
-        let is_on_all = names
-            .iter()
-            .all(|name| name.len() > prefix.len() && name.starts_with(prefix));
+        let is_on_all = names.iter().all(|name| {
+            name.len() > prefix.len() && name.starts_with(prefix) && !name.contains(' ')
+        });
         is_on_all
             && names
                 .iter()

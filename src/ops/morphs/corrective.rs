@@ -27,6 +27,8 @@ const LEAST_REMOVED: f32 = 0.5;
 const UNSEEN: f32 = 1e-4;
 /// Keeps a shape small where the blend has collapsed so far that no offset can act.
 const DAMPING: f32 = 2e-3;
+/// No offset is longer than this many times the largest gap of its vertex.
+const MOST_OFFSET: f32 = 2.0;
 
 pub fn corrective_name(rig: &Rig, joint: NodeId) -> String {
     format!("{} corrective", rig.nodes.label(joint))
@@ -222,15 +224,22 @@ fn shape_for(poses: &[Vec<Miss>], weights: &[f32]) -> Offsets {
     let offset = |vertex: usize| {
         let mut matrix = Mat3::ZERO;
         let mut pull = Vec3::ZERO;
+        let mut longest = 0.0_f32;
         for (misses, &weight) in poses.iter().zip(weights) {
             let Miss { blend, gap } = misses[vertex];
             matrix += blend.transpose() * blend * weight * weight;
             pull += blend.transpose() * gap * weight;
+            let stretch = blend
+                .x_axis
+                .length()
+                .max(blend.y_axis.length())
+                .max(blend.z_axis.length());
+            longest = longest.max(gap.length() / stretch);
         }
         let scale = matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z;
         let offset = (matrix / scale + Mat3::IDENTITY * DAMPING).inverse() * (pull / scale);
         if offset.is_finite() {
-            offset
+            offset.clamp_length_max(MOST_OFFSET * longest)
         } else {
             Vec3::ZERO
         }
@@ -251,16 +260,17 @@ fn fit_shapes(mut poses: Vec<Vec<Miss>>) -> Vec<Offsets> {
     let mut shapes = Vec::new();
     while shapes.len() < MOST_SHAPES && left(&poses) > GOOD_ENOUGH * whole {
         let before = left(&poses);
-        let mut weights: Vec<f32> = poses
-            .iter()
-            .map(|misses| squared(misses) / (before * before))
-            .collect();
+        let mut weights: Vec<f32> = poses.iter().map(|misses| squared(misses)).collect();
         let mut shape = Vec::new();
         for _ in 0..ROUNDS {
-            shape = shape_for(&poses, &weights);
+            let most = weights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+            shape = shape_for(
+                &poses,
+                &Vec::from_iter(weights.iter().map(|weight| weight / most)),
+            );
             weights = poses
                 .iter()
-                .map(|misses| weight_for(misses, &shape))
+                .map(|misses| weight_for(misses, &shape).min(1.0))
                 .collect();
         }
         for (misses, &weight) in poses.iter_mut().zip(&weights) {
@@ -269,8 +279,7 @@ fn fit_shapes(mut poses: Vec<Vec<Miss>>) -> Vec<Offsets> {
         if left(&poses) > (1.0 - LEAST_GAIN) * before && !shapes.is_empty() {
             break;
         }
-        let most = weights.iter().copied().fold(0.0, f32::max);
-        shapes.push(shape.into_iter().map(|offset| offset * most).collect());
+        shapes.push(shape);
     }
     shapes
 }

@@ -29,6 +29,8 @@ const SAMPLED_VERTICES: usize = 200;
 const LEFT_SHARE: f32 = 0.4;
 /// One under the skin, as teeth and eyes are, only if this share of what is round it moves, and all one way.
 const CARRIED_SHARE: f32 = 0.9;
+/// Two morphs move the same way if the cosine between them is above this.
+const SAME_WAY: f32 = 0.7;
 
 /// The character in its bind pose, with its morphs in the world.
 pub struct Underlay<'s> {
@@ -236,23 +238,29 @@ impl<'s> Underlay<'s> {
         if by_control.is_empty() {
             return Vec::new();
         }
-        let own = sorted_set(
-            piece
-                .iter()
-                .flat_map(|&vertex| self.moves(vertex))
-                .map(|(control, _)| control)
-                .collect(),
-        );
+        let mut own = BTreeMap::<usize, Vec3>::new();
+        for (control, offset) in piece.iter().flat_map(|&vertex| self.moves(vertex)) {
+            *own.entry(control).or_default() += offset;
+        }
+        // Teeth often have morphs of their own, which an expression sets beside those of the mouth.
+        let own_ways: Vec<Vec3> = own
+            .iter()
+            .filter(|(control, _)| !by_control.contains_key(control))
+            .map(|(_, sum)| sum.normalize_or_zero())
+            .collect();
         let left = |(control, offsets): (usize, Vec<Vec3>)| {
             let lengths = || offsets.iter().map(|offset| offset.length());
             let share = offsets.len() as f32 / sampled as f32;
-            let agreement = offsets.iter().sum::<Vec3>().length() / lengths().sum::<f32>();
+            let (way, sum) = offsets.iter().sum::<Vec3>().normalize_and_length();
+            let agreement = sum / lengths().sum::<f32>();
+            let can_follow =
+                own.contains_key(&control) || own_ways.iter().any(|own| own.dot(way) > SAME_WAY);
             let is_left = if lies_over {
                 share > LEFT_SHARE
             } else {
                 share.min(agreement) > CARRIED_SHARE
             };
-            (is_left && own.binary_search(&control).is_err()).then(|| LeftBehind {
+            (is_left && !can_follow).then(|| LeftBehind {
                 control,
                 vertices: piece.to_vec(),
                 metres: lengths().fold(0.0, f32::max),

@@ -70,8 +70,7 @@ impl User {
         let builder = Harness::builder()
             .with_size(size)
             .with_step_dt(1.0 / 60.0)
-            .with_render_cursor(false)
-            .allow_missing_glyphs();
+            .with_render_cursor(false);
         let harness = builder
             .with_accessibility_check(true)
             .wgpu_setup(crate::ui::wgpu_setup())

@@ -197,7 +197,7 @@ fn borrowing_with_a_pair_corrected_by_two_clicks() {
     let source = editor.edit_preview().unwrap().borrowing().unwrap().lenders[0].rig();
     let knee = source
         .bones()
-        .find(|&bone| source.nodes[bone].name == "Shin.R")
+        .find(|&bone| source.nodes[bone].name == "Thigh.R")
         .unwrap();
     let pose = Pose::new(
         source,
@@ -222,5 +222,5 @@ fn borrowing_with_a_pair_corrected_by_two_clicks() {
         .borrowing()
         .unwrap()
         .given;
-    assert_eq!(given.0["Shin.L"].as_deref(), Some("Shin.R"));
+    assert_eq!(given.0["Thigh.L"].as_deref(), Some("Thigh.R"));
 }

@@ -71,7 +71,5 @@ fn write_png(window: &ColorImage, area_px: Rect, path: &Path) -> Result<(), Writ
         area_px.width() as u32,
         area_px.height() as u32,
     );
-    view.into_rgb8()
-        .save_with_format(path, image::ImageFormat::Png)?;
-    Ok(())
+    Ok(crate::editor::write_png(path, view.into_rgb8().into())?)
 }

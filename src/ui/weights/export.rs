@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::editor::Sheet;
+use crate::editor::{Sheet, write_whole};
 use crate::model::{Scene, VertexId};
 use crate::ops::Targets;
 use crate::ui::context::{PanelContext, ViewCommand};
@@ -27,6 +27,7 @@ fn write_csv(scene: &Scene, selected: &[VertexId], path: &Path) -> Result<(), Wr
     } else {
         Sheet::new(scene, selected)
     };
-    sheet.write(scene, b',', std::fs::File::create(path)?)?;
-    Ok(())
+    let mut text = Vec::new();
+    sheet.write(scene, b',', &mut text)?;
+    Ok(write_whole(path, &text)?)
 }

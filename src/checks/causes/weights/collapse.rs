@@ -21,7 +21,7 @@ pub static CHECK: Check = Check {
     cure: "Check that the turn is meant. If it is, a corrective morph keeps the volume in any engine, in the clips that the file has.",
     view: View::BothMethods,
     find,
-    repair: Repair::judged(Tier::Offered, "Add a corrective", by_their_edits),
+    repair: Repair::fitted("Add a corrective", by_their_edits),
 };
 
 /// A neighbourhood has collapsed if it keeps less than this share of its volume.
@@ -186,10 +186,9 @@ fn findings(context: &CheckContext, collapse: &Collapse) -> Vec<Finding> {
     };
     let finding = |site: Site| {
         let message = format!(
-            "Where {one} and {other} are {verb} {degrees:.0}° apart, {} shrink to as little as \
-             {:.0}% of their volume",
-            count_vertices(site.indices.len()),
-            least_volume * 100.0
+            "Where {one} and {other} are {verb} {degrees:.0}° apart, the skin keeps as little as {:.0}% of its volume at {}",
+            least_volume * 100.0,
+            count_vertices(site.indices.len())
         );
         Finding {
             site: Some(site),

@@ -66,6 +66,15 @@ pub enum WriteError {
 
 /// What the user can do about an error of the disk, as a sentence to append.
 fn advice_on(error: &io::Error) -> &'static str {
+    /// Windows says this of a file that is open elsewhere: access denied, shared, locked or mapped.
+    const HELD_OPEN: [i32; 4] = [5, 32, 33, 1224];
+    if cfg!(windows)
+        && error
+            .raw_os_error()
+            .is_some_and(|code| HELD_OPEN.contains(&code))
+    {
+        return ". If another program has it open, close it there, or save under another name";
+    }
     match error.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
             ". Free some space, or save to another disk"
