@@ -162,7 +162,8 @@ impl Anatomy {
         }
     }
 
-    /// The place between the tops of the thighs, which rigs agree on better than on the hips' joint.
+    /// The place between the tops of the thighs, which rigs agree on better than on the hips'
+    /// joint.
     pub fn pelvis_in(&self, pose: &[Mat4]) -> Vec3 {
         origin_in(pose, self.limbs[0].upper).midpoint(origin_in(pose, self.limbs[1].upper))
     }

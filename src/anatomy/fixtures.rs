@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use crate::model::{Hierarchy, Local, Node, NodeId, Rig, Scene, Transform};
 
-/// Each line is a chain: the name of its parent or `-`, and then bones as `name:x,y,z` in the world.
-/// A line with a `*` is made twice, with `sides` in its place and mirrored in x.
+/// Each line is a chain: the name of its parent or `-`, and then bones as `name:x,y,z` in the
+/// world. A line with a `*` is made twice, with `sides` in its place and mirrored in x.
 pub fn skeleton(lines: &str, sides: [&str; 2]) -> Scene {
     let mut nodes: Vec<Node> = Vec::new();
     let mut origins: Vec<Vec3> = Vec::new();

@@ -16,7 +16,8 @@ const SKIPPED_JOINT: f32 = -0.3;
 const SKIPPED_TWIST_BONE: f32 = -0.04;
 const MISSING_END: f32 = -0.3;
 const FITTING_NAME: f32 = 0.4;
-/// A girdle, such as a collar bone, may be this share of the chain before it counts against a choice.
+/// A girdle, such as a collar bone, may be this share of the chain before it counts against a
+/// choice.
 const LONGEST_GIRDLE: f32 = 0.2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -224,7 +225,8 @@ impl Chain {
 
 /// Whether at least two chains of a like length fan out from a bone, far out on its limb.
 fn is_palm(tree: &BodyTree, top: NodeId, bone: NodeId) -> bool {
-    /// The second finger is at least this share of the longest, which is at most this share of the arm.
+    /// The second finger is at least this share of the longest, which is at most this share of the
+    /// arm.
     const SECOND_FINGER: f32 = 0.4;
     const LONGEST_FINGER: f32 = 0.7;
     let children = tree.children[bone.index()].iter();

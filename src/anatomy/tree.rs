@@ -165,7 +165,8 @@ impl BodyTree {
         self.children[parent.index()].push(bone);
     }
 
-    /// The far side of the bone's skin, or else an end node, or else as far on as its parent is long.
+    /// The far side of the bone's skin, or else an end node, or else as far on as its parent is
+    /// long.
     fn guessed_tail(&self, rig: &Rig, bone: NodeId) -> Vec3 {
         let origin = self.origin(bone);
         let skin = self.skin[bone.index()];

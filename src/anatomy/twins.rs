@@ -19,7 +19,8 @@ pub(super) struct Twins {
     pub tops: [NodeId; 2],
 }
 
-/// The twins on the trunk, the head and the tail. Those within a twin, such as fingers, are left out.
+/// The twins on the trunk, the head and the tail. Those within a twin, such as fingers, are left
+/// out.
 pub(super) fn twins(rig: &Rig, tree: &BodyTree) -> Vec<Twins> {
     let mut found = Vec::new();
     let mut open = vec![tree.root];

@@ -174,7 +174,8 @@ impl Check {
         )
     }
 
-    /// Whether its repair bends skin that did not bend at all, and so had no stretch to compare with.
+    /// Whether its repair bends skin that did not bend at all, and so had no stretch to compare
+    /// with.
     pub(super) fn frees_rigid_skin(&self) -> bool {
         matches!(self.code, "unbound-mesh" | "single-bone" | "seam-split")
     }

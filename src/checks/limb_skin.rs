@@ -19,6 +19,8 @@ pub(super) struct LimbJoint {
     pub after: Option<Vec3>,
     /// Both ends of each edge on which it takes the skin over.
     pub ring: Vec<Vec3>,
+    /// The points that it shares with the bone before it.
+    pub blend: Vec<Vec3>,
 }
 
 pub(super) struct LimbSkin {
@@ -27,8 +29,30 @@ pub(super) struct LimbSkin {
     pub boxes: Vec<Bounds>,
 }
 
-/// What one task has seen: a ring for each joint, and a box for each limb.
-type Seen = (Vec<Vec<Vec3>>, Vec<Bounds>);
+/// What one task has seen.
+struct Seen {
+    /// By joint.
+    rings: Vec<Vec<Vec3>>,
+    blends: Vec<Vec<Vec3>>,
+    /// By limb.
+    boxes: Vec<Bounds>,
+}
+
+impl Seen {
+    fn join(mut self, more: Self) -> Self {
+        let lists = self.rings.iter_mut().chain(&mut self.blends);
+        for (list, more) in lists.zip(more.rings.into_iter().chain(more.blends)) {
+            list.extend(more);
+        }
+        for (bounds, more) in self.boxes.iter_mut().zip(more.boxes) {
+            *bounds = bounds.union(more);
+        }
+        self
+    }
+}
+
+/// A second bone with less weight than this takes no part in a blend.
+const LEAST_BLENDED_WEIGHT: f32 = 0.05;
 
 impl LimbSkin {
     pub fn new(context: &CheckContext, anatomy: &Anatomy, bind: &BindPose) -> Self {
@@ -43,47 +67,57 @@ impl LimbSkin {
         }
         let weld = rig.weld();
         let heaviest = context.heaviest_two();
-        let section_of = |point: Point| {
-            let [leader, _] = heaviest[point.index()];
-            let bone = rig.skins[weld.skin(rig, point)].node(leader.joint)?;
-            sections[bone.index()].filter(|_| leader.weight > 0.0)
+        let section_of = |point: Point, rank: usize| {
+            let influence = heaviest[point.index()][rank];
+            let bone = rig.skins[weld.skin(rig, point)].node(influence.joint)?;
+            sections[bone.index()].filter(|_| influence.weight > 0.0)
         };
-        let section: Vec<Option<usize>> = weld.par_all().map(section_of).collect();
+        let section: Vec<Option<usize>> =
+            weld.par_all().map(|point| section_of(point, 0)).collect();
         let place = |point: Point| bind.place(rig, weld.vertex(point));
-        // Rigid plates may meet anywhere along a limb, so only a blend says where it bends.
-        let is_blended = |point: Point| heaviest[point.index()][1].weight > 0.0;
-        let nothing = || -> Seen {
-            (
-                vec![Vec::new(); joints.len()],
-                vec![Bounds::EMPTY; anatomy.limbs.len()],
-            )
+        let earlier = |at: usize| joints[at].before.map(|_| at - 1);
+        let is_blended = |point: Point| heaviest[point.index()][1].weight >= LEAST_BLENDED_WEIGHT;
+        let nothing = || Seen {
+            rings: vec![Vec::new(); joints.len()],
+            blends: vec![Vec::new(); joints.len()],
+            boxes: vec![Bounds::EMPTY; anatomy.limbs.len()],
         };
-        let see = |(mut rings, mut boxes): Seen, point: Point| {
-            if let Some(at) = section[point.index()] {
-                let joint = &joints[at];
-                let earlier = joint.before.map(|_| at - 1);
-                boxes[joint.limb] = boxes[joint.limb].union(Bounds::of([place(point)]));
-                let hands_over = |other: &&Point| {
-                    section[other.index()] == earlier && (is_blended(point) || is_blended(**other))
-                };
-                for &other in weld.neighbours(point).iter().filter(hands_over) {
-                    rings[at].extend([place(point), place(other)]);
+        let see = |mut seen: Seen, point: Point| {
+            let leading = section[point.index()];
+            if is_blended(point) {
+                let second = section_of(point, 1);
+                if let Some(at) = leading
+                    .max(second)
+                    .filter(|&at| earlier(at) == leading.min(second))
+                {
+                    seen.blends[at].push(place(point));
                 }
             }
-            (rings, boxes)
-        };
-        let join = |(mut rings, mut boxes): Seen, (more_rings, more_boxes): Seen| {
-            for (ring, more) in rings.iter_mut().zip(more_rings) {
-                ring.extend(more);
+            let Some(at) = leading else {
+                return seen;
+            };
+            let bounds = &mut seen.boxes[joints[at].limb];
+            *bounds = bounds.union(Bounds::of([place(point)]));
+            // Rigid plates may meet anywhere along a limb, so only a blend says where it bends.
+            let hands_over = |other: &&Point| {
+                section[other.index()] == earlier(at) && (is_blended(point) || is_blended(**other))
+            };
+            for &other in weld.neighbours(point).iter().filter(hands_over) {
+                seen.rings[at].extend([place(point), place(other)]);
             }
-            for (bounds, more) in boxes.iter_mut().zip(more_boxes) {
-                *bounds = bounds.union(more);
-            }
-            (rings, boxes)
+            seen
         };
-        let (rings, boxes) = weld.par_all().fold(nothing, see).reduce(nothing, join);
-        for (joint, ring) in joints.iter_mut().zip(rings) {
+        let Seen {
+            rings,
+            blends,
+            boxes,
+        } = weld
+            .par_all()
+            .fold(nothing, see)
+            .reduce(nothing, Seen::join);
+        for ((joint, ring), blend) in joints.iter_mut().zip(rings).zip(blends) {
             joint.ring = ring;
+            joint.blend = blend;
         }
         Self { joints, boxes }
     }
@@ -107,6 +141,7 @@ fn limb_joints(anatomy: &Anatomy) -> Vec<LimbJoint> {
                     .map(|earlier| anatomy.origin(bones[earlier])),
                 after: next.or((own.end != Some(bone)).then_some(own.end_place)),
                 ring: Vec::new(),
+                blend: Vec::new(),
             });
         }
     }

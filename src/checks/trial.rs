@@ -177,7 +177,8 @@ fn is_still(finding: &Finding, later: &Finding) -> bool {
     let subject = |each: &Finding| (each.clip, each.node, each.skin);
     let is_same_place = match (&finding.site, &later.site) {
         (Some(site), Some(later)) => {
-            // A layer that pokes through beside the old place is the same fault. Other weights there are another.
+            // A layer that pokes through beside the old place is the same fault. Other weights
+            // there are another.
             let is_left = |vertex: &&VertexIndex| {
                 finding.check.view == View::Layers || site.indices.binary_search(vertex).is_ok()
             };

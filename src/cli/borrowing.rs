@@ -33,8 +33,8 @@ pub struct Arguments {
     /// For --add: take the bind pose of this file as the one that the clips start from
     #[arg(long, value_name = "FILE", requires = "add")]
     reference_pose: Option<PathBuf>,
-    /// Add the clips of a .glb, .gltf, .vrm, .vrma, .fbx or .bvh file, or of all such files in a folder,
-    /// retargeted where the rigs differ. May be repeated
+    /// Add the clips of a .glb, .gltf, .vrm, .vrma, .fbx or .bvh file, or of all such files in a
+    /// folder, retargeted where the rigs differ. May be repeated
     #[arg(long, value_name = "FILE|FOLDER", group = GROUP, help_heading = HEADING)]
     add: Vec<PathBuf>,
 }

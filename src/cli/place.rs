@@ -27,7 +27,8 @@ pub struct Arguments {
     /// Bring in the meshes of this file as one prop, with their materials
     #[arg(long, value_name = "FILE", group = "prop")]
     add: Option<PathBuf>,
-    /// Hang it from this bone. A node stays where it rests, and an added prop goes into the bone's grip
+    /// Hang it from this bone. A node stays where it rests, and an added prop goes into the bone's
+    /// grip
     #[arg(long, value_name = "BONE")]
     on: Option<String>,
     /// Put its origin at this place of the rest pose, in metres

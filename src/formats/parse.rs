@@ -1,4 +1,5 @@
-//! Makes a [`Source`] from a file of any format that opens. An FBX or a BVH is converted to glTF first.
+//! Makes a [`Source`] from a file of any format that opens. An FBX or a BVH is converted to glTF
+//! first.
 
 use std::path::Path;
 

@@ -35,7 +35,8 @@ pub struct Frame {
     pub hues: Arc<Hues>,
     pub textures: Textures,
     pub method: Method,
-    /// The error and morph modes show these. Without them, the error mode shows the distance between the two methods.
+    /// The error and morph modes show these. Without them, the error mode shows the distance
+    /// between the two methods.
     pub distances: Option<Arc<Distances>>,
     /// Whether each part is drawn.
     pub visible: Arc<[bool]>,

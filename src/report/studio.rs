@@ -171,7 +171,8 @@ fn look_at_vertices(view: &EngineView, finding: &Finding, frame: &mut Frame) {
     }
 }
 
-/// In the error mode, gives the frame the distance of each vertex from where it was meant to be. In the morph mode, gives it that of the morph which is on.
+/// In the error mode, gives the frame the distance of each vertex from where it was meant to be. In
+/// the morph mode, gives it that of the morph which is on.
 fn measure_error(view: &EngineView, frame: &mut Frame) {
     if frame.look.mode == Mode::Morph {
         frame.look.mode = Mode::Clay;

@@ -79,9 +79,9 @@ fn plays_changed_clip(run: &[PoseSpec], rig: &Rig, other: &Rig) -> bool {
     clip.is_some_and(|clip| rig.clips[clip].channels != other.clips[clip].channels)
 }
 
-/// The symptoms of one scene that are much worse than in the other, or of a worse kind. A clip that only one has is
-/// held against the worst that the other does anywhere. Generated poses do not count, since they
-/// differ once the bones do.
+/// The symptoms of one scene that are much worse than in the other, or of a worse kind. A clip that
+/// only one has is held against the worst that the other does anywhere. Generated poses do not
+/// count, since they differ once the bones do.
 fn worse_in(
     (own, own_rig): (&Examination, &Rig),
     (other, other_rig): (&Examination, &Rig),

@@ -15,8 +15,8 @@ use crate::progress::Progress;
 const FURTHEST_SPINE_DEGREES: f32 = 100.0;
 /// No limb holds one joint twisted about its length by more than this.
 const FURTHEST_TWIST_DEGREES: f32 = 150.0;
-/// A wide, soft blend may part two bones without harm. A border has parted only if its edges grow to
-/// this many times their length, and a single moment of that counts this share of a lasting one.
+/// A wide, soft blend may part two bones without harm. A border has parted only if its edges grow
+/// to this many times their length, and a single moment of that counts this share of a lasting one.
 const PARTED_STRAIN: f32 = 3.0;
 const MOMENT_SHARE: f32 = 2.0 / 3.0;
 

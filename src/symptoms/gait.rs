@@ -47,7 +47,8 @@ const SHORTEST_STRIDE: f32 = 0.2;
 /// this angle.
 const STANDING_SWAY: f32 = 0.01;
 const FLAT_DEGREES: f32 = 15.0;
-/// The pelvis of someone who stands or walks is at least this share of the leg's length above a foot.
+/// The pelvis of someone who stands or walks is at least this share of the leg's length above a
+/// foot.
 const LOWEST_PELVIS: f32 = 0.6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -210,7 +210,8 @@ fn borders(scene: &Scene, bind: &BindPose) -> Vec<Link> {
     edges_by_bones.into_iter().map(link).collect()
 }
 
-/// By node index, a sample of the vertices that each bone leads, with their places in the bind pose.
+/// By node index, a sample of the vertices that each bone leads, with their places in the bind
+/// pose.
 fn territories(scene: &Scene, bind: &BindPose) -> Vec<Vec<(VertexId, Vec3)>> {
     let rig = &*scene.rig;
     let mut territories = vec![Vec::new(); rig.nodes.len()];

@@ -16,7 +16,8 @@ use crate::model::{
 const TEARING_STRAIN: f32 = 3.0;
 /// No clip is playing, so a tear is seen at half the size of one in motion.
 const STILL_GAIN: f32 = 2.0;
-/// A shorter edge, as a share of the character's size, is of a piece that is folded away until its morph brings it out.
+/// A shorter edge, as a share of the character's size, is of a piece that is folded away until its
+/// morph brings it out.
 const FOLDED: f32 = 1e-4;
 
 /// The worst of one kind that a target does to one part.
@@ -56,7 +57,9 @@ pub(super) fn readings(scene: &Scene) -> Vec<Symptom> {
     };
     let measured: Vec<Vec<OfTarget>> = parts.par_iter().map(measure).collect();
     let mut symptoms = Vec::new();
-    for control in MorphControl::by_name(rig) {
+    // A corrective makes sense only in its pose, so it is judged in the clips.
+    let stands_alone = |control: &MorphControl| !control.name.to_lowercase().contains("corrective");
+    for control in MorphControl::by_name(rig).into_iter().filter(stands_alone) {
         for (&part, targets) in parts.iter().zip(&measured) {
             let own = control
                 .bindings

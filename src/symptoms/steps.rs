@@ -13,7 +13,8 @@ use crate::model::{Rig, Scene};
 
 /// A sole is on the floor under this share of the character's height.
 pub const CONTACT_HEIGHT: f32 = 0.015;
-/// The part of a sole that bears on the floor is within this share of the height from its lowest point.
+/// The part of a sole that bears on the floor is within this share of the height from its lowest
+/// point.
 const BEARING_DEPTH: f32 = 0.01;
 /// A planted foot keeps the steady speed within this share of it, or this many heights a second.
 const STEADY_SHARE: f32 = 0.6;
@@ -36,8 +37,8 @@ pub struct Steps {
     pub times_secs: Vec<f32>,
     /// There is one for each of the anatomy's legs.
     pub feet: Vec<FootTrack>,
-    /// The velocity of the planted feet. It is zero in a clip that travels as it should, and that of
-    /// the ground in one that plays in place.
+    /// The velocity of the planted feet. It is zero in a clip that travels as it should, and that
+    /// of the ground in one that plays in place.
     pub steady: Vec3,
     /// The character's height, in metres.
     pub height: f32,
@@ -171,7 +172,8 @@ impl Steps {
         }
     }
 
-    /// How far the soles that are on the floor stray from their steady motion, in metres over the clip.
+    /// How far the soles that are on the floor stray from their steady motion, in metres over the
+    /// clip.
     pub fn slide(&self) -> f32 {
         let strayed = |(foot, step): (&FootTrack, usize)| {
             foot.shifts[step].distance(self.steady * self.secs_of(step))

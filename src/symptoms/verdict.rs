@@ -73,7 +73,8 @@ impl Verdict {
         );
         if let Some(fit) = &self.fit {
             sentence += &format!(
-                " The soles are within {:.1}% of the height from the source's, and slide {:.0}% where those slide {:.0}%.",
+                " The soles are within {:.1}% of the height from the source's, and slide {:.0}% \
+                 where those slide {:.0}%.",
                 fit.floor_percent, fit.slide_percent, fit.source_slide_percent
             );
             if fit.limb_degrees > 0.0 {

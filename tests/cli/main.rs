@@ -1,6 +1,7 @@
 //! The `rigscope` command as a pipeline sees it, and the rules of the source tree.
 
 mod batches;
+mod by_hand;
 mod commands;
 mod engines;
 mod expected_poses;
@@ -13,7 +14,9 @@ mod layers;
 mod libraries;
 mod loaders;
 mod model;
+mod morphs;
 mod pipelines;
+mod results;
 mod structure;
 mod symptoms;
 mod truthful_findings;

@@ -170,7 +170,7 @@ impl Model {
     }
 }
 
-fn push(list: &mut Value, entry: Value) -> usize {
+pub fn push(list: &mut Value, entry: Value) -> usize {
     if list.is_null() {
         *list = json!([]);
     }

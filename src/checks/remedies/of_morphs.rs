@@ -9,7 +9,8 @@ use crate::symptoms::Symptom;
 
 /// The factors between common units.
 const FACTORS: [f32; 2] = [0.01, 0.001];
-/// A shape that moves by less than the first share of the character's size shows nothing, and one that moves by more than the second is still wrong.
+/// A shape that moves by less than the first share of the character's size shows nothing, and one
+/// that moves by more than the second is still wrong.
 const LIKELY_REACH: std::ops::Range<f32> = 1e-3..0.15;
 
 #[derive(Debug, thiserror::Error)]

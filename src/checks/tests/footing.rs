@@ -1,4 +1,5 @@
-//! The faults of motion in the files from public reports, and their cures, measured on every vertex.
+//! The faults of motion in the files from public reports, and their cures, measured on every
+//! vertex.
 
 use glam::Vec3;
 

@@ -31,7 +31,8 @@ pub enum PreviewCommand {
     UsePairs(PathBuf),
     /// Reads a file, and begins a preview of adding its meshes.
     AddMeshesFrom(PathBuf),
-    /// Reads a file, and begins a preview of putting its meshes on this bone, or else in the right hand.
+    /// Reads a file, and begins a preview of putting its meshes on this bone, or else in the right
+    /// hand.
     AddPropFrom(PathBuf, Option<NodeId>),
     /// Gives the open preview other settings.
     Revise(Vec<AnyEdit>),
@@ -166,7 +167,8 @@ impl Editor {
         }
     }
 
-    /// Begins a preview of an edit that has to read other files first, which it does in the background.
+    /// Begins a preview of an edit that has to read other files first, which it does in the
+    /// background.
     fn propose_later(
         &mut self,
         doing: &str,

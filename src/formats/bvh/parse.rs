@@ -213,7 +213,8 @@ fn channel(words: &mut Words) -> ReadResult<Channel> {
     }
 }
 
-/// Each frame is one line. Lines after the promised ones are left out, as other programs leave them.
+/// Each frame is one line. Lines after the promised ones are left out, as other programs leave
+/// them.
 fn frames(words: &mut Words, promised: usize, expected: usize) -> ReadResult<Vec<Vec<f32>>> {
     let mut frames = Vec::new();
     while frames.len() < promised && expected > 0 {

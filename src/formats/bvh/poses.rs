@@ -147,7 +147,8 @@ impl Poses {
     }
 }
 
-/// A position channel takes the place of the offset, and rotations apply in the order of their channels.
+/// A position channel takes the place of the offset, and rotations apply in the order of their
+/// channels.
 fn locals(joints: &[Joint], numbers: &[f32]) -> Locals {
     let mut numbers = numbers.iter();
     let local = |joint: &Joint| {

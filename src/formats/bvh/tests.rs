@@ -6,7 +6,8 @@ use crate::animation::{Pose, PoseSource};
 use crate::formats::open_bytes;
 use crate::model::{NodeId, Scene};
 
-/// A leg of 90 and a back of 80 centimetres. In the second frame the leg is turned by 90° about two axes.
+/// A leg of 90 and a back of 80 centimetres. In the second frame the leg is turned by 90° about two
+/// axes.
 const CAPTURE: &str = "HIERARCHY
 ROOT Hips
 {

@@ -121,8 +121,8 @@ pub struct Surface {
     pub uvs: [Vec<Vec2>; 2],
     pub colours: Vec<Vec4>,
     pub morphs: Morphs,
-    /// An edit that splits a vertex adds the copy at the end. For each such copy, this is the vertex
-    /// of the file whose other attributes a save gives it.
+    /// An edit that splits a vertex adds the copy at the end. For each such copy, this is the
+    /// vertex of the file whose other attributes a save gives it.
     pub copied_from: Vec<u32>,
     /// Its weights came from a Draco stream: see [`DRACO_ROUNDING`].
     pub was_draco: bool,

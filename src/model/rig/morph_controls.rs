@@ -117,7 +117,8 @@ impl Rig {
     }
 }
 
-/// Maya puts the name of the mesh's deformer before that of each target, as in `blendShape1.smile`. Its names have no spaces.
+/// Maya puts the name of the mesh's deformer before that of each target, as in `blendShape1.smile`.
+/// Its names have no spaces.
 fn without_deformer(names: &[String]) -> impl Iterator<Item = &str> {
     /// What follows the point in `brow.L` or `Key.001` is too short to be a name.
     const LONGEST_SUFFIX: usize = 3;

@@ -36,7 +36,8 @@ pub enum ClipError {
     )]
     NoBoneInCommon(String),
     #[error(
-        "cannot add clips from {file}: it walks on {theirs} legs, and this character on {ours}. Pair the bones by hand if that is meant"
+        "cannot add clips from {file}: it walks on {theirs} legs, and this character on {ours}. \
+         Pair the bones by hand if that is meant"
     )]
     OtherKind {
         file: String,

@@ -1,7 +1,8 @@
 //! Finds noise in captured rotations, and smooths it away.
 //!
-//! Fast motion bends its curves as sharply as noise does, but keeps bending one way for several keys.
-//! Noise changes sign from key to key, so its second differences disagree with their neighbours.
+//! Fast motion bends its curves as sharply as noise does, but keeps bending one way for several
+//! keys. Noise changes sign from key to key, so its second differences disagree with their
+//! neighbours.
 
 use glam::{Quat, Vec3, Vec4};
 
@@ -12,7 +13,8 @@ use crate::model::{Channel, Clip, Interpolation, Property};
 const FEWEST_KEYS: usize = 12;
 /// Keys further apart than this were set by hand.
 const LONGEST_GAP_SECS: f32 = 0.07;
-/// Neighbouring second differences of pure noise correlate by -2/3, and those of motion by nearly 1.
+/// Neighbouring second differences of pure noise correlate by -2/3, and those of motion by nearly
+/// 1.
 const NOISY_CORRELATION: f32 = -0.25;
 /// Less noise than this is not seen.
 const LEAST_NOISE_DEGREES: f32 = 0.2;
@@ -70,7 +72,8 @@ fn differences(values: &[Vec3]) -> Vec<Vec3> {
 /// Wears down the third differences, which leaves any parabola as it is, and so keeps the peaks of
 /// real motion. The first and the last key stay equal if they were.
 pub(super) fn smoothed(channel: &Channel, noise: f32) -> Channel {
-    /// The third difference, and the largest step by which it can be worn down without overshooting.
+    /// The third difference, and the largest step by which it can be worn down without
+    /// overshooting.
     const STENCIL: [f32; 4] = [-1.0, 3.0, -3.0, 1.0];
     const STEP: f32 = 1.0 / 64.0;
     let mut original: Vec<Vec4> = channel

@@ -1,4 +1,5 @@
-//! Finds what one clip moves and another leaves without keys, so that it stays as the first left it.
+//! Finds what one clip moves and another leaves without keys, so that it stays as the first left
+//! it.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,5 @@
-//! A clip as the world matrices of its frames, which an edit moves about and then turns back into keys.
+//! A clip as the world matrices of its frames, which an edit moves about and then turns back into
+//! keys.
 
 use glam::{Mat3, Mat4, Quat};
 

@@ -7,8 +7,8 @@ use crate::anatomy::{Anatomy, Limb, origin_in};
 use crate::animation::{Pose, PoseSource};
 use crate::model::{Clip, NodeId, Property, Rig};
 
-/// These are shares of the leg's length. A target rests this near to its ankle or wrist, and the clip
-/// takes it at least this far away.
+/// These are shares of the leg's length. A target rests this near to its ankle or wrist, and the
+/// clip takes it at least this far away.
 const RESTING_DISTANCE: f32 = 0.08;
 const LEAST_LAG: f32 = 0.15;
 

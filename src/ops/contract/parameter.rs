@@ -118,7 +118,8 @@ pub enum Value<'a> {
     Size(&'a mut f32),
     RestPose(&'a mut RestTarget),
     Roles(&'a mut RoleChanges),
-    /// Morphs by name. The window fills in its selected one, and the command line those of `--morph`.
+    /// Morphs by name. The window fills in its selected one, and the command line those of
+    /// `--morph`.
     Morphs(&'a mut Vec<String>),
     /// A node that holds a mesh. `without` stands in its menu for none.
     Mesh {

@@ -1,7 +1,8 @@
 //! Fits morph targets that give one joint its dual-quaternion shape under linear skinning.
 //!
 //! The difference between the two methods, over the clips, is taken as a few fixed shapes, each
-//! times a weight that changes with the pose. Shapes and weights are solved in turn by least squares.
+//! times a weight that changes with the pose. Shapes and weights are solved in turn by least
+//! squares.
 
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
@@ -18,7 +19,8 @@ const ROUNDS: usize = 6;
 /// The shapes are fitted to this many of the keys' poses, and the weights to this many vertices.
 const MOST_FITTED_POSES: usize = 160;
 const MOST_WEIGHED_VERTICES: usize = 200;
-/// A further shape is added while this share of the difference is left, if it takes this share of that away.
+/// A further shape is added while this share of the difference is left, if it takes this share of
+/// that away.
 const GOOD_ENOUGH: f32 = 0.2;
 const LEAST_GAIN: f32 = 0.1;
 /// It is kept only if it removes this share of the difference between the keys.
@@ -46,7 +48,8 @@ struct Miss {
 /// An offset in mesh space for each vertex.
 type Offsets = Vec<Vec3>;
 
-/// The scene with the corrective, and the share of the difference that it removes at times which were not used for the fit.
+/// The scene with the corrective, and the share of the difference that it removes at times which
+/// were not used for the fit.
 pub(super) fn with_corrective(scene: &Scene, joint: NodeId) -> Result<(Scene, f32), MorphError> {
     let rig = &*scene.rig;
     let label = || rig.nodes.label(joint).to_owned();
@@ -134,7 +137,8 @@ pub(super) fn with_corrective(scene: &Scene, joint: NodeId) -> Result<(Scene, f3
     Ok((corrected, removed))
 }
 
-/// The vertices whose two heaviest bones are this joint and one higher up. So no two joints correct the same vertex.
+/// The vertices whose two heaviest bones are this joint and one higher up. So no two joints correct
+/// the same vertex.
 fn blended_at(scene: &Scene, joint: NodeId) -> Vec<VertexId> {
     let rig = &*scene.rig;
     let is_blended = |&vertex: &VertexId| {
@@ -187,7 +191,8 @@ fn squared(misses: &[Miss]) -> f32 {
     misses.iter().map(|miss| miss.gap.length_squared()).sum()
 }
 
-/// The weight at which a shape closes most of the gaps. It is never negative, since some engines clamp it.
+/// The weight at which a shape closes most of the gaps. It is never negative, since some engines
+/// clamp it.
 fn weight_for(misses: &[Miss], shape: &Offsets) -> f32 {
     let moves = || {
         misses
@@ -247,7 +252,8 @@ fn shape_for(poses: &[Vec<Miss>], weights: &[f32]) -> Offsets {
     (0..poses[0].len()).into_par_iter().map(offset).collect()
 }
 
-/// Each shape is fitted to what those before it leave, and is at weight 1 in the pose that needs most of it.
+/// Each shape is fitted to what those before it leave, and is at weight 1 in the pose that needs
+/// most of it.
 fn fit_shapes(mut poses: Vec<Vec<Miss>>) -> Vec<Offsets> {
     let left = |poses: &[Vec<Miss>]| {
         poses

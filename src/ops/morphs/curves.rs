@@ -4,7 +4,8 @@ use crate::animation::Span;
 use crate::model::{Channel, Interpolation, NodeId, Property, Rig};
 use crate::ops::clips::set_channels_within;
 
-/// Where two curves of different kinds share a channel, a cubic one is followed at this many steps between its keys.
+/// Where two curves of different kinds share a channel, a cubic one is followed at this many steps
+/// between its keys.
 const CUBIC_STEPS: usize = 8;
 
 /// `drivers` has, for each new target of the node, the old one whose weights it takes.
@@ -78,7 +79,8 @@ pub(super) fn curve_of(rig: &Rig, clip: usize, node: NodeId, target: usize) -> O
         .or(of_all)
 }
 
-/// Has a clip give one target this curve. glTF keys all the targets of a node together, so the others get keys too, and play as they did.
+/// Has a clip give one target this curve. glTF keys all the targets of a node together, so the
+/// others get keys too, and play as they did.
 pub(super) fn set_curve(rig: &mut Rig, clip: usize, node: NodeId, target: usize, curve: &Channel) {
     let at_rest = rig.nodes[node].morph_weights.clone();
     let mut channels = rig.clips[clip].channels.clone();

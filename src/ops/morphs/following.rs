@@ -1,4 +1,5 @@
-//! What lies on the skin that morphs move: finding the pieces that stay behind, and making them follow.
+//! What lies on the skin that morphs move: finding the pieces that stay behind, and making them
+//! follow.
 
 use std::collections::BTreeMap;
 
@@ -21,13 +22,16 @@ use crate::spatial::{Closest, PosedTree};
 const LIES_ON: f32 = 0.008;
 /// A movement under this is not missed.
 const LEAST_MOVE: f32 = 0.0025;
-/// What follows the skin does so in full within the first distance, and not at all beyond the second.
+/// What follows the skin does so in full within the first distance, and not at all beyond the
+/// second.
 const FADE: [f32; 2] = [0.03, 0.1];
 /// A piece is judged by about this many of its vertices.
 const SAMPLED_VERTICES: usize = 200;
-/// A piece over the skin stays behind if the skin passes through it, or leaves it, at this share of its vertices.
+/// A piece over the skin stays behind if the skin passes through it, or leaves it, at this share of
+/// its vertices.
 const LEFT_SHARE: f32 = 0.4;
-/// One under the skin, as teeth and eyes are, only if this share of what is round it moves, and all one way.
+/// One under the skin, as teeth and eyes are, only if this share of what is round it moves, and all
+/// one way.
 const CARRIED_SHARE: f32 = 0.9;
 /// Two morphs move the same way if the cosine between them is above this.
 const SAME_WAY: f32 = 0.7;
@@ -212,7 +216,8 @@ impl<'s> Underlay<'s> {
             .collect()
     }
 
-    /// `contacts` are those of the piece's `sampled` vertices that lie on other skin, each with its place there.
+    /// `contacts` are those of the piece's `sampled` vertices that lie on other skin, each with its
+    /// place there.
     fn judge(
         &self,
         piece: &[VertexId],
@@ -269,7 +274,8 @@ impl<'s> Underlay<'s> {
         by_control.into_iter().filter_map(left).collect()
     }
 
-    /// Has these sorted vertices move with the nearest skin that has each of these controls. Returns the controls that reach them.
+    /// Has these sorted vertices move with the nearest skin that has each of these controls.
+    /// Returns the controls that reach them.
     pub fn make_follow(
         &self,
         edited: &mut Rig,
@@ -309,7 +315,8 @@ impl<'s> Underlay<'s> {
         sorted_set(offsets.iter().map(|&(control, ..)| control).collect())
     }
 
-    /// Each entry is a control, a vertex, and its new offset in the world. A mesh that lacks the control gets a target, which plays as the control does.
+    /// Each entry is a control, a vertex, and its new offset in the world. A mesh that lacks the
+    /// control gets a target, which plays as the control does.
     pub(super) fn set_offsets(&self, edited: &mut Rig, offsets: &[(usize, VertexId, Vec3)]) {
         let rig = self.rig();
         let mut by_node = BTreeMap::<NodeId, Vec<_>>::new();

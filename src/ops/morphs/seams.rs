@@ -9,10 +9,13 @@ use super::following::Underlay;
 use crate::model::{Rig, VertexId, sorted_set};
 use crate::ops::normals::vertex_normals;
 
-/// A gap under this share of the character's size, or of the movement, does not show.
+/// A gap under this share of the character's size does not show.
 const LEAST_GAP: f32 = 5e-4;
-const LEAST_SHARE_OF_MOVE: f32 = 0.2;
-/// The skin goes on across a seam, so the cosine between its sides is above this. Closed lips and eyelids face each other, and may part.
+/// A copy lags if it makes less than this share of the movement. Where both move, they were shaped
+/// apart on purpose.
+const LAGGING_SHARE: f32 = 0.1;
+/// The skin goes on across a seam, so the cosine between its sides is above this. Closed lips and
+/// eyelids face each other, and may part.
 const GOES_ON: f32 = 0.3;
 /// Fewer points than this are pieces that only touch.
 const FEWEST_POINTS: usize = 2;
@@ -63,11 +66,8 @@ pub fn open_seams(underlay: &Underlay) -> Vec<OpenSeam> {
                 .unwrap_or(0);
             for (at, &vertex) in same.iter().enumerate() {
                 let gap = offset(at).distance(offset(leader));
-                // Sides that move against each other are a slit that is meant to open.
-                let lags = gap
-                    > (LEAST_GAP * underlay.size)
-                        .max(LEAST_SHARE_OF_MOVE * offset(leader).length())
-                    && offset(at).dot(offset(leader)) >= 0.0;
+                let lags = gap > LEAST_GAP * underlay.size
+                    && offset(at).length() < LAGGING_SHARE * offset(leader).length();
                 if lags && facing(vertex).dot(facing(same[leader])) > GOES_ON {
                     let seam = seams.entry(control).or_insert(OpenSeam {
                         control,

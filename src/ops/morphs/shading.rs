@@ -1,4 +1,5 @@
-//! The normals of morph targets: finding those that turn where nothing moves, and working them out again.
+//! The normals of morph targets: finding those that turn where nothing moves, and working them out
+//! again.
 
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashSet;
@@ -12,7 +13,8 @@ use crate::ops::normals::Smoothing;
 const STILL: f32 = 2e-5;
 /// A normal that turns by less than this cannot be seen to.
 const SEEN_DEGREES: f32 = 5.0;
-/// A few such vertices may lie beside faces that another mesh has. It takes this many, and this share of the mesh.
+/// A few such vertices may lie beside faces that another mesh has. It takes this many, and this
+/// share of the mesh.
 const FEWEST_VERTICES: usize = 12;
 const LEAST_SHARE: f32 = 0.03;
 
@@ -106,7 +108,8 @@ fn bordering(surface: &Surface, shape: &Shape, still: f32) -> Vec<[u32; 3]> {
 }
 
 impl MorphList {
-    /// Each moved vertex's own normal turns as its surface does, so edited normals keep their look. The normal of a still vertex stays.
+    /// Each moved vertex's own normal turns as its surface does, so edited normals keep their look.
+    /// The normal of a still vertex stays.
     pub fn renew_normals(&mut self, rig: &Rig, targets: &[usize]) {
         let smoothing = Smoothing::new(rig, self.mesh);
         let surfaces: Vec<&Surface> = self.surfaces.iter().map(|&id| &*rig.surfaces[id]).collect();

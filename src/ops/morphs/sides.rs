@@ -1,4 +1,5 @@
-//! The left and the right of a morph: splitting it, mirroring it, and finding pairs that were never split.
+//! The left and the right of a morph: splitting it, mirroring it, and finding pairs that were never
+//! split.
 
 use glam::{Mat4, Vec3};
 
@@ -107,7 +108,8 @@ impl<'r> MeshSides<'r> {
         });
     }
 
-    /// Each vertex moves as the surface at its mirror image does, so the mesh need not be symmetric.
+    /// Each vertex moves as the surface at its mirror image does, so the mesh need not be
+    /// symmetric.
     pub fn mirrored(&self, target: &Target) -> Vec<Shape> {
         let posed = Posed::unskinned(self.rig);
         let tree = PosedTree::of(self.rig, &posed, |corners| {

@@ -1,4 +1,5 @@
-//! Normals that are smooth across every edge which bends less than some angle, and hard across the rest.
+//! Normals that are smooth across every edge which bends less than some angle, and hard across the
+//! rest.
 
 use std::sync::Arc;
 

@@ -14,14 +14,17 @@ use crate::ops::facing::turn_normals;
 
 /// A mesh is judged by about this many triangles.
 const SAMPLED_TRIANGLES: usize = 6000;
-/// A turn is the cause if the normals miss their surface by this much, and by under this share of that once they are turned back.
+/// A turn is the cause if the normals miss their surface by this much, and by under this share of
+/// that once they are turned back.
 const FAR_DEGREES: f32 = 15.0;
 const LEFT_SHARE: f32 = 0.45;
-/// Any turn fits normals that all point one way, as those of grass do. Their mean must be shorter than this.
+/// Any turn fits normals that all point one way, as those of grass do. Their mean must be shorter
+/// than this.
 const ONE_WAY: f32 = 0.95;
 /// A turn about the axes is preferred to the best one of all, unless that is better by this.
 const BETTER_DEGREES: f32 = 1.0;
-/// A normal points backward if the cosine to its surface is under this. Of those that point away, this share must.
+/// A normal points backward if the cosine to its surface is under this. Of those that point away,
+/// this share must.
 const BACKWARD: f32 = -0.8;
 const BACKWARD_SHARE: f32 = 0.8;
 /// Fewer backward normals than this, or than this share of the mesh, are the tips of thin spikes.

@@ -5,17 +5,20 @@ use rustc_hash::FxHashMap;
 
 use crate::model::{MeshId, Rig, Surface};
 
-/// Copies of a vertex are on one side of every hard edge if the cosine between their normals is above this.
+/// Copies of a vertex are on one side of every hard edge if the cosine between their normals is
+/// above this.
 const SAME_NORMAL: f32 = 0.9995;
 
-/// The triangle's normal at each corner, times the angle there. Unlike the area, the angle does not depend on how a quad was cut.
+/// The triangle's normal at each corner, times the angle there. Unlike the area, the angle does not
+/// depend on how a quad was cut.
 pub(super) fn corner_normals([a, b, c]: [Vec3; 3]) -> [Vec3; 3] {
     let [ab, bc, ca] = [b - a, c - b, a - c].map(Vec3::normalize_or_zero);
     let normal = ab.cross(bc).normalize_or_zero();
     [-ca.dot(ab), -ab.dot(bc), -bc.dot(ca)].map(|cosine| normal * cosine.clamp(-1.0, 1.0).acos())
 }
 
-/// For each vertex, the sum of its own triangles' corner normals. Faces that lie back to back cancel.
+/// For each vertex, the sum of its own triangles' corner normals. Faces that lie back to back
+/// cancel.
 pub fn vertex_normals(surface: &Surface) -> Vec<Vec3> {
     let mut sums = vec![Vec3::ZERO; surface.vertex_count()];
     for corners in surface.triangles() {
@@ -32,7 +35,8 @@ pub(super) fn position_key(position: Vec3) -> [u32; 3] {
     (position + Vec3::ZERO).to_array().map(f32::to_bits)
 }
 
-/// The vertices of a mesh that share a normal: those at one position with one stored normal, also across its primitives.
+/// The vertices of a mesh that share a normal: those at one position with one stored normal, also
+/// across its primitives.
 pub struct Smoothing<'r> {
     surfaces: Vec<&'r Surface>,
     /// For each surface and vertex, its group.
@@ -87,7 +91,8 @@ impl<'r> Smoothing<'r> {
         }
     }
 
-    /// `place` is that of the surface among those of the mesh. `None` where the faces give no direction.
+    /// `place` is that of the surface among those of the mesh. `None` where the faces give no
+    /// direction.
     pub fn normal(&self, place: usize, vertex: usize) -> Option<Vec3> {
         self.sums[self.groups[place][vertex]].try_normalize()
     }

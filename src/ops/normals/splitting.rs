@@ -1,4 +1,5 @@
-//! Splits the vertices whose corners need different values. The copies go at the end, so every other vertex keeps its number.
+//! Splits the vertices whose corners need different values. The copies go at the end, so every
+//! other vertex keeps its number.
 
 use std::sync::Arc;
 
@@ -9,7 +10,8 @@ use crate::model::{Influences, Surface, Topology, VertexIndex};
 /// Two values that differ by less than this on every axis are one.
 const SAME: f32 = 2e-3;
 
-/// `corners` has a value for each corner of each triangle. Returns the value of each vertex, which is `None` for one that no triangle uses.
+/// `corners` has a value for each corner of each triangle. Returns the value of each vertex, which
+/// is `None` for one that no triangle uses.
 pub(super) fn split_by(
     surface: &mut Surface,
     weights: &mut Arc<Influences>,

@@ -6,7 +6,8 @@ use crate::ops::EditError;
 #[derive(Debug, thiserror::Error)]
 pub enum PropError {
     #[error(
-        "cannot place {0}, because it is skinned, so its bones alone say where it is. Make it rigid first"
+        "cannot place {0}, because it is skinned, so its bones alone say where it is. Make it \
+         rigid first"
     )]
     Skinned(String),
     #[error(

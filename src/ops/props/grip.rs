@@ -9,7 +9,8 @@ use crate::model::{NodeId, Scene, dominant_bone};
 
 const MOST_SEARCHED_VERTICES: usize = 50_000;
 
-/// The middle of the skin that the bone leads, which for a hand is the palm. For a socket it is the joint itself.
+/// The middle of the skin that the bone leads, which for a hand is the palm. For a socket it is the
+/// joint itself.
 pub fn grip_place(scene: &Scene, rest: &Pose, bone: NodeId) -> Vec3 {
     let mut skin = scene.rig.shown_sample(MOST_SEARCHED_VERTICES);
     skin.retain(|&vertex| {

@@ -21,7 +21,8 @@ pub struct Place {
     pub prop: Prop,
     /// `None` leaves it on its parent.
     pub bone: Option<NodeId>,
-    /// Where its origin goes. With `None` a node stays, and an added prop goes into its bone's grip.
+    /// Where its origin goes. With `None` a node stays, and an added prop goes into its bone's
+    /// grip.
     pub place: Option<Vec3>,
     /// The turn and the scale are about its origin, and on top of what it has.
     pub turn_degrees: Vec3,

@@ -138,7 +138,8 @@ impl Unbind {
                     continue;
                 }
                 weights[surface] = Influences::default().into();
-                // glTF turns the triangles of a mirrored node round, but not those of a mirrored skin.
+                // glTF turns the triangles of a mirrored node round, but not those of a mirrored
+                // skin.
                 if is_mirrored {
                     let everywhere = vec![true; old.surfaces[surface].vertex_count()];
                     turn_triangles(&mut rig.surfaces[surface], &everywhere);

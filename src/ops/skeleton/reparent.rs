@@ -114,7 +114,10 @@ pub(super) fn reparent(
     });
     let mut lines = vec![format!("{name} hangs from {parent_name} now.")];
     if is_sheared(local) || rig.clips.iter().any(|clip| route.shears_in(rig, clip)) {
-        lines.push(format!("An uneven scale above {name} shears it, which no key can hold, so its skin is a little off."));
+        lines.push(format!(
+            "An uneven scale above {name} shears it, which no key can hold, so its skin is a \
+         little off."
+        ));
     }
     Ok(Edited::new(edited, lines))
 }

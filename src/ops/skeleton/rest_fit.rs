@@ -136,7 +136,8 @@ impl RestFit {
 impl Fitted {
     fn apply(&self, surface: &mut Surface, index: usize) {
         surface.positions[index] = self.linear * surface.positions[index] + self.offset;
-        // A morph's offset of a direction shrinks with that direction, when it gets unit length again.
+        // A morph's offset of a direction shrinks with that direction, when it gets unit length
+        // again.
         let turned = |direction: Vec3| {
             let turned = self.linear * direction;
             (

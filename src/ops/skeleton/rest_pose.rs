@@ -31,7 +31,8 @@ pub(super) fn rest_in(rig: &mut Rig, pose: &[Mat4], size: f32) {
     }
 }
 
-/// The matrix as a transform that keeps whichever old parts it has but for rounding. `size` is in the parent's units.
+/// The matrix as a transform that keeps whichever old parts it has but for rounding. `size` is in
+/// the parent's units.
 fn only_what_differs(old: Transform, matrix: Mat4, size: f32) -> Transform {
     // A mirrored bone keeps the signs of its scale.
     let signs = old.scale.signum();

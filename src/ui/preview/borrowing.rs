@@ -11,7 +11,8 @@ use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::dialogs::Purpose;
 use crate::ui::{theme, widgets};
 
-pub const BORROW_TIP: &str = "Play the clips of .glb, .gltf, .vrm, .vrma, .fbx or .bvh files on this character, retargeted where the rigs differ";
+pub const BORROW_TIP: &str = "Play the clips of .glb, .gltf, .vrm, .vrma, .fbx or .bvh files on this character, \
+ retargeted where the rigs differ";
 
 const LIST_HEIGHT: f32 = 170.0;
 
@@ -82,17 +83,35 @@ fn pairs(ui: &mut Ui, borrowing: &mut Borrowing, lender: &Lender, cx: &mut Panel
         "{paired} of {} paired",
         counted(bones.len(), "bone", "bones")
     );
-    CollapsingHeader::new(title).id_salt("pairs").default_open(true).show(ui, |ui| {
-        widgets::note(ui, "To correct a pair, click a bone of the character, and then a joint of the skeleton beside it.");
-        let list = ScrollArea::vertical().id_salt("pairs").max_height(LIST_HEIGHT).auto_shrink([false, true]);
-        list.show_rows(ui, theme::ROW_HEIGHT, bones.len(), |ui, rows| {
-            for &bone in &bones[rows] {
-                let driver = pairs.get(&bone).copied();
-                ui.horizontal(|ui| pair(ui, &mut borrowing.given, (bone, driver), lender.rig(), character));
-            }
+    CollapsingHeader::new(title)
+        .id_salt("pairs")
+        .default_open(true)
+        .show(ui, |ui| {
+            widgets::note(
+                ui,
+                "To correct a pair, click a bone of the character, and then a joint of the \
+         skeleton beside it.",
+            );
+            let list = ScrollArea::vertical()
+                .id_salt("pairs")
+                .max_height(LIST_HEIGHT)
+                .auto_shrink([false, true]);
+            list.show_rows(ui, theme::ROW_HEIGHT, bones.len(), |ui, rows| {
+                for &bone in &bones[rows] {
+                    let driver = pairs.get(&bone).copied();
+                    ui.horizontal(|ui| {
+                        pair(
+                            ui,
+                            &mut borrowing.given,
+                            (bone, driver),
+                            lender.rig(),
+                            character,
+                        )
+                    });
+                }
+            });
+            ui.horizontal(|ui| map_buttons(ui, borrowing, cx));
         });
-        ui.horizontal(|ui| map_buttons(ui, borrowing, cx));
-    });
 }
 
 fn map_buttons(ui: &mut Ui, borrowing: &mut Borrowing, cx: &mut PanelContext) {

@@ -58,7 +58,8 @@ impl PreviewPanel {
 
 /// The revision of the distances that the edit moves the skin, and the largest of them in metres.
 fn distances_to_colour(preview: &EditPreview) -> Option<(Revision, f32)> {
-    // The territories say more of a binding, of a morph or of what is moved by hand, than a distance does.
+    // The territories say more of a binding, of a morph or of what is moved by hand, than a
+    // distance does.
     let is_by_hand = |edit: &AnyEdit| {
         edit.clone().parameters().iter().any(|each| {
             matches!(

@@ -186,7 +186,7 @@ fn editing_keys() {
 fn borrowing_with_a_pair_corrected_by_two_clicks() {
     let mut user = User::start_at(Origin::Sample, SIZE);
     let capture = user.will_choose("Stroll.glb");
-    std::fs::write(capture, include_bytes!("../../../assets/first-sample.glb")).unwrap();
+    std::fs::write(capture, include_bytes!("../../../assets/sample.glb")).unwrap();
     user.choose("Clip", "Add Clips From File…");
     user.send(PoseCommand::Seek(0.3));
     assert!(user.sees("came out well"));

@@ -16,13 +16,13 @@ use crate::model::{
     Channel, Influence, NodeId, PartId, Property, Row, Scene, VertexId, VertexIndex, sorted_set,
 };
 
-const SAMPLE: &[u8] = include_bytes!("../../../assets/sample.glb");
+pub const SAMPLE: &[u8] = include_bytes!("../../../assets/sample.glb");
 /// Each mesh of the sample is one part, with the same number.
 const BODY: PartId = PartId(0);
 const SHIRT: PartId = PartId(1);
 
 /// Opens a file with the fault that `plant` makes, and chooses the finding of this title.
-fn looking_at(
+pub fn looking_at(
     title: &str,
     glb: &[u8],
     plant: impl FnOnce(&Scene) -> Scene,
@@ -109,7 +109,7 @@ fn add_mesh(built: &mut Builder, name: &str, primitive: Value) -> PartId {
     PartId::new(mesh)
 }
 
-fn bone(scene: &Scene, name: &str) -> NodeId {
+pub fn bone(scene: &Scene, name: &str) -> NodeId {
     scene
         .rig
         .bones()

@@ -1,4 +1,5 @@
-//! One arrow, ring or knob in the viewport: its shape on screen, how it is gripped and how it is drawn.
+//! One arrow, ring or knob in the viewport: its shape on screen, how it is gripped and how it is
+//! drawn.
 
 use std::f32::consts::TAU;
 

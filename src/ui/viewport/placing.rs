@@ -1,4 +1,5 @@
-//! The handles of a previewed edit that moves a joint, a new bone or a prop. They ride on the playing clip.
+//! The handles of a previewed edit that moves a joint, a new bone or a prop. They ride on the
+//! playing clip.
 
 use egui::{Response, Ui};
 use glam::{Mat4, Quat, Vec3};
@@ -12,7 +13,8 @@ use crate::ops::props::{degrees_of, turn_of};
 use crate::ops::{Anchor, AnyEdit, Picking, Value};
 use crate::render::Look;
 
-/// Beside rings, the arrows are this many times as long as their radius, so that both can be gripped.
+/// Beside rings, the arrows are this many times as long as their radius, so that both can be
+/// gripped.
 const ARROWS_PAST_RINGS: f32 = 1.45;
 /// The knob that scales points this way from the middle, clear of the arrows.
 const KNOB_WAY: Vec3 = Vec3::new(-1.0, 1.0, 0.0);

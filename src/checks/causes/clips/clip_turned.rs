@@ -12,7 +12,8 @@ pub static CHECK: Check = Check {
     code: "clip-turned",
     title: "The clip plays lying down",
     severity: Severity::Warning,
-    why: "Its keys take another axis for up than the skeleton does, as when one was exported with Z up and the other with Y up.",
+    why: "Its keys take another axis for up than the skeleton does, as when one was exported \
+     with Z up and the other with Y up.",
     cure: "Turn it upright.",
     view: View::Motion,
     find,

@@ -13,7 +13,8 @@ pub static CHECK: Check = Check {
     title: "The feet skate",
     severity: Severity::Warning,
     why: "The body travels at another speed than the legs step.",
-    cure: "Plant the feet, which makes the travel match the stride and holds each planted foot still.",
+    cure: "Plant the feet, which makes the travel match the stride and holds each planted foot \
+     still.",
     view: View::Motion,
     find,
     repair: Repair::judged(Tier::Offered, "Plant the feet", by_their_edits),

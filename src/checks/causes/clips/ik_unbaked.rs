@@ -12,7 +12,8 @@ pub static CHECK: Check = Check {
     code: "ik-unbaked",
     title: "Limbs do not follow their IK targets",
     severity: Severity::Warning,
-    why: "glTF has no IK. The exporter wrote the keys of the targets, and did not bake them into the limbs.",
+    why: "glTF has no IK. The exporter wrote the keys of the targets, and did not bake them \
+     into the limbs.",
     cure: "Have the limbs follow their targets.",
     view: View::Motion,
     find,

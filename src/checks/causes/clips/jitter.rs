@@ -1,6 +1,7 @@
 //! Captured motion that trembles. `ops::clips::noisy_channels` tells noise from fast motion.
 //!
-//! It shows on at least four rotations at once, and on half of those that have a key on every frame.
+//! It shows on at least four rotations at once, and on half of those that have a key on every
+//! frame.
 
 use rayon::prelude::*;
 

@@ -61,7 +61,8 @@ fn find(context: &CheckContext) -> Vec<Finding> {
     context.each_walk().filter_map(finding).collect()
 }
 
-/// Takes out the findings of clips whose keys are in a wrong unit, which is why they are off the floor.
+/// Takes out the findings of clips whose keys are in a wrong unit, which is why they are off the
+/// floor.
 pub fn drop_if_explained(findings: &mut Vec<Finding>) {
     if findings
         .iter()

@@ -12,7 +12,8 @@ pub static CHECK: Check = Check {
     code: "pose-leak",
     title: "A pose can be left over from another clip",
     severity: Severity::Info,
-    why: "An engine that resets nothing leaves those bones as the last clip had them. Clips that are meant to be layered over others are made this way.",
+    why: "An engine that resets nothing leaves those bones as the last clip had them. Clips \
+     that are meant to be layered over others are made this way.",
     cure: "Key at rest, in each clip, what only the others move.",
     view: View::Motion,
     find,

@@ -15,7 +15,8 @@ pub static CHECK: Check = Check {
     code: "split-clip",
     title: "One animation is split over several clips",
     severity: Severity::Warning,
-    why: "Each moves a different part of the character for the same time, so no one of them plays it all. Exporters write a clip for each object or action.",
+    why: "Each moves a different part of the character for the same time, so no one of them \
+     plays it all. Exporters write a clip for each object or action.",
     cure: "Merge them into one clip.",
     view: View::Motion,
     find,

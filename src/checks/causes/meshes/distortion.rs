@@ -99,7 +99,8 @@ fn advice(suspect: Suspect) -> (&'static str, &'static str) {
             "Select the skin there, and smooth it or bind it again.",
         ),
         Suspect::Morph => (
-            "It shows with no bone turned, so suspect the morph, which may be in another unit or made for another mesh.",
+            "It shows with no bone turned, so suspect the morph, which may be in another unit or \
+             made for another mesh.",
             "Select the morph, and scale it, mask it or delete it.",
         ),
         Suspect::Clip => (

@@ -17,7 +17,8 @@ pub static CHECK: Check = Check {
     code: "prop-adrift",
     title: "A prop floats beside its bone",
     severity: Severity::Info,
-    why: "A halo floats on purpose. Anything else has probably lost its offset, as when an exporter takes the tail of a bone for its head.",
+    why: "A halo floats on purpose. Anything else has probably lost its offset, as when an \
+     exporter takes the tail of a bone for its head.",
     cure: "Bring it to its bone, and adjust it with the handles.",
     view: View::Skeletons,
     find,
@@ -26,7 +27,8 @@ pub static CHECK: Check = Check {
 
 /// A prop touches what is within this share of the character's size.
 const TOUCHING: f32 = 0.02;
-/// A prop's surface is tried at about this many triangles, each at up to this many steps along an edge.
+/// A prop's surface is tried at about this many triangles, each at up to this many steps along an
+/// edge.
 const MOST_TRIANGLES: usize = 200;
 const MOST_STEPS: usize = 24;
 
@@ -142,7 +144,8 @@ fn surface_points(rig: &Rig, posed: &Posed, parts: &[PartId], spacing: f32) -> V
     points
 }
 
-/// A hand or a socket takes the prop's origin, or its nearest point if the origin is off the mesh. Any other bone gets the prop laid on its skin.
+/// A hand or a socket takes the prop's origin, or its nearest point if the origin is off the mesh.
+/// Any other bone gets the prop laid on its skin.
 fn way_home(
     context: &CheckContext,
     prop: &Hanging,

@@ -10,7 +10,8 @@ pub static CHECK: Check = Check {
     code: "morph-empty",
     title: "Morphs take room for nothing",
     severity: Severity::Info,
-    why: "A slider does nothing, or the file is larger than it need be. A program that finds morphs by their number may count on an empty one.",
+    why: "A slider does nothing, or the file is larger than it need be. A program that finds \
+     morphs by their number may count on an empty one.",
     cure: "Delete the empty targets, and store the rest sparse where that is smaller.",
     view: View::Morph,
     find,

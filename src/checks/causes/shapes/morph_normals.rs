@@ -11,7 +11,8 @@ pub static CHECK: Check = Check {
     code: "morph-normals",
     title: "A morph changes the shading of still skin",
     severity: Severity::Warning,
-    why: "The whole face changes shade on a blink. The morph's normals were worked out without the edited or hard normals of the base shape.",
+    why: "The whole face changes shade on a blink. The morph's normals were worked out \
+     without the edited or hard normals of the base shape.",
     cure: "Work out the morph's normals again, so that only what moves changes shade.",
     view: View::Normals,
     find,

@@ -11,7 +11,8 @@ pub static CHECK: Check = Check {
     code: "morph-twins",
     title: "Left and right morphs move both sides",
     severity: Severity::Warning,
-    why: "Neither side can move alone, and both together move twice as far. The shapes were told apart by vertex groups, which the exporter ignored.",
+    why: "Neither side can move alone, and both together move twice as far. The shapes were \
+     told apart by vertex groups, which the exporter ignored.",
     cure: "Leave each its own side, with a soft middle. Together they are the old shape.",
     view: View::Morph,
     find,

@@ -13,7 +13,8 @@ pub static CHECK: Check = Check {
     code: "normals",
     title: "The normals light the mesh wrongly",
     severity: Severity::Warning,
-    why: "It is lit from the wrong side, or black, in every engine. Blender can hide that by working out normals of its own.",
+    why: "It is lit from the wrong side, or black, in every engine. Blender can hide that by \
+     working out normals of its own.",
     cure: "Put the normals back on their surface. The hard edges stay.",
     view: View::Normals,
     find,
@@ -37,7 +38,8 @@ fn faults(rig: &Rig) -> Vec<(NodeId, MeshId, NormalFault)> {
         NormalFault::Turned { back, .. } => *back == -Mat3::IDENTITY,
         fault => matches!(fault, NormalFault::Backward(_)),
     };
-    // A closed piece that faces inward has a finding of its own, which knows whether its triangles or its normals are wrong.
+    // A closed piece that faces inward has a finding of its own, which knows whether its triangles
+    // or its normals are wrong.
     if faults.iter().any(|(.., fault)| is_reversed(fault)) {
         let turned: Vec<MeshId> = inside_out_pieces(rig)
             .iter()

@@ -13,7 +13,8 @@ pub static CHECK: Check = Check {
     severity: Severity::Info,
     why: "This is legal. It matters to importers that take one for the other, as retargeting \
          often does.",
-    cure: "Compare Bind and Rest. If they should agree, return the bones to the bind pose. No clip changes.",
+    cure: "Compare Bind and Rest. If they should agree, return the bones to the bind pose. No \
+     clip changes.",
     view: View::Skeletons,
     find,
     repair: Repair::exact(Tier::Offered, "Rest in the bind pose", by_their_edits),

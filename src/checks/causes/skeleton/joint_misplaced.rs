@@ -17,7 +17,8 @@ pub static CHECK: Check = Check {
     code: "joint-misplaced",
     title: "A joint is in the wrong place",
     severity: Severity::Warning,
-    why: "The limb bends about that point, and not where the body does. Automatic riggers often miss a joint.",
+    why: "The limb bends about that point, and not where the body does. Automatic riggers \
+     often miss a joint.",
     cure: "Move the joint. The skin at rest and the bones below it stay where they are.",
     view: View::Skeletons,
     find,
@@ -39,7 +40,7 @@ const FEWEST_RING_POINTS: usize = 8;
 /// How a joint lies to its ring.
 struct RingOffset {
     middle: Vec3,
-    /// The metres by which it lies beyond the ring's ends, and outside its rim.
+    /// The metres by which it lies beyond the ends of the blend, and outside the ring's rim.
     along: f32,
     aside: f32,
 }
@@ -115,12 +116,16 @@ impl Judge<'_> {
         let (across, up) = way.any_orthonormal_pair();
         let in_limb = |point: Vec3| Vec3::new(point.dot(across), point.dot(up), point.dot(way));
         let bounds = Bounds::of(joint.ring.iter().map(|&point| in_limb(point - place)));
-        let outside = bounds.min.max(-bounds.max).max(Vec3::ZERO);
+        // A rubber-hose limb blends all the way from its joint.
+        let blend = bounds.union(Bounds::of(
+            joint.blend.iter().map(|&point| in_limb(point - place)),
+        ));
+        let outside = |bounds: Bounds| bounds.min.max(-bounds.max).max(Vec3::ZERO);
         let centre = bounds.centre();
         Some(RingOffset {
             middle: place + across * centre.x + up * centre.y + way * centre.z,
-            along: outside.z,
-            aside: outside.truncate().length(),
+            along: outside(blend).z,
+            aside: outside(bounds).truncate().length(),
         })
     }
 
@@ -136,7 +141,8 @@ impl Judge<'_> {
         let offset = self
             .ring_offset(joint, origin)
             .filter(|_| self.ring_error(joint, origin) > 1.0)?;
-        // Where the twin agrees with the joint and with its own ring, it is the weights that are off.
+        // Where the twin agrees with the joint and with its own ring, it is the weights that are
+        // off.
         if let Some(twin) = self.twin_of(joint) {
             let image = self.symmetry.reflected(self.anatomy.origin(twin.bone));
             if image.distance(origin) < FAR_FROM_IMAGE * self.size
@@ -189,7 +195,8 @@ impl Judge<'_> {
             && far_corner(own).distance(far_corner(image)) < SYMMETRIC_SKIN * self.size
     }
 
-    /// Of two twins that disagree, the wrong one is further from its ring, and parts its limb less evenly.
+    /// Of two twins that disagree, the wrong one is further from its ring, and parts its limb less
+    /// evenly.
     fn oddness(&self, joint: &LimbJoint) -> f32 {
         let origin = self.anatomy.origin(joint.bone);
         let mut of_limb = self

@@ -18,7 +18,8 @@ pub static CHECK: Check = Check {
     title: "The skin loses volume",
     severity: Severity::Info,
     why: "Linear blending cuts the corner wherever two bones are turned far apart.",
-    cure: "Check that the turn is meant. If it is, a corrective morph keeps the volume in any engine, in the clips that the file has.",
+    cure: "Check that the turn is meant. If it is, a corrective morph keeps the volume in any \
+     engine, in the clips that the file has.",
     view: View::BothMethods,
     find,
     repair: Repair::fitted("Add a corrective", by_their_edits),
@@ -186,7 +187,8 @@ fn findings(context: &CheckContext, collapse: &Collapse) -> Vec<Finding> {
     };
     let finding = |site: Site| {
         let message = format!(
-            "Where {one} and {other} are {verb} {degrees:.0}° apart, the skin keeps as little as {:.0}% of its volume at {}",
+            "Where {one} and {other} are {verb} {degrees:.0}° apart, the skin keeps as little as \
+             {:.0}% of its volume at {}",
             least_volume * 100.0,
             count_vertices(site.indices.len())
         );

@@ -84,7 +84,7 @@ fn patch_surface(
 }
 
 fn add_primitives(draft: &mut Draft, surface: &Surface) -> Primitives {
-    let mesh = &mut draft.json["meshes"][surface.mesh.index()];
+    let mesh = json::entry_mut(&mut draft.json, "meshes", surface.mesh.index());
     let places = surface
         .primitives
         .iter()

@@ -67,7 +67,8 @@ fn write_names(declared: &mut Value, names: &[String]) {
     });
 }
 
-/// Some engines read only the mesh's own weights, so a node has its own only where it differs, or had them.
+/// Some engines read only the mesh's own weights, so a node has its own only where it differs, or
+/// had them.
 fn write_weights(root: &mut Value, source: &Value, rig: &Rig, mesh: MeshId) {
     let holders: Vec<NodeId> = rig.holders_of(mesh).collect();
     let unused = vec![0.0; rig.meshes[mesh].morph_names.len()];

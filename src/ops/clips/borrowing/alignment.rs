@@ -2,7 +2,8 @@
 
 use glam::{Quat, Vec3};
 
-/// The way from a paired bone to one just below it, in the world and in the poses that both rigs share.
+/// The way from a paired bone to one just below it, in the world and in the poses that both rigs
+/// share.
 pub struct Segment {
     /// The way in the character.
     pub ours: Vec3,

@@ -18,7 +18,8 @@ use crate::progress::Progress;
 use crate::symptoms::{Examination, Footing, Verdict};
 use crate::text::{counted, listed};
 
-/// The added clips share this many moments at which the skin is looked at, within these limits each.
+/// The added clips share this many moments at which the skin is looked at, within these limits
+/// each.
 const MOMENTS: usize = 600;
 const MOMENTS_PER_CLIP: [usize; 2] = [3, 16];
 /// Of more clips or files than this, only those that need a look get a sentence of their own.

@@ -11,7 +11,8 @@ use crate::symptoms::{CONTACT_HEIGHT, Footing, Steps, evenly_played};
 const MOST_CALIBRATING_CLIPS: usize = 4;
 /// Without a mesh, the floor is where the soles are lowest, but for this share of the frames.
 const LOWEST_SHARE: f32 = 0.1;
-/// Feet that never come within this share of the height from zero are in the air, and tell no floor.
+/// Feet that never come within this share of the height from zero are in the air, and tell no
+/// floor.
 const AIRBORNE_HEIGHT: f32 = 0.12;
 /// A foot is led by its source's height fully under the first of these shares of the character's
 /// height, and not at all above the second. The same goes for the body, by how far the soles are
@@ -97,8 +98,8 @@ impl<'r> Contact<'r> {
         meet_floor(played);
     }
 
-    /// How far the whole body has to rise for its soles, or its back where it lies, to meet the floor
-    /// as the source's do.
+    /// How far the whole body has to rise for its soles, or its back where it lies, to meet the
+    /// floor as the source's do.
     fn lift(&self, theirs: &[Mat4], ours: &[Mat4]) -> f32 {
         let sole = self.other.lowest_sole(theirs);
         let body = self.other.lowest_point(theirs);

@@ -1,4 +1,5 @@
-//! The bones beside a body: its root, and the IK targets, poles and weapons that belong to its limbs.
+//! The bones beside a body: its root, and the IK targets, poles and weapons that belong to its
+//! limbs.
 
 use glam::{Mat4, Vec3};
 
@@ -7,7 +8,8 @@ use crate::anatomy::{Anatomy, Limb, LimbKind, origin_in};
 use crate::animation::{Pose, PoseSource};
 use crate::model::NodeId;
 
-/// A helper bone within this share of the size from a hand or a foot is its IK target or its weapon.
+/// A helper bone within this share of the size from a hand or a foot is its IK target or its
+/// weapon.
 const TARGET_DISTANCE: f32 = 0.1;
 /// One that lies further than this share of the size to one side is the pole of a knee or an elbow.
 const POLE_OFFSET: f32 = 0.02;
@@ -61,7 +63,8 @@ impl Helpers {
             let carrier = if let Some(limb) = at_end(&anatomy.stance) {
                 Some(limb.last())
             } else if let Some(arm) = at_end(&rest).filter(|limb| limb.kind == LimbKind::Arm) {
-                // A weapon is often bound beside the character, and put in the hand by the rest pose.
+                // A weapon is often bound beside the character, and put in the hand by the rest
+                // pose.
                 let hand = arm.last().index();
                 let change = anatomy.stance[hand] * rest[hand].inverse();
                 for node in anatomy.carriers.below(helper) {

@@ -1,6 +1,8 @@
-//! Finds the pose of the other file that stands for a bind pose: upright, level and flat on its feet.
+//! Finds the pose of the other file that stands for a bind pose: upright, level and flat on its
+//! feet.
 //!
-//! A file with a mesh was bound in such a pose. A file of clips alone may rest in any frame of them.
+//! A file with a mesh was bound in such a pose. A file of clips alone may rest in any frame of
+//! them.
 
 use glam::{Mat4, Quat, Vec3};
 
@@ -161,8 +163,8 @@ fn with_axes_of(
     is_alike.then_some(pose)
 }
 
-/// Whether the limbs are rolled alike in two poses. Bones of another rig can point the right way and
-/// still be rolled about their length.
+/// Whether the limbs are rolled alike in two poses. Bones of another rig can point the right way
+/// and still be rolled about their length.
 fn has_rolls_of(anatomy: &Anatomy, pose: &[Mat4], other: &[Mat4]) -> bool {
     let is_alike = |bone: NodeId, way_in: &dyn Fn(&[Mat4]) -> Vec3| {
         let swing = Quat::from_rotation_arc(

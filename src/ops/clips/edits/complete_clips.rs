@@ -17,7 +17,8 @@ impl Edit for CompleteClips {
         ..Declaration::new(
             Subject::Clips,
             "Key What Others Move",
-            "Give the clip a key at rest for everything that only other clips move, so that no pose of theirs is left over",
+            "Give the clip a key at rest for everything that only other clips move, so that no \
+             pose of theirs is left over",
         )
     };
 

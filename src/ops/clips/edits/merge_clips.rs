@@ -17,7 +17,8 @@ impl Edit for MergeClips {
         ..Declaration::new(
             Subject::Clips,
             "Merge Clips",
-            "Merge the chosen clips into the first of them. Of all the clips, it merges those that run for the same time and key different things",
+            "Merge the chosen clips into the first of them. Of all the clips, it merges those \
+             that run for the same time and key different things",
         )
     };
 

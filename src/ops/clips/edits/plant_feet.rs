@@ -22,7 +22,8 @@ impl Edit for PlantFeet {
         ..Declaration::new(
             Subject::Clips,
             "Plant the Feet",
-            "Make the travel match the stride, and hold each planted foot still. In a cycle that plays in place, the feet keep one steady speed",
+            "Make the travel match the stride, and hold each planted foot still. In a cycle that \
+             plays in place, the feet keep one steady speed",
         )
     };
 

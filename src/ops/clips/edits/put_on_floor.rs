@@ -19,7 +19,8 @@ impl Edit for PutOnFloor {
         ..Declaration::new(
             Subject::Clips,
             "Put on the Floor",
-            "Raise or lower the body until its planted soles are on the floor. It still leaves the floor between steps",
+            "Raise or lower the body until its planted soles are on the floor. It still leaves \
+             the floor between steps",
         )
     };
 

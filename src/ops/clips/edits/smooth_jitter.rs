@@ -16,7 +16,8 @@ impl Edit for SmoothJitter {
         ..Declaration::new(
             Subject::Clips,
             "Smooth Jitter",
-            "Smooth each rotation that trembles, by as much as it trembles. The peaks of real motion stay",
+            "Smooth each rotation that trembles, by as much as it trembles. The peaks of real \
+             motion stay",
         )
     };
 

@@ -17,7 +17,8 @@ impl Edit for TurnUpright {
         ..Declaration::new(
             Subject::Clips,
             "Turn Upright",
-            "Turn a clip that lies down throughout by the quarter or half turn that stands it on the floor",
+            "Turn a clip that lies down throughout by the quarter or half turn that stands it on \
+             the floor",
         )
     };
 

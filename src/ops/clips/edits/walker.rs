@@ -16,8 +16,8 @@ pub(super) struct Walker<'a> {
     pub legs: Legs<'a>,
 }
 
-/// Has `change` move the frames of each clip in scope, and keys the result. It gets the clip's label,
-/// and returns a sentence on what it did, or `None` to leave the clip.
+/// Has `change` move the frames of each clip in scope, and keys the result. It gets the clip's
+/// label, and returns a sentence on what it did, or `None` to leave the clip.
 pub(super) fn edit_motion(
     scene: &Scene,
     context: &Context,

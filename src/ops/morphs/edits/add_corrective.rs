@@ -20,7 +20,8 @@ impl Edit for AddCorrective {
         ..Declaration::new(
             Subject::Shapes,
             "Add Corrective",
-            "Add a morph that gives a joint the shape that dual quaternions would, keyed in every clip by how the joint turns",
+            "Add a morph that gives a joint the shape that dual quaternions would, keyed in \
+             every clip by how the joint turns",
         )
     };
 
@@ -61,7 +62,8 @@ impl Edit for AddCorrective {
             corrected,
             vec![
                 format!(
-                    "Added {name}, which removes {:.0}% of the difference from dual quaternions between the keys.",
+                    "Added {name}, which removes {:.0}% of the difference from dual quaternions \
+                     between the keys.",
                     100.0 * removed
                 ),
                 "Clips that are added elsewhere will not drive it.".to_owned(),

@@ -20,7 +20,8 @@ impl Edit for BakeMorph {
         ..Declaration::new(
             Subject::Shapes,
             "Bake Morph",
-            "Make the morph part of the base shape, at its default weight or else in full, and delete it",
+            "Make the morph part of the base shape, at its default weight or else in full, and \
+             delete it",
         )
     };
 

@@ -21,7 +21,8 @@ impl Edit for MirrorMorph {
         ..Declaration::new(
             Subject::Shapes,
             "Mirror Morph",
-            "Make the morph of the other side its mirror image. One whose name has no side is mirrored in place",
+            "Make the morph of the other side its mirror image. One whose name has no side is \
+             mirrored in place",
         )
     };
 

@@ -24,7 +24,8 @@ impl Edit for SplitMorph {
         ..Declaration::new(
             Subject::Shapes,
             "Split into Left and Right",
-            "Replace the morph with one for each side, with a soft middle. Together they are the old shape, and they play as it did",
+            "Replace the morph with one for each side, with a soft middle. Together they are the \
+             old shape, and they play as it did",
         )
     };
 
@@ -52,7 +53,8 @@ impl Edit for SplitMorph {
                     };
                     for &left in targets {
                         shares.push(sides.left_share(&list.targets[left]));
-                        // The right half goes at the end, so that every other target keeps its number.
+                        // The right half goes at the end, so that every other target keeps its
+                        // number.
                         let right = list.targets.len();
                         list.targets.push(list.targets[left].clone());
                         for ((half, side), suffix) in

@@ -21,7 +21,8 @@ impl Edit for TransferMorphs {
         ..Declaration::new(
             Subject::Shapes,
             "Transfer Morphs",
-            "Have a mesh follow the morph, or all morphs, of the skin that it lies on, in the clips and expressions too",
+            "Have a mesh follow the morph, or all morphs, of the skin that it lies on, in the \
+             clips and expressions too",
         )
     };
 

@@ -23,7 +23,8 @@ impl Edit for RecomputeNormals {
         ..Declaration::new(
             Subject::Shapes,
             "Recompute Normals",
-            "Work out the normals from the surface again, keeping the file's hard edges. With a morph chosen, work out only those of the morph",
+            "Work out the normals from the surface again, keeping the file's hard edges. With a \
+             morph chosen, work out only those of the morph",
         )
     };
 

@@ -16,7 +16,8 @@ pub(super) fn meshes(rig: &Rig, node: Option<NodeId>) -> Vec<MeshId> {
     }
 }
 
-/// Has `renew` give each mesh new normals. Its tangents and its morphs' normals follow, if it has any.
+/// Has `renew` give each mesh new normals. Its tangents and its morphs' normals follow, if it has
+/// any.
 pub(super) fn with_new_normals(
     scene: &Scene,
     node: Option<NodeId>,

@@ -31,7 +31,8 @@ impl Edit for SmoothByAngle {
         ..Declaration::new(
             Subject::Shapes,
             "Smooth by Angle",
-            "Work out the normals again, with a hard edge wherever the surface bends by more than an angle",
+            "Work out the normals again, with a hard edge wherever the surface bends by more \
+             than an angle",
         )
     };
 

@@ -16,7 +16,8 @@ impl Edit for JoinChain {
         ..Declaration::new(
             Subject::Skeleton,
             "Join into One Chain",
-            "Hang the limbs and feet that a Rigify or IK rig leaves loose from the bones that carry them, and keep their motion",
+            "Hang the limbs and feet that a Rigify or IK rig leaves loose from the bones that \
+             carry them, and keep their motion",
         )
     };
 

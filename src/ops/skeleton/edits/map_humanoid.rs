@@ -37,7 +37,8 @@ impl Edit for MapHumanoid {
         ..Declaration::new(
             Subject::Skeleton,
             "Humanoid Map",
-            "Say which bone is which part of a VRM's body, or have the map filled in from its shape",
+            "Say which bone is which part of a VRM's body, or have the map filled in from its \
+             shape",
         )
     };
 
@@ -90,7 +91,8 @@ impl Edit for MapHumanoid {
 }
 
 impl MapHumanoid {
-    /// What the user gave stays, and so does every entry that neither a rule nor the shape of the body speaks against.
+    /// What the user gave stays, and so does every entry that neither a rule nor the shape of the
+    /// body speaks against.
     fn fill_in(&self, scene: &Scene, map: &mut Humanoid) {
         let nodes = &scene.rig.nodes;
         let given = &self.changes.given;

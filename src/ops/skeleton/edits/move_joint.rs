@@ -40,7 +40,8 @@ impl Edit for MoveJoint {
         ..Declaration::new(
             Subject::Skeleton,
             "Move Joint",
-            "Move the point that a bone turns about. The skin at rest and the bones below stay where they are",
+            "Move the point that a bone turns about. The skin at rest and the bones below stay \
+             where they are",
         )
     };
 

@@ -32,7 +32,8 @@ impl Edit for SetRestPose {
         ..Declaration::new(
             Subject::Skeleton,
             "Change Rest Pose",
-            "Make a T-pose, an A-pose or a frame of a clip the pose that the character rests and is bound in, or return its bones to the bind pose. The clips play as before",
+            "Make a T-pose, an A-pose or a frame of a clip the pose that the character rests and \
+             is bound in, or return its bones to the bind pose. The clips play as before",
         )
     };
 
@@ -111,7 +112,8 @@ impl SetRestPose {
     }
 }
 
-/// Bakes the rest pose into the meshes and the bind matrices. `old_bind` says where the meshes stand.
+/// Bakes the rest pose into the meshes and the bind matrices. `old_bind` says where the meshes
+/// stand.
 fn bound_as_it_rests(
     posed: &Scene,
     old_bind: &BindPose,
@@ -145,8 +147,11 @@ fn bound_as_it_rests(
     let mut lines = Vec::new();
     if !rig.clips.is_empty() {
         lines.push(format!(
-            "The baked mesh was fitted to the clips. What is left is {} (RMS), or {:.2}% of the character's size.",
-            length_text(rms_metres), 100.0 * rms_metres / size));
+            "The baked mesh was fitted to the clips. What is left is {} (RMS), or {:.2}% of the \
+             character's size.",
+            length_text(rms_metres),
+            100.0 * rms_metres / size
+        ));
     }
     Ok(Edited::new(baked, lines))
 }
