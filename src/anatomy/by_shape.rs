@@ -105,7 +105,7 @@ fn two_legged(rig: &Rig, tree: &BodyTree, legs: &Pair, arms: &Pair) -> Layout {
     if is_neck && spine.len() > 1 && !neck.is_empty() {
         neck.splice(..0, spine.pop());
     }
-    let head = split_off_head(rig, tree, &mut neck);
+    let head = split_off_head(rig, tree, &mut neck, arms.parent);
     Layout {
         is_four_legged: false,
         hips,
@@ -161,7 +161,7 @@ fn four_legged(rig: &Rig, tree: &BodyTree, pairs: [&Pair; 2]) -> Layout {
         is_four_legged: true,
         hips,
         spine: tree.between(hips, front.parent),
-        head: split_off_head(rig, tree, &mut neck),
+        head: split_off_head(rig, tree, &mut neck, front.parent),
         neck,
         tail: furthest(hind.parent, -forward),
         limbs: limbs.concat(),
@@ -211,7 +211,12 @@ fn named_head(rig: &Rig, chain: &[NodeId]) -> Option<usize> {
 
 /// Takes the head and what follows it off a chain. Without a name, the head is the bone with the
 /// most skin, or else the first that has a face of several bones, or else the last.
-fn split_off_head(rig: &Rig, tree: &BodyTree, chain: &mut Vec<NodeId>) -> Option<NodeId> {
+fn split_off_head(
+    rig: &Rig,
+    tree: &BodyTree,
+    chain: &mut Vec<NodeId>,
+    shoulders: NodeId,
+) -> Option<NodeId> {
     let bulk = |&at: &usize| tree.skin[chain[at].index()].diagonal().to_bits();
     let bulkiest = (0..chain.len())
         .max_by_key(bulk)
@@ -219,7 +224,7 @@ fn split_off_head(rig: &Rig, tree: &BodyTree, chain: &mut Vec<NodeId>) -> Option
     let branching = || {
         chain
             .iter()
-            .position(|bone| tree.children[bone.index()].len() > 1)
+            .position(|&bone| bone != shoulders && tree.children[bone.index()].len() > 1)
     };
     let at = named_head(rig, chain)
         .or(bulkiest.filter(|&at| at > 0))

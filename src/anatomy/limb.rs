@@ -236,5 +236,8 @@ fn is_palm(tree: &BodyTree, top: NodeId, bone: NodeId) -> bool {
         .collect();
     fingers.sort_by(|a, b| b.total_cmp(a));
     let arm = |finger: f32| tree.reaches[top.index()] - finger;
-    matches!(fingers[..], [longest, second, ..] if second > SECOND_FINGER * longest && longest < LONGEST_FINGER * arm(longest))
+    let [longest, second, ..] = fingers[..] else {
+        return false;
+    };
+    second > SECOND_FINGER * longest && longest < LONGEST_FINGER * arm(longest)
 }

@@ -7,7 +7,6 @@
 
 use rayon::prelude::*;
 
-use super::causes::weights::hard_boundary;
 use super::repair::repair;
 use super::{CheckContext, Finding, Severity};
 use crate::animation::{Pose, PoseSpec, worst_of};
@@ -105,8 +104,8 @@ pub(super) fn measure(context: &CheckContext, findings: &mut [Finding]) {
             finding.damage = finding.damage.filter(|&damage| damage >= UNSEEN_METRES);
         } else if finding.moves_nothing() {
             soften(finding, context.engine);
-        } else if finding.check.code == hard_boundary::CHECK.code {
-            let visible = hard_boundary::VISIBLE_DAMAGE * context.sampled_skin().size;
+        } else if let Some(share) = finding.visible_from {
+            let visible = share * context.sampled_skin().size;
             if finding.damage.is_some_and(|damage| damage < visible) {
                 finding.severity = Severity::Info;
             }

@@ -152,6 +152,8 @@ pub struct Finding {
     /// It is false where the fault is not that of a vertex being in the wrong place, so that it has
     /// no damage.
     pub misplaces: bool,
+    /// It is only a note if its damage is under this share of the size.
+    pub visible_from: Option<f32>,
     /// Its repair, where that is an edit of the whole rig, which the window previews.
     pub edit: Option<AnyEdit>,
     /// What its repair stores plainly.
@@ -215,6 +217,7 @@ impl Check {
             worst: None,
             vanishes: false,
             misplaces: true,
+            visible_from: None,
             edit: None,
             features: Vec::new(),
             extensions: Vec::new(),

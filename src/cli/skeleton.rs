@@ -11,7 +11,8 @@ use super::error::{CommandError, Outcome};
 use super::status::Status;
 use super::{files, lookup};
 use crate::model::{NodeId, Rig};
-use crate::ops::skeleton::edits::{MoveJoint, RemoveBones};
+use crate::ops::MoveJoint;
+use crate::ops::skeleton::edits::RemoveBones;
 use crate::ops::{AnyEdit, Subject, Value};
 
 #[derive(clap::Args)]

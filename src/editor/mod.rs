@@ -176,3 +176,20 @@ impl Editor {
         self.character.editing.copied.as_ref()
     }
 }
+
+/// What becomes of dropped files is either work on files or an edit, so it stands above both.
+impl Editor {
+    fn add_dropped_clips(&mut self, paths: Vec<PathBuf>) {
+        self.apply(PreviewCommand::BorrowFrom(paths));
+    }
+
+    fn use_dropped(&mut self, path: PathBuf, answer: Answer) {
+        match answer {
+            Answer::Open => self.apply(FileCommand::Open(Origin::File(path))),
+            Answer::AddClips => self.add_dropped_clips(vec![path]),
+            Answer::AddMeshes => self.apply(PreviewCommand::AddMeshesFrom(path)),
+            Answer::AddProp => self.apply(PreviewCommand::AddPropFrom(path, None)),
+            _ => {}
+        }
+    }
+}

@@ -7,7 +7,8 @@
 use super::clips::edits as clips;
 use super::contract::{AnyEdit, Declaration, Edit, Subject};
 use super::morphs::edits as morphs;
-use super::normals::edits as normals;
+use super::move_joint::MoveJoint;
+use super::shading;
 use super::skeleton::edits as skeleton;
 use super::weights::edits as weights;
 
@@ -26,7 +27,7 @@ pub static EDITS: &[Listed] = &[
     listed::<skeleton::TurnRightSideOut>(),
     listed::<skeleton::MergeDuplicates>(),
     listed::<skeleton::ApplyScale>(),
-    listed::<skeleton::MoveJoint>(),
+    listed::<MoveJoint>(),
     listed::<skeleton::AddBone>(),
     listed::<skeleton::AddRoot>(),
     listed::<skeleton::Reparent>(),
@@ -65,9 +66,9 @@ pub static EDITS: &[Listed] = &[
     listed::<morphs::MirrorMorph>(),
     listed::<morphs::SetDefaultWeight>(),
     listed::<morphs::TransferMorphs>(),
-    listed::<normals::RecomputeNormals>(),
-    listed::<normals::SmoothByAngle>(),
-    listed::<normals::RecomputeTangents>(),
+    listed::<shading::RecomputeNormals>(),
+    listed::<shading::SmoothByAngle>(),
+    listed::<shading::RecomputeTangents>(),
     listed::<morphs::AddCorrective>(),
     listed::<morphs::SplitMorph>(),
     listed::<morphs::BakeMorph>(),

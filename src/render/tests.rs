@@ -534,7 +534,11 @@ fn the_gpu_pulls_missing_weight_to_the_engines_anchor_and_draws_no_lost_vertex()
 
 #[test]
 fn the_floor_is_dark_where_the_character_stands_and_lighter_once_it_floats() {
-    let scene = tube(2);
+    let sample = include_bytes!("../../assets/sample.glb").to_vec();
+    let scene = crate::formats::open_bytes("sample.glb", sample)
+        .unwrap()
+        .scene;
+    let hips = scene.rig.bones().next().unwrap();
     let mut offscreen = Offscreen::new().unwrap();
     let mut brightness_beside_foot = |metres: f32, orthographic: bool| {
         let lifted = Transform {
@@ -542,7 +546,7 @@ fn the_floor_is_dark_where_the_character_stands_and_lighter_once_it_floats() {
             ..Transform::IDENTITY
         };
         let spec = PoseSpec {
-            offsets: [(NodeId(0), lifted)].into(),
+            offsets: [(hips, lifted)].into(),
             ..PoseSpec::default()
         };
         let mut frame = front_view(&scene, PoseSpec::default(), Mode::Clay);
@@ -551,7 +555,7 @@ fn the_floor_is_dark_where_the_character_stands_and_lighter_once_it_floats() {
         frame.look.background = Background::Light;
         frame.camera.pitch = 0.6;
         frame.camera.orthographic = orthographic;
-        let beside = Vec3::new(0.35, 0.0, 1.0).normalize() * TUBE_RADIUS * 1.08;
+        let beside = Vec3::new(0.195, 0.0, 0.08);
         colour_at(&offscreen.render(&frame).unwrap(), &frame, beside).length()
     };
     for orthographic in [false, true] {

@@ -17,33 +17,12 @@ pub struct Closest {
 impl Closest {
     /// The place on this triangle that is closest to the point.
     pub fn on(posed: &Posed, corners: [VertexId; 3], point: Vec3) -> Self {
-        let [a, b, c] = corners.map(|corner| posed.at(corner) - point);
-        let normal = (b - a).cross(c - a);
-        let inside = Vec3::new(
-            b.cross(c).dot(normal),
-            c.cross(a).dot(normal),
-            a.cross(b).dot(normal),
-        );
-        let along = |from: Vec3, to: Vec3| {
-            (from.dot(from - to) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
-        };
-        let [ab, bc, ca] = [along(a, b), along(b, c), along(c, a)];
-        // The closest place is on one of the three edges, or on the face.
-        let candidates = [
-            Vec3::new(1.0 - ab, ab, 0.0),
-            Vec3::new(0.0, 1.0 - bc, bc),
-            Vec3::new(ca, 0.0, 1.0 - ca),
-            inside.max(Vec3::ZERO) / inside.max(Vec3::ZERO).element_sum(),
-        ];
-        let measured = candidates.map(|shares| Self {
+        let (shares, distance) = closest_shares(corners.map(|corner| posed.at(corner) - point));
+        Self {
             corners,
             shares,
-            distance: (a * shares.x + b * shares.y + c * shares.z).length().abs(),
-        });
-        measured
-            .into_iter()
-            .min_by_key(|each| each.distance.to_bits())
-            .unwrap_or(measured[0])
+            distance,
+        }
     }
 
     pub fn point(&self, posed: &Posed) -> Vec3 {
@@ -63,6 +42,38 @@ impl Closest {
     pub fn nearest_corner(&self) -> VertexId {
         self.corners[self.shares.max_position()]
     }
+}
+
+/// The barycentric coordinates of a triangle's closest place to the origin, and its distance.
+#[inline]
+pub fn closest_shares([a, b, c]: [Vec3; 3]) -> (Vec3, f32) {
+    let normal = (b - a).cross(c - a);
+    let inside = Vec3::new(
+        b.cross(c).dot(normal),
+        c.cross(a).dot(normal),
+        a.cross(b).dot(normal),
+    );
+    let along = |from: Vec3, to: Vec3| {
+        (from.dot(from - to) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
+    };
+    let [ab, bc, ca] = [along(a, b), along(b, c), along(c, a)];
+    // The closest place is on one of the three edges, or on the face.
+    let candidates = [
+        Vec3::new(1.0 - ab, ab, 0.0),
+        Vec3::new(0.0, 1.0 - bc, bc),
+        Vec3::new(ca, 0.0, 1.0 - ca),
+        inside.max(Vec3::ZERO) / inside.max(Vec3::ZERO).element_sum(),
+    ];
+    let measured = candidates.map(|shares| {
+        (
+            shares,
+            (a * shares.x + b * shares.y + c * shares.z).length().abs(),
+        )
+    });
+    measured
+        .into_iter()
+        .min_by_key(|(_, distance)| distance.to_bits())
+        .unwrap_or(measured[0])
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ mod posed_tree;
 mod stitches;
 mod tree;
 
-pub use closest::Closest;
+pub use closest::{Closest, closest_shares};
 pub use depth_map::DepthMap;
 pub use pick::{Hit, Plane, Ray, pick};
 pub use posed_tree::{MOST_TIES, PosedTree};

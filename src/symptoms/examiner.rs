@@ -15,6 +15,9 @@ use crate::progress::Progress;
 const FURTHEST_SPINE_DEGREES: f32 = 100.0;
 /// No limb holds one joint twisted about its length by more than this.
 const FURTHEST_TWIST_DEGREES: f32 = 150.0;
+/// A bone whose skin lies nearer to its joint than this share of the size is a finger or the like,
+/// which may curl any way.
+const LEAST_WRUNG_REACH: f32 = 0.02;
 /// A wide, soft blend may part two bones without harm. A border has parted only if its edges grow
 /// to this many times their length, and a single moment of that counts this share of a lasting one.
 const PARTED_STRAIN: f32 = 3.0;
@@ -163,6 +166,7 @@ impl<'v> Examiner<'v> {
     fn furthest_turn(&self, run: &[Measured]) -> Option<Symptom> {
         let symptom = |(at, link): (usize, &Link)| {
             let excess = |measured: &Measured| match link.kind {
+                _ if link.reach < LEAST_WRUNG_REACH * self.size => 0.0,
                 LinkKind::SpineJoint => measured.turns[at].degrees / FURTHEST_SPINE_DEGREES,
                 LinkKind::LimbJoint => measured.turns[at].twist_degrees / FURTHEST_TWIST_DEGREES,
                 LinkKind::Border | LinkKind::Prop => 0.0,

@@ -30,6 +30,7 @@ impl Overstretch {
     /// It is zero unless both scenes have the same skinned vertices.
     pub(super) fn between(before: &Scene, after: &Scene) -> Self {
         let is_comparable = before.rig.surfaces.is_same(&after.rig.surfaces)
+            && before.rig.nodes.len() == after.rig.nodes.len()
             && before.rig.parts.is_same(&after.rig.parts)
             && before.rig.clips.is_same(&after.rig.clips)
             && before.weights_revision() != after.weights_revision();

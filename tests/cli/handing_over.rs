@@ -66,7 +66,7 @@ fn a_report_has_every_finding_and_needs_nothing_else() {
 fn both_elbows_lose_volume_and_a_report_gives_the_cause_once() {
     let html = page("", &in_project("assets/sample.glb"));
     assert_eq!(
-        ["shrink to", "Linear blending cuts"].map(|words| html.matches(words).count()),
+        ["keeps as little as", "Linear blending cuts"].map(|words| html.matches(words).count()),
         [2, 1]
     );
 }

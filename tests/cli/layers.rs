@@ -37,7 +37,7 @@ const GUARDED: [(&str, &str); 5] = [
 ];
 
 /// What lies in `src` and is no layer.
-const ENTRY_POINTS: [&str; 3] = ["lib", "main", "fuzzing"];
+const ENTRY_POINTS: [&str; 4] = ["lib", "main", "fuzzing", "windows"];
 
 /// It holds the state of every subject of the editor, and their commands work on it. So it is the
 /// one module that may both import its siblings and be imported by them.

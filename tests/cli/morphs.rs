@@ -256,7 +256,7 @@ fn turned_or_inverted_normals_come_back_within_two_degrees() {
         let mended = edited(
             "fix",
             &model.write(folder.path().join("dark.glb")),
-            "--only normals",
+            "--only normals,inside-out",
         );
         let chord = furthest(&normals(&Model::read(&mended.path), SHIRT), &right);
         assert!(chord < 2_f32.to_radians(), "{}°", chord.to_degrees());

@@ -3,9 +3,10 @@
 //! An automatic rigger often lets an arm's weight run down the flank. Only the far end of that is
 //! stray beyond doubt, but cutting it off there would leave a cliff under the armpit.
 
+use crate::anatomy::Anatomy;
 use crate::checks::CheckContext;
 use crate::checks::context::StrayPatch;
-use crate::model::{Point, sorted_set};
+use crate::model::{NodeId, Point, sorted_set};
 
 /// A stray ends at a cliff if the bone has more than this share of a point next to it.
 pub const CLIFF_SHARE: f32 = 0.3;
@@ -24,7 +25,10 @@ pub fn with_flank(context: &CheckContext, patch: &StrayPatch) -> Vec<Point> {
         .points
         .iter()
         .flat_map(|&point| weld.neighbours(point));
-    if !rim.any(|point| !is_stray(point) && share(*point) > CLIFF_SHARE) {
+    let bone = rig.skins[patch.skin].joints[patch.joint.index()];
+    if !rim.any(|point| !is_stray(point) && share(*point) > CLIFF_SHARE)
+        || !is_top_of_limb(context.anatomy(), bone)
+    {
         return patch.points.clone();
     }
     let distance = |point: Point| {
@@ -40,27 +44,22 @@ pub fn with_flank(context: &CheckContext, patch: &StrayPatch) -> Vec<Point> {
     let Some(radius) = distances.get((RADIUS_QUANTILE * distances.len() as f32) as usize) else {
         return patch.points.clone();
     };
-    // The limb itself may widen further out, as a sleeve does.
-    let is_trunk = |point: Point| {
-        let position = weld.position(rig, point);
+    let along = |point: Point| {
         let skeleton = &context.skeletons()[patch.skin];
-        let along =
-            (position - skeleton.origins[patch.joint.index()]).dot(skeleton.direction(patch.joint));
-        along < LIMB_RADII * radius
+        let from_joint = weld.position(rig, point) - skeleton.origins[patch.joint.index()];
+        from_joint.dot(skeleton.direction(patch.joint))
     };
-    // The skin of the bone above shares this one's weight by right.
-    let joints = &rig.skins[patch.skin].joints;
-    let parent = rig.parent_bone(joints[patch.joint.index()]);
-    let is_of_parent = |point: Point| {
-        let other = context.heaviest_two()[point.index()]
-            .into_iter()
-            .find(|each| each.joint != patch.joint && each.weight > 0.0);
-        other.is_some_and(|each| joints.get(each.joint.index()).copied() == parent)
+    // The limb itself may widen further out, as a sleeve does.
+    let is_off_limb = |point: Point| {
+        along(point) < 0.0
+            || (along(point) < LIMB_RADII * radius && distance(point) > LIMB_RADII * radius)
     };
     sorted_set(weld.flood(&patch.points, |point| {
-        share(point) > 0.0
-            && distance(point) > LIMB_RADII * radius
-            && is_trunk(point)
-            && !is_of_parent(point)
+        share(point) > 0.0 && is_off_limb(point)
     }))
+}
+
+/// Only the first bone of a limb lies beside a flank.
+pub fn is_top_of_limb(anatomy: Option<&Anatomy>, bone: NodeId) -> bool {
+    anatomy.is_some_and(|anatomy| anatomy.limbs.iter().any(|limb| limb.upper == bone))
 }

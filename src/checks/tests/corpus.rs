@@ -47,7 +47,11 @@ fn planted_faults_are_found_told_apart_by_diff_and_repaired() {
         let truth = read_json(&corpus().join(format!("faults/{name}-planted.truth.json")));
         let clean = open(&format!("characters/{name}.glb"));
         let planted = formats::open(&corpus().join(format!("faults/{name}-planted.glb"))).unwrap();
-        assert_eq!(faults(&clean), [""; 0], "{name}");
+        // The mannequin is published with its normals turned.
+        assert_eq!(
+            faults(&clean),
+            Vec::from_iter((name == "mannequin").then_some("normals"))
+        );
         let found = findings(&planted.scene);
         let mut all = Vec::new();
         for (code, sites) in truth["faults"].as_object().unwrap() {

@@ -91,18 +91,14 @@ fn skating_feet_stop_drifting() {
     let drift = |scene: &Scene| {
         let rest = rest_bounds(scene);
         let height = rest.max.y - rest.min.y;
-        let mut shifts = Vec::new();
-        for pair in frames(scene, 60).windows(2) {
-            let on_floor = pair[0]
-                .iter()
-                .zip(&pair[1])
-                .filter(|(from, to)| from.y.max(to.y) < rest.min.y + 0.01 * height);
-            let moves: Vec<Vec3> = on_floor.map(|(from, to)| (to - from).with_y(0.0)).collect();
-            shifts.extend(
-                (!moves.is_empty()).then(|| moves.iter().sum::<Vec3>() / moves.len() as f32),
-            );
-        }
-        (shifts.iter().sum::<Vec3>() / shifts.len() as f32).length() * 60.0 / height
+        // A swinging foot may scrape the floor too, so the steady drift is the median.
+        let shift_of_lowest = |pair: &[Vec<Vec3>]| {
+            let moves = pair[0].iter().zip(&pair[1]);
+            let (from, to) = moves.min_by(|a, b| a.0.y.total_cmp(&b.0.y)).unwrap();
+            to.z - from.z
+        };
+        let shifts = frames(scene, 60).windows(2).map(shift_of_lowest).collect();
+        crate::geometry::median(shifts).unwrap().abs() * 60.0 / height
     };
     let [before, after] = cured("foot-slide", "foot-slide").each_ref().map(drift);
     println!("the drift falls from {before} to {after}");

@@ -126,6 +126,7 @@ fn the_published_characters_get_a_warning_only_for_their_real_faults() {
         [
             "farmer-gltfpack key-spike",
             "godette stray-weight",
+            "mannequin normals",
             "robot-expressive weight-sum",
             "sintel stray-weight"
         ]

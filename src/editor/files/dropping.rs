@@ -4,9 +4,9 @@
 
 use std::path::PathBuf;
 
-use super::{Answer, FileCommand, Prompt};
+use super::{Answer, Prompt};
 use crate::editor::background::job::Job;
-use crate::editor::{Editor, Origin, PreviewCommand};
+use crate::editor::{Editor, Origin};
 use crate::formats;
 use crate::model::Rig;
 
@@ -40,7 +40,7 @@ impl Contents {
 impl Editor {
     pub(super) fn take_dropped(&mut self, paths: Vec<PathBuf>) {
         let [path] = &paths[..] else {
-            return self.apply(PreviewCommand::BorrowFrom(paths));
+            return self.add_dropped_clips(paths);
         };
         let path = path.clone();
         self.files.dropped = Some(self.workers.spawn("Reading", move |_| {
@@ -62,23 +62,13 @@ impl Editor {
         let is_users_own = matches!(character.file.origin, Origin::File(_));
         let is_reopened = character.file.document.path() == Some(&path);
         match contents {
-            Contents::Motion if has_bones => self.use_dropped(path, Answer::AddClips),
+            Contents::Motion if has_bones => self.add_dropped_clips(vec![path]),
             Contents::AnimatedCharacter | Contents::LooseMeshes
                 if has_bones && is_users_own && !is_reopened =>
             {
                 self.files.ask(Prompt::Dropped(path, contents));
             }
             _ => self.use_dropped(path, Answer::Open),
-        }
-    }
-
-    pub(super) fn use_dropped(&mut self, path: PathBuf, answer: Answer) {
-        match answer {
-            Answer::Open => self.apply(FileCommand::Open(Origin::File(path))),
-            Answer::AddClips => self.apply(PreviewCommand::BorrowFrom(vec![path])),
-            Answer::AddMeshes => self.apply(PreviewCommand::AddMeshesFrom(path)),
-            Answer::AddProp => self.apply(PreviewCommand::AddPropFrom(path, None)),
-            _ => {}
         }
     }
 }

@@ -50,7 +50,12 @@ pub fn convert(bvh: Bytes, name: &str) -> ReadResult<(Bytes, Converted)> {
 fn add_skeleton(glb: &mut Glb, capture: &Capture, poses: &Poses) -> ReadResult<()> {
     let armature = capture.joints.len();
     for (joint, rest) in capture.joints.iter().zip(&poses.rest) {
-        glb.push("nodes", json!({ "name": joint.name, "translation": rest.translation, "rotation": rest.rotation.normalize() }));
+        let node = json!({
+            "name": joint.name,
+            "translation": rest.translation,
+            "rotation": rest.rotation.normalize(),
+        });
+        glb.push("nodes", node);
     }
     glb.push("nodes", json!({ "name": "Armature" }));
     for (index, joint) in capture.joints.iter().enumerate() {

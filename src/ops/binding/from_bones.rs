@@ -14,7 +14,7 @@ use super::posed_character::PosedCharacter;
 use super::rigid_pieces::{Piece, rigid_owners};
 use super::solid::Solid;
 use crate::model::{Influence, JointSlot, Row, Scene, WeightFormat};
-use crate::ops::{Knot, Membrane, SolveError, System};
+use crate::ops::{Coarse, Knot, Membrane, SolveError, System};
 use crate::progress::Progress;
 
 /// Every weight is lowered by at least this much, so that smaller ones are dropped.
@@ -37,6 +37,11 @@ const SHARPNESS: f32 = 1.35;
 const LEAST_HEAT: f64 = 1e-9;
 /// The fewest knots that are worth a task of their own.
 const KNOTS_PER_TASK: usize = 256;
+/// A membrane with more knots is solved on a coarser one.
+const MOST_SOLVED_KNOTS: usize = 150_000;
+/// Knots are merged only within this share of the character's size, so that fingers keep their
+/// shape.
+const MERGED_WITHIN: f32 = 0.003;
 
 /// The bone segments that give off heat.
 struct Sources<'a> {
@@ -80,23 +85,50 @@ pub fn weights_from_bones(
         solid,
         least_distance: LEAST_DISTANCE * character.size(),
     };
-    let free = &membrane.knots[..membrane.free_count];
-    let heatings: Vec<Heating> = free
-        .par_iter()
-        .with_min_len(KNOTS_PER_TASK)
-        .map(|knot| sources.heating(knot))
-        .collect();
-    progress.is_wanted().ok_or(SolveError::Cancelled)?;
-
-    let hottest: Vec<JointSlot> = heatings.iter().map(Heating::hottest).collect();
-    let owners = rigid_owners(membrane, &pieces, &sources.limbs, &hottest);
-    // One more joint than is kept tells `limited` how far to lower the others.
-    let rows = heat_equation(scene, membrane, heatings).solve(most + 1, progress)?;
+    let solver = Solver {
+        scene,
+        sources,
+        // One more joint than is kept tells `limited` how far to lower the others.
+        most: most + 1,
+        merged_within: MERGED_WITHIN * character.size(),
+        progress,
+    };
+    let (rows, hottest) = solver.solve(membrane)?;
+    let owners = rigid_owners(membrane, &pieces, &solver.sources.limbs, &hottest);
     let finished = |(row, owner): (Row, Option<JointSlot>)| match owner {
         Some(joint) => Row::rigid(joint),
         None => limited(raised(&row, SHARPNESS), most),
     };
     Ok(rows.into_par_iter().zip(owners).map(finished).collect())
+}
+
+struct Solver<'a> {
+    scene: &'a Scene,
+    sources: Sources<'a>,
+    most: usize,
+    merged_within: f32,
+    progress: &'a Progress,
+}
+
+impl Solver<'_> {
+    /// For each free knot, its heat from each joint, and the joint that heats it most directly.
+    fn solve(&self, membrane: &Membrane) -> Result<(Vec<Row>, Vec<JointSlot>), SolveError> {
+        if membrane.free_count > MOST_SOLVED_KNOTS
+            && let Some(coarse) = Coarse::of(membrane, self.merged_within)
+        {
+            let (rows, hottest) = self.solve(&coarse.membrane)?;
+            return Ok((coarse.interpolated(&rows), coarse.copied(&hottest)));
+        }
+        let heatings: Vec<Heating> = membrane.knots[..membrane.free_count]
+            .par_iter()
+            .with_min_len(KNOTS_PER_TASK)
+            .map(|knot| self.sources.heating(knot))
+            .collect();
+        self.progress.is_wanted().ok_or(SolveError::Cancelled)?;
+        let hottest = heatings.iter().map(Heating::hottest).collect();
+        let system = heat_equation(self.scene, membrane, heatings);
+        Ok((system.solve(self.most, self.progress)?, hottest))
+    }
 }
 
 /// The steady state of heat at the free knots. Each is drawn to the bones that heat it and to its

@@ -10,7 +10,7 @@ const MOST_HALVINGS: usize = 6;
 /// The angle by which rounding a rotation to 16 bits may be off.
 pub(super) const SHORT_ROUNDING_RADIANS: f32 = 6e-5;
 /// Rotations are rounded to 16 bits only where this many times that error is allowed.
-pub(super) const SHORT_ROUNDING_MARGIN: f32 = 8.0;
+const SHORT_ROUNDING_MARGIN: f32 = 8.0;
 const PROPERTIES: [Property; 3] = [Property::Translation, Property::Rotation, Property::Scale];
 
 /// The channels of one clip on a node's transform.

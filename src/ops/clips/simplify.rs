@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::bake::{SHORT_ROUNDING_MARGIN, SHORT_ROUNDING_RADIANS};
+use super::bake::SHORT_ROUNDING_RADIANS;
 use super::lever_arms::LeverArms;
 use super::span::set_channels_within;
 use super::spare_poses::SparePoses;
@@ -19,6 +19,9 @@ const SEARCH_STEPS: usize = 8;
 /// The threshold is searched for between these two shares of the allowed distance.
 const LEAST_SHARE: f32 = 1.0 / 256.0;
 const MOST_SHARE: f32 = 2.0;
+/// Rotations are stored in 16 bits where that alone could move the skin by at most a share of the
+/// allowed distance. It is the first of these at which the whole skin stays within it.
+const ROUNDING_SHARES: [f32; 5] = [2.0, 1.0, 0.5, 0.25, 0.05];
 /// A channel that moves the skin by at most this share of the allowed distance is at rest.
 const AT_REST_SHARE: f32 = 1.0 / 16.0;
 /// Only this share of the distance is used, which leaves room for the times that are not tried.
@@ -45,6 +48,8 @@ pub struct Simplifier<'r> {
 /// The ways to thin one channel, each with how far it moves the skin in metres.
 struct Ranking {
     channel: Channel,
+    /// The most that rounding it to 16 bits can cost.
+    rounding: f32,
     /// The cost of leaving out each key.
     importance: Vec<f32>,
     /// The cost of keeping only the first key.
@@ -105,22 +110,37 @@ impl<'r> Simplifier<'r> {
         ));
         let moved = ClipReach::of(self.rig, original);
 
-        let mut best = original.clone();
+        let thinned_if_near = |share: f32, rounding_share: f32| {
+            let [thinning, rounding] = [share, rounding_share].map(|share| share * self.metres);
+            let channels = rankings.iter().filter_map(|ranking| {
+                let thinned = ranking.thinned(thinning, original)?;
+                Some(if ranking.rounding < rounding {
+                    rounded(&thinned)
+                } else {
+                    thinned
+                })
+            });
+            let mut thinned = original.clone();
+            set_channels_within(&mut thinned, channels.collect(), &self.rig.nodes);
+            self.is_near(clip, &thinned, &moved, &times)
+                .then_some(thinned)
+        };
+
+        let (rounding_share, mut best) = ROUNDING_SHARES
+            .into_iter()
+            .find_map(|share| Some((share, thinned_if_near(LEAST_SHARE, share)?)))
+            .unwrap_or_else(|| (0.0, original.clone()));
         let mut low = LEAST_SHARE;
         let mut high = MOST_SHARE;
         for _ in 0..SEARCH_STEPS {
             progress.is_wanted()?;
             let share = (low * high).sqrt();
-            let mut thinned = original.clone();
-            let channels = rankings
-                .iter()
-                .filter_map(|ranking| ranking.thinned(share * self.metres, original));
-            set_channels_within(&mut thinned, channels.collect(), &self.rig.nodes);
-            if self.is_near(clip, &thinned, &moved, &times) {
-                best = thinned;
-                low = share;
-            } else {
-                high = share;
+            match thinned_if_near(share, rounding_share) {
+                Some(thinned) => {
+                    best = thinned;
+                    low = share;
+                }
+                None => high = share,
             }
         }
         Some(best)
@@ -266,19 +286,15 @@ impl<'r> Simplifier<'r> {
             .any(|(a, b)| a.iter().chain(b).any(|&slope| slope != 0.0));
         let from_first =
             (0..=last).map(|key| self.effect(channel, channel.value(0), channel.value(key)));
-        let rounds = channel.property == Property::Rotation
-            && channel.interpolation != Interpolation::CubicSpline
-            && SHORT_ROUNDING_RADIANS * self.lever_arms.lever(channel.node)
-                < self.metres / SHORT_ROUNDING_MARGIN;
-        let rounded = channel.with_numbers(|numbers, _| {
-            if rounds {
-                for number in numbers {
-                    *number = as_short(*number);
-                }
-            }
-        });
+        let can_round = channel.property == Property::Rotation
+            && channel.interpolation != Interpolation::CubicSpline;
         Ranking {
-            channel: rounded,
+            channel: channel.clone(),
+            rounding: if can_round {
+                SHORT_ROUNDING_RADIANS * self.lever_arms.lever(channel.node)
+            } else {
+                f32::INFINITY
+            },
             importance: self.key_importance(channel),
             constant: if has_slopes {
                 f32::INFINITY
@@ -290,6 +306,14 @@ impl<'r> Simplifier<'r> {
                 && !self.ever_moved.contains(&(channel.node, channel.property)),
         }
     }
+}
+
+fn rounded(channel: &Channel) -> Channel {
+    channel.with_numbers(|numbers, _| {
+        for number in numbers {
+            *number = as_short(*number);
+        }
+    })
 }
 
 /// The keys from the first in steps of `stride`, and always the last key.

@@ -49,8 +49,11 @@ struct Miss {
 type Offsets = Vec<Vec3>;
 
 /// The scene with the corrective, and the share of the difference that it removes at times which
-/// were not used for the fit.
-pub(super) fn with_corrective(scene: &Scene, joint: NodeId) -> Result<(Scene, f32), MorphError> {
+/// were not used for the fit. `None` if there is no difference to see.
+pub(super) fn with_corrective(
+    scene: &Scene,
+    joint: NodeId,
+) -> Result<Option<(Scene, f32)>, MorphError> {
     let rig = &*scene.rig;
     let label = || rig.nodes.label(joint).to_owned();
     let vertices = blended_at(scene, joint);
@@ -80,7 +83,7 @@ pub(super) fn with_corrective(scene: &Scene, joint: NodeId) -> Result<(Scene, f3
         .map(|miss| miss.gap.length())
         .fold(0.0, f32::max);
     if worst < UNSEEN * character_size(rig, &BindPose::new(rig)) {
-        return Err(MorphError::NothingToCorrect(label()));
+        return Ok(None);
     }
 
     let mut ranked: Vec<usize> = (0..moments.len()).collect();
@@ -134,7 +137,7 @@ pub(super) fn with_corrective(scene: &Scene, joint: NodeId) -> Result<(Scene, f3
             );
         }
     });
-    Ok((corrected, removed))
+    Ok(Some((corrected, removed)))
 }
 
 /// The vertices whose two heaviest bones are this joint and one higher up. So no two joints correct

@@ -14,10 +14,6 @@ pub enum MorphError {
     #[error("cannot split {0}: it moves only one side")]
     OneSided(String),
     #[error(
-        "cannot fit a corrective for {0}: no clip turns it far enough for linear blending to differ"
-    )]
-    NothingToCorrect(String),
-    #[error(
         "left out the corrective for {joint}: it would remove only {percent:.0}% of the difference"
     )]
     PoorFit { joint: String, percent: f32 },

@@ -12,12 +12,7 @@ use super::splitting::split_by;
 use crate::geometry::JaggedArray;
 use crate::model::{Influences, MeshId, Rig};
 
-pub(super) fn smooth_by_angle(
-    rig: &mut Rig,
-    weights: &mut [Arc<Influences>],
-    mesh: MeshId,
-    degrees: f32,
-) {
+pub fn smooth_by_angle(rig: &mut Rig, weights: &mut [Arc<Influences>], mesh: MeshId, degrees: f32) {
     let mut point_at = FxHashMap::default();
     // For each corner of the mesh, its point and its weighted normal.
     let mut corners: Vec<(usize, Vec3)> = Vec::new();

@@ -1,11 +1,10 @@
 //! Normals and tangents: judging them against their surface, and working them out again.
 
-mod by_angle;
-pub mod edits;
+pub(super) mod by_angle;
 mod faults;
-mod smoothing;
+pub(super) mod smoothing;
 mod splitting;
-mod tangents;
+pub(super) mod tangents;
 
 pub use faults::{NormalFault, mend_normals, normal_fault};
 pub use smoothing::{Smoothing, vertex_normals};

@@ -11,7 +11,7 @@ const SAME_NORMAL: f32 = 0.9995;
 
 /// The triangle's normal at each corner, times the angle there. Unlike the area, the angle does not
 /// depend on how a quad was cut.
-pub(super) fn corner_normals([a, b, c]: [Vec3; 3]) -> [Vec3; 3] {
+pub fn corner_normals([a, b, c]: [Vec3; 3]) -> [Vec3; 3] {
     let [ab, bc, ca] = [b - a, c - b, a - c].map(Vec3::normalize_or_zero);
     let normal = ab.cross(bc).normalize_or_zero();
     [-ca.dot(ab), -ab.dot(bc), -bc.dot(ca)].map(|cosine| normal * cosine.clamp(-1.0, 1.0).acos())
@@ -31,7 +31,7 @@ pub fn vertex_normals(surface: &Surface) -> Vec<Vec3> {
 }
 
 /// The key under which equal positions meet. Adding zero turns -0 into 0.
-pub(super) fn position_key(position: Vec3) -> [u32; 3] {
+pub fn position_key(position: Vec3) -> [u32; 3] {
     (position + Vec3::ZERO).to_array().map(f32::to_bits)
 }
 
@@ -121,7 +121,7 @@ impl<'r> Smoothing<'r> {
 }
 
 /// Gives each vertex of the mesh the normal of its group.
-pub(super) fn recompute(rig: &mut Rig, mesh: MeshId) {
+pub fn recompute(rig: &mut Rig, mesh: MeshId) {
     let before = rig.clone();
     let smoothing = Smoothing::new(&before, mesh);
     for (place, id) in before.surfaces_of_mesh(mesh).enumerate() {

@@ -55,7 +55,7 @@ impl Geometry for Corners<'_> {
 }
 
 /// Returns false, and changes nothing, unless the surface has triangles, normals and UVs.
-pub(super) fn recompute(rig: &mut Rig, weights: &mut [Arc<Influences>], id: SurfaceId) -> bool {
+pub fn recompute(rig: &mut Rig, weights: &mut [Arc<Influences>], id: SurfaceId) -> bool {
     let surface = &*rig.surfaces[id];
     let materials = surface
         .primitives

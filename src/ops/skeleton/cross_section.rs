@@ -9,12 +9,7 @@ use crate::model::{NodeId, Scene, VertexId, VertexIndex, dominant_bone};
 
 /// The middle of the cut through the bone's limb at this place of the bind pose. `None` if the cut
 /// meets none of the limb's skin.
-pub(super) fn middle_of_cut(
-    scene: &Scene,
-    bind: &BindPose,
-    bone: NodeId,
-    place: Vec3,
-) -> Option<Vec3> {
+pub fn middle_of_cut(scene: &Scene, bind: &BindPose, bone: NodeId, place: Vec3) -> Option<Vec3> {
     let rig = &*scene.rig;
     let along = direction(scene, bind, bone)?;
     let (across, up) = along.any_orthonormal_pair();

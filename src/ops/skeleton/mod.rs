@@ -1,7 +1,7 @@
 //! Operations on the hierarchy and the skins.
 
 mod choice;
-mod cross_section;
+pub(super) mod cross_section;
 mod delete;
 mod drop;
 pub mod edits;
@@ -11,7 +11,7 @@ mod merge;
 mod mesh_space;
 mod motion_sums;
 mod names;
-mod pivot;
+pub(super) mod pivot;
 mod range_of_motion;
 mod rebinding;
 mod reduce;

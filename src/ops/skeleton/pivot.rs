@@ -10,7 +10,7 @@ use crate::model::{Local, NodeId, Property, Rig, Transform};
 use crate::ops::clips::behind;
 
 /// A place of the rest pose, in a node's own space.
-pub(super) fn in_space_of(
+pub fn in_space_of(
     rig: &Rig,
     rest: &Pose,
     node: NodeId,
@@ -25,7 +25,7 @@ pub(super) fn in_space_of(
 }
 
 /// `shift` is in the bone's own space.
-pub(super) fn move_pivot(rig: &mut Rig, bone: NodeId, shift: Vec3) {
+pub fn move_pivot(rig: &mut Rig, bone: NodeId, shift: Vec3) {
     if rig.nodes[bone].mesh.is_some() && rig.nodes[bone].skin.is_none() {
         give_mesh_its_own_node(rig, bone);
     }

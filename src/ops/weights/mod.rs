@@ -34,6 +34,7 @@ pub use sample::{difference, weights_at};
 pub use seams::{unify_seams, unify_stitches};
 pub use select::{connected, grown, shrunk, softened};
 pub use smooth::smooth;
+pub(super) use solve::coarse::Coarse;
 pub(super) use solve::inpaint::inpaint;
 pub(super) use solve::membrane::{Knot, Membrane};
 pub use solve::system::SolveError;

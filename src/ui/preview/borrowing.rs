@@ -11,7 +11,8 @@ use crate::ui::context::{PanelContext, ViewCommand};
 use crate::ui::dialogs::Purpose;
 use crate::ui::{theme, widgets};
 
-pub const BORROW_TIP: &str = "Play the clips of .glb, .gltf, .vrm, .vrma, .fbx or .bvh files on this character, \
+pub const BORROW_TIP: &str = "Play the clips of .glb, .gltf, .vrm, .vrma, .fbx or .bvh files \
+    on this character, \
  retargeted where the rigs differ";
 
 const LIST_HEIGHT: f32 = 170.0;

@@ -11,7 +11,7 @@ use crate::editor::Origin;
 use crate::formats::{self, tests::Builder};
 use crate::geometry::Bounds;
 use crate::model::{PartId, Scene};
-use crate::ops::skeleton::edits::MoveJoint;
+use crate::ops::MoveJoint;
 use crate::ops::{AnyEdit, Context, Rules};
 use crate::progress::Progress;
 

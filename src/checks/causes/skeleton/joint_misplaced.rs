@@ -11,7 +11,8 @@ use crate::checks::limb_skin::{LimbJoint, LimbSkin};
 use crate::checks::repair::by_their_edits;
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::geometry::Bounds;
-use crate::ops::skeleton::edits::MoveJoint;
+use crate::model::NodeId;
+use crate::ops::MoveJoint;
 
 pub static CHECK: Check = Check {
     code: "joint-misplaced",
@@ -75,6 +76,23 @@ fn find(context: &CheckContext) -> Vec<Finding> {
         size: character_size(rig, &bind),
     };
     let rest = Pose::new(rig, PoseSource::Rest);
+    // A bone that is longer at rest than it was bound has a wrong node or matrix, and no wrong
+    // joint.
+    let rests_as_bound = |bone: NodeId| {
+        rig.parent_bone(bone).is_none_or(|parent| {
+            let bound = anatomy.origin(bone).distance(anatomy.origin(parent));
+            (rest.origin(bone).distance(rest.origin(parent)) - bound).abs()
+                < FAR_FROM_IMAGE * judge.size
+        })
+    };
+    if !judge
+        .skin
+        .joints
+        .iter()
+        .all(|joint| rests_as_bound(joint.bone))
+    {
+        return Vec::new();
+    }
     let finding = |joint: &LimbJoint| {
         let Misplacement { reason, place } = judge
             .by_twin(context, joint)

@@ -40,7 +40,7 @@ const LONGEST_EDGE: f32 = 0.5;
 const LEAST_POINTS: usize = 8;
 const SMOOTHING_ROUNDS: usize = 4;
 /// A crease is seen if smoothing it moves the skin by this share of the size.
-pub const VISIBLE_DAMAGE: f32 = 0.01;
+const VISIBLE_DAMAGE: f32 = 0.01;
 /// A character is built of rigid plates if this share of its points follow one bone.
 const PLATED_SHARE: f32 = 0.97;
 
@@ -86,6 +86,7 @@ fn find(context: &CheckContext) -> Vec<Finding> {
                 },
                 site: Some(site),
                 joints: bones.to_vec(),
+                visible_from: Some(VISIBLE_DAMAGE),
                 ..CHECK.finding(message)
             });
         }

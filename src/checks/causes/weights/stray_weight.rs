@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::anatomy::Anatomy;
 use crate::checks::context::StrayPatch;
-use crate::checks::strays::flank::{CLIFF_SHARE, with_flank};
+use crate::checks::strays::flank::{CLIFF_SHARE, is_top_of_limb, with_flank};
 use crate::checks::{Check, CheckContext, Finding, Repair, Severity, Tier, View};
 use crate::model::{NodeId, Row, Scene, VertexId, bone_weight};
 use crate::ops::{Context, EditError, Edited};
@@ -55,7 +56,11 @@ fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edi
     let mut repaired = refill(scene, rules, &vertices, |vertex, bone| {
         strays[&vertex].contains(&bone)
     });
-    for finding in findings {
+    let anatomy = Anatomy::of(scene);
+    for finding in findings
+        .iter()
+        .filter(|each| is_top_of_limb(anatomy.as_ref(), each.joints[0]))
+    {
         repaired = faded_in(scene, &repaired, rules, finding);
     }
     Ok(repaired.into())

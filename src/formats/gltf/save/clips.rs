@@ -11,6 +11,9 @@ use crate::formats::gltf::accessor::{Accessor, Component};
 use crate::formats::gltf::{json, pointer};
 use crate::model::{Channel, ChannelId, Clip, ClipId, Feature, OtherChannel, Property, Rig};
 
+/// A sampler that is written anew leaves this unsaid, which in a thinned clip saves a tenth.
+const USUAL_INTERPOLATION: &str = "LINEAR";
+
 pub fn patch(draft: &mut Draft, numbers: &mut Replacements, stored: &Rig, changes: &RigChanges) {
     if changes.clips.is_empty() && changes.deleted_clips.is_empty() {
         return;
@@ -305,11 +308,20 @@ impl<'a> Sampler<'a> {
 
     fn hold(&mut self, keys: Keys<'a>) {
         self.keys = Some(keys);
-        if let Keys::Edited { after, .. } = keys
-            && self.declared["interpolation"].as_str().unwrap_or("LINEAR")
-                != after.interpolation.name()
+        let Keys::Edited { before, after } = keys else {
+            return;
+        };
+        let name = after.interpolation.name();
+        let is_stored_anew =
+            before.is_none_or(|before| !values_of(before).has_form_of(&values_of(after)));
+        if name == USUAL_INTERPOLATION && is_stored_anew {
+            json::remove(&mut self.declared, "interpolation");
+        } else if self.declared["interpolation"]
+            .as_str()
+            .unwrap_or(USUAL_INTERPOLATION)
+            != name
         {
-            self.declared["interpolation"] = after.interpolation.name().into();
+            self.declared["interpolation"] = name.into();
         }
     }
 }
@@ -334,14 +346,17 @@ fn replace_keys(
         );
     }
     if must_move || as_stored.is_none_or(|before| !before.has_values_of(after)) {
-        let values = match after.property {
-            Property::Visibility => Numbers::switches(&after.values),
-            Property::Other(element_width) => Numbers::floats(&after.values, element_width),
-            Property::Rotation => Numbers::rotations(&after.values),
-            property if property.is_transform() => Numbers::floats(&after.values, after.width),
-            _ => Numbers::floats(&after.values, 1),
-        };
-        numbers.add(draft, holder, "output", values, must_move);
+        numbers.add(draft, holder, "output", values_of(after), must_move);
+    }
+}
+
+fn values_of(channel: &Channel) -> Numbers {
+    match channel.property {
+        Property::Visibility => Numbers::switches(&channel.values),
+        Property::Other(element_width) => Numbers::floats(&channel.values, element_width),
+        Property::Rotation => Numbers::rotations(&channel.values),
+        property if property.is_transform() => Numbers::floats(&channel.values, channel.width),
+        _ => Numbers::floats(&channel.values, 1),
     }
 }
 

@@ -81,6 +81,11 @@ impl Numbers {
         }
     }
 
+    /// Whether they are as many as the others, and of the same type.
+    pub fn has_form_of(&self, other: &Self) -> bool {
+        self.bits.len() == other.bits.len() && self.kind == other.kind
+    }
+
     fn values(&self) -> &[f32] {
         bytemuck::cast_slice(&self.bits)
     }

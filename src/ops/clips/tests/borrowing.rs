@@ -38,17 +38,18 @@ fn borrowed(source: &Scene, target: &Scene) -> Result<Edited, EditError> {
     )
 }
 
-/// The lowest vertex of the skin at each of some times, over the character's height.
+/// The lowest vertex of the soles at each of some times, over the character's height.
 fn lowest(scene: &Scene, clip: usize) -> Vec<f32> {
     let rest = rest_bounds(scene);
     let played = &scene.rig.clips[clip];
+    let standing = Pose::new(&scene.rig, PoseSource::Rest);
+    let top_of_soles = rest.min.y + 0.04 * (rest.max.y - rest.min.y);
+    let is_sole = |&vertex: &_| standing.place(scene, vertex).y < top_of_soles;
+    let soles: Vec<_> = scene.rig.skinned_vertices().filter(is_sole).collect();
     let at = |step: usize| {
         let time_secs = played.start_secs + played.length_secs() * step as f32 / 12.0;
         let pose = Pose::new(&scene.rig, PoseSource::Clip { clip, time_secs });
-        let heights = scene
-            .rig
-            .skinned_vertices()
-            .map(|vertex| pose.place(scene, vertex).y);
+        let heights = soles.iter().map(|&vertex| pose.place(scene, vertex).y);
         (heights.fold(f32::INFINITY, f32::min) - rest.min.y) / (rest.max.y - rest.min.y)
     };
     (0..12).map(at).collect()
@@ -142,7 +143,7 @@ fn four_legs_pair_with_four_and_not_with_two() {
 #[test]
 #[ignore = "needs the corpus"]
 fn a_jump_leaves_the_floor_and_a_walk_travels_on_the_root() {
-    let jump = only(&open("characters/kaykit-knight.glb"), &["Jump_Full_Long"]);
+    let jump = only(&open("characters/orc-meshopt.glb"), &["Jump"]);
     let human = open("characters/human-male.glb");
     let [theirs, ours] = [&jump, &borrowed(&jump, &human).unwrap().scene]
         .map(|scene| lowest(scene, 0).into_iter().fold(0.0, f32::max));

@@ -54,10 +54,12 @@ impl Edit for AddCorrective {
             .map(|control| control.name)
             .filter(|each| each.starts_with(&name))
             .collect();
-        let (corrected, removed) = with_corrective(
-            &edit_targets(scene, &earlier, |list, targets| list.delete(targets))?,
-            joint,
-        )?;
+        let bare = edit_targets(scene, &earlier, |list, targets| list.delete(targets))?;
+        let Some((corrected, removed)) = with_corrective(&bare, joint)? else {
+            let name = scene.rig.nodes.label(joint);
+            let why = format!("No clip turns {name} far enough for its skin to lose volume.");
+            return Ok(Edited::nothing(scene, &why));
+        };
         Ok(Edited::new(
             corrected,
             vec![

@@ -27,6 +27,7 @@ const ABSENT: u32 = u32::MAX;
 pub struct Membrane {
     pub knots: Vec<Knot>,
     pub free_count: usize,
+    pub(super) triangles: Vec<[u32; 3]>,
     knot_of_point: Vec<u32>,
     neighbours: JaggedArray<u32>,
     /// The stiffness of each spring, in the order of `neighbours`.
@@ -62,7 +63,22 @@ impl Membrane {
                 }
             }
         }
-        membrane.add_springs(&triangles);
+        membrane.add_springs(triangles);
+        membrane
+    }
+
+    /// A membrane that belongs to no welded mesh, so that `knot_of` cannot be asked.
+    pub(super) fn of_triangles(
+        mut knots: Vec<Knot>,
+        free_count: usize,
+        triangles: Vec<[u32; 3]>,
+    ) -> Self {
+        for knot in &mut knots {
+            knot.normal = Vec3::ZERO;
+            knot.area = 0.0;
+        }
+        let mut membrane = Self::without_springs(knots, free_count, Vec::new());
+        membrane.add_springs(triangles);
         membrane
     }
 
@@ -102,9 +118,14 @@ impl Membrane {
             .into_iter()
             .map(|point| knot(weld.vertex(point)))
             .collect();
+        Self::without_springs(knots, free_count, knot_of_point)
+    }
+
+    fn without_springs(knots: Vec<Knot>, free_count: usize, knot_of_point: Vec<u32>) -> Self {
         Self {
             knots,
             free_count,
+            triangles: Vec::new(),
             knot_of_point,
             neighbours: JaggedArray::gather(0, |_| {}),
             stiffness: Vec::new(),
@@ -112,7 +133,7 @@ impl Membrane {
     }
 
     /// Works out the springs, and the normals and areas of the knots, from triangles of knots.
-    fn add_springs(&mut self, triangles: &[[u32; 3]]) {
+    fn add_springs(&mut self, triangles: Vec<[u32; 3]>) {
         let turns = |&[a, b, c]: &[u32; 3]| [[a, b, c], [b, c, a], [c, a, b]];
         let edges = JaggedArray::gather(self.knots.len(), |sink| {
             for [_, from, to] in triangles.iter().flat_map(turns) {
@@ -147,6 +168,7 @@ impl Membrane {
         self.knots
             .par_iter_mut()
             .for_each(|knot| knot.normal = knot.normal.normalize_or_zero());
+        self.triangles = triangles;
     }
 
     /// The knot of a point, if it is on the membrane.

@@ -1,4 +1,4 @@
-//! The edit that moves a joint within the skin.
+//! The edit that moves a joint within the skin, and may bind the skin round it again.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! The edits of normals and tangents, one a file.
+//! The edits of normals and tangents, one a file. The normals of morphs follow them.
 
 mod recompute_normals;
 mod recompute_tangents;
