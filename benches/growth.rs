@@ -70,6 +70,7 @@ fn with_other_sizes() {
             },
         ),
         ("20 clips", Rig { clips: 20, ..base }),
+        ("100 clips", Rig { clips: 100, ..base }),
         ("200 clips", Rig { clips: 200, ..base }),
         (
             "One vertex with 50 influences",

@@ -3,6 +3,7 @@
 
 mod assets;
 mod binding;
+mod borrowing;
 mod driver;
 mod fbx;
 mod glb;
@@ -23,9 +24,10 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let sections: [(&str, fn()); 8] = [
+    let sections: [(&str, fn()); 9] = [
         ("jobs", jobs::run),
         ("binding", binding::run),
+        ("borrowing", borrowing::run),
         ("growth", growth::run),
         ("assets", assets::run),
         ("fbx", fbx::run),

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the benchmark beside its peers. Arguments choose among its sections: jobs, binding, growth, assets, fbx, window, gpu and simplify.
+# Runs the benchmark beside its peers. Arguments choose among its sections: jobs, binding, borrowing, growth, assets, fbx, window, gpu and simplify.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 need_rust
@@ -7,7 +7,7 @@ need_graphics
 need_packages time
 need_peers
 npm ls --prefix benches/peers >/dev/null 2>&1 || npm install --prefix benches/peers --no-package-lock --no-audit --no-fund
-if [[ $# == 0 || " $* " =~ \ (jobs|binding|fbx)\  ]]; then
+if [[ $# == 0 || " $* " =~ \ (jobs|binding|borrowing|fbx)\  ]]; then
     export BLENDER_PYTHON=${BLENDER_PYTHON:-$PWD/target/blender/bin/python}
     if ! "$BLENDER_PYTHON" -c 'import bpy' 2>/dev/null; then
         echo "Installing Blender as a Python module, which needs Python 3.11" >&2

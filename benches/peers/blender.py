@@ -69,8 +69,36 @@ def bind(source, destination):
     write({"bind": seconds(lambda _: bpy.ops.object.parent_set(type="ARMATURE_AUTO"))}, destination)
 
 
+def import_armature(source):
+    bpy.ops.import_scene.gltf(filepath=source)
+    return next(each for each in bpy.context.selected_objects if each.type == "ARMATURE")
+
+
+def borrow(source, destination):
+    lender = import_armature(source)
+    first, last = map(int, lender.animation_data.action.frame_range)
+    character = import_armature("assets/sample.glb")
+    # Skinning on every frame is no part of the job.
+    for mesh in [each for each in bpy.data.objects if each.type == "MESH"]:
+        bpy.data.objects.remove(mesh)
+    bpy.context.view_layer.objects.active = character
+
+    def constrain_and_bake():
+        for bone in character.pose.bones:
+            kinds = ["COPY_ROTATION"] if bone.parent else ["COPY_ROTATION", "COPY_LOCATION"]
+            for kind in kinds if bone.name in lender.pose.bones else []:
+                constraint = bone.constraints.new(kind)
+                constraint.target, constraint.subtarget = lender, bone.name
+        bpy.ops.nla.bake(
+            frame_start=first, frame_end=last, only_selected=False, visual_keying=True, clear_constraints=True
+        )
+
+    write({"borrow": seconds(lambda _: [constrain_and_bake() for _ in range(100)])}, destination)
+
+
 task, *files = sys.argv[1:]
 bpy.ops.wm.read_factory_settings(use_empty=True)
-{"round-trip": round_trip, "convert": convert, "operators": operators, "bind": bind}[task](*files)
+tasks = {"round-trip": round_trip, "convert": convert, "operators": operators, "bind": bind, "borrow": borrow}
+tasks[task](*files)
 # Tearing the scene down is no part of any job.
 os._exit(0)

@@ -111,15 +111,24 @@ impl Chain {
 
     /// The two limbs of a biped. Where both have as many bones, they choose their joints together.
     pub fn limbs(rig: &Rig, twins: &[Self; 2], kind: LimbKind) -> [Limb; 2] {
+        /// Two bones that start within this share of a limb's length from each other are of the girdle.
+        const TOGETHER: f32 = 0.05;
+        const STARTS_IN_MIDDLE: f32 = -2.0;
         twins.each_ref().map(|chain| {
             let alike = twins
                 .iter()
                 .filter(|other| other.bones.len() == chain.bones.len());
             let score = |choice: Choice| {
-                alike
-                    .clone()
-                    .map(|each| each.score(rig, kind, choice))
-                    .sum::<f32>()
+                let scores = alike.clone().map(|each| each.score(rig, kind, choice));
+                let starts_together = alike.clone().count() == twins.len()
+                    && twins[0].joints[choice[0]].distance(twins[1].joints[choice[0]])
+                        < TOGETHER * chain.length();
+                scores.sum::<f32>()
+                    + if starts_together {
+                        STARTS_IN_MIDDLE
+                    } else {
+                        0.0
+                    }
             };
             let best = chain
                 .choices()

@@ -145,6 +145,23 @@ fn attempt(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Ed
         return Ok(edited);
     }
     let check = findings[0].check;
+    let later = check.run(&CheckContext::new(
+        &edited.scene,
+        Engine::GLTF,
+        context.progress,
+    ));
+    context.progress.is_wanted().ok_or(EditError::Cancelled)?;
+    let stays = |finding: &&Finding| later.iter().any(|later| is_still(finding, later));
+    if findings.iter().any(stays) {
+        return Err(EditError::refused(Rejection::FaultStays));
+    }
+    // The rim of a wide patch shows only once its middle is gone, and the next round takes it.
+    let goes_on = |later: &Finding| {
+        check.view == View::Territory && findings.iter().any(|each| each.joints == later.joints)
+    };
+    if later.iter().any(goes_on) {
+        return Ok(edited);
+    }
     let change = SymptomChange::between(scene, &edited.scene, context.progress)
         .ok_or(EditError::Cancelled)?;
 
@@ -158,16 +175,6 @@ fn attempt(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Ed
     if let Some(harm) = harm {
         let harm = harm.trim_end_matches('.').to_owned();
         return Err(EditError::refused(Rejection::Harms(harm)));
-    }
-    let later = check.run(&CheckContext::new(
-        &edited.scene,
-        Engine::GLTF,
-        context.progress,
-    ));
-    context.progress.is_wanted().ok_or(EditError::Cancelled)?;
-    let stays = |finding: &&Finding| later.iter().any(|later| is_still(finding, later));
-    if findings.iter().any(stays) {
-        return Err(EditError::refused(Rejection::FaultStays));
     }
     Ok(edited)
 }

@@ -43,8 +43,9 @@ fn lowest(scene: &Scene, clip: usize) -> Vec<f32> {
     let rest = rest_bounds(scene);
     let played = &scene.rig.clips[clip];
     let standing = Pose::new(&scene.rig, PoseSource::Rest);
-    let top_of_soles = rest.min.y + 0.04 * (rest.max.y - rest.min.y);
-    let is_sole = |&vertex: &_| standing.place(scene, vertex).y < top_of_soles;
+    let height = rest.max.y - rest.min.y;
+    // An ape's knuckles and its club hang nearly as low as its feet.
+    let is_sole = |&vertex: &_| standing.place(scene, vertex).y - rest.min.y < 0.02 * height;
     let soles: Vec<_> = scene.rig.skinned_vertices().filter(is_sole).collect();
     let at = |step: usize| {
         let time_secs = played.start_secs + played.length_secs() * step as f32 / 12.0;
@@ -77,8 +78,11 @@ fn a_walk_a_run_and_an_idle_keep_their_soles_and_limbs_on_every_humanoid() {
                 verdict.sentence(&edited.scene.rig)
             );
             let fit = verdict.fit.unwrap();
-            // Its legs are a fifth of its height, so they bend more to lift a foot clear.
-            let most_degrees = if name.contains("knight") { 7.0 } else { 5.0 };
+            // Their legs are under a third of their height, so they bend more to lift a foot clear.
+            let has_short_legs = ["knight", "orc", "platformer"]
+                .iter()
+                .any(|each| name.contains(each));
+            let most_degrees = if has_short_legs { 7.0 } else { 5.0 };
             assert!(worst < 0.01 && fit.limb_degrees < most_degrees, "{name}");
             assert!(fit.slide_percent < fit.source_slide_percent + 1.0, "{name}");
             let channels = &edited.scene.rig.clips[clip].channels;
