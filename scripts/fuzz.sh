@@ -11,12 +11,12 @@ mkdir -p "$work/inputs" "$work/crashes" "$work/crate"
 # The manifest gets its name only here: `cargo install --git` refuses a repository with a second package.
 cp tests/fuzz/manifest.toml "$work/crate/Cargo.toml"
 cp Cargo.lock "$work/crate/"
-cp tests/fixtures/* "$work/inputs/"
+cp tests/fixtures/* tests/formats/pairs-*.json "$work/inputs/"
 
 if [ -n "${2:-}" ]; then
     # The target reads one file, so each small seed also goes in as a self-contained GLB.
     cargo build --no-default-features --target-dir "$work/seeder"
-    find "$2" -type f -size -64k \( -name '*.gltf' -o -name '*.glb' -o -name '*.vrm' -o -name '*.fbx' \) | while read -r seed; do
+    find "$2" -type f -size -64k \( -name '*.gltf' -o -name '*.glb' -o -name '*.vrm' -o -name '*.fbx' -o -name '*.bvh' \) | while read -r seed; do
         name=$work/inputs/$(cksum <"$seed" | cut -d' ' -f1)
         cp "$seed" "$name.seed"
         "$work/seeder/debug/rigscope" fix "$seed" -o "$name.glb" >/dev/null 2>&1 || true

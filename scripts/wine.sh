@@ -11,6 +11,8 @@ cargo build --locked --release
 
 work=$PWD/target/wine
 export WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
+# The shader compiler for Direct3D is a stub in Wine 8.
+export WGPU_BACKEND=vulkan
 mkdir -p "$work"
 cp target/windows/rigscope/rigscope.{com,exe} "$work/"
 # Wine 8 lacks this DLL, which every Windows since 10 has.

@@ -55,8 +55,10 @@ pub fn run() -> std::process::ExitCode {
     #[cfg(windows)]
     windows::join_console();
     // The graphics libraries explain their failures only through a logger. `RUST_LOG=warn` shows
-    // more. A missing OpenGL driver is logged as an error even where Vulkan is used.
-    let usual = env_logger::Env::default().default_filter_or("error,wgpu_hal::gles::egl=off");
+    // more. A missing OpenGL driver is logged as an error even where Vulkan is used, and so is a
+    // Wayland desktop that does not name its theme.
+    let usual = env_logger::Env::default()
+        .default_filter_or("error,wgpu_hal::gles::egl=off,sctk_adwaita=off");
     _ = env_logger::try_init_from_env(usual);
     #[cfg(feature = "gui")]
     let open_window = |file| {
@@ -69,5 +71,8 @@ pub fn run() -> std::process::ExitCode {
     };
     #[cfg(not(feature = "gui"))]
     let open_window = |_| Err(cli::CommandError::NoWindow);
-    cli::run(open_window)
+    let words = std::env::args_os();
+    #[cfg(windows)]
+    let words = words.flat_map(windows::expand_wildcards);
+    cli::run(words, open_window)
 }

@@ -1,4 +1,7 @@
-//! What a program needs on Windows, where one that a double click starts has no console.
+//! What a program needs on Windows, where a double click gives it no console and a shell leaves
+//! wildcards to it.
+
+use std::ffi::OsString;
 
 use windows_sys::Win32::System::Console::{ATTACH_PARENT_PROCESS, AttachConsole};
 
@@ -19,4 +22,24 @@ pub fn show_if_unseen(error: &dyn std::error::Error) {
             .set_description(format!("Rigscope stopped: {error}."))
             .show();
     }
+}
+
+/// The paths that a word with `*` or `?` matches, or else the word. Quotes do not matter, since a
+/// path with a space needs them, and a bracket is just a letter.
+pub fn expand_wildcards(word: OsString) -> Vec<OsString> {
+    let options = glob::MatchOptions {
+        case_sensitive: false,
+        ..glob::MatchOptions::new()
+    };
+    let matches = word
+        .to_str()
+        .filter(|text| text.contains(['*', '?']))
+        .and_then(|text| glob::glob_with(&text.replace('[', "[[]"), options).ok());
+    let paths: Vec<OsString> = matches
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(OsString::from)
+        .collect();
+    if paths.is_empty() { vec![word] } else { paths }
 }

@@ -111,7 +111,8 @@ impl Chain {
 
     /// The two limbs of a biped. Where both have as many bones, they choose their joints together.
     pub fn limbs(rig: &Rig, twins: &[Self; 2], kind: LimbKind) -> [Limb; 2] {
-        /// Two bones that start within this share of a limb's length from each other are of the girdle.
+        /// Two bones that start within this share of a limb's length from each other are of the
+        /// girdle.
         const TOGETHER: f32 = 0.05;
         const STARTS_IN_MIDDLE: f32 = -2.0;
         twins.each_ref().map(|chain| {

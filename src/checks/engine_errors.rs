@@ -1,6 +1,7 @@
 //! Measures how far each engine is from the true result.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::CheckContext;
 use super::causes::engines::engine_refuses;
@@ -74,11 +75,21 @@ fn error_of(
     let is_misread = |vertex: &VertexId| {
         is_lost(vertex) || seen.row(*vertex).distance(&truth.row(*vertex)) > MISREAD_WEIGHT
     };
-    let misread: Vec<VertexId> = all_vertices
-        .par_iter()
-        .copied()
-        .filter(is_misread)
-        .collect();
+    // The instances of a mesh share its weights, so the first stands for all.
+    let rig = engine_context.rig;
+    let mut by_surface = FxHashMap::default();
+    let mut misread = Vec::new();
+    for of_part in all_vertices.chunk_by(|a, b| a.part() == b.part()) {
+        let part = of_part[0].part();
+        let first: &Vec<VertexId> = by_surface
+            .entry(rig.parts[part].surface)
+            .or_insert_with(|| of_part.par_iter().copied().filter(is_misread).collect());
+        misread.extend(
+            first
+                .iter()
+                .map(|vertex| VertexId::new(part, vertex.in_surface())),
+        );
+    }
     let scenes = [
         (seen, engine_context.poses()),
         (truth, authored_context.poses()),

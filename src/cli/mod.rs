@@ -35,6 +35,7 @@ mod transfer;
 mod values;
 mod weights;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -160,13 +161,15 @@ fn program() -> clap::Command {
 }
 
 /// `open_window` runs when no command is given.
-pub fn run<E>(open_window: impl FnOnce(Option<PathBuf>) -> Result<(), E>) -> ExitCode
+pub fn run<E>(
+    words: impl Iterator<Item = OsString>,
+    open_window: impl FnOnce(Option<PathBuf>) -> Result<(), E>,
+) -> ExitCode
 where
     E: std::error::Error,
 {
-    // A Windows shell leaves wildcards to the program.
     let parsed = program()
-        .try_get_matches_from(wild::args_os())
+        .try_get_matches_from(words)
         .and_then(|matches| Arguments::from_arg_matches(&matches));
     let arguments = match parsed {
         Ok(arguments) => arguments,

@@ -3,6 +3,8 @@
 mod contents;
 #[cfg(feature = "gui")]
 mod legend;
+#[cfg(feature = "gui")]
+mod lighter;
 #[cfg(not(feature = "gui"))]
 mod no_studio;
 mod page;

@@ -6,6 +6,7 @@ use glam::Vec3;
 use image::codecs::jpeg::JpegEncoder;
 
 use super::legend;
+use super::lighter::lighter;
 use super::picture::{LaterState, Picture};
 use crate::animation::{Distances, EngineView, Method, PoseSource, PoseSpec, Posed};
 use crate::checks::{Finding, View};
@@ -50,6 +51,8 @@ pub enum StudioError {
 pub struct Studio {
     offscreen: Offscreen,
     view: EngineView,
+    /// What pictures of the whole character show.
+    from_afar: EngineView,
 }
 
 impl Studio {
@@ -57,12 +60,13 @@ impl Studio {
         Ok(Self {
             offscreen: Offscreen::new()?,
             view: EngineView::new(engine, scene),
+            from_afar: EngineView::new(engine, &lighter(scene)),
         })
     }
 
     /// Shows the territories from the front and from behind.
     pub fn territories(&mut self) -> Result<Vec<Picture>, StudioError> {
-        let mut frame = frame_of(&self.view, PoseSource::Rest.into());
+        let mut frame = frame_of(&self.from_afar, PoseSource::Rest.into());
         let front = self.take(&frame)?;
         frame.camera.yaw += PI;
         Ok(vec![front, self.take(&frame)?])
@@ -75,10 +79,23 @@ impl Studio {
         finding: &Finding,
         later: Option<LaterState>,
     ) -> Result<Vec<Picture>, StudioError> {
-        let before = fault_frame(&self.view, finding);
+        let is_from_afar = finding.vertices().next().is_none();
+        let before = fault_frame(
+            if is_from_afar {
+                &self.from_afar
+            } else {
+                &self.view
+            },
+            finding,
+        );
         let mut pictures = vec![self.take(&before)?];
         if let Some(later) = later {
-            let view = EngineView::new(self.view.engine, later.scene);
+            let scene = if is_from_afar {
+                &lighter(later.scene)
+            } else {
+                later.scene
+            };
+            let view = EngineView::new(self.view.engine, scene);
             let mut after = frame_of(&view, later.pose);
             after.look = before.look.clone();
             after.bone = before.bone.and(later.bone);
@@ -158,6 +175,9 @@ fn look_at_vertices(view: &EngineView, finding: &Finding, frame: &mut Frame) {
         .copied()
         .step_by(vertices.len() / MOST_MARKS + 1)
         .collect();
+    if vertices.is_empty() {
+        return;
+    }
     let around = crate::ops::grown(view.scene.rig.weld(), &sample);
     frame
         .camera

@@ -18,7 +18,6 @@ use rustc_hash::FxHashSet;
 use super::CheckContext;
 use super::context::StrayPatch;
 use super::neutral_bone::is_neutral;
-use crate::geometry::JaggedArray;
 use crate::model::{JointSlot, Point, SkinId, sorted_set};
 use field::{Scratch, WeightField};
 
@@ -67,7 +66,7 @@ fn patches(context: &CheckContext) -> Vec<StrayPatch> {
             skeleton: &skeletons[skin],
             joint,
             size: sizes[skin],
-            support: supports.get(at),
+            support: &supports[at],
         };
         let points = stray_points(&field, scratch);
         (!points.is_empty()).then_some(StrayPatch {
@@ -96,7 +95,7 @@ fn stray_points(field: &WeightField, scratch: &mut Scratch) -> Vec<Point> {
 
 /// For each of the joints, the points on which it may be part of a hill's top, with its shares of
 /// them.
-fn supports(context: &CheckContext, joints: &[(SkinId, JointSlot)]) -> JaggedArray<(Point, f32)> {
+fn supports(context: &CheckContext, joints: &[(SkinId, JointSlot)]) -> Vec<Vec<(Point, f32)>> {
     const LEAST_SHARE: f32 = hills::TOP_SHARE * NOTICEABLE_SHARE;
     let rig = context.rig;
     let weld = rig.weld();
@@ -104,19 +103,33 @@ fn supports(context: &CheckContext, joints: &[(SkinId, JointSlot)]) -> JaggedArr
         .skin_ids()
         .map(|skin| joints.partition_point(|&(each, _)| each < skin))
         .collect();
-    JaggedArray::gather(joints.len(), |sink| {
-        for point in weld.all() {
-            let vertex = weld.vertex(point);
-            let skin = weld.skin(rig, point);
-            let weights = context.scene.influences(vertex.part());
-            let effective = weights.slots(vertex.in_surface()).filter(|each| {
-                each.weight > 0.0 && each.takes_effect(rig.skins[skin].joints.len())
-            });
-            let total: f32 = effective.clone().map(|each| each.weight).sum();
-            for each in effective.filter(|each| each.weight >= LEAST_SHARE * total) {
-                let list = first_of_skin[skin] + each.joint.index();
-                sink.push(list, (point, each.weight / total));
+    let add = |mut lists: Vec<Vec<(Point, f32)>>, point: Point| {
+        let vertex = weld.vertex(point);
+        let skin = weld.skin(rig, point);
+        let weights = context.scene.influences(vertex.part());
+        let effective = weights
+            .slots(vertex.in_surface())
+            .filter(|each| each.weight > 0.0 && each.takes_effect(rig.skins[skin].joints.len()));
+        let total: f32 = effective.clone().map(|each| each.weight).sum();
+        for each in effective.filter(|each| each.weight >= LEAST_SHARE * total) {
+            lists[first_of_skin[skin] + each.joint.index()].push((point, each.weight / total));
+        }
+        lists
+    };
+    let joined = |mut lists: Vec<Vec<_>>, later: Vec<Vec<_>>| {
+        for (list, more) in lists.iter_mut().zip(later) {
+            if list.is_empty() {
+                *list = more;
+            } else {
+                list.extend(more);
             }
         }
-    })
+        lists
+    };
+    let empty = || vec![Vec::new(); joints.len()];
+    let points_per_task = weld.len() / (TASKS_PER_THREAD * rayon::current_num_threads()) + 1;
+    weld.par_all()
+        .with_min_len(points_per_task)
+        .fold(empty, add)
+        .reduce(empty, joined)
 }

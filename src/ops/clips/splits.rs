@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ClipError;
-use crate::model::{Channel, Clip, NodeId, Property, Rig};
+use crate::model::{Channel, Clip, NodeId, Property, Rig, SkinId};
 use crate::text::words_of;
 
 /// The parts of one animation start and end within this time of each other.
@@ -26,6 +26,23 @@ fn stem(clip: &Clip) -> Vec<String> {
     words
 }
 
+/// For each clip, the skins of the bones that it keys.
+fn skins_by_clip(rig: &Rig) -> Vec<BTreeSet<SkinId>> {
+    let mut skins_of_node = vec![Vec::new(); rig.nodes.len()];
+    for skin in rig.skin_ids() {
+        for joint in rig.skins[skin].joints.iter() {
+            skins_of_node[joint.index()].push(skin);
+        }
+    }
+    let of_clip = |clip: &Clip| {
+        let nodes = clip.channels.iter().map(|channel| channel.node);
+        nodes
+            .flat_map(|node| skins_of_node[node.index()].iter().copied())
+            .collect()
+    };
+    rig.clips.iter().map(of_clip).collect()
+}
+
 pub fn split_clips(rig: &Rig) -> Vec<SplitClip> {
     let clips = &rig.clips;
     let targets = |clip: &Clip| -> BTreeSet<(NodeId, Property)> {
@@ -40,6 +57,14 @@ pub fn split_clips(rig: &Rig) -> Vec<SplitClip> {
             && (clips[one].end_secs - clips[other].end_secs).abs() < SAME_SECS
             && targets[one].is_disjoint(&targets[other])
     };
+    let skins = skins_by_clip(rig);
+    // The members of a crowd may each have a clip of one name.
+    let are_alike = |one: usize, other: usize| {
+        let are_strangers = !skins[one].is_empty()
+            && !skins[other].is_empty()
+            && skins[one].is_disjoint(&skins[other]);
+        !are_strangers && stem(&clips[one]) == stem(&clips[other])
+    };
     let mut free: Vec<usize> = (0..clips.len())
         .filter(|&clip| clips[clip].channels.iter().any(Channel::moves))
         .collect();
@@ -49,7 +74,7 @@ pub fn split_clips(rig: &Rig) -> Vec<SplitClip> {
         for clip in std::mem::take(&mut free) {
             let takes_it = |group: &&mut Vec<usize>| {
                 group.iter().all(|&other| fits(clip, other))
-                    && (!is_named_alike || stem(&clips[clip]) == stem(&clips[group[0]]))
+                    && (!is_named_alike || are_alike(clip, group[0]))
             };
             match groups.iter_mut().find(takes_it) {
                 Some(group) => group.push(clip),

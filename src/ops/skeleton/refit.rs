@@ -3,6 +3,7 @@
 
 use glam::DVec4;
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::choice::Overlaps;
@@ -28,6 +29,8 @@ const SAME_WEIGHT: f32 = 0.01;
 /// This many vertices share one cache of products.
 const CHUNK: usize = 8192;
 
+type Bones = SmallVec<[NodeId; MOST_CANDIDATES]>;
+
 pub struct Refit<'a> {
     pub before: &'a Scene,
     pub remap: &'a BoneRemap,
@@ -41,7 +44,7 @@ impl Refit<'_> {
     pub fn of(&self, inherited: &Scene, progress: &Progress) -> Option<Scene> {
         let rig = &inherited.rig;
         let slots = SlotMap::new(rig);
-        let mut surfaces = rustc_hash::FxHashSet::default();
+        let mut surfaces = FxHashSet::default();
         let parts = rig
             .skinned_parts()
             .filter(|&part| surfaces.insert(rig.parts[part].surface));
@@ -49,8 +52,14 @@ impl Refit<'_> {
         let fit_chunk = |chunk: &[VertexId]| {
             progress.is_wanted()?;
             let mut products = self.motions.products();
+            let mut known = FxHashMap::default();
             let fit = |&vertex: &VertexId| {
-                let best = self.best(vertex, |bone| slots.has(rig, vertex, bone), &mut products)?;
+                let truth = named_row(self.before, vertex);
+                let bones: Bones = truth.iter().map(|&(bone, _)| bone).collect();
+                let candidates = known.entry((vertex.part(), bones)).or_insert_with(|| {
+                    self.candidates(&truth, |bone| slots.has(rig, vertex, bone))
+                });
+                let best = self.best(vertex, &truth, candidates.as_ref()?, &mut products)?;
                 self.rules
                     .settle(inherited, vertex, slots.row(rig, vertex, &best), None)
             };
@@ -72,21 +81,17 @@ impl Refit<'_> {
         self.remap.get(&bone).copied().flatten().unwrap_or(bone)
     }
 
-    /// The best weights for one vertex. `None` if it lost no bone.
+    /// The best weights for one vertex.
     fn best(
         &self,
         vertex: VertexId,
-        is_in_skin: impl Fn(NodeId) -> bool,
+        truth: &NamedRow,
+        candidates: &[NodeId],
         products: &mut Products,
     ) -> Option<NamedRow> {
-        let truth = named_row(self.before, vertex);
-        if !truth.iter().any(|(bone, _)| self.remap.contains_key(bone)) {
-            return None;
-        }
-        let candidates = self.candidates(&truth, is_in_skin);
         let point = self.motions.place(&self.before.rig, vertex);
-        let mut gram = errors_against(&truth, &candidates, point, products);
-        self.add_ridge(&mut gram, &truth, &candidates, point);
+        let mut gram = errors_against(truth, candidates, point, products);
+        self.add_ridge(&mut gram, truth, candidates, point);
 
         let most_influences = truth.len().clamp(INFLUENCES, MOST_CANDIDATES);
         let (weights, _) = best_subset(&gram, candidates.len(), most_influences, 0)?;
@@ -97,35 +102,37 @@ impl Refit<'_> {
     }
 
     /// The kept bones that may move a vertex: the owners of its own bones first, then those of the
-    /// neighbours of the bones that it lost, and then those of their neighbours.
-    fn candidates(
-        &self,
-        truth: &NamedRow,
-        is_in_skin: impl Fn(NodeId) -> bool,
-    ) -> SmallVec<[NodeId; MOST_CANDIDATES]> {
+    /// neighbours of the bones that it lost, and then those of their neighbours. `None` if it lost
+    /// no bone.
+    fn candidates(&self, truth: &NamedRow, is_in_skin: impl Fn(NodeId) -> bool) -> Option<Bones> {
         let own = truth.iter().map(|&(bone, _)| bone);
         let lost = own.clone().filter(|bone| self.remap.contains_key(bone));
+        lost.clone().next()?;
         let near = lost.flat_map(|bone| self.overlaps.neighbours(bone));
         let further = near
             .clone()
             .flat_map(|bone| self.overlaps.neighbours(self.owner(bone)));
-        let mut candidates = SmallVec::<[NodeId; MOST_CANDIDATES]>::new();
+        let mut candidates = Bones::new();
         for bone in own.chain(near).chain(further).map(|bone| self.owner(bone)) {
             if candidates.len() < MOST_CANDIDATES && !candidates.contains(&bone) && is_in_skin(bone)
             {
                 candidates.push(bone);
             }
         }
-        candidates
+        Some(candidates)
     }
 
     /// Adds to the Gram matrix a price for straying from the inherited weights.
     fn add_ridge(&self, gram: &mut [f64], truth: &NamedRow, candidates: &[NodeId], point: DVec4) {
         let size = candidates.len();
+        let owned: NamedRow = truth
+            .iter()
+            .map(|&(own, weight)| (self.owner(own), weight))
+            .collect();
         let inherited_weight = |bone| {
-            truth
+            owned
                 .iter()
-                .filter(|&&(own, _)| self.owner(own) == bone)
+                .filter(|&&(owner, _)| owner == bone)
                 .map(|&(_, weight)| f64::from(weight))
                 .sum()
         };

@@ -82,7 +82,8 @@ impl List {
         let view = finding.check.view;
         let character = &cx.editor.character;
         // A stray bone's territory greys all else, and the curves of a bone with bad keys come up.
-        let shows_bone = view == View::Territory || finding.clip.is_some();
+        let shows_bone =
+            matches!(view, View::Territory | View::Skeletons) || finding.clip.is_some();
         let bone = if shows_bone {
             finding.joints.first().copied()
         } else {

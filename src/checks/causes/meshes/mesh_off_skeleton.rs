@@ -29,6 +29,8 @@ pub static CHECK: Check = Check {
 
 /// With fewer rings, a common offset may be chance.
 const FEWEST_RINGS: usize = 6;
+/// A denser mesh is sampled.
+const POINTS_PER_JOINT: usize = 1000;
 /// The offset must be at least this share of the diagonal of the box round the rings.
 const LEAST_OFFSET: f32 = 0.08;
 /// Half of the rings must agree with the common offset to within this share of its length.
@@ -123,7 +125,13 @@ fn ring_centres(context: &CheckContext) -> BTreeMap<(SkinId, JointSlot), Vec3> {
     };
     // The middle of a box does not lean to the side on which the mesh is denser, as a mean would.
     let mut rings = BTreeMap::<_, Vec<Vec3>>::new();
-    for (ring, place) in weld.par_all().filter_map(on_ring).collect::<Vec<_>>() {
+    let stride = weld.len() / (POINTS_PER_JOINT * rig.bones().count().max(1)) + 1;
+    for (ring, place) in weld
+        .par_all()
+        .step_by(stride)
+        .filter_map(on_ring)
+        .collect::<Vec<_>>()
+    {
         rings.entry(ring).or_default().push(place);
     }
     let centre = |places: Vec<Vec3>| {
