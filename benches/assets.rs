@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::measure::{Cost, header, rigscope, time_text};
 use crate::shapes::Shape;
 
-const COMMANDS: [&str; 9] = [
+const COMMANDS: [&str; 10] = [
     "check IN",
     "fix IN -o OUT --all",
     "fix IN -o OUT --limit 2",
@@ -13,6 +13,7 @@ const COMMANDS: [&str; 9] = [
     "skeleton IN -o OUT --apply-scale --drop-unused --merge",
     "clips IN -o OUT --simplify 1",
     "bind IN -o OUT --mesh 0 --from bones",
+    "morphs IN -o OUT --normals",
     "convert IN -o OUT",
     "report IN -o OUT",
 ];

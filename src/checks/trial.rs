@@ -1,7 +1,7 @@
 //! Tries a repair that guesses, and keeps it only if its finding goes and the skin is no worse.
 
 use super::repair::repair;
-use super::{CheckContext, Finding, Severity, Tier, View};
+use super::{Check, CheckContext, Finding, Severity, Tier, View};
 use crate::engines::Engine;
 use crate::model::{Scene, VertexIndex};
 use crate::ops::{Context, Delta, EditError, Edited, Rules};
@@ -151,32 +151,39 @@ fn attempt(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Ed
         context.progress,
     ));
     context.progress.is_wanted().ok_or(EditError::Cancelled)?;
-    let stays = |finding: &&Finding| later.iter().any(|later| is_still(finding, later));
-    if findings.iter().any(stays) {
-        return Err(EditError::refused(Rejection::FaultStays));
-    }
     // The rim of a wide patch shows only once its middle is gone, and the next round takes it.
     let goes_on = |later: &Finding| {
         check.view == View::Territory && findings.iter().any(|each| each.joints == later.joints)
     };
-    if later.iter().any(goes_on) {
-        return Ok(edited);
+    if !later.iter().any(goes_on) {
+        require_harmless(check, [scene, &edited.scene], context.progress)?;
     }
-    let change = SymptomChange::between(scene, &edited.scene, context.progress)
-        .ok_or(EditError::Cancelled)?;
+    let stays = |finding: &&Finding| later.iter().any(|later| is_still(finding, later));
+    if findings.iter().any(stays) {
+        return Err(EditError::refused(Rejection::FaultStays));
+    }
+    Ok(edited)
+}
 
+fn require_harmless(
+    check: &Check,
+    [before, after]: [&Scene; 2],
+    progress: &Progress,
+) -> Result<(), EditError> {
+    let change = SymptomChange::between(before, after, progress).ok_or(EditError::Cancelled)?;
     let harm = match change.caused.first() {
-        Some(worst) => Some(worst.sentence(&edited.scene.rig)),
+        Some(worst) => Some(worst.sentence(&after.rig)),
         None if change.overstretch.is_worse() && !check.frees_rigid_skin() => {
             change.overstretch.sentence()
         }
         None => None,
     };
-    if let Some(harm) = harm {
-        let harm = harm.trim_end_matches('.').to_owned();
-        return Err(EditError::refused(Rejection::Harms(harm)));
+    match harm {
+        Some(harm) => Err(EditError::refused(Rejection::Harms(
+            harm.trim_end_matches('.').to_owned(),
+        ))),
+        None => Ok(()),
     }
-    Ok(edited)
 }
 
 /// Whether a finding of the repaired scene is the same fault as this one, and not much less.

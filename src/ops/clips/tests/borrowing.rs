@@ -2,9 +2,11 @@
 
 use super::*;
 use crate::anatomy::Anatomy;
+use crate::animation::BindPose;
 use crate::animation::rest_bounds;
 use crate::formats;
 use crate::formats::tests::corpus::corpus;
+use crate::geometry::Bounds;
 use crate::ops::Edited;
 
 const HUMANOIDS: [&str; 12] = [
@@ -42,10 +44,16 @@ fn borrowed(source: &Scene, target: &Scene) -> Result<Edited, EditError> {
 fn lowest(scene: &Scene, clip: usize) -> Vec<f32> {
     let rest = rest_bounds(scene);
     let played = &scene.rig.clips[clip];
-    let standing = Pose::new(&scene.rig, PoseSource::Rest);
-    let height = rest.max.y - rest.min.y;
+    let bind = BindPose::new(&scene.rig);
+    let modelled = Bounds::of(
+        scene
+            .rig
+            .skinned_vertices()
+            .map(|vertex| bind.place(&scene.rig, vertex)),
+    );
     // An ape's knuckles and its club hang nearly as low as its feet.
-    let is_sole = |&vertex: &_| standing.place(scene, vertex).y - rest.min.y < 0.02 * height;
+    let top_of_soles = modelled.min.y + 0.02 * (modelled.max.y - modelled.min.y);
+    let is_sole = |&vertex: &_| bind.place(&scene.rig, vertex).y < top_of_soles;
     let soles: Vec<_> = scene.rig.skinned_vertices().filter(is_sole).collect();
     let at = |step: usize| {
         let time_secs = played.start_secs + played.length_secs() * step as f32 / 12.0;
