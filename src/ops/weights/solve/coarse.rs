@@ -26,15 +26,25 @@ pub struct Coarse<'m> {
 impl<'m> Coarse<'m> {
     /// Merges neighbours that lie within `reach` of each other. `None` if that saves little.
     pub fn of(fine: &'m Membrane, reach: f32) -> Option<Self> {
-        let (kept, merged_into) = clusters(fine, reach);
+        let mut leaders = leaders(fine, reach);
+        part_round_bare_clusters(fine, &mut leaders);
+        let is_kept = |&knot: &usize| leaders[knot] as usize == knot;
+        let kept: Vec<usize> = (0..fine.knots.len()).filter(is_kept).collect();
         if kept.len() as f32 > MOST_SHARE * fine.knots.len() as f32 {
             return None;
+        }
+        let mut merged_into = vec![UNMERGED; fine.knots.len()];
+        for (number, &knot) in kept.iter().enumerate() {
+            merged_into[knot] = number as u32;
+        }
+        for (knot, &leader) in leaders.iter().enumerate() {
+            merged_into[knot] = merged_into[leader as usize];
         }
         let mut triangles: Vec<[u32; 3]> = fine
             .triangles
             .par_iter()
             .map(|corners| corners.map(|corner| merged_into[corner as usize]))
-            .filter(|[a, b, c]| a != b && b != c && c != a)
+            .filter(has_three_corners)
             .collect();
         triangles.shrink_to_fit();
         let knots = kept.iter().map(|&knot| fine.knots[knot]).collect();
@@ -87,9 +97,12 @@ impl<'m> Coarse<'m> {
     }
 }
 
-/// The knots that are kept, in order, and for each knot the place among them of the one that takes
-/// it.
-fn clusters(fine: &Membrane, reach: f32) -> (Vec<usize>, Vec<u32>) {
+fn has_three_corners([a, b, c]: &[u32; 3]) -> bool {
+    a != b && b != c && c != a
+}
+
+/// For each knot, the one that takes it. That is itself, or a neighbour.
+fn leaders(fine: &Membrane, reach: f32) -> Vec<u32> {
     let mut may_merge = vec![false; fine.knots.len()];
     let pieces = fine.patches(|knot| knot < fine.free_count);
     for &knot in pieces
@@ -100,26 +113,53 @@ fn clusters(fine: &Membrane, reach: f32) -> (Vec<usize>, Vec<u32>) {
         // The knots beside the rim are where new weights have to meet the old.
         may_merge[knot] = fine.springs(knot).all(|(other, _)| other < fine.free_count);
     }
-    let mut kept = Vec::new();
-    let mut merged_into = vec![UNMERGED; fine.knots.len()];
+    let mut leaders = vec![UNMERGED; fine.knots.len()];
     for knot in 0..fine.knots.len() {
-        if merged_into[knot] != UNMERGED {
+        if leaders[knot] != UNMERGED {
             continue;
         }
-        merged_into[knot] = kept.len() as u32;
-        kept.push(knot);
+        leaders[knot] = knot as u32;
         for (other, _) in fine.springs(knot).filter(|_| may_merge[knot]) {
             let is_near = fine.knots[other].place.distance(fine.knots[knot].place) <= reach;
-            if may_merge[other] && merged_into[other] == UNMERGED && is_near {
-                merged_into[other] = merged_into[knot];
+            if may_merge[other] && leaders[other] == UNMERGED && is_near {
+                leaders[other] = knot as u32;
             }
         }
     }
-    (kept, merged_into)
+    leaders
+}
+
+/// Undoes the merging in and round each cluster that is left without a triangle, as happens on an
+/// open border or a thin strap. It would have no springs, and would go its own way.
+fn part_round_bare_clusters(fine: &Membrane, leaders: &mut [u32]) {
+    let merged = |corners: &[u32; 3]| corners.map(|corner| leaders[corner as usize]);
+    let mut is_bare = vec![true; leaders.len()];
+    let surviving = fine.triangles.iter().map(merged).filter(has_three_corners);
+    for leader in surviving.flatten() {
+        is_bare[leader as usize] = false;
+    }
+    let touches_bare = |corners: &[u32; 3]| corners.iter().any(|&each| is_bare[each as usize]);
+    let mut is_parted = vec![false; leaders.len()];
+    for leader in fine
+        .triangles
+        .iter()
+        .map(merged)
+        .filter(touches_bare)
+        .flatten()
+    {
+        is_parted[leader as usize] = true;
+    }
+    for (knot, leader) in leaders.iter_mut().enumerate() {
+        if is_parted[*leader as usize] {
+            *leader = knot as u32;
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use glam::Vec3;
 
     use super::super::membrane::Knot;
@@ -127,20 +167,42 @@ mod tests {
     use crate::model::JointSlot;
     use crate::model::fixtures::{row, tube_vertex};
 
-    #[test]
-    fn a_sheet_keeps_its_area_and_a_linear_ramp_comes_back_as_it_was() {
-        const SIDE: u32 = 121;
+    /// A flat sheet of triangles, with its knots 1/120 apart.
+    fn sheet(columns: u32, rows: u32) -> Membrane {
         let knot = |at: u32| Knot {
             vertex: tube_vertex(0, 0),
-            place: Vec3::new((at % SIDE) as f32, (at / SIDE) as f32, 0.0) / (SIDE - 1) as f32,
+            place: Vec3::new((at % columns) as f32, (at / columns) as f32, 0.0) / 120.0,
             normal: Vec3::ZERO,
             area: 0.0,
         };
-        let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE < SIDE - 1);
-        let triangles =
-            cells.flat_map(|at| [[at, at + 1, at + SIDE], [at + 1, at + SIDE + 1, at + SIDE]]);
-        let knots: Vec<Knot> = (0..SIDE * SIDE).map(knot).collect();
-        let fine = Membrane::of_triangles(knots.clone(), knots.len(), triangles.collect());
+        let cells = (0..columns * (rows - 1)).filter(|at| at % columns < columns - 1);
+        let triangles = cells.flat_map(|at| {
+            let above = at + columns;
+            [[at, at + 1, above], [at + 1, above + 1, above]]
+        });
+        let knots: Vec<Knot> = (0..columns * rows).map(knot).collect();
+        Membrane::of_triangles(knots, (columns * rows) as usize, triangles.collect())
+    }
+
+    #[test]
+    fn no_knot_of_a_border_or_a_strap_is_left_without_springs() {
+        for (columns, rows) in [(120, 120), (121, 122), (122, 121), (3, 5_000), (6_000, 2)] {
+            let fine = sheet(columns, rows);
+            let mut leaders = leaders(&fine, 0.1);
+            part_round_bare_clusters(&fine, &mut leaders);
+            let merged = fine
+                .triangles
+                .iter()
+                .map(|corners| corners.map(|at| leaders[at as usize]));
+            let held: HashSet<u32> = merged.filter(has_three_corners).flatten().collect();
+            assert_eq!(held, HashSet::from_iter(leaders), "{columns} by {rows}");
+        }
+    }
+
+    #[test]
+    fn a_sheet_keeps_its_area_and_a_linear_ramp_comes_back_as_it_was() {
+        let fine = sheet(121, 121);
+        let knots = &fine.knots;
         assert!(Coarse::of(&fine, 0.001).is_none());
 
         let coarse = Coarse::of(&fine, 0.1).unwrap();
