@@ -21,7 +21,8 @@ struct Attributes {
     colour: vec4f,
 }
 
-@group(1) @binding(0) var<uniform> part: Part;
+// Mesa's software driver would compile the shader anew for each part, and never free it, if this were a uniform.
+@group(1) @binding(0) var<storage> part: Part;
 @group(1) @binding(1) var<storage> posed: array<Posed>;
 @group(1) @binding(2) var<storage> influences: array<Influence>;
 @group(1) @binding(3) var<storage> bones: array<Bone>;

@@ -22,6 +22,7 @@ struct Job {
     // Where they start in `rest`; 0 if the mesh has none.
     normals: u32,
     tangents: u32,
+    morph_weights: array<f32>,
 }
 
 struct DualJoint {
@@ -30,7 +31,8 @@ struct DualJoint {
     dual: vec4f,
 }
 
-@group(0) @binding(0) var<uniform> job: Job;
+// It is no uniform, for the reason that `part.wgsl` gives.
+@group(0) @binding(0) var<storage> job: Job;
 // The positions, then the normals, then the tangents.
 @group(0) @binding(1) var<storage> rest: array<f32>;
 @group(0) @binding(2) var<storage> influences: array<Influence>;
@@ -38,9 +40,8 @@ struct DualJoint {
 @group(0) @binding(4) var<storage> dual_palette: array<DualJoint>;
 // Where each vertex's deltas start, then the deltas: position, normal, tangent and target.
 @group(0) @binding(5) var<storage> morphs: array<u32>;
-@group(0) @binding(6) var<storage> morph_weights: array<f32>;
-@group(0) @binding(7) var<storage> given_errors: array<f32>;
-@group(0) @binding(8) var<storage, read_write> posed: array<Posed>;
+@group(0) @binding(6) var<storage> given_errors: array<f32>;
+@group(0) @binding(7) var<storage, read_write> posed: array<Posed>;
 
 fn rest_vector(at: u32) -> vec3f {
     return vec3f(rest[at], rest[at + 1u], rest[at + 2u]);
@@ -184,7 +185,7 @@ fn skin(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if job.has_morphs != 0u {
         for (var delta = morphs[vertex]; delta < morphs[vertex + 1u]; delta++) {
             let at = job.vertex_count + 1u + delta * DELTA_FLOATS;
-            let weight = morph_weights[morphs[at + 9u]];
+            let weight = job.morph_weights[morphs[at + 9u]];
             position += morph_vector(at) * weight;
             normal += morph_vector(at + 3u) * weight * f32(has_normal);
             tangent += morph_vector(at + 6u) * weight;

@@ -61,7 +61,7 @@ enum Bindings {
     Material,
 }
 
-/// The storage buffers that the drawing passes read of a part, as in `shaders/part.wgsl`.
+/// The storage buffers that only the vertex shaders read of a part, as in `shaders/part.wgsl`.
 const PART_BUFFERS: usize = 6;
 
 fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
@@ -120,10 +120,9 @@ impl Pipelines {
         let maps = TextureSlot::ALL.into_iter().flat_map(|_| sampled);
         let skin_layout = layout(
             device,
-            [uniform, read, read, read, read, read, read, read, written]
+            [read, read, read, read, read, read, read, written]
                 .map(|ty| (ShaderStages::COMPUTE, ty)),
         );
-        let shared_uniform = (ShaderStages::VERTEX_FRAGMENT, uniform);
         Self {
             skin: device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some("skin"),
@@ -134,10 +133,10 @@ impl Pipelines {
                 cache: None,
             }),
             skin_layout,
-            view_layout: layout(device, [shared_uniform]),
+            view_layout: layout(device, [(ShaderStages::VERTEX_FRAGMENT, uniform)]),
             part_layout: layout(
                 device,
-                [shared_uniform]
+                [(ShaderStages::VERTEX_FRAGMENT, read)]
                     .into_iter()
                     .chain([(ShaderStages::VERTEX, read); PART_BUFFERS]),
             ),

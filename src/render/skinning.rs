@@ -1,6 +1,6 @@
 //! Runs the compute pass that poses every visible part, once for each change of pose or weights.
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
 
 use super::gpu::Gpu;
@@ -15,7 +15,7 @@ const WORKGROUP: usize = 64;
 const GROUPS_PER_ROW: usize = 32_768;
 const WORD_BITS: usize = u32::BITS as usize;
 
-/// This mirrors `Job` in `shaders/skin.wgsl`.
+/// This mirrors `Job` in `shaders/skin.wgsl`, up to the morph weights that follow it.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Job {
@@ -37,7 +37,7 @@ struct Job {
 /// This mirrors `Part` in `shaders/part.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct PartUniform {
+struct PartDescription {
     carrier: Bone,
     is_skinned: u32,
     joint_count: u32,
@@ -83,8 +83,7 @@ pub struct PosedPart {
     pub draw_group: wgpu::BindGroup,
     skin_group: wgpu::BindGroup,
     job: wgpu::Buffer,
-    uniform: wgpu::Buffer,
-    morph_weights: wgpu::Buffer,
+    description: wgpu::Buffer,
     distances: wgpu::Buffer,
     hidden: wgpu::Buffer,
     /// Names the weight buffer that the two groups bind.
@@ -244,12 +243,14 @@ impl PosedPart {
             vertex_count * size_of::<PosedVertex>(),
             BufferUsages::STORAGE | BufferUsages::COPY_SRC,
         );
-        let job = gpu.buffer(size_of::<Job>(), BufferUsages::UNIFORM);
-        let uniform = gpu.buffer(size_of::<PartUniform>(), BufferUsages::UNIFORM);
-        let morph_weights = gpu.filled(
-            &rig.nodes[rig.parts[part].node].morph_weights,
+        let morph_count = rig.nodes[rig.parts[part].node].morph_weights.len();
+        // A binding must hold one element of its last list, padded as the whole structure is.
+        let job_bytes = size_of::<Job>() + morph_count.max(1) * size_of::<f32>();
+        let job = gpu.buffer(
+            job_bytes.next_multiple_of(size_of::<Vec4>()),
             BufferUsages::STORAGE,
         );
+        let description = gpu.buffer(size_of::<PartDescription>(), BufferUsages::STORAGE);
         let distances = gpu.buffer(vertex_count * size_of::<f32>(), BufferUsages::STORAGE);
         let hidden = gpu.buffer(
             vertex_count.div_ceil(WORD_BITS) * size_of::<u32>(),
@@ -262,12 +263,11 @@ impl PosedPart {
             &palettes.linear,
             &palettes.dual,
             &buffers.morphs,
-            &morph_weights,
             &distances,
             &posed,
         ];
         let draw_inputs = [
-            &uniform,
+            &description,
             &posed,
             &buffers.weights.buffer,
             bones,
@@ -287,8 +287,7 @@ impl PosedPart {
             #[cfg(test)]
             posed,
             job,
-            uniform,
-            morph_weights,
+            description,
             distances,
             hidden,
             weight_buffer: buffers.weights.buffer_revision,
@@ -338,7 +337,7 @@ impl PosedPart {
                 3 * (surface.vertex_count() + surface.normals.len()) as u32
             },
         };
-        let uniform = PartUniform {
+        let description = PartDescription {
             carrier: Bone::new(frame, rig.bone_carrying(part.node)),
             is_skinned,
             joint_count,
@@ -348,14 +347,16 @@ impl PosedPart {
             hides_faces: key.hidden.is_some().into(),
         };
         gpu.write(&self.job, &[job]);
-        gpu.write(&self.uniform, &[uniform]);
+        gpu.write(&self.description, &[description]);
         if let Some(distances) = &frame.distances
             && key.distances.is_some()
         {
             gpu.write(&self.distances, &distances.parts[id]);
         }
         if has_morphs {
-            gpu.write(&self.morph_weights, morph_weights);
+            let weights = bytemuck::cast_slice(morph_weights);
+            gpu.queue
+                .write_buffer(&self.job, size_of::<Job>() as u64, weights);
         }
     }
 }

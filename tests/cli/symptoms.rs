@@ -91,6 +91,37 @@ fn a_sheet_holds_different_frames_and_each_view_differs() {
     rigscope("render assets/sample.glb -o {} --sheet 4", &[&out]).exits(2);
 }
 
+/// Mesa's software driver loses 5 MiB on each frame if a shader tempts it to compile anew.
+#[cfg(target_os = "linux")]
+#[test]
+fn drawing_more_frames_takes_no_more_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    let peak_kib = |frames: &str| {
+        let mut child = std::process::Command::new(PROGRAM)
+            .args([
+                "render", "--clip", "0", "--size", "64x64", "--sheet", frames, "-o",
+            ])
+            .args([
+                folder.path().join("out.png"),
+                in_project("assets/first-sample.glb"),
+            ])
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        let mut peak = None;
+        while child.try_wait().unwrap().is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+            let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+            peak =
+                peak.max(line.and_then(|line| line.split_whitespace().next()?.parse::<u32>().ok()));
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        assert!(child.wait().unwrap().success());
+        peak.unwrap()
+    };
+    assert!(peak_kib("64") < peak_kib("32") + 80 * 1024);
+}
+
 #[test]
 fn removing_a_shin_parts_the_thigh_from_the_foot_though_no_edge_of_the_dense_mesh_grows_much() {
     let report = rigscope(
