@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use crate::model::{ClipId, Rig};
 
-/// A clip is good if it is within these of its source. The first two are percentages of the height.
+/// A clip is good if it is within these of its source. Percentages are of the height.
 const MOST_FLOOR_PERCENT: f32 = 1.0;
+const MOST_SUNK_PERCENT: f32 = 1.5;
 const MOST_ADDED_SLIDE_PERCENT: f32 = 1.0;
 const MOST_LIMB_DEGREES: f32 = 5.0;
 /// A longer clip than this may add that much slide in each such time.
@@ -39,6 +40,8 @@ pub struct Verdict {
 pub struct Fit {
     /// The furthest that the lowest sole is from the source's, while that is on the floor.
     pub floor_percent: f32,
+    /// How much further than the source any part of the body goes under the floor.
+    pub sunk_percent: f32,
     pub slide_percent: f32,
     pub source_slide_percent: f32,
     /// The mean angle between the upper and lower limbs and those of the source.
@@ -50,6 +53,7 @@ pub struct Fit {
 impl Fit {
     pub fn is_good(&self) -> bool {
         self.floor_percent <= MOST_FLOOR_PERCENT
+            && self.sunk_percent <= MOST_SUNK_PERCENT
             && self.slide_percent
                 <= self.source_slide_percent
                     + MOST_ADDED_SLIDE_PERCENT * (self.length_secs / CYCLE_SECS).max(1.0)
@@ -77,6 +81,12 @@ impl Verdict {
                  where those slide {:.0}%.",
                 fit.floor_percent, fit.slide_percent, fit.source_slide_percent
             );
+            if fit.sunk_percent > MOST_SUNK_PERCENT {
+                sentence += &format!(
+                    " Part of the body goes {:.0}% into the floor.",
+                    fit.sunk_percent
+                );
+            }
             if fit.limb_degrees > 0.0 {
                 sentence += &format!(" The limbs are within {:.1}°.", fit.limb_degrees);
             }

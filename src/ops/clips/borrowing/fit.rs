@@ -6,7 +6,7 @@ use super::contact::Contact;
 use super::figure::{Figure, Pairs};
 use crate::anatomy::{Anatomy, Limb, origin_in};
 use crate::model::Rig;
-use crate::symptoms::{CONTACT_HEIGHT, Fit, Steps, evenly_played};
+use crate::symptoms::{CONTACT_HEIGHT, Fit, Footing, Steps, evenly_played};
 
 /// `result` is the character's rig with the new clip. The clips are places in their rigs.
 pub(super) fn measure_fit(
@@ -52,11 +52,19 @@ pub(super) fn measure_fit(
     }
     Some(Fit {
         floor_percent: 100.0 * floor.fold(0.0, f32::max),
+        sunk_percent: 100.0
+            * (depth(contact.own, &poses) - depth(&contact.other, &their_poses)).max(0.0),
         slide_percent: 100.0 * ours.slide() / ours.height,
         source_slide_percent: 100.0 * theirs.slide() / theirs.height,
         limb_degrees: angles.iter().sum::<f32>().abs() / angles.len().max(1) as f32,
         length_secs: ours.length_secs(),
     })
+}
+
+/// The furthest that the body goes under its floor, as a share of its height.
+fn depth(footing: &Footing, poses: &[Vec<Mat4>]) -> f32 {
+    let depths = poses.iter().map(|pose| -footing.lowest_point(pose));
+    depths.fold(0.0, f32::max) / footing.height
 }
 
 /// The ways along the upper and the lower half of a limb, or twice the way along all of it.

@@ -93,6 +93,17 @@ fn a_walk_a_run_and_an_idle_keep_their_soles_and_limbs_on_every_humanoid() {
             let most_degrees = if has_short_legs { 7.0 } else { 5.0 };
             assert!(worst < 0.01 && fit.limb_degrees < most_degrees, "{name}");
             assert!(fit.slide_percent < fit.source_slide_percent + 1.0, "{name}");
+            // In the walk, the orc's arms and club reach well below its soles.
+            if !name.contains("orc") {
+                assert!(fit.sunk_percent < 1.5, "{name}: {fit:?}");
+            } else if source.rig.clips[clip].name.contains("Walk") {
+                assert!(
+                    verdict
+                        .sentence(&edited.scene.rig)
+                        .contains("into the floor")
+                        && !verdict.good
+                );
+            }
             let channels = &edited.scene.rig.clips[clip].channels;
             assert!(
                 name.contains("farmer")
