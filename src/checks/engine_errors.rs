@@ -17,6 +17,8 @@ use crate::text::{grouped, length_text};
 const VISIBLE_DISTANCE: f32 = 1e-3;
 /// An engine misreads a vertex if the weights that it uses differ from the true ones by more.
 const MISREAD_WEIGHT: f32 = 1e-5;
+/// Playing keys another way moves neighbours alike, so an even sample of this many shows it.
+const MOST_PLAYED_VERTICES: usize = 200_000;
 
 pub struct EngineError {
     /// The number of vertices whose weights the engine misreads.
@@ -96,7 +98,9 @@ fn error_of(
     ];
     // Its way of playing keys can move any vertex, but a search among all could miss a few
     // misread ones.
-    let worst = worst_distance(scenes, &misread).max(worst_distance(scenes, all_vertices));
+    let step = all_vertices.len() / MOST_PLAYED_VERTICES + 1;
+    let played: Vec<VertexId> = all_vertices.iter().copied().step_by(step).collect();
+    let worst = worst_distance(scenes, &misread).max(worst_distance(scenes, &played));
     let has_too_many_joints = |skin: &Skin| {
         engine
             .joints

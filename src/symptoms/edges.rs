@@ -112,20 +112,18 @@ impl Edges {
     }
 
     pub fn read(&self, scene: &Scene, pose: &Pose) -> Reading {
-        let places: Vec<_> = self
-            .all
-            .iter()
-            .map(|edge| edge.ends.map(|end| pose.place(scene, end)))
-            .collect();
+        let ends: Vec<VertexId> = self.all.iter().flat_map(|edge| edge.ends).collect();
+        let places = pose.places(scene, &ends);
+        let (places, _) = places.as_chunks::<2>();
         let ratios: Vec<f32> = self
             .all
             .iter()
-            .zip(&places)
+            .zip(places)
             .map(|(edge, [from, to])| from.distance(*to) / edge.length)
             .collect();
         let scales = self.skin_scales(&ratios);
         let mut reading = Reading {
-            extent: extent(&places),
+            extent: extent(places),
             growth: 0.0,
             worst_edge: self.all[0].ends,
             scale: median(ratios[..self.even_count].to_vec()).unwrap_or(0.0),

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use crate::animation::{DualJoint, Pose, apply};
 use crate::engines::Engine;
 use crate::model::{
-    BLOCK_ROWS, Influence, Influences, MorphDelta, PartId, Scene, Surface, VertexId, VertexIndex,
+    BLOCK_ROWS, Influence, Influences, JointSlot, MorphDelta, PartId, SET_WIDTH, Scene, Surface,
+    VertexId, VertexIndex,
 };
 
 /// Below this many vertices a task is not worth handing to another core.
@@ -126,7 +127,33 @@ impl<'a> Deformer<'a> {
 
     #[inline]
     pub fn position(&self, vertex: VertexIndex) -> Vec3 {
-        self.position_with(vertex, self.influences.slots(vertex))
+        self.plain_position(vertex)
+            .unwrap_or_else(|| self.position_with(vertex, self.influences.slots(vertex)))
+    }
+
+    /// The usual case of [`Self::skin_plain_block`], for one vertex.
+    #[inline]
+    fn plain_position(&self, vertex: VertexIndex) -> Option<Vec3> {
+        let (Blend::Linear(palette), []) = (&self.blend, self.morph_weights) else {
+            return None;
+        };
+        let set = self.influences.single_set(vertex)?;
+        let moved = self.moved_by_set(palette, set, self.surface.positions[vertex])?;
+        moved.is_finite().then_some(moved.truncate())
+    }
+
+    /// `None` if the palette lacks one of the joints.
+    #[inline]
+    fn moved_by_set(
+        &self,
+        palette: &[Mat4],
+        (joints, weights): (&[JointSlot; SET_WIDTH], &[f32; SET_WIDTH]),
+        position: Vec3,
+    ) -> Option<Vec4> {
+        let share = |slot: usize| Some(*palette.get(joints[slot].index())? * weights[slot]);
+        let blended = share(0)? + share(1)? + share(2)? + share(3)?;
+        let moved = blended * position.extend(1.0);
+        Some(moved + self.anchor.extend(0.0) * (1.0 - blended.w_axis.w))
     }
 
     /// Where a vertex would be if its weights had a total of 1. That is NaN if it has none.
@@ -188,16 +215,10 @@ impl<'a> Deformer<'a> {
         };
         let sets = self.influences.blocks().get(block)?.single_sets()?;
         let positions = &self.surface.positions[block * BLOCK_ROWS..];
-        let anchor = (self.anchor != Vec3::ZERO).then(|| self.anchor.extend(0.0));
         // One NaN spoils the total, so a single test at the end serves every row.
         let mut total = Vec4::ZERO;
-        for ((out, position), (joints, weights)) in out.iter_mut().zip(positions).zip(sets) {
-            let share = |slot: usize| Some(*palette.get(joints[slot].index())? * weights[slot]);
-            let blended = share(0)? + share(1)? + share(2)? + share(3)?;
-            let mut moved = blended * position.extend(1.0);
-            if let Some(anchor) = anchor {
-                moved += anchor * (1.0 - blended.w_axis.w);
-            }
+        for ((out, &position), set) in out.iter_mut().zip(positions).zip(sets) {
+            let moved = self.moved_by_set(palette, set, position)?;
             total += moved;
             *out = moved.truncate();
         }
@@ -210,6 +231,20 @@ impl Pose {
     #[inline]
     pub fn place(&self, scene: &Scene, vertex: VertexId) -> Vec3 {
         Deformer::new(scene, self, vertex.part(), Method::Lbs).position(vertex.in_surface())
+    }
+
+    /// The same for many vertices, which is quickest if those of each part come together.
+    pub fn places(&self, scene: &Scene, vertices: &[VertexId]) -> Vec<Vec3> {
+        let mut places = Vec::with_capacity(vertices.len());
+        for of_part in vertices.chunk_by(|a, b| a.part() == b.part()) {
+            let deformer = Deformer::new(scene, self, of_part[0].part(), Method::Lbs);
+            places.extend(
+                of_part
+                    .iter()
+                    .map(|vertex| deformer.position(vertex.in_surface())),
+            );
+        }
+        places
     }
 }
 

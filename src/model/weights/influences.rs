@@ -63,6 +63,21 @@ impl Influences {
         })
     }
 
+    /// Weights for `vertex_count` vertices, each with the row that its `original` has here.
+    pub fn picked(
+        &self,
+        vertex_count: usize,
+        original: impl Fn(VertexIndex) -> VertexIndex + Sync,
+    ) -> Self {
+        let mut picked = Self::blank(vertex_count, self.width, self.format);
+        if self.width > 0 {
+            let vertices: Vec<VertexIndex> = picked.vertices().collect();
+            let row = |&vertex: &VertexIndex| Some(self.row(original(vertex)));
+            picked.rewrite(&vertices, |&vertex| vertex, row);
+        }
+        picked
+    }
+
     /// The slots of a vertex when the file was opened: a multiple of [`SET_WIDTH`], or 0.
     pub fn width(&self) -> usize {
         self.width
@@ -201,6 +216,16 @@ impl Influences {
             Some(block) => block.stored(row_in_block(vertex)),
             None => (&[], &[]),
         }
+    }
+
+    /// The row of a vertex as arrays, if it has just one set.
+    #[inline]
+    pub fn single_set(
+        &self,
+        vertex: VertexIndex,
+    ) -> Option<(&[JointSlot; SET_WIDTH], &[f32; SET_WIDTH])> {
+        let (joints, weights) = self.stored(vertex);
+        Some((joints.try_into().ok()?, weights.try_into().ok()?))
     }
 
     /// The stored slots of a vertex. There are none where the surface has no weights.

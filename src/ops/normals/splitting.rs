@@ -89,19 +89,11 @@ fn add_copies(surface: &mut Surface, originals: &[usize]) {
 }
 
 fn with_copies(weights: &Influences, count: usize, originals: &[usize]) -> Influences {
-    let mut extended =
-        Influences::blank(count + originals.len(), weights.width(), weights.format());
-    let vertices: Vec<VertexIndex> = extended.vertices().collect();
     let original = |vertex: VertexIndex| {
         vertex
             .index()
             .checked_sub(count)
             .map_or(vertex, |copy| VertexIndex::new(originals[copy]))
     };
-    extended.rewrite(
-        &vertices,
-        |&vertex| vertex,
-        |&vertex| Some(weights.row(original(vertex))),
-    );
-    extended
+    weights.picked(count + originals.len(), original)
 }

@@ -146,6 +146,8 @@ fn agree_with_neighbours(
     let weld = fit.scene.rig.weld();
     let fitted_at = fits_by_point(weld, leaders);
     let mut joint_sets: Vec<u64> = rows.par_iter().map(hash_of_joints).collect();
+    // A leader is looked at again only once a neighbour has taken other joints.
+    let mut is_settled = vec![false; leaders.len()];
     for round in 0..COHESION_ROUNDS {
         progress.reached(ROUNDS_BEFORE + round, ROUNDS_BEFORE + COHESION_ROUNDS)?;
         let revised = |at: usize| {
@@ -164,13 +166,23 @@ fn agree_with_neighbours(
             let (row, _) = fit.best(leaders[at], Some(&cohesion))?;
             Some((at, row))
         };
-        let revisions: Vec<(usize, Row)> = (0..leaders.len())
-            .into_par_iter()
-            .filter(|&at| has_turn(at, round))
-            .filter_map(revised)
-            .collect();
+        let is_due = |&at: &usize| !is_settled[at] && has_turn(at, round);
+        let due: Vec<usize> = (0..leaders.len()).into_par_iter().filter(is_due).collect();
+        let revisions: Vec<(usize, Row)> = due.par_iter().copied().filter_map(revised).collect();
+        for at in due {
+            is_settled[at] = true;
+        }
         for (at, row) in revisions {
-            joint_sets[at] = hash_of_joints(&row);
+            let joint_set = hash_of_joints(&row);
+            if joint_set != joint_sets[at]
+                && let Some(point) = weld.point(leaders[at])
+            {
+                let around = weld.neighbours(point).iter();
+                for other in around.filter_map(|other| fitted_at[other.index()]) {
+                    is_settled[other as usize] = false;
+                }
+            }
+            joint_sets[at] = joint_set;
             rows[at] = row;
         }
     }
