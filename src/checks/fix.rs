@@ -95,23 +95,24 @@ impl Plan {
         checks.retain(|check| {
             self.makes_repair_of(check) && check.code != influence_limit::CHECK.code
         });
-        let find = |check: &Check, scene: &Scene| self.mendable(check, scene, context.progress);
-        repairs.until_settled(&checks, find, context)
+        repairs.until_settled(&checks, self.engine, |finding| self.mends(finding), context)
+    }
+
+    fn mends(&self, finding: &Finding) -> bool {
+        finding.tier.is_some_and(|tier| self.includes(tier)) && !(self.is_muted)(finding)
     }
 
     fn mendable(&self, check: &Check, scene: &Scene, progress: &Progress) -> Vec<Finding> {
         let mut findings = check.run(&CheckContext::new(scene, self.engine, progress));
-        findings.retain(|finding| {
-            finding.tier.is_some_and(|tier| self.includes(tier)) && !(self.is_muted)(finding)
-        });
+        findings.retain(|finding| self.mends(finding));
         findings
     }
 
     /// The findings of the plan's checks that the scene still has. Unless the checks were asked for
     /// by name, notes that the plan would not repair are left out.
-    pub fn left_in(&self, scene: &Scene) -> Vec<Finding> {
+    pub fn left_in(&self, fixed: &Fixed) -> Vec<Finding> {
         let progress = Progress::default();
-        let context = CheckContext::new(scene, self.engine, &progress);
+        let context = CheckContext::new(&fixed.scene, self.engine, &progress);
         let is_named = self.up_to == Tier::Offered;
         let is_relevant = |check: &&&Check| {
             is_named || check.severity > Severity::Info || self.makes_repair_of(check)
@@ -120,6 +121,7 @@ impl Plan {
             .checks
             .iter()
             .filter(is_relevant)
+            .filter(|check| !fixed.passed.contains(&check.code))
             .flat_map(|check| check.run(&context));
         let mut left: Vec<Finding> = found
             .filter(|finding| {
@@ -186,6 +188,8 @@ pub struct Fixed {
     pub limited: Option<Limited>,
     /// The repairs that were tried and could not be made.
     pub refusals: Vec<Refusal>,
+    /// The codes of the checks that are known to find nothing in the scene.
+    passed: Vec<&'static str>,
 }
 
 /// What limiting the influences did.
@@ -224,12 +228,14 @@ pub fn fix(scene: &Scene, rules: &Rules, plan: &Plan, progress: &Progress) -> Op
         scene,
         repaired,
         refusals,
+        passed,
     } = repairs;
     Some(Fixed {
         scene,
         repaired,
         limited,
         refusals,
+        passed,
     })
 }
 

@@ -1,7 +1,8 @@
 //! Makes the repairs of some checks in turn, again and again, until none changes anything.
 
 use super::trial::repair_if_sound;
-use super::{Check, Finding};
+use super::{Check, CheckContext, Finding};
+use crate::engines::Engine;
 use crate::model::Scene;
 use crate::ops::{Context, Delta, EditError};
 
@@ -16,6 +17,8 @@ pub struct Repairs {
     /// Each finding has just the vertices that its repair changed.
     pub repaired: Vec<Finding>,
     pub refusals: Vec<Refusal>,
+    /// The codes of the checks that found nothing at all in the scene as it is now.
+    pub passed: Vec<&'static str>,
 }
 
 /// A repair that was tried and could not be made.
@@ -32,17 +35,19 @@ impl Repairs {
             scene: scene.clone(),
             repaired: Vec::new(),
             refusals: Vec::new(),
+            passed: Vec::new(),
         }
     }
 
-    /// `find` gives the findings of a check that are to be repaired. It returns `None` if
-    /// cancelled.
+    /// Repairs the findings that `is_wanted` picks. It returns `None` if cancelled.
     pub fn until_settled(
         &mut self,
         checks: &[&Check],
-        find: impl Fn(&Check, &Scene) -> Vec<Finding>,
+        engine: Engine,
+        is_wanted: impl Fn(&Finding) -> bool,
         context: &Context,
     ) -> Option<()> {
+        self.passed.clear();
         let mut unchanged_steps = 0;
         let usual_steps = USUAL_ROUNDS * checks.len();
         let steps = checks.iter().cycle().take(checks.len() * MOST_ROUNDS);
@@ -50,12 +55,17 @@ impl Repairs {
             context
                 .progress
                 .reached(step.min(usual_steps), usual_steps)?;
-            let findings = find(check, &self.scene);
+            let mut findings = check.run(&CheckContext::new(&self.scene, engine, context.progress));
+            if findings.is_empty() {
+                self.passed.push(check.code);
+            }
+            findings.retain(&is_wanted);
             let after = self.try_repair(check, &findings, context)?;
             if Delta::between(&self.scene, &after).is_empty() {
                 unchanged_steps += 1;
             } else {
                 unchanged_steps = 0;
+                self.passed.clear();
                 for finding in findings {
                     self.repaired
                         .extend(as_changed(finding, &self.scene, &after));

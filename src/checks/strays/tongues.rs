@@ -66,6 +66,11 @@ impl TongueSearch<'_> {
         self.field.distance(self.field.joint, point) / nearest.max(self.thickness())
     }
 
+    /// No other point is far, whichever bone hosts it.
+    fn is_beyond_own_skin(&self, point: Point) -> bool {
+        self.field.distance(self.field.joint, point) / self.thickness() > FAR_RATIO
+    }
+
     fn is_bare(&self, point: Point) -> bool {
         self.field.share(point) < CLIFF_SHARE * NOTICEABLE_SHARE
     }
@@ -135,14 +140,15 @@ impl TongueSearch<'_> {
             .support
             .iter()
             .filter(|&&(_, share)| share >= NOTICEABLE_SHARE);
+        let is_outside = |point: &&Point| self.shares[point.index()] == 0.0;
         for &(brink, _) in noticeable {
-            for &foot in weld.neighbours(brink) {
-                if self.shares[foot.index()] == 0.0
-                    && let Some(host) = self.host_below_cliff(brink, foot)
-                {
-                    brinks.push(brink);
-                    hosts.push(host);
-                }
+            let mut feet = weld.neighbours(brink).iter().filter(is_outside).peekable();
+            if feet.peek().is_none() || !self.is_beyond_own_skin(brink) {
+                continue;
+            }
+            for host in feet.filter_map(|&foot| self.host_below_cliff(brink, foot)) {
+                brinks.push(brink);
+                hosts.push(host);
             }
         }
 

@@ -81,7 +81,7 @@ impl Repaired {
         let plan = request.plan();
         let fixed = checks::fix(&scene, &Rules::default(), &plan, progress)
             .ok_or(CommandError::Cancelled)?;
-        let left = plan.left_in(&fixed.scene);
+        let left = plan.left_in(&fixed);
         let rig = &fixed.scene.rig;
         let change = SymptomChange::between(&scene, &fixed.scene, progress)
             .ok_or(CommandError::Cancelled)?;

@@ -146,14 +146,10 @@ fn repair(scene: &Scene, context: &Context, findings: &[&Finding]) -> Result<Edi
     let rules = context.rules;
     let vertices = vertices_of(findings);
     let spreading = [&stray_weight::CHECK, &unweighted::CHECK];
-    let find = |check: &Check, scene: &Scene| {
-        let mut found = check.run(&CheckContext::new(scene, Engine::GLTF, context.progress));
-        found.retain(|finding| finding.tier.is_some());
-        found
-    };
+    let has_repair = |finding: &Finding| finding.tier.is_some();
     let mut sound = Repairs::new(scene);
     sound
-        .until_settled(&spreading, find, context)
+        .until_settled(&spreading, Engine::GLTF, has_repair, context)
         .ok_or(EditError::Cancelled)?;
     let targets = vertices.clone().into();
     let mut smoothed = sound.scene;
