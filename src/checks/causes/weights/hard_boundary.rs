@@ -100,10 +100,8 @@ fn hard_edges(context: &CheckContext) -> Vec<(Boundary, [Point; 2])> {
     let weld = rig.weld();
     let heaviest_two = context.heaviest_two();
     let skeletons = context.skeletons();
-    let stray = context.stray_points();
     let heaviest = |point: Point| heaviest_two[point.index()][0];
-    let is_on_one_bone =
-        |point: Point| follows_only(context, point, heaviest(point)) && !stray.contains(&point);
+    let is_on_one_bone = |point: Point| follows_only(context, point, heaviest(point));
     let hard_edge = |ends: [Point; 2]| {
         let joints = ends.map(|end| heaviest(end).joint);
         if joints[0] >= joints[1] || !ends.into_iter().all(is_on_one_bone) {
@@ -116,14 +114,21 @@ fn hard_edges(context: &CheckContext) -> Vec<(Boundary, [Point; 2])> {
         let is_short = from.distance(to) < LONGEST_EDGE * from_joints[0].min(from_joints[1]);
         is_short.then_some((Boundary { skin, joints }, ends))
     };
-    weld.par_all()
+    let mut edges: Vec<_> = weld
+        .par_all()
         .flat_map_iter(|point| {
             weld.neighbours(point)
                 .iter()
                 .map(move |&next| [point, next])
         })
         .filter_map(hard_edge)
-        .collect()
+        .collect();
+    // The search for strays is slow, and most skins have no hard edge.
+    if !edges.is_empty() {
+        let stray = context.stray_points();
+        edges.retain(|(_, ends)| !ends.iter().any(|end| stray.contains(end)));
+    }
+    edges
 }
 
 /// Whether every copy of a point follows its heaviest bone alone.
